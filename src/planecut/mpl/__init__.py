@@ -5,8 +5,8 @@ A frame goes through these modules in turn:
     internals, shapes         read the artists into flat arrays
     view                      the axes' projection, as a camera
     surfaces, patches         faces to triangles (polygons, twists, clipping), and what is visible of them
-    edges, curves, markers    the rest, cut by the surfaces (segments, bulges)
-    strokes, stacking         its visible stretches, and their order among themselves
+    edges, curves, markers    the rest, cut by the surfaces (segments)
+    strokes                   its visible stretches
     frame                     all as steps, drawn through fills (seams, transparency), ink and brush
 """
 

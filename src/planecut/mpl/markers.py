@@ -14,9 +14,9 @@ from planecut.arrays import Floats, Ints, runs_of
 from planecut.mpl import clipping, internals
 from planecut.mpl.brush import Manner, Step, brush_of, set_hatch
 from planecut.mpl.shapes import cycled, styles_of
-from planecut.mpl.stacking import Beads
 from planecut.mpl.view import View
 from planecut.vector.kernel import HIDDEN, Sight
+from planecut.vector.stacking import Beads
 
 
 class Markers(ABC):

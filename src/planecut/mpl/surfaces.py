@@ -6,19 +6,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from planecut.arrays import Bools, Floats, Indices, Ints, dots, successors_of
-from planecut.mpl.bulges import face_recesses
 from planecut.mpl.clipping import clipped_triangles
 from planecut.mpl.polygons import Triangles, triangles_of
 from planecut.mpl.shapes import Shapes
 from planecut.mpl.twists import TwistedQuads
 from planecut.mpl.view import View
 from planecut.scene.planar import cross
+from planecut.vector.bulges import LARGEST_BULGE, face_recesses
 from planecut.vector.kernel import HIDDEN, OPAQUE, Rings, Sight
 
 _BARE_HATCH = 0.01  # A hatch without a fill counts as this opaque: the kernel leaves out what is clear.
-# In the picture's units. A mesh that strays further from a smooth surface is seen as the facets it has.
-LARGEST_BULGE = 10.0
-_LEAST_RECESS = 1e-3  # In the same units. Below this a face is flat, and the rule for coplanar things holds.
+_LEAST_RECESS = 1e-3  # In the picture's units. Below this, the rule for coplanar things holds.
 _SNAPPING = 1e-3  # In the same units: several steps of the grid that the kernel moves corners to.
 # An edge is tested this far inside its face, in boxes: far above the kernel's tolerance, far below a pixel.
 _INSET = 1e-4
@@ -140,7 +138,11 @@ class Surfaces:
         sight_lines = view.sight_lines(rings.points[rings.offsets[:-1]])
         recesses = np.zeros(len(self._opacities))
         recesses[rings.shapes] = face_recesses(
-            rings, self.sheets.artists[rings.shapes], sight_lines, LARGEST_BULGE * view.pixel
+            rings.points,
+            rings.offsets,
+            self.sheets.artists[rings.shapes],
+            sight_lines,
+            LARGEST_BULGE * view.pixel,
         )
         recesses[recesses < _LEAST_RECESS * view.pixel] = 0
         if not recesses.any():

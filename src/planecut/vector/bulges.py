@@ -10,18 +10,19 @@ import math
 import numpy as np
 
 from planecut.arrays import Bools, Floats, Ints, dots, normalized, owners_of, successors_of
-from planecut.mpl.shapes import Chains
 from planecut.scene.topology import weld
 
 # Where a face leans more than this from the mean of those at its corner, the corner is on a real crease.
 _SMOOTH_COSINE = math.cos(math.radians(40))
+# In the picture's units. A mesh that strays further from a smooth surface is seen as the facets it has.
+LARGEST_BULGE = 10.0
 _FEWEST_FACES = 9  # An artist with fewer is what it shows, and no sample of something smooth.
 # Normals at a mesh's border see only half of the turn, and curvature varies within a face.
 _SAFETY = 1.5
 _SHARPEST_TURN = 1.0  # The chord of 60 degrees. A polyline that turns more has a real corner.
 
 
-def face_recesses(rings: Chains, artists: Ints, sight_lines: Floats, most: float) -> Floats:
+def face_recesses(points: Floats, offsets: Ints, artists: Ints, sight_lines: Floats, most: float) -> Floats:
     """For each ring of world points: how much farther from the eye the smooth surface may be.
 
     Args:
@@ -29,11 +30,11 @@ def face_recesses(rings: Chains, artists: Ints, sight_lines: Floats, most: float
         sight_lines: the direction of view at each ring.
         most: the largest error to allow for, across a face.
     """
-    starts, owners, following = rings.offsets[:-1], owners_of(rings.offsets), successors_of(rings.offsets)
-    centres = np.add.reduceat(rings.points, starts) / np.diff(rings.offsets)[:, None]
-    spokes = rings.points - centres[owners]
+    starts, owners, following = offsets[:-1], owners_of(offsets), successors_of(offsets)
+    centres = np.add.reduceat(points, starts) / np.diff(offsets)[:, None]
+    spokes = points - centres[owners]
     normals = normalized(np.add.reduceat(np.cross(spokes, spokes[following]), starts))
-    leans = _leans(rings.points, normals[owners], artists[owners])
+    leans = _leans(points, normals[owners], artists[owners])
 
     facing = dots(normals, sight_lines)
     to_centre = dots(leans, spokes) / 2
