@@ -59,7 +59,7 @@ def as_direction(value: ArrayLike, what: str) -> Floats:
 
 def as_positive(value: float, what: str) -> float:
     number = as_floats(value, what)
-    if number.ndim or not 0 < number < np.inf:
+    if isinstance(value, bool) or number.ndim or not 0 < number < np.inf:
         raise InputError(f"{what} must be a positive number, not {value!r}")
     return float(number)
 
@@ -67,7 +67,7 @@ def as_positive(value: float, what: str) -> float:
 def as_number(value: Any, what: str, least: float = -np.inf, most: float = np.inf) -> float:
     """One finite number within the bounds, which are included."""
     number = as_floats(value, what)
-    if number.ndim or not (np.isfinite(number) and least <= number <= most):
+    if isinstance(value, bool) or number.ndim or not (np.isfinite(number) and least <= number <= most):
         span = (
             f" from {least:g} to {most:g}"
             if most < np.inf
@@ -80,7 +80,8 @@ def as_number(value: Any, what: str, least: float = -np.inf, most: float = np.in
 
 
 def as_whole(value: Any, what: str, least: int = 1, most: int | None = None) -> int:
-    if not isinstance(value, int | np.integer) or value < least or (most is not None and value > most):
+    is_whole = isinstance(value, int | np.integer) and not isinstance(value, bool)
+    if not is_whole or value < least or (most is not None and value > most):
         span = f"{least:,} or more" if most is None else f"from {least:,} to {most:,}"
         raise InputError(f"{what} must be a whole number, {span}, not {value!r}")
     return int(value)

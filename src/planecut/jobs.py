@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from planecut.arguments import check_type
 from planecut.arrays import as_whole
 
 Listener = Callable[[str, float], None]
@@ -25,6 +26,8 @@ def thread_count(threads: int | None) -> int:
 @contextmanager
 def progress(listener: Listener) -> Iterator[None]:
     """Report long work inside the block to `listener(stage, fraction)`. If it raises, the work stops."""
+    if listener is not None:
+        check_type("listener", listener, Callable, "a function of a stage and a fraction")
     token = _listener.set(listener)
     try:
         yield

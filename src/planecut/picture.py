@@ -141,4 +141,11 @@ def render(
     scene, settings = as_scene(scene), Settings.of(style=style, method=method, **options)
     if options.get("shadows") is None:
         settings = replace(settings, shadows=is_ray_traced(settings) and style in LIT_STYLES)
-    return Picture(scene, camera_for(scene, camera, settings.lines.section), settings)
+    settings.lines.check_use(style)
+    pixel_method(settings)  # What no method can draw as pixels, none can draw as vectors.
+    camera = camera_for(scene, camera, settings.lines.section)
+    if settings.lines.section is not None:
+        from planecut.scene.section import check_reach, plane_of
+
+        check_reach(scene, plane_of(settings.lines.section, scene, camera))
+    return Picture(scene, camera, settings)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from planecut.arguments import as_flag
 from planecut.errors import InputError, check_choice
 from planecut.jobs import thread_count
 from planecut.raster.settings import PixelSettings
@@ -53,8 +54,7 @@ class Settings:
         if self.background is not None:
             as_color(self.background)
         for name in ("cull", "shadows"):
-            if getattr(self, name) not in (True, False):
-                raise InputError(f"{name} must be True or False, not {getattr(self, name)!r}")
+            object.__setattr__(self, name, as_flag(getattr(self, name), name))
         if self.shadows and self.style not in LIT_STYLES:
             raise InputError(f"shadows need the style hatched or shaded: {self.style} has no light")
         thread_count(self.threads)

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 from numpy.typing import ArrayLike
 
+from planecut.arguments import as_flag
+from planecut.arrays import as_positive, as_vector
 from planecut.errors import InputError
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
@@ -60,6 +62,11 @@ class Viewpoint:
         return {"width": self.size.width, "height": self.size.height} if self.size else {}
 
     def __post_init__(self) -> None:
+        as_flag(self.ortho, "ortho")
+        if self.up is not None:
+            object.__setattr__(self, "up", tuple(as_vector(self.up, "up").tolist()))
+        if self.fov is not None:
+            as_positive(self.fov, "fov")
         if self.view and self.eye:
             raise InputError("give either --view or --eye, not both")
         if self.fov is not None and (self.ortho or self.height is not None):

@@ -1,6 +1,7 @@
 import xml.etree.ElementTree as ET
 
 import ezdxf
+import ezdxf.bbox
 import numpy as np
 import pypdfium2
 import pytest
@@ -105,6 +106,15 @@ def test_a_sheet_in_dxf_has_layers_line_types_and_millimetres(tmp_path):
         if line.closed
     ]
     assert np.abs(np.subtract(corners, (left, 297 - bottom))).max(axis=1).min() < 1e-4
+
+
+@pytest.mark.parametrize("draw", [pc.render, pc.plot, pc.sheet])
+def test_dxf_extents_are_the_box_around_its_entities(tmp_path, draw):
+    draw([shapes.box(), pc.Points([(2, 2, 2)], size=9)]).save(tmp_path / "box.dxf")
+    document = ezdxf.readfile(tmp_path / "box.dxf")
+    box, header = ezdxf.bbox.extents(document.modelspace()), document.header
+    np.testing.assert_allclose([header["$EXTMIN"], header["$EXTMAX"]], [box.extmin, box.extmax], atol=0.01)
+    assert (np.array(header["$LIMMAX"]) > header["$EXTMAX"][:2]).all()
 
 
 def test_dxf_takes_fills_dots_awkward_names_and_inches(tmp_path):

@@ -1,12 +1,19 @@
 """A mistake in an argument gives one line that names it."""
 
+import contextlib
+import inspect
+
 import numpy as np
 import pytest
 
 import planecut as pc
+from planecut.raster.settings import PixelSettings
+from planecut.settings import Settings
+from planecut.vector.line_settings import LineSettings
 
 BOX = pc.shapes.box(2)
 TRIANGLE = np.eye(3), [[0, 1, 2]]
+CAMERA = pc.Camera.fit(BOX, size=(8, 8))
 GREY = np.zeros((4, 4))
 
 
@@ -34,7 +41,14 @@ GREY = np.zeros((4, 4))
         ("drawing holds", lambda: pc.Drawing((9, 9), [3])),
         ("option samples", lambda: pc.sheet(BOX, samples=4)),
         ("option method", lambda: pc.plot(BOX, method="ray")),
-        ("crease needs", lambda: pc.render(BOX, crease=10).drawing),
+        ("crease needs", lambda: pc.render(BOX, crease=10)),
+        ("does not take", lambda: pc.render(BOX, method="ray", outline=True)),
+        ("concerns faces", lambda: pc.render(BOX, style="lines", samples=4)),
+        ("a section is", lambda: pc.render(BOX, CAMERA, section="no")),
+        ("misses the model", lambda: pc.render(BOX, CAMERA, section="x=9")),
+        ("threads must", lambda: pc.render(BOX, threads=True)),
+        ("no such file", lambda: pc.Material("missing.png")),
+        ("merge joins", lambda: pc.shapes.merge([pc.Points(np.eye(3))])),
         ("slice_axis needs", lambda: pc.sheet(BOX, slice_axis=(1, 0, 0))),
         ("hatch_spacing needs", lambda: pc.plot(BOX, hatch_spacing=1)),
         ("shadows need", lambda: pc.plot(BOX, shadows=True)),
@@ -50,6 +64,64 @@ GREY = np.zeros((4, 4))
 def test_a_mistake_is_named(message, make):
     with pytest.raises(pc.InputError, match=message):
         make()
+
+
+def calls():
+    """Public functions, each with arguments that it takes, and the options behind its `**options`."""
+    shapes, motion, tree, index = pc.shapes, pc.motion, pc.BSPTree(BOX), pc.Index(BOX)
+    square, place, way = shapes.circle(segments=4) + 2, (5, 5, 5), (-1, -1, -1)
+    drawn = {name: None for kind in (Settings, LineSettings, PixelSettings) for name in kind.__annotations__}
+    yield pc.render, (BOX, CAMERA), list(drawn)
+    for function, *arguments in [
+        *[(make, BOX) for make in (pc.Scene, pc.Camera.fit, pc.sheet, pc.plot, pc.BSPTree, pc.Index)],
+        *[(make, BOX, CAMERA) for make in (pc.visible, pc.edges, pc.compare)],
+        *[(make, np.eye(3)) for make in (pc.Lines, pc.Points, pc.PointIndex, shapes.tube)],
+        *[(make, square) for make in (shapes.polygon, shapes.extrude, shapes.revolve)],
+        *[(make,) for make in (pc.Material, pc.Pen, shapes.box, shapes.torus, pc.exact_shapes.Plane)],
+        *[(cast, place, way) for cast in (index.cast, index.blocked, index.cast_all, pc.Camera, pc.Plane)],
+        *[(move, tree, place, way) for move in (motion.sweep, motion.slide)],
+        (pc.Mesh, *TRIANGLE),
+        (pc.Texture, GREY),
+        (pc.Light, place),
+        (pc.Drawing, (9, 9)),
+        (pc.Rasterizer, BOX),
+        (pc.Collider, BOX),
+        (pc.Walker, tree, place),
+        (pc.batch, [], "folder"),
+        (pc.turntable, BOX, "turn.gif", 2, CAMERA),
+        (pc.dungeon, 20, 20),
+        (pc.dungeon(20, 20).save, "plan.txt"),
+        (pc.encode_image, GREY),
+        (shapes.loft, np.zeros((2, 3, 3))),
+        (tree.order, place),
+        (tree.save, "tree.bsp"),
+        (motion.push_out, tree, place),
+        (pc.PointIndex(np.eye(3)).query_ball_point, place, 1),
+    ]:
+        yield function, arguments, []
+
+
+def test_every_argument_is_checked_at_the_call(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    unchecked = []
+    for function, arguments, options in calls():
+        signature = inspect.signature(function)
+        given = signature.bind(*arguments).arguments
+        for name in [*signature.parameters, *options]:
+            kind = str(signature.parameters[name].annotation) if name in signature.parameters else "bool"
+            for wrong in [object(), *(["no", 2, np.ones(2)] if "bool" in kind and not options else [])]:
+                with contextlib.suppress(pc.InputError):
+                    function(**given | {name: wrong})
+                    unchecked.append((function.__qualname__, name, wrong))
+    assert not unchecked
+
+
+@pytest.mark.parametrize("name", ["outline", "hidden", "cull", "shadows", "subdivision"])
+def test_a_flag_takes_only_truth_values(name):
+    for wrong in ("no", "False", 2, 0.5, [], np.ones(2)):
+        with pytest.raises(pc.InputError, match=f"{name} must be True or False"):
+            pc.render(BOX, CAMERA, **{name: wrong})
+    assert pc.render(BOX, CAMERA, **{name: np.True_}).settings == pc.render(BOX, CAMERA, **{name: 1}).settings
 
 
 def test_numbers_read_from_text_serve():

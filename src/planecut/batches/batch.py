@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from planecut import jobs
+from planecut.arguments import as_list, check_path
 from planecut.batches import turntables, workers
 from planecut.batches.ledger import Ledger, Stamps, open_ledger, stamps_of
 from planecut.errors import Error, InputError, WriteError, check_choice
@@ -24,7 +25,6 @@ from planecut.readers.files import consulted_files
 from planecut.scene.camera import VIEWS
 from planecut.scene.lights import Light
 from planecut.scene.scene import Scene
-from planecut.settings import Settings
 from planecut.viewpoint import Size, Triple, Viewpoint
 from planecut.writers.atomic import PathLike
 
@@ -96,14 +96,23 @@ def batch(
             machine do, `threads` of them.
         options: those of `render`.
     """
-    names = [view.lower() for view in _as_list(views)]
-    suffixes = [suffix.lower().removeprefix(".") for suffix in _as_list(formats)]
+    names = [str(view).lower() for view in _as_list(views, "views")]
+    suffixes = [str(suffix).lower().removeprefix(".") for suffix in _as_list(formats, "formats")]
     sized = None if size is None else Size.parse(size) if isinstance(size, str | Size) else Size(size)
     recipe = _Recipe(
-        Viewpoint(up=up, fov=fov, ortho=ortho, size=sized), tuple(lights), turntable, fps, options
+        Viewpoint(up=up, fov=fov, ortho=ortho, size=sized),
+        Scene(lights=lights).lights,
+        turntable,
+        fps,
+        options,
     )
     _check(recipe, names, suffixes)
-    sources = [source for model in _as_list(models) for source in _sources(os.fspath(model))]
+    turntables.check_executor(executor)
+    check_path("folder", folder)
+    models = _as_list(models, "models")
+    for model in models:
+        check_path("a model", model)
+    sources = [source for model in models for source in _sources(os.fspath(model))]
     output = Path(os.path.realpath(folder))
     try:
         output.mkdir(parents=True, exist_ok=True)
@@ -215,14 +224,12 @@ def _draw(task: _Task) -> dict[str, Stamps]:
 
 def _check(recipe: _Recipe, views: list[str], suffixes: list[str]) -> None:
     """A mistake in the options is one error, not one for every model."""
-    Settings.of(**recipe.options)
-    recipe.viewpoint.camera(Scene())
+    render(Scene(), recipe.viewpoint.camera(Scene()), **recipe.options)
     for view in views:
         check_choice("view", view, tuple(VIEWS))
     if not suffixes:
         raise InputError("a batch needs at least one format")
-    if recipe.frames is not None:
-        turntables.check_frames(recipe.frames, recipe.fps)
+    turntables.check_frames(1 if recipe.frames is None else recipe.frames, recipe.fps)
     for suffix in suffixes:
         check_choice("format", suffix, FORMATS if recipe.frames is None else turntables.TURNTABLE_FORMATS)
 
@@ -241,8 +248,8 @@ def _sources(model: str) -> Iterator[str]:
                 yield str(Path(parent, name))
 
 
-def _as_list(items: Any) -> list[Any]:
-    return [items] if isinstance(items, str | os.PathLike) else list(items)
+def _as_list(items: Any, what: str) -> list[Any]:
+    return [items] if isinstance(items, str | os.PathLike) else as_list(items, what, "names")
 
 
 def _version() -> str:

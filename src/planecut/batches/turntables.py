@@ -10,16 +10,18 @@ from typing import Any
 import numpy as np
 
 from planecut import jobs, limits
+from planecut.arguments import refuse
 from planecut.arrays import Bytes, Floats, as_direction, as_number, as_whole
 from planecut.errors import LimitError, WriteError
 from planecut.picture import FORMATS, render
-from planecut.scene.camera import Camera
+from planecut.scene.camera import Camera, check_camera
 from planecut.scene.lines import Points
 from planecut.scene.scene import Scene, SceneLike, as_scene
 from planecut.scene.transforms import rotation
 from planecut.viewpoint import Viewpoint
 from planecut.writers import format_of
 from planecut.writers.atomic import PathLike, write_atomically
+from planecut.writers.page import Page
 
 ANIMATED_FORMATS = ("gif", "webp")
 TURNTABLE_FORMATS = tuple(dict.fromkeys(FORMATS + ANIMATED_FORMATS))
@@ -34,6 +36,11 @@ def check_frames(frames: int, fps: float) -> None:
             f"{frames:,} frames are past the limit of {limits.MAX_FRAMES:,} (planecut.limits.MAX_FRAMES)"
         )
     as_number(fps, "fps", 0.1, 50)  # Viewers slow down anything faster.
+
+
+def check_executor(executor: object) -> None:
+    if executor is not None and not hasattr(executor, "submit"):
+        refuse("executor", "a concurrent.futures.Executor", executor)
 
 
 def first_camera(scene: Scene, viewpoint: Viewpoint) -> Camera:
@@ -77,8 +84,8 @@ def orbit(camera: Camera, frames: int, centre: Floats) -> list[Camera]:
 
 def frame_paths(path: PathLike, frames: int) -> list[Path]:
     """The files of a turntable: one if it is animated, or else spin-000.svg, spin-001.svg and so on."""
-    whole = Path(path)
-    if format_of(path, TURNTABLE_FORMATS) in ANIMATED_FORMATS:
+    suffix, whole = format_of(path, TURNTABLE_FORMATS), Path(path)
+    if suffix in ANIMATED_FORMATS:
         return [whole]
     digits = max(3, len(str(frames - 1)))
     return [whole.with_stem(f"{whole.stem}-{frame:0{digits}}") for frame in range(frames)]
@@ -108,7 +115,10 @@ def turntable(
     check_frames(frames, fps)
     paths = frame_paths(path, frames)
     scene = as_scene(scene)
+    check_camera(camera)
+    check_executor(executor)
     camera = camera or first_camera(scene, Viewpoint())
+    Page.fitting(camera.size, "px", width, height)
     suffix = paths[0].suffix[1:].lower()
     most = limits.MAX_ANIMATION_PIXELS
     if suffix in ANIMATED_FORMATS and frames * camera.size[0] * camera.size[1] > most:

@@ -9,7 +9,8 @@ from planecut.cli.line_options import edge_options, given, paper_options
 from planecut.cli.options import threads_option
 from planecut.picture import FORMATS
 from planecut.readers import load
-from planecut.scene.scene import UNITS, Scene
+from planecut.scene.scene import Scene
+from planecut.scene.units import UNITS
 from planecut.vector.sheets import sheet
 from planecut.vector.sheets.layout import ANGLES
 from planecut.viewpoint import Triple

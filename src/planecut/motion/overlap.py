@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from planecut.arguments import as_flag
 from planecut.arrays import Bools, Floats, Indices, normalized
 from planecut.motion.bodies import GAP, GAP_NORMAL, GAP_TRIANGLE, Bodies, faces_of
 from planecut.motion.shapes import Shape
@@ -79,7 +80,7 @@ def push_out(
         solid: whether a closed mesh that faces outward is filled. If not, bodies may stay inside it.
     """
     bodies, (centres,) = Bodies.placed(tree, body_of(radius, shape), threads, position=position)
-    places = _settled(bodies, centres, solid)
+    places = _settled(bodies, centres, as_flag(solid, "solid"))
     trapped = np.flatnonzero(np.isnan(places[:, 0]))
     for first in range(0, len(trapped), _BATCH):
         some = trapped[first : first + _BATCH]

@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from planecut import jobs
+from planecut.arguments import as_flag
 from planecut.arrays import Bools, Bytes, Indices
 from planecut.errors import LimitError
 from planecut.picture import render
 from planecut.raster.exact import UNDECIDED, faces_of
 from planecut.raster.image import check_size
-from planecut.scene.camera import Camera
+from planecut.scene.camera import Camera, check_camera
 from planecut.scene.exact_shapes import ExactShape
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene, SceneLike, as_scene
@@ -119,7 +120,8 @@ def compare(
     Args:
         camera: by default the scene's own, or else one that frames it in 400 x 400 pixels.
     """
-    scene = as_scene(scene)
+    scene, cull = as_scene(scene), as_flag(cull, "cull")
+    check_camera(camera)
     camera = render(scene, camera or scene.camera or Camera.fit(scene, size=PANEL_SIZE)).camera
     check_size(camera.size)
     return Comparison(scene, camera, cull, threads)

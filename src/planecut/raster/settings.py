@@ -1,12 +1,12 @@
 """The options of `render` that concern pixels, and which method takes which."""
 
 from dataclasses import dataclass, field, fields
+from functools import partial
 from typing import Any
 
-import numpy as np
-
+from planecut.arguments import Check, as_flag, convert_fields
 from planecut.arrays import as_number, as_positive, as_whole
-from planecut.errors import InputError, check_choice
+from planecut.errors import check_choice
 
 COLOR_FORMATS = ("png", "jpg", "jpeg", "webp", "tif", "tiff", "bmp", "gif", "tga", "ppm", "npy")
 PIXEL_FORMATS = (*COLOR_FORMATS, "npz")
@@ -26,6 +26,13 @@ MOST_SAMPLES = 1024
 MOST_BOUNCES = 64
 
 _SCANNING = ("zbuffer", "painter", "warnock")
+_CHECKS: dict[str, Check] = {
+    "samples": partial(as_whole, most=MOST_SAMPLES),
+    "bounces": partial(as_whole, least=0, most=MOST_BOUNCES),
+    "exposure": as_positive,
+    "min_weight": partial(as_number, least=0, most=1),
+    "subdivision": as_flag,
+}
 
 
 def _option(*methods: str, choices: tuple[str, ...] = ()) -> Any:
@@ -53,16 +60,7 @@ class PixelSettings:
         for option in fields(self):
             if option.metadata["choices"] and getattr(self, option.name) is not None:
                 check_choice(option.name, getattr(self, option.name), option.metadata["choices"])
-        if self.samples is not None:
-            as_whole(self.samples, "samples", 1, MOST_SAMPLES)
-        if self.bounces is not None:
-            as_whole(self.bounces, "bounces", 0, MOST_BOUNCES)
-        if self.exposure is not None:
-            as_positive(self.exposure, "exposure")
-        if self.min_weight is not None:
-            as_number(self.min_weight, "min_weight", 0, 1)
-        if not isinstance(self.subdivision, bool | np.bool_ | None):
-            raise InputError(f"subdivision must be True or False, not {self.subdivision!r}")
+        convert_fields(self, _CHECKS)
 
     def given(self) -> dict[str, tuple[str, ...]]:
         """The options that were given, each with the methods that take it."""

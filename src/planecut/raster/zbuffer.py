@@ -15,7 +15,7 @@ from planecut.raster.image import Image, check_size
 from planecut.raster.methods import pixel_method
 from planecut.raster.surfaces import Looks, looks_of
 from planecut.scene.camera import Camera
-from planecut.scene.scene import Scene, SceneLike, as_scene
+from planecut.scene.scene import Scene, SceneLike, as_scene, in_one_unit
 from planecut.scene.transforms import as_matrix
 from planecut.settings import Settings
 from planecut.vector.line_settings import FILLED_STYLES
@@ -52,8 +52,8 @@ class Rasterizer:
         if "method" in options:
             raise InputError("a Rasterizer is a z-buffer: planecut.render takes other methods")
         self._settings = Settings.of(style=style, method="zbuffer", **options)
-        self._still = as_scene(scene)
-        self._moving = [as_scene(item) for item in moving]
+        self._settings.lines.check_use(style)
+        self._still, *self._moving = in_one_unit([as_scene(item) for item in (scene, *moving)])
         self.scene = self._joined([self._still, *self._moving]) if moving else self._still
         pixel_method(self._settings, self.scene)
         if moving and not (style in FILLED_STYLES and self._settings.lines.is_plain):

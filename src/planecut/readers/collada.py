@@ -20,9 +20,10 @@ from planecut.readers.parts import check_objects, compacted, finite, out_of_rang
 from planecut.scene.colors import INK_COLOR, SURFACE_COLOR, run_means
 from planecut.scene.lines import Lines
 from planecut.scene.mesh import Mesh
-from planecut.scene.scene import UNITS, Geometry, Scene
+from planecut.scene.scene import Geometry, Scene
 from planecut.scene.transforms import rotation, scaling, translation
 from planecut.scene.triangulate import ear_triangles, strip_triangles
+from planecut.scene.units import UNITS
 
 _UPS = {"X_UP": (1, 0, 0), "Y_UP": (0, 1, 0), "Z_UP": (0, 0, 1)}
 _PRIMITIVES = ("triangles", "polylist", "polygons", "tristrips", "trifans", "lines", "linestrips")

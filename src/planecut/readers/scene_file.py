@@ -34,8 +34,9 @@ from planecut.readers.scene_file_parts import (
 from planecut.readers.scene_file_tables import Table, suggestion
 from planecut.scene.camera import Camera
 from planecut.scene.lights import Light
-from planecut.scene.scene import UNITS, Geometry, Scene, distinct_names
+from planecut.scene.scene import Geometry, Scene, distinct_names
 from planecut.scene.transforms import rotation, scaling
+from planecut.scene.units import UNITS
 
 VERSION = 1
 

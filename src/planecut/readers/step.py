@@ -17,8 +17,9 @@ from planecut import jobs
 from planecut.errors import ReadError, import_extra
 from planecut.readers.files import read_bytes
 from planecut.readers.gltf import objects_in
-from planecut.scene.scene import UNITS, Scene
+from planecut.scene.scene import Scene
 from planecut.scene.transforms import scaling
+from planecut.scene.units import UNITS
 
 # Relative to each edge, so that a watch and a ship are equally smooth; a full circle gets about 60 sides.
 _CONVERT = """

@@ -8,6 +8,7 @@ from types import ModuleType
 from typing import Any
 
 from planecut import limits
+from planecut.arguments import check_path
 from planecut.errors import LimitError, ReadError, import_extra
 from planecut.plane.doom.artwork import Artwork
 from planecut.plane.doom.formats import MAP_LUMPS, read_map
@@ -79,6 +80,7 @@ class Wad:
 
 def doom_maps(path: PathLike) -> list[str]:
     """The names of the maps in a WAD."""
+    check_path("path", path)
     with naming(Path(path)):
         return list(Wad(locate(path)).maps)
 
@@ -92,8 +94,10 @@ def doom_map(path: PathLike, name: str | None = None, *, game: PathLike | None =
         game: the WAD that has the textures which this one lacks. By default, an add-on uses an installed
             Doom or Freedoom.
     """
+    check_path("path", path)
     fallbacks = []
     if game is not None:
+        check_path("game", game)
         with naming(Path(game)):
             fallbacks.append(Wad(locate(game)))
     with naming(Path(path)):

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut import limits
+from planecut.arguments import as_flag, check_type
 from planecut.arrays import (
     Floats,
     as_direction,
@@ -104,7 +105,7 @@ class Camera:
             margin: the part of the picture that stays free on each side.
             section: that of `render`, to frame just what it leaves.
         """
-        scene = as_scene(scene)
+        scene, ortho = as_scene(scene), as_flag(ortho, "ortho")
         if not 0 <= (margin := as_number(margin, "margin")) < 0.5:
             raise InputError(f"margin must be at least 0 and below 0.5, not {margin}")
         upward = scene.up if up is None else as_direction(up, "up")
@@ -177,11 +178,14 @@ class Camera:
         return f"Camera({place}, {lens}, size={self.size})"
 
 
+def check_camera(camera: object) -> None:
+    check_type("camera", camera, Camera | None, "a planecut.Camera")
+
+
 def camera_for(scene: Scene, camera: Camera | None, section: "Plane | str | None" = None) -> Camera:
     """The one given, or else the scene's own, or else one that frames it in the iso view."""
     chosen = scene.camera if camera is None else camera
-    if not isinstance(chosen, Camera | None):
-        raise InputError(f"camera must be a planecut.Camera, not {type(chosen).__name__}")
+    check_camera(chosen)
     return chosen or Camera.fit(scene, section=section)
 
 

@@ -9,6 +9,7 @@ from typing import ClassVar, NamedTuple, Self, TypedDict, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
+from planecut.arguments import as_flag
 from planecut.arrays import Floats, Ints, as_floats, as_positive, as_vector, frozen, owners_of
 from planecut.errors import InputError, check_choice
 from planecut.scene import shapes
@@ -209,7 +210,7 @@ class Plane(ExactShape):
         sides = as_vector(np.repeat(given, 2) if given.ndim == 0 else given, "size", 2)
         if (sides <= 0).any():
             raise InputError(f"size must be positive, not {given.tolist()}")
-        self.infinite = bool(infinite)
+        self.infinite = as_flag(infinite, "infinite")
         own = Mesh([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)], [(0, 1, 2, 3)])
         self._tessellate(own, np.append(sides, sides.max()) / 2, (own.vertices[:, :2] + 1) / 2, None, look)
 

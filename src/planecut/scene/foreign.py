@@ -16,8 +16,9 @@ from planecut.scene.colors import as_colors, run_means
 from planecut.scene.lines import Lines, Points
 from planecut.scene.materials import Material
 from planecut.scene.mesh import Mesh
-from planecut.scene.scene import UNITS, Geometry, Scene, distinct_names
+from planecut.scene.scene import Geometry, Scene, distinct_names
 from planecut.scene.triangulate import strip_triangles
+from planecut.scene.units import UNITS
 
 _UNIT_NAMES = {
     "micron": "um",
@@ -46,7 +47,7 @@ def _is_a(item: Any, module: str, name: str) -> bool:
 
 
 def _from_trimesh(item: Any) -> Iterator[Geometry]:
-    name = item.metadata.get("name")
+    name = None if (given := item.metadata.get("name")) is None else str(given)
     if _is_a(item, "trimesh", "Scene"):
         yield from _trimesh_instances(item)
     elif _is_a(item, "trimesh", "Trimesh"):

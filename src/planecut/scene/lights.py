@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut._core import polygons
+from planecut.arguments import as_flag
 from planecut.arrays import Floats, Indices, as_direction, as_positive, as_vector, dots, normalized
 from planecut.errors import InputError
 from planecut.jobs import thread_count
@@ -46,7 +47,7 @@ class Light:
         self.direction = None if direction is None else as_direction(direction, "a light's direction")
         self.color = as_color(color)[:3]
         self.intensity = as_positive(intensity, "a light's intensity")
-        self.casts_shadow = bool(casts_shadow)
+        self.casts_shadow = as_flag(casts_shadow, "casts_shadow")
 
     def toward(self, points: Floats) -> Floats:
         """Unit vectors from (n, 3) points to the light."""

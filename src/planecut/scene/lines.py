@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from planecut.arguments import as_list, as_name
 from planecut.arrays import (
     Floats,
     Ints,
@@ -55,7 +56,7 @@ class Lines(Transformable):
             raise InputError(f"polylines[{number}] has {np.diff(bounds)[number]} points, but needs 2 or more")
         self.offsets = frozen(bounds)
         self.colors = colors_for(INK_COLOR if colors is None else colors, len(bounds) - 1, "polylines")
-        self.name = None if name is None else str(name)
+        self.name = as_name(name)
         self.width = as_positive(width, "width")
 
     @property
@@ -77,9 +78,7 @@ def _flatten(polylines: Any) -> tuple[Floats, Ints]:
     if isinstance(polylines, np.ndarray) and polylines.ndim == 3:
         count, size, width = polylines.shape
         return as_points(polylines.reshape(count * size, width), "polylines"), np.arange(count + 1) * size
-    if not isinstance(polylines, Iterable):
-        raise InputError(f"polylines must be a list of (k, 3) arrays, not {type(polylines).__name__}")
-    given = list(polylines)
+    given = as_list(polylines, "polylines", "(k, 3) arrays")
     if given and np.iterable(given[0]) and np.isscalar(next(iter(given[0]), None)):
         given = [given]
     checked = [as_points(line, f"polylines[{number}]") for number, line in enumerate(given)]
@@ -101,7 +100,7 @@ class Points(Transformable):
     ) -> None:
         self.vertices = as_points(xyz, "xyz")
         self.colors = colors_for(INK_COLOR if colors is None else colors, len(self.vertices), "points")
-        self.name = None if name is None else str(name)
+        self.name = as_name(name)
         self.size = as_positive(size, "size")
 
     def __repr__(self) -> str:

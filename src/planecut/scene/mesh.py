@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from planecut import limits
+from planecut.arguments import as_name
 from planecut.arrays import (
     Floats,
     Indices,
@@ -71,7 +72,7 @@ class Mesh(Transformable):
         flat, bounds = _flatten(faces) if offsets is None else (_flat_corners(faces), as_offsets(offsets))
         self.corners = frozen(_checked_corners(flat, bounds, len(self.vertices)))
         self.offsets = frozen(bounds)
-        self.name = None if name is None else str(name)
+        self.name = as_name(name)
         self.uv = None if uv is None else self._for_corners(uv, "uv", 2)
         self.normals = (
             None if normals is None else frozen(normalized(self._for_corners(normals, "normals", 3)))

@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
+from planecut.arguments import as_list
 from planecut.arrays import Floats, Ints, as_points, offsets_of, successors_of
 from planecut.errors import InputError
 from planecut.scene.planar import cross
@@ -20,7 +21,10 @@ def oriented_rings(
 ) -> tuple[Floats, Ints]:
     """The rings' points and offsets: the outline counter-clockwise, holes clockwise, no point repeated."""
     rings = [_as_ring(outline, what)]
-    rings += [_as_ring(hole, f"holes[{number}]")[::-1] for number, hole in enumerate(holes)]
+    rings += [
+        _as_ring(hole, f"holes[{number}]")[::-1]
+        for number, hole in enumerate(as_list(holes, "holes", "outlines"))
+    ]
     return np.concatenate(rings), offsets_of([len(ring) for ring in rings])
 
 

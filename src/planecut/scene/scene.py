@@ -1,5 +1,6 @@
 """A scene: meshes, lines and points, gathered into the flat arrays that renderers and trees read."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut import limits
+from planecut.arguments import as_list, check_type, is_list, type_name
 from planecut.arrays import Floats, Indices, Ints, as_direction, frozen, joined, normalized, offsets_of
 from planecut.errors import InputError, check_choice
 from planecut.scene.face_colors import face_colors_of
@@ -16,6 +18,7 @@ from planecut.scene.lines import Lines, Points
 from planecut.scene.mesh import Mesh
 from planecut.scene.transforms import Movable
 from planecut.scene.triangulate import triangulate
+from planecut.scene.units import UNITS, scaled_camera, scaled_light
 
 if TYPE_CHECKING:
     from planecut.scene.camera import Camera
@@ -24,9 +27,6 @@ if TYPE_CHECKING:
 Geometry = Mesh | Lines | Points
 SceneLike = Any
 """A Scene, Mesh, Lines, Points, trimesh or PyVista object, or a list of them."""
-
-UNITS = {"um": 0.001, "mm": 1.0, "cm": 10.0, "dm": 100.0, "m": 1e3, "km": 1e6, "in": 25.4, "ft": 304.8}
-"""Length units, in millimetres."""
 
 
 class Scene(Movable):
@@ -41,8 +41,8 @@ class Scene(Movable):
         lights: by default those of the scenes among the objects. With none, studio lights follow the camera.
         camera: the view to draw when no other is asked for.
         cameras: views to choose among, by name. By default those of the scenes among the objects.
-        unit: the length of 1, a name in `UNITS`, or None if unknown. By default the one that the scenes
-            among the objects agree on.
+        unit: the length of 1, a name in `UNITS`, or None if unknown. By default that of the first scene
+            among the objects that has one. Scenes that state different units are converted to it.
     """
 
     def __init__(
@@ -55,10 +55,17 @@ class Scene(Movable):
         cameras: "Mapping[str, Camera] | None" = None,
         unit: str | None = None,
     ) -> None:
+        if unit is not None:
+            check_choice("unit", unit, tuple(UNITS))
+        if camera is not None or cameras is not None:
+            _check_cameras(camera, cameras)
         items = list(_walk(objects))
-        scenes = [item for item in items if isinstance(item, Scene)]
+        scenes = in_one_unit([item for item in items if isinstance(item, Scene)], unit)
+        converted = iter(scenes)
         self.objects: tuple[Geometry, ...] = tuple(
-            piece for item in items for piece in (item.objects if isinstance(item, Scene) else [item])
+            piece
+            for item in items
+            for piece in (next(converted).objects if isinstance(item, Scene) else [item])
         )
         if up is None:
             up = next((scene.up for scene in scenes if scene._has_up), None)
@@ -67,16 +74,11 @@ class Scene(Movable):
         self.lights: tuple[Light, ...] = _as_lights(
             (light for scene in scenes for light in scene.lights) if lights is None else lights
         )
-        if not isinstance(cameras, Mapping | None):
-            raise InputError(f"cameras must be a dict from names to cameras, not {type(cameras).__name__}")
         self.camera = camera
         self.cameras: dict[str, Camera] = dict(
             (pair for scene in scenes for pair in scene.cameras.items()) if cameras is None else cameras
         )
-        if unit is not None:
-            check_choice("unit", unit, tuple(UNITS))
-        units = {scene.unit for scene in scenes} - {None}
-        self.unit: str | None = unit or (units.pop() if len(units) == 1 else None)
+        self.unit: str | None = unit or next((scene.unit for scene in scenes if scene.unit), None)
         self.meshes = tuple(item for item in self.objects if isinstance(item, Mesh))
         self.lines = tuple(item for item in self.objects if isinstance(item, Lines))
         self.points = tuple(item for item in self.objects if isinstance(item, Points))
@@ -252,12 +254,41 @@ def distinct_names(names: list[str]) -> list[str]:
     return result
 
 
+def in_one_unit(scenes: list[Scene], unit: str | None = None) -> list[Scene]:
+    """If the scenes state different units, each of them in `unit`, or else in the first that is stated."""
+    stated = [scene.unit for scene in scenes if scene.unit]
+    if len(set(stated)) < 2:
+        return scenes
+    return [_converted(scene, unit or stated[0]) for scene in scenes]
+
+
+def _converted(scene: Scene, unit: str) -> Scene:
+    if scene.unit is None or scene.unit == unit:
+        return scene
+    factor = UNITS[scene.unit] / UNITS[unit]
+    return Scene(
+        scene.scaled(factor),
+        lights=[scaled_light(light, factor) for light in scene.lights],
+        cameras={name: scaled_camera(camera, factor) for name, camera in scene.cameras.items()},
+        unit=unit,
+    )
+
+
 def _as_lights(lights: Light | Iterable[Light]) -> tuple[Light, ...]:
-    given = tuple(lights) if isinstance(lights, Iterable) else (lights,)
+    given = [lights] if isinstance(lights, Light) else as_list(lights, "lights", "planecut.Light objects")
     for light in given:
-        if not isinstance(light, Light):
-            raise InputError(f"lights must be planecut.Light objects, not {type(light).__name__}")
-    return given
+        check_type("lights", light, Light, "planecut.Light objects")
+    return tuple(given)
+
+
+def _check_cameras(camera: object, cameras: "Mapping[str, Camera] | None") -> None:
+    from planecut.scene.camera import Camera, check_camera
+
+    check_camera(camera)
+    check_type("cameras", cameras, Mapping | None, "a dict from names to cameras")
+    for name, named in (cameras or {}).items():
+        check_type("the name of a camera", name, str, "text")
+        check_type(f"cameras[{name!r}]", named, Camera, "a planecut.Camera")
 
 
 def _from_other_library(item: SceneLike) -> Scene | None:
@@ -273,11 +304,19 @@ def _walk(item: SceneLike) -> Iterator[Geometry | Scene]:
         yield item
     elif (converted := _from_other_library(item)) is not None:
         yield converted
-    elif isinstance(item, Iterable) and not isinstance(item, str | bytes | np.ndarray):
+    elif is_list(item):
         for member in item:
             yield from _walk(member)
     else:
         raise InputError(
-            f"a scene is made of Mesh, Lines, Points, trimesh or PyVista objects, not {type(item).__name__};"
-            " planecut.load reads a file"
+            f"a scene is made of Mesh, Lines, Points, trimesh or PyVista objects, not {type_name(item)};"
+            f" {_advice_on(item)}"
         )
+
+
+def _advice_on(item: object) -> str:
+    if isinstance(item, str | os.PathLike):
+        return "planecut.load reads a file"
+    if isinstance(item, Mapping):
+        return "give its values(), if those are such objects"
+    return "make a planecut.Mesh of its vertices and faces, or save it as a file that planecut.load reads"

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from planecut.arguments import check_type
 from planecut.arrays import (
     Floats,
     Indices,
@@ -90,13 +91,24 @@ def plane_of(section: Plane | str, scene: Scene, camera: "Camera") -> Plane:
     """A section that names no side takes away the camera's."""
     if isinstance(section, str):
         return Plane.parse(section, scene, -camera.axes[2], None if camera.is_orthographic else camera.eye)
-    return as_plane(section)
-
-
-def as_plane(section: object) -> Plane:
-    if not isinstance(section, Plane):
-        raise InputError(f"section must be a planecut.Plane or an axis such as 'x', not {section!r}")
+    check_section(section)
     return section
+
+
+def check_section(section: object) -> None:
+    check_type("section", section, Plane | str, "a planecut.Plane or an axis such as 'x'")
+    if isinstance(section, str):
+        Plane.parse(section, Scene())
+
+
+def check_reach(scene: Scene, plane: Plane) -> None:
+    """Refuse a plane that would take away all of the scene, or that does not touch it."""
+    reach = plane.heights(scene.used_vertices, contact_distance(scene))
+    if len(reach) and not reach.min() < 0 <= reach.max():
+        raise InputError(
+            f"the section plane misses the model, which lies from {scene.bounds[0].tolist()}"
+            f" to {scene.bounds[1].tolist()}"
+        )
 
 
 def level_segments(corners: Floats, heights: Floats) -> Floats:
@@ -117,12 +129,7 @@ def level_segments(corners: Floats, heights: Floats) -> Floats:
 
 def cut(scene: Scene, plane: Plane) -> Section:
     contact = contact_distance(scene)
-    reach = plane.heights(scene.used_vertices, contact)
-    if len(reach) and not reach.min() < 0 <= reach.max():
-        raise InputError(
-            f"the section plane misses the model, which lies from {scene.bounds[0].tolist()}"
-            f" to {scene.bounds[1].tolist()}"
-        )
+    check_reach(scene, plane)
     heights = plane.heights(scene.vertices, contact)
     faces, offsets, blend = _clipped_faces(scene, heights[scene.corners])
     meshes = _meshes(scene, faces, offsets, blend)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut import limits
+from planecut.arguments import as_flag
 from planecut.arrays import (
     Floats,
     Ints,
@@ -145,7 +146,7 @@ def loft(
 
     It faces outward if each ring runs counter-clockwise as seen from the next.
     """
-    lattice = _as_lattice(rings, "rings", columns=3)
+    lattice, caps = _as_lattice(rings, "rings", columns=3), as_flag(caps, "caps")
     numbers = _numbers(lattice)
     sides = _quads(_wrapped(numbers, axis=1))
     return Mesh(
@@ -219,7 +220,7 @@ def tube(
     name: str | None = None,
 ) -> Mesh:
     """A round tube along a smooth (n, 3) path: a loop if `closed`, else capped. Faces go ring by ring."""
-    centres = as_points(path, "path")
+    centres, closed = as_points(path, "path"), as_flag(closed, "closed")
     centres = centres[np.diff(centres, axis=0, prepend=np.inf).any(axis=1)]
     if closed and len(centres) and (centres[0] == centres[-1]).all():
         centres = centres[:-1]
@@ -237,6 +238,8 @@ def tube(
 def merge(meshes: Iterable[Mesh], *, name: str | None = None) -> Mesh:
     """One mesh with all the faces and their colours, in which equal positions are one vertex."""
     scene = Scene(meshes)
+    if scene.objects and not scene.meshes:
+        raise InputError("merge joins meshes, not lines or points")
     vertices, numbers = weld(scene.vertices)
     return Mesh(vertices, numbers[scene.corners], scene.face_colors, name, offsets=scene.offsets)
 

@@ -18,6 +18,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from planecut import jobs
+from planecut.arguments import as_name
 from planecut.arrays import Bytes, Floats, Ints, as_floats, frozen, offsets_of, steps_of
 from planecut.errors import InputError, LimitError, ReadError
 
@@ -49,15 +50,17 @@ class Texture:
         self, image: ImageLike, wrap: str | tuple[str, str] = "repeat", *, name: str | None = None
     ) -> None:
         modes = (wrap, wrap) if not isinstance(wrap, tuple | list) else tuple(wrap)
-        if len(modes) != 2 or not all(mode in WRAP_MODES for mode in modes):
+        if len(modes) != 2 or not all(isinstance(mode, str) and mode in WRAP_MODES for mode in modes):
             raise InputError(f"wrap must be one of {', '.join(WRAP_MODES)}, or a pair of them, not {wrap!r}")
         self.wrap: tuple[str, str] = (modes[0], modes[1])
         if isinstance(image, str | os.PathLike):
             image = Path(image).absolute()
+            if not os.path.exists(image):
+                raise ReadError(f"{image}: no such file")
         elif not isinstance(image, bytes) and not hasattr(image, "convert"):
             image = _as_pixels(image)
         self._source = image
-        self.name = name or (str(image) if isinstance(image, Path) else "a texture")
+        self.name = as_name(name) or (str(image) if isinstance(image, Path) else "a texture")
 
     @cached_property
     def pixels(self) -> Bytes:

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from planecut.arguments import as_name
 from planecut.arrays import Floats, as_direction, as_floats, as_number, as_points, as_vector
 from planecut.errors import InputError
 
@@ -75,7 +76,7 @@ class Transformable(Movable):
     def named(self, name: str | None) -> Self:
         """A copy that belongs to the part of this name."""
         renamed = copy.copy(self)
-        renamed.name = None if name is None else str(name)
+        renamed.name = as_name(name)
         return renamed
 
     def transformed(self, matrix: ArrayLike) -> Self:

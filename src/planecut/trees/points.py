@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from planecut import limits
 from planecut._core import points as core
+from planecut.arguments import as_flag
 from planecut.arrays import Floats, Ints, as_floats, as_points, take_runs
 from planecut.errors import InputError, LimitError, check_choice
 from planecut.jobs import thread_count
@@ -91,7 +92,7 @@ class PointIndex:
     def query_ball_point(self, x: ArrayLike, r: ArrayLike, *, return_length: bool = False) -> Any:
         """What `within` finds, as a list for one query and an array of lists for many; or only how many."""
         queries, radii, shape = self._as_balls(x, r)
-        if return_length:
+        if as_flag(return_length, "return_length"):
             order, counts = local_order(queries), np.empty(len(queries), np.int64)
             self._tree.count_within(
                 queries.take(order, axis=0), radii[order], counts, thread_count(self.threads)

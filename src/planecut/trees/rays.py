@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut import limits
+from planecut.arguments import as_flag
 from planecut.arrays import Bools, Floats, Indices, Ints, as_floats, as_points, normalized, owners_of
 from planecut.errors import InputError
 from planecut.scene.scene import Scene
@@ -38,7 +39,7 @@ class Rays:
         self.count = math.prod(self.shape)
         self.origins, self.directions = self._flat(starts, 3), self._flat(ways, 3)
         self.near, self.far = self._flat(least), self._flat(most)
-        self.cull = bool(cull)
+        self.cull = as_flag(cull, "cull")
         self.largest_coordinate = limits.MAX_COORDINATE
 
     def _flat(self, values: Floats, *width: int) -> Floats:

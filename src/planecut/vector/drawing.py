@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planecut.arrays import Floats, Indices, as_vector
+from planecut.arguments import as_list
+from planecut.arrays import Floats, Indices, as_floats, as_positive, as_vector
 from planecut.errors import InputError, check_choice
 from planecut.scene.colors import INK_COLOR, Color, as_color
 from planecut.vector.paths import Paths
@@ -27,12 +28,23 @@ class Fills(NamedTuple):
     names: tuple[str, ...]
 
 
-class Pen(NamedTuple):
+class _PenFields(NamedTuple):
+    color: Color
+    width: float
+    dashes: tuple[float, ...]
+
+
+class Pen(_PenFields):
     """How a stroke looks. Lengths are in the picture's units."""
 
-    color: Color = INK_COLOR
-    width: float = 1.0
-    dashes: tuple[float, ...] = ()
+    __slots__ = ()
+
+    def __new__(cls, color: Color = INK_COLOR, width: float = 1.0, dashes: ArrayLike = ()) -> "Pen":
+        as_color(color)
+        lengths = as_floats(dashes, "a pen's dashes")
+        if lengths.ndim != 1 or (len(lengths) and not (lengths.min() >= 0 and 0 < lengths.sum() < np.inf)):
+            raise InputError(f"a pen's dashes must be lengths, on and off in turn, not {dashes!r}")
+        return super().__new__(cls, color, as_positive(width, "a pen's width"), tuple(lengths.tolist()))
 
 
 class Strokes(NamedTuple):
@@ -117,7 +129,7 @@ class Drawing:
             raise InputError(f"a drawing's size must be positive, not {size!r}")
         check_choice("unit", unit, tuple(POINTS_PER))
         self.size = size
-        self.items = list(items)
+        self.items: list[Item] = as_list(items, "items", "fills, strokes, markers and text")
         for item in self.items:
             if not isinstance(item, Item):
                 raise InputError(

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from planecut import limits
 from planecut._core import visibility
+from planecut.arguments import as_flag
 from planecut.arrays import Floats, Indices, Ints
 from planecut.errors import InputError, LimitError
 from planecut.jobs import thread_count
@@ -107,7 +108,7 @@ class Sight:
             scene.triangle_vertices,
             scene.triangle_faces,
             opacities,
-            bool(cull),
+            as_flag(cull, "cull"),
             np.vstack([camera.eye, camera.axes]),
             camera.focal_length,
             camera.size,

@@ -1,12 +1,13 @@
 """The options of `render` that concern lines."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from numpy.typing import ArrayLike
 
+from planecut.arguments import Check, as_flag, check_type, convert_fields
 from planecut.arrays import as_direction, as_number, as_positive, as_whole
 from planecut.errors import InputError, check_choice
 from planecut.writers.page import as_length
@@ -18,7 +19,9 @@ if TYPE_CHECKING:
 CREASE = 30.0
 FILLED_STYLES = ("shaded", "unlit")
 LAYERINGS = ("kind", "part")
-_NUMBERS: dict[str, Callable[[Any, str], float]] = {
+_CHECKS: dict[str, Check] = {
+    "outline": as_flag,
+    "hidden": as_flag,
     "crease": partial(as_number, least=0, most=180),
     "slices": partial(as_whole, least=0, most=100_000),
     "hatch_spacing": as_positive,
@@ -53,9 +56,7 @@ class LineSettings:
     layers: str | None = None
 
     def __post_init__(self) -> None:
-        for name, check in _NUMBERS.items():
-            if getattr(self, name) is not None:
-                object.__setattr__(self, name, check(getattr(self, name), name))
+        convert_fields(self, _CHECKS)
         if self.slice_axis is not None:
             as_direction(self.slice_axis, "slice_axis")
         if self.layers is not None:
@@ -63,11 +64,12 @@ class LineSettings:
         if self.pens is not None:
             from planecut.vector.pens import pens_for
 
+            check_type("pens", self.pens, Mapping, "a dict from kinds of line to pens")
             pens_for(self)
-        if not isinstance(self.section, str | None):
-            from planecut.scene.section import as_plane
+        if self.section is not None:
+            from planecut.scene.section import check_section
 
-            as_plane(self.section)
+            check_section(self.section)
 
     def check_use(self, style: str) -> None:
         """Refuse an option that would change nothing in this style."""

@@ -2,6 +2,7 @@
 
 import re
 
+from planecut.arguments import as_flag
 from planecut.arrays import as_floats
 from planecut.errors import InputError
 from planecut.writers.page import POINTS_PER
@@ -40,6 +41,7 @@ def paper_name(paper: PaperLike) -> str | None:
 
 def paper_size(paper: PaperLike, landscape: bool | None, *, usually_landscape: bool) -> tuple[float, float]:
     """Width and height. A size in numbers stays as it is given unless `landscape` says otherwise."""
+    landscape = None if landscape is None else as_flag(landscape, "landscape")
     if name := paper_name(paper):
         width, height = map(float, _PAPERS[name])
         landscape = usually_landscape if landscape is None else landscape

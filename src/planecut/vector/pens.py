@@ -1,9 +1,7 @@
 """How each kind of line looks, by default and as users ask."""
 
-from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from planecut.arrays import as_floats
 from planecut.errors import InputError, check_choice
 from planecut.scene.colors import INK_COLOR, Color, as_color
 from planecut.vector.drawing import Pen
@@ -48,8 +46,6 @@ def pens_for(settings: "LineSettings", defaults: Pens | None = None) -> Pens:
         for kind, pen in (_DEFAULTS | (defaults or {})).items()
     }
     given = settings.pens or {}
-    if not isinstance(given, Mapping):
-        raise InputError(f"pens must be a dict from kinds of line to pens, not {type(given).__name__}")
     for name in given:
         check_choice("kind of line", name, ("edges", *_DEFAULTS))
     wishes = (dict.fromkeys(EDGE_KINDS, given["edges"]) if "edges" in given else {}) | dict(given)
@@ -64,11 +60,8 @@ def as_pen(wish: PenLike, default: Pen) -> Pen | None:
     if isinstance(wish, str):
         wish = _parsed(wish, default)
     pen = wish if isinstance(wish, Pen) else default._replace(color=wish)
-    dashes = as_floats(pen.dashes, "a pen's dashes")
-    if dashes.ndim != 1 or (len(dashes) and not (dashes.min() >= 0 and 0 < dashes.sum() < float("inf"))):
-        raise InputError(f"a pen's dashes must be lengths, on and off in turn, not {pen.dashes!r}")
     color = tuple(as_color(pen.color).tolist())
-    return Pen(color, as_length(pen.width, "a pen's width"), tuple(dashes.tolist()))
+    return Pen(color, as_length(pen.width, "a pen's width"), pen.dashes)
 
 
 def _parsed(text: str, default: Pen) -> Pen:
@@ -80,5 +73,7 @@ def _parsed(text: str, default: Pen) -> Pen:
             float(width) if width.strip() else default.width,
             tuple(map(float, dashes.replace(",", " ").split())) if has_dashes else default.dashes,
         )
+    except InputError:
+        raise
     except ValueError:
         raise InputError(f"a pen is COLOR, COLOR:WIDTH or COLOR:WIDTH:DASH,GAP, not {text!r}") from None

@@ -4,8 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
-from planecut.arrays import Floats, Indices
-from planecut.scene.camera import Camera
+from planecut.arrays import Floats, Indices, as_whole
+from planecut.scene.camera import Camera, camera_for
 from planecut.scene.scene import SceneLike, as_scene
 from planecut.vector.kernel import Sight
 from planecut.vector.paths import Paths
@@ -30,6 +30,7 @@ class View(Paths):
 
     def rings_of(self, face: int) -> list[Floats]:
         """One face's rings, as (k, 2) arrays."""
+        face = as_whole(face, "face", 0, self._face_count - 1)
         return self.take(np.arange(*np.searchsorted(self.faces, [face, face + 1]))).tolist()
 
     def __repr__(self) -> str:
@@ -48,6 +49,6 @@ def visible(
         cull: whether faces seen from behind are left out.
     """
     scene = as_scene(scene)
-    rings = Sight(scene, camera or scene.camera or Camera.fit(scene), cull=cull, threads=threads).rings()
+    rings = Sight(scene, camera_for(scene, camera), cull=cull, threads=threads).rings()
     order = np.argsort(rings.faces, kind="stable")
     return View(rings.paths.take(order), rings.faces[order], scene.face_count)

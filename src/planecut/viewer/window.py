@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from planecut.arguments import as_flag, check_type
 from planecut.errors import InputError, check_choice, import_extra
 from planecut.plane.level import Level
 from planecut.readers import load
@@ -62,6 +63,8 @@ def controls_for(
     for name in options:
         check_choice("option", name, tuple(vars(Looks())))
     Settings.of(**options)
+    check_type("camera", camera, Camera | Viewpoint | None, "a planecut.Camera")
+    walk = None if walk is None else as_flag(walk, "walk")
     if output is not None:
         format_of(output, VECTOR_FORMATS)
     source = os.fspath(model) if isinstance(model, str | os.PathLike) else None

@@ -56,11 +56,19 @@ class _Writer:
         self._origin = (sides + self._scale * size * (-1, 1)) / 2
         self._millimetres = self._scale * POINTS_PER[unit] / POINTS_PER["mm"]
         self._pixel = drawing.pixel
-        self._space.reset_extents((0, 0, 0), (*sides, 0))
+        self._page = np.array([(0, 0), sides])
+        self._boxes: list[Floats] = []
         self._space.reset_limits((0, 0), tuple(sides))
         self._document.set_modelspace_vport(sides[1] * 1.1, tuple(sides / 2))
 
     def file(self) -> bytes:
+        reached = np.concatenate(self._boxes or [self._page])
+        low, high = ((*corner.tolist(), 0) for corner in (reached.min(axis=0), reached.max(axis=0)))
+        self._space.reset_extents(low, high)
+        # ezdxf copies a layout's extents and limits to the header only if no corner is at the origin.
+        header = self._document.header
+        header["$EXTMIN"], header["$EXTMAX"] = low, high
+        header["$LIMMIN"], header["$LIMMAX"] = map(tuple, self._page.tolist())
         text = io.StringIO()
         self._document.write(text)
         return text.getvalue().encode()
@@ -89,7 +97,8 @@ class _Writer:
             self._solid([ring], color, polygons.name)
 
     def markers(self, markers: Markers) -> None:
-        for centre, color in zip(self._on_page(markers.centres).tolist(), markers.colors, strict=True):
+        centres = self._on_page(markers.centres, markers.diameter / 2)
+        for centre, color in zip(centres.tolist(), markers.colors, strict=True):
             attributes = self._attributes(markers.name, _color(color))
             self._space.add_circle(centre, markers.diameter / 2 * self._scale, dxfattribs=attributes)
 
@@ -101,6 +110,12 @@ class _Writer:
         )
         alignment = self._ezdxf.enums.TextEntityAlignment[("LEFT", "CENTER", "RIGHT")[round(2 * text.anchor)]]
         entity.set_placement(self._on_page(np.array(text.position)).tolist(), align=alignment)
+        # The reader chooses the font, so the box allows a full em for each letter.
+        along = np.array([np.cos(np.radians(text.angle)), np.sin(np.radians(text.angle))])
+        ends = np.outer([-text.anchor, 1 - text.anchor], along) * len(text.text)
+        corners = np.concatenate([ends + rise * along[::-1] * (-1, 1) for rise in (-0.3, 1)])
+        start = self._on_page(np.array(text.position))
+        self._boxes.append((start + corners * text.size * self._scale).clip(*self._page))
 
     def _solid(self, rings: list[Floats], color: Floats, name: str) -> None:
         if rings:
@@ -111,8 +126,12 @@ class _Writer:
             for ring in rings:
                 hatch.paths.add_polyline_path(ring.tolist())
 
-    def _on_page(self, points: Floats) -> Floats:
+    def _on_page(self, points: Floats, radius: float = 0) -> Floats:
+        """The points in the file's coordinates. Its extents grow to hold them."""
         placed: Floats = (points * (self._scale, -self._scale) + self._origin).round(_DECIMALS)
+        if len(rows := placed.reshape(-1, 2)):
+            reach = radius * self._scale
+            self._boxes.append(np.array([rows.min(axis=0) - reach, rows.max(axis=0) + reach]))
         return placed
 
     def _placed(self, paths: Paths) -> list[Floats]:

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut import limits
+from planecut.arguments import as_flag
 from planecut.arrays import Bools, Bytes, Floats, as_floats, as_whole, frozen
 from planecut.errors import InputError, LimitError
 from planecut.plane.dungeons import grid
@@ -93,7 +94,7 @@ class Dungeon:
         """The plan. With `partition`, it also shows the leaves and the graph of rooms."""
         from planecut.plane.dungeons.plan import draw_plan
 
-        return draw_plan(self, partition)
+        return draw_plan(self, as_flag(partition, "partition"))
 
     def scene(self, *, cell: float = 2.0, wall_height: float = 2.5) -> "Level":
         """One closed solid of walls and floors, in metres, open to the sky, with its floor at z = 0.
@@ -109,7 +110,7 @@ class Dungeon:
         suffix = format_of(path, FORMATS)
         if suffix in ("svg", "pdf", "png"):
             self.drawing(partition=partition).save(path)
-        elif partition:
+        elif as_flag(partition, "partition"):
             raise InputError(f"only a picture (.svg, .pdf or .png) shows the partition, not .{suffix}")
         elif suffix in ("tmx", "tmj"):
             import_module("planecut.plane.dungeons.tiled").write_map(self, Path(path))

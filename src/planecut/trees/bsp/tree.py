@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from planecut._core import bsp
+from planecut.arguments import as_flag, check_path
 from planecut.arrays import Bools, Floats, Indices, as_positive, as_whole
-from planecut.errors import InputError
+from planecut.errors import InputError, check_choice
 from planecut.jobs import thread_count
 from planecut.scene.camera import Camera
 from planecut.scene.lights import Light
@@ -18,7 +19,7 @@ from planecut.scene.scene import Scene
 from planecut.trees.bsp.cells import Cells, as_nodes, cells_of, grown
 from planecut.trees.bsp.contents import Contents, Geometry
 from planecut.trees.bsp.nodes import Node
-from planecut.trees.bsp.recipe import UNWEIGHING, Recipe, as_order, as_regions
+from planecut.trees.bsp.recipe import SPLITTERS, UNWEIGHING, Recipe, as_order, as_regions
 from planecut.trees.bsp.shadow_volume import ShadowVolume
 from planecut.trees.bsp.solids import Solid
 from planecut.trees.bsp.space import ROUNDING, as_box, as_distance, as_row_pairs, as_rows
@@ -79,6 +80,7 @@ class BSPTree(Structure):
         contents = Contents.of(geometry)
         if splitter is None:
             splitter = "hybrid" if order is None else "given"
+        check_choice("splitter", splitter, SPLITTERS)
         if splitter in UNWEIGHING and (candidates is not None or balance is not None):
             raise InputError(
                 f"the splitter {splitter!r} weighs no planes, so it takes no candidates or balance"
@@ -136,7 +138,7 @@ class BSPTree(Structure):
         """
         layout = self.layout
         order = layout.fragments_among(layout.piece_order(eye, direction))
-        return order[::-1].copy() if front_to_back else order
+        return order[::-1].copy() if as_flag(front_to_back, "front_to_back") else order
 
     def leaf_of(self, points: ArrayLike) -> Indices:
         """The node number of the leaf that each of (..., d) points is in. A plane belongs to its front."""
@@ -241,6 +243,7 @@ class BSPTree(Structure):
         """Write the tree and its objects, whole or not at all. A texture becomes each face's mean colour."""
         from planecut.trees.bsp import storage
 
+        check_path("path", path)
         storage.write(self._as_it_stands(), path)
 
     @classmethod
@@ -248,6 +251,8 @@ class BSPTree(Structure):
         """Read what `save` wrote. No code in the file is run."""
         from planecut.trees.bsp import storage
 
+        check_path("path", path)
+        thread_count(threads)
         contents, recipe, core = storage.read(path)
         return cls._assembled(contents, recipe, threads, core)
 

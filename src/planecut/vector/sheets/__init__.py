@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from planecut.arguments import as_flag, as_name
 from planecut.errors import InputError, check_choice
 from planecut.scene.colors import INK_COLOR
-from planecut.scene.scene import UNITS, Scene, SceneLike, as_scene
+from planecut.scene.scene import Scene, SceneLike, as_scene
 from planecut.scene.section import Plane
+from planecut.scene.units import UNITS
 from planecut.settings import Settings
 from planecut.vector.drawing import Drawing, Item, Pen, placed
 from planecut.vector.edges.curves import KINDS
@@ -87,13 +89,14 @@ def sheet(
         options: those of `planecut.render` for lines, with lengths in millimetres; and `background` and
             `threads`. A `section` must be square to one of the views.
     """
-    scene = as_scene(scene)
+    scene, dimensions = as_scene(scene), as_flag(dimensions, "dimensions")
     size = paper_size(paper, landscape, usually_landscape=True)
     settings = page_settings("a sheet", "technical", _LINE_WIDTHS[max(size) > _LARGE_PAPER], options)
-    angle = angle or ("third" if paper_name(paper) in US_PAPERS else "first")
+    if angle is None:
+        angle = "third" if paper_name(paper) in US_PAPERS else "first"
     check_choice("angle", angle, ANGLES)
-    given_unit = unit or scene.unit
-    check_choice("unit", given_unit or "mm", tuple(UNITS))
+    given_unit = scene.unit if unit is None else unit
+    check_choice("unit", "mm" if given_unit is None else given_unit, tuple(UNITS))
     millimetres = UNITS[given_unit or "mm"]
 
     views = views_of(scene)
@@ -120,7 +123,7 @@ def sheet(
         "units": given_unit or "mm (assumed)",
         "size": paper_name(paper) or f"{size[0]:g} \u00d7 {size[1]:g}",
     }
-    texts = {label: "" if entry is None else str(entry) for label, entry in entries.items()}
+    texts = {label: as_name(entry, label) or "" for label, entry in entries.items()}
     items += title_block.items(size, texts, angle)
 
     result = Sheet(size, _by_layer(items, settings), background=settings.background, unit="mm")
