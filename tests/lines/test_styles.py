@@ -66,7 +66,7 @@ def test_pens_come_as_objects_colours_or_text():
         {"pens": {"creases": "red"}},
         {"pens": {"crease": "red:wide"}},
         {"pens": {"crease": "reddish"}},
-        {"pens": {"crease": pc.Pen(dashes=(0, 0))}},
+        {"pens": {"crease": pc.Pen()._replace(dashes=(0, 0))}},
         {"pens": ["red"]},
         {"line_width": 0},
         {"hatch_spacing": -1},

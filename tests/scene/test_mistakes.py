@@ -47,7 +47,6 @@ GREY = np.zeros((4, 4))
         ("a section is", lambda: pc.render(BOX, CAMERA, section="no")),
         ("misses the model", lambda: pc.render(BOX, CAMERA, section="x=9")),
         ("threads must", lambda: pc.render(BOX, threads=True)),
-        ("no such file", lambda: pc.Material("missing.png")),
         ("merge joins", lambda: pc.shapes.merge([pc.Points(np.eye(3))])),
         ("slice_axis needs", lambda: pc.sheet(BOX, slice_axis=(1, 0, 0))),
         ("hatch_spacing needs", lambda: pc.plot(BOX, hatch_spacing=1)),

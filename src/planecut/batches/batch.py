@@ -96,7 +96,7 @@ def batch(
             machine do, `threads` of them.
         options: those of `render`.
     """
-    names = [str(view).lower() for view in _as_list(views, "views")]
+    names: list[Any] = [str(view).lower() for view in _as_list(views, "views")]
     suffixes = [str(suffix).lower().removeprefix(".") for suffix in _as_list(formats, "formats")]
     sized = None if size is None else Size.parse(size) if isinstance(size, str | Size) else Size(size)
     recipe = _Recipe(

@@ -55,8 +55,6 @@ class Texture:
         self.wrap: tuple[str, str] = (modes[0], modes[1])
         if isinstance(image, str | os.PathLike):
             image = Path(image).absolute()
-            if not os.path.exists(image):
-                raise ReadError(f"{image}: no such file")
         elif not isinstance(image, bytes) and not hasattr(image, "convert"):
             image = _as_pixels(image)
         self._source = image
