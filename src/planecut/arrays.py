@@ -1,5 +1,6 @@
 """Array types, checks on arrays that users pass in, and ragged lists kept as values plus offsets."""
 
+import sys
 from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any, TypeVar
@@ -18,9 +19,23 @@ Bytes = NDArray[np.uint8]
 Scalar = TypeVar("Scalar", bound=np.generic)
 
 
+def has_mask(values: object) -> bool:
+    """Whether this is a masked array, or a list that holds one, with an entry masked."""
+    if "numpy.ma" not in sys.modules:  # It is slow to import, and whoever holds such an array has done so.
+        return False
+    rows = values if isinstance(values, list | tuple) else [values]
+    return any(issubclass(kind, np.ma.MaskedArray) for kind in set(map(type, rows))) and any(
+        map(np.ma.is_masked, rows)
+    )
+
+
 def as_floats(values: ArrayLike, what: str) -> Floats:
-    """A private float64 copy."""
+    """A private float64 copy. What is masked becomes NaN: the number under a mask means nothing."""
+    if isinstance(values, np.ndarray) and values.dtype.kind == "c":
+        raise InputError(f"{what} must be real numbers, not complex ones")
     try:
+        if has_mask(values):
+            return np.array(np.ma.array(values, np.float64).filled(np.nan), order="C")
         return np.array(values, dtype=np.float64, order="C")
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"{what} must be an array of numbers: {error}") from None
@@ -37,6 +52,7 @@ def as_points(values: ArrayLike, what: str, dimensions: int = 3) -> Floats:
     if not (points.min(initial=0) >= -limit and points.max(initial=0) <= limit):
         row = int(np.argmin((np.abs(points) <= limit).all(axis=1)))
         cause = f"is larger than {limit:g}" if np.isfinite(points[row]).all() else "is not finite"
+        cause += ", or is masked" * has_mask(values)
         raise InputError(f"{what}[{row}] {cause}: {points[row].tolist()}")
     return frozen(points)
 

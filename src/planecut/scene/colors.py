@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planecut.arrays import Bytes, Floats, Ints, as_floats, frozen
+from planecut.arrays import Bytes, Floats, Ints, as_floats, frozen, has_mask
 from planecut.errors import InputError
 
 Color = str | ArrayLike
@@ -39,13 +39,16 @@ def as_colors(colors: Colors) -> Floats:
         and colors
         and all(getattr(c, "dtype", None) == np.uint8 for c in colors)
     ):
-        numbers = np.array(colors)
+        numbers = np.ma.array(colors) if has_mask(colors) else np.array(colors)
     rgba = as_floats(numbers, "colours")
     rgba = np.empty((0, 4)) if rgba.shape == (0,) else np.atleast_2d(rgba)
     if rgba.ndim != 2 or rgba.shape[1] not in (3, 4):
         raise InputError(f"colours must be RGB or RGBA, with shape (n, 3) or (n, 4), not {np.shape(numbers)}")
     if getattr(numbers, "dtype", None) == np.uint8:
         rgba /= 255
+    if has_mask(colors):  # Clear, as Matplotlib paints a masked value.
+        rgba = np.pad(rgba, ((0, 0), (0, 4 - rgba.shape[1])), constant_values=1)
+        rgba[np.isnan(rgba).any(axis=1)] = 0
     valid = (rgba >= 0) & (rgba <= 1)
     if not valid.all():
         wrong = rgba[np.argmin(valid.all(axis=1))].tolist()

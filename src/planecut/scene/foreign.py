@@ -10,10 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from planecut.arrays import Floats, Ints, offsets_of, owners_of, take_runs
+from planecut.arrays import Bools, Floats, Ints, offsets_of, owners_of, take_runs
 from planecut.errors import InputError
 from planecut.scene.colors import as_colors, run_means
 from planecut.scene.lines import Lines, Points
+from planecut.scene.masks import masked_rows
 from planecut.scene.materials import Material
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Geometry, Scene, distinct_names
@@ -29,6 +30,7 @@ _UNIT_NAMES = {
     "feet": "ft",
 }
 _COLOR_ARRAYS = ("rgba", "rgb", "colors", "color")
+_GHOSTS, _HIDDEN_POINT, _HIDDEN_CELL = "vtkGhostType", 2, 32  # How VTK marks what is blanked.
 
 
 def convert(item: Any) -> Scene | None:
@@ -110,18 +112,47 @@ def _from_pyvista(item: Any, name: str | None) -> Iterator[Geometry]:
     elif _is_a(item, "pyvista", "PolyData"):
         yield from _from_polydata(item, name)
     elif _is_a(item, "pyvista", "PointSet"):
-        yield Points(item.points, _vtk_colors(item.point_data), name)
+        yield Points(_vtk_points(item), _vtk_colors(item.point_data), name)
     elif _is_a(item, "pyvista", "DataSet"):
-        recent = "algorithm" in inspect.signature(item.extract_surface).parameters
-        yield from _from_polydata(
-            item.extract_surface(**({"algorithm": "dataset_surface"} if recent else {})), name
-        )
+        data = _without_blanks(item)
+        recent = "algorithm" in inspect.signature(data.extract_surface).parameters
+        surface = data.extract_surface(**({"algorithm": "dataset_surface"} if recent else {}))
+        yield from _from_polydata(surface, name)
     else:
         raise InputError(f"a PyVista {type(item).__name__} has no geometry to draw")
 
 
+def _ghosts(arrays: Any, flags: int, count: int) -> Bools:
+    return np.asarray(arrays[_GHOSTS]) & flags > 0 if _GHOSTS in arrays else np.zeros(count, bool)
+
+
+def _blank_points(data: Any) -> Bools:
+    blank = _ghosts(data.point_data, _HIDDEN_POINT, data.n_points)
+    return blank if _is_a(data, "pyvista", "ImageData") else blank | np.isnan(data.points).any(axis=1)
+
+
+def _vtk_points(data: Any) -> Any:
+    """Masked where they are blanked or NaN."""
+    return masked_rows(np.asarray(data.points), _blank_points(data))
+
+
+def _without_blanks(data: Any) -> Any:
+    """Cells go before the surface is taken, so that a hole in a volume has walls."""
+    blank_points, blank_cells = _blank_points(data), _ghosts(data.cell_data, _HIDDEN_CELL, data.n_cells)
+    if not blank_points.any() and not blank_cells.any():
+        return data
+    marked = data.copy(deep=False)
+    marked.clear_data()
+    marked.point_data["blank"] = blank_points.astype(float)
+    blank_cells |= np.asarray(marked.point_data_to_cell_data()["blank"]) > 0
+    whole = data.copy(deep=False)
+    for arrays in (whole.point_data, whole.cell_data):
+        arrays.pop(_GHOSTS, None)
+    return whole.extract_cells(np.flatnonzero(~blank_cells))
+
+
 def _from_polydata(data: Any, name: str | None) -> Iterator[Geometry]:
-    vertices = np.asarray(data.points)
+    vertices, shown = _vtk_points(data), ~_ghosts(data.cell_data, _HIDDEN_CELL, data.n_cells)
     point_colors, cell_colors = _vtk_colors(data.point_data), _vtk_colors(data.cell_data)
     # VTK numbers its cells in this order.
     dots, lines, polygons, strips = (
@@ -139,7 +170,7 @@ def _from_polydata(data: Any, name: str | None) -> Iterator[Geometry]:
     offsets = offsets_of(np.concatenate([np.diff(polygons[1]), np.full(len(triangles), 3)]))
     strip_cells = np.repeat(np.arange(firsts[3], firsts[4]), np.maximum(np.diff(strips[1]) - 2, 0))
     cells, corners, offsets = _at_least(
-        3, np.concatenate([np.arange(firsts[2], firsts[3]), strip_cells]), corners, offsets
+        3, shown, np.concatenate([np.arange(firsts[2], firsts[3]), strip_cells]), corners, offsets
     )
     if len(cells):
         normals, uv = data.point_data.active_normals, data.active_texture_coordinates
@@ -153,18 +184,17 @@ def _from_polydata(data: Any, name: str | None) -> Iterator[Geometry]:
             uv=None if uv is None else np.nan_to_num(np.asarray(uv))[corners, :2],
             normals=None if normals is None else np.nan_to_num(np.asarray(normals))[corners],
         )
-    cells, corners, offsets = _at_least(2, np.arange(firsts[1], firsts[2]), *lines)
+    cells, corners, offsets = _at_least(2, shown, np.arange(firsts[1], firsts[2]), *lines)
     if len(cells):
         yield Lines(vertices[corners], colors_of(cells, corners, offsets), name, offsets=offsets)
-    if len(dots[0]):
-        yield Points(
-            vertices[dots[0]], colors_of(owners_of(dots[1]), dots[0], np.arange(len(dots[0]) + 1)), name
-        )
+    cells, corners, offsets = _at_least(1, shown, owners_of(dots[1]), dots[0], np.arange(len(dots[0]) + 1))
+    if len(cells):
+        yield Points(vertices[corners], colors_of(cells, corners, offsets), name)
 
 
-def _at_least(size: int, cells: Ints, corners: Ints, offsets: Ints) -> tuple[Ints, Ints, Ints]:
-    """Without the cells that have too few corners to draw. VTK's filters leave such."""
-    kept = np.flatnonzero(np.diff(offsets) >= size)
+def _at_least(size: int, shown: Bools, cells: Ints, corners: Ints, offsets: Ints) -> tuple[Ints, Ints, Ints]:
+    """The cells that are shown, and have enough corners to draw. VTK's filters leave some that do not."""
+    kept = np.flatnonzero((np.diff(offsets) >= size) & shown[cells])
     places, bounds = take_runs(offsets, kept)
     return cells[kept], corners[places], bounds
 
@@ -186,6 +216,6 @@ def _vtk_colors(arrays: Any) -> Floats | None:
             continue
         if values.dtype == np.uint8 and (named or key == arrays.active_scalars_name):
             return as_colors(values)
-        if named and values.min() >= 0 and values.max() <= 1:
-            return as_colors(values)
+        if named and not ((values < 0) | (values > 1)).any():
+            return as_colors(np.ma.masked_invalid(values))
     return None

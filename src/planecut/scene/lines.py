@@ -20,6 +20,7 @@ from planecut.arrays import (
 )
 from planecut.errors import InputError
 from planecut.scene.colors import INK_COLOR, Colors, colors_for
+from planecut.scene.masks import masked_rows, unbroken_runs, unmasked
 from planecut.scene.mesh import as_offsets
 from planecut.scene.transforms import Transformable
 
@@ -28,7 +29,7 @@ class Lines(Transformable):
     """Polylines.
 
     Args:
-        polylines: a list of (k, 3) arrays, or one such array.
+        polylines: a list of (k, 3) arrays, or one such array. A masked point breaks its polyline.
         colors: one colour, or one for each polyline.
         name: the part that they belong to.
         width: of the stroke, in pixels.
@@ -44,18 +45,20 @@ class Lines(Transformable):
         width: float = 1.5,
         offsets: ArrayLike | None = None,
     ) -> None:
-        if offsets is None:
-            self.vertices, bounds = _flatten(polylines)
-        else:
-            flat: Any = polylines
-            self.vertices, bounds = as_points(flat, "polylines"), as_offsets(offsets)
-            if bounds[-1] != len(self.vertices):
-                raise InputError(f"offsets must run from 0 to the number of points, {len(self.vertices)}")
+        flat, bounds = _flatten(polylines) if offsets is None else (polylines, as_offsets(offsets))
+        known, missing = unmasked(flat)
+        self.vertices = as_points(known, "polylines")
+        if bounds[-1] != len(self.vertices):
+            raise InputError(f"offsets must run from 0 to the number of points, {len(self.vertices)}")
         if (short := np.diff(bounds) < 2).any():
             number = int(np.argmax(short))
             raise InputError(f"polylines[{number}] has {np.diff(bounds)[number]} points, but needs 2 or more")
         self.offsets = frozen(bounds)
         self.colors = colors_for(INK_COLOR if colors is None else colors, len(bounds) - 1, "polylines")
+        if missing is not None:
+            kept, bounds, sources = unbroken_runs(missing, bounds)
+            self.vertices, self.offsets = frozen(self.vertices[kept]), frozen(bounds)
+            self.colors = frozen(self.colors[sources])
         self.name = as_name(name)
         self.width = as_positive(width, "width")
 
@@ -74,22 +77,31 @@ def segments_of(given: Sequence[Lines]) -> tuple[Floats, Ints]:
     return segments_along(vertices, offsets_of(sizes))
 
 
-def _flatten(polylines: Any) -> tuple[Floats, Ints]:
-    if isinstance(polylines, np.ndarray) and polylines.ndim == 3:
-        count, size, width = polylines.shape
-        return as_points(polylines.reshape(count * size, width), "polylines"), np.arange(count + 1) * size
+def _flatten(polylines: Any) -> tuple[Any, Ints]:
+    """All points end to end, with any mask that they have, and the offsets."""
+    if hasattr(polylines, "__array__") and (array := np.asanyarray(polylines)).size:
+        if array.ndim == 3:
+            count, size, width = array.shape
+            return array.reshape(count * size, width), np.arange(count + 1) * size
+        if array.ndim == 2:
+            return array, offsets_of([len(array)])
     given = as_list(polylines, "polylines", "(k, 3) arrays")
     if given and np.iterable(given[0]) and np.isscalar(next(iter(given[0]), None)):
         given = [given]
-    checked = [as_points(line, f"polylines[{number}]") for number, line in enumerate(given)]
-    return frozen(joined(checked, np.empty((0, 3)))), offsets_of([len(line) for line in checked])
+    checked, gaps = [], []
+    for number, line in enumerate(given):
+        known, missing = unmasked(line)
+        checked.append(as_points(known, f"polylines[{number}]"))
+        gaps.append(np.zeros(len(checked[-1]), bool) if missing is None else missing)
+    flat = masked_rows(joined(checked, np.empty((0, 3))), joined(gaps, np.empty(0, bool)))
+    return flat, offsets_of([len(line) for line in checked])
 
 
 class Points(Transformable):
     """Dots, each drawn whole when its centre is visible.
 
     Args:
-        xyz: (n, 3) positions.
+        xyz: (n, 3) positions. Masked ones are left out.
         colors: one colour, or one for each point.
         name: the part that they belong to.
         size: a dot's diameter, in pixels.
@@ -98,8 +110,11 @@ class Points(Transformable):
     def __init__(
         self, xyz: ArrayLike, colors: Colors | None = None, name: str | None = None, *, size: float = 4.0
     ) -> None:
-        self.vertices = as_points(xyz, "xyz")
+        known, missing = unmasked(xyz)
+        self.vertices = as_points(known, "xyz")
         self.colors = colors_for(INK_COLOR if colors is None else colors, len(self.vertices), "points")
+        if missing is not None:
+            self.vertices, self.colors = frozen(self.vertices[~missing]), frozen(self.colors[~missing])
         self.name = as_name(name)
         self.size = as_positive(size, "size")
 

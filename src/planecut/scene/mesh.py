@@ -12,20 +12,24 @@ from numpy.typing import ArrayLike, NDArray
 from planecut import limits
 from planecut.arguments import as_name
 from planecut.arrays import (
+    Bools,
     Floats,
     Indices,
     Ints,
     as_floats,
     as_points,
     frozen,
+    has_mask,
     normalized,
     offsets_of,
     owners_of,
     split_runs,
+    take_runs,
 )
 from planecut.errors import InputError
 from planecut.scene.colors import SURFACE_COLOR, Colors, as_colors, colors_for, run_means
 from planecut.scene.face_colors import face_colors_of
+from planecut.scene.masks import unmasked, unpadded
 from planecut.scene.materials import PLAIN, Material
 from planecut.scene.planar import Blend
 from planecut.scene.self_crossings import Rerouted, rerouted
@@ -38,7 +42,7 @@ class Mesh(Transformable):
     A face that crosses itself gets a corner at each crossing, and is filled by the even-odd rule.
 
     Args:
-        vertices: (n, 3) positions.
+        vertices: (n, 3) positions. In a masked array, the faces at a masked vertex are left out.
         faces: (m, k) vertex numbers, or a list of lists of any lengths from 3.
         colors: one colour, or one for each face. One for each vertex also serves, if n differs from m.
         name: the part that this mesh belongs to. Meshes of one name are one part.
@@ -68,6 +72,10 @@ class Mesh(Transformable):
         normals: ArrayLike | None = None,
         material: Material | None = None,
     ) -> None:
+        vertices, missing = unmasked(vertices)
+        lacking = None
+        if offsets is None and isinstance(faces, np.ndarray) and faces.ndim == 2 and has_mask(faces):
+            faces, offsets, lacking = unpadded(faces)
         self.vertices = as_points(vertices, "vertices")
         flat, bounds = _flatten(faces) if offsets is None else (_flat_corners(faces), as_offsets(offsets))
         self.corners = frozen(_checked_corners(flat, bounds, len(self.vertices)))
@@ -97,8 +105,20 @@ class Mesh(Transformable):
             colors = (1, 1, 1) if textured else SURFACE_COLOR
         self.base_colors: Floats = colors_for(colors, self.face_count, "faces")
         self._unmoved: Mesh | None = None
+        if missing is not None or lacking is not None:
+            self._leave_holes(missing, lacking)
         if faces_uncrossed := rerouted(self.vertices, self.corners, self.offsets):
             self._reroute(faces_uncrossed)
+
+    def _leave_holes(self, missing_vertices: Bools | None, lacking_faces: Bools | None) -> None:
+        holes = np.zeros(self.face_count, bool) if lacking_faces is None else lacking_faces
+        if missing_vertices is not None:
+            holes[owners_of(self.offsets)[missing_vertices[self.corners]]] = True
+        places, offsets = take_runs(self.offsets, np.flatnonzero(~holes))
+        self.corners, self.offsets = frozen(self.corners[places]), frozen(offsets)
+        self.base_colors = frozen(self.base_colors[~holes])
+        self.uv = None if self.uv is None else frozen(self.uv[places])
+        self.normals = None if self.normals is None else frozen(self.normals[places])
 
     def _reroute(self, faces: Rerouted) -> None:
         """A crossing becomes a new vertex, after those that were given."""
@@ -115,7 +135,8 @@ class Mesh(Transformable):
         self.normals = None if self.normals is None else frozen(normalized(blend.of(self.normals)))
 
     def _for_corners(self, values: ArrayLike, what: str, width: int) -> Floats:
-        given = as_floats(values, what)
+        given = np.ma.filled(values, 0) if isinstance(values, np.ndarray) and has_mask(values) else values
+        given = as_floats(given, what)
         is_by_face = given.ndim == 3 and given.shape[2] == width
         rows = as_points(given.reshape(-1, width) if is_by_face else given, what, width)
         if len(rows) == len(self.corners):
@@ -203,7 +224,11 @@ def as_offsets(offsets: ArrayLike) -> Ints:
 
 
 def _flat_corners(faces: Any) -> NDArray[Any]:
-    return faces if isinstance(faces, np.ndarray) else as_floats(faces, "flat faces")
+    return (
+        np.asarray(faces)
+        if isinstance(faces, np.ndarray) and not has_mask(faces)
+        else as_floats(faces, "flat faces")
+    )
 
 
 def _flatten(faces: Any) -> tuple[NDArray[Any], Ints]:
@@ -211,7 +236,7 @@ def _flatten(faces: Any) -> tuple[NDArray[Any], Ints]:
         if faces.ndim != 2:
             raise InputError(f"faces must have shape (m, k) or be a list of lists, not shape {faces.shape}")
         limits.check_faces(len(faces))
-        return faces.reshape(-1), np.arange(len(faces) + 1, dtype=np.int64) * faces.shape[1]
+        return np.asarray(faces).reshape(-1), np.arange(len(faces) + 1, dtype=np.int64) * faces.shape[1]
     try:
         limits.check_faces(len(faces))
         return np.array(list(chain.from_iterable(faces))), offsets_of([len(face) for face in faces])

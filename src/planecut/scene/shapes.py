@@ -121,7 +121,8 @@ def height_field(
 ) -> Mesh:
     """The surface through heights `z[row, column]`, as quadrilaterals, row by row.
 
-    `x` and `y` have the shape of `z`, or give one value for each column and each row.
+    `x` and `y` have the shape of `z`, or give one value for each column and each row. A masked value or
+    a NaN leaves a hole, as in `grid`.
     """
     xs, ys, zs = as_floats(x, "x"), as_floats(y, "y"), as_floats(z, "z")
     try:
@@ -134,9 +135,12 @@ def height_field(
 
 
 def grid(points: ArrayLike, *, colors: Colors | None = None, name: str | None = None) -> Mesh:
-    """The open surface through (rows, columns, 3) points, as quadrilaterals, row by row."""
+    """The open surface through (rows, columns, 3) points, as quadrilaterals, row by row.
+
+    Those at a point that is masked or NaN are left out. `colors` are given as for the whole grid.
+    """
     lattice = _as_lattice(points, "points", columns=2)
-    return Mesh(lattice.reshape(-1, 3), _quads(_numbers(lattice)), colors, name)
+    return _mesh_with_holes(lattice, _quads(_numbers(lattice)), colors, name)
 
 
 def loft(
@@ -149,9 +153,7 @@ def loft(
     lattice, caps = _as_lattice(rings, "rings", columns=3), as_flag(caps, "caps")
     numbers = _numbers(lattice)
     sides = _quads(_wrapped(numbers, axis=1))
-    return Mesh(
-        lattice.reshape(-1, 3), [*sides, numbers[0, ::-1], numbers[-1]] if caps else sides, colors, name
-    )
+    return _mesh_with_holes(lattice, [*sides, numbers[0, ::-1], numbers[-1]] if caps else sides, colors, name)
 
 
 def polygon(
@@ -281,6 +283,19 @@ def _as_lattice(points: ArrayLike, what: str, columns: int) -> Floats:
     if lattice.ndim != 3 or lattice.shape[0] < 2 or lattice.shape[1] < columns or lattice.shape[2] != 3:
         raise InputError(f"{what} must have shape (2 or more, {columns} or more, 3), not {lattice.shape}")
     return lattice
+
+
+def _mesh_with_holes(
+    lattice: Floats, faces: Ints | list[Ints], colors: Colors | None, name: str | None
+) -> Mesh:
+    points = lattice.reshape(-1, 3)
+    if not (missing := np.isnan(points)).any():
+        return Mesh(points, faces, colors, name)
+    if (
+        isinstance(colors, np.ndarray) and colors.dtype.kind == "f"
+    ):  # Made from the heights, they lack the same.
+        colors = np.ma.masked_invalid(colors)
+    return Mesh(np.ma.array(points, mask=missing), faces, colors, name)
 
 
 def _at_height(points: Floats, z: float) -> Floats:
