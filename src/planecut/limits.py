@@ -11,6 +11,9 @@ MAX_FILE_BYTES = 8 << 30
 MAX_OBJECTS = 1_000_000
 """Meshes and instances that a file may hold."""
 
+MAX_TEXTURE_PIXELS = 1 << 30
+"""Pixels in all the textures of one model or scene file."""
+
 MAX_CUT_PIECES = 3_000_000
 """Pieces that cutting may add to one view, on top of one for each triangle."""
 

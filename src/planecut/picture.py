@@ -39,7 +39,7 @@ class Picture:
         """The picture as vectors."""
         module = import_module(_VECTOR_MODULES[vector_method(self.settings)])
         drawing: Drawing = module.draw(self.scene, self.camera, self.settings)
-        return drawing
+        return drawing.made_from(self.scene.sources)
 
     @once
     def image(self) -> "Image":

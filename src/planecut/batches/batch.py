@@ -5,30 +5,33 @@ import logging
 import os
 import pickle
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from importlib import metadata
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from planecut import jobs
 from planecut.arguments import as_list, check_path
 from planecut.batches import turntables, workers
-from planecut.batches.ledger import Ledger, Stamps, open_ledger, stamps_of
+from planecut.batches.ledger import Ledger, Stamps, open_ledger, path_from, stamps_of
 from planecut.errors import Error, InputError, WriteError, check_choice
 from planecut.picture import FORMATS, render
 from planecut.readers import FORMATS as MODEL_FORMATS
-from planecut.readers import load
-from planecut.readers.files import consulted_files
+from planecut.readers import load, roots_of
+from planecut.readers.files import reading
 from planecut.scene.camera import VIEWS
 from planecut.scene.lights import Light
 from planecut.scene.scene import Scene
 from planecut.viewpoint import Size, Triple, Viewpoint
-from planecut.writers.atomic import PathLike
+from planecut.writers.atomic import PathLike, check_outputs, protecting
 
 _log = logging.getLogger("planecut")
+
+Result = TypeVar("Result")
 
 
 @dataclass
@@ -63,6 +66,12 @@ class _Task(NamedTuple):
     pictures: dict[str, str | None]
     """The view of each file name."""
     recipe: _Recipe
+    root: Path | None
+
+    def paths(self, file: str) -> list[Path]:
+        """What is written for one of the pictures."""
+        path, frames = self.folder / file, self.recipe.frames
+        return [path] if frames is None else turntables.frame_paths(path, frames)
 
 
 def batch(
@@ -78,6 +87,7 @@ def batch(
     lights: Iterable[Light] = (),
     turntable: int | None = None,
     fps: float = 20,
+    root: PathLike | None = None,
     executor: Executor | None = None,
     **options: Any,
 ) -> BatchReport:
@@ -92,6 +102,7 @@ def batch(
         size, fov, ortho, up: as for `Camera.fit`. The size may also be one on paper, such as "90x60mm".
         lights: in place of each scene's own.
         turntable: make each picture a turn of this many frames; see `turntable`.
+        root: as for `load`.
         executor: runs one task for each model, and must see the same files. By default, processes on this
             machine do, `threads` of them.
         options: those of `render`.
@@ -113,6 +124,7 @@ def batch(
     for model in models:
         check_path("a model", model)
     sources = [source for model in models for source in _sources(os.fspath(model))]
+    allowed = next(iter(roots_of(root)), None)
     output = Path(os.path.realpath(folder))
     try:
         output.mkdir(parents=True, exist_ok=True)
@@ -121,20 +133,25 @@ def batch(
 
     pictures = {f"-{view or 'view'}.{suffix}": view for view in names or [None] for suffix in suffixes}
     with open_ledger(output) as ledger:
-        run = _Run(ledger, output, recipe, len(sources))
-        for task, outcome in _outcomes(run.tasks(sources, pictures), executor, options.get("threads")):
-            run.finish(task, outcome)
+        run = _Run(ledger, output, recipe, len(sources), executor)
+        run.draw(run.tasks(sources, pictures, allowed))
     return run.report
 
 
 class _Run:
-    def __init__(self, ledger: Ledger, folder: Path, recipe: _Recipe, models: int) -> None:
+    def __init__(
+        self, ledger: Ledger, folder: Path, recipe: _Recipe, models: int, executor: Executor | None
+    ) -> None:
         self._ledger, self._folder, self._recipe, self._models = ledger, folder, recipe, models
         self._digest = recipe.digest()
-        self._done = 0
+        self._executor, self._done = executor, 0
+        self._finished: list[str] = []
+        self._failed: list[_Task] = []
         self.report = BatchReport()
 
-    def tasks(self, sources: list[str], pictures: dict[str, str | None]) -> Iterator[_Task]:
+    def tasks(
+        self, sources: list[str], pictures: dict[str, str | None], root: Path | None
+    ) -> Iterator[_Task]:
         """One for each model that has pictures left to draw."""
         seen = set()
         for given in sources:
@@ -146,19 +163,81 @@ class _Run:
                 file: view for file, view in files.items() if not self._ledger.is_current(file, self._digest)
             }
             self.report.skipped += len(files) - len(wanted)
+            self._finished += files.keys() - wanted.keys()
             if wanted:
-                yield _Task(given, source, self._folder, wanted, self._recipe)
+                yield _Task(given, source, self._folder, wanted, self._recipe, root)
             else:
                 self._advance()
 
-    def finish(self, task: _Task, outcome: dict[str, Stamps] | BaseException) -> None:
+    def draw(self, tasks: Iterator[_Task]) -> None:
+        """A file in a picture's way may be another model's texture, so that picture waits for the rest."""
+        waiting: list[_Task] = []
+
+        def is_clear(task: _Task) -> bool:
+            if any(self._ledger.is_in_the_way(file, task.paths(file)) for file in task.pictures):
+                waiting.append(task)
+                return False
+            return True
+
+        self._draw_all(filter(is_clear, tasks))
+        if waiting:
+            with protecting(self._files_read(waiting + self._failed)):
+                harmless = list(filter(self._may_write, waiting))
+            self._draw_all(iter(harmless))
+
+    def _draw_all(self, tasks: Iterator[_Task]) -> None:
+        for task, outcome in self._outcomes(_draw, tasks):
+            self._finish(task, outcome)
+
+    def _files_read(self, unrecorded: list[_Task]) -> set[Path]:
+        """By all models. The ledger knows those of finished pictures, and the others are loaded to see."""
+        files = {
+            self._folder / path
+            for file in self._finished
+            for path in self._ledger.stamps(file)
+            if path != file and not turntables.is_frame_of(Path(path), Path(file))
+        }
+        for task, outcome in self._outcomes(_files_of, iter(unrecorded)):
+            files |= {Path(task.source)} if isinstance(outcome, BaseException) else outcome
+        return files
+
+    def _may_write(self, task: _Task) -> bool:
+        try:
+            check_outputs(path for file in task.pictures for path in task.paths(file))
+        except WriteError as error:
+            self._finish(task, error)
+            return False
+        return True
+
+    def _outcomes(
+        self, work: Callable[[_Task], Result], tasks: Iterator[_Task]
+    ) -> Iterator[tuple[_Task, Result | BaseException]]:
+        threads = self._recipe.options.get("threads")
+        if self._executor:
+            return workers.on_executor(
+                work, (_on_threads(task, threads or 1) for task in tasks), self._executor
+            )
+        cores = jobs.thread_count(threads)
+        first = list(islice(tasks, cores))
+        if not first:
+            return iter(())
+        # Fewer models than cores share out the cores.
+        return workers.on_this_machine(
+            work, (_on_threads(task, cores // len(first)) for task in chain(first, tasks)), len(first)
+        )
+
+    def _finish(self, task: _Task, outcome: dict[str, Stamps] | BaseException) -> None:
         if isinstance(outcome, BaseException):
+            if isinstance(outcome, MemoryError):
+                outcome = Error("out of memory")
+            self._failed.append(task)
             text = str(outcome) if isinstance(outcome, Error) else f"{type(outcome).__name__}: {outcome}"
             cause = self.report.failures[task.given] = " ".join(text.removeprefix(f"{task.source}: ").split())
             _log.error("%s: %s", task.given, cause)
         else:
             for file, stamps in outcome.items():
                 self._ledger.record(file, self._digest, stamps)
+            self._finished += outcome
             self.report.drawn += len(outcome)
         self._advance()
 
@@ -177,22 +256,7 @@ def _identify(given: str, folder: Path) -> tuple[str, str, str]:
     if not path.suffix or not os.path.lexists(path):
         return given, given, stem
     source = Path(os.path.realpath(path.parent), path.name)
-    return f"{source}{choice}", os.path.relpath(source, folder) + choice, stem
-
-
-def _outcomes(
-    tasks: Iterator[_Task], executor: Executor | None, threads: int | None
-) -> Iterator[tuple[_Task, dict[str, Stamps] | BaseException]]:
-    if executor:
-        return workers.on_executor(_draw, (_on_threads(task, threads or 1) for task in tasks), executor)
-    cores = jobs.thread_count(threads)
-    first = list(islice(tasks, cores))
-    if not first:
-        return iter(())
-    # Fewer models than cores share out the cores.
-    return workers.on_this_machine(
-        _draw, (_on_threads(task, cores // len(first)) for task in chain(first, tasks)), len(first)
-    )
+    return f"{source}{choice}", path_from(folder, source) + choice, stem
 
 
 def _on_threads(task: _Task, threads: int) -> _Task:
@@ -202,9 +266,9 @@ def _on_threads(task: _Task, threads: int) -> _Task:
 def _draw(task: _Task) -> dict[str, Stamps]:
     """Runs on a worker. For each picture, returns the state of the files that it was made from and into."""
     recipe = task.recipe
-    with consulted_files() as consulted:
-        scene = load(task.source)
-    sources = stamps_of(consulted, task.folder)
+    with reading() as read:
+        scene = load(task.source, task.root)
+    sources = stamps_of(read.consulted, task.folder)
     if recipe.lights:
         scene = Scene(scene, lights=recipe.lights, camera=scene.camera)
     made = {}
@@ -220,6 +284,13 @@ def _draw(task: _Task) -> dict[str, Stamps]:
             )
         made[file] = sources | stamps_of(paths, task.folder)
     return made
+
+
+def _files_of(task: _Task) -> frozenset[Path]:
+    """Runs on a worker. The files that the model reads, as far as it can be read."""
+    with reading() as read, suppress(Error):
+        load(task.source, task.root)
+    return read.sources
 
 
 def _check(recipe: _Recipe, views: list[str], suffixes: list[str]) -> None:

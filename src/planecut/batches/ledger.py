@@ -30,7 +30,15 @@ PRAGMA user_version = {_VERSION};
 
 
 def stamps_of(paths: Iterable[Path], folder: Path) -> Stamps:
-    return {os.path.relpath(path, folder): _stamp(path) for path in paths}
+    return {path_from(folder, path): _stamp(path) for path in paths}
+
+
+def path_from(folder: Path, path: Path) -> str:
+    """Relative, so that models and pictures can move together. Between Windows drives no such path exists."""
+    try:
+        return os.path.relpath(path, folder)
+    except ValueError:
+        return str(path.absolute())
 
 
 def _stamp(path: Path) -> list[int] | None:
@@ -72,6 +80,16 @@ class Ledger:
         return row is not None and all(
             _stamp(self._folder / path) == stamp for path, stamp in json.loads(row[0]).items()
         )
+
+    def stamps(self, file: str) -> Stamps:
+        """Of the files that this picture was last made from and into."""
+        row = self._database.execute("SELECT stamps FROM pictures WHERE file = ?", [file]).fetchone()
+        return dict(json.loads(row[0])) if row else {}
+
+    def is_in_the_way(self, file: str, paths: list[Path]) -> bool:
+        """Whether the picture's paths hold anything but what was written there for it."""
+        stamps = self.stamps(file)
+        return any(_stamp(path) not in (None, stamps.get(path.name)) for path in paths)
 
     def record(self, file: str, recipe: str, stamps: Stamps) -> None:
         self._database.execute(

@@ -1,6 +1,8 @@
 """Turntables: a camera's way around a scene, as numbered frames or one animated file."""
 
 import io
+import logging
+import re
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
 from functools import partial
@@ -20,7 +22,7 @@ from planecut.scene.scene import Scene, SceneLike, as_scene
 from planecut.scene.transforms import rotation
 from planecut.viewpoint import Viewpoint
 from planecut.writers import format_of
-from planecut.writers.atomic import PathLike, write_atomically
+from planecut.writers.atomic import PathLike, check_outputs, write_atomically
 from planecut.writers.page import Page
 
 ANIMATED_FORMATS = ("gif", "webp")
@@ -117,6 +119,7 @@ def turntable(
     scene = as_scene(scene)
     check_camera(camera)
     check_executor(executor)
+    check_outputs(paths, scene.sources)
     camera = camera or first_camera(scene, Viewpoint())
     Page.fitting(camera.size, "px", width, height)
     suffix = paths[0].suffix[1:].lower()
@@ -130,12 +133,31 @@ def turntable(
     run = executor.map if executor else map
     if suffix not in ANIMATED_FORMATS:
         list(_reported(run(partial(_save_frame, scene, options, width, height), cameras, paths), frames))
+        _warn_of_other_frames(Path(path), paths)
         return paths
     if suffix == "gif" and options.get("background") is None:
         options["background"] = "white"  # GIF has no partly transparent pixels for the silhouette.
     pictures = list(_reported(run(partial(_pixels_of_frame, scene, options), cameras), frames))
     _write_animation(pictures, path, suffix, fps)
     return paths
+
+
+def is_frame_of(file: Path, path: Path) -> bool:
+    """Whether a turntable of any length that is written to `path` could have a frame of this name."""
+    return bool(re.fullmatch(rf"{re.escape(path.stem)}-\d{{3,}}{re.escape(path.suffix)}", file.name))
+
+
+def _warn_of_other_frames(path: Path, written: list[Path]) -> None:
+    """They may be anyone's files, so they stay. But whatever makes a film of the frames would take them."""
+    following = written[-1].with_stem(f"{path.stem}-{len(written):03}")
+    longer = (path.with_stem(f"{path.stem}-{0:0{digits}}") for digits in range(3, 7))
+    others = [file for file in (following, *longer) if file != written[0] and file.exists()]
+    if others:
+        logging.getLogger("planecut").warning(
+            "%s and any frames after it are not of this turntable, which has %d: remove them if they are old",
+            others[0],
+            len(written),
+        )
 
 
 def _save_frame(

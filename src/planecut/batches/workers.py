@@ -1,9 +1,17 @@
 """Running very many tasks on an executor, a window at a time, through the deaths of workers."""
 
+import _thread
+import logging
+import os
+import signal
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import contextmanager
+from functools import partial
+from multiprocessing.connection import Connection, Pipe, wait
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
@@ -15,7 +23,8 @@ Result = TypeVar("Result")
 _WINDOW = (
     4096  # Tasks in flight on an executor of unknown size: enough for a large cluster, and little memory.
 )
-_CONNECT_SECONDS = 10
+_CONNECT_SECONDS, _POLL_SECONDS, _UNWIND_SECONDS = 10, 2, 1
+_stopping = threading.Event()  # In a worker.
 
 
 def on_executor(
@@ -32,6 +41,7 @@ def on_this_machine(
     work: Callable[[Task], Result], tasks: Iterator[Task], processes: int
 ) -> Iterator[tuple[Task, Result | BaseException]]:
     """The same on worker processes. When one dies, the tasks in flight run again alone, to find the cause."""
+    work = partial(_unless_stopping, work)
     suspects: deque[Task] = deque()
     while True:
         alone = bool(suspects)
@@ -56,21 +66,76 @@ def cluster(address: str) -> Iterator[Executor]:
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise Error(f"cannot reach the scheduler at {address}: {error}") from error
+    over = threading.Event()
     with client:
-        yield client.get_executor(pure=False)
+        threading.Thread(target=_tell_of_waiting, args=(client, address, over), daemon=True).start()
+        try:
+            yield client.get_executor(pure=False)
+        finally:
+            over.set()
+
+
+def _tell_of_waiting(client: Any, address: str, over: threading.Event) -> None:
+    """Dask holds tasks for as long as it has no workers, and says nothing."""
+    was_idle = False
+    while not over.is_set():
+        try:
+            is_idle = not client.nthreads()
+        except Exception:  # The connection is gone, which the batch reports.
+            return
+        if is_idle and not was_idle:
+            logging.getLogger("planecut").warning(
+                "waiting for workers: the scheduler at %s has none", address
+            )
+        was_idle = is_idle
+        over.wait(_POLL_SECONDS)
 
 
 @contextmanager
 def _pool(processes: int) -> Iterator[Executor]:
     import loky  # Unlike the standard pool, it neither forks nor needs a guard in the caller's script.
 
-    pool = loky.ProcessPoolExecutor(processes, env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"})
+    # Only this process holds the pipe open, so the workers see it close however this process ends.
+    lifeline, held = Pipe(duplex=False)
+    with lifeline, held:
+        pool = loky.ProcessPoolExecutor(
+            processes,
+            initializer=_end_with_parent,
+            initargs=(lifeline,),
+            env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
+        )
+        try:
+            yield pool
+        except BaseException:
+            pool.shutdown(kill_workers=True)
+            raise
+        pool.shutdown()
+
+
+def _end_with_parent(lifeline: Connection) -> None:
+    """Runs on a worker. Its task is unwound first, which removes its drafts and ends its own children."""
+
+    def stop(*_: object) -> None:
+        _stopping.set()
+        raise SystemExit(1)
+
+    def watch() -> None:
+        wait([lifeline])
+        _thread.interrupt_main(signal.SIGTERM)
+        time.sleep(_UNWIND_SECONDS)
+        os._exit(1)
+
+    signal.signal(signal.SIGTERM, stop)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _unless_stopping(work: Callable[[Task], Result], task: Task) -> Result:
+    """Runs on a worker, which would otherwise take any exception as the task's and go on to the next."""
     try:
-        yield pool
-    except BaseException:
-        pool.shutdown(kill_workers=True)
-        raise
-    pool.shutdown()
+        return work(task)
+    finally:
+        if _stopping.is_set():
+            os._exit(1)
 
 
 def _windowed(

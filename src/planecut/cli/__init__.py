@@ -1,5 +1,11 @@
 """The `planecut` command. Each subcommand is a module here that defines `command`."""
 
+import errno
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import Any
 
@@ -9,10 +15,40 @@ from planecut.cli.progress import progress_bar
 from planecut.errors import Error
 
 _COMMANDS = ("render", "info", "sheet", "plot", "tree", "compare", "view", "dungeon", "image", "batch")
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+@contextmanager
+def _unwinding_on_terminate() -> Iterator[None]:
+    """SIGTERM then ends child processes and removes drafts, as Ctrl-C does."""
+    is_ours = threading.current_thread() is threading.main_thread()
+    if not is_ours or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
+        yield
+        return
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
 class _Commands(click.Group):
-    """Imports a subcommand when it is called, and shows a planecut error as one line."""
+    """Imports a subcommand when it is called, and shows whatever is no bug of planecut's as one line."""
+
+    def main(self, *args: Any, **options: Any) -> Any:
+        try:
+            with _unwinding_on_terminate():
+                return super().main(*args, **options)
+        except MemoryError:
+            cause = "out of memory: try a smaller model or picture, or fewer --threads"
+        except OSError as error:
+            if error.errno not in _NO_ROOM:
+                raise
+            cause = f"cannot write the output: {error.strerror}"
+            with suppress(OSError):  # Or Python would try again as it exits, and complain again.
+                sys.stdout.close()
+        click.ClickException(cause).show()
+        raise SystemExit(1)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)

@@ -7,7 +7,7 @@ import click
 
 from planecut.batches.batch import batch
 from planecut.batches.workers import cluster
-from planecut.cli.options import lens_options, threads_option, turntable_options
+from planecut.cli.options import lens_options, root_option, threads_option, turntable_options
 from planecut.cli.render import picture_options
 from planecut.errors import InputError, ReadError
 from planecut.scene.camera import VIEWS
@@ -39,6 +39,7 @@ from planecut.scene.camera import VIEWS
 @click.option(
     "--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, which must see the same files."
 )
+@root_option
 @threads_option
 def command(
     models: tuple[str, ...],

@@ -7,13 +7,14 @@ from typing import Any
 
 import click
 
-from planecut.cli.options import camera_options, threads_option
+from planecut.cli.options import camera_options, root_option, threads_option
 from planecut.errors import InputError
 from planecut.raster.comparison import PANEL_SIZE, compare
 from planecut.raster.settings import COLOR_FORMATS
 from planecut.readers import load
 from planecut.viewpoint import Size, Viewpoint
 from planecut.writers import format_of
+from planecut.writers.atomic import check_outputs
 
 
 @click.command("compare")
@@ -21,8 +22,11 @@ from planecut.writers import format_of
 @click.option("-o", "--output", metavar="FILE", help="The sheet, such as sheet.png.  [default: compare.png]")
 @camera_options
 @click.option("--cull", is_flag=True, help="Leave out faces that are seen from behind.")
+@root_option
 @threads_option
-def command(model: str, output: str | None, cull: bool, threads: int | None, **options: Any) -> None:
+def command(
+    model: str, output: str | None, cull: bool, root: str | None, threads: int | None, **options: Any
+) -> None:
     """Draw MODEL by every method, mark the wrong pixels, and measure every kind of index.
 
     Each picture has 400x400 pixels unless --size says otherwise.
@@ -32,7 +36,8 @@ def command(model: str, output: str | None, cull: bool, threads: int | None, **o
     viewpoint = Viewpoint.taken_from(options)
     if any(viewpoint.paper.values()):
         raise InputError("the pictures of a comparison are measured in pixels: give --size as in 400x300")
-    scene = load(model)
+    scene = load(model, root)
+    check_outputs([path], scene.sources)
     if viewpoint.size is None and scene.camera is None:
         viewpoint = replace(viewpoint, size=Size(PANEL_SIZE))
     comparison = compare(scene, viewpoint.camera(scene), cull=cull, threads=threads)

@@ -6,6 +6,7 @@ import click
 
 from planecut.plane.dungeons.dungeon import DEFAULT_SIZE, FORMATS, dungeon
 from planecut.writers import format_of
+from planecut.writers.atomic import check_outputs
 
 _PICTURES = ("svg", "pdf", "png")
 
@@ -54,6 +55,7 @@ def command(
     are_pictures = [format_of(output, FORMATS) in _PICTURES for output in outputs]
     if partition and not any(are_pictures):
         raise click.UsageError("--partition needs a picture to draw in: -o FILE.svg, .pdf or .png")
+    check_outputs(outputs)
     made = dungeon(*size, seed, min_leaf=min_leaf, split_ratio=split_ratio, fill=fill)
     for output, is_picture in zip(outputs, are_pictures, strict=True):
         made.save(output, partition=partition and is_picture)

@@ -16,7 +16,7 @@ from planecut.raster.settings import COLOR_FORMATS
 from planecut.readers.files import read_bytes, within
 from planecut.viewpoint import Size
 from planecut.writers import format_of
-from planecut.writers.atomic import write_atomically
+from planecut.writers.atomic import check_outputs, write_atomically
 from planecut.writers.pixels import write_colors
 
 _CODED = "bspi"
@@ -61,8 +61,7 @@ def command(
     with within(source):
         data = read_bytes(Path(source))
         original = None if data.startswith(MAGIC) else read_pixels(data)
-    if any(Path(output).exists() and Path(output).samefile(source) for output in outputs):
-        raise InputError(f"the output would replace {source}: give it another name")
+    check_outputs(outputs, [source])
 
     if original is not None:
         only_drawn = bool(formats) and formats <= set(_VECTORS)

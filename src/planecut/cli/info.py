@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from planecut.cli.options import root_option
+
 if TYPE_CHECKING:
     from planecut.scene.scene import Geometry, Scene
 
@@ -17,14 +19,15 @@ _LISTED_PARTS = 20
     "--all", "every_part", is_flag=True, help=f"List every part, not only the first {_LISTED_PARTS}."
 )
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with every part.")
-def command(model: str, every_part: bool, as_json: bool) -> None:
+@root_option
+def command(model: str, every_part: bool, as_json: bool, root: str | None) -> None:
     """Show MODEL's parts, faces and bounds, and whether it is closed.
 
     MODEL is a file, or demo:NAME.
     """
     from planecut.readers import load
 
-    facts = describe(load(model))
+    facts = describe(load(model, root))
     click.echo(json.dumps(facts, indent=2) if as_json else "\n".join(_lines(facts, every_part)))
 
 

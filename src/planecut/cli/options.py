@@ -50,4 +50,7 @@ turntable_options = with_options(
     ),
     click.option("--fps", type=float, default=20, help="Frames a second of a GIF or WebP.  [default: 20]"),
 )
+root_option = click.option(
+    "--root", metavar="FOLDER", help="Let a model read files in this folder too.  [default: only in its own]"
+)
 threads_option = click.option("--threads", type=int, metavar="N", help="[default: all cores]")

@@ -7,12 +7,13 @@ import click
 
 from planecut.cli.light_options import light_options, with_lights
 from planecut.cli.line_options import edge_options, given, paper_options
-from planecut.cli.options import camera_options, threads_option
+from planecut.cli.options import camera_options, root_option, threads_option
 from planecut.picture import FORMATS
 from planecut.readers import load
 from planecut.vector.plot import FIT_MARGIN, MARGIN, PAPER, PLOT_STYLES, PlotPage, plot
 from planecut.viewpoint import Size, Viewpoint
 from planecut.writers import format_of
+from planecut.writers.atomic import check_outputs
 
 
 @click.command("plot")
@@ -28,6 +29,7 @@ from planecut.writers import format_of
 @edge_options
 @camera_options
 @light_options
+@root_option
 @threads_option
 def command(model: str, output: str, **options: Any) -> None:
     """Draw MODEL for a pen plotter.
@@ -42,7 +44,8 @@ def command(model: str, output: str, **options: Any) -> None:
             replace(viewpoint, size=None),
         )
     page = PlotPage.of(options["paper"] or PAPER, options["landscape"], options["margin"])
-    scene = with_lights(load(model), options.pop("lamps"), options.pop("suns"))
+    scene = with_lights(load(model, options.pop("root")), options.pop("lamps"), options.pop("suns"))
+    check_outputs([output], scene.sources)
     if not (scene.camera or viewpoint.camera_name) or viewpoint.view or viewpoint.eye:
         viewpoint = replace(viewpoint, size=viewpoint.size or Size(page.pixels))
     camera = viewpoint.camera(scene, margin=FIT_MARGIN, section=options["section"])

@@ -7,7 +7,7 @@ from click.core import ParameterSource
 
 from planecut.cli.light_options import light_options, with_lights
 from planecut.cli.line_options import line_options
-from planecut.cli.options import camera_options, threads_option, turntable_options, with_options
+from planecut.cli.options import camera_options, root_option, threads_option, turntable_options, with_options
 from planecut.cli.pixel_options import buffer_options, buffer_paths, pixel_options
 from planecut.errors import InputError
 from planecut.picture import FORMATS, render
@@ -15,6 +15,7 @@ from planecut.readers import load
 from planecut.settings import METHODS, STYLES
 from planecut.viewpoint import Viewpoint
 from planecut.writers import format_of
+from planecut.writers.atomic import check_outputs
 
 picture_options = with_options(
     click.option("--style", type=click.Choice(STYLES, case_sensitive=False), help="[default: shaded]"),
@@ -41,6 +42,7 @@ picture_options = with_options(
 @light_options
 @buffer_options
 @turntable_options
+@root_option
 @threads_option
 def command(model: str, output: str, turntable: int | None, fps: float, **options: Any) -> None:
     """Draw MODEL: a file, or a built-in scene such as demo:part."""
@@ -54,7 +56,7 @@ def command(model: str, output: str, turntable: int | None, fps: float, **option
     ):
         raise InputError("--fps is for a turntable: give --turntable too")
     viewpoint = Viewpoint.taken_from(options)
-    scene = with_lights(load(model), options.pop("lamps"), options.pop("suns"))
+    scene = with_lights(load(model, options.pop("root")), options.pop("lamps"), options.pop("suns"))
     given = {name: value for name, value in options.items() if value is not None}
     if turntable is not None:
         from planecut.batches import turntables
@@ -62,6 +64,7 @@ def command(model: str, output: str, turntable: int | None, fps: float, **option
         camera = turntables.first_camera(scene, viewpoint)
         turntables.turntable(scene, output, turntable, camera, fps=fps, **viewpoint.paper, **given)
         return
+    check_outputs([output, *buffers.values()], scene.sources)
     picture = render(scene, viewpoint.camera(scene, section=options["section"]), **given)
     picture.save(output, **viewpoint.paper)
     for buffer, path in buffers.items():

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from planecut.cli.line_options import edge_options, given, paper_options
-from planecut.cli.options import threads_option
+from planecut.cli.options import root_option, threads_option
 from planecut.picture import FORMATS
 from planecut.readers import load
 from planecut.scene.scene import Scene
@@ -15,6 +15,7 @@ from planecut.vector.sheets import sheet
 from planecut.vector.sheets.layout import ANGLES
 from planecut.viewpoint import Triple
 from planecut.writers import format_of
+from planecut.writers.atomic import check_outputs
 
 
 @click.command("sheet")
@@ -44,6 +45,7 @@ from planecut.writers import format_of
     "--line-width", type=float, metavar="MM", help="Of visible edges.  [default: 0.35; 0.5 past A3]"
 )
 @edge_options
+@root_option
 @threads_option
 def command(model: str, output: str, up: Triple | None, **options: Any) -> None:
     """Draw an engineering sheet of MODEL.
@@ -53,4 +55,6 @@ def command(model: str, output: str, up: Triple | None, **options: Any) -> None:
     format_of(output, FORMATS)
     if options["title"] is None:
         options["title"] = Path(model.removeprefix("demo:")).stem
-    sheet(Scene(load(model), up=up), **given(options)).save(output, threads=options["threads"])
+    scene = Scene(load(model, options.pop("root")), up=up)
+    check_outputs([output], scene.sources)
+    sheet(scene, **given(options)).save(output, threads=options["threads"])

@@ -10,15 +10,17 @@ import numpy as np
 
 from planecut import jobs
 from planecut.arrays import Floats
-from planecut.cli.options import threads_option
+from planecut.cli.options import root_option, threads_option
 from planecut.errors import InputError, LimitError
 from planecut.raster.settings import PIXEL_FORMATS
 from planecut.readers import load
+from planecut.readers.files import reading
 from planecut.scene.scene import Scene
 from planecut.trees.bsp import SPLITTERS, BSPTree
 from planecut.trees.bsp.recipe import UNWEIGHING
 from planecut.viewpoint import Triple
 from planecut.writers import VECTOR_FORMATS, format_of
+from planecut.writers.atomic import check_outputs
 
 _SUFFIX = "bsp"
 _WALLS = "demo:walls"
@@ -62,6 +64,7 @@ _COLUMNS = {
 @click.option("--max-depth", type=int, metavar="N", help="Stop at this depth.")
 @click.option("--tolerance", type=float, help="Within which faces are coplanar.  [default: float32 noise]")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@root_option
 @threads_option
 def command(
     model: str,
@@ -70,6 +73,7 @@ def command(
     steps: int | None,
     save: str | None,
     as_json: bool,
+    root: str | None,
     **options: Any,
 ) -> None:
     """Build MODEL's BSP tree, print its statistics and compare splitters.
@@ -87,10 +91,13 @@ def command(
     if Path(model).suffix.lower() == f".{_SUFFIX}":
         if options.keys() - {"threads"}:
             raise InputError("a saved tree is built already, so it takes no options for building")
+        check_outputs([output, save], [model])
         tree = BSPTree.load(model, **options)
         axes, rows = [0, 1, 2][: tree.dimensions], {tree.recipe.splitter: tree.statistics._asdict()}
     else:
-        geometry, axes = _geometry_of(model)
+        with reading() as read:
+            geometry, axes = _geometry_of(model, root)
+        check_outputs([output, save], read.sources)
         tree, rows = _built(geometry, options)
     facts = {"dimensions": tree.dimensions, "solid": tree.is_solid, "splitters": rows}
     click.echo(json.dumps(facts, indent=2) if as_json else "\n".join([_heading(tree), "", *_table(rows)]))
@@ -101,11 +108,11 @@ def command(
         (tree.diagram(viewer) if steps is None else tree.diagram(viewer, steps=steps)).save(output)
 
 
-def _geometry_of(model: str) -> tuple[Scene | Floats, list[int]]:
+def _geometry_of(model: str, root: str | None) -> tuple[Scene | Floats, list[int]]:
     """A scene, or the segments of flat lines, and the world's axes that those have."""
     if model.lower() == _WALLS:
         return np.array(_WALL_SEGMENTS, np.float64), [0, 1]
-    scene = load(model)
+    scene = load(model, root)
     if scene.face_count:
         return scene, [0, 1, 2]
     flat = np.flatnonzero(np.ptp(scene.bounds, axis=0) == 0)

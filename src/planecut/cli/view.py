@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from planecut.cli.options import camera_options, threads_option
+from planecut.cli.options import camera_options, root_option, threads_option
 from planecut.settings import METHODS, STYLES
 from planecut.viewpoint import Viewpoint
 
@@ -22,6 +22,7 @@ from planecut.viewpoint import Viewpoint
 @click.option("--cull/--no-cull", default=None, help="Leave out faces that are seen from behind.")
 @click.option("--shadows", is_flag=True, help="Let faces cast shadows.")
 @click.option("--outline", is_flag=True, help="Draw edges over a shaded picture.")
+@root_option
 @threads_option
 def command(model: str, **options: Any) -> None:
     """Orbit or walk through MODEL in a window, of 1280x720 unless --size says otherwise.

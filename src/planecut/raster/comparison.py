@@ -18,7 +18,7 @@ from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene, SceneLike, as_scene
 from planecut.trees.figures import IndexFigures, index_figures
 from planecut.vector.kernel import Sight
-from planecut.writers.atomic import PathLike
+from planecut.writers.atomic import PathLike, protecting
 
 PANEL_SIZE = (400, 400)
 METHODS: dict[str, dict[str, Any]] = {
@@ -96,7 +96,8 @@ class Comparison:
         """Write the sheet in the pixel format that the suffix names."""
         from planecut.writers.pixels import write_colors
 
-        write_colors(self.rgba, path)
+        with protecting(self.scene.sources):
+            write_colors(self.rgba, path)
 
     def __str__(self) -> str:
         from planecut.raster.comparison_sheet import text_of

@@ -13,7 +13,7 @@ from planecut.raster.once import once
 from planecut.scene.camera import Camera
 from planecut.scene.colors import to_bytes
 from planecut.scene.scene import Scene
-from planecut.writers.atomic import PathLike
+from planecut.writers.atomic import PathLike, protecting
 from planecut.writers.page import Length
 
 if TYPE_CHECKING:
@@ -129,7 +129,8 @@ class Image:
         """
         from planecut.writers.pixels import write_image
 
-        write_image(self, path, buffer, width, height)
+        with protecting(self.scene.sources):
+            write_image(self, path, buffer, width, height)
 
     def to_pillow(self) -> "PIL.Image.Image":
         import PIL.Image

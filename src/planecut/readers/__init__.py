@@ -8,7 +8,8 @@ from importlib import import_module
 from pathlib import Path
 
 from planecut.errors import InputError, LimitError, ReadError
-from planecut.scene.scene import Scene
+from planecut.readers.files import checked_size, reading
+from planecut.scene.scene import Scene, mark_sources
 
 FORMATS = {
     "obj": "obj",
@@ -29,18 +30,37 @@ FORMATS = {
 _MESSAGE_HALF = 500
 
 
-def load(path: str | os.PathLike[str]) -> Scene:
+def load(path: str | os.PathLike[str], root: str | os.PathLike[str] | None = None) -> Scene:
     """Read a model, whose suffix names its format.
 
     Other sources are "demo:NAME", "dungeon:SEED", "dungeon:SEED:WIDTHxHEIGHT" and "FILE.wad:MAP".
 
+    Args:
+        root: a further folder in which the model's materials, textures and buffers may lie. By default they
+            must be within the model's own, with links resolved.
+
     Raises:
-        ReadError: the file is missing, damaged or of an unknown format.
+        ReadError: the file is missing, damaged or of an unknown format, or names a file that is off limits.
         LimitError: it is past one of `planecut.limits`.
     """
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"load takes a path or 'demo:NAME', not {type(path).__name__}")
-    source = os.fspath(path)
+    with reading(*roots_of(root)) as read:
+        scene = _scene_of(os.fspath(path))
+    mark_sources(scene.objects, read.sources)
+    return scene
+
+
+def roots_of(root: str | os.PathLike[str] | None) -> list[Path]:
+    """The folder that a user allows, if any."""
+    if root is None:
+        return []
+    if not isinstance(root, str | os.PathLike) or not os.path.isdir(root):  # noqa: PTH112
+        raise InputError(f"root must be a folder, not {root!r}")
+    return [Path(root).absolute()]
+
+
+def _scene_of(source: str) -> Scene:
     if source.startswith("demo:"):
         from planecut.scene.demos import demo
 
@@ -53,8 +73,8 @@ def load(path: str | os.PathLike[str]) -> Scene:
         from planecut.readers.wad import read
 
         return read(wad[1], wad[2])
-    with naming(Path(path)):
-        return _read(Path(path))
+    with naming(Path(source)):
+        return _read(Path(source))
 
 
 @contextmanager
@@ -72,14 +92,14 @@ def naming(file: Path) -> Iterator[None]:
 
 
 def _read(file: Path) -> Scene:
-    from planecut.readers.files import checked_size
-
     checked_size(file)
     module = FORMATS.get(file.suffix[1:].lower())
     if module is None:
         known = ", ".join(f".{suffix}" for suffix in FORMATS)
         raise ReadError(f"unknown format {file.suffix or '(no suffix)'}: planecut reads {known}")
-    scene: Scene = import_module(f"planecut.readers.{module}").read(file)
+    # A scene file may name any path, and lends no folder to its models.
+    with reading(*() if module == "scene_file" else (file.parent, file.resolve().parent)):
+        scene: Scene = import_module(f"planecut.readers.{module}").read(file)
     if not scene.objects:
         raise ReadError("the file holds no faces, lines or points")
     return scene

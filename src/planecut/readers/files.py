@@ -3,9 +3,11 @@
 import io
 import os
 import stat
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,23 +20,43 @@ if TYPE_CHECKING:
 _BLOCK = 1 << 24
 # Meshes shrink about tenfold. Past this ratio, more than a small archive is a zip bomb.
 _HIGHEST_RATIO, _SMALL = 100, 1 << 23
-_consulted: ContextVar[set[Path] | None] = ContextVar("consulted", default=None)
+
+
+@dataclass
+class Reading:
+    """One job of reading: a model, with all the files that it leads to."""
+
+    roots: tuple[Path, ...] = ()
+    """The folders, with links resolved, in which the model may name files."""
+    consulted: set[Path] = field(default_factory=set)
+    """Every file that was opened or looked for."""
+    totals: Counter[str] = field(default_factory=Counter)
+    """What counts against a limit, shared with the readings around this one."""
+
+    @property
+    def sources(self) -> frozenset[Path]:
+        return frozenset(path.resolve() for path in self.consulted if os.path.isfile(path))  # noqa: PTH113
+
+
+_reading: ContextVar[Reading | None] = ContextVar("reading", default=None)
 
 
 @contextmanager
-def consulted_files() -> Iterator[set[Path]]:
-    """Collects every file that readers open or look for inside the block."""
-    paths: set[Path] = set()
-    token = _consulted.set(paths)
+def reading(*roots: Path) -> Iterator[Reading]:
+    """Record what is read inside the block. It is part of any reading around it, and has its roots too."""
+    outer = _reading.get() or Reading()
+    own = Reading((*(Path(os.path.realpath(root)) for root in roots), *outer.roots), totals=outer.totals)
+    token = _reading.set(own)
     try:
-        yield paths
+        yield own
     finally:
-        _consulted.reset(token)
+        _reading.reset(token)
+        outer.consulted |= own.consulted
 
 
 def _consult(path: Path) -> None:
-    if (paths := _consulted.get()) is not None:
-        paths.add(path)
+    if current := _reading.get():
+        current.consulted.add(path)
 
 
 def checked_size(path: Path) -> int:
@@ -104,23 +126,60 @@ def warn(message: str) -> None:
     logging.getLogger("planecut").warning("%s", message)
 
 
-def find_beside(model: Path, reference: str) -> Path | None:
-    """The regular file that a model means, though it was saved on another system. Never one on a network."""
-    name = reference.strip().strip('"').replace("\\", "/")
-    remote = name.startswith("//") or "://" in name
-    last = name.rpartition("/")[2]
-    for candidate in [last] if remote else [name, last]:
-        with suppress(OSError, ValueError):
-            path = model.parent
-            for step in Path(candidate).parts:
-                if not (path / step).exists():
-                    step = min((n for n in os.listdir(path) if n.lower() == step.lower()), default=step)  # noqa: PTH208
-                path /= step
-            _consult(path)
-            # Files that the kernel makes up, some of which block, have no size.
-            if path.is_file() and path.stat().st_size:
-                return path
+def find_file(folder: Path, reference: str) -> Path | None:
+    """The regular file at a path that may have been saved on another system. Never one on a network."""
+    name = _as_posix(reference)
+    if name.startswith("//") or "://" in name:
+        return None
+    with suppress(OSError, ValueError):
+        path = folder
+        for step in Path(name).parts:
+            if not (path / step).exists():
+                step = min((n for n in os.listdir(path) if n.lower() == step.lower()), default=step)  # noqa: PTH208
+            path /= step
+        _consult(path)
+        # Files that the kernel makes up, some of which block, have no size.
+        if path.is_file() and path.stat().st_size:
+            return path
     return None
+
+
+def find_beside(model: Path, reference: str) -> Path | None:
+    """The file that a model names, or else one of that last name beside it: exporters write their own paths.
+
+    Raises:
+        ReadError: it lies outside the folders that may be read.
+    """
+    last = _as_posix(reference).rpartition("/")[2]
+    named = find_file(model.parent, reference)
+    found = named or find_file(model.parent, last)
+    if found is None:
+        return None
+    roots = (_reading.get() or Reading()).roots or (model.parent.resolve(),)
+    if not any(map(found.resolve().is_relative_to, roots)):
+        raise ReadError(
+            f"{reference[:200]!r} leads outside the model's folder;"
+            " to allow that, name a folder that holds it with root= or --root"
+        )
+    if not named:
+        warn(f"{model}: {reference[:200]!r} was not found; using {found.name!r} from the same folder")
+    return found
+
+
+def _as_posix(reference: str) -> str:
+    return reference.strip().strip('"').replace("\\", "/")
+
+
+def counted(texture: "Texture") -> "Texture":
+    """Add a texture to those of the model, by its header: a few bytes may stand for a vast image."""
+    totals = (_reading.get() or Reading()).totals
+    totals["texels"] += texture.pixel_count
+    if totals["texels"] > limits.MAX_TEXTURE_PIXELS:
+        raise LimitError(
+            f"the textures are past the limit of {limits.MAX_TEXTURE_PIXELS:,} pixels"
+            " (planecut.limits.MAX_TEXTURE_PIXELS)"
+        )
+    return texture
 
 
 def open_texture(
@@ -134,4 +193,4 @@ def open_texture(
         cause = "was not found" if source is None else "is not in a known image format"
         warn(f"{model}: the texture {name[:200]!r} {cause}; using plain colours")
         return None
-    return Texture(source, wrap, name=f"{model}: the texture {name[:200]!r}")
+    return counted(Texture(source, wrap, name=f"{model}: the texture {name[:200]!r}"))

@@ -5,12 +5,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from planecut import jobs, limits
+from planecut import jobs
 from planecut.arrays import Floats
 from planecut.errors import ReadError
+from planecut.readers.counts import Counts
 from planecut.readers.files import within
-from planecut.readers.parts import check_objects
-from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Geometry, distinct_names
 
 _IDENTITY = np.eye(4)
@@ -54,21 +53,13 @@ def flatten(roots: Iterable[Node], default_name: str) -> list[Geometry]:
 
 def _check_size(top: Node) -> None:
     """Count before copying: thirty nested pairs make a billion instances."""
-    totals: dict[Node, tuple[int, int, int]] = {}
+    totals: dict[Node, Counts] = {}
     entered: set[Node] = set()
     pending = [(top, False)]
     while pending:
         node, leaving = pending.pop()
         if leaving:
-            faces = sum(item.face_count for item in node.geometry if isinstance(item, Mesh))
-            own = (max(len(node.geometry), 1), faces, sum(len(item.vertices) for item in node.geometry))
-            objects, faces, vertices = map(
-                sum, zip(own, *(totals[child] for child in node.children), strict=True)
-            )
-            check_objects(objects)
-            limits.check_faces(faces)
-            limits.check_faces(vertices, "vertices")
-            totals[node] = (objects, faces, vertices)
+            totals[node] = Counts.of(node.geometry).instanced().plus(*map(totals.__getitem__, node.children))
         elif node not in totals:
             if node in entered:
                 raise ReadError(

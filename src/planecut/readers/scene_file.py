@@ -1,7 +1,7 @@
 """Scene files in TOML: see docs/scene-files.md.
 
 Reading has two steps. The first checks every file once and counts what it would place, so that a circle, or
-files that multiply one another past a limit, are refused before the second step copies any geometry.
+files that multiply one another past a limit, are refused before the second step builds or copies geometry.
 """
 
 import io
@@ -19,15 +19,16 @@ from planecut import jobs, limits
 from planecut.arrays import Floats
 from planecut.errors import LimitError, ReadError
 from planecut.readers import load, naming
+from planecut.readers.counts import Counts
 from planecut.readers.files import read_bytes
 from planecut.readers.scene_file_parts import (
     SHAPES,
     STEPS,
+    ShapeRequest,
     Style,
     camera_of,
     file_named,
     light_of,
-    shape_of,
     style_of,
     transform_of,
 )
@@ -49,7 +50,7 @@ class Placement(NamedTuple):
     """One of a file's objects."""
 
     table: Table
-    source: "Scene | Document"
+    source: "Scene | ShapeRequest | Document"
     matrix: Floats
     style: Style
     name: str | None
@@ -70,8 +71,7 @@ class Document:
     camera: str | None = None
     up: Floats | None = None
     unit: str | None = None
-    object_count: int = 0
-    face_count: int = 0
+    counts: Counts = field(default_factory=Counts)
     depth: int = 1
 
     @property
@@ -80,7 +80,9 @@ class Document:
 
 
 def read(path: Path) -> Scene:
-    document = _Reader().document(path)
+    reader = _Reader()
+    document = reader.document(path)
+    reader.build_shapes()
     geometry = Scene(_objects_of(document), up=document.up)
     cameras = {name: make(geometry) for name, make in document.cameras.items()}
     return Scene(
@@ -116,6 +118,15 @@ class _Reader:
                 known = self._documents[real] = self._parse(path, _root_table(path))
             self._open.pop()
         return known
+
+    def build_shapes(self) -> None:
+        """Here, so that a mistake is told with the name of the file that holds it."""
+        for document in self._documents.values():
+            with naming(document.path):
+                for number, placement in enumerate(document.placements):
+                    jobs.report("building shapes", number / len(document.placements))
+                    if isinstance(placement.source, ShapeRequest):
+                        _ = placement.source.objects
 
     def _parse(self, path: Path, root: Table) -> Document:
         document = Document(path)
@@ -156,9 +167,9 @@ class _Reader:
 
     def _placement(self, table: Table, document: Document) -> Placement:
         table.exclude("model", "shape")
-        source: Scene | Document
+        source: Scene | ShapeRequest | Document
         if "shape" in table:
-            source = Scene(shape_of(table, *_OBJECT_KEYS).named(table.word("shape", SHAPES)))
+            source = ShapeRequest(table, *_OBJECT_KEYS)
         elif "model" in table:
             table.allow("model", *_OBJECT_KEYS)
             source = self._model(table, document.path)
@@ -225,17 +236,10 @@ def _include(document: Document, other: Document) -> None:
 
 def _count(document: Document, placements: list[Placement]) -> None:
     for source in (placement.source for placement in placements):
-        document.face_count += source.face_count
+        counts = Counts.of(source.objects) if isinstance(source, Scene) else source.counts
+        document.counts = document.counts.plus(counts.instanced())
         if isinstance(source, Document):
-            document.object_count += max(source.object_count, 1)
             document.depth = max(document.depth, source.depth + 1)
-        else:
-            document.object_count += len(source.objects)
-    limits.check_faces(document.face_count)
-    if document.object_count > limits.MAX_OBJECTS:
-        raise LimitError(
-            f"objects are past the limit of {limits.MAX_OBJECTS:,} (planecut.limits.MAX_OBJECTS)"
-        )
 
 
 def _chosen_camera(root: Table, document: Document) -> str:

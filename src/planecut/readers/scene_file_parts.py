@@ -1,16 +1,18 @@
 """The things in a scene file, each made from its table: shapes, transforms, materials, lights and cameras."""
 
 import copy
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from planecut.arrays import Floats
-from planecut.readers.files import find_beside
+from planecut.arrays import Floats, as_floats, as_whole
+from planecut.readers.counts import Counts
+from planecut.readers.files import counted, find_file
 from planecut.readers.scene_file_tables import Reader, Table
 from planecut.scene import exact_shapes, shapes
 from planecut.scene.camera import VIEWS, Camera
@@ -34,29 +36,59 @@ class Shape(NamedTuple):
     build: Callable[..., Geometry]
     readers: dict[str, Reader]
     required: tuple[str, ...] = ()
+    faces: Callable[[dict[str, Any]], int] | None = None
+    """From the arguments, for a shape whose size they alone set: a few letters may ask for millions."""
+
+
+def _segments(given: dict[str, Any], key: str = "segments") -> int:
+    return as_whole(given[key], key)
+
+
+def _rows(value: Any) -> int:
+    return len(value) if isinstance(value, list) else 0
+
+
+def _patch_faces(given: dict[str, Any]) -> int:
+    points = as_floats(given["control_points"], "control_points")
+    return points.size // (4 * 4 * 3) * _segments(given) ** 2
 
 
 _ROUND: dict[str, Reader] = {"radius": _NUMBER, "segments": _NUMBER, "tiles": _NUMBERS}
 SHAPES = {
-    "sphere": Shape(exact_shapes.Sphere, _ROUND),
+    "sphere": Shape(
+        exact_shapes.Sphere, _ROUND, faces=lambda given: _segments(given) * ((_segments(given) + 1) // 2)
+    ),
     "plane": Shape(exact_shapes.Plane, {"size": _NUMBERS, "infinite": Table.flag, "tiles": _NUMBERS}),
     "box": Shape(exact_shapes.Box, {"size": _NUMBERS, "tiles": _NUMBERS}),
-    "cylinder": Shape(exact_shapes.Cylinder, _ROUND | {"height": _NUMBER}),
-    "cone": Shape(exact_shapes.Cone, _ROUND | {"height": _NUMBER}),
+    "cylinder": Shape(
+        exact_shapes.Cylinder, _ROUND | {"height": _NUMBER}, faces=lambda given: _segments(given) + 2
+    ),
+    "cone": Shape(exact_shapes.Cone, _ROUND | {"height": _NUMBER}, faces=lambda given: _segments(given) + 1),
     "patch": Shape(
-        BezierPatch, {"control_points": _NUMBERS, "segments": _NUMBER, "tiles": _NUMBERS}, ("control_points",)
+        BezierPatch,
+        {"control_points": _NUMBERS, "segments": _NUMBER, "tiles": _NUMBERS},
+        ("control_points",),
+        _patch_faces,
     ),
     "torus": Shape(
-        shapes.torus, dict.fromkeys(("radius", "tube_radius", "segments", "tube_segments"), _NUMBER)
+        shapes.torus,
+        dict.fromkeys(("radius", "tube_radius", "segments", "tube_segments"), _NUMBER),
+        faces=lambda given: _segments(given) * _segments(given, "tube_segments"),
     ),
     "extrude": Shape(
         shapes.extrude, {"outline": _NUMBERS, "height": _NUMBER, "holes": _NUMBERS}, ("outline",)
     ),
-    "revolve": Shape(shapes.revolve, {"profile": _NUMBERS, "segments": _NUMBER}, ("profile",)),
+    "revolve": Shape(
+        shapes.revolve,
+        {"profile": _NUMBERS, "segments": _NUMBER},
+        ("profile",),
+        lambda given: _rows(given["profile"]) * _segments(given),
+    ),
     "tube": Shape(
         shapes.tube,
         {"path": _NUMBERS, "radius": _NUMBER, "closed": Table.flag, "segments": _NUMBER},
         ("path",),
+        lambda given: _rows(given["path"]) * _segments(given),
     ),
     "mesh": Shape(
         Mesh, dict.fromkeys(("vertices", "faces", "uv", "normals"), _NUMBERS), ("vertices", "faces")
@@ -73,15 +105,36 @@ _FINISH: dict[str, Reader] = dict.fromkeys(
 _LENS: dict[str, Reader] = {"up": Table.direction, "fov": _NUMBER, "size": _NUMBERS}
 
 
-def shape_of(table: Table, *other_keys: str) -> Geometry:
-    shape = SHAPES[table.word("shape", SHAPES)]
-    table.allow("shape", *shape.readers, *other_keys)
-    table.require(*shape.required)
-    arguments = table.read(shape.readers)
-    if "holes" in arguments:
-        table.items("holes")
-    with table.blaming():
-        return shape.build(**arguments)
+class ShapeRequest:
+    """A shape that is counted first, and built once the whole scene is known to be within the limits."""
+
+    up = unit = None
+
+    def __init__(self, table: Table, *other_keys: str) -> None:
+        self._table, self._name = table, table.word("shape", SHAPES)
+        shape = SHAPES[self._name]
+        table.allow("shape", *shape.readers, *other_keys)
+        table.require(*shape.required)
+        arguments = table.read(shape.readers)
+        if "holes" in arguments:
+            table.items("holes")
+        self._build = partial(shape.build, **arguments)
+        if shape.faces is None:
+            self.counts = Counts.of(self.objects)
+        else:
+            with table.blaming():
+                self.counts = Counts(1, faces := shape.faces(_defaults_of(self._name) | arguments), faces)
+                self.counts.check()
+
+    @cached_property
+    def objects(self) -> list[Geometry]:
+        with self._table.blaming():
+            return [self._build().named(self._name)]
+
+
+@cache
+def _defaults_of(shape: str) -> dict[str, Any]:
+    return {key: each.default for key, each in inspect.signature(SHAPES[shape].build).parameters.items()}
 
 
 def transform_of(table: Table) -> Floats:
@@ -164,8 +217,8 @@ def style_of(table: Table, file: Path) -> Style:
         finish.setdefault("alpha_mode", "blend")
     if "texture" in table or "checker" in table:
         wrap = table.word("wrap", WRAP_MODES) if "wrap" in table else "repeat"
-        finish["texture"] = Texture(
-            _image_of(table, file) if "texture" in table else _checker_of(table), wrap
+        finish["texture"] = counted(
+            Texture(_image_of(table, file) if "texture" in table else _checker_of(table), wrap)
         )
     elif "wrap" in table:
         raise table.mistake("wrap", "needs a texture or a checker")
@@ -181,17 +234,21 @@ def _image_of(table: Table, file: Path) -> Path:
     return image
 
 
-def _checker_of(table: Table) -> Floats:
+def _checker_of(table: Table) -> bytes:
+    from planecut.writers.pixels import png_of
+
     items = table.items("checker")
     if len(items.values) != 2:
         raise table.mistake("checker", 'must be two colours, such as ["white", "black"]')
     first, second = map(items.color, items.values)
-    return np.array([[second, first], [first, second]]).repeat(_CHECKER_TEXELS, 0).repeat(_CHECKER_TEXELS, 1)
+    squares = Texture(np.array([[second, first], [first, second]])).pixels
+    # As a file's bytes, which are few until the texture is drawn.
+    return png_of(squares.repeat(_CHECKER_TEXELS, 0).repeat(_CHECKER_TEXELS, 1))
 
 
 def file_named(table: Table, key: str, name: str, file: Path) -> Path:
     """The file that a key of the scene file `file` means."""
-    found = find_beside(file, name)
+    found = find_file(file.parent, name)
     if found is None:
         raise table.mistake(
             key, f"names {name!r}, which is missing or empty (in {str(file.parent.absolute())!r})"

@@ -14,7 +14,7 @@ from planecut.plane.doom.artwork import Artwork
 from planecut.plane.doom.formats import MAP_LUMPS, read_map
 from planecut.plane.doom.map import DoomMap
 from planecut.readers import naming
-from planecut.readers.files import checked_size, find_beside, read_bytes, within
+from planecut.readers.files import checked_size, find_file, read_bytes, reading, within
 from planecut.scene.scene import Scene
 from planecut.writers.atomic import PathLike
 
@@ -95,6 +95,13 @@ def doom_map(path: PathLike, name: str | None = None, *, game: PathLike | None =
             Doom or Freedoom.
     """
     check_path("path", path)
+    with reading() as files:
+        found = _map_in(path, name, game)
+    found.sources = files.sources
+    return found
+
+
+def _map_in(path: PathLike, name: str | None, game: PathLike | None) -> DoomMap:
     fallbacks = []
     if game is not None:
         check_path("game", game)
@@ -133,7 +140,7 @@ def _installed(name: str, *first: Path) -> Path | None:
     """Look where Doom's ports do."""
     named = [os.environ.get("DOOMWADDIR", ""), *os.environ.get("DOOMWADPATH", "").split(os.pathsep)]
     folders = [*first, *(Path(folder) for folder in (*named, *_GAME_FOLDERS) if folder)]
-    return next((found for folder in folders if (found := find_beside(folder / name, name))), None)
+    return next((found for folder in folders if (found := find_file(folder, name))), None)
 
 
 def _installed_game(addon: Path, map_name: str) -> list[Wad]:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -96,6 +97,13 @@ class Scene(Movable):
             cameras=self.cameras,
             unit=self.unit,
         )
+
+    @property
+    def sources(self) -> frozenset[Path]:
+        """The files that its objects and textures were read from. Nothing made from it is saved over one."""
+        textures = {mesh.material.texture for mesh in self.meshes}
+        images = frozenset(texture.file for texture in textures if texture and texture.file)
+        return images.union(*{item.sources for item in self.objects})
 
     @cached_property
     def vertices(self) -> Floats:
@@ -241,6 +249,12 @@ class Scene(Movable):
 
 def as_scene(scene: SceneLike) -> Scene:
     return scene if isinstance(scene, Scene) else Scene(scene)
+
+
+def mark_sources(objects: Iterable[Geometry], sources: frozenset[Path]) -> None:
+    """For whoever has just made the objects from these files."""
+    for item in objects:
+        item.sources = sources
 
 
 def distinct_names(names: list[str]) -> list[str]:

@@ -58,7 +58,9 @@ def sphere(
     radius: float = 1.0, *, segments: int = 48, colors: Colors | None = None, name: str | None = None
 ) -> Mesh:
     """A sphere centred on the origin, with `segments` faces round its equator."""
-    angles = np.linspace(0, np.pi, (_as_segments(segments) + 1) // 2 + 1)
+    rows = (_as_segments(segments) + 1) // 2
+    limits.check_faces(rows * _as_segments(segments))
+    angles = np.linspace(0, np.pi, rows + 1)
     profile = as_positive(radius, "radius") * np.column_stack([np.sin(angles), -np.cos(angles)])
     return revolve(profile, segments=segments, colors=colors, name=name)
 
@@ -72,6 +74,7 @@ def cylinder(
     name: str | None = None,
 ) -> Mesh:
     """A cylinder centred on the origin. Its faces are the sides, the bottom and the top."""
+    limits.check_faces(_as_segments(segments) + 2)
     ring, half = circle(radius, segments=segments), as_positive(height, "height") / 2
     return loft([_at_height(ring, -half), _at_height(ring, half)], colors=colors, name=name)
 
@@ -85,6 +88,7 @@ def cone(
     name: str | None = None,
 ) -> Mesh:
     """A cone with its base at z = -height / 2. Its faces are the sides, then the base."""
+    limits.check_faces(_as_segments(segments) + 1)
     ring, half = circle(radius, segments=segments), as_positive(height, "height") / 2
     around = np.arange(len(ring))
     sides = np.column_stack([around, np.roll(around, -1), np.full(len(ring), len(ring))])
@@ -103,6 +107,7 @@ def torus(
     """A ring whose tube runs at `radius` from the z axis."""
     if as_positive(tube_radius, "tube_radius") >= as_positive(radius, "radius"):
         raise InputError(f"tube_radius must be less than radius, not {tube_radius} and {radius}")
+    limits.check_faces(_as_segments(segments) * _as_segments(tube_segments))
     profile = circle(tube_radius, center=(radius, 0), segments=tube_segments)
     return revolve(profile, segments=segments, colors=colors, name=name)
 
@@ -197,8 +202,8 @@ def revolve(
     on_axis = np.abs(radii) <= _ON_AXIS * radii.max()
     if (radii[~on_axis] < 0).any():
         raise InputError(f"a profile's radii must not be negative, not {radii.min()}")
+    limits.check_faces(int((~on_axis | ~np.roll(on_axis, 1)).sum()) * _as_segments(segments))
     unit = circle(segments=segments)
-    limits.check_faces(len(radii) * len(unit))
     lattice = np.empty((len(radii), len(unit), 3))
     lattice[..., :2], lattice[..., 2] = np.where(on_axis, 0, radii)[:, None, None] * unit, heights[:, None]
     numbers = _numbers(lattice)
@@ -228,8 +233,8 @@ def tube(
         centres = centres[:-1]
     if len(centres) < 2 + closed:
         raise InputError(f"path has {len(centres)} distinct points, but needs {2 + closed} or more")
+    limits.check_faces(len(centres) * _as_segments(segments))
     section = circle(radius, segments=segments)
-    limits.check_faces(len(centres) * len(section))
     rings = centres[:, None] + section @ _path_frames(centres, closed)
     if not closed:
         return loft(rings, colors=colors, name=name)
@@ -243,7 +248,9 @@ def merge(meshes: Iterable[Mesh], *, name: str | None = None) -> Mesh:
     if scene.objects and not scene.meshes:
         raise InputError("merge joins meshes, not lines or points")
     vertices, numbers = weld(scene.vertices)
-    return Mesh(vertices, numbers[scene.corners], scene.face_colors, name, offsets=scene.offsets)
+    merged = Mesh(vertices, numbers[scene.corners], scene.face_colors, name, offsets=scene.offsets)
+    merged.sources = scene.sources
+    return merged
 
 
 def _path_frames(centres: Floats, closed: bool) -> Floats:
@@ -279,6 +286,8 @@ def _as_segments(segments: int) -> int:
 
 
 def _as_lattice(points: ArrayLike, what: str, columns: int) -> Floats:
+    if isinstance(points, np.ndarray):  # Before it is copied.
+        limits.check_faces(points.size // 3, "points")
     lattice = as_floats(points, what)
     if lattice.ndim != 3 or lattice.shape[0] < 2 or lattice.shape[1] < columns or lattice.shape[2] != 3:
         raise InputError(f"{what} must have shape (2 or more, {columns} or more, 3), not {lattice.shape}")

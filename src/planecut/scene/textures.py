@@ -8,7 +8,7 @@ a horizontal span from two lookups, so a triangle costs its height in texels, an
 
 import io
 import os
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from functools import cached_property, lru_cache
 from itertools import pairwise
 from pathlib import Path
@@ -59,6 +59,22 @@ class Texture:
             image = _as_pixels(image)
         self._source = image
         self.name = as_name(name) or (str(image) if isinstance(image, Path) else "a texture")
+
+    @property
+    def file(self) -> Path | None:
+        """The image file that it is read from, if any."""
+        return self._source if isinstance(self._source, Path) else None
+
+    @property
+    def pixel_count(self) -> int:
+        """From a file's header, without decoding it. Zero if decoding would be refused."""
+        from PIL import Image
+
+        if not isinstance(self._source, Path | bytes):
+            return self.pixels.size // 4
+        with suppress(Image.DecompressionBombError, *_DAMAGE), _open(self._source) as image:
+            return int(image.width * image.height)
+        return 0
 
     @cached_property
     def pixels(self) -> Bytes:

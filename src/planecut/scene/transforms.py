@@ -2,6 +2,7 @@
 
 import copy
 from abc import ABC, abstractmethod
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -72,6 +73,8 @@ class Transformable(Movable):
 
     vertices: Floats
     name: str | None
+    sources: frozenset[Path] = frozenset()
+    """The files that it was read from. Copies keep them."""
 
     def named(self, name: str | None) -> Self:
         """A copy that belongs to the part of this name."""

@@ -1,7 +1,8 @@
 """A vector picture: fills, strokes, markers and text, in the order that they are painted."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from pathlib import Path
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,7 +13,7 @@ from planecut.errors import InputError, check_choice
 from planecut.scene.colors import INK_COLOR, Color, as_color
 from planecut.vector.paths import Paths
 from planecut.writers import write_drawing
-from planecut.writers.atomic import PathLike
+from planecut.writers.atomic import PathLike, protecting
 from planecut.writers.page import POINTS_PER, Length, Page
 
 
@@ -115,7 +116,12 @@ class Drawing:
     Args:
         size: width and height in the picture's units.
         unit: what one of them measures on paper: "px", "pt", "mm", "cm" or "in".
+
+    Attributes:
+        sources: the files that it was made from, which `save` does not write over.
     """
+
+    sources: frozenset[Path] = frozenset()
 
     def __init__(
         self,
@@ -143,6 +149,11 @@ class Drawing:
         """The size of a CSS pixel in the picture's units."""
         return POINTS_PER["px"] / POINTS_PER[self.unit]
 
+    def made_from(self, sources: frozenset[Path]) -> Self:
+        """This drawing, with these among its `sources`."""
+        self.sources |= sources
+        return self
+
     def save(
         self,
         path: PathLike,
@@ -157,7 +168,8 @@ class Drawing:
             width, height: the size on paper, such as "90mm" or "3.5in". One follows from the other; with
                 both, the picture is centred in that box.
         """
-        write_drawing(self, path, Page.fitting(self.size, self.unit, width, height), threads)
+        with protecting(self.sources):
+            write_drawing(self, path, Page.fitting(self.size, self.unit, width, height), threads)
 
     def to_svg(self) -> str:
         from planecut.writers import svg

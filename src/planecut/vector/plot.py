@@ -123,7 +123,7 @@ def plot(
     items = [placed(item, scale, offset) for item in art.items()]
     radius = scale * strokes.coincidence(camera.size)
     layers = _layers(items, settings, pens.get("line", Pen()).width, radius, min_length)
-    return Plot(page.size, layers, background=settings.background, unit="mm")
+    return Plot(page.size, layers, background=settings.background, unit="mm").made_from(scene.sources)
 
 
 def _layers(

@@ -65,7 +65,7 @@ class Controls:
         camera: Camera,
         looks: Looks,
         *,
-        source: str | None = None,
+        source: snapshot.Source | None = None,
         output: Path | None = None,
     ) -> None:
         self.scene, self.looks, self.size = scene, looks, camera.size

@@ -20,15 +20,22 @@ _DIGITS = 5  # Of the view's extent: rounding moves nothing by more than a few h
 _LONGEST_STEM = 60  # In letters of up to four bytes.
 
 
+class Source(NamedTuple):
+    """The arguments of `load`."""
+
+    model: str
+    root: str | None = None
+
+
 class Snapshot(NamedTuple):
     path: Path
     command: str
     """For a shell; or a line of Python, if the scene has no source that a command could read."""
 
 
-def default_path(source: str | None) -> Path:
+def default_path(source: Source | None) -> Path:
     """In the current folder, and named after the model."""
-    name = re.sub(r"\.\w+(?=:|$)", "", Path(source or "").name.removeprefix("demo:"))
+    name = re.sub(r"\.\w+(?=:|$)", "", Path(source.model if source else "").name.removeprefix("demo:"))
     stem = re.sub(r"\W+", "-", name).strip("-")[:_LONGEST_STEM]
     return Path(f"{stem or 'view'}.svg")
 
@@ -38,7 +45,7 @@ def save(
     camera: Camera,
     options: dict[str, Any],
     wanted: Path,
-    source: str | None,
+    source: Source | None,
     threads: int | None,
 ) -> Snapshot:
     """Write to `wanted` or, if that exists, to the first free name with a number after it."""
@@ -93,8 +100,10 @@ def _triple(vector: Floats, decimals: int) -> Triple:
     return x, y, z
 
 
-def _command(source: str, path: Path, viewpoint: Viewpoint, options: dict[str, Any]) -> str:
-    words = ["planecut", "render", _operand(source), "-o", _operand(str(path))]
+def _command(source: Source, path: Path, viewpoint: Viewpoint, options: dict[str, Any]) -> str:
+    words = ["planecut", "render", _operand(source.model), "-o", _operand(str(path))]
+    if source.root is not None:
+        words += ["--root", source.root]
     for name in ("eye", "target", "up", "fov", "height"):
         if (value := getattr(viewpoint, name)) is not None:
             words += [f"--{name}", *(repr(number).removesuffix(".0") for number in np.ravel(value).tolist())]

@@ -14,6 +14,7 @@ from planecut.scene.scene import Scene, SceneLike, as_scene
 from planecut.settings import Settings
 from planecut.viewer.controls import Controls
 from planecut.viewer.looks import Looks
+from planecut.viewer.snapshot import Source
 from planecut.viewpoint import Size, Viewpoint
 from planecut.writers import VECTOR_FORMATS, format_of
 from planecut.writers.atomic import PathLike
@@ -29,6 +30,7 @@ def view(
     *,
     walk: bool | None = None,
     output: PathLike | None = None,
+    root: PathLike | None = None,
     **options: Any,
 ) -> Camera:
     """Show a scene, or what `planecut.load` reads, in a window. Returns the last camera when it is closed.
@@ -37,6 +39,7 @@ def view(
         camera: the first view, and the window's size.
         walk: whether to begin on foot, at the camera if there is one. By default only a Doom level does.
         output: the name under which the Enter key saves. A number is added if it is taken.
+        root: as for `planecut.load`.
         options: style, method, outline, shadows, cull, background and threads, as for `planecut.render`.
     """
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
@@ -44,7 +47,7 @@ def view(
     from planecut.viewer.screen import Screen, check_display
 
     check_display()
-    controls = controls_for(model, camera, walk=walk, output=output, **options)
+    controls = controls_for(model, camera, walk=walk, output=output, root=root, **options)
     name = os.fspath(model) if isinstance(model, str | os.PathLike) else "scene"
     with Screen(controls, f"{name.encode(errors='replace').decode()} - planecut") as screen:
         screen.run()
@@ -57,6 +60,7 @@ def controls_for(
     *,
     walk: bool | None = None,
     output: PathLike | None = None,
+    root: PathLike | None = None,
     **options: Any,
 ) -> Controls:
     """The state that `view` starts from."""
@@ -68,7 +72,7 @@ def controls_for(
     if output is not None:
         format_of(output, VECTOR_FORMATS)
     source = os.fspath(model) if isinstance(model, str | os.PathLike) else None
-    scene = as_scene(model) if source is None else load(source)
+    scene = as_scene(model) if source is None else load(source, root)
     is_interior = isinstance(scene, Level) and scene.is_interior
     first, is_placed = _first_camera(scene, camera)
     if max(first.size) > _LONGEST_SIDE:
@@ -82,7 +86,8 @@ def controls_for(
     )
     options.setdefault("cull", is_interior)
     looks = Looks(**options)
-    controls = Controls(scene, orbit, looks, source=source, output=None if output is None else Path(output))
+    operands = None if source is None else Source(source, None if root is None else os.fspath(root))
+    controls = Controls(scene, orbit, looks, source=operands, output=None if output is None else Path(output))
     if walks:
         controls.start_walking(first if is_placed else None)
         if controls.walk and (isinstance(camera, Camera) or (camera and camera.fov)):

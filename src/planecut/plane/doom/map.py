@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property, partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -21,7 +22,7 @@ from planecut.plane.level import Body, Level
 from planecut.readers.files import warn
 from planecut.scene.camera import Camera
 from planecut.scene.lights import AMBIENT, Light
-from planecut.scene.scene import Scene
+from planecut.scene.scene import Scene, mark_sources
 from planecut.scene.textures import Texture
 
 if TYPE_CHECKING:
@@ -42,6 +43,8 @@ class DoomMap:
         start: the first player's, or None.
         doors: for each sector that an action opens, whether its ceiling rises (or else its floor sinks).
     """
+
+    sources: frozenset[Path] = frozenset()
 
     def __init__(
         self,
@@ -90,7 +93,7 @@ class DoomMap:
         """The map from above: walls, doors, steps, changes of ceiling and the start."""
         from planecut.plane.doom.automap import draw_automap
 
-        return draw_automap(self)
+        return draw_automap(self).made_from(self.sources)
 
     @cached_property
     def _division(self) -> Division:
@@ -123,6 +126,7 @@ class DoomMap:
             color = sky.pixels[: math.ceil(len(sky.pixels) * 0.6)].mean(axis=(0, 1)).round() / 255
             meshes.append(plain_mesh(division, groups["sky", ""], "sky", color))
         self._report_missing()
+        mark_sources(meshes, self.sources)
         feet, heading = self._standpoint(sectors)
         eye = feet + np.array([0, 0, PLAYER.eye])
         return Level(

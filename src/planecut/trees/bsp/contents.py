@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import pairwise
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -103,6 +104,11 @@ class Contents:
         self.bodies, self.dimensions = bodies, dimensions
         self.setting, self.next_number = setting, next_number
         self._is_edited = False
+
+    @property
+    def sources(self) -> frozenset[Path]:
+        """The files that the objects were read from."""
+        return Scene([self.setting, *(body.meshes for body in self.bodies.values())]).sources
 
     @classmethod
     def of(cls, geometry: Geometry) -> "Contents":

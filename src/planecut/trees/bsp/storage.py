@@ -25,7 +25,7 @@ from planecut.scene.scene import Scene
 from planecut.trees.bsp.contents import Body, Contents
 from planecut.trees.bsp.recipe import Recipe, as_order, as_regions
 from planecut.trees.bsp.structure import Structure
-from planecut.writers.atomic import PathLike, write_atomically
+from planecut.writers.atomic import PathLike, protecting, write_atomically
 
 FORMAT, VERSION = "planecut-bsp", 1
 _OPTIONS = ("splitter", "seed", "candidates", "balance", "leaf_size", "max_depth", "tolerance")
@@ -41,7 +41,8 @@ def write(tree: Structure, path: PathLike) -> None:
             # An entry made by hand has a fixed date, so one tree always gives the same bytes.
             with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as entry:
                 np.save(entry, array, allow_pickle=False)
-    write_atomically(path, content.getvalue())
+    with protecting(tree.contents.sources):
+        write_atomically(path, content.getvalue())
 
 
 def read(path: PathLike) -> Parts:

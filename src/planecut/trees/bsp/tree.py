@@ -237,7 +237,8 @@ class BSPTree(Structure):
         """
         from planecut.trees.bsp import diagram
 
-        return diagram.draw(self._as_it_stands(), eye, steps)
+        tree = self._as_it_stands()
+        return diagram.draw(tree, eye, steps).made_from(tree.contents.sources)
 
     def save(self, path: PathLike) -> None:
         """Write the tree and its objects, whole or not at all. A texture becomes each face's mean colour."""

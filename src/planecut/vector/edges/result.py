@@ -173,7 +173,8 @@ class Edges:
         """The polylines, with the hidden ones dashed."""
         pens = pens_for(LineSettings())
         hidden = Strokes(self._hidden.paths, pens["hidden"], "hidden")
-        return Drawing(self.size, [hidden, Strokes(self._visible.paths, pens["crease"], "visible")])
+        drawing = Drawing(self.size, [hidden, Strokes(self._visible.paths, pens["crease"], "visible")])
+        return drawing.made_from(self.model.original.sources)
 
     def _repr_svg_(self) -> str:
         return self.drawing._repr_svg_()

@@ -128,7 +128,7 @@ def sheet(
 
     result = Sheet(size, _by_layer(items, settings), background=settings.background, unit="mm")
     result.scale, result.views = ratio, boxes
-    return result
+    return result.made_from(scene.sources)
 
 
 def _cut_of(scene: Scene, settings: Settings, views: Mapping[str, View]) -> _Cut | None:
