@@ -123,9 +123,11 @@ Support Projection::support_of(int32_t source) const {
     const auto [a, b, c] = corners_of(source);
     const double scale = lens.scale();
     const Vec3 ab = (b - a) * scale, ac = (c - a) * scale, bc = (c - b) * scale, anchor = lens.local(a);
-    const Vec3 area = cross(ab, ac);
+    const Vec3 longest = std::ranges::max({ab, ac, bc}, {}, [](Vec3 side) { return dot(side, side); });
+    const double size = std::sqrt(std::max(dot(longest, longest), 0x1p-500));
+    // Rounding turns a sliver's normal any way. Kept square to the longest side, its plane still holds it.
+    const Vec3 rough = cross(ab, ac), area = rough - longest * (dot(rough, longest) / (size * size));
     const double norm = std::max(length(area), 0x1p-500);
-    const double size = std::sqrt(std::max({dot(ab, ab), dot(ac, ac), dot(bc, bc), 0x1p-500}));
     Plane plane{area * (1 / norm), 0};
     plane.offset = dot(plane.normal, anchor);
     if (lens.facing(plane) < 0) plane = {plane.normal * -1, -plane.offset};

@@ -103,3 +103,13 @@ def test_lines_and_dots_are_painted_in_depth_order(tmp_path, suffix):
     }
     for (x, y), color in expected.items():
         assert pixels[y, x] == pytest.approx(color, abs=0.01), (x, y)
+
+
+@pytest.mark.parametrize("width", 10.0 ** -np.arange(7, 14))
+def test_a_sliver_never_hides_its_own_side(width):
+    random = np.random.default_rng(0)
+    for _ in range(20):
+        start, end, aside = random.uniform(-1, 1, (3, 3))
+        corners = np.array([start, end, 0.4 * start + 0.6 * end + width * aside])
+        spans = Sight(pc.Scene(pc.Mesh(corners, [[0, 1, 2]])), ABOVE).spans(corners[None, :2])
+        assert spans.layers.tolist() == [0]
