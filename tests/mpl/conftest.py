@@ -1,3 +1,5 @@
+import warnings
+
 import numpy as np
 import pytest
 from mpl_toolkits.mplot3d.art3d import Poly3DCollection
@@ -57,5 +59,6 @@ def new_stage():
 
 @pytest.fixture(autouse=True)
 def _starts_disabled():
-    with planecut.mpl.disable():
+    with planecut.mpl.disable(), warnings.catch_warnings():
+        warnings.filterwarnings("error", "planecut draws")  # Or a bug would pass for stock order.
         yield

@@ -8,14 +8,14 @@ import numpy as np
 import pytest
 from matplotlib import patheffects
 from matplotlib.backends.backend_pgf import RendererPgf
-from matplotlib.collections import PolyCollection
+from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.patches import Circle, PathPatch
 from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 from mpl_toolkits.mplot3d import art3d
 from oracles.axes import figure_of, pixels_of
 from oracles.pictures import on_white, rasterize
-from oracles.plots import PLOTS, grid, wave
+from oracles.plots import PLOTS, VIEWS, Arrow, grid, wave
 from scipy.ndimage import binary_erosion, uniform_filter
 
 X, Y = grid(12, 0.8)
@@ -28,6 +28,15 @@ HALO = [patheffects.withStroke(linewidth=6, foreground="k")]
 def patch(ax, shape):
     ax.add_patch(shape)
     art3d.pathpatch_2d_to_3d(shape, 0, "y")
+
+
+def window(ax):
+    return Circle((0.5, 0.5), 0.15, transform=ax.transAxes)
+
+
+def lines_in_3d(ax, lines):
+    ax.add_collection(lines, autolim=False)
+    art3d.collection_2d_to_3d(lines)
 
 
 def polygon(ax, corners, **options):
@@ -51,6 +60,16 @@ ARTISTS = {
     "bar": lambda ax: ax.bar(S, S + 1, 0, zdir="y", width=0.25, bottom=-0.9, hatch="/", ec="k", ls=":"),
     "voxels": lambda ax: ax.voxels(*np.indices((3, 3, 3)) / 2 - 0.5, np.ones((2, 2, 2), bool), edgecolor="k"),
     "plot": lambda ax: ax.plot(T, T**2, T, "s--", markevery=4, gapcolor="y", fillstyle="left", lw=3),
+    "steps": lambda ax: ax.step(S, S**2, S, where="mid", marker="o"),
+    "dashed steps": lambda ax: ax.plot(S, S, S**3, "--", drawstyle="steps-post"),
+    "clipped line": lambda ax: ax.plot(T, T, T, "o-")[0].set_clip_path(window(ax)),
+    "clipped dots": lambda ax: ax.scatter(T, T, T).set_clip_path(window(ax)),
+    "2D lines": lambda ax: lines_in_3d(ax, LineCollection([np.column_stack([T, T**2])], linestyles=":")),
+    "arrow": lambda ax: ax.add_artist(Arrow((-0.8, 0, 0), (0.8, 0.5, 0.5))),
+    "bent arrow": lambda ax: ax.add_artist(Arrow((0, 0, 0), (1, 0, 1), connectionstyle="arc3,rad=0.4")),
+    "lowered text": lambda ax: ax.text(0, 0, 0, "label", "x", zorder=0, bbox={"fc": "y"}),
+    "cliff": lambda ax: ax.plot_surface(*grid(60), np.hypot(*grid(60)) < 0.6, rcount=10, ccount=10, ec="k"),
+    "coarse strides": lambda ax: ax.plot_surface(*grid(25), wave(*grid(25)), rstride=6, cstride=6, ec="k"),
     "gaps": lambda ax: ax.plot(T, T, np.where(np.abs(T) < 0.3, np.nan, T), "o-"),
     "halo": lambda ax: ax.plot(T, T, T, "w", path_effects=HALO),
     "scatter": lambda ax: ax.scatter(T, T**3, T, c=T, s=90 * (T + 1), marker="*", edgecolors="k"),
@@ -120,6 +139,36 @@ def test_random_outlines_are_filled_by_the_non_zero_rule(seed):
 
     ours, stock = (pixels_of(figure_of(framed(plot), kind, size=150))[..., 0] for kind in ("planecut", "3d"))
     assert not binary_erosion(np.abs(ours - stock) > 0.15, np.ones((2, 2))).any()
+
+
+@pytest.mark.parametrize(("view", "proj_type"), VIEWS)
+@pytest.mark.parametrize("seed", range(3))
+def test_a_warped_polygon_fills_its_outline_on_the_page(seed, view, proj_type):
+    def plot(ax):
+        heights = np.random.default_rng(seed).uniform(-1, 1, (5, 5))
+        ax.plot_surface(*grid(5), heights, rstride=4, cstride=4, color="k", alpha=0.5, lw=0)
+
+    ours, stock = (pixels_of(figure_of(plot, kind, view, proj_type, 150)) for kind in ("planecut", "3d"))
+    assert difference(ours, stock) < 0.06
+
+
+@pytest.mark.parametrize("azimuth", [-60, 20, 125])
+@pytest.mark.parametrize("own_edge", [False, True])
+def test_the_outline_of_a_filled_curve_is_whole(new_stage, azimuth, own_edge):
+    stage, x = new_stage(view=(30, azimuth)), np.linspace(-1, 1, 200)
+    z = np.exp(-25 * (x + 0.4) ** 2)
+    outline = np.column_stack([[*x, *x[::-1]], np.zeros(400), [*z, *0 * z]])
+    polygon(stage.ax, outline, fc="w", ec="k", lw=3 * own_edge)
+    stage.ax.plot(x, 0 * x, z, "k", lw=0 if own_edge else 3)
+    stage.ax.set(xlim=(-1, 1), ylim=(-1, 1), zlim=(-1, 1))
+    stage.draw()
+    assert max(stage.color(*point).max() for point in zip(x[1:-1], z[1:-1], strict=True)) < 0.1
+
+
+def test_a_step_line_goes_through_a_wall(stage):
+    stage.wall(0, "blue", -0.9, 0.9)
+    stage.ax.plot([-0.8, -0.1, 0.1, 0.8], [1, 1, -1, -1], [0, 0, 0, 0.3], "r", lw=5, drawstyle="steps-post")
+    assert stage.names(-0.5, 0.5) + stage.names(0.8, z=0.2) == "brr"
 
 
 def test_coplanar_faces_go_by_zorder_and_then_by_order_added(stage):

@@ -22,8 +22,7 @@ from PIL import Image
 
 import planecut as pc
 import planecut.mpl
-from planecut import limits
-from planecut.mpl import axes, surfaces
+from planecut.mpl import axes, order, surfaces
 
 
 def crossed(stage):
@@ -129,7 +128,7 @@ def test_layout_legend_and_colorbar_are_as_in_stock(layout):
 
 
 def test_text_and_legend_stay_on_top(stage):
-    stage.ax.text(0, 1, 0, "  ", bbox={"color": "red"}, ha="center", va="center", zorder=0)
+    stage.ax.text(0, 1, 0, "  ", bbox={"color": "red"}, ha="center", va="center")
     stage.ax.legend([Circle((0, 0))], ["x"], loc="center left", facecolor="lime", framealpha=1)
     for y in np.linspace(-1, 0, 6):
         stage.wall(y, "blue", -9, 9)
@@ -301,21 +300,18 @@ def test_empty_and_degenerate_artists(stage):
     stage.figure.savefig(io.BytesIO(), format="svg")
 
 
-@pytest.mark.parametrize("suffix", ["png", "svg", "pdf"])
-def test_past_the_limit_a_figure_is_refused(monkeypatch, suffix):
-    ax = figure_of(lambda _: None, "planecut")
-    triangles = np.random.default_rng(0).random((60, 3, 3))
-    ax.add_collection(art3d.Poly3DCollection(triangles, alpha=0.5))
-    with monkeypatch.context() as patch:
-        patch.setattr(limits, "MAX_CUT_PIECES", 10)
-        with pytest.raises(pc.LimitError, match=r"3D plot needs more than 10 cut pieces.*MAX_CUT_PIECES$"):
-            ax.figure.savefig(io.BytesIO(), format=suffix)
-    assert pixels_of(ax).min() < 0.5
+@pytest.mark.parametrize("side", [1e-2, 5e-4, 1e-5])
+def test_a_tiny_axes_is_still_in_order(stage, side):
+    stage.ax.set_position((0.5, 0.5, side, side))
+    for tilt, color in ((1, "red"), (-1, "blue")):
+        corners = np.array([(x, tilt * x, z) for x, z in ((-1, -1), (1, -1), (1, 1), (-1, 1))]) / side
+        stage.ax.add_collection(art3d.Poly3DCollection([corners], fc=color, clip_on=False), autolim=False)
+    assert stage.names(-0.3 / side, 0.3 / side) == "rb"
 
 
 def test_a_layout_pass_finds_no_depth_order(stage, monkeypatch):
     crossed(stage)
-    monkeypatch.setattr(axes, "Frame", None)
+    monkeypatch.setattr(order, "composed", None)
     stage.figure.draw_without_rendering()
     monkeypatch.undo()
     assert stage.names(-0.3, 0.3) == "rb"

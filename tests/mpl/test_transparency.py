@@ -86,3 +86,18 @@ def test_pgf_has_a_group():
     before, inside, _ = text.getvalue().split("{pgftransparencygroup}")
     assert r"\pgfsetfillopacity{0.5" in before
     assert "opacity" not in inside
+
+
+def test_a_pdf_group_is_not_among_its_own_resources(tmp_path):
+    figure_of(sheet(0.5), "planecut").figure.savefig(tmp_path / "a.pdf")
+    objects = dict(re.findall(rb"(\d+) 0 obj(.*?)(?:stream|endobj)", (tmp_path / "a.pdf").read_bytes(), re.S))
+
+    def reached(number, seen):
+        for other in set(re.findall(rb"(\d+)\s0\sR", objects[number])) - seen:
+            seen.add(other)
+            reached(other, seen)
+        return seen
+
+    groups = [number for number, text in objects.items() if b"/Form" in text and b"/Transparency" in text]
+    assert groups
+    assert not any(number in reached(number, set()) for number in groups)

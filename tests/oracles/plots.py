@@ -1,9 +1,25 @@
 """Plots that Matplotlib's own order gets wrong. Each function draws on a 3D axes."""
 
 import numpy as np
+from matplotlib.patches import FancyArrowPatch
+from mpl_toolkits.mplot3d import proj3d
 from mpl_toolkits.mplot3d.art3d import Poly3DCollection
 
 VIEWS = [((30, -60), "persp"), ((14, 150), "persp"), ((-25, 35), "ortho")]
+
+
+class Arrow(FancyArrowPatch):
+    """A 3D arrow, as users and libraries make one."""
+
+    def __init__(self, tail, tip, **options):
+        looks = {"arrowstyle": "-|>", "mutation_scale": 25, "linewidth": 4, "color": "red"}
+        super().__init__((0, 0), (0, 0), **looks | options)
+        self.ends = np.array([tail, tip], float)
+
+    def do_3d_projection(self):
+        *place, depths = proj3d.proj_transform(*self.ends.T, self.axes.M)
+        self.set_positions(*np.transpose(place))
+        return depths.min()
 
 
 def grid(count, reach=1.0):

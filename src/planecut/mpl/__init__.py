@@ -2,14 +2,16 @@
 
 A frame goes through these modules in turn:
 
-    internals, shapes         read the artists into flat arrays
+    axes, order               which artists take part, and where the others go
+    internals, arrows, shapes read them into flat arrays
     view                      the axes' projection, as a camera
-    surfaces, patches         faces to triangles (polygons, twists, clipping), and what is visible of them
+    surfaces, patches         faces to triangles (polygons, twists, warps, clipping), and what shows of them
     edges, curves, markers    the rest, cut by the surfaces (segments)
     strokes                   its visible stretches
     frame                     all as steps, drawn through fills (seams, transparency), ink and brush
 """
 
+from collections.abc import Iterable, Iterator, Mapping
 from functools import wraps
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
@@ -18,13 +20,15 @@ from planecut.errors import InputError, import_extra
 if not TYPE_CHECKING:
     import_extra("matplotlib", extra="mpl", purpose="planecut.mpl")
 
+from matplotlib.artist import Artist
 from matplotlib.figure import FigureBase
 from matplotlib.projections import register_projection
 from mpl_toolkits.mplot3d import Axes3D
 
 from planecut.mpl.axes import DepthAxes, adopt
+from planecut.mpl.order import ON_TOP
 
-__all__ = ["DepthAxes", "convert", "disable", "enable", "is_enabled"]
+__all__ = ["DepthAxes", "convert", "disable", "enable", "is_enabled", "on_top"]
 
 Target = TypeVar("Target")
 
@@ -77,3 +81,27 @@ def convert(target: Target) -> Target:
     for axes in target.findobj(Axes3D):
         adopt(axes)
     return target
+
+
+def on_top(artist: Target, on: bool = True) -> Target:
+    """Draw an artist whole, over the rest of its 3D axes and under the text. Returns its argument.
+
+    Args:
+        artist: also several, as `plot`, `stem`, `errorbar` and `voxels` return them.
+        on: False puts it back in the depth order.
+    """
+    for each in list(_artists_in(artist)):
+        setattr(each, ON_TOP, bool(on))
+        each.stale = True
+    return artist
+
+
+def _artists_in(thing: object) -> Iterator[Artist]:
+    if isinstance(thing, Artist) and not isinstance(thing, FigureBase | Axes3D):
+        yield thing
+    elif isinstance(thing, Iterable) and not isinstance(thing, str):
+        for part in thing.values() if isinstance(thing, Mapping) else thing:
+            if part is not None:  # Containers have this for the parts that they lack.
+                yield from _artists_in(part)
+    else:
+        raise InputError(f"on_top needs artists of a 3D axes, not {type(thing).__name__}")

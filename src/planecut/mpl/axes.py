@@ -4,21 +4,18 @@ The artists stay where they are, projected and visible, for legends, colorbars a
 out of the list of children that `Axes.draw` asks for.
 """
 
-import math
 import time
+import warnings
+from functools import cache
 from typing import Any
 
 from matplotlib.artist import Artist
-from matplotlib.legend import Legend
-from matplotlib.lines import Line2D
-from matplotlib.text import Text
 from mpl_toolkits.mplot3d import Axes3D
 
-from planecut import limits
 from planecut.errors import LimitError
-from planecut.mpl import internals
-from planecut.mpl.frame import Frame
+from planecut.mpl import internals, order
 from planecut.mpl.surfaces import Memory
+from planecut.mpl.transparency import check_groups
 
 FLUID_SECONDS = 0.06
 """A scene whose depth order takes longer than this to find is drawn in stock order during a drag."""
@@ -31,9 +28,11 @@ class _State:
         self.memory = Memory()
         self.seconds = 0.0
         self.awaited_release: int | None = None
-        # From the start of a draw until its frame is composed: the user's zorders, and the previous matrix.
+        self.has_warned = False
+        # From the start of a draw until its frame is composed: the user's zorders, and what it began with.
         self.zorders: dict[Artist, float] | None = None
         self.old_matrix: object = None
+        self.renderer: Any = None
 
     def __reduce__(self) -> tuple[type, tuple[()]]:
         return _State, ()
@@ -53,13 +52,12 @@ class DepthAxes(Axes3D):  # type: ignore[misc]
         state = self._planecut
         # Axes3D.draw overwrites zorders with its own depth order.
         zorders = {artist: artist.zorder for artist in super().get_children()}
-        in_stock_order = internals.only_measures(renderer) or self._must_hurry()
-        state.zorders, state.old_matrix = None if in_stock_order else zorders, self.M
+        state.zorders, state.old_matrix, state.renderer = zorders, self.M, renderer
         try:
             with internals.safe_projection(zorders):
                 super().draw(renderer)
         finally:
-            state.zorders = None
+            state.zorders = state.renderer = None
             for artist, zorder in zorders.items():
                 artist.zorder = zorder
 
@@ -71,42 +69,31 @@ class DepthAxes(Axes3D):  # type: ignore[misc]
         if state.zorders is None or self.M is state.old_matrix:
             return children
         zorders, state.zorders = state.zorders, None
-        return self._composed(children, zorders)
+        try:
+            if not (internals.only_measures(state.renderer) or self._must_hurry()):
+                children = self._composed(children, zorders)
+        except Exception as error:  # Matplotlib is halfway through the file, and can still draw this plot.
+            self._warn_once(error)
+        return order.lifted(children, zorders)
 
     def _composed(self, children: list[Artist], zorders: dict[Artist, float]) -> list[Artist]:
-        saving = self.figure.canvas.is_saving()
-        known = [
-            artist
-            for artist in children
-            if internals.is_known(artist) and artist.get_visible() and (saving or not artist.get_animated())
-        ]
-        if not known:
-            return children
-        try:
-            frame = self._timed_frame({artist: zorders.get(artist, artist.zorder) for artist in known})
-        except LimitError:
-            raise LimitError(
-                f"this 3D plot needs more than {limits.MAX_CUT_PIECES:,} cut pieces: plot fewer crossing or"
-                " translucent faces, or raise planecut.limits.MAX_CUT_PIECES"
-            ) from None
-
-        # Among unknown artists, the frame takes the place that stock gave its farthest surface.
-        anchor = min(known, key=lambda artist: (isinstance(artist, Line2D), artist.zorder))
-        frame.zorder = anchor.zorder
-        for artist in children:
-            if isinstance(artist, Text | Legend):
-                artist.zorder = max(artist.zorder, math.nextafter(frame.zorder, math.inf))
-        replaced = set(known) - {anchor}
-        return [frame if artist is anchor else artist for artist in children if artist not in replaced]
-
-    def _timed_frame(self, zorders: dict[Artist, float]) -> Frame:
         state, start = self._planecut, time.perf_counter()
+        internals.check_drawing(state.renderer)
+        check_groups(state.renderer)
         remembered = state.memory.surfaces
-        frame = Frame(self, zorders, state.memory)
-        seconds = time.perf_counter() - start
-        # A frame that reused its surfaces says little about the cost of a new view.
-        state.seconds = max(seconds, state.seconds) if state.memory.surfaces is remembered else seconds
-        return frame
+        try:
+            return order.composed(self, children, zorders, state.memory)
+        finally:
+            seconds = time.perf_counter() - start
+            # A frame that reused its surfaces says little about the cost of a new view.
+            state.seconds = max(seconds, state.seconds) if state.memory.surfaces is remembered else seconds
+
+    def _warn_once(self, error: Exception) -> None:
+        if self._planecut.has_warned:
+            return
+        self._planecut.has_warned = True
+        cause = str(error) if isinstance(error, LimitError) else f"{type(error).__name__}: {error}"
+        warnings.warn(f"planecut draws this 3D plot in Matplotlib's own order: {cause}", stacklevel=2)
 
     def _must_hurry(self) -> bool:
         """Whether to draw in stock order now, and in the true one when the mouse button is released."""
@@ -133,5 +120,20 @@ def adopt(axes: Axes3D) -> None:
         return
     internals.forget_computed_zorders(axes)
     axes._planecut, axes.name = _State(), axes.name
-    axes.__class__ = DepthAxes if type(axes) is Axes3D else internals.mixed_class(DepthAxes, type(axes))
+    base: type = type(axes)
+    axes.__class__ = DepthAxes if base is Axes3D else _mixed_class(base)
     axes.stale = True
+
+
+@cache
+def _mixed_class(base: type) -> type[DepthAxes]:
+    """A subclass of both. Pickle cannot find it by name, so its instances say how to make it again."""
+
+    def reduce(self: DepthAxes) -> tuple[Any, ...]:
+        return _blank_axes, (base,), self.__getstate__()
+
+    return type(f"Depth{base.__name__}", (DepthAxes, base), {"__reduce__": reduce})
+
+
+def _blank_axes(base: type) -> DepthAxes:
+    return object.__new__(_mixed_class(base))

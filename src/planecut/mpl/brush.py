@@ -7,9 +7,10 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib.patches import FancyArrowPatch
 from matplotlib.path import Path
 from matplotlib.patheffects import PathEffectRenderer
-from matplotlib.transforms import IdentityTransform
+from matplotlib.transforms import IdentityTransform, TransformedPath
 
 from planecut.arrays import Bools, Floats, Ints, offsets_of
 from planecut.mpl import internals
@@ -33,19 +34,23 @@ class Manner:
     clip: tuple[float, ...] | None
     snap: bool | None
     effects: int | None
-    """The artist's identity, if it has path effects, a sketch or a filter."""
+    """The artist's identity, if it has path effects, a sketch, a filter or a clip path, or is an arrow."""
+    turn: int
+    """How many artists that draw themselves come before it in the frame."""
 
     @classmethod
-    def of(cls, artist: Any) -> "Manner":
+    def of(cls, artist: Any, turn: int) -> "Manner":
         box = artist.get_clip_box() if artist.get_clip_on() else None
         has_effects = artist.get_path_effects() or artist.get_sketch_params() or artist.get_agg_filter()
+        is_apart = has_effects or artist.get_clip_path() or isinstance(artist, FancyArrowPatch)
         return cls(
             artist,
             artist.get_gid(),
             bool(artist.get_rasterized()),
             None if box is None else tuple(box.get_points().ravel().tolist()),
             artist.get_snap(),
-            id(artist) if has_effects else None,
+            id(artist) if is_apart else None,
+            turn,
         )
 
 
@@ -110,7 +115,9 @@ def compound_paths(parts: Paths, closed: Bools | bool, starts: Ints) -> list[Pat
 def brush_of(renderer: Any, style: Style) -> Iterator[tuple[Any, Any]]:
     """The renderer with the style's path effects, and a graphics context with all of it but the hatch."""
     artist, context = style.manner.artist, renderer.new_gc()
-    internals.apply_clip(artist, context)
+    if artist.get_clip_on():
+        context.set_clip_rectangle(artist.get_clip_box())
+        context.set_clip_path(artist.get_clip_path())
     context.set_snap(style.manner.snap)
     context.set_capstyle(style.cap)
     context.set_joinstyle(style.join)
@@ -123,6 +130,45 @@ def brush_of(renderer: Any, style: Style) -> Iterator[tuple[Any, Any]]:
         yield PathEffectRenderer(effects, renderer) if effects else renderer, context
     finally:
         context.restore()
+
+
+@contextmanager
+def masked(artist: Any, region: Path) -> Iterator[None]:
+    """Clips an artist and its parts to a region of the display, but for those that have a clip path."""
+    parts = [part for part in artist.findobj() if part.get_clip_path() is None]
+    before = [(part.get_clip_on(), part.get_clip_box()) for part in parts]
+    from_inches = artist.figure.dpi_scale_trans  # Rasterizing changes the display's resolution.
+    for part, (is_on, box) in zip(parts, before, strict=True):
+        kept = box if is_on else None
+        part.set_clip_on(True)
+        part.set_clip_box(kept)
+        # In SVG, a clip path replaces the clip rectangle.
+        path = region if kept is None else _within(region, kept)
+        part.set_clip_path(TransformedPath(path.transformed(from_inches.inverted()), from_inches))
+    try:
+        yield
+    finally:
+        for part, (is_on, box) in zip(parts, before, strict=True):
+            part.set_clip_path(None)
+            part.set_clip_on(is_on)
+            part.set_clip_box(box)
+            part.stale = False
+
+
+def _within(region: Path, box: Any) -> Path:
+    """Never empty, since that would clip nothing."""
+    part = region.clip_to_bbox(box)
+    return part if len(part) else Path([(-2, -2), (-1, -2), (-2, -1), (-2, -2)], closed=True)
+
+
+def draw_unnamed(artist: Any, renderer: Any) -> None:
+    """Let an artist draw itself within the group that already has its gid."""
+    gid = artist.get_gid()
+    artist.set_gid(None)
+    try:
+        artist.draw(renderer)
+    finally:
+        artist.set_gid(gid)
 
 
 def set_hatch(context: Any, style: Style) -> None:

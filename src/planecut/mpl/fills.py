@@ -20,20 +20,25 @@ _MOST_COATS = 4  # Each repeats the paths of the patches that it covers.
 _UNSEEN = 2 / 255  # A seam this faint is not worth the bytes that would close it.
 
 
-def fill_steps(layers: dict[int, Layer], renderer: Any) -> Iterator[tuple[int, Step | Coat]]:
-    """Each with its layer's number."""
+def fill_steps(layers: dict[int, Layer], turn: int, renderer: Any) -> Iterator[tuple[int, Step | Coat]]:
+    """Those of one turn, each with its layer's number. Opaque patches never overlap, and all go first."""
     clarity = 1.0  # At most this much of a layer shows through those before it.
     for number, layer in sorted(layers.items()):
-        yield from ((number, step) for step in _layer_steps(layer, number == OPAQUE, clarity, renderer))
-        if number != OPAQUE:
+        opaque = number == OPAQUE
+        group = [part for part in layer.styled if turn == (0 if opaque else part[0].manner.turn)]
+        if group:
+            yield from ((number, step) for step in _layer_steps(layer, group, opaque, clarity, renderer))
+        if not opaque:
             clarity *= 1 - layer.colors[:, 3].min()
 
 
-def _layer_steps(layer: Layer, opaque: bool, clarity: float, renderer: Any) -> Iterator[Step | Coat]:
+def _layer_steps(
+    layer: Layer, styled: Group, opaque: bool, clarity: float, renderer: Any
+) -> Iterator[Step | Coat]:
     pixels, alphas = draws_pixels(renderer), layer.colors[:, 3]
     images: Group = []
     vectors: Group = []
-    for style, patches in _only(layer.styled, alphas > 0):
+    for style, patches in _only(styled, alphas > 0):
         in_pixels = style.manner.effects is None and (pixels or style.manner.rasterized)
         (images if in_pixels else vectors).append((style, patches))
 
@@ -46,7 +51,7 @@ def _layer_steps(layer: Layer, opaque: bool, clarity: float, renderer: Any) -> I
         yield from _coats(layer, vectors)
     else:
         yield from _patch_steps(layer, vectors, alphas)
-    for style, patches in layer.styled:
+    for style, patches in styled:
         if style.hatch and len(patches):
             yield Step(style.manner, partial(layer.draw_hatch, style, patches))
 

@@ -11,15 +11,17 @@ from typing import Any
 import numpy as np
 from matplotlib.artist import Artist, allow_rasterization
 from matplotlib.lines import Line2D
+from matplotlib.path import Path
+from matplotlib.text import Text
 
 from planecut.arrays import offsets_of, split_runs
 from planecut.mpl import clipping, internals
-from planecut.mpl.brush import Coat, Step
+from planecut.mpl.brush import Coat, Manner, Step, masked
 from planecut.mpl.curves import cut_lines
 from planecut.mpl.edges import cut_edges
 from planecut.mpl.fills import fill_steps
 from planecut.mpl.markers import Markers, markers_of
-from planecut.mpl.patches import layers_of
+from planecut.mpl.patches import Layer, layers_of
 from planecut.mpl.segments import Segments
 from planecut.mpl.shapes import Shapes
 from planecut.mpl.strokes import Strokes
@@ -31,48 +33,65 @@ from planecut.vector.stacking import Beads, levels_of
 from planecut.vector.surface_curves import Cuts
 
 _FILLS, _EDGES, _MARKS = range(3)
+_Keyed = tuple[tuple[int, ...], Step | Coat]
 
 
 class Frame(Artist):
     """Opaque fills come first. Then, from the deepest layer forward: fills, edges, and lines and markers.
 
+    An artist that draws itself may stand among them in stock order. All but the opaque fills are then
+    painted in turns, before and after it, and it is clipped where stock would paint opaque faces over it.
+
     Args:
         zorders: the artists, in the order added, with the zorders that the user gave them.
+        sequence: the same in stock order, with those that draw themselves in between.
     """
 
-    def __init__(self, axes: Any, zorders: dict[Artist, float], memory: Memory) -> None:
+    def __init__(
+        self, axes: Any, zorders: dict[Artist, float], sequence: list[Artist], memory: Memory
+    ) -> None:
         super().__init__()
         self._artists = artists = sorted(zorders, key=zorders.__getitem__)
+        self._others: list[Artist] = []
+        turns = {}
+        for artist in sequence:
+            if artist in zorders:
+                turns[artist] = len(self._others)
+            else:
+                self._others.append(artist)
+        manners = [Manner.of(artist, turns[artist]) for artist in artists]
         view = View(axes, overflowing=not all(artist.get_clip_on() for artist in artists))
         for artist in artists:
             if isinstance(artist, Line2D):
                 _project(artist, view)
-        shapes = Shapes(artists, view)
+        shapes = Shapes(manners, view)
         surfaces = memory.surfaces_of(shapes, view)
         self._layers = layers_of(surfaces, shapes, view)
+        self._covers = _covers(manners, len(self._others), view)
 
         edges, lines = (
             _strokes_of(cut(shapes, surfaces, view), shapes, view) for cut in (cut_edges, cut_lines)
         )
-        markers = [own for number, artist in enumerate(artists) if (own := markers_of(artist, number, view))]
+        markers = [own for number, manner in enumerate(manners) if (own := markers_of(manner, number, view))]
         ascending = sorted(zorders.values())
         for own in markers:
             # A marker stands out of the face that it lies on, so only a higher zorder covers it.
-            covering = bisect_right(ascending, zorders[own.artist])
+            # Text takes part because its zorder is low, so that says nothing here.
+            covering = bisect_right(
+                ascending, np.inf if isinstance(own.artist, Text) else zorders[own.artist]
+            )
             own.hide_behind(surfaces.smooth_sight, int(shapes.firsts[covering]))
         _stack(lines, markers)
 
         sources: list[tuple[int, Strokes | Markers | None]] = [(_EDGES, edges), (_MARKS, lines)]
-        self._marks = [
-            ((-layer, kind, level, artist), step)
-            for kind, source in sources + [(_MARKS, own) for own in markers]
-            if source
-            for layer, level, artist, step in source.steps()
-        ]
+        self._marks: list[list[_Keyed]] = [[] for _ in range(len(self._others) + 1)]
+        for kind, source in sources + [(_MARKS, own) for own in markers]:
+            for layer, level, number, step in source.steps() if source else ():
+                self._marks[step.manner.turn].append(((-layer, kind, level, number), step))
 
-    def _steps(self, renderer: Any) -> Iterator[Step | Coat]:
-        keyed: list[tuple[tuple[int, ...], Step | Coat]] = list(self._marks)
-        for layer, step in fill_steps(self._layers, renderer):
+    def _steps(self, turn: int, renderer: Any) -> Iterator[Step | Coat]:
+        keyed = list(self._marks[turn])
+        for layer, step in fill_steps(self._layers, turn, renderer):
             if layer == OPAQUE:
                 yield step
             else:
@@ -81,13 +100,46 @@ class Frame(Artist):
 
     def draw(self, renderer: Any) -> None:
         uses: Counter[str] = Counter()
-        _draw_steps(self._steps(renderer), uses, renderer)
+        _draw_steps(self._steps(0, renderer), uses, renderer)
+        for turn, (other, cover) in enumerate(zip(self._others, self._covers, strict=True), 1):
+            _draw_under(other, cover, renderer)
+            _draw_steps(self._steps(turn, renderer), uses, renderer)
         for artist in self._artists:
             if artist.get_gid() and artist.get_gid() not in uses:  # Wholly hidden, but scripts look for it.
                 _draw_group(artist, renderer, artist.get_gid(), [])
             artist.stale = False
 
     internals.keep_rasterization(draw)
+
+
+def _covers(manners: list[Manner], count: int, view: View) -> list[Layer | None]:
+    """For each artist that draws itself: the opaque faces that come after it, as they would show alone."""
+    covers: list[Layer | None] = []
+    turns = {manner.turn for manner in manners if internals.may_have_faces(manner.artist)}
+    for turn in range(count):
+        if turn and turn not in turns:
+            covers.append(covers[-1])
+        elif later := [own for own in manners if own.turn > turn and internals.may_have_faces(own.artist)]:
+            shapes = Shapes(later, view)
+            shapes.filled &= shapes.faces[:, 3] == 1
+            covers.append(layers_of(Memory().surfaces_of(shapes, view), shapes, view).get(OPAQUE))
+        else:
+            covers.append(None)
+    return covers
+
+
+def _draw_under(artist: Any, cover: Layer | None, renderer: Any) -> None:
+    if cover is None:
+        artist.draw(renderer)
+        return
+    # The page, wound against the cover's outline, so that the two cancel.
+    (outline,), page = cover.paths(renderer, cover.regions.outline), artist.figure.bbox.padded(1)
+    corners = page.corners()[[0, 1, 3, 2, 0]]
+    is_clockwise = cover.regions.outline.signed_areas().sum() < 0
+    with masked(
+        artist, Path.make_compound_path(Path(corners[:: -1 if is_clockwise else 1], closed=True), outline)
+    ):
+        artist.draw(renderer)
 
 
 def _draw_steps(steps: Iterable[Step | Coat], uses: Counter[str], renderer: Any) -> None:
@@ -128,7 +180,7 @@ def _strokes_of(cut: tuple[Segments, Cuts] | None, shapes: Shapes, view: View) -
 
 def _project(line: Line2D, view: View) -> None:
     """Give a 3D line the 2D data that its own draw would, for picking and for placing a legend."""
-    box = view.to_box(internals.outlines_of(line).points)
+    box = view.to_box(internals.line_points(line))
     if internals.clips_to_limits(line):
         box[(clipping.clearances(box) < 0).any(axis=1)] = np.nan
     line.set_data(*view.to_projected.transform(view.to_picture(view.to_world(box))[:, :2]).T)

@@ -4,9 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.lines import Line2D
+from matplotlib.patches import FancyArrowPatch
 from matplotlib.path import Path
 
 from planecut.arrays import Bools, Floats, Ints
+from planecut.mpl.arrows import draw_stretches
 from planecut.mpl.brush import IDENTITY, Style, brush_of, compound_paths, draw_paths, draws_pixels, on_display
 from planecut.vector.paths import Paths
 
@@ -56,6 +58,9 @@ class Ink:
     def draw(self, batch: int, style: Style, renderer: Any) -> None:
         own = slice(self._bounds[batch], self._bounds[batch + 1])
         paths, firsts = self._paths_for(renderer)[own], self._starts[own]
+        if isinstance(style.manner.artist, FancyArrowPatch):
+            draw_stretches(style.manner.artist, paths, renderer)
+            return
         widths = self._lines.widths[firsts]
         with brush_of(renderer, style) as (painter, context):
             for colors, dashes in _passes(style, self._lines.colors[firsts], self._lines.phases[firsts]):

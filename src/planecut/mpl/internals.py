@@ -1,23 +1,27 @@
 """Every use of Matplotlib's private names, for 3.8 and later. `transparency` knows its file writers.
 
 Artists are read after `Axes3D.draw` has projected them, when their mapped colours are up to date.
+A name that is missing raises an error while the frame is made, never while it is drawn.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+import matplotlib as mpl
 import numpy as np
 from matplotlib import cbook, lines
+from matplotlib.backends.backend_mixed import MixedModeRenderer
 from matplotlib.collections import Collection, LineCollection, PathCollection
 from matplotlib.colors import to_rgba_array
 from matplotlib.contour import ContourSet
-from matplotlib.patches import Patch
+from matplotlib.patches import FancyArrowPatch, Patch
 from matplotlib.path import Path
 from mpl_toolkits.mplot3d import art3d
 
 from planecut.arrays import Bools, Bytes, Floats, joined
 
+_VERSION = mpl.__version_info__[:2]
 NO_COLORS = np.empty((0, 4))
 _CUT_LATER: list[None] = []  # An `axlim_clip` that Matplotlib takes for false.
 _NO_POINTS = np.empty((0, 3))
@@ -50,10 +54,13 @@ class Looks(NamedTuple):
 def is_known(artist: Any) -> bool:
     """Whether this is a stock 3D artist that draws in the stock way."""
     kind = next((kind for kind in _KINDS if isinstance(artist, kind)), None)
-    if kind is None or artist.axes is None or artist.get_clip_path() is not None:
+    if kind is None or artist.axes is None:
+        return False
+    # What a clip path takes from a face would still hide things.
+    if may_have_faces(artist) and artist.get_clip_on() and artist.get_clip_path() is not None:
         return False
     drawer = ContourSet if isinstance(artist, ContourSet) else kind
-    if kind is art3d.Collection3D and isinstance(artist, LineCollection | PathCollection):
+    if kind is art3d.Collection3D and isinstance(artist, PathCollection):
         return False
     for name, stock in (("draw", drawer), ("do_3d_projection", kind)):
         if name in vars(artist) or getattr(type(artist), name, None) is not getattr(stock, name, None):
@@ -62,8 +69,6 @@ def is_known(artist: Any) -> bool:
     if is_scatter(artist):
         return bool(artist.get_offset_transform() is in_data)
     if isinstance(artist, Collection) and np.any(artist.get_offsets()):
-        return False
-    if isinstance(artist, art3d.Line3D) and artist.get_drawstyle() != "default":
         return False
     return bool(
         (artist.get_data_transform() if isinstance(artist, Patch) else artist.get_transform()) is in_data
@@ -87,15 +92,23 @@ def is_scatter(artist: Any) -> bool:
     return isinstance(artist, art3d.Path3DCollection | art3d.Patch3DCollection)
 
 
+def may_have_faces(artist: Any) -> bool:
+    thin = lines.Line2D | LineCollection | FancyArrowPatch | art3d.Text3D
+    return not (is_scatter(artist) or isinstance(artist, thin))
+
+
 def clips_to_limits(artist: Any) -> bool:
-    flag = getattr(artist, "_axlim_clip", False)
+    if _VERSION < (3, 10) or isinstance(artist, FancyArrowPatch):
+        return False
+    flag = artist._axlim_clip
     return flag is _CUT_LATER or bool(flag)
 
 
 @contextmanager
 def safe_projection(artists: Iterable[Any]) -> Iterator[None]:
     """Patches and contours are projected without `axlim_clip`: Matplotlib 3.11 fails when it masks them."""
-    chosen = [a for a in artists if clips_to_limits(a) and isinstance(a, art3d.Patch3D | art3d.Collection3D)]
+    kinds = art3d.Patch3D | art3d.Collection3D
+    chosen = [a for a in artists if isinstance(a, kinds) and getattr(a, "_axlim_clip", False)]
     for artist in chosen:
         artist._axlim_clip = _CUT_LATER
     try:
@@ -109,14 +122,36 @@ def outlines_of(artist: Any) -> Outlines:
     if isinstance(artist, art3d.Poly3DCollection):
         return _polygons_of(artist)
     if isinstance(artist, art3d.Line3D):
-        points = _columns(artist.get_data_3d())
+        points = _stepped(artist, line_points(artist))
         return Outlines(points, [len(points)])
     if isinstance(artist, art3d.Line3DCollection):
         return _gathered(artist._segments3d)
     if isinstance(artist, art3d.Patch3D):
-        return _gathered([artist._segment3d])._replace(codes=[getattr(artist, "_code3d", None)])
+        codes = artist._code3d if isinstance(artist, art3d.PathPatch3D) else None
+        return _gathered([artist._segment3d])._replace(codes=[codes])
     pairs = artist._3dverts_codes
     return _gathered([points for points, _ in pairs])._replace(codes=[codes for _, codes in pairs])
+
+
+def line_points(line: Any) -> Floats:
+    return _columns(line.get_data_3d())
+
+
+def _stepped(line: Any, points: Floats) -> Floats:
+    """Matplotlib makes steps on the page. A corner gets the mean depth of the two points that it joins."""
+    if line.get_drawstyle() == "default" or len(points) < 2:
+        return points
+    to_steps = cbook.STEP_LOOKUP_MAP[line.get_drawstyle()]
+    x, y, depths = projected(line.axes, points).T
+    return unprojected(line.axes, np.column_stack([*to_steps(x, y), to_steps(depths, depths).mean(axis=0)]))
+
+
+def arrow_ends(arrow: Any) -> Floats:
+    """(2, 2), as `axes.transData` takes them. NaN if it was given a path instead."""
+    if arrow._posA_posB is None:
+        return np.full((2, 2), np.nan)
+    ends = np.array([np.ravel(end)[:2] for end in arrow._posA_posB], float)
+    return (arrow.get_transform() - arrow.axes.transData).transform(ends)  # type: ignore[no-any-return]
 
 
 def _polygons_of(artist: Any) -> Outlines:
@@ -151,6 +186,8 @@ def looks_of(artist: Any) -> Looks:
     """In the order of `outlines_of`, or of `scatter_points`."""
     if isinstance(artist, lines.Line2D):
         return _line_looks(artist)
+    if isinstance(artist, FancyArrowPatch):
+        return _arrow_looks(artist)
     if isinstance(artist, Patch):
         return _patch_looks(artist)
     if isinstance(artist, art3d.Poly3DCollection):  # Its public colours are sorted by depth.
@@ -212,6 +249,13 @@ def _patch_looks(patch: Any) -> Looks:
     )
 
 
+def _arrow_looks(arrow: Any) -> Looks:
+    """Those of a line that stands for it."""
+    color = max(arrow.get_edgecolor(), arrow.get_facecolor(), key=lambda rgba: rgba[3])
+    width = max(arrow.get_linewidth(), 1)
+    return Looks(NO_COLORS, np.array([color]), [width], [(0, None)], [], [], [], NO_COLORS, "butt", "round")
+
+
 def _hatch_colors(artist: Any, edges: Floats) -> Floats:
     if not hasattr(artist, "get_hatchcolor"):  # Before 3.11.
         return to_rgba_array(artist._hatch_color)
@@ -221,7 +265,7 @@ def _hatch_colors(artist: Any, edges: Floats) -> Floats:
 
 def gap_color(artist: Any) -> tuple[float, ...] | None:
     """The colour between dashes."""
-    color = getattr(artist, "_gapcolor", None)
+    color = artist.get_gapcolor() if hasattr(artist, "get_gapcolor") else None
     return None if color is None else tuple(to_rgba_array(color, artist.get_alpha())[0].tolist())
 
 
@@ -251,7 +295,7 @@ def marked_points(line: Any) -> Bools:
 
 def scaled(axes: Any, points: Floats) -> Floats:
     """Data coordinates as `axes.M` takes them: NaN where a scale, such as a logarithm, has no value."""
-    if not hasattr(axes, "_get_scaled_limits"):  # Before 3.11, scales move only the ticks.
+    if _VERSION < (3, 11):  # Scales move only the ticks.
         return points
     for number, axis in enumerate((axes.xaxis, axes.yaxis, axes.zaxis)):
         if axis.get_scale() != "linear" and len(points):
@@ -262,9 +306,28 @@ def scaled(axes: Any, points: Floats) -> Floats:
     return points
 
 
+def projected(axes: Any, points: Floats) -> Floats:
+    """Data coordinates as x and y for `axes.transData`, and Matplotlib's depth."""
+    return _transformed(axes.M, scaled(axes, points))
+
+
+def unprojected(axes: Any, points: Floats) -> Floats:
+    data = _transformed(np.linalg.inv(axes.M), points)
+    if _VERSION >= (3, 11):
+        for column, axis in zip(data.T, (axes.xaxis, axes.yaxis, axes.zaxis), strict=True):
+            column[:] = axis.get_transform().inverted().transform(column)
+    return data
+
+
+def _transformed(matrix: Any, points: Floats) -> Floats:
+    with np.errstate(all="ignore"):
+        weighted: Floats = points @ matrix[:, :3].T + matrix[:, 3]
+        return weighted[:, :3] / weighted[:, 3:]
+
+
 def scaled_limits(axes: Any) -> Floats:
     """(3, 2), in the coordinates of `scaled`."""
-    return np.reshape(getattr(axes, "_get_scaled_limits", axes.get_w_lims)(), (3, 2)).astype(float)
+    return scaled(axes, np.reshape(axes.get_w_lims(), (3, 2)).T.astype(float)).T
 
 
 def focal_length(axes: Any) -> float:
@@ -286,14 +349,9 @@ def forget_computed_zorders(axes: Any) -> None:
             artist.zorder = lines.Line2D.zorder if is_line else Collection.zorder
 
 
-def mixed_class(mixin: type, base: type) -> type:
-    """A subclass of both, whose instances can be pickled."""
-    return cbook._make_class_factory(mixin, "Depth{}")(base)  # type: ignore[attr-defined, no-any-return]
-
-
 def backend_of(renderer: Any) -> Any:
     """The renderer that does the work at this moment: vector files switch to Agg while they rasterize."""
-    return renderer._renderer if hasattr(renderer, "_vector_renderer") else renderer
+    return renderer._renderer if isinstance(renderer, MixedModeRenderer) else renderer
 
 
 def only_measures(renderer: Any) -> bool:
@@ -306,8 +364,15 @@ def keep_rasterization(draw: Any) -> None:
     draw._supports_rasterization = True
 
 
-def apply_clip(artist: Any, context: Any) -> None:
-    artist._set_gc_clip(context)
+def check_drawing(renderer: Any) -> None:
+    """Raise now what drawing a frame would raise for a missing name."""
+    backend_of(renderer)
+    quick_path(np.zeros((1, 2)), np.array([Path.MOVETO]))
+
+
+def pdf_states(file: Any) -> Any:
+    """The reference to a PDF file's dictionary of opacities."""
+    return file._extGStateObject
 
 
 def quick_path(vertices: Floats, codes: Bytes) -> Path:

@@ -1,4 +1,4 @@
-"""The markers of scatter plots and lines. Each is drawn whole, in the layer of its centre."""
+"""Markers of scatter plots and lines, and lowered text: each is drawn whole, in the layer of its centre."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 from matplotlib.lines import Line2D
 from matplotlib.path import Path
+from matplotlib.text import Text
 from matplotlib.transforms import Affine2D
 
 from planecut.arrays import Floats, Ints, runs_of
 from planecut.mpl import clipping, internals
-from planecut.mpl.brush import Manner, Step, brush_of, set_hatch
+from planecut.mpl.brush import Manner, Step, brush_of, draw_unnamed, set_hatch
 from planecut.mpl.shapes import cycled, styles_of
 from planecut.mpl.view import View
 from planecut.vector.kernel import HIDDEN, Sight
@@ -30,9 +31,9 @@ class Markers(ABC):
         levels: of those that are visible. Within a layer, a higher level is painted later.
     """
 
-    def __init__(self, artist: Any, number: int, data: Floats, radii: Floats, view: View) -> None:
+    def __init__(self, manner: Manner, number: int, data: Floats, radii: Floats, view: View) -> None:
+        self._manner, artist = manner, manner.artist
         self.artist, self.number, self._view, self._radii = artist, number, view, radii
-        self._manner = Manner.of(artist)
         box = view.to_box(data)
         self._world = view.to_world(box)
         self._centres = view.to_picture(self._world)
@@ -70,10 +71,11 @@ class Markers(ABC):
 class LineMarkers(Markers):
     """Matplotlib draws these itself, from a 2D line with the same looks."""
 
-    def __init__(self, line: Any, number: int, view: View) -> None:
-        data = internals.outlines_of(line).points[internals.marked_points(line)]
+    def __init__(self, manner: Manner, number: int, view: View) -> None:
+        line = manner.artist
+        data = internals.line_points(line)[internals.marked_points(line)]
         radius = (line.get_markersize() + line.get_markeredgewidth()) / 2
-        super().__init__(line, number, data, np.full(len(data), radius), view)
+        super().__init__(manner, number, data, np.full(len(data), radius), view)
         self._stand_in = Line2D(
             [], [], antialiased=line.get_antialiased(), url=line.get_url(), snap=line.get_snap()
         )
@@ -88,18 +90,19 @@ class LineMarkers(Markers):
 
 
 class ScatterMarkers(Markers):
-    def __init__(self, artist: Any, number: int, view: View) -> None:
+    def __init__(self, manner: Manner, number: int, view: View) -> None:
+        artist = manner.artist
         data = internals.scatter_points(artist)
         looks = internals.looks_of(artist)
         self._looks = looks = looks._replace(widths=np.asarray(looks.widths, float))
         self._paths, self._dpi = artist.get_paths(), artist.figure.dpi
         self._shape = artist.get_transform().frozen()
         self._matrices = np.reshape(artist.get_transforms(), (-1, 3, 3))
-        self._style = styles_of(artist, looks, 1)[0]
+        self._style = styles_of(manner, looks, 1)[0]
         reach = max((np.abs(path.vertices).max(initial=0) for path in self._paths), default=np.nan)
         scales = cycled(self._matrices[:, 0, 0] * 72 / self._dpi, len(data))
         widths = cycled(looks.widths, len(data))
-        super().__init__(artist, number, data, reach * scales + widths / 2, view)
+        super().__init__(manner, number, data, reach * scales + widths / 2, view)
 
     def _draw(self, chosen: Ints, renderer: Any) -> None:
         looks, artist = self._looks, self.artist
@@ -130,6 +133,17 @@ class ScatterMarkers(Markers):
             )
 
 
+class Label(Markers):
+    """Text, which shows if its anchor does."""
+
+    def __init__(self, manner: Manner, number: int, view: View) -> None:
+        anchor, size = manner.artist.get_position_3d(), manner.artist.get_fontsize()
+        super().__init__(manner, number, np.array(anchor, float).reshape(1, 3), np.array([size / 2]), view)
+
+    def _draw(self, chosen: Ints, renderer: Any) -> None:
+        draw_unnamed(self.artist, renderer)
+
+
 def _picked(values: Any, chosen: Ints) -> Any:
     """From values that repeat as often as needed."""
     if len(values) <= 1:
@@ -138,9 +152,10 @@ def _picked(values: Any, chosen: Ints) -> Any:
     return values[places] if isinstance(values, np.ndarray) else [values[place] for place in places.tolist()]
 
 
-def markers_of(artist: Any, number: int, view: View) -> Markers | None:
+def markers_of(manner: Manner, number: int, view: View) -> Markers | None:
+    artist = manner.artist
     if internals.is_scatter(artist):
-        return ScatterMarkers(artist, number, view)
+        return ScatterMarkers(manner, number, view)
     if isinstance(artist, Line2D) and internals.has_markers(artist):
-        return LineMarkers(artist, number, view)
-    return None
+        return LineMarkers(manner, number, view)
+    return Label(manner, number, view) if isinstance(artist, Text) else None

@@ -18,18 +18,16 @@ from planecut.arrays import (
     normalized,
     offsets_of,
     owners_of,
-    steps_of,
     successors_of,
     take_runs,
 )
 from planecut.mpl.shapes import Chains
+from planecut.mpl.trapezoids import TRIANGLES, trapezoids_of
 from planecut.scene.triangulate import fill_rings, triangulate
 from planecut.vector.paths import Paths
 
 # Relative errors below this, in a height or an area, are rounding: float32 data leaves 1e-7.
 _ROUNDING = 1e-6
-# Each round splits slabs where neighbouring sides cross. Real outlines need three or four.
-_MOST_ROUNDS = 32
 _MOST_TESTS = 250_000  # Pairs of rings or of sides to test for crossing: a few milliseconds.
 
 
@@ -241,33 +239,7 @@ def _families(rings: Paths, areas: Floats) -> tuple[Ints, Ints]:
 
 
 def _add_trapezoids(out: _Collector, points: Floats, offsets: Ints, normal: Floats, shape: int) -> None:
-    """Slice flat rings at every corner and crossing. In a slab, sides then keep their order."""
-    axes = np.delete(np.arange(3), np.abs(normal).argmax())
-    following = points[successors_of(offsets)]
-    # Slice across the direction in which the outline goes back and forth least.
-    travel = np.abs(following - points).sum(axis=0)[axes] / np.maximum(np.ptp(points, axis=0)[axes], 1e-300)
-    along, across = axes[np.argsort(travel)]
-    rising = (following[:, along] > points[:, along])[:, None]
-    lows, highs = np.where(rising, points, following), np.where(rising, following, points)
-    levels = np.unique(points[:, along])
-    least = _ROUNDING**2 * np.ptp(points[:, across])
-
-    for _ in range(_MOST_ROUNDS):
-        firsts, lasts = np.searchsorted(levels, [lows[:, along], highs[:, along]])
-        sides, steps = steps_of(lasts - firsts)
-        slabs = firsts[sides] + steps
-        low, high = lows[sides, None], highs[sides, None]
-        parts = (levels[slabs[:, None] + [0, 1]] - low[..., along]) / (high - low)[..., along]
-        ends = low * (1 - parts[..., None]) + high * parts[..., None]
-        order = np.lexsort((ends[..., across].sum(axis=1), slabs))
-        sides, slabs, ends = sides[order], slabs[order], ends[order]
-        gaps = np.diff(ends[..., across], axis=0)
-        swaps = np.flatnonzero((np.diff(slabs) == 0) & (gaps.min(axis=1) < -least))
-        if not len(swaps):
-            break
-        shares = gaps[swaps, 0] / (gaps[swaps, 0] - gaps[swaps, 1])
-        levels = np.union1d(levels, levels[slabs[swaps]] + shares * np.diff(levels)[slabs[swaps]])
-
-    inside = np.flatnonzero(np.cumsum(np.where(rising[sides, 0], 1, -1))[:-1])
-    numbers = out.add_vertices(ends.reshape(-1, 3)).reshape(-1, 2)
-    out.add(np.hstack([numbers[inside], numbers[inside + 1]])[:, [0, 1, 3, 0, 3, 2]], shape)
+    """Flat rings that cross."""
+    plane = np.delete(np.arange(3), np.abs(normal).argmax())
+    quads, _ = trapezoids_of(points, offsets, np.zeros(len(offsets) - 1, np.int64), plane)
+    out.add(out.add_vertices(quads.reshape(-1, 3)).reshape(-1, 4)[:, TRIANGLES], shape)

@@ -5,11 +5,13 @@ from math import comb
 from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib.patches import FancyArrowPatch
 from matplotlib.path import Path
+from matplotlib.text import Text
 from numpy.typing import NDArray
 
 from planecut.arrays import Bools, Floats, Ints, joined, offsets_of, owners_of, take_runs
-from planecut.mpl import internals
+from planecut.mpl import arrows, internals
 from planecut.mpl.brush import Manner, Style
 from planecut.mpl.internals import NO_COLORS, Looks, Outlines
 from planecut.mpl.view import View
@@ -42,7 +44,7 @@ class Shapes:
     """A shape is one path of an artist: a polygon, a line, or all rings of one contour level.
 
     Args:
-        artists: from bottom to top, as they would lie in one plane. Shapes are numbered in this order.
+        manners: of the artists from bottom to top, as they would lie in one plane. Shapes keep this order.
 
     Attributes:
         chains: in box coordinates, with NaN for missing points.
@@ -53,19 +55,18 @@ class Shapes:
         shares_edges: whether a neighbour may draw a shape's edge for it. Round caps then stand in for joins.
     """
 
-    def __init__(self, artists: Sequence[Any], view: View) -> None:
+    def __init__(self, manners: Sequence[Manner], view: View) -> None:
+        artists = [manner.artist for manner in manners]
         numbers: dict[Style, int] = {}
         chains, faces, edges, widths, styles = [], [], [], [], []
-        for artist in artists:
-            is_scatter = internals.is_scatter(artist)
-            outlines = Outlines(np.empty((0, 3)), []) if is_scatter else internals.outlines_of(artist)
+        for manner in manners:
+            outlines, looks = _paths_of(manner.artist)
             count = len(outlines.sizes)
-            looks = _NO_LOOKS if is_scatter else internals.looks_of(artist)
             chains.append(_chains_of(outlines))
             faces.append(cycled(looks.faces, count))
             edges.append(cycled(looks.edges, count))
             widths.append(cycled(np.asarray(looks.widths, float), count))
-            own = [numbers.setdefault(style, len(numbers)) for style in styles_of(artist, looks, count)]
+            own = [numbers.setdefault(style, len(numbers)) for style in styles_of(manner, looks, count)]
             styles.append(cycled(np.array(own, np.int64), count))
 
         self.styles = list(numbers)
@@ -102,6 +103,13 @@ class Shapes:
 _NO_LOOKS = Looks(NO_COLORS, NO_COLORS, [], [], [], [], [], NO_COLORS, "butt", "round")
 
 
+def _paths_of(artist: Any) -> tuple[Outlines, Looks]:
+    if internals.is_scatter(artist) or isinstance(artist, Text):
+        return Outlines(np.empty((0, 3)), []), _NO_LOOKS
+    read = arrows.shaft_of if isinstance(artist, FancyArrowPatch) else internals.outlines_of
+    return read(artist), internals.looks_of(artist)
+
+
 def cycled(values: NDArray[Any], count: int) -> NDArray[Any]:
     """`count` rows: the given ones over and over, or zeros if there are none."""
     if len(values) == count:
@@ -111,10 +119,10 @@ def cycled(values: NDArray[Any], count: int) -> NDArray[Any]:
     return values.take(np.arange(count) % len(values), axis=0)
 
 
-def styles_of(artist: Any, looks: Looks, count: int) -> list[Style]:
+def styles_of(manner: Manner, looks: Looks, count: int) -> list[Style]:
     """Those of an artist's `count` paths: one for all, or one each."""
     columns: list[Any] = [looks.dashes, looks.antialiased, looks.urls, looks.hatches, looks.hatch_colors]
-    manner, gap_color = Manner.of(artist), internals.gap_color(artist)
+    artist, gap_color = manner.artist, internals.gap_color(manner.artist)
     hatch_width = artist.get_hatch_linewidth() if hasattr(artist, "get_hatch_linewidth") else None
     # Dashes are repeated for each line width, even when all are solid.
     if all(pattern is None for _, pattern in looks.dashes):

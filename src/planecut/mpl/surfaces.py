@@ -11,6 +11,7 @@ from planecut.mpl.polygons import Triangles, triangles_of
 from planecut.mpl.shapes import Shapes
 from planecut.mpl.twists import TwistedQuads
 from planecut.mpl.view import View
+from planecut.mpl.warps import WarpedPolygons
 from planecut.scene.planar import cross
 from planecut.vector.bulges import LARGEST_BULGE, face_recesses
 from planecut.vector.kernel import HIDDEN, OPAQUE, Rings, Sight
@@ -33,6 +34,7 @@ class Sheets:
             clipped_triangles(self._whole, shapes.clipped) if shapes.clipped.any() else self._whole
         )
         self.twisted = TwistedQuads(self.rings, self.triangles)
+        self.warped = WarpedPolygons(self.rings, shapes.clipped)
 
     def match(self, shapes: Shapes) -> bool:
         pairs = zip(
@@ -84,7 +86,9 @@ class Surfaces:
     def __init__(self, sheets: Sheets, opacities: Floats, view: View) -> None:
         self.sheets, self._opacities, self._view = sheets, opacities, view
         triangles = sheets.triangles._replace(vertices=view.to_world(sheets.triangles.vertices))
-        self._triangles, self.recut = sheets.twisted.unfolded(triangles, view)
+        triangles, quads = sheets.twisted.unfolded(triangles, view)
+        self._triangles, polygons = sheets.warped.unfolded(triangles, view)
+        self.recut = np.concatenate([quads, polygons])
         self.sight = self._sight_of(self._triangles)
         self.rings: Rings = self.sight.rings()
         self.patches: tuple[Ints, Any] | None = None  # The rings' last labels, and what they merged into.

@@ -6,6 +6,7 @@ SVG, PDF and PGF all have them, but Matplotlib's renderers offer none, so they g
 import io
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from operator import attrgetter
 from typing import Any
 
 from planecut.mpl import internals
@@ -13,6 +14,15 @@ from planecut.mpl import internals
 
 def has_groups(renderer: Any) -> bool:
     return _opener_of(renderer) is not None
+
+
+def check_groups(renderer: Any) -> None:
+    """Raise now what opening a group would raise for a missing name."""
+    opener, backend = _opener_of(renderer), internals.backend_of(renderer)
+    if opener is not None:
+        attrgetter(*_NEEDED[opener])(backend)
+    if opener is _pdf_group:
+        internals.pdf_states(backend.file)
 
 
 def transparency_group(renderer: Any, opacity: float) -> AbstractContextManager[None]:
@@ -64,6 +74,16 @@ def _pdf_group(renderer: Any, opacity: float) -> Iterator[None]:
     file.output(Op.gsave, alpha, Op.setgstate, name, Op.use_xobject, Op.grestore)
 
 
+_NEEDED: dict[object, list[str]] = {
+    _svg_group: ["writer.start", "writer.end"],
+    _pgf_group: ["fh"],
+    _pdf_group: [
+        "check_gc",
+        *(f"file.{name}" for name in ("currentstream", "alphaState", "XObjectObject", "outputStream")),
+    ],
+}
+
+
 def _reset_pdf_state(renderer: Any) -> None:
     """The renderer writes only changes of state, so form and page must agree on one: the initial state."""
     renderer.finalize()
@@ -85,17 +105,21 @@ class _PdfForms:
 
     def __call__(self, reference: Any, value: Any) -> None:
         if reference is self._file.XObjectObject:
-            value = value | {name: self._write_form(*form) for name, form in self._forms.items()}
+            # The page's resources would list the forms themselves, and readers refuse such a loop.
+            others = self._file.reserveObject("objects for transparency groups")
+            self._write_object(others, value)
+            resources = {"ExtGState": internals.pdf_states(self._file), "XObject": others}
+            value = value | {name: self._write_form(*form, resources) for name, form in self._forms.items()}
         self._write_object(reference, value)
 
-    def _write_form(self, content: bytes, box: list[float]) -> Any:
+    def _write_form(self, content: bytes, box: list[float], resources: Any) -> Any:
         reference = self._file.reserveObject("transparency group")
         header = {
             "Type": _pdf_name("XObject"),
             "Subtype": _pdf_name("Form"),
             "BBox": box,
             "Group": {"S": _pdf_name("Transparency")},
-            "Resources": self._file.resourceObject,
+            "Resources": resources,
         }
         self._file.outputStream(reference, content, extra=header)
         return reference

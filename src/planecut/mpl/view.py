@@ -5,7 +5,7 @@ Geometry passes through four spaces:
     data      what the user gave
     box       the axis limits are 0 and 1, after any scale such as a logarithm
     world     the box in its true proportions, turned so that the camera looks along z
-    picture   the camera's pixels, with y up: the axes' area is 1000 wide, at any size and resolution
+    picture   the camera's pixels, with y up: the axes' area is 1000 wide, unless it is a speck in its figure
 """
 
 import math
@@ -21,6 +21,7 @@ from planecut.scene.camera import Camera
 _AXES_WIDTH = 1000
 # The picture reaches this far past what can be seen: a marker whose centre lies outside may still show.
 _MARGIN = 1.25
+_WIDEST_PICTURE = 100_000
 _NEAREST = 1e-3  # Of the distance to the box. Lines are cut off there, before the eye makes them infinite.
 _FARTHEST = 1e30  # In boxes. What lies beyond counts as missing, like infinity.
 
@@ -41,7 +42,11 @@ class View:
         self._low, high = internals.scaled_limits(axes).T
         self._span = high - self._low
         clip = np.column_stack([axes.M[:, :3] * self._span, axes.M @ [*self._low, 1]])
-        zoom = _AXES_WIDTH / abs(axes.viewLim.width)
+        seen = axes.viewLim.get_points()
+        if overflowing and axes.bbox.size.all():
+            seen = np.vstack([seen, axes.transData.inverted().transform(axes.figure.bbox.get_points())])
+        reach, width = _MARGIN * float(np.abs(seen).max()), abs(axes.viewLim.width)
+        zoom = min(_AXES_WIDTH / width, _WIDEST_PICTURE / 2 / reach)
         if clip[3, :3].any():
             lens = internals.focal_length(axes)
             lens = lens if math.isfinite(lens) else 1.0
@@ -54,10 +59,7 @@ class View:
             distance, focal = 1e6 * float(np.abs(matrix).max()), zoom
         self._matrix = matrix
 
-        seen = axes.viewLim.get_points()
-        if overflowing:
-            seen = np.vstack([seen, axes.transData.inverted().transform(axes.figure.bbox.get_points())])
-        half = math.ceil(_MARGIN * zoom * np.abs(seen).max() / 250) * 250
+        half = math.ceil(zoom * reach / 250) * 250
         pose = (0, 0, -distance), (0, 0, 0), (0, -1, 0)
         if clip[3, :3].any():
             self.camera = Camera(
@@ -70,7 +72,7 @@ class View:
         self.key = (matrix.tobytes(), distance, focal, half)
         self.to_projected = Affine2D().translate(-half, -half).scale(1 / zoom)
         self.transform = self.to_projected + axes.transData
-        self.point = _AXES_WIDTH / max(axes.bbox.width, 1) * axes.figure.dpi / 72
+        self.point = zoom * width / (axes.bbox.width or 1) * axes.figure.dpi / 72
 
     def to_box(self, data: Floats) -> Floats:
         """(n, 3) points. A row is all NaN if any of it is missing."""
@@ -102,6 +104,11 @@ class View:
             picture /= self.weights(world)[..., None]
         picture[..., :2] += self.camera.size[0] / 2
         return picture
+
+    def from_picture(self, picture: Floats) -> Floats:
+        """(n, 3) points, back in the world."""
+        world: Floats = (picture - np.array([1, 1, 0]) * self.camera.size[0] / 2) * self.pixel
+        return world if self.camera.is_orthographic else world / (1 + world[:, 2:] / self.camera.eye[2])
 
     def sight_lines(self, world: Floats) -> Floats:
         """Directions away from the eye that advance z by 1. A point that moves along one keeps its place."""
