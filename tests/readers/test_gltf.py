@@ -132,12 +132,12 @@ def test_buffers_in_other_files(read, write, tmp_path):
     ("change", "cause"),
     [
         (
-            {"extensionsRequired": ["KHR_draco_mesh_compression"]},
-            "KHR_draco_mesh_compression is not supported",
+            {"extensionsRequired": ["EXT_meshopt_compression"]},
+            "EXT_meshopt_compression is not supported.*gltfpack",
         ),
         ({"asset": {"version": "1.0"}}, "glTF 1.0"),
         ({"nodes": [{"mesh": 0, "children": [0]}], "scenes": [{"nodes": [0]}]}, "contains itself"),
-        ({"nodes": [{"mesh": -1}]}, r"nodes\[0\]: meshes\[-1\] is out of range"),
+        ({"nodes": [{"mesh": 1}]}, r"nodes\[0\]: meshes\[1\] is out of range"),
         ({"nodes": [{"mesh": 0, "scale": [1, 1, float("nan")]}]}, "finite"),
     ],
 )

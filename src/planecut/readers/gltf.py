@@ -1,5 +1,6 @@
-"""glTF 2.0 and GLB: every kind of primitive, instances, and the pose before any animation."""
+"""glTF 2.0 and GLB: every kind of primitive, instances, cameras, and the pose before any animation."""
 
+import math
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,12 +10,13 @@ import numpy as np
 from planecut import jobs, limits
 from planecut.arrays import Floats, Ints, as_points, normalized
 from planecut.errors import ReadError
+from planecut.readers.cameras import PlacedCamera, with_cameras
 from planecut.readers.files import read_bytes, within
 from planecut.readers.gltf_data import Document
-from planecut.readers.gltf_materials import Finish, Finishes, to_srgb
+from planecut.readers.gltf_materials import Finish, Finishes
 from planecut.readers.nodes import Node, affine, flatten
 from planecut.readers.parts import check_objects, compacted, finite, out_of_range
-from planecut.scene.colors import run_means
+from planecut.scene.colors import run_means, to_srgb
 from planecut.scene.lines import Lines, Points
 from planecut.scene.materials import Material
 from planecut.scene.mesh import Mesh
@@ -23,33 +25,43 @@ from planecut.scene.triangulate import strip_triangles
 
 _POINTS, _LINES, _LINE_LOOP, _LINE_STRIP, _TRIANGLES, _TRIANGLE_STRIP, _TRIANGLE_FAN = range(7)
 _MOST_JOINT_SETS = 16  # Of four joints each, for one vertex.
-_ATTRIBUTES = ("POSITION", "NORMAL", "COLOR_0")
-_ATTRIBUTES_OF_SKINS = tuple(f"{kind}_{n}" for kind in ("JOINTS", "WEIGHTS") for n in range(_MOST_JOINT_SETS))
+_WIDTHS = {
+    "POSITION": (3,),
+    "NORMAL": (3,),
+    "COLOR_0": (4, 3),
+    **{f"{kind}_{n}": (4,) for kind in ("JOINTS", "WEIGHTS") for n in range(_MOST_JOINT_SETS)},
+}
+_INSTANCE_WIDTHS = {"TRANSLATION": 3, "ROTATION": 4, "SCALE": 3}
+# Converters write no material for a bare mesh, which may be open or badly wound. So it keeps both sides.
 _NO_FINISH = Finish(Material(alpha_mode="opaque"), np.ones(4))
 
 
 def read(path: Path) -> Scene:
-    return Scene(objects_in(read_bytes(path), path), up=(0, 1, 0), unit="m")
-
-
-def objects_in(data: bytes, path: Path, *, by_mesh: bool = False) -> list[Geometry]:
-    """The file's geometry, named after its nodes or else its meshes; or `by_mesh`, the other way round."""
-    document = Document(data, path)
     with np.errstate(all="ignore"):  # What is not finite is refused when it becomes geometry.
-        return flatten(_Graph(document, by_mesh).roots, path.stem)
+        graph = _Graph(Document(read_bytes(path), path), by_mesh=False)
+        return with_cameras(Scene(flatten(graph.roots, path.stem), up=(0, 1, 0), unit="m"), graph.cameras)
+
+
+def objects_in(data: bytes, path: Path) -> list[Geometry]:
+    """What a mesher wrote: two-sided geometry, named after its meshes or else its nodes."""
+    with np.errstate(all="ignore"):
+        document = Document(data, path)
+        for material in document.json.get("materials", ()):
+            material["doubleSided"] = True
+        return flatten(_Graph(document, by_mesh=True).roots, path.stem)
 
 
 class _Graph:
     def __init__(self, document: Document, by_mesh: bool) -> None:
         self.document, self.by_mesh = document, by_mesh
+        self.cameras: list[PlacedCamera] = []
         self.finishes = Finishes(document)
         self.meshes: dict[tuple[Any, ...], list[Geometry]] = {}
         self.world_matrices: dict[int, Floats] = {}
         self.face_count = self.instance_count = 0
-        with within("nodes"):
-            sources = document.json.get("nodes", [])
-            check_objects(len(sources))
-            self.nodes = [Node(str(source.get("name") or "") or None) for source in sources]
+        check_objects(count := len(document.json.get("nodes", ())))
+        sources = [document.item("nodes", number) for number in range(count)]
+        self.nodes = [Node(str(source.get("name") or "") or None) for source in sources]
         self.parents: dict[int, int] = {}
         for number, source in enumerate(sources):
             with within(f"nodes[{number}]"):
@@ -71,21 +83,26 @@ class _Graph:
 
     def _fill(self, tops: list[int]) -> None:
         """Give its geometry to each node that the scene reaches."""
-        pending, seen = list(reversed(tops)), set()
+        pending, seen = [(number, True) for number in reversed(tops)], set()
         while pending:
-            if (number := pending.pop()) in seen:
+            number, is_shown = pending.pop()
+            if number in seen:
                 continue
             seen.add(number)
             jobs.report("building meshes", len(seen) / len(self.nodes))
             source, node = self.document.item("nodes", number), self.nodes[number]
-            pending += reversed(source.get("children", ()))
-            if "mesh" not in source:
+            extensions = source.get("extensions", {})
+            is_shown = is_shown and extensions.get("KHR_node_visibility", {}).get("visible", True)
+            pending += [(child, is_shown) for child in reversed(source.get("children", ()))]
+            if "camera" in source:
+                self._add_camera(number, self.document.item("cameras", source["camera"]))
+            if "mesh" not in source or not is_shown:
                 continue
             with within(f"nodes[{number}]"):
                 names = [node.name, str(self.document.item("meshes", source["mesh"]).get("name") or "")]
                 node.name = next(filter(None, reversed(names) if self.by_mesh else names), None)
                 geometry = self._mesh(source["mesh"], source)
-                instancing = source.get("extensions", {}).get("EXT_mesh_gpu_instancing")
+                instancing = extensions.get("EXT_mesh_gpu_instancing")
                 if "skin" in source:  # Its joints place it, and its own node does not.
                     self.roots.append(Node(node.name, geometry=geometry))
                 elif instancing:
@@ -95,9 +112,23 @@ class _Graph:
                 else:
                     node.geometry = geometry
 
+    def _add_camera(self, number: int, source: dict[str, Any]) -> None:
+        name, matrix = (
+            self.nodes[number].name or str(source.get("name") or "camera"),
+            self._world_matrix(number),
+        )
+        if lens := source.get("perspective"):
+            fov = math.degrees(lens["yfov"])
+            self.cameras.append(PlacedCamera(name, matrix, lens.get("aspectRatio", 1), fov))
+        elif (lens := source.get("orthographic")) and lens["ymag"]:
+            height = 2 * abs(lens["ymag"])
+            self.cameras.append(PlacedCamera(name, matrix, lens["xmag"] / lens["ymag"], height=height))
+
     def _instances(self, attributes: dict[str, int]) -> list[Floats]:
-        names = [name for name in ("TRANSLATION", "ROTATION", "SCALE") if name in attributes]
-        columns = [self.document.array(attributes[name]) for name in names]
+        names = [name for name in _INSTANCE_WIDTHS if name in attributes]
+        columns = [self.document.array(attributes[name], _INSTANCE_WIDTHS[name]) for name in names]
+        if len(set(map(len, columns))) > 1:
+            raise ReadError("the attributes of its instances differ in length")
         self.instance_count += max(map(len, columns), default=0)
         check_objects(self.instance_count)
         return [
@@ -120,9 +151,9 @@ class _Graph:
     def _joints(self, number: int) -> Floats:
         """(j, 4, 4): where each joint of a skin takes the vertices that are bound to it."""
         skin = self.document.item("skins", number)
-        matrices: Floats = np.array([self._world_matrix(joint) for joint in skin["joints"]])
+        matrices: Floats = np.array([self._world_matrix(joint) for joint in skin["joints"]]).reshape(-1, 4, 4)
         if "inverseBindMatrices" in skin:
-            binds = self.document.array(skin["inverseBindMatrices"])[: len(matrices)]
+            binds = self.document.array(skin["inverseBindMatrices"], 16, count=len(matrices))
             matrices = matrices @ binds.reshape(-1, 4, 4).transpose(0, 2, 1)
         return matrices
 
@@ -133,7 +164,7 @@ class _Graph:
         while above is not None and above not in self.world_matrices:
             chain.append(above)
             if len(chain) > len(self.nodes):
-                raise ReadError("a joint contains itself")
+                raise ReadError("a node contains itself")
             above = self.parents.get(above)
         matrix = np.eye(4) if above is None else self.world_matrices[above]
         for link in reversed(chain):
@@ -146,8 +177,9 @@ class _Graph:
         array, attributes, mode = self.document.array, source["attributes"], source.get("mode", _TRIANGLES)
         if "POSITION" not in attributes:
             return []
-        count = len(array(attributes["POSITION"]))
-        indices = array(source["indices"])[:, 0] if "indices" in source else np.arange(count)
+        self.document.decompress(source)
+        count = len(array(attributes["POSITION"], 3))
+        indices = array(source["indices"], 1)[:, 0] if "indices" in source else np.arange(count)
         self.face_count += len(indices) // (3 if mode == _TRIANGLES else 1)
         limits.check_faces(self.face_count)
         if (wrong := out_of_range(indices, count)) is not None:
@@ -156,29 +188,43 @@ class _Graph:
             return []
         used, corners = compacted(indices.astype(np.int64))
         finish = self.finishes.get(source["material"]) if "material" in source else _NO_FINISH
-        names = [
-            name for name in (*_ATTRIBUTES, *_ATTRIBUTES_OF_SKINS, finish.uv_attribute) if name in attributes
-        ]
-        values = {name: array(attributes[name])[used].astype(np.float64) for name in names}
+        widths = {**_WIDTHS, finish.uv_attribute: (2,)}
+        values = {
+            name: array(attributes[name], *widths[name], count=count)[used].astype(np.float64)
+            for name in widths
+            if name in attributes
+        }
         for weight, target in zip(weights, source.get("targets", ()), strict=False):
-            for name in target.keys() & values.keys() & {"POSITION", "NORMAL"} if weight else ():
-                values[name] += weight * array(target[name])[used]
-        if joints is not None and "JOINTS_0" in values:
-            _pose(values, joints)
-        return [_geometry(mode, corners, values, finish)]
+            for name in target.keys() & values.keys() if weight else ():
+                steps = array(target[name], *widths[name], count=count)[used, : values[name].shape[1]]
+                values[name][:, : steps.shape[1]] += weight * steps
+        is_mirrored = joints is not None and "JOINTS_0" in values and _pose(values, joints)
+        return [_geometry(mode, corners, values, finish, is_mirrored)]
 
 
-def _pose(values: dict[str, Floats], joints: Floats) -> None:
-    blended = np.zeros((len(values["POSITION"]), 3, 4))
+def _pose(values: dict[str, Floats], joints: Floats) -> bool:
+    """Move the vertices with their joints, and say whether that turns the surface inside out."""
+    blended, totals = np.zeros((len(values["POSITION"]), 3, 4)), np.zeros((len(values["POSITION"]), 1, 1))
     for name in [name for name in values if name.startswith("JOINTS_")]:
-        for numbers, shares in zip(values[name].T, values[name.replace("JOINTS", "WEIGHTS")].T, strict=True):
-            blended += joints[np.where(shares > 0, numbers, 0).astype(np.int64), :3] * shares[:, None, None]
+        if (weights := values.get(name.replace("JOINTS", "WEIGHTS"))) is None:
+            raise ReadError(f"{name} has no weights")
+        for numbers, shares in zip(values[name].T, weights.T, strict=True):
+            bound = np.flatnonzero(shares > 0)
+            if (wrong := out_of_range(numbers[bound], len(joints))) is not None:
+                raise ReadError(f"joint {numbers[bound[wrong]]:g} is out of range for {len(joints):,} joints")
+            blended[bound] += joints[numbers[bound].astype(np.int64), :3] * shares[bound, None, None]
+            totals[bound, 0, 0] += shares[bound]
+    # Weights that do not sum to 1 would pull a vertex toward the origin.
+    blended = np.where(totals > 0, blended / totals, np.eye(3, 4))
     for name in values.keys() & {"POSITION", "NORMAL"}:
         values[name] = np.einsum("nij,nj->ni", blended[:, :, :3], values[name])
     values["POSITION"] += blended[:, :, 3]
+    return bool(np.sign(np.linalg.det(blended[:, :, :3])).sum() < 0)
 
 
-def _geometry(mode: int, corners: Ints, values: dict[str, Floats], finish: Finish) -> Geometry:
+def _geometry(
+    mode: int, corners: Ints, values: dict[str, Floats], finish: Finish, is_mirrored: bool
+) -> Geometry:
     vertices = as_points(values["POSITION"], "vertices")
     color = None if finish is _NO_FINISH else to_srgb(finish.color)
     vertex_colors = None
@@ -192,6 +238,8 @@ def _geometry(mode: int, corners: Ints, values: dict[str, Floats], finish: Finis
             ].reshape(-1)
         elif len(corners) % 3:
             raise ReadError(f"{len(corners):,} indices do not make whole triangles")
+        if is_mirrored:
+            corners = corners.reshape(-1, 3)[:, ::-1].reshape(-1)
         uv = values.get(finish.uv_attribute)
         return Mesh(
             vertices,

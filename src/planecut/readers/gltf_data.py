@@ -1,6 +1,7 @@
 """The container of glTF 2.0: its JSON, and the binary arrays that the JSON describes."""
 
 import base64
+import binascii
 import json
 import struct
 from pathlib import Path
@@ -11,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from planecut import limits
-from planecut.errors import ReadError
+from planecut.errors import ReadError, import_extra
 from planecut.readers.files import find_beside, read_bytes, within
+from planecut.readers.gltf_schema import COMPONENTS, ITEMS, LISTS, ROOT, WIDTHS, check
 
-_COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
-_WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
+_DRACO = "KHR_draco_mesh_compression"
 # Extensions that are read, or that leave the geometry as it is.
 _HARMLESS = (
     "KHR_materials_",
@@ -23,7 +24,12 @@ _HARMLESS = (
     "EXT_texture_",
     "KHR_lights_",
     "KHR_mesh_quantization",
+    "KHR_node_",
+    "KHR_animation_pointer",
+    "KHR_xmp",
+    "EXT_lights_",
     "EXT_mesh_gpu_instancing",
+    _DRACO,
 )
 
 
@@ -35,6 +41,7 @@ class Document:
         self._size = len(data)
         self._buffers: dict[int, memoryview] = {}
         self._arrays: dict[int, NDArray[Any]] = {}
+        self._checked: set[tuple[str, int]] = set()
         source, self._embedded = _split_glb(data) if data.startswith(b"glTF") else (data, None)
         try:
             self.json: dict[str, Any] = json.loads(source)
@@ -42,17 +49,23 @@ class Document:
             raise ReadError(f"line {error.lineno}: not valid glTF, or truncated: {error.msg}") from None
         except (ValueError, RecursionError):
             raise ReadError("not glTF: it is neither JSON nor starts with 'glTF'") from None
-        with within("the header"):
-            if not (version := str(self.json["asset"]["version"])).startswith("2"):
-                raise ReadError(f"glTF {version} is not supported, only 2.0")
-            for name in self.json.get("extensionsRequired", ()):
-                if not name.startswith(_HARMLESS):
-                    raise ReadError(f"the extension {name} is not supported; export the model without it")
+        check(self.json, ROOT, "the file")
+        if not (version := str(self.json["asset"]["version"])).startswith("2"):
+            raise ReadError(f"glTF {version} is not supported, only 2.0")
+        check(self.json, LISTS, "the file")
+        for name in self.json.get("extensionsRequired", ()):
+            if not name.startswith(_HARMLESS):
+                other = ", or unpack it: gltfpack -i IN.glb -o OUT.glb" if "meshopt" in name else ""
+                raise ReadError(f"the extension {name} is not supported; export the model without it{other}")
 
-    def item(self, kind: str, number: Any) -> Any:
+    def item(self, kind: str, number: int) -> Any:
+        """A member of one of the file's lists, of the shape that `ITEMS` gives it."""
         items = self.json.get(kind, ())
-        if not isinstance(number, int) or not 0 <= number < len(items):
+        if number >= len(items):
             raise ReadError(f"{kind}[{number}] is out of range: the file has {len(items)}")
+        if (kind, number) not in self._checked:
+            check(items[number], ITEMS[kind], f"{kind}[{number}]")
+            self._checked.add((kind, number))
         return items[number]
 
     def view(self, number: int) -> memoryview:
@@ -78,31 +91,54 @@ class Document:
             self._buffers[number] = memoryview(data)
         return self._buffers[number]
 
-    def array(self, number: int) -> NDArray[Any]:
-        """An accessor as (count, width). Normalised integers become floats."""
+    def array(self, number: int, *widths: int, count: int | None = None) -> NDArray[Any]:
+        """An accessor as (count, width), if it has one of these widths. Normalised integers become floats."""
         if number not in self._arrays:
             accessor = self.item("accessors", number)
             with within(f"accessors[{number}]"):
-                self._arrays[number] = self._decode(accessor)
-        return self._arrays[number]
+                self._arrays[number] = _scaled(self._decode(accessor), accessor)
+        rows, width = self._arrays[number].shape
+        if width not in widths:
+            raise ReadError(f"accessors[{number}] has {width} numbers to a value, not {widths[0]}")
+        if count is not None and rows < count:
+            raise ReadError(f"accessors[{number}] has {rows:,} values, but {count:,} are needed")
+        return self._arrays[number][:count]
+
+    def decompress(self, primitive: dict[str, Any]) -> None:
+        """Fill a primitive's accessors from its Draco stream, unless the file has them in plain form too."""
+        packed, attributes = primitive.get("extensions", {}).get(_DRACO), primitive["attributes"]
+        if packed is None or "bufferView" in self.item("accessors", attributes["POSITION"]):
+            return
+        draco = import_extra("DracoPy", extra="draco", purpose=f"{self.path}: reading Draco compression")
+        for number in (attributes["POSITION"], primitive.get("indices", attributes["POSITION"])):
+            limits.check_faces(self.item("accessors", number)["count"] // 3)
+        try:
+            mesh = draco.decode(bytes(self.view(packed["bufferView"])))
+        except (draco.FileTypeException, draco.EncodingFailedException, ValueError) as error:
+            raise ReadError(f"the Draco stream is damaged: {error}") from None
+        for name in packed["attributes"].keys() & attributes.keys():
+            stored = mesh.get_attribute_by_unique_id(packed["attributes"][name])
+            if stored is None or stored["data"] is None:
+                raise ReadError(f"the Draco stream lacks {name}")
+            self._arrays[attributes[name]] = _scaled(stored["data"], self.item("accessors", attributes[name]))
+        if "indices" in primitive:
+            self._arrays[primitive["indices"]] = np.reshape(getattr(mesh, "faces", ()), (-1, 1))
 
     def _decode(self, accessor: dict[str, Any]) -> NDArray[Any]:
-        kind, shape = (
-            np.dtype(_COMPONENTS[accessor["componentType"]]),
-            (accessor["count"], _WIDTHS[accessor["type"]]),
-        )
+        kind = np.dtype(COMPONENTS[accessor["componentType"]])
+        shape = (accessor["count"], WIDTHS[accessor["type"]])
         if "bufferView" in accessor:
             values = self._read(accessor, kind, shape)
         else:
             self._check_unstored(shape[0])
             values = np.zeros(shape, kind)
         if sparse := accessor.get("sparse"):
-            index_kind = np.dtype(_COMPONENTS[sparse["indices"]["componentType"]])
+            index_kind = np.dtype(COMPONENTS[sparse["indices"]["componentType"]])
             places = self._read(sparse["indices"], index_kind, (sparse["count"], 1))[:, 0]
+            if len(places) and places.max() >= len(values):
+                raise ReadError(f"sparse index {places.max()} is out of range for {len(values):,} values")
             values = values.copy()
             values[places] = self._read(sparse["values"], kind, (sparse["count"], shape[1]))
-        if accessor.get("normalized") and kind.kind != "f":
-            values = np.maximum(values / np.iinfo(kind).max, -1)
         return values
 
     def _check_unstored(self, count: int) -> None:
@@ -118,9 +154,16 @@ class Document:
             shape[1] * kind.itemsize,
         )
         stride = max(self.item("bufferViews", place["bufferView"]).get("byteStride", 0), size)
-        if start < 0 or start + stride * (shape[0] - 1) + size > len(view):
+        if start > len(view) or start + stride * (shape[0] - 1) + size > len(view):
             raise ReadError(f"truncated: {shape[0]:,} values are promised, but {len(view):,} bytes hold them")
         return np.ndarray(shape, kind, view, start, (stride, kind.itemsize))
+
+
+def _scaled(values: NDArray[Any], accessor: dict[str, Any]) -> NDArray[Any]:
+    if not accessor.get("normalized") or values.dtype.kind == "f":
+        return values
+    fractions: NDArray[Any] = np.maximum(values / np.iinfo(values.dtype).max, -1)
+    return fractions
 
 
 def inline_bytes(uri: str) -> bytes | None:
@@ -128,7 +171,13 @@ def inline_bytes(uri: str) -> bytes | None:
     if not uri.startswith("data:"):
         return None
     header, _, content = uri.partition(",")
-    return base64.b64decode(content) if header.endswith(";base64") else unquote_to_bytes(content)
+    data = unquote_to_bytes(content.encode(errors="replace"))
+    try:
+        return (
+            base64.b64decode(data + b"==") if header.endswith(";base64") else data
+        )  # Some omit the padding.
+    except binascii.Error:
+        raise ReadError("a data: URI is not valid base64") from None
 
 
 def _split_glb(data: bytes) -> tuple[bytes, memoryview | None]:

@@ -7,14 +7,16 @@ from urllib.parse import unquote
 import numpy as np
 
 from planecut.arrays import Floats
-from planecut.readers.files import open_texture, within
+from planecut.errors import ReadError
+from planecut.readers.files import open_texture, warn, within
 from planecut.readers.gltf_data import Document, inline_bytes
+from planecut.readers.gltf_schema import WRAPS
+from planecut.scene.emission import with_emission
 from planecut.scene.materials import Material
 
 if TYPE_CHECKING:
     from planecut.scene.textures import Texture
 
-_WRAPS = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
 _CLEAREST_GLASS = 0.25  # Alpha. Real glass shows by its reflections, which a vector picture lacks.
 _FLIP_V = np.array([[1.0, 0, 0], [0, -1, 1]])  # In glTF, v runs down.
 
@@ -43,34 +45,47 @@ class Finishes:
 
     def _interpret(self, source: dict[str, Any]) -> Finish:
         extensions = source.get("extensions", {})
-        model = extensions.get("KHR_materials_pbrSpecularGlossiness") or source.get(
-            "pbrMetallicRoughness", {}
-        )
-        color = np.clip(
-            np.array(model.get("baseColorFactor", model.get("diffuseFactor", [1] * 4)), float), 0, 1
-        )
-        color = np.append(color, 1)[:4]
-        reference = model.get("baseColorTexture", model.get("diffuseTexture"))
-        smoothness = 1 - min(max(model.get("roughnessFactor", 1), 0), 1)
+        color, reference, smoothness = _base_of(source)
         mode, index = source.get("alphaMode", "OPAQUE").lower(), 1.0
+        if mode == "mask" and source.get("alphaCutoff", 0) > 1:  # No alpha reaches it.
+            color[3] = 0
         if transmission := extensions.get("KHR_materials_transmission", {}).get("transmissionFactor", 0):
             color[3] = (1 if mode == "opaque" else color[3]) * min(max(1 - transmission, _CLEAREST_GLASS), 1)
             mode = "blend"
             if "KHR_materials_volume" in extensions:  # Without it, the wall is thin and bends nothing.
                 index = min(max(extensions.get("KHR_materials_ior", {}).get("ior", 1.5), 1), 10)
+        is_unlit = "KHR_materials_unlit" in extensions
         material = Material(
             None if reference is None else self._texture(reference["index"]),
             alpha_mode=mode,
             alpha_cutoff=min(max(source.get("alphaCutoff", 0.5), 0), 1),
-            specular=smoothness / 2,
+            specular=0 if is_unlit else smoothness / 2,
             shininess=2 ** (1 + 8 * smoothness),
             refractive_index=index,
+            emission=float(is_unlit),
+            single_sided=not source.get("doubleSided")
+            and index == 1,  # A ray must find its way out of glass.
         )
-        if reference is None:
-            return Finish(material, color)
-        moved = reference.get("extensions", {}).get("KHR_texture_transform", {})
-        channel = moved.get("texCoord", reference.get("texCoord", 0))
-        return Finish(material, color, f"TEXCOORD_{channel}", _FLIP_V @ _uv_transform(moved))
+        finish = Finish(material, color, *_placement(reference or {}))
+        return finish if is_unlit else self._emitting(finish, source)
+
+    def _emitting(self, finish: Finish, source: dict[str, Any]) -> Finish:
+        strength = source.get("extensions", {}).get("KHR_materials_emissive_strength", {})
+        light = np.array(source.get("emissiveFactor", [0] * 3)[:3], float) * strength.get(
+            "emissiveStrength", 1
+        )
+        image = None
+        if light.any() and (reference := source.get("emissiveTexture")):
+            attribute, matrix = _placement(reference)
+            if finish.material.texture is None or not finish.color[:3].any():
+                finish = finish._replace(uv_attribute=attribute, uv_matrix=matrix)
+            if attribute != finish.uv_attribute or not np.array_equal(matrix, finish.uv_matrix):
+                warn(f"{self._document.path}: an emissive texture with coordinates of its own is left out")
+                return finish
+            if (image := self._texture(reference["index"])) is None:
+                return finish
+        color, material = with_emission(finish.color, finish.material, light, image)
+        return finish._replace(color=color, material=material)
 
     def _texture(self, number: int) -> "Texture | None":
         document = self._document
@@ -80,17 +95,40 @@ class Finishes:
         if source is None:
             return None
         sampler = document.item("samplers", texture["sampler"]) if "sampler" in texture else {}
-        wrap = (_WRAPS[sampler.get("wrapS", 10497)], _WRAPS[sampler.get("wrapT", 10497)])
+        wrap = (WRAPS[sampler.get("wrapS", 10497)], WRAPS[sampler.get("wrapT", 10497)])
         if (source, wrap) not in self._textures:
             image = document.item("images", source)
+            if "bufferView" not in image and "uri" not in image:
+                raise ReadError(f"images[{source}] has neither a uri nor a bufferView")
             data = (
                 bytes(document.view(image["bufferView"]))
                 if "bufferView" in image
                 else inline_bytes(image["uri"])
             )
-            name = unquote(image["uri"]) if data is None else image.get("name", f"images[{source}]")
+            name = unquote(image["uri"]) if data is None else str(image.get("name", f"images[{source}]"))
             self._textures[source, wrap] = open_texture(document.path, name, wrap, data)
         return self._textures[source, wrap]
+
+
+def _base_of(source: dict[str, Any]) -> tuple[Floats, dict[str, Any] | None, float]:
+    """A material's linear RGBA, its texture, and its smoothness in 0..1."""
+    if (model := source.get("extensions", {}).get("KHR_materials_pbrSpecularGlossiness")) is None:
+        model = source.get("pbrMetallicRoughness", {})
+        factor, texture = model.get("baseColorFactor", [1] * 4), model.get("baseColorTexture")
+        smoothness = 1 - model.get("roughnessFactor", 1)
+    else:
+        factor, texture = model.get("diffuseFactor", [1] * 4), model.get("diffuseTexture")
+        smoothness = model.get("glossinessFactor", 1)
+        if (
+            not any(factor[:3]) and "specularGlossinessTexture" not in model
+        ):  # A metal has only its reflection.
+            factor = [*model.get("specularFactor", [1] * 3), *factor[3:]]
+    return np.clip(np.array([*factor, 1][:4], float), 0, 1), texture, min(max(smoothness, 0), 1)
+
+
+def _placement(reference: dict[str, Any]) -> tuple[str, Floats]:
+    moved = reference.get("extensions", {}).get("KHR_texture_transform", {})
+    return f"TEXCOORD_{moved.get('texCoord', reference.get('texCoord', 0))}", _FLIP_V @ _uv_transform(moved)
 
 
 def _uv_transform(extension: dict[str, Any]) -> Floats:
@@ -99,11 +137,3 @@ def _uv_transform(extension: dict[str, Any]) -> Floats:
     return np.array(
         [[cosine * width, sine * height, x], [-sine * width, cosine * height, y], [0, 0, 1]], float
     )
-
-
-def to_srgb(linear: Floats) -> Floats:
-    """RGBA as a screen shows it. glTF's colour factors and vertex colours are linear in light."""
-    rgba = np.clip(linear, 0, 1)
-    rgb = rgba[..., :3]
-    rgba[..., :3] = np.where(rgb <= 0.0031308, 12.92 * rgb, 1 + 1.055 * (rgb ** (1 / 2.4) - 1))
-    return rgba

@@ -35,6 +35,14 @@ _SI_PREFIXES = {
     b".KILO.": "km",
 }
 _CONVERTED = {b"INCH": "in", b"FOOT": "ft", b"MILLIMET": "mm", b"CENTIMET": "cm", b"MET": "m"}
+_FILE_NAME = rb"((?i:DOCUMENT_FILE|APPLIED_EXTERNAL_IDENTIFICATION_ASSIGNMENT)\s*\(\s*')"
+# Other documents, such as data sheets, are only attached.
+_EXTERNAL_PART = re.compile(
+    rb"'external definition'|DOCUMENT_TYPE\s*\(\s*'geometry'|"
+    + _FILE_NAME
+    + rb"[^']*\.(?:ste?p[zx]?|p21|jt)'",
+    re.IGNORECASE,
+)
 _POLL = 0.1  # Seconds.
 _USUAL_SPEED = 1e6  # Bytes a second. The mesher reports no progress, so it is estimated.
 
@@ -48,9 +56,11 @@ def read(path: Path) -> Scene:
     if b"END-ISO-10303-21" not in data[-65536:].upper():
         raise ReadError("truncated: the file ends without 'END-ISO-10303-21;'")
     if re.search(rb"(?i:DOCUMENT_FILE)\s*\(", data):
-        raise ReadError("the assembly keeps its parts in other files; export it as one file")
+        if _EXTERNAL_PART.search(data):
+            raise ReadError("the assembly keeps its parts in other files; export it as one file")
+        data = re.sub(_FILE_NAME + rb"(?:[^']|'')*+'", rb"\1'", data)  # So that the mesher opens none.
     unit = _unit(data)
-    scene = Scene(objects_in(_to_glb(data), path, by_mesh=True), up=(0, 0, 1), unit=unit or "m")
+    scene = Scene(objects_in(_to_glb(data), path), up=(0, 0, 1), unit=unit or "m")
     return scene.transformed(scaling(UNITS["m"] / UNITS[unit or "m"]))  # The mesher gives metres.
 
 

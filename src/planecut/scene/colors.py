@@ -14,6 +14,8 @@ Colors = Color | Sequence[Color]
 
 SURFACE_COLOR = (0.72, 0.78, 0.86, 1.0)
 INK_COLOR = (0.0, 0.0, 0.0, 1.0)
+LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
+"""What red, green and blue each add to brightness."""
 
 
 def as_color(color: Color) -> Floats:
@@ -70,6 +72,22 @@ def run_means(rgba: Floats, offsets: Ints) -> Floats:
         return rgba[:0]
     means: Floats = np.minimum(np.add.reduceat(rgba, offsets[:-1]) / np.diff(offsets)[:, None], 1)
     return means
+
+
+def to_srgb(linear: Floats) -> Floats:
+    """RGB(A) as a screen shows it, from values that are linear in light."""
+    rgba = np.clip(linear, 0, 1)
+    rgb = rgba[..., :3]
+    rgba[..., :3] = np.where(rgb <= 0.0031308, 12.92 * rgb, 1 + 1.055 * (rgb ** (1 / 2.4) - 1))
+    return rgba
+
+
+def to_linear(shown: Floats) -> Floats:
+    """The inverse of `to_srgb`."""
+    rgba = np.clip(shown, 0, 1)
+    rgb = rgba[..., :3]
+    rgba[..., :3] = np.where(rgb <= 0.04045, rgb / 12.92, (1 + (rgb - 1) / 1.055) ** 2.4)
+    return rgba
 
 
 def to_bytes(rgba: Floats) -> Bytes:

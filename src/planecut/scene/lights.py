@@ -12,6 +12,7 @@ from planecut.arrays import Floats, Indices, as_direction, as_positive, as_vecto
 from planecut.errors import InputError
 from planecut.jobs import thread_count
 from planecut.scene.colors import Color, as_color
+from planecut.scene.materials import face_values
 
 if TYPE_CHECKING:
     from planecut.scene.camera import Camera
@@ -101,6 +102,11 @@ def illumination(
     return total
 
 
+def brightness(light: Floats, emission: Floats) -> Floats:
+    """(n, 3): `illumination` for surfaces that give off these (n,) parts of their colour themselves."""
+    return light + (1 - light) * emission[:, None] if emission.any() else light
+
+
 def shaded_colors(
     scene: "Scene",
     camera: "Camera",
@@ -115,5 +121,6 @@ def shaded_colors(
     )
     normals = facing(normals, centres, camera)
     colors = scene.face_colors[faces]
-    colors[:, :3] *= illumination(centres, normals, lights_of(scene, camera), reached)
+    light = illumination(centres, normals, lights_of(scene, camera), reached)
+    colors[:, :3] *= brightness(light, face_values(scene, "emission", faces))
     return np.minimum(colors, 1, out=colors)

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from planecut.arrays import Floats
+from planecut.arrays import Floats, Indices
 from planecut.errors import InputError, check_choice
 
 if TYPE_CHECKING:
+    from planecut.scene.scene import Scene
     from planecut.scene.textures import ImageLike
 
 ALPHA_MODES = ("opaque", "mask", "blend")
@@ -20,6 +21,7 @@ _RANGES = {
     "shininess": (0, math.inf),
     "reflectivity": (0, 1),
     "refractive_index": (0.001, 10),
+    "emission": (0, 1),
 }
 
 
@@ -35,6 +37,8 @@ class Material:
         shininess: their Phong exponent.
         reflectivity: the part of the colour that is a mirror image.
         refractive_index: of what lies behind a translucent face; 1 bends nothing.
+        emission: the part of the colour that the surface gives off itself, whatever light falls on it.
+        single_sided: whether a face that is seen from behind is left out. It still casts its shadow.
     """
 
     texture: "ImageLike" = None
@@ -45,9 +49,13 @@ class Material:
     shininess: float = 32.0
     reflectivity: float = 0.0
     refractive_index: float = 1.0
+    emission: float = 0.0
+    single_sided: bool = False
 
     def __post_init__(self) -> None:
         check_choice("alpha_mode", self.alpha_mode, ALPHA_MODES)
+        if not isinstance(self.single_sided, bool | np.bool_):
+            raise InputError(f"single_sided must be True or False, not {self.single_sided!r}")
         for name, (low, high) in _RANGES.items():
             value = getattr(self, name)
             if not isinstance(value, Real) or not low <= float(value) <= high or math.isinf(value):
@@ -86,3 +94,8 @@ class Material:
 
 
 PLAIN = Material()
+
+
+def face_values(scene: "Scene", name: str, faces: Indices | slice = slice(None)) -> Floats:
+    """One attribute of the material of each of these faces."""
+    return np.array([getattr(mesh.material, name) for mesh in scene.meshes], float)[scene.face_meshes[faces]]

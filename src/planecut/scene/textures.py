@@ -8,6 +8,7 @@ a horizontal span from two lookups, so a triangle costs its height in texels, an
 
 import io
 import os
+from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from functools import cached_property, lru_cache
 from itertools import pairwise
@@ -21,6 +22,7 @@ from planecut import jobs
 from planecut.arguments import as_name
 from planecut.arrays import Bytes, Floats, Ints, as_floats, frozen, offsets_of, steps_of
 from planecut.errors import InputError, LimitError, ReadError
+from planecut.scene.colors import to_bytes
 
 WRAP_MODES = ("repeat", "clamp", "mirror")
 ImageLike = Any
@@ -139,6 +141,35 @@ class Texture:
         totals = np.add.reduceat(spans * (weights / width)[:, None], offsets[:-1])
         means: Floats = totals / np.add.reduceat(weights, offsets[:-1])[:, None]
         return means
+
+
+class MixedTexture(Texture):
+    """Images that lie on a surface alike, made into one when it is first needed.
+
+    Args:
+        mix: takes RGBA in 0..1 from each source, and returns RGBA.
+        sources: of any sizes, and at least one. None stands for white.
+    """
+
+    def __init__(self, mix: Callable[..., Floats], *sources: Texture | None) -> None:
+        first = next(filter(None, sources))
+        self.wrap, self.name, self._mix, self._sources = first.wrap, first.name, mix, sources
+
+    @cached_property
+    def pixels(self) -> Bytes:
+        images = [np.full((1, 1, 4), 255, np.uint8) if s is None else s.pixels for s in self._sources]
+        height, width = max(images, key=np.size).shape[:2]
+        down, across = ((np.arange(side) + 0.5) / side for side in (height, width))
+        mixed = np.empty((height, width, 4), np.uint8)
+        for start in range(0, height, step := max(_BATCH // width, 1)):
+            jobs.report("mixing textures", start / height)
+            rows = down[start : start + step]
+            texels = (
+                image[np.ix_((rows * len(image)).astype(int), (across * image.shape[1]).astype(int))] / 255
+                for image in images
+            )
+            mixed[start : start + step] = to_bytes(self._mix(*texels))
+        return frozen(mixed)
 
 
 def _wrapped(coordinates: Floats, size: int, mode: str) -> Ints:
