@@ -41,6 +41,7 @@ Shader::Paint Shader::paint_of(const Sheet& sheet) const {
     }
     const Finish* finish =
         looks_.face_finishes.empty() ? nullptr : &looks_.finishes[looks_.face_finishes[face]];
+    if (finish != nullptr) total += (1 - total) * finish->emission;
     return {lanes_of(looks_.face_colors[face]), total,
             finish != nullptr && finish->varies() ? finish : nullptr};
 }
@@ -103,13 +104,18 @@ void Shader::shade(const Paint& paint, const Varying& varying, std::span<const Q
     const Finish finish = *paint.finish;
     const bool is_smooth = finish.has_normals != 0 && !lighting_.lights.empty();
     const Colors color = Colors::of(paint.color), light = Colors::of(paint.light);
+    const auto smooth_light = [&](Float4 second, Float4 third) {
+        const Colors lit = light_at(varying, second, third);
+        if (finish.emission == 0) return lit;
+        return lit * splat(1 - finish.emission) + Colors::of(splat(finish.emission));
+    };
     std::fill_n(colors, quads.size(), color * light);
     for (size_t item = 0; (is_smooth || finish.has_colors != 0) && item < quads.size(); ++item) {
         const Float4 x = quads[item].x, y = quads[item].y, scale = 1 / varying.divisor.at(x, y);
         const Float4 second = clamped(varying.weights[0].at(x, y) * scale, 0, 1);
         const Float4 third = lesser(clamped(varying.weights[1].at(x, y) * scale, 0, 1), 1 - second);
         colors[item] = (finish.has_colors != 0 ? blend(varying.colors, second, third) : color) *
-                       (is_smooth ? light_at(varying, second, third) : light);
+                       (is_smooth ? smooth_light(second, third) : light);
     }
     if (finish.texture.level_count > 0) apply_texture(finish.texture, varying, quads, colors);
     for (size_t item = 0; item < quads.size(); ++item) {

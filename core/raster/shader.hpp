@@ -10,7 +10,8 @@ namespace planecut::raster {
 struct Finish {
     Texture texture;
     int32_t has_colors, has_normals;
-    float cutoff;  // An alpha that reaches it becomes 1, and any other 0. If negative, alphas blend.
+    float cutoff;    // An alpha that reaches it becomes 1, and any other 0. If negative, alphas blend.
+    float emission;  // The part of the colour that needs no light.
 
     [[nodiscard]] bool varies() const {
         return texture.level_count > 0 || has_colors != 0 || has_normals != 0;
@@ -27,7 +28,7 @@ struct Looks {
     std::span<const int32_t> triangle_faces;
     std::span<const Rgba> face_colors;  // Straight, as are those of corners.
     std::span<const Vec3> face_centres, face_normals;
-    std::span<const int32_t> face_finishes;  // Empty if no finish varies; so is what follows.
+    std::span<const int32_t> face_finishes;  // Empty if no finish varies or emits; so is what follows.
     std::span<const Finish> finishes;
     std::span<const std::array<int64_t, 3>> triangle_corners;
     std::span<const Rgba> corner_colors;

@@ -3,6 +3,7 @@
 import numpy as np
 
 from planecut.arrays import Bools, Ints
+from planecut.scene.materials import face_values
 from planecut.scene.scene import Scene
 
 _SAMPLE = 4096  # Triangles. Copies that are too rare to show among so many cost less than finding them.
@@ -11,6 +12,8 @@ _WEIGHTS = np.sqrt([2, 3, 5, 7, 11, 13, 17, 19, 23])  # Unrelated, so that few u
 
 def hidden_copies(scene: Scene, opaque: Bools) -> Ints:
     """Of the triangles that are `opaque`, those whose corners a later one has too, in the same order."""
+    if len({mesh.material.single_sided for mesh in scene.meshes}) > 1:  # One side cannot hide both.
+        opaque = opaque & (face_values(scene, "single_sided", scene.triangle_faces) == 0)
     numbers = np.flatnonzero(opaque)
     if len(numbers) > _SAMPLE:
         sample = numbers[:: len(numbers) // _SAMPLE]

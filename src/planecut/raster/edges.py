@@ -39,6 +39,7 @@ def draw_edges(rgba: Bytes, frame: Frame) -> None:
             settings,
             Frame(Scene(), camera, settings),
         )
+    curves = curves.take(np.flatnonzero(~_model_of(frame).are_turned_away(curves, camera)))
     edges = [_lines(curves.ends[curves.kinds == KINDS.index(kind)], pens[kind]) for kind in EDGE_KINDS[::-1]]
     draw_ink(rgba, Scene([*edges, *own]), camera, settings, frame)
 

@@ -17,6 +17,7 @@ from planecut.scene.camera import Camera
 from planecut.scene.colors import as_color
 from planecut.scene.lights import AMBIENT, lights_of
 from planecut.scene.scene import Scene
+from planecut.scene.sides import has_single_sided, turned_away
 from planecut.settings import Settings
 from planecut.vector.line_settings import FILLED_STYLES
 
@@ -87,7 +88,11 @@ class Frame:
     def _inputs(self) -> tuple[Pieces, Looks]:
         whole, looks = self._posed or (Pieces.of(self.scene), looks_of(self.scene, self.settings))
         # In a line drawing every face hides what lies behind it.
-        return whole, looks if self.is_filled else looks._replace(opacities=np.empty(0))
+        opacities = looks.opacities if self.is_filled else np.empty(0)
+        if has_single_sided(self.scene):
+            away = turned_away(self.scene, self.camera, (looks.face_centres, looks.face_normals))
+            opacities = np.where(away[looks.triangle_faces], 0.0, opacities if len(opacities) else 1.0)
+        return whole, looks._replace(opacities=opacities)
 
     @once
     def core(self) -> raster.Frame:

@@ -12,6 +12,7 @@ from planecut.raster.ordering import faces_by_depth, tree_of
 from planecut.scene.camera import Camera
 from planecut.scene.lights import shaded_colors
 from planecut.scene.scene import Scene
+from planecut.scene.sides import turned_away
 from planecut.settings import Settings
 from planecut.vector import exact
 from planecut.vector.drawing import Drawing, Item, Markers, Pen, Polygons, Strokes
@@ -26,7 +27,7 @@ def draw(scene: Scene, camera: Camera, settings: Settings) -> Drawing:
     areas = rings.signed_areas()
     # With y down, a face that looks at the eye has a negative area.
     shown = (-areas if settings.cull else np.abs(areas)) > _LEAST_AREA
-    kept = np.flatnonzero(shown & (scene.face_colors[faces, 3] > 0))
+    kept = np.flatnonzero(shown & (scene.face_colors[faces, 3] > 0) & ~turned_away(scene, camera)[faces])
     rings, faces = rings.take(kept), faces[kept]
     if settings.style == "unlit":
         colors = scene.face_colors[faces]

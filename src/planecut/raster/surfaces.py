@@ -51,6 +51,7 @@ class _Finish(NamedTuple):
     texture: tuple[int, int, int, int]
     is_smooth: bool
     cutoff: float
+    emission: float
 
     @property
     def varies(self) -> bool:
@@ -58,8 +59,8 @@ class _Finish(NamedTuple):
 
     @property
     def row(self) -> tuple[int, ...]:
-        cutoff_bits = int(np.array(self.cutoff, np.float32).view(np.int32))
-        return *self.texture, self.corner_colors is not None, self.is_smooth, cutoff_bits
+        floats = np.array([self.cutoff, self.emission], np.float32).view(np.int32).tolist()
+        return *self.texture, self.corner_colors is not None, self.is_smooth, *floats
 
 
 _kept: WeakKeyDictionary[Scene, dict[tuple[str | None, bool], Looks]] = WeakKeyDictionary()
@@ -82,7 +83,7 @@ def _gather(scene: Scene, shading: str | None, nearest_texel: bool) -> Looks:
     opacities = joined((finish.opacities for finish in finishes), np.empty(0))
     every_face = np.arange(scene.face_count, dtype=np.int32)
     centres, normals = polygons.frames(scene.vertices, scene.corners, scene.offsets, every_face, 1)
-    varies = any(finish.varies for finish in finishes)
+    varies = any(finish.varies or finish.emission for finish in finishes)
     smooth = any(finish.is_smooth for finish in finishes)
     textured = any(finish.texture != NO_TEXTURE for finish in finishes)
     return Looks(
@@ -127,7 +128,7 @@ def _finish_of(mesh: Mesh, shading: str | None, atlas: Atlas) -> _Finish:
     cutoff = {"blend": _BLEND, "opaque": 0.0, "mask": material.alpha_cutoff}[material.alpha_mode]
     # Under a texture the cutoff applies to the product of both alphas, so it is left to the shader.
     face_colors = drawn if texture == NO_TEXTURE else mesh.base_colors
-    return _Finish(face_colors, opacities, corner_colors, texture, is_smooth, cutoff)
+    return _Finish(face_colors, opacities, corner_colors, texture, is_smooth, cutoff, material.emission)
 
 
 def own_vertex_colors(mesh: Mesh) -> Floats | None:

@@ -114,9 +114,9 @@ class Rasterizer:
             linear, shift = matrix[:3, :3], matrix[:3, 3]
             vertices[own] = as_points(vertices[own] @ linear.T + shift, "a moved object's vertices")
             centres[faces] = centres[faces] @ linear.T + shift
-            # Cofactors carry normals, up to a sign that shading does not mind.
+            # Cofactors carry normals, but turn them inward under a mirror.
             linear = linear / (np.abs(linear).max() or 1)
-            cofactors = np.cross(linear[[1, 2, 0]], linear[[2, 0, 1]])
+            cofactors = np.cross(linear[[1, 2, 0]], linear[[2, 0, 1]]) * np.copysign(1, np.linalg.det(linear))
             normals[faces] = normalized(normals[faces] @ cofactors.T)
             smooth[corners] = normalized(smooth[corners] @ cofactors.T)
             if np.linalg.det(linear) < 0:

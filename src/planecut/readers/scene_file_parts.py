@@ -100,8 +100,8 @@ STEPS = ("scale", "rotate", "translate", "matrix")
 """The keys of a transform, in the order in which they apply."""
 
 _FINISH: dict[str, Reader] = dict.fromkeys(
-    ("alpha_cutoff", "specular", "shininess", "reflectivity", "refractive_index"), _NUMBER
-) | {"alpha_mode": partial(Table.word, choices=ALPHA_MODES)}
+    ("alpha_cutoff", "specular", "shininess", "reflectivity", "refractive_index", "emission"), _NUMBER
+) | {"alpha_mode": partial(Table.word, choices=ALPHA_MODES), "single_sided": Table.flag}
 _LENS: dict[str, Reader] = {"up": Table.direction, "fov": _NUMBER, "size": _NUMBERS}
 
 

@@ -22,6 +22,7 @@ from planecut.arrays import (
 from planecut.errors import InputError
 from planecut.scene.caps import caps_of
 from planecut.scene.lines import Lines, Points
+from planecut.scene.materials import Material
 from planecut.scene.mesh import Mesh
 from planecut.scene.planar import Blend
 from planecut.scene.scene import Geometry, Scene
@@ -202,11 +203,15 @@ def _kept_and_crossings(here: Ints, there: Ints, heights: Floats) -> tuple[Blend
 def _meshes(scene: Scene, faces: Indices, offsets: Ints, blend: Blend) -> Iterator[Mesh]:
     points = blend.of(scene.vertices[scene.corners])
     bounds = np.searchsorted(scene.face_meshes[faces], np.arange(len(scene.meshes) + 1))
-    for first, last in pairwise(bounds):
+    for mesh, (first, last) in zip(scene.meshes, pairwise(bounds), strict=True):
         start, end = offsets[first], offsets[last]
         colors = scene.face_colors[faces[first:last]]
         yield Mesh(
-            points[start:end], np.arange(end - start), colors, offsets=offsets[first : last + 1] - start
+            points[start:end],
+            np.arange(end - start),
+            colors,
+            offsets=offsets[first : last + 1] - start,
+            material=Material(emission=mesh.material.emission, single_sided=mesh.material.single_sided),
         )
 
 

@@ -14,6 +14,8 @@ from planecut.arrays import Floats, Indices, Ints
 from planecut.errors import InputError, LimitError
 from planecut.jobs import thread_count
 from planecut.scene.camera import Camera
+from planecut.scene.scene import Scene
+from planecut.scene.sides import has_single_sided, turned_away
 from planecut.vector.paths import Paths
 
 OPAQUE = HIDDEN = -1
@@ -85,7 +87,7 @@ class Sight:
 
     Args:
         opacities: of each face. Only faces at 1 (the default) hide anything; faces at 0 are left out.
-        cull: whether faces seen from behind are left out.
+        cull: whether faces seen from behind are left out. Single-sided ones always are.
     """
 
     def __init__(
@@ -103,6 +105,8 @@ class Sight:
             opacities = np.empty(0)
         elif opacities.shape != (scene.face_count,):
             raise InputError(f"expected {scene.face_count} opacities, not shape {opacities.shape}")
+        if isinstance(scene, Scene) and has_single_sided(scene):
+            opacities = np.where(turned_away(scene, camera), 0.0, opacities if len(opacities) else 1.0)
         self._view = visibility.View(
             scene.vertices,
             scene.triangle_vertices,

@@ -12,8 +12,9 @@ from planecut.arrays import Floats, Ints, joined, runs_of
 from planecut.errors import InputError
 from planecut.jobs import thread_count
 from planecut.scene.camera import Camera
-from planecut.scene.lights import facing, illumination, lights_of
+from planecut.scene.lights import brightness, facing, illumination, lights_of
 from planecut.scene.lines import Lines
+from planecut.scene.materials import face_values
 from planecut.scene.scene import Scene
 from planecut.settings import Settings
 from planecut.vector import exact, hatching
@@ -173,6 +174,7 @@ class LineArt:
         light = illumination(
             centres, facing(normals, centres, self.camera), lights_of(scene, self.camera), reached
         )
+        light = brightness(light, face_values(scene, "emission", rings.faces))
 
         chosen = np.flatnonzero(rings.faces < self.model.body.face_count)
         parts = scene.face_parts[rings.faces[chosen]] * (self.settings.lines.layers == "part")

@@ -17,7 +17,7 @@ from planecut.raster.ray import optics
 from planecut.raster.ray.crossings import Crossings, rows_joined, rows_taken
 from planecut.raster.ray.tone import ToneMap
 from planecut.raster.ray.world import World
-from planecut.scene.lights import AMBIENT, Light
+from planecut.scene.lights import AMBIENT, Light, brightness
 
 RAYS_AT_ONCE = 1 << 15
 """Enough that NumPy's overhead is small, and few enough that their arrays stay in the cache."""
@@ -209,7 +209,7 @@ class Tracer:
                 glints += np.outer(
                     specular * reaching * aligned ** self.world.looks.value_at("shininess", found), power
                 )
-        return colors[:, :3] * light_sum, glints
+        return colors[:, :3] * brightness(light_sum, self.world.looks.value_at("emission", found)), glints
 
     def _reaching(self, found: Crossings, view: "View", facing: Bools, light: Light, film: Film) -> Floats:
         """How much of the light gets to each crossing. Coplanar layers share one shadow ray."""

@@ -16,6 +16,7 @@ from planecut.scene.camera import Camera
 from planecut.scene.exact_shapes import ExactShape
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene
+from planecut.scene.sides import has_single_sided, is_back
 from planecut.settings import Settings
 from planecut.trees.index import Index
 from planecut.trees.rays import AllHits, Hits
@@ -51,6 +52,7 @@ class World:
             [isinstance(mesh, ExactShape) and mesh.needs_solving for mesh in scene.meshes], bool
         )
         self._solved, flat = None, scene
+        self._has_single_sided = has_single_sided(scene)
         if solved.any():
             self._solved = SolvedShapes(scene, np.flatnonzero(solved).tolist())
             flat = Scene([mesh for mesh, skipped in zip(scene.meshes, solved, strict=True) if not skipped])
@@ -89,6 +91,19 @@ class World:
 
     def first(self, cast: Cast) -> Crossings:
         """At most one crossing for each ray, in no order."""
+        found = self._nearest(cast)
+        if not self._has_single_sided:
+            return found
+        passed = self._is_passed(found, cast)
+        beyond = (layers.where(layers.leading) for layers in self.layers(cast, found.rays[passed]))
+        return Crossings.joined([found.where(~passed), *beyond])
+
+    def _is_passed(self, found: Crossings, cast: Cast) -> Bools:
+        """Which crossings are with the backs of single-sided faces. Only shadow rays meet those."""
+        behind = is_back(found.normals, cast.directions.take(found.rays, axis=0))
+        return behind & (self.looks.value_at("single_sided", found) > 0)
+
+    def _nearest(self, cast: Cast) -> Crossings:
         origins, directions, _, hits, solutions = cast
         if self._solved is None or solutions is None:
             rays = np.flatnonzero(hits.found)
@@ -118,7 +133,7 @@ class World:
                 solved = self._solved.described(solutions.where(wanted[solutions.rays]), origins, directions)
                 found = Crossings.joined([found, solved])
                 found = found.take(found.order(directions, self.floor))
-            yield found
+            yield found.where(~self._is_passed(found, cast)) if self._has_single_sided else found
 
     def _all_hits(
         self, origins: Floats, directions: Floats, rays: Ints, cull: bool

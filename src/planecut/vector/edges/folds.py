@@ -44,9 +44,9 @@ class Folds:
         pairs = topology.half_edges[np.column_stack([firsts, firsts + (counts > 1)])]
         self.is_boundary: Bools = counts == 1
         self.is_branch, self.joins_parts = np.zeros((2, len(counts)), bool)
-        self._is_crowded: Bools = counts > 2
-        if self._is_crowded.any():
-            crowded = np.flatnonzero(self._is_crowded)
+        self.is_crowded: Bools = counts > 2
+        if self.is_crowded.any():
+            crowded = np.flatnonzero(self.is_crowded)
             places, offsets = take_runs(topology.edge_offsets, crowded)
             pairs[crowded, 1] = self._choose_partners(
                 crowded, topology.half_edges[places], offsets, topology.forward
@@ -98,8 +98,8 @@ class Folds:
             is_idle &= self.angles < 90
         is_silhouette = first != np.where(self.agree, second, -second)
         if cull:
-            is_idle |= (first <= 0) & (second <= 0) & ~self._is_crowded
-            is_silhouette |= ((first > 0) != (second > 0)) & ~self._is_crowded
+            is_idle |= (first <= 0) & (second <= 0) & ~self.is_crowded
+            is_silhouette |= ((first > 0) != (second > 0)) & ~self.is_crowded
         return is_silhouette, is_idle
 
     def _choose_partners(self, edges: Ints, half_edges: Ints, offsets: Ints, forward: Bools) -> Ints:
@@ -131,9 +131,9 @@ class Folds:
         self.ends, self.wings = np.concatenate([self.ends, numbers]), np.concatenate([self.wings, pairs // 3])
         self.sides = np.pad(self.sides, (0, len(pairs)), constant_values=-1)
         self.agree = np.pad(self.agree, (0, len(pairs)), constant_values=True)
-        self.is_boundary, self.is_branch, self.joins_parts, self._is_crowded = (
+        self.is_boundary, self.is_branch, self.joins_parts, self.is_crowded = (
             np.pad(flags, (0, len(pairs)))
-            for flags in (self.is_boundary, self.is_branch, self.joins_parts, self._is_crowded)
+            for flags in (self.is_boundary, self.is_branch, self.joins_parts, self.is_crowded)
         )
 
 

@@ -16,6 +16,7 @@ from planecut.scene.lines import segments_of
 from planecut.scene.scene import Scene
 from planecut.scene.section import Plane, cut, level_segments, plane_of
 from planecut.scene.sewing import contact_distance
+from planecut.scene.sides import has_single_sided, turned_away
 from planecut.vector.edges.creases import creases_of
 from planecut.vector.edges.curves import KINDS, Curves
 from planecut.vector.edges.folds import Folds
@@ -61,6 +62,17 @@ class Model:
             found.append(self._lines)
         return Curves.joining(found)
 
+    def are_turned_away(self, curves: Curves, camera: Camera) -> Bools:
+        """Which curves lie on single-sided faces seen from behind. Only a solid's hidden lines may."""
+        if not has_single_sided(self.body):
+            return np.zeros(len(curves.kinds), bool)
+        away, has_face = turned_away(self.body, camera), curves.faces >= 0
+        first, second = np.append(away, False)[curves.faces].T
+        is_crowded = np.isin(curves.sources, self._folds.sides[self._folds.is_crowded])
+        on_both = first & (second | ~has_face[:, 1]) & ~is_crowded & (curves.kinds != KINDS.index("section"))
+        found: Bools = np.where(curves.kinds == KINDS.index("intersection"), first | second, on_both)
+        return found
+
     @cached_property
     def _folds(self) -> Folds:
         return Folds(self.body, self._contact, self.section.faces if self.section else None)
@@ -72,6 +84,9 @@ class Model:
     def _edges(self, camera: Camera, kinds: Collection[str], cull: bool) -> Curves:
         folds = self._folds
         is_silhouette, is_idle = folds.outlines(folds.facings(camera), cull)
+        if has_single_sided(self.body):  # What is drawn ends here, even where the surface is flat.
+            first, second = turned_away(self.body, camera)[folds.faces].T
+            is_silhouette |= (first != second) & ~folds.is_crowded
         tests = {"boundary": folds.is_boundary, "silhouette": is_silhouette, "part": folds.joins_parts}
         if "crease" in kinds:
             tests["crease"] = self._creases

@@ -79,6 +79,7 @@ class Edges:
         order = np.argsort(precedence.astype(np.min_scalar_type(precedence.max(initial=0))), kind="stable")
         # Slices show a surface's shape, which hidden ones would only blur.
         order = order[~(is_hidden & ((ranks == KINDS.index("slice")) | (not hidden)))[order]]
+        order = order[(is_hidden | ~model.are_turned_away(curves, camera)[spans.segments])[order]]
         network, pieces = Network.merging(spans.ends.take(order, axis=0), coincidence(camera.size))
 
         points = joined((item.vertices for item in model.body.points), np.empty((0, 3)))

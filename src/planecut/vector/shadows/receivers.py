@@ -18,6 +18,7 @@ from planecut.arrays import (
 from planecut.scene.camera import Camera
 from planecut.scene.lights import Light, facing
 from planecut.scene.scene import Scene
+from planecut.scene.sides import has_single_sided
 from planecut.trees.bsp import BSPTree
 from planecut.vector.kernel import Rings
 
@@ -49,7 +50,7 @@ class Receivers:
         self, scene: Scene, camera: Camera, rings: Rings, *, cull: bool, threads: int | None
     ) -> None:
         self.scene, self.camera, self.threads = scene, camera, threads
-        self._rings, self._cull = rings, cull
+        self._rings, self._cull = rings, cull or has_single_sided(scene)
         self._is_seen = np.bincount(rings.faces, minlength=scene.face_count) > 0
         seen = np.flatnonzero(self._is_seen[scene.triangle_faces])
         a, b, c = scene.triangles[seen].transpose(1, 0, 2)
