@@ -48,6 +48,7 @@ def test_an_animation_has_the_frames_of_single_pictures(tmp_path, suffix, backgr
         single = pc.render(SCENE, camera, background=background).rgba
         assert (frame[..., 3] == single[..., 3]).all()
         assert np.abs(frame - single)[single[..., 3] > 0].mean() <= error
+        assert np.abs(frame - single)[single[..., 3] > 0].max() <= 8 * error
 
 
 def test_a_batch_of_turntables_is_skipped_only_when_every_frame_is_there(tmp_path):

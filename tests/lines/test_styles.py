@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 from oracles.lines import length_of
-from oracles.pictures import rasterize
+from oracles.pictures import rasterize, worst_error, worst_inside
 
 import planecut as pc
 from planecut import shapes
@@ -129,3 +129,5 @@ def test_the_command_writes_layers_and_svg_and_pdf_look_alike(tmp_path):
     assert set(layers) == {"hatching", "hidden", "slice", "crease", "silhouette", "section"}
     assert (layers["crease"].get("stroke"), layers["crease"].get("stroke-width")) == ("#ff0000", "2")
     assert np.abs(pictures[0] - pictures[1]).sum() < 0.3 * pictures[0].sum()
+    assert 255 * worst_error(*pictures) <= 128  # PDFium widens thin lines.
+    assert 255 * worst_inside(*pictures) <= 2

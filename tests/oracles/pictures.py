@@ -4,6 +4,7 @@ Colours here are premultiplied RGBA in 0..1, so that they can be averaged and su
 """
 
 import io
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -85,6 +86,62 @@ def color_error(path, scene, camera, *, pixels=4000, **options):
     chosen = tried[(drawn[tried, 3] > 0) | (RayOracle(scene, camera).first(centres[tried])[0] >= 0)][:pixels]
     difference = on_white(drawn[chosen]) - on_white(true_pixels(scene, camera, centres[chosen], **options))
     return 255 * np.abs(difference).mean()
+
+
+def excess(drawn, truth, reach=1):
+    """(height, width): how far each pixel lies outside the range of the true ones within `reach` of it.
+
+    Away from edges that is its whole error. At an edge, any mix of the two sides passes, and nothing else.
+    """
+    from scipy.ndimage import maximum_filter, minimum_filter
+
+    drawn, truth = (np.atleast_3d(np.asarray(picture, float)) for picture in (drawn, truth))
+    window = (2 * reach + 1, 2 * reach + 1, 1)
+    beyond = np.maximum(drawn - maximum_filter(truth, window), minimum_filter(truth, window) - drawn)
+    return beyond.max(axis=2).clip(0)
+
+
+def worst_error(drawn, truth, reach=1):
+    """The largest `excess` of either picture over the other: of what was added, or of what was left out."""
+    return max(excess(drawn, truth, reach).max(), excess(truth, drawn, reach).max())
+
+
+def worst_inside(drawn, truth, reach=2):
+    """The largest error where both are even for `reach` pixels around: for methods whose edges differ."""
+    drawn, truth = (np.atleast_3d(np.asarray(picture, float)) for picture in (drawn, truth))
+    step = truth.max() / 50
+    return np.abs(drawn - truth)[_is_even(drawn, reach, step) & _is_even(truth, reach, step)].max()
+
+
+def wrong_pixels(path, scene, camera, **options):
+    """Each (row, column) of the whole file, on white, whose `excess` is over 4/255.
+
+    Viewers blend the edges of translucent layers one by one, so there 24/255 is allowed at an edge.
+    """
+    drawn = on_white(rasterize(path, camera.size))
+    truth = _at_pixel_centres(scene, camera, **options)
+    is_opaque = (scene.face_colors[:, 3] == 1).all()
+    allowed = np.where(is_opaque | _is_even(truth, 2, 4 / 255), 4, 24) / 255
+    doubts = np.argwhere(excess(drawn, truth, 2) > allowed)
+    if not 0 < len(doubts) < 1000:
+        return doubts.tolist()
+    # One ray in each pixel misses slivers, so the pixels in doubt are judged again by many.
+    around = doubts[:, None, ::-1] + 0.5 + (np.indices((9, 9)).reshape(2, -1).T - 4) / 4
+    near = on_white(true_pixels(scene, camera, around.reshape(-1, 2), samples=1, **options))
+    near, places = near.reshape(len(doubts), -1, 3), tuple(doubts.T)
+    beyond = np.maximum(drawn[places] - near.max(axis=1), near.min(axis=1) - drawn[places]).max(axis=1)
+    return doubts[beyond > allowed[places]].tolist()
+
+
+def _is_even(picture, reach, step):
+    from scipy.ndimage import morphological_gradient
+
+    return morphological_gradient(picture, (2 * reach + 1, 2 * reach + 1, 1)).max(axis=2) <= step
+
+
+@lru_cache(maxsize=16)
+def _at_pixel_centres(scene, camera, **options):
+    return on_white(true_picture(scene, camera, samples=1, **options))
 
 
 def interior(scene, camera):

@@ -4,7 +4,7 @@ import io
 import numpy as np
 import pytest
 import shapely
-from oracles.pictures import rasterize
+from oracles.pictures import rasterize, worst_error
 from PIL import Image, ImageCms
 from skimage import data
 
@@ -106,6 +106,7 @@ def test_any_size_shows_what_the_svg_shows(size, tmp_path):
     assert drawn[..., 3].min() > 0.99  # No seams.
     expected = drawn[..., :3].reshape(size[1], 8, size[0], 8, 3).mean(axis=(1, 3))
     assert np.abs(coded.pixels(size) - 255 * expected).mean() < 1.2
+    assert worst_error(coded.pixels(size), 255 * expected) <= 24
 
 
 def test_gradients_scale_with_the_size():

@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from oracles.pictures import rasterize
+from oracles.pictures import rasterize, worst_error
 from PIL import Image
 
 from planecut.cli import main
@@ -42,6 +42,7 @@ def test_draws_the_cells(photo):
     assert "40 cells" in run("photo.png --cells 40 -o art.svg -o art.pdf")
     for name in ("art.svg", "art.pdf"):
         assert np.abs(255 * rasterize(Path(name), (60, 40))[..., :3] - photo).mean() < 10
+        assert worst_error(255 * rasterize(Path(name), (60, 40))[..., :3], photo, 2) <= 36
     run("photo.png --cells 3 -o art.svg --size 90x60mm")
     assert 'width="90mm"' in Path("art.svg").read_text()
 

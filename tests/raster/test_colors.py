@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from oracles.hard_scenes import SQUARE, random_triangles, soup
-from oracles.pictures import true_picture, true_pixels
+from oracles.pictures import true_picture, true_pixels, worst_error
 from oracles.rays import RayOracle, pixel_centres
 
 import planecut as pc
@@ -71,10 +71,11 @@ def test_more_samples_come_closer_to_the_true_picture(antialias):
     scene = pc.Scene(random_triangles(25, 4))
     camera = pc.Camera.fit(scene, size=(30, 30))
     truth = 255 * true_picture(scene, camera, samples=16)
-    pictures = (pc.render(scene, camera, samples=samples, antialias=antialias) for samples in (1, 4, 9, 256))
+    pictures = [pc.render(scene, camera, samples=samples, antialias=antialias) for samples in (1, 4, 9, 256)]
     errors = [np.abs(premultiplied(picture.rgba) - truth).mean() for picture in pictures]
     assert errors == sorted(errors, reverse=True)
     assert errors[-1] < errors[0] / 20
+    assert worst_error(premultiplied(pictures[-1].rgba), truth) <= 12
 
 
 def test_jitter_differs_from_the_lattice_and_repeats():
@@ -185,10 +186,11 @@ def test_smooth_shading_rounds_a_ball():
     inner = (facing(outward, places, camera) == outward).all(axis=1)
     truth = 255 * illumination(places, outward, lights_of(scene, camera)).clip(0, 1)
     flat, smooth = (
-        np.abs(pc.render(scene, camera, samples=1, shading=shading).rgba[hit, :3] - truth)[inner].mean()
+        np.abs(pc.render(scene, camera, samples=1, shading=shading).rgba[hit, :3] - truth)[inner]
         for shading in (None, "smooth")
     )
-    assert smooth < min(0.6, flat / 4)
+    assert smooth.mean() < min(0.6, flat.mean() / 4)
+    assert smooth.max() <= 2.5
 
 
 def test_smooth_shading_keeps_creases():

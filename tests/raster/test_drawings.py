@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from oracles.hard_scenes import SQUARE, hard_scene, random_triangles, soup
-from oracles.pictures import interior, true_picture
+from oracles.pictures import interior, true_picture, worst_error, worst_inside
 from oracles.pictures import rasterize as in_a_viewer
 from PIL import Image
 
@@ -41,7 +41,9 @@ def test_the_exact_method_matches_the_true_picture(name, error):
     scene = pc.demo(name)
     camera = pc.Camera.fit(scene, size=(50, 50))
     rgba = pc.render(scene, camera, method="exact").rgba
-    assert 255 * np.abs(premultiplied(rgba) - true_picture(scene, camera, samples=12)).mean() < error
+    truth = true_picture(scene, camera, samples=12)
+    assert 255 * np.abs(premultiplied(rgba) - truth).mean() < error
+    assert 255 * worst_error(premultiplied(rgba), truth) <= 12
     assert name == "glass" or (rgba[interior(scene, camera), 3] == 255).all()
 
 
@@ -59,9 +61,13 @@ def test_every_kind_of_item_looks_as_in_a_viewer(tmp_path):
     ]
     drawing = pc.Drawing((160, 120), items, background="ivory")
     drawing.save(tmp_path / "drawing.svg")
-    errors = 255 * np.abs(
-        premultiplied(rasterize(drawing, (320, 240))) - in_a_viewer(tmp_path / "drawing.svg", (160, 120), 2)
+    ours, truth = (
+        premultiplied(rasterize(drawing, (320, 240))),
+        in_a_viewer(tmp_path / "drawing.svg", (160, 120), 2),
     )
+    errors = 255 * np.abs(ours - truth)
+    assert 255 * worst_error(ours, truth) <= 24
+    assert 255 * worst_inside(ours, truth) <= 2
     assert errors.mean() < 0.4
     assert errors.max() < 90
 
@@ -111,6 +117,8 @@ def test_what_only_vectors_can_draw_reaches_pixels(tmp_path, options):
     assert picture.stats["method"] == "exact"
     truth = in_a_viewer(tmp_path / "a.svg", (160, 160), 4).reshape(160, 4, 160, 4, 4).mean(axis=(1, 3))
     assert 255 * np.abs(premultiplied(picture.rgba) - truth).mean() < 0.6
+    assert 255 * worst_error(premultiplied(picture.rgba), truth) <= 32
+    assert 255 * worst_inside(premultiplied(picture.rgba), truth) <= 6
 
 
 def test_the_buffers_of_a_section():
@@ -138,7 +146,9 @@ def test_the_painters_vectors_match_its_pixels(tmp_path, name, view, cull, order
     camera = pc.Camera(seen.eye, seen.target, seen.up, seen.fov, (240, 240), seen.height)
     picture = pc.render(scene, camera, method="painter", order=order, cull=cull, background="white")
     picture.save(tmp_path / "a.svg")
-    errors = 255 * np.abs(premultiplied(picture.rgba) - in_a_viewer(tmp_path / "a.svg", camera.size))
+    ours, truth = premultiplied(picture.rgba), in_a_viewer(tmp_path / "a.svg", camera.size)
+    errors = 255 * np.abs(ours - truth)
+    assert 255 * worst_inside(ours, truth) <= 4
     assert errors.mean() < 3.2  # The strokes against seams move every edge by half a pixel.
     assert np.median(errors) <= 1
 
@@ -157,6 +167,7 @@ def test_the_painters_vectors_keep_lines_and_points(alpha, monkeypatch):
     )
     picture = pc.render(scene, pc.Camera.fit(scene, size=(200, 200)), method="painter", background="white")
     assert np.abs(rasterize(picture.drawing, (200, 200)).astype(int) - picture.rgba).mean() < 0.7
+    assert worst_inside(rasterize(picture.drawing, (200, 200)), picture.rgba) <= 2
 
 
 @pytest.mark.parametrize("suffix", ["svg", "pdf"])
@@ -166,4 +177,6 @@ def test_the_painter_lets_no_hidden_face_through_its_seams(tmp_path, suffix):
     colors = np.where(pc.visible(ball, camera).areas[:, None] > 0, (0.0, 0, 0), (1.0, 1, 1))
     scene = pc.Scene(pc.Mesh(ball.vertices, ball.corners, colors, offsets=ball.offsets))
     pc.render(scene, camera, "unlit", "painter").save(tmp_path / f"a.{suffix}")
-    assert in_a_viewer(tmp_path / f"a.{suffix}", camera.size)[interior(scene, camera), 0].mean() < 0.005
+    light = in_a_viewer(tmp_path / f"a.{suffix}", camera.size)[interior(scene, camera), 0]
+    assert light.mean() < 0.005
+    assert 255 * light.max() <= 12

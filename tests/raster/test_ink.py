@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from oracles.hard_scenes import SQUARE, random_triangles, soup
+from oracles.pictures import worst_inside
 
 import planecut as pc
 
@@ -24,6 +25,7 @@ def difference(scene, camera, style="shaded", **options):
         pc.render(scene, camera, style, method, background="white", **options).rgba.astype(int)
         for method in ("zbuffer", "exact")
     )
+    assert worst_inside(ours, exact, 1) <= 3
     return np.abs(ours - exact).max(axis=2)
 
 

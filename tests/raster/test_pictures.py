@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 from oracles.hard_scenes import SQUARE, soup
+from oracles.pictures import worst_error
 from oracles.rays import RayOracle, pixel_centres
 from PIL import Image
 
@@ -103,7 +104,9 @@ def test_other_formats_are_on_white(tmp_path, suffix):
     pc.render(BOX, CAMERA).save(tmp_path / f"a.{suffix}")
     with Image.open(tmp_path / f"a.{suffix}") as image:
         saved = np.asarray(image.convert("RGBA"), int)
-    assert np.abs(saved - pc.render(BOX, CAMERA, background="white").rgba).mean() < 2
+    truth = pc.render(BOX, CAMERA, background="white").rgba
+    assert np.abs(saved - truth).mean() < 2
+    assert worst_error(saved, truth) <= (20 if "jp" in suffix else 0)
 
 
 def test_a_size_on_paper_is_a_resolution(tmp_path):

@@ -5,6 +5,7 @@ import pickle
 import numpy as np
 import pytest
 from oracles.hard_scenes import SQUARE, soup
+from oracles.pictures import excess, worst_inside
 from oracles.rays import pixel_centres
 from oracles.solids import is_closed, volume
 from scipy.ndimage import binary_erosion
@@ -117,6 +118,7 @@ def test_a_fine_tessellation_looks_the_same(kind):
         assert (exact.faces == meshed.faces)[inner].mean() > 0.9
         assert np.quantile(np.abs(exact.normals - meshed.normals)[inner], 0.99) < 0.02
         assert np.quantile(np.abs(exact.rgba - meshed.rgba.astype(int))[inner], 0.98) <= 4
+        assert excess(exact.rgba, meshed.rgba)[inner].max() <= 2
 
 
 def test_no_ray_leaves_a_closed_surface_of_patches_or_crosses_it_twice():
@@ -152,6 +154,7 @@ def test_cull_keeps_the_outside_even_when_mirrored(kind):
     for camera in views(shape):
         exact, meshed = (trace(scene, camera, cull=True) for scene in (shape, shape.tessellation()))
         assert np.isclose(exact.depth, meshed.depth, atol=0.1).mean() > 0.98
+        assert worst_inside(exact.rgba, meshed.rgba, 1) <= 3
 
 
 def test_an_infinite_plane_reaches_the_horizon_and_takes_decals():

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 from oracles.hard_scenes import HARD_SCENES, SQUARE, hard_scene, soup
+from oracles.pictures import worst_error, worst_inside
 from oracles.rays import RayOracle, pixel_centres
 from PIL import Image
 
@@ -95,6 +96,8 @@ def test_colours_are_the_z_buffers(name, options):
     errors = np.abs(weighted[0] - weighted[1]).max(axis=2)
     assert np.quantile(errors, 0.9) <= 3
     assert errors.mean() < 2
+    assert worst_error(*weighted) <= 32
+    assert worst_inside(*weighted, 1) <= 3
     assert (ours.faces == theirs.faces).mean() > 0.995
     assert (np.abs(ours.normals - theirs.normals).max(axis=2) < 1e-3).mean() > 0.995
 

@@ -5,12 +5,14 @@ from functools import cache
 import numpy as np
 import pytest
 from oracles.hard_scenes import SQUARE, hard_scene, random_triangles, soup
-from oracles.pictures import bleed, color_error, interior, on_white, rasterize
+from oracles.pictures import bleed, color_error, interior, on_white, rasterize, wrong_pixels
 from oracles.rays import RayOracle, pixel_centres
 
 import planecut as pc
 from planecut.scene import shapes
 from planecut.scene.demos import demo
+from planecut.vector.drawing import Polygons
+from planecut.vector.paths import Paths
 
 SIZE = (500, 400)
 ABOVE = pc.Camera((0, 0, 5), (0, 0, 0), height=2.2, size=(100, 100))
@@ -52,12 +54,25 @@ def test_colours_match_the_oracle(name, path):
     scene, camera, picture = drawn(name)
     picture.save(path)
     assert color_error(path, scene, camera, pixels=1500, falloff=name == "lamp") <= 1
+    assert not wrong_pixels(path, scene, camera, falloff=name == "lamp")
 
 
 def test_unlit_colours_are_the_faces_own(path):
     scene, camera, _ = drawn("glass")
     pc.render(scene, camera, style="unlit").save(path)
     assert color_error(path, scene, camera, pixels=1500, shaded=False) <= 1
+    assert not wrong_pixels(path, scene, camera, shaded=False)
+
+
+@pytest.mark.parametrize("name", ["crossing", "part", "knot", "glass"])
+@pytest.mark.parametrize(("side", "color"), [(15, (1, 0, 1, 1)), (2, (1, 0, 1, 1)), (15, (0, 0, 0, 0.2))])
+def test_a_square_painted_on_the_model_is_found(name, side, color, path):
+    scene, camera, picture = drawn(name)
+    places = np.argwhere(inside(name))[:, ::-1]
+    ring = places[len(places) // 2] + side * (SQUARE[:, :2] + 1) / 2
+    square = Polygons(Paths.of([ring]), np.array([color], float), "square")
+    pc.Drawing(SIZE, [*picture.drawing.items, square]).save(path)
+    assert len(wrong_pixels(path, scene, camera)) >= side**2 / 2
 
 
 @pytest.mark.parametrize("name", ["crossing", "part", "knot"])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from planecut.arrays import Indices, runs_of, take_runs
+from planecut.arrays import Indices, Ints, runs_of, steps_of, take_runs
 from planecut.raster import ink
 from planecut.raster.frames import Frame
 from planecut.raster.frustum import clipped_rings, homogeneous, in_pixels
@@ -46,11 +46,28 @@ def _polygons(scene: Scene, camera: Camera, settings: Settings) -> tuple[Paths, 
         places, offsets = take_runs(tree.offsets, fragments)
         corners, faces = tree.points[places], tree.sources[fragments]
     else:
-        faces = faces_by_depth(scene, camera, order)
-        places, offsets = take_runs(scene.offsets, faces)
+        faces, places, offsets = _unfolded(scene, camera, faces_by_depth(scene, camera, order))
         corners = scene.vertices[scene.corners[places]]
     points, offsets, kept = clipped_rings(homogeneous(corners, camera), offsets)
     return Paths(in_pixels(points, camera), offsets), faces[kept]
+
+
+def _unfolded(scene: Scene, camera: Camera, faces: Indices) -> tuple[Indices, Ints, Ints]:
+    """Faces, corners and offsets. A face that shows both its sides overflows its outline, so is split."""
+    a, b, c = scene.triangles.transpose(1, 0, 2)
+    sight = camera.axes[2] if camera.is_orthographic else a - camera.eye
+    leans = (np.cross(b - a, c - a) * sight).sum(axis=1)
+    fronts, backs = (
+        np.bincount(scene.triangle_faces, side, scene.face_count) for side in (leans < 0, leans > 0)
+    )
+    is_folded = fronts * backs > 0
+    owners, steps = steps_of(np.where(is_folded, np.bincount(scene.triangle_faces), 1)[faces])
+    faces = faces[owners]
+    triangles = np.searchsorted(scene.triangle_faces, faces) + steps
+    corners = np.append(np.arange(len(scene.corners)), scene.triangle_corners)
+    bounds = np.append(scene.offsets, len(scene.corners) + 3 * np.arange(1, len(leans) + 1))
+    places, offsets = take_runs(bounds, np.where(is_folded[faces], scene.face_count + triangles, faces))
+    return faces, corners[places], offsets
 
 
 def _lines_and_points(scene: Scene, camera: Camera, settings: Settings) -> Iterator[Item]:
