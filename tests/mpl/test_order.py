@@ -63,10 +63,11 @@ def test_a_headless_arrow_shows_where_a_line_does(seed, view, proj_type):
 
         return red(pixels_of(figure_of(plot, "planecut", view, proj_type)))
 
-    arrows = picture(lambda ax, pair: ax.add_artist(Arrow(*pair, arrowstyle="-", shrinkA=0, shrinkB=0)))
-    lines = picture(lambda ax, pair: ax.plot(*pair.T, "r", lw=4, solid_capstyle="round"))
+    bare = {"arrowstyle": "-", "shrinkA": 0, "shrinkB": 0, "capstyle": "butt"}
+    arrows = picture(lambda ax, pair: ax.add_artist(Arrow(*pair, **bare)))
+    lines = picture(lambda ax, pair: ax.plot(*pair.T, "r", lw=4, solid_capstyle="butt"))
     assert lines.sum() > 300
-    assert not binary_erosion(arrows != lines, np.ones((3, 3))).any()
+    assert not binary_erosion(arrows != lines, np.ones((2, 2))).any()
 
 
 def test_an_arrow_lies_under_glass_and_weaves_with_lines(stage):

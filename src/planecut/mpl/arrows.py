@@ -40,14 +40,14 @@ def _projected_ends(arrow: Any) -> Floats | None:
         arrow.draw(RendererAgg(1, 1, 72))  # type: ignore[no-untyped-call]
 
     for project in filter(None, (getattr(arrow, "do_3d_projection", None), draw_aside)):
-        found = []
-        for axes.M in (matrix[[2, 0, 1, 3]], matrix):
-            try:
-                project()
-            finally:
-                axes.M = matrix
-            found.append(internals.arrow_ends(arrow))
-        turned, plain = found
+        try:
+            axes.M = matrix[[2, 0, 1, 3]]
+            project()
+            turned = internals.arrow_ends(arrow)
+        finally:
+            axes.M = matrix
+            project()
+        plain = internals.arrow_ends(arrow)
         if np.abs(turned[:, 1] - plain[:, 0]).max() < _SAME_PLACE < np.abs(turned - plain).max():
             return np.column_stack([plain, turned[:, 0]])
     return None

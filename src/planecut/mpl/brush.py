@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.patches import FancyArrowPatch
 from matplotlib.path import Path
 from matplotlib.patheffects import PathEffectRenderer
-from matplotlib.transforms import IdentityTransform, TransformedPath
+from matplotlib.transforms import Affine2D, IdentityTransform, TransformedPath
 
 from planecut.arrays import Bools, Floats, Ints, offsets_of
 from planecut.mpl import internals
@@ -144,7 +144,10 @@ def masked(artist: Any, region: Path) -> Iterator[None]:
         part.set_clip_box(kept)
         # In SVG, a clip path replaces the clip rectangle.
         path = region if kept is None else _within(region, kept)
-        part.set_clip_path(TransformedPath(path.transformed(from_inches.inverted()), from_inches))
+        # Agg reuses its last mask if the path's address and transform are the same, and addresses recur.
+        centre = from_inches.inverted().transform(np.mean(path.vertices, axis=0))
+        transform = Affine2D().translate(*centre) + from_inches
+        part.set_clip_path(TransformedPath(path.transformed(transform.inverted()), transform))
     try:
         yield
     finally:

@@ -15,7 +15,7 @@ from planecut.mpl.view import View
 from planecut.scene.planar import cross
 
 _LEAST_FOLD = 1e-3  # Twice an area, in the picture's units.
-# An outline that goes to and fro more often in every direction is a scribble, and would take cubic time.
+# An outline that goes to and fro more often is noise. Webbing is lost in that, and slicing it is slow.
 _MOST_TRAVEL = 12
 _OTHER_TRIANGLES = [0, 1, 2, 1, 3, 2]
 
@@ -71,4 +71,4 @@ class WarpedPolygons:
         if not len(rings.shapes):
             return rings
         lengths = travels(rings.points[:, :2], rings.offsets, np.arange(len(rings.shapes)))
-        return rings.take(lengths.min(axis=1) <= _MOST_TRAVEL)
+        return rings.take(lengths.max(axis=1) <= _MOST_TRAVEL)
