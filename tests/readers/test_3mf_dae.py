@@ -38,7 +38,7 @@ def test_3mf_colours(read):
     mesh = mesh_3mf(["", 'pid="3" p1="0"', 'p1="0" p2="0" p3="1"', 'pid="4" p1="0"'])
     scene = read("a.3mf", archive(model_3mf(f'{resources}<object id="1" pid="2" pindex="1">{mesh}</object>')))
     assert np.allclose(
-        scene.face_colors, [[0, 0, 1, 1], [0, 1, 0, 0.2], [2 / 3, 0, 1 / 3, 1], [0.25, 0, 0.75, 1]]
+        scene.face_colors, [[0, 0, 1, 1], [0, 1, 0, 1], [2 / 3, 0, 1 / 3, 1], [0.25, 0, 0.75, 1]]
     )
 
 
@@ -65,7 +65,7 @@ def test_a_zip_bomb_is_refused(read):
     [
         ('v3="1"', 'v3="4"', "object 1: triangle 0: vertex index 4"),
         ('x="1.5"', 'x="NaN"', r"object 1: vertices\[1\] is not finite"),
-        ('x="1.5"', 'x="1,5"', "line 2: <vertex>: .*1,5"),
+        ('x="1.5"', 'x="1 5"', "line 2: <vertex>: .*1 5"),
         ('objectid="1"', 'objectid="2"', "no resource with id 2"),
         ("</mesh>", '</mesh><components><component objectid="1"/></components>', "contains itself"),
         ("<model ", '<model xmlns:b="x/beamlattice/2017" requiredextensions="b"', "beamlattice/2017 is not"),

@@ -111,3 +111,9 @@ def test_an_assembly_matches_its_conversion(shared):
     assert len(inches.part_names) == 10
     assert np.allclose(inches.bounds * 25.4, millimetres.bounds, atol=0.01)
     assert area(inches) * 25.4**2 == pytest.approx(area(millimetres), rel=1e-3)
+
+
+def test_an_attached_document_is_no_part(read):
+    document = "#38=DOCUMENT_TYPE('specification');\n#39=DOCUMENT_FILE('data.pdf','',$,#38,'',$);\n#40="
+    (mesh,) = read("a.step", disc().replace("#40=", document)).meshes
+    assert not mesh.material.single_sided

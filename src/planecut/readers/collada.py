@@ -1,7 +1,6 @@
 """COLLADA (.dae): polygons, strips, fans and lines, under nodes and their instances."""
 
 import io
-import math
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
@@ -12,20 +11,22 @@ import numpy as np
 from planecut import jobs, limits
 from planecut.arrays import Floats, Ints, as_points, joined, normalized, offsets_of
 from planecut.errors import ReadError
+from planecut.readers.collada_assets import Assets
 from planecut.readers.collada_materials import Finish, Finishes
 from planecut.readers.files import read_bytes, within
-from planecut.readers.markup import Markup, numbers_in, place_of
+from planecut.readers.markup import Markup, numbers_in, numbers_of, place_of, text_of, whole_of
 from planecut.readers.nodes import Node, affine, flatten
 from planecut.readers.parts import check_objects, compacted, finite, out_of_range
 from planecut.scene.colors import INK_COLOR, SURFACE_COLOR, run_means
 from planecut.scene.lines import Lines
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Geometry, Scene
+from planecut.scene.topology import weld
 from planecut.scene.transforms import rotation, scaling, translation
 from planecut.scene.triangulate import ear_triangles, strip_triangles
-from planecut.scene.units import UNITS
 
-_UPS = {"X_UP": (1, 0, 0), "Y_UP": (0, 1, 0), "Z_UP": (0, 0, 1)}
+_WIDTHS = {"POSITION": 3, "NORMAL": 3, "TEXCOORD": 2, "COLOR": 3}
+_TRANSFORMS = {"matrix": 16, "translate": 3, "rotate": 4, "scale": 3, "lookat": 9, "skew": 7}
 _PRIMITIVES = ("triangles", "polylist", "polygons", "tristrips", "trifans", "lines", "linestrips")
 
 
@@ -34,22 +35,21 @@ def read(path: Path) -> Scene:
     root = Markup(io.BytesIO(data), len(data)).root
     if root.tag != "COLLADA":
         raise ReadError(f"not COLLADA: its root element is <{root.tag}>")
-    with within("<asset>"):
-        up = _UPS[root.findtext("asset/up_axis", "").strip().upper() or "Y_UP"]
-        scale = root.find("asset/unit")
-        metres = 1.0 if scale is None else float(scale.get("meter", "1").replace(",", "."))
-    unit = next((name for name, mm in UNITS.items() if math.isclose(mm, metres * 1000, rel_tol=1e-5)), None)
+    assets = Assets(root)
     with np.errstate(all="ignore"):  # What is not finite is refused when it becomes geometry.
-        return Scene(flatten(_Graph(root, path).roots, path.stem), up=up, unit=unit)
+        return Scene(flatten(_Graph(root, path, assets).roots, path.stem), up=assets.up, unit=assets.unit)
 
 
 class _Graph:
-    def __init__(self, root: Element, path: Path) -> None:
-        self.finishes = Finishes(root, path)
+    def __init__(self, root: Element, path: Path, assets: Assets) -> None:
+        self.finishes, self.assets = Finishes(root, path), assets
+        # It writes a face's back, where that has another colour, as a second face.
+        self.is_sketchup = "sketchup" in root.findtext("asset/contributor/authoring_tool", "").lower()
         # Ids should be unique in a file, but exporters keep them so only within a kind.
         self.named = {(element.tag, element.get("id")): element for element in root.iterfind(".//*[@id]")}
         self.sources: dict[Element, Floats] = {}
         self.built: dict[tuple[Element, str, str | None], list[Geometry]] = {}
+        self.sided: dict[tuple[int, ...], list[Geometry]] = {}
         self.face_count = self.object_count = 0
         self.nodes: dict[Element, Node] = {}
         self.waiting: list[Element] = []
@@ -85,6 +85,8 @@ class _Graph:
     def _fill(self, element: Element) -> None:
         jobs.report("building meshes", 1 - len(self.waiting) / len(self.nodes))
         node = self.nodes[element]
+        if element.findtext("extra/technique/visibility", "").strip() in ("0", "false"):
+            return
         for child in element:
             if child.tag in ("node", "instance_node"):
                 node.children.append(
@@ -94,20 +96,20 @@ class _Graph:
                 node.geometry += self._geometry(self._follow(child, "geometry"), child)
             elif child.tag == "instance_controller":
                 node.children.append(self._controlled(child))
-            elif child.tag in ("matrix", "translate", "rotate", "scale", "lookat", "skew"):
-                with within(place_of(child)):
-                    node.matrix = _matrix(child) if node.matrix is None else node.matrix @ _matrix(child)
+            elif child.tag in _TRANSFORMS:
+                node.matrix = _matrix(child) if node.matrix is None else node.matrix @ _matrix(child)
+        node.matrix = self.assets.converted(element, node.matrix)
 
     def _controlled(self, instance: Element) -> Node:
         """A skinned or morphed mesh, in the pose that it was bound in."""
         target, matrix = self._follow(instance, "controller"), None
         with within(place_of(target)):
             if (bind := target.find("skin/bind_shape_matrix")) is not None:
-                matrix = affine(numbers_in(bind.text).reshape(4, 4)[:3])
+                matrix = self.assets.converted(target, affine(numbers_of(bind, count=16).reshape(4, 4)[:3]))
             for _ in range(2):  # A skin may lie over a morph.
                 if target.tag == "controller":
                     target = self._follow(
-                        target.findall("*[@source]")[0], "geometry", "controller", key="source"
+                        _child(target, "*[@source]"), "geometry", "controller", key="source"
                     )
         return Node(None, matrix, self._geometry(target, instance))
 
@@ -126,23 +128,35 @@ class _Graph:
             key = (primitive, url, sets.get(finish.channel))
             if key not in self.built:
                 with within(place_of(primitive)):
-                    self.built[key] = self._primitive(primitive, finish, key[2])
+                    made, frame = self._primitive(primitive, finish, key[2]), self.assets.frame_of(shape)
+                    self.built[key] = made if frame is None else [item.transformed(frame) for item in made]
             objects += self.built[key]
-        return objects
+        if not self.is_sketchup:
+            return objects
+        if (identities := tuple(map(id, objects))) not in self.sided:
+            self.sided[identities] = _with_sides(objects)
+        return self.sided[identities]
 
     def _source(self, link: Element) -> Floats:
         source = self._follow(link, "source", key="source")
         if source not in self.sources:
-            values = numbers_in(source.findtext("float_array"))
-            accessor = source.findall("technique_common/accessor")[0]
-            count, stride, start = (
-                int(accessor.get(key, rest)) for key, rest in (("count", 0), ("stride", 1), ("offset", 0))
+            accessor = _child(source, "technique_common/accessor")
+            shared = self.named.get(
+                ("float_array", accessor.get("source", "").removeprefix("#")), Element("")
             )
+            values = numbers_in(source.findtext("float_array") or source.findtext("int_array") or shared.text)
+            count, start = whole_of(accessor, "count", 0), whole_of(accessor, "offset", 0)
+            stride = max(whole_of(accessor, "stride", 1), 1)
             if start + count * stride > len(values):
                 raise ReadError(
                     f"{place_of(accessor)} promises {count * stride:,} numbers, but {len(values):,} are there"
                 )
-            self.sources[source] = values[start : start + count * stride].reshape(count, stride)
+            table = values[start : start + count * stride].reshape(count, stride)
+            # Among parameters with names, one without is a gap.
+            named = [
+                place for place, entry in enumerate(accessor.findall("param")[:stride]) if entry.get("name")
+            ]
+            self.sources[source] = table[:, named] if named and named[-1] >= len(named) else table
         return self.sources[source]
 
     def _inputs(self, primitive: Element, uv_set: str | None) -> dict[str, tuple[Floats, int]]:
@@ -151,8 +165,12 @@ class _Graph:
         for link in sorted(primitive.iterfind("input"), key=lambda link: link.get("set") != uv_set):
             shared = link.get("semantic") == "VERTEX"
             for each in self._follow(link, "vertices", key="source").iterfind("input") if shared else [link]:
-                if (semantic := each.attrib["semantic"]) in ("POSITION", "NORMAL", "TEXCOORD", "COLOR"):
-                    inputs.setdefault(semantic, (self._source(each), int(link.get("offset", 0))))
+                if (semantic := text_of(each, "semantic")) in _WIDTHS and semantic not in inputs:
+                    table, width = self._source(each), _WIDTHS[semantic]
+                    if table.shape[1] >= width:
+                        inputs[semantic] = table[:, :width], whole_of(link, "offset", 0)
+        if "POSITION" not in inputs:
+            raise ReadError("it has no POSITION input of three coordinates")
         return inputs
 
     def _primitive(self, primitive: Element, finish: Finish, uv_set: str | None) -> list[Geometry]:
@@ -175,6 +193,8 @@ class _Graph:
         is_line = primitive.tag.startswith("line")
         textured = finish.material.texture is not None and "TEXCOORD" in values and not is_line
         colors = finish.rgba(INK_COLOR if is_line else (1, 1, 1) if textured else SURFACE_COLOR)
+        if np.diff(offsets).min(initial=3) < (2 if is_line else 3):
+            raise ReadError("a line needs 2 or more points" if is_line else "a face needs 3 or more corners")
         if "COLOR" in values and not textured:
             colors = run_means(
                 np.column_stack([np.clip(values["COLOR"][:, :3], 0, 1), np.full(len(rows), finish.alpha)]),
@@ -197,6 +217,36 @@ class _Graph:
         ]
 
 
+def _with_sides(objects: list[Geometry]) -> list[Geometry]:
+    """Single-sided, if every face lies back to back with another."""
+    if not (scene := Scene(objects)).face_count:
+        return objects
+    triangles = weld(scene.vertices)[1][scene.triangle_vertices]
+    windings = np.sign(triangles - np.roll(triangles, 1, axis=1)).sum(axis=1)
+    twins = np.unique(np.sort(triangles), axis=0, return_inverse=True)[1].reshape(-1)
+    if np.bincount(twins, windings).any():
+        return objects
+    return [
+        item.restyled(item.base_colors, item.vertex_colors, replace(item.material, single_sided=True))
+        if isinstance(item, Mesh)
+        else item
+        for item in objects
+    ]
+
+
+def _child(element: Element, path: str) -> Element:
+    if (child := element.find(path)) is None:
+        raise ReadError(f"{place_of(element)} lacks {path}")
+    return child
+
+
+def _rows_in(element: Element, width: int) -> Floats:
+    values = numbers_in(element.text)
+    if len(values) % width:
+        raise ReadError(f"{place_of(element)}: {len(values):,} indices do not make corners of {width} each")
+    return values.reshape(-1, width)
+
+
 def _checked(indices: Floats, count: int, what: str) -> Ints:
     if (wrong := out_of_range(indices, count)) is not None:
         raise ReadError(f"{what} index {indices[wrong]:.15g} is out of range for {count:,} values")
@@ -205,13 +255,15 @@ def _checked(indices: Floats, count: int, what: str) -> Ints:
 
 def _index_rows(primitive: Element, positions: Floats, column: int) -> tuple[Floats, Ints]:
     """A row of indices for each corner, and the offsets of the faces or lines."""
-    width = 1 + max(int(link.get("offset", 0)) for link in primitive.iterfind("input"))
+    width = 1 + max(whole_of(link, "offset", 0) for link in primitive.iterfind("input"))
     runs: list[Floats] = []
     for element in primitive:
         if element.tag == "p":
-            runs.append(numbers_in(element.text).reshape(-1, width))
-        elif element.tag == "ph":  # A polygon with holes becomes triangles.
-            rings = [numbers_in(ring.text).reshape(-1, width) for ring in element]
+            runs.append(_rows_in(element, width))
+        elif element.tag == "ph" and len(element):  # A polygon with holes becomes triangles.
+            rings = [_rows_in(ring, width) for ring in element]
+            if min(map(len, rings)) < 3:
+                raise ReadError(f"{place_of(element)}: a ring needs 3 or more corners")
             outline = np.concatenate(rings)
             points = as_points(
                 positions[_checked(outline[:, column], len(positions), "POSITION"), :3], "positions"
@@ -225,7 +277,7 @@ def _index_rows(primitive: Element, positions: Floats, column: int) -> tuple[Flo
     elif primitive.tag not in ("polygons", "linestrips"):
         offsets = np.arange(0, len(rows) + 1, 2 if primitive.tag == "lines" else 3)
     counted = primitive.tag in ("triangles", "polylist")
-    if offsets[-1] != len(rows) or (counted and int(primitive.get("count", 0)) >= len(offsets)):
+    if offsets[-1] != len(rows) or (counted and whole_of(primitive, "count", 0) >= len(offsets)):
         raise ReadError(
             f"its {len(rows):,} corners do not make the {primitive.get('count')} items that it promises"
         )
@@ -233,7 +285,7 @@ def _index_rows(primitive: Element, positions: Floats, column: int) -> tuple[Flo
 
 
 def _matrix(element: Element) -> Floats:
-    values = numbers_in(element.text)
+    values = numbers_of(element, count=_TRANSFORMS[element.tag])
     match element.tag:
         case "matrix":
             return affine(values.reshape(4, 4)[:3])
@@ -248,4 +300,4 @@ def _matrix(element: Element) -> Floats:
             back = normalized(eye - target)
             right = normalized(np.cross(up, back))
             return affine(np.column_stack([right, np.cross(back, right), back, eye]))
-    raise ReadError("this transform is not supported")
+    raise ReadError(f"{place_of(element)}: this transform is not supported")

@@ -1,5 +1,6 @@
 """COLLADA's common profile, as a colour and a `Material`."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
@@ -8,9 +9,11 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from planecut.arrays import Floats
+from planecut.errors import ReadError
 from planecut.readers.files import open_texture, within
-from planecut.readers.markup import numbers_in, place_of
-from planecut.scene.colors import SURFACE_COLOR
+from planecut.readers.markup import numbers_in, place_of, text_of
+from planecut.scene.colors import LUMINANCE, SURFACE_COLOR, to_linear, to_srgb
+from planecut.scene.emission import with_emission
 from planecut.scene.materials import PLAIN, Material
 
 if TYPE_CHECKING:
@@ -21,7 +24,6 @@ _BLANK = (
     *(f"{name}/color" for name in ("emission", "ambient", "diffuse", "specular", "reflective")),
     *(f"{name}/float" for name in ("shininess", "reflectivity")),
 )
-_LUMINANCE = np.array([0.212671, 0.715160, 0.072169])
 
 
 class Finish(NamedTuple):
@@ -66,35 +68,58 @@ class Finishes:
 
         def numbers(path: str) -> Floats | None:
             element = find(path)
-            return None if element is None else np.nan_to_num(numbers_in(element.text))
+            values = np.empty(0) if element is None else np.nan_to_num(numbers_in(element.text))
+            if len(values) and path.endswith("color") and len(values) < 3:
+                raise ReadError(f"{path} needs 3 or 4 numbers")
+            return values if len(values) else None
 
         def number(name: str, default: float) -> float:
             values = numbers(f"{name}/float")
             return default if values is None else max(float(values[0]), 0)
 
-        color = numbers("diffuse/color")
-        if color is None and effect.find("profile_COMMON/technique/constant") is not None:
-            color = numbers("emission/color")
+        def texture(name: str) -> "Texture | None":
+            element = find(f"{name}/texture")
+            return None if element is None else self._texture(effect, text_of(element, "texture"))
+
+        is_constant = effect.find("profile_COMMON/technique/constant") is not None
+        base = "emission" if is_constant and find("diffuse") is None else "diffuse"
+        color, image = numbers(f"{base}/color"), texture(base)
         # For a mesh without a material, trimesh writes pycollada's blank one, which has all of these at zero.
         blanks = [numbers(path) for path in _BLANK]
         if all(values is not None and not values[:3].any() for values in blanks):
             color = None
-        alpha = 1.0
-        if (clear := numbers("transparent/color")) is not None:
-            mode = "A_ONE" if (element := find("transparent")) is None else element.get("opaque", "A_ONE")
-            amount = number("transparency", 1) * (clear[:3] @ _LUMINANCE if "RGB" in mode else [*clear, 1][3])
+        mode = "A_ONE" if (element := find("transparent")) is None else element.get("opaque", "A_ONE")
+        clear, alpha = numbers("transparent/color"), 1.0
+        if (mask := texture("transparent")) is None:
+            amount = 1 if clear is None else clear[:3] @ LUMINANCE if "RGB" in mode else [*clear, 1][3]
+            amount *= number("transparency", 1)
             # Old exporters have this backwards, and none means to hide a surface by it.
             alpha = min(max(1 - amount if mode.endswith("ZERO") else amount, 0), 1)
             alpha = alpha if alpha > 1e-3 else 1
-        image, shine = find("diffuse/texture"), numbers("specular/color")
+        elif image is None or mask.name != image.name:  # A texture's own alpha always counts.
+            from planecut.scene.textures import MixedTexture
+
+            color = np.array(SURFACE_COLOR) if color is None and image is None else color
+            image = MixedTexture(partial(_masked, mode), image, mask)
+        shine = numbers("specular/color")
         material = Material(
-            None if image is None else self._texture(effect, image.attrib["texture"]),
+            image,
             specular=0 if shine is None else float(np.clip(shine[:3].max(), 0, 1)),
             shininess=number("shininess", PLAIN.shininess),
             refractive_index=min(max(number("index_of_refraction", 1), 1), 10) if alpha < 1 else 1,
+            emission=float(is_constant),
         )
         rgb = None if color is None else np.clip(color[:3], 0, 1)
-        return Finish(rgb, alpha, material, None if image is None else image.get("texcoord"))
+        light, glow = numbers("emission/color"), None if is_constant else texture("emission")
+        if not is_constant and (glow is not None or (light is not None and light[:3].any())):
+            own = to_linear(Finish(rgb).rgba(SURFACE_COLOR if image is None else (1, 1, 1)))
+            own, material = with_emission(
+                own, material, np.ones(3) if light is None else to_linear(light[:3]), glow
+            )
+            rgb = to_srgb(own[:3])
+        uses = effect.iterfind("profile_COMMON/technique/*/*/texture")
+        first = next(uses, None) if (link := find(f"{base}/texture")) is None else link
+        return Finish(rgb, alpha, material, None if first is None else first.get("texcoord"))
 
     def _texture(self, effect: Element, name: str) -> "Texture | None":
         """Follow a sampler, through a surface, to an image. Exporters skip any of these links."""
@@ -103,7 +128,7 @@ class Finishes:
         name = sampler.findtext("sampler2D/source", name).strip()
         name = parameters.get(name, Element("")).findtext("surface/init_from", name).strip()
         if (link := sampler.find("sampler2D/instance_image")) is not None:
-            name = link.attrib["url"].removeprefix("#")
+            name = text_of(link, "url").removeprefix("#")
         if (image := self._named.get(("image", name))) is None:
             return None
         across, up = (_WRAPS.get(sampler.findtext(f"sampler2D/wrap_{axis}", ""), "repeat") for axis in "st")
@@ -113,3 +138,9 @@ class Finishes:
                 self._path, file.removeprefix("file://"), (across, up)
             )
         return self._textures[image, (across, up)]
+
+
+def _masked(mode: str, base: Floats, mask: Floats) -> Floats:
+    amount = mask[..., :3] @ LUMINANCE if "RGB" in mode else mask[..., 3]
+    base[..., 3] *= np.clip(1 - amount if mode.endswith("ZERO") else amount, 0, 1)
+    return base

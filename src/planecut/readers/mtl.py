@@ -4,6 +4,7 @@ import math
 import os
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,13 +15,14 @@ from planecut.arrays import Floats
 from planecut.errors import ReadError
 from planecut.readers.files import find_beside, open_texture, read_bytes, warn, within
 from planecut.readers.text import Rows, Text, decoded
-from planecut.scene.colors import SURFACE_COLOR
+from planecut.scene.colors import LUMINANCE, SURFACE_COLOR, to_linear, to_srgb
+from planecut.scene.emission import with_emission
 from planecut.scene.materials import PLAIN, Material
 
 if TYPE_CHECKING:
     from planecut.scene.textures import Texture
 
-_KEYWORDS = ("newmtl", "kd", "ks", "ns", "ni", "d", "tr", "illum", "map_kd")
+_KEYWORDS = ("newmtl", "kd", "ks", "ns", "ni", "d", "tr", "illum", "ke", "map_kd", "map_d", "map_ke")
 _NO_MATERIAL = (b"", b"(null)", b"none", b"default")
 _MIRRORS = (3, 5, 8)  # The illumination models that reflect without being glass.
 _GLOSS = 0.5  # The Ks that Blender gives to plastic, black plastic too.
@@ -95,18 +97,19 @@ class Library:
         alpha = definition.number("d", 1 - definition.number("tr", 0, 1) or 1, 1)
         model = definition.number("illum", 2)
         specular = max(definition.color("ks") or [0]) if model >= 2 else 0
-        name, options = definition.texture()
-        wrap = "clamp" if options.get(b"clamp") == [b"on"] else "repeat"
-        key = (definition.path, name, wrap)
-        if name and key not in self._textures:
-            self._textures[key] = open_texture(*key)
-        texture = self._textures.get(key)
+        maps = self._maps(definition)
+        texture = maps["map_kd"].texture if "map_kd" in maps else None
         if texture is not None and not any(color or ()):  # Black would erase the texture.
             color = (1.0, 1.0, 1.0)
         elif (
             color and not any(color) and alpha == 1 and max(shine := definition.color("ks") or (0,)) > _GLOSS
         ):
             color = shine  # A metal, all of whose colour is in its reflection.
+        # Exporters name the texture again to say that its alpha counts, which it always does.
+        if (mask := maps.get("map_d")) and (texture is None or mask.texture.name != texture.name):
+            from planecut.scene.textures import MixedTexture
+
+            texture = MixedTexture(partial(_masked, mask), texture, mask.texture)
         material = Material(
             texture,
             specular=specular,
@@ -114,13 +117,53 @@ class Library:
             reflectivity=specular if model in _MIRRORS else 0,
             refractive_index=max(definition.number("ni", 1, 10), 1) if alpha < 1 else 1,
         )
-        scale = (*map(float, options.get(b"s", ())), 1.0, 1.0)[:2]
-        offset = (*map(float, options.get(b"o", ())), 0.0, 0.0)[:2]
-        if max(map(abs, scale + offset)) > limits.MAX_COORDINATE:
-            raise ReadError(
-                f"the texture {name[:200]!r} is scaled or moved by over {limits.MAX_COORDINATE:g}"
-            )
-        return Finish(color, alpha, material, scale, offset)
+        light, glow = definition.color("ke"), maps["map_ke"].texture if "map_ke" in maps else None
+        if glow is not None or (any(light or ()) and "map_ke" not in definition.statements):
+            own = to_linear(np.array(Finish(color).rgba()))
+            own, material = with_emission(own, material, to_linear(np.array(light or (1.0, 1.0, 1.0))), glow)
+            color = tuple(to_srgb(own[:3]).tolist())
+        return Finish(color, alpha, material, *(next(iter(maps.values())).placement if maps else ()))
+
+    def _maps(self, definition: "_Definition") -> dict[str, "_Map"]:
+        """The images that can be used, by keyword. All lie on the surface as the first does."""
+        maps: dict[str, _Map] = {}
+        for keyword in ("map_kd", "map_d", "map_ke"):
+            name, options = definition.texture(keyword)
+            key = (definition.path, name, "clamp" if options.get(b"clamp") == [b"on"] else "repeat")
+            if name and key not in self._textures:
+                self._textures[key] = open_texture(*key)
+            scale = (*map(float, options.get(b"s", ())), 1.0, 1.0)[:2]
+            offset = (*map(float, options.get(b"o", ())), 0.0, 0.0)[:2]
+            if max(map(abs, scale + offset)) > limits.MAX_COORDINATE:
+                raise ReadError(
+                    f"the texture {name[:200]!r} is scaled or moved by over {limits.MAX_COORDINATE:g}"
+                )
+            if (texture := self._textures.get(key)) is None:
+                continue
+            if any(other.placement != (scale, offset) for other in maps.values()):
+                warn(f"{self._model}: the texture {name[:200]!r} is placed as the material's first is")
+            maps[keyword] = _Map(texture, (scale, offset), options.get(b"imfchan", [b""])[0])
+        return maps
+
+
+@dataclass(frozen=True)
+class _Map:
+    texture: "Texture"
+    placement: tuple[tuple[float, ...], tuple[float, ...]]
+    channel: bytes
+
+    @cached_property
+    def weights(self) -> Floats:
+        """Of R, G, B and A in the map's one value: the channel named, or else alpha if it has any."""
+        if self.channel in (b"r", b"g", b"b", b"m"):
+            return np.eye(4)[b"rgbm".index(self.channel), :]
+        has_alpha = self.channel != b"l" and self.texture.pixels[..., 3].min() < 255
+        return np.eye(4)[3, :] if has_alpha else np.append(LUMINANCE, 0)
+
+
+def _masked(source: _Map, base: Floats, mask: Floats) -> Floats:
+    base[..., 3] *= mask @ source.weights
+    return base
 
 
 class _Definition:
@@ -151,9 +194,9 @@ class _Definition:
         whole_bytes = max(numbers, default=0) >= 2 and all(number % 1 == 0 for number in numbers)
         return tuple(min(max(n / 255 if whole_bytes else n, 0.0), 1.0) for n in (numbers * 3)[:3]) or None
 
-    def texture(self) -> tuple[str, dict[bytes, list[bytes]]]:
+    def texture(self, keyword: str) -> tuple[str, dict[bytes, list[bytes]]]:
         """The image's name, which may hold spaces, and the options before it."""
-        row = self.statements.get("map_kd")
+        row = self.statements.get(keyword)
         rest = b"" if row is None else self.text.argument(int(row.positions[0]))
         options = {}
         while match := _MAP_OPTION.match(rest):

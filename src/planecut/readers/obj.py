@@ -6,9 +6,17 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from planecut.arrays import Floats, Ints
+from planecut.arrays import Floats, Ints, steps_of
 from planecut.readers.files import read_bytes
-from planecut.readers.parts import check_objects, compacted, finite, out_of_range, runs_of, unit_colors
+from planecut.readers.parts import (
+    check_objects,
+    compacted,
+    finite,
+    out_of_range,
+    runs_of,
+    unit_alphas,
+    unit_colors,
+)
 from planecut.readers.text import Rows, Text, decoded
 from planecut.scene.colors import INK_COLOR, SURFACE_COLOR, run_means
 from planecut.scene.lines import Lines, Points
@@ -45,11 +53,14 @@ def read(path: Path) -> Scene:
 
 class _Model:
     def __init__(self, path: Path) -> None:
+        self.path = path
         self.text = Text(read_bytes(path))
         self.tables = self.text.scan(_KEYWORDS, slashes=True)
         if sign := self._sign_of_cut():
             self.text.fail(len(self.text.data.rstrip()), f"truncated: {sign}")
         self._check_statements()
+        self._drop_short("f", 3, "a face needs 3 or more corners")
+        self._drop_short("l", 2, "a line needs 2 or more points")
         self._read_vertices()
         self._read_states(path)
 
@@ -94,18 +105,36 @@ class _Model:
             self.text.require(rows, np.zeros(rows.size, bool), cause)
         self.text.require_keywords(self.tables[""], b"vflp", "not an OBJ statement")
 
+    def _drop_short(self, keyword: str, least: int, cause: str) -> None:
+        """Exporters write the odd collapsed element. But a file may not have only such, or end in one."""
+        rows = self.tables[keyword]
+        if (valid := rows.lengths >= least).all():
+            return
+        rest = self.text.data[rows.positions[-1] :]
+        if not valid.any() or not (valid[-1] or b"\n" in rest or b"\r" in rest):
+            self.text.require(rows, valid, cause)
+        self.text.require_numbers(rows.take(np.flatnonzero(~valid)))
+        self.text.excuse(self.path, rows, valid, f"left out, since {cause}")
+        self.tables[keyword] = rows.take(np.flatnonzero(valid))
+
     def _read_vertices(self) -> None:
         rows = self.tables["v"]
-        self.text.require_numbers(rows)
         lengths = rows.lengths
+        self.colored = lengths >= 6
+        if self.colored.any():
+            self.text.require_numbers(rows, (steps_of(lengths)[1] < 3) | np.repeat(~self.colored, lengths))
+            valid = np.isfinite(rows.columns(3, 4, 0)).all(axis=1)
+            self.text.excuse(self.path, rows, valid, "a vertex colour that is no number is left out")
+            self.colored &= valid
+        else:
+            self.text.require_numbers(rows)
         self.text.require(rows, lengths >= 3, "a vertex needs 3 coordinates")
         self.vertices = rows.columns(0, 3)
-        self.colored = lengths >= 6
         self.colors: Floats | None = None
         if self.colored.any():
             self.colors = np.ones((rows.size, 4))
             self.colors[:, :3] = unit_colors(rows.columns(3, 3))
-            self.colors[lengths == 7, 3] = unit_colors(rows.columns(6, 1)[lengths == 7, 0])
+            self.colors[lengths == 7, 3] = unit_alphas(rows.columns(6, 1)[lengths == 7, 0])
             self.colors[~self.colored] = SURFACE_COLOR
 
     def _read_states(self, path: Path) -> None:
@@ -154,7 +183,6 @@ class _Model:
 
     def meshes(self) -> list[Mesh]:
         rows = self.tables["f"]
-        self.text.require(rows, rows.lengths >= 3, "a face needs 3 or more corners")
         corners = self._indices(rows, rows.values, "v")
         extras = {
             "uv": self._corner_values(rows, 0, "vt", 2),
@@ -209,7 +237,6 @@ class _Model:
         return runs
 
     def lines(self) -> list[Lines]:
-        self.text.require(self.tables["l"], self.tables["l"].lengths >= 2, "a line needs 2 or more points")
         return [
             Lines(self.vertices[indices], run_means(colors, offsets), name, offsets=offsets)
             for name, indices, offsets, colors in self._stroke_runs("l")

@@ -1,6 +1,7 @@
 """Geomview's Object File Format, as text: OFF, COFF, NOFF, STOFF and their combinations."""
 
 import re
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from planecut import limits
 from planecut.arrays import Floats, Ints, offsets_of, take_runs
 from planecut.errors import ReadError
 from planecut.readers.files import read_bytes
-from planecut.readers.parts import finite, out_of_range, unit_colors
+from planecut.readers.parts import finite, out_of_range, unit_alphas, unit_colors
 from planecut.readers.text import Rows, Text
 from planecut.scene.colors import INK_COLOR, SURFACE_COLOR
 from planecut.scene.lines import Lines, Points
@@ -31,13 +32,15 @@ def read(path: Path) -> Scene:
     if header["binary"] or header["other"]:
         text.fail(header.end(), "only OFF as text, in three dimensions, is supported")
     rows = text.scan(start=header.end())[""]
+    flags = (header["flags"] or b"").upper()
+    rows = _by_record(rows, 3 + 3 * (b"N" in flags) + 4 * (b"C" in flags) + 2 * bool(header["uv"]))
     vertex_count, face_count = _counts(text, rows)
     vertex_rows = rows.between(1, 1 + vertex_count)
     face_rows = rows.between(1 + vertex_count, rows.size)
     text.require_numbers(vertex_rows)
     text.require(vertex_rows, vertex_rows.lengths >= 3, "a vertex needs 3 coordinates")
     vertices = vertex_rows.columns(0, 3)
-    options = _vertex_attributes(vertex_rows, b"N" in (header["flags"] or b"").upper(), bool(header["uv"]))
+    options = _vertex_attributes(vertex_rows, b"N" in flags, bool(header["uv"]))
     if not face_count:
         return Scene([Points(vertices, options.get("vertex_colors"), path.stem)] if vertex_count else [])
 
@@ -64,6 +67,37 @@ def read(path: Path) -> Scene:
     return Scene(objects)
 
 
+def _by_record(rows: Rows, width: int) -> Rows:
+    """A row for the counts and for each vertex and face, though the file may break its lines anywhere.
+
+    Args:
+        width: how many numbers a vertex has, if its line does not tell.
+    """
+    if len(rows.values) < 3 or out_of_range(rows.values[:2], len(rows.values)) is not None:
+        return rows
+    vertex_count, face_count = map(int, rows.values[:2])
+    lengths, firsts = rows.lengths, rows.values[rows.offsets[:-1]]
+    if rows.size == 1 + vertex_count + face_count and lengths[0] in (2, 3):
+        least = np.concatenate([np.full(vertex_count, 3), firsts[1 + vertex_count :] + 1])
+        if (lengths[1:] >= least).all():
+            return rows
+    for start, has_colors in product((2, 3) if lengths[0] == 2 else (3,), (False, True)):
+        end = start + width * vertex_count
+        bounds = _face_bounds(rows, end, has_colors)
+        if len(bounds) == face_count + 1 and bounds[-1] == len(rows.values):
+            return rows.regrouped(np.concatenate([[0], np.arange(start, end, width), bounds]))
+    return rows
+
+
+def _face_bounds(rows: Rows, start: int, has_colors: bool) -> list[int]:
+    """As far as the values make faces. A colour, of up to four numbers, runs to the end of its line."""
+    values, line_ends, bounds = rows.values, np.repeat(rows.offsets[1:], rows.lengths), [start]
+    while bounds[-1] < len(values) and 1 <= (size := values[bounds[-1]]) < len(values) - bounds[-1]:
+        last = bounds[-1] + int(size)
+        bounds.append(int(line_ends[last]) if has_colors and line_ends[last] - last <= 5 else last + 1)
+    return bounds
+
+
 def _counts(text: Text, rows: Rows) -> tuple[int, int]:
     if not rows.size:
         raise ReadError("truncated: the numbers of vertices and faces are missing")
@@ -88,7 +122,8 @@ def _vertex_attributes(rows: Rows, has_normals: bool, has_uv: bool) -> dict[str,
     if has_normals:
         options["normals"] = finite(rows.columns(3, 3))
     if color_end - color_start in (3, 4):
-        options["vertex_colors"] = unit_colors(rows.columns(color_start, color_end - color_start))
+        alphas = rows.columns(color_start + 3, color_end - color_start - 3)
+        options["vertex_colors"] = np.hstack([unit_colors(rows.columns(color_start, 3)), unit_alphas(alphas)])
     if has_uv and color_end >= color_start:
         options["uv"] = finite(rows.columns(color_end, 2))
     return options
@@ -115,5 +150,5 @@ def _faces(text: Text, rows: Rows, vertex_count: int) -> tuple[Ints, Ints, Float
         colors = np.full((rows.size, 4), np.nan)
         first = starts + 1 + sizes
         colors[colored, :3] = unit_colors(rows.values[first[colored, None] + np.arange(3)])
-        colors[channels >= 4, 3] = unit_colors(rows.values[first[channels >= 4] + 3])
+        colors[channels >= 4, 3] = unit_alphas(rows.values[first[channels >= 4] + 3])
     return corners.astype(np.int64), offsets, colors

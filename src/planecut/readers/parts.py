@@ -53,6 +53,12 @@ def unit_colors(channels: Floats) -> Floats:
     return np.clip(channels / 255 if channels.max(initial=0) >= 2 else channels, 0, 1)
 
 
+def unit_alphas(values: Floats) -> Floats:
+    """Some programs leave alpha zero throughout, and mean nothing by it."""
+    alphas = unit_colors(values)
+    return alphas if alphas.any() else np.ones_like(alphas)
+
+
 def finite(values: Floats) -> Floats:
     """Normals or uv with zero for what is no number. Exporters write that for faces without area."""
     return np.where((np.abs(values) <= limits.MAX_COORDINATE).all(axis=-1, keepdims=True), values, 0.0)

@@ -31,7 +31,7 @@ def read(path: Path) -> Scene:
     model = _Model(path, elements["vertex"], container.comments)
     objects: list[Geometry] = []
     if "face" in elements:
-        objects += model.faces(elements["face"])
+        objects += model.faces(elements["face"], elements.get("material"))
     if "tristrips" in elements:
         objects += model.strips(elements["tristrips"])
     if "edge" in elements:
@@ -65,7 +65,7 @@ class _Model:
         indices: Ints = numbers.astype(np.int64)
         return indices
 
-    def faces(self, face: Element) -> list[Mesh]:
+    def faces(self, face: Element, material: Element | None) -> list[Mesh]:
         numbers, offsets = _vertex_lists(face)
         if (short := np.diff(offsets) < 3).any():
             face.fail(int(np.argmax(short)), "a face needs 3 or more corners")
@@ -76,6 +76,8 @@ class _Model:
         images = _columns(face, "texnumber") if len(self.materials) > 1 else None
         numbered = np.zeros(face.count) if images is None else np.nan_to_num(images[:, 0])
         colors = _colors(face)
+        if colors is None and self.colors is None and material is not None:
+            colors = _material_colors(face, material)
         meshes = []
         for start, end in runs_of(numbered):
             span = slice(offsets[start], offsets[end])
@@ -145,6 +147,13 @@ def _columns(element: Element, *spellings: str) -> Floats | None:
     return None
 
 
+def _material_colors(face: Element, material: Element) -> Floats | None:
+    numbers, palette = _columns(face, "material_index"), _colors(material)
+    if numbers is None or palette is None or out_of_range(numbers[:, 0], len(palette)) is not None:
+        return None
+    return palette[numbers[:, 0].astype(np.int64)]
+
+
 def _colors(element: Element) -> Floats | None:
     def scaled(names: str) -> Floats | None:
         if (values := _columns(element, names)) is None:
@@ -157,6 +166,8 @@ def _colors(element: Element) -> Floats | None:
         )
 
     rgb = next((values for names in _COLOR_NAMES if (values := scaled(names)) is not None), None)
-    alpha = scaled("alpha")
+    alpha = next(
+        (values for name in ("alpha", "diffuse_alpha") if (values := scaled(name)) is not None), None
+    )
     # Some scanners leave alpha zero throughout.
     return rgb if rgb is None or alpha is None or not alpha.any() else np.hstack([rgb, alpha])

@@ -109,11 +109,20 @@ class Container:
         )
 
     def _read_text(self, elements: list[Element], start: int) -> None:
-        text, row = self._text, 0
+        text = self._text
         for element in elements:
             if element.count < len(text.data):  # Otherwise the header is wrong, which is the better message.
                 limits.check_faces(element.count, f"{element.name} elements")
-        rows = text.scan(start=start)[""]
+        rows = text.scan(("comment", "obj_info"), start=start)[""]
+        try:
+            self._read_rows(elements, rows)
+        except ReadError:
+            if (records := _by_record(rows, elements)) is None:
+                raise
+            self._read_rows(elements, records)
+
+    def _read_rows(self, elements: list[Element], rows: Rows) -> None:
+        text, row = self._text, 0
         for element in elements:
             if row + element.count > rows.size:
                 text.fail(len(text.data.rstrip()), _truncated(element, rows.size - row))
@@ -149,6 +158,23 @@ class Container:
                 start += table.nbytes
         if data[start:].strip(b"\0 \t\r\n"):
             raise ReadError(f"byte {start}: the file holds more data than its header promises")
+
+
+def _by_record(rows: Rows, elements: list[Element]) -> Rows | None:
+    """A row for each record, wherever the lines break; or None, if the values do not fit the header."""
+    values, bounds = rows.values, [0]
+    if sum(element.count * len(element.properties) for element in elements) > len(values):
+        return None
+    for element in elements:
+        are_lists = [kind.length is not None for kind in element.properties.values()]
+        for _ in range(element.count):
+            cursor = bounds[-1]
+            for is_list in are_lists:
+                if is_list and not (cursor < len(values) and 0 <= values[cursor] < len(values)):
+                    return None
+                cursor += 1 + int(values[cursor]) if is_list else 1
+            bounds.append(cursor)
+    return rows.regrouped(np.array(bounds)) if bounds[-1] == len(values) else None
 
 
 def _truncated(element: Element, held: int) -> str:

@@ -57,7 +57,11 @@ def _colors(header: bytes, attributes: NDArray[np.uint16]) -> Floats | None:
     """Five bits a channel, by one of two customs: Materialise's if the header says COLOR=, else VisCAM's."""
     flagged = attributes >= 0x8000
     default = re.search(rb"COLOR=(...)", header, re.DOTALL)
-    if not default and not flagged.any():
+    # Some programs fill the field with a flag and no colour, or with the face's number.
+    steps = np.diff(attributes)
+    is_filler = (attributes[:1] == 0x8000).all() or (attributes[:1] == 0xFFFF).all()
+    is_unused = (is_filler and not steps.any()) or (len(steps) > 31 and (steps == 1).all())
+    if not default and (is_unused or not flagged.any()):
         return None
     channels = (attributes[:, None] >> np.array([0, 5, 10]) & 31) / 31
     if default:

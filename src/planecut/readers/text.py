@@ -3,14 +3,16 @@
 import codecs
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple, NoReturn
 
 import numpy as np
 
 from planecut import limits
 from planecut._core import text as core
-from planecut.arrays import Bools, Floats, Indices, Ints
+from planecut.arrays import Bools, Floats, Indices, Ints, take_runs
 from planecut.errors import ReadError
+from planecut.readers.files import warn
 
 _LINE = re.compile(rb"(?:[^\r\n\\]++|\\[ \t]*+(?:\r\n|\r|\n)|\\)*+")
 _GAP = re.compile(rb"\\[ \t]*(?:\r\n|\r|\n)|\xc2\xa0|[\0-\x1f]")  # What the scanner takes for a space.
@@ -41,6 +43,16 @@ class Rows(NamedTuple):
         offsets = self.offsets[start : end + 1]
         span = slice(offsets[0], offsets[-1])
         return Rows(self.positions[start:end], offsets - offsets[0], self.values[span], self.suffixes[span])
+
+    def take(self, chosen: Ints) -> "Rows":
+        places, offsets = take_runs(self.offsets, chosen)
+        suffixes = self.suffixes[places] if len(self.suffixes) else self.suffixes
+        return Rows(self.positions[chosen], offsets, self.values[places], suffixes)
+
+    def regrouped(self, offsets: Ints) -> "Rows":
+        """The same values in other rows, none of them empty."""
+        lines = np.searchsorted(self.offsets, offsets[:-1], side="right") - 1
+        return self._replace(positions=self.positions[lines], offsets=offsets)
 
     def columns(self, first: int, count: int, missing: float = np.nan) -> Floats:
         """(n, count): those values of each row, with `missing` where a row is too short."""
@@ -92,8 +104,17 @@ class Text:
         return repr(line if len(line) <= 60 else line[:57] + "...")
 
     def fail(self, position: int, cause: str) -> NoReturn:
+        raise ReadError(f"line {self._line_number(position)}: {cause}")
+
+    def _line_number(self, position: int) -> int:
         feeds, returns, both = (self.data.count(end, 0, position) for end in (b"\n", b"\r", b"\r\n"))
-        raise ReadError(f"line {feeds + returns - both + 1}: {cause}")
+        return feeds + returns - both + 1
+
+    def excuse(self, path: Path, rows: Rows, valid: Bools, cause: str) -> None:
+        """Warn once of the rows that are not valid."""
+        if count := len(valid) - np.count_nonzero(valid):
+            line = self._line_number(int(rows.positions[np.argmin(valid)]))
+            warn(f"{path}: line {line}{f' and {count - 1:,} more' if count > 1 else ''}: {cause}")
 
     def require(self, rows: Rows, valid: Bools, cause: str) -> None:
         """Fail at the first row that is not valid."""

@@ -4,7 +4,7 @@ import io
 import zipfile
 import zlib
 from pathlib import Path
-from typing import Any
+from typing import IO, TYPE_CHECKING, Any
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
@@ -12,14 +12,18 @@ import numpy as np
 
 from planecut.arrays import Floats, Ints, as_points
 from planecut.errors import ReadError
-from planecut.readers.files import check_unpacked, open_texture, read_bytes, within
-from planecut.readers.markup import Markup, numbers_in, place_of
+from planecut.readers.files import check_unpacked, open_texture, read_bytes, warn, within
+from planecut.readers.markup import Markup, choice_of, numbers_of, place_of, text_of, whole_of
 from planecut.readers.nodes import Node, affine, flatten
-from planecut.readers.parts import compacted, finite, out_of_range, runs_of
-from planecut.scene.colors import SURFACE_COLOR, as_colors
-from planecut.scene.materials import PLAIN, Material
+from planecut.readers.parts import compacted, out_of_range, runs_of
+from planecut.readers.threemf_properties import Properties
+from planecut.readers.threemf_slicers import PAINT_ATTRIBUTES, Project, Volume, is_cura_modifier, painted
+from planecut.scene.materials import PLAIN
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Geometry, Scene
+
+if TYPE_CHECKING:
+    from planecut.scene.textures import Texture
 
 _ROWS = {
     "vertex": ("x", "y", "z"),
@@ -27,8 +31,7 @@ _ROWS = {
     "tex2coord": ("u", "v"),
 }
 _UNITS = {"micron": "um", "millimeter": "mm", "centimeter": "cm", "inch": "in", "foot": "ft", "meter": "m"}
-_WRAPS = {"wrap": "repeat", "mirror": "mirror", "clamp": "clamp", "none": "clamp"}
-_KNOWN_EXTENSIONS = ("/material/", "/production/")
+_KNOWN_EXTENSIONS = ("/material/", "/production/", "/trianglesets/")
 
 
 def read(path: Path) -> Scene:
@@ -45,8 +48,16 @@ class _Package:
         self.members = {_member_name(member.filename): member for member in archive.infolist()}
         self.models: dict[str, _Model] = {}
         check_unpacked(sum(member.file_size for member in archive.infolist()), path)
+        self.project = Project(self.open_if_there)
 
-    def open(self, name: str) -> tuple[Any, int]:
+    def open_if_there(self, name: str) -> tuple[IO[bytes], int] | None:
+        return self.open(name) if _member_name(name) in self.members else None
+
+    def image(self, name: str, wrap: tuple[str, str]) -> "Texture | None":
+        opened = self.open_if_there(name)
+        return open_texture(self.path, name, wrap, opened[0].read() if opened else b"")
+
+    def open(self, name: str) -> tuple[IO[bytes], int]:
         if (member := self.members.get(_member_name(name))) is None:
             raise ReadError("the archive has no such member")
         if member.flag_bits & 1 or member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
@@ -65,12 +76,13 @@ class _Package:
             with within("_rels/.rels"):
                 links = Markup(*self.open("_rels/.rels")).root
                 name = next(
-                    (a.attrib["Target"] for a in links if a.get("Type", "").endswith("/3dmodel")), name
+                    (text_of(a, "Target") for a in links if a.get("Type", "").endswith("/3dmodel")), name
                 )
         root = self.model(name)
         with within(name.lstrip("/")):
+            root.settings = self.project.objects
             items = [root.reference(item) for item in root.markup.root.iterfind("build/item")]
-            unit = _UNITS[root.markup.root.get("unit", "millimeter")]
+            unit = choice_of(root.markup.root, "unit", _UNITS, "millimeter")
         # Objects are read from a list and not by recursion, since components may nest to any depth.
         while waiting := [model for model in self.models.values() if model.waiting]:
             for model in waiting:
@@ -88,129 +100,108 @@ class _Model:
 
     def __init__(self, package: _Package, name: str) -> None:
         self.package, self.name = package, name
-        self.markup = Markup(*package.open(name), rows=_ROWS)
+        self.markup = Markup(*package.open(name), rows=_ROWS, notes=PAINT_ATTRIBUTES)
         for prefix in self.markup.root.get("requiredextensions", "").split():
             namespace = self.markup.namespaces.get(prefix, prefix)
             if not any(known in namespace for known in _KNOWN_EXTENSIONS):
                 raise ReadError(f"the extension {namespace} is not supported")
-        self.resources = {int(e.attrib["id"]): e for e in self.markup.root.iterfind("resources/*[@id]")}
-        self.nodes: dict[int, Node] = {}
-        self.waiting: list[int] = []
-        self.palettes: dict[int, Floats] = {}
-        self.materials: dict[int, Material] = {}
+        self.properties = Properties(self.markup, package.image)
+        self.settings: dict[int, tuple[Volume, list[Volume]]] = {}
+        self.nodes: dict[tuple[int, str | None, int], Node] = {}
+        self.waiting: list[tuple[Element, Node, int]] = []
 
-    def _resource(self, number: Any) -> Element:
-        if int(number) not in self.resources:
-            raise ReadError(f"there is no resource with id {int(number)}")
-        return self.resources[int(number)]
-
-    def reference(self, element: Element) -> Node:
-        """A build item or a component."""
+    def reference(self, element: Element, name: str | None = None, filament: int = 0) -> Node:
+        """A build item or a component. A slicer gives each use of an object its own name and filament."""
         with within(place_of(element)):
             home = self.package.model(element.attrib["path"]) if "path" in element.attrib else self
-            number = int(element.attrib["objectid"])
-            if number not in home.nodes:
-                home.nodes[number] = Node(home._resource(number).get("name"))
-                home.waiting.append(number)
-            transform = element.get("transform")
-            matrix = affine(numbers_in(transform).reshape(4, 3).T) if transform else None
-            return Node(None, matrix, children=[home.nodes[number]])
+            key = (whole_of(element, "objectid"), name, filament)
+            if key not in home.nodes:
+                source = home.properties.resource(key[0], "object")
+                whole = home.settings.get(key[0], (Volume(), []))[0]
+                home.nodes[key] = Node(name or whole.name or source.get("name"))
+                home.waiting.append((source, home.nodes[key], whole.filament or filament))
+        matrix = None
+        if element.get("transform", "").strip():
+            matrix = affine(numbers_of(element, "transform", 12).reshape(4, 3).T)
+        return Node(None, matrix, children=[home.nodes[key]])
 
     def read_waiting(self) -> None:
         while self.waiting:
-            number = self.waiting.pop()
-            source, node = self.resources[number], self.nodes[number]
-            node.children = [self.reference(part) for part in source.iterfind("components/component")]
+            source, node, filament = self.waiting.pop()
+            if source.get("type") == "other" or is_cura_modifier(source):  # Neither is built.
+                continue
+            number = whole_of(source, "id")
+            volumes = self.settings.get(number, (Volume(), []))[1]
+            if any(volume.is_negative for volume in volumes):
+                warn(f"{self.package.path}: object {number} is drawn whole, with no negative volume cut out")
+            if sum(volume.is_printed for volume in volumes) == 1 and node.name:
+                volumes = [volume._replace(name=None) for volume in volumes]
+            node.children = self._components(source, volumes, filament)
             with within(f"object {number}"):
                 if source.find("mesh/beamlattice") is not None:
                     raise ReadError("beam lattices are not supported")
-                node.geometry = self._meshes(source)
+                if source.find("mesh") is not None:
+                    node.children += self._volumes(source, volumes or [Volume()], filament)
+                elif source.find("components") is None:
+                    raise ReadError("it has neither a mesh nor components")
 
-    def _meshes(self, source: Element) -> list[Geometry]:
+    def _components(self, source: Element, volumes: list[Volume], filament: int) -> list[Node]:
+        uses: dict[int, list[Volume]] = {}  # Volumes of one shape share an id.
+        for volume in reversed(volumes):
+            uses.setdefault(volume.component, []).append(volume)
+        children = []
+        for part in source.iterfind("components/component"):
+            volume = (uses.get(whole_of(part, "objectid")) or [Volume()]).pop()
+            if volume.is_printed:
+                children.append(self.reference(part, volume.name, volume.filament or filament))
+        return children
+
+    def _volumes(self, source: Element, volumes: list[Volume], filament: int) -> list[Node]:
         vertices = as_points(self.markup.table(source.find("mesh/vertices"), "vertex"), "vertices")
-        rows = self.markup.table(source.find("mesh/triangles"), "triangle")
+        rows = self.markup.table(listed := source.find("mesh/triangles"), "triangle")
         if (wrong := out_of_range(numbers := rows[:, :3].reshape(-1), len(vertices))) is not None:
             cause = f"vertex index {numbers[wrong]:.15g} is out of range for {len(vertices):,} vertices"
             raise ReadError(f"triangle {wrong // 3}: {cause}")
-        triangles = rows[:, :3].astype(np.int64)
+        triangles, project = rows[:, :3].astype(np.int64), self.package.project
+        origins: Ints = np.arange(len(rows))
+        filaments = np.zeros(len(rows), np.int64)
+        if project.has_colors and (codes := self.markup.notes_of(listed)):
+            vertices, triangles, origins, filaments = painted(vertices, triangles, codes)
+        nodes, taken = [], 0
+        for volume in sorted(volumes, key=lambda volume: volume.triangles.start or 0):
+            start, end = np.searchsorted(origins, volume.triangles.indices(len(rows))[:2])
+            span, taken = slice(max(start, taken), end), max(end, taken)
+            if volume.is_printed:
+                colors = project.colors_of(
+                    np.where(filaments[span], filaments[span], volume.filament or filament)
+                )
+                meshes = self._meshes(source, vertices, triangles[span], rows[origins[span], 3:], colors)
+                nodes.append(Node(volume.name, geometry=meshes))
+        return nodes
 
+    def _meshes(
+        self, source: Element, vertices: Floats, triangles: Ints, properties: Floats, colors: Floats
+    ) -> list[Geometry]:
+        """A mesh for each run of one material. `colors` serve the triangles that have no property."""
         # A triangle's properties default to its first corner's, and those to the object's.
-        plain = np.isnan(rows[:, 4])
-        groups = np.where(plain | np.isnan(rows[:, 3]), int(source.get("pid", -1)), rows[:, 3])
-        first = np.where(plain, int(source.get("pindex", 0)), rows[:, 4])[:, None]
-        entries = np.where(np.isnan(rows[:, 4:]), first, rows[:, 4:])
-        colors, uv = np.tile(SURFACE_COLOR, (len(rows), 1)), np.zeros((len(rows), 3, 2))
-        images = np.full(len(rows), -1)
+        plain = np.isnan(properties[:, 1])
+        groups = np.where(plain | np.isnan(properties[:, 0]), whole_of(source, "pid", -1), properties[:, 0])
+        first = np.where(plain, whole_of(source, "pindex", 0), properties[:, 1])[:, None]
+        entries = np.where(np.isnan(properties[:, 1:]), first, properties[:, 1:])
+        uv, kinds, materials = np.zeros((len(groups), 3, 2)), np.zeros(len(groups), np.int64), {PLAIN: 0}
         order = np.argsort(groups, kind="stable")
         for start, end in runs_of(groups[order]):
             chosen = order[start:end]
             if (group := groups[chosen[0]]) >= 0:
-                colors[chosen], uv[chosen], images[chosen] = self._paint(int(group), entries[chosen])
+                colors[chosen], uv[chosen], material = self.properties.paint(group, entries[chosen])
+                kinds[chosen] = materials.setdefault(material, len(materials))
 
         meshes: list[Geometry] = []
-        for start, end in runs_of(images):
+        by_kind = list(materials)
+        for start, end in runs_of(kinds):
             used, corners = compacted(triangles[start:end].reshape(-1))
-            image = int(images[start])
             textured: dict[str, Any] = (
-                {} if image < 0 else {"uv": uv[start:end], "material": self.materials[image]}
+                {"uv": uv[start:end], "material": by_kind[kinds[start]]} if kinds[start] else {}
             )
             meshes.append(Mesh(vertices[used], corners.reshape(-1, 3), colors[start:end], **textured))
         return meshes
-
-    def _paint(self, group: int, entries: Floats) -> tuple[Any, Any, int]:
-        """For triangles with (t, 3) entries of a group: their colours, uv, and texture's id or -1."""
-        source = self._resource(group)
-        if source.tag == "multiproperties":  # Of its layers, the last that is a texture, or else the last.
-            layers = [int(layer) for layer in source.attrib["pids"].split()]
-            top = max(
-                range(len(layers)), key=lambda i: (self._resource(layers[i]).tag == "texture2dgroup", i)
-            )
-            table = np.array([numbers_in(multi.get("pindices"))[top : top + 1].sum() for multi in source])
-            group, source, entries = (
-                layers[top],
-                self._resource(layers[top]),
-                table[_places(entries, len(table))],
-            )
-        if source.tag != "texture2dgroup":
-            palette = self._palette(group)
-            return palette[_places(entries, len(palette))].mean(axis=1), 0, -1
-        image = int(source.attrib["texid"])
-        if self._material(image).texture is None:
-            return SURFACE_COLOR, 0, -1
-        if group not in self.palettes:
-            self.palettes[group] = finite(self.markup.table(source, "tex2coord"))
-        return 1, self.palettes[group][_places(entries, len(self.palettes[group]))], image
-
-    def _palette(self, group: int) -> Floats:
-        if group not in self.palettes:
-            source = self._resource(group)
-            if source.tag == "compositematerials":
-                bases = self._palette(int(source.attrib["matid"]))
-                bases = bases[_places(numbers_in(source.get("matindices")), len(bases))]
-                if not len(bases):
-                    raise ReadError(f"{place_of(source)} names no materials to mix")
-                even = bases.mean(axis=0)
-                mixes = [numbers_in(mix.get("values"))[: len(bases)] for mix in source]
-                colors = [mix @ bases[: len(mix)] / mix.sum() if mix.any() else even for mix in mixes]
-                self.palettes[group] = np.clip(np.reshape(colors, (-1, 4)), 0, 1)
-            else:
-                self.palettes[group] = as_colors(
-                    [e.get("color") or e.get("displaycolor") or SURFACE_COLOR for e in source]
-                )
-        return self.palettes[group]
-
-    def _material(self, image: int) -> Material:
-        if image not in self.materials:
-            source = self._resource(image)
-            name = source.attrib["path"]
-            wrap = (_WRAPS[source.get("tilestyleu", "wrap")], _WRAPS[source.get("tilestylev", "wrap")])
-            data = self.package.open(name)[0].read() if _member_name(name) in self.package.members else b""
-            texture = open_texture(self.package.path, name, wrap, data)
-            self.materials[image] = PLAIN if texture is None else Material(texture, alpha_mode="opaque")
-        return self.materials[image]
-
-
-def _places(entries: Floats, count: int) -> Ints:
-    if (wrong := out_of_range(entries.reshape(-1), count)) is not None:
-        raise ReadError(f"property index {entries.flat[wrong]:.15g} is out of range for a group of {count:,}")
-    return entries.astype(np.int64)

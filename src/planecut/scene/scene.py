@@ -102,7 +102,7 @@ class Scene(Movable):
     def sources(self) -> frozenset[Path]:
         """The files that its objects and textures were read from. Nothing made from it is saved over one."""
         textures = {mesh.material.texture for mesh in self.meshes}
-        images = frozenset(texture.file for texture in textures if texture and texture.file)
+        images = frozenset(file for texture in textures if texture for file in texture.files)
         return images.union(*{item.sources for item in self.objects})
 
     @cached_property

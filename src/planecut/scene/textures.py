@@ -63,9 +63,9 @@ class Texture:
         self.name = as_name(name) or (str(image) if isinstance(image, Path) else "a texture")
 
     @property
-    def file(self) -> Path | None:
-        """The image file that it is read from, if any."""
-        return self._source if isinstance(self._source, Path) else None
+    def files(self) -> tuple[Path, ...]:
+        """The image files that it is read from."""
+        return (self._source,) if isinstance(self._source, Path) else ()
 
     @property
     def pixel_count(self) -> int:
@@ -154,6 +154,14 @@ class MixedTexture(Texture):
     def __init__(self, mix: Callable[..., Floats], *sources: Texture | None) -> None:
         first = next(filter(None, sources))
         self.wrap, self.name, self._mix, self._sources = first.wrap, first.name, mix, sources
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        return tuple(file for source in filter(None, self._sources) for file in source.files)
+
+    @property
+    def pixel_count(self) -> int:
+        return max(source.pixel_count for source in filter(None, self._sources))
 
     @cached_property
     def pixels(self) -> Bytes:
