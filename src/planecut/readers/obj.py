@@ -123,7 +123,7 @@ class _Model:
         self.colored = lengths >= 6
         if self.colored.any():
             self.text.require_numbers(rows, (steps_of(lengths)[1] < 3) | np.repeat(~self.colored, lengths))
-            valid = np.isfinite(rows.columns(3, 4, 0)).all(axis=1)
+            valid = np.isfinite(np.abs(rows.columns(3, 4, 0)).max(axis=1))
             self.text.excuse(self.path, rows, valid, "a vertex colour that is no number is left out")
             self.colored &= valid
         else:
