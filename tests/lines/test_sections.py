@@ -99,7 +99,8 @@ def test_each_part_is_hatched_its_own_way(style):
         leans.append(np.sign(np.diff(segments_of(lines.tolist())[0], axis=0).prod()))
     assert leans == [-1, 1]
     (outline,) = (item for item in items if isinstance(item, Strokes) and item.name == "section")
-    assert length_of(outline.lines.tolist()) == pytest.approx(1400)
+    (joint,) = (item for item in items if isinstance(item, Strokes) and item.name == "part")
+    assert [length_of(item.lines.tolist()) for item in (outline, joint)] == pytest.approx([1200, 200])
     if style == "unlit":
         assert [1, 0, 0, 1] in next(item for item in items if isinstance(item, Fills)).colors.tolist()
 

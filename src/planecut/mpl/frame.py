@@ -22,7 +22,7 @@ from planecut.mpl.edges import cut_edges
 from planecut.mpl.fills import fill_steps
 from planecut.mpl.markers import Markers, markers_of
 from planecut.mpl.patches import Layer, layers_of
-from planecut.mpl.segments import Segments
+from planecut.mpl.segments import Cuts, Segments
 from planecut.mpl.shapes import Shapes
 from planecut.mpl.strokes import Strokes
 from planecut.mpl.surfaces import Memory
@@ -30,7 +30,6 @@ from planecut.mpl.transparency import transparency_group
 from planecut.mpl.view import View
 from planecut.vector.kernel import HIDDEN, OPAQUE
 from planecut.vector.stacking import Beads, levels_of
-from planecut.vector.surface_curves import Cuts
 
 _FILLS, _EDGES, _MARKS = range(3)
 _Keyed = tuple[tuple[int, ...], Step | Coat]

@@ -1,15 +1,29 @@
 """Lines and the edges of faces, as the segments that the kernel cuts."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from planecut.arrays import Bools, Floats, Ints, owners_of, successors_of
+from planecut.arrays import Bools, Floats, Indices, Ints, owners_of, successors_of
 from planecut.mpl import clipping
 from planecut.mpl.shapes import Chains, Shapes
 from planecut.mpl.view import View
 from planecut.vector.kernel import Sight
-from planecut.vector.surface_curves import Cuts
+
+
+class Cuts(NamedTuple):
+    """The kernel's `Spans`, without their places in the picture."""
+
+    segments: Indices
+    layers: Indices
+    intervals: Floats
+
+    def merged(self, other: "Cuts") -> "Cuts":
+        """With those of other segments, in order."""
+        order = np.argsort(np.concatenate([self.segments, other.segments]), kind="stable")
+        pairs: Iterable[Any] = zip(self, other, strict=True)
+        return Cuts._make(np.concatenate(pair).take(order, axis=0) for pair in pairs)
 
 
 class Segments(NamedTuple):
@@ -33,7 +47,8 @@ class Segments(NamedTuple):
 
     def cuts(self, chosen: Bools, sight: Sight) -> Cuts:
         """Of the chosen ones, numbered among all."""
-        return Cuts.of(sight, self.probes, self.ranks, chosen)
+        spans = sight.spans(self.probes[chosen], self.ranks[chosen])
+        return Cuts(np.flatnonzero(chosen).astype(np.int32)[spans.segments], spans.layers, spans.intervals)
 
     def trimmed(self, heights: Floats) -> "Segments":
         """The parts where all of the (n, 2, k) heights are positive."""

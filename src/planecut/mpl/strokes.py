@@ -14,13 +14,12 @@ import numpy as np
 from planecut.arrays import Bools, Floats, Ints, normalized, offsets_of, runs_of, steps_of
 from planecut.mpl.brush import Step
 from planecut.mpl.ink import Ink, Polylines
-from planecut.mpl.segments import Segments
+from planecut.mpl.segments import Cuts, Segments
 from planecut.mpl.shapes import Shapes
 from planecut.mpl.view import View
 from planecut.vector.kernel import HIDDEN
 from planecut.vector.paths import Paths
 from planecut.vector.stacking import Beads
-from planecut.vector.surface_curves import Cuts
 
 # Lengths in points.
 _OVERLAP = 0.4  # Two stretches of an opaque line overlap by twice this, so that no seam crosses it.

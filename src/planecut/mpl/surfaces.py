@@ -1,22 +1,26 @@
 """The filled shapes of all artists, as the kernel sees them from one view."""
 
-from functools import cached_property
-from typing import Any, NamedTuple
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
 from planecut.arrays import Bools, Floats, Indices, Ints, dots, successors_of
 from planecut.mpl.clipping import clipped_triangles
-from planecut.mpl.polygons import Triangles, triangles_of
+from planecut.mpl.polygons import triangles_of
 from planecut.mpl.shapes import Shapes
 from planecut.mpl.twists import TwistedQuads
 from planecut.mpl.view import View
 from planecut.mpl.warps import WarpedPolygons
 from planecut.scene.planar import cross
-from planecut.vector.bulges import LARGEST_BULGE, face_recesses
+from planecut.scene.topology import Topology
+from planecut.vector.bulges import Bulges
 from planecut.vector.kernel import HIDDEN, OPAQUE, Rings, Sight
+from planecut.vector.occluders import Curvature, Occluders, TriangleFaces
 
 _BARE_HATCH = 0.01  # A hatch without a fill counts as this opaque: the kernel leaves out what is clear.
+# In the picture's units. A mesh that strays further from a smooth surface is seen as the facets it has.
+_LARGEST_BULGE = 10.0
 _LEAST_RECESS = 1e-3  # In the picture's units. Below this, the rule for coplanar things holds.
 _SNAPPING = 1e-3  # In the same units: several steps of the grid that the kernel moves corners to.
 # An edge is tested this far inside its face, in boxes: far above the kernel's tolerance, far below a pixel.
@@ -67,13 +71,6 @@ class Sheets:
         return sides + inward * shares[:, None, None], apexes >= 0
 
 
-class _Faces(NamedTuple):
-    vertices: Floats
-    triangle_vertices: Indices
-    triangle_faces: Indices
-    face_count: int
-
-
 class Surfaces:
     """Sheets in one view. The kernel's face numbers are those of the shapes.
 
@@ -89,7 +86,16 @@ class Surfaces:
         triangles, quads = sheets.twisted.unfolded(triangles, view)
         self._triangles, polygons = sheets.warped.unfolded(triangles, view)
         self.recut = np.concatenate([quads, polygons])
-        self.sight = self._sight_of(self._triangles)
+        vertices, corners, shapes = self._triangles
+        faces = TriangleFaces(
+            np.ascontiguousarray(vertices),
+            np.ascontiguousarray(corners, np.int32),
+            shapes.astype(np.int32),
+            len(opacities),
+        )
+        curvature = partial(_curvature_of, sheets, vertices, len(opacities), view)
+        self.occluders = Occluders(faces, view.camera, opacities, curvature)
+        self.sight = self.occluders.sight
         self.rings: Rings = self.sight.rings()
         self.patches: tuple[Ints, Any] | None = None  # The rings' last labels, and what they merged into.
 
@@ -99,16 +105,6 @@ class Surfaces:
             and view.key == self._view.key
             and np.array_equal(opacities, self._opacities)
         )
-
-    def _sight_of(self, triangles: Triangles) -> Sight:
-        vertices, corners, shapes = triangles
-        faces = _Faces(
-            np.ascontiguousarray(vertices),
-            np.ascontiguousarray(corners, np.int32),
-            shapes.astype(np.int32),
-            len(self._opacities),
-        )
-        return Sight(faces, self._view.camera, opacities=self._opacities)
 
     def uniform_layers(self) -> tuple[Indices, Bools]:
         """The layer of lines inside each shape, and whether the rings prove that it is the same all over."""
@@ -131,30 +127,22 @@ class Surfaces:
             is_mixed |= self._opacities >= 1
         return found, ~has_sliver & ((found == HIDDEN) | ((missing <= 0) & ~is_mixed))
 
-    @cached_property
+    @property
     def smooth_sight(self) -> Sight:
-        """For what lies on them: the faces of curved meshes stand as far back as the smooth surface may."""
-        rings, view = self.sheets.rings, self._view
-        if not len(rings.shapes):
-            return self.sight
-        vertices, corners, shapes = self._triangles
-        rings = rings._replace(points=vertices[: len(rings.points)])
-        sight_lines = view.sight_lines(rings.points[rings.offsets[:-1]])
-        recesses = np.zeros(len(self._opacities))
-        recesses[rings.shapes] = face_recesses(
-            rings.points,
-            rings.offsets,
-            self.sheets.artists[rings.shapes],
-            sight_lines,
-            LARGEST_BULGE * view.pixel,
-        )
-        recesses[recesses < _LEAST_RECESS * view.pixel] = 0
-        if not recesses.any():
-            return self.sight
-        shifts = np.zeros(len(vertices))
-        shifts[corners] = recesses[shapes, None]  # No two shapes share a vertex.
-        moved = vertices + view.sight_lines(vertices) * shifts[:, None]
-        return self._sight_of(Triangles(moved, corners, shapes))
+        return self.occluders.smooth_sight
+
+
+def _curvature_of(sheets: Sheets, vertices: Floats, count: int, view: View) -> Curvature:
+    """Of each shape. Only rings of one artist form a surface."""
+    rings, found = sheets.rings, Curvature(np.zeros(count), np.zeros(count, bool))
+    if len(rings.shapes):
+        corners, artists = vertices[: len(rings.points)], sheets.artists[rings.shapes].astype(np.int32)
+        topology = Topology(corners, np.arange(len(corners), dtype=np.int32), rings.offsets, artists)
+        bulges = Bulges.of(corners, topology)
+        recesses = bulges.recesses(view.sight_lines(bulges.centres), _LARGEST_BULGE * view.pixel)
+        found.recesses[rings.shapes] = np.where(recesses < _LEAST_RECESS * view.pixel, 0, recesses)
+        found.are_curved[rings.shapes] = bulges.are_curved
+    return found
 
 
 class Memory:

@@ -1,6 +1,5 @@
 """A model's edges as depth-tested lines, for the z-buffer's line styles and outlines."""
 
-from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from planecut.arrays import Bytes, Floats
 from planecut.raster.frames import Frame
 from planecut.raster.ink import draw_ink
-from planecut.scene.lines import Lines, Points
+from planecut.scene.lines import Lines
 from planecut.scene.scene import Scene
 from planecut.vector.drawing import Pen
 from planecut.vector.edges.curves import KINDS
@@ -25,23 +24,18 @@ def draw_edges(rgba: Bytes, frame: Frame) -> None:
     pens = pens_for(settings.lines, WIREFRAME_PENS if is_wireframe else None)
     has_edges = settings.lines.outline or not frame.is_filled
     curves = _model_of(frame).curves(camera, EDGE_KINDS if has_edges else (), settings.cull)
-    own = list(_widened(scene, settings.lines.line_width or 1))
     if is_wireframe:
         # Everything goes down first in the hidden pen, with no faces to test it against.
         pen = pens["hidden"]
         lines = [
             Lines(item.vertices, pen.color, width=pen.width, offsets=item.offsets) for item in scene.lines
         ]
-        draw_ink(
-            rgba,
-            Scene([_lines(curves.ends, pen), *lines]),
-            camera,
-            settings,
-            Frame(Scene(), camera, settings),
-        )
+        bare = Frame(Scene(), camera, settings)
+        draw_ink(rgba, Scene([_lines(curves.ends, pen), *lines]), camera, settings, bare, are_edges=True)
     curves = curves.take(np.flatnonzero(~_model_of(frame).are_turned_away(curves, camera)))
     edges = [_lines(curves.ends[curves.kinds == KINDS.index(kind)], pens[kind]) for kind in EDGE_KINDS[::-1]]
-    draw_ink(rgba, Scene([*edges, *own]), camera, settings, frame)
+    draw_ink(rgba, Scene(edges), camera, settings, frame, are_edges=True)
+    draw_ink(rgba, scene, camera, settings, frame)
 
 
 def _model_of(frame: Frame) -> Model:
@@ -60,10 +54,3 @@ def _lines(segments: Floats, pen: Pen) -> Lines:
     return Lines(
         segments.reshape(-1, 3), pen.color, width=pen.width, offsets=2 * np.arange(len(segments) + 1)
     )
-
-
-def _widened(scene: Scene, factor: float) -> Iterator[Lines | Points]:
-    for lines in scene.lines:
-        yield Lines(lines.vertices, lines.colors, width=lines.width * factor, offsets=lines.offsets)
-    for points in scene.points:
-        yield Points(points.vertices, points.colors, size=points.size * factor)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from enum import IntEnum
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -20,6 +20,9 @@ from planecut.scene.scene import Scene
 from planecut.scene.sides import has_single_sided, turned_away
 from planecut.settings import Settings
 from planecut.vector.line_settings import FILLED_STYLES
+
+if TYPE_CHECKING:
+    from planecut.vector.occluders import Occluders
 
 Result = TypeVar("Result")
 
@@ -87,12 +90,24 @@ class Frame:
     @once
     def _inputs(self) -> tuple[Pieces, Looks]:
         whole, looks = self._posed or (Pieces.of(self.scene), looks_of(self.scene, self.settings))
-        # In a line drawing every face hides what lies behind it.
-        opacities = looks.opacities if self.is_filled else np.empty(0)
+        # In a line drawing a translucent face hides what lies behind it.
+        opacities = looks.opacities if self.is_filled else np.ceil(looks.opacities)
         if has_single_sided(self.scene):
             away = turned_away(self.scene, self.camera, (looks.face_centres, looks.face_normals))
             opacities = np.where(away[looks.triangle_faces], 0.0, opacities if len(opacities) else 1.0)
         return whole, looks._replace(opacities=opacities)
+
+    @once
+    def occluders(self) -> "Occluders":
+        """The same faces for the exact kernel, which knows what lies on a smooth surface."""
+        from planecut.vector.occluders import Occluders
+
+        scene, settings, (whole, looks) = self.scene, self.settings, self._inputs
+        opacities = np.ones(scene.face_count)
+        if len(looks.opacities):
+            opacities[scene.triangle_faces] = looks.opacities
+        posed = None if np.array_equal(whole.vertices, scene.vertices) else whole.vertices
+        return Occluders.of(scene, self.camera, opacities, settings.cull, settings.threads, posed)
 
     @once
     def core(self) -> raster.Frame:

@@ -1,30 +1,35 @@
 """A scene's lines and points, depth-tested and painted over its faces.
 
 A line is tested along its middle, once a pixel, and painted at full width, so it needs no depth bias. Behind
-translucent faces it takes on their colour, which comes to the same as painting it under them.
+translucent faces it takes on their colour, which comes to the same as painting it under them. Their order,
+and what shows of those on a smooth surface, are found as for vectors.
 """
 
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from planecut._core import canvas
-from planecut.arrays import Bools, Bytes, Floats, Ints, offsets_of, run_starts, segments_along, steps_of
+from planecut.arrays import Bools, Bytes, Floats, Ints, joined, run_starts, runs_of, steps_of
 from planecut.raster.frames import Frame
 from planecut.raster.frustum import WALLS, homogeneous, in_pixels
 from planecut.raster.image import blend_into
 from planecut.raster.segments import inside_intervals, points_along
 from planecut.scene.camera import Camera
+from planecut.scene.lines import Lines, Points, segments_of
 from planecut.scene.scene import Scene
 from planecut.settings import Settings
+from planecut.vector.kernel import Spans
+from planecut.vector.marks import Marks, paint_order
+from planecut.vector.surface_curves import cut_curves, cut_dots, layers_at, surfaced
 
 _BATCH = 1 << 19  # Steps along lines that are tested at once; fewer along wide ones.
 
 
 class _Strokes(NamedTuple):
-    """Segments, cut to the picture."""
+    """Segments, cut to the picture. A dot is one of no length."""
 
     world: Floats
     """(n, 2, 3)"""
@@ -34,9 +39,23 @@ class _Strokes(NamedTuple):
     """(n, 2): what perspective divides each end by."""
     colors: Floats
     widths: Floats
+    are_dots: Bools
+    sources: Ints
+    """The number of each among the scene's segments and then its points."""
+    intervals: Floats
+    """(n, 2): from where to where along that one it runs, in the world."""
+
+    def between(self, shares: Floats) -> "_Strokes":
+        """The pieces between (n, 2) shares of the way across the picture."""
+        along = _in_world(self.weights, shares)
+        weights, intervals = (
+            points_along(pair[..., None], along)[..., 0] for pair in (self.weights, self.intervals)
+        )
+        world, ends = points_along(self.world, along), points_along(self.ends, shares)
+        return self._replace(world=world, ends=ends, weights=weights, intervals=intervals)
 
     def take(self, chosen: slice | Ints) -> "_Strokes":
-        return _Strokes(*(column[chosen] for column in self))
+        return _Strokes._make(column[chosen] for column in self)
 
     @property
     def extents(self) -> Floats:
@@ -45,92 +64,148 @@ class _Strokes(NamedTuple):
         return longer
 
 
-class Marks(NamedTuple):
-    """What shows of lines or dots, in paint order."""
+def _in_world(weights: Floats, shares: Floats) -> Floats:
+    """(n, k) shares of the way across the picture, as shares of the way through the world."""
+    near, far = weights.T[..., None]
+    found: Floats = shares * near / (shares * near + (1 - shares) * far)
+    return found
+
+
+class VisibleMarks(NamedTuple):
+    """What shows of lines and dots, in paint order."""
 
     segments: Floats
     """(n, 2, 2), in pixels. A dot has no length."""
     colors: Floats
     widths: Floats
+    are_dots: Bools
+
+
+class _DepthTest:
+    """Of a scene's lines and points against a frame's faces.
+
+    Args:
+        are_edges: whether the lines are the faces' own edges, which get no allowance and keep their order.
+    """
+
+    def __init__(self, scene: Scene, frame: Frame, are_edges: bool) -> None:
+        self._frame, self._are_edges = frame, are_edges
+        self._segments, self._polylines = segments_of(scene.lines)
+        self._centres = joined((points.vertices for points in scene.points), np.empty((0, 3)))
+        self._strokes = self._strokes_of(scene)
+
+    def batches(self) -> Iterator[_Strokes]:
+        """In paint order."""
+        strokes, size = self._strokes, max(self._frame.camera.size)
+        costs = (strokes.extents + 1) * np.where(strokes.are_dots, 1, np.clip(strokes.widths / 4, 1, size))
+        for start, end in runs_of(np.cumsum(costs) // _BATCH):
+            yield strokes.take(slice(start, end))
+
+    def __call__(self, strokes: _Strokes, owners: Ints, shares: Floats) -> tuple[Bools, Floats]:
+        """Whether the strokes show at these shares of their way across the picture, and in what colour."""
+        along, frame = _in_world(strokes.weights[owners], shares[:, None]), self._frame
+        pixels = points_along(strokes.ends[owners], shares[:, None])[:, 0]
+        world = points_along(strokes.world[owners], along)[:, 0]
+        hidden, veils = frame.probe(pixels, world)
+        covered = np.flatnonzero(hidden | (veils[:, 3] > 0))
+        if len(covered) and not self._are_edges and frame.occluders.curvature.are_curved.any():
+            places = points_along(strokes.intervals[owners[covered], :, None], along[covered])[:, 0, 0]
+            layers = layers_at(self._spans, strokes.sources[owners[covered]], places)
+            moved = surfaced(world[covered], layers, frame.occluders)
+            has_moved = (moved != world[covered]).any(axis=1)
+            again = covered[has_moved]
+            hidden[again], veils[again] = frame.probe(pixels[again], moved[has_moved])
+        colors = strokes.colors[owners]
+        return ~hidden, np.hstack([veils[:, :3] + (1 - veils[:, 3:]) * colors[:, :3], colors[:, 3:]])
+
+    @cached_property
+    def _spans(self) -> Spans:
+        """The kernel's, numbered by source."""
+        occluders, follows = self._frame.occluders, np.diff(self._polylines, prepend=-1) == 0
+        lines, dots = cut_curves(self._segments, follows, occluders).spans, cut_dots(self._centres, occluders)
+        return lines.followed_by(dots._replace(segments=dots.segments + np.int32(len(follows))))
+
+    def _strokes_of(self, scene: Scene) -> _Strokes:
+        camera, count = self._frame.camera, len(self._segments)
+        world = np.concatenate([self._segments, self._centres[:, None].repeat(2, axis=1)])
+        ends = homogeneous(world, camera)
+        intervals = inside_intervals(ends[..., :WALLS])
+        ends = points_along(ends, intervals)
+        # A line through the eye is seen end on, as the point where its other end lies.
+        at_eye = ends[..., -1] <= 0
+        ends = np.where(at_eye[..., None], ends[:, ::-1], ends)
+        kept = np.flatnonzero((intervals[:, 0] <= intervals[:, 1]) & ~at_eye.all(axis=1))
+        intervals, ends = np.where(at_eye, intervals[:, ::-1], intervals)[kept], ends[kept]
+
+        inked: list[Lines | Points] = [*scene.lines, *scene.points]
+        rows = np.append(
+            self._polylines, sum(len(lines.colors) for lines in scene.lines) + np.arange(len(self._centres))
+        )[kept]
+        sizes = [lines.width for lines in scene.lines] + [points.size for points in scene.points]
+        colors = np.concatenate([item.colors for item in inked])[rows]
+        widths = np.repeat(sizes, [len(item.colors) for item in inked])[rows]
+        pixels, are_dots = in_pixels(ends, camera), kept >= count
+        strokes = _Strokes(
+            points_along(world[kept], intervals),
+            pixels,
+            ends[..., -1],
+            colors,
+            widths,
+            are_dots,
+            kept,
+            intervals,
+        )
+        if self._are_edges:
+            return strokes
+        pens = np.cumsum(run_starts(widths, *colors.T), dtype=np.int64)[~are_dots]
+        marks = Marks(
+            pixels, ends[..., WALLS - 1], widths, colors, np.zeros_like(kept), pens, rows[~are_dots]
+        )
+        sources, shares = paint_order(marks, camera)
+        return strokes.take(sources).between(shares)
 
 
 def draw_ink(
-    rgba: Bytes, scene: Scene, camera: Camera, settings: Settings, frame: Frame | None = None
+    rgba: Bytes,
+    scene: Scene,
+    camera: Camera,
+    settings: Settings,
+    frame: Frame | None = None,
+    *,
+    are_edges: bool = False,
 ) -> None:
     """Paint the scene's lines and points into `rgba`, where the faces of `frame` leave them visible."""
     if not scene.lines and not scene.points:
         return
-    frame = frame or Frame(scene, camera, settings)
+    test = _DepthTest(scene, frame or Frame(scene, camera, settings), are_edges)
     algorithm, coverage = settings.pixels.line_algorithm, np.zeros(rgba.shape, np.uint8)
-    if algorithm in (None, "antialiased"):
-        for segments, colors, widths in visible_strokes(scene, frame):
-            groups = np.flatnonzero(run_starts(widths, *colors.T))
-            canvas.stroke_bytes(
-                rgba, segments, np.append(groups, len(segments)), colors[groups], widths[groups], coverage
+    for strokes in test.batches():
+        if algorithm in (None, "antialiased"):
+            _stroke(rgba, _visible_part(strokes, test), coverage)
+        else:
+            _draw_stepped(
+                rgba, strokes, test, _midpoint if algorithm == "midpoint" else _parametric, coverage
             )
-    else:
-        pixels_of = _midpoint if algorithm == "midpoint" else _parametric
-        for strokes in _batches(scene, camera):
-            _draw_stepped(rgba, strokes, frame, *pixels_of(strokes))
-    if scene.points:
-        dots, colors, sizes = visible_dots(scene, frame)
-        canvas.stroke_bytes(rgba, dots, np.arange(len(dots) + 1), colors, sizes, coverage)
 
 
-def _strokes_of(scene: Scene, camera: Camera) -> _Strokes:
-    counts = [len(lines.colors) for lines in scene.lines]
-    offsets = offsets_of(np.concatenate([np.diff(lines.offsets) for lines in scene.lines]))
-    world, polylines = segments_along(np.concatenate([lines.vertices for lines in scene.lines]), offsets)
-    ends = homogeneous(world, camera)
-    intervals = inside_intervals(ends[..., :WALLS])
-    ends = points_along(ends, intervals)
-    # A line through the eye is seen end on, as the point where its other end lies.
-    at_eye = ends[..., -1] <= 0
-    ends = np.where(at_eye[..., None], ends[:, ::-1], ends)
-    kept = np.flatnonzero((intervals[:, 0] <= intervals[:, 1]) & ~at_eye.all(axis=1))
-    intervals = np.where(at_eye, intervals[:, ::-1], intervals)
-    return _Strokes(
-        points_along(world[kept], intervals[kept]),
-        in_pixels(ends[kept], camera),
-        ends[kept, :, -1],
-        np.concatenate([lines.colors for lines in scene.lines])[polylines[kept]],
-        np.repeat([lines.width for lines in scene.lines], counts)[polylines[kept]],
+def _stroke(rgba: Bytes, marks: VisibleMarks, coverage: Bytes) -> None:
+    segments, colors, widths, are_dots = marks
+    groups = np.flatnonzero(run_starts(widths, are_dots, *colors.T) | are_dots)
+    canvas.stroke_bytes(
+        rgba, segments, np.append(groups, len(segments)), colors[groups], widths[groups], coverage
     )
 
 
-def _batches(scene: Scene, camera: Camera) -> Iterator[_Strokes]:
-    if not scene.lines:
-        return
-    strokes = _strokes_of(scene, camera)
-    batches = np.cumsum((strokes.extents + 1) * np.clip(strokes.widths / 4, 1, max(camera.size))) // _BATCH
-    for start, end in pairwise([0, *(np.flatnonzero(np.diff(batches)) + 1).tolist(), len(batches)]):
-        yield strokes.take(slice(start, end))
+def visible_marks(scene: Scene, frame: Frame) -> Iterator[VisibleMarks]:
+    """What shows of the scene's lines and points, a batch at a time."""
+    test = _DepthTest(scene, frame, are_edges=False)
+    return (_visible_part(strokes, test) for strokes in test.batches())
 
 
-def _test(strokes: _Strokes, owners: Ints, shares: Floats, frame: Frame) -> tuple[Bools, Floats]:
-    """Whether the strokes show at these shares of their way across the picture, and in what colour."""
-    near, far = strokes.weights[owners].T
-    in_world = shares * near / (shares * near + (1 - shares) * far)
-    hidden, veils = frame.probe(
-        points_along(strokes.ends[owners], shares[:, None])[:, 0],
-        points_along(strokes.world[owners], in_world[:, None])[:, 0],
-    )
-    return ~hidden, _veiled(strokes.colors[owners], veils)
-
-
-def _veiled(colors: Floats, veils: Floats) -> Floats:
-    return np.hstack([veils[:, :3] + (1 - veils[:, 3:]) * colors[:, :3], colors[:, 3:]])
-
-
-def visible_strokes(scene: Scene, frame: Frame) -> Iterator[Marks]:
-    """What shows of the scene's lines, a batch at a time."""
-    return (_visible_part(strokes, frame) for strokes in _batches(scene, frame.camera))
-
-
-def _visible_part(strokes: _Strokes, frame: Frame) -> Marks:
+def _visible_part(strokes: _Strokes, test: _DepthTest) -> VisibleMarks:
     counts = strokes.extents.astype(np.int64) + 1
     owners, steps = steps_of(counts)
-    shown, colors = _test(strokes, owners, (steps + 0.5) / counts[owners], frame)
+    shown, colors = test(strokes, owners, (steps + 0.5) / counts[owners])
     owners, steps, colors = owners[shown], steps[shown], colors[shown]
     # Steps that follow one another in one colour are one segment again.
     firsts = np.flatnonzero(run_starts(owners, steps - np.arange(len(steps)), *colors.T))
@@ -139,7 +214,7 @@ def _visible_part(strokes: _Strokes, frame: Frame) -> Marks:
     segments = points_along(
         strokes.ends[owners], np.column_stack([steps, steps + lengths]) / counts[owners, None]
     )
-    return Marks(segments, colors, strokes.widths[owners])
+    return VisibleMarks(segments, colors, strokes.widths[owners], strokes.are_dots[owners])
 
 
 def _midpoint(strokes: _Strokes) -> tuple[Ints, Ints]:
@@ -163,27 +238,28 @@ def _parametric(strokes: _Strokes) -> tuple[Ints, Ints]:
     return owners, np.floor(start[owners] + shares[:, None] * step[owners]).astype(np.int64)
 
 
-def _draw_stepped(rgba: Bytes, strokes: _Strokes, frame: Frame, owners: Ints, pixels: Ints) -> None:
-    """Whole pixels. A wide line repeats them across its shorter axis."""
+def _draw_stepped(
+    rgba: Bytes,
+    strokes: _Strokes,
+    test: _DepthTest,
+    pixels_of: Callable[[_Strokes], tuple[Ints, Ints]],
+    coverage: Bytes,
+) -> None:
+    """Whole pixels. A wide line repeats them across its shorter axis. Dots stay round."""
+    owners, pixels = pixels_of(strokes)
     start, step = strokes.ends[owners, 0], (strokes.ends[:, 1] - strokes.ends[:, 0])[owners]
     along = ((pixels + 0.5 - start) * step).sum(axis=1) / np.maximum((step * step).sum(axis=1), 1e-300)
-    shown, colors = _test(strokes, owners, np.clip(along, 0, 1), frame)
-    widths = np.clip(np.ceil(strokes.widths - 0.5), 1, 2 * max(rgba.shape)).astype(np.int64)[owners] * shown
+    shown, colors = test(strokes, owners, np.clip(along, 0, 1))
+    owners, pixels, colors, step = owners[shown], pixels[shown], colors[shown], step[shown]
     sideways = np.eye(2, dtype=np.int64)[1 - np.abs(step).argmax(axis=1)]
-    sources, places = steps_of(widths)
-    pixels = pixels[sources] + sideways[sources] * (places - widths[sources] // 2)[:, None]
-    inside = ((pixels >= 0) & (pixels < rgba.shape[1::-1])).all(axis=1)
-    blend_into(rgba, pixels[inside, 1], pixels[inside, 0], colors[sources[inside]])
-
-
-def visible_dots(scene: Scene, frame: Frame) -> Marks:
-    """The scene's points whose centres are visible, nearer ones on top."""
-    positions = np.concatenate([points.vertices for points in scene.points])
-    places = homogeneous(positions, frame.camera)
-    seen = np.flatnonzero((places >= 0).all(axis=1) & (places[:, -1] > 0))
-    seen = seen[np.argsort(-places[seen, WALLS - 1], kind="stable")]
-    centres = in_pixels(places[seen], frame.camera)
-    hidden, veils = frame.probe(centres, positions[seen])
-    colors = _veiled(np.concatenate([points.colors for points in scene.points])[seen], veils)
-    sizes = np.concatenate([np.full(len(points.vertices), points.size) for points in scene.points])[seen]
-    return Marks(centres[~hidden, None].repeat(2, axis=1), colors[~hidden], sizes[~hidden])
+    for first, last in runs_of(strokes.are_dots[owners]):
+        own = strokes.take(owners[first:last])
+        if own.are_dots[0]:
+            _stroke(rgba, VisibleMarks(own.ends, colors[first:last], own.widths, own.are_dots), coverage)
+            continue
+        widths = np.clip(np.ceil(own.widths - 0.5), 1, 2 * max(rgba.shape)).astype(np.int64)
+        sources, places = steps_of(widths)
+        across, sources = (places - widths[sources] // 2)[:, None], first + sources
+        wide = pixels[sources] + sideways[sources] * across
+        inside = ((wide >= 0) & (wide < rgba.shape[1::-1])).all(axis=1)
+        blend_into(rgba, wide[inside, 1], wide[inside, 0], colors[sources[inside]])

@@ -14,9 +14,9 @@ from planecut.scene.lights import shaded_colors
 from planecut.scene.scene import Scene
 from planecut.scene.sides import turned_away
 from planecut.settings import Settings
-from planecut.vector import exact
 from planecut.vector.drawing import Drawing, Item, Markers, Pen, Polygons, Strokes
-from planecut.vector.kernel import Sight
+from planecut.vector.ink import ink_of
+from planecut.vector.occluders import Occluders
 from planecut.vector.paths import Paths
 
 _LEAST_AREA = 1e-9  # Square pixels. A polygon seen edge-on would still get the stroke that closes its seams.
@@ -76,18 +76,15 @@ def _lines_and_points(scene: Scene, camera: Camera, settings: Settings) -> Itera
         return
     opacities = scene.face_colors[:, 3]
     if np.isin(opacities, (0, 1)).all():
-        sight = Sight(scene, camera, opacities=opacities, cull=settings.cull, threads=settings.threads)
-        yield from exact.in_paint_order(
-            [*exact.strokes_of(scene, sight), *exact.markers_of(scene, camera, sight)]
-        )
+        occluders = Occluders.of(scene, camera, opacities, settings.cull, settings.threads)
+        yield from (item for _, item in ink_of(scene, occluders))
         return
     # On top of translucent faces, they must take on the colour of those that they lie behind.
     frame = Frame(scene, camera, settings)
-    for segments, colors, widths in ink.visible_strokes(scene, frame):
-        for start, end in runs_of(widths, *colors.T):
-            lines = Paths(segments[start:end].reshape(-1, 2), 2 * np.arange(end - start + 1))
-            yield Strokes(lines, Pen(colors[start], float(widths[start])), "lines")
-    if scene.points:
-        dots, colors, sizes = ink.visible_dots(scene, frame)
-        for start, end in runs_of(sizes):
-            yield Markers(dots[start:end, 0], colors[start:end], float(sizes[start]), "points")
+    for segments, colors, widths, are_dots in ink.visible_marks(scene, frame):
+        for start, end in runs_of(are_dots, widths, *np.where(are_dots, 0, colors.T)):
+            if are_dots[start]:
+                yield Markers(segments[start:end, 0], colors[start:end], float(widths[start]), "points")
+            else:
+                lines = Paths(segments[start:end].reshape(-1, 2), 2 * np.arange(end - start + 1))
+                yield Strokes(lines, Pen(colors[start], float(widths[start])), "lines")

@@ -24,6 +24,8 @@ from planecut.scene.masks import masked_rows, unbroken_runs, unmasked
 from planecut.scene.mesh import as_offsets
 from planecut.scene.transforms import Transformable
 
+USUAL_LINE_WIDTH, _USUAL_SIZE = 1.5, 4.0
+
 
 class Lines(Transformable):
     """Polylines.
@@ -32,7 +34,8 @@ class Lines(Transformable):
         polylines: a list of (k, 3) arrays, or one such array. A masked point breaks its polyline.
         colors: one colour, or one for each polyline.
         name: the part that they belong to.
-        width: of the stroke, in pixels.
+        width: of the stroke: in pixels, or in millimetres in a plot or on a sheet. By default 1.5 pixels,
+            or that of the pen.
         offsets: if given, `polylines` is (n, 3), and line i is `polylines[offsets[i]:offsets[i + 1]]`.
     """
 
@@ -42,7 +45,7 @@ class Lines(Transformable):
         colors: Colors | None = None,
         name: str | None = None,
         *,
-        width: float = 1.5,
+        width: float | None = None,
         offsets: ArrayLike | None = None,
     ) -> None:
         flat, bounds = _flatten(polylines) if offsets is None else (polylines, as_offsets(offsets))
@@ -60,7 +63,8 @@ class Lines(Transformable):
             self.vertices, self.offsets = frozen(self.vertices[kept]), frozen(bounds)
             self.colors = frozen(self.colors[sources])
         self.name = as_name(name)
-        self.width = as_positive(width, "width")
+        self.has_width = width is not None
+        self.width = USUAL_LINE_WIDTH if width is None else as_positive(width, "width")
 
     @property
     def polylines(self) -> list[Floats]:
@@ -104,11 +108,16 @@ class Points(Transformable):
         xyz: (n, 3) positions. Masked ones are left out.
         colors: one colour, or one for each point.
         name: the part that they belong to.
-        size: a dot's diameter, in pixels.
+        size: a dot's diameter, in the units of a line's width. By default 4 pixels, or 8/3 of the pen.
     """
 
     def __init__(
-        self, xyz: ArrayLike, colors: Colors | None = None, name: str | None = None, *, size: float = 4.0
+        self,
+        xyz: ArrayLike,
+        colors: Colors | None = None,
+        name: str | None = None,
+        *,
+        size: float | None = None,
     ) -> None:
         known, missing = unmasked(xyz)
         self.vertices = as_points(known, "xyz")
@@ -116,7 +125,8 @@ class Points(Transformable):
         if missing is not None:
             self.vertices, self.colors = frozen(self.vertices[~missing]), frozen(self.colors[~missing])
         self.name = as_name(name)
-        self.size = as_positive(size, "size")
+        self.has_size = size is not None
+        self.size = _USUAL_SIZE if size is None else as_positive(size, "size")
 
     def __repr__(self) -> str:
         return f"<Points: {len(self.vertices):,}>"

@@ -4,16 +4,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from planecut.arrays import Floats, Indices, runs_of
+from planecut.arrays import Floats, runs_of
 from planecut.jobs import in_chunks
 from planecut.scene.camera import Camera
 from planecut.scene.lights import shaded_colors
-from planecut.scene.lines import Lines, Points, segments_of
 from planecut.scene.scene import Scene
 from planecut.settings import Settings
-from planecut.vector.drawing import Drawing, Fills, Item, Markers, Pen, Strokes
-from planecut.vector.kernel import HIDDEN, OPAQUE, Rings, Sight
+from planecut.vector.drawing import Drawing, Fills, Item
+from planecut.vector.ink import ink_of
+from planecut.vector.kernel import OPAQUE, Rings
 from planecut.vector.line_settings import FILLED_STYLES
+from planecut.vector.occluders import Occluders
 
 Layered = tuple[int, Item]
 """An item, and the kernel's layer for it."""
@@ -24,11 +25,8 @@ def draw(scene: Scene, camera: Camera, settings: Settings) -> Drawing:
         from planecut.vector import line_art
 
         return Drawing(camera.size, line_art.draw(scene, camera, settings), background=settings.background)
-    sight = Sight(
-        scene, camera, opacities=scene.face_colors[:, 3], cull=settings.cull, threads=settings.threads
-    )
-    surfaces = surfaces_of(scene, camera, sight.rings(), settings)
-    items = [*surfaces, *strokes_of(scene, sight), *markers_of(scene, camera, sight)]
+    occluders = Occluders.of(scene, camera, scene.face_colors[:, 3], settings.cull, settings.threads)
+    items = [*surfaces_of(scene, camera, occluders.sight.rings(), settings), *ink_of(scene, occluders)]
     return Drawing(camera.size, in_paint_order(items), background=settings.background)
 
 
@@ -76,49 +74,3 @@ def fills_of(scene: Scene, rings: Rings, colors: Floats) -> Iterator[Layered]:
             int(rings.layers[chosen[0]]),
             Fills(rings.paths.take(chosen), colors[chosen], parts[chosen], scene.part_names),
         )
-
-
-def strokes_of(scene: Scene, sight: Sight) -> Iterator[Layered]:
-    """What is visible of the scene's lines."""
-    if not scene.lines:
-        return
-    names = _names_of(scene, Lines)
-    ends, polylines = segments_of(scene.lines)
-    spans = sight.spans(ends)
-    paths, firsts = spans.chained(np.diff(polylines, prepend=-1) == 0)
-
-    layers, sources = spans.layers[firsts], polylines[spans.segments[firsts]]
-    owners = _owners([len(lines.colors) for lines in scene.lines])[sources]
-    colors = np.concatenate([lines.colors for lines in scene.lines])[sources]
-    order = np.argsort(layers, kind="stable")[np.count_nonzero(layers == HIDDEN) :]
-    for start, end in runs_of(layers[order], owners[order], *colors[order].T):
-        first = order[start]
-        pen = Pen(colors[first], scene.lines[owners[first]].width)
-        yield int(layers[first]), Strokes(paths.take(order[start:end]), pen, names[owners[first]])
-
-
-def markers_of(scene: Scene, camera: Camera, sight: Sight, scale: float = 1) -> Iterator[Layered]:
-    """The scene's points whose centres are visible, nearer ones on top."""
-    if not scene.points:
-        return
-    names = _names_of(scene, Points)
-    vertices = np.concatenate([points.vertices for points in scene.points])
-    colors = np.concatenate([points.colors for points in scene.points])
-    owners = _owners([len(points.vertices) for points in scene.points])
-    layers, projected = sight.layers_of(vertices), camera.project(vertices)
-    order = np.lexsort((-projected[:, 2], layers))[np.count_nonzero(layers == HIDDEN) :]
-    for start, end in runs_of(layers[order], owners[order]):
-        chosen, owner = order[start:end], owners[order[start]]
-        yield (
-            int(layers[chosen[0]]),
-            Markers(projected[chosen, :2], colors[chosen], scale * scene.points[owner].size, names[owner]),
-        )
-
-
-def _names_of(scene: Scene, kind: type) -> list[str]:
-    pairs = zip(scene.objects, scene.object_parts, strict=True)
-    return [scene.part_names[part] for item, part in pairs if isinstance(item, kind)]
-
-
-def _owners(counts: list[int]) -> Indices:
-    return np.repeat(np.arange(len(counts), dtype=np.int32), counts)

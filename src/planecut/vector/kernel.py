@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from planecut import limits
 from planecut._core import visibility
 from planecut.arguments import as_flag
-from planecut.arrays import Floats, Indices, Ints
+from planecut.arrays import Bools, Floats, Indices, Ints
 from planecut.errors import InputError, LimitError
 from planecut.jobs import thread_count
 from planecut.scene.camera import Camera
@@ -62,6 +62,12 @@ class Spans(NamedTuple):
     """(n, 2): from 0 at the segment's start to 1 at its end, in the world."""
     ends: Floats
     """(n, 2, 2), in pixels."""
+
+    def take(self, chosen: Bools | Ints) -> "Spans":
+        return Spans._make(column[chosen] for column in self)
+
+    def followed_by(self, other: "Spans") -> "Spans":
+        return Spans._make(np.concatenate([self[i], other[i]]) for i in range(len(self)))
 
     def chained(self, follows: ArrayLike) -> tuple[Paths, Ints]:
         """Polylines, each within one layer, and the first span of each.

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from planecut._core import polygons
-from planecut.arrays import Floats, Ints, joined, runs_of
+from planecut.arrays import Floats, run_starts, runs_of
 from planecut.errors import InputError
 from planecut.jobs import thread_count
 from planecut.scene.camera import Camera
 from planecut.scene.lights import brightness, facing, illumination, lights_of
-from planecut.scene.lines import Lines
+from planecut.scene.lines import USUAL_LINE_WIDTH
 from planecut.scene.materials import face_values
 from planecut.scene.scene import Scene
 from planecut.settings import Settings
@@ -23,10 +23,12 @@ from planecut.vector.edges.curves import KINDS
 from planecut.vector.edges.model import Model
 from planecut.vector.edges.result import Edges
 from planecut.vector.exact import Layered
-from planecut.vector.kernel import HIDDEN, Rings, Sight
+from planecut.vector.ink import Inks, ink_of, line_owners
+from planecut.vector.kernel import HIDDEN, Rings
 from planecut.vector.line_settings import FILLED_STYLES
+from planecut.vector.occluders import Occluders, solid_opacities
 from planecut.vector.paths import Paths
-from planecut.vector.pens import USUAL_LINE_WIDTH, WIREFRAME_PENS, Pens, pens_for
+from planecut.vector.pens import WIREFRAME_PENS, Pens, as_pen, pens_for
 from planecut.vector.strokes import coincidence, straightened
 
 _HATCH_SPACING = 6.0  # Line widths.
@@ -58,6 +60,7 @@ class LineArt:
 
     Args:
         pens: passed through to the strokes, so in any unit.
+        overpaints: whether a stroke can cover another, as a plotter's cannot.
         spacing, shortest: of the lines of hatching, in the camera's pixels.
     """
 
@@ -67,6 +70,7 @@ class LineArt:
     pens: Pens
     spacing: float
     shortest: float = 0
+    overpaints: bool = True
 
     def items(self) -> list[Item]:
         scene = self.model.scene
@@ -77,8 +81,9 @@ class LineArt:
             layered += self._hatching()
         layered += self._strokes()
         if "line" in self.pens:
-            scale = self.pens["line"].width / USUAL_LINE_WIDTH
-            layered += exact.markers_of(scene, self.camera, self._sight, scale)
+            body = self.model.body
+            inked = body if self._stacks_lines else Scene(body.points)
+            layered += ink_of(inked, self._occluders, self._inks)
         return exact.in_paint_order(layered)
 
     @cached_property
@@ -88,8 +93,7 @@ class LineArt:
         hidden = self.settings.style in ("technical", "wireframe") if lines.hidden is None else lines.hidden
         return Edges.of(
             self.model,
-            self.camera,
-            self._sight,
+            self._occluders,
             kinds=[kind for kind in kinds if kind in self.pens],
             hidden=hidden and "hidden" in self.pens,
             cull=self.settings.cull,
@@ -100,21 +104,23 @@ class LineArt:
         return self.settings.style in FILLED_STYLES
 
     @cached_property
-    def _sight(self) -> Sight:
+    def _occluders(self) -> Occluders:
         scene, settings = self.model.scene, self.settings
-        opacities = scene.face_colors[:, 3] if self._is_filled else None
-        return Sight(scene, self.camera, opacities=opacities, cull=settings.cull, threads=settings.threads)
+        opacities = scene.face_colors[:, 3] if self._is_filled else solid_opacities(scene)
+        return Occluders.of(scene, self.camera, opacities, settings.cull, settings.threads)
 
     @cached_property
     def _rings(self) -> Rings:
-        return self._sight.rings()
+        return self._occluders.sight.rings()
 
     def _strokes(self) -> Iterator[Layered]:
         """An item for each kernel layer, name and pen. Hidden lines lie lowest, and heavy kinds highest."""
         edges, names = self.edges, self.model.scene.part_names
         is_hidden, kinds = edges.layers == HIDDEN, edges.curves.kinds[edges.rows]
         is_own = (kinds == KINDS.index("line")) & ~is_hidden
-        own_pens, of_polylines = self._own_pens()
+        numbers: dict[Pen, int] = {}
+        of_runs = np.array([numbers.setdefault(pen, len(numbers)) for pen in self._inks.pens], np.int64)
+        own_pens, of_polylines = list(numbers), of_runs[self._inks.polyline_pens]
         pens = [self.pens.get(kind) for kind in ("hidden", *KINDS[::-1])] + own_pens
         styles = np.where(is_hidden, 0, len(KINDS) - kinds)
         styles[is_own] = len(KINDS) + 1 + of_polylines[edges.curves.sources[edges.rows[is_own]]]
@@ -131,21 +137,35 @@ class LineArt:
         order = np.argsort(groups[firsts], kind="stable")
         for start, end in runs_of(groups[firsts[order]]):
             link = firsts[order[start]]
+            if is_own[link] and self._stacks_lines:
+                continue
             name = (
                 names[parts[link] - 1] if parts[link] else "hidden" if is_hidden[link] else KINDS[kinds[link]]
             )
             yield int(layers[link]), Strokes(paths.take(order[start:end]), pens[styles[link]] or Pen(), name)
 
-    def _own_pens(self) -> tuple[list[Pen], Ints]:
-        """The distinct pens of the scene's own lines, and that of each polyline."""
-        given: tuple[Lines, ...] = self.model.scene.lines
-        rows = joined((np.insert(item.colors, 4, item.width, axis=1) for item in given), np.empty((0, 5)))
-        pen = self.pens.get("line", Pen())
-        if "line" in (self.settings.lines.pens or {}):
-            return [pen], np.zeros(len(rows), np.int64)
-        looks, numbers = np.unique(rows, axis=0, return_inverse=True)
-        pens = [Pen(tuple(look[:4]), pen.width * (look[4] / USUAL_LINE_WIDTH)) for look in looks.tolist()]
-        return pens, numbers.ravel()
+    @cached_property
+    def _inks(self) -> Inks:
+        """The "line" pen gives the widths that the scene does not. What `pens` asks of it overrules."""
+        model, usual = self.model, self.pens.get("line", Pen())
+        inks, wish = Inks.of(model.body), (self.settings.lines.pens or {}).get("line")
+        owners = line_owners(model.body)[run_starts(inks.polyline_pens)].tolist()
+        pens = [
+            pen if model.original.lines[owner].has_width else pen._replace(width=usual.width)
+            for pen, owner in zip(inks.pens, owners, strict=True)
+        ]
+        if wish is not None:
+            pens = [as_pen(wish, pen) or pen for pen in pens]
+        scale = usual.width / USUAL_LINE_WIDTH
+        sizes = [points.size * (1 if points.has_size else scale) for points in model.original.points]
+        return Inks(pens, inks.polyline_pens, sizes)
+
+    @cached_property
+    def _stacks_lines(self) -> bool:
+        """Whether the order of the scene's own lines shows. If not, they are merged like edges."""
+        colors = [np.array([pen.color for pen in self._inks.pens], np.float64).reshape(-1, 4)]
+        every = np.concatenate(colors + [points.colors for points in self.model.body.points])
+        return self.overpaints and bool((every != every[:1]).any())
 
     def _hatching(self) -> Iterator[Layered]:
         model, crack = self.model, coincidence(self.camera.size)

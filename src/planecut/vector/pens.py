@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from planecut.errors import InputError, check_choice
 from planecut.scene.colors import INK_COLOR, Color, as_color
+from planecut.scene.lines import USUAL_LINE_WIDTH
 from planecut.vector.drawing import Pen
 from planecut.writers.page import as_length
 
@@ -17,9 +18,6 @@ Pens = dict[str, Pen]
 """By kind of line. A kind that is missing is not drawn."""
 
 EDGE_KINDS = ("section", "boundary", "silhouette", "part", "crease", "intersection")
-
-USUAL_LINE_WIDTH = 1.5
-"""That of `Lines`. A scene's own lines and points grow with the "line" pen as it grows from this."""
 
 _GREY = (0.4, 0.4, 0.4, 1.0)
 # In line widths.
@@ -45,6 +43,8 @@ def pens_for(settings: "LineSettings", defaults: Pens | None = None) -> Pens:
         kind: Pen(pen.color, pen.width * scale, tuple(dash * scale for dash in pen.dashes))
         for kind, pen in (_DEFAULTS | (defaults or {})).items()
     }
+    if "line" not in (defaults or {}):  # In pixels, the scene's own lines have a width of their own.
+        pens["line"] = _DEFAULTS["line"]
     given = settings.pens or {}
     for name in given:
         check_choice("kind of line", name, ("edges", *_DEFAULTS))

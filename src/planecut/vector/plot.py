@@ -119,7 +119,7 @@ def plot(
     spacing = settings.lines.hatch_spacing or _HATCH_SPACING * pens.get("hatching", Pen()).width
     offset = (np.array(page.size) - scale * np.array(camera.size)) / 2
     shortest = pens.get("hatching", Pen()).width if min_length is None else min_length
-    art = LineArt(model, camera, settings, pens, spacing / scale, shortest / scale)
+    art = LineArt(model, camera, settings, pens, spacing / scale, shortest / scale, overpaints=False)
     items = [placed(item, scale, offset) for item in art.items()]
     radius = scale * strokes.coincidence(camera.size)
     layers = _layers(items, settings, pens.get("line", Pen()).width, radius, min_length)

@@ -15,6 +15,7 @@ _CELLS_PER_BEAD = 9  # On average at most. Cells grow until this holds.
 _NEIGHBOURS = 8  # How many of the beads behind it, in its cell, a bead may touch.
 _STEEPEST = 6  # Beads in one plane overlap at depths that differ by up to this many times their radii.
 _MOST_PUSHES = 8
+_MOST_RAISES, _MOST_RAISED_PAIRS = 4, 200_000  # The effort that is spent on keeping lines in one piece.
 _PARALLEL_SINE = 0.05
 _LEAST_CROSSING = 0.1  # At a smaller sine on the page, two lines cross too far from their beads to tell.
 
@@ -35,7 +36,8 @@ class Beads(NamedTuple):
     turns: Ints
 
 
-def levels_of(beads: Beads) -> Ints:
+def levels_of(beads: Beads, wholes: Ints | None = None) -> Ints:
+    """Each bead's level. Those with one number in `wholes` get the same, unless lines weave."""
     members, cells = _cells_of(beads)
     turns = beads.artists * (beads.turns.max(initial=0) + 1) + beads.turns
     # Where beads touch in space, markers lie on lines, and later artists on earlier ones.
@@ -47,11 +49,28 @@ def levels_of(beads: Beads) -> Ints:
     same_cell = cells[1:] == cells[:-1]
     under, over = members[:-1][same_cell], members[1:][same_cell]
     rises = turns[over] < turns[under]
-    levels = [0] * len(order)
-    if rises.any():
-        sequence = np.argsort(_places(order)[over], kind="stable")
-        pairs = np.column_stack([under, over, rises])[sequence]
-        for lower, upper, rise in zip(*pairs.T.tolist(), strict=True):
+    levels = np.zeros(len(order), np.int64)
+    if not rises.any():
+        return levels
+    pairs = np.stack([under, over, rises])[:, np.argsort(_places(order)[over], kind="stable")]
+    levels = raised = _risen(levels, pairs)
+    for _ in range(_MOST_RAISES if len(under) <= _MOST_RAISED_PAIRS else 0):
+        if wholes is None:
+            break
+        tops = np.zeros(wholes.max() + 1, np.int64)
+        np.maximum.at(tops, wholes, raised)
+        raised = tops[wholes]
+        if (raised[over] >= raised[under] + rises).all():
+            return raised
+        raised = _risen(raised, pairs)
+    return levels
+
+
+def _risen(least: Ints, pairs: Ints) -> Ints:
+    """The lowest levels that satisfy the (3, n) pairs, which come from the back: under, over and rise."""
+    levels = least.tolist()
+    for start in range(0, pairs.shape[1], _MOST_RAISED_PAIRS):
+        for lower, upper, rise in zip(*pairs[:, start : start + _MOST_RAISED_PAIRS].tolist(), strict=True):
             if levels[lower] + rise > levels[upper]:
                 levels[upper] = levels[lower] + rise
     return np.array(levels, np.int64)

@@ -8,6 +8,7 @@ from planecut.arrays import Floats, Indices, as_whole
 from planecut.scene.camera import Camera, camera_for
 from planecut.scene.scene import SceneLike, as_scene
 from planecut.vector.kernel import Sight
+from planecut.vector.occluders import solid_opacities
 from planecut.vector.paths import Paths
 
 
@@ -40,7 +41,7 @@ class View(Paths):
 def visible(
     scene: SceneLike, camera: Camera | None = None, *, cull: bool = False, threads: int | None = None
 ) -> View:
-    """What the camera sees of each face, with every face taken as opaque.
+    """What the camera sees of each face, with translucent faces taken as opaque and clear ones left out.
 
     Where faces are coplanar, the later one wins. The result is the same for any number of threads.
 
@@ -49,6 +50,7 @@ def visible(
         cull: whether faces seen from behind are left out.
     """
     scene = as_scene(scene)
-    rings = Sight(scene, camera_for(scene, camera), cull=cull, threads=threads).rings()
+    camera, opacities = camera_for(scene, camera), solid_opacities(scene)
+    rings = Sight(scene, camera, opacities=opacities, cull=cull, threads=threads).rings()
     order = np.argsort(rings.faces, kind="stable")
     return View(rings.paths.take(order), rings.faces[order], scene.face_count)

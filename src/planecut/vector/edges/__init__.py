@@ -1,8 +1,8 @@
 """A scene's edges as a camera sees them.
 
 folds.py sews the faces together and finds the two that meet along each edge. model.py gathers the curves in
-space that are worth a line. The kernel cuts those into visible and hidden runs, which result.py merges and
-chains.
+space that are worth a line, less what joints.py finds flush. The kernel cuts those into visible and hidden
+runs, which result.py merges and chains.
 """
 
 from numpy.typing import ArrayLike
@@ -12,8 +12,8 @@ from planecut.scene.scene import SceneLike, as_scene
 from planecut.scene.section import Plane
 from planecut.vector.edges.model import Model
 from planecut.vector.edges.result import Edges
-from planecut.vector.kernel import Sight
-from planecut.vector.line_settings import CREASE, LineSettings
+from planecut.vector.line_settings import LineSettings
+from planecut.vector.occluders import Occluders, solid_opacities
 
 __all__ = ["Edges", "edges"]
 
@@ -21,7 +21,7 @@ __all__ = ["Edges", "edges"]
 def edges(
     scene: SceneLike,
     camera: Camera | None = None,
-    crease: float | None = CREASE,
+    crease: float | None = None,
     *,
     section: Plane | str | None = None,
     slices: int = 0,
@@ -29,12 +29,12 @@ def edges(
     cull: bool = False,
     threads: int | None = None,
 ) -> Edges:
-    """The visible and hidden lines of a scene, as polylines in the picture. Every face counts as opaque.
+    """A scene's visible and hidden lines, as polylines in the picture. Translucent faces count as opaque.
 
     Args:
         camera: by default the scene's own, or else one that frames it in the iso view.
         crease: the least angle between two faces at which their edge is a line. 0 gives every polygon edge.
-            None is as in `render`: 30, less the scraps on a scanned or smooth surface.
+            The default is as in `render`: 30, less the scraps on a scanned or smooth surface.
         section: a `Plane` to cut the scene with, or an axis such as "x" or "x=12.5".
         slices: how many contours to add, evenly spaced along `slice_axis`: by default the scene's up.
         cull: whether faces seen from behind, and their edges, are left out.
@@ -43,4 +43,5 @@ def edges(
     camera = camera_for(scene, camera, section)
     settings = LineSettings(crease=crease, section=section, slices=slices, slice_axis=slice_axis)
     model = Model.seen_by(camera, scene, settings, threads)
-    return Edges.of(model, camera, Sight(model.scene, camera, cull=cull, threads=threads), cull=cull)
+    occluders = Occluders.of(model.scene, camera, solid_opacities(model.scene), cull, threads)
+    return Edges.of(model, occluders, cull=cull)

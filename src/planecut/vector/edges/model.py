@@ -8,7 +8,7 @@ import numpy as np
 
 from planecut import limits
 from planecut._core import lines
-from planecut.arrays import Bools, Floats, as_direction, steps_of
+from planecut.arrays import Bools, Floats, Ints, as_direction, steps_of
 from planecut.errors import LimitError
 from planecut.jobs import thread_count
 from planecut.scene.camera import Camera
@@ -17,11 +17,15 @@ from planecut.scene.scene import Scene
 from planecut.scene.section import Plane, cut, level_segments, plane_of
 from planecut.scene.sewing import contact_distance
 from planecut.scene.sides import has_single_sided, turned_away
+from planecut.scene.topology import components
 from planecut.vector.edges.creases import creases_of
 from planecut.vector.edges.curves import KINDS, Curves
 from planecut.vector.edges.folds import Folds
+from planecut.vector.edges.joints import NO_JOINTS, Joints, contacts_of, joints_of, outward_signs
 from planecut.vector.line_settings import LineSettings
 from planecut.vector.strokes import check_stroke_count
+
+_LEAST_RIM = 20  # Degrees. A blunter fold lies within a surface, and ends no solid.
 
 
 class Model:
@@ -51,9 +55,13 @@ class Model:
         return cls(scene, settings, plane, threads)
 
     def curves(self, camera: Camera, kinds: Collection[str] = KINDS, cull: bool = False) -> Curves:
+        """The edges, and last of all the scene's own lines."""
         found = [self._edges(camera, kinds, cull)]
         if "intersection" in kinds:
-            found.append(self._intersections)
+            curves, joints = self._intersections, self._intersection_joints
+            joints = joints.seen_by(camera, curves.ends[joints.edges])
+            between = "part" if "part" in kinds else None
+            found.append(joints.applied(curves, np.arange(len(curves.kinds)), None, between))
         if "slice" in kinds and self._settings.slices:
             found.append(self._slices)
         if cull:
@@ -102,7 +110,52 @@ class Model:
         faces = folds.faces.take(chosen, axis=0)
         faces[folds.is_boundary[chosen], 1] = -1
         ends = folds.vertices.take(folds.ends.take(chosen, axis=0), axis=0)
-        return Curves(ends, found[chosen], faces, folds.sides[chosen])
+        curves = Curves(ends, found[chosen], faces, folds.sides[chosen])
+        if not len(chosen):
+            return curves
+        joints = self._fold_joints.seen_by(camera, folds.vertices[folds.ends[self._fold_joints.edges]])
+        within = "crease" if self._settings.crease == 0 and "crease" in kinds else None
+        return joints.applied(curves, chosen, within, "part" if "part" in kinds else within)
+
+    @cached_property
+    def _has_joints(self) -> bool:
+        """Whether there may be any: a single shell has no other to stand flush with."""
+        folds = self._folds
+        shells = components(self.body.face_count, folds.faces)[folds.faces[:, 0]]
+        return bool(folds.is_crowded.any() or (shells != shells[:1]).any())
+
+    @cached_property
+    def _fold_joints(self) -> Joints:
+        folds = self._folds
+        if not self._has_joints:
+            return NO_JOINTS
+        rims = np.flatnonzero(folds.is_boundary | folds.is_crowded | (folds.angles >= _LEAST_RIM))
+        rims = rims[(self.body.face_colors[folds.faces[rims], 3] > 0).any(axis=1)]
+        joints = self._joints_of(folds.vertices[folds.ends[rims]], folds.wings[rims])
+        return joints._replace(edges=rims[joints.edges])
+
+    @cached_property
+    def _intersection_joints(self) -> Joints:
+        curves = self._intersections
+        if not self._has_joints:
+            return NO_JOINTS
+        return self._joints_of(curves.ends, np.searchsorted(self.body.triangle_faces, curves.faces))
+
+    def _joints_of(self, ends: Floats, triangles: Ints) -> Joints:
+        if not len(ends):
+            return NO_JOINTS
+        contacts = contacts_of(self.body.vertices[self.body.triangle_vertices[triangles]])
+        threads = thread_count(self._threads)
+        return joints_of(self.scene, ends, contacts, self.body.face_count, lambda: self._signs, threads)
+
+    @cached_property
+    def _signs(self) -> Floats:
+        """Which way is out of each face. A cap looks at the side that was taken away."""
+        signs = outward_signs(self.original)
+        if self.section is None or self._plane is None:
+            return signs
+        caps = self.scene.face_normals[self.body.face_count :] @ self._plane.normal
+        return np.concatenate([signs[self.section.faces], np.sign(caps)])
 
     @cached_property
     def _intersections(self) -> Curves:

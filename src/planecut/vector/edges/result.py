@@ -10,16 +10,17 @@ from numpy.typing import NDArray
 
 from planecut.arrays import Bools, Floats, Indices, Ints, joined, split_runs, successors_of
 from planecut.errors import check_choice
-from planecut.scene.camera import Camera
 from planecut.scene.lines import Lines, Points
 from planecut.scene.scene import Scene
 from planecut.vector.drawing import Drawing, Strokes
 from planecut.vector.edges.curves import KINDS, Curves
 from planecut.vector.edges.model import Model
-from planecut.vector.kernel import HIDDEN, Sight
+from planecut.vector.kernel import HIDDEN, Spans
 from planecut.vector.line_settings import LineSettings
+from planecut.vector.occluders import Occluders, depths_of
 from planecut.vector.pens import pens_for
 from planecut.vector.strokes import Chains, Network, coincidence
+from planecut.vector.surface_curves import cut_curves, cut_dots
 
 
 class Segments(NamedTuple):
@@ -64,15 +65,15 @@ class Edges:
     def of(
         cls,
         model: Model,
-        camera: Camera,
-        sight: Sight,
+        occluders: Occluders,
         *,
         kinds: Collection[str] = KINDS,
         hidden: bool = True,
         cull: bool = False,
     ) -> "Edges":
+        camera = occluders.camera
         curves = model.curves(camera, kinds, cull)
-        spans = sight.spans(curves.ends)
+        spans = _spans_of(curves, occluders)
         is_hidden, ranks = spans.layers == HIDDEN, curves.kinds[spans.segments]
         # What comes first is drawn: the nearer layer, and within a layer the weightier kind.
         precedence = np.where(is_hidden, spans.layers.max(initial=0) + 1, spans.layers) * len(KINDS) + ranks
@@ -83,7 +84,7 @@ class Edges:
         network, pieces = Network.merging(spans.ends.take(order, axis=0), coincidence(camera.size))
 
         points = joined((item.vertices for item in model.body.points), np.empty((0, 3)))
-        dots = sight.spans(np.stack([points, points], axis=1))
+        dots = cut_dots(points, occluders)
         parts = _parts_of(model.body, Points, (len(item.vertices) for item in model.body.points))
         pieces = order[pieces]
         return cls(
@@ -196,6 +197,19 @@ class Edges:
         return (
             f"<Edges: {len(self._visible.paths):,} visible and {len(self._hidden.paths):,} hidden polylines>"
         )
+
+
+def _spans_of(curves: Curves, occluders: Occluders) -> Spans:
+    """The scene's own lines are the last curves. Where they coincide, the nearest comes first."""
+    first = np.count_nonzero(curves.kinds != KINDS.index("line"))
+    spans = occluders.sight.spans(curves.ends[:first])
+    if first == len(curves.kinds):
+        return spans
+    ends = curves.ends[first:]
+    own = cut_curves(ends, np.diff(curves.sources[first:], prepend=-1) == 0, occluders).spans
+    depths = depths_of(occluders.camera, ends).sum(axis=1)[own.segments]
+    own = own._replace(segments=own.segments + np.int32(first)).take(np.argsort(depths, kind="stable"))
+    return spans.followed_by(own)
 
 
 def _parts_of(scene: Scene, kind: type, counts: Iterable[int]) -> Indices:

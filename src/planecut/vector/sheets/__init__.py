@@ -9,6 +9,7 @@ import numpy as np
 from planecut.arguments import as_flag, as_name
 from planecut.errors import InputError, check_choice
 from planecut.scene.colors import INK_COLOR
+from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene, SceneLike, as_scene
 from planecut.scene.section import Plane
 from planecut.scene.units import UNITS
@@ -126,7 +127,7 @@ def sheet(
     texts = {label: as_name(entry, label) or "" for label, entry in entries.items()}
     items += title_block.items(size, texts, angle)
 
-    result = Sheet(size, _by_layer(items, settings), background=settings.background, unit="mm")
+    result = Sheet(size, _by_layer(items, scene, settings), background=settings.background, unit="mm")
     result.scale, result.views = ratio, boxes
     return result.made_from(scene.sources)
 
@@ -168,11 +169,18 @@ def _views(
         )
 
 
-def _by_layer(items: list[Item], settings: Settings) -> list[Item]:
-    """Items of one name together, so that each name is one layer. Shaded views must keep their order."""
+def _by_layer(items: list[Item], scene: Scene, settings: Settings) -> list[Item]:
+    """Items of one name together, so that each name is one layer. Shaded views must keep their order.
+
+    So must the scene's own lines and points, among themselves.
+    """
     if settings.style in FILLED_STYLES:
         return items
     layers: dict[str, list[Item]] = {"hatching": [], "hidden": []}
+    pairs = zip(scene.objects, scene.object_parts, strict=True)
+    inked = [scene.part_names[part] for item, part in pairs if not isinstance(item, Mesh)]
+    shared = dict.fromkeys(inked, inked[0]) if inked else {}
     for item in items:
-        layers.setdefault(getattr(item, "name", ""), []).append(item)
+        name = getattr(item, "name", "")
+        layers.setdefault(shared.get(name, name), []).append(item)
     return [item for members in layers.values() for item in members]

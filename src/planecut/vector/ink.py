@@ -1,0 +1,104 @@
+"""A scene's own lines and points as strokes and markers, the nearer over the farther."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from planecut.arrays import Ints, joined, offsets_of, owners_of, run_starts, runs_of
+from planecut.scene.lines import Lines, Points, segments_of
+from planecut.scene.scene import Scene
+from planecut.vector.drawing import Item, Markers, Pen, Strokes
+from planecut.vector.kernel import HIDDEN, Spans
+from planecut.vector.marks import Marks, paint_order
+from planecut.vector.occluders import Occluders, depths_of
+from planecut.vector.paths import Paths
+from planecut.vector.surface_curves import cut_curves, cut_dots
+
+
+class Inks(NamedTuple):
+    """How a scene's own lines and points look."""
+
+    pens: Sequence[Pen]
+    """Of each run of polylines that have one colour and belong to one `Lines`."""
+    polyline_pens: Ints
+    sizes: Sequence[float]
+    """Of each `Points`."""
+
+    @classmethod
+    def of(cls, scene: Scene) -> "Inks":
+        colors = joined((lines.colors for lines in scene.lines), np.empty((0, 4)))
+        owners = line_owners(scene)
+        is_first = run_starts(owners, *colors.T)
+        looks = zip(colors[is_first].tolist(), owners[is_first].tolist(), strict=True)
+        pens = [Pen(tuple(color), scene.lines[owner].width) for color, owner in looks]
+        return cls(pens, np.cumsum(is_first) - 1, [points.size for points in scene.points])
+
+
+def line_owners(scene: Scene) -> Ints:
+    """Each polyline's place in `scene.lines`."""
+    return owners_of(offsets_of([len(lines.colors) for lines in scene.lines]))
+
+
+def ink_of(scene: Scene, occluders: Occluders, inks: Inks | None = None) -> Iterator[tuple[int, Item]]:
+    """What is visible of the lines and points, in paint order, each with its layer."""
+    if not scene.lines and not scene.points:
+        return
+    inks, camera = inks or Inks.of(scene), occluders.camera
+    segments, polylines = segments_of(scene.lines)
+    follows = np.diff(polylines, prepend=-1) == 0
+    centres = joined((points.vertices for points in scene.points), np.empty((0, 3)))
+    colors = joined((points.colors for points in scene.points), np.empty((0, 4)))
+    clouds = owners_of(offsets_of([len(points.vertices) for points in scene.points]))
+    lines, dots = (
+        _visible(cut_curves(segments, follows, occluders).spans),
+        _visible(cut_dots(centres, occluders)),
+    )
+
+    count, pens = len(lines.segments), inks.polyline_pens[polylines[lines.segments]]
+    (start, end), shares = depths_of(camera, segments)[lines.segments].T[..., None], lines.intervals
+    dot_depths = depths_of(camera, centres[dots.segments])[:, None].repeat(2, axis=1)
+    stretches = np.searchsorted(lines.chained(follows)[1], np.arange(count), "right")
+    pen_colors = np.array([pen.color for pen in inks.pens], np.float64).reshape(-1, 4)
+    marks = Marks(
+        np.concatenate([lines.ends, dots.ends]),
+        np.concatenate([start * (1 - shares) + end * shares, dot_depths]),
+        np.append(
+            np.array([pen.width for pen in inks.pens])[pens], np.array(inks.sizes)[clouds[dots.segments]]
+        ),
+        np.concatenate([pen_colors[pens], colors[dots.segments]]),
+        np.concatenate([lines.layers, dots.layers]).astype(np.int64),
+        pens,
+        stretches,
+    )
+    sources, shares = paint_order(marks, camera)
+    ends = marks.ends[sources, :1] * (1 - shares[..., None]) + marks.ends[sources, 1:] * shares[..., None]
+    follows_on = np.zeros(len(sources), bool)
+    chains = np.append(stretches, -1 - np.arange(len(dots.segments)))[sources]
+    follows_on[1:] = (
+        (np.diff(chains) == 0) & (np.diff(sources) == 1) & (shares[:-1, 1] == 1) & (shares[1:, 0] == 0)
+    )
+
+    line_names, dot_names, owners = _names_of(scene, Lines), _names_of(scene, Points), line_owners(scene)
+    groups, layers = np.append(pens, -1 - clouds[dots.segments])[sources], marks.layers[sources]
+    for first, last in runs_of(layers, groups):
+        own, group = slice(first, last), int(groups[first])
+        item: Item
+        if group < 0:
+            item = Markers(ends[own, 0], marks.colors[sources[own]], inks.sizes[~group], dot_names[~group])
+        else:
+            heads = np.flatnonzero(~follows_on[own])
+            points = ends[own][np.column_stack([~follows_on[own], np.ones(last - first, bool)])]
+            paths = Paths(points, np.append(heads + np.arange(len(heads)), len(points)))
+            name = line_names[owners[polylines[lines.segments[sources[first]]]]]
+            item = Strokes(paths, inks.pens[group], name)
+        yield int(layers[first]), item
+
+
+def _visible(spans: Spans) -> Spans:
+    return spans.take(spans.layers != HIDDEN)
+
+
+def _names_of(scene: Scene, kind: type) -> list[str]:
+    pairs = zip(scene.objects, scene.object_parts, strict=True)
+    return [scene.part_names[part] for item, part in pairs if isinstance(item, kind)]
