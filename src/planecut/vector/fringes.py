@@ -18,6 +18,7 @@ from planecut.vector.occluders import (
 # Lengths are parts of the picture's size.
 _SHORTEST_DIP, _DEEPEST_DIP = 0.002, 0.008
 _FRINGE, _FRINGE_DEPTH = 0.003, 0.1  # How near to a silhouette a curve runs along it: sideways, and in depth.
+_LONGEST_SCRAP = 0.08
 _MOST_SCRAPS = 4
 
 
@@ -52,15 +53,15 @@ class Fringes:
         layers, size = self._spans.layers, max(self._occluders.camera.size)
         if not len(layers):
             return self._spans
-        on_fringe, is_shallow = self._soundings()
+        tests = self._soundings()
         for turn in range(_MOST_SCRAPS + 1):
             runs, own, neighbours = self._stretches(layers)
             lengths = np.bincount(runs, self._lengths, len(own))
-            is_fringe, is_dip = (np.bincount(runs, ~test, len(own)) == 0 for test in (on_fringe, is_shallow))
+            is_fringe, is_dip, is_past = (np.bincount(runs, ~test, len(own)) == 0 for test in tests)
             depths = np.where(own == HIDDEN, np.inf, own)
             before, after = depths[neighbours].T
             is_scrap = is_fringe & (before == after) & (depths < before) & ~is_fringe[neighbours].all(axis=1)
-            is_scrap &= lengths < lengths[neighbours].min(axis=1)
+            is_scrap &= is_past & (lengths < lengths[neighbours].min(axis=1).clip(0, _LONGEST_SCRAP * size))
             if turn == _MOST_SCRAPS or not is_scrap.any():
                 break
             layers = np.where(is_scrap, own[neighbours[:, 0]], own)[runs]
@@ -82,8 +83,8 @@ class Fringes:
         neighbours[tails, 1] = np.where(is_loop, heads, tails)
         return _Stretches(numbers[runs], own, numbers[neighbours])
 
-    def _soundings(self) -> tuple[Bools, Bools]:
-        """Whether each span runs along a curved silhouette, and whether it is just under a curved face."""
+    def _soundings(self) -> tuple[Bools, Bools, Bools]:
+        """Whether each span is along a curved silhouette, just under a curved face, and past the outline."""
         spans, occluders, camera = self._spans, self._occluders, self._occluders.camera
         ends = world_ends(spans, self._probes, np.arange(len(spans.layers)))
         points, sight = ends.mean(axis=1), occluders.smooth_sight
@@ -100,4 +101,5 @@ class Fringes:
         on_fringe = (layers[:, 0] != layers[:, 1]) & (layers == clear[:, None]).any(axis=1)
         on_fringe &= (layers_in(sight, above) == clear[:, None]).all(axis=1)
         on_fringe &= ~occluders.flat_faces_between(beside, above).any(axis=1)
-        return is_free & on_fringe, is_free & is_shallow
+        is_past = sight.layers_of(nearer(camera, points, -_FRINGE_DEPTH * sizes)) == clear
+        return is_free & on_fringe, is_free & is_shallow, is_past

@@ -20,7 +20,7 @@ from planecut.settings import Settings
 from planecut.vector import exact, hatching
 from planecut.vector.drawing import Item, Pen, Strokes
 from planecut.vector.edges.curves import KINDS
-from planecut.vector.edges.model import Model
+from planecut.vector.edges.model import CUT_JOINTS, Model
 from planecut.vector.edges.result import Edges
 from planecut.vector.exact import Layered
 from planecut.vector.ink import Inks, ink_of, line_owners
@@ -89,12 +89,15 @@ class LineArt:
     @cached_property
     def edges(self) -> Edges:
         lines = self.settings.lines
-        kinds = KINDS if lines.outline or not self._is_filled else ("line", "section", "slice")
+        wanted = KINDS if lines.outline or not self._is_filled else ("line", "section", "slice")
+        kinds = [kind for kind in wanted if kind in self.pens]
+        if "section" in kinds and "part" in self.pens:
+            kinds.append(CUT_JOINTS)
         hidden = self.settings.style in ("technical", "wireframe") if lines.hidden is None else lines.hidden
         return Edges.of(
             self.model,
             self._occluders,
-            kinds=[kind for kind in kinds if kind in self.pens],
+            kinds=kinds,
             hidden=hidden and "hidden" in self.pens,
             cull=self.settings.cull,
         )

@@ -10,6 +10,7 @@ import numpy as np
 from planecut.arrays import Bools, Floats, Indices, Ints
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
+from planecut.scene.sides import has_single_sided, turned_away
 from planecut.vector.bulges import Bulges
 from planecut.vector.kernel import HIDDEN, Faces, Sight, Spans
 
@@ -74,6 +75,8 @@ class Occluders:
             return Curvature(bulges.recesses(sight_lines(camera, bulges.centres)), bulges.are_curved)
 
         faces: Faces = scene
+        if posed is None and has_single_sided(scene):  # The kernel tells that of a scene, not of moved faces.
+            opacities = opacities * ~turned_away(scene, camera)
         if posed is not None:
             faces = TriangleFaces(posed, scene.triangle_vertices, scene.triangle_faces, scene.face_count)
         return cls(faces, camera, opacities, curvature, cull=cull, threads=threads)

@@ -25,6 +25,9 @@ from planecut.vector.edges.joints import NO_JOINTS, Joints, contacts_of, joints_
 from planecut.vector.line_settings import LineSettings
 from planecut.vector.strokes import check_stroke_count
 
+CUT_JOINTS = "cut joint"
+"""Among the kinds that are asked for, in place of "part": only where two parts meet in a section."""
+
 _LEAST_RIM = 20  # Degrees. A blunter fold lies within a surface, and ends no solid.
 
 
@@ -115,14 +118,15 @@ class Model:
             return curves
         joints = self._fold_joints.seen_by(camera, folds.vertices[folds.ends[self._fold_joints.edges]])
         within = "crease" if self._settings.crease == 0 and "crease" in kinds else None
-        return joints.applied(curves, chosen, within, "part" if "part" in kinds else within)
+        return joints.applied(curves, chosen, within, "part" if {"part", CUT_JOINTS} & set(kinds) else within)
 
     @cached_property
     def _has_joints(self) -> bool:
         """Whether there may be any: a single shell has no other to stand flush with."""
-        folds = self._folds
-        shells = components(self.body.face_count, folds.faces)[folds.faces[:, 0]]
-        return bool(folds.is_crowded.any() or (shells != shells[:1]).any())
+        topology = self.original.topology
+        pairs = topology.edge_faces
+        shells = components(self.original.face_count, pairs[pairs[:, 1] >= 0])[pairs[:, 0]]
+        return bool((topology.face_counts > 2).any() or (shells != shells[:1]).any())
 
     @cached_property
     def _fold_joints(self) -> Joints:
