@@ -14,6 +14,7 @@ from readers.samples import (
     VERTICES,
     binary_stl,
     dae,
+    dae_source,
     png,
     rows,
 )
@@ -69,6 +70,30 @@ def test_dae_units(read):
     assert np.allclose(scene.vertices, [[10 * x, -10 * z, 10 * y + 2000] for x, y, z in VERTICES])
 
 
+def skinned_dae():
+    """The last vertex hangs halfway between two joints, of which the second has moved up by 4."""
+    binds = [np.eye(4).ravel(), (np.eye(4) - 2 * np.eye(4, k=3)).ravel()]
+    libraries = f"""<library_controllers><controller id="c"><skin source="#g">
+        <bind_shape_matrix>2 0 0 0 0 2 0 0 0 0 2 0 0 0 0 1</bind_shape_matrix>
+        <source id="n"><Name_array>hip knee</Name_array></source>
+        {dae_source("b", binds)}{dae_source("w", [[1], [0.5]])}
+        <joints><input semantic="JOINT" source="#n"/><input semantic="INV_BIND_MATRIX" source="#b"/></joints>
+        <vertex_weights><input semantic="JOINT" source="#n" offset="0"/>
+        <input semantic="WEIGHT" source="#w" offset="1"/><vcount>1 1 1 2</vcount><v>0 0 0 0 0 0 0 1 1 1</v>
+        </vertex_weights></skin></controller></library_controllers>"""
+    nodes = """<node><translate>0 10 0</translate>
+        <node id="top" sid="hip"><node sid="knee"><translate>2 0 4</translate></node></node>
+        <node name="leg"><instance_controller url="#c"><skeleton>#top</skeleton></instance_controller></node>
+        </node>"""
+    return dae(nodes=nodes, libraries=libraries)
+
+
+def test_dae_joints_alone_place_a_skin(read):
+    scene = read("a.dae", skinned_dae())
+    assert scene.part_names == ("leg",)
+    assert scene.vertices.tolist() == [[0, 10, 0], [3, 10, 0], [0, 14, 0], [0, 10, 1.5]]
+
+
 def test_dae_parameters_without_names_are_skipped(read):
     parameters = '><param name="X"/><param/><param name="Y"/><param name="Z"/></accessor>'
     text = dae(vertices=np.insert(VERTICES, 1, 9, axis=1)).replace('stride="4"/>', f'stride="4"{parameters}')
@@ -93,6 +118,7 @@ def test_sketchup_faces_back_to_back(read, back, single_sided):
         ("map_Kd mask.png\nmap_d mask.png", [255, 0, 0, 51], [1, 0, 0, 0.2]),
         ("map_Kd blue.png\nmap_d blue.png", 0, [0, 0, 1, 1]),
         ("Kd 0 0 0\nKe 1 0.4 0", 0, [1, 0.4, 0, 1]),
+        ("Kd 0 0 0\nKe 20 8 0", 0, [1, 0.4, 0, 1]),
         ("Kd 1 0 0\nKe 1 1 1\nmap_Ke blue.png", 0, [1, 0, 1, 1]),
     ],
 )

@@ -95,6 +95,11 @@ def test_a_hidden_node_hides_its_children(read):
     assert read("a.glb", model.binary()).part_names == ("shown",)
 
 
+def test_whole_numbers_may_have_a_point(read):
+    text = Gltf().mesh().text().replace('"mesh": 0', '"mesh": 0.0').replace('"count": 4', '"count": 4.0')
+    assert np.array_equal(read("a.gltf", text).triangles, TRIANGLES)
+
+
 def test_cameras(read):
     model = Gltf().mesh()
     model.json["cameras"] = [

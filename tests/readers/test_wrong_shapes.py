@@ -10,7 +10,7 @@ from xml.parsers.expat import ExpatError
 import pytest
 from readers import samples
 from readers.test_3mf_slicers_layers import layered
-from readers.test_exporters import effect_dae
+from readers.test_exporters import effect_dae, skinned_dae
 from readers.test_gltf_extensions import GLOWING
 
 import planecut as pc
@@ -66,5 +66,5 @@ def test_3mf(read):
 
 def test_collada(read):
     text = effect_dae("<phong><diffuse><color>1 0 0 1</color></diffuse></phong>")
-    for model in changed(text.replace("<node>", "<node><rotate>0 0 1 90</rotate>")):
+    for model in (*changed(text), *changed(skinned_dae())):
         check(read, "a.dae", model)

@@ -3,30 +3,31 @@
 import io
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
 import numpy as np
 
 from planecut import jobs, limits
-from planecut.arrays import Floats, Ints, as_points, joined, normalized, offsets_of
+from planecut.arrays import Floats, Ints, as_points, joined, offsets_of
 from planecut.errors import ReadError
 from planecut.readers.collada_assets import Assets
 from planecut.readers.collada_materials import Finish, Finishes
+from planecut.readers.collada_nodes import Placements
 from planecut.readers.files import read_bytes, within
-from planecut.readers.markup import Markup, numbers_in, numbers_of, place_of, text_of, whole_of
-from planecut.readers.nodes import Node, affine, flatten
+from planecut.readers.markup import Markup, numbers_in, place_of, text_of, whole_of
+from planecut.readers.nodes import Node, flatten
 from planecut.readers.parts import check_objects, compacted, finite, out_of_range
+from planecut.readers.skins import mirrors, posed
 from planecut.scene.colors import INK_COLOR, SURFACE_COLOR, run_means
 from planecut.scene.lines import Lines
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Geometry, Scene
 from planecut.scene.topology import weld
-from planecut.scene.transforms import rotation, scaling, translation
 from planecut.scene.triangulate import ear_triangles, strip_triangles
 
 _WIDTHS = {"POSITION": 3, "NORMAL": 3, "TEXCOORD": 2, "COLOR": 3}
-_TRANSFORMS = {"matrix": 16, "translate": 3, "rotate": 4, "scale": 3, "lookat": 9, "skew": 7}
 _PRIMITIVES = ("triangles", "polylist", "polygons", "tristrips", "trifans", "lines", "linestrips")
 
 
@@ -59,6 +60,7 @@ class _Graph:
             if link is None
             else self._follow(link, "visual_scene")
         )
+        self.placements = Placements(scene, assets)
         if scene is None:
             shapes = root.iterfind("library_geometries/geometry")
             self.roots = [Node(shape.get("name"), geometry=self._geometry(shape, shape)) for shape in shapes]
@@ -95,25 +97,26 @@ class _Graph:
             elif child.tag == "instance_geometry":
                 node.geometry += self._geometry(self._follow(child, "geometry"), child)
             elif child.tag == "instance_controller":
-                node.children.append(self._controlled(child))
-            elif child.tag in _TRANSFORMS:
-                node.matrix = _matrix(child) if node.matrix is None else node.matrix @ _matrix(child)
-        node.matrix = self.assets.converted(element, node.matrix)
+                self._add_controlled(node, child)
+        node.matrix = self.placements.local(element)
 
-    def _controlled(self, instance: Element) -> Node:
-        """A skinned or morphed mesh, in the pose that it was bound in."""
-        target, matrix = self._follow(instance, "controller"), None
-        with within(place_of(target)):
-            if (bind := target.find("skin/bind_shape_matrix")) is not None:
-                matrix = self.assets.converted(target, affine(numbers_of(bind, count=16).reshape(4, 4)[:3]))
+    def _add_controlled(self, node: Node, instance: Element) -> None:
+        """A skin as its joints hold it, or else as it was bound. Morphs are not applied."""
+        shape = controller = self._follow(instance, "controller")
+        with within(place_of(controller)):
             for _ in range(2):  # A skin may lie over a morph.
-                if target.tag == "controller":
-                    target = self._follow(
-                        _child(target, "*[@source]"), "geometry", "controller", key="source"
-                    )
-        return Node(None, matrix, self._geometry(target, instance))
+                if shape.tag == "controller":
+                    shape = self._follow(_child(shape, "*[@source]"), "geometry", "controller", key="source")
+            pose = self.placements.pose(
+                instance, controller, lambda link: self._follow(link, "source", key="source"), self._source
+            )
+        geometry = self._geometry(shape, instance, pose)
+        if pose is None:
+            node.children.append(Node(None, self.placements.bind_shape(controller), geometry))
+        else:  # Its joints place it, and its own node does not.
+            self.roots.append(Node(node.name, geometry=geometry))
 
-    def _geometry(self, shape: Element, instance: Element) -> list[Geometry]:
+    def _geometry(self, shape: Element, instance: Element, pose: Floats | None = None) -> list[Geometry]:
         if (mesh := shape.find("mesh")) is None:
             raise ReadError(f"{place_of(shape)}: only meshes are supported, not splines or solids")
         bindings = {binding.get("symbol"): binding for binding in instance.iter("instance_material")}
@@ -126,12 +129,15 @@ class _Graph:
             finish = self.finishes.get(url)
             sets = {bound.get("semantic"): bound.get("input_set") for bound in binding}
             key = (primitive, url, sets.get(finish.channel))
-            if key not in self.built:
+            if pose is not None or key not in self.built:
                 with within(place_of(primitive)):
-                    made, frame = self._primitive(primitive, finish, key[2]), self.assets.frame_of(shape)
-                    self.built[key] = made if frame is None else [item.transformed(frame) for item in made]
+                    made = self._primitive(primitive, finish, key[2], self.assets.frame_of(shape), pose)
+                if pose is not None:
+                    objects += made
+                    continue
+                self.built[key] = made
             objects += self.built[key]
-        if not self.is_sketchup:
+        if not self.is_sketchup or pose is not None:
             return objects
         if (identities := tuple(map(id, objects))) not in self.sided:
             self.sided[identities] = _with_sides(objects)
@@ -173,11 +179,23 @@ class _Graph:
             raise ReadError("it has no POSITION input of three coordinates")
         return inputs
 
-    def _primitive(self, primitive: Element, finish: Finish, uv_set: str | None) -> list[Geometry]:
+    def _primitive(
+        self,
+        primitive: Element,
+        finish: Finish,
+        uv_set: str | None,
+        frame: Floats | None,
+        pose: Floats | None,
+    ) -> list[Geometry]:
+        """`frame` converts its coordinates to the scene's, and `pose` then moves each position."""
         if not any((indices.text or "").strip() for indices in primitive.iter("p")):
             return []
         inputs = self._inputs(primitive, uv_set)
         rows, offsets = _index_rows(primitive, *inputs["POSITION"])
+        if pose is not None and frame is not None:
+            pose, frame = pose @ frame, None
+        if pose is not None and mirrors(pose):
+            rows, offsets = rows[::-1], offsets[-1] - offsets[::-1]
         self.face_count += len(offsets) - 1
         limits.check_faces(self.face_count)
         numbers = {
@@ -190,6 +208,12 @@ class _Graph:
         }
         used, corners = compacted(numbers["POSITION"])
         vertices = as_points(inputs["POSITION"][0][used, :3], "positions")
+        if pose is not None:
+            if used.max(initial=-1) >= len(pose):
+                raise ReadError(f"its skin has weights for only {len(pose):,} positions")
+            vertices = posed(pose[used], vertices, are_points=True)
+            if "NORMAL" in values:
+                values["NORMAL"] = posed(pose[numbers["POSITION"]], values["NORMAL"], are_points=False)
         is_line = primitive.tag.startswith("line")
         textured = finish.material.texture is not None and "TEXCOORD" in values and not is_line
         colors = finish.rgba(INK_COLOR if is_line else (1, 1, 1) if textured else SURFACE_COLOR)
@@ -200,21 +224,14 @@ class _Graph:
                 np.column_stack([np.clip(values["COLOR"][:, :3], 0, 1), np.full(len(rows), finish.alpha)]),
                 offsets,
             )
-        if is_line:
-            return [Lines(vertices[corners], colors, offsets=offsets)]
         material = finish.material if textured else replace(finish.material, texture=None)
-        uv = values["TEXCOORD"][:, :2] if "TEXCOORD" in values else None
-        return [
-            Mesh(
-                vertices,
-                corners,
-                colors,
-                offsets=offsets,
-                uv=uv,
-                normals=values.get("NORMAL"),
-                material=material,
-            )
-        ]
+        looks: dict[str, Any] = {"uv": values.get("TEXCOORD"), "normals": values.get("NORMAL")}
+        made: Geometry = (
+            Lines(vertices[corners], colors, offsets=offsets)
+            if is_line
+            else Mesh(vertices, corners, colors, offsets=offsets, material=material, **looks)
+        )
+        return [made if frame is None else made.transformed(frame)]
 
 
 def _with_sides(objects: list[Geometry]) -> list[Geometry]:
@@ -282,22 +299,3 @@ def _index_rows(primitive: Element, positions: Floats, column: int) -> tuple[Flo
             f"its {len(rows):,} corners do not make the {primitive.get('count')} items that it promises"
         )
     return rows, offsets
-
-
-def _matrix(element: Element) -> Floats:
-    values = numbers_of(element, count=_TRANSFORMS[element.tag])
-    match element.tag:
-        case "matrix":
-            return affine(values.reshape(4, 4)[:3])
-        case "translate":
-            return translation(values)
-        case "scale":
-            return scaling(values)
-        case "rotate":
-            return rotation(values[3], values[:3]) if values[3] and values[:3].any() else np.eye(4)
-        case "lookat":
-            eye, target, up = values.reshape(3, 3)
-            back = normalized(eye - target)
-            right = normalized(np.cross(up, back))
-            return affine(np.column_stack([right, np.cross(back, right), back, eye]))
-    raise ReadError(f"{place_of(element)}: this transform is not supported")

@@ -16,6 +16,7 @@ from planecut.readers.gltf_data import Document
 from planecut.readers.gltf_materials import Finish, Finishes
 from planecut.readers.nodes import Node, affine, flatten
 from planecut.readers.parts import check_objects, compacted, finite, out_of_range
+from planecut.readers.skins import mirrors, posed, vertex_matrices
 from planecut.scene.colors import run_means, to_srgb
 from planecut.scene.lines import Lines, Points
 from planecut.scene.materials import Material
@@ -204,22 +205,16 @@ class _Graph:
 
 def _pose(values: dict[str, Floats], joints: Floats) -> bool:
     """Move the vertices with their joints, and say whether that turns the surface inside out."""
-    blended, totals = np.zeros((len(values["POSITION"]), 3, 4)), np.zeros((len(values["POSITION"]), 1, 1))
-    for name in [name for name in values if name.startswith("JOINTS_")]:
-        if (weights := values.get(name.replace("JOINTS", "WEIGHTS"))) is None:
-            raise ReadError(f"{name} has no weights")
-        for numbers, shares in zip(values[name].T, weights.T, strict=True):
-            bound = np.flatnonzero(shares > 0)
-            if (wrong := out_of_range(numbers[bound], len(joints))) is not None:
-                raise ReadError(f"joint {numbers[bound[wrong]]:g} is out of range for {len(joints):,} joints")
-            blended[bound] += joints[numbers[bound].astype(np.int64), :3] * shares[bound, None, None]
-            totals[bound, 0, 0] += shares[bound]
-    # Weights that do not sum to 1 would pull a vertex toward the origin.
-    blended = np.where(totals > 0, blended / totals, np.eye(3, 4))
+    names = [name for name in values if name.startswith("JOINTS_")]
+    if lone := [name for name in names if name.replace("JOINTS", "WEIGHTS") not in values]:
+        raise ReadError(f"{lone[0]} has no weights")
+    numbers = np.hstack([values[name] for name in names])
+    weights = np.hstack([values[name.replace("JOINTS", "WEIGHTS")] for name in names])
+    vertices = np.arange(len(numbers)).repeat(numbers.shape[1])
+    matrices = vertex_matrices(len(numbers), vertices, numbers.ravel(), weights.ravel(), joints)
     for name in values.keys() & {"POSITION", "NORMAL"}:
-        values[name] = np.einsum("nij,nj->ni", blended[:, :, :3], values[name])
-    values["POSITION"] += blended[:, :, 3]
-    return bool(np.sign(np.linalg.det(blended[:, :, :3])).sum() < 0)
+        values[name] = posed(matrices, values[name], are_points=name == "POSITION")
+    return mirrors(matrices)
 
 
 def _geometry(

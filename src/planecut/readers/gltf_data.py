@@ -44,7 +44,7 @@ class Document:
         self._checked: set[tuple[str, int]] = set()
         source, self._embedded = _split_glb(data) if data.startswith(b"glTF") else (data, None)
         try:
-            self.json: dict[str, Any] = json.loads(source)
+            self.json: dict[str, Any] = json.loads(source, parse_float=_number)
         except json.JSONDecodeError as error:
             raise ReadError(f"line {error.lineno}: not valid glTF, or truncated: {error.msg}") from None
         except (ValueError, RecursionError):
@@ -157,6 +157,12 @@ class Document:
         if start > len(view) or start + stride * (shape[0] - 1) + size > len(view):
             raise ReadError(f"truncated: {shape[0]:,} values are promised, but {len(view):,} bytes hold them")
         return np.ndarray(shape, kind, view, start, (stride, kind.itemsize))
+
+
+def _number(text: str) -> float:
+    """glTF allows a whole number to be written as 2.0."""
+    value = float(text)
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value
 
 
 def _scaled(values: NDArray[Any], accessor: dict[str, Any]) -> NDArray[Any]:

@@ -117,7 +117,7 @@ class Library:
             reflectivity=specular if model in _MIRRORS else 0,
             refractive_index=max(definition.number("ni", 1, 10), 1) if alpha < 1 else 1,
         )
-        light, glow = definition.color("ke"), maps["map_ke"].texture if "map_ke" in maps else None
+        light, glow = definition.light(), maps["map_ke"].texture if "map_ke" in maps else None
         if glow is not None or (any(light or ()) and "map_ke" not in definition.statements):
             own = to_linear(np.array(Finish(color).rgba()))
             own, material = with_emission(own, material, to_linear(np.array(light or (1.0, 1.0, 1.0))), glow)
@@ -193,6 +193,11 @@ class _Definition:
             self.text.require(self.statements[keyword], np.array([False]), "a colour needs 1 or 3 numbers")
         whole_bytes = max(numbers, default=0) >= 2 and all(number % 1 == 0 for number in numbers)
         return tuple(min(max(n / 255 if whole_bytes else n, 0.0), 1.0) for n in (numbers * 3)[:3]) or None
+
+    def light(self) -> tuple[float, ...] | None:
+        """Ke, which may be any amount brighter than white."""
+        numbers = (self._numbers("ke") * 3)[:3]
+        return tuple(number / max(*numbers, 1) for number in numbers) or None
 
     def texture(self, keyword: str) -> tuple[str, dict[bytes, list[bytes]]]:
         """The image's name, which may hold spaces, and the options before it."""

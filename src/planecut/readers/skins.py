@@ -1,0 +1,29 @@
+"""Linear blend skinning: each vertex moves by the weighted mean of its joints' matrices."""
+
+import numpy as np
+
+from planecut.arrays import Floats, Ints
+from planecut.errors import ReadError
+from planecut.readers.parts import out_of_range
+
+
+def vertex_matrices(count: int, vertices: Ints, numbers: Floats, weights: Floats, joints: Floats) -> Floats:
+    """(count, 3, 4), from a vertex, a place in (j, 4, 4) `joints` and a weight for each influence."""
+    bound = weights > 0
+    vertices, numbers, weights = vertices[bound], numbers[bound], weights[bound]
+    if (wrong := out_of_range(numbers, len(joints))) is not None:
+        raise ReadError(f"joint {numbers[wrong]:g} is out of range for {len(joints):,} joints")
+    places, totals = numbers.astype(np.int64), np.bincount(vertices, weights, count)
+    shares = weights / totals[vertices]  # Weights that do not sum to 1 would pull a vertex toward the origin.
+    sums = [np.bincount(vertices, entry[places] * shares, count) for entry in joints[:, :3].reshape(-1, 12).T]
+    return np.where(totals[:, None, None] > 0, np.column_stack(sums).reshape(-1, 3, 4), np.eye(3, 4))
+
+
+def posed(matrices: Floats, vectors: Floats, *, are_points: bool) -> Floats:
+    moved: Floats = np.einsum("nij,nj->ni", matrices[:, :, :3], vectors) + matrices[:, :, 3] * are_points
+    return moved
+
+
+def mirrors(matrices: Floats) -> bool:
+    """Whether they turn most of the surface inside out."""
+    return bool(np.sign(np.linalg.det(matrices[:, :, :3])).sum() < 0)
