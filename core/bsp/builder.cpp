@@ -11,6 +11,8 @@ namespace {
 // Cells with no more pieces than this are built apart, each on one thread and within its cache.
 constexpr size_t kTaskPieces = 2048;
 constexpr size_t kPollPieces = 1U << 16U;
+// Fewer corners than this, or nodes and points to spare, are not worth saving.
+constexpr size_t kFew = 1U << 20U;
 
 // A segment has its front on the right. The normal is zero without area or length.
 Plane plane_of(const Triangle& triangle, int dimensions) {
@@ -64,7 +66,9 @@ class Builder {
     void grow(Tree& tree, const Cell& root, std::vector<Piece> pieces, std::vector<Task>* tasks) {
         stack_ = std::move(pieces);
         visited_.clear();
+        crowded_ = kFew + 2 * bench_.size();
         for (cells_.assign(1, root); !cells_.empty();) {
+            if (bench_.size() > crowded_) sweep(tasks);
             const Cell cell = cells_.back();
             cells_.pop_back();
             pieces_.assign(stack_.begin() + static_cast<ptrdiff_t>(cell.start), stack_.end());
@@ -87,6 +91,19 @@ class Builder {
     }
 
   private:
+    // Drops the corners of pieces that have been cut or filed, which would outweigh the tree itself.
+    void sweep(std::vector<Task>* tasks) {
+        Bench swept(work_.triangles);
+        const auto keep_all = [&](std::vector<Piece>& pieces) {
+            for (Piece& piece : pieces) piece = swept.add_copy(bench_, piece);
+        };
+        keep_all(stack_);
+        if (tasks != nullptr)
+            for (Task& task : *tasks) keep_all(task.pieces);
+        bench_ = std::move(swept);
+        crowded_ = kFew + 2 * bench_.size();
+    }
+
     std::optional<Knife> knife_for(Tree& tree, const Cell& cell) {
         Node& node = tree.nodes[cell.node];
         if (!node.is_leaf()) {
@@ -166,7 +183,7 @@ class Builder {
     std::vector<Piece> stack_, pieces_, front_, own_;
     std::vector<Reach> sides_;
     std::vector<int32_t> visited_;
-    size_t unpolled_ = 0;
+    size_t unpolled_ = 0, crowded_ = 0;
     int32_t deepest_ = 0;
 };
 
@@ -190,9 +207,10 @@ void graft(Tree& tree, std::vector<Task>& tasks) {
         points += task.part.points.size();
     }
     if (std::max(nodes, points) > INT32_MAX) throw LimitExceeded("nodes");
-    // The room to spare costs nothing until an edit uses it.
-    if (nodes > tree.nodes.capacity()) tree.nodes.reserve(2 * nodes);
-    if (points > tree.points.capacity()) tree.points.reserve(2 * points);
+    // The room to spare costs only address space until an edit uses it. That may be capped too.
+    const auto with_room = [](size_t count) { return count + std::max(count / 8, std::min(count, kFew)); };
+    if (nodes > tree.nodes.capacity()) tree.nodes.reserve(with_room(nodes));
+    if (points > tree.points.capacity()) tree.points.reserve(with_room(points));
     for (Task& task : tasks) {
         const Tree part = std::move(task.part);
         const auto shift = static_cast<int32_t>(tree.nodes.size()) - 1;

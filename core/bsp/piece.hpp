@@ -63,6 +63,7 @@ class Bench {
     Piece add_copy(const Bench& other, Piece piece);
     void reserve(size_t corners) { corners_.reserve(corners); }
     void clear() { corners_.clear(); }
+    [[nodiscard]] size_t size() const { return corners_.size(); }
 
     [[nodiscard]] const Triangle& triangle_of(const Piece& piece) const { return triangles_[piece.triangle]; }
     [[nodiscard]] std::span<const Corner> corners_of(const Piece& piece) const {
