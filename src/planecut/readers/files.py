@@ -109,15 +109,11 @@ def read_bytes(path: Path, most: int | None = None) -> bytes:
 
 @contextmanager
 def within(place: str) -> Iterator[None]:
-    """Name the place in any error. A document of the wrong shape shows as one of Python's own errors."""
+    """Name the place in a complaint about the input. Any other error is a bug, and passes as it is."""
     try:
         yield
     except InputError as error:
         raise ReadError(f"{place}: {error}") from None
-    except KeyError as error:
-        raise ReadError(f"{place}: {error} is missing or unknown") from None
-    except (ValueError, TypeError, IndexError, AttributeError, ArithmeticError, RecursionError) as error:
-        raise ReadError(f"{place} is malformed: {error}") from None
 
 
 def warn(message: str) -> None:

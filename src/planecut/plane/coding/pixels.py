@@ -49,7 +49,7 @@ def read_pixels(data: bytes) -> Bytes:
         raise ReadError("not an image in a known format") from None
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise LimitError(str(error)) from None
-    except (OSError, SyntaxError, EOFError) as error:
+    except (OSError, ValueError, SyntaxError, RuntimeError, EOFError) as error:
         raise ReadError(f"the image cannot be decoded: {error}") from None
     return pixels[..., :-1] if has_alpha(pixels.shape[2]) and pixels[..., -1].min() == 255 else pixels
 

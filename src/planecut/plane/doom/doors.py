@@ -28,7 +28,7 @@ def doom_action(number: int) -> Action | None:
     from omg.lineinfo import decode
 
     # Omgifol's table has 115 (a fast door that stays open) under another number.
-    kind, *words = ("DOOR SR OSO" if number == 115 else decode(number)).split()
+    kind, *words = ("DOOR SR OSO" if number == 115 else decode(number)).split() or [""]
     if (kind == "DOOR" and not {"CSC", "CWO"} & set(words)) or (kind == "CEIL" and "UP" in words):
         return Action(True, bool({"P1", "PR"} & set(words)))
     if (kind == "FLOOR" and "DOWN" in words) or (kind == "PLAT" and "LNF" in words):

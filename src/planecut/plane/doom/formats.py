@@ -52,16 +52,18 @@ def read_map(name: str, lumps: dict[str, Any], artwork: Artwork) -> DoomMap:
     check_count(len(editor.linedefs))
     sectors, tagged = [], defaultdict(list)
     for number, (floor, ceiling, below, above, light, tag) in enumerate(_rows(editor.sectors, fields.sector)):
-        sectors.append(Sector(_length(floor), _length(ceiling), _name(below), _name(above), int(light)))
+        sectors.append(
+            Sector(_length(floor), _length(ceiling), _name(below), _name(above), int(_length(light)))
+        )
         tagged[tag].append(number)
     points = [(_length(x), _length(y)) for x, y in _rows(editor.vertexes, "x y")]
     sides = [
-        Side(operator.index(sector), _name(upper), _name(lower), _name(middle), _length(x), _length(y))
+        Side(_whole(sector), _name(upper), _name(lower), _name(middle), _length(x), _length(y))
         for sector, upper, lower, middle, x, y in _rows(editor.sidedefs, fields.side)
     ]
 
     def side(number: int) -> Side | None:
-        if number in _NO_SIDE and not 0 <= number < len(sides):
+        if _whole(number) in _NO_SIDE and not 0 <= number < len(sides):
             return None
         found = _item(sides, number, "sidedef")
         _item(sectors, found.sector, "sector")
@@ -72,7 +74,7 @@ def read_map(name: str, lumps: dict[str, Any], artwork: Artwork) -> DoomMap:
     for start, end, front, back, *flags, special, tag in _rows(editor.linedefs, fields.line):
         ends = _item(points, start, "vertex"), _item(points, end, "vertex")
         lines.append(line := Line(*ends, side(front), side(back), *map(bool, flags)))
-        if special and (action := hexen_action(special, tag) if is_hexen else doom_action(special)):
+        if special and (action := hexen_action(special, tag) if is_hexen else doom_action(_whole(special))):
             for number in _moved(action, line, tagged[tag] if tag else []):
                 doors[number] = action.lifts or doors.get(number, False)
     if not any(line.start != line.end and (line.front or line.back) for line in lines):
@@ -121,19 +123,30 @@ def _rows(records: Sequence[Any], fields: str) -> list[tuple[Any, ...]]:
 
 
 def _item(items: Sequence[Item], number: int, what: str) -> Item:
-    if not 0 <= number < len(items):
+    if not 0 <= _whole(number) < len(items):
         raise InputError(f"it refers to {what} {number}, but has only {len(items)}")
     return items[number]
 
 
-def _length(value: float) -> float:
+def _whole(value: object) -> int:
+    """In a text map, any field may hold anything, or be missing."""
+    if not isinstance(value, int):
+        raise InputError(f"it has {value!r} in place of a whole number")
+    return value
+
+
+def _length(value: object) -> float:
+    if not isinstance(value, int | float):
+        raise InputError(f"it has {value!r} in place of a number")
     if not abs(value) <= _FARTHEST:
         raise InputError(f"the coordinate {value} is outside any map")
     return float(value)
 
 
-def _name(texture: str) -> str:
+def _name(texture: object) -> str:
     """As a lump would be named, and safe to print."""
+    if not isinstance(texture, str):
+        raise InputError(f"it has {texture!r} in place of a texture's name")
     return "".join(letter if letter.isprintable() else "_" for letter in texture.upper()) or NO_TEXTURE
 
 

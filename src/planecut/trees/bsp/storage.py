@@ -6,7 +6,8 @@ The core trusts its arrays, so every number that it will index with is checked h
 import io
 import json
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from numpy.typing import NDArray
 from planecut import limits
 from planecut._core import bsp
 from planecut.arrays import Ints, as_whole, frozen, joined, offsets_of
-from planecut.errors import InputError, LimitError, ReadError
+from planecut.errors import InputError, ReadError
 from planecut.readers import naming
 from planecut.readers.files import check_unpacked, read_bytes
 from planecut.scene.mesh import Mesh
@@ -47,24 +48,42 @@ def write(tree: Structure, path: PathLike) -> None:
 
 def read(path: PathLike) -> Parts:
     with naming(Path(path)):
+        data = read_bytes(Path(path))
         try:
-            return _read(Path(path))
-        except (ReadError, LimitError):
+            arrays = _unpacked(data, Path(path))
+            header = _header_of(arrays)
+            setting = Scene(up=header["up"], unit=header["unit"])
+            return restore(arrays, _meshes_of(arrays, header["objects"]), setting)
+        except ReadError:
             raise
-        except KeyError as error:
-            raise ReadError(f"not a BSP tree, or a damaged one: it lacks {error}") from None
-        # Between them, the readers of ZIP, NPY and JSON raise nearly every kind of exception on bad bytes.
-        except Exception as error:
+        except InputError as error:
             raise ReadError(f"not a BSP tree, or a damaged one: {error}") from None
 
 
-def _read(path: Path) -> Parts:
-    with zipfile.ZipFile(io.BytesIO(read_bytes(path))) as archive:
-        check_unpacked(sum(entry.file_size for entry in archive.infolist()), path)
-        arrays = {name.removesuffix(".npy"): _as_array(archive.read(name)) for name in archive.namelist()}
-    header = _header_of(arrays)
-    setting = Scene(up=header["up"], unit=header["unit"])
-    return restore(arrays, _meshes_of(arrays, header["objects"]), setting)
+class _Members(dict[str, Any]):
+    """A file's arrays, or an object of its header."""
+
+    def __missing__(self, key: str) -> Any:
+        raise InputError(f"it lacks {key!r}")
+
+
+@contextmanager
+def _decoding() -> Iterator[None]:
+    """Between them, the readers of ZIP, NPY and JSON raise nearly every kind of exception on bad bytes."""
+    try:
+        yield
+    except Exception as error:
+        raise InputError(str(error)) from None
+
+
+def _unpacked(data: bytes, path: Path) -> Arrays:
+    with _decoding():
+        archive = zipfile.ZipFile(io.BytesIO(data))
+    check_unpacked(sum(entry.file_size for entry in archive.infolist()), path)
+    with _decoding(), archive:
+        return _Members(
+            {name.removesuffix(".npy"): _as_array(archive.read(name)) for name in archive.namelist()}
+        )
 
 
 def arrays_of(tree: Structure) -> dict[str, NDArray[Any]]:
@@ -168,6 +187,7 @@ def _meshes_of(arrays: Arrays, objects: list[dict[str, Any]]) -> list[tuple[Mesh
     vertices, colors = _table(arrays, "vertices", np.float64, 3), _table(arrays, "colors", np.float64, 4)
     corners, starts = _table(arrays, "corners", np.int32), offsets_of(face_sizes)
     names = [name for entry in objects for name in entry["meshes"]]
+    _require(len(names) == len(sizes), "its meshes do not match its objects")
     meshes = [
         Mesh(
             vertices[own],
@@ -189,7 +209,10 @@ def _as_array(content: bytes) -> NDArray[Any]:
 
 
 def _header_of(arrays: Arrays) -> dict[str, Any]:
-    header: dict[str, Any] = json.loads(arrays["header"].tobytes())
+    text = arrays["header"].tobytes()
+    with _decoding():
+        header: dict[str, Any] = json.loads(text, object_hook=_Members)
+    _require(isinstance(header, dict), "its header is not an object")
     _require(header["format"] == FORMAT, f"its format is {header['format']!r}")
     as_whole(header["version"], "version", 1)
     if header["version"] > VERSION:
@@ -197,6 +220,12 @@ def _header_of(arrays: Arrays) -> dict[str, Any]:
             f"the tree has format version {header['version']}, and this planecut reads up to {VERSION};"
             " upgrade it with: pip install --upgrade planecut"
         )
+    options, objects = header["options"], header["objects"]
+    _require(isinstance(options, dict) and options.keys() == set(_OPTIONS), "its options are not a tree's")
+    _require(isinstance(objects, list), "its objects are not a list")
+    for entry in objects:
+        _require(isinstance(entry, dict) and isinstance(entry["meshes"], list), "an object lacks its meshes")
+        as_whole(entry["simplices"], "an object's size", 0, 2**31)
     return header
 
 
@@ -204,6 +233,7 @@ def _table(arrays: Arrays, name: str, kind: type[np.generic], *row: int) -> NDAr
     """An array of this type, in either byte order, whose rows have this shape and are finite."""
     array = arrays[name]
     _require(array.ndim > 0 and array.shape[1:] == row, f"{name} has shape {array.shape}")
+    _require(np.can_cast(array.dtype, kind, "equiv"), f"{name} holds {array.dtype}")
     table = np.ascontiguousarray(array.astype(kind, casting="equiv", copy=False))
     # A plane's offset is a sum of three products.
     _require(bool((np.abs(table) <= 2 * np.float64(limits.MAX_COORDINATE)).all()), f"{name} is not finite")

@@ -34,7 +34,7 @@ class Falloff:
     def __init__(self, receivers: Receivers, lamp: Light) -> None:
         assert lamp.position is not None
         self._receivers, self._lamp, self._position = receivers, lamp, lamp.position
-        self._count = min(math.ceil(lamp.intensity / _BAND), _MOST_BANDS)
+        self._count = math.ceil(min(lamp.intensity / _BAND, _MOST_BANDS))
         scene = receivers.scene
         triangles = np.flatnonzero(receivers.face_light(lamp))
         places, heights = self._from_foot(scene.triangles[triangles], triangles)
