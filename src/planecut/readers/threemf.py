@@ -62,6 +62,8 @@ class _Package:
             raise ReadError("the archive has no such member")
         if member.flag_bits & 1 or member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise ReadError("it is encrypted, or packed in a way that 3MF does not allow")
+        if not 0 <= member.header_offset < self.archive.start_dir:
+            raise ReadError("the archive's directory is damaged")
         return self.archive.open(member), member.file_size
 
     def model(self, name: str) -> "_Model":
