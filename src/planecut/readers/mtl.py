@@ -118,9 +118,9 @@ class Library:
             refractive_index=max(definition.number("ni", 1, 10), 1) if alpha < 1 else 1,
         )
         light, glow = definition.light(), maps["map_ke"].texture if "map_ke" in maps else None
-        if glow is not None or (any(light or ()) and "map_ke" not in definition.statements):
+        if glow is not None or (light is not None and light.any() and "map_ke" not in definition.statements):
             own = to_linear(np.array(Finish(color).rgba()))
-            own, material = with_emission(own, material, to_linear(np.array(light or (1.0, 1.0, 1.0))), glow)
+            own, material = with_emission(own, material, np.ones(3) if light is None else light, glow)
             color = tuple(to_srgb(own[:3]).tolist())
         return Finish(color, alpha, material, *(next(iter(maps.values())).placement if maps else ()))
 
@@ -194,10 +194,12 @@ class _Definition:
         whole_bytes = max(numbers, default=0) >= 2 and all(number % 1 == 0 for number in numbers)
         return tuple(min(max(n / 255 if whole_bytes else n, 0.0), 1.0) for n in (numbers * 3)[:3]) or None
 
-    def light(self) -> tuple[float, ...] | None:
-        """Ke, which may be any amount brighter than white."""
-        numbers = (self._numbers("ke") * 3)[:3]
-        return tuple(number / max(*numbers, 1) for number in numbers) or None
+    def light(self) -> Floats | None:
+        """Ke in linear light. It may be any amount brighter than white."""
+        if not (numbers := (self._numbers("ke") * 3)[:3]):
+            return None
+        peak = max(*numbers, 1)
+        return to_linear(np.array(numbers) / peak) * peak
 
     def texture(self, keyword: str) -> tuple[str, dict[bytes, list[bytes]]]:
         """The image's name, which may hold spaces, and the options before it."""

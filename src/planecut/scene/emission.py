@@ -26,10 +26,10 @@ def with_emission(
         image: multiplies the light. It must lie on the surface as the material's texture does.
     """
     given_off = np.maximum(np.asarray(light, np.float64), 0)
-    given_off = given_off / given_off.max(initial=1)
     if not given_off.any():
         return color, material
     own, reflected = given_off @ LUMINANCE, color[:3] @ LUMINANCE
+    given_off = given_off / given_off.max(initial=1)
     # An image is black nearly all over as a rule, and what is left there must take shade.
     share = 0 if image is not None and reflected else own / (own + reflected)
     material = replace(material, emission=max(material.emission, share))
