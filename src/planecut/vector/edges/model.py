@@ -80,7 +80,9 @@ class Model:
         away, has_face = turned_away(self.body, camera), curves.faces >= 0
         first, second = np.append(away, False)[curves.faces].T
         is_crowded = np.isin(curves.sources, self._folds.sides[self._folds.is_crowded])
-        on_both = first & (second | ~has_face[:, 1]) & ~is_crowded & (curves.kinds != KINDS.index("section"))
+        on_both = first & (second | ~has_face[:, 1]) & ~is_crowded
+        if self._plane is not None:  # The rim of a cut belongs to its cap too.
+            on_both &= self._plane.heights(curves.ends, self._contact).any(axis=1)
         found: Bools = np.where(curves.kinds == KINDS.index("intersection"), first | second, on_both)
         return found
 
