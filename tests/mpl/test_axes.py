@@ -286,6 +286,23 @@ def test_an_unclipped_artist_leaves_the_axes(stage):
     assert stage.names(-12, 12) == "bb"
 
 
+@pytest.mark.parametrize("proj_type", ["ortho", "persp"])
+def test_what_is_clipped_off_a_face_hides_nothing(stage, proj_type):
+    stage.ax.set_position((0.35, 0.35, 0.3, 0.3))
+    stage.ax.set_proj_type(proj_type)
+    stage.wall(0, "blue", -50, 50)
+    stage.ax.plot([-50, 50], [0.1, 0.1], [0, 0], "r", lw=4, clip_on=False)
+    assert stage.names(-3, -1.2, 1.2, 3) == "rbbr"
+
+
+def test_sketched_faces_leave_no_gap(stage):
+    with mpl.rc_context({"path.sketch": (4, 30, 2)}):
+        stage.wall(0, "blue", -0.5, 0)
+        stage.wall(0, "lime", 0, 0.5)
+    column, row = stage.place(0).astype(int)
+    assert stage.draw()[row - 25 : row + 25, column - 8 : column + 8, 0].max() <= 0.26
+
+
 def test_empty_and_degenerate_artists(stage):
     ax = stage.ax
     ax.plot([], [], [], "o-")

@@ -145,7 +145,7 @@ def masked(artist: Any, region: Path) -> Iterator[None]:
         # In SVG, a clip path replaces the clip rectangle.
         path = region if kept is None else _within(region, kept)
         # Agg reuses its last mask if the path's address and transform are the same, and addresses recur.
-        centre = from_inches.inverted().transform(np.mean(path.vertices, axis=0))
+        centre = from_inches.inverted().transform(np.asarray(path.vertices).mean(axis=0))
         transform = Affine2D().translate(*centre) + from_inches
         part.set_clip_path(TransformedPath(path.transformed(transform.inverted()), transform))
     try:

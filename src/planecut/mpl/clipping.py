@@ -1,5 +1,7 @@
 """Cutting geometry off at the axis limits, where box coordinates are 0 and 1."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from planecut.arrays import Bools, Floats
@@ -22,11 +24,13 @@ def kept_intervals(heights: Floats) -> Floats:
     return np.column_stack([first, np.where(end < 0, crossings, 1).min(axis=1)])
 
 
-def clipped_triangles(triangles: Triangles, chosen: Bools) -> Triangles:
-    """With those of the chosen shapes cut at the box."""
+def clipped_triangles(
+    triangles: Triangles, chosen: Bools, walls: Callable[[Floats], Floats] = clearances
+) -> Triangles:
+    """With those of the chosen shapes cut at the box, or at other flat walls."""
     vertices, corners, shapes = triangles
-    for wall in range(6):
-        heights = clearances(vertices)[:, wall]
+    for wall in range(walls(vertices[:0]).shape[1]):
+        heights = walls(vertices)[:, wall]
         outside = (heights[corners] < 0) & chosen[shapes, None]
         counts = outside.sum(axis=1)
         cut = np.flatnonzero((counts == 1) | (counts == 2))

@@ -72,6 +72,11 @@ class Layer:
         paths = self.paths(renderer, *self.regions.rings_of(patches))
         with brush_of(renderer, style) as (painter, context):
             context.set_snap(False)  # Neighbours would snap apart.
+            sketch = context.get_sketch_params()
+            if sketch and (colors[patches, 3] == 1).all():  # They wobble apart too, with nothing behind them.
+                context.set_sketch_params(None)
+                draw_paths(renderer, context, paths, faces=colors[patches])
+                context.set_sketch_params(*sketch)
             draw_paths(painter, context, paths, faces=colors[patches])
 
     def draw_hatch(self, style: Style, patches: Ints, renderer: Any) -> None:

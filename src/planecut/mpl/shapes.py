@@ -52,6 +52,7 @@ class Shapes:
         style_numbers: each shape's place in `styles`.
         firsts: each artist's first shape, and the number of all.
         filled, clipped: whether each shape has a colour or hatch inside, and ends at the axis limits.
+        confined: whether each shows only within the axes' area.
         shares_edges: whether a neighbour may draw a shape's edge for it. Round caps then stand in for joins.
     """
 
@@ -80,6 +81,7 @@ class Shapes:
         is_round = np.array([style.join == "round" and not style.dashes for style in self.styles], bool)
         self.shares_edges = self.filled & (self.edges[:, 3] == 1) & is_round[self.style_numbers]
         self.clipped = np.array([internals.clips_to_limits(artist) for artist in artists])[self.artists]
+        self.confined = np.array([manner.clip is not None for manner in manners])[self.artists]
         self.chains = _closed_where_ends_meet(
             Chains(
                 view.to_box(joined((part.points for part in chains), np.empty((0, 3)))),

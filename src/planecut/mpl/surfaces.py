@@ -32,7 +32,7 @@ class Sheets:
 
     def __init__(self, shapes: Shapes) -> None:
         self.rings = shapes.rings()
-        self.artists, self._clipped = shapes.artists, shapes.clipped
+        self.artists, self._clipped, self.confined = shapes.artists, shapes.clipped, shapes.confined
         self._whole = triangles_of(self.rings)
         self.triangles = (
             clipped_triangles(self._whole, shapes.clipped) if shapes.clipped.any() else self._whole
@@ -42,8 +42,8 @@ class Sheets:
 
     def match(self, shapes: Shapes) -> bool:
         pairs = zip(
-            (*self.rings, self.artists, self._clipped),
-            (*shapes.rings(), shapes.artists, shapes.clipped),
+            (*self.rings, self.artists, self._clipped, self.confined),
+            (*shapes.rings(), shapes.artists, shapes.clipped, shapes.confined),
             strict=True,
         )
         return all(np.array_equal(old, new) for old, new in pairs)
@@ -86,6 +86,8 @@ class Surfaces:
         triangles, quads = sheets.twisted.unfolded(triangles, view)
         self._triangles, polygons = sheets.warped.unfolded(triangles, view)
         self.recut = np.concatenate([quads, polygons])
+        if view.overflowing:  # What is clipped off a face must not hide what is drawn out there.
+            self._triangles = clipped_triangles(self._triangles, sheets.confined, view.area_clearances)
         vertices, corners, shapes = self._triangles
         faces = TriangleFaces(
             np.ascontiguousarray(vertices),

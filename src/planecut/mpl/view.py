@@ -21,6 +21,7 @@ from planecut.scene.camera import Camera
 _AXES_WIDTH = 1000
 # The picture reaches this far past what can be seen: a marker whose centre lies outside may still show.
 _MARGIN = 1.25
+_RIM = 0.01  # Of the axes' width: a pixel or more.
 _WIDEST_PICTURE = 100_000
 _NEAREST = 1e-3  # Of the distance to the box. Lines are cut off there, before the eye makes them infinite.
 _FARTHEST = 1e30  # In boxes. What lies beyond counts as missing, like infinity.
@@ -38,7 +39,7 @@ class View:
     """
 
     def __init__(self, axes: Any, overflowing: bool) -> None:
-        self.axes = axes
+        self.axes, self.overflowing = axes, overflowing
         self._low, high = internals.scaled_limits(axes).T
         self._span = high - self._low
         clip = np.column_stack([axes.M[:, :3] * self._span, axes.M @ [*self._low, 1]])
@@ -69,7 +70,7 @@ class View:
         else:
             self.camera = Camera(*pose, height=2 * half / focal, size=(2 * half, 2 * half))
             self.pixel = 1 / focal
-        self.key = (matrix.tobytes(), distance, focal, half)
+        self.key = (matrix.tobytes(), distance, focal, half, overflowing, axes.viewLim.bounds)
         self.to_projected = Affine2D().translate(-half, -half).scale(1 / zoom)
         self.transform = self.to_projected + axes.transData
         self.point = zoom * width / (axes.bbox.width or 1) * axes.figure.dpi / 72
@@ -104,6 +105,13 @@ class View:
             picture /= self.weights(world)[..., None]
         picture[..., :2] += self.camera.size[0] / 2
         return picture
+
+    def area_clearances(self, world: Floats) -> Floats:
+        """(n, 4): positive for points that show within the axes' area, or on a narrow rim around it."""
+        area = self.axes.viewLim.padded(_RIM * self.axes.viewLim.width)
+        low, high = self.to_projected.inverted().transform(area.get_points()) - self.camera.size[0] / 2
+        weights = self.weights(world)[:, None] * self.pixel
+        return np.hstack([world[:, :2] - low * weights, high * weights - world[:, :2]])
 
     def from_picture(self, picture: Floats) -> Floats:
         """(n, 3) points, back in the world."""
