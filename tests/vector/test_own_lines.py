@@ -135,6 +135,23 @@ def test_half_of_a_great_circle_shows_in_one_piece(count):
         assert 0.47 < share < 0.62
 
 
+def test_a_circle_along_the_horizon_leaves_no_scraps():
+    random = np.random.default_rng(1)
+    for tilt in np.linspace(6, 24, 10):
+        scene = [shapes.sphere(), pc.Lines([ring(1, 0, 37)]).rotated(tilt, (*random.normal(size=2), 0))]
+        lines = pc.edges(scene, pc.Camera((0, 0, 4), (0, 0, 0), fov=32)).select("line")
+        assert len(lines.visible) <= 1
+
+
+def test_beads_hide_their_string():
+    string = ring(1, 0, 25)
+    beads = [shapes.sphere(0.11).translated(middle) for middle in (string[1:] + string[:-1]) / 2]
+    scene = [*beads, pc.Lines([string])]
+    share, pieces = share_seen(scene, pc.Camera.fit(scene, "top", ortho=True))
+    assert pieces == 24
+    assert share == pytest.approx(1 - 0.22 / np.linalg.norm(string[1] - string[0]), abs=0.02)
+
+
 def test_a_helix_shows_inside_a_capped_tube():
     tube = shapes.cylinder(1, 2, segments=16)
     turns = np.linspace(0.5, np.pi - 0.5, 60)

@@ -22,6 +22,22 @@ _LONGEST_SCRAP = 0.08
 _MOST_SCRAPS = 4
 
 
+def peeping_corners(ends: Floats, follows: Bools, occluders: Occluders) -> Ints:
+    """The segments whose start just peeps out past an outline, between two chords that lie within it."""
+    camera, sight = occluders.camera, occluders.sight
+    middles = ends.mean(axis=1)
+    is_hidden = sight.layers_of(middles) == HIDDEN
+    found = np.flatnonzero(follows & is_hidden & np.roll(is_hidden, 1))
+    found = found[sight.layers_of(ends[found, 0]) != HIDDEN]
+    corners = ends[found, 0]
+    inward = normalized(normalized(middles[found] - corners) + normalized(middles[found - 1] - corners))
+    sizes = picture_lengths(camera, corners)
+    within = corners + inward * (_FRINGE * sizes)[:, None]
+    risen = nearer(camera, within, _FRINGE_DEPTH * sizes)
+    peeping: Ints = found[(sight.layers_of(within) == HIDDEN) & (sight.layers_of(risen) != HIDDEN)]
+    return peeping
+
+
 class _Stretches(NamedTuple):
     """Spans that follow one another in one layer. On a closed curve, the last goes on in the first."""
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from planecut.arrays import Bools, Floats, Indices, Ints, run_starts
 from planecut.scene.camera import Camera
 from planecut.vector.bulges import chord_sags
-from planecut.vector.fringes import Fringes
+from planecut.vector.fringes import Fringes, peeping_corners
 from planecut.vector.kernel import HIDDEN, Spans
 from planecut.vector.occluders import (
     Occluders,
@@ -115,6 +115,7 @@ def _lie_on_surfaces(ends: Floats, follows: Bools, lifts: Floats, occluders: Occ
     exact = sight.layers_of(points)
     in_gap = (_smooth_layers(points, exact, occluders) != exact).reshape(-1, 2).all(axis=1)
     is_lying[polylines[in_gap]] = True
+    is_lying[polylines[peeping_corners(ends, follows & (lifts > 0), occluders)]] = True
     lying: Bools = is_lying[polylines]
     return lying
 
