@@ -109,6 +109,13 @@ def test_a_batch_keeps_the_texture_of_another_model(duck, order):
         assert Path("box-view.png").read_bytes() == texture
 
 
+def test_a_batch_keeps_its_list(duck):
+    Path("models.txt").write_text("duck.obj\n")
+    Path("duck-view.svg").symlink_to("models.txt")
+    assert CliRunner().invoke(main, ["batch", "--list", "models.txt", "-o", "."]).exit_code == 1
+    assert Path("models.txt").read_text() == "duck.obj\n"
+
+
 def test_a_read_only_file_is_refused(tmp_path):
     (path := tmp_path / "kept.svg").write_text("kept")
     path.chmod(0o444)

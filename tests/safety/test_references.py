@@ -1,6 +1,7 @@
 """A model reads only within its folder, and a scene file only what it names."""
 
 import json
+import shlex
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from click.testing import CliRunner
 
 import planecut as pc
 from planecut.cli import main
+from planecut.viewer.window import controls_for
 
 TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl m\nf 1/1 2/1 3/1\n"
 
@@ -75,6 +77,11 @@ def test_commands_take_a_root(reaching_out, command):
     words = [*command.split(), reaching_out]
     assert "--root" in CliRunner().invoke(main, words).output
     assert CliRunner().invoke(main, [*words, "--root", "."]).exit_code == 0
+
+
+def test_the_viewer_takes_a_root_and_repeats_it(reaching_out):
+    command = controls_for(reaching_out, root=".").save().command
+    assert CliRunner().invoke(main, shlex.split(command)[1:]).exit_code == 0
 
 
 def test_a_batch_takes_a_root(reaching_out):

@@ -11,6 +11,7 @@ from planecut.cli.options import lens_options, root_option, threads_option, turn
 from planecut.cli.render import picture_options
 from planecut.errors import InputError, ReadError
 from planecut.scene.camera import VIEWS
+from planecut.writers.atomic import protecting
 
 
 @click.command("batch")
@@ -57,7 +58,10 @@ def command(
     if not models and not listed:
         raise InputError("name the models, or a file that lists them with --list")
     given = {name: value for name, value in options.items() if value is not None}
-    with cluster(scheduler) if scheduler else nullcontext() as executor:
+    with (
+        protecting([listing.name] if listing else []),
+        cluster(scheduler) if scheduler else nullcontext() as executor,
+    ):
         report = batch([*models, *listed], output, _split(views), _split(formats), executor=executor, **given)
     click.echo(
         f"{report.drawn:,} pictures drawn, {report.skipped:,} already there,"
