@@ -3,16 +3,25 @@
 
 namespace planecut::tolerance {
 
-// Faces count as coplanar when they are closer than the sum of their slacks and the smaller of their floors.
+// How far rounding may have moved a face. base/precision.hpp tells which of these a face has suffered.
 
-// Slack, per unit of a face's coordinates along its normal: eight roundings to float32.
-constexpr double kSlack = 0x1p-21;
-// Coordinates count up to this many scene sizes. A model farther out than that cannot have been float32.
-constexpr double kFarthestFloat32 = 8;
-// Floor, per unit of scene size: covers six printed decimals, and rounding from before the model was moved.
-constexpr double kFloor = 0x1p-20;
-// Neither exceeds this part of the face's own size, so that fine detail in a vast scene keeps its depth.
-constexpr double kSlackOfFace = 0x1p-8, kFloorOfFace = 0x1p-12;
+// Per unit of a coordinate: eight roundings to float64, or to float32.
+constexpr double kDoubleError = 0x1p-50, kSingleError = 0x1p-21;
+// Larger numbers are map coordinates, which nobody keeps in float32 unless their own digits show it.
+constexpr double kLargestSingle = 0x1p15;
+// Turning a face in float32 brings one axis the error of another, for a radius of up to this many face sizes.
+constexpr double kTurningRadius = 16;
+// Six printed decimals. In a model too small for them, no more than a part of its coordinates.
+constexpr double kDecimalError = 7e-7, kDecimalOfReach = 0x1p-11;
+// Per unit of a face's size: what a long calculation in float64 leaves, with room for thin faces.
+constexpr double kArithmeticError = 0x1p-31;
+// Per unit of a face's size: rounding that a move has hidden, before planecut saw the numbers.
+constexpr double kUnknownError = 0x1p-18;
+// No error counts for more than this part of the face's size, so that fine detail keeps its depth.
+constexpr double kSlackOfFace = 0x1p-8;
+// A line of no face may have been rounded without trace. It lies on a face that it misses by this part of the
+// picture, or of this many widths of the face.
+constexpr double kLineOfPicture = 0x1p-19, kLineOfFace = 8;
 // Faces at a larger angle (its sine) cross, however small they are.
 constexpr double kLargestTilt = 0.25;
 

@@ -13,9 +13,15 @@ using bsp::Tree;
 using Points = Array<double, -1, 3>;
 using Numbers = Array<int32_t, -1>;
 
+struct ThickPlane {
+    bsp::Plane plane;
+    double thickness;
+};
+
 void replace(Tree& tree, int32_t begin, int32_t end, const Array<double, -1, 3, 3>& triangles,
-             const Numbers& faces, int32_t face_shift) {
-    bsp::replace(tree, begin, end, items_of<bsp::Triangle>(triangles), items_of<int32_t>(faces), face_shift);
+             const Points& precision, const Numbers& faces, int32_t face_shift) {
+    bsp::replace(tree, begin, end, items_of<bsp::Triangle>(triangles), items_of<Precision>(precision),
+                 items_of<int32_t>(faces), face_shift);
 }
 
 // The inverse of `nodes` and `fragments`. The caller has checked the arrays.
@@ -28,9 +34,9 @@ void set_nodes(Tree& tree, const Array<double, -1, 5>& planes, const Array<int32
     tree.nodes.clear();
     first = 0;
     for (const auto [front, back, count] : items_of<std::array<int32_t, 3>>(links)) {
-        const bsp::Knife knife = items_of<bsp::Knife>(planes)[tree.nodes.size()];
+        const ThickPlane row = items_of<ThickPlane>(planes)[tree.nodes.size()];
         tree.nodes.push_back(
-            {knife.plane, knife.thickness, front, back, std::exchange(first, first + count), count});
+            {row.plane, row.thickness, front, back, std::exchange(first, first + count), count});
     }
     tree.bounds.resize(tree.nodes.size());
     for (auto number = static_cast<int32_t>(tree.nodes.size()); number-- > 0;) {
@@ -40,7 +46,7 @@ void set_nodes(Tree& tree, const Array<double, -1, 5>& planes, const Array<int32
 }
 
 nb::tuple nodes(const Tree& tree) {
-    std::vector<bsp::Knife> planes;
+    std::vector<ThickPlane> planes;
     std::vector<std::array<int32_t, 3>> links;
     planes.reserve(tree.nodes.size());
     for (const bsp::Node& node : tree.nodes) {
@@ -77,13 +83,12 @@ nb::object subtree_sums(const Tree& tree, const Array<int64_t, -1>& values) {
 }
 
 int32_t insert(Tree& tree, const Numbers& triangles, int splitter, int32_t candidates, double balance,
-               int32_t leaf_size, int32_t max_depth, uint64_t seed, double tolerance, double scene_size,
-               int64_t most_cuts, int threads) {
+               int32_t leaf_size, int32_t max_depth, uint64_t seed, double tolerance, int64_t most_cuts,
+               int threads) {
     const bsp::Strategy strategy{static_cast<bsp::Splitter>(splitter), candidates, balance, leaf_size,
                                  max_depth};
     return run_job(threads, [&](Job& job) {
-        return bsp::insert(job, tree, items_of<int32_t>(triangles),
-                           {strategy, seed, tolerance, scene_size, most_cuts});
+        return bsp::insert(job, tree, items_of<int32_t>(triangles), {strategy, seed, tolerance, most_cuts});
     });
 }
 

@@ -8,23 +8,26 @@ using Points = Array<double, -1, 3>;
 using Triangles = Array<int32_t, -1, 3>;
 using Held = nb::ndarray<nb::ro>;
 
-Soup soup_of(const Points& vertices, const Triangles& triangles) {
-    return {items_of<Vec3>(vertices), items_of<std::array<int32_t, 3>>(triangles)};
+Soup soup_of(const Points& vertices, const Triangles& triangles, const Points& precision) {
+    return {items_of<Vec3>(vertices), items_of<std::array<int32_t, 3>>(triangles),
+            items_of<Precision>(precision)};
 }
 
-TriangleTree bvh(const Points& vertices, const Triangles& triangles, const TriangleTree* shape, int threads) {
+TriangleTree bvh(const Points& vertices, const Triangles& triangles, const Points& precision,
+                 const TriangleTree* shape, int threads) {
     auto [soup, tree] = run_job(threads, [&](Job& job) {
-        const Soup own = soup_of(vertices, triangles);
+        const Soup own = soup_of(vertices, triangles, precision);
         return std::pair(own, shape != nullptr ? Bvh(job, own, std::get<Bvh>(shape->tree)) : Bvh(job, own));
     });
-    return {{Held(vertices), Held(triangles)}, soup, std::move(tree)};
+    return {{Held(vertices), Held(triangles), Held(precision)}, soup, std::move(tree)};
 }
 
-TriangleTree partition(const Points& vertices, const Triangles& triangles, const Array<double, -1, 5>& cuts,
-                       const Array<int32_t, -1, 4>& links, const Array<double, -1, 7>& volumes,
-                       const Array<int32_t, -1>& members, bool spheres) {
-    return {{Held(vertices), Held(triangles), Held(cuts), Held(links), Held(volumes), Held(members)},
-            soup_of(vertices, triangles),
+TriangleTree partition(const Points& vertices, const Triangles& triangles, const Points& precision,
+                       const Array<double, -1, 5>& cuts, const Array<int32_t, -1, 4>& links,
+                       const Array<double, -1, 7>& volumes, const Array<int32_t, -1>& members, bool spheres) {
+    return {{Held(vertices), Held(triangles), Held(precision), Held(cuts), Held(links), Held(volumes),
+             Held(members)},
+            soup_of(vertices, triangles, precision),
             Partition{items_of<Partition::Cut>(cuts), items_of<Partition::Links>(links),
                       items_of<Volume>(volumes), items_of<int32_t>(members), spheres}};
 }
@@ -109,7 +112,7 @@ NB_MODULE(index, module) {
         .def("closest", closest)
         .def("inside", inside)
         .def("size", size);
-    module.def("bvh", bvh, nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
+    module.def("bvh", bvh, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
     module.def("partition", partition);
 }
 

@@ -47,10 +47,10 @@ nb::object visits(const Nodes& points, const Array<int64_t, -1>& offsets, double
 }
 
 nb::tuple crossings(const Array<double, -1, 3>& vertices, const Array<int32_t, -1, 3>& triangles,
-                    double contact, int64_t most, int threads) {
+                    const Array<double, -1, 3>& precision, int64_t most, int threads) {
     Crossings found = run_job(threads, [&](Job& job) {
         return find_crossings(job, items_of<Vec3>(vertices), items_of<std::array<int32_t, 3>>(triangles),
-                              contact, most);
+                              items_of<Precision>(precision), most);
     });
     return nb::make_tuple(to_numpy<double>(std::move(found.ends)),
                           to_numpy<int32_t>(std::move(found.triangles)));

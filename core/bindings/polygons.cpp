@@ -1,4 +1,10 @@
-#include "base/buffer.hpp"
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/optional.h>
+
+#include <bit>
+
+#include "base/precision.hpp"
+#include "base/tolerances.hpp"
 #include "base/vec.hpp"
 #include "common.hpp"
 
@@ -28,8 +34,22 @@ nb::tuple frames(const Array<double, -1, 3>& positions, const Array<int32_t, -1>
     return nb::make_tuple(to_numpy<double>(std::move(centres)), to_numpy<double>(std::move(normals)));
 }
 
+nb::object precision(const Array<double, -1, 3>& vertices, const Array<int32_t, -1>& corners,
+                     const Array<int64_t, -1>& offsets, std::optional<std::array<double, 3>> shift) {
+    return to_numpy<double>(run_job(1, [&](Job& job) {
+        return measure_precision(job, items_of<Vec3>(vertices), items_of<int32_t>(corners),
+                                 items_of<int64_t>(offsets),
+                                 shift ? std::optional(std::bit_cast<Vec3>(*shift)) : std::nullopt);
+    }));
+}
+
 }  // namespace
 
-NB_MODULE(polygons, module) { module.def("frames", &frames); }
+NB_MODULE(polygons, module) {
+    module.def("frames", &frames);
+    module.def("precision", &precision, nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
+    module.attr("DOUBLE_ERROR") = tolerance::kDoubleError;
+    module.attr("ROUNDING") = tolerance::kRounding;
+}
 
 }  // namespace planecut::bindings

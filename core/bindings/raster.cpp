@@ -19,7 +19,10 @@ std::span<const Item> field(nb::handle owner, const char* name) {
 Surfaces surfaces_of(nb::handle pieces, nb::handle looks, bool cull) {
     return {field<Vec3, double>(pieces, "vertices"),
             field<std::array<int32_t, 3>, int32_t>(pieces, "triangles"),
-            field<int32_t, int32_t>(pieces, "sources"), field<double, double>(looks, "opacities"), cull};
+            field<Precision, double>(pieces, "precision"),
+            field<int32_t, int32_t>(pieces, "sources"),
+            field<double, double>(looks, "opacities"),
+            cull};
 }
 
 Looks looks_of(nb::handle looks) {
@@ -77,7 +80,7 @@ class BoundFrame {
         });
     }
 
-    [[nodiscard]] nb::object probe(const Array<double, -1, 5>& probes, const Array<int64_t, -1>& rows,
+    [[nodiscard]] nb::object probe(const Array<double, -1, 8>& probes, const Array<int64_t, -1>& rows,
                                    const Output<uint8_t, -1>& hidden) const {
         return to_numpy<double>(run_job(threads_, [&](Job& job) {
             return test_probes(job, *frame_, shader(), items_of<Probe>(probes), items_of<int64_t>(rows),

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <ranges>
 
-#include "base/tolerances.hpp"
-
 namespace planecut::bsp {
 namespace {
 
@@ -20,15 +18,17 @@ Plane plane_of(const Triangle& triangle, int dimensions) {
     return Plane::through(a, unit_cross(b - a, dimensions == 2 ? Vec3{0, 0, 1} : c - a));
 }
 
-double slack_of(const Triangle& triangle, const Plane& plane, const Insertion& insertion) {
-    using namespace tolerance;
-    const auto [a, b, c] = triangle;
-    const double rounding = rounding_of(triangle);
-    if (insertion.tolerance >= 0) return insertion.tolerance + rounding;
-    const double size = largest(max(max(a, b), c) - min(min(a, b), c)), scene = insertion.scene_size;
-    const double along = dot(abs(plane.normal), max(max(abs(a), abs(b)), abs(c)));
-    return rounding + std::min(kSlack * std::min(along, kFarthestFloat32 * scene), kSlackOfFace * size) +
-           std::min(kFloor * scene, kFloorOfFace * size);
+// A rough face may be this much of a sure one's size away from it, and no more: planes reach far beyond
+// faces.
+constexpr double kMostOfFace = 0x1p-16;
+
+Allowance allowance_of(const Tree& tree, int32_t triangle, double tolerance) {
+    const auto [a, b, c] = tree.triangles[triangle];
+    const double rounding = rounding_of(tree.triangles[triangle]);
+    if (tolerance >= 0) return Allowance::fixed(tolerance + rounding);
+    const double size = largest(max(max(a, b), c) - min(min(a, b), c));
+    const double slack = tree.precision[triangle].slack + rounding, floor = tree.precision[triangle].floor;
+    return {slack, floor, 2 * slack + floor + kMostOfFace * size};
 }
 
 struct Cell {
@@ -50,6 +50,7 @@ struct Work {
     std::span<const Triangle> triangles;
     std::vector<Plane> planes;
     int32_t first;
+    double tolerance;
     std::atomic<int64_t> spare_cuts;
 };
 
@@ -107,7 +108,10 @@ class Builder {
     std::optional<Knife> knife_for(Tree& tree, const Cell& cell) {
         Node& node = tree.nodes[cell.node];
         if (!node.is_leaf()) {
-            const Knife knife{node.plane, node.thickness / 2};
+            const Knife knife{node.plane,
+                              node.count > 0
+                                  ? allowance_of(tree, tree.fragments[node.first].triangle, work_.tolerance)
+                                  : Allowance::fixed(node.thickness / 2)};
             deepest_ = std::max(deepest_, cell.depth);
             sides_.clear();
             for (const Piece& piece : pieces_) sides_.push_back(bench_.reach(piece, knife));
@@ -121,7 +125,6 @@ class Builder {
         const auto knife = chooser_.choose(pieces_, cell.depth, cell.seed, sides_);
         if (!knife) return knife;
         node.plane = knife->plane;
-        node.thickness = 2 * knife->thickness;  // The second half covers rounding.
         node.front = static_cast<int32_t>(tree.nodes.size());
         node.back = node.front + 1;
         tree.nodes.resize(tree.nodes.size() + 2);
@@ -131,10 +134,12 @@ class Builder {
     void divide(Tree& tree, const Cell& cell, const Knife& knife) {
         const size_t start = stack_.size();
         int64_t cuts = 0;
+        double thickness = 0;
         front_.clear();
         own_.clear();
         for (size_t place = 0; place < pieces_.size(); ++place) {
             const Piece& piece = pieces_[place];
+            thickness = std::fmax(thickness, thickness_for(piece, knife));
             if (sides_[place] != kBoth) {
                 (sides_[place] == kNeither    ? own_
                  : sides_[place] == kPositive ? front_
@@ -149,7 +154,8 @@ class Builder {
         }
         if (cuts > 0 && work_.spare_cuts.fetch_sub(cuts) < cuts) throw LimitExceeded("cuts");
         keep(tree, cell.node, own_);
-        const Node& node = tree.nodes[cell.node];
+        Node& node = tree.nodes[cell.node];
+        node.thickness = std::max(node.thickness, 2 * thickness);  // The second half covers rounding.
         if (stack_.size() > start)
             cells_.push_back({node.back, cell.depth + 1, hash_pair(cell.seed, 1), start});
         if (front_.empty()) return;
@@ -248,8 +254,8 @@ void refresh(Tree& tree, std::span<const int32_t> visited, int32_t first_new) {
 int32_t insert(Job& job, Tree& tree, std::span<const int32_t> triangles, const Insertion& insertion) {
     if (triangles.empty()) return 0;
     const auto [first, last] = std::ranges::minmax(triangles);
-    Work work{&job,  insertion.strategy, tree.triangles, std::vector<Plane>(last - first + 1),
-              first, insertion.most_cuts};
+    Work work{&job,  insertion.strategy,  tree.triangles,     std::vector<Plane>(last - first + 1),
+              first, insertion.tolerance, insertion.most_cuts};
     Builder builder(work);
     builder.bench().reserve(6 * triangles.size());
     std::vector<Piece> pieces;
@@ -258,8 +264,8 @@ int32_t insert(Job& job, Tree& tree, std::span<const int32_t> triangles, const I
         const Plane plane = work.planes[triangle - first] =
             plane_of(tree.triangles[triangle], tree.dimensions);
         if (plane.normal == Vec3{}) continue;
-        const double slack = slack_of(tree.triangles[triangle], plane, insertion);
-        pieces.push_back(builder.bench().add_whole(triangle, tree.dimensions, slack));
+        pieces.push_back(builder.bench().add_whole(triangle, tree.dimensions,
+                                                   allowance_of(tree, triangle, insertion.tolerance)));
     }
     const auto first_new = static_cast<int32_t>(tree.nodes.size());
     try {

@@ -9,9 +9,7 @@ namespace planecut::bsp {
 struct Insertion {
     Strategy strategy;
     uint64_t seed;
-    double
-        tolerance;  // Within which faces are coplanar. If negative, the visibility kernel's rule applies...
-    double scene_size;  // ...for a scene of this size.
+    double tolerance;  // Within which faces are coplanar. If negative, their own precision decides.
     int64_t most_cuts;
 };
 

@@ -46,7 +46,7 @@ Knife Chooser::along_edge(const Piece& piece, double thickness) const {
     const std::array edges{b - a, c - b, a - c};
     const int longest = longest_axis({length(edges[0]), length(edges[1]), length(edges[2])});
     const Vec3 normal = unit_cross(piece.count == 2 ? Vec3{0, 0, 1} : edges[longest], plane_of(piece).normal);
-    return {Plane::through(bench_.triangle_of(piece)[longest], normal), thickness};
+    return {Plane::through(bench_.triangle_of(piece)[longest], normal), Allowance::fixed(thickness)};
 }
 
 // The mean plane of the pieces that lie in the knife, which leaves as much volume in front as behind. There
@@ -55,8 +55,7 @@ std::optional<Knife> Chooser::refitted(const Knife& knife, std::span<const Piece
     const auto is_noisy = [&](const Piece& piece) {
         const auto [low, high] = bench_.heights(piece, knife.plane);
         const double distance = std::max(-low, high);
-        return distance <= std::min(knife.thickness, piece.slack) &&
-               distance > rounding_of(bench_.triangle_of(piece));
+        return distance <= thickness_for(piece, knife) && distance > rounding_of(bench_.triangle_of(piece));
     };
     const auto noisy = std::ranges::find_if(pieces, is_noisy);
     if (noisy == pieces.end()) return std::nullopt;
@@ -81,13 +80,13 @@ std::optional<Knife> Chooser::refitted(const Knife& knife, std::span<const Piece
     if (!(total > std::numeric_limits<double>::min())) return std::nullopt;
     normal = normal * (1 / total);
     return Knife{Plane::through(origin + moment * (1 / total), normal * (1 / length(normal))),
-                 knife.thickness};
+                 knife.allowance};
 }
 
 // A small face's plane is uncertain away from the face, so the knife is fitted to all that is coplanar with
 // it.
 Knife Chooser::fitted(const Piece& piece, std::span<const Piece> pieces) const {
-    Knife knife{plane_of(piece), piece.slack};
+    Knife knife{plane_of(piece), piece.allowance};
     const auto area_of = [&](const Piece& one) { return largest(abs(twice_area(bench_.corners_of(one)))); };
     const Piece* widest = &piece;
     bool alone = true;
@@ -96,10 +95,10 @@ Knife Chooser::fitted(const Piece& piece, std::span<const Piece> pieces) const {
         const double cosine = dot(plane.normal, plane_of(piece).normal);
         if (std::abs(cosine) < kParallel || other.triangle == piece.triangle) continue;
         alone = false;
-        if (bench_.reach(piece, {plane, other.slack}) != kNeither || area_of(other) <= area_of(*widest))
+        if (bench_.reach(piece, {plane, other.allowance}) != kNeither || area_of(other) <= area_of(*widest))
             continue;
         widest = &other;
-        knife.plane = cosine < 0 ? -plane : plane;
+        knife = {cosine < 0 ? -plane : plane, other.allowance};
     }
     if (alone) return knife;
     const auto members = [&](const Knife& tried) {
@@ -146,7 +145,7 @@ void Chooser::bid_on_axes(std::span<const Piece> sample, double share, double th
         const auto middle =
             values_.begin() + static_cast<ptrdiff_t>(share * static_cast<double>(values_.size()));
         std::ranges::nth_element(values_, middle);
-        bid({{unit_along(axis), -*middle}, thickness}, sample, most_on_a_side, best);
+        bid({{unit_along(axis), -*middle}, Allowance::fixed(thickness)}, sample, most_on_a_side, best);
     }
 }
 
@@ -157,7 +156,9 @@ std::optional<Knife> Chooser::halving(std::span<const Piece> pieces) {
     sample_.clear();
     for (size_t start = 0; start + stride <= pieces.size(); start += stride)
         sample_.push_back(pieces[start + random_below(stride)]);
-    const double thickness = std::ranges::min(pieces, {}, &Piece::slack).slack;
+    double thickness = kInfinity;
+    for (const Piece& piece : pieces)
+        thickness = std::fmin(thickness, piece.allowance.slack + piece.allowance.floor);
     const auto most = static_cast<size_t>(kLargestShare * static_cast<double>(sample_.size()));
     const auto any = [&]() -> const Piece& { return sample_[random_below(sample_.size())]; };
 
@@ -175,8 +176,8 @@ std::optional<Knife> Chooser::halving(std::span<const Piece> pieces) {
              ++tried) {
             const Piece& piece = any();
             const bool near_enough = flat || pieces.size() <= kNearPieces;
-            if (bid(near_enough ? Knife{plane_of(piece), piece.slack} : fitted(piece, sample_), sample_, most,
-                    best))
+            if (bid(near_enough ? Knife{plane_of(piece), piece.allowance} : fitted(piece, sample_), sample_,
+                    most, best))
                 face = piece;
         }
         for (int tried = 0; tried < 4 && cuts_many(4); ++tried)
@@ -193,7 +194,7 @@ size_t Chooser::cheapest(std::span<const Piece> pieces) {
     Bid best;
     for (size_t tried = 0; tried < tries; ++tried) {
         const size_t place = (start + tried * count / tries) % count;
-        if (bid({plane_of(pieces[place]), pieces[place].slack}, pieces, count, best)) winner = place;
+        if (bid({plane_of(pieces[place]), pieces[place].allowance}, pieces, count, best)) winner = place;
     }
     return winner;
 }

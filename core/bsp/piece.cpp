@@ -96,10 +96,10 @@ Piece Bench::add(Piece piece, std::span<const Corner> corners) {
     return piece;
 }
 
-Piece Bench::add_whole(int32_t triangle, int corners, double slack) {
+Piece Bench::add_whole(int32_t triangle, int corners, const Allowance& allowance) {
     const auto [a, b, c] = triangles_[triangle];
     const std::array<Corner, 3> whole{{{a, {0, 0, 1}}, {b, {1, 0, 0}}, {c, {0, 1, 0}}}};
-    return add({triangle, 0, 0, slack}, std::span(whole).first(corners));
+    return add({triangle, 0, 0, allowance}, std::span(whole).first(corners));
 }
 
 Piece Bench::add_copy(const Bench& other, Piece piece) { return add(piece, other.corners_of(piece)); }
@@ -107,7 +107,7 @@ Piece Bench::add_copy(const Bench& other, Piece piece) { return add(piece, other
 std::pair<Piece, Piece> Bench::cut(const Piece& piece, const Knife& knife) {
     if (piece.count == 2) return cut_segment(piece, knife);
     const Triangle& triangle = triangle_of(piece);
-    const double thickness = std::min(knife.thickness, piece.slack), sure = thickness + rounding_of(triangle);
+    const double thickness = thickness_for(piece, knife), sure = thickness + rounding_of(triangle);
     const auto settled = [&](Vec3 vertex) {
         const double height = knife.plane.height(vertex);
         return std::abs(height) > thickness ? height : 0;

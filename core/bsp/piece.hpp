@@ -35,9 +35,16 @@ Vec3 unit_cross(Vec3 a, Vec3 b);
 // The exact sign of the determinant with these rows.
 int determinant_sign(Vec3 a, Vec3 b, Vec3 c);
 
+// A knife and a piece are coplanar within the gap of base/precision.hpp, but no more than either allows.
+struct Allowance {
+    double slack, floor, most;
+
+    static Allowance fixed(double distance) { return {distance, 0, distance}; }
+};
+
 struct Knife {
     Plane plane;
-    double thickness;
+    Allowance allowance;
 };
 
 struct Corner {
@@ -47,8 +54,14 @@ struct Corner {
 
 struct Piece {
     int32_t triangle, first, count;
-    double slack;  // The most that this piece lets a knife's thickness be.
+    Allowance allowance;
 };
+
+// How thick the knife is to this piece.
+inline double thickness_for(const Piece& piece, const Knife& knife) {
+    return std::fmin(coplanar_gap(piece.allowance, knife.allowance),
+                     std::fmin(piece.allowance.most, knife.allowance.most));
+}
 
 struct Heights {
     double low = kInfinity, high = -kInfinity;
@@ -59,7 +72,7 @@ class Bench {
   public:
     explicit Bench(std::span<const Triangle> triangles) : triangles_(triangles) {}
 
-    Piece add_whole(int32_t triangle, int corners, double slack);
+    Piece add_whole(int32_t triangle, int corners, const Allowance& allowance);
     Piece add_copy(const Bench& other, Piece piece);
     void reserve(size_t corners) { corners_.reserve(corners); }
     void clear() { corners_.clear(); }
@@ -82,7 +95,7 @@ class Bench {
     // The sides that the piece reaches by more than the knife's thickness.
     [[nodiscard]] Reach reach(const Piece& piece, const Knife& knife) const {
         const auto [low, high] = heights(piece, knife.plane);
-        const double thickness = std::fmin(knife.thickness, piece.slack);
+        const double thickness = thickness_for(piece, knife);
         return static_cast<Reach>((high > thickness ? kPositive : kNeither) |
                                   (low < -thickness ? kNegative : kNeither));
     }

@@ -29,7 +29,13 @@ std::optional<spatial::Hit> meet_segment(const spatial::Ray& ray, const Triangle
 std::optional<spatial::Hit> meet(const Tree& tree, const spatial::Ray& ray, int32_t triangle) {
     const Triangle& corners = tree.triangles[triangle];
     return tree.dimensions == 2 ? meet_segment(ray, corners)
-                                : spatial::Soup(corners, kOneTriangle).intersect(ray, 0);
+                                : spatial::Soup(corners, kOneTriangle, {}).intersect(ray, 0);
+}
+
+// The triangle, or one that stands on the segment.
+Triangle upright(const Tree& tree, int32_t triangle) {
+    const auto [a, b, c] = tree.triangles[triangle];
+    return {a, b, tree.dimensions == 2 ? b + Vec3{0, 0, length(b - a)} : c};
 }
 
 // By the height over the face, since rounding moves a closest point far along a sliver.
@@ -182,19 +188,31 @@ Hits cast(Job& job, const Tree& tree, std::span<const Vec3> origins, std::span<c
     Hits hits{std::vector(origins.size(), kInfinity), std::vector(origins.size(), kNone)};
     job.run("casting", origins.size(), kGrain, [&](const Job::Chunk& chunk) {
         RayWalk walk(tree);
+        std::vector<std::pair<spatial::Struck, int32_t>> met;  // Each with its face.
         for (size_t ray = chunk.begin; ray < chunk.end; ++ray) {
             if (directions[ray] == Vec3{}) continue;
             spatial::Ray line(origins[ray], directions[ray], start, end);
+            met.clear();
             walk.run(line.origin, line.direction, line.far, [&](int32_t triangle) {
                 const auto hit = meet(tree, line, triangle);
                 if (!hit) return;
-                // Hits this close together are one place, where the later face wins.
-                const double reach = hit->t * (1 + tolerance::kRounding);
-                if (reach >= hits.t[ray] && tree.faces[triangle] < hits.faces[ray]) return;
-                hits.t[ray] = hit->t;
-                hits.faces[ray] = tree.faces[triangle];
-                line.far = std::min(line.far, reach);
+                const spatial::Struck struck{hit->t, upright(tree, triangle), tree.precision[triangle]};
+                met.emplace_back(struck, tree.faces[triangle]);
+                const auto [a, b, c] = struck.corners;
+                const Vec3 normal = cross(b - a, c - a);
+                const double slant = length(normal) / std::abs(dot(normal, line.direction));
+                line.far = std::fmin(line.far, hit->t * (1 + tolerance::kRounding) + tree.widest_gap * slant);
             });
+            if (met.empty()) continue;
+            // Of the faces that are coplanar with the nearest, or meet it at the hit, the last wins.
+            const spatial::Struck nearest =
+                std::ranges::min(met, {}, [](const auto& one) { return one.first.t; }).first;
+            hits.t[ray] = nearest.t;
+            for (const auto& [struck, face] : met) {
+                if (face > hits.faces[ray] && (struck.t <= nearest.t * (1 + tolerance::kRounding) ||
+                                               spatial::are_flush(line, nearest, struck)))
+                    hits.faces[ray] = face;
+            }
         }
     });
     return hits;

@@ -81,8 +81,8 @@ void ShadowVolume::balance(const Tree& tree) {
                                   return plane.height(one.point) > 0;
                               }).size();
         if (std::min(behind, group.size() - behind) * 16 < group.size()) continue;
-        const int32_t front =
-            divide(wedge, {plane, std::ranges::min(group, {}, &Sighting::thickness).thickness});
+        const int32_t front = divide(
+            wedge, {plane, Allowance::fixed(std::ranges::min(group, {}, &Sighting::thickness).thickness)});
         pending.emplace_back(front, group.first(group.size() - behind));
         pending.emplace_back(front + 1, group.last(behind));
     }
@@ -101,7 +101,7 @@ void ShadowVolume::send(Bench& bench, const Piece& piece, const Arrive& arrive) 
         }
         const auto is_on = [&](int vertex) {
             const double height = wedge.knife.plane.height(bench.triangle_of(piece)[vertex % 3]);
-            return std::abs(height) <= std::min(wedge.knife.thickness, piece.slack);
+            return std::abs(height) <= thickness_for(piece, wedge.knife);
         };
         for (int side = 0; side < 3; ++side)
             if (is_on(side) && is_on(side + 1)) here.fenced |= 1U << static_cast<unsigned>(side);
@@ -127,7 +127,7 @@ void ShadowVolume::close(const Bench& bench, const Visitor& visitor, const Knife
         const Vec3 start = triangle[side];
         const Plane fence =
             Plane::through(start, unit_cross(triangle[(side + 1) % 3] - start, toward_light(start)));
-        wedge = divide(wedge, {fence.height(triangle[opposite]) > 0 ? -fence : fence, face.thickness}) + 1;
+        wedge = divide(wedge, {fence.height(triangle[opposite]) > 0 ? -fence : fence, face.allowance}) + 1;
     }
     wedges_[wedge].knife = face;
     do {
@@ -140,7 +140,7 @@ void ShadowVolume::close(const Bench& bench, const Visitor& visitor, const Knife
 void ShadowVolume::take_node(Job& job, const Tree& tree, const Node& node, std::span<const uint8_t> casts) {
     const double height = light_.height_over(node.plane);
     const bool edge_on = std::abs(height) <= (light_.weight == 0 ? kHeightRounding : node.thickness);
-    const Knife face{height > 0 ? node.plane : -node.plane, thickness_of(tree, node)};
+    const Knife face{height > 0 ? node.plane : -node.plane, Allowance::fixed(thickness_of(tree, node))};
     std::vector<Triangle> fans;
     std::vector<int32_t> sources;
     for (const Fragment& fragment : tree.fragments_of(node)) {
@@ -153,7 +153,7 @@ void ShadowVolume::take_node(Job& job, const Tree& tree, const Node& node, std::
     std::vector<Piece> casters;
     for (int32_t fan = 0; std::cmp_less(fan, fans.size()); ++fan) {
         if (fan % 256 == 255) job.poll();
-        const Piece whole = bench.add_whole(fan, 3, face.thickness);
+        const Piece whole = bench.add_whole(fan, 3, face.allowance);
         bool shone_on = false;
         const auto record = [&](const Visitor& visitor, bool lit) {
             for (const Corner& corner : bench.corners_of(visitor.piece))
@@ -189,11 +189,11 @@ std::vector<uint8_t> ShadowVolume::reaches(Job& job, std::span<const Vec3> point
                 stack.pop_back();
                 const double height = wedge.knife.plane.height(points[point]);
                 if (wedge.front == kNone) {
-                    if (wedge.closed && height < -2 * wedge.knife.thickness - tolerance) lit[point] = 0;
+                    if (wedge.closed && height < -2 * wedge.knife.allowance.most - tolerance) lit[point] = 0;
                     continue;
                 }
-                if (height >= -wedge.knife.thickness) stack.push_back(wedge.front);
-                if (height <= wedge.knife.thickness) stack.push_back(wedge.back);
+                if (height >= -wedge.knife.allowance.most) stack.push_back(wedge.front);
+                if (height <= wedge.knife.allowance.most) stack.push_back(wedge.back);
             }
         }
     });

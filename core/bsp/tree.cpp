@@ -125,7 +125,7 @@ void refit(Tree& tree, int32_t number) {
 }
 
 void replace(Tree& tree, int32_t begin, int32_t end, std::span<const Triangle> triangles,
-             std::span<const int32_t> faces, int32_t face_shift) {
+             std::span<const Precision> precision, std::span<const int32_t> faces, int32_t face_shift) {
     if (begin < end) remove(tree, begin, end);
     if (face_shift != 0)
         for (int32_t& face : std::span(tree.faces).subspan(end)) face += face_shift;
@@ -137,10 +137,22 @@ void replace(Tree& tree, int32_t begin, int32_t end, std::span<const Triangle> t
     }
     splice(tree.triangles, begin, end, triangles);
     splice(tree.faces, begin, end, faces);
+    splice(tree.precision, begin, end, precision);
+    tree.widest_gap = std::max(tree.widest_gap, widest_gap_among(precision));
 }
 
 Tree compacted(const Tree& tree) {
-    Tree copy{tree.dimensions, tree.reserved, tree.triangles, tree.faces, {}, {}, {}, {}, {}};
+    Tree copy{tree.dimensions,
+              tree.reserved,
+              tree.triangles,
+              tree.faces,
+              tree.precision,
+              tree.widest_gap,
+              {},
+              {},
+              {},
+              {},
+              {}};
     // The room to spare costs nothing until an edit uses it.
     copy.nodes.reserve(2 * tree.nodes.size());
     copy.bounds.reserve(2 * tree.nodes.size());

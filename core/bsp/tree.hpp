@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/index_table.hpp"
+#include "base/precision.hpp"
 #include "base/vec.hpp"
 
 namespace planecut::bsp {
@@ -70,7 +71,9 @@ struct Tree {
     int dimensions = 3;
     int32_t reserved = 0;  // Nodes below this number stay, however empty.
     std::vector<Triangle> triangles;
-    std::vector<int32_t> faces;  // Of each triangle.
+    std::vector<int32_t> faces;        // Of each triangle.
+    std::vector<Precision> precision;  // Likewise.
+    double widest_gap = 0;             // No two coplanar triangles are farther apart.
     std::vector<Node> nodes{Node{}};
     std::vector<Box> bounds{Box{}};  // Of the fragments in each node's subtree.
     std::vector<Fragment> fragments;
@@ -134,7 +137,7 @@ void refit(Tree& tree, int32_t number);
 // Puts other triangles, as yet without fragments, in place of [begin, end). The old ones' fragments go, and
 // so do the nodes that then divide nothing. Later triangles' faces move by `face_shift`.
 void replace(Tree& tree, int32_t begin, int32_t end, std::span<const Triangle> triangles,
-             std::span<const int32_t> faces, int32_t face_shift);
+             std::span<const Precision> precision, std::span<const int32_t> faces, int32_t face_shift);
 // A copy without what is unreachable, and with the fragments numbered in order of node.
 Tree compacted(const Tree& tree);
 

@@ -11,21 +11,16 @@
 namespace planecut::spatial {
 namespace {
 
-// How far a triangle may lie from another's plane and count as in it, by the visibility kernel's rule.
-struct Play {
+struct Spread {
     Vec3 normal;
-    double slack, floor, altitude;
+    double altitude;  // The least.
 };
 
-Play play_of(const std::array<Vec3, 3>& corners, double scene_size) {
+Spread spread_of(const std::array<Vec3, 3>& corners) {
     const auto& [a, b, c] = corners;
-    const Vec3 area = cross(b - a, c - a), reach = max(max(abs(a), abs(b)), abs(c));
-    const double norm = std::max(length(area), 0x1p-500), most = tolerance::kFarthestFloat32 * scene_size;
-    const double size = std::max({length(b - a), length(c - a), length(c - b), 0x1p-500});
-    const Vec3 normal = area * (1 / norm);
-    const double slack = tolerance::kSlack * dot(abs(normal), min(reach, {most, most, most}));
-    return {normal, std::min(slack, tolerance::kSlackOfFace * size) + 0x1p-52 * largest(reach),
-            std::min(tolerance::kFloor * scene_size, tolerance::kFloorOfFace * size), norm / size};
+    const Vec3 area = cross(b - a, c - a);
+    const double norm = std::max(length(area), 0x1p-500);
+    return {area * (1 / norm), norm / std::max({length(b - a), length(c - a), length(c - b), 0x1p-500})};
 }
 
 // Where the ray meets an edge, from its ends alone, so that all its triangles get one value.
@@ -73,8 +68,9 @@ struct Knife {
 
 }  // namespace
 
-Soup::Soup(std::span<const Vec3> vertices, std::span<const std::array<int32_t, 3>> triangles)
-    : vertices_(vertices), triangles_(triangles) {
+Soup::Soup(std::span<const Vec3> vertices, std::span<const std::array<int32_t, 3>> triangles,
+           std::span<const Precision> precision)
+    : vertices_(vertices), triangles_(triangles), precision_(precision) {
     if (triangles.empty()) return;
     bounds_ = {corner(0, 0), corner(0, 0), 0};
     for (const auto& triangle : triangles) {
@@ -85,10 +81,7 @@ Soup::Soup(std::span<const Vec3> vertices, std::span<const std::array<int32_t, 3
         }
     }
     mean_ = corner(0, 0) + mean_ * (1 / (3.0 * static_cast<double>(size())));
-    size_ = largest(bounds_.high - bounds_.low);
-    const double reach = largest(max(abs(bounds_.low), abs(bounds_.high)));
-    widest_gap_ = 4 * tolerance::kSlack * std::min(reach, tolerance::kFarthestFloat32 * size_) +
-                  tolerance::kFloor * size_ + 0x1p-50 * reach;
+    widest_gap_ = widest_gap_among(precision);
 }
 
 bool Soup::settle_border(const std::array<Sheared, 3>& corners, double total, Crossing& crossing) {
@@ -107,14 +100,22 @@ bool Soup::settle_border(const std::array<Sheared, 3>& corners, double total, Cr
     return true;
 }
 
-bool Soup::coplanar(const Ray& ray, const Hit& nearer, const Hit& farther) const {
-    if (farther.t > nearer.reach + tolerance::kRounding * nearer.t) return false;
-    const Play a = play_of(corners(nearer.triangle), size_), b = play_of(corners(farther.triangle), size_);
-    const double gap = a.slack + b.slack + std::min(a.floor, b.floor);
+bool are_flush(const Ray& ray, const Struck& nearer, const Struck& farther) {
+    const auto [normal, altitude] = spread_of(nearer.corners);
+    const auto [other_normal, other_altitude] = spread_of(farther.corners);
+    const double gap = coplanar_gap(nearer.precision, farther.precision);
     const double apart = farther.t * (1 - tolerance::kRounding) - nearer.t;
-    const double doubt = std::min(2 * gap / std::min(a.altitude, b.altitude), tolerance::kLargestTilt);
-    return apart * std::abs(dot(a.normal, ray.direction)) <= gap &&
-           length(cross(a.normal, b.normal)) <= doubt;
+    const double doubt = std::min(2 * gap / std::min(altitude, other_altitude), tolerance::kLargestTilt);
+    return apart * std::abs(dot(normal, ray.direction)) <= gap &&
+           length(cross(normal, other_normal)) <= doubt;
+}
+
+bool Soup::coplanar(const Ray& ray, const Hit& nearer, const Hit& farther) const {
+    const auto struck = [&](const Hit& hit) {
+        return Struck{hit.t, corners(hit.triangle), precision_[hit.triangle]};
+    };
+    return farther.t <= nearer.reach + tolerance::kRounding * nearer.t &&
+           are_flush(ray, struck(nearer), struck(farther));
 }
 
 void Soup::put_in_order(const Ray& ray, std::vector<Hit>& hits) const {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/lanes.hpp"
+#include "base/precision.hpp"
 #include "base/vec.hpp"
 
 namespace planecut::spatial {
@@ -78,9 +79,20 @@ struct Hit {
     bool front;
 };
 
+// A triangle that a ray meets at `t`.
+struct Struck {
+    double t;
+    std::array<Vec3, 3> corners;
+    Precision precision;
+};
+
+// Whether the two are coplanar there, by the visibility kernel's rule.
+bool are_flush(const Ray& ray, const Struck& nearer, const Struck& farther);
+
 class Soup {
   public:
-    Soup(std::span<const Vec3> vertices, std::span<const std::array<int32_t, 3>> triangles);
+    Soup(std::span<const Vec3> vertices, std::span<const std::array<int32_t, 3>> triangles,
+         std::span<const Precision> precision);
 
     [[nodiscard]] size_t size() const { return triangles_.size(); }
     [[nodiscard]] const Volume& bounds() const { return bounds_; }
@@ -143,9 +155,10 @@ class Soup {
 
     std::span<const Vec3> vertices_;
     std::span<const std::array<int32_t, 3>> triangles_;
+    std::span<const Precision> precision_;
     Volume bounds_{};
     Vec3 mean_{};
-    double size_ = 0, widest_gap_ = 0;
+    double widest_gap_ = 0;
 };
 
 }  // namespace planecut::spatial

@@ -14,12 +14,11 @@
 namespace planecut {
 namespace {
 
-// As in the kernel, contact is at most this part of a face's size, so that fine detail in a vast scene
-// counts.
-constexpr double kContactOfFace = 0x1p-12;
+// A sure face touches a rough one from no farther than this part of its own size.
+constexpr double kContactOfFace = 0x1p-16;
 // Triangles that touch edge to edge at a smaller angle (its sine) are one surface with a T-junction.
 constexpr double kLeastCorner = 0.5;
-// Planes whose normals agree to this many steps, and offsets to within contact, are the same.
+// Planes whose normals agree to this many steps, and offsets to within the least slack, are the same.
 constexpr double kNormalSteps = 0x1p24;
 
 using Segment = std::array<Vec3, 2>;
@@ -29,7 +28,8 @@ struct Triangle {
     Vec3 normal;
     std::array<int32_t, 3> vertices;
     int32_t number;
-    double contact, tilt;  // Moving its corners by `contact` could turn it by `tilt`.
+    double slack, floor;   // The floor is its contact: what may be sewn to it does not cross it.
+    double contact, tilt;  // The widest gap that it allows, and how far that could turn it.
 };
 
 // The corners of one triangle above the plane of another.
@@ -89,7 +89,7 @@ std::optional<Segment> crossing_of(const Triangle& a, const Triangle& b) {
         for (const int32_t other : b.vertices) shared += vertex == other ? 1 : 0;
     }
     if (shared > 1) return {};
-    const double contact = std::min(a.contact, b.contact);
+    const double contact = std::min({2 * coplanar_gap(a, b), a.contact, b.contact});
     const auto meets = [&](const Heights& heights) { return heights.straddles() || heights.rests(); };
     const Heights of_a(a, b, contact);
     if (!meets(of_a)) return {};
@@ -123,14 +123,17 @@ struct Bounds {
 class PairSearch {
   public:
     PairSearch(Job& job, std::span<const Vec3> vertices, std::span<const std::array<int32_t, 3>> triangles,
-               double contact)
-        : count_(triangles.size()), contact_(contact), low_(vertices[triangles[0][0]]) {
+               std::span<const Precision> precision)
+        : count_(triangles.size()),
+          contact_(8 * std::ranges::max(precision, {}, &Precision::contact).contact),
+          low_(vertices[triangles[0][0]]) {
         Vec3 high = low_;
         for (const auto& triangle : triangles) {
             for (const int32_t vertex : triangle)
                 std::tie(low_, high) = std::pair(min(low_, vertices[vertex]), max(high, vertices[vertex]));
         }
-        scale_ = 1 / std::max(largest(high - low_), contact);
+        scale_ = 1 / std::max(largest(high - low_), 0x1p-500);
+        plane_step_ = std::max(std::ranges::min(precision, {}, &Precision::slack).slack, 0x1p-50 / scale_);
         Buffer<uint64_t> order(count_);
         job.for_each("crossings", count_, kGrain, [&](size_t number) {
             const auto [a, b, c] = triangles[number];
@@ -142,8 +145,14 @@ class PairSearch {
         job.for_each("crossings", count_, kGrain, [&](size_t place) {
             const auto number = static_cast<int32_t>(order[place] & 0xFFFFFFFF);
             const auto [a, b, c] = triangles[number];
-            triangles_[place] =
-                prepared({{vertices[a], vertices[b], vertices[c]}, {}, {a, b, c}, number, 0, 0});
+            triangles_[place] = prepared({{vertices[a], vertices[b], vertices[c]},
+                                          {},
+                                          {a, b, c},
+                                          number,
+                                          precision[number].slack,
+                                          precision[number].contact,
+                                          0,
+                                          0});
             nodes_[place] = {bounds_of(triangles_[place]), {}, kNone};
         });
         for (size_t place = 0; place < count_; ++place) {
@@ -233,15 +242,14 @@ class PairSearch {
         return code;
     }
 
-    [[nodiscard]] Triangle prepared(Triangle triangle) const {
+    [[nodiscard]] static Triangle prepared(Triangle triangle) {
         const auto [a, b, c] = triangle.corners;
         const Vec3 area = cross(b - a, c - a);
         const double size = std::sqrt(std::max({dot(b - a, b - a), dot(c - a, c - a), dot(c - b, c - b)}));
-        const double norm = std::max(length(area), 0x1p-500),
-                     contact = std::min(contact_, kContactOfFace * size);
+        const double norm = std::max(length(area), 0x1p-500), own = 2 * coplanar_gap(triangle, triangle);
         triangle.normal = area * (1 / norm);
-        triangle.contact = contact;
-        triangle.tilt = std::min(contact * size / norm, 1.0);
+        triangle.contact = own + kContactOfFace * size;
+        triangle.tilt = std::min(own * size / norm, 1.0);
         return triangle;
     }
 
@@ -252,7 +260,7 @@ class PairSearch {
                          0};
         };
         const auto [a, b, c] = triangle.corners;
-        uint64_t plane = std::llrint(dot(triangle.normal, a - low_) / contact_);
+        uint64_t plane = std::llrint(dot(triangle.normal, a - low_) / plane_step_);
         for (int axis = 0; axis < 3; ++axis)
             plane = hash_pair(plane + 1, std::llrint(triangle.normal[axis] * kNormalSteps));
         return {lanes(min(min(a, b), c), -triangle.contact), lanes(max(max(a, b), c), triangle.contact),
@@ -281,7 +289,7 @@ class PairSearch {
     }
 
     size_t count_;
-    double contact_, scale_ = 1;
+    double contact_, scale_ = 1, plane_step_ = 1;
     Vec3 low_;
     Buffer<Triangle> triangles_;
     Buffer<Node> nodes_;  // The triangles, then the forks.
@@ -291,9 +299,10 @@ class PairSearch {
 }  // namespace
 
 Crossings find_crossings(Job& job, std::span<const Vec3> vertices,
-                         std::span<const std::array<int32_t, 3>> triangles, double contact, int64_t most) {
+                         std::span<const std::array<int32_t, 3>> triangles,
+                         std::span<const Precision> precision, int64_t most) {
     if (triangles.size() < 2) return {};
-    const PairSearch pairs(job, vertices, triangles, contact);
+    const PairSearch pairs(job, vertices, triangles, precision);
     std::atomic<int64_t> spare = most;
     std::vector<Crossings> parts(Job::chunk_count(pairs.forks(), PairSearch::kGrain));
     job.run("crossings", pairs.forks(), PairSearch::kGrain,

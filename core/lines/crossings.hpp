@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/job.hpp"
+#include "base/precision.hpp"
 #include "base/vec.hpp"
 
 namespace planecut {
@@ -16,8 +17,9 @@ struct Crossings {
     std::vector<std::array<int32_t, 2>> triangles;
 };
 
-// Vertices must be welded. What is within `contact` of a plane lies in it.
+// Vertices must be welded. What is within their precision of a plane lies in it.
 Crossings find_crossings(Job& job, std::span<const Vec3> vertices,
-                         std::span<const std::array<int32_t, 3>> triangles, double contact, int64_t most);
+                         std::span<const std::array<int32_t, 3>> triangles,
+                         std::span<const Precision> precision, int64_t most);
 
 }  // namespace planecut

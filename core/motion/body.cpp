@@ -74,7 +74,7 @@ void Body::assign(const bsp::Tree& tree, std::span<const Vec3> arms, double ball
     skin = slop * (thin ? tolerance::kThinSkin : tolerance::kThickSkin);
     floor = slop * (thin ? tolerance::kThinFloor : tolerance::kThickFloor);
     const double size = largest(extent) + (box.empty() ? 0 : largest(box.high - box.low));
-    const double float32 = tolerance::kSlack * std::min(scale, tolerance::kFarthestFloat32 * size);
+    const double float32 = tolerance::kSingleError * std::min(scale, tolerance::kFarthestFloat32 * size);
     lip = std::max(2 * slop, std::min(float32, tolerance::kLipOfBody * half_width));
     ledge = thin ? float32 : lip;
 }

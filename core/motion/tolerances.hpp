@@ -22,8 +22,10 @@ constexpr double kThin = 16;
 constexpr double kArrival = 0.25;
 
 // The lip is how deep a body may sit and still be resting, and the ledge how high a step a slide passes over.
-// Both are the kernel's slack for float32, but at most this part of a body that is not thin.
+// Both are what float32 does to a position, but at most this part of a body that is not thin.
 constexpr double kLipOfBody = 0x1p-12;
+// Positions count up to this many scene sizes. A body farther out than that cannot have been kept in float32.
+constexpr double kFarthestFloat32 = 8;
 // A move runs along a ledge's top if it is within this angle, which float32 may tilt a small face by.
 constexpr double kLevel = 0x1p-12;
 

@@ -17,6 +17,12 @@ Frame::Frame(Job& job, const Surfaces& whole, const Surfaces& pieces, const Came
     std::vector<size_t> starts{0};
     for (const auto& chunk : drafts) starts.push_back(starts.back() + chunk.size());
 
+    for (const auto& chunk : drafts) {
+        for (const Draft& draft : chunk)
+            largest_slack =
+                std::max(largest_slack, whole.precision[pieces.faces[draft.source]].slack * lens.scale());
+    }
+
     const auto pixel = [&](int64_t steps) { return static_cast<int32_t>(steps >> shift); };
     facets.resize(starts.back());
     job.for_each("projecting", drafts.size(), 1, [&](size_t chunk) {
@@ -62,7 +68,7 @@ Frame::Heights Frame::heights_above(const Plane& plane, const Sheet& sheet) cons
 
 bool Frame::are_coplanar(const Sheet& a, const Sheet& b, Vec2 grid) const {
     const Support &p = a.support, &q = b.support;
-    const double gap = static_cast<double>(p.slack) + q.slack + std::min(p.floor, q.floor);
+    const double gap = coplanar_gap(p, q);
     const Vec3 tilt = cross(p.normal, q.normal);
     const auto may_tilt = [&](double altitude) {
         const double doubt = std::min(2 * gap / altitude, tolerance::kLargestTilt);

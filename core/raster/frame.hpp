@@ -106,6 +106,7 @@ class Frame : public Projection {
     Rect picture;
     int shift;  // A pixel is 2^shift grid steps.
     Buffer<Facet> facets;
+    double largest_slack = 0;  // Among them.
 
   private:
     struct Heights {

@@ -46,9 +46,8 @@ std::vector<Veil> test_probes(Job& job, const Frame& frame, const Shader& shader
                 if (!sheet) sheet = frame.sheet_of(facet);
                 const Probe& probe = probes[number];
                 const Support& support = sheet->support;
-                if (support.height_of(frame.lens.local(probe.position)) >=
-                    -(2.0 * support.slack + support.floor))
-                    return;
+                const Vec3 local = frame.lens.local(probe.position);
+                if (support.height_of(local) >= -frame.gap_to_line(support, probe.precision, local)) return;
                 if (facet.opaque) return __atomic_store_n(&hidden[number], 1, __ATOMIC_RELAXED);
                 const Shader::Paint paint = shader.paint_of(*sheet);
                 Colors colors = Colors::of(paint.flat());

@@ -11,6 +11,7 @@ namespace planecut::raster {
 struct Probe {
     Vec2 point;
     Vec3 position;
+    Precision precision;
 };
 
 // A translucent facet in front of a probe.

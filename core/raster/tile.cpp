@@ -101,11 +101,11 @@ Ramp Tile::ramp_of(const Sheet& sheet) const {
     const Line& line = sheet.nearness;
     const double pixel = lens.steps_per_pixel(), at_corner = line.at(on_grid({0, 0})) - lens.nearness(0.0F);
     const double reach = std::abs(at_corner) + line.steepness() * pixel * kTileSide;
-    const double any_slack = 2 * tolerance::kSlack * tolerance::kFarthestFloat32 * lens.scene_size();
     const double nearest = lens.nearness(0.0F) + std::min<double>(reach, sheet.facet->nearest);
-    const double margin = std::abs(lens.lift(sheet.support, nearest,
-                                             2 * sheet.support.slack + sheet.support.floor + any_slack)) +
-                          2 * kGrowth * line.steepness() + reach * kRampError;
+    const double margin =
+        std::abs(lens.lift(sheet.support, nearest,
+                           2 * sheet.support.slack + sheet.support.floor + frame_.largest_slack)) +
+        2 * kGrowth * line.steepness() + reach * kRampError;
     if (!(reach + margin < kVast)) return {0, 0, 0, 0x1p126};
     return {static_cast<float>(line.a * pixel), static_cast<float>(line.b * pixel),
             static_cast<float>(at_corner), static_cast<float>(margin)};

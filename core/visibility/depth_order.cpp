@@ -44,7 +44,7 @@ Order order_in_sequence(const Stage& stage, int32_t first, int32_t second) {
         const int32_t later = stage.facets[second].source - stage.facets[first].source;
         return later > 0 ? Order::kInFront : later < 0 ? Order::kBehind : Order::kCoplanar;
     }
-    const double gap = static_cast<double>(a.slack) + b.slack + std::min(a.floor, b.floor);
+    const double gap = coplanar_gap(a, b);
     const Heights of_second = heights_above(stage, a, second);
     if (of_second.low > gap) return Order::kInFront;
     if (of_second.high < -gap) return Order::kBehind;

@@ -3,12 +3,13 @@
 #include <limits>
 #include <vector>
 
+#include "base/buffer.hpp"
 #include "base/tolerances.hpp"
 
 namespace planecut {
 namespace {
 
-constexpr size_t kGrain = 16384;
+constexpr size_t kGrain = 16384, kDepthSamples = 63;
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 // Finer than this, a position in pixels would no longer be exact in a double.
 constexpr double kMostStepsPerPixel = 0x1p24;
@@ -20,39 +21,74 @@ struct Bounds {
 };
 
 template <class Measure>
-Bounds bounds_over(Job& job, std::span<const Vec3> vertices, const Measure& measure) {
+Bounds bounds_over(Job& job, std::span<const Vec3> vertices, std::span<const uint8_t> chosen, Vec3 stand_in,
+                   const Measure& measure) {
     std::vector<Bounds> parts(Job::chunk_count(vertices.size(), kGrain));
     job.run("projecting", vertices.size(), kGrain, [&](const Job::Chunk& chunk) {
         Bounds bounds;
-        for (size_t vertex = chunk.begin; vertex < chunk.end; ++vertex) bounds.add(measure(vertices[vertex]));
+        for (size_t vertex = chunk.begin; vertex < chunk.end; ++vertex)
+            if (chosen[vertex] != 0) bounds.add(measure(vertices[vertex]));
         parts[chunk.number] = bounds;
     });
-    Bounds total = vertices.empty() ? measure(Vec3{}) : Bounds{};
+    Bounds total;
     for (const Bounds& part : parts) total.add(part);
-    return total;
+    return total.low.x <= total.high.x ? total : measure(stand_in);
+}
+
+// Marks the vertices of the triangles that no one wall of the frustum shuts out. The others have no say.
+std::vector<uint8_t> vertices_in_play(Job& job, const Lens& lens, std::span<const Vec3> vertices,
+                                      std::span<const std::array<int32_t, 3>> triangles) {
+    Buffer<uint8_t> walls(vertices.size());
+    job.for_each("projecting", vertices.size(), kGrain, [&](size_t vertex) {
+        walls[vertex] = static_cast<uint8_t>(lens.beyond(lens.view(lens.local(vertices[vertex]))));
+    });
+    std::vector<uint8_t> marks(vertices.size());
+    job.for_each("projecting", triangles.size(), kGrain, [&](size_t triangle) {
+        const auto [a, b, c] = triangles[triangle];
+        if ((walls[a] & walls[b] & walls[c]) != 0) return;
+        for (const int32_t vertex : {a, b, c}) __atomic_store_n(&marks[vertex], 1, __ATOMIC_RELAXED);
+    });
+    return marks;
+}
+
+// The median depth of some of the chosen vertices.
+double usual_depth(const Camera& camera, std::span<const Vec3> vertices, std::span<const uint8_t> chosen) {
+    const size_t stride = 1 + static_cast<size_t>(std::ranges::count(chosen, 1)) / kDepthSamples;
+    std::vector<double> depths;
+    for (size_t vertex = 0, passed = stride; vertex < vertices.size(); ++vertex) {
+        if ((passed += chosen[vertex]) <= stride) continue;
+        depths.push_back(dot(vertices[vertex] - camera.eye, camera.axes[2]));
+        passed = 1;
+    }
+    if (depths.empty()) return 0;
+    const auto middle = depths.begin() + std::ssize(depths) / 2;
+    std::ranges::nth_element(depths, middle);
+    return *middle;
 }
 
 double power_of_two_below(double value) { return std::ldexp(1.0, std::ilogb(value)); }
 
 }  // namespace
 
-Lens::Lens(Job& job, const Camera& camera, std::span<const Vec3> vertices)
+Lens::Lens(Job& job, const Camera& camera, std::span<const Vec3> vertices,
+           std::span<const std::array<int32_t, 3>> triangles)
     : axes_(camera.axes),
       origin_(camera.eye),
       half_size_(camera.size * 0.5),
       orthographic_(camera.orthographic),
       focal_(camera.focal_length) {
-    const Bounds world = bounds_over(job, vertices, [](Vec3 vertex) { return Bounds{vertex, vertex}; });
+    const std::vector<uint8_t> in_play = vertices_in_play(job, *this, vertices, triangles);
+    const Bounds world =
+        bounds_over(job, vertices, in_play, camera.eye, [](Vec3 vertex) { return Bounds{vertex, vertex}; });
     // An orthographic eye may stand anywhere, and a distant one must not cost digits.
-    const double advance = orthographic_ ? dot((world.low + world.high) * 0.5 - camera.eye, axes_[2]) : 0;
+    const double advance = orthographic_ ? usual_depth(camera, vertices, in_play) : 0;
     origin_ = camera.eye + axes_[2] * advance;
     const double reach = largest(max(abs(world.low - origin_), abs(world.high - origin_)));
     if (reach > 0x1p-900) scale_ = 1 / power_of_two_below(reach);
-    scene_size_ = largest(world.high - world.low) * scale_;
     eye_depth_ = -advance * scale_;
     if (orthographic_) focal_ /= scale_;
 
-    const Bounds seen = bounds_over(job, vertices, [&](Vec3 vertex) {
+    const Bounds seen = bounds_over(job, vertices, in_play, camera.eye, [&](Vec3 vertex) {
         const Vec3 point = view(local(vertex));
         const Vec2 at = from_centre(point);
         if (beyond(point) == 0) return Bounds{{at.x, at.y, point.z}, {at.x, at.y, point.z}};

@@ -1,8 +1,7 @@
 // From the world to the screen grid.
 //
 // Positions are first made local: relative to an origin on the view axis, and scaled by a power of two to
-// about
-// 1. Depth is kept as nearness, which grows toward the eye and is linear across a face on the screen.
+// about 1. Depth is kept as nearness, which grows toward the eye and is linear across a face on the screen.
 #pragma once
 
 #include <array>
@@ -34,11 +33,11 @@ class Lens {
   public:
     static constexpr int kWalls = 5;
 
-    // Fits the grid to the part of the picture that `vertices` may cover.
-    Lens(Job& job, const Camera& camera, std::span<const Vec3> vertices);
+    // Fits the grid to the part of the picture that the triangles may cover.
+    Lens(Job& job, const Camera& camera, std::span<const Vec3> vertices,
+         std::span<const std::array<int32_t, 3>> triangles);
 
     [[nodiscard]] double scale() const { return scale_; }
-    [[nodiscard]] double scene_size() const { return scene_size_; }
     // The width in pixels below which a piece is a crack.
     [[nodiscard]] double sliver_width() const;
     [[nodiscard]] double steps_per_pixel() const { return steps_per_pixel_; }
@@ -49,6 +48,10 @@ class Lens {
         return {dot(axes_[0], local) * focal_, dot(axes_[1], local) * focal_, dot(axes_[2], local)};
     }
     [[nodiscard]] double weight(Vec3 view) const { return orthographic_ ? 1 : view.z; }
+    // The length in local space, at this point's depth, that is as long as the picture.
+    [[nodiscard]] double picture_length(Vec3 local) const {
+        return 2 * std::max(half_size_.x, half_size_.y) * std::abs(weight(view(local))) / focal_;
+    }
 
     // Not negative inside that wall of the frustum, and linear in `view`.
     [[nodiscard]] double inside(int wall, Vec3 view) const {
@@ -100,7 +103,7 @@ class Lens {
     Vec3 origin_;
     Vec2 half_size_, centre_{};
     bool orthographic_;
-    double scale_ = 1, scene_size_ = 0, focal_, eye_depth_ = 0, least_nearness_ = 0;
+    double scale_ = 1, focal_, eye_depth_ = 0, least_nearness_ = 0;
     double steps_per_pixel_ = 1, pixels_per_step_ = 1;
 };
 

@@ -16,7 +16,8 @@ struct Projected {
 };
 
 Projected project(const Lens& lens, Vec3 view) {
-    const Vec2 at = lens.on_grid(view);
+    // Only a vertex that no face in view uses can lie off the grid.
+    const Vec2 at = min(max(lens.on_grid(view), {-kGridReach, -kGridReach}), {kGridReach, kGridReach});
     return {{static_cast<int32_t>(std::rint(at.x)), static_cast<int32_t>(std::rint(at.y))},
             lens.bound(lens.nearness(view), 0),
             lens.beyond(view)};
@@ -119,6 +120,14 @@ std::vector<Buffer<Draft>> Projection::draft_facets(Job& job) const {
     return drafts;
 }
 
+double Projection::gap_to_line(const Support& support, const Precision& line, Vec3 local) const {
+    // What was computed from the face shares its slack.
+    const double gap = support.slack + std::max<double>(support.slack, line.slack * lens.scale());
+    if (!std::isinf(line.floor)) return gap + std::min<double>(support.floor, line.floor * lens.scale());
+    const double unseen = std::min(lens.picture_length(local), tolerance::kLineOfFace * support.altitude);
+    return gap + std::max<double>(support.floor, tolerance::kLineOfPicture * unseen);
+}
+
 Support Projection::support_of(int32_t source) const {
     const auto [a, b, c] = corners_of(source);
     const double scale = lens.scale();
@@ -132,15 +141,14 @@ Support Projection::support_of(int32_t source) const {
     plane.offset = dot(plane.normal, anchor);
     if (lens.facing(plane) < 0) plane = {plane.normal * -1, -plane.offset};
 
-    const Vec3 magnitude = max(max(abs(a), abs(b)), abs(c)) * scale;
-    const double limit = tolerance::kFarthestFloat32 * lens.scene_size();
-    const double slack = tolerance::kSlack * dot(abs(plane.normal), min(magnitude, {limit, limit, limit}));
-    const double rounding =
-        tolerance::kRounding * (largest(abs(anchor)) + size) + 0x1p-52 * largest(magnitude);
-    return {
-        plane, static_cast<float>(std::min(slack, tolerance::kSlackOfFace * size) + rounding),
-        static_cast<float>(std::min(tolerance::kFloor * lens.scene_size(), tolerance::kFloorOfFace * size)),
-        static_cast<float>(norm / size), static_cast<float>(rounding)};
+    // Axis by axis, so that a wall is no less sure for being very tall.
+    const Vec3 span = max(abs(ab), abs(ac));
+    const Vec3 errors = (abs(anchor) + span) * tolerance::kRounding + (abs(a) * scale + span) * 0x1p-52;
+    const double rounding = dot(abs(plane.normal), errors) + tolerance::kRounding * norm / size + 0x1p-120;
+    const Precision known = surfaces.precision.empty() ? Precision{} : surfaces.precision[source];
+    return {plane, static_cast<float>(std::min(known.slack * scale, 1.0) + rounding),
+            static_cast<float>(std::min(known.floor * scale, 1.0)), static_cast<float>(norm / size),
+            static_cast<float>(rounding)};
 }
 
 }  // namespace planecut

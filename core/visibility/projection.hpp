@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/buffer.hpp"
+#include "base/precision.hpp"
 #include "screen/grid_triangle.hpp"
 #include "visibility/lens.hpp"
 
@@ -15,8 +16,9 @@ namespace planecut {
 struct Surfaces {
     std::span<const Vec3> vertices;
     std::span<const std::array<int32_t, 3>> triangles;
-    std::span<const int32_t> faces;     // Of each triangle, ascending.
-    std::span<const double> opacities;  // Of each face; empty if all are opaque.
+    std::span<const Precision> precision;  // Of each triangle; empty if all are exact.
+    std::span<const int32_t> faces;        // Of each triangle, ascending.
+    std::span<const double> opacities;     // Of each face; empty if all are opaque.
     bool cull_back_faces;
 };
 
@@ -27,7 +29,7 @@ struct Draft {
     int32_t source;
 };
 
-// A facet's plane, and how well it is known. See base/tolerances.hpp.
+// A facet's plane, and how well it is known. See base/precision.hpp.
 struct Support : Plane {
     float slack, floor;
     float altitude;  // The smallest of the source triangle's.
@@ -37,13 +39,15 @@ struct Support : Plane {
 class Projection {
   public:
     Projection(Job& job, const Surfaces& input, const Camera& camera)
-        : surfaces(input), lens(job, camera, input.vertices) {}
+        : surfaces(input), lens(job, camera, input.vertices, input.triangles) {}
 
     [[nodiscard]] std::array<Vec3, 3> corners_of(int32_t source) const {
         const auto [a, b, c] = surfaces.triangles[source];
         return {surfaces.vertices[a], surfaces.vertices[b], surfaces.vertices[c]};
     }
     [[nodiscard]] Support support_of(int32_t source) const;
+    // How far behind a facet a line or dot near the `local` point may be, and still lie on it.
+    [[nodiscard]] double gap_to_line(const Support& support, const Precision& line, Vec3 local) const;
     // What is in view, in the order of its sources, as chunks of which none is empty.
     [[nodiscard]] std::vector<Buffer<Draft>> draft_facets(Job& job) const;
 

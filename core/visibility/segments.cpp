@@ -51,8 +51,10 @@ class SegmentCutter {
           occluders_(occluders),
           shortest_(lens_.sliver_width() * lens_.steps_per_pixel()) {}
 
-    void cut(int32_t segment, const std::array<Vec3, 2>& ends, int32_t rank, Spans& out) {
+    void cut(int32_t segment, const std::array<Vec3, 2>& ends, const Precision& known, int32_t rank,
+             Spans& out) {
         rank_ = rank;
+        known_ = known;
         for (int end = 0; end < 2; ++end) {
             local_[end] = lens_.local(ends[end]);
             view_[end] = lens_.view(local_[end]);
@@ -63,6 +65,7 @@ class SegmentCutter {
             seen_.keep(lens_.inside(wall, view_[0]), lens_.inside(wall, view_[1]));
         if (seen_.is_empty() || lens_.weight(view_at((seen_.from + seen_.to) / 2)) <= 0) return;
 
+        middle_ = local_[0] + (local_[1] - local_[0]) * ((seen_.from + seen_.to) / 2);
         find_changes();
         divide();
         for (size_t run = 0; run < runs_.size(); ++run) {
@@ -109,7 +112,7 @@ class SegmentCutter {
 
     [[nodiscard]] Interval behind(int32_t facet, double growth) const {
         const Support& support = stage_.supports[facet];
-        const double gap = 2.0 * support.slack + support.floor;
+        const double gap = stage_.gap_to_line(support, known_, middle_);
         const double at_start = support.height_of(local_[0]), at_end = support.height_of(local_[1]);
         const bool outranked = rank_ != kUnranked && stage_.face_of(facet) >= rank_;
         if (std::min(at_start, at_end) > (outranked ? gap : -gap)) return {0, 0};
@@ -188,6 +191,8 @@ class SegmentCutter {
     std::array<Vec2, 2> weighted_{};
     Interval seen_{};
     int32_t rank_ = 0;
+    Precision known_{};
+    Vec3 middle_{};
     std::vector<Change> changes_;
     std::vector<Run> raw_, runs_;
 };
@@ -209,7 +214,8 @@ Spans visible_spans(Job& job, const Stage& stage, const Occluders& occluders, co
         for (size_t segment = chunk.begin; segment < chunk.end; ++segment) {
             if (segment % 32 == 31) job.poll();
             const int32_t rank = segments.ranks.empty() ? kUnranked : segments.ranks[segment];
-            cutter.cut(static_cast<int32_t>(segment), segments.ends[segment], rank, found);
+            cutter.cut(static_cast<int32_t>(segment), segments.ends[segment], segments.precision[segment],
+                       rank, found);
         }
         spare_pieces -= std::ssize(found.segments);
         if (spare_pieces < 0) throw LimitExceeded("pieces");

@@ -11,6 +11,7 @@ namespace planecut {
 
 struct Segments {
     std::span<const std::array<Vec3, 2>> ends;
+    std::span<const Precision> precision;  // Of each segment.
     // Of each segment: the first face that is painted over it where they are coplanar. If empty, none is.
     std::span<const int32_t> ranks;
 };

@@ -9,7 +9,7 @@ class Tree:
     @property
     def node_count(self) -> int: ...
     def replace(
-        self, begin: int, end: int, triangles: Floats, faces: Indices, face_shift: int, /
+        self, begin: int, end: int, triangles: Floats, precision: Floats, faces: Indices, face_shift: int, /
     ) -> None: ...
     def set_nodes(self, planes: Floats, links: Indices, fragments: Indices, points: Floats, /) -> None: ...
     def insert(
@@ -22,7 +22,6 @@ class Tree:
         max_depth: int,
         seed: int,
         tolerance: float,
-        scene_size: float,
         most_cuts: int,
         threads: int,
         /,

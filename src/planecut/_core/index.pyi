@@ -15,11 +15,12 @@ class TriangleTree:
     def size(self) -> tuple[int, int]: ...
 
 def bvh(
-    vertices: Floats, triangles: Indices, shape: TriangleTree | None, threads: int, /
+    vertices: Floats, triangles: Indices, precision: Floats, shape: TriangleTree | None, threads: int, /
 ) -> TriangleTree: ...
 def partition(
     vertices: Floats,
     triangles: Indices,
+    precision: Floats,
     cuts: Floats,
     links: Indices,
     volumes: Floats,

@@ -5,6 +5,7 @@ class View:
         self,
         vertices: Floats,
         triangles: Indices,
+        precision: Floats,
         faces: Indices,
         opacities: Floats,
         cull: bool,
@@ -17,5 +18,5 @@ class View:
     ) -> None: ...
     def rings(self, most_pieces: int, /) -> tuple[Floats, Ints, Indices, Indices]: ...
     def spans(
-        self, ends: Floats, ranks: Indices, most_pieces: int, /
+        self, ends: Floats, precision: Floats, ranks: Indices, most_pieces: int, /
     ) -> tuple[Indices, Indices, Floats, Floats]: ...

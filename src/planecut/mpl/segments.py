@@ -46,8 +46,9 @@ class Segments(NamedTuple):
         return Segments._make(column.compress(kept, axis=0) for column in self._replace(follows=follows))
 
     def cuts(self, chosen: Bools, sight: Sight) -> Cuts:
-        """Of the chosen ones, numbered among all."""
-        spans = sight.spans(self.probes[chosen], self.ranks[chosen])
+        """Of the chosen edges, numbered among all. They are as sure as their faces."""
+        probes = self.probes[chosen]
+        spans = sight.spans(probes, self.ranks[chosen], np.zeros((len(probes), 3)))
         return Cuts(np.flatnonzero(chosen).astype(np.int32)[spans.segments], spans.layers, spans.intervals)
 
     def trimmed(self, heights: Floats) -> "Segments":

@@ -25,6 +25,8 @@ _LEAST_RECESS = 1e-3  # In the picture's units. Below this, the rule for coplana
 _SNAPPING = 1e-3  # In the same units: several steps of the grid that the kernel moves corners to.
 # An edge is tested this far inside its face, in boxes: far above the kernel's tolerance, far below a pixel.
 _INSET = 1e-4
+# In the picture's units. Scales have blurred the data's digits, so it counts as float32 at the axes' size.
+_PRECISION = np.array([1e-4, 5e-4, 1e-3])
 
 
 class Sheets:
@@ -92,6 +94,7 @@ class Surfaces:
         faces = TriangleFaces(
             np.ascontiguousarray(vertices),
             np.ascontiguousarray(corners, np.int32),
+            np.tile(_PRECISION * view.pixel, (len(corners), 1)),
             shapes.astype(np.int32),
             len(opacities),
         )

@@ -36,11 +36,14 @@ class Pieces(NamedTuple):
     triangles: Indices
     sources: Indices
     """The triangle of the scene that each is, or is a piece of."""
+    precision: Floats = np.empty((0, 3))
+    """Of whole triangles. Pieces go by their sources'."""
 
     @classmethod
     def of(cls, scene: Scene) -> "Pieces":
         triangles = np.ascontiguousarray(scene.triangle_vertices)
-        return cls(np.ascontiguousarray(scene.vertices), triangles, np.arange(len(triangles), dtype=np.int32))
+        sources = np.arange(len(triangles), dtype=np.int32)
+        return cls(np.ascontiguousarray(scene.vertices), triangles, sources, scene.triangle_precision)
 
     def take(self, numbers: Ints) -> "Pieces":
         return Pieces(self.vertices, self.triangles.take(numbers, axis=0), self.sources[numbers])
@@ -166,8 +169,8 @@ class Frame:
         faces = np.append(self.scene.triangle_faces, np.int32(-1))[triangles]
         return Hits(faces, depth, lambda: self._normals(triangles))
 
-    def probe(self, points: Floats, positions: Floats) -> tuple[Bools, Floats]:
-        """Depth-test (n, 3) positions, which lie at these (n, 2) points of the picture.
+    def probe(self, points: Floats, positions: Floats, precision: Floats) -> tuple[Bools, Floats]:
+        """Depth-test (n, 3) positions of this precision, which lie at these (n, 2) points of the picture.
 
         Returns:
             Whether each is hidden, and the premultiplied RGBA of the translucent faces in front of it.
@@ -178,7 +181,7 @@ class Frame:
         order = np.argsort(rows * size[0] + columns)
         marks = np.zeros(len(points), np.uint8)
         starts = offsets_of(np.bincount(rows, minlength=size[1]))
-        found = self.core.probe(np.hstack([points, positions])[order], starts, marks)
+        found = self.core.probe(np.hstack([points, positions, precision])[order], starts, marks)
 
         veils, hidden = np.zeros((len(points), 4)), np.empty(len(points), bool)
         hidden[order] = marks

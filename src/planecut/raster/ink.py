@@ -17,6 +17,7 @@ from planecut.raster.frames import Frame
 from planecut.raster.frustum import WALLS, homogeneous, in_pixels
 from planecut.raster.image import blend_into
 from planecut.raster.segments import inside_intervals, points_along
+from planecut.scene import precision
 from planecut.scene.camera import Camera
 from planecut.scene.lines import Lines, Points, segments_of
 from planecut.scene.scene import Scene
@@ -92,6 +93,9 @@ class _DepthTest:
         self._frame, self._are_edges = frame, are_edges
         self._segments, self._polylines = segments_of(scene.lines)
         self._centres = joined((points.vertices for points in scene.points), np.empty((0, 3)))
+        self._precision = np.concatenate(
+            [precision.of_segments(self._segments), precision.of_points(self._centres)]
+        )
         self._strokes = self._strokes_of(scene)
 
     def batches(self) -> Iterator[_Strokes]:
@@ -106,7 +110,8 @@ class _DepthTest:
         along, frame = _in_world(strokes.weights[owners], shares[:, None]), self._frame
         pixels = points_along(strokes.ends[owners], shares[:, None])[:, 0]
         world = points_along(strokes.world[owners], along)[:, 0]
-        hidden, veils = frame.probe(pixels, world)
+        known = self._precision[strokes.sources[owners]]
+        hidden, veils = frame.probe(pixels, world, known)
         covered = np.flatnonzero(hidden | (veils[:, 3] > 0))
         if len(covered) and not self._are_edges and frame.occluders.curvature.are_curved.any():
             places = points_along(strokes.intervals[owners[covered], :, None], along[covered])[:, 0, 0]
@@ -114,7 +119,7 @@ class _DepthTest:
             moved = surfaced(world[covered], layers, frame.occluders)
             has_moved = (moved != world[covered]).any(axis=1)
             again = covered[has_moved]
-            hidden[again], veils[again] = frame.probe(pixels[again], moved[has_moved])
+            hidden[again], veils[again] = frame.probe(pixels[again], moved[has_moved], known[again])
         colors = strokes.colors[owners]
         return ~hidden, np.hstack([veils[:, :3] + (1 - veils[:, 3:]) * colors[:, :3], colors[:, 3:]])
 

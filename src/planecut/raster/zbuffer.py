@@ -14,6 +14,7 @@ from planecut.raster.frames import Frame, Order, Pieces, Rule
 from planecut.raster.image import Image, check_size
 from planecut.raster.methods import pixel_method
 from planecut.raster.surfaces import Looks, looks_of
+from planecut.scene import precision
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene, SceneLike, as_scene, in_one_unit
 from planecut.scene.transforms import as_matrix
@@ -110,9 +111,11 @@ class Rasterizer:
             return whole, looks
         vertices, centres = whole.vertices.copy(), looks.face_centres.copy()
         normals, smooth = looks.face_normals.copy(), looks.corner_normals.copy()
+        known = whole.precision.copy()
         for matrix, (own, corners, faces, triangles) in zip(matrices, self._bounds, strict=True):
             linear, shift = matrix[:3, :3], matrix[:3, 3]
             vertices[own] = as_points(vertices[own] @ linear.T + shift, "a moved object's vertices")
+            known[triangles] = precision.moved(known[triangles], matrix)
             centres[faces] = centres[faces] @ linear.T + shift
             # Cofactors carry normals, but turn them inward under a mirror.
             linear = linear / (np.abs(linear).max() or 1)
@@ -122,7 +125,7 @@ class Rasterizer:
             if np.linalg.det(linear) < 0:
                 whole, looks = _turned_over(whole, looks, triangles)
         moved = looks._replace(face_centres=centres, face_normals=normals, corner_normals=smooth)
-        return whole._replace(vertices=vertices), moved
+        return whole._replace(vertices=vertices, precision=known), moved
 
     def _order(self, whole: Pieces, camera: Camera) -> Order:
         fixed, rule, count = _front_to_back(self._still, camera, self._settings)

@@ -231,7 +231,7 @@ class _Graph:
             if is_line
             else Mesh(vertices, corners, colors, offsets=offsets, material=material, **looks)
         )
-        return [made if frame is None else made.transformed(frame)]
+        return [made if frame is None else made.placed(frame)]
 
 
 def _with_sides(objects: list[Geometry]) -> list[Geometry]:

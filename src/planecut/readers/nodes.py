@@ -46,7 +46,7 @@ def flatten(roots: Iterable[Node], default_name: str) -> list[Geometry]:
         jobs.report("placing parts", number / len(placed))
         with within(f"part {name!r}"):
             objects += [
-                (item if matrix is None else item.transformed(matrix)).named(name) for item in node.geometry
+                (item if matrix is None else item.placed(matrix)).named(name) for item in node.geometry
             ]
     return objects
 

@@ -83,7 +83,7 @@ class ExactShape(Mesh):
             uv=self.uv,
             normals=self.normals,
             material=self.material,
-        )
+        ).with_precision(self.precision)
 
     def transformed(self, matrix: ArrayLike) -> Self:
         moved = super().transformed(matrix)

@@ -76,7 +76,7 @@ def _trimesh_instances(scene: Any) -> Iterator[Geometry]:
         matrix, key = scene.graph[node]
         if key not in shapes:
             shapes[key] = list(_from_trimesh(scene.geometry[key]))
-        yield from (shape.transformed(matrix).named(str(node)) for shape in shapes[key])
+        yield from (shape.placed(matrix).named(str(node)) for shape in shapes[key])
 
 
 def _is_from_gltf(item: Any) -> bool:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from planecut import limits
+from planecut._core import polygons
 from planecut.arguments import as_name
 from planecut.arrays import (
     Bools,
@@ -27,6 +28,7 @@ from planecut.arrays import (
     take_runs,
 )
 from planecut.errors import InputError
+from planecut.scene import precision
 from planecut.scene.colors import SURFACE_COLOR, Colors, as_colors, colors_for, run_means
 from planecut.scene.face_colors import face_colors_of
 from planecut.scene.masks import unmasked, unpadded
@@ -185,8 +187,9 @@ class Mesh(Transformable):
 
     def transformed(self, matrix: ArrayLike) -> Self:
         moved = super().transformed(matrix)
-        linear = as_matrix(matrix)[:3, :3]
-        linear = linear / (np.abs(linear).max() or 1)
+        affine = as_matrix(matrix)
+        moved.precision = self._precision_under(affine)
+        linear = affine[:3, :3] / (np.abs(affine[:3, :3]).max() or 1)
         mirrors = np.linalg.det(linear) < 0
         if self.material.texture is not None:
             moved._unmoved = self.unmoved
@@ -199,7 +202,32 @@ class Mesh(Transformable):
             moved.corners = frozen(self.corners[order])
             moved.uv = None if moved.uv is None else frozen(moved.uv[order])
             moved.normals = None if moved.normals is None else frozen(moved.normals[order])
-        return moved
+        return moved._coarsened(affine) if precision.is_float32(affine) else moved
+
+    def placed(self, matrix: ArrayLike) -> Self:
+        return self.transformed(matrix)._coarsened(as_matrix(matrix))
+
+    @cached_property
+    def precision(self) -> Floats:
+        """(m, 3): how well each face is known. See `planecut.scene.precision`."""
+        return precision.of_faces(self.vertices, self.corners, self.offsets)
+
+    def with_precision(self, rows: Floats) -> Self:
+        """A copy that was cut or gathered from faces of this precision."""
+        known = copy.copy(self)
+        known.precision = frozen(rows)
+        return known
+
+    def _coarsened(self, affine: Floats) -> Self:
+        rows = precision.of_faces(self.vertices, self.corners, self.offsets, affine[:3, 3])
+        return self.with_precision(np.maximum(self.precision, rows * (1, 0, 1)))
+
+    def _precision_under(self, affine: Floats) -> Floats:
+        if precision.stretches_of(affine)[1]:
+            return precision.moved(self.precision, affine)
+        faces = np.arange(self.face_count, dtype=np.int32)
+        normals = polygons.frames(self.vertices, self.corners, self.offsets, faces, 1)[1]
+        return precision.moved(self.precision, affine, normals)
 
     def _reversed_order(self) -> Ints:
         """Each face's corners backwards from its first, which keeps a warped face's diagonals."""

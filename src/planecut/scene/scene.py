@@ -17,6 +17,7 @@ from planecut.scene.face_colors import face_colors_of
 from planecut.scene.lights import Light
 from planecut.scene.lines import Lines, Points
 from planecut.scene.mesh import Mesh
+from planecut.scene.precision import CONTACT
 from planecut.scene.transforms import Movable
 from planecut.scene.triangulate import triangulate
 from planecut.scene.units import UNITS, scaled_camera, scaled_light
@@ -160,6 +161,25 @@ class Scene(Movable):
         return frozen(self.vertices[self.triangle_vertices])
 
     @cached_property
+    def face_precision(self) -> Floats:
+        """(m, 3): see `planecut.scene.precision`."""
+        return frozen(joined((mesh.precision for mesh in self.meshes), np.empty((0, 3))))
+
+    @cached_property
+    def triangle_precision(self) -> Floats:
+        known = self.face_precision
+        return known if self._is_triangulated else frozen(known.take(self.triangle_faces, axis=0))
+
+    @cached_property
+    def vertex_contacts(self) -> Floats:
+        """(v,): how far each vertex may miss what it was meant to touch. Equal positions have one value."""
+        welded = self.topology.corners
+        widest, contacts = np.zeros(len(self.topology.vertices)), np.zeros(len(self.vertices))
+        np.maximum.at(widest, welded, self.face_precision[:, CONTACT].repeat(np.diff(self.offsets)))
+        contacts[self.corners] = widest[welded]
+        return frozen(contacts)
+
+    @cached_property
     def face_colors(self) -> Floats:
         """(m, 4): each face's RGBA."""
         return frozen(joined(face_colors_of(self.meshes), np.empty((0, 4))))
@@ -242,6 +262,11 @@ class Scene(Movable):
         if not len(self.used_vertices):
             return frozen(np.zeros((2, 3)))
         return frozen(np.array([(column.min(), column.max()) for column in self.used_vertices.T]).T.copy())
+
+    def mesh_of_triangles(self, chosen: Ints) -> Mesh:
+        """Their bare geometry."""
+        mesh = Mesh(self.vertices, self.triangle_vertices[chosen])
+        return mesh.with_precision(self.triangle_precision[chosen])
 
     def __repr__(self) -> str:
         return f"<Scene: {len(self.part_names):,} parts, {self.face_count:,} faces>"

@@ -76,6 +76,10 @@ class Transformable(Movable):
     sources: frozenset[Path] = frozenset()
     """The files that it was read from. Copies keep them."""
 
+    def placed(self, matrix: ArrayLike) -> Self:
+        """As `transformed`, by a matrix from a file, which is no surer than float32."""
+        return self.transformed(matrix)
+
     def named(self, name: str | None) -> Self:
         """A copy that belongs to the part of this name."""
         renamed = copy.copy(self)

@@ -15,7 +15,7 @@ class BoxIndex:
         # A triangle along a box's diagonal has that box.
         corners = np.stack([points.min(axis=1), points.max(axis=1)], axis=1).reshape(-1, 3)
         diagonals = 2 * np.arange(len(points))[:, None] + (0, 1, 1)
-        self._tree = bvh(corners, diagonals.astype(np.int32), None, 1)
+        self._tree = bvh(corners, diagonals.astype(np.int32), np.zeros((len(points), 3)), None, 1)
 
     def pairs(self, origins: Floats, directions: Floats) -> tuple[Ints, Indices]:
         """Rays, ascending, and the boxes that they meet or miss by a rounding."""

@@ -49,12 +49,14 @@ class Index:
         vertices, triangles = scene.vertices, np.ascontiguousarray(scene.triangle_vertices)
         threads = thread_count(self.threads)
         if (self.kind, self.bounds) == ("bvh", "boxes") or not len(triangles):
-            tree = bvh(vertices, triangles, shape, threads)
+            tree = bvh(vertices, triangles, scene.triangle_precision, shape, threads)
         else:
             from planecut.trees.partitions import build
 
             spheres = self.bounds == "spheres"
-            tree = partition(vertices, triangles, *build(scene, self.kind, threads), spheres)
+            tree = partition(
+                vertices, triangles, scene.triangle_precision, *build(scene, self.kind, threads), spheres
+            )
         self._state = scene, tree  # One value, so that a query on another thread sees both or neither.
 
     @property

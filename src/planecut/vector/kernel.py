@@ -14,6 +14,7 @@ from planecut.arrays import Bools, Floats, Indices, Ints
 from planecut.errors import InputError, LimitError
 from planecut.jobs import thread_count
 from planecut.scene.camera import Camera
+from planecut.scene.precision import of_segments
 from planecut.scene.scene import Scene
 from planecut.scene.sides import has_single_sided, turned_away
 from planecut.vector.paths import Paths
@@ -36,6 +37,10 @@ class Faces(Protocol):
     @property
     def triangle_vertices(self) -> Indices:
         """(t, 3) vertex numbers."""
+
+    @property
+    def triangle_precision(self) -> Floats:
+        """(t, 3): see `planecut.scene.precision`."""
 
     @property
     def triangle_faces(self) -> Indices:
@@ -116,6 +121,7 @@ class Sight:
         self._view = visibility.View(
             scene.vertices,
             scene.triangle_vertices,
+            scene.triangle_precision,
             scene.triangle_faces,
             opacities,
             as_flag(cull, "cull"),
@@ -132,15 +138,21 @@ class Sight:
             points, offsets, faces, layers = self._view.rings(most)
         return Rings(Paths(points, offsets), faces, layers)
 
-    def spans(self, segments: Floats, ranks: ArrayLike | None = None) -> Spans:
+    def spans(
+        self, segments: Floats, ranks: ArrayLike | None = None, precision: Floats | None = None
+    ) -> Spans:
         """Cut (n, 2, 3) finite segments wherever their layer changes.
 
         Args:
             ranks: for each segment, the first face that covers it where they are coplanar; by default none.
+            precision: for edges of faces, a row for each. By default they are lines in their own right.
         """
         ranks = np.empty(0) if ranks is None else np.broadcast_to(ranks, len(segments))
+        precision = of_segments(segments) if precision is None else precision
         with _piece_limit() as most:
-            numbers, layers, intervals, ends = self._view.spans(segments, ranks.astype(np.int32), most)
+            numbers, layers, intervals, ends = self._view.spans(
+                segments, precision, ranks.astype(np.int32), most
+            )
         return Spans(numbers, layers, intervals, ends.reshape(-1, 2, 2))
 
     def layers_of(self, points: Floats, ranks: ArrayLike | None = None) -> Indices:

@@ -22,6 +22,7 @@ class TriangleFaces(NamedTuple):
 
     vertices: Floats
     triangle_vertices: Indices
+    triangle_precision: Floats
     triangle_faces: Indices
     face_count: int
 
@@ -78,7 +79,13 @@ class Occluders:
         if posed is None and has_single_sided(scene):  # The kernel tells that of a scene, not of moved faces.
             opacities = opacities * ~turned_away(scene, camera)
         if posed is not None:
-            faces = TriangleFaces(posed, scene.triangle_vertices, scene.triangle_faces, scene.face_count)
+            faces = TriangleFaces(
+                posed,
+                scene.triangle_vertices,
+                scene.triangle_precision,
+                scene.triangle_faces,
+                scene.face_count,
+            )
         return cls(faces, camera, opacities, curvature, cull=cull, threads=threads)
 
     @cached_property
@@ -102,7 +109,9 @@ class Occluders:
         corners += sight_lines(self.camera, corners) * shifts[moving, None, None]
         triangles[moving] = len(faces.vertices) + np.arange(3 * len(moving)).reshape(-1, 3)
         vertices = np.concatenate([faces.vertices, corners.reshape(-1, 3)])
-        moved = TriangleFaces(vertices, triangles, faces.triangle_faces, faces.face_count)
+        moved = TriangleFaces(
+            vertices, triangles, faces.triangle_precision, faces.triangle_faces, faces.face_count
+        )
         return self._sight_of(moved, self._opacities)
 
     @cached_property

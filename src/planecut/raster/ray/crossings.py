@@ -26,13 +26,24 @@ class Crossings(NamedTuple):
     bulges: Floats  # From the point to the rounded surface that `smooth` suggests, where shadows start.
     uv: Floats
     colors: Floats  # Before the texture.
-    slack: Floats  # How far off its plane the rounding of a face's coordinates may have put it.
+    slack: Floats  # Of the face's precision.
+    floor: Floats
 
     @classmethod
     def none(cls) -> "Crossings":
         whole, real, triples = np.empty(0, np.int64), np.empty(0), np.empty((0, 3))
         return cls(
-            whole, real, whole, triples, triples, triples, triples, np.empty((0, 2)), np.empty((0, 4)), real
+            whole,
+            real,
+            whole,
+            triples,
+            triples,
+            triples,
+            triples,
+            np.empty((0, 2)),
+            np.empty((0, 4)),
+            real,
+            real,
         )
 
     @classmethod
@@ -50,19 +61,21 @@ class Crossings(NamedTuple):
         """Whether each is the first of its ray."""
         return starts_of_runs(self.rays)
 
-    def flush(self, nearer: Ints, farther: Ints, directions: Floats, floor: float) -> Bools:
+    def flush(self, nearer: Ints, farther: Ints, directions: Floats) -> Bools:
         """Whether each pair of rows is on one ray, and on faces that are coplanar there."""
         tied: Bools = self.rays[nearer] == self.rays[farther]
         a, b = nearer[tied], farther[tied]
         apart = np.abs((self.t[b] - self.t[a]) * dots(self.normals[a], directions[self.rays[a]]))
         parallel = np.abs(dots(self.normals[a], self.normals[b])) > 1 - _PARALLEL
-        tied[tied] = parallel & (apart <= self.slack[a] + self.slack[b] + floor)
+        tied[tied] = parallel & (
+            apart <= self.slack[a] + self.slack[b] + np.minimum(self.floor[a], self.floor[b])
+        )
         return tied
 
-    def order(self, directions: Floats, floor: float) -> Ints:
+    def order(self, directions: Floats) -> Ints:
         """The rows by ray and then front to back, with the later of coplanar faces first."""
         rows = np.lexsort((self.t, self.rays))
-        tied = self.flush(rows[:-1], rows[1:], directions, floor)
+        tied = self.flush(rows[:-1], rows[1:], directions)
         return rows[np.lexsort((-self.faces[rows], np.cumsum(np.append(0, ~tied))))] if tied.any() else rows
 
 

@@ -14,13 +14,14 @@ from planecut.raster.ray.crossings import Crossings, rows_joined, rows_taken, st
 from planecut.scene import shapes
 from planecut.scene.exact_shapes import ExactShape, Plane, Quadric
 from planecut.scene.exact_shapes_bezier import BezierPatch
+from planecut.scene.precision import FLOOR, SLACK
 from planecut.scene.scene import Scene
 from planecut.trees.boxes import BoxIndex
 
 _CUBE = shapes.box(2).vertices
 _CLEARANCE = 1e-3  # Of a cage, in its own sizes, so that rounding cannot let a ray by.
 _SAME = 1e-7  # Crossings this close, in sizes of a patch, are one: a silhouette's converge no closer.
-_ROUNDING = 2.0**-40  # Of a solved point, beside its coordinates and the ray's length.
+_ROUNDING = 2.0**-40  # Of a solved point, beside the ray's length.
 
 
 class Solutions(NamedTuple):
@@ -53,7 +54,7 @@ class SolvedShapes:
         ]
         counts = [shape.face_count for shape in self.shapes]
         self._first_faces = offsets_of([mesh.face_count for mesh in scene.meshes])[places]
-        self._first_colors = offsets_of(counts)
+        self._first_colors, self._precision = offsets_of(counts), scene.face_precision
         self._colors = np.concatenate([shape.base_colors for shape in self.shapes])
         frames = np.array([shape.frame for shape in self.shapes])
         self._centres, self._inverses = frames[:, :3, 3], np.linalg.inv(frames[:, :3, :3])
@@ -145,17 +146,19 @@ class SolvedShapes:
     def described(self, found: Solutions, origins: Floats, directions: Floats) -> Crossings:
         travel = found.t[:, None] * directions.take(found.rays, axis=0)
         points, normals = origins.take(found.rays, axis=0) + travel, self._normals_of(found)
+        faces = self.faces_of(found)
         return Crossings(
             rays=found.rays,
             t=found.t,
-            faces=self.faces_of(found),
+            faces=faces,
             points=points,
             normals=normals,
             smooth=normals,
             bulges=np.zeros_like(points),
             uv=found.uv * self._tiles.take(found.shapes, axis=0),
             colors=self._colors.take(self._first_colors[found.shapes] + found.faces, axis=0),
-            slack=_ROUNDING * dots(np.abs(normals), np.abs(points) + np.abs(travel)),
+            slack=self._precision[faces, SLACK] + _ROUNDING * dots(np.abs(normals), np.abs(travel)),
+            floor=self._precision[faces, FLOOR],
         )
 
 

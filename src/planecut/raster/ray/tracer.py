@@ -125,7 +125,7 @@ class Tracer:
         if bends.any():
             bends &= ~self.world.looks.is_hole(layers)
             rows = np.flatnonzero(bends[:-1])
-            rows = rows[layers.flush(rows, rows + 1, wave.directions, self.world.floor)]
+            rows = rows[layers.flush(rows, rows + 1, wave.directions)]
             on_glass = bends[rows + 1]
             bends[rows[on_glass | (colors[rows + 1, 3] == 1)]] = False
             bends[rows[on_glass & (dots(layers.normals[rows], layers.normals[rows + 1]) < 0)] + 1] = False
@@ -180,12 +180,12 @@ class Tracer:
     def _view_of(self, found: Crossings, directions: Floats) -> "View":
         incoming = normalized(directions.take(found.rays, axis=0))
         flush, later = np.zeros(len(incoming), bool), np.flatnonzero(~found.leading)
-        flush[later] = found.flush(later - 1, later, directions, self.world.floor)
+        flush[later] = found.flush(later - 1, later, directions)
         from_front = dots(found.normals, incoming) <= 0
         normals = found.normals * np.where(from_front, 1.0, -1.0)[:, None]
         smooth = found.smooth * np.where(dots(found.smooth, normals) < 0, -1.0, 1.0)[:, None]
         heights = 2 * found.slack + np.minimum(
-            self.world.floor, _UNSEEN_PIXELS * self.world.looks.pixel_sizes(found.points)
+            found.floor, _UNSEEN_PIXELS * self.world.looks.pixel_sizes(found.points)
         )
         return View(incoming, from_front, normals, smooth, normals * heights[:, None], flush)
 

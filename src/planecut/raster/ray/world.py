@@ -1,11 +1,13 @@
 """A scene as rays meet it: triangles through an index, and exact shapes by solving."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from planecut.arrays import Bools, Floats, Ints, dots, joined, normalized
+from planecut._core.polygons import DOUBLE_ERROR, ROUNDING
+from planecut.arrays import Bools, Floats, Ints, joined, normalized
 from planecut.raster.copies import hidden_copies
 from planecut.raster.ray.crossings import Crossings, starts_of_runs
 from planecut.raster.ray.looks import Looks
@@ -15,16 +17,17 @@ from planecut.raster.surfaces import own_vertex_colors
 from planecut.scene.camera import Camera
 from planecut.scene.exact_shapes import ExactShape
 from planecut.scene.mesh import Mesh
+from planecut.scene.precision import FLOOR, SLACK
 from planecut.scene.scene import Scene
 from planecut.scene.sides import has_single_sided, is_back
 from planecut.settings import Settings
 from planecut.trees.index import Index
 from planecut.trees.rays import AllHits, Hits
 
-# As in core/base/tolerances.hpp, so that a ray that leaves a face also clears those coplanar with it.
-_SLACK, _FLOOR, _FARTHEST_FLOAT32, _ROUNDING = 2.0**-21, 2.0**-20, 8, 2.0**-44
-_AT_THE_EYE = 2.0**-36  # In scene sizes. A face this near holds the eye, so it is seen edge-on.
-_CONTENDING = 1 << 10  # In floors along a ray: how far behind the nearest a coplanar face may be, at a slant.
+_AT_THE_EYE = (
+    2.0**-36
+)  # Of the distance to the target. A face this near holds the eye, so it is seen edge-on.
+_CONTENDING = 1 << 10  # In gaps along a ray: how far behind the nearest a coplanar face may be, at a slant.
 _FIRST_RUN = 1024
 _LAYERS_AT_ONCE = 1 << 17  # Crossings in memory, when rays are followed through every layer.
 
@@ -40,11 +43,7 @@ class Cast(NamedTuple):
 
 
 class World:
-    """Read-only once it is made, so threads share it.
-
-    Attributes:
-        floor: faces closer than this and their slacks are coplanar.
-    """
+    """Read-only once it is made, so threads share it."""
 
     def __init__(self, scene: Scene, camera: Camera, settings: Settings) -> None:
         self.camera, self.looks = camera, Looks(scene, camera, settings.pixels.texture_filter)
@@ -61,9 +60,10 @@ class World:
         self._has_only_opaque_triangles = self._opaque_faces[self._faces].all()
         self._index, self._indexed = _index_of(flat, self._opaque_faces[self._faces], settings.threads)
         self._index.threads = 1  # Each thread traces rays of its own.
-        self._size = float(np.ptp(scene.bounds, axis=0).max())
-        self.floor = _FLOOR * self._size
-        self._near = _AT_THE_EYE * self._size + _ROUNDING * float(np.abs(camera.eye).max())
+        self._widest_gap = float((scene.face_precision @ (2, 1, 0)).max(initial=0))
+        self._near = _AT_THE_EYE * math.dist(camera.eye, camera.target) + DOUBLE_ERROR * float(
+            np.abs(camera.eye).sum()
+        )
         self._gather_corners(settings.pixels.shading)
 
     def _gather_corners(self, shading: str | None) -> None:
@@ -78,9 +78,6 @@ class World:
             self._corner_colors = np.concatenate([_corner_colors(mesh) for mesh in flat.meshes])
         a, b, c = flat.triangles.swapaxes(0, 1)
         self._normals = normalized(np.cross(b - a, c - a))
-        reach = np.maximum(np.maximum(np.abs(a), np.abs(b)), np.abs(c))
-        float32 = np.minimum(reach, _FARTHEST_FLOAT32 * self._size)
-        self._slack = dots(np.abs(self._normals), _SLACK * float32 + _ROUNDING * reach)
 
     def cast(self, origins: Floats, directions: Floats, cull: bool) -> Cast:
         hits = self._index.cast(origins, directions, near=self._near, cull=cull)
@@ -110,7 +107,7 @@ class World:
             return self._on_triangles(hits, rays, rays)
         nearest = hits.t.copy()
         np.minimum.at(nearest, solutions.rays, solutions.t)
-        nearest += _CONTENDING * self.floor
+        nearest += _CONTENDING * (self._widest_gap + self._near)
         rays = np.flatnonzero(hits.found & (hits.t <= nearest))
         solved = self._solved.described(
             solutions.where(solutions.t <= nearest[solutions.rays]), origins, directions
@@ -118,7 +115,7 @@ class World:
         found = Crossings.joined([self._on_triangles(hits, rays, rays), solved])
         alone = np.bincount(found.rays)[found.rays] == 1
         rivals = np.flatnonzero(~alone)
-        rivals = rivals[found.take(rivals).order(directions, self.floor)]
+        rivals = rivals[found.take(rivals).order(directions)]
         alone[rivals[starts_of_runs(found.rays[rivals])]] = True
         return found.where(alone)
 
@@ -132,7 +129,7 @@ class World:
                 wanted[some] = True
                 solved = self._solved.described(solutions.where(wanted[solutions.rays]), origins, directions)
                 found = Crossings.joined([found, solved])
-                found = found.take(found.order(directions, self.floor))
+                found = found.take(found.order(directions))
             yield found.where(~self._is_passed(found, cast)) if self._has_single_sided else found
 
     def _all_hits(
@@ -193,6 +190,7 @@ class World:
             )
             return blended
 
+        known = flat.triangle_precision.take(triangles, axis=0)
         places = flat.triangles.take(triangles, axis=0)
         points = blend(places)
         smooth, bulges = flat.face_normals.take(faces, axis=0), np.zeros_like(points)
@@ -213,7 +211,8 @@ class World:
             self._face_colors.take(faces, axis=0)
             if self._corner_colors is None
             else blend(self._corner_colors.take(corners, axis=0)),
-            self._slack[triangles],
+            known[:, SLACK] + ROUNDING * hits.t[rows],
+            known[:, FLOOR],
         )
 
 
@@ -221,7 +220,7 @@ def _index_of(scene: Scene, opaque_faces: Bools, threads: int | None) -> tuple[I
     """An index of the triangles that a ray may meet first, and their numbers in the scene."""
     hidden = hidden_copies(scene, opaque_faces[scene.triangle_faces])
     kept = np.delete(np.arange(len(scene.triangle_faces)), hidden)
-    distinct = Mesh(scene.vertices, scene.triangle_vertices[kept]) if len(hidden) else scene
+    distinct = scene.mesh_of_triangles(kept) if len(hidden) else scene
     return Index(distinct, threads=threads), kept
 
 

@@ -10,13 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut import limits
-from planecut._core import lines
 from planecut.arrays import Floats, Indices, as_floats, as_points, frozen, joined, offsets_of
 from planecut.errors import InputError
-from planecut.scene.lines import Points
+from planecut.scene import precision
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene, SceneLike, as_scene
-from planecut.scene.sewing import closure_of, contact_distance
+from planecut.scene.sewing import closure_of, leaders_among
 from planecut.scene.topology import weld
 from planecut.scene.transforms import as_matrix
 from planecut.trees.bsp.space import lifted
@@ -31,11 +30,14 @@ class Body:
     Attributes:
         meshes: none in 2D.
         simplices: (n, 3, 3) triangles or (n, 2, 2) segments.
+        precision: of each.
         faces: of each, counted within the object.
     """
 
-    def __init__(self, meshes: tuple[Mesh, ...], simplices: Floats, faces: Indices) -> None:
-        self.meshes, self.simplices, self.faces = meshes, simplices, faces
+    def __init__(
+        self, meshes: tuple[Mesh, ...], simplices: Floats, precision: Floats, faces: Indices
+    ) -> None:
+        self.meshes, self.simplices, self.precision, self.faces = meshes, simplices, precision, faces
         self.dimensions: int = simplices.shape[2]
         self.face_count = sum(mesh.face_count for mesh in meshes) if meshes else len(simplices)
 
@@ -43,9 +45,9 @@ class Body:
     def of(cls, geometry: Geometry) -> "Body":
         if is_numeric(geometry):
             segments = as_segments(geometry)
-            return cls((), segments, np.arange(len(segments), dtype=np.int32))
+            return cls((), segments, precision_of(segments), np.arange(len(segments), dtype=np.int32))
         scene = as_scene(geometry)
-        return cls(scene.meshes, scene.triangles, scene.triangle_faces)
+        return cls(scene.meshes, scene.triangles, scene.triangle_precision, scene.triangle_faces)
 
     @property
     def triangles(self) -> Floats:
@@ -60,16 +62,11 @@ class Body:
         columns = self.simplices.reshape(-1, self.dimensions).T
         return np.array([(column.min(initial=np.inf), column.max(initial=-np.inf)) for column in columns]).T
 
-    @property
-    def size(self) -> float:
-        """The longest side of the bounds."""
-        return float((self.bounds[1] - self.bounds[0]).max(initial=0))
-
     @cached_property
     def openness(self) -> str | None:
         """Why the object has no inside, or None if it has one."""
         if self.dimensions == 2:
-            return _openness_of_segments(self.simplices)
+            return _openness_of_segments(self.simplices, self.precision[:, precision.CONTACT])
         scene = Scene(self.meshes)
         # Only an open surface is sewn, to close its cracks and T-junctions.
         closure = scene.topology.closure if scene.topology.closure.balanced else closure_of(scene)
@@ -83,7 +80,8 @@ class Body:
         # Column by column, so that equal ends stay equal. A mirror would turn the outline inside out.
         x, y = (self.simplices[..., axis, None] * matrix[:2, axis] for axis in range(2))
         segments = x + y + matrix[:2, 3]
-        return Body.of(segments[:, ::-1] if np.linalg.det(matrix) < 0 else segments)
+        segments = as_segments(segments[:, ::-1] if np.linalg.det(matrix) < 0 else segments)
+        return Body((), segments, precision.moved(self.precision, matrix), self.faces)
 
 
 class Place(NamedTuple):
@@ -119,7 +117,12 @@ class Contents:
         starts = offsets_of([mesh.face_count for mesh in scene.meshes])
         ranges = pairwise(np.searchsorted(scene.triangle_faces, starts).tolist())
         bodies = [
-            Body((mesh,), scene.triangles[begin:end], scene.triangle_faces[begin:end] - start)
+            Body(
+                (mesh,),
+                scene.triangles[begin:end],
+                scene.triangle_precision[begin:end],
+                scene.triangle_faces[begin:end] - start,
+            )
             for mesh, start, (begin, end) in zip(scene.meshes, starts.tolist(), ranges, strict=False)
         ]
         contents = cls(dict(enumerate(bodies)), 3, _set_as(scene, scene.lines + scene.points), len(bodies))
@@ -165,6 +168,7 @@ class Contents:
         return Body(
             tuple(mesh for body in bodies for mesh in body.meshes),
             frozen(joined((body.simplices for body in bodies), empty)),
+            frozen(joined((body.precision for body in bodies), np.empty((0, 3)))),
             frozen(joined(faces, np.empty(0, np.int32))),
         )
 
@@ -212,22 +216,28 @@ def as_segments(values: ArrayLike) -> Floats:
     return as_points(segments.reshape(-1, 2), "segment ends", 2).reshape(-1, 2, 2)
 
 
+def precision_of(simplices: Floats) -> Floats:
+    """Of (n, 3, 3) triangles or (n, 2, 2) segments, as their coordinates show it."""
+    dimensions = simplices.shape[2]
+    return precision.of_points(np.ascontiguousarray(lifted(simplices.reshape(-1, dimensions))), dimensions)
+
+
 def _set_as(model: Scene, objects: SceneLike) -> Scene:
     return Scene(
         objects, up=model.up, lights=model.lights, camera=model.camera, cameras=model.cameras, unit=model.unit
     )
 
 
-def _openness_of_segments(segments: Floats) -> str | None:
+def _openness_of_segments(segments: Floats, contacts: Floats) -> str | None:
     points, numbers = weld(lifted(segments.reshape(-1, 2)))
     surplus = np.bincount(numbers, np.tile([1, -1], len(segments)))
     odd = np.flatnonzero(surplus)
     if not len(odd):
         return None
     # Ends that miss each other by a rounding are one.
-    surplus = np.bincount(
-        lines.clusters(points[odd], contact_distance(Scene(Points(points))))[0], surplus[odd]
-    )
+    radii = np.zeros(len(points))
+    np.maximum.at(radii, numbers, contacts.repeat(2))
+    surplus = np.bincount(leaders_among(points[odd], radii[odd]), surplus[odd])
     if loose := np.count_nonzero(surplus % 2):
         return f"{loose:,} loose ends"
     return f"inconsistent direction at {np.count_nonzero(surplus):,} points" if surplus.any() else None

@@ -64,13 +64,11 @@ class Recipe:
             planes, links = _fences(self.regions)
             core.set_nodes(planes, links, np.empty((0, 2), np.int32), np.empty((0, 3)))
             core.reserved = len(links)
-        core.replace(0, 0, contents.whole.triangles, contents.whole.faces, 0)
-        self.insert(core, contents.whole, Place(0, 0), contents.size, threads)
+        core.replace(0, 0, contents.whole.triangles, contents.whole.precision, contents.whole.faces, 0)
+        self.insert(core, contents.whole, Place(0, 0), threads)
         return core
 
-    def insert(
-        self, core: bsp.Tree, body: Body, place: Place, size: float, threads: int, *, limited: bool = True
-    ) -> int:
+    def insert(self, core: bsp.Tree, body: Body, place: Place, threads: int, *, limited: bool = True) -> int:
         """File a body whose triangles the core has, and say how deep it went among the old nodes."""
         with cut_limit(len(body.faces), "this tree") as most_cuts:
             return core.insert(
@@ -82,7 +80,6 @@ class Recipe:
                 _LARGEST if self.max_depth is None else int(self.max_depth),
                 int(self.seed),
                 -1.0 if self.tolerance is None else float(self.tolerance),
-                size,
                 most_cuts if limited else _LARGEST,
                 threads,
             )

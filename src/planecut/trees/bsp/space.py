@@ -5,13 +5,14 @@ from numbers import Real
 import numpy as np
 from numpy.typing import ArrayLike
 
+from planecut._core import polygons
 from planecut.arrays import Floats, as_floats, as_points, as_vector
 from planecut.errors import InputError
 from planecut.scene.camera import Camera
 from planecut.trees.regions import half_spaces
 
-ROUNDING = 2.0**-44
-"""A distance this small beside the coordinates it came from is float64 rounding, as in the kernel."""
+ROUNDING = polygons.ROUNDING
+"""A distance this small beside the coordinates it came from is float64 rounding."""
 
 
 def lifted(points: Floats) -> Floats:

@@ -23,7 +23,7 @@ from planecut.readers import naming
 from planecut.readers.files import check_unpacked, read_bytes
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene
-from planecut.trees.bsp.contents import Body, Contents
+from planecut.trees.bsp.contents import Body, Contents, precision_of
 from planecut.trees.bsp.recipe import Recipe, as_order, as_regions
 from planecut.trees.bsp.structure import Structure
 from planecut.writers.atomic import PathLike, protecting, write_atomically
@@ -111,6 +111,7 @@ def arrays_of(tree: Structure) -> dict[str, NDArray[Any]]:
         "fragments": fragments,
         "points": points,
         "simplices": contents.whole.simplices,
+        "precision": contents.whole.precision,
         "faces": joined((body.faces for body in contents.bodies.values()), np.empty(0, np.int32)),
         "order": recipe.order,
         "regions": recipe.regions,
@@ -126,12 +127,19 @@ def restore(arrays: Arrays, meshes: list[tuple[Mesh, ...]], setting: Scene) -> P
     simplices = frozen(_table(arrays, "simplices", np.float64, dimensions, dimensions))
     faces = _table(arrays, "faces", np.int32)
     _require(len(faces) == len(simplices), "its faces do not match its triangles")
+    precision = (
+        _table(arrays, "precision", np.float64, 3) if "precision" in arrays else precision_of(simplices)
+    )
+    _require(
+        len(precision) == len(faces) and precision.min(initial=0) >= 0,
+        "its precision does not fit its triangles",
+    )
     bodies = {}
     for entry, own, rows in zip(
         objects, meshes, _slices([entry["simplices"] for entry in objects], len(faces)), strict=True
     ):
         as_whole(entry["number"], "an object's number", 0, header["next_object"] - 1)
-        body = bodies[entry["number"]] = Body(own, simplices[rows], faces[rows])
+        body = bodies[entry["number"]] = Body(own, simplices[rows], precision[rows], faces[rows])
         _require(_within(body.faces, 0, body.face_count), "a triangle belongs to no face")
         _require(dimensions == 3 or bool((np.diff(body.faces) > 0).all()), "its segments are out of order")
         _require(bool(own) == (dimensions == 3) or not len(body.faces), "an object lacks its meshes")
@@ -166,7 +174,7 @@ def _core_of(arrays: Arrays, contents: Contents, reserved: int) -> bsp.Tree:
     as_whole(reserved, "reserved_nodes", 0, len(links))
     core = bsp.Tree()
     core.dimensions, core.reserved = contents.dimensions, reserved
-    core.replace(0, 0, contents.whole.triangles, contents.whole.faces, 0)
+    core.replace(0, 0, contents.whole.triangles, contents.whole.precision, contents.whole.faces, 0)
     core.set_nodes(planes, links, fragments, points)
     return core
 
@@ -178,6 +186,7 @@ def _arrays_of_meshes(meshes: tuple[Mesh, ...]) -> dict[str, NDArray[Any]]:
         "vertices": joined((mesh.vertices for mesh in meshes), np.empty((0, 3))),
         "face_sizes": joined((np.diff(mesh.offsets) for mesh in meshes), np.empty(0, np.int64)),
         "corners": joined((mesh.corners for mesh in meshes), np.empty(0, np.int32)),
+        "face_precision": joined((mesh.precision for mesh in meshes), np.empty((0, 3))),
         "colors": joined((mesh.colors for mesh in meshes), np.empty((0, 4))),
     }
 
@@ -200,6 +209,12 @@ def _meshes_of(arrays: Arrays, objects: list[dict[str, Any]]) -> list[tuple[Mesh
             names, _slices(sizes[:, 0], len(vertices)), _slices(sizes[:, 1], len(face_sizes)), strict=True
         )
     ]
+    if "face_precision" in arrays:
+        known = _table(arrays, "face_precision", np.float64, 3)
+        meshes = [
+            mesh.with_precision(known[own])
+            for mesh, own in zip(meshes, _slices(sizes[:, 1], len(known)), strict=True)
+        ]
     return [tuple(meshes[own]) for own in _slices([len(entry["meshes"]) for entry in objects], len(meshes))]
 
 

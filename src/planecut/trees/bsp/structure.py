@@ -59,7 +59,6 @@ class Structure:
         self._derived: dict[str, Any] = {}
         self._built: Bulk | None = None
         self._work = 0.0
-        self._size = 0.0  # What edits take for the size of the scene, which they must not measure each time.
 
     def __copy__(self) -> Self:
         """It costs nothing until one of the two is edited, and neither sees the other's edits."""
@@ -181,7 +180,7 @@ class Structure:
         with self.lock:
             self._core = self.recipe.build(self.contents, thread_count(self.threads))
             self.rebuilds += 1
-            self._derived, self._built, self._work, self._size = {}, None, 0, 0
+            self._derived, self._built, self._work = {}, None, 0
 
     def _until_edited(self, name: str, derive: Callable[[], Derived]) -> Derived:
         with self.lock:
@@ -194,18 +193,19 @@ class Structure:
         """If this fails or is interrupted, the tree holds what it held before."""
         contents = self.contents.replacing(number, new)
         built = self._built = self._built or self._bulk()
-        nothing = Body((), np.empty((0, self.dimensions, self.dimensions)), np.empty(0, np.int32))
+        nothing = Body(
+            (), np.empty((0, self.dimensions, self.dimensions)), np.empty((0, 3)), np.empty(0, np.int32)
+        )
         old, place = self.contents.bodies.get(number, nothing), self.contents.place_of(number)
-        size = max(self._size or self.contents.size, 0 if new is None else new.size)
         self._derived = {}
         if sys.getrefcount(self._core) > 2:  # The attribute and the argument.
             self._core = self._core.compacted()
         try:
-            depth = self._exchange(place, old, new or nothing, size, limited=True)
+            depth = self._exchange(place, old, new or nothing, limited=True)
         except BaseException:
-            self._exchange(place, new or nothing, old, size, limited=False)
+            self._exchange(place, new or nothing, old, limited=False)
             raise
-        self.contents, self._size = contents, size
+        self.contents = contents
         if new is None:
             self.recipe = self.recipe.without_faces(place.face, old.face_count)
         self._work += len((new or old).faces) * max(1, depth / (built.depth + 1))
@@ -215,10 +215,10 @@ class Structure:
                 with suppress(LimitError):  # The tree as it stands is slower, but right.
                     self.rebuild()
 
-    def _exchange(self, place: Place, old: Body, new: Body, size: float, *, limited: bool) -> int:
+    def _exchange(self, place: Place, old: Body, new: Body, *, limited: bool) -> int:
         end, shift = place.simplex + len(old.faces), new.face_count - old.face_count
-        self._core.replace(place.simplex, end, new.triangles, new.faces + place.face, shift)
-        return self.recipe.insert(self._core, new, place, size, thread_count(self.threads), limited=limited)
+        self._core.replace(place.simplex, end, new.triangles, new.precision, new.faces + place.face, shift)
+        return self.recipe.insert(self._core, new, place, thread_count(self.threads), limited=limited)
 
     def _bulk(self) -> Bulk:
         layout = self.layout

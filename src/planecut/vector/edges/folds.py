@@ -6,6 +6,7 @@ import numpy as np
 
 from planecut.arrays import Bools, Floats, Indices, Ints, dots, owners_of, successors_of, take_runs
 from planecut.scene.camera import Camera
+from planecut.scene.precision import CONTACT, SLACK
 from planecut.scene.scene import Scene
 from planecut.scene.sewing import welded
 
@@ -31,13 +32,12 @@ class Folds:
         joins_parts: whether faces of several parts meet there.
     """
 
-    def __init__(self, scene: Scene, contact: float, origins: Indices | None = None) -> None:
+    def __init__(self, scene: Scene, origins: Indices | None = None) -> None:
         self._scene = scene
-        self._normals, has_area = _triangle_normals(scene, contact)
-        topology, sides = welded(
-            scene, np.bincount(scene.triangle_faces, has_area, scene.face_count) > 0, contact
-        )
+        self._normals, has_area = _triangle_normals(scene)
+        topology, sides = welded(scene, np.bincount(scene.triangle_faces, has_area, scene.face_count) > 0)
         self.vertices, self.ends = topology.vertices, topology.edges
+        self._sewn = topology, sides
         self._side_wings = _side_triangles(scene)[sides]
 
         firsts, counts = topology.edge_offsets[:-1], topology.face_counts
@@ -63,6 +63,19 @@ class Folds:
             self.joins_parts |= scene.face_parts[self.faces[:, 0]] != scene.face_parts[self.faces[:, 1]]
         first, second = (self.faces if origins is None else origins[self.faces]).T
         self.is_inner: Bools = (first == second) & ~self.is_boundary & ~self.is_branch
+
+    @cached_property
+    def face_precision(self) -> Floats:
+        """That of the scene's faces, less what sewing has moved their corners by."""
+        scene, (topology, sides) = self._scene, self._sewn
+        if topology is scene.topology:
+            return scene.face_precision
+        faces, rows = owners_of(scene.offsets)[sides], scene.face_precision.copy()
+        moves = np.linalg.norm(
+            topology.vertices[topology.corners] - scene.vertices[scene.corners[sides]], axis=1
+        )
+        np.maximum.at(rows[:, SLACK], faces, rows[faces, SLACK] + np.minimum(2 * moves, rows[faces, CONTACT]))
+        return rows
 
     @cached_property
     def angles(self) -> Floats:
@@ -137,13 +150,14 @@ class Folds:
         )
 
 
-def _triangle_normals(scene: Scene, contact: float) -> tuple[Floats, Bools]:
+def _triangle_normals(scene: Scene) -> tuple[Floats, Bools]:
     """Unit normals, and which triangles are wide enough to have one. The others get their face's."""
     a, b, c = (scene.vertices.take(column, axis=0) for column in scene.triangle_vertices.T)
     sides = b - a, c - a, c - b
     normals = np.cross(sides[0], sides[1])
     areas = np.sqrt(dots(normals, normals))
     lengths = np.sqrt(np.max([dots(side, side) for side in sides], axis=0))
+    contact = scene.triangle_precision[:, CONTACT]
     has_area = areas > lengths * np.minimum(_THIN_OF_CONTACT * contact, _THIN_OF_LENGTH * lengths)
     normals /= np.where(has_area, areas, 1)[:, None]
     if len(normals) != scene.face_count:

@@ -198,7 +198,7 @@ def _wings_of(
     margins = contacts[:, None] * np.array([-4, 2, 2, -4, 2, 2])
     margins[:, 3] += lengths
     halves = np.concatenate([inward, (margins - dots(inward, origins[:, None]))[..., None]], axis=2)
-    tree = bvh(scene.vertices, scene.triangle_vertices[shown], None, threads)
+    tree = bvh(scene.vertices, scene.triangle_vertices[shown], scene.triangle_precision[shown], None, threads)
     try:
         found, offsets = tree.inside(
             halves.reshape(-1, 4), 6 * np.arange(len(axes) + 1), limits.MAX_CUT_PIECES, threads

@@ -8,7 +8,7 @@ import numpy as np
 
 from planecut import limits
 from planecut._core import lines
-from planecut.arrays import Bools, Floats, Ints, as_direction, steps_of
+from planecut.arrays import Bools, Floats, Indices, Ints, as_direction, steps_of
 from planecut.errors import LimitError
 from planecut.jobs import thread_count
 from planecut.scene.camera import Camera
@@ -86,9 +86,17 @@ class Model:
         found: Bools = np.where(curves.kinds == KINDS.index("intersection"), first | second, on_both)
         return found
 
+    def precision_of(self, faces: Indices) -> Floats:
+        """Of curves that lie on these (n, 2) faces, where the second may be -1."""
+        known, (first, second) = self._folds.face_precision, faces.T
+        rows: Floats = np.maximum(
+            known.take(first, axis=0), known.take(np.where(second < 0, first, second), axis=0)
+        )
+        return rows
+
     @cached_property
     def _folds(self) -> Folds:
-        return Folds(self.body, self._contact, self.section.faces if self.section else None)
+        return Folds(self.body, self.section.faces if self.section else None)
 
     @cached_property
     def _creases(self) -> Bools:
@@ -170,7 +178,7 @@ class Model:
         triangles = topology.corners[scene.triangle_corners]
         try:
             ends, pairs = lines.crossings(
-                topology.vertices, triangles, self._contact, most, thread_count(self._threads)
+                topology.vertices, triangles, scene.triangle_precision, most, thread_count(self._threads)
             )
         except LimitError:
             raise LimitError(
@@ -185,12 +193,13 @@ class Model:
         scene, given = self.body, self._settings.slice_axis
         axis = scene.up if given is None else as_direction(given, "slice_axis")
         reach = self.original.vertices[self.original.corners] @ axis
-        if not len(reach) or np.ptp(reach) <= self._contact:
+        contacts = scene.vertex_contacts
+        if not len(reach) or np.ptp(reach) <= contacts.max(initial=0):
             return Curves.joining([])
         step = np.ptp(reach) / (self._settings.slices or 1)
         levels: Floats = (scene.vertices @ axis - reach.min()) / step - 0.5
         # A flat face at just the height of a level must not flicker above and below it.
-        levels = np.where(np.abs(levels - levels.round()) * step <= self._contact, levels.round(), levels)
+        levels = np.where(np.abs(levels - levels.round()) * step <= contacts, levels.round(), levels)
         heights = levels[scene.triangle_vertices]
         firsts = np.floor(heights.min(axis=1)) + 1
         counts = np.floor(heights.max(axis=1)) + 1 - firsts

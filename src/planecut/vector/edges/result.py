@@ -73,7 +73,7 @@ class Edges:
     ) -> "Edges":
         camera = occluders.camera
         curves = model.curves(camera, kinds, cull)
-        spans = _spans_of(curves, occluders)
+        spans = _spans_of(model, curves, occluders)
         is_hidden, ranks = spans.layers == HIDDEN, curves.kinds[spans.segments]
         # What comes first is drawn: the nearer layer, and within a layer the weightier kind.
         precedence = np.where(is_hidden, spans.layers.max(initial=0) + 1, spans.layers) * len(KINDS) + ranks
@@ -199,10 +199,10 @@ class Edges:
         )
 
 
-def _spans_of(curves: Curves, occluders: Occluders) -> Spans:
+def _spans_of(model: Model, curves: Curves, occluders: Occluders) -> Spans:
     """The scene's own lines are the last curves. Where they coincide, the nearest comes first."""
     first = np.count_nonzero(curves.kinds != KINDS.index("line"))
-    spans = occluders.sight.spans(curves.ends[:first])
+    spans = occluders.sight.spans(curves.ends[:first], precision=model.precision_of(curves.faces[:first]))
     if first == len(curves.kinds):
         return spans
     ends = curves.ends[first:]

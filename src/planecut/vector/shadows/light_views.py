@@ -7,7 +7,6 @@ import numpy as np
 from planecut.arrays import Floats, Indices, Ints, dots, normalized, owners_of, successors_of
 from planecut.scene.camera import Camera
 from planecut.scene.lights import Light
-from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene
 from planecut.vector.kernel import Sight
 from planecut.vector.shadows.receivers import Receivers, onto_planes
@@ -29,7 +28,7 @@ class LightView:
         self, receivers: Receivers, light: Light, cameras: list[Camera], triangles: Ints, opacities: Floats
     ) -> None:
         self._light, self._receivers, self._cameras, self._triangles = light, receivers, cameras, triangles
-        scene = Scene(Mesh(receivers.scene.vertices, receivers.scene.triangle_vertices[triangles]))
+        scene = Scene(receivers.scene.mesh_of_triangles(triangles))
         self._sights = [
             Sight(scene, view, opacities=opacities, threads=receivers.threads) for view in cameras
         ]
@@ -88,11 +87,13 @@ def views_of(points: Floats, light: Light, scene: Scene) -> list[Camera]:
     size = float(np.linalg.norm(high - low))
     if light.position is None:
         assert light.direction is not None
-        axes, centre = Camera((0, 0, 0), -light.direction).axes, (low + high) / 2
+        axes, centre = Camera((0, 0, 0), -light.direction).axes, points[0]
         across = axes[:2] @ (points - centre).T
         middle = centre + (across.min(axis=1) + across.max(axis=1)) / 2 @ axes[:2]
-        width = _MARGIN * max(float(np.ptp(across, axis=1).max()), size / _STEPS)
-        return [Camera(middle + size * light.direction, middle, size=_SIZE, height=width)]
+        width = _MARGIN * max(
+            float(np.ptp(across, axis=1).max()), float(np.ptp(points, axis=0).max() or size) / _STEPS
+        )
+        return [Camera(middle + 2 * size * light.direction, middle, size=_SIZE, height=width)]
 
     ways = normalized(points - light.position).T
     ahead = normalized(ways.min(axis=1) + ways.max(axis=1))

@@ -22,10 +22,6 @@ from planecut.scene.sides import has_single_sided
 from planecut.trees.bsp import BSPTree
 from planecut.vector.kernel import Rings
 
-# A face is flat if it leaves its plane by less than this part of the scene: half of what the kernel allows
-# between a point and the face that it lies on.
-_FLAT = 2.0**-21
-_FLAT_OF_FACE = 2.0**-13
 _PAIRS_AT_ONCE = 1 << 18
 
 
@@ -67,9 +63,8 @@ class Receivers:
         others = seen[self._widest[scene.triangle_faces[seen]] != seen]
         leaders = self._widest[scene.triangle_faces[others]]
         heights = dots(scene.triangles[others] - scene.triangles[leaders, :1], self.normals[leaders, None])
-        allowed = np.minimum(
-            _FLAT * size, _FLAT_OF_FACE * np.ptp(scene.triangles[leaders], axis=1).max(axis=1)
-        )
+        # Half of what the kernel allows between a point and the face that it lies on.
+        allowed = scene.triangle_precision[leaders] @ (1, 0.5, 0)
         self._is_warped = np.zeros(scene.face_count, bool)
         bulges = np.abs(heights).max(axis=1)
         self._is_warped[scene.triangle_faces[others[bulges > allowed]]] = True
