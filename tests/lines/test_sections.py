@@ -5,6 +5,7 @@ from oracles.solids import volume
 
 import planecut as pc
 from planecut import shapes
+from planecut.scene.caps import NEUTRAL
 from planecut.scene.section import cut
 from planecut.vector.drawing import Fills, Strokes
 
@@ -156,6 +157,165 @@ def test_a_solid_whose_faces_are_in_several_parts_is_capped_as_one():
     ]
     assert cap_area([pc.Mesh(pipe.vertices, faces) for faces in by_side]) == pytest.approx(12)
     assert cap_area([pc.Mesh(pipe.vertices, [face]) for face in pipe.faces]) == pytest.approx(12)
+
+
+def test_an_open_mesh_does_not_change_the_cap_of_one_beside_it():
+    bowl = without(shapes.sphere(segments=12), lambda centres: centres[:, 2] > 0.5).translated((3, 0, 0))
+    assert cap_area(shapes.merge([bowl, shapes.box(2)])) == pytest.approx(4)
+
+
+def without(mesh, is_lost):
+    centres = np.array([mesh.vertices[face].mean(axis=0) for face in mesh.faces])
+    return pc.Mesh(
+        mesh.vertices, [face for face, lost in zip(mesh.faces, is_lost(centres), strict=True) if not lost]
+    )
+
+
+def triangulated(mesh):
+    return pc.Mesh(mesh.vertices, pc.Scene(mesh).triangle_vertices)
+
+
+def caps(scene, plane=LEVEL):
+    """(n, 3, 3) triangles, and their colours."""
+    section = cut(pc.Scene(scene), plane)
+    chosen = section.capped.triangle_faces >= section.body.face_count
+    return section.capped.triangles[chosen], section.capped.face_colors[section.capped.triangle_faces[chosen]]
+
+
+def areas_of(triangles, normal=(0, 0, 1)):
+    return np.cross(*np.diff(triangles, axis=1).swapaxes(0, 1)) @ normal / 2
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_cut_through_small_holes_is_capped(seed):
+    random = np.random.default_rng(seed)
+    whole = triangulated(
+        [shapes.sphere(2, segments=32), shapes.torus(2, 0.9), shapes.cylinder(2, 3)][seed % 3]
+    )
+    plane = pc.Plane(random.uniform(-0.3, 0.3, 3), random.normal(size=3))
+    heights = (whole.vertices[whole.faces] - plane.point) @ plane.normal
+    crossed = np.flatnonzero((heights.min(axis=1) < 0) & (heights.max(axis=1) > 0))
+    lost = random.choice(crossed[crossed < 96] if seed % 3 == 2 else crossed, 5)
+    holed = flipped(pc.Mesh(whole.vertices, np.delete(whole.faces, lost, axis=0)), seed // 6 / 2)
+    found, true = (areas_of(caps(mesh, plane)[0], plane.normal) for mesh in (holed, whole))
+    assert found.sum() == pytest.approx(true.sum(), rel=0.002)
+    assert found.min() > -1e-9
+
+
+def test_a_box_without_one_triangle_is_capped():
+    box = triangulated(shapes.box(2))
+    for lost in range(12):
+        assert cap_area(pc.Mesh(box.vertices, np.delete(box.faces, lost, axis=0))) == pytest.approx(4)
+
+
+def test_a_hole_is_bridged_in_a_solid_of_several_parts_and_through_its_corners():
+    ball = without(shapes.sphere(2), lambda centres: centres[:, 0] > 1.9)
+    halves = [without(ball, lambda centres, way=way: way * centres[:, 1] > 0) for way in (-1, 1)]
+    assert cap_area(halves) == cap_area(ball) == pytest.approx(cap_area(shapes.sphere(2)), rel=0.01)
+
+
+def test_patches_that_were_meshed_apart_make_a_solid():
+    random, box = np.random.default_rng(0), shapes.box(2)
+    cracked = [
+        pc.Mesh(box.vertices + random.uniform(-5e-4, 5e-4, (8, 3)), [face], name="box") for face in box.faces
+    ]
+    assert cap_area(cracked) == pytest.approx(4, rel=0.002)
+    side = without(shapes.cylinder(2, 2, segments=20), lambda centres: abs(centres[:, 2]) > 0.5).named("can")
+    lids = [shapes.polygon(shapes.circle(2, segments=17), name="can").translated((0, 0, z)) for z in (-1, 1)]
+    assert cap_area([side, *lids]) == pytest.approx(cap_area(shapes.cylinder(2, 2, segments=20)))
+    assert cap_area([side, *lids], pc.Plane((0, 0, 0), (0.8, 0, 1))) > 8
+    assert cap_area([side, lids[0]]) == 0
+
+
+AXIS = np.linspace(-2, 2, 15)
+SHEETS = {
+    "bowl": without(shapes.sphere(2, segments=24), lambda centres: centres[:, 2] > 0.3),
+    "deep bowl": without(shapes.sphere(2, segments=24), lambda centres: centres[:, 2] > 1.5),
+    "open box": without(shapes.box(2), lambda centres: centres[:, 2] > 0.5),
+    "tall glass": without(shapes.cylinder(1, 20), lambda centres: centres[:, 2] > 5),
+    "pipe": without(shapes.cylinder(1, 20), lambda centres: abs(centres[:, 2]) > 5),
+    "rolled sheet": without(
+        shapes.cylinder(1, 4), lambda centres: (abs(centres[:, 2]) > 1) | (centres[:, 0] > 0.99)
+    ),
+    "hill": shapes.height_field(AXIS, AXIS, 4 * np.exp(-(AXIS**2) - AXIS[:, None] ** 2) - 1),
+}
+
+
+@pytest.mark.parametrize("name", SHEETS)
+@pytest.mark.parametrize("share", [0, 0.5])
+def test_a_sheet_gets_no_cap_even_where_its_rim_closes(name, share):
+    sheet = flipped(triangulated(SHEETS[name]), share).rotated(40 * share, (1, 2, 3))
+    for normal in (0, 0, 1), (0, 0, -1), (1, 0.1, 0), (1, 2, 3):
+        assert not len(caps(sheet, pc.Plane((0, 0, -0.1), normal))[0])
+
+
+def test_the_bunny_is_capped_through_the_holes_in_its_base(shared):
+    bunny = pc.load(shared / "models/stanford-bunny.obj")
+    rim = bunny.topology.vertices[bunny.topology.edges[bunny.topology.face_counts == 1]].mean(axis=1)
+    for point, normal in zip(rim[::40], [(1, 0, 0), (0, 0, 1)] * 3, strict=False):
+        assert areas_of(caps(bunny, pc.Plane(point, normal))[0], normal).sum() > 0.003
+
+
+def test_a_cap_has_its_solids_colour_only_if_that_has_just_one():
+    ball = shapes.sphere(segments=12)
+    for field in (ball.vertices, ball.vertices[:, [2, 2, 2]] * (1, 0, 0), ball.vertices / 500):
+        tinted = pc.Mesh(ball.vertices, ball.faces, vertex_colors=(field + 1) / 2)
+        assert (caps(tinted, pc.Plane((0, 0, 0.1), (0, 0, 1)))[1][:, :3] == NEUTRAL).all()
+    for place in (1, 0, 0), (1, 1, 0), (2, 0, 0):
+        triangles, colors = caps(
+            shapes.merge([shapes.box(colors="red"), shapes.box(colors="blue").translated(place)])
+        )
+        assert colors[:, :3].tolist() == [
+            [1, 0, 0] if x < 0.5 else [0, 0, 1] for x in triangles[..., 0].mean(axis=1)
+        ]
+    assert not len(caps(shapes.box(colors=(1, 0, 0, 0)))[0])
+
+
+@pytest.mark.parametrize("origin", [(0, 0, 0), (5e5, 5e6, 100)])
+@pytest.mark.parametrize("kind", ["copy", "cast_to_rectilinear_grid", "cast_to_unstructured_grid"])
+def test_a_volumes_cap_shows_the_field_inside(kind, origin):
+    grid = pytest.importorskip("pyvista").ImageData(dimensions=(5, 5, 5), origin=origin)
+    grid["RGB"] = (grid.points - origin) / 4
+    grid = getattr(grid, kind)()
+    scene = pc.Scene(grid).translated(np.negative(origin)).scaled((2, -1, 1))
+    grid["RGB"][:] = 0
+    plane = pc.Plane((4, -2, 2.2), (0.1, 0.2, 1))
+    triangles, colors = caps(scene, plane)
+    assert np.abs(colors[:, :3] - triangles.mean(axis=1) / (8, -4, 4)).max() < 1e-5
+    assert np.abs((triangles - plane.point) @ plane.normal).max() < 1e-9
+    assert areas_of(triangles).sum() == pytest.approx(32)
+
+
+@pytest.mark.parametrize(("way", "red"), [(1, 0), (-1, 1)])
+def test_a_cut_between_cells_shows_those_that_stay(way, red):
+    grid = pytest.importorskip("pyvista").ImageData(dimensions=(3, 3, 3))
+    grid.cell_data["RGB"] = np.outer(np.arange(8) >= 4, (1.0, 0, 0))
+    assert set(caps(grid, pc.Plane((0, 0, 1), (0, 0, way)))[1][:, 0]) == {red}
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_nothing_far_away_changes_a_cap(seed):
+    random = np.random.default_rng(seed)
+    wall, square = 10 ** random.uniform(-3.7, -2), shapes.circle(0.1, segments=4)
+    duct = shapes.extrude(square, 1, [square * (1 - wall / 0.1)])
+    flawed = without(shapes.sphere(0.1, segments=32), lambda centres: centres[:, 0] > 0.097).translated(
+        (1, 0, 0.5)
+    )
+    foil = shapes.box((0.1, 0.1, wall)).translated((0, 1, 0.5))
+    model = shapes.merge([duct, flawed, foil]).rotated(random.uniform(0, 90))
+    plane, utm = pc.Plane((0, 0, 0.5), (0, 0, 1)), np.array([512345.678, 5432109.876, 321.0987])
+    ground = shapes.box_between((-1e4, -1e4, -3), (1e4, 1e4, -2))
+    sheet = shapes.polygon(1e5 * square).rotated(90, (1, 0, 0)).translated((0, 1e4, 0))
+    unused = pc.Mesh(np.vstack([model.vertices, (1e9, 0, 0)]), model.faces)
+    true = areas_of(caps(model, plane)[0]).sum()
+    of_ball = 0.01 * np.sin(np.pi / 16) * (15 + np.cos(np.pi / 16))  # A 32-gon, less one corner.
+    assert true == pytest.approx(0.02 - 2 * (0.1 - wall) ** 2 + 0.01 + of_ball)
+    for scene in ([model, ground, sheet], shapes.merge([model, ground, sheet]), unused):
+        assert areas_of(caps(scene, plane)[0]).sum() == pytest.approx(true, rel=1e-9)
+    for scene in (pc.Scene([model, ground]).translated(utm), pc.Mesh(model.vertices + utm, model.faces)):
+        assert areas_of(caps(scene, pc.Plane(plane.point + utm, plane.normal))[0]).sum() == pytest.approx(
+            true, rel=1e-6
+        )
 
 
 def test_the_walls_of_an_open_room_enclose_no_cap():

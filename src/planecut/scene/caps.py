@@ -1,7 +1,8 @@
 """The faces that close solids where a plane has cut them.
 
 The cut's segments are linked into rings, solid by solid. A ring that runs against the one around it is a
-hole, and one that runs with it is a solid inside a solid. Rims that do not close, as of a sheet, get no cap.
+hole, and one that runs with it is a solid inside a solid. A ring goes straight across a flaw in the surface,
+but a sheet has no inside, and gets no cap even where its rim closes: see holes.py.
 """
 
 from collections.abc import Iterator
@@ -11,58 +12,127 @@ from typing import NamedTuple
 import numpy as np
 
 from planecut._core import lines
-from planecut.arrays import Floats, Indices, Ints, joined, normalized, offsets_of, runs_of
+from planecut.arrays import Bools, Floats, Indices, Ints, joined, normalized, offsets_of, runs_of
+from planecut.scene.holes import bridges, flaws_at
 from planecut.scene.mesh import Mesh
+from planecut.scene.precision import CONTACT
 from planecut.scene.scene import Scene
+from planecut.scene.sewing import leaders_among
 from planecut.scene.topology import components
 from planecut.scene.triangulate import fill_rings, triangulate
 
+NEUTRAL = (0.8, 0.8, 0.8)
+"""The colour of a cap where the colours inside are not known."""
+
+_SAME = 1e-5  # Colours that differ by less are one but for rounding.
 _PROBES = 5  # Points that vote on whether one ring is inside another, since some may touch it.
 
 
 class _Ring(NamedTuple):
-    nodes: Ints
+    nodes: Indices
     area: float
     """Positive if it runs counter-clockwise."""
     is_directed: bool
     """Whether all its faces agree on the way it runs."""
-    face: int
+    rims: Ints
+    """The segments of the cut that it is made of."""
 
 
-def caps_of(scene: Scene, rims: Floats, faces: Indices, normal: Floats, contact: float) -> list[Mesh]:
-    """One mesh for each solid that the (n, 2, 3) segments, each from one of `faces`, enclose an area of."""
+class _Rims(NamedTuple):
+    """Segments of the cut."""
+
+    ends: Floats
+    faces: Indices
+    colors: Floats
+    """(n, 4): what each would have its cap be."""
+    holes: Ints
+    cracks: Floats
+
+
+def caps_of(scene: Scene, rims: Floats, crossed: Ints, below: Bools, normal: Floats) -> list[Mesh]:
+    """A mesh for each solid that the (n, 2, 3) segments, one from each `crossed` triangle, enclose.
+
+    Args:
+        below: for all the scene's triangles, which corners lie below the plane.
+    """
     across = normalized(np.cross(np.eye(3)[np.argmin(np.abs(normal))], normal))
     frame = np.array([across, np.cross(normal, across)])
-    solids = _solids(scene)[scene.face_parts[faces]]
-    order = np.argsort(solids, kind="stable")
-    caps = []
-    for start, end in runs_of(solids[order]):
-        chosen = order[start:end]
-        points = rims[chosen].reshape(-1, 3)
-        flat = (points - points[0]) @ frame.T
-        labels, leaders = lines.clusters(flat, contact)
-        nodes = flat[leaders]
-        rings = sorted(_rings(nodes, labels.reshape(-1, 2), faces[chosen]), key=lambda ring: -abs(ring.area))
-        if rings:
-            triangles, sources = _filled(nodes, _shapes(nodes, rings))
-            name = scene.part_names[scene.face_parts[rings[0].face]]
-            caps.append(Mesh(points[leaders], triangles, scene.face_colors[sources, :3], name))
-    return caps
+    faces, solids = scene.triangle_faces[crossed], _solids(scene)
+    flaws = flaws_at(scene, solids, crossed, below)
+    colors = _inner_colors(scene, faces)
+    every = _Rims(rims, faces, colors, flaws.holes, flaws.cracks)
+    # By colour too, so that solids which touch at a point keep to their own rings.
+    order = np.lexsort((*colors.T, solids[faces]))
+    order = order[~flaws.is_sheet[order]]
+    caps = (
+        _cap(scene, _Rims._make(column[order[start:end]] for column in every), frame)
+        for start, end in runs_of(solids[faces[order]])
+    )
+    return [cap for cap in caps if cap is not None]
+
+
+def _cap(scene: Scene, rims: _Rims, frame: Floats) -> Mesh | None:
+    points = rims.ends.reshape(-1, 3)
+    flat = (points - points[0]) @ frame.T
+    contacts = scene.face_precision[rims.faces, CONTACT].repeat(2)
+    leaders, labels = np.unique(leaders_among(flat, contacts), return_inverse=True)
+    nodes = flat[leaders]
+    rings = sorted(
+        _rings(nodes, *_bridged(nodes, labels.reshape(-1, 2), rims)), key=lambda ring: -abs(ring.area)
+    )
+    shapes = (
+        [shape for shape in _shapes(nodes, rings) if rims.colors[shape[0].rims, 3].any()] if rings else []
+    )
+    if not shapes:
+        return None
+    triangles, owners = _filled(nodes, shapes)
+    colors, precision = [], []
+    for shape in shapes:
+        own = np.concatenate([ring.rims for ring in shape])
+        colors.append(
+            NEUTRAL if np.ptp(rims.colors[own, :3], axis=0).max() > _SAME else rims.colors[own[0], :3]
+        )
+        precision.append(scene.face_precision[rims.faces[own]].max(axis=0))
+    name = scene.part_names[scene.face_parts[rims.faces[shapes[0][0].rims[0]]]]
+    return Mesh(points[leaders], triangles, np.array(colors)[owners], name).with_precision(
+        np.array(precision)[owners]
+    )
 
 
 def _solids(scene: Scene) -> Ints:
-    """A number for each part. Parts that make a closed surface only together share one."""
-    parts = np.arange(len(scene.part_names))
-    if len(parts) == 1:
-        return parts
-    counts, pairs = scene.topology.face_counts, scene.topology.edge_faces
-    groups = components(len(parts), scene.face_parts[pairs[counts == 2]])
-    return np.where(np.isin(groups, groups[scene.face_parts[pairs[counts == 1, 0]]]), parts, groups)
+    """A number for each face: that of its part. Parts that make one surface together share one."""
+    pairs = scene.topology.edge_faces[scene.topology.face_counts == 2]
+    return components(len(scene.part_names), scene.face_parts[pairs])[scene.face_parts]
 
 
-def _rings(nodes: Floats, links: Indices, faces: Indices) -> Iterator[_Ring]:
-    proper = links[:, 0] != links[:, 1]
-    links, faces = links[proper], faces[proper]
+def _inner_colors(scene: Scene, faces: Indices) -> Floats:
+    """The faces' colours, but neutral on a shell of several, since nothing says what lies inside that."""
+    colors, pairs = scene.face_colors[faces], scene.topology.edge_faces[scene.topology.face_counts == 2]
+    differ = np.zeros(len(pairs), bool)
+    for channel in scene.face_colors.T[:3]:
+        differ |= np.abs(channel[pairs[:, 0]] - channel[pairs[:, 1]]) > _SAME
+    if differ.any():
+        shells = components(scene.face_count, pairs)
+        colors[np.isin(shells[faces], shells[pairs[differ, 0]]), :3] = NEUTRAL
+    return colors
+
+
+def _bridged(nodes: Floats, links: Ints, rims: _Rims) -> tuple[Indices, Ints]:
+    """The links and after them those that span holes and cracks; and the rim that each belongs to."""
+    sources = np.flatnonzero(links[:, 0] != links[:, 1])
+    ends = links[sources].ravel()
+    loose = np.flatnonzero(np.bincount(ends)[ends] == 1)
+    if len(loose):
+        # A rim of no length, where the plane meets a corner, may be the one that lies at the hole.
+        holes = np.full(len(nodes), -1)
+        np.maximum.at(holes, links.ravel(), rims.holes.repeat(2))
+        pairs = loose[bridges(nodes[ends[loose]], holes[ends[loose]], rims.cracks[sources[loose // 2]])]
+        pairs = np.where(pairs[:, :1] % 2, pairs, pairs[:, ::-1])  # On from where a rim ends.
+        ends, sources = np.append(ends, ends[pairs]), np.append(sources, sources[pairs[:, 0] // 2])
+    return ends.reshape(-1, 2).astype(np.int32), sources
+
+
+def _rings(nodes: Floats, links: Indices, rims: Ints) -> Iterator[_Ring]:
     turns, places = _one_node_for_each_passage(links)
     steps, offsets = lines.chains(nodes[places], turns, np.zeros(len(links), np.int32))
     for start, end in pairwise(offsets.tolist()):
@@ -70,11 +140,12 @@ def _rings(nodes: Floats, links: Indices, faces: Indices) -> Iterator[_Ring]:
         if turns.ravel()[own[0]] != turns.ravel()[own[-1] ^ 1]:
             continue
         backwards = own % 2
-        walk = links.ravel()[own][:: -1 if backwards.all() else 1]
-        for cycle in _simple_cycles(walk.tolist()):
-            x, y = (nodes[cycle] - nodes[cycle[0]]).T
+        walk = own[::-1] ^ 1 if backwards.all() else own
+        for cycle in _simple_cycles(links.ravel()[walk].tolist()):
+            corners = links.ravel()[walk[cycle]]
+            x, y = (nodes[corners] - nodes[corners[0]]).T
             if area := float(x[:-1] @ y[1:] - x[1:] @ y[:-1]) / 2:
-                yield _Ring(np.array(cycle), area, bool(np.ptp(backwards) == 0), int(faces[own[0] // 2]))
+                yield _Ring(corners, area, bool(np.ptp(backwards) == 0), rims[walk[cycle] // 2])
 
 
 def _one_node_for_each_passage(links: Indices) -> tuple[Indices, Ints]:
@@ -93,15 +164,15 @@ def _one_node_for_each_passage(links: Indices) -> tuple[Indices, Ints]:
 
 
 def _simple_cycles(walk: list[int]) -> Iterator[list[int]]:
-    """A closed walk, split wherever it touches itself."""
-    trail: dict[int, None] = {}
-    for node in [*walk, walk[0]]:
-        if node in trail:
-            cycle = [trail.popitem()[0]]
-            while cycle[-1] != node:
-                cycle.append(trail.popitem()[0])
+    """Places in a closed walk, which is split wherever it touches itself."""
+    trail: dict[int, int] = {}
+    for place, node in enumerate([*walk, walk[0]]):
+        cycle = []
+        while node in trail:
+            cycle.append(trail.popitem()[1])
+        if cycle:
             yield cycle[::-1]
-        trail[node] = None
+        trail[node] = place
 
 
 def _shapes(nodes: Floats, rings: list[_Ring]) -> list[list[_Ring]]:
@@ -139,14 +210,16 @@ def _holds(nodes: Floats, outer: _Ring, inner: _Ring) -> bool:
 
 
 def _filled(nodes: Floats, shapes: list[list[_Ring]]) -> tuple[Ints, Ints]:
-    """Counter-clockwise triangles, and the face that each takes its colour from."""
+    """Counter-clockwise triangles, and the shape of each."""
     plain = [shape[0] for shape in shapes if len(shape) == 1]
     corners = joined((ring.nodes[:: 1 if ring.area > 0 else -1] for ring in plain), np.empty(0, np.int32))
     offsets = offsets_of([len(ring.nodes) for ring in plain])
     places, owners = triangulate(np.insert(nodes, 2, 0, axis=1), corners, offsets)
-    triangles, faces = [corners[places]], [np.array([ring.face for ring in plain], np.int64)[owners]]
-    for shape in (shape for shape in shapes if len(shape) > 1):
+    has_holes = np.array([len(shape) > 1 for shape in shapes])
+    triangles, numbers = [corners[places]], [np.flatnonzero(~has_holes)[owners]]
+    for number in np.flatnonzero(has_holes):
+        shape = shapes[number]
         corners = joined((ring.nodes for ring in shape), np.empty(0, np.int32))
         triangles.append(corners[fill_rings(nodes[corners], offsets_of([len(ring.nodes) for ring in shape]))])
-        faces.append(np.full(len(triangles[-1]), shape[0].face))
-    return np.concatenate(triangles, dtype=np.int64), np.concatenate(faces)
+        numbers.append(np.full(len(triangles[-1]), number))
+    return np.concatenate(triangles, dtype=np.int64), np.concatenate(numbers)

@@ -21,6 +21,7 @@ from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Geometry, Scene, distinct_names
 from planecut.scene.triangulate import strip_triangles
 from planecut.scene.units import UNITS
+from planecut.scene.volumes import VolumeSurface
 
 _UNIT_NAMES = {
     "micron": "um",
@@ -149,7 +150,13 @@ def _from_pyvista(item: Any, name: str | None) -> Iterator[Geometry]:
         data = _without_blanks(item)
         recent = "algorithm" in inspect.signature(data.extract_surface).parameters
         surface = data.extract_surface(**({"algorithm": "dataset_surface"} if recent else {}))
-        yield from _from_polydata(surface, name)
+        cell_colors = _vtk_colors(data.cell_data)
+        colors = _vtk_colors(data.point_data) if cell_colors is None else cell_colors
+        for piece in _from_polydata(surface, name):
+            if isinstance(piece, Mesh) and colors is not None:
+                yield VolumeSurface.of(piece, data, colors, are_of_cells=cell_colors is not None)
+            else:
+                yield piece
     else:
         raise InputError(f"a PyVista {type(item).__name__} has no geometry to draw")
 

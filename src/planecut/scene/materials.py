@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from planecut.arguments import as_flag
 from planecut.arrays import Floats, Indices
 from planecut.errors import InputError, check_choice
 
@@ -54,8 +55,7 @@ class Material:
 
     def __post_init__(self) -> None:
         check_choice("alpha_mode", self.alpha_mode, ALPHA_MODES)
-        if not isinstance(self.single_sided, bool | np.bool_):
-            raise InputError(f"single_sided must be True or False, not {self.single_sided!r}")
+        object.__setattr__(self, "single_sided", as_flag(self.single_sided, "single_sided"))
         for name, (low, high) in _RANGES.items():
             value = getattr(self, name)
             if not isinstance(value, Real) or not low <= float(value) <= high or math.isinf(value):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from planecut._core import polygons
 from planecut.arguments import check_type
 from planecut.arrays import (
     Floats,
@@ -25,8 +26,9 @@ from planecut.scene.lines import Lines, Points
 from planecut.scene.materials import Material
 from planecut.scene.mesh import Mesh
 from planecut.scene.planar import Blend
+from planecut.scene.precision import CONTACT, of_points
 from planecut.scene.scene import Geometry, Scene
-from planecut.scene.sewing import contact_distance
+from planecut.scene.volumes import VolumeSurface
 
 if TYPE_CHECKING:
     from planecut.scene.camera import Camera
@@ -67,10 +69,11 @@ class Plane:
         lean = (facing if eye is None else eye - point) @ normal
         return cls(point, -normal if name[0] == "-" or (name[0] != "+" and lean < 0) else normal)
 
-    def heights(self, points: Floats, contact: float) -> Floats:
-        """Distances along the normal; 0 for what is within `contact`."""
+    def heights(self, points: Floats, contacts: Floats) -> Floats:
+        """Distances along the normal; 0 for a point that is within its own contact distance."""
         heights = (points - self.point) @ self.normal
-        return np.where(np.abs(heights) > contact, heights, 0)
+        rounding = polygons.DOUBLE_ERROR * np.abs(self.point * self.normal).sum()
+        return np.where(np.abs(heights) > contacts + rounding, heights, 0)
 
     def __repr__(self) -> str:
         return f"Plane({self.point.tolist()}, {self.normal.tolist()})"
@@ -104,7 +107,8 @@ def check_section(section: object) -> None:
 
 def check_reach(scene: Scene, plane: Plane) -> None:
     """Refuse a plane that would take away all of the scene, or that does not touch it."""
-    reach = plane.heights(scene.used_vertices, contact_distance(scene))
+    of_faces = plane.heights(scene.vertices, scene.vertex_contacts)[scene.corners]
+    reach = np.concatenate([of_faces, *(_heights_of(item, plane) for item in scene.lines + scene.points)])
     if len(reach) and not reach.min() < 0 <= reach.max():
         raise InputError(
             f"the section plane misses the model, which lies from {scene.bounds[0].tolist()}"
@@ -129,9 +133,8 @@ def level_segments(corners: Floats, heights: Floats) -> Floats:
 
 
 def cut(scene: Scene, plane: Plane) -> Section:
-    contact = contact_distance(scene)
     check_reach(scene, plane)
-    heights = plane.heights(scene.vertices, contact)
+    heights = plane.heights(scene.vertices, scene.vertex_contacts)
     faces, offsets, blend = _clipped_faces(scene, heights[scene.corners])
     meshes = _meshes(scene, faces, offsets, blend)
     objects: list[Geometry] = []
@@ -141,16 +144,12 @@ def cut(scene: Scene, plane: Plane) -> Section:
             objects.append(next(meshes))
             objects[-1].name = name
         elif isinstance(item, Lines):
-            objects.append(_clipped_lines(item, plane.heights(item.vertices, contact), name))
+            objects.append(_clipped_lines(item, _heights_of(item, plane), name))
         else:
-            kept = plane.heights(item.vertices, contact) <= 0
+            kept = _heights_of(item, plane) <= 0
             objects.append(Points(item.vertices[kept], item.colors[kept], name, size=item.size))
 
-    below = heights[scene.triangle_vertices] < 0
-    crossed = np.flatnonzero(below.any(axis=1) & ~below.all(axis=1))
-    triangles = scene.triangle_vertices[crossed]
-    rims = level_segments(scene.vertices[triangles], heights[triangles])
-    caps = caps_of(scene, rims, scene.triangle_faces[crossed], plane.normal, contact)
+    caps = _caps(scene, plane, heights)
     body = Scene(objects, up=scene.up, lights=scene.lights, camera=scene.camera, unit=scene.unit)
     vertices = np.where(blend.shares == 0, scene.corners[blend.firsts], -1)
     return Section(body, Scene([body, *caps], camera=scene.camera), faces, vertices.astype(np.int32))
@@ -158,14 +157,31 @@ def cut(scene: Scene, plane: Plane) -> Section:
 
 def remains_of(scene: Scene, plane: Plane) -> Scene:
     """The corners of what `cut` leaves, as points: enough to frame it, and far quicker."""
-    contact = contact_distance(scene)
-    heights = plane.heights(scene.vertices, contact)[scene.corners]
+    heights = plane.heights(scene.vertices, scene.vertex_contacts)[scene.corners]
     points = [_clipped_faces(scene, heights)[2].of(scene.vertices[scene.corners])]
-    points += [
-        _clipped_lines(item, plane.heights(item.vertices, contact), "").vertices for item in scene.lines
-    ]
-    points += [item.vertices[plane.heights(item.vertices, contact) <= 0] for item in scene.points]
+    points += [_clipped_lines(item, _heights_of(item, plane), "").vertices for item in scene.lines]
+    points += [item.vertices[_heights_of(item, plane) <= 0] for item in scene.points]
     return Scene(Points(np.concatenate(points)))
+
+
+def _heights_of(item: Lines | Points, plane: Plane) -> Floats:
+    return plane.heights(item.vertices, of_points(item.vertices)[:, CONTACT])
+
+
+def _caps(scene: Scene, plane: Plane, heights: Floats) -> list[Mesh]:
+    """Volumes give their own caps. The rest are filled in from their rims."""
+    below = heights[scene.triangle_vertices] < 0
+    crossed = np.flatnonzero(below.any(axis=1) & ~below.all(axis=1))
+    faces = scene.triangle_faces[crossed]
+    known = {}
+    for number, first in zip(*np.unique(scene.face_meshes[faces], return_index=True), strict=True):
+        mesh = scene.meshes[number]
+        if isinstance(mesh, VolumeSurface) and (cap := mesh.cap(plane.point, plane.normal)):
+            known[number] = cap.named(scene.part_names[scene.face_parts[faces[first]]])
+    crossed = crossed[~np.isin(scene.face_meshes[faces], list(known))]
+    triangles = scene.triangle_vertices[crossed]
+    rims = level_segments(scene.vertices[triangles], heights[triangles])
+    return [*known.values(), *caps_of(scene, rims, crossed, below, plane.normal)]
 
 
 def _clipped_faces(scene: Scene, heights: Floats) -> tuple[Indices, Ints, Blend]:
@@ -212,7 +228,7 @@ def _meshes(scene: Scene, faces: Indices, offsets: Ints, blend: Blend) -> Iterat
             colors,
             offsets=offsets[first : last + 1] - start,
             material=Material(emission=mesh.material.emission, single_sided=mesh.material.single_sided),
-        )
+        ).with_precision(scene.face_precision[faces[first:last]])
 
 
 def _clipped_lines(lines: Lines, heights: Floats, name: str) -> Lines:

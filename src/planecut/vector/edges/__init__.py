@@ -7,6 +7,7 @@ runs, which result.py merges and chains.
 
 from numpy.typing import ArrayLike
 
+from planecut.arguments import as_flag
 from planecut.scene.camera import Camera, camera_for
 from planecut.scene.scene import SceneLike, as_scene
 from planecut.scene.section import Plane
@@ -39,7 +40,7 @@ def edges(
         slices: how many contours to add, evenly spaced along `slice_axis`: by default the scene's up.
         cull: whether faces seen from behind, and their edges, are left out.
     """
-    scene = as_scene(scene)
+    scene, cull = as_scene(scene), as_flag(cull, "cull")
     camera = camera_for(scene, camera, section)
     settings = LineSettings(crease=crease, section=section, slices=slices, slice_axis=slice_axis)
     model = Model.seen_by(camera, scene, settings, threads)
