@@ -19,9 +19,6 @@ from planecut.scene.precision import CONTACT
 from planecut.scene.scene import Scene
 from planecut.scene.topology import Closure, Topology
 
-# Of the size of the coordinates: covers float32, and six printed decimals, on both sides of a contact.
-_CONTACT = 2.0**-19
-_FARTHEST_FLOAT32 = 8  # Scene sizes. A model farther out than that cannot have come through float32.
 _SEAM_OF_EDGE = 1 / 64  # A seam is far narrower than its edges are long.
 
 
@@ -39,12 +36,6 @@ class _Rim(NamedTuple):
     vertices: Ints
     points: Floats
     radii: Floats
-
-
-def contact_distance(scene: Scene) -> float:
-    """How far apart two things in this scene may be, and yet have been meant to touch."""
-    size = float(np.ptp(scene.bounds, axis=0).max())
-    return _CONTACT * (max(size, min(float(np.abs(scene.bounds).max()), _FARTHEST_FLOAT32 * size)) or 1)
 
 
 def closure_of(scene: Scene) -> Closure:

@@ -13,9 +13,9 @@ from planecut.errors import LimitError
 from planecut.jobs import thread_count
 from planecut.scene.camera import Camera
 from planecut.scene.lines import segments_of
+from planecut.scene.precision import CONTACT
 from planecut.scene.scene import Scene
 from planecut.scene.section import Plane, cut, level_segments, plane_of
-from planecut.scene.sewing import contact_distance
 from planecut.scene.sides import has_single_sided, turned_away
 from planecut.scene.topology import components
 from planecut.vector.edges.creases import creases_of
@@ -44,7 +44,6 @@ class Model:
         self, scene: Scene, settings: LineSettings, plane: Plane | None, threads: int | None
     ) -> None:
         self.original, self._settings, self._plane, self._threads = scene, settings, plane, threads
-        self._contact = contact_distance(scene)
         self.section = None if plane is None else cut(scene, plane)
         self.scene, self.body = (self.section.capped, self.section.body) if self.section else (scene, scene)
 
@@ -82,7 +81,7 @@ class Model:
         is_crowded = np.isin(curves.sources, self._folds.sides[self._folds.is_crowded])
         on_both = first & (second | ~has_face[:, 1]) & ~is_crowded
         if self._plane is not None:  # The rim of a cut belongs to its cap too.
-            on_both &= self._plane.heights(curves.ends, self._contact).any(axis=1)
+            on_both &= ~self._lie_in(self._plane, curves.ends, curves.faces)
         found: Bools = np.where(curves.kinds == KINDS.index("intersection"), first | second, on_both)
         return found
 
@@ -93,6 +92,11 @@ class Model:
             known.take(first, axis=0), known.take(np.where(second < 0, first, second), axis=0)
         )
         return rows
+
+    def _lie_in(self, plane: Plane, ends: Floats, faces: Indices) -> Bools:
+        """Whether each segment lies in the plane, to within the precision of the faces that it is on."""
+        contacts = np.append(self.body.face_precision[:, CONTACT], 0)[faces].max(axis=1, keepdims=True)
+        return np.asarray(~plane.heights(ends, contacts).any(axis=1))
 
     @cached_property
     def _folds(self) -> Folds:
@@ -112,8 +116,7 @@ class Model:
         if "crease" in kinds:
             tests["crease"] = self._creases
         if self._plane is not None:
-            on_plane = self._plane.heights(folds.vertices, self._contact) == 0
-            tests["section"] = on_plane[folds.ends].all(axis=1)
+            tests["section"] = self._lie_in(self._plane, folds.vertices[folds.ends], folds.faces)
             is_idle &= ~tests["section"]
         found = np.full(len(is_idle), -1)
         for number, kind in reversed(list(enumerate(KINDS))):
