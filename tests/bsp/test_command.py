@@ -48,7 +48,7 @@ def test_options_reach_the_tree_and_it_can_be_saved(tmp_path):
 
 
 def test_a_slow_splitter_is_given_up(monkeypatch):
-    monkeypatch.setattr(tree_command, "load", lambda _: pc.Scene(pc.shapes.sphere(segments=200)))
+    monkeypatch.setattr(tree_command, "load", lambda *_, **__: pc.Scene(pc.shapes.sphere(segments=200)))
     monkeypatch.setattr(tree_command, "_PATIENCE", 0)
     monkeypatch.setattr(tree_command, "_LEAST_SECONDS", 0)
     assert "--splitter random lets it finish" in run("sphere")
