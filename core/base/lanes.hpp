@@ -5,10 +5,10 @@
 #include <array>
 #include <bit>
 #include <cmath>
-#include <concepts>
 #include <cstdint>
 #include <cstring>
-#include <type_traits>
+
+#include "base/vec.hpp"
 
 #ifdef __aarch64__
 #include <arm_neon.h>
@@ -21,28 +21,6 @@ using Int4 = int32_t __attribute__((vector_size(16)));  // As a mask, each lane 
 using Unsigned4 = uint32_t __attribute__((vector_size(16)));
 
 constexpr Int4 kLanes{0, 1, 2, 3};
-
-// `lesser` and `greater` are one instruction and no branch. For scalars, Arm needs fmin for that, which on
-// x86-64 is a call. Both forms give `a` if `b` is not a number.
-#ifdef __aarch64__
-template <std::floating_point Real>
-Real lesser(Real a, std::type_identity_t<Real> b) {
-    return std::fmin(a, b);
-}
-template <std::floating_point Real>
-Real greater(Real a, std::type_identity_t<Real> b) {
-    return std::fmax(a, b);
-}
-#else
-template <std::floating_point Real>
-Real lesser(Real a, std::type_identity_t<Real> b) {
-    return b < a ? b : a;
-}
-template <std::floating_point Real>
-Real greater(Real a, std::type_identity_t<Real> b) {
-    return b > a ? b : a;
-}
-#endif
 
 #ifdef __aarch64__
 inline Float4 lesser(Float4 a, Float4 b) { return vminq_f32(a, b); }

@@ -79,9 +79,9 @@ Vec3 errors_of(const Outline& face, Vec3 extent, Vec3 reach, const std::optional
         double sum = kDoubleError * own;
         if (single && (shown || (own < kLargestSingle && (shift || !level)))) sum += kSingleError * own;
         if (single && !level)
-            sum += kSingleError / 2 * std::min(largest(reach), kTurningRadius * largest(extent));
+            sum += kSingleError / 2 * lesser(largest(reach), kTurningRadius * largest(extent));
         if (decimal && (!level || face.has(kRounded, axis)))
-            sum += std::min(kDecimalError, kDecimalOfReach * (level ? own : largest(reach)));
+            sum += lesser(kDecimalError, kDecimalOfReach * (level ? own : largest(reach)));
         return sum;
     };
     return {error(0), error(1), error(2)};
@@ -100,19 +100,19 @@ Precision precision_of(const Outline& face, bool is_point, const std::optional<V
     int uneven = 0;
     for (int axis = 0; axis < 3; ++axis) uneven += face.has(kUneven, axis) && extent[axis] > 0 ? 1 : 0;
     const double doubt = uneven >= 2 ? kUnknownError : 0;
-    const double most = std::max(kSlackOfFace * size, least);
+    const double most = greater(kSlackOfFace * size, least);
     // Nobody means a millionth of a unit between faces of a unit or more.
-    const double hair = std::min(2 * kDecimalError, kUnknownError / 2 * size);
+    const double hair = lesser(2 * kDecimalError, kUnknownError / 2 * size);
     // A level face hides its rounding in the one number that all its corners share.
     const auto hidden = [&](int axis) {
         const double own = reach[axis];
         return face.has(kRounded, axis) && own < kLargestSingle
-                   ? std::min(kSingleError / 2 * own, kUnknownError * size)
+                   ? lesser(kSingleError / 2 * own, kUnknownError * size)
                    : 0;
     };
-    const double floor = std::max({doubt * rise, hair, dot(normal, {hidden(0), hidden(1), hidden(2)})});
-    return {std::min(dot(normal, errors), most) + kArithmeticError * (rise + area / size), floor,
-            std::min(2 * spread, 2 * most) + (2 * doubt + kArithmeticError) * size + hair};
+    const double floor = largest({doubt * rise, hair, dot(normal, {hidden(0), hidden(1), hidden(2)})});
+    return {lesser(dot(normal, errors), most) + kArithmeticError * (rise + area / size), floor,
+            lesser(2 * spread, 2 * most) + (2 * doubt + kArithmeticError) * size + hair};
 }
 
 }  // namespace

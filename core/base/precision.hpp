@@ -26,13 +26,13 @@ struct Precision {
 // Two faces that are parallel within their rounding are coplanar if they are no farther apart than this.
 template <class Face>
 double coplanar_gap(const Face& a, const Face& b) {
-    return static_cast<double>(a.slack) + b.slack + std::min<double>(a.floor, b.floor);
+    return static_cast<double>(a.slack) + b.slack + lesser(a.floor, b.floor);
 }
 
 // No two of these faces have a wider one.
 inline double widest_gap_among(std::span<const Precision> faces) {
     double widest = 0;
-    for (const Precision& face : faces) widest = std::max(widest, 2 * face.slack + face.floor);
+    for (const Precision& face : faces) widest = greater(widest, 2 * face.slack + face.floor);
     return widest;
 }
 

@@ -20,7 +20,7 @@ Frame::Frame(Job& job, const Surfaces& whole, const Surfaces& pieces, const Came
     for (const auto& chunk : drafts) {
         for (const Draft& draft : chunk)
             largest_slack =
-                std::max(largest_slack, whole.precision[pieces.faces[draft.source]].slack * lens.scale());
+                greater(largest_slack, whole.precision[pieces.faces[draft.source]].slack * lens.scale());
     }
 
     const auto pixel = [&](int64_t steps) { return static_cast<int32_t>(steps >> shift); };

@@ -18,7 +18,7 @@ Heights heights_above(const Stage& stage, const Plane& plane, int32_t facet) {
     const auto [a, b, c] = stage.corners_of(stage.facets[facet].source);
     const auto height = [&](Vec3 corner) { return plane.height_of(stage.lens.local(corner)); };
     const double at_a = height(a), at_b = height(b), at_c = height(c);
-    return {std::min({at_a, at_b, at_c}), std::max({at_a, at_b, at_c})};
+    return {lesser(lesser(at_a, at_b), at_c), largest({at_a, at_b, at_c})};
 }
 
 // A thin face's plane is uncertain away from the face, so two such faces are compared only where they

@@ -16,6 +16,15 @@ namespace {
 constexpr size_t kGrain = 256;
 constexpr int kCrackRounds = 3;  // Each takes one piece from either side of a crack.
 
+// Of a thin piece's perimeter. Taking away one that is less exposed would slit the face.
+constexpr double kOneSide = 0.499;
+
+double perimeter_of(std::span<const Vec2> ring) {
+    double sum = length(ring.front() - ring.back());
+    for (size_t corner = 1; corner < ring.size(); ++corner) sum += length(ring[corner] - ring[corner - 1]);
+    return sum;
+}
+
 Vec2 settled(Vec2 point) {
     const Vec2 fine = point * (1 / tolerance::kCornerSteps);
     return Vec2{std::rint(fine.x), std::rint(fine.y)} * tolerance::kCornerSteps;
@@ -94,8 +103,9 @@ class FaceTracer {
             for (size_t piece = 0; piece < pieces.size(); ++piece) {
                 const int32_t label = pieces.labels[piece];
                 const auto ring = pieces.view()[piece];
-                const bool ends_only = exposed[label] <= 4 * stage_.lens.sliver_width();
-                if (label != 0 && !ends_only) continue;
+                if (label != 0 &&
+                    exposed[label] > std::max(4 * stage_.lens.sliver_width(), kOneSide * perimeter_of(ring)))
+                    continue;
                 kept.points.insert(kept.points.end(), ring.begin(), ring.end());
                 kept.close(label);
             }

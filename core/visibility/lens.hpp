@@ -88,13 +88,13 @@ class Lens {
     }
     // Nearness as a float, rounded toward the eye (+1), away (-1) or to nearest (0).
     [[nodiscard]] float bound(double nearness, int direction) const {
-        const double value = std::clamp(nearness - least_nearness_, -0x1p120, 0x1p120);
+        const double value = lesser(greater(nearness - least_nearness_, -0x1p120), 0x1p120);
         return static_cast<float>(value + direction * (std::abs(value) * 0x1p-23 + 0x1p-120));
     }
     [[nodiscard]] bool is_orthographic() const { return orthographic_; }
 
   private:
-    static double positive(double value) { return std::max(value, 0x1p-200); }
+    static double positive(double value) { return greater(value, 0x1p-200); }
     [[nodiscard]] Vec2 from_centre(Vec3 view) const {
         return min(max(Vec2{view.x, view.y} * (1 / positive(weight(view))), half_size_ * -1), half_size_);
     }

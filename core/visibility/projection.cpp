@@ -8,6 +8,7 @@ namespace planecut {
 namespace {
 
 constexpr size_t kGrain = 4096;
+constexpr double kSliver = 0x1p-6;  // Width over length.
 
 struct Projected {
     GridPoint point;
@@ -69,8 +70,8 @@ class Drafter {
         const bool thin =
             static_cast<double>(std::abs(area)) <= 2 * tolerance::kCrackSteps * triangle.box().extent();
         if (thin && is_edge_on(source)) return;
-        drafts_.push_back({triangle, std::min({a.nearness, b.nearness, c.nearness}),
-                           std::max({a.nearness, b.nearness, c.nearness}), source});
+        drafts_.push_back({triangle, lesser(lesser(a.nearness, b.nearness), c.nearness),
+                           greater(greater(a.nearness, b.nearness), c.nearness), source});
     }
 
     void add_clipped(int32_t source) {
@@ -132,11 +133,15 @@ Support Projection::support_of(int32_t source) const {
     const auto [a, b, c] = corners_of(source);
     const double scale = lens.scale();
     const Vec3 ab = (b - a) * scale, ac = (c - a) * scale, bc = (c - b) * scale, anchor = lens.local(a);
-    const Vec3 longest = std::ranges::max({ab, ac, bc}, {}, [](Vec3 side) { return dot(side, side); });
-    const double size = std::sqrt(std::max(dot(longest, longest), 0x1p-500));
-    // Rounding turns a sliver's normal any way. Kept square to the longest side, its plane still holds it.
-    const Vec3 rough = cross(ab, ac), area = rough - longest * (dot(rough, longest) / (size * size));
-    const double norm = std::max(length(area), 0x1p-500);
+    const double square = greater(largest({dot(ab, ab), dot(ac, ac), dot(bc, bc)}), 0x1p-500);
+    Vec3 area = cross(ab, ac);
+    if (dot(area, area) < kSliver * kSliver * square * square) [[unlikely]] {
+        // Rounding turns a sliver's normal any way. Kept square to the longest side, its plane still holds
+        // it.
+        const Vec3 longest = std::ranges::max({ab, ac, bc}, {}, [](Vec3 side) { return dot(side, side); });
+        area = area - longest * (dot(area, longest) / square);
+    }
+    const double norm = greater(length(area), 0x1p-500), altitude = norm / std::sqrt(square);
     Plane plane{area * (1 / norm), 0};
     plane.offset = dot(plane.normal, anchor);
     if (lens.facing(plane) < 0) plane = {plane.normal * -1, -plane.offset};
@@ -144,10 +149,10 @@ Support Projection::support_of(int32_t source) const {
     // Axis by axis, so that a wall is no less sure for being very tall.
     const Vec3 span = max(abs(ab), abs(ac));
     const Vec3 errors = (abs(anchor) + span) * tolerance::kRounding + (abs(a) * scale + span) * 0x1p-52;
-    const double rounding = dot(abs(plane.normal), errors) + tolerance::kRounding * norm / size + 0x1p-120;
+    const double rounding = dot(abs(plane.normal), errors) + tolerance::kRounding * altitude + 0x1p-120;
     const Precision known = surfaces.precision.empty() ? Precision{} : surfaces.precision[source];
-    return {plane, static_cast<float>(std::min(known.slack * scale, 1.0) + rounding),
-            static_cast<float>(std::min(known.floor * scale, 1.0)), static_cast<float>(norm / size),
+    return {plane, static_cast<float>(lesser(known.slack * scale, 1.0) + rounding),
+            static_cast<float>(lesser(known.floor * scale, 1.0)), static_cast<float>(altitude),
             static_cast<float>(rounding)};
 }
 
