@@ -12,7 +12,7 @@ from oracles.rays import random_points
 from oracles.views import wrong_points
 
 import planecut as pc
-from planecut.scene.demos import demo
+from planecut.demos import demo
 
 POINTS = 100_000
 MODEL_SUFFIXES = {".3mf", ".dae", ".glb", ".obj", ".off", ".ply", ".step", ".stl"}

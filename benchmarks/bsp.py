@@ -20,8 +20,8 @@ from oracles.shadows import is_lit, wrongly_lit
 
 import planecut as pc
 from planecut.trees.bsp import BSPTree
-from planecut.vector.kernel import Sight
 from planecut.vector.shadows import lit_rings
+from planecut.visibility.kernel import Sight
 
 COUNTS = (10, 30, 100, 300, 1000, 3000, 10_000, 30_000)
 REAL = ("teapot.obj", "fandisk.obj", "spot.obj", "stanford-bunny.obj", "AngelHouse_Bauhaus-in-Israel-r2.obj")

@@ -15,7 +15,7 @@ from harness import Row
 from scipy import ndimage
 
 import planecut as pc
-from planecut.readers.wad import Wad, locate
+from planecut.levels.wad import Wad, locate
 
 DUNGEONS = 10_000
 FRAMES = 600

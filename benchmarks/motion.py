@@ -8,7 +8,7 @@ from harness import Row, best_time
 from oracles import sweeps as oracle
 
 import planecut as pc
-from planecut.arrays import normalized
+from planecut.base.arrays import normalized
 from planecut.motion import Box, Capsule, Sphere, penetration
 
 BODIES, MOVES_EACH = 1_700, 50  # For each of 4 shapes in 3 worlds: just over a million moves.

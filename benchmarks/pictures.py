@@ -9,8 +9,8 @@ from harness import Row
 from oracles.hard_scenes import fanned_cylinder, subdivided
 
 import planecut as pc
-from planecut.scene.demos import demo
-from planecut.scene.topology import weld
+from planecut.demos import demo
+from planecut.geometry.topology import weld
 
 _FROM_ARRAYS = """
 import sys, numpy as np, planecut as pc

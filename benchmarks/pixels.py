@@ -7,7 +7,7 @@ from llvmpipe_peer import Llvmpipe
 from oracles.hard_scenes import HARD_SCENES, SQUARE, hard_scene, soup
 
 import planecut as pc
-from planecut.raster.comparison import ExactFaces
+from planecut.comparison.methods import ExactFaces
 
 _METHODS = {"zbuffer": "zbuffer", "BSP painter": "painter", "Warnock": "warnock"}
 _SHRINK = 3  # Of the hard scenes' pictures.

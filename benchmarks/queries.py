@@ -11,8 +11,8 @@ import numpy as np
 from harness import Row, best_time
 
 import planecut as pc
+from planecut.comparison.indexes import EVERY_KIND
 from planecut.scene import shapes
-from planecut.trees.figures import EVERY_KIND
 
 # The peers read these when they are first imported.
 os.environ["OMP_NUM_THREADS"] = os.environ["IGL_NUM_THREADS"] = "1"

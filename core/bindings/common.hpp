@@ -41,13 +41,13 @@ nb::object to_numpy(std::vector<Item, Allocator> items) {
     return nb::cast(nb::ndarray<nb::numpy, Scalar>(held->data(), kColumns == 1 ? 1 : 2, shape, owner));
 }
 
-// Runs `work(job)` without the GIL. Ctrl-C stops it, and planecut.jobs hears of its progress.
+// Runs `work(job)` without the GIL. Ctrl-C stops it, and planecut.base.jobs hears of its progress.
 template <class Work>
 auto run_job(int threads, const Work& work) {
     Job job(threads, [](const char* stage, double fraction) {
         const nb::gil_scoped_acquire locked;
         if (PyErr_CheckSignals() != 0) throw nb::python_error();
-        nb::module_::import_("planecut.jobs").attr("report")(stage, fraction);
+        nb::module_::import_("planecut.base.jobs").attr("report")(stage, fraction);
     });
     try {
         const nb::gil_scoped_release unlocked;

@@ -4,27 +4,29 @@ from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from planecut.arrays import Bytes, Floats, Indices
+from planecut.base.arrays import Bytes, Floats, Indices
+from planecut.base.atomic import PathLike
+from planecut.base.once import once
+from planecut.display_list.page import Length
 from planecut.errors import check_choice
-from planecut.raster.methods import VECTOR_METHODS, is_ray_traced, pixel_method, vector_method
-from planecut.raster.once import once
-from planecut.raster.settings import BUFFERS, PIXEL_FORMATS
+from planecut.options.methods import VECTOR_METHODS, is_ray_traced, pixel_method, vector_method
+from planecut.options.pixels import BUFFERS, PIXEL_FORMATS
+from planecut.options.settings import LIT_STYLES, Settings
 from planecut.scene.camera import Camera, camera_for
 from planecut.scene.scene import Scene, SceneLike, as_scene
-from planecut.settings import LIT_STYLES, Settings
 from planecut.writers import VECTOR_FORMATS, format_of
-from planecut.writers.atomic import PathLike
-from planecut.writers.page import Length
 
 if TYPE_CHECKING:
-    from planecut.raster.image import Image
-    from planecut.vector.drawing import Drawing
+    from planecut.drawing import Drawing
+    from planecut.image import Image
 
 FORMATS = (*VECTOR_FORMATS, *PIXEL_FORMATS)
 
 _MOST_FACES_SHOWN = 50_000  # As SVG in a notebook.
 
-# Each module has `draw(scene, camera, settings)`. A pixel method's module is raster/METHOD.py.
+# Each module has `draw(scene, camera, settings)`.
+_PIXEL_MODULES = {name: f"planecut.raster.{name}" for name in ("exact", "painter", "warnock", "zbuffer")}
+_PIXEL_MODULES["ray"] = "planecut.raytrace"
 _VECTOR_MODULES = {"exact": "planecut.vector.exact", "painter": "planecut.raster.painter_vectors"}
 
 
@@ -44,10 +46,10 @@ class Picture:
     @once
     def image(self) -> "Image":
         """The picture as pixels."""
-        from planecut.raster.image import check_size
+        from planecut.image import check_size
 
         check_size(self.camera.size)
-        module = import_module(f"planecut.raster.{pixel_method(self.settings, self.scene)}")
+        module = import_module(_PIXEL_MODULES[pixel_method(self.settings, self.scene)])
         image: Image = module.draw(self.scene, self.camera, self.settings)
         return image
 

@@ -9,7 +9,7 @@ from PIL import Image, ImageSequence
 
 import planecut as pc
 from planecut.batches.turntables import first_camera, orbit
-from planecut.viewpoint import Size, Viewpoint
+from planecut.options.viewpoint import Size, Viewpoint
 
 SIZE = (120, 90)
 SCENE = pc.Scene(

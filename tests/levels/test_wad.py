@@ -11,7 +11,7 @@ from levels.wads import Plan, artwork, box, pack, two_rooms
 import planecut as pc
 from planecut import limits
 from planecut.cli import main
-from planecut.readers import wad
+from planecut.levels import wad
 
 
 @pytest.fixture(autouse=True)

@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 import planecut as pc
+from planecut.demos import demo
 from planecut.scene import shapes
-from planecut.scene.demos import demo
 
 SIZE = (1000, 1000)
 SQUARE = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)], float)

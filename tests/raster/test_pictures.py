@@ -14,7 +14,7 @@ from PIL import Image
 
 import planecut as pc
 from planecut.cli import main
-from planecut.raster.comparison import METHODS, ExactFaces
+from planecut.comparison.methods import METHODS, ExactFaces
 from planecut.scene.exact_shapes import Sphere
 from planecut.scene.transforms import rotation, scaling, translation
 

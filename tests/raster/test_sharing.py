@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 import planecut as pc
-from planecut.raster.image import Painted
-from planecut.raster.settings import BUFFERS
-from planecut.settings import METHODS
+from planecut.image import Painted
+from planecut.options.pixels import BUFFERS
+from planecut.options.settings import METHODS
 
 KNOT = pc.demo("knot")
 CAMERA = pc.Camera.fit(KNOT, size=(120, 90))

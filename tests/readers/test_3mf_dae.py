@@ -14,8 +14,8 @@ from readers.samples import (
 )
 
 import planecut as pc
+from planecut.base.colors import SURFACE_COLOR
 from planecut.readers import load
-from planecut.scene.colors import SURFACE_COLOR
 
 
 def test_3mf_components_in_other_members(read):

@@ -20,7 +20,7 @@ from readers.samples import (
 )
 
 import planecut as pc
-from planecut.scene.colors import SURFACE_COLOR
+from planecut.base.colors import SURFACE_COLOR
 
 UV_TRIANGLE = "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 0 1\nusemtl m\nf 1/1 2/2 3/3\n"
 

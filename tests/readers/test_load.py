@@ -11,7 +11,8 @@ import pytest
 from readers.samples import EVERY_FORMAT, OBJ, TEXTS, TRIANGLES, area
 
 import planecut as pc
-from planecut import jobs, limits
+from planecut import limits
+from planecut.base import jobs
 from planecut.readers import load
 
 pytestmark = pytest.mark.core

@@ -5,7 +5,7 @@ import pytest
 from readers.samples import OBJ, RED_OVER_BLUE, SQUARE, TRIANGLES, rows
 
 import planecut as pc
-from planecut.scene.colors import SURFACE_COLOR
+from planecut.base.colors import SURFACE_COLOR
 
 pytestmark = pytest.mark.core
 

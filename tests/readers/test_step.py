@@ -5,7 +5,7 @@ import pytest
 from readers.samples import area
 
 import planecut as pc
-from planecut import jobs
+from planecut.base import jobs
 from planecut.readers import load
 
 pytest.importorskip("cascadio")

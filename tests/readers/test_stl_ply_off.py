@@ -6,7 +6,7 @@ from readers import samples
 from readers.samples import FACETS, OFF, PLY, SQUARE, STL, TRIANGLES, XYZ, area, binary_ply, binary_stl, rows
 
 import planecut as pc
-from planecut.scene.colors import SURFACE_COLOR
+from planecut.base.colors import SURFACE_COLOR
 
 pytestmark = pytest.mark.core
 

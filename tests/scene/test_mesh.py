@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import planecut as pc
-from planecut.scene.colors import as_color, as_colors
+from planecut.base.colors import as_color, as_colors
 from planecut.scene.materials import Material
 
 CORNERS = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1.0]])

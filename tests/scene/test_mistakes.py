@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import planecut as pc
-from planecut.raster.settings import PixelSettings
-from planecut.settings import Settings
-from planecut.vector.line_settings import LineSettings
+from planecut.options.lines import LineSettings
+from planecut.options.pixels import PixelSettings
+from planecut.options.settings import Settings
 
 BOX = pc.shapes.box(2)
 TRIANGLE = np.eye(3), [[0, 1, 2]]

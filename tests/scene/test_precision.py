@@ -6,7 +6,7 @@ from oracles.hard_scenes import SQUARE, hard_scene, soup
 from oracles.rays import RayOracle, random_points
 
 import planecut as pc
-from planecut.scene.precision import SLACK
+from planecut.geometry.precision import SLACK
 from planecut.scene.transforms import rotation, scaling, translation
 
 UTM = np.array([512_345.678, 5_432_109.876, 431.5])

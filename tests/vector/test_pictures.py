@@ -9,10 +9,10 @@ from oracles.pictures import bleed, color_error, interior, on_white, rasterize, 
 from oracles.rays import RayOracle, pixel_centres
 
 import planecut as pc
+from planecut.demos import demo
+from planecut.drawing import Polygons
+from planecut.geometry.paths import Paths
 from planecut.scene import shapes
-from planecut.scene.demos import demo
-from planecut.vector.drawing import Polygons
-from planecut.vector.paths import Paths
 
 SIZE = (500, 400)
 ABOVE = pc.Camera((0, 0, 5), (0, 0, 0), height=2.2, size=(100, 100))

@@ -8,10 +8,10 @@ from levels.wads import two_rooms
 
 import planecut as pc
 from planecut.cli import main
-from planecut.settings import METHODS, STYLES
+from planecut.options.settings import METHODS, STYLES
+from planecut.options.viewpoint import Size, Viewpoint
 from planecut.viewer.looks import Looks
 from planecut.viewer.window import controls_for
-from planecut.viewpoint import Size, Viewpoint
 
 SMALL = Viewpoint(size=Size((96, 64)))
 TETRAHEDRON = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n"

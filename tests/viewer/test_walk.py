@@ -3,9 +3,9 @@ import pytest
 from levels.wads import two_rooms
 
 import planecut as pc
+from planecut.options.viewpoint import Viewpoint
 from planecut.viewer.footing import body_for
 from planecut.viewer.window import controls_for
-from planecut.viewpoint import Viewpoint
 
 
 def hold(controls, keys, seconds):

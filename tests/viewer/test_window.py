@@ -6,13 +6,13 @@ import pytest
 from click.testing import CliRunner
 
 import planecut as pc
-from planecut import jobs
+from planecut.base import jobs
 from planecut.cli import main
+from planecut.options.viewpoint import Size, Viewpoint
 from planecut.viewer import screen as screen_module
 from planecut.viewer.looks import Looks
 from planecut.viewer.screen import Screen
 from planecut.viewer.window import controls_for
-from planecut.viewpoint import Size, Viewpoint
 
 CLEAR_OF_TEXT = np.s_[50:150]
 

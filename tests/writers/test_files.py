@@ -9,9 +9,9 @@ import pytest
 from oracles.pictures import rasterize
 
 import planecut as pc
-from planecut.vector.drawing import Strokes
-from planecut.vector.paths import Paths
-from planecut.writers.atomic import write_atomically
+from planecut.base.atomic import write_atomically
+from planecut.drawing import Strokes
+from planecut.geometry.paths import Paths
 
 SVG = "{http://www.w3.org/2000/svg}"
 LABEL = "{http://www.inkscape.org/namespaces/inkscape}label"

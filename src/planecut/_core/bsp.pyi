@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from planecut.arrays import Bools, Bytes, Floats, Indices, Ints
+from planecut.base.arrays import Bools, Bytes, Floats, Indices, Ints
 
 class Tree:
     dimensions: int

@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from planecut.arrays import Bytes, Floats, Ints
+from planecut.base.arrays import Bytes, Floats, Ints
 
 def fill(
     pixels: NDArray[np.uint16], points: Floats, offsets: Ints, colors: Floats, threads: int, /

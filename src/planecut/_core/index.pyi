@@ -1,4 +1,4 @@
-from planecut.arrays import Bools, Floats, Indices, Ints
+from planecut.base.arrays import Bools, Floats, Indices, Ints
 from planecut.trees.rays import Rays
 
 class TriangleTree:

@@ -1,6 +1,6 @@
 from planecut._core.bsp import Tree
 from planecut._core.index import TriangleTree
-from planecut.arrays import Floats, Indices
+from planecut.base.arrays import Floats, Indices
 
 def sweep(
     tree: Tree, arms: Floats, radii: Floats, starts: Floats, ends: Floats, threads: int, /

@@ -1,4 +1,4 @@
-from planecut.arrays import Bools, Floats, Indices, Ints
+from planecut.base.arrays import Bools, Floats, Indices, Ints
 
 def merge(
     points: Floats, offsets: Ints, labels: Indices, crack: float, threads: int, /

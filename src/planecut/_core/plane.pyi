@@ -1,4 +1,4 @@
-from planecut.arrays import Floats, Indices, Ints
+from planecut.base.arrays import Floats, Indices, Ints
 
 GRADES: int
 SAMPLE: tuple[float, float]

@@ -1,4 +1,4 @@
-from planecut.arrays import Floats, Ints
+from planecut.base.arrays import Floats, Ints
 
 class PointTree:
     def nearest(

@@ -1,4 +1,4 @@
-from planecut.arrays import Bytes, Floats, Indices, Ints
+from planecut.base.arrays import Bytes, Floats, Indices, Ints
 from planecut.raster.frames import Pieces
 from planecut.raster.surfaces import Looks
 

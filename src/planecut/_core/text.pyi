@@ -1,4 +1,4 @@
-from planecut.arrays import Bytes, Floats, Indices, Ints
+from planecut.base.arrays import Bytes, Floats, Indices, Ints
 
 def scan(
     data: Bytes, start: int, keywords: list[str], slashes: bool, max_rows: list[int], /

@@ -1,4 +1,4 @@
-from planecut.arrays import Floats, Indices, Ints
+from planecut.base.arrays import Floats, Indices, Ints
 
 class View:
     def __init__(

@@ -14,11 +14,13 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from planecut import jobs
-from planecut.arguments import as_list, check_path
+from planecut.base import jobs
+from planecut.base.arguments import as_list, check_path
+from planecut.base.atomic import PathLike, check_outputs, protecting
 from planecut.batches import turntables, workers
 from planecut.batches.ledger import Ledger, Stamps, open_ledger, path_from, stamps_of
 from planecut.errors import Error, InputError, WriteError, check_choice
+from planecut.options.viewpoint import Size, Triple, Viewpoint
 from planecut.picture import FORMATS, render
 from planecut.readers import FORMATS as MODEL_FORMATS
 from planecut.readers import load, roots_of
@@ -26,8 +28,6 @@ from planecut.readers.files import reading
 from planecut.scene.camera import VIEWS
 from planecut.scene.lights import Light
 from planecut.scene.scene import Scene
-from planecut.viewpoint import Size, Triple, Viewpoint
-from planecut.writers.atomic import PathLike, check_outputs, protecting
 
 _log = logging.getLogger("planecut")
 

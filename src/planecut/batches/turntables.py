@@ -11,19 +11,20 @@ from typing import Any
 
 import numpy as np
 
-from planecut import jobs, limits
-from planecut.arguments import refuse
-from planecut.arrays import Bytes, Floats, as_direction, as_number, as_whole
+from planecut import limits
+from planecut.base import jobs
+from planecut.base.arguments import refuse
+from planecut.base.arrays import Bytes, Floats, as_direction, as_number, as_whole
+from planecut.base.atomic import PathLike, check_outputs, write_atomically
+from planecut.display_list.page import Page
 from planecut.errors import LimitError, WriteError
+from planecut.options.viewpoint import Viewpoint
 from planecut.picture import FORMATS, render
 from planecut.scene.camera import Camera, check_camera
 from planecut.scene.lines import Points
 from planecut.scene.scene import Scene, SceneLike, as_scene
 from planecut.scene.transforms import rotation
-from planecut.viewpoint import Viewpoint
 from planecut.writers import format_of
-from planecut.writers.atomic import PathLike, check_outputs, write_atomically
-from planecut.writers.page import Page
 
 ANIMATED_FORMATS = ("gif", "webp")
 TURNTABLE_FORMATS = tuple(dict.fromkeys(FORMATS + ANIMATED_FORMATS))

@@ -5,13 +5,13 @@ from typing import IO, Any
 
 import click
 
+from planecut.base.atomic import protecting
 from planecut.batches.batch import batch
 from planecut.batches.workers import cluster
 from planecut.cli.options import lens_options, root_option, threads_option, turntable_options
 from planecut.cli.render import picture_options
 from planecut.errors import InputError, ReadError
 from planecut.scene.camera import VIEWS
-from planecut.writers.atomic import protecting
 
 
 @click.command("batch")

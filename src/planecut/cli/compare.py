@@ -7,14 +7,14 @@ from typing import Any
 
 import click
 
+from planecut.base.atomic import check_outputs
 from planecut.cli.options import camera_options, root_option, threads_option
+from planecut.comparison.methods import PANEL_SIZE, compare
 from planecut.errors import InputError
-from planecut.raster.comparison import PANEL_SIZE, compare
-from planecut.raster.settings import COLOR_FORMATS
+from planecut.options.pixels import COLOR_FORMATS
+from planecut.options.viewpoint import Size, Viewpoint
 from planecut.readers import load
-from planecut.viewpoint import Size, Viewpoint
 from planecut.writers import format_of
-from planecut.writers.atomic import check_outputs
 
 
 @click.command("compare")

@@ -4,9 +4,9 @@ import re
 
 import click
 
-from planecut.plane.dungeons.dungeon import DEFAULT_SIZE, FORMATS, dungeon
+from planecut.base.atomic import check_outputs
+from planecut.levels.dungeons.dungeon import DEFAULT_SIZE, FORMATS, dungeon
 from planecut.writers import format_of
-from planecut.writers.atomic import check_outputs
 
 _PICTURES = ("svg", "pdf", "png")
 

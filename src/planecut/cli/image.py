@@ -6,17 +6,17 @@ import click
 import numpy as np
 from PIL import Image
 
-from planecut.arrays import Bytes
+from planecut.base.arrays import Bytes
+from planecut.base.atomic import check_outputs, write_atomically
 from planecut.cli.options import threads_option
 from planecut.errors import InputError
-from planecut.plane.coding.codec import CodedImage, encode_image
-from planecut.plane.coding.container import MAGIC
-from planecut.plane.coding.pixels import psnr, read_pixels
-from planecut.raster.settings import COLOR_FORMATS
+from planecut.image_coding.codec import CodedImage, encode_image
+from planecut.image_coding.container import MAGIC
+from planecut.image_coding.pixels import psnr, read_pixels
+from planecut.options.pixels import COLOR_FORMATS
+from planecut.options.viewpoint import Size
 from planecut.readers.files import read_bytes, within
-from planecut.viewpoint import Size
 from planecut.writers import format_of
-from planecut.writers.atomic import check_outputs, write_atomically
 from planecut.writers.pixels import write_colors
 
 _CODED = "bspi"

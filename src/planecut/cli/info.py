@@ -35,7 +35,7 @@ def describe(scene: "Scene") -> dict[str, Any]:
     """The scene is closed if it is as a whole, or if each part is: an assembly's solids may touch."""
     import numpy as np
 
-    from planecut import jobs
+    from planecut.base import jobs
     from planecut.scene.scene import Scene
 
     members: dict[str, list[Geometry]] = {name: [] for name in scene.part_names}

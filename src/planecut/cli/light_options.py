@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import click
 
 from planecut.cli.options import with_options
+from planecut.options.viewpoint import Triple
 from planecut.scene.lights import AMBIENT, Light
 from planecut.scene.scene import Scene
-from planecut.viewpoint import Triple
 
 light_options = with_options(
     click.option(

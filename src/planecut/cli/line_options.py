@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from planecut.cli.options import with_options
-from planecut.vector.line_settings import LAYERINGS
+from planecut.options.lines import LAYERINGS
 
 
 def _as_pens(

@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
+from planecut.options.viewpoint import Size
 from planecut.scene.camera import VIEWS
-from planecut.viewpoint import Size
 
 
 def with_options(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:

@@ -8,7 +8,7 @@ import click
 
 from planecut.cli.options import with_options
 from planecut.errors import InputError
-from planecut.raster.settings import (
+from planecut.options.pixels import (
     ANTIALIASING,
     BUFFER_FORMATS,
     LINE_ALGORITHMS,

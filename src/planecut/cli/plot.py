@@ -5,15 +5,15 @@ from typing import Any
 
 import click
 
+from planecut.base.atomic import check_outputs
 from planecut.cli.light_options import light_options, with_lights
 from planecut.cli.line_options import edge_options, given, paper_options
 from planecut.cli.options import camera_options, root_option, threads_option
+from planecut.drafting.plots import FIT_MARGIN, MARGIN, PAPER, PLOT_STYLES, PlotPage, plot
+from planecut.options.viewpoint import Size, Viewpoint
 from planecut.picture import FORMATS
 from planecut.readers import load
-from planecut.vector.plot import FIT_MARGIN, MARGIN, PAPER, PLOT_STYLES, PlotPage, plot
-from planecut.viewpoint import Size, Viewpoint
 from planecut.writers import format_of
-from planecut.writers.atomic import check_outputs
 
 
 @click.command("plot")

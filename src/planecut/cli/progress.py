@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from planecut import jobs
+from planecut.base import jobs
 
 _PATIENCE = 0.5  # Seconds before the bar appears, so that quick work neither flickers nor loads it.
 

@@ -5,17 +5,17 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from planecut.base.atomic import check_outputs
 from planecut.cli.light_options import light_options, with_lights
 from planecut.cli.line_options import line_options
 from planecut.cli.options import camera_options, root_option, threads_option, turntable_options, with_options
 from planecut.cli.pixel_options import buffer_options, buffer_paths, pixel_options
 from planecut.errors import InputError
+from planecut.options.settings import METHODS, STYLES
+from planecut.options.viewpoint import Viewpoint
 from planecut.picture import FORMATS, render
 from planecut.readers import load
-from planecut.settings import METHODS, STYLES
-from planecut.viewpoint import Viewpoint
 from planecut.writers import format_of
-from planecut.writers.atomic import check_outputs
 
 picture_options = with_options(
     click.option("--style", type=click.Choice(STYLES, case_sensitive=False), help="[default: shaded]"),

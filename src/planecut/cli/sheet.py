@@ -5,17 +5,17 @@ from typing import Any
 
 import click
 
+from planecut.base.atomic import check_outputs
 from planecut.cli.line_options import edge_options, given, paper_options
 from planecut.cli.options import root_option, threads_option
+from planecut.drafting.sheets import sheet
+from planecut.drafting.sheets.layout import ANGLES
+from planecut.options.viewpoint import Triple
 from planecut.picture import FORMATS
 from planecut.readers import load
 from planecut.scene.scene import Scene
 from planecut.scene.units import UNITS
-from planecut.vector.sheets import sheet
-from planecut.vector.sheets.layout import ANGLES
-from planecut.viewpoint import Triple
 from planecut.writers import format_of
-from planecut.writers.atomic import check_outputs
 
 
 @click.command("sheet")

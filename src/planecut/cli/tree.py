@@ -8,19 +8,19 @@ from typing import Any
 import click
 import numpy as np
 
-from planecut import jobs
-from planecut.arrays import Floats
+from planecut.base import jobs
+from planecut.base.arrays import Floats
+from planecut.base.atomic import check_outputs
 from planecut.cli.options import root_option, threads_option
 from planecut.errors import InputError, LimitError
-from planecut.raster.settings import PIXEL_FORMATS
+from planecut.options.pixels import PIXEL_FORMATS
+from planecut.options.viewpoint import Triple
 from planecut.readers import load
 from planecut.readers.files import reading
 from planecut.scene.scene import Scene
 from planecut.trees.bsp import SPLITTERS, BSPTree
 from planecut.trees.bsp.recipe import UNWEIGHING
-from planecut.viewpoint import Triple
 from planecut.writers import VECTOR_FORMATS, format_of
-from planecut.writers.atomic import check_outputs
 
 _SUFFIX = "bsp"
 _WALLS = "demo:walls"

@@ -5,8 +5,8 @@ from typing import Any
 import click
 
 from planecut.cli.options import camera_options, root_option, threads_option
-from planecut.settings import METHODS, STYLES
-from planecut.viewpoint import Viewpoint
+from planecut.options.settings import METHODS, STYLES
+from planecut.options.viewpoint import Viewpoint
 
 
 @click.command("view")

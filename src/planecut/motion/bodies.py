@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from planecut._core import motion
-from planecut.arrays import Bools, Floats, Indices, Ints, Scalar
+from planecut.base.arrays import Bools, Floats, Indices, Ints, Scalar
+from planecut.base.jobs import thread_count
 from planecut.errors import InputError
-from planecut.jobs import thread_count
 from planecut.motion.shapes import Shape, as_shape, common_shape
 from planecut.trees.bsp.contents import Contents
 from planecut.trees.bsp.space import as_rows, lifted

@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 
 from planecut import limits
 from planecut._core.motion import meeting_triangles, meshes_meet
-from planecut.arrays import Floats, Indices, as_floats, frozen
+from planecut.base.arrays import Floats, Indices, as_floats, frozen
 from planecut.errors import InputError, LimitError
+from planecut.geometry.topology import components
 from planecut.scene.scene import Scene, SceneLike
-from planecut.scene.topology import components
 from planecut.scene.transforms import as_matrix, translation
 from planecut.trees.index import Index
 

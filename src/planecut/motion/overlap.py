@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planecut.arguments import as_flag
-from planecut.arrays import Bools, Floats, Indices, normalized
+from planecut.base.arguments import as_flag
+from planecut.base.arrays import Bools, Floats, Indices, normalized
 from planecut.motion.bodies import GAP, GAP_NORMAL, GAP_TRIANGLE, Bodies, faces_of
 from planecut.motion.shapes import Shape
 from planecut.motion.sweeps import body_of

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planecut.arrays import Bools, Floats, as_floats, normalized
+from planecut.base.arrays import Bools, Floats, as_floats, normalized
 from planecut.motion.shapes import Shape, as_shape, common_shape
 from planecut.trees.bsp.space import ROUNDING, as_rows
 

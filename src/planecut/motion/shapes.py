@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut import limits
-from planecut.arrays import Floats, as_floats, frozen, normalized
+from planecut.base.arrays import Floats, as_floats, frozen, normalized
 from planecut.errors import InputError
 
 _ORTHONORMAL = 1e-5  # A rotation that was stored as float32 comes this close.

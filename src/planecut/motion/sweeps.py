@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planecut.arrays import Bools, Floats, Indices
+from planecut.base.arrays import Bools, Floats, Indices
 from planecut.errors import InputError
 from planecut.motion.bodies import FRACTION, NORMAL, POSITION, STARTED_INSIDE, TRIANGLE, Bodies, faces_of
 from planecut.motion.shapes import Shape

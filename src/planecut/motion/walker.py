@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planecut.arrays import Floats, as_direction, as_positive, as_vector, frozen, normalized
+from planecut.base.arrays import Floats, as_direction, as_positive, as_vector, frozen, normalized
 from planecut.errors import InputError
 from planecut.motion.bodies import FRACTION, NORMAL, POSITION, STARTED_INSIDE, TRIANGLE, Bodies
 from planecut.motion.overlap import push_out

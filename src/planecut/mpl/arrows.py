@@ -11,7 +11,7 @@ from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.patches import FancyArrowPatch
 from matplotlib.path import Path
 
-from planecut.arrays import Floats
+from planecut.base.arrays import Floats
 from planecut.mpl import internals
 from planecut.mpl.brush import draw_unnamed, masked
 from planecut.mpl.internals import Outlines

@@ -12,10 +12,10 @@ from matplotlib.path import Path
 from matplotlib.patheffects import PathEffectRenderer
 from matplotlib.transforms import Affine2D, IdentityTransform, TransformedPath
 
-from planecut.arrays import Bools, Floats, Ints, offsets_of
+from planecut.base.arrays import Bools, Floats, Ints, offsets_of
+from planecut.geometry.paths import Paths
 from planecut.mpl import internals
 from planecut.mpl.internals import NO_COLORS
-from planecut.vector.paths import Paths
 
 IDENTITY = IdentityTransform()
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from planecut.arrays import Bools, Floats
+from planecut.base.arrays import Bools, Floats
 from planecut.mpl.polygons import Triangles
 
 _ON_LIMIT = 1e-9  # What lies on a limit, but for rounding, is inside.

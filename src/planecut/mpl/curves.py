@@ -6,7 +6,7 @@ from planecut.mpl.segments import Cuts, Segments, in_world, segments_of
 from planecut.mpl.shapes import Shapes
 from planecut.mpl.surfaces import Surfaces
 from planecut.mpl.view import View
-from planecut.vector.surface_curves import cut_curves
+from planecut.visibility.surface_curves import cut_curves
 
 
 def cut_lines(shapes: Shapes, surfaces: Surfaces, view: View) -> tuple[Segments, Cuts] | None:

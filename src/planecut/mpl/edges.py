@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from planecut.geometry.topology import weld
 from planecut.mpl.segments import Cuts, Segments, in_world, segments_of
 from planecut.mpl.shapes import Shapes
 from planecut.mpl.surfaces import Surfaces
 from planecut.mpl.view import View
-from planecut.scene.topology import weld
-from planecut.vector.kernel import HIDDEN
+from planecut.visibility.kernel import HIDDEN
 
 _WIDEST_FILLER = 1.0  # Points: Matplotlib's default.
 _FAINT = 0.1  # A border between colours this close can move by half of that width unseen.

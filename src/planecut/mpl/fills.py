@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from planecut.arrays import Bools, Floats
+from planecut.base.arrays import Bools, Floats
+from planecut.geometry.paths import Paths
 from planecut.mpl.brush import Coat, Manner, Step, draws_pixels
 from planecut.mpl.patches import Group, Layer, patches_of
 from planecut.mpl.seams import draw_as_image, draw_undercoat
 from planecut.mpl.transparency import has_groups
-from planecut.vector.kernel import OPAQUE
-from planecut.vector.paths import Paths
+from planecut.visibility.kernel import OPAQUE
 
 _MOST_COATS = 4  # Each repeats the paths of the patches that it covers.
 _UNSEEN = 2 / 255  # A seam this faint is not worth the bytes that would close it.

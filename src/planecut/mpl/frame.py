@@ -14,7 +14,7 @@ from matplotlib.lines import Line2D
 from matplotlib.path import Path
 from matplotlib.text import Text
 
-from planecut.arrays import offsets_of, split_runs
+from planecut.base.arrays import offsets_of, split_runs
 from planecut.mpl import clipping, internals
 from planecut.mpl.brush import Coat, Manner, Step, masked
 from planecut.mpl.curves import cut_lines
@@ -28,8 +28,8 @@ from planecut.mpl.strokes import Strokes
 from planecut.mpl.surfaces import Memory
 from planecut.mpl.transparency import transparency_group
 from planecut.mpl.view import View
-from planecut.vector.kernel import HIDDEN, OPAQUE
-from planecut.vector.stacking import Beads, levels_of
+from planecut.visibility.kernel import HIDDEN, OPAQUE
+from planecut.visibility.stacking import Beads, levels_of
 
 _FILLS, _EDGES, _MARKS = range(3)
 _Keyed = tuple[tuple[int, ...], Step | Coat]

@@ -7,10 +7,10 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch
 from matplotlib.path import Path
 
-from planecut.arrays import Bools, Floats, Ints
+from planecut.base.arrays import Bools, Floats, Ints
+from planecut.geometry.paths import Paths
 from planecut.mpl.arrows import draw_stretches
 from planecut.mpl.brush import IDENTITY, Style, brush_of, compound_paths, draw_paths, draws_pixels, on_display
-from planecut.vector.paths import Paths
 
 _MOST_PATH_POINTS = 2000  # Agg and viewers slow down on longer paths that cross themselves.
 

@@ -19,7 +19,7 @@ from matplotlib.patches import FancyArrowPatch, Patch
 from matplotlib.path import Path
 from mpl_toolkits.mplot3d import art3d
 
-from planecut.arrays import Bools, Bytes, Floats, joined
+from planecut.base.arrays import Bools, Bytes, Floats, joined
 
 _VERSION = mpl.__version_info__[:2]
 NO_COLORS = np.empty((0, 4))

@@ -11,13 +11,13 @@ from matplotlib.path import Path
 from matplotlib.text import Text
 from matplotlib.transforms import Affine2D
 
-from planecut.arrays import Floats, Ints, runs_of
+from planecut.base.arrays import Floats, Ints, runs_of
 from planecut.mpl import clipping, internals
 from planecut.mpl.brush import Manner, Step, brush_of, draw_unnamed, set_hatch
 from planecut.mpl.shapes import cycled, styles_of
 from planecut.mpl.view import View
-from planecut.vector.kernel import HIDDEN, Sight
-from planecut.vector.stacking import Beads
+from planecut.visibility.kernel import HIDDEN, Sight
+from planecut.visibility.stacking import Beads
 
 
 class Markers(ABC):

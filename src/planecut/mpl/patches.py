@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.path import Path
 
-from planecut.arrays import Floats, Ints, joined, offsets_of, runs_of, take_runs
+from planecut.base.arrays import Floats, Ints, joined, offsets_of, runs_of, take_runs
+from planecut.base.colors import to_bytes
+from planecut.display_list.seams import merged
+from planecut.geometry.paths import Paths
 from planecut.mpl.brush import IDENTITY, Style, brush_of, compound_paths, draw_paths, on_display, set_hatch
 from planecut.mpl.shapes import Shapes
 from planecut.mpl.surfaces import Surfaces
 from planecut.mpl.view import View
-from planecut.scene.colors import to_bytes
-from planecut.vector.paths import Paths
-from planecut.vector.seams import merged
 
 Group = list[tuple[Style, Ints]]
 """Patches, by style."""

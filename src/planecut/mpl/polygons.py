@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.path import Path
 
-from planecut.arrays import (
+from planecut.base.arrays import (
     Bools,
     Floats,
     Ints,
@@ -21,10 +21,10 @@ from planecut.arrays import (
     successors_of,
     take_runs,
 )
+from planecut.geometry.paths import Paths
+from planecut.geometry.triangulate import fill_rings, triangulate
 from planecut.mpl.shapes import Chains
 from planecut.mpl.trapezoids import TRIANGLES, trapezoids_of
-from planecut.scene.triangulate import fill_rings, triangulate
-from planecut.vector.paths import Paths
 
 # Relative errors below this, in a height or an area, are rounding: float32 data leaves 1e-7.
 _ROUNDING = 1e-6

@@ -7,12 +7,12 @@ from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.path import Path
 from matplotlib.transforms import TransformedPath
 
-from planecut.arrays import Bytes, Floats, Ints
+from planecut.base.arrays import Bytes, Floats, Ints
+from planecut.base.colors import to_bytes
+from planecut.display_list.seams import UNDERCOAT_WIDTH
+from planecut.geometry.paths import Paths
 from planecut.mpl.brush import IDENTITY, brush_of, draw_paths, draws_pixels
 from planecut.mpl.patches import Group, Layer, Regions, patches_of
-from planecut.scene.colors import to_bytes
-from planecut.vector.paths import Paths
-from planecut.vector.seams import UNDERCOAT_WIDTH
 
 _POINTS_PER_PIXEL = 0.75  # Of a viewer at its natural size.
 # A seam shows a quarter of the undercoat at most, so an error of 8 in its 256 levels leaves 2.
@@ -64,7 +64,7 @@ def _rendered(renderer: Any, batches: list[tuple[list[Path], Floats, bool]]) -> 
 
 
 def draw_undercoat(layer: Layer, group: Group, outline: Paths, renderer: Any) -> None:
-    """In vector files, as `planecut.vector.seams` explains.
+    """In vector files, as `planecut.display_list.seams` explains.
 
     Matplotlib cannot write a path once and use it twice. So this undercoat has coarser colours, which merge
     into few and short paths.

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from planecut.arrays import Bools, Floats, Indices, Ints, owners_of, successors_of
+from planecut.base.arrays import Bools, Floats, Indices, Ints, owners_of, successors_of
 from planecut.mpl import clipping
 from planecut.mpl.shapes import Chains, Shapes
 from planecut.mpl.view import View
-from planecut.vector.kernel import Sight
+from planecut.visibility.kernel import Sight
 
 
 class Cuts(NamedTuple):

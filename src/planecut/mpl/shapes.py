@@ -10,7 +10,7 @@ from matplotlib.path import Path
 from matplotlib.text import Text
 from numpy.typing import NDArray
 
-from planecut.arrays import Bools, Floats, Ints, joined, offsets_of, owners_of, take_runs
+from planecut.base.arrays import Bools, Floats, Ints, joined, offsets_of, owners_of, take_runs
 from planecut.mpl import arrows, internals
 from planecut.mpl.brush import Manner, Style
 from planecut.mpl.internals import NO_COLORS, Looks, Outlines

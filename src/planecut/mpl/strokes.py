@@ -11,15 +11,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from planecut.arrays import Bools, Floats, Ints, normalized, offsets_of, runs_of, steps_of
+from planecut.base.arrays import Bools, Floats, Ints, normalized, offsets_of, runs_of, steps_of
+from planecut.geometry.paths import Paths
 from planecut.mpl.brush import Step
 from planecut.mpl.ink import Ink, Polylines
 from planecut.mpl.segments import Cuts, Segments
 from planecut.mpl.shapes import Shapes
 from planecut.mpl.view import View
-from planecut.vector.kernel import HIDDEN
-from planecut.vector.paths import Paths
-from planecut.vector.stacking import Beads
+from planecut.visibility.kernel import HIDDEN
+from planecut.visibility.stacking import Beads
 
 # Lengths in points.
 _OVERLAP = 0.4  # Two stretches of an opaque line overlap by twice this, so that no seam crosses it.

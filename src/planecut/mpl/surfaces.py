@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from planecut.arrays import Bools, Floats, Indices, Ints, dots, successors_of
+from planecut.base.arrays import Bools, Floats, Indices, Ints, dots, successors_of
+from planecut.geometry.planar import cross
+from planecut.geometry.topology import Topology
 from planecut.mpl.clipping import clipped_triangles
 from planecut.mpl.polygons import triangles_of
 from planecut.mpl.shapes import Shapes
 from planecut.mpl.twists import TwistedQuads
 from planecut.mpl.view import View
 from planecut.mpl.warps import WarpedPolygons
-from planecut.scene.planar import cross
-from planecut.scene.topology import Topology
-from planecut.vector.bulges import Bulges
-from planecut.vector.kernel import HIDDEN, OPAQUE, Rings, Sight
-from planecut.vector.occluders import Curvature, Occluders, TriangleFaces
+from planecut.visibility.bulges import Bulges
+from planecut.visibility.kernel import HIDDEN, OPAQUE, Rings, Sight
+from planecut.visibility.occluders import Curvature, Occluders, TriangleFaces
 
 _BARE_HATCH = 0.01  # A hatch without a fill counts as this opaque: the kernel leaves out what is clear.
 # In the picture's units. A mesh that strays further from a smooth surface is seen as the facets it has.

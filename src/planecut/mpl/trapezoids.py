@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from planecut.arrays import Floats, Ints, owners_of, steps_of, successors_of
+from planecut.base.arrays import Floats, Ints, owners_of, steps_of, successors_of
 
 # Each round splits slabs where neighbouring sides cross. Real outlines need three or four.
 _MOST_ROUNDS = 32

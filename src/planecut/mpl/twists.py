@@ -6,11 +6,11 @@ and then reach outside that outline and paint part of it twice.
 
 import numpy as np
 
-from planecut.arrays import Floats, Ints, dots
+from planecut.base.arrays import Floats, Ints, dots
+from planecut.geometry.planar import cross
 from planecut.mpl.polygons import Triangles
 from planecut.mpl.shapes import Chains
 from planecut.mpl.view import View
-from planecut.scene.planar import cross
 
 _LEAST_TWIST = 5e-4  # In boxes. A quad this close to a parallelogram folds by a tenth of a pixel at most.
 

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from matplotlib.transforms import Affine2D
 
-from planecut.arrays import Floats
+from planecut.base.arrays import Floats
 from planecut.mpl import internals
 from planecut.scene.camera import Camera
 

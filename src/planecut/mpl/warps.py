@@ -6,13 +6,13 @@ other, they reach outside the outline like webbing, and bury the edges nearby.
 
 import numpy as np
 
-from planecut.arrays import Bools, Ints, owners_of
+from planecut.base.arrays import Bools, Ints, owners_of
+from planecut.geometry.planar import cross
 from planecut.mpl import clipping
 from planecut.mpl.polygons import Triangles
 from planecut.mpl.shapes import Chains
 from planecut.mpl.trapezoids import TRIANGLES, trapezoids_of, travels
 from planecut.mpl.view import View
-from planecut.scene.planar import cross
 
 _LEAST_FOLD = 1e-3  # Twice an area, in the picture's units.
 # An outline that goes to and fro more often is noise. Webbing is lost in that, and slicing it is slow.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from planecut.arrays import Bools, Ints
+from planecut.base.arrays import Bools, Ints
 from planecut.scene.materials import face_values
 from planecut.scene.scene import Scene
 

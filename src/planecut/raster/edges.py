@@ -4,15 +4,15 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from planecut.arrays import Bytes, Floats
+from planecut.base.arrays import Bytes, Floats
+from planecut.drawing import Pen
+from planecut.options.pens import EDGE_KINDS, WIREFRAME_PENS, pens_for
 from planecut.raster.frames import Frame
 from planecut.raster.ink import draw_ink
 from planecut.scene.lines import Lines
 from planecut.scene.scene import Scene
-from planecut.vector.drawing import Pen
 from planecut.vector.edges.curves import KINDS
 from planecut.vector.edges.model import Model
-from planecut.vector.pens import EDGE_KINDS, WIREFRAME_PENS, pens_for
 
 _kept: WeakKeyDictionary[Scene, dict[tuple[float | None, bool], Model]] = WeakKeyDictionary()
 

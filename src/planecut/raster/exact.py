@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from planecut.arrays import Floats, Indices, owners_of, steps_of, successors_of
-from planecut.raster.drawings import rasterize
+from planecut.base.arrays import Floats, Indices, owners_of, steps_of, successors_of
+from planecut.display_list.canvas import rasterize
+from planecut.image import Hits, Image, Painted
+from planecut.options.settings import Settings
 from planecut.raster.frames import Frame
-from planecut.raster.image import Hits, Image, Painted
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
-from planecut.settings import Settings
 from planecut.vector import exact
-from planecut.vector.kernel import Rings
+from planecut.visibility.kernel import Rings
 
 UNDECIDED = -2
 """Where rings overlap, which they do by less than a thousandth of a pixel."""

@@ -7,22 +7,22 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 import numpy as np
 
 from planecut._core import raster
-from planecut.arrays import Bools, Floats, Indices, Ints, dots, normalized, offsets_of
-from planecut.jobs import thread_count
-from planecut.raster.image import Hits, Image, Painted, blank
-from planecut.raster.once import once
+from planecut.base.arrays import Bools, Floats, Indices, Ints, dots, normalized, offsets_of
+from planecut.base.colors import as_color
+from planecut.base.jobs import thread_count
+from planecut.base.once import once
+from planecut.image import Hits, Image, Painted, blank
+from planecut.options.lines import FILLED_STYLES
+from planecut.options.settings import Settings
 from planecut.raster.sampling import DEFAULT_SAMPLES, sample_offsets
 from planecut.raster.surfaces import Looks, looks_of
 from planecut.scene.camera import Camera
-from planecut.scene.colors import as_color
 from planecut.scene.lights import AMBIENT, lights_of
 from planecut.scene.scene import Scene
 from planecut.scene.sides import has_single_sided, turned_away
-from planecut.settings import Settings
-from planecut.vector.line_settings import FILLED_STYLES
 
 if TYPE_CHECKING:
-    from planecut.vector.occluders import Occluders
+    from planecut.visibility.occluders import Occluders
 
 Result = TypeVar("Result")
 
@@ -103,7 +103,7 @@ class Frame:
     @once
     def occluders(self) -> "Occluders":
         """The same faces for the exact kernel, which knows what lies on a smooth surface."""
-        from planecut.vector.occluders import Occluders
+        from planecut.visibility.occluders import Occluders
 
         scene, settings, (whole, looks) = self.scene, self.settings, self._inputs
         opacities = np.ones(scene.face_count)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from planecut.arrays import Floats, Ints, offsets_of, owners_of, successors_of
+from planecut.base.arrays import Floats, Ints, offsets_of, owners_of, successors_of
 from planecut.scene.camera import Camera
 
 WALLS = 5

@@ -12,19 +12,19 @@ from typing import NamedTuple
 import numpy as np
 
 from planecut._core import canvas
-from planecut.arrays import Bools, Bytes, Floats, Ints, joined, run_starts, runs_of, steps_of
+from planecut.base.arrays import Bools, Bytes, Floats, Ints, joined, run_starts, runs_of, steps_of
+from planecut.geometry import precision
+from planecut.image import blend_into
+from planecut.options.settings import Settings
 from planecut.raster.frames import Frame
 from planecut.raster.frustum import WALLS, homogeneous, in_pixels
-from planecut.raster.image import blend_into
 from planecut.raster.segments import inside_intervals, points_along
-from planecut.scene import precision
 from planecut.scene.camera import Camera
 from planecut.scene.lines import Lines, Points, segments_of
 from planecut.scene.scene import Scene
-from planecut.settings import Settings
-from planecut.vector.kernel import Spans
-from planecut.vector.marks import Marks, paint_order
-from planecut.vector.surface_curves import cut_curves, cut_dots, layers_at, surfaced
+from planecut.visibility.kernel import Spans
+from planecut.visibility.marks import Marks, paint_order
+from planecut.visibility.surface_curves import cut_curves, cut_dots, layers_at, surfaced
 
 _BATCH = 1 << 19  # Steps along lines that are tested at once; fewer along wide ones.
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from planecut.arrays import Bytes, Ints, joined, offsets_of
+from planecut.base.arrays import Bytes, Ints, joined, offsets_of
 from planecut.scene.textures import WRAP_MODES, Texture
 
 NO_TEXTURE = (0, 0, 0, 0)

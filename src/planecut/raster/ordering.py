@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from planecut.arrays import Indices, Ints, offsets_of, steps_of, take_runs
+from planecut.base.arrays import Indices, Ints, offsets_of, steps_of, take_runs
 from planecut.raster.frames import Pieces
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene

@@ -1,11 +1,11 @@
 """The painter's algorithm to pixels: each polygon covers those before it, and no depth is compared."""
 
+from planecut.image import Image
+from planecut.options.settings import Settings
 from planecut.raster.frames import Frame, Order, Rule
-from planecut.raster.image import Image
 from planecut.raster.ordering import in_depth_order, in_tree_order
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
-from planecut.settings import Settings
 
 
 def draw(scene: Scene, camera: Camera, settings: Settings) -> Image:

@@ -4,7 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from planecut.arrays import Indices, Ints, runs_of, steps_of, take_runs
+from planecut.base.arrays import Indices, Ints, runs_of, steps_of, take_runs
+from planecut.drawing import Drawing, Item, Markers, Pen, Polygons, Strokes
+from planecut.geometry.paths import Paths
+from planecut.options.settings import Settings
 from planecut.raster import ink
 from planecut.raster.frames import Frame
 from planecut.raster.frustum import clipped_rings, homogeneous, in_pixels
@@ -13,11 +16,8 @@ from planecut.scene.camera import Camera
 from planecut.scene.lights import shaded_colors
 from planecut.scene.scene import Scene
 from planecut.scene.sides import turned_away
-from planecut.settings import Settings
-from planecut.vector.drawing import Drawing, Item, Markers, Pen, Polygons, Strokes
 from planecut.vector.ink import ink_of
-from planecut.vector.occluders import Occluders
-from planecut.vector.paths import Paths
+from planecut.visibility.occluders import Occluders
 
 _LEAST_AREA = 1e-9  # Square pixels. A polygon seen edge-on would still get the stroke that closes its seams.
 

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from planecut.arrays import Floats, frozen
+from planecut.base.arrays import Floats, frozen
 
 DEFAULT_SAMPLES = 4
 CENTRE = frozen(np.array([[0.5, 0.5]]))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from planecut.arrays import Floats, Ints, steps_of
+from planecut.base.arrays import Floats, Ints, steps_of
 
 _FINEST_PATTERN = 0.25  # Pixels. Round ends close the gaps of a finer one.
 

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from planecut.arrays import Floats, Ints, dots, normalized, successors_of
+from planecut.base.arrays import Floats, Ints, dots, normalized, successors_of
+from planecut.geometry.topology import Topology
 from planecut.scene.scene import Scene
-from planecut.scene.topology import Topology
 
 CREASE = 40.0
 """Degrees between two faces from which their edge stays sharp: a chamfer's does, a ten-sided tube's not."""

@@ -6,14 +6,14 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from planecut._core import polygons
-from planecut.arrays import Bytes, Floats, Indices, Ints, joined
+from planecut.base.arrays import Bytes, Floats, Indices, Ints, joined
+from planecut.base.colors import run_means
+from planecut.options.settings import Settings
 from planecut.raster.copies import hidden_copies
 from planecut.raster.mipmaps import NO_TEXTURE, Atlas
 from planecut.raster.smoothing import corner_normals
-from planecut.scene.colors import run_means
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene
-from planecut.settings import Settings
 
 _BLEND = -1.0  # In place of a cutoff.
 _UNKNOWN = 0.5  # In place of an opacity that varies across a face.

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planecut import jobs
-from planecut.arrays import Bools, Bytes, Indices, Ints, offsets_of, owners_of, take_runs
+from planecut.base import jobs
+from planecut.base.arrays import Bools, Bytes, Indices, Ints, offsets_of, owners_of, take_runs
+from planecut.image import Image, Painted, blend_into
+from planecut.options.settings import Settings
 from planecut.raster.frames import Frame, Result
-from planecut.raster.image import Image, Painted, blend_into
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
-from planecut.settings import Settings
 
 _NOTHING, _PART, _ALL = range(3)  # How much of its square a facet covers.
 _QUARTERS = np.array([(0, 0), (1, 0), (0, 1), (1, 1)], np.int32)

@@ -8,18 +8,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planecut.arrays import Floats, as_points, normalized, offsets_of
+from planecut.base.arrays import Floats, as_points, normalized, offsets_of
 from planecut.errors import InputError
+from planecut.geometry import precision
+from planecut.image import Image, check_size
+from planecut.options.lines import FILLED_STYLES
+from planecut.options.methods import pixel_method
+from planecut.options.settings import Settings
 from planecut.raster.frames import Frame, Order, Pieces, Rule
-from planecut.raster.image import Image, check_size
-from planecut.raster.methods import pixel_method
 from planecut.raster.surfaces import Looks, looks_of
-from planecut.scene import precision
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene, SceneLike, as_scene, in_one_unit
 from planecut.scene.transforms import as_matrix
-from planecut.settings import Settings
-from planecut.vector.line_settings import FILLED_STYLES
 
 
 def draw(scene: Scene, camera: Camera, settings: Settings) -> Image:

@@ -62,15 +62,15 @@ def roots_of(root: str | os.PathLike[str] | None) -> list[Path]:
 
 def _scene_of(source: str) -> Scene:
     if source.startswith("demo:"):
-        from planecut.scene.demos import demo
+        from planecut.demos import demo
 
         return demo(source.removeprefix("demo:"))
     if source.startswith("dungeon:"):
-        from planecut.plane.dungeons.dungeon import dungeon_named
+        from planecut.levels.dungeons.dungeon import dungeon_named
 
         return dungeon_named(source.removeprefix("dungeon:")).scene()
     if wad := re.fullmatch(r"(.*\.wad)(?::([^:./]*))?", source, re.IGNORECASE | re.DOTALL):
-        from planecut.readers.wad import read
+        from planecut.levels.wad import read
 
         return read(wad[1], wad[2])
     with naming(Path(source)):

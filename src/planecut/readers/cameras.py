@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planecut.arrays import Floats, normalized
+from planecut.base.arrays import Floats, normalized
 from planecut.errors import InputError
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene, distinct_names

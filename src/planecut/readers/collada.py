@@ -9,9 +9,13 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from planecut import jobs, limits
-from planecut.arrays import Floats, Ints, as_points, joined, offsets_of
+from planecut import limits
+from planecut.base import jobs
+from planecut.base.arrays import Floats, Ints, as_points, joined, offsets_of
+from planecut.base.colors import INK_COLOR, SURFACE_COLOR, run_means
 from planecut.errors import ReadError
+from planecut.geometry.topology import weld
+from planecut.geometry.triangulate import ear_triangles, strip_triangles
 from planecut.readers.collada_assets import Assets
 from planecut.readers.collada_materials import Finish, Finishes
 from planecut.readers.collada_nodes import Placements
@@ -20,12 +24,9 @@ from planecut.readers.markup import Markup, numbers_in, place_of, text_of, whole
 from planecut.readers.nodes import Node, flatten
 from planecut.readers.parts import check_objects, compacted, finite, out_of_range
 from planecut.readers.skins import mirrors, posed
-from planecut.scene.colors import INK_COLOR, SURFACE_COLOR, run_means
 from planecut.scene.lines import Lines
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Geometry, Scene
-from planecut.scene.topology import weld
-from planecut.scene.triangulate import ear_triangles, strip_triangles
 
 _WIDTHS = {"POSITION": 3, "NORMAL": 3, "TEXCOORD": 2, "COLOR": 3}
 _PRIMITIVES = ("triangles", "polylist", "polygons", "tristrips", "trifans", "lines", "linestrips")

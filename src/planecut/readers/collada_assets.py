@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from planecut.arrays import Floats
+from planecut.base.arrays import Floats
 from planecut.errors import ReadError
 from planecut.readers.markup import numbers_of
 from planecut.readers.nodes import affine

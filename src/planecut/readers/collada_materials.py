@@ -8,11 +8,11 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from planecut.arrays import Floats
+from planecut.base.arrays import Floats
+from planecut.base.colors import LUMINANCE, SURFACE_COLOR, to_linear, to_srgb
 from planecut.errors import ReadError
 from planecut.readers.files import open_texture, within
 from planecut.readers.markup import numbers_in, place_of, text_of
-from planecut.scene.colors import LUMINANCE, SURFACE_COLOR, to_linear, to_srgb
 from planecut.scene.emission import with_emission
 from planecut.scene.materials import PLAIN, Material
 

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from planecut.arrays import Floats, normalized, offsets_of, owners_of
+from planecut.base.arrays import Floats, normalized, offsets_of, owners_of
 from planecut.errors import ReadError
 from planecut.readers.collada_assets import Assets
 from planecut.readers.markup import numbers_of, place_of, whole_of

@@ -11,7 +11,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from planecut import jobs, limits
+from planecut import limits
+from planecut.base import jobs
 from planecut.errors import InputError, LimitError, ReadError
 
 if TYPE_CHECKING:

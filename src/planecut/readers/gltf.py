@@ -7,9 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from planecut import jobs, limits
-from planecut.arrays import Floats, Ints, as_points, normalized
+from planecut import limits
+from planecut.base import jobs
+from planecut.base.arrays import Floats, Ints, as_points, normalized
+from planecut.base.colors import run_means, to_srgb
 from planecut.errors import ReadError
+from planecut.geometry.triangulate import strip_triangles
 from planecut.readers.cameras import PlacedCamera, with_cameras
 from planecut.readers.files import read_bytes, within
 from planecut.readers.gltf_data import Document
@@ -17,12 +20,10 @@ from planecut.readers.gltf_materials import Finish, Finishes
 from planecut.readers.nodes import Node, affine, flatten
 from planecut.readers.parts import check_objects, compacted, finite, out_of_range
 from planecut.readers.skins import mirrors, posed, vertex_matrices
-from planecut.scene.colors import run_means, to_srgb
 from planecut.scene.lines import Lines, Points
 from planecut.scene.materials import Material
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Geometry, Scene
-from planecut.scene.triangulate import strip_triangles
 
 _POINTS, _LINES, _LINE_LOOP, _LINE_STRIP, _TRIANGLES, _TRIANGLE_STRIP, _TRIANGLE_FAN = range(7)
 _MOST_JOINT_SETS = 16  # Of four joints each, for one vertex.

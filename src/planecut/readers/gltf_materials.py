@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from planecut.arrays import Floats
+from planecut.base.arrays import Floats
 from planecut.errors import ReadError
 from planecut.readers.files import open_texture, warn, within
 from planecut.readers.gltf_data import Document, inline_bytes

@@ -10,8 +10,9 @@ from xml.parsers import expat
 
 import numpy as np
 
-from planecut import jobs, limits
-from planecut.arrays import Floats
+from planecut import limits
+from planecut.base import jobs
+from planecut.base.arrays import Floats
 from planecut.errors import ReadError
 from planecut.readers.text import Text
 

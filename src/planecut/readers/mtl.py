@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from planecut import limits
-from planecut.arrays import Floats
+from planecut.base.arrays import Floats
+from planecut.base.colors import LUMINANCE, SURFACE_COLOR, to_linear, to_srgb
 from planecut.errors import ReadError
 from planecut.readers.files import find_beside, open_texture, read_bytes, warn, within
 from planecut.readers.text import Rows, Text, decoded
-from planecut.scene.colors import LUMINANCE, SURFACE_COLOR, to_linear, to_srgb
 from planecut.scene.emission import with_emission
 from planecut.scene.materials import PLAIN, Material
 

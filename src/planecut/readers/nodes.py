@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from planecut import jobs
-from planecut.arrays import Floats
+from planecut.base import jobs
+from planecut.base.arrays import Floats
 from planecut.errors import ReadError
 from planecut.readers.counts import Counts
 from planecut.readers.files import within

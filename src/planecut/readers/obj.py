@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from planecut.arrays import Floats, Ints, steps_of
+from planecut.base.arrays import Floats, Ints, steps_of
+from planecut.base.colors import INK_COLOR, SURFACE_COLOR, run_means
 from planecut.readers.files import read_bytes
 from planecut.readers.parts import (
     check_objects,
@@ -18,7 +19,6 @@ from planecut.readers.parts import (
     unit_colors,
 )
 from planecut.readers.text import Rows, Text, decoded
-from planecut.scene.colors import INK_COLOR, SURFACE_COLOR, run_means
 from planecut.scene.lines import Lines, Points
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene

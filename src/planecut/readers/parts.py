@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from planecut import jobs, limits
-from planecut.arrays import Floats, Ints, run_starts
+from planecut import limits
+from planecut.base import jobs
+from planecut.base.arrays import Floats, Ints, run_starts
 from planecut.errors import LimitError
 
 

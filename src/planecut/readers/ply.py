@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 
 from planecut import limits
-from planecut.arrays import Floats, Ints, offsets_of
+from planecut.base.arrays import Floats, Ints, offsets_of
+from planecut.base.colors import run_means
 from planecut.errors import ReadError
+from planecut.geometry.triangulate import strip_triangles
 from planecut.readers.files import open_texture, read_bytes
 from planecut.readers.parts import compacted, finite, out_of_range, runs_of, unit_colors
 from planecut.readers.ply_elements import Container, Element
-from planecut.scene.colors import run_means
 from planecut.scene.lines import Lines, Points
 from planecut.scene.materials import PLAIN, Material
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Geometry, Scene
-from planecut.scene.triangulate import strip_triangles
 
 _COLOR_NAMES = ("red green blue", "diffuse_red diffuse_green diffuse_blue", "r g b")
 _UV_NAMES = ("s t", "u v", "texture_u texture_v", "texture_s texture_t")

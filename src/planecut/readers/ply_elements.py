@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from planecut import limits
 from planecut._core import text as core
-from planecut.arrays import Ints, offsets_of
+from planecut.base.arrays import Ints, offsets_of
 from planecut.errors import ReadError
 from planecut.readers.text import Rows, Text, decoded
 

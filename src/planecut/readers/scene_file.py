@@ -15,8 +15,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planecut import jobs, limits
-from planecut.arrays import Floats
+from planecut import limits
+from planecut.base import jobs
+from planecut.base.arrays import Floats
 from planecut.errors import LimitError, ReadError
 from planecut.readers import load, naming
 from planecut.readers.counts import Counts

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from planecut.arrays import Floats, as_floats, as_whole
+from planecut.base.arrays import Floats, as_floats, as_whole
+from planecut.base.colors import colors_for
 from planecut.readers.counts import Counts
 from planecut.readers.files import counted, find_file
 from planecut.readers.scene_file_tables import Reader, Table
 from planecut.scene import exact_shapes, shapes
 from planecut.scene.camera import VIEWS, Camera
-from planecut.scene.colors import colors_for
 from planecut.scene.exact_shapes_bezier import BezierPatch
 from planecut.scene.lights import Light
 from planecut.scene.lines import Lines, Points

@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from planecut.arrays import Floats, as_direction
+from planecut.base.arrays import Floats, as_direction
+from planecut.base.colors import as_color
 from planecut.errors import InputError, LimitError, ReadError
-from planecut.scene.colors import as_color
 
 _AXES = {"x": (1, 0, 0), "y": (0, 1, 0), "z": (0, 0, 1), "-x": (-1, 0, 0), "-y": (0, -1, 0), "-z": (0, 0, -1)}
 _DEEPEST_LIST = 4  # Patches: a list of grids of points.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from planecut.arrays import Floats, Ints
+from planecut.base.arrays import Floats, Ints
 from planecut.errors import ReadError
 from planecut.readers.parts import out_of_range
 

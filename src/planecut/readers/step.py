@@ -13,7 +13,7 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
-from planecut import jobs
+from planecut.base import jobs
 from planecut.errors import ReadError, import_extra
 from planecut.readers.files import read_bytes
 from planecut.readers.gltf import objects_in

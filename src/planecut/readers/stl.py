@@ -7,15 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from planecut import limits
-from planecut.arrays import Floats, Ints, offsets_of
+from planecut.base.arrays import Floats, Ints, offsets_of
+from planecut.base.colors import SURFACE_COLOR
 from planecut.errors import ReadError
+from planecut.geometry.topology import weld
 from planecut.readers.files import checked_size, read_bytes
 from planecut.readers.parts import runs_of
 from planecut.readers.text import Text, decoded
-from planecut.scene.colors import SURFACE_COLOR
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene
-from planecut.scene.topology import weld
 
 _HEADER = 84
 _SAMPLE = 1024

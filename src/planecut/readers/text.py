@@ -10,7 +10,7 @@ import numpy as np
 
 from planecut import limits
 from planecut._core import text as core
-from planecut.arrays import Bools, Floats, Indices, Ints, take_runs
+from planecut.base.arrays import Bools, Floats, Indices, Ints, take_runs
 from planecut.errors import ReadError
 from planecut.readers.files import warn
 

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from planecut.arrays import Floats, Ints, as_points
+from planecut.base.arrays import Floats, Ints, as_points
 from planecut.errors import ReadError
 from planecut.readers.files import check_unpacked, open_texture, read_bytes, warn, within
 from planecut.readers.markup import Markup, choice_of, numbers_of, place_of, text_of, whole_of

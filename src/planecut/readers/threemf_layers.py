@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from planecut import jobs
-from planecut.arrays import Bools, Floats, Ints, offsets_of, runs_of
-from planecut.scene.colors import to_bytes, to_linear, to_srgb
+from planecut.base import jobs
+from planecut.base.arrays import Bools, Floats, Ints, offsets_of, runs_of
+from planecut.base.colors import to_bytes, to_linear, to_srgb
 
 if TYPE_CHECKING:
     from planecut.scene.textures import Texture

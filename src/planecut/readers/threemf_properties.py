@@ -7,12 +7,12 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from planecut.arrays import Floats, Ints
+from planecut.base.arrays import Floats, Ints
+from planecut.base.colors import SURFACE_COLOR, as_colors
 from planecut.errors import ReadError
 from planecut.readers.markup import Markup, choice_of, numbers_of, place_of, text_of, whole_of
 from planecut.readers.parts import finite, out_of_range
 from planecut.readers.threemf_layers import Layer, baked, blended
-from planecut.scene.colors import SURFACE_COLOR, as_colors
 from planecut.scene.materials import PLAIN, Material
 
 if TYPE_CHECKING:

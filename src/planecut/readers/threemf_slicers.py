@@ -8,12 +8,13 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from planecut import jobs, limits
-from planecut.arrays import Floats, Ints
+from planecut import limits
+from planecut.base import jobs
+from planecut.base.arrays import Floats, Ints
+from planecut.base.colors import SURFACE_COLOR, as_color
 from planecut.errors import ReadError
 from planecut.readers.files import within
 from planecut.readers.markup import Markup, whole_of
-from planecut.scene.colors import SURFACE_COLOR, as_color
 
 PAINT_ATTRIBUTES = ("slic3rpe:mmu_segmentation", "paint_color")
 

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut import limits
-from planecut.arguments import as_flag, check_type
-from planecut.arrays import (
+from planecut.base.arguments import as_flag, check_type
+from planecut.base.arrays import (
     Floats,
     as_direction,
     as_floats,

@@ -12,14 +12,14 @@ from typing import NamedTuple
 import numpy as np
 
 from planecut._core import lines
-from planecut.arrays import Bools, Floats, Indices, Ints, joined, normalized, offsets_of, runs_of
+from planecut.base.arrays import Bools, Floats, Indices, Ints, joined, normalized, offsets_of, runs_of
+from planecut.geometry.precision import CONTACT
+from planecut.geometry.topology import components
+from planecut.geometry.triangulate import fill_rings, triangulate
 from planecut.scene.holes import bridges, flaws_at
 from planecut.scene.mesh import Mesh
-from planecut.scene.precision import CONTACT
 from planecut.scene.scene import Scene
 from planecut.scene.sewing import leaders_among
-from planecut.scene.topology import components
-from planecut.scene.triangulate import fill_rings, triangulate
 
 NEUTRAL = (0.8, 0.8, 0.8)
 """The colour of a cap where the colours inside are not known."""

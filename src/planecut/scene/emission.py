@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planecut.arrays import Floats
-from planecut.scene.colors import LUMINANCE, to_linear, to_srgb
+from planecut.base.arrays import Floats
+from planecut.base.colors import LUMINANCE, to_linear, to_srgb
 from planecut.scene.materials import Material
 
 if TYPE_CHECKING:

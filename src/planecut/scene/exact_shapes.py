@@ -9,11 +9,11 @@ from typing import ClassVar, NamedTuple, Self, TypedDict, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planecut.arguments import as_flag
-from planecut.arrays import Floats, Ints, as_floats, as_positive, as_vector, frozen, owners_of
+from planecut.base.arguments import as_flag
+from planecut.base.arrays import Floats, Ints, as_floats, as_positive, as_vector, frozen, owners_of
+from planecut.base.colors import Colors
 from planecut.errors import InputError, check_choice
 from planecut.scene import shapes
-from planecut.scene.colors import Colors
 from planecut.scene.materials import Material
 from planecut.scene.mesh import Mesh
 from planecut.scene.transforms import as_matrix, scaling

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from planecut import limits
 from planecut._core import patches as core
-from planecut.arrays import Floats, Ints, as_floats, as_points, as_whole, dots, frozen
+from planecut.base.arrays import Floats, Ints, as_floats, as_points, as_whole, dots, frozen
 from planecut.errors import InputError
 from planecut.scene.exact_shapes import ExactShape, Look, Spots
 from planecut.scene.mesh import Mesh

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from planecut.arrays import Floats, frozen, offsets_of, split_runs
+from planecut.base.arrays import Floats, frozen, offsets_of, split_runs
+from planecut.geometry.triangulate import triangulate
 from planecut.scene.materials import Material
-from planecut.scene.triangulate import triangulate
 
 if TYPE_CHECKING:
     from planecut.scene.mesh import Mesh

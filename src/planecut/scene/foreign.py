@@ -10,16 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from planecut.arrays import Bools, Floats, Ints, offsets_of, owners_of, take_runs
+from planecut.base.arrays import Bools, Floats, Ints, offsets_of, owners_of, take_runs
+from planecut.base.colors import as_colors, run_means, to_srgb
 from planecut.errors import InputError
-from planecut.scene.colors import as_colors, run_means, to_srgb
+from planecut.geometry.triangulate import strip_triangles
 from planecut.scene.emission import with_emission
 from planecut.scene.lines import Lines, Points
 from planecut.scene.masks import masked_rows
 from planecut.scene.materials import Material
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Geometry, Scene, distinct_names
-from planecut.scene.triangulate import strip_triangles
 from planecut.scene.units import UNITS
 from planecut.scene.volumes import VolumeSurface
 

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut._core import polygons
-from planecut.arguments import as_flag
-from planecut.arrays import Floats, Indices, as_direction, as_positive, as_vector, dots, normalized
+from planecut.base.arguments import as_flag
+from planecut.base.arrays import Floats, Indices, as_direction, as_positive, as_vector, dots, normalized
+from planecut.base.colors import Color, as_color
+from planecut.base.jobs import thread_count
 from planecut.errors import InputError
-from planecut.jobs import thread_count
-from planecut.scene.colors import Color, as_color
 from planecut.scene.materials import face_values
 
 if TYPE_CHECKING:

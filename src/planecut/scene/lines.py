@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planecut.arguments import as_list, as_name
-from planecut.arrays import (
+from planecut.base.arguments import as_list, as_name
+from planecut.base.arrays import (
     Floats,
     Ints,
     as_points,
@@ -18,8 +18,8 @@ from planecut.arrays import (
     segments_along,
     split_runs,
 )
+from planecut.base.colors import INK_COLOR, Colors, colors_for
 from planecut.errors import InputError
-from planecut.scene.colors import INK_COLOR, Colors, colors_for
 from planecut.scene.masks import masked_rows, unbroken_runs, unmasked
 from planecut.scene.mesh import as_offsets
 from planecut.scene.transforms import Transformable

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from planecut.arrays import Bools, Ints, has_mask, offsets_of, owners_of
+from planecut.base.arrays import Bools, Ints, has_mask, offsets_of, owners_of
 
 
 def masked_rows(points: Any, missing: Bools) -> Any:

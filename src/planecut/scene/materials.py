@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from planecut.arguments import as_flag
-from planecut.arrays import Floats, Indices
+from planecut.base.arguments import as_flag
+from planecut.base.arrays import Floats, Indices
 from planecut.errors import InputError, check_choice
 
 if TYPE_CHECKING:

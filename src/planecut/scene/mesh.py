@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from planecut import limits
 from planecut._core import polygons
-from planecut.arguments import as_name
-from planecut.arrays import (
+from planecut.base.arguments import as_name
+from planecut.base.arrays import (
     Bools,
     Floats,
     Indices,
@@ -27,14 +27,14 @@ from planecut.arrays import (
     split_runs,
     take_runs,
 )
+from planecut.base.colors import SURFACE_COLOR, Colors, as_colors, colors_for, run_means
 from planecut.errors import InputError
-from planecut.scene import precision
-from planecut.scene.colors import SURFACE_COLOR, Colors, as_colors, colors_for, run_means
+from planecut.geometry import precision
+from planecut.geometry.planar import Blend
+from planecut.geometry.self_crossings import Rerouted, rerouted
 from planecut.scene.face_colors import face_colors_of
 from planecut.scene.masks import unmasked, unpadded
 from planecut.scene.materials import PLAIN, Material
-from planecut.scene.planar import Blend
-from planecut.scene.self_crossings import Rerouted, rerouted
 from planecut.scene.transforms import Transformable, as_matrix
 
 
@@ -209,7 +209,7 @@ class Mesh(Transformable):
 
     @cached_property
     def precision(self) -> Floats:
-        """(m, 3): how well each face is known. See `planecut.scene.precision`."""
+        """(m, 3): how well each face is known. See `planecut.geometry.precision`."""
         return precision.of_faces(self.vertices, self.corners, self.offsets)
 
     def with_precision(self, rows: Floats) -> Self:

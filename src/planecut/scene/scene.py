@@ -10,21 +10,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut import limits
-from planecut.arguments import as_list, check_type, is_list, type_name
-from planecut.arrays import Floats, Indices, Ints, as_direction, frozen, joined, normalized, offsets_of
+from planecut.base.arguments import as_list, check_type, is_list, type_name
+from planecut.base.arrays import Floats, Indices, Ints, as_direction, frozen, joined, normalized, offsets_of
 from planecut.errors import InputError, check_choice
+from planecut.geometry.precision import CONTACT
+from planecut.geometry.triangulate import triangulate
 from planecut.scene.face_colors import face_colors_of
 from planecut.scene.lights import Light
 from planecut.scene.lines import Lines, Points
 from planecut.scene.mesh import Mesh
-from planecut.scene.precision import CONTACT
 from planecut.scene.transforms import Movable
-from planecut.scene.triangulate import triangulate
 from planecut.scene.units import UNITS, scaled_camera, scaled_light
 
 if TYPE_CHECKING:
+    from planecut.geometry.topology import Topology
     from planecut.scene.camera import Camera
-    from planecut.scene.topology import Topology
 
 Geometry = Mesh | Lines | Points
 SceneLike = Any
@@ -162,7 +162,7 @@ class Scene(Movable):
 
     @cached_property
     def face_precision(self) -> Floats:
-        """(m, 3): see `planecut.scene.precision`."""
+        """(m, 3): see `planecut.geometry.precision`."""
         return frozen(joined((mesh.precision for mesh in self.meshes), np.empty((0, 3))))
 
     @cached_property
@@ -215,7 +215,7 @@ class Scene(Movable):
     @cached_property
     def topology(self) -> "Topology":
         """The edges of all faces, with equal positions welded across meshes too."""
-        from planecut.scene.topology import Topology
+        from planecut.geometry.topology import Topology
 
         return Topology(self.vertices, self.corners, self.offsets)
 

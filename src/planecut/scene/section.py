@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut._core import polygons
-from planecut.arguments import check_type
-from planecut.arrays import (
+from planecut.base.arguments import check_type
+from planecut.base.arrays import (
     Floats,
     Indices,
     Ints,
@@ -21,12 +21,12 @@ from planecut.arrays import (
     take_runs,
 )
 from planecut.errors import InputError
+from planecut.geometry.planar import Blend
+from planecut.geometry.precision import CONTACT, of_points
 from planecut.scene.caps import caps_of
 from planecut.scene.lines import Lines, Points
 from planecut.scene.materials import Material
 from planecut.scene.mesh import Mesh
-from planecut.scene.planar import Blend
-from planecut.scene.precision import CONTACT, of_points
 from planecut.scene.scene import Geometry, Scene
 from planecut.scene.volumes import VolumeSurface
 

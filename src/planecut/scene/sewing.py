@@ -12,12 +12,22 @@ import numpy as np
 
 from planecut import limits
 from planecut._core import lines
-from planecut.arrays import Bools, Floats, Indices, Ints, dots, offsets_of, owners_of, run_starts, take_runs
+from planecut.base.arrays import (
+    Bools,
+    Floats,
+    Indices,
+    Ints,
+    dots,
+    offsets_of,
+    owners_of,
+    run_starts,
+    take_runs,
+)
 from planecut.errors import LimitError
-from planecut.scene.planar import ASKEW
-from planecut.scene.precision import CONTACT
+from planecut.geometry.planar import ASKEW
+from planecut.geometry.precision import CONTACT
+from planecut.geometry.topology import Closure, Topology
 from planecut.scene.scene import Scene
-from planecut.scene.topology import Closure, Topology
 
 _SEAM_OF_EDGE = 1 / 64  # A seam is far narrower than its edges are long.
 

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut import limits
-from planecut.arguments import as_flag
-from planecut.arrays import (
+from planecut.base.arguments import as_flag
+from planecut.base.arrays import (
     Floats,
     Ints,
     as_floats,
@@ -22,12 +22,12 @@ from planecut.arrays import (
     offsets_of,
     successors_of,
 )
+from planecut.base.colors import Colors
 from planecut.errors import InputError
-from planecut.scene.colors import Colors
+from planecut.geometry.outlines import fill, oriented_rings
+from planecut.geometry.topology import weld
 from planecut.scene.mesh import Mesh
-from planecut.scene.outlines import fill, oriented_rings
 from planecut.scene.scene import Scene
-from planecut.scene.topology import weld
 
 # Corner i of a box is high in x, y and z where bits 2, 1 and 0 of i are set.
 _BOX_CORNERS = np.indices((2, 2, 2)).reshape(3, -1).T

@@ -18,11 +18,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from planecut import jobs
-from planecut.arguments import as_name
-from planecut.arrays import Bytes, Floats, Ints, as_floats, frozen, offsets_of, steps_of
+from planecut.base import jobs
+from planecut.base.arguments import as_name
+from planecut.base.arrays import Bytes, Floats, Ints, as_floats, frozen, offsets_of, steps_of
+from planecut.base.colors import to_bytes
 from planecut.errors import InputError, LimitError, ReadError
-from planecut.scene.colors import to_bytes
 
 WRAP_MODES = ("repeat", "clamp", "mirror")
 ImageLike = Any

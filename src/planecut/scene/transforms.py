@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planecut.arguments import as_name
-from planecut.arrays import Floats, as_direction, as_floats, as_number, as_points, as_vector
+from planecut.base.arguments import as_name
+from planecut.base.arrays import Floats, as_direction, as_floats, as_number, as_points, as_vector
 from planecut.errors import InputError
 
 

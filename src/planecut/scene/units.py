@@ -3,7 +3,7 @@
 import copy
 from typing import TYPE_CHECKING
 
-from planecut.arrays import as_vector
+from planecut.base.arrays import as_vector
 from planecut.scene.lights import Light
 
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planecut.arrays import Floats, dots, frozen, normalized
-from planecut.scene.colors import Colors
+from planecut.base.arrays import Floats, dots, frozen, normalized
+from planecut.base.colors import Colors
 from planecut.scene.materials import Material
 from planecut.scene.mesh import Mesh
 from planecut.scene.transforms import as_matrix, translation

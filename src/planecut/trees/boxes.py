@@ -4,7 +4,7 @@ import numpy as np
 
 from planecut import limits
 from planecut._core.index import bvh
-from planecut.arrays import Floats, Indices, Ints, owners_of
+from planecut.base.arrays import Floats, Indices, Ints, owners_of
 from planecut.trees.rays import Rays
 
 

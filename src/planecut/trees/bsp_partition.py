@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from planecut.arrays import Floats, Indices, Ints, offsets_of, runs_of, take_runs
+from planecut.base.arrays import Floats, Indices, Ints, offsets_of, runs_of, take_runs
 from planecut.scene.scene import Scene
 from planecut.trees.bsp import BSPTree
 from planecut.trees.partitions import Partition, grow

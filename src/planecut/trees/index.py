@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 
 from planecut import limits
 from planecut._core.index import TriangleTree, bvh, partition
-from planecut.arrays import Bools, Indices, as_points, joined, offsets_of, split_runs
+from planecut.base.arrays import Bools, Indices, as_points, joined, offsets_of, split_runs
+from planecut.base.jobs import thread_count
 from planecut.errors import InputError, check_choice
-from planecut.jobs import thread_count
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene, SceneLike, as_scene
 from planecut.trees.locality import local_order

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from planecut.arrays import Floats, Ints
+from planecut.base.arrays import Floats, Ints
 
 _KEY_BITS = 16  # NumPy sorts keys this short by radix.
 _FEWEST = 4096  # Fewer queries than this seldom share a node.

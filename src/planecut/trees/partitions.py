@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planecut import jobs
-from planecut.arrays import Bools, Floats, Indices, Ints, offsets_of, owners_of
+from planecut.base import jobs
+from planecut.base.arrays import Bools, Floats, Indices, Ints, offsets_of, owners_of
 from planecut.scene.scene import Scene
 
 _DEEPEST = 200

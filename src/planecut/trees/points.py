@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike
 
 from planecut import limits
 from planecut._core import points as core
-from planecut.arguments import as_flag
-from planecut.arrays import Floats, Ints, as_floats, as_points, take_runs
+from planecut.base.arguments import as_flag
+from planecut.base.arrays import Floats, Ints, as_floats, as_points, take_runs
+from planecut.base.jobs import thread_count
 from planecut.errors import InputError, LimitError, check_choice
-from planecut.jobs import thread_count
 from planecut.trees.locality import local_order
 from planecut.trees.rays import as_reach, as_rows
 

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut import limits
-from planecut.arguments import as_flag
-from planecut.arrays import Bools, Floats, Indices, Ints, as_floats, as_points, normalized, owners_of
+from planecut.base.arguments import as_flag
+from planecut.base.arrays import Bools, Floats, Indices, Ints, as_floats, as_points, normalized, owners_of
 from planecut.errors import InputError
 from planecut.scene.scene import Scene
 

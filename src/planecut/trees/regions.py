@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planecut.arrays import Floats, as_floats, as_points
+from planecut.base.arrays import Floats, as_floats, as_points
 from planecut.errors import InputError
 from planecut.scene.camera import Camera
 

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from planecut.arrays import Floats, runs_of
-from planecut.jobs import in_chunks
+from planecut.base.arrays import Floats, runs_of
+from planecut.base.jobs import in_chunks
+from planecut.drawing import Drawing, Fills, Item
+from planecut.options.lines import FILLED_STYLES
+from planecut.options.settings import Settings
 from planecut.scene.camera import Camera
 from planecut.scene.lights import shaded_colors
 from planecut.scene.scene import Scene
-from planecut.settings import Settings
-from planecut.vector.drawing import Drawing, Fills, Item
 from planecut.vector.ink import ink_of
-from planecut.vector.kernel import OPAQUE, Rings
-from planecut.vector.line_settings import FILLED_STYLES
-from planecut.vector.occluders import Occluders
+from planecut.visibility.kernel import OPAQUE, Rings
+from planecut.visibility.occluders import Occluders
 
 Layered = tuple[int, Item]
 """An item, and the kernel's layer for it."""

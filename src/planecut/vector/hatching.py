@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planecut.arrays import Floats, Ints, runs_of, steps_of, successors_of
+from planecut.base.arrays import Floats, Ints, runs_of, steps_of, successors_of
+from planecut.geometry.paths import Paths
 from planecut.scene.lights import AMBIENT
-from planecut.vector.paths import Paths
 from planecut.vector.strokes import check_stroke_count
 
 _LUMINANCE = (0.2126, 0.7152, 0.0722)

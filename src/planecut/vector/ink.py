@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planecut.arrays import Ints, joined, offsets_of, owners_of, run_starts, runs_of
+from planecut.base.arrays import Ints, joined, offsets_of, owners_of, run_starts, runs_of
+from planecut.drawing import Item, Markers, Pen, Strokes
+from planecut.geometry.paths import Paths
 from planecut.scene.lines import Lines, Points, segments_of
 from planecut.scene.scene import Scene
-from planecut.vector.drawing import Item, Markers, Pen, Strokes
-from planecut.vector.kernel import HIDDEN, Spans
-from planecut.vector.marks import Marks, paint_order
-from planecut.vector.occluders import Occluders, depths_of
-from planecut.vector.paths import Paths
-from planecut.vector.surface_curves import cut_curves, cut_dots
+from planecut.visibility.kernel import HIDDEN, Spans
+from planecut.visibility.marks import Marks, paint_order
+from planecut.visibility.occluders import Occluders, depths_of
+from planecut.visibility.surface_curves import cut_curves, cut_dots
 
 
 class Inks(NamedTuple):

@@ -8,28 +8,28 @@ from typing import Any
 import numpy as np
 
 from planecut._core import polygons
-from planecut.arrays import Floats, run_starts, runs_of
+from planecut.base.arrays import Floats, run_starts, runs_of
+from planecut.base.jobs import thread_count
+from planecut.drawing import Item, Pen, Strokes
 from planecut.errors import InputError
-from planecut.jobs import thread_count
+from planecut.geometry.paths import Paths
+from planecut.options.lines import FILLED_STYLES
+from planecut.options.pens import WIREFRAME_PENS, Pens, as_pen, pens_for
+from planecut.options.settings import Settings
 from planecut.scene.camera import Camera
 from planecut.scene.lights import brightness, facing, illumination, lights_of
 from planecut.scene.lines import USUAL_LINE_WIDTH
 from planecut.scene.materials import face_values
 from planecut.scene.scene import Scene
-from planecut.settings import Settings
 from planecut.vector import exact, hatching
-from planecut.vector.drawing import Item, Pen, Strokes
 from planecut.vector.edges.curves import KINDS
 from planecut.vector.edges.model import CUT_JOINTS, Model
 from planecut.vector.edges.result import Edges
 from planecut.vector.exact import Layered
 from planecut.vector.ink import Inks, ink_of, line_owners
-from planecut.vector.kernel import HIDDEN, Rings
-from planecut.vector.line_settings import FILLED_STYLES
-from planecut.vector.occluders import Occluders, solid_opacities
-from planecut.vector.paths import Paths
-from planecut.vector.pens import WIREFRAME_PENS, Pens, as_pen, pens_for
 from planecut.vector.strokes import coincidence, straightened
+from planecut.visibility.kernel import HIDDEN, Rings
+from planecut.visibility.occluders import Occluders, solid_opacities
 
 _HATCH_SPACING = 6.0  # Line widths.
 

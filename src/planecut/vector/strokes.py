@@ -7,9 +7,9 @@ import numpy as np
 
 from planecut import limits
 from planecut._core import lines
-from planecut.arrays import Bools, Floats, Indices, Ints, offsets_of, steps_of
+from planecut.base.arrays import Bools, Floats, Indices, Ints, offsets_of, steps_of
 from planecut.errors import LimitError
-from planecut.vector.paths import Paths
+from planecut.geometry.paths import Paths
 
 # Of the picture's size: above what float32 or six decimals leave between lines that were meant to coincide,
 # and under the step of a file's coordinates.

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from planecut.errors import InputError
+from planecut.options.settings import METHODS, STYLES
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
-from planecut.settings import METHODS, STYLES
 from planecut.viewer import snapshot
 from planecut.viewer.looks import Looks
 from planecut.viewer.orbit import Orbit, Pixels

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from planecut.arrays import Floats
-from planecut.plane.level import Body
+from planecut.base.arrays import Floats
+from planecut.levels.level import Body
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
 from planecut.scene.units import UNITS

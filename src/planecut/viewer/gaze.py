@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from planecut.arrays import Floats
+from planecut.base.arrays import Floats
 from planecut.scene.camera import Camera
 
 _STEEP = 89.0  # Degrees. Beyond it, the scene's up no longer holds the picture steady once it is rounded.

@@ -5,16 +5,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from planecut.arrays import Bytes
+from planecut.base.arrays import Bytes
+from planecut.base.colors import Color
 from planecut.errors import InputError
+from planecut.levels.level import Level
+from planecut.options.lines import FILLED_STYLES
+from planecut.options.methods import pixel_method
+from planecut.options.settings import LIT_STYLES, Settings
 from planecut.picture import render
-from planecut.plane.level import Level
-from planecut.raster.methods import pixel_method
 from planecut.scene.camera import Camera
-from planecut.scene.colors import Color
 from planecut.scene.scene import Scene
-from planecut.settings import LIT_STYLES, Settings
-from planecut.vector.line_settings import FILLED_STYLES
 from planecut.viewer.sky import paint_sky
 
 _PAPER = "white"

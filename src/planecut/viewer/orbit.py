@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from planecut.arrays import Floats
+from planecut.base.arrays import Floats
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
 from planecut.viewer.gaze import Gaze

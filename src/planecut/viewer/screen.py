@@ -10,8 +10,8 @@ from collections.abc import Callable
 
 import pygame
 
-from planecut import jobs
-from planecut.arrays import Bytes
+from planecut.base import jobs
+from planecut.base.arrays import Bytes
 from planecut.errors import Error
 from planecut.viewer.controls import Controls
 from planecut.viewer.overlay import Overlay

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from planecut.arrays import Bytes
-from planecut.plane.level import Level
+from planecut.base.arrays import Bytes
+from planecut.levels.level import Level
 from planecut.scene.camera import Camera
 
 _TEXELS_AROUND = 1024

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from planecut.arrays import Floats
+from planecut.base.arrays import Floats
 from planecut.errors import WriteError
+from planecut.options.viewpoint import Size, Triple, Viewpoint
 from planecut.picture import render
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
-from planecut.viewpoint import Size, Triple, Viewpoint
 
 _DIGITS = 5  # Of the view's extent: rounding moves nothing by more than a few hundredths of a pixel.
 _LONGEST_STEM = 60  # In letters of up to four bytes.

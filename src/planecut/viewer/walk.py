@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planecut.arrays import Floats, normalized
+from planecut.base.arrays import Floats, normalized
+from planecut.levels.level import Level
 from planecut.motion import Walker, slide
 from planecut.motion.shapes import Column
-from planecut.plane.level import Level
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
 from planecut.trees.bsp import BSPTree

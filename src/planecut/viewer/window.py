@@ -5,19 +5,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from planecut.arguments import as_flag, check_type
+from planecut.base.arguments import as_flag, check_type
+from planecut.base.atomic import PathLike
 from planecut.errors import InputError, check_choice, import_extra
-from planecut.plane.level import Level
+from planecut.levels.level import Level
+from planecut.options.settings import Settings
+from planecut.options.viewpoint import Size, Viewpoint
 from planecut.readers import load
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene, SceneLike, as_scene
-from planecut.settings import Settings
 from planecut.viewer.controls import Controls
 from planecut.viewer.looks import Looks
 from planecut.viewer.snapshot import Source
-from planecut.viewpoint import Size, Viewpoint
 from planecut.writers import VECTOR_FORMATS, format_of
-from planecut.writers.atomic import PathLike
 
 DEFAULT_SIZE = (1280, 720)
 _LONGEST_SIDE = 16_384  # What window systems allow.

@@ -5,13 +5,13 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from planecut.base.atomic import PathLike, write_atomically
 from planecut.errors import InputError
-from planecut.raster.settings import PIXEL_FORMATS
-from planecut.writers.atomic import PathLike, write_atomically
+from planecut.options.pixels import PIXEL_FORMATS
 
 if TYPE_CHECKING:
-    from planecut.vector.drawing import Drawing
-    from planecut.writers.page import Page
+    from planecut.display_list.page import Page
+    from planecut.drawing import Drawing
 
 VECTOR_FORMATS = ("svg", "pdf", "dxf")
 
@@ -29,6 +29,6 @@ def format_of(path: PathLike, known: tuple[str, ...]) -> str:
 def write_drawing(drawing: "Drawing", path: PathLike, page: "Page", threads: int | None) -> None:
     suffix = format_of(path, VECTOR_FORMATS + PIXEL_FORMATS)
     if suffix in PIXEL_FORMATS:
-        import_module("planecut.raster.drawings").save_drawing(drawing, path, page)
+        import_module("planecut.display_list.canvas").save_drawing(drawing, path, page)
     else:
         write_atomically(path, import_module(f"planecut.writers.{suffix}").encode(drawing, page, threads))

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from planecut.arrays import Floats
+from planecut.base.arrays import Floats
+from planecut.base.colors import INK_COLOR, Color, as_color, to_bytes
+from planecut.display_list.lettering import CAP_HEIGHT
+from planecut.display_list.page import POINTS_PER, Page
+from planecut.display_list.seams import coat_of
+from planecut.drawing import Drawing, Fills, Markers, Pen, Polygons, Strokes, Text
 from planecut.errors import import_extra
-from planecut.scene.colors import INK_COLOR, Color, as_color, to_bytes
-from planecut.vector.drawing import Drawing, Fills, Markers, Pen, Polygons, Strokes, Text
-from planecut.vector.paths import Paths
-from planecut.vector.seams import coat_of
-from planecut.writers.lettering import CAP_HEIGHT
+from planecut.geometry.paths import Paths
 from planecut.writers.notation import printable
-from planecut.writers.page import POINTS_PER, Page
 
 _VERSION = "R2010"  # Its text is UTF-8.
 _UNIT_CODES = {"in": 1, "mm": 4, "cm": 5}

@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import uharfbuzz  # type: ignore[import-untyped]
 
-from planecut.arrays import Floats
+from planecut.base.arrays import Floats
+from planecut.display_list.lettering import directed_runs
+from planecut.drawing import Text
 from planecut.errors import WriteError
-from planecut.vector.drawing import Text
-from planecut.vector.paths import Paths
-from planecut.writers.lettering import directed_runs
+from planecut.geometry.paths import Paths
 from planecut.writers.notation import printable
 
 _FOLDERS = (

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from planecut._core import paths
-from planecut.arrays import Bools, Ints
-from planecut.jobs import thread_count
-from planecut.vector.paths import Paths
+from planecut.base.arrays import Bools, Ints
+from planecut.base.jobs import thread_count
+from planecut.geometry.paths import Paths
 
 if TYPE_CHECKING:
-    from planecut.vector.drawing import Drawing
-    from planecut.vector.seams import Coat
+    from planecut.display_list.seams import Coat
+    from planecut.drawing import Drawing
 
 HAIRLINE = 1.0
 """In pixels: the stroke that closes the seams between opaque polygons that are painted one by one.

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import pydyf
 
-from planecut.arrays import Bytes, Floats, runs_of
-from planecut.scene.colors import as_color
-from planecut.vector.drawing import Drawing, Fills, Markers, Polygons, Strokes, Text
-from planecut.vector.seams import UNDERCOAT_WIDTH, Coat, coat_of
+from planecut.base.arrays import Bytes, Floats, runs_of
+from planecut.base.colors import as_color
+from planecut.display_list.page import Page
+from planecut.display_list.seams import UNDERCOAT_WIDTH, Coat, coat_of
+from planecut.drawing import Drawing, Fills, Markers, Polygons, Strokes, Text
 from planecut.writers.notation import HAIRLINE, Notation, number, printable
-from planecut.writers.page import Page
 
 if TYPE_CHECKING:
     from planecut.writers.pdf_text import Typesetter

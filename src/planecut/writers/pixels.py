@@ -9,16 +9,16 @@ import PIL.Image
 from numpy.typing import NDArray
 from PIL.PngImagePlugin import PngInfo
 
-from planecut.arrays import Bytes, Floats, Indices
+from planecut.base.arrays import Bytes, Floats, Indices
+from planecut.base.atomic import PathLike, write_atomically
+from planecut.base.colors import to_bytes
+from planecut.display_list.page import POINTS_PER, Length, Page
 from planecut.errors import InputError, WriteError, check_choice
-from planecut.raster.settings import BUFFER_FORMATS, BUFFERS, COLOR_FORMATS, PIXEL_FORMATS
-from planecut.scene.colors import to_bytes
+from planecut.options.pixels import BUFFER_FORMATS, BUFFERS, COLOR_FORMATS, PIXEL_FORMATS
 from planecut.writers import format_of
-from planecut.writers.atomic import PathLike, write_atomically
-from planecut.writers.page import POINTS_PER, Length, Page
 
 if TYPE_CHECKING:
-    from planecut.raster.image import Image
+    from planecut.image import Image
 
 _PILLOW_NAMES = {"jpg": "JPEG", "tif": "TIFF"}
 _WITH_ALPHA = ("PNG", "WEBP", "TIFF", "TGA")

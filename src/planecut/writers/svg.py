@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
-from planecut.arrays import Bytes, Floats, runs_of
-from planecut.scene.colors import as_color, to_bytes
-from planecut.vector.drawing import Drawing, Fills, Markers, Polygons, Strokes, Text
-from planecut.vector.seams import UNDERCOAT_WIDTH, Coat, coat_of
+from planecut.base.arrays import Bytes, Floats, runs_of
+from planecut.base.colors import as_color, to_bytes
+from planecut.display_list.page import Page
+from planecut.display_list.seams import UNDERCOAT_WIDTH, Coat, coat_of
+from planecut.drawing import Drawing, Fills, Markers, Polygons, Strokes, Text
 from planecut.writers.notation import HAIRLINE, Notation, number, printable
-from planecut.writers.page import Page
 
 _NAMESPACES = (
     'xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"'
@@ -157,7 +157,7 @@ class _Writer:
 
 
 def _text(text: Text) -> str:
-    from planecut.writers.lettering import is_right_to_left
+    from planecut.display_list.lettering import is_right_to_left
 
     x, y = map(number, text.position)
     backwards = is_right_to_left(text.text)

@@ -6,8 +6,8 @@ and the centres of the remaining parts are tried, and so on. All portals go thro
 
 import numpy as np
 
-from planecut import jobs
-from planecut.arrays import Floats, Indices, normalized
+from planecut.base import jobs
+from planecut.base.arrays import Floats, Indices, normalized
 from planecut.motion.bodies import GAP, GAP_NORMAL, GAP_TRIANGLE, Bodies
 from planecut.motion.paths.patches import Patches, heights_over, planes_through
 

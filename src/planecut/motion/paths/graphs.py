@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from planecut.arrays import Floats, Ints, offsets_of
+from planecut.base.arrays import Floats, Ints, offsets_of
 
 
 def shortest_route(points: Floats, links: Ints, lengths: Floats, start: int, goal: int) -> list[int] | None:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from planecut import limits
-from planecut.arrays import Bools, Floats, Ints, dots, offsets_of, owners_of, successors_of, take_runs
+from planecut.base.arrays import Bools, Floats, Ints, dots, offsets_of, owners_of, successors_of, take_runs
 from planecut.errors import LimitError
 
 

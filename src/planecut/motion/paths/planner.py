@@ -7,9 +7,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planecut.arrays import Floats, as_floats, as_positive, as_vector, frozen
+from planecut.base.arrays import Floats, as_floats, as_positive, as_vector, frozen
+from planecut.base.jobs import thread_count
 from planecut.errors import InputError
-from planecut.jobs import thread_count
 from planecut.motion.bodies import GAP, GAP_NORMAL, Bodies, check_tree
 from planecut.motion.paths.portals import Partition
 from planecut.motion.paths.roadmap import Roadmap

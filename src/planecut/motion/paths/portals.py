@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from planecut import jobs
-from planecut.arrays import Floats, Ints, dots, owners_of
+from planecut.base import jobs
+from planecut.base.arrays import Floats, Ints, dots, owners_of
 from planecut.motion.paths.patches import Patches, heights_over
 from planecut.trees.bsp.space import ROUNDING
 from planecut.trees.bsp.tree import BSPTree

@@ -12,13 +12,13 @@ import copy
 
 import numpy as np
 
-from planecut.arrays import Bools, Floats, Ints, offsets_of, steps_of
+from planecut.base.arrays import Bools, Floats, Ints, offsets_of, steps_of
+from planecut.geometry.topology import components
 from planecut.motion.bodies import Bodies
 from planecut.motion.paths.gates import find_gates
 from planecut.motion.paths.graphs import shortest_route
 from planecut.motion.paths.patches import Patches, halving_planes, heights_over
 from planecut.motion.paths.portals import Partition
-from planecut.scene.topology import components
 
 _SIDES, _GATE = slice(0, 2), 2  # A portal's tags: its two regions, and its gate or -1.
 _MOST_PARTNERS = 16  # Gates that each gate is tried against, in one region.

@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from planecut.arrays import Floats, normalized, steps_of
+from planecut.base.arrays import Floats, normalized, steps_of
 from planecut.motion.bodies import NORMAL, TRIANGLE, Bodies
 from planecut.motion.paths.graphs import shortest_route
 

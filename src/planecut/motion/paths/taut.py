@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planecut.arrays import Bools, Floats, Ints, offsets_of, runs_of, steps_of, successors_of
+from planecut.base.arrays import Bools, Floats, Ints, offsets_of, runs_of, steps_of, successors_of
 from planecut.motion.bodies import Bodies
 from planecut.motion.paths.graphs import shortest_route
 from planecut.motion.paths.shortening import length_of

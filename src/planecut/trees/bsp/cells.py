@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planecut.arrays import (
+from planecut.base.arrays import (
     Bools,
     Floats,
     Indices,
@@ -21,10 +21,10 @@ from planecut.arrays import (
     successors_of,
     take_runs,
 )
+from planecut.base.colors import Colors, colors_for
 from planecut.errors import InputError
-from planecut.scene.colors import Colors, colors_for
+from planecut.geometry.topology import weld
 from planecut.scene.mesh import Mesh
-from planecut.scene.topology import weld
 from planecut.trees.bsp.space import ROUNDING, lifted
 
 if TYPE_CHECKING:

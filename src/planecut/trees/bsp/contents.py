@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut import limits
-from planecut.arrays import Floats, Indices, as_floats, as_points, frozen, joined, offsets_of
+from planecut.base.arrays import Floats, Indices, as_floats, as_points, frozen, joined, offsets_of
 from planecut.errors import InputError
-from planecut.scene import precision
+from planecut.geometry import precision
+from planecut.geometry.topology import weld
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene, SceneLike, as_scene
 from planecut.scene.sewing import closure_of, leaders_among
-from planecut.scene.topology import weld
 from planecut.scene.transforms import as_matrix
 from planecut.trees.bsp.space import lifted
 

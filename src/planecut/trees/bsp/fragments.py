@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planecut.arrays import (
+from planecut.base.arrays import (
     Bools,
     Floats,
     Indices,

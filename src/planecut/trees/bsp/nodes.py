@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut._core import bsp
-from planecut.arrays import Bools, Floats, Indices, Ints, frozen, offsets_of, owners_of, split_runs
+from planecut.base.arrays import Bools, Floats, Indices, Ints, frozen, offsets_of, owners_of, split_runs
 from planecut.errors import InputError
 from planecut.scene.camera import Camera
 from planecut.trees.bsp.contents import Contents

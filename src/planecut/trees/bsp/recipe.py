@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from planecut import limits
 from planecut._core import bsp
-from planecut.arrays import Floats, Indices, Ints, as_floats, as_number, as_whole
+from planecut.base.arrays import Floats, Indices, Ints, as_floats, as_number, as_whole
 from planecut.errors import InputError, LimitError, check_choice
 from planecut.trees.bsp.contents import Body, Contents, Place
 from planecut.trees.bsp.space import ROUNDING, as_box, as_distance

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut._core import bsp
-from planecut.arrays import Bools, Floats, frozen, offsets_of, split_runs, take_runs
+from planecut.base.arrays import Bools, Floats, frozen, offsets_of, split_runs, take_runs
+from planecut.base.jobs import thread_count
 from planecut.errors import InputError
-from planecut.jobs import thread_count
 from planecut.scene.lights import Light
 from planecut.trees.bsp.recipe import cut_limit
 from planecut.trees.bsp.space import as_distance, as_eye, as_rows

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from planecut.arrays import Bools, Floats, runs_of
+from planecut.base.arrays import Bools, Floats, runs_of
 from planecut.scene.camera import Camera
 from planecut.trees.bsp.cells import Cells, cells_of, grown
 from planecut.trees.regions import half_spaces

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut._core import polygons
-from planecut.arrays import Floats, as_floats, as_points, as_vector
+from planecut.base.arrays import Floats, as_floats, as_points, as_vector
 from planecut.errors import InputError
 from planecut.scene.camera import Camera
 from planecut.trees.regions import half_spaces

@@ -15,9 +15,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut._core import bsp
-from planecut.arrays import Floats, Indices, Ints
+from planecut.base.arrays import Floats, Indices, Ints
+from planecut.base.jobs import thread_count
 from planecut.errors import InputError, LimitError
-from planecut.jobs import thread_count
 from planecut.scene.scene import Scene
 from planecut.trees.bsp.contents import Body, Contents, Geometry, Place
 from planecut.trees.bsp.nodes import Layout, Statistics

@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from planecut._core import bsp
-from planecut.arguments import as_flag, check_path
-from planecut.arrays import Bools, Floats, Indices, as_positive, as_whole
+from planecut.base.arguments import as_flag, check_path
+from planecut.base.arrays import Bools, Floats, Indices, as_positive, as_whole
+from planecut.base.atomic import PathLike
+from planecut.base.jobs import thread_count
 from planecut.errors import InputError, check_choice
-from planecut.jobs import thread_count
 from planecut.scene.camera import Camera
 from planecut.scene.lights import Light
 from planecut.scene.mesh import Mesh
@@ -24,12 +25,11 @@ from planecut.trees.bsp.shadow_volume import ShadowVolume
 from planecut.trees.bsp.solids import Solid
 from planecut.trees.bsp.space import ROUNDING, as_box, as_distance, as_row_pairs, as_rows
 from planecut.trees.bsp.structure import Structure
-from planecut.writers.atomic import PathLike
 
 if TYPE_CHECKING:
+    from planecut.drawing import Drawing
     from planecut.motion.shapes import Shape
     from planecut.motion.sweeps import Impact
-    from planecut.vector.drawing import Drawing
 
 _END_OF_SIGHT = 2.0**-30  # The part of a line of sight, at each end, where a face is the one it stands on.
 
@@ -235,14 +235,14 @@ class BSPTree(Structure):
         Args:
             steps: the most that are drawn before the finished tree.
         """
-        from planecut.trees.bsp import diagram
+        from planecut.bsp_tree import diagram
 
         tree = self._as_it_stands()
         return diagram.draw(tree, eye, steps).made_from(tree.contents.sources)
 
     def save(self, path: PathLike) -> None:
         """Write the tree and its objects, whole or not at all. A texture becomes each face's mean colour."""
-        from planecut.trees.bsp import storage
+        from planecut.bsp_tree import storage
 
         check_path("path", path)
         storage.write(self._as_it_stands(), path)
@@ -250,7 +250,7 @@ class BSPTree(Structure):
     @classmethod
     def load(cls, path: PathLike, *, threads: int | None = None) -> Self:
         """Read what `save` wrote. No code in the file is run."""
-        from planecut.trees.bsp import storage
+        from planecut.bsp_tree import storage
 
         check_path("path", path)
         thread_count(threads)
@@ -258,14 +258,14 @@ class BSPTree(Structure):
         return cls._assembled(contents, recipe, threads, core)
 
     def __getstate__(self) -> tuple[dict[str, Any], list[tuple[Mesh, ...]], Scene, int | None]:
-        from planecut.trees.bsp import storage
+        from planecut.bsp_tree import storage
 
         tree = self._as_it_stands()
         meshes = [body.meshes for body in tree.contents.bodies.values()]
         return storage.arrays_of(tree), meshes, tree.contents.setting, tree.threads
 
     def __setstate__(self, state: tuple[dict[str, Any], list[tuple[Mesh, ...]], Scene, int | None]) -> None:
-        from planecut.trees.bsp import storage
+        from planecut.bsp_tree import storage
 
         arrays, meshes, setting, threads = state
         contents, recipe, core = storage.restore(arrays, meshes, setting)
@@ -304,7 +304,7 @@ class BSPTree(Structure):
             raise InputError(f"{what} not closed, so there is no inside: {reason}")
 
     def _repr_svg_(self) -> str:
-        from planecut.trees.bsp import diagram
+        from planecut.bsp_tree import diagram
 
         return diagram.overview(self._as_it_stands()).to_svg()
 

@@ -7,14 +7,14 @@ runs, which result.py merges and chains.
 
 from numpy.typing import ArrayLike
 
-from planecut.arguments import as_flag
+from planecut.base.arguments import as_flag
+from planecut.options.lines import LineSettings
 from planecut.scene.camera import Camera, camera_for
 from planecut.scene.scene import SceneLike, as_scene
 from planecut.scene.section import Plane
 from planecut.vector.edges.model import Model
 from planecut.vector.edges.result import Edges
-from planecut.vector.line_settings import LineSettings
-from planecut.vector.occluders import Occluders, solid_opacities
+from planecut.visibility.occluders import Occluders, solid_opacities
 
 __all__ = ["Edges", "edges"]
 

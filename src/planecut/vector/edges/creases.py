@@ -9,10 +9,10 @@ threshold was asked for, those scraps are left out.
 
 import numpy as np
 
-from planecut.arrays import Bools, Floats, Ints, dots, normalized, offsets_of, owners_of, take_runs
-from planecut.scene.topology import components
+from planecut.base.arrays import Bools, Floats, Ints, dots, normalized, offsets_of, owners_of, take_runs
+from planecut.geometry.topology import components
+from planecut.options.lines import CREASE
 from planecut.vector.edges.folds import Folds
-from planecut.vector.line_settings import CREASE
 
 # Degrees. Folds at just the threshold, as of a twelve-sided rod, all count, whatever float32 did.
 _ROUNDING = 0.01

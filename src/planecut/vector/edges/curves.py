@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planecut.arrays import Floats, Indices, Ints
+from planecut.base.arrays import Floats, Indices, Ints
 
 KINDS = ("line", "section", "boundary", "silhouette", "part", "crease", "intersection", "slice")
 """Where an edge is of several kinds, or lines of several kinds coincide, the first of these counts."""

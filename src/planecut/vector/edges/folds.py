@@ -4,9 +4,9 @@ from functools import cached_property
 
 import numpy as np
 
-from planecut.arrays import Bools, Floats, Indices, Ints, dots, owners_of, successors_of, take_runs
+from planecut.base.arrays import Bools, Floats, Indices, Ints, dots, owners_of, successors_of, take_runs
+from planecut.geometry.precision import CONTACT, SLACK
 from planecut.scene.camera import Camera
-from planecut.scene.precision import CONTACT, SLACK
 from planecut.scene.scene import Scene
 from planecut.scene.sewing import welded
 

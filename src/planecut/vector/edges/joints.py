@@ -14,11 +14,11 @@ import numpy as np
 
 from planecut import limits
 from planecut._core.index import bvh
-from planecut.arrays import Bools, Floats, Indices, Ints, dots, normalized, run_starts, steps_of
+from planecut.base.arrays import Bools, Floats, Indices, Ints, dots, normalized, run_starts, steps_of
 from planecut.errors import LimitError
+from planecut.geometry.topology import Topology
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
-from planecut.scene.topology import Topology
 from planecut.vector.edges.curves import KINDS, Curves
 
 # Faces touch an edge within these parts of the length and of the width of its own faces.

@@ -8,21 +8,21 @@ import numpy as np
 
 from planecut import limits
 from planecut._core import lines
-from planecut.arrays import Bools, Floats, Indices, Ints, as_direction, steps_of
+from planecut.base.arrays import Bools, Floats, Indices, Ints, as_direction, steps_of
+from planecut.base.jobs import thread_count
 from planecut.errors import LimitError
-from planecut.jobs import thread_count
+from planecut.geometry.precision import CONTACT
+from planecut.geometry.topology import components
+from planecut.options.lines import LineSettings
 from planecut.scene.camera import Camera
 from planecut.scene.lines import segments_of
-from planecut.scene.precision import CONTACT
 from planecut.scene.scene import Scene
 from planecut.scene.section import Plane, cut, level_segments, plane_of
 from planecut.scene.sides import has_single_sided, turned_away
-from planecut.scene.topology import components
 from planecut.vector.edges.creases import creases_of
 from planecut.vector.edges.curves import KINDS, Curves
 from planecut.vector.edges.folds import Folds
 from planecut.vector.edges.joints import NO_JOINTS, Joints, contacts_of, joints_of, outward_signs
-from planecut.vector.line_settings import LineSettings
 from planecut.vector.strokes import check_stroke_count
 
 CUT_JOINTS = "cut joint"

@@ -8,19 +8,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from planecut.arrays import Bools, Floats, Indices, Ints, joined, split_runs, successors_of
+from planecut.base.arrays import Bools, Floats, Indices, Ints, joined, split_runs, successors_of
+from planecut.drawing import Drawing, Strokes
 from planecut.errors import check_choice
+from planecut.options.lines import LineSettings
+from planecut.options.pens import pens_for
 from planecut.scene.lines import Lines, Points
 from planecut.scene.scene import Scene
-from planecut.vector.drawing import Drawing, Strokes
 from planecut.vector.edges.curves import KINDS, Curves
 from planecut.vector.edges.model import Model
-from planecut.vector.kernel import HIDDEN, Spans
-from planecut.vector.line_settings import LineSettings
-from planecut.vector.occluders import Occluders, depths_of
-from planecut.vector.pens import pens_for
 from planecut.vector.strokes import Chains, Network, coincidence
-from planecut.vector.surface_curves import cut_curves, cut_dots
+from planecut.visibility.kernel import HIDDEN, Spans
+from planecut.visibility.occluders import Occluders, depths_of
+from planecut.visibility.surface_curves import cut_curves, cut_dots
 
 
 class Segments(NamedTuple):

@@ -10,18 +10,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planecut.arrays import Bools, Floats, Ints, offsets_of
+from planecut.base.arrays import Bools, Floats, Ints, offsets_of
 from planecut.errors import check_choice
+from planecut.geometry.paths import Paths
 from planecut.scene.camera import Camera
 from planecut.scene.lights import Light, lights_of
 from planecut.scene.scene import Scene
-from planecut.vector.kernel import Rings
-from planecut.vector.paths import Paths
 from planecut.vector.shadows.casters import METHODS, Caster, caster_of
 from planecut.vector.shadows.falloff import Falloff
 from planecut.vector.shadows.glass import Glass
 from planecut.vector.shadows.overlay import Overlay
 from planecut.vector.shadows.receivers import Receivers
+from planecut.visibility.kernel import Rings
 
 
 class LitRings(NamedTuple):

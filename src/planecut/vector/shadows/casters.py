@@ -4,12 +4,12 @@ from typing import Protocol
 
 import numpy as np
 
-from planecut.arrays import Bools, Floats, Ints, owners_of, successors_of
+from planecut.base.arrays import Bools, Floats, Ints, owners_of, successors_of
 from planecut.scene.camera import Camera
 from planecut.scene.lights import Light
-from planecut.vector.kernel import HIDDEN
 from planecut.vector.shadows.light_views import GRID_STEP, LightView, views_of
 from planecut.vector.shadows.receivers import Receivers
+from planecut.visibility.kernel import HIDDEN
 
 METHODS = ("kernel", "volume")
 

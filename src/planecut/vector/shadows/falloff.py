@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from planecut._core import polygons
-from planecut.arrays import Bools, Floats, Ints, dots, normalized, steps_of
-from planecut.jobs import thread_count
+from planecut.base.arrays import Bools, Floats, Ints, dots, normalized, steps_of
+from planecut.base.jobs import thread_count
 from planecut.scene.camera import Camera
 from planecut.scene.lights import Light, facing
 from planecut.vector.shadows.receivers import Receivers

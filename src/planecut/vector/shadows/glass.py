@@ -6,7 +6,7 @@ optical depth, -log(1 - alpha), is written in binary, and the faces that have ea
 
 import numpy as np
 
-from planecut.arrays import Bools, Floats, Ints
+from planecut.base.arrays import Bools, Floats, Ints
 from planecut.scene.lights import Light
 from planecut.vector.shadows.light_views import LightView, views_of
 from planecut.vector.shadows.receivers import Receivers

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from planecut.arrays import Floats, Indices, Ints, dots, normalized, owners_of, successors_of
+from planecut.base.arrays import Floats, Indices, Ints, dots, normalized, owners_of, successors_of
 from planecut.scene.camera import Camera
 from planecut.scene.lights import Light
 from planecut.scene.scene import Scene
-from planecut.vector.kernel import Sight
 from planecut.vector.shadows.receivers import Receivers, onto_planes
+from planecut.visibility.kernel import Sight
 
 _SIZE = (4096, 4096)
 _STEPS = 2**24  # The kernel's grid has at least this many steps across a light's picture.

@@ -6,12 +6,12 @@ and layer are a tile, the tiles are laid side by side, and one 2D BSP tree cuts 
 
 import numpy as np
 
-from planecut.arrays import Bools, Floats, Ints, owners_of, successors_of, take_runs
+from planecut.base.arrays import Bools, Floats, Ints, owners_of, successors_of, take_runs
+from planecut.display_list import seams
+from planecut.geometry.paths import Paths
 from planecut.scene.camera import Camera
 from planecut.trees.bsp import BSPTree
-from planecut.vector import seams
-from planecut.vector.kernel import Rings
-from planecut.vector.paths import Paths
+from planecut.visibility.kernel import Rings
 
 # In pixels. Edges this close are one line, such as the foot of a wall as the camera and as a light see it.
 _SAME_LINE = 0.001

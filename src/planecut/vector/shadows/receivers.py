@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from planecut.arrays import (
+from planecut.base.arrays import (
     Bools,
     Floats,
     Ints,
@@ -20,7 +20,7 @@ from planecut.scene.lights import Light, facing
 from planecut.scene.scene import Scene
 from planecut.scene.sides import has_single_sided
 from planecut.trees.bsp import BSPTree
-from planecut.vector.kernel import Rings
+from planecut.visibility.kernel import Rings
 
 _PAIRS_AT_ONCE = 1 << 18
 

@@ -1,0 +1,1 @@
+"""What every part needs: arrays, arguments, jobs, colours, units and files."""

@@ -1,0 +1,121 @@
+"""The BSP-tree process (Fan, Li and Sisson, "The Binary Space Partitioning-Tree Process", AISTATS 2018)."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from planecut.base.arrays import Floats, as_number
+from planecut.bsp_process.cells import UNIT_SQUARE, as_convex
+from planecut.bsp_process.directions import Weight, directions_of
+from planecut.bsp_process.inference.chain import Schedule
+from planecut.bsp_process.inference.links import LinkPosterior, fit_links
+from planecut.bsp_process.inference.points import PointPosterior, fit_points
+from planecut.bsp_process.inference.tree import Prior
+from planecut.bsp_process.partition import Cuts, Partition, check_cell_count
+from planecut.errors import InputError
+from planecut.geometry.paths import Paths
+
+Seed = int | np.random.Generator | None
+
+
+class BSPProcess:
+    """Random partitions of a convex polygon by lines of any direction.
+
+    A cell waits an exponential time whose rate is its perimeter, and is cut if that falls within the budget.
+    The cut's normal has a density proportional to the cell's width along it, and its position is uniform
+    across that width. The two pieces go on alone.
+
+    Args:
+        weight: favours directions of the normal, and scales the rate with them. A function of an array of
+            degrees in (0, 180]; or {degrees: weight} for those directions alone; or "axes", which is
+            {90: 1, 180: 1} and gives the Mondrian process.
+    """
+
+    def __init__(self, budget: float, weight: Weight = None) -> None:
+        self._prior = Prior(as_number(budget, "budget", 0), directions_of(weight))
+        self._weight = weight
+
+    @classmethod
+    def with_mean_cells(
+        cls, count: float, polygon: ArrayLike = UNIT_SQUARE, weight: Weight = None
+    ) -> "BSPProcess":
+        """The process whose budget gives this many cells on average."""
+        cuts = as_number(count, "count", 1) - 1
+        linear, square = Prior(1, directions_of(weight)).growth(as_convex(polygon))
+        return cls(2 * cuts / (linear + math.sqrt(linear**2 + 4 * square * cuts)), weight)
+
+    @property
+    def budget(self) -> float:
+        return self._prior.budget
+
+    def mean_cells(self, polygon: ArrayLike = UNIT_SQUARE) -> float:
+        """Without a weight, 1 + budget * perimeter + pi * budget ** 2 * area."""
+        return self._prior.mean_cells(as_convex(polygon))
+
+    def sample(self, polygon: ArrayLike = UNIT_SQUARE, seed: Seed = 0) -> Partition:
+        """One partition of a convex polygon, given as (k, 2) corners. A seed of None is a fresh one."""
+        corners, rng, directions = as_convex(polygon), _generator(seed), self._prior.directions
+        check_cell_count(self._prior.mean_cells(corners))
+
+        def random_cuts(cells: Paths, births: Floats) -> Cuts:
+            with np.errstate(divide="ignore"):
+                times = births + rng.standard_exponential(len(cells)) / directions.rates(cells)
+            times[times > self.budget] = np.inf
+            return Cuts(directions.lines(cells, rng), times, np.column_stack([times, times]))
+
+        return Partition(corners, random_cuts)
+
+    def fit_points(
+        self,
+        points: ArrayLike,
+        labels: ArrayLike,
+        polygon: ArrayLike | None = None,
+        *,
+        concentration: float = 0.5,
+        sweeps: int = 60,
+        chains: int = 4,
+        particles: int = 20,
+        seed: Seed = 0,
+    ) -> PointPosterior:
+        """The posterior, when each cell has its own odds for the labels of the points in it.
+
+        Args:
+            points, labels: (n, 2), and (n,) numbers or strings. There may be none.
+            polygon: by default the points' bounding box.
+            concentration: of the Dirichlet prior on a cell's odds. Lower expects purer cells.
+            sweeps: of each chain. The first half is discarded.
+            particles: of the conditional sequential Monte Carlo in each sweep.
+        """
+        schedule = Schedule(sweeps, chains, particles, _generator(seed))
+        return fit_points(self._prior, points, labels, polygon, concentration, schedule)
+
+    def fit_links(
+        self,
+        matrix: ArrayLike,
+        *,
+        concentration: float = 0.5,
+        sweeps: int = 60,
+        chains: int = 4,
+        particles: int = 20,
+        seed: Seed = 0,
+    ) -> LinkPosterior:
+        """The posterior for a relation: a matrix of 0 and 1, with NaN or a mask where it is unknown.
+
+        Each row has a hidden x and each column a hidden y in the unit square, and each cell there has its own
+        chance of a link. The options are those of `fit_points`.
+        """
+        schedule = Schedule(sweeps, chains, particles, _generator(seed))
+        return fit_links(self._prior, matrix, concentration, schedule)
+
+    def __repr__(self) -> str:
+        return f"BSPProcess({self.budget:g}{'' if self._weight is None else f', weight={self._weight!r}'})"
+
+
+def _generator(seed: Seed) -> np.random.Generator:
+    try:
+        return np.random.default_rng(seed)
+    except (TypeError, ValueError):
+        raise InputError(
+            f"seed must be a whole number, 0 or more, or a NumPy Generator, not {seed!r}"
+        ) from None

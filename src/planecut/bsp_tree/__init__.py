@@ -1,0 +1,1 @@
+"""The public BSP tree: the tree of `trees`, with sweeps, diagrams and files."""

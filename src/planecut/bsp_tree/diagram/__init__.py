@@ -1,0 +1,118 @@
+"""Pictures of a tree: its partition beside its nodes, step by step."""
+
+import textwrap
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from planecut.base.arrays import as_vector, as_whole
+from planecut.bsp_tree.diagram.chart import chart, depth_histogram
+from planecut.bsp_tree.diagram.legend import INK, Frame, Legend
+from planecut.bsp_tree.diagram.partition import Partition, fragments_picture
+from planecut.drawing import Drawing, Item, Text
+from planecut.errors import InputError
+from planecut.scene.camera import Camera
+
+if TYPE_CHECKING:
+    from planecut.trees.bsp.tree import BSPTree
+
+MOST_NODES, MOST_FRAGMENTS = 100, 2000
+"""A larger tree makes no diagram that can be read."""
+
+_WIDTH, _MARGIN, _CAPTION = 1100, 20, 30
+_STEP_HEIGHT, _LAST_HEIGHT = 230, 440
+_COLUMNS = 2
+_LETTERS_A_LINE = 140
+_MOST_PICTURED = 5000  # Fragments in a notebook's picture of a large tree.
+
+
+def is_small(tree: "BSPTree") -> bool:
+    return tree.statistics.nodes <= MOST_NODES and tree.statistics.fragments <= MOST_FRAGMENTS
+
+
+def draw(tree: "BSPTree", eye: ArrayLike | Camera | None, steps: int) -> Drawing:
+    """See `BSPTree.diagram`."""
+    if not is_small(tree):
+        figures = tree.statistics
+        raise InputError(
+            f"a tree of {figures.nodes:,} nodes and {figures.fragments:,} fragments is too large to draw;"
+            f" the most is {MOST_NODES} and {MOST_FRAGMENTS:,}, so try a smaller model or a largest depth"
+        )
+    legend = Legend(tree)
+    viewer = eye if eye is None or isinstance(eye, Camera) else as_vector(eye, "eye", tree.dimensions)
+    partition = Partition(tree, legend, viewer)
+    # The first steps teach the most, so only the later ones are taken several at a time.
+    as_whole(steps, "steps", 0)
+    count = min(steps, max(len(legend.nodes) - 1, 0))
+    ends = [max(step + 1, round(len(legend.nodes) ** (step / count))) for step in range(count)]
+
+    items: list[Item] = []
+    width, height = (_WIDTH - _MARGIN) / _COLUMNS, _STEP_HEIGHT + _CAPTION + _MARGIN
+    for step, end in enumerate(ends):
+        row, column = divmod(step, _COLUMNS)
+        frame = Frame(
+            _MARGIN + column * width, _MARGIN + row * height + _CAPTION, width - _MARGIN, _STEP_HEIGHT
+        )
+        new = range(ends[step - 1] if step else 0, end)
+        left, right = frame.divided(_MARGIN / 2)
+        items += [_caption(f"{step + 1}.  {_story(legend, new)}", frame)]
+        items += [*partition.step(left, new), *chart(legend, right, new)]
+
+    top = _MARGIN + -(-count // _COLUMNS) * height + _CAPTION
+    frame = Frame(_MARGIN, top, _WIDTH - 2 * _MARGIN, _LAST_HEIGHT)
+    left, right = frame.divided(_MARGIN)
+    painted = legend.holders_of(tree.order(partition.eye))
+    items += [
+        _caption(f"The tree: {_summary(tree)}. Fronts branch left; a dark square still holds faces.", frame)
+    ]
+    items += [*partition.result(left, painted), *chart(legend, right, range(len(legend.nodes)), painted)]
+    lines = _order_lines(legend, partition, painted)
+    items += [
+        Text(line, (_MARGIN, top + _LAST_HEIGHT + 26 + 20 * place), 14, "order", color=INK)
+        for place, line in enumerate(lines)
+    ]
+    return Drawing((_WIDTH, top + _LAST_HEIGHT + 20 * len(lines) + 24), items, background="white")
+
+
+def overview(tree: "BSPTree") -> Drawing:
+    """For a notebook: the finished diagram of a small tree, or a large one's fragments and leaf depths."""
+    if is_small(tree):
+        return draw(tree, None, 0)
+    frame = Frame(_MARGIN, _MARGIN + _CAPTION, 860, 320)
+    items: list[Item] = [_caption(f"BSP tree: {_summary(tree)}", frame)]
+    if tree.statistics.fragments <= _MOST_PICTURED:
+        left, right = frame.divided(_MARGIN)
+        items += [*fragments_picture(tree, left), *depth_histogram(tree, right)]
+    else:
+        items += depth_histogram(tree, frame)
+    return Drawing((900, frame.top + frame.height + _MARGIN), items, background="white")
+
+
+def _caption(text: str, frame: Frame) -> Text:
+    return Text(text, (frame.left, frame.top - 10), 15, "captions", color=INK)
+
+
+def _summary(tree: "BSPTree") -> str:
+    figures = tree.statistics
+    counts = ((figures.nodes, "node"), (figures.fragments, "fragment"), (figures.splits, "split"))
+    return ", ".join([*(f"{n:,} {what}{'s' * (n != 1)}" for n, what in counts), f"depth {figures.depth}"])
+
+
+def _story(legend: Legend, new: range) -> str:
+    first, last = (legend.names[legend.nodes[place]] for place in (new[0], new[-1]))
+    if len(new) > 1:
+        return f"{first} {'and' if len(new) == 2 else 'to'} {last} divide their cells"
+    node = legend.nodes[new[0]]
+    parent = int(legend.tree.layout.parents[node])
+    if parent < 0:
+        return f"{first} divides all space"
+    side = "in front of" if legend.tree.children[parent, 0] == node else "behind"
+    return f"{first} divides the cell {side} {legend.names[parent]}"
+
+
+def _order_lines(legend: Legend, partition: Partition, painted: list[int]) -> list[str]:
+    eye = partition.eye.eye if isinstance(partition.eye, Camera) else partition.eye
+    place = ", ".join(f"{value:.3g}" for value in np.asarray(eye) + 0.0)
+    names = ", ".join(legend.names.get(node, "a leaf") for node in painted)
+    return textwrap.wrap(f"Back to front from the eye at ({place}): {names or 'nothing'}", _LETTERS_A_LINE)

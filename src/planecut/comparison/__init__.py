@@ -1,0 +1,1 @@
+"""Methods and indexes side by side."""

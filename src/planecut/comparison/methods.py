@@ -1,0 +1,155 @@
+"""Every method on one view, each checked against the exact kernel."""
+
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from planecut.base import jobs
+from planecut.base.arguments import as_flag
+from planecut.base.arrays import Bools, Bytes, Indices
+from planecut.base.atomic import PathLike, protecting
+from planecut.comparison.indexes import IndexFigures, index_figures
+from planecut.errors import LimitError
+from planecut.image import check_size
+from planecut.picture import render
+from planecut.raster.exact import UNDECIDED, faces_of
+from planecut.scene.camera import Camera, check_camera
+from planecut.scene.exact_shapes import ExactShape
+from planecut.scene.mesh import Mesh
+from planecut.scene.scene import Scene, SceneLike, as_scene
+from planecut.visibility.kernel import Sight
+
+PANEL_SIZE = (400, 400)
+METHODS: dict[str, dict[str, Any]] = {
+    "exact": {"method": "exact"},
+    "zbuffer": {"method": "zbuffer"},
+    "zbuffer, BSP front to back": {"method": "zbuffer", "order": "bsp"},
+    "warnock": {"method": "warnock"},
+    "ray": {"method": "ray", "shadows": False},
+    "painter, BSP order": {"method": "painter"},
+    "painter, by nearest": {"method": "painter", "order": "nearest"},
+    "painter, by centre": {"method": "painter", "order": "centre"},
+    "painter, by farthest": {"method": "painter", "order": "farthest"},
+}
+"""The options of `render` for each panel. All draw the same picture, so rays cast no shadows."""
+
+BOUNDARY = 0.01
+"""Pixels. This close to a face's boundary, either side of it is right."""
+
+_AROUND = [
+    (0.5 + BOUNDARY * turn.real, 0.5 + BOUNDARY * turn.imag) for turn in np.exp(np.arange(8) * np.pi / 4 * 1j)
+]
+
+
+class Trial(NamedTuple):
+    """One method's result."""
+
+    name: str
+    rgba: Bytes
+    wrong: Bools
+    """(height, width): where its face is not that of the exact view."""
+    seconds: float
+    """For the colours, with nothing prepared beforehand."""
+    overdraw: float | None
+
+
+class Comparison:
+    """See `planecut.compare`.
+
+    Attributes:
+        trials: by the method's name.
+        refusals: why a method that is not among them could not draw this view.
+        indexes: the figures of each kind of `Index`.
+    """
+
+    def __init__(self, scene: Scene, camera: Camera, cull: bool, threads: int | None) -> None:
+        self.scene, self.camera = scene, camera
+        self.trials: dict[str, Trial] = {}
+        self.refusals: dict[str, str] = {}
+        # The ray method is to draw the same faces as the others.
+        objects = [item.tessellation() if isinstance(item, ExactShape) else item for item in scene.objects]
+        scene = Scene(objects, up=scene.up, lights=scene.lights)
+        truth = ExactFaces(scene, camera, cull, threads)
+        speck = Camera(camera.eye, camera.target, size=(1, 1))
+        for done, (name, options) in enumerate(METHODS.items()):
+            jobs.report("comparing", done / len(METHODS))
+            picture = render(Scene(scene), camera, cull=cull, threads=threads, **options)
+            try:
+                # Imports are no method's work, and a scene of its own shares nothing that another has cached.
+                _ = render(Mesh(np.eye(3), [(0, 1, 2)]), speck, **options).rgba
+                stats, wrong = picture.stats, truth.wrong(picture.faces)
+            except LimitError as error:
+                self.refusals[name] = str(error)
+            else:
+                self.trials[name] = Trial(name, picture.rgba, wrong, stats["seconds"], stats.get("overdraw"))
+        self.indexes: list[IndexFigures] = index_figures(scene, camera, threads)
+
+    @cached_property
+    def rgba(self) -> Bytes:
+        """The sheet: each picture with its wrong pixels in red, and the table of the index kinds."""
+        from planecut.comparison.sheet import sheet_of
+
+        return sheet_of(self)
+
+    def save(self, path: PathLike) -> None:
+        """Write the sheet in the pixel format that the suffix names."""
+        from planecut.writers.pixels import write_colors
+
+        with protecting(self.scene.sources):
+            write_colors(self.rgba, path)
+
+    def __str__(self) -> str:
+        from planecut.comparison.sheet import text_of
+
+        return text_of(self)
+
+    def __repr__(self) -> str:
+        return f"<Comparison: {len(self.trials)} methods, {len(self.indexes)} indexes>"
+
+    def _repr_png_(self) -> bytes:
+        from planecut.writers.pixels import png_of
+
+        return png_of(self.rgba)
+
+
+def compare(
+    scene: SceneLike, camera: Camera | None = None, *, cull: bool = False, threads: int | None = None
+) -> Comparison:
+    """Draw one view by every method, and measure every kind of index. Print the result, or save its sheet.
+
+    Args:
+        camera: by default the scene's own, or else one that frames it in 400 x 400 pixels.
+    """
+    scene, cull = as_scene(scene), as_flag(cull, "cull")
+    check_camera(camera)
+    camera = render(scene, camera or scene.camera or Camera.fit(scene, size=PANEL_SIZE)).camera
+    check_size(camera.size)
+    return Comparison(scene, camera, cull, threads)
+
+
+class ExactFaces:
+    """What the exact view shows at each pixel's centre, with translucent faces taken as opaque."""
+
+    def __init__(self, scene: Scene, camera: Camera, cull: bool = False, threads: int | None = None) -> None:
+        drawn = (scene.face_colors[:, 3] > 0).astype(np.float64)
+        rings = Sight(scene, camera, opacities=drawn, cull=cull, threads=threads).rings()
+        self.faces = faces_of(rings, camera.size)
+        self._judged = self.faces != UNDECIDED
+        for offset in _AROUND:
+            self._judged &= faces_of(rings, camera.size, offset) == self.faces
+        # The exact view knows nothing of the holes in a texture.
+        holed = np.array([_has_holes(mesh) for mesh in scene.meshes], bool)[scene.face_meshes]
+        self._judged &= ~np.append(holed, [False, False])[self.faces]
+
+    def wrong(self, faces: Indices) -> Bools:
+        """Where a face buffer differs, and no boundary is near."""
+        differs: Bools = (faces != self.faces) & self._judged
+        return differs
+
+
+def _has_holes(mesh: Mesh) -> bool:
+    material = mesh.material
+    if material.texture is None or material.alpha_mode == "opaque":
+        return False
+    return bool(material.texture.pixels[..., 3].min() < (255 if material.alpha_mode == "mask" else 1))

@@ -1,0 +1,1 @@
+"""What a vector picture is made of, before it has a file format."""

@@ -1,0 +1,56 @@
+"""How large a picture is on paper."""
+
+import re
+from typing import NamedTuple
+
+from planecut import limits
+from planecut.base.arrays import as_number, as_positive
+from planecut.errors import InputError
+
+Length = str | float
+"""A number with a unit, such as "90mm". A plain number is in pixels."""
+
+POINTS_PER = {"px": 0.75, "pt": 1.0, "mm": 72 / 25.4, "cm": 72 / 2.54, "in": 72.0}
+
+
+def as_length(value: float, what: str) -> float:
+    """A size on a page. Files spell it with four decimals, and no page is wider than a picture may be."""
+    return as_number(as_positive(value, what), what, 1e-4, limits.MAX_PICTURE_SIDE)
+
+
+def parse_length(length: Length, what: str) -> tuple[float, str]:
+    """A length's positive number and its unit."""
+    if not isinstance(length, str):
+        return as_length(length, what), "px"
+    match = re.fullmatch(rf"\s*(\d+\.?\d*|\.\d+)\s*({'|'.join(POINTS_PER)})?\s*", length.lower())
+    if not match:
+        raise InputError(
+            f"{what} must be a number in {', '.join(POINTS_PER)}, such as '90mm', not {length!r}"
+        )
+    return as_length(float(match[1]), what), match[2] or "px"
+
+
+class Page(NamedTuple):
+    width: float
+    height: float
+    unit: str
+
+    @classmethod
+    def fitting(
+        cls, size: tuple[float, float], unit: str, width: Length | None = None, height: Length | None = None
+    ) -> "Page":
+        """The page for a picture that measures `size` in `unit`, unless a width or height is asked for."""
+        if width is not None:
+            across, unit = parse_length(width, "width")
+            if height is None:
+                return cls(across, across * size[1] / size[0], unit)
+            down, other = parse_length(height, "height")
+            return cls(across, down * POINTS_PER[other] / POINTS_PER[unit], unit)
+        if height is not None:
+            down, unit = parse_length(height, "height")
+            return cls(down * size[0] / size[1], down, unit)
+        return cls(*size, unit)
+
+    @property
+    def in_points(self) -> tuple[float, float]:
+        return self.width * POINTS_PER[self.unit], self.height * POINTS_PER[self.unit]

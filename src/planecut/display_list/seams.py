@@ -1,0 +1,72 @@
+"""Merging neighbours of one colour, and closing the seams between the others.
+
+An antialiasing viewer covers a pixel on a shared edge partly with each region, and the background shows
+through the two. So regions get an undercoat: their edges, stroked in their own colours. The exact regions are
+painted over it, and all is clipped to their common outline. Inner edges then let through only the colours
+beside them, at any zoom, and the silhouette does not grow.
+
+The undercoat is painted in the opposite order to the regions. On an edge it then has the colour of the region
+that is painted first, and the second covers just its own share of the pixel.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from planecut._core import paths
+from planecut.base.arrays import Bytes, Indices, Ints, offsets_of
+from planecut.base.colors import to_bytes
+from planecut.base.jobs import thread_count
+from planecut.drawing import Fills
+from planecut.geometry.paths import Paths
+
+UNDERCOAT_WIDTH = 2.0
+"""In pixels. It covers a whole pixel around each edge down to half size."""
+
+_CRACK = 0.004  # Pixels: wider than what the kernel moves a boundary by, and finer than a file's coordinates.
+# Multiplying by this shuffles the colours, so that a fine mesh's undercoat is neither too light nor too dark.
+_SHUFFLE = 0x9E3779B1
+
+
+class Coat(NamedTuple):
+    """One patch for each part and colour, in order of part."""
+
+    rings: Paths
+    order: Ints
+    """Ring numbers: patch i has `order[starts[i]:starts[i + 1]]`. Fill them by the non-zero rule."""
+    starts: Ints
+    colors: Bytes
+    parts: Ints
+    outline: Paths
+    """The boundary of all patches together."""
+
+    @property
+    def has_seams(self) -> bool:
+        return len(self.colors) > 1
+
+    @property
+    def opacity(self) -> float | None:
+        """That of all patches, or None if they differ."""
+        alphas = self.colors[:, 3]
+        return float(alphas[0]) / 255 if (alphas == alphas[0]).all() else None
+
+
+def merged(
+    rings: Paths, labels: Indices, crack: float = _CRACK, threads: int | None = None
+) -> tuple[Paths, Indices, Paths]:
+    """Neighbours of equal label (0 or more) merged, each new ring's label, and the outline of all."""
+    regions, outline = paths.merge(rings.points, rings.offsets, labels, crack, thread_count(threads))
+    return Paths(*regions[:2]), regions[2], Paths(*outline[:2])
+
+
+def coat_of(fills: Fills, pixel: float = 1, threads: int | None = None) -> Coat:
+    """The patches of non-empty fills, in a picture where a pixel measures `pixel`."""
+    colors = np.ascontiguousarray(to_bytes(fills.colors))
+    keys = fills.parts.astype(np.int64) << 32 | colors.view("<u4")[:, 0] * np.uint32(_SHUFFLE)
+    patches, labels = np.unique(keys, return_inverse=True)
+    samples = np.empty(len(patches), np.int64)
+    samples[labels] = np.arange(len(labels))
+
+    rings, owners, outline = merged(fills.rings, labels.astype(np.int32), _CRACK * pixel, threads)
+    starts = offsets_of(np.bincount(owners, minlength=len(patches)))
+    return Coat(rings, np.argsort(owners, kind="stable"), starts, colors[samples], patches >> 32, outline)

@@ -1,0 +1,1 @@
+"""Engineering sheets and pen plots."""

@@ -1,0 +1,175 @@
+"""Line drawings for pen plotters: in millimetres, a layer for each pen, and little travel between strokes."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from planecut.base.arrays import as_number, runs_of
+from planecut.base.colors import INK_COLOR
+from planecut.base.paper import PaperLike, paper_size
+from planecut.display_list.page import as_length
+from planecut.drawing import Drawing, Item, Markers, Pen, Strokes, placed
+from planecut.errors import InputError, check_choice
+from planecut.geometry.paths import Paths
+from planecut.options.pens import pens_for
+from planecut.options.settings import Settings
+from planecut.scene.camera import Camera, camera_for
+from planecut.scene.scene import SceneLike, as_scene
+from planecut.scene.shapes import circle
+from planecut.vector import strokes
+from planecut.vector.edges.curves import KINDS
+from planecut.vector.edges.model import Model
+from planecut.vector.line_art import LineArt, page_settings
+
+PLOT_STYLES = ("lines", "technical", "wireframe", "hatched")
+PAPER, MARGIN = "A4", 15.0
+FIT_MARGIN = 1e-5
+"""Of the picture: it only keeps rounding from clipping the outermost lines."""
+
+_PIXELS_PER_MM = 10
+_HATCH_SPACING = 5.0  # Pen widths.
+_DASHES = (6.0, 5.0)  # Pen widths.
+_DOT_SIDES = 12
+
+
+class Layer(NamedTuple):
+    """What one pen does. Lengths are in millimetres."""
+
+    name: str
+    pen: Pen
+    strokes: int
+    pen_down: float
+    pen_up: float
+
+
+class Plot(Drawing):
+    """A page of strokes in the order that they are to be drawn."""
+
+    @property
+    def layers(self) -> list[Layer]:
+        return [
+            Layer(name, pen, len(lines), float(strokes.lengths_of(lines).sum()), strokes.pen_up_length(lines))
+            for lines, pen, name in (item for item in self.items if isinstance(item, Strokes))
+        ]
+
+
+class PlotPage(NamedTuple):
+    """In millimetres."""
+
+    size: tuple[float, float]
+    margin: float
+
+    @classmethod
+    def of(cls, paper: PaperLike, landscape: bool | None, margin: float) -> "PlotPage":
+        size, border = paper_size(paper, landscape, usually_landscape=False), as_number(margin, "margin")
+        if not 0 <= 2 * border <= min(size) - 1:
+            raise InputError(
+                f"margin must be 0 or more, and leave room on {size[0]:g} x {size[1]:g} mm, not {margin}"
+            )
+        return cls(size, border)
+
+    @property
+    def pixels(self) -> tuple[int, int]:
+        """A camera's size that has the shape of the area within the margins."""
+        width, height = (round((side - 2 * self.margin) * _PIXELS_PER_MM) for side in self.size)
+        return width, height
+
+
+def plot(
+    scene: SceneLike,
+    camera: Camera | None = None,
+    style: str = "lines",
+    *,
+    view: str | ArrayLike | None = None,
+    paper: PaperLike = PAPER,
+    landscape: bool | None = None,
+    margin: float = MARGIN,
+    pen_width: float = 0.3,
+    min_length: float | None = None,
+    **options: Any,
+) -> Plot:
+    """A drawing for a pen plotter. All lengths are in millimetres, also those of `pens` and `hatch_spacing`.
+
+    Args:
+        camera: its picture is fitted between the margins. By default the scene's own, or else one that
+            fills the page with the scene.
+        style: "lines", "technical", "wireframe" or "hatched".
+        view: in place of a camera, a named view or a direction toward the eye.
+        landscape: whether the paper lies on its side. Named sizes stand upright by default.
+        min_length: shorter strokes are left out. By default, the width of their pen.
+        options: those of `planecut.render` for lines, and `shadows`, `cull` and `threads`.
+    """
+    check_choice("style for a plot", style, PLOT_STYLES)
+    if camera is not None and view is not None:
+        raise InputError("give either a camera or a view, not both")
+    min_length = None if min_length is None else as_number(min_length, "min_length", 0)
+    scene, page = as_scene(scene), PlotPage.of(paper, landscape, margin)
+    settings = page_settings("a plot", style, as_length(pen_width, "pen_width"), options)
+    if camera is None and (view is not None or scene.camera is None):
+        view, section = "iso" if view is None else view, settings.lines.section
+        camera = Camera.fit(scene, view, size=page.pixels, margin=FIT_MARGIN, section=section)
+    camera = camera_for(scene, camera)
+    model = Model.seen_by(camera, scene, settings.lines, settings.threads, style)
+
+    defaults = dict.fromkeys((*KINDS, "hatching"), Pen(INK_COLOR, 1))
+    defaults["hidden"] = Pen(INK_COLOR, 1, () if style == "wireframe" else _DASHES)
+    pens = pens_for(settings.lines, defaults)
+    scale = float(((np.array(page.size) - 2 * page.margin) / camera.size).min())
+    spacing = settings.lines.hatch_spacing or _HATCH_SPACING * pens.get("hatching", Pen()).width
+    offset = (np.array(page.size) - scale * np.array(camera.size)) / 2
+    shortest = pens.get("hatching", Pen()).width if min_length is None else min_length
+    art = LineArt(model, camera, settings, pens, spacing / scale, shortest / scale, overpaints=False)
+    items = [placed(item, scale, offset) for item in art.items()]
+    radius = scale * strokes.coincidence(camera.size)
+    layers = _layers(items, settings, pens.get("line", Pen()).width, radius, min_length)
+    return Plot(page.size, layers, background=settings.background, unit="mm").made_from(scene.sources)
+
+
+def _layers(
+    items: list[Item], settings: Settings, width: float, radius: float, least: float | None
+) -> list[Strokes]:
+    """Plotting programs take a layer's number from the start of its name, and ignore dash patterns."""
+    by_pen: dict[tuple[Pen, str], list[Strokes]] = {}
+    for item in reversed(items):
+        for some in _circles(item, width) if isinstance(item, Markers) else [item]:
+            assert isinstance(some, Strokes)
+            lines = strokes.dashed(some.lines, some.pen.dashes) if some.pen.dashes else some.lines
+            key = some.pen._replace(dashes=()), some.name if settings.lines.layers == "part" else ""
+            by_pen.setdefault(key, []).append(some._replace(lines=lines))
+    layers: list[Strokes] = []
+    for (pen, _), members in by_pen.items():
+        lines = _for_pen(
+            [member.lines for member in members], pen, radius, pen.width if least is None else least
+        )
+        if len(lines):
+            names = ", ".join(dict.fromkeys(member.name for member in members))
+            layers.append(Strokes(lines, pen, f"{len(layers) + 1} {names}"))
+    return layers
+
+
+def _for_pen(members: list[Paths], pen: Pen, radius: float, least: float) -> Paths:
+    """Lines of all kinds are chained anew, since one pen draws them."""
+    network, _ = strokes.Network.merging(
+        np.concatenate([strokes.segments_of(some) for some in members]), radius
+    )
+    # A fine mesh's outline is a row of scraps. Leaving them out would break it, so they are linked first.
+    lines = strokes.bridged(strokes.ordered(network.chained().paths), pen.width, least)
+    return strokes.straightened(strokes.ordered(_at_least(lines, least)), radius)
+
+
+def _at_least(lines: Paths, length: float) -> Paths:
+    return lines.take(np.flatnonzero(strokes.lengths_of(lines) >= length))
+
+
+def _circles(markers: Markers, width: float) -> list[Strokes]:
+    """A pen cannot fill, so a dot becomes a circle whose ink reaches as far."""
+    ring = circle(max(markers.diameter - width, width) / 2, segments=_DOT_SIDES)[np.arange(-1, _DOT_SIDES)]
+    return [
+        Strokes(
+            Paths.of(markers.centres[start:end, None] + ring),
+            Pen(tuple(markers.colors[start].tolist()), width),
+            markers.name,
+        )
+        for start, end in runs_of(*markers.colors.T)
+    ]

@@ -1,0 +1,186 @@
+"""Engineering sheets: aligned views at a standard scale, with a frame, a title block and dimensions."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from planecut.base.arguments import as_flag, as_name
+from planecut.base.colors import INK_COLOR
+from planecut.base.paper import US_PAPERS, PaperLike, paper_name, paper_size
+from planecut.drafting.sheets import annotations, title_block
+from planecut.drafting.sheets.layout import (
+    ANGLES,
+    Box,
+    View,
+    arranged,
+    parse_scale,
+    scale_text,
+    view_of,
+    views_of,
+)
+from planecut.drawing import Drawing, Item, Pen, placed
+from planecut.errors import InputError, check_choice
+from planecut.options.lines import FILLED_STYLES
+from planecut.options.pens import pens_for
+from planecut.options.settings import Settings
+from planecut.scene.mesh import Mesh
+from planecut.scene.scene import Scene, SceneLike, as_scene
+from planecut.scene.section import Plane
+from planecut.scene.units import UNITS
+from planecut.vector.edges.curves import KINDS
+from planecut.vector.edges.model import Model
+from planecut.vector.line_art import LineArt, page_settings
+
+# Of visible edges, in millimetres, up to A3 or tabloid and beyond. Thin lines are half as wide (ISO 128).
+_LINE_WIDTHS, _LARGE_PAPER = (0.35, 0.5), 450
+_HATCH_SPACING = 2.0
+_PENS = dict.fromkeys(KINDS, Pen(INK_COLOR, 1.0)) | {
+    "slice": Pen(INK_COLOR, 0.5),
+    "hatching": Pen(INK_COLOR, 0.5),
+    "hidden": Pen(INK_COLOR, 0.5, (6, 3)),
+}
+_SQUARE = 1 - 1e-9  # The cosine between directions that are the same but for rounding.
+
+
+class Sheet(Drawing):
+    """A drawing in millimetres.
+
+    Attributes:
+        scale: the length on paper over the true length.
+        views: for "front", "top", "side" and "iso", the box around it on the page.
+    """
+
+    scale: float
+    views: Mapping[str, Box]
+
+
+class _Cut(NamedTuple):
+    model: Model
+    plane: Plane
+    view: str
+
+
+def sheet(
+    scene: SceneLike,
+    *,
+    paper: PaperLike = "A3",
+    landscape: bool | None = None,
+    angle: str | None = None,
+    scale: str | float | None = None,
+    unit: str | None = None,
+    dimensions: bool = True,
+    title: str | None = None,
+    author: str = "",
+    date: str = "",
+    number: str = "",
+    material: str = "",
+    **options: Any,
+) -> Sheet:
+    """Front, top, side and isometric views on one page.
+
+    Args:
+        paper: a name such as "A4" or "letter", or a size such as "600x400mm".
+        landscape: whether the paper lies on its side, as named sizes do by default.
+        angle: "first" or "third". By default third on US paper, and otherwise first.
+        scale: such as "1:2" or 0.5. By default the largest of 1, 2 and 5 times a power of ten that fits.
+        unit: of the model's coordinates. By default the scene's; if it has none, millimetres are assumed.
+        title: by default the name of the part, if there is just one.
+        options: those of `planecut.render` for lines, with lengths in millimetres; and `background` and
+            `threads`. A `section` must be square to one of the views.
+    """
+    scene, dimensions = as_scene(scene), as_flag(dimensions, "dimensions")
+    size = paper_size(paper, landscape, usually_landscape=True)
+    settings = page_settings("a sheet", "technical", _LINE_WIDTHS[max(size) > _LARGE_PAPER], options)
+    if angle is None:
+        angle = "third" if paper_name(paper) in US_PAPERS else "first"
+    check_choice("angle", angle, ANGLES)
+    given_unit = scene.unit if unit is None else unit
+    check_choice("unit", "mm" if given_unit is None else given_unit, tuple(UNITS))
+    millimetres = UNITS[given_unit or "mm"]
+
+    views = views_of(scene)
+    if cut := _cut_of(scene, settings, views):
+        views["iso"] = view_of(cut.model.scene, "iso")
+    wanted = None if scale is None else parse_scale(scale)
+    ratio, boxes = arranged(views, title_block.room_on(size), angle, wanted, millimetres)
+    items = list(_views(scene, settings, cut, views, boxes, ratio * millimetres))
+    items += annotations.captions(boxes, angle, dimensions, cut.view if cut else None)
+    if dimensions:
+        items += annotations.dimensions(
+            views, boxes, angle, {cut.view: cut.model.body.used_vertices} if cut else {}
+        )
+    if cut:
+        items += annotations.cutting_line(views, boxes, cut.plane, cut.view)
+    names = {item.name for item in scene.objects}
+    entries = {
+        "title": (names.pop() or "" if len(names) == 1 else "") if title is None else title,
+        "material": material,
+        "drawn by": author,
+        "date": date,
+        "number": number,
+        "scale": scale_text(ratio),
+        "units": given_unit or "mm (assumed)",
+        "size": paper_name(paper) or f"{size[0]:g} \u00d7 {size[1]:g}",
+    }
+    texts = {label: as_name(entry, label) or "" for label, entry in entries.items()}
+    items += title_block.items(size, texts, angle)
+
+    result = Sheet(size, _by_layer(items, scene, settings), background=settings.background, unit="mm")
+    result.scale, result.views = ratio, boxes
+    return result.made_from(scene.sources)
+
+
+def _cut_of(scene: Scene, settings: Settings, views: Mapping[str, View]) -> _Cut | None:
+    """The section, with the side toward the view that shows it taken away."""
+    plane = settings.lines.section
+    if plane is None:
+        return None
+    if isinstance(plane, str):
+        plane = Plane.parse(plane, scene)
+    for name in ("front", "top", "side"):
+        toward = -views[name].camera.axes[2]
+        if abs(toward @ plane.normal) >= _SQUARE:
+            plane = Plane(plane.point, toward)
+            return _Cut(Model(scene, settings.lines, plane, settings.threads), plane, name)
+    raise InputError(f"a sheet's section must be square to the front, top or side view, and {plane} is not")
+
+
+def _views(
+    scene: Scene,
+    settings: Settings,
+    cut: _Cut | None,
+    views: Mapping[str, View],
+    boxes: Mapping[str, Box],
+    zoom: float,
+) -> Iterator[Item]:
+    """A section shows in its own view and in the isometric one. By custom, neither has hidden lines."""
+    whole, pens = Model(scene, settings.lines, None, settings.threads), pens_for(settings.lines, _PENS)
+    for name, view in views.items():
+        model = cut.model if cut and name in (cut.view, "iso") else whole
+        is_bare = name == "iso" or model is not whole
+        own = replace(settings, lines=replace(settings.lines, hidden=False)) if is_bare else settings
+        scale = zoom / view.camera.focal_length
+        spacing = (settings.lines.hatch_spacing or _HATCH_SPACING) / scale
+        offset = np.array(boxes[name].centre) - scale * np.array(view.camera.size) / 2
+        yield from (
+            placed(item, scale, offset) for item in LineArt(model, view.camera, own, pens, spacing).items()
+        )
+
+
+def _by_layer(items: list[Item], scene: Scene, settings: Settings) -> list[Item]:
+    """Items of one name together, so that each name is one layer. Shaded views must keep their order.
+
+    So must the scene's own lines and points, among themselves.
+    """
+    if settings.style in FILLED_STYLES:
+        return items
+    layers: dict[str, list[Item]] = {"hatching": [], "hidden": []}
+    pairs = zip(scene.objects, scene.object_parts, strict=True)
+    inked = [scene.part_names[part] for item, part in pairs if not isinstance(item, Mesh)]
+    shared = dict.fromkeys(inked, inked[0]) if inked else {}
+    for item in items:
+        name = getattr(item, "name", "")
+        layers.setdefault(shared.get(name, name), []).append(item)
+    return [item for members in layers.values() for item in members]

@@ -1,0 +1,147 @@
+"""Where the views stand on a sheet, and at what scale.
+
+third angle:  top    iso        first angle:  side  front
+              front  side                     iso   top
+
+Where that allows a larger scale, the isometric view moves to a column of its own on the right.
+"""
+
+import math
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from planecut.base.arrays import Floats, as_positive
+from planecut.errors import InputError
+from planecut.scene.camera import Camera
+from planecut.scene.scene import Scene
+
+
+class _Grid(NamedTuple):
+    cells: Mapping[str, tuple[int, int | None]]
+    """Each view's column and row. One without a row stands midway."""
+    gaps: tuple[tuple[int, ...], tuple[int, ...]]
+    """The least millimetres before, between and after the columns, and the rows: room for annotations."""
+
+
+_FIRST, _THIRD = (
+    {"side": (0, 0), "front": (1, 0), "top": (1, 1)},
+    {"top": (0, 0), "front": (0, 1), "side": (1, 1)},
+)
+_GRIDS = {
+    "first": (
+        _Grid({**_FIRST, "iso": (0, 1)}, ((6, 14, 18), (17, 18, 13))),
+        _Grid({**_FIRST, "iso": (2, None)}, ((6, 14, 20, 6), (17, 18, 13))),
+    ),
+    "third": (
+        _Grid({**_THIRD, "iso": (1, 0)}, ((18, 14, 6), (8, 18, 22))),
+        _Grid({**_THIRD, "iso": (2, None)}, ((18, 14, 8, 6), (8, 18, 22))),
+    ),
+}
+ANGLES = tuple(_GRIDS)
+_PIXELS = 2000
+
+
+class Box(NamedTuple):
+    """In millimetres from the page's top left corner."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        return (self.left + self.right) / 2, (self.top + self.bottom) / 2
+
+
+class View(NamedTuple):
+    camera: Camera
+    points: Floats
+    """(n, 2): the model's vertices to the right of and below the view's centre, in its own units."""
+    extent: Floats
+    """Its width and height."""
+
+
+def views_of(scene: Scene) -> dict[str, View]:
+    if not np.ptp(scene.bounds, axis=0).any():
+        raise InputError("a sheet needs a model that has some size")
+    return {name: view_of(scene, name) for name in ("front", "top", "side", "iso")}
+
+
+def view_of(scene: Scene, name: str) -> View:
+    camera = Camera.fit(scene, name, size=(_PIXELS, _PIXELS), ortho=True)
+    points = (scene.used_vertices - camera.target) @ camera.axes[:2].T
+    return View(camera, points, np.array([np.ptp(column) for column in points.T]))
+
+
+def arranged(
+    views: Mapping[str, View], room: Box, angle: str, scale: float | None, millimetres: float
+) -> tuple[float, dict[str, Box]]:
+    """The scale, by default the largest of ISO 5455 that fits, and the place of each view.
+
+    Args:
+        millimetres: in the model's unit.
+    """
+    layouts = [_Layout(views, room, grid) for grid in _GRIDS[angle]]
+    most = max(layout.most for layout in layouts) / millimetres
+    power = math.floor(math.log10(most))
+    series = (float(f"{step}e{exponent}") for exponent in (power, power - 1) for step in (5, 2, 1))
+    standard = next(candidate for candidate in series if candidate <= most)
+    scale = scale or standard
+    for layout in layouts:
+        if scale <= layout.most / millimetres:
+            return scale, layout.boxes(scale * millimetres)
+    raise InputError(
+        f"the views do not fit this paper at {scale_text(scale)}; the largest standard scale that does"
+        f" is {scale_text(standard)}"
+    )
+
+
+class _Layout:
+    """Views in one row or column are in line.
+
+    Attributes:
+        most: the largest number of millimetres on paper to one of the model's units.
+    """
+
+    def __init__(self, views: Mapping[str, View], room: Box, grid: _Grid) -> None:
+        self._views, self._room, self._grid = views, room, grid
+        self._free = [room[axis + 2] - room[axis] - sum(grid.gaps[axis]) for axis in (0, 1)]
+        self._spans = [np.zeros(len(gaps) - 1) for gaps in grid.gaps]
+        needs = [0.0, 0.0]
+        for name, cell in grid.cells.items():
+            for axis, place in enumerate(cell):
+                needs[axis] = max(needs[axis], views[name].extent[axis])
+                if place is not None:
+                    self._spans[axis][place] = max(self._spans[axis][place], views[name].extent[axis])
+        needs = [max(need, spans.sum()) for need, spans in zip(needs, self._spans, strict=True)]
+        self.most = float(min(free / need for free, need in zip(self._free, needs, strict=True) if need))
+
+    def boxes(self, zoom: float) -> dict[str, Box]:
+        centres = []
+        for axis, gaps in enumerate(self._grid.gaps):
+            spans = zoom * self._spans[axis]
+            spare = (self._free[axis] - spans.sum()) / len(gaps)
+            centres.append(self._room[axis] + np.cumsum(spans + gaps[:-1] + spare) - spans / 2)
+        boxes = {}
+        for name, (column, row) in self._grid.cells.items():
+            centre = np.array([centres[0][column], self._room.centre[1] if row is None else centres[1][row]])
+            half = zoom * self._views[name].extent / 2
+            boxes[name] = Box(*(centre - half).tolist(), *(centre + half).tolist())
+        return boxes
+
+
+def parse_scale(scale: str | float) -> float:
+    if not isinstance(scale, str):
+        return as_positive(scale, "scale")
+    drawn, colon, true = scale.partition(":")
+    try:
+        return as_positive(as_positive(float(drawn), "scale") / float(true if colon else 1), "scale")
+    except (ValueError, ZeroDivisionError):
+        raise InputError(f"scale must be a ratio such as 1:2 or 5:1, not {scale!r}") from None
+
+
+def scale_text(scale: float) -> str:
+    return f"{scale:.10g}:1" if scale >= 1 else f"1:{1 / scale:.10g}"

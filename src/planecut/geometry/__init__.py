@@ -1,0 +1,1 @@
+"""Polygons, polylines and how they hang together, as plain arrays."""

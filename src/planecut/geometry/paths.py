@@ -1,0 +1,56 @@
+"""Many rings or polylines in the picture, as two flat arrays."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from planecut.base.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    joined,
+    offsets_of,
+    owners_of,
+    split_runs,
+    successors_of,
+    take_runs,
+)
+
+
+class Paths:
+    """Path i is `points[offsets[i]:offsets[i + 1]]`, never empty. A ring does not repeat its first point."""
+
+    def __init__(self, points: Floats, offsets: Ints) -> None:
+        self.points = np.ascontiguousarray(points, np.float64)
+        self.offsets = np.ascontiguousarray(offsets, np.int64)
+
+    @classmethod
+    def of(cls, paths: Iterable[ArrayLike]) -> "Paths":
+        """From a list of (k, 2) arrays."""
+        arrays = [np.asarray(path, np.float64) for path in paths]
+        return cls(joined(arrays, np.empty((0, 2))), offsets_of([len(array) for array in arrays]))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def tolist(self) -> list[Floats]:
+        return split_runs(self.points, self.offsets)
+
+    def take(self, numbers: NDArray[np.integer[Any]]) -> "Paths":
+        positions, offsets = take_runs(self.offsets, numbers)
+        return Paths(self.points.take(positions, axis=0), offsets)
+
+    def signed_areas(self) -> Floats:
+        """Of each path as a ring: positive around a region, negative around a hole."""
+        owners = owners_of(self.offsets)
+        here = self.points - self.points[self.offsets[owners]]
+        there = here[successors_of(self.offsets)]
+        return np.bincount(owners, here[:, 0] * there[:, 1] - here[:, 1] * there[:, 0], len(self)) / 2
+
+    def are_loops(self) -> Bools:
+        """Whether each polyline goes somewhere and returns to its start."""
+        first, last = self.offsets[:-1], self.offsets[1:] - 1
+        loops: Bools = np.all(self.points[first] == self.points[last], axis=1) & (last - first > 2)
+        return loops

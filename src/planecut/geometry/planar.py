@@ -1,0 +1,32 @@
+"""What the code that flattens and cuts polygons has in common."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from planecut.base.arrays import Floats, Indices, Ints
+
+ASKEW = np.array([[0.3183, 0.4343, 0.8427], [0.9354, -0.2885, -0.2046]])
+"""Two unit directions, square to each other, that no model is likely to be built along."""
+
+
+class Blend(NamedTuple):
+    """Places between two items, by their numbers."""
+
+    firsts: Ints | Indices
+    seconds: Ints | Indices
+    shares: Floats
+
+    def of(self, values: Floats) -> Floats:
+        shares = self.shares[:, None]
+        blended: Floats = values[self.firsts] * (1 - shares) + values[self.seconds] * shares
+        return blended
+
+    def take(self, chosen: Ints | slice) -> "Blend":
+        return Blend._make(column[chosen] for column in self)
+
+
+def cross(first: Floats, second: Floats) -> Floats:
+    """Of (..., 2) vectors: positive if the second points to the left of the first."""
+    product: Floats = first[..., 0] * second[..., 1] - first[..., 1] * second[..., 0]
+    return product

@@ -1,0 +1,154 @@
+"""A picture in pixels, and what lies under each pixel's centre."""
+
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from planecut import limits
+from planecut.base.arrays import Bytes, Floats, Indices, Ints
+from planecut.base.atomic import PathLike, protecting
+from planecut.base.colors import to_bytes
+from planecut.base.once import once
+from planecut.display_list.page import Length
+from planecut.errors import LimitError
+from planecut.scene.camera import Camera
+from planecut.scene.scene import Scene
+
+if TYPE_CHECKING:
+    import PIL.Image
+
+
+def check_size(size: tuple[int, int]) -> None:
+    shape = f"{size[0]:,} x {size[1]:,} pixels"
+    if max(size) > limits.MAX_PIXEL_SIDE:
+        raise LimitError(
+            f"{shape} are past the limit of {limits.MAX_PIXEL_SIDE:,} a side"
+            " (planecut.limits.MAX_PIXEL_SIDE); an SVG or PDF may be larger"
+        )
+    if size[0] * size[1] > limits.MAX_PIXELS:
+        raise LimitError(f"{shape} are past the limit of {limits.MAX_PIXELS:,} (planecut.limits.MAX_PIXELS)")
+
+
+def blank(size: tuple[int, int], color: Floats) -> Bytes:
+    """(height, width, 4) pixels of one straight colour."""
+    rgba = np.zeros((size[1], size[0], 4), np.uint8)
+    if color[3] > 0:
+        rgba.view(np.uint32).fill(to_bytes(color).view(np.uint32)[0])
+    return rgba
+
+
+def blend_into(rgba: Bytes, rows: Ints, columns: Ints, colors: Floats) -> None:
+    """Paint straight colours over these pixels. A pixel that is named twice gets only the later."""
+    old = rgba[rows, columns] / 255
+    kept = old[:, 3:] * (1 - colors[:, 3:])
+    alphas = colors[:, 3:] + kept
+    mixed = (colors[:, :3] * colors[:, 3:] + old[:, :3] * kept) / np.where(alphas > 0, alphas, 1)
+    rgba[rows, columns] = to_bytes(np.hstack([mixed, alphas]))
+
+
+class Painted(NamedTuple):
+    rgba: Bytes
+    """(height, width, 4), with straight alpha, over the background if there is one."""
+    counts: dict[str, Any]
+    """The method's own statistics."""
+
+
+class Hits(NamedTuple):
+    """The nearest surface under each pixel's centre, as (height, width) arrays."""
+
+    faces: Indices
+    depth: Floats
+    normals: Callable[[], Floats]
+    """Gives (height, width, 3) unit normals in world space, turned toward the eye; zero on a miss."""
+
+
+class Image:
+    """Colours and buffers, with the top row first. Each is computed when it is first asked for."""
+
+    def __init__(
+        self,
+        scene: Scene,
+        camera: Camera,
+        method: str,
+        paint: Callable[[], Painted],
+        trace: Callable[[], Hits],
+    ) -> None:
+        self.scene, self.camera, self.method = scene, camera, method
+        self._paint, self._trace = paint, trace
+
+    @once
+    def _painted(self) -> Painted:
+        start = time.perf_counter()
+        rgba, counts = self._paint()
+        return Painted(rgba, {"method": self.method, "seconds": time.perf_counter() - start} | counts)
+
+    @once
+    def _hits(self) -> Hits:
+        return self._trace()
+
+    @property
+    def rgba(self) -> Bytes:
+        """(height, width, 4), with straight alpha."""
+        return self._painted.rgba
+
+    @property
+    def stats(self) -> dict[str, Any]:
+        """The method, the seconds that the colours took, and the method's own counts, such as "overdraw"."""
+        return self._painted.counts
+
+    @property
+    def faces(self) -> Indices:
+        """(height, width): the nearest face at each pixel's centre, or -1."""
+        return self._hits.faces
+
+    @property
+    def depth(self) -> Floats:
+        """(height, width): that face's distance along the view axis, or inf."""
+        return self._hits.depth
+
+    @once
+    def normals(self) -> Floats:
+        """(height, width, 3): its unit normal in world space, turned toward the eye, or zero."""
+        return self._hits.normals()
+
+    def save(
+        self,
+        path: PathLike,
+        *,
+        buffer: str = "rgba",
+        width: Length | None = None,
+        height: Length | None = None,
+    ) -> None:
+        """Write the format that the suffix names, whole or not at all.
+
+        Args:
+            buffer: "rgba", "depth", "normals" or "faces".
+            width, height: the size on paper, such as "90mm", which the file keeps as its resolution.
+        """
+        from planecut.writers.pixels import write_image
+
+        with protecting(self.scene.sources):
+            write_image(self, path, buffer, width, height)
+
+    def to_pillow(self) -> "PIL.Image.Image":
+        import PIL.Image
+
+        return PIL.Image.fromarray(self.rgba)
+
+    def _repr_png_(self) -> bytes:
+        from planecut.writers.pixels import png_of
+
+        return png_of(self.rgba)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        return np.array(self.rgba, dtype) if copy else np.asarray(self.rgba, dtype)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Every array is computed, since what would draw them cannot be pickled."""
+        kept = {name: getattr(self, name) for name in ("scene", "camera", "method", "_painted", "normals")}
+        return kept | {"_hits": Hits(self.faces, self.depth, self.normals.copy)}
+
+    def __repr__(self) -> str:
+        return f"<Image: {self.camera.size[0]} x {self.camera.size[1]}, {self.method}>"

@@ -1,0 +1,1 @@
+"""Scenes to walk through: dungeons and Doom maps."""

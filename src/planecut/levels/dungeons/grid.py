@@ -1,0 +1,62 @@
+"""Kinds of cell, and the shapes that sets of cells make."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from planecut.base.arrays import Bools, Floats
+
+ROCK, WALL, ROOM, CORRIDOR = range(4)
+NAMES = ("rock", "wall", "room", "corridor")
+
+
+def walls_around(floor: Bools) -> Bools:
+    """The cells beside or diagonal to the floor, thickened until no two meet only at a corner."""
+    padded = np.pad(floor, 1)
+    tall = padded[:-2] | padded[1:-1] | padded[2:]
+    built: Bools = tall[:, :-2] | tall[:, 1:-1] | tall[:, 2:]
+    while (pinched := _pinches(built)).any():
+        built[:-1, :-1] |= pinched
+        built[:-1, 1:] |= pinched
+    return built & ~floor
+
+
+def _pinches(cells: Bools) -> Bools:
+    """Whether each block of two by two is a chequerboard."""
+    corner = cells[:-1, :-1]
+    found: Bools = (corner == cells[1:, 1:]) & (corner != cells[1:, :-1]) & (corner != cells[:-1, 1:])
+    return found
+
+
+def outline(cells: Bools) -> Floats:
+    """(n, 2, 2): the longest straight pieces of the cells' boundary, as (column, row).
+
+    They run around the cells as rings of positive area do.
+    """
+    padded = np.pad(cells, 1).astype(np.int8)
+    level = _boundaries_between_rows(padded)
+    upright = _boundaries_between_rows(padded.T)[:, ::-1, ::-1]  # A mirror image runs the other way.
+    return np.concatenate([level, upright])
+
+
+def _boundaries_between_rows(padded: NDArray[np.int8]) -> Floats:
+    steps = np.diff(padded, axis=0)
+    rows, columns = np.nonzero(np.diff(steps, axis=1))
+    signs = steps[rows, columns + 1][:-1]
+    pieces = np.column_stack([columns[:-1], rows[:-1], columns[1:], rows[1:]]).reshape(-1, 2, 2)
+    return np.concatenate([pieces[signs > 0], pieces[signs < 0, ::-1]]).astype(np.float64)
+
+
+def rings(cells: Bools) -> list[Floats]:
+    """The cells' boundary as closed rings of (column, row). Holes run the other way round."""
+    leaving: dict[tuple[float, ...], list[tuple[float, ...]]] = {}
+    for start, end in outline(cells).tolist():
+        leaving.setdefault(tuple(start), []).append(tuple(end))
+    found = []
+    for point in leaving:
+        ring = []
+        while leaving[point]:
+            ring.append(point)
+            point = leaving[point].pop()
+        if ring:
+            found.append(np.array(ring))
+    return found

@@ -1,0 +1,1 @@
+"""What a picture is to look like, checked once before any renderer runs."""

@@ -1,0 +1,79 @@
+"""How each kind of line looks, by default and as users ask."""
+
+from typing import TYPE_CHECKING
+
+from planecut.base.colors import INK_COLOR, Color, as_color
+from planecut.display_list.page import as_length
+from planecut.drawing import Pen
+from planecut.errors import InputError, check_choice
+from planecut.scene.lines import USUAL_LINE_WIDTH
+
+if TYPE_CHECKING:
+    from planecut.options.lines import LineSettings
+
+PenLike = Pen | Color | None
+"""Text may be "COLOR", "COLOR:WIDTH" or "COLOR:WIDTH:DASH,GAP", with any part empty; or "none"."""
+
+Pens = dict[str, Pen]
+"""By kind of line. A kind that is missing is not drawn."""
+
+EDGE_KINDS = ("section", "boundary", "silhouette", "part", "crease", "intersection")
+
+_GREY = (0.4, 0.4, 0.4, 1.0)
+# In line widths.
+_DEFAULTS = {
+    "line": Pen(INK_COLOR, USUAL_LINE_WIDTH),
+    "section": Pen(INK_COLOR, 1.8),
+    "boundary": Pen(INK_COLOR, 1.8),
+    "silhouette": Pen(INK_COLOR, 1.8),
+    "part": Pen(INK_COLOR, 1.1),
+    "crease": Pen(INK_COLOR, 1.0),
+    "intersection": Pen(INK_COLOR, 1.0),
+    "slice": Pen(INK_COLOR, 0.7),
+    "hatching": Pen(INK_COLOR, 0.6),
+    "hidden": Pen(_GREY, 0.8, (6, 4)),
+}
+WIREFRAME_PENS = {"hidden": Pen((0.65, 0.65, 0.65, 1.0), 0.7)}
+
+
+def pens_for(settings: "LineSettings", defaults: Pens | None = None) -> Pens:
+    """The pens that the settings ask for, over `defaults`, whose lengths are in line widths."""
+    scale = settings.line_width or 1
+    pens = {
+        kind: Pen(pen.color, pen.width * scale, tuple(dash * scale for dash in pen.dashes))
+        for kind, pen in (_DEFAULTS | (defaults or {})).items()
+    }
+    if "line" not in (defaults or {}):  # In pixels, the scene's own lines have a width of their own.
+        pens["line"] = _DEFAULTS["line"]
+    given = settings.pens or {}
+    for name in given:
+        check_choice("kind of line", name, ("edges", *_DEFAULTS))
+    wishes = (dict.fromkeys(EDGE_KINDS, given["edges"]) if "edges" in given else {}) | dict(given)
+    chosen = {kind: as_pen(wishes[kind], pen) if kind in wishes else pen for kind, pen in pens.items()}
+    return {kind: pen for kind, pen in chosen.items() if pen is not None}
+
+
+def as_pen(wish: PenLike, default: Pen) -> Pen | None:
+    """A checked pen that can be hashed. What the wish does not say comes from the default."""
+    if wish is None or (isinstance(wish, str) and wish.strip().lower() == "none"):
+        return None
+    if isinstance(wish, str):
+        wish = _parsed(wish, default)
+    pen = wish if isinstance(wish, Pen) else default._replace(color=wish)
+    color = tuple(as_color(pen.color).tolist())
+    return Pen(color, as_length(pen.width, "a pen's width"), pen.dashes)
+
+
+def _parsed(text: str, default: Pen) -> Pen:
+    color, _, rest = text.partition(":")
+    width, has_dashes, dashes = rest.partition(":")
+    try:
+        return Pen(
+            color.strip() or default.color,
+            float(width) if width.strip() else default.width,
+            tuple(map(float, dashes.replace(",", " ").split())) if has_dashes else default.dashes,
+        )
+    except InputError:
+        raise
+    except ValueError:
+        raise InputError(f"a pen is COLOR, COLOR:WIDTH or COLOR:WIDTH:DASH,GAP, not {text!r}") from None

@@ -1,0 +1,104 @@
+"""The colours and materials at places where rays cross a scene."""
+
+import numpy as np
+
+from planecut.base.arrays import Bools, Floats, Ints, dots, joined, normalized
+from planecut.raster.surfaces import own_vertex_colors
+from planecut.raytrace.crossings import Crossings
+from planecut.raytrace.texturing import FilteredTexture, uv_densities
+from planecut.scene.camera import Camera
+from planecut.scene.materials import Material
+from planecut.scene.mesh import Mesh
+from planecut.scene.scene import Scene
+
+_GRAZING = 1e-6  # The least cosine that a texture's filter reckons with.
+
+
+class Looks:
+    """Read-only once it is made, so threads share it.
+
+    Attributes:
+        opacities: of each face, or NaN where it may vary across one.
+    """
+
+    def __init__(self, scene: Scene, camera: Camera, texture_filter: str | None) -> None:
+        self._camera = camera
+        numbers: dict[Material, int] = {}
+        by_mesh = [numbers.setdefault(mesh.material, len(numbers)) for mesh in scene.meshes]
+        self._materials, self._face_materials = tuple(numbers), np.array(by_mesh, np.int32)[scene.face_meshes]
+        self.opacities = joined(map(_opacities_of, scene.meshes), np.empty(0))
+        self._filters: dict[int, FilteredTexture] = {}
+        if texture_filter != "nearest" and any(material.texture for material in numbers):
+            self._filters = _filters_of(self._materials)
+            self._densities = uv_densities(scene)
+
+    def value_at(self, name: str, found: Crossings) -> Floats:
+        """(n,): one attribute of each crossing's material."""
+        values = np.array([getattr(material, name) for material in self._materials], np.float64)
+        return values[self._face_materials[found.faces]]
+
+    def colors_at(self, found: Crossings, sharp: bool = False) -> Floats:
+        """(n, 4): RGBA with textures and alpha modes applied. If `sharp`, at a point and not over a pixel."""
+        colors, numbers = found.colors.copy(), self._face_materials[found.faces]
+        for number in np.flatnonzero(np.bincount(numbers)).tolist():
+            material = self._materials[number]
+            if material.texture is not None or material.alpha_mode != "blend":
+                rows = np.flatnonzero(numbers == number)
+                colors[rows] = material.with_alpha_mode(
+                    colors[rows] * self._texels(number, found, rows, sharp)
+                )
+        return colors
+
+    def _texels(self, number: int, found: Crossings, rows: Ints, sharp: bool) -> Floats:
+        uv, texture = found.uv.take(rows, axis=0), self._materials[number].texture
+        if number not in self._filters:
+            return np.ones(4) if texture is None else texture.sample(uv)
+        if sharp:
+            return self._filters[number].sample(uv, np.zeros(len(uv)))
+        # As if the eye saw the point directly, which a mirror's or a shadow's ray comes close enough to.
+        points = found.points.take(rows, axis=0)
+        sight = (
+            self._camera.axes[2][None]
+            if self._camera.is_orthographic
+            else normalized(points - self._camera.eye)
+        )
+        cosines = np.maximum(np.abs(dots(found.normals.take(rows, axis=0), sight)), _GRAZING)
+        return self._filters[number].sample(
+            uv, self.pixel_sizes(points) ** 2 / cosines * self._densities[found.faces[rows]]
+        )
+
+    def pixel_sizes(self, points: Floats) -> Floats:
+        """How wide a pixel is in the world, as far from the eye as each point is."""
+        away = points - self._camera.eye
+        return (
+            np.ones(len(away)) if self._camera.is_orthographic else np.sqrt(dots(away, away))
+        ) / self._camera.focal_length
+
+    def is_hole(self, found: Crossings, sharp: bool = False) -> Bools:
+        """Whether each crossing is wholly clear, and is not glass that shows by what it bends."""
+        plain = np.array(
+            [each.alpha_mode == "mask" or each.refractive_index == 1 for each in self._materials], bool
+        )
+        holes: Bools = plain[self._face_materials[found.faces]] & (self.colors_at(found, sharp)[:, 3] == 0)
+        return holes
+
+
+def _filters_of(materials: tuple[Material, ...]) -> dict[int, FilteredTexture]:
+    """By the material's number. Materials that share an image share its levels."""
+    keys = {
+        number: (each.texture, each.alpha_mode != "opaque")
+        for number, each in enumerate(materials)
+        if each.texture
+    }
+    made = {key: FilteredTexture(*key) for key in set(keys.values())}
+    return {number: made[key] for number, key in keys.items()}
+
+
+def _opacities_of(mesh: Mesh) -> Floats:
+    material, own = mesh.material, own_vertex_colors(mesh)
+    varies = own is not None and own[:, 3].min() < 1
+    if material.texture is not None:
+        varies = varies or material.texture.pixels[..., 3].min() < 255
+    if varies and material.alpha_mode != "opaque":
+        return np.full(mesh.face_count, np.nan)
+    return material.with_alpha_mode(mesh.base_colors)[:, 3]

@@ -1,0 +1,31 @@
+"""Tone mapping: from light of any strength to what a screen can show."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from planecut.base.arrays import Floats
+
+_GAMMA = 2.2  # Colours are given, and lit, as a screen shows them. The curves are made for linear light.
+
+
+@dataclass(frozen=True)
+class ToneMap:
+    curve: str
+    exposure: float
+
+    def limited(self, rgb: Floats) -> Floats:
+        """One surface's light. "clip" cuts it off before it is blended, as the other methods do."""
+        return np.minimum(rgb, self.exposure ** (-1 / _GAMMA)) if self.curve == "clip" else rgb
+
+    def shown(self, rgb: Floats) -> Floats:
+        if self.curve == "clip":
+            return np.minimum(rgb * float(self.exposure ** (1 / _GAMMA)), 1)
+        with np.errstate(over="ignore"):
+            light = np.minimum(self.exposure * rgb**_GAMMA, 1e9)
+        if self.curve == "reinhard":
+            mapped = light / (1 + light)
+        else:  # Narkowicz's fit of the ACES film curve.
+            mapped = np.minimum(light * (2.51 * light + 0.03) / (light * (2.43 * light + 0.59) + 0.14), 1)
+        encoded: Floats = mapped ** (1 / _GAMMA)
+        return encoded

@@ -1,0 +1,250 @@
+"""Whitted's ray tracer as a wavefront: all rays of one generation are cast, shaded and bounced together.
+
+A ray carries a weight, the part of its sample's colour that it decides. A face keeps some of that for its
+own lit colour, and hands the rest to a mirrored and a transmitted ray. Translucent faces that bend nothing
+start no new ray: the layers along the old one are composited, so coplanar ones all show, in their order.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+from threading import Event
+from typing import NamedTuple
+
+import numpy as np
+
+from planecut.base.arrays import Bools, Floats, Ints, dots, normalized
+from planecut.raytrace import optics
+from planecut.raytrace.crossings import Crossings, rows_joined, rows_taken
+from planecut.raytrace.tone import ToneMap
+from planecut.raytrace.world import World
+from planecut.scene.lights import AMBIENT, Light, brightness
+
+RAYS_AT_ONCE = 1 << 15
+"""Enough that NumPy's overhead is small, and few enough that their arrays stay in the cache."""
+
+_UNSEEN_PIXELS = 0.05  # A new ray may start this far off its face, however vast the scene.
+_DARKEST = 1e-30  # What an opaque layer lets through, so that it has a logarithm.
+_SHORT_OF_LAMP = 1 - 1e-6  # A lamp that lies in a ceiling is not behind it.
+
+
+class Wave(NamedTuple):
+    origins: Floats
+    directions: Floats
+    weights: Floats
+    samples: Ints
+    mirrored: Bools  # Whether the ray has been reflected. If so, it cannot make its sample transparent.
+
+    def take(self, rows: Ints) -> "Wave":
+        return rows_taken(self, rows)
+
+
+class Film:
+    """What has reached each of some samples."""
+
+    def __init__(self, count: int) -> None:
+        self.light = np.zeros((3, count))
+        self.clear = np.zeros(count)  # The weight that went through everything and out of the scene.
+        self.counts: Counter[str] = Counter()
+
+    def add(self, samples: Ints, rgb: Floats) -> None:
+        for channel, values in zip(self.light, rgb.T, strict=True):
+            channel += np.bincount(samples, values, len(channel))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tracer:
+    world: World
+    lights: tuple[Light, ...] | None
+    """None leaves colours unlit."""
+    sky: Floats
+    """The RGB that a mirror shows where it shows nothing of the scene."""
+    tone_map: ToneMap
+    shadows: bool
+    cull: bool
+    bounces: int
+    min_weight: float
+
+    def trace(self, places: Floats, stopped: Event) -> Film:
+        """The light at (n, 2) picture points, or part of it if the work is stopped."""
+        count, film = len(places), Film(len(places))
+        first = Wave(*self.world.camera.rays(places), np.ones(count), np.arange(count), np.zeros(count, bool))
+        waves = [(0, first)]
+        # Depth first, so memory stays bounded though each bounce may double the rays.
+        while waves and not stopped.is_set():
+            bounce, wave = waves.pop()
+            children = self._advance(wave, bounce, film)
+            if not children:
+                continue
+            born = rows_joined(children)
+            kept = np.flatnonzero(born.weights >= self.min_weight)
+            film.counts["dropped_rays"] += len(born.weights) - len(kept)
+            waves += [
+                (bounce + 1, born.take(kept[at : at + RAYS_AT_ONCE]))
+                for at in range(0, len(kept), RAYS_AT_ONCE)
+            ]
+        return film
+
+    def _advance(self, wave: Wave, bounce: int, film: Film) -> list[Wave]:
+        world, may_bounce = self.world, bounce < self.bounces
+        cast = world.cast(wave.origins, wave.directions, self.cull and bounce == 0)
+        found = world.first(cast)
+        film.counts["rays"] += len(wave.weights)
+        film.counts["covered"] += 0 if bounce else len(found.rays)
+        escaping = wave.weights.copy()
+        escaping[found.rays] = 0
+        colors = world.looks.colors_at(found)
+        solid = colors[:, 3] == 1
+        front = found.where(solid)
+        children = self._shade(
+            wave, front, colors.compress(solid, axis=0), wave.weights[front.rays], None, may_bounce, film
+        )
+
+        for layers in world.layers(cast, found.rays[~solid]):
+            colors = world.looks.colors_at(layers)
+            bends = self._bends(wave, layers, colors) & may_bounce
+            passing = np.where(bends, 0, 1 - colors[:, 3])
+            weights = wave.weights[layers.rays] * _products_before(passing, layers.leading)
+            last = np.roll(layers.leading, -1)
+            escaping[layers.rays[last]] = (weights * passing)[last]
+            # The nearest layer counts whatever the threshold.
+            seen = ((weights >= max(self.min_weight, 2 * _DARKEST)) | layers.leading) & (
+                (colors[:, 3] > 0) | bends
+            )
+            children += self._shade(
+                wave, layers.where(seen), colors[seen], weights[seen], bends[seen], may_bounce, film
+            )
+
+        film.clear += np.bincount(wave.samples, escaping * ~wave.mirrored, len(film.clear))
+        if wave.mirrored.any():
+            film.add(wave.samples, np.outer(escaping * wave.mirrored, self.sky))
+        return children
+
+    def _bends(self, wave: Wave, layers: Crossings, colors: Floats) -> Bools:
+        """Which layers refract. Glass flush with an opaque face does not, nor does a joint of two panes."""
+        bends: Bools = (colors[:, 3] < 1) & (self.world.looks.value_at("refractive_index", layers) != 1)
+        if bends.any():
+            bends &= ~self.world.looks.is_hole(layers)
+            rows = np.flatnonzero(bends[:-1])
+            rows = rows[layers.flush(rows, rows + 1, wave.directions)]
+            on_glass = bends[rows + 1]
+            bends[rows[on_glass | (colors[rows + 1, 3] == 1)]] = False
+            bends[rows[on_glass & (dots(layers.normals[rows], layers.normals[rows + 1]) < 0)] + 1] = False
+        return bends
+
+    def _shade(
+        self,
+        wave: Wave,
+        found: Crossings,
+        colors: Floats,
+        weights: Floats,
+        bends: Bools | None,
+        may_bounce: bool,
+        film: Film,
+    ) -> list[Wave]:
+        """Adds the faces' own light to the film, and returns the rays that leave them."""
+        if not len(weights):
+            return []
+        film.counts["shaded"] += len(weights)
+        view = self._view_of(found, wave.directions)
+        alphas, samples = colors[:, 3], wave.samples[found.rays]
+        mirror = self.world.looks.value_at("reflectivity", found) * may_bounce
+        lit, glints = (colors[:, :3], None) if self.lights is None else self._lit(found, view, colors, film)
+        own = lit * (1 - mirror)[:, None]
+        if glints is not None:
+            own += glints
+        own = self.tone_map.limited(own) * alphas[:, None]
+        if glints is not None and bends is not None:  # Clear glass has highlights too.
+            own += glints * (bends * (1 - alphas))[:, None]
+        film.add(samples, own * weights[:, None])
+
+        children, reflected = [], weights * alphas * mirror
+        if bends is not None and bends.any():
+            rows = np.flatnonzero(bends)
+            indices = self.world.looks.value_at("refractive_index", found)[rows]
+            ratios = np.where(view.from_front[rows], 1 / indices, indices)
+            ways, fresnel = optics.refracted(view.incoming[rows], view.smooth[rows], ratios)
+            through = (weights * (1 - alphas))[rows]
+            reflected[rows] += through * fresnel
+            ways = optics.kept_above(ways, -view.normals[rows])
+            inside = found.points[rows] - view.lifts[rows]
+            bent = Wave(inside, ways, through * (1 - fresnel), samples[rows], wave.mirrored[found.rays[rows]])
+            children.append(bent.take(np.flatnonzero(bent.weights)))
+        if len(rows := np.flatnonzero(reflected)):
+            ways = optics.kept_above(
+                optics.mirrored(view.incoming[rows], view.smooth[rows]), view.normals[rows]
+            )
+            outside = found.points[rows] + view.lifts[rows]
+            children.append(Wave(outside, ways, reflected[rows], samples[rows], np.ones(len(rows), bool)))
+        return children
+
+    def _view_of(self, found: Crossings, directions: Floats) -> "View":
+        incoming = normalized(directions.take(found.rays, axis=0))
+        flush, later = np.zeros(len(incoming), bool), np.flatnonzero(~found.leading)
+        flush[later] = found.flush(later - 1, later, directions)
+        from_front = dots(found.normals, incoming) <= 0
+        normals = found.normals * np.where(from_front, 1.0, -1.0)[:, None]
+        smooth = found.smooth * np.where(dots(found.smooth, normals) < 0, -1.0, 1.0)[:, None]
+        heights = 2 * found.slack + np.minimum(
+            found.floor, _UNSEEN_PIXELS * self.world.looks.pixel_sizes(found.points)
+        )
+        return View(incoming, from_front, normals, smooth, normals * heights[:, None], flush)
+
+    def _lit(
+        self, found: Crossings, view: "View", colors: Floats, film: Film
+    ) -> tuple[Floats, Floats | None]:
+        """The colours by Lambert's law, and Phong's highlights if there are any."""
+        light_sum = np.full(found.points.shape, AMBIENT)
+        specular = self.world.looks.value_at("specular", found)
+        glints = np.zeros_like(light_sum) if specular.any() else None
+        for light in self.lights or ():
+            toward = light.toward(found.points)
+            cosines = dots(view.smooth, toward)
+            reaching = (cosines > 0).astype(np.float64)
+            if self.shadows and light.casts_shadow:
+                reaching = self._reaching(found, view, cosines > 0, light, film)
+            power = light.color * light.intensity
+            light_sum += np.outer(cosines * reaching, power)
+            if glints is not None:
+                aligned = np.maximum(dots(optics.mirrored(view.incoming, view.smooth), toward), 0)
+                glints += np.outer(
+                    specular * reaching * aligned ** self.world.looks.value_at("shininess", found), power
+                )
+        return colors[:, :3] * brightness(light_sum, self.world.looks.value_at("emission", found)), glints
+
+    def _reaching(self, found: Crossings, view: "View", facing: Bools, light: Light, film: Film) -> Floats:
+        """How much of the light gets to each crossing. Coplanar layers share one shadow ray."""
+        shares = view.flush & facing & np.roll(facing, 1)
+        rows = np.flatnonzero(facing & ~shares)
+        film.counts["shadow_rays"] += len(rows)
+        reaching = np.zeros(len(facing))
+        reaching[rows] = self._unshadowed(found, view, rows, light)
+        return reaching[np.flatnonzero(~shares)[np.cumsum(~shares) - 1]] if shares.any() else reaching
+
+    def _unshadowed(self, found: Crossings, view: "View", rows: Ints, light: Light) -> Floats:
+        bulges = found.bulges.take(rows, axis=0)
+        bulges *= (dots(bulges, view.normals.take(rows, axis=0)) > 0)[:, None]
+        starts = found.points.take(rows, axis=0) + view.lifts.take(rows, axis=0) + bulges
+        if light.position is None:
+            return self.world.transmittance(starts, light.toward(starts), np.full(len(rows), np.inf))
+        distances = np.linalg.norm(light.position - starts, axis=1)
+        ways = np.where(distances[:, None] > 0, light.toward(starts), 1)
+        return self.world.transmittance(starts, ways, _SHORT_OF_LAMP * distances)
+
+
+class View(NamedTuple):
+    """Crossings as their rays see them: the normals are turned to the side that the ray came from."""
+
+    incoming: Floats
+    from_front: Bools
+    normals: Floats
+    smooth: Floats
+    lifts: Floats  # From the point to where a ray may start clear of the face.
+    flush: Bools  # Whether it is coplanar with the crossing before it.
+
+
+def _products_before(factors: Floats, leading: Bools) -> Floats:
+    """For each factor, the product of the earlier ones in its run."""
+    logarithms = np.log(np.maximum(factors, _DARKEST))
+    before = np.cumsum(logarithms) - logarithms
+    products: Floats = np.exp(before - before[leading][np.cumsum(leading) - 1])
+    return products

@@ -1,0 +1,1 @@
+"""What a camera sees of faces, lines and dots, exactly."""

@@ -1,0 +1,174 @@
+"""The exact kernel: faces, segments and points in; the pieces of them that the camera sees out."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from planecut import limits
+from planecut._core import visibility
+from planecut.base.arguments import as_flag
+from planecut.base.arrays import Bools, Floats, Indices, Ints
+from planecut.base.jobs import thread_count
+from planecut.errors import InputError, LimitError
+from planecut.geometry.paths import Paths
+from planecut.geometry.precision import of_segments
+from planecut.scene.camera import Camera
+from planecut.scene.scene import Scene
+from planecut.scene.sides import has_single_sided, turned_away
+
+OPAQUE = HIDDEN = -1
+"""The layer of an opaque face's ring, and of a hidden span or point.
+
+Any other layer is the number of translucent faces in front. Paint the opaque rings first; then, from the
+highest layer down to 0, a layer's rings followed by its spans and points.
+"""
+
+
+class Faces(Protocol):
+    """Triangulated faces, such as a `Scene`. The arrays are contiguous."""
+
+    @property
+    def vertices(self) -> Floats:
+        """(n, 3)."""
+
+    @property
+    def triangle_vertices(self) -> Indices:
+        """(t, 3) vertex numbers."""
+
+    @property
+    def triangle_precision(self) -> Floats:
+        """(t, 3): see `planecut.geometry.precision`."""
+
+    @property
+    def triangle_faces(self) -> Indices:
+        """The face of each triangle, ascending."""
+
+    @property
+    def face_count(self) -> int: ...
+
+
+class Rings(NamedTuple):
+    """Visible regions, in pixels. The rings of one layer never overlap."""
+
+    paths: Paths
+    faces: Indices
+    layers: Indices
+
+
+class Spans(NamedTuple):
+    """Runs that divide what the picture holds of each segment, in order of segment and then along it."""
+
+    segments: Indices
+    layers: Indices
+    intervals: Floats
+    """(n, 2): from 0 at the segment's start to 1 at its end, in the world."""
+    ends: Floats
+    """(n, 2, 2), in pixels."""
+
+    def take(self, chosen: Bools | Ints) -> "Spans":
+        return Spans._make(column[chosen] for column in self)
+
+    def followed_by(self, other: "Spans") -> "Spans":
+        return Spans._make(np.concatenate([self[i], other[i]]) for i in range(len(self)))
+
+    def chained(self, follows: ArrayLike) -> tuple[Paths, Ints]:
+        """Polylines, each within one layer, and the first span of each.
+
+        Args:
+            follows: for each segment, whether it continues the segment before it.
+        """
+        joins = np.zeros(len(self.segments), bool)
+        joins[1:] = (
+            np.asarray(follows)[self.segments[1:]]
+            & (np.diff(self.segments) == 1)
+            & (self.layers[1:] == self.layers[:-1])
+            & (self.intervals[:-1, 1] == 1)
+            & (self.intervals[1:, 0] == 0)
+        )
+        firsts = np.flatnonzero(~joins)
+        points = self.ends[np.column_stack([~joins, np.ones_like(joins)])]
+        return Paths(points, np.append(firsts + np.arange(len(firsts)), len(points))), firsts
+
+
+class Sight:
+    """A scene's faces as one camera sees them, ready for any number of questions.
+
+    Args:
+        opacities: of each face. Only faces at 1 (the default) hide anything; faces at 0 are left out.
+        cull: whether faces seen from behind are left out. Single-sided ones always are.
+    """
+
+    def __init__(
+        self,
+        scene: Faces,
+        camera: Camera,
+        *,
+        opacities: Floats | None = None,
+        cull: bool = False,
+        threads: int | None = None,
+    ) -> None:
+        if not isinstance(camera, Camera):
+            raise InputError(f"camera must be a planecut.Camera, not {type(camera).__name__}")
+        if opacities is None or opacities.min(initial=1) >= 1:
+            opacities = np.empty(0)
+        elif opacities.shape != (scene.face_count,):
+            raise InputError(f"expected {scene.face_count} opacities, not shape {opacities.shape}")
+        if isinstance(scene, Scene) and has_single_sided(scene):
+            opacities = np.where(turned_away(scene, camera), 0.0, opacities if len(opacities) else 1.0)
+        self._view = visibility.View(
+            scene.vertices,
+            scene.triangle_vertices,
+            scene.triangle_precision,
+            scene.triangle_faces,
+            opacities,
+            as_flag(cull, "cull"),
+            np.vstack([camera.eye, camera.axes]),
+            camera.focal_length,
+            camera.size,
+            camera.is_orthographic,
+            thread_count(threads),
+        )
+
+    def rings(self) -> Rings:
+        """What is visible of each face. Where faces are coplanar, the later one is in front."""
+        with _piece_limit() as most:
+            points, offsets, faces, layers = self._view.rings(most)
+        return Rings(Paths(points, offsets), faces, layers)
+
+    def spans(
+        self, segments: Floats, ranks: ArrayLike | None = None, precision: Floats | None = None
+    ) -> Spans:
+        """Cut (n, 2, 3) finite segments wherever their layer changes.
+
+        Args:
+            ranks: for each segment, the first face that covers it where they are coplanar; by default none.
+            precision: for edges of faces, a row for each. By default they are lines in their own right.
+        """
+        ranks = np.empty(0) if ranks is None else np.broadcast_to(ranks, len(segments))
+        precision = of_segments(segments) if precision is None else precision
+        with _piece_limit() as most:
+            numbers, layers, intervals, ends = self._view.spans(
+                segments, precision, ranks.astype(np.int32), most
+            )
+        return Spans(numbers, layers, intervals, ends.reshape(-1, 2, 2))
+
+    def layers_of(self, points: Floats, ranks: ArrayLike | None = None) -> Indices:
+        """The layer of each of (n, 3) finite points. Those outside the picture are hidden."""
+        spans = self.spans(np.stack([points, points], axis=1), ranks)
+        layers = np.full(len(points), HIDDEN, np.int32)
+        layers[spans.segments] = spans.layers
+        return layers
+
+
+@contextmanager
+def _piece_limit() -> Iterator[int]:
+    try:
+        yield limits.MAX_CUT_PIECES
+    except LimitError:
+        raise LimitError(
+            f"this view needs more than {limits.MAX_CUT_PIECES:,} cut pieces"
+            " (planecut.limits.MAX_CUT_PIECES); draw fewer crossing or translucent faces"
+        ) from None

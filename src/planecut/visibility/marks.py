@@ -1,0 +1,79 @@
+"""The order in which to paint a scene's segments and dots, for vectors and for pixels."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from planecut.base.arrays import Floats, Ints, normalized, run_starts, steps_of
+from planecut.scene.camera import Camera
+from planecut.visibility.stacking import Beads, levels_of
+
+_BEAD_LENGTH = 0.003  # Of the picture's size.
+_MOST_BEADS = 200_000  # Beside one for each segment. Past that they grow longer.
+_DEEPEST_BEAD, _MOST_SHORTENING = 3, 16  # A steep line has shorter beads: at most this deep for their length.
+_TOUCHING = 1e-6  # Of the picture's size. Lines that pass closer than this meet, and the later is on top.
+
+
+class Marks(NamedTuple):
+    """Segments, and after them dots."""
+
+    ends: Floats
+    """(n, 2, 2), in pixels."""
+    depths: Floats
+    """(n, 2)."""
+    widths: Floats
+    colors: Floats
+    layers: Ints
+    pens: Ints
+    """Of the segments alone, ascending."""
+    polylines: Ints
+    """Of the segments alone. A polyline is split only where it weaves."""
+
+
+def paint_order(marks: Marks, camera: Camera) -> tuple[Ints, Floats]:
+    """Pieces from the back layer to the front: the mark of each, and (n, 2) shares of its way."""
+    count, total = len(marks.pens), len(marks.widths)
+    sources, levels = np.arange(total), np.zeros(total, np.int64)
+    shares = np.tile([0.0, 1.0], (total, 1))
+    artists = np.append(marks.pens, np.full(total - count, marks.pens.max(initial=0) + 1))
+    if count and (marks.colors != marks.colors[0]).any():
+        sources, shares, beads = _beads_of(marks, artists, camera)
+        wholes = np.append(marks.polylines, marks.polylines.max() + 1 + np.arange(total - count))
+        levels = levels_of(beads, wholes[sources])
+        is_first = run_starts(sources, levels)
+        shares = np.column_stack([shares[is_first, 0], shares[np.roll(is_first, -1), 1]])
+        sources, levels = sources[is_first], levels[is_first]
+    from_back = np.where(sources < count, 0, -marks.depths[sources, 0])
+    order = np.lexsort((from_back, artists[sources], levels, -marks.layers[sources]))
+    return sources[order], shares[order]
+
+
+def _beads_of(marks: Marks, artists: Ints, camera: Camera) -> tuple[Ints, Floats, Beads]:
+    """The marks in short pieces, in a space where lines stay straight and depth is in pixels."""
+    size, count = max(camera.size), len(marks.pens)
+    depths, scales = marks.depths * camera.focal_length, np.ones_like(marks.depths)
+    if not camera.is_orthographic:
+        usual = max(float(np.median(marks.depths.max(axis=1))), 1e-200)
+        scales = usual / np.maximum(marks.depths, 1e-6 * usual)
+        depths = -camera.focal_length * scales
+    ends = np.concatenate([marks.ends, depths[..., None]], axis=2)
+    steps = ends[:, 1] - ends[:, 0]
+    lengths = np.hypot(steps[:, 0], steps[:, 1])
+    stretched = np.clip(np.abs(steps[:, 2]) / _DEEPEST_BEAD, lengths, _MOST_SHORTENING * lengths)
+    widths = np.minimum(marks.widths, size)
+    wanted = np.maximum(widths, max(_BEAD_LENGTH * size, stretched.sum() / _MOST_BEADS))
+    counts = np.maximum(np.ceil(stretched / wanted), 1).astype(np.int64)
+    sources, places = steps_of(counts)
+    shares = (places[:, None] + [0, 1]) / counts[sources, None]
+    # A dot whose centre is well within its radius of a line lies on that line.
+    thicknesses = np.where(np.arange(len(widths)) < count, _TOUCHING * size, widths / 4)
+    beads = Beads(
+        ends[sources, 0] + steps[sources] * shares.mean(axis=1, keepdims=True),
+        normalized(steps)[sources],
+        (thicknesses * np.minimum(scales.max(axis=1), 1))[sources],
+        ((lengths / counts + widths) / 2)[sources],
+        marks.layers[sources],
+        artists[sources],
+        np.zeros(len(sources), np.int64),
+    )
+    return sources, shares, beads

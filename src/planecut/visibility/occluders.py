@@ -1,0 +1,175 @@
+"""Faces as they hide lines and dots: exactly, or as the smooth surface that they stand for."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from planecut.base.arrays import Bools, Floats, Indices, Ints
+from planecut.scene.camera import Camera
+from planecut.scene.scene import Scene
+from planecut.scene.sides import has_single_sided, turned_away
+from planecut.visibility.bulges import Bulges
+from planecut.visibility.kernel import HIDDEN, Faces, Sight, Spans
+
+_bulges: WeakKeyDictionary[Scene, Bulges] = WeakKeyDictionary()
+
+
+class TriangleFaces(NamedTuple):
+    """The kernel's `Faces`, where there is no scene."""
+
+    vertices: Floats
+    triangle_vertices: Indices
+    triangle_precision: Floats
+    triangle_faces: Indices
+    face_count: int
+
+
+class Curvature(NamedTuple):
+    """Of each face, in one view."""
+
+    recesses: Floats
+    """How much deeper the smooth surface may be."""
+    are_curved: Bools
+
+
+class Occluders:
+    """Each of its sights is made when it is first asked for.
+
+    Args:
+        curvature: called once at most.
+    """
+
+    def __init__(
+        self,
+        faces: Faces,
+        camera: Camera,
+        opacities: Floats,
+        curvature: Callable[[], Curvature],
+        *,
+        cull: bool = False,
+        threads: int | None = None,
+    ) -> None:
+        self.camera, self._faces, self._opacities = camera, faces, opacities
+        self._estimate, self._cull, self._threads = curvature, cull, threads
+
+    @classmethod
+    def of(
+        cls,
+        scene: Scene,
+        camera: Camera,
+        opacities: Floats,
+        cull: bool = False,
+        threads: int | None = None,
+        posed: Floats | None = None,
+    ) -> "Occluders":
+        """A scene's faces. `posed` are its vertices, if some have moved."""
+
+        def curvature() -> Curvature:
+            if not scene.face_count:
+                return Curvature(np.empty(0), np.empty(0, bool))
+            if posed is None and scene not in _bulges:
+                _bulges[scene] = Bulges.of(scene.vertices[scene.corners], scene.topology)
+            bulges = _bulges[scene] if posed is None else Bulges.of(posed[scene.corners], scene.topology)
+            return Curvature(bulges.recesses(sight_lines(camera, bulges.centres)), bulges.are_curved)
+
+        faces: Faces = scene
+        if posed is None and has_single_sided(scene):  # The kernel tells that of a scene, not of moved faces.
+            opacities = opacities * ~turned_away(scene, camera)
+        if posed is not None:
+            faces = TriangleFaces(
+                posed,
+                scene.triangle_vertices,
+                scene.triangle_precision,
+                scene.triangle_faces,
+                scene.face_count,
+            )
+        return cls(faces, camera, opacities, curvature, cull=cull, threads=threads)
+
+    @cached_property
+    def curvature(self) -> Curvature:
+        return self._estimate()
+
+    @cached_property
+    def sight(self) -> Sight:
+        """Exact."""
+        return self._sight_of(self._faces, self._opacities)
+
+    @cached_property
+    def smooth_sight(self) -> Sight:
+        """For what lies on them: the faces of curved meshes stand as far back as the smooth surface may."""
+        faces, recesses = self._faces, self.curvature.recesses
+        if not recesses.any():
+            return self.sight
+        shifts = recesses[faces.triangle_faces]
+        moving, triangles = np.flatnonzero(shifts), faces.triangle_vertices.copy()
+        corners = faces.vertices[triangles[moving]]
+        corners += sight_lines(self.camera, corners) * shifts[moving, None, None]
+        triangles[moving] = len(faces.vertices) + np.arange(3 * len(moving)).reshape(-1, 3)
+        vertices = np.concatenate([faces.vertices, corners.reshape(-1, 3)])
+        moved = TriangleFaces(
+            vertices, triangles, faces.triangle_precision, faces.triangle_faces, faces.face_count
+        )
+        return self._sight_of(moved, self._opacities)
+
+    @cached_property
+    def flat_sight(self) -> Sight:
+        """Of the faces that are just what they show. Nothing is ever let through those."""
+        return self._sight_of(self._faces, self._opacities * ~self.curvature.are_curved)
+
+    def flat_faces_between(self, points: Floats, risen: Floats) -> Bools:
+        """Whether flat faces hide each point, or lie between it and a nearer one on its line of sight."""
+        layers = layers_in(self.flat_sight, points)
+        between: Bools = (layers == HIDDEN) | (layers != layers_in(self.flat_sight, risen))
+        return between
+
+    def _sight_of(self, faces: Faces, opacities: Floats) -> Sight:
+        return Sight(faces, self.camera, opacities=opacities, cull=self._cull, threads=self._threads)
+
+
+def solid_opacities(scene: Scene) -> Floats:
+    """For where translucent faces count as opaque. Wholly clear ones still hide nothing."""
+    opacities: Floats = np.ceil(scene.face_colors[:, 3])
+    return opacities
+
+
+def depths_of(camera: Camera, points: Floats) -> Floats:
+    depths: Floats = (points - camera.eye) @ camera.axes[2]
+    return depths
+
+
+def sight_lines(camera: Camera, points: Floats) -> Floats:
+    """Directions that advance depth by 1, and keep a point's place in the picture. Zero behind the eye."""
+    if camera.is_orthographic:
+        return np.broadcast_to(camera.axes[2], points.shape)
+    depths = depths_of(camera, points)[..., None]
+    lines: Floats = (points - camera.eye) / np.where(depths > 0, depths, np.inf)
+    return lines
+
+
+def nearer(camera: Camera, points: Floats, distances: Floats | float) -> Floats:
+    """The points brought toward the eye, but at most half of the way; or away, by a negative distance."""
+    shifts = np.minimum(distances, np.maximum(depths_of(camera, points), 0) / 2)
+    moved: Floats = points - sight_lines(camera, points) * shifts[..., None]
+    return moved
+
+
+def picture_lengths(camera: Camera, points: Floats) -> Floats:
+    """The length in the world, at each point, that is as long as the picture."""
+    depths = np.ones(points.shape[:-1]) if camera.is_orthographic else depths_of(camera, points).clip(1e-300)
+    lengths: Floats = depths * (max(camera.size) / camera.focal_length)
+    return lengths
+
+
+def layers_in(sight: Sight, points: Floats) -> Indices:
+    """Of (..., 3) points."""
+    return sight.layers_of(points.reshape(-1, 3)).reshape(points.shape[:-1])
+
+
+def world_ends(spans: Spans, probes: Floats, chosen: Ints) -> Floats:
+    """(n, 2, 3): of the chosen spans of these segments."""
+    starts, ends = probes[spans.segments[chosen]].transpose(1, 0, 2)
+    world: Floats = starts[:, None] + spans.intervals[chosen, :, None] * (ends - starts)[:, None]
+    return world

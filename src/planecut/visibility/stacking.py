@@ -1,0 +1,168 @@
+"""The order of lines and markers among themselves.
+
+They have a width on the page and none in space, so they are painted in turn rather than cut. Painting all by
+depth would take one call for each marker and each bit of a line. Instead they are painted artist by artist,
+in levels, and a thing rises to the next level only when it would otherwise go under something behind it.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from planecut.base.arrays import Floats, Ints, dots, normalized, steps_of
+
+_CELLS_PER_BEAD = 9  # On average at most. Cells grow until this holds.
+_NEIGHBOURS = 8  # How many of the beads behind it, in its cell, a bead may touch.
+_STEEPEST = 6  # Beads in one plane overlap at depths that differ by up to this many times their radii.
+_MOST_PUSHES = 8
+_MOST_RAISES, _MOST_RAISED_PAIRS = 4, 200_000  # The effort that is spent on keeping lines in one piece.
+_PARALLEL_SINE = 0.05
+_LEAST_CROSSING = 0.1  # At a smaller sine on the page, two lines cross too far from their beads to tell.
+
+
+class Beads(NamedTuple):
+    """Markers, and short pieces of lines, in the picture."""
+
+    centres: Floats
+    """(n, 3): x, y and depth."""
+    directions: Floats
+    """(n, 3): unit vectors along lines, and zero for markers."""
+    thicknesses: Floats
+    """Half of a line's width, or a marker's radius."""
+    radii: Floats
+    layers: Ints
+    artists: Ints
+    """Within a level, beads are painted by this number, then by turn, and then from the back."""
+    turns: Ints
+
+
+def levels_of(beads: Beads, wholes: Ints | None = None) -> Ints:
+    """Each bead's level. Those with one number in `wholes` get the same, unless lines weave."""
+    members, cells = _cells_of(beads)
+    turns = beads.artists * (beads.turns.max(initial=0) + 1) + beads.turns
+    # Where beads touch in space, markers lie on lines, and later artists on earlier ones.
+    ranks = beads.artists + ~beads.directions.any(axis=1) * (beads.artists.max(initial=0) + 1)
+    depths = _settled_depths(beads, ranks, *_by_cell(members, cells, np.argsort(-beads.centres[:, 2])))
+    order = np.lexsort((turns, ranks, -depths))
+    members, cells = _by_cell(members, cells, order)
+
+    same_cell = cells[1:] == cells[:-1]
+    under, over = members[:-1][same_cell], members[1:][same_cell]
+    rises = turns[over] < turns[under]
+    levels = np.zeros(len(order), np.int64)
+    if not rises.any():
+        return levels
+    pairs = np.stack([under, over, rises])[:, np.argsort(_places(order)[over], kind="stable")]
+    levels = raised = _risen(levels, pairs)
+    for _ in range(_MOST_RAISES if len(under) <= _MOST_RAISED_PAIRS else 0):
+        if wholes is None:
+            break
+        tops = np.zeros(wholes.max() + 1, np.int64)
+        np.maximum.at(tops, wholes, raised)
+        raised = tops[wholes]
+        if (raised[over] >= raised[under] + rises).all():
+            return raised
+        raised = _risen(raised, pairs)
+    return levels
+
+
+def _risen(least: Ints, pairs: Ints) -> Ints:
+    """The lowest levels that satisfy the (3, n) pairs, which come from the back: under, over and rise."""
+    levels = least.tolist()
+    for start in range(0, pairs.shape[1], _MOST_RAISED_PAIRS):
+        for lower, upper, rise in zip(*pairs[:, start : start + _MOST_RAISED_PAIRS].tolist(), strict=True):
+            if levels[lower] + rise > levels[upper]:
+                levels[upper] = levels[lower] + rise
+    return np.array(levels, np.int64)
+
+
+def _cells_of(beads: Beads) -> tuple[Ints, Ints]:
+    """Each pair of a bead and a grid cell that its square meets. Each layer has cells of its own."""
+    centres, radii = beads.centres[:, :2], beads.radii[:, None]
+    side = max(float(np.median(radii)) * 1.5, 1.0)
+    while True:
+        lows = np.floor((centres - radii) / side).astype(np.int64)
+        spans = np.floor((centres + radii) / side).astype(np.int64) - lows + 1
+        counts = spans[:, 0] * spans[:, 1]
+        if counts.sum() <= _CELLS_PER_BEAD * len(counts):
+            break
+        side *= 1.5
+    members, steps = steps_of(counts)
+    rows, columns = np.divmod(steps, spans[members, 0])
+    lows -= lows.min(axis=0)
+    width, height = (lows + spans).max(axis=0)
+    corners = (beads.layers * height + lows[:, 1]) * width + lows[:, 0]
+    return members, corners[members] + rows * width + columns
+
+
+def _places(order: Ints) -> Ints:
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order))
+    return places
+
+
+def _by_cell(members: Ints, cells: Ints, order: Ints) -> tuple[Ints, Ints]:
+    """The pairs sorted by cell, and within it in the beads' given order."""
+    cells, places = np.divmod(np.sort(cells * len(order) + _places(order)[members]), len(order))
+    return order[places], cells
+
+
+def _settled_depths(beads: Beads, ranks: Ints, members: Ints, cells: Ints) -> Floats:
+    """Depths by which all pieces of a line that pass one thing are on the same side of it."""
+    lines, others = _close_pairs(beads, ranks, members, cells)
+    # Consecutive pieces make one passage, and the piece that comes closest speaks for it.
+    is_first = (np.diff(others, prepend=-1) != 0) | (np.diff(lines, prepend=-2) != 1)
+    passages = np.cumsum(is_first) - 1
+    apart = np.linalg.norm(beads.centres[lines] - beads.centres[others], axis=1)
+    closest = np.lexsort((apart, passages))[is_first]
+    pairs = lines[closest], others[closest]
+    touching = _distances(beads, *pairs) <= beads.thicknesses[list(pairs)].max(axis=0)
+    sides = np.where(touching, -1, _sides(beads, *pairs))[passages]
+    depths = beads.centres[:, 2].copy()
+    for _ in range(_MOST_PUSHES):
+        too_far = (sides > 0) & (depths[lines] >= depths[others])
+        np.minimum.at(depths, lines[too_far], np.nextafter(depths[others[too_far]], -np.inf))
+        too_near = (sides < 0) & (depths[lines] < depths[others])
+        np.maximum.at(depths, lines[too_near], depths[others[too_near]])
+        if not (too_far.any() or too_near.any()):
+            break
+    return depths
+
+
+def _close_pairs(beads: Beads, ranks: Ints, members: Ints, cells: Ints) -> tuple[Ints, Ints]:
+    """Pieces of lines, and beads of higher rank in their cells at a like depth; sorted by the latter."""
+    depths, own_ranks = beads.centres[:, 2], ranks[members]
+    is_line = np.abs(beads.directions).sum(axis=1) > 0
+    pairs = [np.empty(0, np.int64)]
+    for step in range(1, _NEIGHBOURS + 1 if is_line.any() else 0):
+        found = np.flatnonzero((cells[step:] == cells[:-step]) & (own_ranks[step:] != own_ranks[:-step]))
+        a, b = members[found], members[found + step]
+        lower, upper = np.where(ranks[a] < ranks[b], [a, b], [b, a])
+        near = depths[a] - depths[b] < _STEEPEST * (beads.radii[a] + beads.radii[b])
+        pairs.append((upper * len(depths) + lower)[near & is_line[lower]])
+    keys = np.sort(np.concatenate(pairs))
+    others, lines = np.divmod(keys[np.diff(keys, prepend=-1) > 0], len(depths))
+    return lines, others
+
+
+def _sides(beads: Beads, lines: Ints, others: Ints) -> Floats:
+    """1 where a line passes in front of another bead's line or centre, -1 behind, and 0 if it runs beside."""
+    along, theirs = beads.directions[lines], beads.directions[others]
+    theirs = np.where(theirs.any(axis=1, keepdims=True), theirs, normalized(np.cross(along, (0, 0, 1))))
+    normals = np.cross(along, theirs)
+    heights = dots(beads.centres[others] - beads.centres[lines], normals)
+    sides: Floats = np.sign(heights * normals[:, 2]) * (np.abs(normals[:, 2]) > _LEAST_CROSSING)
+    return sides
+
+
+def _distances(beads: Beads, lines: Ints, others: Ints) -> Floats:
+    """From the straight line through each of some beads to another's line or centre.
+
+    It is zero for lines that cross in one plane, wherever along them the two beads are.
+    """
+    offsets, along = beads.centres[others] - beads.centres[lines], beads.directions[lines]
+    across = np.cross(along, beads.directions[others])
+    sines = np.linalg.norm(across, axis=1)
+    skew = np.abs(dots(offsets, across)) / np.maximum(sines, _PARALLEL_SINE)
+    beside: Floats = np.linalg.norm(np.cross(offsets, along), axis=1)
+    return np.where(sines > _PARALLEL_SINE, skew, beside)

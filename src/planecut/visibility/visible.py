@@ -1,0 +1,56 @@
+"""The visible part of every face."""
+
+from functools import cached_property
+
+import numpy as np
+
+from planecut.base.arrays import Floats, Indices, as_whole
+from planecut.geometry.paths import Paths
+from planecut.scene.camera import Camera, camera_for
+from planecut.scene.scene import SceneLike, as_scene
+from planecut.visibility.kernel import Sight
+from planecut.visibility.occluders import solid_opacities
+
+
+class View(Paths):
+    """Rings in pixels, in order of face. Ring i is `points[offsets[i]:offsets[i + 1]]`, of face `faces[i]`.
+
+    A ring does not repeat its first point. A face's rings may touch but never cross, and holes run the other
+    way round, so the even-odd and the non-zero rule both fill them.
+    """
+
+    def __init__(self, rings: Paths, faces: Indices, face_count: int) -> None:
+        super().__init__(rings.points, rings.offsets)
+        self.faces = faces
+        self._face_count = face_count
+
+    @cached_property
+    def areas(self) -> Floats:
+        """The visible px² of every input face."""
+        return np.bincount(self.faces, self.signed_areas(), self._face_count).astype(np.float64)
+
+    def rings_of(self, face: int) -> list[Floats]:
+        """One face's rings, as (k, 2) arrays."""
+        face = as_whole(face, "face", 0, self._face_count - 1)
+        return self.take(np.arange(*np.searchsorted(self.faces, [face, face + 1]))).tolist()
+
+    def __repr__(self) -> str:
+        return f"<View: {len(np.unique(self.faces)):,} of {self._face_count:,} faces, {len(self):,} rings>"
+
+
+def visible(
+    scene: SceneLike, camera: Camera | None = None, *, cull: bool = False, threads: int | None = None
+) -> View:
+    """What the camera sees of each face, with translucent faces taken as opaque and clear ones left out.
+
+    Where faces are coplanar, the later one wins. The result is the same for any number of threads.
+
+    Args:
+        camera: by default the scene's own, or else one that frames it in the iso view.
+        cull: whether faces seen from behind are left out.
+    """
+    scene = as_scene(scene)
+    camera, opacities = camera_for(scene, camera), solid_opacities(scene)
+    rings = Sight(scene, camera, opacities=opacities, cull=cull, threads=threads).rings()
+    order = np.argsort(rings.faces, kind="stable")
+    return View(rings.paths.take(order), rings.faces[order], scene.face_count)
