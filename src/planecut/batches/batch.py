@@ -17,6 +17,7 @@ from typing import Any, NamedTuple, TypeVar
 from planecut.base import jobs
 from planecut.base.arguments import as_list, check_path
 from planecut.base.atomic import PathLike, check_outputs, protecting
+from planecut.base.files import reading
 from planecut.batches import turntables, workers
 from planecut.batches.ledger import Ledger, Stamps, open_ledger, path_from, stamps_of
 from planecut.errors import Error, InputError, WriteError, check_choice
@@ -24,7 +25,6 @@ from planecut.options.viewpoint import Size, Triple, Viewpoint
 from planecut.picture import FORMATS, render
 from planecut.readers import FORMATS as MODEL_FORMATS
 from planecut.readers import load, roots_of
-from planecut.readers.files import reading
 from planecut.scene.camera import VIEWS
 from planecut.scene.lights import Light
 from planecut.scene.scene import Scene

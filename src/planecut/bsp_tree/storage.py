@@ -19,9 +19,8 @@ from planecut import limits
 from planecut._core import bsp
 from planecut.base.arrays import Ints, as_whole, frozen, joined, offsets_of
 from planecut.base.atomic import PathLike, protecting, write_atomically
+from planecut.base.files import check_unpacked, naming, read_bytes
 from planecut.errors import InputError, ReadError
-from planecut.readers import naming
-from planecut.readers.files import check_unpacked, read_bytes
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene
 from planecut.trees.bsp.contents import Body, Contents, precision_of

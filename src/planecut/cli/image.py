@@ -8,6 +8,7 @@ from PIL import Image
 
 from planecut.base.arrays import Bytes
 from planecut.base.atomic import check_outputs, write_atomically
+from planecut.base.files import read_bytes, within
 from planecut.cli.options import threads_option
 from planecut.errors import InputError
 from planecut.image_coding.codec import CodedImage, encode_image
@@ -15,7 +16,6 @@ from planecut.image_coding.container import MAGIC
 from planecut.image_coding.pixels import psnr, read_pixels
 from planecut.options.pixels import COLOR_FORMATS
 from planecut.options.viewpoint import Size
-from planecut.readers.files import read_bytes, within
 from planecut.writers import format_of
 from planecut.writers.pixels import write_colors
 

@@ -11,12 +11,12 @@ import numpy as np
 from planecut.base import jobs
 from planecut.base.arrays import Floats
 from planecut.base.atomic import check_outputs
+from planecut.base.files import reading
 from planecut.cli.options import root_option, threads_option
 from planecut.errors import InputError, LimitError
 from planecut.options.pixels import PIXEL_FORMATS
 from planecut.options.viewpoint import Triple
 from planecut.readers import load
-from planecut.readers.files import reading
 from planecut.scene.scene import Scene
 from planecut.trees.bsp import SPLITTERS, BSPTree
 from planecut.trees.bsp.recipe import UNWEIGHING

@@ -10,12 +10,11 @@ from typing import Any
 from planecut import limits
 from planecut.base.arguments import check_path
 from planecut.base.atomic import PathLike
+from planecut.base.files import checked_size, find_file, naming, read_bytes, reading, within
 from planecut.errors import LimitError, ReadError, import_extra
 from planecut.levels.doom.artwork import Artwork
 from planecut.levels.doom.formats import MAP_LUMPS, read_map
 from planecut.levels.doom.map import DoomMap
-from planecut.readers import naming
-from planecut.readers.files import checked_size, find_file, read_bytes, reading, within
 from planecut.scene.scene import Scene
 
 _GAME_FOLDERS = ("/usr/share/games/doom", "/usr/share/doom", "/usr/local/share/games/doom")

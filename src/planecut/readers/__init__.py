@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 
+from planecut.base.files import checked_size, naming, reading
 from planecut.errors import InputError, LimitError, ReadError
-from planecut.readers.files import checked_size, reading
 from planecut.scene.scene import Scene, mark_sources
 
 FORMATS = {
@@ -26,8 +26,6 @@ FORMATS = {
     "toml": "scene_file",
 }
 """The module that reads each suffix. It is imported when first needed."""
-
-_MESSAGE_HALF = 500
 
 
 def load(path: str | os.PathLike[str], root: str | os.PathLike[str] | None = None) -> Scene:
@@ -75,20 +73,6 @@ def _scene_of(source: str) -> Scene:
         return read(wad[1], wad[2])
     with naming(Path(source)):
         return _read(Path(source))
-
-
-@contextmanager
-def naming(file: Path) -> Iterator[None]:
-    """Begin any error with the file's name."""
-    try:
-        yield
-    except (InputError, LimitError) as error:
-        message = str(error) if str(error).startswith((f"{file}:", f"{file},")) else f"{file}: {error}"
-        # What a file says of itself must not break the line, flood the terminal or drive it.
-        if len(message) > len(str(file)) + 2 * _MESSAGE_HALF:
-            message = f"{message[: len(str(file)) + _MESSAGE_HALF]} ... {message[-_MESSAGE_HALF:]}"
-        message = "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in message)
-        raise (LimitError if isinstance(error, LimitError) else ReadError)(message) from None
 
 
 def _read(file: Path) -> Scene:

@@ -13,13 +13,13 @@ from planecut import limits
 from planecut.base import jobs
 from planecut.base.arrays import Floats, Ints, as_points, joined, offsets_of
 from planecut.base.colors import INK_COLOR, SURFACE_COLOR, run_means
+from planecut.base.files import read_bytes, within
 from planecut.errors import ReadError
 from planecut.geometry.topology import weld
 from planecut.geometry.triangulate import ear_triangles, strip_triangles
 from planecut.readers.collada_assets import Assets
 from planecut.readers.collada_materials import Finish, Finishes
 from planecut.readers.collada_nodes import Placements
-from planecut.readers.files import read_bytes, within
 from planecut.readers.markup import Markup, numbers_in, place_of, text_of, whole_of
 from planecut.readers.nodes import Node, flatten
 from planecut.readers.parts import check_objects, compacted, finite, out_of_range

@@ -10,9 +10,10 @@ import numpy as np
 
 from planecut.base.arrays import Floats
 from planecut.base.colors import LUMINANCE, SURFACE_COLOR, to_linear, to_srgb
+from planecut.base.files import within
 from planecut.errors import ReadError
-from planecut.readers.files import open_texture, within
 from planecut.readers.markup import numbers_in, place_of, text_of
+from planecut.readers.textures import open_texture
 from planecut.scene.emission import with_emission
 from planecut.scene.materials import PLAIN, Material
 

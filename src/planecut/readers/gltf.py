@@ -11,10 +11,10 @@ from planecut import limits
 from planecut.base import jobs
 from planecut.base.arrays import Floats, Ints, as_points, normalized
 from planecut.base.colors import run_means, to_srgb
+from planecut.base.files import read_bytes, within
 from planecut.errors import ReadError
 from planecut.geometry.triangulate import strip_triangles
 from planecut.readers.cameras import PlacedCamera, with_cameras
-from planecut.readers.files import read_bytes, within
 from planecut.readers.gltf_data import Document
 from planecut.readers.gltf_materials import Finish, Finishes
 from planecut.readers.nodes import Node, affine, flatten

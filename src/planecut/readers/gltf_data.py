@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from planecut import limits
+from planecut.base.files import find_beside, read_bytes, within
 from planecut.errors import ReadError, import_extra
-from planecut.readers.files import find_beside, read_bytes, within
 from planecut.readers.gltf_schema import COMPONENTS, ITEMS, LISTS, ROOT, WIDTHS, check
 
 _DRACO = "KHR_draco_mesh_compression"

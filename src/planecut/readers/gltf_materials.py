@@ -7,10 +7,11 @@ from urllib.parse import unquote
 import numpy as np
 
 from planecut.base.arrays import Floats
+from planecut.base.files import warn, within
 from planecut.errors import ReadError
-from planecut.readers.files import open_texture, warn, within
 from planecut.readers.gltf_data import Document, inline_bytes
 from planecut.readers.gltf_schema import WRAPS
+from planecut.readers.textures import open_texture
 from planecut.scene.emission import with_emission
 from planecut.scene.materials import Material
 

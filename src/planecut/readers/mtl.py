@@ -13,9 +13,10 @@ import numpy as np
 from planecut import limits
 from planecut.base.arrays import Floats
 from planecut.base.colors import LUMINANCE, SURFACE_COLOR, to_linear, to_srgb
+from planecut.base.files import find_beside, read_bytes, warn, within
 from planecut.errors import ReadError
-from planecut.readers.files import find_beside, open_texture, read_bytes, warn, within
 from planecut.readers.text import Rows, Text, decoded
+from planecut.readers.textures import open_texture
 from planecut.scene.emission import with_emission
 from planecut.scene.materials import PLAIN, Material
 

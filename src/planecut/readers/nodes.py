@@ -7,9 +7,9 @@ import numpy as np
 
 from planecut.base import jobs
 from planecut.base.arrays import Floats
+from planecut.base.files import within
 from planecut.errors import ReadError
 from planecut.readers.counts import Counts
-from planecut.readers.files import within
 from planecut.scene.scene import Geometry, distinct_names
 
 _IDENTITY = np.eye(4)

@@ -8,7 +8,7 @@ import numpy as np
 
 from planecut.base.arrays import Floats, Ints, steps_of
 from planecut.base.colors import INK_COLOR, SURFACE_COLOR, run_means
-from planecut.readers.files import read_bytes
+from planecut.base.files import read_bytes
 from planecut.readers.parts import (
     check_objects,
     compacted,

@@ -10,8 +10,8 @@ import numpy as np
 from planecut import limits
 from planecut.base.arrays import Floats, Ints, offsets_of, take_runs
 from planecut.base.colors import INK_COLOR, SURFACE_COLOR
+from planecut.base.files import read_bytes
 from planecut.errors import ReadError
-from planecut.readers.files import read_bytes
 from planecut.readers.parts import finite, out_of_range, unit_alphas, unit_colors
 from planecut.readers.text import Rows, Text
 from planecut.scene.lines import Lines, Points

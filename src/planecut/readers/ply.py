@@ -9,11 +9,12 @@ import numpy as np
 from planecut import limits
 from planecut.base.arrays import Floats, Ints, offsets_of
 from planecut.base.colors import run_means
+from planecut.base.files import read_bytes
 from planecut.errors import ReadError
 from planecut.geometry.triangulate import strip_triangles
-from planecut.readers.files import open_texture, read_bytes
 from planecut.readers.parts import compacted, finite, out_of_range, runs_of, unit_colors
 from planecut.readers.ply_elements import Container, Element
+from planecut.readers.textures import open_texture
 from planecut.scene.lines import Lines, Points
 from planecut.scene.materials import PLAIN, Material
 from planecut.scene.mesh import Mesh

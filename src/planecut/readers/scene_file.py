@@ -18,10 +18,10 @@ import numpy as np
 from planecut import limits
 from planecut.base import jobs
 from planecut.base.arrays import Floats
+from planecut.base.files import naming, read_bytes
 from planecut.errors import LimitError, ReadError
-from planecut.readers import load, naming
+from planecut.readers import load
 from planecut.readers.counts import Counts
-from planecut.readers.files import read_bytes
 from planecut.readers.scene_file_parts import (
     SHAPES,
     STEPS,

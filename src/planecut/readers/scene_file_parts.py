@@ -12,9 +12,10 @@ import numpy as np
 
 from planecut.base.arrays import Floats, as_floats, as_whole
 from planecut.base.colors import colors_for
+from planecut.base.files import find_file
 from planecut.readers.counts import Counts
-from planecut.readers.files import counted, find_file
 from planecut.readers.scene_file_tables import Reader, Table
+from planecut.readers.textures import counted
 from planecut.scene import exact_shapes, shapes
 from planecut.scene.camera import VIEWS, Camera
 from planecut.scene.exact_shapes_bezier import BezierPatch

@@ -14,8 +14,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from planecut.base import jobs
+from planecut.base.files import read_bytes
 from planecut.errors import ReadError, import_extra
-from planecut.readers.files import read_bytes
 from planecut.readers.gltf import objects_in
 from planecut.scene.scene import Scene
 from planecut.scene.transforms import scaling

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from planecut import limits
 from planecut.base.arrays import Floats, Ints, offsets_of
 from planecut.base.colors import SURFACE_COLOR
+from planecut.base.files import checked_size, read_bytes
 from planecut.errors import ReadError
 from planecut.geometry.topology import weld
-from planecut.readers.files import checked_size, read_bytes
 from planecut.readers.parts import runs_of
 from planecut.readers.text import Text, decoded
 from planecut.scene.mesh import Mesh

@@ -11,8 +11,8 @@ import numpy as np
 from planecut import limits
 from planecut._core import text as core
 from planecut.base.arrays import Bools, Floats, Indices, Ints, take_runs
+from planecut.base.files import warn
 from planecut.errors import ReadError
-from planecut.readers.files import warn
 
 _LINE = re.compile(rb"(?:[^\r\n\\]++|\\[ \t]*+(?:\r\n|\r|\n)|\\)*+")
 _GAP = re.compile(rb"\\[ \t]*(?:\r\n|\r|\n)|\xc2\xa0|[\0-\x1f]")  # What the scanner takes for a space.

@@ -11,11 +11,12 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from planecut.base.arrays import Floats, Ints, as_points
+from planecut.base.files import check_unpacked, read_bytes, warn, within
 from planecut.errors import ReadError
-from planecut.readers.files import check_unpacked, open_texture, read_bytes, warn, within
 from planecut.readers.markup import Markup, choice_of, numbers_of, place_of, text_of, whole_of
 from planecut.readers.nodes import Node, affine, flatten
 from planecut.readers.parts import compacted, out_of_range, runs_of
+from planecut.readers.textures import open_texture
 from planecut.readers.threemf_properties import Properties
 from planecut.readers.threemf_slicers import PAINT_ATTRIBUTES, Project, Volume, is_cura_modifier, painted
 from planecut.scene.materials import PLAIN

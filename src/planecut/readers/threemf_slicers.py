@@ -12,8 +12,8 @@ from planecut import limits
 from planecut.base import jobs
 from planecut.base.arrays import Floats, Ints
 from planecut.base.colors import SURFACE_COLOR, as_color
+from planecut.base.files import within
 from planecut.errors import ReadError
-from planecut.readers.files import within
 from planecut.readers.markup import Markup, whole_of
 
 PAINT_ATTRIBUTES = ("slic3rpe:mmu_segmentation", "paint_color")

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from planecut.base.arrays import Bools, Floats, Ints, frozen
+from planecut.base.files import warn
 from planecut.errors import InputError
 from planecut.levels.doom.artwork import Artwork
 from planecut.levels.doom.doors import PLAYER_HEIGHT, opened
@@ -19,7 +20,6 @@ from planecut.levels.doom.records import Line, Sector, Start
 from planecut.levels.doom.regions import VOID, Division
 from planecut.levels.doom.surfaces import Face, Shell
 from planecut.levels.level import Body, Level
-from planecut.readers.files import warn
 from planecut.scene.camera import Camera
 from planecut.scene.lights import AMBIENT, Light
 from planecut.scene.scene import Scene, mark_sources

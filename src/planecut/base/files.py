@@ -1,4 +1,4 @@
-"""Getting at a model's bytes, and at the files that it names."""
+"""Getting at a model's bytes, and at the files that it names, with errors that say which file it was."""
 
 import io
 import os
@@ -9,16 +9,13 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from planecut import limits
 from planecut.base import jobs
 from planecut.errors import InputError, LimitError, ReadError
 
-if TYPE_CHECKING:
-    from planecut.scene.textures import Texture
-
 _BLOCK = 1 << 24
+_MESSAGE_HALF = 500
 # Meshes shrink about tenfold. Past this ratio, more than a small archive is a zip bomb.
 _HIGHEST_RATIO, _SMALL = 100, 1 << 23
 
@@ -45,7 +42,7 @@ _reading: ContextVar[Reading | None] = ContextVar("reading", default=None)
 @contextmanager
 def reading(*roots: Path) -> Iterator[Reading]:
     """Record what is read inside the block. It is part of any reading around it, and has its roots too."""
-    outer = _reading.get() or Reading()
+    outer = current_reading()
     own = Reading((*(Path(os.path.realpath(root)) for root in roots), *outer.roots), totals=outer.totals)
     token = _reading.set(own)
     try:
@@ -53,6 +50,10 @@ def reading(*roots: Path) -> Iterator[Reading]:
     finally:
         _reading.reset(token)
         outer.consulted |= own.consulted
+
+
+def current_reading() -> Reading:
+    return _reading.get() or Reading()
 
 
 def _consult(path: Path) -> None:
@@ -109,6 +110,20 @@ def read_bytes(path: Path, most: int | None = None) -> bytes:
 
 
 @contextmanager
+def naming(file: Path) -> Iterator[None]:
+    """Begin any error with the file's name."""
+    try:
+        yield
+    except (InputError, LimitError) as error:
+        message = str(error) if str(error).startswith((f"{file}:", f"{file},")) else f"{file}: {error}"
+        # What a file says of itself must not break the line, flood the terminal or drive it.
+        if len(message) > len(str(file)) + 2 * _MESSAGE_HALF:
+            message = f"{message[: len(str(file)) + _MESSAGE_HALF]} ... {message[-_MESSAGE_HALF:]}"
+        message = "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in message)
+        raise (LimitError if isinstance(error, LimitError) else ReadError)(message) from None
+
+
+@contextmanager
 def within(place: str) -> Iterator[None]:
     """Name the place in a complaint about the input. Any other error is a bug, and passes as it is."""
     try:
@@ -152,7 +167,7 @@ def find_beside(model: Path, reference: str) -> Path | None:
     found = named or find_file(model.parent, last)
     if found is None:
         return None
-    roots = (_reading.get() or Reading()).roots or (model.parent.resolve(),)
+    roots = current_reading().roots or (model.parent.resolve(),)
     if not any(map(found.resolve().is_relative_to, roots)):
         raise ReadError(
             f"{reference[:200]!r} leads outside the model's folder;"
@@ -165,29 +180,3 @@ def find_beside(model: Path, reference: str) -> Path | None:
 
 def _as_posix(reference: str) -> str:
     return reference.strip().strip('"').replace("\\", "/")
-
-
-def counted(texture: "Texture") -> "Texture":
-    """Add a texture to those of the model, by its header: a few bytes may stand for a vast image."""
-    totals = (_reading.get() or Reading()).totals
-    totals["texels"] += texture.pixel_count
-    if totals["texels"] > limits.MAX_TEXTURE_PIXELS:
-        raise LimitError(
-            f"the textures are past the limit of {limits.MAX_TEXTURE_PIXELS:,} pixels"
-            " (planecut.limits.MAX_TEXTURE_PIXELS)"
-        )
-    return texture
-
-
-def open_texture(
-    model: Path, name: str, wrap: str | tuple[str, str] = "repeat", data: bytes | None = None
-) -> "Texture | None":
-    """The image of this name, in `data` or beside the model. Without it, the model still has its colours."""
-    from planecut.scene.textures import Texture, is_image
-
-    source = find_beside(model, name) if data is None else data
-    if source is None or not is_image(source):
-        cause = "was not found" if source is None else "is not in a known image format"
-        warn(f"{model}: the texture {name[:200]!r} {cause}; using plain colours")
-        return None
-    return counted(Texture(source, wrap, name=f"{model}: the texture {name[:200]!r}"))
