@@ -31,7 +31,7 @@ _HOMES = {
     "Mesh": "scene.mesh",
     "MissingExtraError": "errors",
     "Partition": "bsp_process.partition",
-    "Pen": "drawing",
+    "Pen": "display_list.items",
     "Picture": "picture",
     "Plane": "scene.section",
     "Plot": "drafting.plots",
@@ -87,12 +87,12 @@ if TYPE_CHECKING:
     from planecut.comparison.methods import Comparison as Comparison
     from planecut.comparison.methods import compare as compare
     from planecut.demos import demo as demo
+    from planecut.display_list.items import Pen as Pen
     from planecut.drafting.plots import Plot as Plot
     from planecut.drafting.plots import plot as plot
     from planecut.drafting.sheets import Sheet as Sheet
     from planecut.drafting.sheets import sheet as sheet
     from planecut.drawing import Drawing as Drawing
-    from planecut.drawing import Pen as Pen
     from planecut.errors import Error as Error
     from planecut.errors import InputError as InputError
     from planecut.errors import LimitError as LimitError

@@ -1,116 +1,16 @@
 """A vector picture: fills, strokes, markers and text, in the order that they are painted."""
 
-from collections.abc import Iterable
+from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
-import numpy as np
-from numpy.typing import ArrayLike
-
-from planecut.base.arguments import as_list
-from planecut.base.arrays import Floats, Indices, as_floats, as_positive, as_vector
-from planecut.base.atomic import PathLike, protecting
-from planecut.base.colors import INK_COLOR, Color, as_color
-from planecut.display_list.page import POINTS_PER, Length, Page
-from planecut.errors import InputError, check_choice
-from planecut.geometry.paths import Paths
-from planecut.writers import write_drawing
+from planecut.base.atomic import PathLike, protecting, write_atomically
+from planecut.display_list.items import DisplayList
+from planecut.display_list.page import Length, Page
+from planecut.writers import PIXEL_FORMATS, VECTOR_FORMATS, format_of
 
 
-class Fills(NamedTuple):
-    """Regions that may abut but do not overlap. Writers merge those of one colour and close the seams."""
-
-    rings: Paths
-    """Holes run the other way round, as the kernel gives them."""
-    colors: Floats
-    """(n, 4): of each ring."""
-    parts: Indices
-    """Each ring's place in `names`."""
-    names: tuple[str, ...]
-
-
-class _PenFields(NamedTuple):
-    color: Color
-    width: float
-    dashes: tuple[float, ...]
-
-
-class Pen(_PenFields):
-    """How a stroke looks. Lengths are in the picture's units."""
-
-    __slots__ = ()
-
-    def __new__(cls, color: Color = INK_COLOR, width: float = 1.0, dashes: ArrayLike = ()) -> "Pen":
-        as_color(color)
-        lengths = as_floats(dashes, "a pen's dashes")
-        if lengths.ndim != 1 or (len(lengths) and not (lengths.min() >= 0 and 0 < lengths.sum() < np.inf)):
-            raise InputError(f"a pen's dashes must be lengths, on and off in turn, not {dashes!r}")
-        return super().__new__(cls, color, as_positive(width, "a pen's width"), tuple(lengths.tolist()))
-
-
-class Strokes(NamedTuple):
-    """Polylines, painted at full width with round ends. One that returns to its start is closed."""
-
-    lines: Paths
-    pen: Pen
-    name: str
-
-
-class Markers(NamedTuple):
-    """Round dots, painted in order."""
-
-    centres: Floats
-    colors: Floats
-    diameter: float
-    name: str
-
-
-class Polygons(NamedTuple):
-    """Polygons of one ring each that may overlap. They are painted in order, and never merged."""
-
-    rings: Paths
-    colors: Floats
-    name: str
-
-
-class Text(NamedTuple):
-    """One line of text in a sans-serif font.
-
-    Args:
-        position: a point on the baseline.
-        size: the font's, in the picture's units. Capitals are about 0.72 of it tall.
-        anchor: where `position` is along the line: 0 at the left, 0.5 in the middle, 1 at the right.
-        angle: counter-clockwise, in degrees.
-    """
-
-    text: str
-    position: tuple[float, float]
-    size: float
-    name: str
-    anchor: float = 0.0
-    angle: float = 0.0
-    color: Color = INK_COLOR
-
-
-Item = Fills | Strokes | Markers | Polygons | Text
-
-
-def placed(item: Item, scale: float, offset: ArrayLike) -> Item:
-    """The item scaled about the origin, and then moved. Pens, dots and letters keep their size."""
-
-    def moved(points: ArrayLike) -> Floats:
-        return np.asarray(points, np.float64) * scale + np.asarray(offset, np.float64)
-
-    if isinstance(item, Strokes):
-        return item._replace(lines=Paths(moved(item.lines.points), item.lines.offsets))
-    if isinstance(item, Markers):
-        return item._replace(centres=moved(item.centres))
-    if isinstance(item, Text):
-        return item._replace(position=tuple(moved(item.position).tolist()))
-    return item._replace(rings=Paths(moved(item.rings.points), item.rings.offsets))
-
-
-class Drawing:
+class Drawing(DisplayList):
     """A vector picture, with its origin at the top left and y down.
 
     Args:
@@ -122,32 +22,6 @@ class Drawing:
     """
 
     sources: frozenset[Path] = frozenset()
-
-    def __init__(
-        self,
-        size: tuple[float, float],
-        items: Iterable[Item] = (),
-        *,
-        background: Color | None = None,
-        unit: str = "px",
-    ) -> None:
-        if not (as_vector(size, "a drawing's size", 2) > 0).all():
-            raise InputError(f"a drawing's size must be positive, not {size!r}")
-        check_choice("unit", unit, tuple(POINTS_PER))
-        self.size = size
-        self.items: list[Item] = as_list(items, "items", "fills, strokes, markers and text")
-        for item in self.items:
-            if not isinstance(item, Item):
-                raise InputError(
-                    f"a drawing holds fills, strokes, markers and text, not {type(item).__name__}"
-                )
-        self.background = None if background is None else as_color(background)
-        self.unit = unit
-
-    @property
-    def pixel(self) -> float:
-        """The size of a CSS pixel in the picture's units."""
-        return POINTS_PER["px"] / POINTS_PER[self.unit]
 
     def made_from(self, sources: frozenset[Path]) -> Self:
         """This drawing, with these among its `sources`."""
@@ -168,8 +42,16 @@ class Drawing:
             width, height: the size on paper, such as "90mm" or "3.5in". One follows from the other; with
                 both, the picture is centred in that box.
         """
+        page = Page.fitting(self.size, self.unit, width, height)
+        suffix = format_of(path, VECTOR_FORMATS + PIXEL_FORMATS)
         with protecting(self.sources):
-            write_drawing(self, path, Page.fitting(self.size, self.unit, width, height), threads)
+            if suffix in PIXEL_FORMATS:
+                from planecut.writers.canvas import write_pixels
+
+                write_pixels(self, path, page)
+            else:
+                writer = import_module(f"planecut.writers.{suffix}")
+                write_atomically(path, writer.encode(self, page, threads))
 
     def to_svg(self) -> str:
         from planecut.writers import svg

@@ -2,33 +2,21 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from planecut import limits
 from planecut.base.arrays import Bytes, Floats, Indices, Ints
 from planecut.base.atomic import PathLike, protecting
 from planecut.base.colors import to_bytes
 from planecut.base.once import once
 from planecut.display_list.page import Length
-from planecut.errors import LimitError
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
 
 if TYPE_CHECKING:
     import PIL.Image
-
-
-def check_size(size: tuple[int, int]) -> None:
-    shape = f"{size[0]:,} x {size[1]:,} pixels"
-    if max(size) > limits.MAX_PIXEL_SIDE:
-        raise LimitError(
-            f"{shape} are past the limit of {limits.MAX_PIXEL_SIDE:,} a side"
-            " (planecut.limits.MAX_PIXEL_SIDE); an SVG or PDF may be larger"
-        )
-    if size[0] * size[1] > limits.MAX_PIXELS:
-        raise LimitError(f"{shape} are past the limit of {limits.MAX_PIXELS:,} (planecut.limits.MAX_PIXELS)")
 
 
 def blank(size: tuple[int, int], color: Floats) -> Bytes:
@@ -127,10 +115,10 @@ class Image:
             buffer: "rgba", "depth", "normals" or "faces".
             width, height: the size on paper, such as "90mm", which the file keeps as its resolution.
         """
-        from planecut.writers.pixels import write_image
+        from planecut.writers.pixels import write_buffers
 
         with protecting(self.scene.sources):
-            write_image(self, path, buffer, width, height)
+            write_buffers(partial(getattr, self), self.camera.size, path, buffer, width, height)
 
     def to_pillow(self) -> "PIL.Image.Image":
         import PIL.Image

@@ -10,11 +10,10 @@ from planecut.base.once import once
 from planecut.display_list.page import Length
 from planecut.errors import check_choice
 from planecut.options.methods import VECTOR_METHODS, is_ray_traced, pixel_method, vector_method
-from planecut.options.pixels import BUFFERS, PIXEL_FORMATS
 from planecut.options.settings import LIT_STYLES, Settings
 from planecut.scene.camera import Camera, camera_for
 from planecut.scene.scene import Scene, SceneLike, as_scene
-from planecut.writers import VECTOR_FORMATS, format_of
+from planecut.writers import BUFFERS, PIXEL_FORMATS, VECTOR_FORMATS, format_of
 
 if TYPE_CHECKING:
     from planecut.drawing import Drawing
@@ -46,7 +45,7 @@ class Picture:
     @once
     def image(self) -> "Image":
         """The picture as pixels."""
-        from planecut.image import check_size
+        from planecut.display_list.page import check_size
 
         check_size(self.camera.size)
         module = import_module(_PIXEL_MODULES[pixel_method(self.settings, self.scene)])

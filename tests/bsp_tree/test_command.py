@@ -8,7 +8,7 @@ from oracles.partitions import disjoint_segments
 import planecut as pc
 from planecut.cli import main
 from planecut.cli import tree as tree_command
-from planecut.drawing import Text
+from planecut.display_list.items import Text
 from planecut.trees.bsp import SPLITTERS, BSPTree
 
 WALLS = [[(x, 0), (x, 1)] for x in (1, 0, 2)]

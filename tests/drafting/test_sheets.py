@@ -5,8 +5,8 @@ from click.testing import CliRunner
 import planecut as pc
 from planecut import shapes
 from planecut.cli import main
+from planecut.display_list.items import Strokes, Text
 from planecut.display_list.lettering import width_of
-from planecut.drawing import Strokes, Text
 
 BLOCK = pc.Scene(shapes.box((100, 40, 25.5), name="block"), unit="mm")
 

@@ -8,9 +8,9 @@ from oracles.pictures import rasterize as in_a_viewer
 from PIL import Image
 
 import planecut as pc
-from planecut.display_list.canvas import rasterize
-from planecut.drawing import Fills, Markers, Polygons, Strokes, Text
+from planecut.display_list.items import Fills, Markers, Polygons, Strokes, Text
 from planecut.geometry.paths import Paths
+from planecut.writers.canvas import rasterize
 
 pytestmark = pytest.mark.core
 
@@ -155,7 +155,7 @@ def test_the_painters_vectors_match_its_pixels(tmp_path, name, view, cull, order
 
 @pytest.mark.parametrize("alpha", [1, 0.5])
 def test_the_painters_vectors_keep_lines_and_points(alpha, monkeypatch):
-    monkeypatch.setattr("planecut.display_list.canvas.HAIRLINE", 0.5)  # Faces are not what is measured here.
+    monkeypatch.setattr("planecut.writers.canvas.HAIRLINE", 0.5)  # Faces are not what is measured here.
     random = np.random.default_rng(0)
     faces = soup(pc.Scene(random_triangles(6, 5, size=1)).triangles, (1, 1, 0, alpha))
     scene = pc.Scene(

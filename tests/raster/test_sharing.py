@@ -9,8 +9,8 @@ import pytest
 
 import planecut as pc
 from planecut.image import Painted
-from planecut.options.pixels import BUFFERS
 from planecut.options.settings import METHODS
+from planecut.writers import BUFFERS
 
 KNOT = pc.demo("knot")
 CAMERA = pc.Camera.fit(KNOT, size=(120, 90))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import planecut as pc
-from planecut.display_list.canvas import rasterize
+from planecut.writers.canvas import rasterize
 
 ONE_SIDE = pc.Material(single_sided=True)
 METHODS = ["exact", "zbuffer", "painter", "warnock", "ray", "painter vectors"]

@@ -5,8 +5,8 @@ import pytest
 
 import planecut as pc
 from planecut import shapes
-from planecut.display_list.canvas import rasterize
-from planecut.drawing import Markers, Strokes
+from planecut.display_list.items import Markers, Strokes
+from planecut.writers.canvas import rasterize
 
 TOP = pc.Camera((0, 0, 9), (0, 0, 0), up=(0, 1, 0), height=4, size=(81, 81))
 WAYS = {

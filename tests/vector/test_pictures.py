@@ -10,7 +10,7 @@ from oracles.rays import RayOracle, pixel_centres
 
 import planecut as pc
 from planecut.demos import demo
-from planecut.drawing import Polygons
+from planecut.display_list.items import Polygons
 from planecut.geometry.paths import Paths
 from planecut.scene import shapes
 

@@ -5,7 +5,7 @@ from oracles.solids import volume
 
 import planecut as pc
 from planecut import shapes
-from planecut.drawing import Fills, Strokes
+from planecut.display_list.items import Fills, Strokes
 from planecut.scene.caps import NEUTRAL
 from planecut.scene.section import cut
 

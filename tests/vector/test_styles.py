@@ -9,7 +9,7 @@ from oracles.pictures import rasterize, worst_error, worst_inside
 import planecut as pc
 from planecut import shapes
 from planecut.cli import main
-from planecut.drawing import Fills, Markers, Strokes
+from planecut.display_list.items import Fills, Markers, Strokes
 
 CORNER = pc.Camera((9, -9, 9), (0, 0, 0), height=2, size=(200, 200))
 EDGE = 100 * np.sqrt(2 / 3)

@@ -10,7 +10,7 @@ from oracles.pictures import rasterize
 
 import planecut as pc
 from planecut.base.atomic import write_atomically
-from planecut.drawing import Strokes
+from planecut.display_list.items import Strokes
 from planecut.geometry.paths import Paths
 
 SVG = "{http://www.w3.org/2000/svg}"

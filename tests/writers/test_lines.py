@@ -9,8 +9,8 @@ from oracles.pictures import rasterize
 
 import planecut as pc
 from planecut import shapes
+from planecut.display_list.items import Markers, Polygons, Strokes, Text
 from planecut.display_list.lettering import directed_runs
-from planecut.drawing import Markers, Polygons, Strokes, Text
 from planecut.geometry.paths import Paths
 from planecut.writers import fonts
 

@@ -4,7 +4,7 @@ import re
 
 from planecut.base.arguments import as_flag
 from planecut.base.arrays import as_floats
-from planecut.display_list.page import POINTS_PER
+from planecut.base.units import RULER_UNITS, UNITS
 from planecut.errors import InputError
 
 PaperLike = str | tuple[float, float]
@@ -56,11 +56,11 @@ def paper_size(paper: PaperLike, landscape: bool | None, *, usually_landscape: b
 
 
 def _parsed(text: str) -> list[float]:
-    side, unit = r"(\d+\.?\d*)", "mm|cm|in"
+    side, unit = r"(\d+\.?\d*)", "|".join(RULER_UNITS)
     match = re.fullmatch(rf"{side}({unit})?x{side}({unit})?", text.lower().replace(" ", ""))
     if not match:
         raise InputError(
             f"unknown paper {text!r}: choose from {', '.join(_PAPERS)}, or a size such as 300x200mm"
         )
     lengths = (match[1], match[2] or match[4]), (match[3], match[4] or match[2])
-    return [round(float(value) * POINTS_PER[unit or "mm"] / POINTS_PER["mm"], 6) for value, unit in lengths]
+    return [round(float(value) * UNITS[unit or "mm"], 6) for value, unit in lengths]

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from planecut._core import plane
 from planecut.base.arrays import Bools, Floats, as_points, offsets_of, owners_of, successors_of
-from planecut.drawing import Fills
+from planecut.display_list.items import Fills
 from planecut.errors import InputError
 from planecut.geometry.paths import Paths
 

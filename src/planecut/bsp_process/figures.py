@@ -5,7 +5,8 @@ import numpy as np
 from planecut.base.arrays import Floats, as_positive, offsets_of
 from planecut.base.colors import Colors, as_colors, colors_for
 from planecut.bsp_process.cells import fills_of
-from planecut.drawing import Drawing, Item, Markers, Pen, Strokes
+from planecut.display_list.items import Item, Markers, Pen, Strokes
+from planecut.drawing import Drawing
 from planecut.geometry.paths import Paths
 
 # Okabe and Ito's colours, which stay apart under colour blindness.

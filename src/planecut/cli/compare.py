@@ -11,10 +11,9 @@ from planecut.base.atomic import check_outputs
 from planecut.cli.options import camera_options, root_option, threads_option
 from planecut.comparison.methods import PANEL_SIZE, compare
 from planecut.errors import InputError
-from planecut.options.pixels import COLOR_FORMATS
 from planecut.options.viewpoint import Size, Viewpoint
 from planecut.readers import load
-from planecut.writers import format_of
+from planecut.writers import COLOR_FORMATS, format_of
 
 
 @click.command("compare")

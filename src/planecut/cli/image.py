@@ -14,9 +14,8 @@ from planecut.errors import InputError
 from planecut.image_coding.codec import CodedImage, encode_image
 from planecut.image_coding.container import MAGIC
 from planecut.image_coding.pixels import psnr, read_pixels
-from planecut.options.pixels import COLOR_FORMATS
 from planecut.options.viewpoint import Size
-from planecut.writers import format_of
+from planecut.writers import COLOR_FORMATS, format_of
 from planecut.writers.pixels import write_colors
 
 _CODED = "bspi"

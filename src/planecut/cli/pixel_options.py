@@ -10,14 +10,13 @@ from planecut.cli.options import with_options
 from planecut.errors import InputError
 from planecut.options.pixels import (
     ANTIALIASING,
-    BUFFER_FORMATS,
     LINE_ALGORITHMS,
     ORDERS,
     SHADINGS,
     TEXTURE_FILTERS,
     TONE_MAPS,
 )
-from planecut.writers import format_of
+from planecut.writers import BUFFER_FORMATS, format_of
 
 
 def _choice(name: str, choices: tuple[str, ...], text: str) -> Callable[[Any], Any]:

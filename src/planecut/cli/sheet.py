@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from planecut.base.atomic import check_outputs
+from planecut.base.units import UNITS
 from planecut.cli.line_options import edge_options, given, paper_options
 from planecut.cli.options import root_option, threads_option
 from planecut.drafting.sheets import sheet
@@ -14,7 +15,6 @@ from planecut.options.viewpoint import Triple
 from planecut.picture import FORMATS
 from planecut.readers import load
 from planecut.scene.scene import Scene
-from planecut.scene.units import UNITS
 from planecut.writers import format_of
 
 

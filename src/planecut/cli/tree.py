@@ -14,13 +14,12 @@ from planecut.base.atomic import check_outputs
 from planecut.base.files import reading
 from planecut.cli.options import root_option, threads_option
 from planecut.errors import InputError, LimitError
-from planecut.options.pixels import PIXEL_FORMATS
 from planecut.options.viewpoint import Triple
 from planecut.readers import load
 from planecut.scene.scene import Scene
 from planecut.trees.bsp import SPLITTERS, BSPTree
 from planecut.trees.bsp.recipe import UNWEIGHING
-from planecut.writers import VECTOR_FORMATS, format_of
+from planecut.writers import PIXEL_FORMATS, VECTOR_FORMATS, format_of
 
 _SUFFIX = "bsp"
 _WALLS = "demo:walls"

@@ -10,8 +10,8 @@ from planecut.base.arguments import as_flag
 from planecut.base.arrays import Bools, Bytes, Indices
 from planecut.base.atomic import PathLike, protecting
 from planecut.comparison.indexes import IndexFigures, index_figures
+from planecut.display_list.page import check_size
 from planecut.errors import LimitError
-from planecut.image import check_size
 from planecut.picture import render
 from planecut.raster.exact import UNDECIDED, faces_of
 from planecut.scene.camera import Camera, check_camera

@@ -7,9 +7,10 @@ import numpy as np
 
 from planecut.base.arrays import Bytes
 from planecut.comparison.methods import METHODS, Comparison, Trial
-from planecut.display_list.canvas import rasterize
-from planecut.drawing import Drawing, Item, Pen, Strokes, Text
+from planecut.display_list.items import Item, Pen, Strokes, Text
+from planecut.drawing import Drawing
 from planecut.geometry.paths import Paths
+from planecut.writers.canvas import rasterize
 
 Table = list[tuple[str, ...]]
 

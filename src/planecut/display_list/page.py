@@ -5,17 +5,27 @@ from typing import NamedTuple
 
 from planecut import limits
 from planecut.base.arrays import as_number, as_positive
-from planecut.errors import InputError
+from planecut.base.units import POINTS_PER
+from planecut.errors import InputError, LimitError
 
 Length = str | float
 """A number with a unit, such as "90mm". A plain number is in pixels."""
-
-POINTS_PER = {"px": 0.75, "pt": 1.0, "mm": 72 / 25.4, "cm": 72 / 2.54, "in": 72.0}
 
 
 def as_length(value: float, what: str) -> float:
     """A size on a page. Files spell it with four decimals, and no page is wider than a picture may be."""
     return as_number(as_positive(value, what), what, 1e-4, limits.MAX_PICTURE_SIDE)
+
+
+def check_size(size: tuple[int, int]) -> None:
+    shape = f"{size[0]:,} x {size[1]:,} pixels"
+    if max(size) > limits.MAX_PIXEL_SIDE:
+        raise LimitError(
+            f"{shape} are past the limit of {limits.MAX_PIXEL_SIDE:,} a side"
+            " (planecut.limits.MAX_PIXEL_SIDE); an SVG or PDF may be larger"
+        )
+    if size[0] * size[1] > limits.MAX_PIXELS:
+        raise LimitError(f"{shape} are past the limit of {limits.MAX_PIXELS:,} (planecut.limits.MAX_PIXELS)")
 
 
 def parse_length(length: Length, what: str) -> tuple[float, str]:

@@ -17,7 +17,7 @@ from planecut._core import paths
 from planecut.base.arrays import Bytes, Indices, Ints, offsets_of
 from planecut.base.colors import to_bytes
 from planecut.base.jobs import thread_count
-from planecut.drawing import Fills
+from planecut.display_list.items import Fills
 from planecut.geometry.paths import Paths
 
 UNDERCOAT_WIDTH = 2.0

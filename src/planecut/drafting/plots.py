@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 from planecut.base.arrays import as_number, runs_of
 from planecut.base.colors import INK_COLOR
 from planecut.base.paper import PaperLike, paper_size
+from planecut.display_list.items import Item, Markers, Pen, Strokes, placed
 from planecut.display_list.page import as_length
-from planecut.drawing import Drawing, Item, Markers, Pen, Strokes, placed
+from planecut.drawing import Drawing
 from planecut.errors import InputError, check_choice
 from planecut.geometry.paths import Paths
 from planecut.options.pens import pens_for

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from planecut.base.colors import INK_COLOR, Color, as_color
+from planecut.display_list.items import Pen
 from planecut.display_list.page import as_length
-from planecut.drawing import Pen
 from planecut.errors import InputError, check_choice
 from planecut.scene.lines import USUAL_LINE_WIDTH
 

@@ -8,14 +8,6 @@ from planecut.base.arguments import Check, as_flag, convert_fields
 from planecut.base.arrays import as_number, as_positive, as_whole
 from planecut.errors import check_choice
 
-COLOR_FORMATS = ("png", "jpg", "jpeg", "webp", "tif", "tiff", "bmp", "gif", "tga", "ppm", "npy")
-PIXEL_FORMATS = (*COLOR_FORMATS, "npz")
-BUFFERS = ("rgba", "depth", "normals", "faces")
-BUFFER_FORMATS = {
-    "depth": ("npy", "tif", "tiff", "png"),
-    "normals": ("npy", "png"),
-    "faces": ("npy", "tif", "tiff", "png"),
-}
 ANTIALIASING = ("box", "jitter")
 SHADINGS = ("flat", "smooth")
 TEXTURE_FILTERS = ("linear", "nearest")

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from planecut.base.arguments import as_flag
 from planecut.base.arrays import as_positive, as_vector
-from planecut.display_list.page import POINTS_PER
+from planecut.base.units import POINTS_PER
 from planecut.errors import InputError
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene

@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from planecut.base.arrays import Bytes, Floats
-from planecut.drawing import Pen
+from planecut.display_list.items import Pen
 from planecut.options.pens import EDGE_KINDS, WIREFRAME_PENS, pens_for
 from planecut.raster.frames import Frame
 from planecut.raster.ink import draw_ink

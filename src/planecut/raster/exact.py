@@ -3,7 +3,6 @@
 import numpy as np
 
 from planecut.base.arrays import Floats, Indices, owners_of, steps_of, successors_of
-from planecut.display_list.canvas import rasterize
 from planecut.image import Hits, Image, Painted
 from planecut.options.settings import Settings
 from planecut.raster.frames import Frame
@@ -11,6 +10,7 @@ from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
 from planecut.vector import exact
 from planecut.visibility.kernel import Rings
+from planecut.writers.canvas import rasterize
 
 UNDECIDED = -2
 """Where rings overlap, which they do by less than a thousandth of a pixel."""

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from planecut.base.arrays import Indices, Ints, runs_of, steps_of, take_runs
-from planecut.drawing import Drawing, Item, Markers, Pen, Polygons, Strokes
+from planecut.display_list.items import Item, Markers, Pen, Polygons, Strokes
+from planecut.drawing import Drawing
 from planecut.geometry.paths import Paths
 from planecut.options.settings import Settings
 from planecut.raster import ink

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut.base.arrays import Floats, as_points, normalized, offsets_of
+from planecut.display_list.page import check_size
 from planecut.errors import InputError
 from planecut.geometry import precision
-from planecut.image import Image, check_size
+from planecut.image import Image
 from planecut.options.lines import FILLED_STYLES
 from planecut.options.methods import pixel_method
 from planecut.options.settings import Settings

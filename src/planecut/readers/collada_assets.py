@@ -6,10 +6,10 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from planecut.base.arrays import Floats
+from planecut.base.units import UNITS
 from planecut.errors import ReadError
 from planecut.readers.markup import numbers_of
 from planecut.readers.nodes import affine
-from planecut.scene.units import UNITS
 
 # Right, up, and toward the viewer.
 _AXES = {

@@ -19,6 +19,7 @@ from planecut import limits
 from planecut.base import jobs
 from planecut.base.arrays import Floats
 from planecut.base.files import naming, read_bytes
+from planecut.base.units import UNITS
 from planecut.errors import LimitError, ReadError
 from planecut.readers import load
 from planecut.readers.counts import Counts
@@ -38,7 +39,6 @@ from planecut.scene.camera import Camera
 from planecut.scene.lights import Light
 from planecut.scene.scene import Geometry, Scene, distinct_names
 from planecut.scene.transforms import rotation, scaling
-from planecut.scene.units import UNITS
 
 VERSION = 1
 

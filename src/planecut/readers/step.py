@@ -15,11 +15,11 @@ from pathlib import Path
 
 from planecut.base import jobs
 from planecut.base.files import read_bytes
+from planecut.base.units import UNITS
 from planecut.errors import ReadError, import_extra
 from planecut.readers.gltf import objects_in
 from planecut.scene.scene import Scene
 from planecut.scene.transforms import scaling
-from planecut.scene.units import UNITS
 
 # Relative to each edge, so that a watch and a ship are equally smooth; a full circle gets about 60 sides.
 _CONVERT = """

@@ -12,6 +12,7 @@ import numpy as np
 
 from planecut.base.arrays import Bools, Floats, Ints, offsets_of, owners_of, take_runs
 from planecut.base.colors import as_colors, run_means, to_srgb
+from planecut.base.units import UNITS
 from planecut.errors import InputError
 from planecut.geometry.triangulate import strip_triangles
 from planecut.scene.emission import with_emission
@@ -20,7 +21,6 @@ from planecut.scene.masks import masked_rows
 from planecut.scene.materials import Material
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Geometry, Scene, distinct_names
-from planecut.scene.units import UNITS
 from planecut.scene.volumes import VolumeSurface
 
 _UNIT_NAMES = {

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from planecut import limits
 from planecut.base.arguments import as_list, check_type, is_list, type_name
 from planecut.base.arrays import Floats, Indices, Ints, as_direction, frozen, joined, normalized, offsets_of
+from planecut.base.units import UNITS
 from planecut.errors import InputError, check_choice
 from planecut.geometry.precision import CONTACT
 from planecut.geometry.triangulate import triangulate
@@ -20,7 +21,7 @@ from planecut.scene.lights import Light
 from planecut.scene.lines import Lines, Points
 from planecut.scene.mesh import Mesh
 from planecut.scene.transforms import Movable
-from planecut.scene.units import UNITS, scaled_camera, scaled_light
+from planecut.scene.units import scaled_camera, scaled_light
 
 if TYPE_CHECKING:
     from planecut.geometry.topology import Topology

@@ -9,9 +9,6 @@ from planecut.scene.lights import Light
 if TYPE_CHECKING:
     from planecut.scene.camera import Camera
 
-UNITS = {"um": 0.001, "mm": 1.0, "cm": 10.0, "dm": 100.0, "m": 1e3, "km": 1e6, "in": 25.4, "ft": 304.8}
-"""Length units, in millimetres."""
-
 
 def scaled_camera(camera: "Camera", factor: float) -> "Camera":
     """The camera that takes the same picture of a scene scaled about the origin."""

@@ -6,7 +6,8 @@ import numpy as np
 
 from planecut.base.arrays import Floats, runs_of
 from planecut.base.jobs import in_chunks
-from planecut.drawing import Drawing, Fills, Item
+from planecut.display_list.items import Fills, Item
+from planecut.drawing import Drawing
 from planecut.options.lines import FILLED_STYLES
 from planecut.options.settings import Settings
 from planecut.scene.camera import Camera

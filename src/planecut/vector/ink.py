@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from planecut.base.arrays import Ints, joined, offsets_of, owners_of, run_starts, runs_of
-from planecut.drawing import Item, Markers, Pen, Strokes
+from planecut.display_list.items import Item, Markers, Pen, Strokes
 from planecut.geometry.paths import Paths
 from planecut.scene.lines import Lines, Points, segments_of
 from planecut.scene.scene import Scene

@@ -10,7 +10,7 @@ import numpy as np
 from planecut._core import polygons
 from planecut.base.arrays import Floats, run_starts, runs_of
 from planecut.base.jobs import thread_count
-from planecut.drawing import Item, Pen, Strokes
+from planecut.display_list.items import Item, Pen, Strokes
 from planecut.errors import InputError
 from planecut.geometry.paths import Paths
 from planecut.options.lines import FILLED_STYLES

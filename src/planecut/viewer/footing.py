@@ -3,10 +3,10 @@
 import numpy as np
 
 from planecut.base.arrays import Floats
+from planecut.base.units import UNITS
 from planecut.levels.level import Body
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
-from planecut.scene.units import UNITS
 from planecut.trees.index import Index
 
 _SIZE_IN_METRES = (4, 1000)  # A scene of such a size could be a building or a site.

@@ -9,10 +9,11 @@ import numpy as np
 
 from planecut.base.arrays import Floats
 from planecut.base.colors import INK_COLOR, Color, as_color, to_bytes
+from planecut.base.units import POINTS_PER
+from planecut.display_list.items import DisplayList, Fills, Markers, Pen, Polygons, Strokes, Text
 from planecut.display_list.lettering import CAP_HEIGHT
-from planecut.display_list.page import POINTS_PER, Page
+from planecut.display_list.page import Page
 from planecut.display_list.seams import coat_of
-from planecut.drawing import Drawing, Fills, Markers, Pen, Polygons, Strokes, Text
 from planecut.errors import import_extra
 from planecut.geometry.paths import Paths
 from planecut.writers.notation import printable
@@ -23,7 +24,7 @@ _LONGEST_NAME = 240  # Leaves room for a number within the format's 255.
 _DECIMALS = 6
 
 
-def encode(drawing: Drawing, page: Page, threads: int | None) -> bytes:
+def encode(drawing: DisplayList, page: Page, threads: int | None) -> bytes:
     writer = _Writer(drawing, page, threads)
     for item in drawing.items:
         if isinstance(item, Fills):
@@ -40,7 +41,7 @@ def encode(drawing: Drawing, page: Page, threads: int | None) -> bytes:
 
 
 class _Writer:
-    def __init__(self, drawing: Drawing, page: Page, threads: int | None) -> None:
+    def __init__(self, drawing: DisplayList, page: Page, threads: int | None) -> None:
         self._ezdxf = import_extra("ezdxf", extra="dxf", purpose="writing DXF")
         unit = page.unit if page.unit in _UNIT_CODES else "mm"
         self._document = self._ezdxf.new(_VERSION, units=_UNIT_CODES[unit])

@@ -13,8 +13,8 @@ import numpy as np
 import uharfbuzz  # type: ignore[import-untyped]
 
 from planecut.base.arrays import Floats
+from planecut.display_list.items import Text
 from planecut.display_list.lettering import directed_runs
-from planecut.drawing import Text
 from planecut.errors import WriteError
 from planecut.geometry.paths import Paths
 from planecut.writers.notation import printable

@@ -2,18 +2,15 @@
 
 import math
 import re
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from planecut._core import paths
 from planecut.base.arrays import Bools, Ints
 from planecut.base.jobs import thread_count
+from planecut.display_list.items import DisplayList
+from planecut.display_list.seams import Coat
 from planecut.geometry.paths import Paths
-
-if TYPE_CHECKING:
-    from planecut.display_list.seams import Coat
-    from planecut.drawing import Drawing
 
 HAIRLINE = 1.0
 """In pixels: the stroke that closes the seams between opaque polygons that are painted one by one.
@@ -34,7 +31,7 @@ def printable(text: str) -> str:
 class Notation:
     """Path data for one drawing: relative steps for SVG, or absolute operators for PDF."""
 
-    def __init__(self, drawing: "Drawing", *, relative: bool, threads: int | None) -> None:
+    def __init__(self, drawing: DisplayList, *, relative: bool, threads: int | None) -> None:
         self.pixel = drawing.pixel
         # Good to 0.01 px, and finer in a picture so small that it will be enlarged.
         self.decimals = math.ceil(-math.log10(min(0.01 * self.pixel, max(drawing.size) / 30_000)) - 1e-9)
@@ -50,7 +47,7 @@ class Notation:
     def lines(self, lines: Paths) -> bytes:
         return self._as_one(lines, lines.are_loops())
 
-    def patches(self, coat: "Coat", *, rough: bool = False) -> list[bytes]:
+    def patches(self, coat: Coat, *, rough: bool = False) -> list[bytes]:
         """One path for each patch; rough ones have a digit less."""
         closed = np.ones(len(coat.rings), bool)
         return self._text(coat.rings, coat.order, coat.starts, closed, self.decimals - rough)

@@ -10,9 +10,9 @@ import pydyf
 
 from planecut.base.arrays import Bytes, Floats, runs_of
 from planecut.base.colors import as_color
+from planecut.display_list.items import DisplayList, Fills, Markers, Polygons, Strokes, Text
 from planecut.display_list.page import Page
 from planecut.display_list.seams import UNDERCOAT_WIDTH, Coat, coat_of
-from planecut.drawing import Drawing, Fills, Markers, Polygons, Strokes, Text
 from planecut.writers.notation import HAIRLINE, Notation, number, printable
 
 if TYPE_CHECKING:
@@ -28,12 +28,12 @@ _DISC = (
 )
 
 
-def encode(drawing: Drawing, page: Page, threads: int | None) -> bytes:
+def encode(drawing: DisplayList, page: Page, threads: int | None) -> bytes:
     return _Writer(drawing, threads).document(page)
 
 
 class _Writer:
-    def __init__(self, drawing: Drawing, threads: int | None) -> None:
+    def __init__(self, drawing: DisplayList, threads: int | None) -> None:
         self._drawing = drawing
         self._notation = Notation(drawing, relative=False, threads=threads)
         self._pdf = pydyf.PDF()

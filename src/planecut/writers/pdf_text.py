@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any
 
 import pydyf
 
+from planecut.display_list.items import Text
 from planecut.display_list.lettering import width_of
-from planecut.drawing import Text
 from planecut.writers.notation import number, printable
 
 if TYPE_CHECKING:

@@ -2,7 +2,8 @@
 
 import io
 import math
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import PIL.Image
@@ -12,13 +13,10 @@ from PIL.PngImagePlugin import PngInfo
 from planecut.base.arrays import Bytes, Floats, Indices
 from planecut.base.atomic import PathLike, write_atomically
 from planecut.base.colors import to_bytes
-from planecut.display_list.page import POINTS_PER, Length, Page
+from planecut.base.units import POINTS_PER
+from planecut.display_list.page import Length, Page
 from planecut.errors import InputError, WriteError, check_choice
-from planecut.options.pixels import BUFFER_FORMATS, BUFFERS, COLOR_FORMATS, PIXEL_FORMATS
-from planecut.writers import format_of
-
-if TYPE_CHECKING:
-    from planecut.image import Image
+from planecut.writers import BUFFER_FORMATS, BUFFERS, COLOR_FORMATS, PIXEL_FORMATS, format_of
 
 _PILLOW_NAMES = {"jpg": "JPEG", "tif": "TIFF"}
 _WITH_ALPHA = ("PNG", "WEBP", "TIFF", "TGA")
@@ -32,28 +30,36 @@ _FARTHEST_GREY = 65534  # In a 16-bit depth map; the one value above it is a mis
 _MOST_COLOR_FACES = (1 << 24) - 1
 
 
-def write_image(
-    image: "Image", path: PathLike, buffer: str, width: Length | None, height: Length | None
+def write_buffers(
+    array_of: Callable[[str], NDArray[Any]],
+    size: tuple[int, int],
+    path: PathLike,
+    buffer: str,
+    width: Length | None,
+    height: Length | None,
 ) -> None:
+    """Write one of `BUFFERS`, or all as .npz. No array is asked for until the request is known to be good."""
     check_choice("buffer", buffer, BUFFERS)
     suffix = format_of(path, PIXEL_FORMATS if buffer == "rgba" else BUFFER_FORMATS[buffer])
-    options = _paper_options(image.camera.size, suffix, width, height)
+    options = _paper_options(size, suffix, width, height)
     if suffix == "npz":
         file = io.BytesIO()
-        np.savez_compressed(file, **{name: getattr(image, name) for name in BUFFERS})
+        np.savez_compressed(file, **{name: array_of(name) for name in BUFFERS})
         write_atomically(path, file.getvalue())
-    elif buffer == "rgba":
-        write_colors(image.rgba, path, **options)
+        return
+    values = array_of(buffer)
+    if buffer == "rgba":
+        write_colors(values, path, **options)
     elif suffix == "npy":
-        _write_array(getattr(image, buffer), path)
+        _write_array(values, path)
     elif suffix != "png":
-        values = image.depth.astype(np.float32) if buffer == "depth" else image.faces
+        values = values.astype(np.float32) if buffer == "depth" else values
         _write_pillow(PIL.Image.fromarray(values), path, "TIFF", options)
     elif buffer == "depth":
-        greys, notes = _depth_as_greys(image.depth)
+        greys, notes = _depth_as_greys(values)
         _write_pillow(PIL.Image.fromarray(greys), path, "PNG", options | {"pnginfo": notes})
     else:
-        colors = _faces_as_colors(image.faces) if buffer == "faces" else _normals_as_colors(image.normals)
+        colors = _faces_as_colors(values) if buffer == "faces" else _normals_as_colors(values)
         _write_pillow(PIL.Image.fromarray(colors), path, "PNG", options)
 
 

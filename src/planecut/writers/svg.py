@@ -8,9 +8,9 @@ from itertools import groupby
 
 from planecut.base.arrays import Bytes, Floats, runs_of
 from planecut.base.colors import as_color, to_bytes
+from planecut.display_list.items import DisplayList, Fills, Markers, Polygons, Strokes, Text
 from planecut.display_list.page import Page
 from planecut.display_list.seams import UNDERCOAT_WIDTH, Coat, coat_of
-from planecut.drawing import Drawing, Fills, Markers, Polygons, Strokes, Text
 from planecut.writers.notation import HAIRLINE, Notation, number, printable
 
 _NAMESPACES = (
@@ -23,7 +23,7 @@ _MOST_BATCHES = 64  # A reference costs as much as a small patch, and few neighb
 Chunks = Iterator[str | bytes]
 
 
-def encode(drawing: Drawing, page: Page, threads: int | None) -> list[bytes]:
+def encode(drawing: DisplayList, page: Page, threads: int | None) -> list[bytes]:
     return [
         chunk.encode() if isinstance(chunk, str) else chunk
         for chunk in _Writer(drawing, threads).document(page)
@@ -31,7 +31,7 @@ def encode(drawing: Drawing, page: Page, threads: int | None) -> list[bytes]:
 
 
 class _Writer:
-    def __init__(self, drawing: Drawing, threads: int | None) -> None:
+    def __init__(self, drawing: DisplayList, threads: int | None) -> None:
         self._drawing = drawing
         self._notation = Notation(drawing, relative=True, threads=threads)
         self._uses: Counter[str] = Counter()

@@ -10,7 +10,8 @@ from planecut.base.arrays import as_vector, as_whole
 from planecut.bsp_tree.diagram.chart import chart, depth_histogram
 from planecut.bsp_tree.diagram.legend import INK, Frame, Legend
 from planecut.bsp_tree.diagram.partition import Partition, fragments_picture
-from planecut.drawing import Drawing, Item, Text
+from planecut.display_list.items import Item, Text
+from planecut.drawing import Drawing
 from planecut.errors import InputError
 from planecut.scene.camera import Camera
 

@@ -8,7 +8,7 @@ import numpy as np
 from planecut.base.arrays import Floats, Ints
 from planecut.base.colors import as_color
 from planecut.bsp_tree.diagram.legend import FAINT, INK, Frame, Legend, badges, palette
-from planecut.drawing import Item, Pen, Polygons, Strokes, Text
+from planecut.display_list.items import Item, Pen, Polygons, Strokes, Text
 from planecut.geometry.paths import Paths
 
 if TYPE_CHECKING:

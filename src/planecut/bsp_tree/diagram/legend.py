@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from planecut.base.arrays import Floats, Indices, normalized, owners_of
-from planecut.drawing import Item, Markers, Text
+from planecut.display_list.items import Item, Markers, Text
 
 if TYPE_CHECKING:
     from planecut.trees.bsp.tree import BSPTree

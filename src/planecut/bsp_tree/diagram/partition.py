@@ -19,7 +19,7 @@ from planecut.bsp_tree.diagram.legend import (
     palette,
     spread,
 )
-from planecut.drawing import Item, Markers, Pen, Polygons, Strokes, Text, placed
+from planecut.display_list.items import Item, Markers, Pen, Polygons, Strokes, Text, placed
 from planecut.geometry.paths import Paths
 from planecut.options.settings import Settings
 from planecut.scene.camera import Camera

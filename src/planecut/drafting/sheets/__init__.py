@@ -9,6 +9,8 @@ import numpy as np
 from planecut.base.arguments import as_flag, as_name
 from planecut.base.colors import INK_COLOR
 from planecut.base.paper import US_PAPERS, PaperLike, paper_name, paper_size
+from planecut.base.units import UNITS
+from planecut.display_list.items import Item, Pen, placed
 from planecut.drafting.sheets import annotations, title_block
 from planecut.drafting.sheets.layout import (
     ANGLES,
@@ -20,7 +22,7 @@ from planecut.drafting.sheets.layout import (
     view_of,
     views_of,
 )
-from planecut.drawing import Drawing, Item, Pen, placed
+from planecut.drawing import Drawing
 from planecut.errors import InputError, check_choice
 from planecut.options.lines import FILLED_STYLES
 from planecut.options.pens import pens_for
@@ -28,7 +30,6 @@ from planecut.options.settings import Settings
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene, SceneLike, as_scene
 from planecut.scene.section import Plane
-from planecut.scene.units import UNITS
 from planecut.vector.edges.curves import KINDS
 from planecut.vector.edges.model import Model
 from planecut.vector.line_art import LineArt, page_settings

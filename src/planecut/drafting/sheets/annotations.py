@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 
 from planecut.base.arrays import Floats, normalized
 from planecut.base.colors import INK_COLOR
+from planecut.display_list.items import Item, Pen, Polygons, Strokes, Text
 from planecut.display_list.lettering import CAP_HEIGHT, width_of
 from planecut.drafting.sheets.layout import Box, View
-from planecut.drawing import Item, Pen, Polygons, Strokes, Text
 from planecut.geometry.paths import Paths
 from planecut.scene.section import Plane
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from planecut.base.colors import INK_COLOR
+from planecut.display_list.items import Item, Pen, Strokes, Text
 from planecut.display_list.lettering import CAP_HEIGHT, width_of
 from planecut.drafting.sheets.layout import Box
-from planecut.drawing import Item, Pen, Strokes, Text
 from planecut.errors import InputError
 from planecut.geometry.paths import Paths
 from planecut.scene.shapes import circle

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from planecut.base.colors import as_color
-from planecut.drawing import Drawing, Item, Markers, Pen, Strokes
+from planecut.display_list.items import Item, Markers, Pen, Strokes
+from planecut.drawing import Drawing
 from planecut.geometry.paths import Paths
 from planecut.levels.doom.records import Line
 

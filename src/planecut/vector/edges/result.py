@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from planecut.base.arrays import Bools, Floats, Indices, Ints, joined, split_runs, successors_of
-from planecut.drawing import Drawing, Strokes
+from planecut.display_list.items import Strokes
+from planecut.drawing import Drawing
 from planecut.errors import check_choice
 from planecut.options.lines import LineSettings
 from planecut.options.pens import pens_for

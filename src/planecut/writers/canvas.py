@@ -19,11 +19,11 @@ from planecut.base.arrays import (
 )
 from planecut.base.atomic import PathLike
 from planecut.base.colors import as_color, colors_for
-from planecut.display_list.page import POINTS_PER, Page
-from planecut.drawing import Drawing, Fills, Item, Markers, Polygons, Strokes, Text
+from planecut.base.units import POINTS_PER
+from planecut.display_list.items import DisplayList, Fills, Item, Markers, Polygons, Strokes, Text
+from planecut.display_list.page import Page, check_size
 from planecut.errors import InputError
 from planecut.geometry.paths import Paths
-from planecut.image import check_size
 from planecut.raster.segments import dashed
 from planecut.writers.notation import HAIRLINE
 
@@ -31,7 +31,7 @@ _PIXELS_PER_POINT = 254 / 72  # Ten to the millimetre, for a drawing that is mea
 _ROWS = 256  # That are rounded to bytes at once.
 
 
-def rasterize(drawing: Drawing, size: tuple[int, int], threads: int | None = None) -> Bytes:
+def rasterize(drawing: DisplayList, size: tuple[int, int], threads: int | None = None) -> Bytes:
     """(height, width, 4) straight RGBA of the drawing, scaled to fit `size` and centred."""
     check_size(size)
     paper = _Paper(drawing, size, jobs.thread_count(threads))
@@ -41,7 +41,7 @@ def rasterize(drawing: Drawing, size: tuple[int, int], threads: int | None = Non
     return paper.to_bytes()
 
 
-def save_drawing(drawing: Drawing, path: PathLike, page: Page) -> None:
+def write_pixels(drawing: DisplayList, path: PathLike, page: Page) -> None:
     """A page in pixels has that many. One on paper keeps the drawing's own, or has ten a millimetre."""
     from planecut.writers.pixels import resolution, write_colors
 
@@ -58,7 +58,7 @@ def save_drawing(drawing: Drawing, path: PathLike, page: Page) -> None:
 class _Paper:
     """Sixteen bits to a channel, so that the rounding of many translucent layers stays out of sight."""
 
-    def __init__(self, drawing: Drawing, size: tuple[int, int], threads: int) -> None:
+    def __init__(self, drawing: DisplayList, size: tuple[int, int], threads: int) -> None:
         self._size, self._threads = np.array(size), threads
         self._scale = float((self._size / drawing.size).min())
         self._pixel = max(self._scale, 1) if drawing.unit == "px" else 1
