@@ -2,13 +2,11 @@
 
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 
 from planecut.base.files import checked_size, naming, reading
-from planecut.errors import InputError, LimitError, ReadError
+from planecut.errors import InputError, ReadError
 from planecut.scene.scene import Scene, mark_sources
 
 FORMATS = {
