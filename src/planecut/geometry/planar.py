@@ -18,7 +18,7 @@ class Blend(NamedTuple):
     shares: Floats
 
     def of(self, values: Floats) -> Floats:
-        shares = self.shares[:, None]
+        shares = self.shares.reshape(-1, *[1] * (values.ndim - 1))
         blended: Floats = values[self.firsts] * (1 - shares) + values[self.seconds] * shares
         return blended
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from planecut.base.arrays import Bools, Floats, Indices, Ints, owners_of, successors_of
+from planecut.geometry.clipping import clip_segments, points_along
 from planecut.mpl import clipping
 from planecut.mpl.shapes import Chains, Shapes
 from planecut.mpl.view import View
@@ -55,11 +56,8 @@ class Segments(NamedTuple):
         """The parts where all of the (n, 2, k) heights are positive."""
         if heights.min(initial=0) >= 0:
             return self
-        intervals = clipping.kept_intervals(heights)
-        shares = intervals.clip(0, 1)[..., None]
-        ends, probes = (
-            part[:, :1] * (1 - shares) + part[:, 1:] * shares for part in (self.ends, self.probes)
-        )
+        intervals = clip_segments(heights)
+        ends, probes = (points_along(part, intervals.clip(0, 1)) for part in (self.ends, self.probes))
         firsts, lasts = intervals.T
         follows = self.follows & (firsts == 0) & np.roll(lasts == 1, 1)
         return self._replace(ends=ends, probes=probes, follows=follows).take(firsts < lasts)

@@ -14,11 +14,11 @@ import numpy as np
 from planecut._core import canvas
 from planecut.base.arrays import Bools, Bytes, Floats, Ints, joined, run_starts, runs_of, steps_of
 from planecut.geometry import precision
+from planecut.geometry.clipping import clip_segments, points_along
+from planecut.geometry.projection import clipped_to_pixels, frustum_heights, homogeneous
 from planecut.image import blend_into
 from planecut.options.settings import Settings
 from planecut.raster.frames import Frame
-from planecut.raster.frustum import WALLS, homogeneous, in_pixels
-from planecut.raster.segments import inside_intervals, points_along
 from planecut.scene.camera import Camera
 from planecut.scene.lines import Lines, Points, segments_of
 from planecut.scene.scene import Scene
@@ -133,8 +133,8 @@ class _DepthTest:
     def _strokes_of(self, scene: Scene) -> _Strokes:
         camera, count = self._frame.camera, len(self._segments)
         world = np.concatenate([self._segments, self._centres[:, None].repeat(2, axis=1)])
-        ends = homogeneous(world, camera)
-        intervals = inside_intervals(ends[..., :WALLS])
+        ends = homogeneous(camera, world)
+        intervals = clip_segments(frustum_heights(camera, ends))
         ends = points_along(ends, intervals)
         # A line through the eye is seen end on, as the point where its other end lies.
         at_eye = ends[..., -1] <= 0
@@ -149,7 +149,7 @@ class _DepthTest:
         sizes = [lines.width for lines in scene.lines] + [points.size for points in scene.points]
         colors = np.concatenate([item.colors for item in inked])[rows]
         widths = np.repeat(sizes, [len(item.colors) for item in inked])[rows]
-        pixels, are_dots = in_pixels(ends, camera), kept >= count
+        pixels, are_dots = clipped_to_pixels(camera, ends), kept >= count
         strokes = _Strokes(
             points_along(world[kept], intervals),
             pixels,
@@ -163,9 +163,7 @@ class _DepthTest:
         if self._are_edges:
             return strokes
         pens = np.cumsum(run_starts(widths, *colors.T), dtype=np.int64)[~are_dots]
-        marks = Marks(
-            pixels, ends[..., WALLS - 1], widths, colors, np.zeros_like(kept), pens, rows[~are_dots]
-        )
+        marks = Marks(pixels, ends[..., 2], widths, colors, np.zeros_like(kept), pens, rows[~are_dots])
         sources, shares = paint_order(marks, camera)
         return strokes.take(sources).between(shares)
 

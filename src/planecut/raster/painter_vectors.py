@@ -7,11 +7,12 @@ import numpy as np
 from planecut.base.arrays import Indices, Ints, runs_of, steps_of, take_runs
 from planecut.display_list.items import Item, Markers, Pen, Polygons, Strokes
 from planecut.drawing import Drawing
+from planecut.geometry.clipping import clip_polygons
 from planecut.geometry.paths import Paths
+from planecut.geometry.projection import clipped_to_pixels, frustum_heights, homogeneous, view_vectors
 from planecut.options.settings import Settings
 from planecut.raster import ink
 from planecut.raster.frames import Frame
-from planecut.raster.frustum import clipped_rings, homogeneous, in_pixels
 from planecut.raster.ordering import faces_by_depth, tree_of
 from planecut.scene.camera import Camera
 from planecut.scene.lights import shaded_colors
@@ -49,15 +50,17 @@ def _polygons(scene: Scene, camera: Camera, settings: Settings) -> tuple[Paths, 
     else:
         faces, places, offsets = _unfolded(scene, camera, faces_by_depth(scene, camera, order))
         corners = scene.vertices[scene.corners[places]]
-    points, offsets, kept = clipped_rings(homogeneous(corners, camera), offsets)
-    return Paths(in_pixels(points, camera), offsets), faces[kept]
+    points = homogeneous(camera, corners)
+    for wall in np.flatnonzero((frustum_heights(camera, points) < 0).any(axis=0)):
+        blend, offsets, kept = clip_polygons(offsets, frustum_heights(camera, points)[:, wall])
+        points, faces = blend.of(points), faces[kept]
+    return Paths(clipped_to_pixels(camera, points), offsets), faces
 
 
 def _unfolded(scene: Scene, camera: Camera, faces: Indices) -> tuple[Indices, Ints, Ints]:
     """Faces, corners and offsets. A face that shows both its sides overflows its outline, so is split."""
     a, b, c = scene.triangles.transpose(1, 0, 2)
-    sight = camera.axes[2] if camera.is_orthographic else a - camera.eye
-    leans = (np.cross(b - a, c - a) * sight).sum(axis=1)
+    leans = (np.cross(b - a, c - a) * view_vectors(camera, a)).sum(axis=1)
     fronts, backs = (
         np.bincount(scene.triangle_faces, side, scene.face_count) for side in (leans < 0, leans > 0)
     )

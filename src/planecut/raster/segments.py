@@ -1,28 +1,11 @@
-"""Straight segments: those of polylines, their clipping, and their dashes."""
+"""The dashes of straight segments."""
 
 import numpy as np
 
 from planecut.base.arrays import Floats, Ints, steps_of
+from planecut.geometry.clipping import clip_segments, points_along
 
 _FINEST_PATTERN = 0.25  # Pixels. Round ends close the gaps of a finer one.
-
-
-def inside_intervals(heights: Floats) -> Floats:
-    """(n, 2): from where to where in 0..1 each segment is inside all walls (Liang and Barsky 1984).
-
-    Args:
-        heights: (n, 2, walls): of each end above each wall. An empty interval ends before it starts.
-    """
-    start, end = heights[:, 0], heights[:, 1]
-    crossings = np.divide(start, start - end, out=np.zeros_like(start), where=(start < 0) != (end < 0))
-    low = np.where(start < 0, np.where(end < 0, 2, crossings), 0).max(axis=1)
-    return np.column_stack([low, np.where(end < 0, crossings, 1).min(axis=1)])
-
-
-def points_along(segments: Floats, shares: Floats) -> Floats:
-    """(n, k, d) points at (n, k) shares of the way along (n, 2, d) segments."""
-    points: Floats = segments[:, :1] * (1 - shares[..., None]) + segments[:, 1:] * shares[..., None]
-    return points
 
 
 def dashed(segments: Floats, polylines: Ints, pattern: Floats, low: Floats, high: Floats) -> Floats:
@@ -38,7 +21,7 @@ def dashed(segments: Floats, polylines: Ints, pattern: Floats, low: Floats, high
     lengths = np.hypot(*(segments[:, 1] - segments[:, 0]).T)
     before = np.cumsum(lengths) - lengths
     before -= before[np.searchsorted(polylines, polylines)]
-    seen = inside_intervals(np.concatenate([segments - low, high - segments], axis=2))
+    seen = clip_segments(np.concatenate([segments - low, high - segments], axis=2))
     seen = before[:, None] + seen * lengths[:, None]
 
     first, last = np.floor(seen / period).T

@@ -15,12 +15,11 @@ from planecut.base.arrays import (
     Ints,
     as_direction,
     as_vector,
-    offsets_of,
     owners_of,
-    successors_of,
     take_runs,
 )
 from planecut.errors import InputError
+from planecut.geometry.clipping import clip_polygons, clip_polylines
 from planecut.geometry.planar import Blend
 from planecut.geometry.precision import CONTACT, of_points
 from planecut.scene.caps import caps_of
@@ -201,19 +200,8 @@ def _clipped_faces(scene: Scene, heights: Floats) -> tuple[Indices, Ints, Blend]
     places, offsets = take_runs(offsets, order)
     corners = corners[places]
 
-    blend, sources = _kept_and_crossings(corners, corners[successors_of(offsets)], heights)
-    return faces[order], offsets_of(np.bincount(owners_of(offsets)[sources], minlength=len(faces))), blend
-
-
-def _kept_and_crossings(here: Ints, there: Ints, heights: Floats) -> tuple[Blend, Ints]:
-    """Sutherland and Hodgman's clipping: each side gives its start if that is kept, and then any crossing."""
-    crosses = np.sign(heights[here]) * np.sign(heights[there]) < 0
-    sides, is_crossing = np.nonzero(np.column_stack([heights[here] <= 0, crosses]))
-    here, there = here[sides], np.where(is_crossing, there[sides], here[sides])
-    # Always from the kept end, so that the two faces on an edge get the same point.
-    firsts, seconds = np.where(heights[here] > 0, (there, here), (here, there))
-    drops = np.where(is_crossing, heights[firsts] - heights[seconds], np.inf)
-    return Blend(firsts, seconds, heights[firsts] / drops), sides
+    blend, offsets, sources = clip_polygons(offsets, -heights[corners])
+    return faces[order[sources]], offsets, Blend(corners[blend.firsts], corners[blend.seconds], blend.shares)
 
 
 def _meshes(scene: Scene, faces: Indices, offsets: Ints, blend: Blend) -> Iterator[Mesh]:
@@ -232,13 +220,5 @@ def _meshes(scene: Scene, faces: Indices, offsets: Ints, blend: Blend) -> Iterat
 
 
 def _clipped_lines(lines: Lines, heights: Floats, name: str) -> Lines:
-    """A polyline that leaves and returns becomes several."""
-    numbers, owners = np.arange(len(heights)), owners_of(lines.offsets)
-    is_last = np.diff(owners, append=-1) != 0
-    blend, sides = _kept_and_crossings(numbers, numbers + ~is_last, heights)
-    # Points belong together until a vertex that is taken away, or the end of their polyline, comes between.
-    runs = (np.cumsum(heights > 0) + owners)[sides]
-    _, firsts, sizes = np.unique(runs, return_index=True, return_counts=True)
-    points = blend.of(lines.vertices)[np.repeat(sizes > 1, sizes)]
-    colors = lines.colors[owners[sides[firsts[sizes > 1]]]]
-    return Lines(points, colors, name, width=lines.width, offsets=offsets_of(sizes[sizes > 1]))
+    blend, offsets, sources = clip_polylines(lines.offsets, -heights)
+    return Lines(blend.of(lines.vertices), lines.colors[sources], name, width=lines.width, offsets=offsets)

@@ -8,7 +8,9 @@ import numpy as np
 
 from planecut.base.arrays import Bools, Floats, Ints, owners_of, successors_of, take_runs
 from planecut.display_list import seams
+from planecut.geometry.clipping import clip_segments, points_along
 from planecut.geometry.paths import Paths
+from planecut.geometry.projection import frustum_heights, homogeneous, to_pixels
 from planecut.scene.camera import Camera
 from planecut.trees.bsp import BSPTree
 from planecut.visibility.kernel import Rings
@@ -90,16 +92,8 @@ def _clipped(segments: Floats, camera: Camera, boxes: Floats) -> tuple[Floats, B
 
     The boxes' sides are linear in homogeneous coordinates, where they also exclude what is behind the eye.
     """
-    local = (segments - camera.eye) @ camera.axes.T
-    weights = np.ones_like(local[..., 2:]) if camera.is_orthographic else local[..., 2:]
-    places = local[..., :2] * camera.focal_length + weights * np.array(camera.size) / 2
-    margins = np.concatenate([places - weights * boxes[:, :1], weights * boxes[:, 1:] - places], axis=2)
-    first, last = margins.transpose(1, 0, 2)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        crossings = first / (first - last)
-        enter = np.where(first < 0, crossings, 0).max(axis=1)
-        leave = np.where(last < 0, crossings, 1).min(axis=1)
-        shares = np.column_stack([enter, leave])[..., None]
-        ends, scales = (values[:, :1] * (1 - shares) + values[:, 1:] * shares for values in (places, weights))
-        kept = (enter < leave) & ~((first < 0) & (last < 0)).any(axis=1) & (scales > 0).all(axis=(1, 2))
-    return np.clip(ends[kept] / scales[kept], boxes[kept, :1], boxes[kept, 1:]), kept
+    ends = homogeneous(camera, segments)
+    intervals = clip_segments(frustum_heights(camera, ends, boxes[:, None])[..., :4])
+    ends = points_along(ends, intervals)
+    kept = (intervals[:, 0] < intervals[:, 1]) & (ends[..., 3] > 0).all(axis=1)
+    return np.clip(to_pixels(camera, ends[kept]), boxes[kept, :1], boxes[kept, 1:]), kept
