@@ -3,9 +3,9 @@ import pytest
 from scipy import special, stats
 
 import planecut as pc
-from planecut.bsp_process.cells import UNIT_SQUARE
 from planecut.bsp_process.inference import chain
 from planecut.bsp_process.process import BSPProcess
+from planecut.geometry.cells import UNIT_SQUARE
 
 POINTS = np.array(
     [(0.1, 0.2), (0.3, 0.1), (0.2, 0.6), (0.5, 0.4), (0.6, 0.5), (0.9, 0.3), (0.7, 0.9), (0.4, 0.8)]

@@ -7,9 +7,9 @@ from oracles.pictures import rasterize
 from scipy import stats
 
 import planecut as pc
-from planecut.bsp_process.cells import cut_by_lines
 from planecut.bsp_process.directions import directions_of
 from planecut.bsp_process.process import BSPProcess
+from planecut.geometry.cells import cut_by_lines
 from planecut.geometry.paths import Paths
 
 PENTAGON = np.array([(0, 0), (1.5, -0.1), (1.8, 0.4), (0.6, 0.8), (-0.1, 0.5)])

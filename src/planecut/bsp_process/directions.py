@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut.base.arrays import Floats, Ints, as_floats
-from planecut.bsp_process.cells import edges_of, extents_of, perimeters_of
 from planecut.errors import InputError
+from planecut.geometry.cells import edges_of, extents_of, perimeters_of
 from planecut.geometry.paths import Paths
 
 Weight = str | Mapping[float, float] | Callable[[Floats], ArrayLike] | None

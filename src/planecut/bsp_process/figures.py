@@ -4,8 +4,7 @@ import numpy as np
 
 from planecut.base.arrays import Floats, as_positive, offsets_of
 from planecut.base.colors import Colors, as_colors, colors_for
-from planecut.bsp_process.cells import fills_of
-from planecut.display_list.items import Item, Markers, Pen, Strokes
+from planecut.display_list.items import Fills, Item, Markers, Pen, Strokes
 from planecut.drawing import Drawing
 from planecut.geometry.paths import Paths
 
@@ -36,7 +35,9 @@ def draw_cells(
     if colors is None:
         colors = tinted(PALETTE[np.random.default_rng(0).integers(len(PALETTE), size=len(cells))])
     items: list[Item] = [
-        fills_of(rings, colors_for(colors, len(cells), "cells")[::-1]),
+        Fills(
+            rings, colors_for(colors, len(cells), "cells")[::-1], np.zeros(len(cells), np.int32), ("cells",)
+        ),
         Strokes(_closed(rings), Pen(_INK, min(1, width / 20 / len(cells) ** 0.5)), "cuts"),
     ]
     if dots is not None and len(dots[0]):

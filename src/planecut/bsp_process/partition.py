@@ -10,17 +10,16 @@ from numpy.typing import ArrayLike
 from planecut import limits
 from planecut.base.arrays import Floats, Ints, as_number, as_points, frozen
 from planecut.base.colors import Colors
-from planecut.bsp_process.cells import (
-    are_above,
-    are_divided,
-    as_convex,
-    concatenated,
-    cut_by_lines,
-    extents_of,
-)
 from planecut.bsp_process.figures import draw_cells
 from planecut.drawing import Drawing
 from planecut.errors import LimitError
+from planecut.geometry.cells import (
+    are_above,
+    are_divided,
+    as_convex,
+    cut_by_lines,
+    extents_of,
+)
 from planecut.geometry.paths import Paths
 
 _MOST_CELLS_IN_A_NOTEBOOK = 20_000
@@ -64,7 +63,7 @@ class Partition:
         self._lines, self._times = np.concatenate(all_lines), np.concatenate(all_times)
         self._is_cut = np.isfinite(self._times)
         self._below = 2 * np.cumsum(self._is_cut) - 1
-        self._leaves = concatenated(all_cells).take(np.flatnonzero(~self._is_cut))
+        self._leaves = Paths.joined(all_cells).take(np.flatnonzero(~self._is_cut))
         frozen(self._leaves.points)
 
     def __len__(self) -> int:

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut.base.arrays import Floats, as_number
-from planecut.bsp_process.cells import UNIT_SQUARE, as_convex
 from planecut.bsp_process.directions import Weight, directions_of
 from planecut.bsp_process.inference.chain import Schedule
 from planecut.bsp_process.inference.links import LinkPosterior, fit_links
@@ -14,6 +13,7 @@ from planecut.bsp_process.inference.points import PointPosterior, fit_points
 from planecut.bsp_process.inference.tree import Prior
 from planecut.bsp_process.partition import Cuts, Partition, check_cell_count
 from planecut.errors import InputError
+from planecut.geometry.cells import UNIT_SQUARE, as_convex
 from planecut.geometry.paths import Paths
 
 Seed = int | np.random.Generator | None

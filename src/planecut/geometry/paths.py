@@ -1,6 +1,6 @@
-"""Many rings or polylines in the picture, as two flat arrays."""
+"""Many polygons or polylines, in the plane or in space, as two flat arrays."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -31,6 +31,17 @@ class Paths:
         """From a list of (k, 2) arrays."""
         arrays = [np.asarray(path, np.float64) for path in paths]
         return cls(joined(arrays, np.empty((0, 2))), offsets_of([len(array) for array in arrays]))
+
+    @classmethod
+    def joined(cls, groups: Sequence["Paths"]) -> "Paths":
+        counts = np.concatenate([np.diff(group.offsets) for group in groups])
+        return cls(np.concatenate([group.points for group in groups]), offsets_of(counts))
+
+    @classmethod
+    def uniform(cls, corners: Floats) -> "Paths":
+        """From (n, k, d) corners, such as those of segments or triangles."""
+        count, size, dimensions = corners.shape
+        return cls(corners.reshape(-1, dimensions), size * np.arange(count + 1))
 
     def __len__(self) -> int:
         return len(self.offsets) - 1

@@ -6,8 +6,8 @@ import numpy as np
 
 from planecut._core import plane
 from planecut.base.arrays import Bools, Indices, Ints
-from planecut.bsp_process.cells import perimeters_of
 from planecut.errors import ReadError
+from planecut.geometry.cells import perimeters_of
 from planecut.geometry.paths import Paths
 from planecut.image_coding.entropy import Coder, signed, unary
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from planecut._core import plane
 from planecut.base.arrays import Bools, Floats, Indices, Ints, offsets_of
-from planecut.bsp_process.cells import concatenated, perimeters_of, rectangle
 from planecut.errors import ReadError
+from planecut.geometry.cells import perimeters_of, rectangle
 from planecut.geometry.paths import Paths
 
 MAX_LEVELS = 64
@@ -64,7 +64,7 @@ class Tree:
                 raise ReadError("the coded image is damaged: a cut misses its cell")
         levels = offsets_of([len(level) for level in all_cells])
         return cls(
-            size, concatenated(all_cells), np.concatenate(all_cuts), np.concatenate(all_chords), levels
+            size, Paths.joined(all_cells), np.concatenate(all_cuts), np.concatenate(all_chords), levels
         )
 
     def __len__(self) -> int:

@@ -15,6 +15,7 @@ import numpy as np
 from matplotlib.transforms import Affine2D
 
 from planecut.base.arrays import Floats
+from planecut.geometry.projection import frustum_heights, homogeneous
 from planecut.mpl import internals
 from planecut.scene.camera import Camera
 
@@ -109,9 +110,8 @@ class View:
     def area_clearances(self, world: Floats) -> Floats:
         """(n, 4): positive for points that show within the axes' area, or on a narrow rim around it."""
         area = self.axes.viewLim.padded(_RIM * self.axes.viewLim.width)
-        low, high = self.to_projected.inverted().transform(area.get_points()) - self.camera.size[0] / 2
-        weights = self.weights(world)[:, None] * self.pixel
-        return np.hstack([world[:, :2] - low * weights, high * weights - world[:, :2]])
+        box = self.to_projected.inverted().transform(area.get_points())
+        return frustum_heights(self.camera, homogeneous(self.camera, world), box)[:, :4]
 
     def from_picture(self, picture: Floats) -> Floats:
         """(n, 3) points, back in the world."""

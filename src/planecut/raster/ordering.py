@@ -5,7 +5,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from planecut.base.arrays import Indices, Ints, offsets_of, steps_of, take_runs
+from planecut.base.arrays import Indices, Ints, offsets_of, take_runs
+from planecut.geometry.projection import depths_of
+from planecut.geometry.triangulate import strip_triangles
 from planecut.raster.frames import Pieces
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
@@ -32,13 +34,10 @@ def tree_of(scene: Scene, threads: int | None) -> Fanned:
 
         # A scene of its own, since a tree that held this one would keep it alive.
         tree = BSPTree(Scene(scene.meshes), threads=threads)
-        points, offsets = tree.layout.pieces
-        counts = np.diff(offsets) - 2
-        fragments, steps = steps_of(counts)
-        first = offsets[fragments]
-        triangles = np.column_stack([first, first + steps + 1, first + steps + 2]).astype(np.int32)
-        sources = tree.layout.piece_triangles[fragments]
-        pieces = Pieces(points, triangles, sources)
+        polygons = tree.layout.pieces
+        counts = np.diff(polygons.offsets) - 2
+        triangles = strip_triangles(polygons.offsets, fans=True).astype(np.int32)
+        pieces = Pieces(polygons.points, triangles, tree.layout.piece_triangles.repeat(counts))
         _kept[scene] = Fanned(tree, pieces, offsets_of(counts))
     return _kept[scene]
 
@@ -56,7 +55,7 @@ def faces_by_depth(scene: Scene, camera: Camera, order: str) -> Indices:
     """Back to front by each face's "nearest" or "farthest" corner, or its "centre". Ties keep their order."""
     if not scene.face_count:
         return np.empty(0, np.int32)
-    depths, starts = ((scene.vertices - camera.eye) @ camera.axes[2])[scene.corners], scene.offsets[:-1]
+    depths, starts = depths_of(camera, scene.vertices)[scene.corners], scene.offsets[:-1]
     if order == "centre":
         keys = np.add.reduceat(depths, starts) / np.diff(scene.offsets)
     else:

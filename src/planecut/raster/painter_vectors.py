@@ -90,5 +90,5 @@ def _lines_and_points(scene: Scene, camera: Camera, settings: Settings) -> Itera
             if are_dots[start]:
                 yield Markers(segments[start:end, 0], colors[start:end], float(widths[start]), "points")
             else:
-                lines = Paths(segments[start:end].reshape(-1, 2), 2 * np.arange(end - start + 1))
+                lines = Paths.uniform(segments[start:end])
                 yield Strokes(lines, Pen(colors[start], float(widths[start])), "lines")

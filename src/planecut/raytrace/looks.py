@@ -3,6 +3,7 @@
 import numpy as np
 
 from planecut.base.arrays import Bools, Floats, Ints, dots, joined, normalized
+from planecut.geometry.projection import view_vectors
 from planecut.raster.surfaces import own_vertex_colors
 from planecut.raytrace.crossings import Crossings
 from planecut.raytrace.texturing import FilteredTexture, uv_densities
@@ -57,11 +58,7 @@ class Looks:
             return self._filters[number].sample(uv, np.zeros(len(uv)))
         # As if the eye saw the point directly, which a mirror's or a shadow's ray comes close enough to.
         points = found.points.take(rows, axis=0)
-        sight = (
-            self._camera.axes[2][None]
-            if self._camera.is_orthographic
-            else normalized(points - self._camera.eye)
-        )
+        sight = normalized(view_vectors(self._camera, points))
         cosines = np.maximum(np.abs(dots(found.normals.take(rows, axis=0), sight)), _GRAZING)
         return self._filters[number].sample(
             uv, self.pixel_sizes(points) ** 2 / cosines * self._densities[found.faces[rows]]

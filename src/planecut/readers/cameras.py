@@ -8,6 +8,7 @@ import numpy as np
 
 from planecut.base.arrays import Floats, normalized
 from planecut.errors import InputError
+from planecut.geometry.projection import frustum_heights, homogeneous
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene, distinct_names
 
@@ -52,7 +53,4 @@ def _camera(source: PlacedCamera, scene: Scene) -> Camera:
 def _may_see(camera: Camera, bounds: Floats) -> bool:
     """Whether the box is not wholly beyond one side of the view. Modellers leave unused cameras about."""
     corners = np.stack(np.meshgrid(*bounds.T), axis=-1).reshape(-1, 3)
-    local = (corners - camera.eye) @ camera.axes.T
-    across, depths = local[:, :2] * camera.focal_length, local[:, 2:]
-    reach = np.array(camera.size) / 2 * (1 if camera.is_orthographic else depths)
-    return not np.hstack([across > reach, across < -reach, depths <= 0]).all(axis=0).any()
+    return bool((frustum_heights(camera, homogeneous(camera, corners)) > 0).any(axis=0).all())

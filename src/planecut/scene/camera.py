@@ -19,6 +19,7 @@ from planecut.base.arrays import (
     normalized,
 )
 from planecut.errors import InputError, LimitError
+from planecut.geometry.projection import homogeneous, to_pixels
 from planecut.scene.scene import Scene, SceneLike, as_scene
 
 if TYPE_CHECKING:
@@ -159,11 +160,8 @@ class Camera:
 
     def project(self, points: ArrayLike) -> Floats:
         """(..., 3) world points as x and y in the picture, and depth along the view axis."""
-        local = (_as_rows(points, "points", 3) - self.eye) @ self.axes.T
-        with np.errstate(divide="ignore", invalid="ignore"):
-            scale = self.focal_length / (1 if self.is_orthographic else local[..., 2:])
-            local[..., :2] = local[..., :2] * scale + np.array(self.size) / 2
-        return local
+        projected = homogeneous(self, _as_rows(points, "points", 3))
+        return np.concatenate([to_pixels(self, projected), projected[..., 2:3]], axis=-1)
 
     def rays(self, pixels: ArrayLike) -> tuple[Floats, Floats]:
         """Origins and directions through (..., 2) picture points. A direction advances depth by 1."""

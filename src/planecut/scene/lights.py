@@ -12,6 +12,7 @@ from planecut.base.arrays import Floats, Indices, as_direction, as_positive, as_
 from planecut.base.colors import Color, as_color
 from planecut.base.jobs import thread_count
 from planecut.errors import InputError
+from planecut.geometry.projection import view_vectors
 from planecut.scene.materials import face_values
 
 if TYPE_CHECKING:
@@ -83,8 +84,7 @@ def lights_of(scene: "Scene", camera: "Camera") -> tuple[Light, ...]:
 
 def facing(normals: Floats, points: Floats, camera: "Camera") -> Floats:
     """The normals turned to the side that the camera sees."""
-    sight = np.broadcast_to(camera.axes[2], points.shape) if camera.is_orthographic else points - camera.eye
-    return normals * np.where(dots(normals, sight) > 0, -1, 1)[:, None]
+    return normals * np.where(dots(normals, view_vectors(camera, points)) > 0, -1, 1)[:, None]
 
 
 def illumination(

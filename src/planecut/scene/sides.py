@@ -3,6 +3,7 @@
 import numpy as np
 
 from planecut.base.arrays import Bools, Floats, dots
+from planecut.geometry.projection import view_vectors
 from planecut.scene.camera import Camera
 from planecut.scene.materials import face_values
 from planecut.scene.scene import Scene
@@ -23,8 +24,7 @@ def turned_away(scene: Scene, camera: Camera, planes: tuple[Floats, Floats] | No
     if not has_single_sided(scene):
         return np.zeros(scene.face_count, bool)
     points, normals = planes or (scene.vertices[scene.corners[scene.offsets[:-1]]], scene.face_normals)
-    sight = camera.axes[2][None] if camera.is_orthographic else points - camera.eye
-    return (face_values(scene, "single_sided") > 0) & is_back(normals, sight)
+    return (face_values(scene, "single_sided") > 0) & is_back(normals, view_vectors(camera, points))
 
 
 def is_back(normals: Floats, directions: Floats) -> Bools:

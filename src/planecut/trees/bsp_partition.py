@@ -28,7 +28,7 @@ def from_bsp(scene: Scene, threads: int) -> Partition:
 
 def _boxes(tree: BSPTree, children: Indices, offsets: Ints) -> Floats:
     """(n, 6): the low and high corners of the fragments in and under each node."""
-    points, starts = tree.layout.pieces
+    points, starts = tree.layout.pieces.points, tree.layout.pieces.offsets
     signed = np.hstack([points, -points])
     least = np.full((len(children) + 1, 6), np.inf)  # The last row stands for no child.
     holders = np.flatnonzero(np.diff(offsets))

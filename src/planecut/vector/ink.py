@@ -8,11 +8,12 @@ import numpy as np
 from planecut.base.arrays import Ints, joined, offsets_of, owners_of, run_starts, runs_of
 from planecut.display_list.items import Item, Markers, Pen, Strokes
 from planecut.geometry.paths import Paths
+from planecut.geometry.projection import depths_of
 from planecut.scene.lines import Lines, Points, segments_of
 from planecut.scene.scene import Scene
 from planecut.visibility.kernel import HIDDEN, Spans
 from planecut.visibility.marks import Marks, paint_order
-from planecut.visibility.occluders import Occluders, depths_of
+from planecut.visibility.occluders import Occluders
 from planecut.visibility.surface_curves import cut_curves, cut_dots
 
 

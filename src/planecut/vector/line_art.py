@@ -186,8 +186,7 @@ class LineArt:
         for name, every in found:
             lines = every[np.linalg.norm(every[:, 1] - every[:, 0], axis=1) >= self.shortest]
             if len(lines):
-                paths = Paths(lines.reshape(-1, 2), 2 * np.arange(len(lines) + 1))
-                yield 0, Strokes(paths, self.pens["hatching"], name)
+                yield 0, Strokes(Paths.uniform(lines), self.pens["hatching"], name)
 
     def _shade(self, crack: float) -> Iterator[tuple[str, Floats]]:
         scene = self.model.scene

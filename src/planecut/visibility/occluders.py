@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from planecut.base.arrays import Bools, Floats, Indices, Ints
+from planecut.geometry.projection import depths_of
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
 from planecut.scene.sides import has_single_sided, turned_away
@@ -133,11 +134,6 @@ def solid_opacities(scene: Scene) -> Floats:
     """For where translucent faces count as opaque. Wholly clear ones still hide nothing."""
     opacities: Floats = np.ceil(scene.face_colors[:, 3])
     return opacities
-
-
-def depths_of(camera: Camera, points: Floats) -> Floats:
-    depths: Floats = (points - camera.eye) @ camera.axes[2]
-    return depths
 
 
 def sight_lines(camera: Camera, points: Floats) -> Floats:

@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from planecut.base.arrays import Bools, Floats, Indices, Ints, run_starts
+from planecut.geometry.projection import depths_of
 from planecut.scene.camera import Camera
 from planecut.visibility.bulges import chord_sags
 from planecut.visibility.fringes import Fringes, peeping_corners
 from planecut.visibility.kernel import HIDDEN, Spans
 from planecut.visibility.occluders import (
     Occluders,
-    depths_of,
     layers_in,
     nearer,
     picture_lengths,

@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut.base.arrays import Floats, Ints, as_floats, as_whole
-from planecut.bsp_process.cells import rectangle
 from planecut.bsp_process.figures import PALETTE, draw_cells
 from planecut.bsp_process.inference.chain import Chain, Schedule
 from planecut.bsp_process.inference.tree import Likelihood, Prior
 from planecut.bsp_process.partition import Partition
 from planecut.drawing import Drawing
 from planecut.errors import InputError
+from planecut.geometry.cells import rectangle
 from planecut.geometry.paths import Paths
 
 # In each sweep a coordinate tries a jump to anywhere, and then steps of about these lengths.

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from planecut.base.arrays import Floats, Ints
-from planecut.bsp_process.cells import are_above, are_divided, concatenated, cut_by_lines
 from planecut.bsp_process.directions import draw_columns
 from planecut.bsp_process.inference.tree import Likelihood, Node, Prior
+from planecut.geometry.cells import are_above, are_divided, cut_by_lines
 from planecut.geometry.paths import Paths
 
 
@@ -133,5 +133,5 @@ class _Swarm:
         below = len(self.cells) + 2 * np.arange(len(active))
         self.leaves = np.column_stack([self.leaves, np.zeros(len(self.leaves), np.int64)])
         self.leaves[active, slots], self.leaves[active, -1] = below, below + 1
-        self.cells = concatenated([self.cells, pieces])
+        self.cells = Paths.joined([self.cells, pieces])
         self.rates = np.append(self.rates, self.prior.directions.rates(pieces))

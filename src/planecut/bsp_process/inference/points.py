@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from planecut.base.arrays import Floats, as_points, as_whole
-from planecut.bsp_process.cells import as_convex, rectangle
 from planecut.bsp_process.figures import PALETTE, draw_cells, tinted
 from planecut.bsp_process.inference.chain import Chain, Schedule
 from planecut.bsp_process.inference.tree import Likelihood, Prior
 from planecut.bsp_process.partition import Partition
 from planecut.drawing import Drawing
 from planecut.errors import InputError
+from planecut.geometry.cells import as_convex, rectangle
 from planecut.geometry.paths import Paths
 
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from planecut.base.arrays import Floats, Ints, as_positive
-from planecut.bsp_process.cells import are_above, are_divided, cut_by_lines
 from planecut.bsp_process.directions import Directions
 from planecut.bsp_process.partition import Cuts, Partition
+from planecut.geometry.cells import are_above, are_divided, cut_by_lines
 from planecut.geometry.paths import Paths
 
 

@@ -18,35 +18,22 @@ from planecut.base.arrays import (
     offsets_of,
     owners_of,
     successors_of,
-    take_runs,
 )
+from planecut.geometry.paths import Paths
 from planecut.trees.bsp.space import ROUNDING
 
 _SAME_AREA = 1e-11  # Well within the 1e-9 to which fragments add up to their face.
 
 
-class Polygons(NamedTuple):
-    """Convex polygons or segments, flat: number i is `points[offsets[i]:offsets[i + 1]]`."""
-
-    points: Floats
-    offsets: Ints
-
-    def take(self, chosen: Ints) -> "Polygons":
-        corners, offsets = take_runs(self.offsets, chosen)
-        return Polygons(self.points[corners], offsets)
-
-
 class Fragments(NamedTuple):
-    polygons: Polygons
+    polygons: Paths
     leads: Bools
     """For each piece, whether it is the first of its fragment."""
     uncut: int
     """How many there would be if nothing were cut."""
 
 
-def fragments_of(
-    pieces: Polygons, rows: Indices, nodes: Ints, triangles: Floats, faces: Indices
-) -> Fragments:
+def fragments_of(pieces: Paths, rows: Indices, nodes: Ints, triangles: Floats, faces: Indices) -> Fragments:
     """Join the pieces that a node holds of each flat convex face.
 
     Args:
@@ -56,7 +43,7 @@ def fragments_of(
     used = np.flatnonzero(np.bincount(rows))
     if (np.diff(faces[used]) > 0).all():
         return Fragments(pieces, np.ones(len(rows), bool), len(used))
-    wholes = Polygons(triangles[used].reshape(-1, 3), 3 * np.arange(len(used) + 1))
+    wholes = Paths.uniform(triangles[used])
     _, whole_leads = _joined(wholes, np.diff(faces[used], prepend=-1) != 0)
     is_convex = np.bincount(faces[used[whole_leads]]) == 1
     sources = faces[rows]
@@ -64,7 +51,7 @@ def fragments_of(
     return Fragments(*_joined(pieces, leads), int(whole_leads.sum()))
 
 
-def _joined(pieces: Polygons, leads: Bools) -> tuple[Polygons, Bools]:
+def _joined(pieces: Paths, leads: Bools) -> tuple[Paths, Bools]:
     """Each run of pieces as one polygon if it is a convex one, and which pieces then begin a polygon."""
     runs = np.cumsum(leads) - 1
     members = np.flatnonzero(np.bincount(runs)[runs] > 1)
@@ -75,14 +62,10 @@ def _joined(pieces: Polygons, leads: Bools) -> tuple[Polygons, Bools]:
     places = np.arange(len(leads))
     places[heads[is_exact]] = len(leads) + np.flatnonzero(is_exact)
     leads = leads | ~np.isin(runs, runs[heads[is_exact]])
-    both = Polygons(
-        np.concatenate([pieces.points, outlines.points]),
-        np.concatenate([pieces.offsets, pieces.offsets[-1] + outlines.offsets[1:]]),
-    )
-    return both.take(places[leads]), leads
+    return Paths.joined([pieces, outlines]).take(places[leads]), leads
 
 
-def _outlines(pieces: Polygons, runs: Ints) -> tuple[Polygons, Bools]:
+def _outlines(pieces: Paths, runs: Ints) -> tuple[Paths, Bools]:
     """The outline of each run's corners, and whether it is flat, convex and has the run's area."""
     points, owners = pieces.points, runs[owners_of(pieces.offsets)]
     counts = np.bincount(owners)
@@ -121,7 +104,7 @@ def _outlines(pieces: Polygons, runs: Ints) -> tuple[Polygons, Bools]:
     # Vector areas fall short of the true one if the pieces are not in one plane.
     misses = np.maximum(np.abs(after - before), before - np.linalg.norm(areas, axis=1))
     is_exact = is_convex & (corner_counts >= 3) & (misses <= _SAME_AREA * before)
-    return Polygons(points[kept], offsets), is_exact
+    return Paths(points[kept], offsets), is_exact
 
 
 def _fans(points: Floats, offsets: Ints) -> Floats:

@@ -12,9 +12,10 @@ from numpy.typing import ArrayLike
 from planecut._core import bsp
 from planecut.base.arrays import Bools, Floats, Indices, Ints, frozen, offsets_of, owners_of, split_runs
 from planecut.errors import InputError
+from planecut.geometry.paths import Paths
 from planecut.scene.camera import Camera
 from planecut.trees.bsp.contents import Contents
-from planecut.trees.bsp.fragments import Fragments, Polygons, fragments_of
+from planecut.trees.bsp.fragments import Fragments, fragments_of
 from planecut.trees.bsp.space import as_eye
 
 if TYPE_CHECKING:
@@ -94,9 +95,9 @@ class Layout:
         return not self.node_rows[1][self.is_leaf, 2].any()
 
     @cached_property
-    def pieces(self) -> Polygons:
+    def pieces(self) -> Paths:
         rows, points = self.fragment_rows
-        return Polygons(np.ascontiguousarray(points[:, : self.core.dimensions]), offsets_of(rows[:, 1]))
+        return Paths(np.ascontiguousarray(points[:, : self.core.dimensions]), offsets_of(rows[:, 1]))
 
     @cached_property
     def piece_triangles(self) -> Indices:

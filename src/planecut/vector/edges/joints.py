@@ -16,6 +16,7 @@ from planecut import limits
 from planecut._core.index import bvh
 from planecut.base.arrays import Bools, Floats, Indices, Ints, dots, normalized, run_starts, steps_of
 from planecut.errors import LimitError
+from planecut.geometry.projection import view_vectors
 from planecut.geometry.topology import Topology
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
@@ -39,7 +40,7 @@ class Joints(NamedTuple):
 
     def seen_by(self, camera: Camera, ends: Floats) -> "Joints":
         """Those that are flush in this view, given the ends of each one's edge."""
-        toward = -camera.axes[2] if camera.is_orthographic else camera.eye - ends[:, 0]
+        toward = -view_vectors(camera, ends[:, 0])
         kept = (self.open_sides * toward).sum(axis=1) >= 0
         return Joints._make(column[kept] for column in self)
 

@@ -12,6 +12,7 @@ from planecut.base.arrays import Bools, Floats, Indices, Ints, as_direction, ste
 from planecut.base.jobs import thread_count
 from planecut.errors import LimitError
 from planecut.geometry.precision import CONTACT
+from planecut.geometry.projection import view_vectors
 from planecut.geometry.topology import components
 from planecut.options.lines import LineSettings
 from planecut.scene.camera import Camera
@@ -220,6 +221,6 @@ class Model:
 
     def _facing(self, curves: Curves, camera: Camera) -> Curves:
         """The curves whose faces are all seen from the front."""
-        toward = -camera.axes[2] if camera.is_orthographic else camera.eye - curves.ends[:, :1]
+        toward = -view_vectors(camera, curves.ends[:, :1])
         leans = (self.body.face_normals[curves.faces] * toward).sum(axis=2)
         return curves.take(np.flatnonzero(((leans > 0) | (curves.faces < 0)).all(axis=1)))

@@ -12,6 +12,7 @@ from planecut.base.arrays import Bools, Floats, Indices, Ints, joined, split_run
 from planecut.display_list.items import Strokes
 from planecut.drawing import Drawing
 from planecut.errors import check_choice
+from planecut.geometry.projection import depths_of
 from planecut.options.lines import LineSettings
 from planecut.options.pens import pens_for
 from planecut.scene.lines import Lines, Points
@@ -20,7 +21,7 @@ from planecut.vector.edges.curves import KINDS, Curves
 from planecut.vector.edges.model import Model
 from planecut.vector.strokes import Chains, Network, coincidence
 from planecut.visibility.kernel import HIDDEN, Spans
-from planecut.visibility.occluders import Occluders, depths_of
+from planecut.visibility.occluders import Occluders
 from planecut.visibility.surface_curves import cut_curves, cut_dots
 
 

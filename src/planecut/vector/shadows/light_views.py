@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from planecut.base.arrays import Floats, Indices, Ints, dots, normalized, owners_of, successors_of
+from planecut.geometry.projection import homogeneous
 from planecut.scene.camera import Camera
 from planecut.scene.lights import Light
 from planecut.scene.scene import Scene
@@ -71,10 +72,7 @@ class LightView:
 
 def _sides_in_picture(triangles: Floats, camera: Camera) -> Floats:
     """(n, 3, 3): the distance a x + b y + c to each side, for x and y from the picture's centre."""
-    local = ((triangles - camera.eye).reshape(-1, 3) @ camera.axes.T).reshape(-1, 3, 3)
-    local[..., :2] *= camera.focal_length
-    if camera.is_orthographic:
-        local[..., 2] = 1
+    local = homogeneous(camera, triangles)[..., [0, 1, 3]]
     lines = np.cross(local, np.roll(local, -1, axis=1) - local)
     with np.errstate(divide="ignore", invalid="ignore"):
         scaled: Floats = lines / np.hypot(lines[..., :1], lines[..., 1:2])

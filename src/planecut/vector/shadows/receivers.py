@@ -15,6 +15,7 @@ from planecut.base.arrays import (
     successors_of,
     take_runs,
 )
+from planecut.geometry.projection import homogeneous
 from planecut.scene.camera import Camera
 from planecut.scene.lights import Light, facing
 from planecut.scene.scene import Scene
@@ -87,10 +88,8 @@ class Receivers:
         doubtful = self._is_warped.copy()
         doubtful[scene.triangle_faces[leaders[~usable]]] = True
         points = np.concatenate([points, scene.triangles[doubtful[scene.triangle_faces]].reshape(-1, 3)])
-        if camera.is_orthographic:
-            return points, np.full(len(points), camera.focal_length)
         with np.errstate(divide="ignore"):
-            return points, camera.focal_length / np.abs((points - camera.eye) @ camera.axes[2])
+            return points, camera.focal_length / np.abs(homogeneous(camera, points)[:, 3])
 
     @cached_property
     def alphas(self) -> Floats:

@@ -1,13 +1,10 @@
 """Convex cells in the plane, many at a time. Their corners run in the order that gives a positive area."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut._core import plane
-from planecut.base.arrays import Bools, Floats, as_points, offsets_of, owners_of, successors_of
-from planecut.display_list.items import Fills
+from planecut.base.arrays import Bools, Floats, as_points, owners_of, successors_of
 from planecut.errors import InputError
 from planecut.geometry.paths import Paths
 
@@ -70,13 +67,3 @@ def perimeters_of(cells: Paths) -> Floats:
     x, y = edges_of(cells).T
     # Not hypot, whose last bit differs between machines.
     return np.bincount(owners_of(cells.offsets), np.sqrt(x * x + y * y), len(cells)).astype(np.float64)
-
-
-def concatenated(groups: Sequence[Paths]) -> Paths:
-    counts = np.concatenate([np.diff(group.offsets) for group in groups])
-    return Paths(np.concatenate([group.points for group in groups]), offsets_of(counts))
-
-
-def fills_of(cells: Paths, colors: Floats) -> Fills:
-    """The cells as one item of a drawing, given the RGBA of each."""
-    return Fills(cells, colors, np.zeros(len(cells), np.int32), ("cells",))
