@@ -8,7 +8,8 @@ from ctypes import c_char_p, c_double, c_float, c_ssize_t, c_uint, c_void_p
 import harness
 import numpy as np
 
-from planecut.scene.lights import AMBIENT, lights_of
+from planecut.scene.lights import AMBIENT
+from planecut.scene.shading import lights_of
 
 # From GL/gl.h.
 _TRIANGLES, _UNSIGNED_BYTE, _FLOAT, _RGBA, _RENDERER = 0x0004, 0x1401, 0x1406, 0x1908, 0x1F01

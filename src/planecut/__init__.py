@@ -33,7 +33,7 @@ _HOMES = {
     "Partition": "bsp_process.partition",
     "Pen": "display_list.items",
     "Picture": "picture",
-    "Plane": "scene.section",
+    "Plane": "scene.plane",
     "Plot": "drafting.plots",
     "PointIndex": "trees.points",
     "Points": "scene.lines",
@@ -125,8 +125,8 @@ if TYPE_CHECKING:
     from planecut.scene.lines import Points as Points
     from planecut.scene.materials import Material as Material
     from planecut.scene.mesh import Mesh as Mesh
+    from planecut.scene.plane import Plane as Plane
     from planecut.scene.scene import Scene as Scene
-    from planecut.scene.section import Plane as Plane
     from planecut.scene.textures import Texture as Texture
     from planecut.trees.bsp import BSPTree as BSPTree
     from planecut.trees.index import Index as Index

@@ -11,8 +11,8 @@ from planecut.display_list.page import Length
 from planecut.errors import check_choice
 from planecut.options.methods import VECTOR_METHODS, is_ray_traced, pixel_method, vector_method
 from planecut.options.settings import LIT_STYLES, Settings
-from planecut.scene.camera import Camera, camera_for
-from planecut.scene.scene import Scene, SceneLike, as_scene
+from planecut.scene.camera import Camera
+from planecut.scene.scene import Scene, SceneLike, as_scene, camera_for
 from planecut.writers import BUFFERS, PIXEL_FORMATS, VECTOR_FORMATS, format_of
 
 if TYPE_CHECKING:
@@ -146,7 +146,8 @@ def render(
     pixel_method(settings)  # What no method can draw as pixels, none can draw as vectors.
     camera = camera_for(scene, camera, settings.lines.section)
     if settings.lines.section is not None:
-        from planecut.scene.section import check_reach, plane_of
+        from planecut.scene.camera import plane_of
+        from planecut.scene.plane import check_reach
 
         check_reach(scene, plane_of(settings.lines.section, scene, camera))
     return Picture(scene, camera, settings)

@@ -11,7 +11,8 @@ import numpy as np
 from PIL import Image
 
 from oracles.rays import RayOracle, pixel_centres
-from planecut.scene.lights import AMBIENT, studio_lights
+from planecut.scene.lights import AMBIENT
+from planecut.scene.shading import studio_lights
 
 
 def face_colors(scene, camera, shaded=True):

@@ -8,7 +8,7 @@ from oracles.rays import RayOracle, pixel_centres
 
 import planecut as pc
 from planecut.raster.smoothing import corner_normals
-from planecut.scene.lights import facing, illumination, lights_of
+from planecut.scene.shading import facing, illumination, lights_of
 
 pytestmark = pytest.mark.core
 

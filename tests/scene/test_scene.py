@@ -6,7 +6,7 @@ import pytest
 
 import planecut as pc
 from planecut import limits
-from planecut.scene.scene import distinct_names
+from planecut.scene.objects import distinct_names
 
 SQUARE = [[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0], [99, 99, 99]]
 

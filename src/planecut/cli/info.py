@@ -8,7 +8,8 @@ import click
 from planecut.cli.options import root_option
 
 if TYPE_CHECKING:
-    from planecut.scene.scene import Geometry, Scene
+    from planecut.scene.objects import Geometry
+    from planecut.scene.scene import Scene
 
 _LISTED_PARTS = 20
 

@@ -15,8 +15,8 @@ from planecut.errors import InputError, check_choice
 from planecut.geometry.paths import Paths
 from planecut.options.pens import pens_for
 from planecut.options.settings import Settings
-from planecut.scene.camera import Camera, camera_for
-from planecut.scene.scene import SceneLike, as_scene
+from planecut.scene.camera import Camera
+from planecut.scene.scene import SceneLike, as_scene, camera_for
 from planecut.scene.shapes import circle
 from planecut.vector import strokes
 from planecut.vector.edges.curves import KINDS

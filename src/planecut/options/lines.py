@@ -14,7 +14,7 @@ from planecut.errors import InputError, check_choice
 
 if TYPE_CHECKING:
     from planecut.options.pens import PenLike
-    from planecut.scene.section import Plane
+    from planecut.scene.plane import Plane
 
 CREASE = 30.0
 FILLED_STYLES = ("shaded", "unlit")
@@ -67,7 +67,7 @@ class LineSettings:
             check_type("pens", self.pens, Mapping, "a dict from kinds of line to pens")
             pens_for(self)
         if self.section is not None:
-            from planecut.scene.section import check_section
+            from planecut.scene.plane import check_section
 
             check_section(self.section)
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from planecut.base.arrays import Bools, Ints
-from planecut.scene.materials import face_values
+from planecut.scene.group import face_values
 from planecut.scene.scene import Scene
 
 _SAMPLE = 4096  # Triangles. Copies that are too rare to show among so many cost less than finding them.

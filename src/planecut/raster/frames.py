@@ -17,8 +17,9 @@ from planecut.options.settings import Settings
 from planecut.raster.sampling import DEFAULT_SAMPLES, sample_offsets
 from planecut.raster.surfaces import Looks, looks_of
 from planecut.scene.camera import Camera
-from planecut.scene.lights import AMBIENT, lights_of
+from planecut.scene.lights import AMBIENT
 from planecut.scene.scene import Scene
+from planecut.scene.shading import lights_of
 from planecut.scene.sides import has_single_sided, turned_away
 
 if TYPE_CHECKING:

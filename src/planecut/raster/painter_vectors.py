@@ -15,8 +15,8 @@ from planecut.raster import ink
 from planecut.raster.frames import Frame
 from planecut.raster.ordering import faces_by_depth, tree_of
 from planecut.scene.camera import Camera
-from planecut.scene.lights import shaded_colors
 from planecut.scene.scene import Scene
+from planecut.scene.shading import shaded_colors
 from planecut.scene.sides import turned_away
 from planecut.vector.ink import ink_of
 from planecut.visibility.occluders import Occluders

@@ -7,7 +7,6 @@ import numpy as np
 
 from planecut._core import polygons
 from planecut.base.arrays import Bytes, Floats, Indices, Ints, joined
-from planecut.base.colors import run_means
 from planecut.options.settings import Settings
 from planecut.raster.copies import hidden_copies
 from planecut.raster.mipmaps import NO_TEXTURE, Atlas
@@ -115,7 +114,7 @@ def _finish_of(mesh: Mesh, shading: str | None, atlas: Atlas) -> _Finish:
     texture, is_solid = NO_TEXTURE, True
     if material.texture is not None:
         texture, is_solid = atlas.add(material.texture, keep_alpha=material.alpha_mode != "opaque")
-    corner_colors = own_vertex_colors(mesh)
+    corner_colors = mesh.corner_colors
 
     drawn = material.with_alpha_mode(mesh.base_colors)
     opacities = drawn[:, 3]
@@ -129,14 +128,6 @@ def _finish_of(mesh: Mesh, shading: str | None, atlas: Atlas) -> _Finish:
     # Under a texture the cutoff applies to the product of both alphas, so it is left to the shader.
     face_colors = drawn if texture == NO_TEXTURE else mesh.base_colors
     return _Finish(face_colors, opacities, corner_colors, texture, is_smooth, cutoff, material.emission)
-
-
-def own_vertex_colors(mesh: Mesh) -> Floats | None:
-    """The colour at each corner, unless the faces have their own. Those win, as in a vector picture."""
-    if mesh.vertex_colors is None or not mesh.face_count:
-        return None
-    colors = mesh.vertex_colors[mesh.corners]
-    return colors if np.allclose(run_means(colors, mesh.offsets), mesh.base_colors) else None
 
 
 def _corner_colors(scene: Scene, finishes: list[_Finish]) -> Floats:

@@ -21,8 +21,8 @@ from planecut.raytrace.tone import ToneMap
 from planecut.raytrace.tracer import RAYS_AT_ONCE, Film, Tracer
 from planecut.raytrace.world import World
 from planecut.scene.camera import Camera
-from planecut.scene.lights import lights_of
 from planecut.scene.scene import Scene
+from planecut.scene.shading import lights_of
 
 BOUNCES = 8
 MIN_WEIGHT = 1 / 512

@@ -4,7 +4,6 @@ import numpy as np
 
 from planecut.base.arrays import Bools, Floats, Ints, dots, joined, normalized
 from planecut.geometry.projection import view_vectors
-from planecut.raster.surfaces import own_vertex_colors
 from planecut.raytrace.crossings import Crossings
 from planecut.raytrace.texturing import FilteredTexture, uv_densities
 from planecut.scene.camera import Camera
@@ -92,7 +91,7 @@ def _filters_of(materials: tuple[Material, ...]) -> dict[int, FilteredTexture]:
 
 
 def _opacities_of(mesh: Mesh) -> Floats:
-    material, own = mesh.material, own_vertex_colors(mesh)
+    material, own = mesh.material, mesh.corner_colors
     varies = own is not None and own[:, 3].min() < 1
     if material.texture is not None:
         varies = varies or material.texture.pixels[..., 3].min() < 255

@@ -32,7 +32,7 @@ class Solutions(NamedTuple):
     t: Floats
     normals: Floats
     uv: Floats
-    faces: Ints  # These three as in `Spots`.
+    faces: Ints  # These three as in `SurfacePoints`.
 
     def where(self, kept: Bools) -> "Solutions":
         rows = np.flatnonzero(kept)
@@ -121,21 +121,21 @@ class SolvedShapes:
         which, pairs = np.nonzero((t + skipped >= 0) & (t < np.inf))
         t, numbers = t[which, pairs], numbers[pairs]
         points = starts.take(pairs, axis=0) + t[:, None] * ways.take(pairs, axis=0)
-        spots = kind.spots(points, np.array(kind.PARTS)[which], self._segments[numbers])
-        return Solutions(rays[pairs], numbers, t + skipped[pairs], *spots)
+        found = kind.surface_points(points, np.array(kind.PARTS)[which], self._segments[numbers])
+        return Solutions(rays[pairs], numbers, t + skipped[pairs], *found)
 
     def _on_patches(
         self, origins: Floats, directions: Floats, shape: BezierPatch, rays: Ints, cages: Indices
     ) -> Solutions:
         number = self._cage_shapes[cages[0]]
         starts, ways = self._local(origins.take(rays, axis=0), directions.take(rays, axis=0), number)
-        lines, t, spots = shape.crossings(starts, ways, cages - self._first_cages[number])
+        lines, t, found = shape.crossings(starts, ways, cages - self._first_cages[number])
         rays = rays[lines]
         order = np.lexsort((t, rays))
         order = order[t[order] >= 0]
         apart = np.diff(t[order], prepend=-np.inf) * np.linalg.norm(directions[rays[order]], axis=1)
         kept = order[starts_of_runs(rays[order]) | (apart > _SAME * self._sizes[number])]
-        return Solutions(rays[kept], np.full_like(kept, number), t[kept], *(column[kept] for column in spots))
+        return Solutions(rays[kept], np.full_like(kept, number), t[kept], *(column[kept] for column in found))
 
     def _normals_of(self, found: Solutions) -> Floats:
         return normalized(np.einsum("nj,nji->ni", found.normals, self._inverses.take(found.shapes, axis=0)))

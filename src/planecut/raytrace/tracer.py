@@ -17,7 +17,8 @@ from planecut.raytrace import optics
 from planecut.raytrace.crossings import Crossings, rows_joined, rows_taken
 from planecut.raytrace.tone import ToneMap
 from planecut.raytrace.world import World
-from planecut.scene.lights import AMBIENT, Light, brightness
+from planecut.scene.lights import AMBIENT, Light
+from planecut.scene.shading import brightness
 
 RAYS_AT_ONCE = 1 << 15
 """Enough that NumPy's overhead is small, and few enough that their arrays stay in the cache."""

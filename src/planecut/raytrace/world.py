@@ -12,7 +12,6 @@ from planecut.geometry.precision import FLOOR, SLACK
 from planecut.options.settings import Settings
 from planecut.raster.copies import hidden_copies
 from planecut.raster.smoothing import corner_normals
-from planecut.raster.surfaces import own_vertex_colors
 from planecut.raytrace.crossings import Crossings, starts_of_runs
 from planecut.raytrace.looks import Looks
 from planecut.raytrace.solved import Solutions, SolvedShapes
@@ -225,5 +224,5 @@ def _index_of(scene: Scene, opaque_faces: Bools, threads: int | None) -> tuple[I
 
 
 def _corner_colors(mesh: Mesh) -> Floats:
-    own = own_vertex_colors(mesh)
+    own = mesh.corner_colors
     return np.repeat(mesh.base_colors, np.diff(mesh.offsets), axis=0) if own is None else own

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from planecut.base.files import checked_size, naming, reading
 from planecut.errors import InputError, ReadError
-from planecut.scene.scene import Scene, mark_sources
+from planecut.scene.objects import mark_sources
+from planecut.scene.scene import Scene
 
 FORMATS = {
     "obj": "obj",

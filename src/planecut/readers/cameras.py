@@ -10,7 +10,8 @@ from planecut.base.arrays import Floats, normalized
 from planecut.errors import InputError
 from planecut.geometry.projection import frustum_heights, homogeneous
 from planecut.scene.camera import Camera
-from planecut.scene.scene import Scene, distinct_names
+from planecut.scene.objects import distinct_names
+from planecut.scene.scene import Scene
 
 _LONGER_SIDE = 1000  # Pixels.
 _LEVEL = 1e-5  # The sine of a roll that is only rounding.

@@ -26,7 +26,8 @@ from planecut.readers.parts import check_objects, compacted, finite, out_of_rang
 from planecut.readers.skins import mirrors, posed
 from planecut.scene.lines import Lines
 from planecut.scene.mesh import Mesh
-from planecut.scene.scene import Geometry, Scene
+from planecut.scene.objects import Geometry
+from planecut.scene.scene import Scene
 
 _WIDTHS = {"POSITION": 3, "NORMAL": 3, "TEXCOORD": 2, "COLOR": 3}
 _PRIMITIVES = ("triangles", "polylist", "polygons", "tristrips", "trifans", "lines", "linestrips")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from planecut import limits
 from planecut.readers.parts import check_objects
 from planecut.scene.mesh import Mesh
-from planecut.scene.scene import Geometry
+from planecut.scene.objects import Geometry
 
 
 class Counts(NamedTuple):

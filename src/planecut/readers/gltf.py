@@ -23,7 +23,8 @@ from planecut.readers.skins import mirrors, posed, vertex_matrices
 from planecut.scene.lines import Lines, Points
 from planecut.scene.materials import Material
 from planecut.scene.mesh import Mesh
-from planecut.scene.scene import Geometry, Scene
+from planecut.scene.objects import Geometry
+from planecut.scene.scene import Scene
 
 _POINTS, _LINES, _LINE_LOOP, _LINE_STRIP, _TRIANGLES, _TRIANGLE_STRIP, _TRIANGLE_FAN = range(7)
 _MOST_JOINT_SETS = 16  # Of four joints each, for one vertex.

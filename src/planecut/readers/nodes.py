@@ -10,7 +10,7 @@ from planecut.base.arrays import Floats
 from planecut.base.files import within
 from planecut.errors import ReadError
 from planecut.readers.counts import Counts
-from planecut.scene.scene import Geometry, distinct_names
+from planecut.scene.objects import Geometry, distinct_names
 
 _IDENTITY = np.eye(4)
 

@@ -16,7 +16,8 @@ from planecut.readers.parts import finite, out_of_range, unit_alphas, unit_color
 from planecut.readers.text import Rows, Text
 from planecut.scene.lines import Lines, Points
 from planecut.scene.mesh import Mesh
-from planecut.scene.scene import Geometry, Scene
+from planecut.scene.objects import Geometry
+from planecut.scene.scene import Scene
 
 # The keyword is optional, and some data sets run the counts into it: "OFF490 518 0".
 _HEADER = re.compile(

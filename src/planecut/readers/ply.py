@@ -18,7 +18,8 @@ from planecut.readers.textures import open_texture
 from planecut.scene.lines import Lines, Points
 from planecut.scene.materials import PLAIN, Material
 from planecut.scene.mesh import Mesh
-from planecut.scene.scene import Geometry, Scene
+from planecut.scene.objects import Geometry
+from planecut.scene.scene import Scene
 
 _COLOR_NAMES = ("red green blue", "diffuse_red diffuse_green diffuse_blue", "r g b")
 _UV_NAMES = ("s t", "u v", "texture_u texture_v", "texture_s texture_t")

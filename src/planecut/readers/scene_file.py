@@ -37,7 +37,8 @@ from planecut.readers.scene_file_parts import (
 from planecut.readers.scene_file_tables import Table, suggestion
 from planecut.scene.camera import Camera
 from planecut.scene.lights import Light
-from planecut.scene.scene import Geometry, Scene, distinct_names
+from planecut.scene.objects import Geometry, distinct_names
+from planecut.scene.scene import Scene
 from planecut.scene.transforms import rotation, scaling
 
 VERSION = 1

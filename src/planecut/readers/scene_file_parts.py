@@ -23,7 +23,8 @@ from planecut.scene.lights import Light
 from planecut.scene.lines import Lines, Points
 from planecut.scene.materials import ALPHA_MODES, Material
 from planecut.scene.mesh import Mesh
-from planecut.scene.scene import Geometry, Scene
+from planecut.scene.objects import Geometry
+from planecut.scene.scene import Scene
 from planecut.scene.textures import WRAP_MODES, Texture, is_image
 from planecut.scene.transforms import as_matrix, rotation, scaling, translation
 

@@ -21,7 +21,8 @@ from planecut.readers.threemf_properties import Properties
 from planecut.readers.threemf_slicers import PAINT_ATTRIBUTES, Project, Volume, is_cura_modifier, painted
 from planecut.scene.materials import PLAIN
 from planecut.scene.mesh import Mesh
-from planecut.scene.scene import Geometry, Scene
+from planecut.scene.objects import Geometry
+from planecut.scene.scene import Scene
 
 if TYPE_CHECKING:
     from planecut.scene.textures import Texture

@@ -1,7 +1,7 @@
 """Cameras: where the eye is, and how the world maps to the picture."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,10 +20,8 @@ from planecut.base.arrays import (
 )
 from planecut.errors import InputError, LimitError
 from planecut.geometry.projection import homogeneous, to_pixels
-from planecut.scene.scene import Scene, SceneLike, as_scene
-
-if TYPE_CHECKING:
-    from planecut.scene.section import Plane
+from planecut.scene.group import Group, SceneLike
+from planecut.scene.plane import Plane, check_section, remains_of
 
 VIEWS = {
     "iso": (1, -1, 1),
@@ -96,7 +94,7 @@ class Camera:
         ortho: bool = False,
         up: ArrayLike | None = None,
         margin: float = MARGIN,
-        section: "Plane | str | None" = None,
+        section: Plane | str | None = None,
     ) -> "Camera":
         """The camera that frames the whole scene.
 
@@ -106,7 +104,7 @@ class Camera:
             margin: the part of the picture that stays free on each side.
             section: that of `render`, to frame just what it leaves.
         """
-        scene, ortho = as_scene(scene), as_flag(ortho, "ortho")
+        scene, ortho = scene if isinstance(scene, Group) else Group(scene), as_flag(ortho, "ortho")
         if not 0 <= (margin := as_number(margin, "margin")) < 0.5:
             raise InputError(f"margin must be at least 0 and below 0.5, not {margin}")
         upward = scene.up if up is None else as_direction(up, "up")
@@ -114,14 +112,12 @@ class Camera:
         whole = aim._framing(scene, ortho, margin)
         if section is None:
             return whole
-        from planecut.scene.section import plane_of, remains_of
-
         plane = plane_of(section, scene, whole)
         closer = aim._framing(remains_of(scene, plane), ortho, margin)
         # An eye that moved across the plane would have the other side taken away.
         return closer if plane_of(section, scene, closer).normal @ plane.normal > 0 else whole
 
-    def _framing(self, scene: Scene, ortho: bool, margin: float) -> "Camera":
+    def _framing(self, scene: Group, ortho: bool, margin: float) -> "Camera":
         """A camera that looks the same way as this one."""
         low, high = scene.bounds
         centre, reach = (low + high) / 2, float(np.linalg.norm(high - low))
@@ -180,11 +176,12 @@ def check_camera(camera: object) -> None:
     check_type("camera", camera, Camera | None, "a planecut.Camera")
 
 
-def camera_for(scene: Scene, camera: Camera | None, section: "Plane | str | None" = None) -> Camera:
-    """The one given, or else the scene's own, or else one that frames it in the iso view."""
-    chosen = scene.camera if camera is None else camera
-    check_camera(chosen)
-    return chosen or Camera.fit(scene, section=section)
+def plane_of(section: Plane | str, scene: Group, camera: Camera) -> Plane:
+    """A section that names no side takes away the camera's."""
+    if isinstance(section, str):
+        return Plane.parse(section, scene, -camera.axes[2], None if camera.is_orthographic else camera.eye)
+    check_section(section)
+    return section
 
 
 def view_direction(view: str | ArrayLike, up: Floats) -> Floats:

@@ -23,7 +23,7 @@ _FLATTEST = 1e12  # Past this ratio of its longest axis to its shortest, a frame
 _INSET = 1e-9  # A corner moved this far into its face is off the seam and the pole, and so has the face's uv.
 
 
-class Look(TypedDict, total=False):
+class ShapeOptions(TypedDict, total=False):
     """What every shape takes. `colors`, `name` and `material` are those of `Mesh`."""
 
     colors: Colors | None
@@ -33,8 +33,8 @@ class Look(TypedDict, total=False):
     """How often a texture repeats: one number, or one for u and one for v."""
 
 
-class Spots(NamedTuple):
-    """Places on a shape, in its own space."""
+class SurfacePoints(NamedTuple):
+    """Points on a shape, in its own space."""
 
     normals: Floats  # Outward, of any length.
     uv: Floats  # From 0 to 1, before tiling.
@@ -48,22 +48,24 @@ class ExactShape(Mesh):
         frame: the 4 x 4 matrix from the shape's own space to the world.
     """
 
-    def _tessellate(self, own: Mesh, size: ArrayLike, uv: Floats, normals: Floats | None, look: Look) -> None:
-        for option in look:
-            check_choice("option", option, tuple(Look.__annotations__))
-        tiles = as_floats(look.get("tiles", 1), "tiles")
+    def _tessellate(
+        self, own: Mesh, size: ArrayLike, uv: Floats, normals: Floats | None, options: ShapeOptions
+    ) -> None:
+        for option in options:
+            check_choice("option", option, tuple(ShapeOptions.__annotations__))
+        tiles = as_floats(options.get("tiles", 1), "tiles")
         self.tiles = as_vector(np.repeat(tiles, 2) if tiles.ndim == 0 else tiles, "tiles", 2)
         self.frame = frozen(scaling(size))
         factors = self.frame.diagonal()[:3]
         super().__init__(
             own.vertices * factors,
             own.corners,
-            look.get("colors"),
-            look.get("name"),
+            options.get("colors"),
+            options.get("name"),
             offsets=own.offsets,
             uv=uv * self.tiles,
             normals=None if normals is None else normals * (factors.min() / factors),
-            material=look.get("material"),
+            material=options.get("material"),
         )
 
     @property
@@ -74,16 +76,7 @@ class ExactShape(Mesh):
 
     def tessellation(self) -> Mesh:
         """A plain mesh of the same faces and look, which the ray method too draws as triangles."""
-        return Mesh(
-            self.vertices,
-            self.corners,
-            self.base_colors,
-            self.name,
-            offsets=self.offsets,
-            uv=self.uv,
-            normals=self.normals,
-            material=self.material,
-        ).with_precision(self.precision)
+        return self.as_a(Mesh)
 
     def transformed(self, matrix: ArrayLike) -> Self:
         moved = super().transformed(matrix)
@@ -97,13 +90,13 @@ class Quadric(ExactShape):
     PARTS: ClassVar[tuple[int, ...]]
     """The part that each row of `crossings` is on."""
 
-    def _revolve(self, own: Mesh, size: ArrayLike, segments: int, look: Look) -> None:
+    def _revolve(self, own: Mesh, size: ArrayLike, segments: int, options: ShapeOptions) -> None:
         self.segments = segments
         corners, faces = own.vertices[own.corners], owners_of(own.offsets)
         centres = np.add.reduceat(corners, own.offsets[:-1]) / np.diff(own.offsets)[:, None]
         parts = np.maximum(faces + max(self.PARTS) + 1 - own.face_count, 0)
-        spots = self.spots(corners + _INSET * (centres[faces] - corners), parts, np.array(segments))
-        self._tessellate(own, size, spots.uv, spots.normals, look)
+        points = self.surface_points(corners + _INSET * (centres[faces] - corners), parts, np.array(segments))
+        self._tessellate(own, size, points.uv, points.normals, options)
 
     @staticmethod
     def crossings(origins: Floats, directions: Floats) -> Floats:
@@ -111,7 +104,7 @@ class Quadric(ExactShape):
         raise NotImplementedError
 
     @staticmethod
-    def spots(points: Floats, parts: Ints, segments: Ints) -> Spots:
+    def surface_points(points: Floats, parts: Ints, segments: Ints) -> SurfacePoints:
         """What is at (n, 3) points of the surface."""
         raise NotImplementedError
 
@@ -121,18 +114,18 @@ class Sphere(Quadric):
 
     PARTS = (0, 0)
 
-    def __init__(self, radius: float = 1.0, *, segments: int = 48, **look: Unpack[Look]) -> None:
-        self._revolve(shapes.sphere(segments=segments), as_positive(radius, "radius"), segments, look)
+    def __init__(self, radius: float = 1.0, *, segments: int = 48, **options: Unpack[ShapeOptions]) -> None:
+        self._revolve(shapes.sphere(segments=segments), as_positive(radius, "radius"), segments, options)
 
     @staticmethod
     def crossings(origins: Floats, directions: Floats) -> Floats:
         return _roots(_dot(directions, directions), _dot(origins, directions), _dot(origins, origins) - 1)
 
     @staticmethod
-    def spots(points: Floats, parts: Ints, segments: Ints) -> Spots:
+    def surface_points(points: Floats, parts: Ints, segments: Ints) -> SurfacePoints:
         x, y, z = points.T
         u, v = _turn(points), np.arctan2(np.hypot(x, y), -z) / np.pi
-        return Spots(
+        return SurfacePoints(
             points, np.column_stack([u, v]), _step(v, (segments + 1) // 2) * segments + _step(u, segments)
         )
 
@@ -143,9 +136,9 @@ class Cylinder(Quadric):
     PARTS = (0, 0, 1, 2)
 
     def __init__(
-        self, radius: float = 1.0, height: float = 2.0, *, segments: int = 48, **look: Unpack[Look]
+        self, radius: float = 1.0, height: float = 2.0, *, segments: int = 48, **options: Unpack[ShapeOptions]
     ) -> None:
-        self._revolve(shapes.cylinder(segments=segments), _round_size(radius, height), segments, look)
+        self._revolve(shapes.cylinder(segments=segments), _round_size(radius, height), segments, options)
 
     @staticmethod
     def crossings(origins: Floats, directions: Floats) -> Floats:
@@ -155,7 +148,7 @@ class Cylinder(Quadric):
         return np.vstack([_between_caps(side, origins, directions), *caps])
 
     @staticmethod
-    def spots(points: Floats, parts: Ints, segments: Ints) -> Spots:
+    def surface_points(points: Floats, parts: Ints, segments: Ints) -> SurfacePoints:
         return _side_or_cap(points, parts, segments, 0)
 
 
@@ -165,9 +158,9 @@ class Cone(Quadric):
     PARTS = (0, 0, 1)
 
     def __init__(
-        self, radius: float = 1.0, height: float = 2.0, *, segments: int = 48, **look: Unpack[Look]
+        self, radius: float = 1.0, height: float = 2.0, *, segments: int = 48, **options: Unpack[ShapeOptions]
     ) -> None:
-        self._revolve(shapes.cone(segments=segments), _round_size(radius, height), segments, look)
+        self._revolve(shapes.cone(segments=segments), _round_size(radius, height), segments, options)
 
     @staticmethod
     def crossings(origins: Floats, directions: Floats) -> Floats:
@@ -179,20 +172,20 @@ class Cone(Quadric):
         return np.vstack([_between_caps(side, origins, directions), _on_cap(origins, directions, -1)])
 
     @staticmethod
-    def spots(points: Floats, parts: Ints, segments: Ints) -> Spots:
+    def surface_points(points: Floats, parts: Ints, segments: Ints) -> SurfacePoints:
         return _side_or_cap(points, parts, segments, 0.5)
 
 
 class Box(ExactShape):
     """A box centred on the origin, with one edge length or three. A texture covers each face, upright."""
 
-    def __init__(self, size: ArrayLike = 1.0, **look: Unpack[Look]) -> None:
+    def __init__(self, size: ArrayLike = 1.0, **options: Unpack[ShapeOptions]) -> None:
         half, own = shapes.box(size).vertices.max(axis=0), shapes.box(2)
         corners = own.vertices[own.faces]
         outward = corners.mean(axis=1)
         up = np.where(outward[:, 2:] == 0, (0, 0, 1), (0, 1, 0))
         uv = corners @ np.stack([np.cross(up, outward), up], axis=-1)
-        self._tessellate(own, half, (uv.reshape(-1, 2) + 1) / 2, None, look)
+        self._tessellate(own, half, (uv.reshape(-1, 2) + 1) / 2, None, options)
 
     @property
     def needs_solving(self) -> bool:
@@ -205,14 +198,16 @@ class Plane(ExactShape):
     If it is `infinite`, the ray method carries it and its texture on to the horizon.
     """
 
-    def __init__(self, size: ArrayLike = 10.0, *, infinite: bool = False, **look: Unpack[Look]) -> None:
+    def __init__(
+        self, size: ArrayLike = 10.0, *, infinite: bool = False, **options: Unpack[ShapeOptions]
+    ) -> None:
         given = as_floats(size, "size")
         sides = as_vector(np.repeat(given, 2) if given.ndim == 0 else given, "size", 2)
         if (sides <= 0).any():
             raise InputError(f"size must be positive, not {given.tolist()}")
         self.infinite = as_flag(infinite, "infinite")
         own = Mesh([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)], [(0, 1, 2, 3)])
-        self._tessellate(own, np.append(sides, sides.max()) / 2, (own.vertices[:, :2] + 1) / 2, None, look)
+        self._tessellate(own, np.append(sides, sides.max()) / 2, (own.vertices[:, :2] + 1) / 2, None, options)
 
     @property
     def needs_solving(self) -> bool:
@@ -255,11 +250,11 @@ def _step(fractions: Floats, steps: Ints) -> Ints:
     return found
 
 
-def _side_or_cap(points: Floats, parts: Ints, segments: Ints, taper: float) -> Spots:
+def _side_or_cap(points: Floats, parts: Ints, segments: Ints, taper: float) -> SurfacePoints:
     """On a solid whose radius shrinks by `taper` for each unit of height."""
     u, on_side = _turn(points), (parts == 0)[:, None]
     sideways = np.column_stack([np.cos(2 * np.pi * u), np.sin(2 * np.pi * u), np.full(len(u), taper)])
-    return Spots(
+    return SurfacePoints(
         np.where(on_side, sideways, np.outer(2 * parts - 3, (0, 0, 1))),
         np.where(on_side, np.column_stack([u, (points[:, 2] + 1) / 2]), (points[:, :2] + 1) / 2),
         np.where(parts == 0, _step(u, segments), segments + parts - 1),

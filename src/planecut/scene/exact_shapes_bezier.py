@@ -10,7 +10,7 @@ from planecut import limits
 from planecut._core import patches as core
 from planecut.base.arrays import Floats, Ints, as_floats, as_points, as_whole, dots, frozen
 from planecut.errors import InputError
-from planecut.scene.exact_shapes import ExactShape, Look, Spots
+from planecut.scene.exact_shapes import ExactShape, ShapeOptions, SurfacePoints
 from planecut.scene.mesh import Mesh
 
 _HALVINGS = 3
@@ -25,7 +25,9 @@ class BezierPatch(ExactShape):
     counter-clockwise of u. The tessellation has `segments` x `segments` faces for each patch, row by row.
     """
 
-    def __init__(self, control_points: ArrayLike, *, segments: int = 16, **look: Unpack[Look]) -> None:
+    def __init__(
+        self, control_points: ArrayLike, *, segments: int = 16, **options: Unpack[ShapeOptions]
+    ) -> None:
         given = as_floats(control_points, "control_points")
         if given.shape[-3:] != (4, 4, 3) or given.ndim > 4 or not given.size:
             raise InputError(f"control_points must have shape (4, 4, 3) or (n, 4, 4, 3), not {given.shape}")
@@ -40,8 +42,8 @@ class BezierPatch(ExactShape):
         numbers = np.arange(len(patches)).reshape(shape)
         corners = [numbers[:, :-1, :-1], numbers[:, :-1, 1:], numbers[:, 1:, 1:], numbers[:, 1:, :-1]]
         own = Mesh(self._lattice(steps), np.stack(corners, axis=-1).reshape(-1, 4))
-        spots = self.spots(patches, np.column_stack([steps[columns], steps[rows]]))
-        self._tessellate(own, 1, spots.uv[own.corners], spots.normals[own.corners], look)
+        points = self.surface_points(patches, np.column_stack([steps[columns], steps[rows]]))
+        self._tessellate(own, 1, points.uv[own.corners], points.normals[own.corners], options)
 
     @property
     def control_points(self) -> Floats:
@@ -60,11 +62,11 @@ class BezierPatch(ExactShape):
             points = np.where(same, points[:, :, :1], (a + d) + (b + c)).swapaxes(1, 2)
         return points.reshape(-1, 3)
 
-    def spots(self, patches: Ints, uv: Floats) -> Spots:
+    def surface_points(self, patches: Ints, uv: Floats) -> SurfacePoints:
         """What is at (n, 2) places on these patches."""
         columns, rows = np.clip(uv * self.segments, 0, self.segments - 1).astype(np.int64).T
         faces = (patches * self.segments + rows) * self.segments + columns
-        return Spots(core.normals(self._control, patches, uv), uv, faces)
+        return SurfacePoints(core.normals(self._control, patches, uv), uv, faces)
 
     @cached_property
     def _cells(self) -> Floats:
@@ -80,7 +82,9 @@ class BezierPatch(ExactShape):
         low, high = self._cells.min(axis=(1, 2)), self._cells.max(axis=(1, 2))
         return self._centre + (low + high) / 2, (high - low) / 2
 
-    def crossings(self, origins: Floats, directions: Floats, cells: Ints) -> tuple[Ints, Floats, Spots]:
+    def crossings(
+        self, origins: Floats, directions: Floats, cells: Ints
+    ) -> tuple[Ints, Floats, SurfacePoints]:
         """Where each of (n, 3) lines in the shape's own space crosses its cell.
 
         Returns each crossing's line, its t, and what is there. One may be listed more than once.
@@ -92,4 +96,4 @@ class BezierPatch(ExactShape):
         lines = found[:, 0].astype(np.int64)
         patches, rows, columns = np.unravel_index(cells[lines], (len(self._control), _CELLS, _CELLS))
         uv = (found[:, 2:] + np.column_stack([columns, rows])) / _CELLS
-        return lines, found[:, 1] + skipped[lines], self.spots(np.ascontiguousarray(patches), uv)
+        return lines, found[:, 1] + skipped[lines], self.surface_points(np.ascontiguousarray(patches), uv)

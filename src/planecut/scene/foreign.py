@@ -20,7 +20,7 @@ from planecut.scene.lines import Lines, Points
 from planecut.scene.masks import masked_rows
 from planecut.scene.materials import Material
 from planecut.scene.mesh import Mesh
-from planecut.scene.scene import Geometry, Scene, distinct_names
+from planecut.scene.objects import Geometry, distinct_names
 from planecut.scene.volumes import VolumeSurface
 
 _UNIT_NAMES = {
@@ -35,14 +35,14 @@ _COLOR_ARRAYS = ("rgba", "rgb", "colors", "color")
 _GHOSTS, _HIDDEN_POINT, _HIDDEN_CELL = "vtkGhostType", 2, 32  # How VTK marks what is blanked.
 
 
-def convert(item: Any) -> Scene | None:
-    """The object as a scene, or None if it is from neither library."""
+def convert(item: Any) -> tuple[list[Geometry], str | None] | None:
+    """The object's geometry and its unit, or None if it is from neither library."""
     if _is_a(item, "trimesh.parent", "Geometry"):
         unit = str(getattr(item, "units", None)).lower()
         unit = next((short for name, short in _UNIT_NAMES.items() if unit.startswith(name)), unit)
-        return Scene(list(_from_trimesh(item)), unit=unit if unit in UNITS else None)
+        return list(_from_trimesh(item)), unit if unit in UNITS else None
     if _is_a(item, "pyvista", "DataObject"):
-        return Scene(list(_from_pyvista(item, None)))
+        return list(_from_pyvista(item, None)), None
     return None
 
 
@@ -234,8 +234,8 @@ def _from_polydata(data: Any, name: str | None) -> Iterator[Geometry]:
 def _at_least(size: int, shown: Bools, cells: Ints, corners: Ints, offsets: Ints) -> tuple[Ints, Ints, Ints]:
     """The cells that are shown, and have enough corners to draw. VTK's filters leave some that do not."""
     kept = np.flatnonzero((np.diff(offsets) >= size) & shown[cells])
-    places, bounds = take_runs(offsets, kept)
-    return cells[kept], corners[places], bounds
+    indices, bounds = take_runs(offsets, kept)
+    return cells[kept], corners[indices], bounds
 
 
 def _vtk_cells(cells: Any) -> tuple[Ints, Ints]:

@@ -1,7 +1,8 @@
 """Lines and points in space. Faces hide them; they hide nothing, and win over a face that they lie on."""
 
+import copy
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,6 +21,7 @@ from planecut.base.arrays import (
 )
 from planecut.base.colors import INK_COLOR, Colors, colors_for
 from planecut.errors import InputError
+from planecut.scene.attributes import Attribute, Attributes, Rows
 from planecut.scene.masks import masked_rows, unbroken_runs, unmasked
 from planecut.scene.mesh import as_offsets
 from planecut.scene.transforms import Transformable
@@ -38,6 +40,8 @@ class Lines(Transformable):
             or that of the pen.
         offsets: if given, `polylines` is (n, 3), and line i is `polylines[offsets[i]:offsets[i + 1]]`.
     """
+
+    ATTRIBUTES: ClassVar[Attributes] = {"vertices": Attribute("vertex"), "colors": Attribute("element")}
 
     def __init__(
         self,
@@ -60,8 +64,8 @@ class Lines(Transformable):
         self.colors = colors_for(INK_COLOR if colors is None else colors, len(bounds) - 1, "polylines")
         if missing is not None:
             kept, bounds, sources = unbroken_runs(missing, bounds)
-            self.vertices, self.offsets = frozen(self.vertices[kept]), frozen(bounds)
-            self.colors = frozen(self.colors[sources])
+            self.offsets = frozen(bounds)
+            self._resample(vertex=kept, element=sources)
         self.name = as_name(name)
         self.has_width = width is not None
         self.width = USUAL_LINE_WIDTH if width is None else as_positive(width, "width")
@@ -69,6 +73,19 @@ class Lines(Transformable):
     @property
     def polylines(self) -> list[Floats]:
         return split_runs(self.vertices, self.offsets)
+
+    def recolored(self, colors: Colors) -> Self:
+        """A copy in one colour, or one for each polyline."""
+        painted = copy.copy(self)
+        painted.colors = colors_for(colors, len(self.colors), "polylines")
+        return painted
+
+    def pieces(self, vertices: Rows, offsets: Ints, polylines: Rows) -> Self:
+        """Polylines through points that are taken from these, and the one that each is a stretch of."""
+        cut = copy.copy(self)
+        cut.offsets = frozen(offsets)
+        cut._resample(vertex=vertices, element=polylines)
+        return cut
 
     def __repr__(self) -> str:
         return f"<Lines: {len(self.offsets) - 1:,} polylines>"
@@ -111,6 +128,8 @@ class Points(Transformable):
         size: a dot's diameter, in the units of a line's width. By default 4 pixels, or 8/3 of the pen.
     """
 
+    ATTRIBUTES: ClassVar[Attributes] = {"vertices": Attribute("vertex"), "colors": Attribute("element")}
+
     def __init__(
         self,
         xyz: ArrayLike,
@@ -123,10 +142,21 @@ class Points(Transformable):
         self.vertices = as_points(known, "xyz")
         self.colors = colors_for(INK_COLOR if colors is None else colors, len(self.vertices), "points")
         if missing is not None:
-            self.vertices, self.colors = frozen(self.vertices[~missing]), frozen(self.colors[~missing])
+            self._resample(vertex=~missing, element=~missing)
         self.name = as_name(name)
         self.has_size = size is not None
         self.size = _USUAL_SIZE if size is None else as_positive(size, "size")
+
+    def recolored(self, colors: Colors) -> Self:
+        """A copy in one colour, or one for each point."""
+        painted = copy.copy(self)
+        painted.colors = colors_for(colors, len(self.colors), "points")
+        return painted
+
+    def take(self, chosen: Rows) -> Self:
+        taken = copy.copy(self)
+        taken._resample(vertex=chosen, element=chosen)
+        return taken
 
     def __repr__(self) -> str:
         return f"<Points: {len(self.vertices):,}>"

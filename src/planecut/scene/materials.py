@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from planecut.base.arguments import as_flag
-from planecut.base.arrays import Floats, Indices
+from planecut.base.arrays import Floats
 from planecut.errors import InputError, check_choice
 
 if TYPE_CHECKING:
-    from planecut.scene.scene import Scene
     from planecut.scene.textures import ImageLike
 
 ALPHA_MODES = ("opaque", "mask", "blend")
@@ -75,27 +74,5 @@ class Material:
         drawn[..., 3] = 1 if self.alpha_mode == "opaque" else rgba[..., 3] >= self.alpha_cutoff
         return drawn
 
-    def mean_colors(self, base: Floats, triangles: Floats, effort: float) -> Floats:
-        """(t, 4): the mean premultiplied RGBA of (t, 3, 2) uv triangles with (t, 4) untextured colours."""
-        means: Floats
-        if self.alpha_mode == "blend":
-            means = self.texture.means(triangles, None, effort) * base[:, 3:]
-        elif self.alpha_mode == "opaque":
-            means = self.texture.means(triangles, 0.0, effort)
-        else:
-            # The cutoff applies to the product of both alphas. Each value costs a pass over the image.
-            alphas = base[:, 3] if np.ptp(base[:, 3]) == 0 else np.round(base[:, 3] * 16) / 16
-            means = np.empty((len(base), 4))
-            for alpha in np.unique(alphas).tolist():
-                chosen, cutoff = alphas == alpha, self.alpha_cutoff / max(alpha, 1e-9)
-                means[chosen] = self.texture.means(triangles[chosen], cutoff, effort * chosen.mean())
-        means[:, :3] *= base[:, :3]
-        return means
-
 
 PLAIN = Material()
-
-
-def face_values(scene: "Scene", name: str, faces: Indices | slice = slice(None)) -> Floats:
-    """One attribute of the material of each of these faces."""
-    return np.array([getattr(mesh.material, name) for mesh in scene.meshes], float)[scene.face_meshes[faces]]

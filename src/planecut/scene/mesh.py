@@ -2,9 +2,10 @@
 
 import copy
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain
-from typing import Any, Self
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -32,10 +33,13 @@ from planecut.errors import InputError
 from planecut.geometry import precision
 from planecut.geometry.planar import Blend
 from planecut.geometry.self_crossings import Rerouted, rerouted
-from planecut.scene.face_colors import face_colors_of
+from planecut.scene.attributes import Attribute, Attributes, through
+from planecut.scene.face_colors import texture_means
 from planecut.scene.masks import unmasked, unpadded
 from planecut.scene.materials import PLAIN, Material
 from planecut.scene.transforms import Transformable, as_matrix
+
+_Kind = TypeVar("_Kind", bound="Mesh")
 
 
 class Mesh(Transformable):
@@ -60,6 +64,18 @@ class Mesh(Transformable):
         base_colors: (m, 4) RGBA of each face, before its material's texture and alpha mode.
         uv, normals: None, or a row for each of `corners`.
     """
+
+    ATTRIBUTES: ClassVar[Attributes] = {
+        "vertices": Attribute("vertex"),
+        "vertex_colors": Attribute("vertex"),
+        "uv": Attribute("corner"),
+        "normals": Attribute("corner", is_normal=True),
+        "base_colors": Attribute("element"),
+        "precision": Attribute("element"),
+        "_uncut_colors": Attribute("element"),
+    }
+    _uncut_colors: Floats | None = None  # The pieces of a textured face all show the mean of the whole.
+    _unmoved: "Mesh | None" = None
 
     def __init__(
         self,
@@ -90,10 +106,16 @@ class Mesh(Transformable):
         self.material = PLAIN if material is None else material
         if not isinstance(self.material, Material):
             raise InputError(f"material must be a Material, not {type(material).__name__}")
+        self._paint(colors, vertex_colors)
+        if missing is not None or lacking is not None:
+            self._leave_holes(missing, lacking)
+        if faces_uncrossed := rerouted(self.vertices, self.corners, self.offsets):
+            self._reroute(faces_uncrossed)
+
+    def _paint(self, colors: Colors | None, vertex_colors: Colors | None) -> None:
         textured = self.material.texture is not None
         if textured and self.uv is None:
             raise InputError("a mesh with a texture needs uv")
-
         if colors is not None:
             colors = as_colors(colors)
             if vertex_colors is None and len(colors) == len(self.vertices) != self.face_count:
@@ -106,35 +128,44 @@ class Mesh(Transformable):
         if colors is None:
             colors = (1, 1, 1) if textured else SURFACE_COLOR
         self.base_colors: Floats = colors_for(colors, self.face_count, "faces")
-        self._unmoved: Mesh | None = None
-        if missing is not None or lacking is not None:
-            self._leave_holes(missing, lacking)
-        if faces_uncrossed := rerouted(self.vertices, self.corners, self.offsets):
-            self._reroute(faces_uncrossed)
 
     def _leave_holes(self, missing_vertices: Bools | None, lacking_faces: Bools | None) -> None:
         holes = np.zeros(self.face_count, bool) if lacking_faces is None else lacking_faces
         if missing_vertices is not None:
             holes[owners_of(self.offsets)[missing_vertices[self.corners]]] = True
-        places, offsets = take_runs(self.offsets, np.flatnonzero(~holes))
-        self.corners, self.offsets = frozen(self.corners[places]), frozen(offsets)
-        self.base_colors = frozen(self.base_colors[~holes])
-        self.uv = None if self.uv is None else frozen(self.uv[places])
-        self.normals = None if self.normals is None else frozen(self.normals[places])
+        corners, offsets = take_runs(self.offsets, np.flatnonzero(~holes))
+        self.corners, self.offsets = frozen(self.corners[corners]), frozen(offsets)
+        self._resample(corner=corners, element=~holes)
 
     def _reroute(self, faces: Rerouted) -> None:
         """A crossing becomes a new vertex, after those that were given."""
-        blend = faces.corners
+        blend, given = through(self.corners, faces.corners), np.arange(len(self.vertices))
         crossings = np.flatnonzero(blend.shares)
-        between = Blend(self.corners[blend.firsts], self.corners[blend.seconds], blend.shares).take(crossings)
-        corners = self.corners[blend.firsts]
-        corners[crossings] = len(self.vertices) + np.arange(len(crossings))
+        columns = zip((given, given, np.zeros(len(given))), blend.take(crossings), strict=True)
+        self._resample(vertex=Blend._make(map(np.concatenate, columns)), corner=faces.corners)
+        corners = blend.firsts.astype(np.int32)
+        corners[crossings] = len(given) + np.arange(len(crossings))
         self.corners, self.offsets = frozen(corners), frozen(faces.offsets)
-        self.vertices = frozen(np.concatenate([self.vertices, between.of(self.vertices)]))
-        if self.vertex_colors is not None:
-            self.vertex_colors = frozen(np.concatenate([self.vertex_colors, between.of(self.vertex_colors)]))
-        self.uv = None if self.uv is None else frozen(blend.of(self.uv))
-        self.normals = None if self.normals is None else frozen(normalized(blend.of(self.normals)))
+
+    def as_a(self, kind: type[_Kind]) -> _Kind:
+        """The same faces and attributes in another class, without what this one's class adds."""
+        other = kind.__new__(kind)
+        for name in (*self.ATTRIBUTES, "corners", "offsets", "name", "material", "sources", "_blends_colors"):
+            setattr(other, name, getattr(self, name))
+        return other
+
+    def pieces(self, corners: Blend, offsets: Ints, faces: Indices, colors: Floats) -> "Mesh":
+        """A plain mesh of polygons that were cut from these faces. Each corner gets a vertex of its own.
+
+        Args:
+            corners, offsets: the polygons' corners, between this mesh's.
+            faces, colors: the face that each was cut from, and the colour that a vector picture gives it.
+        """
+        cut = self.as_a(Mesh)
+        cut._resample(vertex=through(self.corners, corners), corner=corners, element=faces)
+        cut.corners, cut.offsets = frozen(np.arange(offsets[-1], dtype=np.int32)), frozen(offsets)
+        cut._uncut_colors = frozen(colors)
+        return cut
 
     def _for_corners(self, values: ArrayLike, what: str, width: int) -> Floats:
         given = np.ma.filled(values, 0) if isinstance(values, np.ndarray) and has_mask(values) else values
@@ -172,36 +203,53 @@ class Mesh(Transformable):
             return self.corners.reshape(len(sizes), -1)
         return split_runs(self.corners, self.offsets)
 
+    def at_corners(self, name: str, absent: NDArray[Any]) -> NDArray[Any]:
+        """An attribute with a row for each corner, whatever its domain; `absent` in each if it is None."""
+        values: NDArray[Any] | None = getattr(self, name)
+        if values is None:
+            return np.full((len(self.corners), *absent.shape), absent)
+        if (domain := self.ATTRIBUTES[name].domain) == "corner":
+            return values
+        return values[self.corners if domain == "vertex" else owners_of(self.offsets)]
+
+    @cached_property
+    def _blends_colors(self) -> bool:
+        if self.vertex_colors is None or not self.face_count:
+            return False
+        return np.allclose(run_means(self.vertex_colors[self.corners], self.offsets), self.base_colors)
+
+    @property
+    def corner_colors(self) -> Floats | None:
+        """The vertex colour at each corner, unless the faces have colours of their own. Those win."""
+        return (
+            self.vertex_colors[self.corners]
+            if self._blends_colors and self.vertex_colors is not None
+            else None
+        )
+
+    def recolored(self, colors: Colors) -> Self:
+        """A copy in one colour, or one for each face or vertex. These replace any texture."""
+        return self.restyled(colors, None, replace(self.material, texture=None, alpha_mode="blend"))
+
     def restyled(self, colors: Colors, vertex_colors: Colors | None, material: Material) -> Self:
         """A copy of the same geometry with other base colours and another material."""
-        if material.texture is not None and self.uv is None:
-            raise InputError("a mesh with a texture needs uv")
         styled = copy.copy(self)
-        vars(styled).pop("colors", None)
-        styled.base_colors = colors_for(colors, self.face_count, "faces")
-        styled.vertex_colors = (
-            None if vertex_colors is None else colors_for(vertex_colors, len(self.vertices), "vertices")
-        )
-        styled.material, styled._unmoved = material, None
+        for derived in ("colors", "_blends_colors", "_uncut_colors", "_unmoved"):
+            vars(styled).pop(derived, None)
+        styled.material = material
+        styled._paint(colors, vertex_colors)
         return styled
 
     def transformed(self, matrix: ArrayLike) -> Self:
         moved = super().transformed(matrix)
         affine = as_matrix(matrix)
         moved.precision = self._precision_under(affine)
-        linear = affine[:3, :3] / (np.abs(affine[:3, :3]).max() or 1)
-        mirrors = np.linalg.det(linear) < 0
         if self.material.texture is not None:
             moved._unmoved = self.unmoved
-        if self.normals is not None:
-            # Cofactors are the inverse transpose up to scale, and exist for a flattening matrix too.
-            cofactors = np.cross(linear[[1, 2, 0]], linear[[2, 0, 1]])
-            moved.normals = frozen(normalized(self.normals @ (-cofactors if mirrors else cofactors).T))
-        if mirrors:  # Outsides must stay outside.
+        if np.linalg.slogdet(affine[:3, :3])[0] < 0:  # Outsides must stay outside.
             order = self._reversed_order()
             moved.corners = frozen(self.corners[order])
-            moved.uv = None if moved.uv is None else frozen(moved.uv[order])
-            moved.normals = None if moved.normals is None else frozen(moved.normals[order])
+            moved._resample(corner=order)
         return moved._coarsened(affine) if precision.is_float32(affine) else moved
 
     def placed(self, matrix: ArrayLike) -> Self:
@@ -239,6 +287,31 @@ class Mesh(Transformable):
     def __repr__(self) -> str:
         name = "" if self.name is None else f" {self.name!r}"
         return f"<Mesh{name}: {len(self.vertices):,} vertices, {self.face_count:,} faces>"
+
+
+def face_colors_of(meshes: Sequence[Mesh]) -> list[Floats]:
+    """(m, 4) for each mesh. They share one budget of work, and copies of one mesh are averaged once."""
+    groups: dict[Material, dict[Mesh, None]] = {}
+    means = {mesh.unmoved: mesh._uncut_colors for mesh in meshes if mesh._uncut_colors is not None}
+    for mesh in meshes:
+        if mesh.material.texture is not None and mesh.face_count and mesh.unmoved not in means:
+            groups.setdefault(mesh.material, {})[mesh.unmoved] = None
+    # Texture by texture, since what a mean needs of an image is kept only for the latest.
+    for material in sorted(groups, key=lambda material: (id(material.texture), material.alpha_mode)):
+        group = groups[material]
+        colors = texture_means(
+            material,
+            np.concatenate([mesh.vertices[mesh.corners] for mesh in group]),
+            np.concatenate([mesh.uv for mesh in group if mesh.uv is not None]),
+            offsets_of(np.concatenate([np.diff(mesh.offsets) for mesh in group])),
+            np.concatenate([mesh.base_colors for mesh in group]),
+            effort=1 / len(groups),
+        )
+        means.update(zip(group, split_runs(colors, offsets_of([m.face_count for m in group])), strict=True))
+    return [
+        frozen(means[m.unmoved] if m.unmoved in means else m.material.with_alpha_mode(m.base_colors))
+        for m in meshes
+    ]
 
 
 def as_offsets(offsets: ArrayLike) -> Ints:

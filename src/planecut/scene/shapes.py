@@ -250,7 +250,7 @@ def merge(meshes: Iterable[Mesh], *, name: str | None = None) -> Mesh:
     vertices, numbers = weld(scene.vertices)
     merged = Mesh(vertices, numbers[scene.corners], scene.face_colors, name, offsets=scene.offsets)
     merged.sources = scene.sources
-    return merged
+    return merged.with_precision(scene.face_precision)
 
 
 def _path_frames(centres: Floats, closed: bool) -> Floats:

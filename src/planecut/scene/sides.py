@@ -5,7 +5,7 @@ import numpy as np
 from planecut.base.arrays import Bools, Floats, dots
 from planecut.geometry.projection import view_vectors
 from planecut.scene.camera import Camera
-from planecut.scene.materials import face_values
+from planecut.scene.group import face_values
 from planecut.scene.scene import Scene
 
 _EDGE_ON = 1e-9  # A cosine. A face seen so keeps its rim, whichever way its normal was rounded.

@@ -3,7 +3,7 @@
 import copy
 from abc import ABC, abstractmethod
 from pathlib import Path
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from planecut.base.arguments import as_name
 from planecut.base.arrays import Floats, as_direction, as_floats, as_number, as_points, as_vector
 from planecut.errors import InputError
+from planecut.scene.attributes import Attributes, Rows, transformed_normals
 
 
 def as_matrix(matrix: ArrayLike) -> Floats:
@@ -71,6 +72,9 @@ class Movable(ABC):
 class Transformable(Movable):
     """Geometry: vertices, in a named part."""
 
+    ATTRIBUTES: ClassVar[Attributes]
+    """The members that have a row for each vertex, corner or element. One that is None is absent."""
+
     vertices: Floats
     name: str | None
     sources: frozenset[Path] = frozenset()
@@ -94,4 +98,17 @@ class Transformable(Movable):
         with np.errstate(over="ignore", invalid="ignore"):
             x, y, z = (self.vertices[:, axis, None] * affine[:3, axis] for axis in range(3))
             moved.vertices = as_points(x + y + z + affine[:3, 3], "transformed vertices")
+        for name, attribute in self.ATTRIBUTES.items():
+            if attribute.is_normal and (normals := getattr(self, name)) is not None:
+                setattr(moved, name, transformed_normals(normals, affine))
         return moved
+
+    def _resample(
+        self, *, vertex: Rows | None = None, corner: Rows | None = None, element: Rows | None = None
+    ) -> None:
+        """Give every attribute of these domains its new rows. Only for an object that is being made."""
+        domains = {"vertex": vertex, "corner": corner, "element": element}
+        for name, attribute in self.ATTRIBUTES.items():
+            values, rows = vars(self).get(name), domains[attribute.domain]
+            if values is not None and rows is not None:
+                setattr(self, name, attribute.resampled(values, rows))

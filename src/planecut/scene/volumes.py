@@ -27,8 +27,7 @@ class VolumeSurface(Mesh):
 
     @classmethod
     def of(cls, surface: Mesh, grid: Any, colors: Floats, *, are_of_cells: bool) -> "VolumeSurface":
-        self = cls.__new__(cls)
-        vars(self).update(vars(surface))
+        self = surface.as_a(cls)
         structure = grid.copy(deep=False)
         structure.clear_data()
         self.volume, self.frame = structure.copy(), np.eye(4)
@@ -79,5 +78,5 @@ class VolumeSurface(Mesh):
         sides = self.volume.copy(deep=False)
         sides.clear_data()
         sides.point_data["below"] = ((np.asarray(sides.points) - point) @ normal < 0).astype(float)
-        shares = np.asarray(sides.point_data_to_cell_data()["below"])
-        return self.volume.extract_cells(np.flatnonzero((shares > 0) & (shares < 1)))
+        below = np.asarray(sides.point_data_to_cell_data()["below"])
+        return self.volume.extract_cells(np.flatnonzero((below > 0) & (below < 1)))

@@ -11,8 +11,8 @@ from planecut.drawing import Drawing
 from planecut.options.lines import FILLED_STYLES
 from planecut.options.settings import Settings
 from planecut.scene.camera import Camera
-from planecut.scene.lights import shaded_colors
 from planecut.scene.scene import Scene
+from planecut.scene.shading import shaded_colors
 from planecut.vector.ink import ink_of
 from planecut.visibility.kernel import OPAQUE, Rings
 from planecut.visibility.occluders import Occluders

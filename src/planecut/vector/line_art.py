@@ -17,10 +17,10 @@ from planecut.options.lines import FILLED_STYLES
 from planecut.options.pens import WIREFRAME_PENS, Pens, as_pen, pens_for
 from planecut.options.settings import Settings
 from planecut.scene.camera import Camera
-from planecut.scene.lights import brightness, facing, illumination, lights_of
+from planecut.scene.group import face_values
 from planecut.scene.lines import USUAL_LINE_WIDTH
-from planecut.scene.materials import face_values
 from planecut.scene.scene import Scene
+from planecut.scene.shading import brightness, facing, illumination, lights_of
 from planecut.vector import exact, hatching
 from planecut.vector.edges.curves import KINDS
 from planecut.vector.edges.model import CUT_JOINTS, Model

@@ -6,8 +6,8 @@ import numpy as np
 
 from planecut.base.arrays import Floats, Indices, as_whole
 from planecut.geometry.paths import Paths
-from planecut.scene.camera import Camera, camera_for
-from planecut.scene.scene import SceneLike, as_scene
+from planecut.scene.camera import Camera
+from planecut.scene.scene import SceneLike, as_scene, camera_for
 from planecut.visibility.kernel import Sight
 from planecut.visibility.occluders import solid_opacities
 

@@ -28,8 +28,8 @@ from planecut.options.lines import FILLED_STYLES
 from planecut.options.pens import pens_for
 from planecut.options.settings import Settings
 from planecut.scene.mesh import Mesh
+from planecut.scene.plane import Plane
 from planecut.scene.scene import Scene, SceneLike, as_scene
-from planecut.scene.section import Plane
 from planecut.vector.edges.curves import KINDS
 from planecut.vector.edges.model import Model
 from planecut.vector.line_art import LineArt, page_settings

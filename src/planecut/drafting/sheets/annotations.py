@@ -11,7 +11,7 @@ from planecut.display_list.items import Item, Pen, Polygons, Strokes, Text
 from planecut.display_list.lettering import CAP_HEIGHT, width_of
 from planecut.drafting.sheets.layout import Box, View
 from planecut.geometry.paths import Paths
-from planecut.scene.section import Plane
+from planecut.scene.plane import Plane
 
 _THIN, _THICK = Pen(INK_COLOR, 0.25), Pen(INK_COLOR, 0.7)
 _CHAIN = Pen(INK_COLOR, 0.25, (8, 1.5, 0.5, 1.5))

@@ -22,7 +22,8 @@ from planecut.levels.doom.surfaces import Face, Shell
 from planecut.levels.level import Body, Level
 from planecut.scene.camera import Camera
 from planecut.scene.lights import AMBIENT, Light
-from planecut.scene.scene import Scene, mark_sources
+from planecut.scene.objects import mark_sources
+from planecut.scene.scene import Scene
 from planecut.scene.textures import Texture
 
 if TYPE_CHECKING:

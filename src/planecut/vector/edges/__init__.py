@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 
 from planecut.base.arguments import as_flag
 from planecut.options.lines import LineSettings
-from planecut.scene.camera import Camera, camera_for
-from planecut.scene.scene import SceneLike, as_scene
-from planecut.scene.section import Plane
+from planecut.scene.camera import Camera
+from planecut.scene.plane import Plane
+from planecut.scene.scene import SceneLike, as_scene, camera_for
 from planecut.vector.edges.model import Model
 from planecut.vector.edges.result import Edges
 from planecut.visibility.occluders import Occluders, solid_opacities

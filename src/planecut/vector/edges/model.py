@@ -15,10 +15,11 @@ from planecut.geometry.precision import CONTACT
 from planecut.geometry.projection import view_vectors
 from planecut.geometry.topology import components
 from planecut.options.lines import LineSettings
-from planecut.scene.camera import Camera
+from planecut.scene.camera import Camera, plane_of
 from planecut.scene.lines import segments_of
+from planecut.scene.plane import Plane
 from planecut.scene.scene import Scene
-from planecut.scene.section import Plane, cut, level_segments, plane_of
+from planecut.scene.section import cut, level_segments
 from planecut.scene.sides import has_single_sided, turned_away
 from planecut.vector.edges.creases import creases_of
 from planecut.vector.edges.curves import KINDS, Curves

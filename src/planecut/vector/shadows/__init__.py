@@ -14,8 +14,9 @@ from planecut.base.arrays import Bools, Floats, Ints, offsets_of
 from planecut.errors import check_choice
 from planecut.geometry.paths import Paths
 from planecut.scene.camera import Camera
-from planecut.scene.lights import Light, lights_of
+from planecut.scene.lights import Light
 from planecut.scene.scene import Scene
+from planecut.scene.shading import lights_of
 from planecut.vector.shadows.casters import METHODS, Caster, caster_of
 from planecut.vector.shadows.falloff import Falloff
 from planecut.vector.shadows.glass import Glass

@@ -14,7 +14,8 @@ from planecut._core import polygons
 from planecut.base.arrays import Bools, Floats, Ints, dots, normalized, steps_of
 from planecut.base.jobs import thread_count
 from planecut.scene.camera import Camera
-from planecut.scene.lights import Light, facing
+from planecut.scene.lights import Light
+from planecut.scene.shading import facing
 from planecut.vector.shadows.receivers import Receivers
 
 Complexes = NDArray[np.complex128]

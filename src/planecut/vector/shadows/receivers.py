@@ -17,8 +17,9 @@ from planecut.base.arrays import (
 )
 from planecut.geometry.projection import homogeneous
 from planecut.scene.camera import Camera
-from planecut.scene.lights import Light, facing
+from planecut.scene.lights import Light
 from planecut.scene.scene import Scene
+from planecut.scene.shading import facing
 from planecut.scene.sides import has_single_sided
 from planecut.trees.bsp import BSPTree
 from planecut.visibility.kernel import Rings

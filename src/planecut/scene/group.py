@@ -1,0 +1,336 @@
+"""Geometry gathered into the flat arrays that renderers and trees read: a scene, less lights and cameras."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from fnmatch import fnmatchcase
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from planecut import limits
+from planecut.base.arguments import check_type, is_list, type_name
+from planecut.base.arrays import Floats, Indices, Ints, as_direction, frozen, joined, normalized, offsets_of
+from planecut.base.colors import Color, as_color
+from planecut.base.units import UNITS
+from planecut.errors import InputError, check_choice
+from planecut.geometry.precision import CONTACT
+from planecut.geometry.triangulate import triangulate
+from planecut.scene.lines import Lines, Points
+from planecut.scene.mesh import Mesh, face_colors_of
+from planecut.scene.objects import Geometry
+from planecut.scene.transforms import Movable
+
+if TYPE_CHECKING:
+    from planecut.geometry.topology import Topology
+
+SceneLike = Any
+"""A Scene, Mesh, Lines, Points, trimesh or PyVista object, or a list of them."""
+
+_NAMES_SHOWN = 12
+
+
+class Group(Movable):
+    """Objects in named parts. The arguments are those of `Scene`."""
+
+    __iter__ = None  # Or Python would try `group[0]`.
+
+    def __init__(
+        self, objects: SceneLike = (), *, up: ArrayLike | None = None, unit: str | None = None
+    ) -> None:
+        if unit is not None:
+            check_choice("unit", unit, tuple(UNITS))
+        members = list(members_of(objects))
+        groups = [item for item in members if isinstance(item, Group)]
+        if up is None:
+            up = next((group.up for group in groups if group._has_up), None)
+        self._has_up: bool = up is not None
+        self.up: Floats = as_direction((0, 0, 1) if up is None else up, "up")
+        self.unit: str | None = unit or next((group.unit for group in groups if group.unit), None)
+        factors = unit_factors(groups, unit)
+        members = [item.scaled(factors[item]) if item in factors else item for item in members]
+        self.objects: tuple[Geometry, ...] = tuple(
+            piece for item in members for piece in (item.objects if isinstance(item, Group) else [item])
+        )
+        self.meshes = tuple(item for item in self.objects if isinstance(item, Mesh))
+        self.lines = tuple(item for item in self.objects if isinstance(item, Lines))
+        self.points = tuple(item for item in self.objects if isinstance(item, Points))
+        self.face_count = sum(mesh.face_count for mesh in self.meshes)
+        limits.check_faces(self.face_count)
+
+    def with_objects(self, objects: Iterable[Geometry]) -> Self:
+        """Other objects in the same setting."""
+        return type(self)(list(objects), up=self.up if self._has_up else None, unit=self.unit)
+
+    def transformed(self, matrix: ArrayLike) -> Self:
+        """A copy under a 4 x 4 affine matrix. Lights and camera stay where they are."""
+        return self.with_objects(item.transformed(matrix) for item in self.objects)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.part_names
+
+    def __getitem__(self, name: str) -> Self:
+        """The part of this name, as a scene."""
+        check_type("a part's name", name, str, "text")
+        if name not in self:
+            raise self._no_part(f"is named {name!r}")
+        return self._only({name})
+
+    def select(self, *patterns: str) -> Self:
+        """A scene of the parts whose names fit any of the patterns, in which `*` and `?` are wildcards."""
+        return self._only(self._matching(patterns))
+
+    def recolored(self, color: Color, *patterns: str) -> Self:
+        """A copy in which all parts have one colour, or just those that `select(*patterns)` gives."""
+        rgba, names = as_color(color), self._matching(patterns) if patterns else set(self.part_names)
+        return self.with_objects(
+            item.recolored(rgba) if name in names else item for name, item in self.named_objects()
+        )
+
+    def named_objects(self) -> Iterator[tuple[str, Geometry]]:
+        """Each object, after the name of its part."""
+        return zip((self.part_names[part] for part in self.object_parts), self.objects, strict=True)
+
+    def _only(self, names: set[str]) -> Self:
+        return self.with_objects(item.named(name) for name, item in self.named_objects() if name in names)
+
+    def _matching(self, patterns: tuple[str, ...]) -> set[str]:
+        if not patterns:
+            raise InputError("select needs a part's name, or a pattern such as 'bolt*'")
+        names = set()
+        for pattern in patterns:
+            check_type("a pattern", pattern, str, "text such as 'bolt*'")
+            glob = pattern.replace("[", "[[]")  # Brackets are common in the names of CAD parts.
+            if not (found := [name for name in self.part_names if fnmatchcase(name, glob)]):
+                raise self._no_part(f"matches {pattern!r}")
+            names.update(found)
+        return names
+
+    def _no_part(self, wanted: str) -> InputError:
+        names = ", ".join(map(repr, self.part_names[:_NAMES_SHOWN])) or "none"
+        more = len(self.part_names) - _NAMES_SHOWN
+        return InputError(f"no part {wanted}: the scene has {names}" + f" and {more:,} more" * (more > 0))
+
+    @property
+    def sources(self) -> frozenset[Path]:
+        """The files that its objects and textures were read from. Nothing made from it is saved over one."""
+        textures = {mesh.material.texture for mesh in self.meshes}
+        images = frozenset(file for texture in textures if texture for file in texture.files)
+        return images.union(*{item.sources for item in self.objects})
+
+    @cached_property
+    def vertices(self) -> Floats:
+        """(v, 3): the vertices of all meshes."""
+        return frozen(joined((mesh.vertices for mesh in self.meshes), np.empty((0, 3))))
+
+    @cached_property
+    def corners(self) -> Indices:
+        """Vertex numbers, flat: face i is `corners[offsets[i]:offsets[i + 1]]`."""
+        starts = offsets_of([len(mesh.vertices) for mesh in self.meshes]).tolist()
+        shifted = (
+            m.corners + start if start else m.corners for m, start in zip(self.meshes, starts, strict=False)
+        )
+        return frozen(joined(shifted, np.empty(0, np.int32)))
+
+    @cached_property
+    def offsets(self) -> Ints:
+        if len(self.meshes) == 1:
+            return self.meshes[0].offsets
+        return frozen(
+            offsets_of(joined((np.diff(mesh.offsets) for mesh in self.meshes), np.empty(0, np.int64)))
+        )
+
+    @cached_property
+    def _triangulation(self) -> tuple[Ints, Indices]:
+        return triangulate(self.vertices, self.corners, self.offsets)
+
+    @property
+    def triangle_corners(self) -> Ints:
+        """(n, 3): where each triangle's corners stand in `corners`."""
+        return frozen(self._triangulation[0])
+
+    @cached_property
+    def triangle_vertices(self) -> Indices:
+        """(n, 3): each triangle's vertex numbers."""
+        if self._is_triangulated:
+            return self.corners.reshape(-1, 3)
+        return frozen(self.corners[self.triangle_corners])
+
+    @cached_property
+    def triangle_faces(self) -> Indices:
+        """(n,): each triangle's face, ascending."""
+        return frozen(
+            np.arange(self.face_count, dtype=np.int32) if self._is_triangulated else self._triangulation[1]
+        )
+
+    @property
+    def _is_triangulated(self) -> bool:
+        return len(self.corners) == 3 * self.face_count
+
+    @cached_property
+    def triangles(self) -> Floats:
+        """(n, 3, 3): each triangle's corners in world space."""
+        return frozen(self.vertices[self.triangle_vertices])
+
+    @cached_property
+    def face_precision(self) -> Floats:
+        """(m, 3): see `planecut.geometry.precision`."""
+        return frozen(joined((mesh.precision for mesh in self.meshes), np.empty((0, 3))))
+
+    @cached_property
+    def triangle_precision(self) -> Floats:
+        known = self.face_precision
+        return known if self._is_triangulated else frozen(known.take(self.triangle_faces, axis=0))
+
+    @cached_property
+    def vertex_contacts(self) -> Floats:
+        """(v,): how far each vertex may miss what it was meant to touch. Equal positions have one value."""
+        welded = self.topology.corners
+        widest, contacts = np.zeros(len(self.topology.vertices)), np.zeros(len(self.vertices))
+        np.maximum.at(widest, welded, self.face_precision[:, CONTACT].repeat(np.diff(self.offsets)))
+        contacts[self.corners] = widest[welded]
+        return frozen(contacts)
+
+    @cached_property
+    def face_colors(self) -> Floats:
+        """(m, 4): each face's RGBA."""
+        return frozen(joined(face_colors_of(self.meshes), np.empty((0, 4))))
+
+    def corner_values(self, name: str, absent: NDArray[Any]) -> NDArray[Any]:
+        """An attribute of the meshes at each of `corners`, with the row `absent` where a mesh lacks it."""
+        rows = (mesh.at_corners(name, absent) for mesh in self.meshes)
+        return joined(rows, absent[None][:0])
+
+    @cached_property
+    def corner_uv(self) -> Floats:
+        """(c, 2): texture coordinates for each of `corners`; zero where a mesh has none."""
+        return frozen(self.corner_values("uv", np.zeros(2)))
+
+    @cached_property
+    def corner_normals(self) -> Floats:
+        """(c, 3): unit normals for each of `corners`; the face's own where a mesh has none."""
+        given = self.corner_values("normals", np.zeros(3))
+        flat = np.repeat(self.face_normals, np.diff(self.offsets), axis=0)
+        return frozen(np.where(given.any(axis=1, keepdims=True), given, flat))
+
+    @cached_property
+    def face_meshes(self) -> Indices:
+        """(m,): each face's index in `meshes`."""
+        counts = np.array([mesh.face_count for mesh in self.meshes], np.int64)
+        return frozen(np.repeat(np.arange(len(counts), dtype=np.int32), counts))
+
+    @cached_property
+    def face_normals(self) -> Floats:
+        """(m, 3): unit normals by the right-hand rule, averaged over a warped face; zero without area."""
+        a, b, c = self.vertices[self.triangle_vertices.T]
+        areas = np.cross(b - a, c - a)
+        sums = [np.bincount(self.triangle_faces, column, self.face_count) for column in areas.T]
+        return frozen(normalized(np.column_stack(sums).astype(np.float64)))
+
+    @cached_property
+    def topology(self) -> "Topology":
+        """The edges of all faces, with equal positions welded across meshes too."""
+        from planecut.geometry.topology import Topology
+
+        return Topology(self.vertices, self.corners, self.offsets)
+
+    @cached_property
+    def _part_numbers(self) -> tuple[tuple[str, ...], Indices]:
+        numbers: dict[str, int] = {}
+        given = {item.name for item in self.objects}
+        names = [item.name or f"{type(item).__name__.lower()}-{i}" for i, item in enumerate(self.objects)]
+        for i, item in enumerate(self.objects):
+            while not item.name and names[i] in given:
+                names[i] += "'"
+        parts = np.array([numbers.setdefault(name, len(numbers)) for name in names], np.int32)
+        return tuple(numbers), frozen(parts)
+
+    @property
+    def part_names(self) -> tuple[str, ...]:
+        """Objects of one name are one part; an object without a name is a part of its own."""
+        return self._part_numbers[0]
+
+    @property
+    def object_parts(self) -> Indices:
+        """Each object's index in `part_names`."""
+        return self._part_numbers[1]
+
+    @cached_property
+    def face_parts(self) -> Indices:
+        """(m,): each face's index in `part_names`."""
+        counts = [item.face_count if isinstance(item, Mesh) else 0 for item in self.objects]
+        return frozen(np.repeat(self.object_parts, np.array(counts, np.int64)))
+
+    @cached_property
+    def used_vertices(self) -> Floats:
+        """(k, 3): every position that is part of a face, line or point."""
+        used = np.zeros(len(self.vertices), bool)
+        used[self.corners] = True
+        of_faces = self.vertices if used.all() else self.vertices[used]
+        return frozen(
+            joined([of_faces, *(item.vertices for item in self.lines + self.points)], np.empty((0, 3)))
+        )
+
+    @cached_property
+    def bounds(self) -> Floats:
+        """(2, 3): the lowest and highest coordinates; zeros for an empty scene."""
+        if not len(self.used_vertices):
+            return frozen(np.zeros((2, 3)))
+        return frozen(np.array([(column.min(), column.max()) for column in self.used_vertices.T]).T.copy())
+
+    def mesh_of_triangles(self, chosen: Ints) -> Mesh:
+        """Their bare geometry."""
+        mesh = Mesh(self.vertices, self.triangle_vertices[chosen])
+        return mesh.with_precision(self.triangle_precision[chosen])
+
+    def __repr__(self) -> str:
+        return f"<Scene: {len(self.part_names):,} parts, {self.face_count:,} faces>"
+
+
+def face_values(scene: Group, name: str, faces: Indices | slice = slice(None)) -> Floats:
+    """One setting of the material of each of these faces."""
+    return np.array([getattr(mesh.material, name) for mesh in scene.meshes], float)[scene.face_meshes[faces]]
+
+
+def unit_factors(groups: Iterable[Group], unit: str | None) -> dict[Group, float]:
+    """If the groups state different units, what scales the others to `unit`, or else to the first."""
+    stated = {group: group.unit for group in groups if group.unit}
+    if len(set(stated.values())) < 2:
+        return {}
+    unit = unit or next(iter(stated.values()))
+    return {group: UNITS[own] / UNITS[unit] for group, own in stated.items() if own != unit}
+
+
+def members_of(item: SceneLike) -> Iterator[Geometry | Group]:
+    """With lists flattened, and the objects of other libraries converted."""
+    if isinstance(item, Geometry | Group):
+        yield item
+    elif (converted := _from_other_library(item)) is not None:
+        yield converted
+    elif is_list(item):
+        for member in item:
+            yield from members_of(member)
+    else:
+        raise InputError(
+            f"a scene is made of Mesh, Lines, Points, trimesh or PyVista objects, not {type_name(item)};"
+            f" {_advice_on(item)}"
+        )
+
+
+def _from_other_library(item: SceneLike) -> Group | None:
+    if isinstance(item, list | tuple):
+        return None
+    from planecut.scene.foreign import convert
+
+    converted = convert(item)
+    return None if converted is None else Group(converted[0], unit=converted[1])
+
+
+def _advice_on(item: object) -> str:
+    if isinstance(item, str | os.PathLike):
+        return "planecut.load reads a file"
+    if isinstance(item, Mapping):
+        return "give its values(), if those are such objects"
+    return "make a planecut.Mesh of its vertices and faces, or save it as a file that planecut.load reads"

@@ -1,0 +1,76 @@
+"""The one shading rule that every method shares."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from planecut._core import polygons
+from planecut.base.arrays import Floats, Indices, dots
+from planecut.base.jobs import thread_count
+from planecut.geometry.projection import view_vectors
+from planecut.scene.camera import Camera
+from planecut.scene.group import face_values
+from planecut.scene.lights import AMBIENT, Light
+from planecut.scene.scene import Scene
+
+# A key light above the left shoulder and a weak fill from the right, as (right, down, ahead) and intensity.
+# They give a box in the iso view three clearly different shades, and never add up to over 1.
+# The key stands far enough aside for its shadows to show. The fill casts none: it models what lies in them.
+_STUDIO = (((-0.62, -0.58, -0.53), 0.49), ((0.45, 0.1, -0.89), 0.21))
+
+
+def studio_lights(camera: Camera) -> tuple[Light, ...]:
+    """The lights of a scene that has none. They turn with the camera."""
+    return tuple(
+        Light(direction=np.array(way) @ camera.axes, intensity=power, casts_shadow=index == 0)
+        for index, (way, power) in enumerate(_STUDIO)
+    )
+
+
+def lights_of(scene: Scene, camera: Camera) -> tuple[Light, ...]:
+    """The scene's own lights, or else the studio's."""
+    return scene.lights or studio_lights(camera)
+
+
+def facing(normals: Floats, points: Floats, camera: Camera) -> Floats:
+    """The normals turned to the side that the camera sees."""
+    return normals * np.where(dots(normals, view_vectors(camera, points)) > 0, -1, 1)[:, None]
+
+
+def illumination(
+    points: Floats, normals: Floats, lights: Sequence[Light], reached: Floats | None = None
+) -> Floats:
+    """(n, 3): what a surface's RGB is multiplied by, before it is clipped to 1.
+
+    Args:
+        reached: (n, lights): the part of each light that reaches each point; by default all of it.
+    """
+    total = np.full(points.shape, AMBIENT)
+    for index, light in enumerate(lights):
+        added = light.falling_on(points, normals)
+        total += added if reached is None else added * reached[:, index, None]
+    return total
+
+
+def brightness(light: Floats, emission: Floats) -> Floats:
+    """(n, 3): `illumination` for surfaces that give off these (n,) parts of their colour themselves."""
+    return light + (1 - light) * emission[:, None] if emission.any() else light
+
+
+def shaded_colors(
+    scene: Scene,
+    camera: Camera,
+    faces: Indices,
+    threads: int | None = None,
+    *,
+    reached: Floats | None = None,
+) -> Floats:
+    """(n, 4): the RGBA of these faces, each lit as at its centre. See `illumination`."""
+    centres, normals = polygons.frames(
+        scene.vertices, scene.corners, scene.offsets, faces, thread_count(threads)
+    )
+    normals = facing(normals, centres, camera)
+    colors = scene.face_colors[faces]
+    light = illumination(centres, normals, lights_of(scene, camera), reached)
+    colors[:, :3] *= brightness(light, face_values(scene, "emission", faces))
+    return np.minimum(colors, 1, out=colors)
