@@ -65,7 +65,7 @@ def describe(scene: "Scene") -> dict[str, Any]:
 
 
 def _counts(scene: "Scene") -> dict[str, Any]:
-    from planecut.scene.sewing import closure_of
+    from planecut.scene.stitching import closure_of
 
     closure = closure_of(scene)
     return {

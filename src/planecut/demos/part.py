@@ -1,4 +1,4 @@
-"""A machine part, sewn from flat faces and walls into one surface with nothing inside it."""
+"""A machine part, stitched from flat faces and walls into one surface with nothing inside it."""
 
 from collections.abc import Iterator, Sequence
 

@@ -19,7 +19,7 @@ from planecut.geometry.triangulate import fill_rings, triangulate
 from planecut.scene.holes import bridges, flaws_at
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene
-from planecut.scene.sewing import leaders_among
+from planecut.scene.stitching import leaders_among
 
 NEUTRAL = (0.8, 0.8, 0.8)
 """The colour of a cap where the colours inside are not known."""

@@ -21,7 +21,7 @@ from planecut.geometry.planar import ASKEW
 from planecut.geometry.precision import CONTACT
 from planecut.geometry.topology import Topology, components
 from planecut.scene.scene import Scene
-from planecut.scene.sewing import leaders_among, welded
+from planecut.scene.stitching import leaders_among, welded
 
 _FLAW = 1 / 4  # The most of a shell's area, seen through a hole, that a flaw takes up: half its width.
 _LOST_FACE = 0.55  # The same for a hole of up to four sides: half of a box's side may be missing.

@@ -16,7 +16,7 @@ from planecut.geometry import precision
 from planecut.geometry.topology import weld
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene, SceneLike, as_scene
-from planecut.scene.sewing import closure_of, leaders_among
+from planecut.scene.stitching import closure_of, leaders_among
 from planecut.scene.transforms import as_matrix
 from planecut.trees.bsp.space import lifted
 
@@ -68,7 +68,7 @@ class Body:
         if self.dimensions == 2:
             return _openness_of_segments(self.simplices, self.precision[:, precision.CONTACT])
         scene = Scene(self.meshes)
-        # Only an open surface is sewn, to close its cracks and T-junctions.
+        # Only an open surface is stitched, to close its cracks and T-junctions.
         closure = scene.topology.closure if scene.topology.closure.balanced else closure_of(scene)
         return None if closure.balanced else closure.reason
 

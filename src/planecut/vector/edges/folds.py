@@ -8,7 +8,7 @@ from planecut.base.arrays import Bools, Floats, Indices, Ints, dots, owners_of, 
 from planecut.geometry.precision import CONTACT, SLACK
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
-from planecut.scene.sewing import welded
+from planecut.scene.stitching import welded
 
 # A triangle has no direction if it is narrower than these parts of the contact distance and of its length.
 _THIN_OF_CONTACT, _THIN_OF_LENGTH = 1 / 4, 2.0**-12
@@ -37,7 +37,7 @@ class Folds:
         self._normals, has_area = _triangle_normals(scene)
         topology, sides = welded(scene, np.bincount(scene.triangle_faces, has_area, scene.face_count) > 0)
         self.vertices, self.ends = topology.vertices, topology.edges
-        self._sewn = topology, sides
+        self._stitched = topology, sides
         self._side_wings = _side_triangles(scene)[sides]
 
         firsts, counts = topology.edge_offsets[:-1], topology.face_counts
@@ -66,8 +66,8 @@ class Folds:
 
     @cached_property
     def face_precision(self) -> Floats:
-        """That of the scene's faces, less what sewing has moved their corners by."""
-        scene, (topology, sides) = self._scene, self._sewn
+        """That of the scene's faces, less what stitching has moved their corners by."""
+        scene, (topology, sides) = self._scene, self._stitched
         if topology is scene.topology:
             return scene.face_precision
         faces, rows = owners_of(scene.offsets)[sides], scene.face_precision.copy()

@@ -1,8 +1,8 @@
-"""Sewing faces together, so that only real boundaries are left.
+"""Stitching faces together, so that only real boundaries are left.
 
 Topology joins equal positions. What is still open then is often a seam: positions that differ by rounding,
 or a vertex in the middle of a neighbour's side. Faces without area have no direction to judge a crease by,
-so they are left out, and the slit that they leave is sewn up like any other.
+so they are left out, and the slit that they leave is stitched up like any other.
 """
 
 from collections.abc import Iterator
@@ -49,7 +49,7 @@ class _Rim(NamedTuple):
 
 
 def closure_of(scene: Scene) -> Closure:
-    """Whether the surface is closed, once its seams are sewn."""
+    """Whether the surface is closed, once its seams are stitched."""
     return welded(scene, np.ones(scene.face_count, bool)).topology.closure
 
 
