@@ -19,7 +19,7 @@ from oracles.rays import random_points
 from oracles.shadows import is_lit, wrongly_lit
 
 import planecut as pc
-from planecut.trees.bsp import BSPTree
+from planecut.bsp_tree.tree import BSPTree
 from planecut.vector.shadows import lit_rings
 from planecut.visibility.kernel import Sight
 

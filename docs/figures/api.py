@@ -35,7 +35,7 @@ INTERNAL = (
     "ExactShape Look Quadric Spots are_loops cages core falling_on heights mean_colors means needs_solving"
 )
 INTERNAL += " of parse restyled signed_areas solve spots take toward with_alpha_mode"
-INTERNAL += " check_complete crossings layout"
+INTERNAL += " check_complete crossings layout lease snapshot"
 
 
 class _Long:

@@ -8,7 +8,7 @@ _HOMES = {
     "BSPForestClassifier": "bsp_process.forest",
     "BSPForestRegressor": "bsp_process.forest",
     "BSPProcess": "bsp_process.process",
-    "BSPTree": "trees.bsp",
+    "BSPTree": "bsp_tree.tree",
     "BatchReport": "batches.batch",
     "BezierPatch": "scene.exact_shapes_bezier",
     "Camera": "scene.camera",
@@ -84,6 +84,7 @@ if TYPE_CHECKING:
     from planecut.bsp_process.forest import BSPForestRegressor as BSPForestRegressor
     from planecut.bsp_process.partition import Partition as Partition
     from planecut.bsp_process.process import BSPProcess as BSPProcess
+    from planecut.bsp_tree.tree import BSPTree as BSPTree
     from planecut.comparison.methods import Comparison as Comparison
     from planecut.comparison.methods import compare as compare
     from planecut.demos import demo as demo
@@ -128,7 +129,6 @@ if TYPE_CHECKING:
     from planecut.scene.plane import Plane as Plane
     from planecut.scene.scene import Scene as Scene
     from planecut.scene.textures import Texture as Texture
-    from planecut.trees.bsp import BSPTree as BSPTree
     from planecut.trees.index import Index as Index
     from planecut.trees.points import PointIndex as PointIndex
     from planecut.vector.edges import Edges as Edges

@@ -9,7 +9,8 @@ from oracles.partitions import area_error, disjoint_segments, fans, through_floa
 
 import planecut as pc
 from planecut import limits
-from planecut.trees.bsp import SPLITTERS, BSPTree
+from planecut.bsp_tree.tree import BSPTree
+from planecut.trees.bsp import SPLITTERS
 
 pytestmark = pytest.mark.core
 

@@ -6,10 +6,11 @@ from click.testing import CliRunner
 from oracles.partitions import disjoint_segments
 
 import planecut as pc
+from planecut.bsp_tree.tree import BSPTree
 from planecut.cli import main
 from planecut.cli import tree as tree_command
 from planecut.display_list.items import Text
-from planecut.trees.bsp import SPLITTERS, BSPTree
+from planecut.trees.bsp import SPLITTERS
 
 WALLS = [[(x, 0), (x, 1)] for x in (1, 0, 2)]
 

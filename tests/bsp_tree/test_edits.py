@@ -9,8 +9,8 @@ from oracles.rays import random_points
 
 import planecut as pc
 from planecut import limits
+from planecut.bsp_tree.tree import BSPTree
 from planecut.scene.transforms import rotation, scaling
-from planecut.trees.bsp import BSPTree
 
 pytestmark = pytest.mark.core
 shapes = pc.shapes
@@ -192,12 +192,33 @@ def test_queries_during_another_thread_s_edits_see_the_tree_before_or_after_each
 def test_an_edit_copies_the_core_only_if_something_else_holds_it():
     tree = BSPTree(pc.demo("part"))
     crate = tree.insert(pc.shapes.box())
-    before = id(tree.core)
+    with tree.lease() as first:
+        pass
     tree.move(crate, (1, 0, 0))
-    assert id(tree.core) == before
-    held = tree.core
-    tree.move(crate, (1, 0, 0))
-    assert tree.core is not held
+    with tree.lease() as second:
+        assert second is first  # A mere reference is no claim.
+        nodes = second.node_count
+        tree.move(crate, (1, 0, 0))
+        assert second.node_count == nodes
+    with tree.lease() as third:
+        assert third is not second
+
+
+@pytest.mark.parametrize("hold", [copy, lambda tree: tree.layout, lambda tree: tree.root, BSPTree.cells])
+def test_what_holds_the_core_stops_edits_in_place_until_it_goes(hold):
+    def edits_in_place():
+        before = tree.lease().core
+        tree.move(crate, (0.1, 0, 0))
+        return tree.lease().core is before
+
+    tree = BSPTree(pc.demo("part"))
+    crate = tree.insert(pc.shapes.box())
+    held = hold(tree)
+    assert not edits_in_place()
+    assert edits_in_place()
+    held = hold(tree)
+    del held
+    assert edits_in_place()
 
 
 def test_copies_and_cells_outlive_an_edit():

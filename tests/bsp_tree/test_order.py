@@ -6,7 +6,7 @@ from oracles.partitions import disjoint_segments, painted_faces, wrongly_painted
 from oracles.rays import RayOracle, random_points
 
 import planecut as pc
-from planecut.trees.bsp import BSPTree
+from planecut.bsp_tree.tree import BSPTree
 
 pytestmark = pytest.mark.core
 

@@ -7,7 +7,8 @@ from oracles.rays import RayOracle, random_points
 from oracles.shadows import is_lit
 
 import planecut as pc
-from planecut.trees.bsp import SPLITTERS, BSPTree
+from planecut.bsp_tree.tree import BSPTree
+from planecut.trees.bsp import SPLITTERS
 
 pytestmark = pytest.mark.core
 

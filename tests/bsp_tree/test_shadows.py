@@ -9,10 +9,10 @@ from oracles.shadows import OWN_FACE, is_lit, true_lighting, wrongly_lit
 
 import planecut as pc
 from planecut import limits
+from planecut.bsp_tree.tree import BSPTree
 from planecut.cli import main
 from planecut.scene.lights import AMBIENT
 from planecut.scene.shading import lights_of
-from planecut.trees.bsp import BSPTree
 from planecut.vector.shadows import lit_rings
 from planecut.visibility.kernel import OPAQUE, Sight
 

@@ -7,7 +7,8 @@ from oracles.hard_scenes import fanned_cylinder
 from oracles.partitions import through_float32, winding_numbers
 
 import planecut as pc
-from planecut.trees.bsp import SPLITTERS, BSPTree
+from planecut.bsp_tree.tree import BSPTree
+from planecut.trees.bsp import SPLITTERS
 
 pytestmark = pytest.mark.core
 shapes = pc.shapes

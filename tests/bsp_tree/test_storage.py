@@ -8,7 +8,7 @@ import pytest
 from oracles.partitions import disjoint_segments
 
 import planecut as pc
-from planecut.trees.bsp import BSPTree
+from planecut.bsp_tree.tree import BSPTree
 
 pytestmark = pytest.mark.core
 SAMPLE = Path(__file__).with_name("version1.bsp")

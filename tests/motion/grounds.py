@@ -4,8 +4,8 @@ import numpy as np
 from oracles.sweeps import random_rotations
 
 import planecut as pc
+from planecut.bsp_tree.tree import BSPTree
 from planecut.motion import Box, Capsule, Sphere
-from planecut.trees.bsp import BSPTree
 
 KINDS = ("point", "sphere", "capsule", "box")
 # Scales, distances from the origin in scene units, and whether the scene is turned.

@@ -5,9 +5,9 @@ from oracles.sweeps import grid_parts, impact_times, path_clearance, upright, wi
 from scipy.sparse.csgraph import dijkstra
 
 import planecut as pc
+from planecut.bsp_tree.tree import BSPTree
 from planecut.levels.dungeons.dungeon import dungeon
 from planecut.motion import Planner, find_path, penetration
-from planecut.trees.bsp import BSPTree
 
 ROOM = loop((0, 0), (0, 10), (10, 10), (10, 0))
 

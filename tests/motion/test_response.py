@@ -4,8 +4,8 @@ from motion.grounds import FRAMES, KINDS, Frame, blocks, loop, random_body, tile
 from oracles.sweeps import distances, impact_times, wedge
 
 import planecut as pc
+from planecut.bsp_tree.tree import BSPTree
 from planecut.motion import Box, Sphere, overlaps, penetration, push_out
-from planecut.trees.bsp import BSPTree
 
 pytestmark = pytest.mark.core
 

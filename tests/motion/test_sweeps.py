@@ -4,8 +4,8 @@ from motion.grounds import FRAMES, KINDS, Frame, blocks, loop, random_body, tile
 from oracles.sweeps import distances, impact_times, upright, wedge
 
 import planecut as pc
+from planecut.bsp_tree.tree import BSPTree
 from planecut.motion import Box, Capsule, Sphere, overlaps, sweep
-from planecut.trees.bsp import BSPTree
 
 pytestmark = pytest.mark.core
 UP = np.array([0, 0, 1])

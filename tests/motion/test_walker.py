@@ -3,8 +3,8 @@ import pytest
 from motion.grounds import blocks
 
 import planecut as pc
+from planecut.bsp_tree.tree import BSPTree
 from planecut.motion import Capsule, Walker, overlaps
-from planecut.trees.bsp import BSPTree
 
 FLOOR = ((-20, -20, -1), (20, 20, 0))
 

@@ -1,1 +1,1 @@
-"""The public BSP tree: the tree of `trees`, with sweeps, diagrams and files."""
+"""The public BSP tree: the one in `planecut.trees.bsp`, with sweeps, diagrams and files."""

@@ -23,25 +23,25 @@ from planecut.base.files import check_unpacked, naming, read_bytes
 from planecut.errors import InputError, ReadError
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene
-from planecut.trees.bsp.contents import Body, Contents, precision_of
-from planecut.trees.bsp.recipe import Recipe, as_order, as_regions
-from planecut.trees.bsp.structure import Structure
+from planecut.trees.bsp.build_options import BuildOptions, as_order, as_regions
+from planecut.trees.bsp.dynamic import DynamicBSP
+from planecut.trees.bsp.objects import ObjectTable, TreeObject, precision_of
 
 FORMAT, VERSION = "planecut-bsp", 1
 _OPTIONS = ("splitter", "seed", "candidates", "balance", "leaf_size", "max_depth", "tolerance")
 
 Arrays = Mapping[str, NDArray[Any]]
-Parts = tuple[Contents, Recipe, bsp.Tree]
+Parts = tuple[ObjectTable, BuildOptions, bsp.Tree]
 
 
-def write(tree: Structure, path: PathLike) -> None:
+def write(tree: DynamicBSP, path: PathLike) -> None:
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
-        for name, array in (arrays_of(tree) | _arrays_of_meshes(tree.contents.whole.meshes)).items():
+        for name, array in (arrays_of(tree) | _arrays_of_meshes(tree.table.whole.meshes)).items():
             # An entry made by hand has a fixed date, so one tree always gives the same bytes.
             with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as entry:
                 np.save(entry, array, allow_pickle=False)
-    with protecting(tree.contents.sources):
+    with protecting(tree.table.sources):
         write_atomically(path, content.getvalue())
 
 
@@ -85,22 +85,22 @@ def _unpacked(data: bytes, path: Path) -> Arrays:
         )
 
 
-def arrays_of(tree: Structure) -> dict[str, NDArray[Any]]:
+def arrays_of(tree: DynamicBSP) -> dict[str, NDArray[Any]]:
     """All of a tree but its meshes."""
-    contents, recipe = tree.contents, tree.recipe
+    table, options = tree.table, tree.options
     header = {
         "format": FORMAT,
         "version": VERSION,
-        "dimensions": contents.dimensions,
-        "options": {name: getattr(recipe, name) for name in _OPTIONS},
+        "dimensions": table.dimensions,
+        "options": {name: getattr(options, name) for name in _OPTIONS},
         "objects": [
-            {"number": number, "simplices": len(body.faces), "meshes": [mesh.name for mesh in body.meshes]}
-            for number, body in contents.bodies.items()
+            {"number": number, "simplices": len(item.faces), "meshes": [mesh.name for mesh in item.meshes]}
+            for number, item in table.objects.items()
         ],
-        "next_object": contents.next_number,
-        "reserved_nodes": tree.core.reserved,
-        "up": contents.setting.up.tolist(),
-        "unit": contents.setting.unit,
+        "next_object": table.next_number,
+        "reserved_nodes": tree.layout.core.reserved,
+        "up": table.setting.up.tolist(),
+        "unit": table.setting.unit,
     }
     (planes, links), (fragments, points) = tree.layout.node_rows, tree.layout.fragment_rows
     return {
@@ -109,52 +109,60 @@ def arrays_of(tree: Structure) -> dict[str, NDArray[Any]]:
         "links": links,
         "fragments": fragments,
         "points": points,
-        "simplices": contents.whole.simplices,
-        "precision": contents.whole.precision,
-        "faces": joined((body.faces for body in contents.bodies.values()), np.empty(0, np.int32)),
-        "order": recipe.order,
-        "regions": recipe.regions,
+        "simplices": table.whole.simplices,
+        "precision": table.whole.precision,
+        "faces": joined((item.faces for item in table.objects.values()), np.empty(0, np.int32)),
+        "order": options.order,
+        "regions": options.regions,
     }
 
 
 def restore(arrays: Arrays, meshes: list[tuple[Mesh, ...]], setting: Scene) -> Parts:
     """The inverse of `arrays_of`, given each object's meshes."""
     header = _header_of(arrays)
-    dimensions, objects = header["dimensions"], header["objects"]
+    dimensions, entries = header["dimensions"], header["objects"]
     as_whole(dimensions, "dimensions", 2, 3)
     as_whole(header["next_object"], "next_object", 0)
-    simplices = frozen(_table(arrays, "simplices", np.float64, dimensions, dimensions))
-    faces = _table(arrays, "faces", np.int32)
+    simplices = frozen(_checked_array(arrays, "simplices", np.float64, dimensions, dimensions))
+    faces = _checked_array(arrays, "faces", np.int32)
     _require(len(faces) == len(simplices), "its faces do not match its triangles")
     precision = (
-        _table(arrays, "precision", np.float64, 3) if "precision" in arrays else precision_of(simplices)
+        _checked_array(arrays, "precision", np.float64, 3)
+        if "precision" in arrays
+        else precision_of(simplices)
     )
     _require(
         len(precision) == len(faces) and precision.min(initial=0) >= 0,
         "its precision does not fit its triangles",
     )
-    bodies = {}
+    objects = {}
     for entry, own, rows in zip(
-        objects, meshes, _slices([entry["simplices"] for entry in objects], len(faces)), strict=True
+        entries, meshes, _slices([entry["simplices"] for entry in entries], len(faces)), strict=True
     ):
         as_whole(entry["number"], "an object's number", 0, header["next_object"] - 1)
-        body = bodies[entry["number"]] = Body(own, simplices[rows], precision[rows], faces[rows])
-        _require(_within(body.faces, 0, body.face_count), "a triangle belongs to no face")
-        _require(dimensions == 3 or bool((np.diff(body.faces) > 0).all()), "its segments are out of order")
-        _require(bool(own) == (dimensions == 3) or not len(body.faces), "an object lacks its meshes")
-    _require(len(bodies) == len(objects), "two objects have one number")
-    contents = Contents(bodies, dimensions, setting, header["next_object"])
-    recipe = Recipe(
+        item = objects[entry["number"]] = TreeObject(own, simplices[rows], precision[rows], faces[rows])
+        _require(_within(item.faces, 0, item.face_count), "a triangle belongs to no face")
+        _require(dimensions == 3 or bool((np.diff(item.faces) > 0).all()), "its segments are out of order")
+        _require(bool(own) == (dimensions == 3) or not len(item.faces), "an object lacks its meshes")
+    _require(len(objects) == len(entries), "two objects have one number")
+    table = ObjectTable(objects, dimensions, setting, header["next_object"])
+    options = BuildOptions(
         **header["options"],
-        order=as_order(arrays["order"], contents.whole.face_count),
+        order=as_order(arrays["order"], table.whole.face_count),
         regions=as_regions(arrays["regions"], dimensions),
     )
-    return contents, recipe, _core_of(arrays, contents, header["reserved_nodes"])
+    return table, options, _core_of(arrays, table, header["reserved_nodes"])
 
 
-def _core_of(arrays: Arrays, contents: Contents, reserved: int) -> bsp.Tree:
-    planes, links = _table(arrays, "planes", np.float64, 5), _table(arrays, "links", np.int32, 3)
-    fragments, points = _table(arrays, "fragments", np.int32, 2), _table(arrays, "points", np.float64, 3)
+def _core_of(arrays: Arrays, table: ObjectTable, reserved: int) -> bsp.Tree:
+    planes, links = (
+        _checked_array(arrays, "planes", np.float64, 5),
+        _checked_array(arrays, "links", np.int32, 3),
+    )
+    fragments, points = (
+        _checked_array(arrays, "fragments", np.int32, 2),
+        _checked_array(arrays, "points", np.float64, 3),
+    )
     children, counts, sizes = links[:, :2], links[:, 2], fragments[:, 1]
     inner = np.flatnonzero((children != -1).any(axis=1))
     _require(
@@ -165,15 +173,15 @@ def _core_of(arrays: Arrays, contents: Contents, reserved: int) -> bsp.Tree:
     )
     _require(counts.min() >= 0 and counts.sum() == len(fragments), "its nodes do not match its fragments")
     _require(
-        _within(sizes, contents.dimensions, 3 if contents.dimensions == 2 else 2**31)
+        _within(sizes, table.dimensions, 3 if table.dimensions == 2 else 2**31)
         and sizes.sum() == len(points),
         "its fragments do not match its points",
     )
-    _require(_within(fragments[:, 0], 0, len(contents.whole.faces)), "a fragment belongs to no triangle")
+    _require(_within(fragments[:, 0], 0, len(table.whole.faces)), "a fragment belongs to no triangle")
     as_whole(reserved, "reserved_nodes", 0, len(links))
     core = bsp.Tree()
-    core.dimensions, core.reserved = contents.dimensions, reserved
-    core.replace(0, 0, contents.whole.triangles, contents.whole.precision, contents.whole.faces, 0)
+    core.dimensions, core.reserved = table.dimensions, reserved
+    core.replace(0, 0, table.whole.triangles, table.whole.precision, table.whole.faces, 0)
     core.set_nodes(planes, links, fragments, points)
     return core
 
@@ -190,11 +198,17 @@ def _arrays_of_meshes(meshes: tuple[Mesh, ...]) -> dict[str, NDArray[Any]]:
     }
 
 
-def _meshes_of(arrays: Arrays, objects: list[dict[str, Any]]) -> list[tuple[Mesh, ...]]:
-    sizes, face_sizes = _table(arrays, "mesh_sizes", np.int64, 2), _table(arrays, "face_sizes", np.int64)
-    vertices, colors = _table(arrays, "vertices", np.float64, 3), _table(arrays, "colors", np.float64, 4)
-    corners, starts = _table(arrays, "corners", np.int32), offsets_of(face_sizes)
-    names = [name for entry in objects for name in entry["meshes"]]
+def _meshes_of(arrays: Arrays, entries: list[dict[str, Any]]) -> list[tuple[Mesh, ...]]:
+    sizes, face_sizes = (
+        _checked_array(arrays, "mesh_sizes", np.int64, 2),
+        _checked_array(arrays, "face_sizes", np.int64),
+    )
+    vertices, colors = (
+        _checked_array(arrays, "vertices", np.float64, 3),
+        _checked_array(arrays, "colors", np.float64, 4),
+    )
+    corners, starts = _checked_array(arrays, "corners", np.int32), offsets_of(face_sizes)
+    names = [name for entry in entries for name in entry["meshes"]]
     _require(len(names) == len(sizes), "its meshes do not match its objects")
     meshes = [
         Mesh(
@@ -209,12 +223,12 @@ def _meshes_of(arrays: Arrays, objects: list[dict[str, Any]]) -> list[tuple[Mesh
         )
     ]
     if "face_precision" in arrays:
-        known = _table(arrays, "face_precision", np.float64, 3)
+        known = _checked_array(arrays, "face_precision", np.float64, 3)
         meshes = [
             mesh.with_precision(known[own])
             for mesh, own in zip(meshes, _slices(sizes[:, 1], len(known)), strict=True)
         ]
-    return [tuple(meshes[own]) for own in _slices([len(entry["meshes"]) for entry in objects], len(meshes))]
+    return [tuple(meshes[own]) for own in _slices([len(entry["meshes"]) for entry in entries], len(meshes))]
 
 
 def _as_array(content: bytes) -> NDArray[Any]:
@@ -234,24 +248,24 @@ def _header_of(arrays: Arrays) -> dict[str, Any]:
             f"the tree has format version {header['version']}, and this planecut reads up to {VERSION};"
             " upgrade it with: pip install --upgrade planecut"
         )
-    options, objects = header["options"], header["objects"]
+    options, entries = header["options"], header["objects"]
     _require(isinstance(options, dict) and options.keys() == set(_OPTIONS), "its options are not a tree's")
-    _require(isinstance(objects, list), "its objects are not a list")
-    for entry in objects:
+    _require(isinstance(entries, list), "its objects are not a list")
+    for entry in entries:
         _require(isinstance(entry, dict) and isinstance(entry["meshes"], list), "an object lacks its meshes")
         as_whole(entry["simplices"], "an object's size", 0, 2**31)
     return header
 
 
-def _table(arrays: Arrays, name: str, kind: type[np.generic], *row: int) -> NDArray[Any]:
+def _checked_array(arrays: Arrays, name: str, kind: type[np.generic], *row: int) -> NDArray[Any]:
     """An array of this type, in either byte order, whose rows have this shape and are finite."""
     array = arrays[name]
     _require(array.ndim > 0 and array.shape[1:] == row, f"{name} has shape {array.shape}")
     _require(np.can_cast(array.dtype, kind, "equiv"), f"{name} holds {array.dtype}")
-    table = np.ascontiguousarray(array.astype(kind, casting="equiv", copy=False))
+    checked = np.ascontiguousarray(array.astype(kind, casting="equiv", copy=False))
     # A plane's offset is a sum of three products.
-    _require(bool((np.abs(table) <= 2 * np.float64(limits.MAX_COORDINATE)).all()), f"{name} is not finite")
-    return table
+    _require(bool((np.abs(checked) <= 2 * np.float64(limits.MAX_COORDINATE)).all()), f"{name} is not finite")
+    return checked
 
 
 def _slices(counts: list[int] | Ints, total: int) -> list[slice]:

@@ -12,13 +12,14 @@ from planecut.base import jobs
 from planecut.base.arrays import Floats
 from planecut.base.atomic import check_outputs
 from planecut.base.files import reading
+from planecut.bsp_tree.tree import BSPTree
 from planecut.cli.options import root_option, threads_option
 from planecut.errors import InputError, LimitError
 from planecut.options.viewpoint import Triple
 from planecut.readers import load
 from planecut.scene.scene import Scene
-from planecut.trees.bsp import SPLITTERS, BSPTree
-from planecut.trees.bsp.recipe import UNWEIGHING
+from planecut.trees.bsp import SPLITTERS
+from planecut.trees.bsp.build_options import UNWEIGHING, Splitter
 from planecut.writers import PIXEL_FORMATS, VECTOR_FORMATS, format_of
 
 _SUFFIX = "bsp"
@@ -92,7 +93,7 @@ def command(
             raise InputError("a saved tree is built already, so it takes no options for building")
         check_outputs([output, save], [model])
         tree = BSPTree.load(model, **options)
-        axes, rows = [0, 1, 2][: tree.dimensions], {tree.recipe.splitter: tree.statistics._asdict()}
+        axes, rows = [0, 1, 2][: tree.dimensions], {str(tree.options.splitter): tree.statistics._asdict()}
     else:
         with reading() as read:
             geometry, axes = _geometry_of(model, root)
@@ -149,7 +150,7 @@ def _built(geometry: Scene | Floats, options: dict[str, Any]) -> tuple[BSPTree, 
 
 
 def _timed(
-    geometry: Scene | Floats, splitter: str, options: dict[str, Any]
+    geometry: Scene | Floats, splitter: Splitter, options: dict[str, Any]
 ) -> tuple[BSPTree, dict[str, Any]]:
     start = time.perf_counter()
     tree = BSPTree(geometry, splitter, **options)
@@ -168,7 +169,7 @@ def _giving_up_after(seconds: float) -> jobs.Listener:
 
 
 def _heading(tree: BSPTree) -> str:
-    figures, openness = tree.statistics, tree.contents.openness
+    figures, openness = tree.statistics, tree.table.openness
     size = f"{figures.faces:,} segments in 2D"
     if tree.dimensions == 3:
         size = f"{figures.faces:,} faces, {figures.triangles:,} triangles"

@@ -1,5 +1,6 @@
 """A query's bodies and positions: checked, broadcast together, and laid out as the core takes them."""
 
+from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,15 +14,15 @@ from planecut.base.arrays import Bools, Floats, Indices, Ints, Scalar
 from planecut.base.jobs import thread_count
 from planecut.errors import InputError
 from planecut.motion.shapes import Shape, as_shape, common_shape
-from planecut.trees.bsp.contents import Contents
+from planecut.trees.bsp.objects import ObjectTable
 from planecut.trees.bsp.space import as_rows, lifted
-from planecut.trees.bsp.tree import BSPTree
+from planecut.trees.bsp.tree import BSP
 
 # The columns of the core's rows.
 FRACTION, POSITION, NORMAL, TRIANGLE, STARTED_INSIDE = 0, slice(1, 4), slice(4, 7), 7, 8
 GAP, GAP_NORMAL, GAP_TRIANGLE = 0, slice(1, 4), 4
 
-_solids: WeakKeyDictionary[Contents, BSPTree | bool] = WeakKeyDictionary()
+_solids: WeakKeyDictionary[ObjectTable, BSP | bool] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Bodies:
         shape: that of the caller's array of bodies.
     """
 
-    tree: BSPTree
+    tree: BSP
     arms: Floats
     radii: Floats
     threads: int
@@ -41,7 +42,7 @@ class Bodies:
 
     @classmethod
     def placed(
-        cls, tree: BSPTree, body: Shape | ArrayLike, threads: int | None, **places: ArrayLike
+        cls, tree: BSP, body: Shape | ArrayLike, threads: int | None, **places: ArrayLike
     ) -> tuple["Bodies", list[Floats]]:
         """The bodies, and each named array of positions with a row for each of them.
 
@@ -65,7 +66,7 @@ class Bodies:
         return bodies, [_spread(points.reshape(*own, 3), shape, (3,)) for points, own in rows.values()]
 
     @classmethod
-    def spheres(cls, tree: BSPTree, radius: float, threads: int) -> "Bodies":
+    def spheres(cls, tree: BSP, radius: float, threads: int) -> "Bodies":
         return cls(tree, np.empty((1, 0, 3)), np.array([radius]), threads)
 
     def take(self, chosen: Ints) -> "Bodies":
@@ -73,30 +74,34 @@ class Bodies:
             self if len(self.radii) == 1 else replace(self, arms=self.arms[chosen], radii=self.radii[chosen])
         )
 
+    def _ask(self, query: Callable[..., Floats], *arguments: object) -> Floats:
+        with self.tree.lease() as core:
+            return query(core, self.arms, self.radii, *arguments, self.threads)
+
     def sweep(self, starts: Floats, ends: Floats) -> Floats:
-        return motion.sweep(self.tree.core, self.arms, self.radii, _rows(starts), _rows(ends), self.threads)
+        return self._ask(motion.sweep, _rows(starts), _rows(ends))
 
     def passes(self, starts: Floats, ends: Floats) -> Bools:
         """Whether each move from a free place is free."""
         return self.sweep(starts, ends)[:, TRIANGLE] < 0
 
     def slide(self, starts: Floats, ends: Floats) -> Floats:
-        return motion.slide(self.tree.core, self.arms, self.radii, _rows(starts), _rows(ends), self.threads)
+        return self._ask(motion.slide, _rows(starts), _rows(ends))
 
     def push_off_faces(self, centres: Floats) -> Floats:
         """NaN where there is no room."""
-        return motion.push_out(self.tree.core, self.arms, self.radii, _rows(centres), self.threads)
+        return self._ask(motion.push_out, _rows(centres))
 
     def deepest(self, centres: Floats, *, strict: bool = False) -> Floats:
         """The triangle that each body is deepest in. Unless `strict`, a float32 rounding deep is resting."""
-        return motion.deepest(self.tree.core, self.arms, self.radii, _rows(centres), strict, self.threads)
+        return self._ask(motion.deepest, _rows(centres), strict)
 
     def fits(self, centres: Floats) -> Bools:
         """Whether each body is in no face."""
         return self.deepest(centres, strict=True)[:, GAP_TRIANGLE] < 0
 
     def gaps(self, centres: Floats, triangles: Indices) -> Floats:
-        return motion.gaps(self.tree.core, self.arms, self.radii, _rows(centres), triangles, self.threads)
+        return self._ask(motion.gaps, _rows(centres), triangles)
 
     def are_buried(self, centres: Floats) -> Bools:
         """Whether each centre is inside a solid."""
@@ -113,36 +118,36 @@ class Bodies:
 
 
 def check_tree(tree: object) -> None:
-    if not isinstance(tree, BSPTree):
+    if not isinstance(tree, BSP):
         raise InputError(f"bodies move through a BSPTree, not a {type(tree).__name__}: build one from it")
 
 
-def faces_of(contents: Contents, triangles: Floats) -> Indices:
+def faces_of(table: ObjectTable, triangles: Floats) -> Indices:
     """The faces of the core's column of triangles; -1 stays."""
     faces = np.full(len(triangles), -1, np.int32)
-    faces[triangles >= 0] = contents.whole.faces[triangles[triangles >= 0].astype(np.int64)]
+    faces[triangles >= 0] = table.whole.faces[triangles[triangles >= 0].astype(np.int64)]
     return faces
 
 
-def solids_of(tree: BSPTree) -> BSPTree | None:
+def solids_of(tree: BSP) -> BSP | None:
     """A tree of the objects that are closed and face outward. What is closed but faces inward is a room."""
-    if tree.contents not in _solids:
-        _solids[tree.contents] = _find_solids(tree)
-    solids = _solids[tree.contents]
-    return solids if isinstance(solids, BSPTree) else tree if solids else None
+    if tree.table not in _solids:
+        _solids[tree.table] = _find_solids(tree)
+    solids = _solids[tree.table]
+    return solids if isinstance(solids, BSP) else tree if solids else None
 
 
-def _find_solids(tree: BSPTree) -> BSPTree | bool:
+def _find_solids(tree: BSP) -> BSP | bool:
     """True stands for the whole tree, which the cache must not keep alive."""
     if tree.is_solid and _signed_volume(tree.triangles) > 0:
         return True
-    bodies = tree.contents.bodies.values()
+    bodies = tree.table.objects.values()
     solids = [body for body in bodies if not body.openness and _signed_volume(body.simplices) > 0]
     if not solids:
         return False
     if tree.dimensions == 2:
-        return BSPTree(np.concatenate([body.simplices for body in solids]), threads=tree.threads)
-    return BSPTree([mesh for body in solids for mesh in body.meshes], threads=tree.threads)
+        return BSP(np.concatenate([body.simplices for body in solids]), threads=tree.threads)
+    return BSP([mesh for body in solids for mesh in body.meshes], threads=tree.threads)
 
 
 def _signed_volume(simplices: Floats) -> float:

@@ -91,9 +91,9 @@ class Collider:
     @cached_property
     def _solid(self) -> Any:
         from planecut.motion.bodies import solids_of
-        from planecut.trees.bsp.tree import BSPTree
+        from planecut.trees.bsp.tree import BSP
 
-        return solids_of(BSPTree(self.scene, threads=self._threads))
+        return solids_of(BSP(self.scene, threads=self._threads))
 
     def __repr__(self) -> str:
         return f"<Collider: {len(self.scene.triangle_faces):,} triangles>"

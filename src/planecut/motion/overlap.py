@@ -12,7 +12,7 @@ from planecut.motion.bodies import GAP, GAP_NORMAL, GAP_TRIANGLE, Bodies, faces_
 from planecut.motion.shapes import Shape
 from planecut.motion.sweeps import body_of
 from planecut.trees.bsp.space import lifted
-from planecut.trees.bsp.tree import BSPTree
+from planecut.trees.bsp.tree import BSP
 
 # The search for room starts at this part of the body's size or the scene's, and widens by this factor.
 _FIRST_REACH, _WIDENING = 2.0**-10, 1.5
@@ -31,7 +31,7 @@ class Penetration(NamedTuple):
 
 
 def overlaps(
-    tree: BSPTree,
+    tree: BSP,
     position: ArrayLike,
     radius: Shape | ArrayLike = 0.0,
     *,
@@ -47,7 +47,7 @@ def overlaps(
 
 
 def penetration(
-    tree: BSPTree,
+    tree: BSP,
     position: ArrayLike,
     radius: Shape | ArrayLike = 0.0,
     *,
@@ -57,13 +57,13 @@ def penetration(
     """How deep each body is in a face, and in which."""
     bodies, (centres,) = Bodies.placed(tree, body_of(radius, shape), threads, position=position)
     rows = bodies.deepest(centres)
-    faces = faces_of(bodies.tree.contents, rows[:, GAP_TRIANGLE])
+    faces = faces_of(bodies.tree.table, rows[:, GAP_TRIANGLE])
     depths = np.where(faces >= 0, -rows[:, GAP], 0)
     return Penetration(bodies.shaped(depths), bodies.shaped(rows[:, GAP_NORMAL]), bodies.shaped(faces))
 
 
 def push_out(
-    tree: BSPTree,
+    tree: BSP,
     position: ArrayLike,
     radius: Shape | ArrayLike = 0.0,
     *,
@@ -103,8 +103,8 @@ def _nearest_room(bodies: Bodies, centres: Floats, solid: bool) -> Floats:
     steps = np.array([way for way in product((0.0, 1.0, -1.0), repeat=bodies.tree.dimensions) if any(way)])
     ways = lifted(normalized(steps))
     sizes = bodies.radii + np.linalg.norm(bodies.arms, axis=2).sum(axis=1)
-    reach = float(sizes.min()) / 4 or _FIRST_REACH * bodies.tree.contents.size
-    reach = max(reach, _FIRST_REACH**3 * bodies.tree.contents.size)
+    reach = float(sizes.min()) / 4 or _FIRST_REACH * bodies.tree.table.size
+    reach = max(reach, _FIRST_REACH**3 * bodies.tree.table.size)
     found, waiting = centres.copy(), np.arange(len(centres))
     while len(waiting):
         owners = np.repeat(waiting, len(ways))

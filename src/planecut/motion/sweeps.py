@@ -12,7 +12,7 @@ from planecut.base.arrays import Bools, Floats, Indices
 from planecut.errors import InputError
 from planecut.motion.bodies import FRACTION, NORMAL, POSITION, STARTED_INSIDE, TRIANGLE, Bodies, faces_of
 from planecut.motion.shapes import Shape
-from planecut.trees.bsp.tree import BSPTree
+from planecut.trees.bsp.tree import BSP
 
 
 class Impact:
@@ -26,21 +26,21 @@ class Impact:
         hit: whether a face is touched.
     """
 
-    def __init__(self, tree: BSPTree, bodies: Bodies, starts: Floats, rows: Floats) -> None:
+    def __init__(self, tree: BSP, bodies: Bodies, starts: Floats, rows: Floats) -> None:
         # To keep the bodies' own copy of the tree would make the next edit copy the core.
-        self._bodies, self._starts, self._contents = replace(bodies, tree=tree), starts, bodies.tree.contents
+        self._bodies, self._starts, self._table = replace(bodies, tree=tree), starts, bodies.tree.table
         self._in_face = rows[:, STARTED_INSIDE] > 0
         self.fraction: Floats = bodies.shaped(rows[:, FRACTION])
         self.position: Floats = bodies.shaped(rows[:, POSITION])
         self.normal: Floats = bodies.shaped(rows[:, NORMAL])
-        self.face: Indices = bodies.shaped(faces_of(self._contents, rows[:, TRIANGLE]))
+        self.face: Indices = bodies.shaped(faces_of(self._table, rows[:, TRIANGLE]))
         self.hit: Bools = self.face >= 0
 
     @cached_property
     def started_inside(self) -> Bools:
         """Whether the body overlapped a face at the start, or was inside a solid. `push_out` frees it."""
         bodies = replace(self._bodies, tree=copy(self._bodies.tree))
-        if bodies.tree.contents is not self._contents:
+        if bodies.tree.table is not self._table:
             raise InputError("the tree was edited after this sweep; read started_inside before editing")
         inside: Bools = bodies.shaped(self._in_face | bodies.are_buried(self._starts))
         return inside
@@ -57,7 +57,7 @@ class Impact:
 
 
 def sweep(
-    tree: BSPTree,
+    tree: BSP,
     start: ArrayLike,
     end: ArrayLike,
     radius: Shape | ArrayLike = 0.0,
@@ -80,7 +80,7 @@ def sweep(
 
 
 def slide(
-    tree: BSPTree,
+    tree: BSP,
     start: ArrayLike,
     end: ArrayLike,
     radius: Shape | ArrayLike = 0.0,

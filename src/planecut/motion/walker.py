@@ -12,7 +12,7 @@ from planecut.errors import InputError
 from planecut.motion.bodies import FRACTION, NORMAL, POSITION, STARTED_INSIDE, TRIANGLE, Bodies
 from planecut.motion.overlap import push_out
 from planecut.motion.shapes import Column, as_size
-from planecut.trees.bsp.tree import BSPTree
+from planecut.trees.bsp.tree import BSP
 
 _GRAVITY_PER_HEIGHT = 9.81 / 1.8
 _MOST_TURNS = 8  # Walls that one stride may be deflected by.
@@ -49,7 +49,7 @@ class Walker:
 
     def __init__(
         self,
-        tree: BSPTree,
+        tree: BSP,
         position: ArrayLike,
         radius: float = 0.3,
         height: float = 1.8,
@@ -59,7 +59,7 @@ class Walker:
         gravity: float | None = None,
         up: ArrayLike | None = None,
     ) -> None:
-        if not isinstance(tree, BSPTree) or tree.dimensions != 3:
+        if not isinstance(tree, BSP) or tree.dimensions != 3:
             raise InputError("a walker needs the BSPTree of a 3D scene; in 2D, use slide")
         self.tree, self.up = tree, tree.scene.up if up is None else as_direction(up, "up")
         self.radius, self.height = as_positive(radius, "radius"), as_positive(height, "height")

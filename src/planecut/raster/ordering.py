@@ -13,13 +13,13 @@ from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
 
 if TYPE_CHECKING:
-    from planecut.trees.bsp import BSPTree
+    from planecut.trees.bsp import BSP
 
 
 class Fanned(NamedTuple):
     """A scene's tree, with each fragment as triangles: fragment i has `offsets[i]` up to `offsets[i + 1]`."""
 
-    tree: "BSPTree"
+    tree: "BSP"
     pieces: Pieces
     offsets: Ints
 
@@ -30,10 +30,10 @@ _kept: WeakKeyDictionary[Scene, Fanned] = WeakKeyDictionary()
 def tree_of(scene: Scene, threads: int | None) -> Fanned:
     """Built once for as long as the scene lives."""
     if scene not in _kept:
-        from planecut.trees.bsp import BSPTree
+        from planecut.trees.bsp import BSP
 
         # A scene of its own, since a tree that held this one would keep it alive.
-        tree = BSPTree(Scene(scene.meshes), threads=threads)
+        tree = BSP(Scene(scene.meshes), threads=threads)
         polygons = tree.layout.pieces
         counts = np.diff(polygons.offsets) - 2
         triangles = strip_triangles(polygons.offsets, fans=True).astype(np.int32)

@@ -1,17 +1,17 @@
-"""A BSPTree as an index. Its fragments only say where to look: queries test their whole triangles."""
+"""A BSP tree as an index. Its fragments only say where to look: queries test their whole triangles."""
 
 import numpy as np
 
 from planecut.base.arrays import Floats, Indices, Ints, offsets_of, runs_of, take_runs
 from planecut.scene.scene import Scene
-from planecut.trees.bsp import BSPTree
+from planecut.trees.bsp import BSP
 from planecut.trees.partitions import Partition, grow
 
 _CROWD = 16  # A node with more fragments than this, as a tiled floor's has, gets a tree of its own for them.
 
 
 def from_bsp(scene: Scene, threads: int) -> Partition:
-    tree = BSPTree(scene, threads=threads)
+    tree = BSP(scene, threads=threads)
     planes, links = tree.layout.node_rows
     offset, thickness = planes[:, 3], planes[:, 4]
     cuts = np.column_stack([planes[:, :3], -offset - thickness, -offset + thickness])
@@ -26,7 +26,7 @@ def from_bsp(scene: Scene, threads: int) -> Partition:
     return Partition(*(np.ascontiguousarray(array, kind) for array, kind in zip(whole, kinds, strict=True)))
 
 
-def _boxes(tree: BSPTree, children: Indices, offsets: Ints) -> Floats:
+def _boxes(tree: BSP, children: Indices, offsets: Ints) -> Floats:
     """(n, 6): the low and high corners of the fragments in and under each node."""
     points, starts = tree.layout.pieces.points, tree.layout.pieces.offsets
     signed = np.hstack([points, -points])

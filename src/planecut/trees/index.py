@@ -15,6 +15,7 @@ from planecut.errors import InputError, check_choice
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene, SceneLike, as_scene
 from planecut.trees.locality import local_order
+from planecut.trees.partitions import Partition, grow
 from planecut.trees.rays import AllHits, ClosestPoints, Hits, Rays, as_reach, as_rows
 from planecut.trees.regions import Region, half_spaces, is_one_region
 
@@ -51,11 +52,9 @@ class Index:
         if (self.kind, self.bounds) == ("bvh", "boxes") or not len(triangles):
             tree = bvh(vertices, triangles, scene.triangle_precision, shape, threads)
         else:
-            from planecut.trees.partitions import build
-
             spheres = self.bounds == "spheres"
             tree = partition(
-                vertices, triangles, scene.triangle_precision, *build(scene, self.kind, threads), spheres
+                vertices, triangles, scene.triangle_precision, *_flat_tree(scene, self.kind, threads), spheres
             )
         self._state = scene, tree  # One value, so that a query on another thread sees both or neither.
 
@@ -184,6 +183,15 @@ class Index:
         return (
             f"<Index: {self.kind}, {len(self.scene.triangle_faces):,} triangles, {self.node_count:,} nodes>"
         )
+
+
+def _flat_tree(scene: Scene, kind: str, threads: int) -> Partition:
+    if kind == "bsp":
+        from planecut.trees.bsp_partition import from_bsp
+
+        return from_bsp(scene, threads)
+    count = len(scene.triangle_faces)
+    return grow(scene, kind, np.arange(count, dtype=np.int32), np.array([0, count]))
 
 
 def _rebuilt(scene: Scene, kind: str, bounds: str, threads: int | None) -> Index:

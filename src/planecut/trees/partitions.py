@@ -71,18 +71,8 @@ class Cuts(NamedTuple):
     positions: Floats
 
 
-def build(scene: Scene, kind: str, threads: int) -> Partition:
-    """The tree of this kind over one or more triangles; a "bvh" is one of spheres."""
-    if kind == "bsp":
-        from planecut.trees.bsp_partition import from_bsp
-
-        return from_bsp(scene, threads)
-    count = len(scene.triangle_faces)
-    return grow(scene, kind, np.arange(count, dtype=np.int32), np.array([0, count]))
-
-
 def grow(scene: Scene, kind: str, triangles: Indices, offsets: Ints) -> Partition:
-    """A tree over each run of the triangles. The roots are the first nodes."""
+    """A tree over each run of the triangles. The roots are the first nodes. A "bvh" is one of spheres."""
     corners = np.ascontiguousarray(scene.vertices[scene.triangle_vertices.T].transpose(0, 2, 1))
     boxes = np.stack([corners.min(axis=0), corners.max(axis=0)])
     lengths = (boxes[1] - boxes[0]).max(axis=0)

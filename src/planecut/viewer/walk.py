@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from planecut.base.arrays import Floats, normalized
+from planecut.bsp_tree.tree import BSPTree
 from planecut.levels.level import Level
 from planecut.motion import Walker, slide
 from planecut.motion.shapes import Column
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
-from planecut.trees.bsp import BSPTree
 from planecut.viewer.footing import body_for, standing_place
 from planecut.viewer.gaze import Gaze
 

@@ -1,7 +1,6 @@
 """Pictures of a tree: its partition beside its nodes, step by step."""
 
 import textwrap
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,9 +13,7 @@ from planecut.display_list.items import Item, Text
 from planecut.drawing import Drawing
 from planecut.errors import InputError
 from planecut.scene.camera import Camera
-
-if TYPE_CHECKING:
-    from planecut.trees.bsp.tree import BSPTree
+from planecut.trees.bsp.tree import BSP
 
 MOST_NODES, MOST_FRAGMENTS = 100, 2000
 """A larger tree makes no diagram that can be read."""
@@ -28,11 +25,11 @@ _LETTERS_A_LINE = 140
 _MOST_PICTURED = 5000  # Fragments in a notebook's picture of a large tree.
 
 
-def is_small(tree: "BSPTree") -> bool:
+def is_small(tree: BSP) -> bool:
     return tree.statistics.nodes <= MOST_NODES and tree.statistics.fragments <= MOST_FRAGMENTS
 
 
-def draw(tree: "BSPTree", eye: ArrayLike | Camera | None, steps: int) -> Drawing:
+def draw(tree: BSP, eye: ArrayLike | Camera | None, steps: int) -> Drawing:
     """See `BSPTree.diagram`."""
     if not is_small(tree):
         figures = tree.statistics
@@ -76,7 +73,7 @@ def draw(tree: "BSPTree", eye: ArrayLike | Camera | None, steps: int) -> Drawing
     return Drawing((_WIDTH, top + _LAST_HEIGHT + 20 * len(lines) + 24), items, background="white")
 
 
-def overview(tree: "BSPTree") -> Drawing:
+def overview(tree: BSP) -> Drawing:
     """For a notebook: the finished diagram of a small tree, or a large one's fragments and leaf depths."""
     if is_small(tree):
         return draw(tree, None, 0)
@@ -94,7 +91,7 @@ def _caption(text: str, frame: Frame) -> Text:
     return Text(text, (frame.left, frame.top - 10), 15, "captions", color=INK)
 
 
-def _summary(tree: "BSPTree") -> str:
+def _summary(tree: BSP) -> str:
     figures = tree.statistics
     counts = ((figures.nodes, "node"), (figures.fragments, "fragment"), (figures.splits, "split"))
     return ", ".join([*(f"{n:,} {what}{'s' * (n != 1)}" for n, what in counts), f"depth {figures.depth}"])

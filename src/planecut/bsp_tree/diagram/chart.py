@@ -1,7 +1,6 @@
 """The nodes of a tree, drawn as a graph or counted by depth."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,9 +9,7 @@ from planecut.base.colors import as_color
 from planecut.bsp_tree.diagram.legend import FAINT, INK, Frame, Legend, badges, palette
 from planecut.display_list.items import Item, Pen, Polygons, Strokes, Text
 from planecut.geometry.paths import Paths
-
-if TYPE_CHECKING:
-    from planecut.trees.bsp.tree import BSPTree
+from planecut.trees.bsp.tree import BSP
 
 _SQUARE = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) / 2
 _LARGEST_BADGE, _TALLEST_LEVEL, _WIDEST_SLOT = 26, 64, 30
@@ -60,7 +57,7 @@ def _places(legend: Legend, shown: Ints, turns: int, frame: Frame) -> tuple[Floa
     return np.column_stack([x, y]), min(_LARGEST_BADGE, 3.4 * slot, 0.8 * level)
 
 
-def depth_histogram(tree: "BSPTree", frame: Frame) -> Iterator[Item]:
+def depth_histogram(tree: BSP, frame: Frame) -> Iterator[Item]:
     depths = tree.layout.depths[tree.layout.is_leaf]
     levels_a_bar = int(depths.max()) // _MOST_BARS + 1
     counts = np.bincount(depths // levels_a_bar)

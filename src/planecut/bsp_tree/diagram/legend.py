@@ -3,15 +3,13 @@
 import colorsys
 from collections.abc import Iterator, Sequence
 from string import ascii_uppercase
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from planecut.base.arrays import Floats, Indices, normalized, owners_of
 from planecut.display_list.items import Item, Markers, Text
-
-if TYPE_CHECKING:
-    from planecut.trees.bsp.tree import BSPTree
+from planecut.trees.bsp.tree import BSP
 
 INK, FAINT, SOLID = "#22262b", "#aab0b8", "#e4e8ee"
 UNFILED = np.array([0.72, 0.74, 0.77, 1.0])
@@ -36,11 +34,11 @@ class Legend:
 
     Attributes:
         nodes: those with a plane, in the order that the diagram adds them.
-        turns: each node's place in `nodes`. A leaf's is past the end.
+        turns: each node's index in `nodes`. A leaf's is past the end.
         holders: the node that holds each fragment.
     """
 
-    def __init__(self, tree: "BSPTree") -> None:
+    def __init__(self, tree: BSP) -> None:
         self.tree = tree
         self.nodes = [] if tree.layout.is_leaf[0] else [0]
         for node in self.nodes:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -28,11 +27,9 @@ from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene
 from planecut.trees.bsp.cells import grown
 from planecut.trees.bsp.space import as_eye
+from planecut.trees.bsp.tree import BSP
 from planecut.vector import exact
 from planecut.visibility.kernel import Sight
-
-if TYPE_CHECKING:
-    from planecut.trees.bsp.tree import BSPTree
 
 _PLANE_OPACITY = 0.2
 _MOST_PLANES = 6  # More at once would hide the faces.
@@ -46,7 +43,7 @@ class Partition:
         eye: the one given, or else one that sees the whole tree.
     """
 
-    def __init__(self, tree: "BSPTree", legend: Legend, eye: Floats | Camera | None) -> None:
+    def __init__(self, tree: BSP, legend: Legend, eye: Floats | Camera | None) -> None:
         self._tree, self._legend = tree, legend
         self._box = grown(tree.bounds, 0.1)
         if eye is None:
@@ -173,7 +170,7 @@ class Partition:
         yield from badges(centres, legend.colors[nodes], [labels[node] for node in nodes], size, "labels")
 
 
-def fragments_picture(tree: "BSPTree", frame: Frame) -> Iterator[Item]:
+def fragments_picture(tree: BSP, frame: Frame) -> Iterator[Item]:
     """All fragments, coloured by node."""
     shades = owners_of(tree.node_offsets) % 11
     colors = palette(11)
@@ -195,13 +192,13 @@ def _fitted(points: Floats, box: Floats, frame: Frame) -> Floats:
     return on_sheet
 
 
-def _faces(tree: "BSPTree", colors: Floats) -> Mesh:
+def _faces(tree: BSP, colors: Floats) -> Mesh:
     return Mesh(
         tree.points, np.arange(len(tree.points)), colors if len(colors) else None, offsets=tree.offsets
     )
 
 
-def _outlines(tree: "BSPTree", fragments: Ints) -> Lines:
+def _outlines(tree: BSP, fragments: Ints) -> Lines:
     return Lines([_closed(tree.fragments[fragment]) for fragment in fragments], INK, width=0.5)
 
 

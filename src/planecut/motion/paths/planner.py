@@ -17,14 +17,14 @@ from planecut.motion.paths.shortening import length_of, shortened
 from planecut.motion.paths.taut import convex_corners, pulled_taut
 from planecut.motion.shapes import as_size
 from planecut.trees.bsp.cells import grown
-from planecut.trees.bsp.contents import Contents
+from planecut.trees.bsp.objects import ObjectTable
 from planecut.trees.bsp.space import ROUNDING, as_box
-from planecut.trees.bsp.tree import BSPTree
+from planecut.trees.bsp.tree import BSP
 
 # By dimensions: the default resolution, as a part of the radius, and the rounds of shortening.
 _RESOLUTIONS, _ROUNDS = {2: 2.0**-10, 3: 2.0**-5}, {2: 2, 3: 12}
 # The cells and portals of each tree's latest box, for other radii and later calls.
-_partitions: WeakKeyDictionary[Contents, Partition] = WeakKeyDictionary()
+_partitions: WeakKeyDictionary[ObjectTable, Partition] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +62,7 @@ class Planner:
 
     def __init__(
         self,
-        tree: BSPTree,
+        tree: BSP,
         radius: float = 0.0,
         *,
         resolution: float | None = None,
@@ -110,7 +110,7 @@ class Planner:
     @property
     def _chart(self) -> "_Chart":
         with self.tree.lock:
-            if self._latest is None or self._latest.contents is not self.tree.contents:
+            if self._latest is None or self._latest.table is not self.tree.table:
                 self._latest = _Chart(self, self._threads)
             return self._latest
 
@@ -119,7 +119,7 @@ class Planner:
 
 
 def find_path(
-    tree: BSPTree,
+    tree: BSP,
     start: ArrayLike,
     goal: ArrayLike,
     radius: float = 0.0,
@@ -137,7 +137,7 @@ class _Chart:
 
     def __init__(self, planner: Planner, threads: int) -> None:
         tree, radius = planner.tree, planner.radius
-        self.contents: Contents = tree.contents
+        self.table: ObjectTable = tree.table
         self._box = _box_round(tree, radius) if planner.bounds is None else planner.bounds
         self._body = Bodies.spheres(tree, radius, threads)
         partition = _partition_of(tree, self._box)
@@ -173,7 +173,7 @@ class _Chart:
 
     @cached_property
     def _corners(self) -> Floats:
-        return convex_corners(self.contents.whole.simplices)
+        return convex_corners(self.table.whole.simplices)
 
 
 def _raised(body: Bodies, ends: Floats) -> Floats:
@@ -184,17 +184,17 @@ def _raised(body: Bodies, ends: Floats) -> Floats:
     return ends
 
 
-def _box_round(tree: BSPTree, radius: float) -> Floats:
+def _box_round(tree: BSP, radius: float) -> Floats:
     """With room for the body all round. Margins go in steps, so that most radii share their box."""
-    part, size = 1 / 8, tree.contents.size or 1.0
+    part, size = 1 / 8, tree.table.size or 1.0
     least = max(2 * radius, 1024 * ROUNDING * float(np.abs(tree.bounds).max()))
     while part * size < least:
         part *= 2
     return grown(tree.bounds, part)
 
 
-def _partition_of(tree: BSPTree, box: Floats) -> Partition:
-    known = _partitions.get(tree.contents)
+def _partition_of(tree: BSP, box: Floats) -> Partition:
+    known = _partitions.get(tree.table)
     if known is None or not np.array_equal(known.box, box):
-        known = _partitions[tree.contents] = Partition(tree, box)
+        known = _partitions[tree.table] = Partition(tree, box)
     return known

@@ -6,7 +6,7 @@ from planecut.base import jobs
 from planecut.base.arrays import Floats, Ints, dots, owners_of
 from planecut.motion.paths.patches import Patches, heights_over
 from planecut.trees.bsp.space import ROUNDING
-from planecut.trees.bsp.tree import BSPTree
+from planecut.trees.bsp.tree import BSP
 
 # Float32 leaves cracks of this part of the scene between faces that should meet. In a vast scene with fine
 # detail, that part of a typical face is the measure. Anything less than the last is lost in arithmetic.
@@ -23,12 +23,12 @@ class Partition:
         crack: a place this close to a face counts as on it.
     """
 
-    def __init__(self, tree: BSPTree, box: Floats) -> None:
+    def __init__(self, tree: BSP, box: Floats) -> None:
         self.rounding = ROUNDING * float(np.abs(box).max())
         self.crack = max(_crack_in(tree), _CRACK_OF_ROUNDING * self.rounding)
         if not _has_empty_cells(tree, self.crack):
             geometry = tree.scene if tree.dimensions == 3 else tree.triangles
-            tree = BSPTree(geometry, tolerance=self.crack / 2, threads=tree.threads)
+            tree = BSP(geometry, tolerance=self.crack / 2, threads=tree.threads)
         cells = tree.cells(bounds=box)
         self.box, self.centres = box, cells.centres
         self.boxes = Patches(
@@ -75,14 +75,14 @@ class Partition:
         return Patches.joined([*done, patches])
 
 
-def _crack_in(tree: BSPTree) -> float:
+def _crack_in(tree: BSP) -> float:
     if not len(tree.triangles):
         return 0.0
     typical = float(np.median(np.ptp(tree.triangles, axis=1).max(axis=1)))
-    return min(_CRACK_OF_SCENE * tree.contents.size, _CRACK_OF_FACE * typical)
+    return min(_CRACK_OF_SCENE * tree.table.size, _CRACK_OF_FACE * typical)
 
 
-def _has_empty_cells(tree: BSPTree, crack: float) -> bool:
+def _has_empty_cells(tree: BSP, crack: float) -> bool:
     """Whether every face lies in the walls between cells. Others would need cells halved all along them."""
     nodes = owners_of(tree.node_offsets)[owners_of(tree.offsets)]
     return (
@@ -90,7 +90,7 @@ def _has_empty_cells(tree: BSPTree, crack: float) -> bool:
     )
 
 
-def _pushed_down(tree: BSPTree, walls: Patches, rounding: float) -> Patches:
+def _pushed_down(tree: BSP, walls: Patches, rounding: float) -> Patches:
     """Cuts walls, tagged (cell, node), by the subtree behind them. Each part's leaf is its third tag."""
     walls = walls.tagged(np.column_stack([walls.tags, tree.children[walls.tags[:, 1], 1]]))
     done, total = [walls.where(np.zeros(len(walls), bool))], len(walls)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, overload
+from typing import NamedTuple, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,10 +25,8 @@ from planecut.base.colors import Colors, colors_for
 from planecut.errors import InputError
 from planecut.geometry.topology import weld
 from planecut.scene.mesh import Mesh
-from planecut.trees.bsp.space import ROUNDING, lifted
-
-if TYPE_CHECKING:
-    from planecut.trees.bsp.tree import BSPTree
+from planecut.trees.bsp.dynamic import DynamicBSP
+from planecut.trees.bsp.space import ROUNDING, as_box, lifted
 
 _CELL, _BELOW = 1, 2  # The core's `Wish`.
 _FLOOR = -5  # The core's number for the box's low side in z.
@@ -63,7 +61,7 @@ class Cells:
         points, offsets: wall j is `points[offsets[j]:offsets[j + 1]]`.
     """
 
-    tree: "BSPTree"
+    tree: DynamicBSP
     nodes: Indices
     volumes: Floats
     centres: Floats
@@ -99,15 +97,15 @@ class Cells:
         )
 
     def take(self, chosen: ArrayLike) -> "Cells":
-        """Some of the cells, by place or by mask."""
-        places = np.arange(len(self))[np.asarray(chosen) if np.size(chosen) else slice(0)]
-        walls, wall_offsets = take_runs(self.wall_offsets, places)
+        """Some of the cells, by index or by mask."""
+        indices = np.arange(len(self))[np.asarray(chosen) if np.size(chosen) else slice(0)]
+        walls, wall_offsets = take_runs(self.wall_offsets, indices)
         corners, offsets = take_runs(self.offsets, walls)
         return Cells(
             self.tree,
-            self.nodes[places],
-            self.volumes[places],
-            self.centres[places],
+            self.nodes[indices],
+            self.volumes[indices],
+            self.centres[indices],
             wall_offsets,
             self.wall_nodes[walls],
             offsets,
@@ -135,19 +133,19 @@ class Cells:
         return len(self.nodes)
 
     @overload
-    def __getitem__(self, place: int) -> Cell: ...
+    def __getitem__(self, index: int) -> Cell: ...
     @overload
-    def __getitem__(self, place: slice) -> "Cells": ...
-    def __getitem__(self, place: int | slice) -> "Cell | Cells":
-        if isinstance(place, slice):
-            return self.take(np.arange(len(self))[place])
-        place = range(len(self))[place]
-        first, last = self.wall_offsets[place : place + 2]
+    def __getitem__(self, index: slice) -> "Cells": ...
+    def __getitem__(self, index: int | slice) -> "Cell | Cells":
+        if isinstance(index, slice):
+            return self.take(np.arange(len(self))[index])
+        index = range(len(self))[index]
+        first, last = self.wall_offsets[index : index + 2]
         walls = split_runs(self.points, self.offsets[first : last + 1])
-        return Cell(int(self.nodes[place]), float(self.volumes[place]), self.centres[place], walls)
+        return Cell(int(self.nodes[index]), float(self.volumes[index]), self.centres[index], walls)
 
     def __iter__(self) -> Iterator[Cell]:
-        return (self[place] for place in range(len(self)))
+        return (self[index] for index in range(len(self)))
 
     def __repr__(self) -> str:
         return f"<Cells: {len(self):,} in {self.tree.dimensions}D>"
@@ -161,14 +159,22 @@ def grown(bounds: Floats, part: float) -> Floats:
     return box
 
 
-def as_nodes(nodes: ArrayLike, count: int) -> Ints:
+def _as_nodes(nodes: ArrayLike, count: int) -> Ints:
     numbers = as_floats(nodes, "nodes").ravel()
     if not ((numbers >= 0) & (numbers < count) & (numbers == np.floor(numbers))).all():
         raise InputError(f"nodes must be node numbers below {count:,}")
     return numbers.astype(np.int64)
 
 
-def cells_of(tree: "BSPTree", nodes: Ints, box: Floats, trims: Floats | None = None) -> Cells:
+def cells_within(tree: DynamicBSP, nodes: ArrayLike | None, bounds: ArrayLike | None) -> Cells:
+    """See `BSPTree.cells`."""
+    tree = tree.snapshot()
+    box = grown(tree.bounds, 0.1) if bounds is None else as_box(bounds, "bounds", tree.dimensions)
+    is_leaf = tree.layout.is_leaf
+    return cells_of(tree, np.flatnonzero(is_leaf) if nodes is None else _as_nodes(nodes, len(is_leaf)), box)
+
+
+def cells_of(tree: DynamicBSP, nodes: Ints, box: Floats, trims: Floats | None = None) -> Cells:
     """In order of a walk that takes fronts first. A cell that misses the box is left out.
 
     Args:
@@ -176,14 +182,14 @@ def cells_of(tree: "BSPTree", nodes: Ints, box: Floats, trims: Floats | None = N
     """
     wanted = np.zeros(len(tree.children), np.int64)
     wanted[nodes] = 1
-    wishes = wanted * _CELL + (tree.core.subtree_sums(wanted) > wanted) * _BELOW
+    wishes = wanted * _CELL + (tree.layout.core.subtree_sums(wanted) > wanted) * _BELOW
     height = float(np.ptp(box, axis=0).max())
     boxes = box[None] if trims is None else np.concatenate([box[None], trims])
     if tree.dimensions == 2:
         boxes = lifted(boxes)
         boxes[:, 1, 2] = height
     boxes = np.ascontiguousarray(boxes)
-    numbers, volumes, centres, wall_counts, wall_nodes, point_counts, points = tree.core.cells(
+    numbers, volumes, centres, wall_counts, wall_nodes, point_counts, points = tree.layout.core.cells(
         boxes[0], wishes.astype(np.uint8), boxes[1:]
     )
     cells = Cells(

@@ -59,10 +59,10 @@ def _joined(pieces: Paths, leads: Bools) -> tuple[Paths, Bools]:
         return pieces, leads
     outlines, is_exact = _outlines(pieces.take(members), np.cumsum(leads[members]) - 1)
     heads = members[leads[members]]
-    places = np.arange(len(leads))
-    places[heads[is_exact]] = len(leads) + np.flatnonzero(is_exact)
+    indices = np.arange(len(leads))
+    indices[heads[is_exact]] = len(leads) + np.flatnonzero(is_exact)
     leads = leads | ~np.isin(runs, runs[heads[is_exact]])
-    return Paths.joined([pieces, outlines]).take(places[leads]), leads
+    return Paths.joined([pieces, outlines]).take(indices[leads]), leads
 
 
 def _outlines(pieces: Paths, runs: Ints) -> tuple[Paths, Bools]:

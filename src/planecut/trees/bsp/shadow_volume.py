@@ -1,7 +1,6 @@
 """What one light reaches, from a BSP tree of its shadows."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,11 +10,9 @@ from planecut.base.arrays import Bools, Floats, frozen, offsets_of, split_runs, 
 from planecut.base.jobs import thread_count
 from planecut.errors import InputError
 from planecut.scene.lights import Light
-from planecut.trees.bsp.recipe import cut_limit
+from planecut.trees.bsp.build_options import cut_limit
+from planecut.trees.bsp.dynamic import DynamicBSP
 from planecut.trees.bsp.space import as_distance, as_eye, as_rows
-
-if TYPE_CHECKING:
-    from planecut.trees.bsp.structure import Structure
 
 
 class ShadowVolume:
@@ -29,13 +26,13 @@ class ShadowVolume:
         sources, triangles: the face that each is part of, ascending, and its row in the tree's `triangles`.
     """
 
-    def __init__(self, tree: "Structure", light: Light) -> None:
+    def __init__(self, tree: DynamicBSP, light: Light) -> None:
         if not isinstance(light, Light):
             raise InputError(f"light must be a planecut.Light, not {type(light).__name__}")
         if tree.dimensions != 3:
             raise InputError("a 2D tree has no shadow volume; `sees` tells what a point reaches")
         tree.check_complete("they have no order from the light")
-        whole = tree.contents.whole
+        whole = tree.table.whole
         casts = (tree.scene.face_colors[whole.faces, 3] >= 1) & light.casts_shadow
         # Every fragment may be cut, and most are fans of two triangles.
         with cut_limit(2 * len(tree.layout.piece_triangles), "this shadow volume") as most_cuts:
@@ -75,7 +72,7 @@ class ShadowVolume:
         rows, shape = as_rows(points, "points", 3)
         return self._core.reaches(rows, tolerance, thread_count(self._tree.threads)).reshape(shape)[()]
 
-    def __reduce__(self) -> tuple[type["ShadowVolume"], tuple["Structure", Light]]:
+    def __reduce__(self) -> tuple[type["ShadowVolume"], tuple[DynamicBSP, Light]]:
         return type(self), (self._tree, self.light)
 
     def __repr__(self) -> str:

@@ -2,17 +2,14 @@
 
 import math
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from planecut.base.arrays import Bools, Floats, runs_of
 from planecut.scene.camera import Camera
 from planecut.trees.bsp.cells import Cells, cells_of, grown
+from planecut.trees.bsp.dynamic import DynamicBSP
 from planecut.trees.regions import half_spaces
-
-if TYPE_CHECKING:
-    from planecut.trees.bsp.tree import BSPTree
 
 _SAME_VOLUME = 1e-10  # Above the rounding of a million cells, and well within the 1e-9 that is promised.
 
@@ -20,14 +17,14 @@ _SAME_VOLUME = 1e-10  # Above the rounding of a million cells, and well within t
 class Solid:
     """Which of a tree's cells are solid, empty or mixed."""
 
-    def __init__(self, tree: "BSPTree") -> None:
+    def __init__(self, tree: DynamicBSP) -> None:
         tree.check_complete("they are neither inside nor outside")
         self._tree = tree
         self._box = grown(tree.bounds, 0)
         leaves = cells_of(tree, np.flatnonzero(tree.layout.is_leaf), self._box)
         self.pieces = leaves.take(leaves.inside)
         self._has_solid, self._has_space = (
-            tree.core.subtree_sums(np.bincount(leaves.nodes[kind], minlength=len(tree.children))) > 0
+            tree.layout.core.subtree_sums(np.bincount(leaves.nodes[kind], minlength=len(tree.children))) > 0
             for kind in (leaves.inside, ~leaves.inside)
         )
 

@@ -12,7 +12,7 @@ from planecut.geometry.clipping import clip_segments, points_along
 from planecut.geometry.paths import Paths
 from planecut.geometry.projection import frustum_heights, homogeneous, to_pixels
 from planecut.scene.camera import Camera
-from planecut.trees.bsp import BSPTree
+from planecut.trees.bsp import BSP
 from planecut.visibility.kernel import Rings
 
 # In pixels. Edges this close are one line, such as the foot of a wall as the camera and as a light see it.
@@ -52,11 +52,11 @@ class Overlay:
         )
         cuts, kept = _clipped(edges[owners_of(offsets)], camera, boxes[edge_tiles])
         cuts += self._shifts[edge_tiles[kept], None]
-        shown = BSPTree(outlines, candidates=2, tolerance=0, threads=threads)
+        shown = BSP(outlines, candidates=2, tolerance=0, threads=threads)
         # Most of a face may be hidden, and edges there would only make cells to throw away.
         cuts = cuts[shown.contains(cuts.mean(axis=1)) | ~shown.sees(cuts[:, 0], cuts[:, 1])]
         segments = np.concatenate([outlines, cuts])
-        cells = BSPTree(segments, candidates=4, tolerance=_SAME_LINE, threads=threads).cells()
+        cells = BSP(segments, candidates=4, tolerance=_SAME_LINE, threads=threads).cells()
         inside = shown.contains(cells.centres)
 
         # A cell that is too thin for its centre to be surely on the face would take any colour.

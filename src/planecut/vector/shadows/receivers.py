@@ -21,7 +21,7 @@ from planecut.scene.lights import Light
 from planecut.scene.scene import Scene
 from planecut.scene.shading import facing
 from planecut.scene.sides import has_single_sided
-from planecut.trees.bsp import BSPTree
+from planecut.trees.bsp import BSP
 from planecut.visibility.kernel import Rings
 
 _PAIRS_AT_ONCE = 1 << 18
@@ -105,8 +105,8 @@ class Receivers:
         return np.argsort(self._is_seen[faces], kind="stable") if self._cull else np.arange(len(faces))
 
     @cached_property
-    def tree(self) -> BSPTree:
-        return BSPTree(self.scene, threads=self.threads)
+    def tree(self) -> BSP:
+        return BSP(self.scene, threads=self.threads)
 
     def seams(self, faces: Bools) -> tuple[Floats, Ints]:
         """The (n, 2, 3) edges between the triangles of some faces, and a triangle beside each.

@@ -24,7 +24,7 @@ Geometry = SceneLike
 """Anything that serves as a scene, or (n, 2, 2) segments."""
 
 
-class Body:
+class TreeObject:
     """One object of a tree.
 
     Attributes:
@@ -42,7 +42,7 @@ class Body:
         self.face_count = sum(mesh.face_count for mesh in meshes) if meshes else len(simplices)
 
     @classmethod
-    def of(cls, geometry: Geometry) -> "Body":
+    def of(cls, geometry: Geometry) -> "TreeObject":
         if is_numeric(geometry):
             segments = as_segments(geometry)
             return cls((), segments, precision_of(segments), np.arange(len(segments), dtype=np.int32))
@@ -72,52 +72,54 @@ class Body:
         closure = scene.topology.closure if scene.topology.closure.balanced else closure_of(scene)
         return None if closure.balanced else closure.reason
 
-    def moved(self, motion: ArrayLike) -> "Body":
+    def moved(self, motion: ArrayLike) -> "TreeObject":
         """A copy moved by an offset, or by an affine matrix with one more row than there are dimensions."""
         matrix = _as_motion(motion, self.dimensions)
         if self.dimensions == 3:
-            return Body.of([mesh.transformed(matrix) for mesh in self.meshes])
+            return TreeObject.of([mesh.transformed(matrix) for mesh in self.meshes])
         # Column by column, so that equal ends stay equal. A mirror would turn the outline inside out.
         x, y = (self.simplices[..., axis, None] * matrix[:2, axis] for axis in range(2))
         segments = x + y + matrix[:2, 3]
         segments = as_segments(segments[:, ::-1] if np.linalg.det(matrix) < 0 else segments)
-        return Body((), segments, precision.moved(self.precision, matrix), self.faces)
+        return TreeObject((), segments, precision.moved(self.precision, matrix), self.faces)
 
 
-class Place(NamedTuple):
+class ObjectStart(NamedTuple):
     """Where an object's simplices and faces start among all."""
 
     simplex: int
     face: int
 
 
-class Contents:
+class ObjectTable:
     """The objects of a tree by number, in order. It never changes; an edit makes another.
 
     Args:
         setting: a scene without faces, which holds the lines, points, lights, camera, up and unit.
     """
 
-    def __init__(self, bodies: dict[int, Body], dimensions: int, setting: Scene, next_number: int) -> None:
-        self.bodies, self.dimensions = bodies, dimensions
+    def __init__(
+        self, objects: dict[int, TreeObject], dimensions: int, setting: Scene, next_number: int
+    ) -> None:
+        self.objects, self.dimensions = objects, dimensions
         self.setting, self.next_number = setting, next_number
         self._is_edited = False
 
     @property
     def sources(self) -> frozenset[Path]:
         """The files that the objects were read from."""
-        return Scene([self.setting, *(body.meshes for body in self.bodies.values())]).sources
+        return Scene([self.setting, *(item.meshes for item in self.objects.values())]).sources
 
     @classmethod
-    def of(cls, geometry: Geometry) -> "Contents":
+    def of(cls, geometry: Geometry) -> "ObjectTable":
         """Each mesh of a scene is an object. Segments are one."""
         if is_numeric(geometry):
-            return cls({0: Body.of(geometry)}, 2, Scene(), 1)
+            return cls({0: TreeObject.of(geometry)}, 2, Scene(), 1)
         scene = as_scene(geometry)
         starts = offsets_of([mesh.face_count for mesh in scene.meshes])
         ranges = pairwise(np.searchsorted(scene.triangle_faces, starts).tolist())
-        bodies = [
-            Body(
+        objects = [
+            TreeObject(
                 (mesh,),
                 scene.triangles[begin:end],
                 scene.triangle_precision[begin:end],
@@ -125,50 +127,50 @@ class Contents:
             )
             for mesh, start, (begin, end) in zip(scene.meshes, starts.tolist(), ranges, strict=False)
         ]
-        contents = cls(dict(enumerate(bodies)), 3, _set_as(scene, scene.lines + scene.points), len(bodies))
-        contents.__dict__["scene"] = scene
-        return contents
+        table = cls(dict(enumerate(objects)), 3, _set_as(scene, scene.lines + scene.points), len(objects))
+        table.__dict__["scene"] = scene
+        return table
 
-    def body(self, number: int) -> Body:
-        if not isinstance(number, int | np.integer) or number not in self.bodies:
+    def get(self, number: int) -> TreeObject:
+        if not isinstance(number, int | np.integer) or number not in self.objects:
             raise InputError(f"the tree has no object {number!r}")
-        return self.bodies[number]
+        return self.objects[number]
 
-    def place_of(self, number: int) -> Place:
+    def start_of(self, number: int) -> ObjectStart:
         """Of an object, or of the end if there is no such object."""
         simplex = face = 0
-        for other, body in self.bodies.items():
+        for other, item in self.objects.items():
             if other == number:
                 break
-            simplex, face = simplex + len(body.simplices), face + body.face_count
-        return Place(simplex, face)
+            simplex, face = simplex + len(item.simplices), face + item.face_count
+        return ObjectStart(simplex, face)
 
-    def replacing(self, number: int, body: Body | None) -> "Contents":
+    def replacing(self, number: int, item: TreeObject | None) -> "ObjectTable":
         """With an object added, changed or, given None, left out."""
-        bodies = dict(self.bodies)
-        if body is None:
-            del bodies[number]
-        elif body.dimensions == self.dimensions:
-            bodies[number] = body
+        objects = dict(self.objects)
+        if item is None:
+            del objects[number]
+        elif item.dimensions == self.dimensions:
+            objects[number] = item
         else:
-            raise InputError(f"a {body.dimensions}D object cannot go into a {self.dimensions}D tree")
-        edited = Contents(bodies, self.dimensions, self.setting, max(self.next_number, number + 1))
+            raise InputError(f"a {item.dimensions}D object cannot go into a {self.dimensions}D tree")
+        edited = ObjectTable(objects, self.dimensions, self.setting, max(self.next_number, number + 1))
         edited._is_edited = True
         return edited
 
     @cached_property
-    def whole(self) -> Body:
+    def whole(self) -> TreeObject:
         """All objects as one."""
-        bodies = list(self.bodies.values())
-        if len(bodies) == 1:
-            return bodies[0]
-        starts = offsets_of([body.face_count for body in bodies]).tolist()
-        faces = (body.faces + start for body, start in zip(bodies, starts, strict=False))
+        objects = list(self.objects.values())
+        if len(objects) == 1:
+            return objects[0]
+        starts = offsets_of([item.face_count for item in objects]).tolist()
+        faces = (item.faces + start for item, start in zip(objects, starts, strict=False))
         empty = np.empty((0, self.dimensions, self.dimensions))
-        return Body(
-            tuple(mesh for body in bodies for mesh in body.meshes),
-            frozen(joined((body.simplices for body in bodies), empty)),
-            frozen(joined((body.precision for body in bodies), np.empty((0, 3)))),
+        return TreeObject(
+            tuple(mesh for item in objects for mesh in item.meshes),
+            frozen(joined((item.simplices for item in objects), empty)),
+            frozen(joined((item.precision for item in objects), np.empty((0, 3)))),
             frozen(joined(faces, np.empty(0, np.int32))),
         )
 
@@ -178,7 +180,7 @@ class Contents:
 
     @cached_property
     def bounds(self) -> Floats:
-        boxes = np.array([body.bounds for body in self._pieces() if len(body.simplices)])
+        boxes = np.array([item.bounds for item in self._pieces() if len(item.simplices)])
         if not len(boxes):
             return frozen(np.zeros((2, self.dimensions)))
         return frozen(np.array([boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)]))
@@ -191,11 +193,11 @@ class Contents:
     @cached_property
     def openness(self) -> str | None:
         """Objects that are open alone may still close each other."""
-        return self.whole.openness if any(body.openness for body in self._pieces()) else None
+        return self.whole.openness if any(item.openness for item in self._pieces()) else None
 
-    def _pieces(self) -> Iterable[Body]:
+    def _pieces(self) -> Iterable[TreeObject]:
         # Objects are quicker taken together, but what each one has cached outlives the next edit.
-        return self.bodies.values() if self._is_edited else [self.whole]
+        return self.objects.values() if self._is_edited else [self.whole]
 
 
 def is_numeric(geometry: Any) -> bool:

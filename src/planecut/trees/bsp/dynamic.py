@@ -1,27 +1,29 @@
 """A tree that can change: its core, what can be read from it, and the edits that keep it in shape.
 
-Queries run in the core without the GIL or a lock. That is safe because an edit changes the core in place only
-if nothing else refers to it, and otherwise changes a copy.
+Queries run in the core without the GIL or a lock. That is safe because each holds a `Lease`: an edit changes
+the core in place only if the tree's own lease is the sole one, and otherwise changes a copy.
 """
 
 import math
-import sys
 from collections.abc import Callable
 from contextlib import suppress
+from copy import copy
 from threading import RLock
 from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from planecut._core import bsp
 from planecut.base.arrays import Floats, Indices, Ints
 from planecut.base.jobs import thread_count
 from planecut.errors import InputError, LimitError
 from planecut.scene.scene import Scene
-from planecut.trees.bsp.contents import Body, Contents, Geometry, Place
-from planecut.trees.bsp.nodes import Layout, Statistics
-from planecut.trees.bsp.recipe import Recipe
+from planecut.trees.bsp.build_options import BuildOptions
+from planecut.trees.bsp.layout import Statistics, TreeLayout
+from planecut.trees.bsp.lease import Lease
+from planecut.trees.bsp.objects import Geometry, ObjectStart, ObjectTable, TreeObject
+from planecut.trees.bsp.space import ROUNDING, as_distance, as_rows
 
 # A tree is inspected once edits have cost this part of a build, so inspections and rebuilds together cost
 # no more than a fixed multiple of the edits.
@@ -34,7 +36,7 @@ _DEGRADED, _SPARE_LEVELS, _SPARE_NODES = 1.5, 12, 64
 Derived = TypeVar("Derived")
 
 
-class Bulk(NamedTuple):
+class TreeSize(NamedTuple):
     """What tells whether a tree has degraded."""
 
     triangles: int
@@ -42,8 +44,8 @@ class Bulk(NamedTuple):
     depth: int
 
 
-class Structure:
-    """The part of `BSPTree` that holds its state.
+class DynamicBSP:
+    """The part of a BSP tree that holds its state, and what is learned about it between edits.
 
     Attributes:
         lock: held by edits, and by whatever must see one state of the tree over several steps.
@@ -51,58 +53,66 @@ class Structure:
     """
 
     def __init__(
-        self, contents: Contents, recipe: Recipe, threads: int | None, core: bsp.Tree | None = None
+        self, table: ObjectTable, options: BuildOptions, threads: int | None, core: bsp.Tree | None = None
     ) -> None:
-        self.contents, self.recipe, self.threads = contents, recipe, threads
-        self._core = core or recipe.build(contents, thread_count(threads))
+        self.table, self.options, self.threads = table, options, threads
+        self._lease = Lease(core or options.build(table, thread_count(threads)))
         self.lock, self.rebuilds = RLock(), 0
         self._derived: dict[str, Any] = {}
-        self._built: Bulk | None = None
+        self._built: TreeSize | None = None
         self._work = 0.0
 
     def __copy__(self) -> Self:
         """It costs nothing until one of the two is edited, and neither sees the other's edits."""
         twin = object.__new__(type(self))
         with self.lock:
-            vars(twin).update(vars(self))
+            vars(twin).update(vars(self), _lease=self.lease())
         return twin
 
-    @property
-    def core(self) -> bsp.Tree:
-        """The compiled tree, for planecut's other modules."""
+    def snapshot(self) -> Self:
+        """A copy that later edits leave alone, with its nodes numbered as `children` has them."""
         with self.lock:
-            return self._core
+            _ = self.layout
+            return copy(self)
+
+    def lease(self) -> Lease:
+        """For `with tree.lease() as core`: the compiled tree, which no edit changes during the block."""
+        with self.lock:
+            return self._lease.another()
 
     @property
-    def layout(self) -> Layout:
+    def layout(self) -> TreeLayout:
         with self.lock:
-            layout = self._until_edited("layout", lambda: Layout(self._core.compacted(), self.contents))
-            self._core = layout.core
+            layout = self._until_edited(
+                "layout", lambda: TreeLayout(self._lease.core.compacted(), self.table)
+            )
+            if self._lease.core is not layout.core:
+                self._lease = layout.lease.another()
             return layout
 
     @property
     def dimensions(self) -> int:
-        return self.contents.dimensions
+        return self.table.dimensions
 
     @property
     def scene(self) -> Scene:
         """The objects as they now stand, whose faces `sources` counts. Empty in 2D."""
-        return self.contents.scene
+        return self.table.scene
 
     @property
     def objects(self) -> list[int]:
         """The numbers of the objects, in the order of their faces."""
-        return list(self.contents.bodies)
+        return list(self.table.objects)
 
     @property
     def bounds(self) -> Floats:
         """(2, d): the lowest and highest coordinates; zeros for an empty tree."""
-        return self.contents.bounds
+        return self.table.bounds
 
     @property
     def triangles(self) -> Floats:
         """(n, 3, 3): the scene's triangles. In 2D, the (n, 2, 2) segments."""
-        return self.contents.whole.simplices
+        return self.table.whole.simplices
 
     @property
     def fragments(self) -> list[Floats]:
@@ -154,31 +164,62 @@ class Structure:
     def statistics(self) -> Statistics:
         return self.layout.statistics
 
+    @property
+    def is_solid(self) -> bool:
+        """Whether the faces enclose a volume: every edge is run along as often one way as the other."""
+        return self.table.openness is None
+
+    def classify(self, points: ArrayLike, *, tolerance: float | None = None) -> NDArray[np.int8]:
+        """-1 inside, 0 on the surface and +1 outside, for (..., d) points. Solids may overlap and nest.
+
+        Args:
+            tolerance: the distance within which a point is on the surface; by default that of rounding.
+        """
+        rows, shape = as_rows(points, "points", self.dimensions)
+        with self.lock:
+            self._check_solid()
+            lease, bounds = self.lease(), self.bounds
+            # What has been learned of each leaf. Compacting renumbers the nodes only if it drops some.
+            count = lease.core.node_count
+            labels = self._until_edited(f"labels {count}", lambda: np.zeros(count, np.int8))
+        with lease as core:
+            if tolerance is None:
+                tolerance = ROUNDING * float(np.abs(bounds).max())
+            sides = core.classify(
+                rows, as_distance(tolerance, "tolerance"), labels, thread_count(self.threads)
+            )
+        return sides.reshape(shape)[()]
+
+    def _check_solid(self) -> None:
+        if reason := self.table.openness:
+            what = "the mesh is" if self.dimensions == 3 else "the segments are"
+            raise InputError(f"{what} not closed, so there is no inside: {reason}")
+
     def insert(self, geometry: Geometry) -> int:
         """Add a mesh, a scene or segments as one object, after all other faces. Returns its number."""
-        body = Body.of(geometry)
-        if not body.meshes and not body.face_count:
+        item = TreeObject.of(geometry)
+        if not item.meshes and not item.face_count:
             raise InputError("there is nothing to insert: a tree holds faces, not lines or points")
         with self.lock:
-            number = self.contents.next_number
-            self._edit(number, body)
+            number = self.table.next_number
+            self._edit(number, item)
         return number
 
     def move(self, number: int, motion: ArrayLike) -> None:
         """Move an object from where it is, by an offset or an affine matrix: 4 x 4, or 3 x 3 in 2D."""
         with self.lock:
-            self._edit(number, self.contents.body(number).moved(motion))
+            self._edit(number, self.table.get(number).moved(motion))
 
     def remove(self, number: int) -> None:
         """Take an object out. Other objects keep their numbers, and later faces move up."""
         with self.lock:
-            self.contents.body(number)
+            self.table.get(number)
             self._edit(number, None)
 
     def rebuild(self) -> None:
         """Build the tree afresh. Edits do so by themselves when it has degraded."""
         with self.lock:
-            self._core = self.recipe.build(self.contents, thread_count(self.threads))
+            self._lease = Lease(self.options.build(self.table, thread_count(self.threads)))
             self.rebuilds += 1
             self._derived, self._built, self._work = {}, None, 0
 
@@ -189,43 +230,44 @@ class Structure:
             derived: Derived = self._derived[name]
             return derived
 
-    def _edit(self, number: int, new: Body | None) -> None:
+    def _edit(self, number: int, new: TreeObject | None) -> None:
         """If this fails or is interrupted, the tree holds what it held before."""
-        contents = self.contents.replacing(number, new)
-        built = self._built = self._built or self._bulk()
-        nothing = Body(
+        table = self.table.replacing(number, new)
+        built = self._built = self._built or self._size()
+        nothing = TreeObject(
             (), np.empty((0, self.dimensions, self.dimensions)), np.empty((0, 3)), np.empty(0, np.int32)
         )
-        old, place = self.contents.bodies.get(number, nothing), self.contents.place_of(number)
+        old, start = self.table.objects.get(number, nothing), self.table.start_of(number)
         self._derived = {}
-        if sys.getrefcount(self._core) > 2:  # The attribute and the argument.
-            self._core = self._core.compacted()
+        if not self._lease.is_sole:
+            self._lease = Lease(self._lease.core.compacted())
         try:
-            depth = self._exchange(place, old, new or nothing, limited=True)
+            depth = self._exchange(start, old, new or nothing, limited=True)
         except BaseException:
-            self._exchange(place, new or nothing, old, limited=False)
+            self._exchange(start, new or nothing, old, limited=False)
             raise
-        self.contents = contents
+        self.table = table
         if new is None:
-            self.recipe = self.recipe.without_faces(place.face, old.face_count)
+            self.options = self.options.without_faces(start.face, old.face_count)
         self._work += len((new or old).faces) * max(1, depth / (built.depth + 1))
         if self._work > _INSPECTION * built.triangles:
             self._work = 0
-            if _has_degraded(self._bulk(), built):
+            if _has_degraded(self._size(), built):
                 with suppress(LimitError):  # The tree as it stands is slower, but right.
                     self.rebuild()
 
-    def _exchange(self, place: Place, old: Body, new: Body, *, limited: bool) -> int:
-        end, shift = place.simplex + len(old.faces), new.face_count - old.face_count
-        self._core.replace(place.simplex, end, new.triangles, new.precision, new.faces + place.face, shift)
-        return self.recipe.insert(self._core, new, place, thread_count(self.threads), limited=limited)
+    def _exchange(self, start: ObjectStart, old: TreeObject, new: TreeObject, *, limited: bool) -> int:
+        end, shift = start.simplex + len(old.faces), new.face_count - old.face_count
+        core = self._lease.core
+        core.replace(start.simplex, end, new.triangles, new.precision, new.faces + start.face, shift)
+        return self.options.insert(core, new, start, thread_count(self.threads), limited=limited)
 
-    def _bulk(self) -> Bulk:
+    def _size(self) -> TreeSize:
         layout = self.layout
-        return Bulk(layout.triangle_count, len(layout.depths) // 2, int(layout.depths.max()))
+        return TreeSize(layout.triangle_count, len(layout.depths) // 2, int(layout.depths.max()))
 
 
-def _has_degraded(now: Bulk, built: Bulk) -> bool:
+def _has_degraded(now: TreeSize, built: TreeSize) -> bool:
     growth = (now.triangles + 1) / (built.triangles + 1)
     return (
         now.depth > _DEGRADED * (built.depth + math.log2(max(growth, 1))) + _SPARE_LEVELS

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,10 +12,11 @@ from planecut import limits
 from planecut._core import bsp
 from planecut.base.arrays import Floats, Indices, Ints, as_floats, as_number, as_whole
 from planecut.errors import InputError, LimitError, check_choice
-from planecut.trees.bsp.contents import Body, Contents, Place
+from planecut.trees.bsp.objects import ObjectStart, ObjectTable, TreeObject
 from planecut.trees.bsp.space import ROUNDING, as_box, as_distance
 
-SPLITTERS = ("hybrid", "random", "best", "given", "axis")
+Splitter = Literal["hybrid", "random", "best", "given", "axis"]
+SPLITTERS: tuple[Splitter, ...] = get_args(Splitter)
 """In the order of the core's `Splitter`."""
 UNWEIGHING = ("random", "given")
 """Those that take planes as they come, and so have no use for `candidates` or `balance`."""
@@ -25,10 +27,10 @@ _AXIS_LEAF_SIZE = 16
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Recipe:
+class BuildOptions:
     """See `BSPTree`."""
 
-    splitter: str
+    splitter: Splitter
     seed: int
     candidates: int
     balance: float
@@ -57,22 +59,24 @@ class Recipe:
         candidates, balance = (8, 0.05) if dimensions == 3 else (32, 0.03)
         return candidates, balance, _AXIS_LEAF_SIZE if splitter == "axis" else 0
 
-    def build(self, contents: Contents, threads: int) -> bsp.Tree:
+    def build(self, table: ObjectTable, threads: int) -> bsp.Tree:
         core = bsp.Tree()
-        core.dimensions = contents.dimensions
+        core.dimensions = table.dimensions
         if len(self.regions):
             planes, links = _fences(self.regions)
             core.set_nodes(planes, links, np.empty((0, 2), np.int32), np.empty((0, 3)))
             core.reserved = len(links)
-        core.replace(0, 0, contents.whole.triangles, contents.whole.precision, contents.whole.faces, 0)
-        self.insert(core, contents.whole, Place(0, 0), threads)
+        core.replace(0, 0, table.whole.triangles, table.whole.precision, table.whole.faces, 0)
+        self.insert(core, table.whole, ObjectStart(0, 0), threads)
         return core
 
-    def insert(self, core: bsp.Tree, body: Body, place: Place, threads: int, *, limited: bool = True) -> int:
-        """File a body whose triangles the core has, and say how deep it went among the old nodes."""
-        with cut_limit(len(body.faces), "this tree") as most_cuts:
+    def insert(
+        self, core: bsp.Tree, item: TreeObject, start: ObjectStart, threads: int, *, limited: bool = True
+    ) -> int:
+        """File an object whose triangles the core has, and say how deep it went among the old nodes."""
+        with cut_limit(len(item.faces), "this tree") as most_cuts:
             return core.insert(
-                self._sequence(body.faces + place.face) + place.simplex,
+                self._sequence(item.faces + start.face) + start.simplex,
                 SPLITTERS.index(self.splitter),
                 int(self.candidates),
                 float(self.balance),
@@ -84,13 +88,13 @@ class Recipe:
                 threads,
             )
 
-    def without_faces(self, start: int, count: int) -> "Recipe":
+    def without_faces(self, start: int, count: int) -> "BuildOptions":
         """For the faces that remain, and are renumbered, when these go."""
         kept = self.order[(self.order < start) | (self.order >= start + count)]
         return replace(self, order=np.where(kept < start, kept, kept - count))
 
     def _sequence(self, faces: Indices) -> Indices:
-        """Places in `faces`, the preferred splitters first."""
+        """Indices into `faces`, the preferred splitters first."""
         if self.splitter == "random":
             return np.random.default_rng(self.seed).permutation(len(faces)).astype(np.int32)
         if not len(self.order):

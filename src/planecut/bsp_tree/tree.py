@@ -1,0 +1,126 @@
+"""The public BSP tree. Sweeps, diagrams and files are imported on first use, to keep start-up short."""
+
+from typing import TYPE_CHECKING, Any, Self
+
+from numpy.typing import ArrayLike
+
+from planecut.base.arguments import check_path
+from planecut.base.arrays import Floats
+from planecut.base.atomic import PathLike
+from planecut.base.jobs import thread_count
+from planecut.scene.camera import Camera
+from planecut.scene.mesh import Mesh
+from planecut.scene.scene import Scene
+from planecut.trees.bsp.dynamic import DynamicBSP
+from planecut.trees.bsp.tree import BSP
+
+if TYPE_CHECKING:
+    from planecut.drawing import Drawing
+    from planecut.motion import Impact, Shape
+
+_Pickled = tuple[dict[str, Any], list[tuple[Mesh, ...]], Scene, int | None]
+
+
+class BSPTree(BSP):
+    """A binary space partition of polygons in 3D, or of segments in 2D.
+
+    Args:
+        geometry: a mesh or scene, or (n, 2, 2) segments. A segment's front is on its right.
+        splitter: how a cell's plane is chosen.
+            "hybrid": planes that halve crowded cells, and then as "best".
+            "random": a face that spans the cell if there is one, else the next in a random order.
+            "best": the cheapest of `candidates` faces.
+            "given": the first face in `order`, or in the order given. An `order` implies this one.
+            "axis": axis planes alone, down to `leaf_size`.
+        seed: the same seed gives the same tree, on any number of threads.
+        candidates: faces tried in each cell; 8 by default, and 32 in 2D.
+        balance: a plane costs `balance * abs(front - back) + (1 - balance) * cuts`.
+        leaf_size, max_depth: a cell with this many fragments, or at this depth, stays a leaf and holds them.
+        order: face numbers, which split before those that are left out.
+        tolerance: the distance within which faces are coplanar. By default it covers float32 input.
+        reserve: a box (low, high), or several. They are fenced off first, so that what moves within one is
+            never cut by the planes of faces outside it.
+        threads: for building and for queries; by default, one for each core.
+    """
+
+    def sweep(
+        self,
+        start: ArrayLike,
+        end: ArrayLike,
+        radius: "Shape | ArrayLike" = 0.0,
+        *,
+        shape: "Shape | None" = None,
+        threads: int | None = None,
+    ) -> "Impact":
+        """Where a moving body first touches a face. See `planecut.motion.sweep`.
+
+        Args:
+            start, end: (..., d) positions of the centre.
+            radius: of a sphere; 0 is a point.
+            shape: instead, a `Sphere`, `Capsule` or `Box` of `planecut.motion`.
+            threads: by default, the tree's.
+        """
+        from planecut.motion import sweep
+
+        return sweep(self, start, end, radius, shape=shape, threads=threads)
+
+    def slide(
+        self,
+        start: ArrayLike,
+        end: ArrayLike,
+        radius: "Shape | ArrayLike" = 0.0,
+        *,
+        shape: "Shape | None" = None,
+        threads: int | None = None,
+    ) -> Floats:
+        """The position that a body reaches when faces deflect it. The arguments are those of `sweep`."""
+        from planecut.motion import slide
+
+        return slide(self, start, end, radius, shape=shape, threads=threads)
+
+    def diagram(self, eye: ArrayLike | Camera | None = None, *, steps: int = 6) -> "Drawing":
+        """A small tree's partition beside its nodes, step by step, and the order of painting from an eye.
+
+        Args:
+            steps: the most that are drawn before the finished tree.
+        """
+        from planecut.bsp_tree import diagram
+
+        tree = self.snapshot()
+        return diagram.draw(tree, eye, steps).made_from(tree.table.sources)
+
+    def save(self, path: PathLike) -> None:
+        """Write the tree and its objects, whole or not at all. A texture becomes each face's mean colour."""
+        from planecut.bsp_tree import storage
+
+        check_path("path", path)
+        storage.write(self.snapshot(), path)
+
+    @classmethod
+    def load(cls, path: PathLike, *, threads: int | None = None) -> Self:
+        """Read what `save` wrote. No code in the file is run."""
+        from planecut.bsp_tree import storage
+
+        check_path("path", path)
+        thread_count(threads)
+        table, options, core = storage.read(path)
+        return cls._assembled(table, options, threads, core)
+
+    def __getstate__(self) -> _Pickled:
+        from planecut.bsp_tree import storage
+
+        tree = self.snapshot()
+        meshes = [item.meshes for item in tree.table.objects.values()]
+        return storage.arrays_of(tree), meshes, tree.table.setting, tree.threads
+
+    def __setstate__(self, state: _Pickled) -> None:
+        from planecut.bsp_tree import storage
+
+        arrays, meshes, setting, threads = state
+        table, options, core = storage.restore(arrays, meshes, setting)
+        DynamicBSP.__init__(self, table, options, threads, core)
+
+    def _repr_svg_(self) -> str:
+        from planecut.bsp_tree import diagram
+
+        return diagram.overview(self.snapshot()).to_svg()
