@@ -1,18 +1,21 @@
 """The front door: a scene and a camera in, a picture out."""
 
-from dataclasses import replace
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 from planecut.base.arrays import Bytes, Floats, Indices
 from planecut.base.atomic import PathLike
 from planecut.base.once import once
 from planecut.display_list.page import Length
 from planecut.errors import check_choice
-from planecut.options.methods import VECTOR_METHODS, is_ray_traced, pixel_method, vector_method
-from planecut.options.settings import LIT_STYLES, Settings
-from planecut.scene.camera import Camera
-from planecut.scene.scene import Scene, SceneLike, as_scene, camera_for
+from planecut.options.declaration import takes_options
+from planecut.options.methods import VECTOR_METHODS, pixel_method, pixels_only, vector_method
+from planecut.options.pixels import PixelOptions
+from planecut.options.settings import Method, Settings, Style, VectorOptions, settings_of
+from planecut.options.viewpoint import CameraOptions, camera_for
+from planecut.scene.camera import Camera, plane_of
+from planecut.scene.plane import check_reach
+from planecut.scene.scene import Scene, SceneLike, as_scene
 from planecut.writers import BUFFERS, PIXEL_FORMATS, VECTOR_FORMATS, format_of
 
 if TYPE_CHECKING:
@@ -81,7 +84,7 @@ class Picture:
         self,
         path: PathLike,
         *,
-        buffer: str = "rgba",
+        buffer: Literal["rgba", "depth", "normals", "faces"] = "rgba",
         width: Length | None = None,
         height: Length | None = None,
     ) -> None:
@@ -93,14 +96,14 @@ class Picture:
         """
         check_choice("buffer", buffer, BUFFERS)
         if buffer == "rgba" and format_of(path, FORMATS) in VECTOR_FORMATS:
-            self.drawing.save(path, width=width, height=height, threads=self.settings.threads)
+            self.drawing.save(path, width=width, height=height, threads=self.settings["threads"])
         else:
             self.image.save(path, buffer=buffer, width=width, height=height)
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, str | bytes]:
         """For notebooks: vectors, unless the options give only pixels or a browser would labour."""
         settings = self.settings
-        wants_pixels = settings.method not in (None, *VECTOR_METHODS) or settings.pixels.for_pixels_only()
+        wants_pixels = settings["method"] not in (None, *VECTOR_METHODS) or pixels_only(settings)
         if wants_pixels or self.scene.face_count > _MOST_FACES_SHOWN:
             return {"image/png": self.image._repr_png_()}
         return {"image/svg+xml": self.drawing.to_svg()}
@@ -113,41 +116,30 @@ class Picture:
         return {"scene": self.scene, "camera": self.camera, "settings": self.settings}
 
     def __repr__(self) -> str:
-        return f"<Picture: {self.camera.size[0]} x {self.camera.size[1]}, {self.settings.style}>"
+        return f"<Picture: {self.camera.size[0]} x {self.camera.size[1]}, {self.settings['style']}>"
 
 
+class RenderOptions(CameraOptions, VectorOptions, PixelOptions, total=False):
+    pass
+
+
+@takes_options
 def render(
     scene: SceneLike,
-    camera: Camera | None = None,
-    style: str = "shaded",
-    method: str | None = None,
-    **options: Any,
+    camera: Camera | str | None = None,
+    style: Style = "shaded",
+    method: Method = None,
+    **options: Unpack[RenderOptions],
 ) -> Picture:
     """A picture of the scene.
 
     Args:
-        camera: by default the scene's own, or else one that frames it in the iso view.
-        style: "shaded" or "unlit" for faces; "lines", "technical", "wireframe" or "hatched" for line
-            drawings.
-        method: "exact", "zbuffer", "painter", "warnock" or "ray". By default, exact for vectors and zbuffer
-            for pixels, unless an option needs another.
-        background: a colour. By default the picture is transparent there.
-        cull: whether faces seen from behind are left out.
-        shadows: whether lights cast them. By default they do only in the ray method.
-        threads: by default, the cores that the process may use.
-        samples, antialias, shading, texture_filter, line_algorithm, order, subdivision: see docs/pixels.md.
-        bounces, min_weight, tone_map, exposure: see docs/ray-tracing.md.
-        options: the rest, such as outline, crease, section and pens, concern lines: see docs/lines.md.
+        camera: a `Camera`, or the name of one of `scene.cameras`. By default the scene's own, or else one
+            that frames it in the iso view. `view`, `size` and `ortho` stand in place of a `Camera`.
     """
-    scene, settings = as_scene(scene), Settings.of(style=style, method=method, **options)
-    if options.get("shadows") is None:
-        settings = replace(settings, shadows=is_ray_traced(settings) and style in LIT_STYLES)
-    settings.lines.check_use(style)
+    scene, settings = as_scene(scene), settings_of({**options, "style": style, "method": method})
     pixel_method(settings)  # What no method can draw as pixels, none can draw as vectors.
-    camera = camera_for(scene, camera, settings.lines.section)
-    if settings.lines.section is not None:
-        from planecut.scene.camera import plane_of
-        from planecut.scene.plane import check_reach
-
-        check_reach(scene, plane_of(settings.lines.section, scene, camera))
+    camera = camera_for(scene, camera, options)
+    if settings["section"] is not None:
+        check_reach(scene, plane_of(settings["section"], scene, camera))
     return Picture(scene, camera, settings)

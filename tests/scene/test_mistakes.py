@@ -7,8 +7,6 @@ import numpy as np
 import pytest
 
 import planecut as pc
-from planecut.options.lines import LineSettings
-from planecut.options.pixels import PixelSettings
 from planecut.options.settings import Settings
 
 BOX = pc.shapes.box(2)
@@ -39,8 +37,8 @@ GREY = np.zeros((4, 4))
         ("size must", lambda: pc.Drawing((0, 0))),
         ("unknown unit", lambda: pc.Drawing((9, 9), unit="ft")),
         ("drawing holds", lambda: pc.Drawing((9, 9), [3])),
-        ("option samples", lambda: pc.sheet(BOX, samples=4)),
-        ("option method", lambda: pc.plot(BOX, method="ray")),
+        ("option 'samples'", lambda: pc.sheet(BOX, samples=4)),
+        ("option 'method'", lambda: pc.plot(BOX, method="ray")),
         ("crease needs", lambda: pc.render(BOX, crease=10)),
         ("does not take", lambda: pc.render(BOX, method="ray", outline=True)),
         ("concerns faces", lambda: pc.render(BOX, style="lines", samples=4)),
@@ -69,8 +67,7 @@ def calls():
     """Public functions, each with arguments that it takes, and the options behind its `**options`."""
     shapes, motion, tree, index = pc.shapes, pc.motion, pc.BSPTree(BOX), pc.Index(BOX)
     square, place, way = shapes.circle(segments=4) + 2, (5, 5, 5), (-1, -1, -1)
-    drawn = {name: None for kind in (Settings, LineSettings, PixelSettings) for name in kind.__annotations__}
-    yield pc.render, (BOX, CAMERA), list(drawn)
+    yield pc.render, (BOX, CAMERA), list(Settings.__annotations__)
     for function, *arguments in [
         *[(make, BOX) for make in (pc.Scene, pc.Camera.fit, pc.sheet, pc.plot, pc.BSPTree, pc.Index)],
         *[(make, BOX, CAMERA) for make in (pc.visible, pc.edges, pc.compare)],

@@ -288,7 +288,7 @@ def test_a_scene_without_edges_has_none(scene):
         ({"crease": float("nan")}, "crease must be"),
         ({"slices": 2.5}, "slices must be"),
         ({"slice_axis": (0, 0, 0)}, "must not be zero"),
-        ({"camera": "iso"}, "camera must be"),
+        ({"camera": "iso"}, "name of a view"),
     ],
 )
 def test_bad_options_are_refused(options, message):
@@ -308,7 +308,7 @@ def test_edges_show_in_a_notebook_and_options_pickle():
     assert 'id="hidden"' in pc.edges(shapes.box())._repr_svg_()
     plane = pc.Plane((0, 0, 0), (1, 0, 0))
     settings = pc.render(shapes.box(), style="lines", section=plane, pens={"crease": pc.Pen("red")}).settings
-    assert pickle.loads(pickle.dumps(settings)).lines.section.normal.tolist() == [1, 0, 0]
+    assert pickle.loads(pickle.dumps(settings))["section"].normal.tolist() == [1, 0, 0]
 
 
 @pytest.mark.parametrize(("factor", "offset"), [(1e-9, 0), (1e12, 0), (1, 5e6)])

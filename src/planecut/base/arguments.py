@@ -2,23 +2,13 @@
 
 import io
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set, ValuesView
+from collections.abc import Iterable, Iterator, Sequence, Set, ValuesView
 from numbers import Real
 from typing import Any, NoReturn
 
 import numpy as np
 
 from planecut.errors import InputError
-
-Check = Callable[[Any, str], Any]
-"""Takes a value and its name, and returns the value in its usual form."""
-
-
-def convert_fields(options: object, checks: Mapping[str, Check]) -> None:
-    """Replaces each of these fields of a frozen dataclass by its checked value, unless it is None."""
-    for name, check in checks.items():
-        if (value := getattr(options, name)) is not None:
-            object.__setattr__(options, name, check(value, name))
 
 
 def type_name(value: object) -> str:

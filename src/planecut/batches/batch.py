@@ -12,16 +12,18 @@ from dataclasses import dataclass, field, replace
 from importlib import metadata
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, Unpack
 
 from planecut.base import jobs
-from planecut.base.arguments import as_list, check_path
+from planecut.base.arguments import as_flag, as_list, check_path
 from planecut.base.atomic import PathLike, check_outputs, protecting
 from planecut.base.files import reading
 from planecut.batches import turntables, workers
 from planecut.batches.ledger import Ledger, Stamps, open_ledger, path_from, stamps_of
 from planecut.errors import Error, InputError, WriteError, check_choice
-from planecut.options.viewpoint import Size, Triple, Viewpoint
+from planecut.options.declaration import takes_options
+from planecut.options.settings import Settings
+from planecut.options.viewpoint import Size, Triple, ViewName, Viewpoint
 from planecut.picture import FORMATS, render
 from planecut.readers import FORMATS as MODEL_FORMATS
 from planecut.readers import load, roots_of
@@ -45,7 +47,7 @@ class BatchReport:
     """Why each bad model, by the name that it was given under, was not drawn."""
 
 
-class _Recipe(NamedTuple):
+class _Request(NamedTuple):
     """What all pictures of a batch share."""
 
     viewpoint: Viewpoint
@@ -65,19 +67,20 @@ class _Task(NamedTuple):
     folder: Path
     pictures: dict[str, str | None]
     """The view of each file name."""
-    recipe: _Recipe
+    request: _Request
     root: Path | None
 
     def paths(self, file: str) -> list[Path]:
         """What is written for one of the pictures."""
-        path, frames = self.folder / file, self.recipe.frames
+        path, frames = self.folder / file, self.request.frames
         return [path] if frames is None else turntables.frame_paths(path, frames)
 
 
+@takes_options
 def batch(
     models: Iterable[PathLike],
     folder: PathLike,
-    views: Sequence[str] = (),
+    views: ViewName | Sequence[ViewName] = (),
     formats: Sequence[str] = ("svg",),
     *,
     size: tuple[int, int] | str | Size | None = None,
@@ -89,7 +92,7 @@ def batch(
     fps: float = 20,
     root: PathLike | None = None,
     executor: Executor | None = None,
-    **options: Any,
+    **options: Unpack[Settings],
 ) -> BatchReport:
     """Draw every model from every view, as `folder/NAME-VIEW.FORMAT`. A bad model is logged and passed over.
 
@@ -101,23 +104,23 @@ def batch(
         views: named views. By default a scene's own camera, or else iso, as `NAME-view`.
         size, fov, ortho, up: as for `Camera.fit`. The size may also be one on paper, such as "90x60mm".
         lights: in place of each scene's own.
-        turntable: make each picture a turn of this many frames; see `turntable`.
+        formats: the suffixes of the files.
+        turntable, fps: make each picture a turn of this many frames; see `turntable`.
         root: as for `load`.
         executor: runs one task for each model, and must see the same files. By default, processes on this
             machine do, `threads` of them.
-        options: those of `render`.
     """
     names: list[Any] = [str(view).lower() for view in _as_list(views, "views")]
     suffixes = [str(suffix).lower().removeprefix(".") for suffix in _as_list(formats, "formats")]
     sized = None if size is None else Size.parse(size) if isinstance(size, str | Size) else Size(size)
-    recipe = _Recipe(
-        Viewpoint(up=up, fov=fov, ortho=ortho, size=sized),
+    request = _Request(
+        Viewpoint(up=up, fov=fov, ortho=as_flag(ortho, "ortho") or None, size=sized),
         Scene(lights=lights).lights,
         turntable,
         fps,
-        options,
+        {name: value for name, value in options.items() if value is not None},
     )
-    _check(recipe, names, suffixes)
+    _check(request, names, suffixes)
     turntables.check_executor(executor)
     check_path("folder", folder)
     models = _as_list(models, "models")
@@ -133,17 +136,17 @@ def batch(
 
     pictures = {f"-{view or 'view'}.{suffix}": view for view in names or [None] for suffix in suffixes}
     with open_ledger(output) as ledger:
-        run = _Run(ledger, output, recipe, len(sources), executor)
+        run = _Run(ledger, output, request, len(sources), executor)
         run.draw(run.tasks(sources, pictures, allowed))
     return run.report
 
 
 class _Run:
     def __init__(
-        self, ledger: Ledger, folder: Path, recipe: _Recipe, models: int, executor: Executor | None
+        self, ledger: Ledger, folder: Path, request: _Request, models: int, executor: Executor | None
     ) -> None:
-        self._ledger, self._folder, self._recipe, self._models = ledger, folder, recipe, models
-        self._digest = recipe.digest()
+        self._ledger, self._folder, self._request, self._models = ledger, folder, request, models
+        self._digest = request.digest()
         self._executor, self._done = executor, 0
         self._finished: list[str] = []
         self._failed: list[_Task] = []
@@ -165,7 +168,7 @@ class _Run:
             self.report.skipped += len(files) - len(wanted)
             self._finished += files.keys() - wanted.keys()
             if wanted:
-                yield _Task(given, source, self._folder, wanted, self._recipe, root)
+                yield _Task(given, source, self._folder, wanted, self._request, root)
             else:
                 self._advance()
 
@@ -212,7 +215,7 @@ class _Run:
     def _outcomes(
         self, work: Callable[[_Task], Result], tasks: Iterator[_Task]
     ) -> Iterator[tuple[_Task, Result | BaseException]]:
-        threads = self._recipe.options.get("threads")
+        threads = self._request.options.get("threads")
         if self._executor:
             return workers.on_executor(
                 work, (_on_threads(task, threads or 1) for task in tasks), self._executor
@@ -260,27 +263,27 @@ def _identify(given: str, folder: Path) -> tuple[str, str, str]:
 
 
 def _on_threads(task: _Task, threads: int) -> _Task:
-    return task._replace(recipe=task.recipe._replace(options=task.recipe.options | {"threads": threads}))
+    return task._replace(request=task.request._replace(options=task.request.options | {"threads": threads}))
 
 
 def _draw(task: _Task) -> dict[str, Stamps]:
     """Runs on a worker. For each picture, returns the state of the files that it was made from and into."""
-    recipe = task.recipe
+    request = task.request
     with reading() as read:
         scene = load(task.source, task.root)
     sources = stamps_of(read.consulted, task.folder)
-    if recipe.lights:
-        scene = Scene(scene, lights=recipe.lights, camera=scene.camera)
+    if request.lights:
+        scene = Scene(scene, lights=request.lights, camera=scene.camera)
     made = {}
     for file, view in task.pictures.items():
-        viewpoint, paths = replace(recipe.viewpoint, view=view), [task.folder / file]
-        if recipe.frames is None:
-            camera = viewpoint.camera(scene, section=recipe.options.get("section"))
-            render(scene, camera, **recipe.options).save(paths[0], **viewpoint.paper)
+        viewpoint, paths = replace(request.viewpoint, view=view), [task.folder / file]
+        if request.frames is None:
+            camera = viewpoint.camera(scene, section=request.options.get("section"))
+            render(scene, camera, **request.options).save(paths[0], **viewpoint.paper)
         else:
             camera = turntables.first_camera(scene, viewpoint)
             paths = turntables.turntable(
-                scene, paths[0], recipe.frames, camera, fps=recipe.fps, **viewpoint.paper, **recipe.options
+                scene, paths[0], request.frames, camera, fps=request.fps, **viewpoint.paper, **request.options
             )
         made[file] = sources | stamps_of(paths, task.folder)
     return made
@@ -293,16 +296,16 @@ def _files_of(task: _Task) -> frozenset[Path]:
     return read.sources
 
 
-def _check(recipe: _Recipe, views: list[str], suffixes: list[str]) -> None:
+def _check(request: _Request, views: list[str], suffixes: list[str]) -> None:
     """A mistake in the options is one error, not one for every model."""
-    render(Scene(), recipe.viewpoint.camera(Scene()), **recipe.options)
+    render(Scene(), request.viewpoint.camera(Scene()), **request.options)
     for view in views:
         check_choice("view", view, tuple(VIEWS))
     if not suffixes:
         raise InputError("a batch needs at least one format")
-    turntables.check_frames(1 if recipe.frames is None else recipe.frames, recipe.fps)
+    turntables.check_frames(1 if request.frames is None else request.frames, request.fps)
     for suffix in suffixes:
-        check_choice("format", suffix, FORMATS if recipe.frames is None else turntables.TURNTABLE_FORMATS)
+        check_choice("format", suffix, FORMATS if request.frames is None else turntables.TURNTABLE_FORMATS)
 
 
 def _sources(model: str) -> Iterator[str]:

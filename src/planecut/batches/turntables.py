@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -18,6 +18,8 @@ from planecut.base.arrays import Bytes, Floats, as_direction, as_number, as_whol
 from planecut.base.atomic import PathLike, check_outputs, write_atomically
 from planecut.display_list.page import Page
 from planecut.errors import LimitError, WriteError
+from planecut.options.declaration import takes_options
+from planecut.options.settings import Settings
 from planecut.options.viewpoint import Viewpoint
 from planecut.picture import FORMATS, render
 from planecut.scene.camera import Camera, check_camera
@@ -94,6 +96,7 @@ def frame_paths(path: PathLike, frames: int) -> list[Path]:
     return [whole.with_stem(f"{whole.stem}-{frame:0{digits}}") for frame in range(frames)]
 
 
+@takes_options
 def turntable(
     scene: SceneLike,
     path: PathLike,
@@ -104,7 +107,7 @@ def turntable(
     executor: Executor | None = None,
     width: str | None = None,
     height: str | None = None,
-    **options: Any,
+    **options: Unpack[Settings],
 ) -> list[Path]:
     """Draw one whole turn of the scene about the upright line through its centre, and return the files.
 
@@ -113,7 +116,7 @@ def turntable(
         camera: that of the first frame. By default the scene's own, or else one that frames all of the turn.
         executor: draws the frames. By default they are drawn here, one after another, each on all cores.
         width, height: the size of numbered frames on paper.
-        options: those of `render`.
+        fps: frames a second of an animation.
     """
     check_frames(frames, fps)
     paths = frame_paths(path, frames)
@@ -162,12 +165,12 @@ def _warn_of_other_frames(path: Path, written: list[Path]) -> None:
 
 
 def _save_frame(
-    scene: Scene, options: dict[str, Any], width: str | None, height: str | None, camera: Camera, path: Path
+    scene: Scene, options: Settings, width: str | None, height: str | None, camera: Camera, path: Path
 ) -> None:
     render(scene, camera, **options).save(path, width=width, height=height)
 
 
-def _pixels_of_frame(scene: Scene, options: dict[str, Any], camera: Camera) -> Bytes:
+def _pixels_of_frame(scene: Scene, options: Settings, camera: Camera) -> Bytes:
     return render(scene, camera, **options).rgba
 
 

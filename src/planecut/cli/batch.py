@@ -8,8 +8,13 @@ import click
 from planecut.base.atomic import protecting
 from planecut.batches.batch import batch
 from planecut.batches.workers import cluster
-from planecut.cli.options import lens_options, root_option, threads_option, turntable_options
-from planecut.cli.render import picture_options
+from planecut.cli.options import (
+    given,
+    lens_options,
+    render_options,
+    root_option,
+    turntable_options,
+)
 from planecut.errors import InputError, ReadError
 from planecut.scene.camera import VIEWS
 
@@ -35,13 +40,12 @@ from planecut.scene.camera import VIEWS
     help="One or more.  [default: svg]",
 )
 @lens_options
-@picture_options
+@render_options
 @turntable_options
 @click.option(
     "--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, which must see the same files."
 )
 @root_option
-@threads_option
 def command(
     models: tuple[str, ...],
     listing: IO[str] | None,
@@ -57,12 +61,13 @@ def command(
         raise ReadError(f"{listing.name} is not UTF-8 text; it may have been saved as UTF-16")
     if not models and not listed:
         raise InputError("name the models, or a file that lists them with --list")
-    given = {name: value for name, value in options.items() if value is not None}
     with (
         protecting([listing.name] if listing else []),
         cluster(scheduler) if scheduler else nullcontext() as executor,
     ):
-        report = batch([*models, *listed], output, _split(views), _split(formats), executor=executor, **given)
+        report = batch(
+            [*models, *listed], output, _split(views), _split(formats), executor=executor, **given(options)
+        )
     click.echo(
         f"{report.drawn:,} pictures drawn, {report.skipped:,} already there,"
         f" {len(report.failures):,} models failed"
@@ -71,5 +76,5 @@ def command(
         raise SystemExit(1)
 
 
-def _split(values: tuple[str, ...]) -> list[str]:
+def _split(values: tuple[str, ...]) -> list[Any]:
     return [item.strip() for value in values for item in value.split(",")]

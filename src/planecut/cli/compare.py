@@ -1,17 +1,16 @@
 """`planecut compare`."""
 
 import os
-from dataclasses import replace
 from itertools import count
 from typing import Any
 
 import click
 
 from planecut.base.atomic import check_outputs
-from planecut.cli.options import camera_options, root_option, threads_option
+from planecut.cli.options import camera_options, given, picture_options, root_option, threads_option
 from planecut.comparison.methods import PANEL_SIZE, compare
 from planecut.errors import InputError
-from planecut.options.viewpoint import Size, Viewpoint
+from planecut.options.viewpoint import Viewpoint
 from planecut.readers import load
 from planecut.writers import COLOR_FORMATS, format_of
 
@@ -20,12 +19,10 @@ from planecut.writers import COLOR_FORMATS, format_of
 @click.argument("model")
 @click.option("-o", "--output", metavar="FILE", help="The sheet, such as sheet.png.  [default: compare.png]")
 @camera_options
-@click.option("--cull", is_flag=True, help="Leave out faces that are seen from behind.")
+@picture_options("cull")
 @root_option
 @threads_option
-def command(
-    model: str, output: str | None, cull: bool, root: str | None, threads: int | None, **options: Any
-) -> None:
+def command(model: str, output: str | None, root: str | None, **options: Any) -> None:
     """Draw MODEL by every method, mark the wrong pixels, and measure every kind of index.
 
     Each picture has 400x400 pixels unless --size says otherwise.
@@ -37,9 +34,7 @@ def command(
         raise InputError("the pictures of a comparison are measured in pixels: give --size as in 400x300")
     scene = load(model, root)
     check_outputs([path], scene.sources)
-    if viewpoint.size is None and scene.camera is None:
-        viewpoint = replace(viewpoint, size=Size(PANEL_SIZE))
-    comparison = compare(scene, viewpoint.camera(scene), cull=cull, threads=threads)
+    comparison = compare(scene, viewpoint.camera(scene, PANEL_SIZE), **given(options))
     comparison.save(path)
     click.echo(f"{comparison}\n\nwrote {path}")
 

@@ -5,6 +5,9 @@ from typing import Any
 
 import click
 
+from planecut.options.declaration import declared
+from planecut.options.lines import LineOptions
+from planecut.options.settings import Settings
 from planecut.options.viewpoint import Size
 from planecut.scene.camera import VIEWS
 
@@ -20,6 +23,59 @@ def with_options(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
     return decorate
 
 
+def _as_pens(
+    _context: click.Context, _option: click.Parameter, values: tuple[str, ...]
+) -> dict[str, str] | None:
+    pens = {}
+    for value in values:
+        kind, equals, pen = value.partition("=")
+        if not equals:
+            raise click.BadParameter(f"expected KIND=PEN, such as crease=red:0.5, not {value!r}")
+        pens[kind.strip().lower()] = pen
+    return pens or None
+
+
+def _as_axis(text: str) -> tuple[float, ...]:
+    named = {"x": "1 0 0", "y": "0 1 0", "z": "0 0 1"}
+    return tuple(map(float, named.get(text.lower(), text).replace(",", " ").split()))
+
+
+# Those whose values are written otherwise than in Python.
+_PARSED = {
+    "slice_axis": click.option(
+        "--slice-axis", type=_as_axis, metavar="AXIS", help="x, y, z or X,Y,Z.  [default: up]"
+    ),
+    "pens": click.option(
+        "--pen",
+        "pens",
+        multiple=True,
+        callback=_as_pens,
+        metavar="KIND=PEN",
+        help="Such as crease=red, hidden=grey:0.5:4,2 or slice=none. May be repeated.",
+    ),
+}
+
+
+def picture_options(*names: str) -> Callable[[Any], Any]:
+    """These options of `render`, as they are declared. Each is None unless it is given."""
+    return with_options(*(_PARSED.get(name) or _from_declaration(name) for name in names))
+
+
+def _from_declaration(name: str) -> Callable[[Any], Any]:
+    option, word = declared(Settings)[name], name.replace("_", "-")
+    if bool in option.types:
+        flags = f"--{word}/--no-{word}" if option.default is None else f"--{word}"
+        return click.option(flags, is_flag=True, default=None, help=option.text)
+    plain = option.types[0] if option.types[0] in (int, float) else str
+    kind = click.Choice(option.choices, case_sensitive=False) if option.choices else plain
+    return click.option(f"--{word}", type=kind, metavar=option.metavar, help=option.text)
+
+
+def given(options: dict[str, Any]) -> dict[str, Any]:
+    """The options that were set."""
+    return {name: value for name, value in options.items() if value is not None}
+
+
 def _point(name: str, text: str) -> Callable[[Any], Any]:
     return click.option(name, nargs=3, type=float, metavar="X Y Z", help=text)
 
@@ -27,7 +83,7 @@ def _point(name: str, text: str) -> Callable[[Any], Any]:
 lens_options = with_options(
     _point("--up", "The direction that points up.  [default: the format's custom]"),
     click.option("--fov", type=float, metavar="DEG", help="Vertical field of view.  [default: 30]"),
-    click.option("--ortho", is_flag=True, help="Orthographic projection."),
+    click.option("--ortho", is_flag=True, default=None, help="Orthographic projection."),
     click.option(
         "--size", type=Size.parse, metavar="WxH", help="In pixels, or 90x60mm, 4x3in.  [default: 1000x1000]"
     ),
@@ -50,7 +106,19 @@ turntable_options = with_options(
     ),
     click.option("--fps", type=float, default=20, help="Frames a second of a GIF or WebP.  [default: 20]"),
 )
+render_options = picture_options(
+    "style", "method", *(name for name in declared(Settings) if name not in ("style", "method"))
+)
 root_option = click.option(
     "--root", metavar="FOLDER", help="Let a model read files in this folder too.  [default: only in its own]"
 )
-threads_option = click.option("--threads", type=int, metavar="N", help="[default: all cores]")
+threads_option = picture_options("threads")
+edge_options = picture_options(
+    *(name for name in declared(LineOptions) if name not in ("outline", "line_width"))
+)
+paper_options = with_options(
+    click.option(
+        "--paper", metavar="SIZE", help="A0 to A6, letter, legal, tabloid, ANSI-A to ANSI-E, or 300x200mm."
+    ),
+    click.option("--landscape/--portrait", default=None, help="Which way the paper lies."),
+)

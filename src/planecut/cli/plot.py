@@ -7,10 +7,17 @@ import click
 
 from planecut.base.atomic import check_outputs
 from planecut.cli.light_options import light_options, with_lights
-from planecut.cli.line_options import edge_options, given, paper_options
-from planecut.cli.options import camera_options, root_option, threads_option
+from planecut.cli.options import (
+    camera_options,
+    edge_options,
+    given,
+    paper_options,
+    picture_options,
+    root_option,
+    threads_option,
+)
 from planecut.drafting.plots import FIT_MARGIN, MARGIN, PAPER, PLOT_STYLES, PlotPage, plot
-from planecut.options.viewpoint import Size, Viewpoint
+from planecut.options.viewpoint import Viewpoint
 from planecut.picture import FORMATS
 from planecut.readers import load
 from planecut.writers import format_of
@@ -24,8 +31,7 @@ from planecut.writers import format_of
 @click.option("--style", type=click.Choice(PLOT_STYLES, case_sensitive=False), help="[default: lines]")
 @click.option("--pen-width", type=float, metavar="MM", help="[default: 0.3]")
 @click.option("--min-length", type=float, metavar="MM", help="Of a stroke.  [default: the pen's width]")
-@click.option("--shadows", is_flag=True, help="Hatch the shadows that faces cast.")
-@click.option("--cull", is_flag=True, help="Leave out faces that are seen from behind.")
+@picture_options("shadows", "cull")
 @edge_options
 @camera_options
 @light_options
@@ -46,9 +52,7 @@ def command(model: str, output: str, **options: Any) -> None:
     page = PlotPage.of(options["paper"] or PAPER, options["landscape"], options["margin"])
     scene = with_lights(load(model, options.pop("root")), options.pop("lamps"), options.pop("suns"))
     check_outputs([output], scene.sources)
-    if not (scene.camera or viewpoint.camera_name) or viewpoint.view or viewpoint.eye:
-        viewpoint = replace(viewpoint, size=viewpoint.size or Size(page.pixels))
-    camera = viewpoint.camera(scene, margin=FIT_MARGIN, section=options["section"])
+    camera = viewpoint.camera(scene, page.pixels, margin=FIT_MARGIN, section=options["section"])
     result = plot(scene, camera, **given(options))
     result.save(output, threads=options["threads"])
     for layer in result.layers:

@@ -7,8 +7,14 @@ import click
 
 from planecut.base.atomic import check_outputs
 from planecut.base.units import UNITS
-from planecut.cli.line_options import edge_options, given, paper_options
-from planecut.cli.options import root_option, threads_option
+from planecut.cli.options import (
+    edge_options,
+    given,
+    paper_options,
+    picture_options,
+    root_option,
+    threads_option,
+)
 from planecut.drafting.sheets import sheet
 from planecut.drafting.sheets.layout import ANGLES
 from planecut.options.viewpoint import Triple
@@ -40,7 +46,7 @@ from planecut.writers import format_of
 @click.option("--date")
 @click.option("--number", help="Of the drawing.")
 @click.option("--material")
-@click.option("--background", metavar="COLOR", help="A CSS name or hex.  [default: transparent]")
+@picture_options("background")
 @click.option(
     "--line-width", type=float, metavar="MM", help="Of visible edges.  [default: 0.35; 0.5 past A3]"
 )

@@ -13,7 +13,7 @@ from planecut.base.arrays import Floats
 from planecut.base.atomic import check_outputs
 from planecut.base.files import reading
 from planecut.bsp_tree.tree import BSPTree
-from planecut.cli.options import root_option, threads_option
+from planecut.cli.options import given, root_option, threads_option
 from planecut.errors import InputError, LimitError
 from planecut.options.viewpoint import Triple
 from planecut.readers import load
@@ -87,7 +87,7 @@ def command(
         raise InputError(f"--{'eye' if eye else 'steps'} needs a picture to draw: add -o FILE")
     if save:
         format_of(save, (_SUFFIX,))
-    options = {name: value for name, value in options.items() if value is not None}
+    options = given(options)
     if Path(model).suffix.lower() == f".{_SUFFIX}":
         if options.keys() - {"threads"}:
             raise InputError("a saved tree is built already, so it takes no options for building")

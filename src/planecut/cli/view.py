@@ -4,8 +4,7 @@ from typing import Any
 
 import click
 
-from planecut.cli.options import camera_options, root_option, threads_option
-from planecut.options.settings import METHODS, STYLES
+from planecut.cli.options import camera_options, given, picture_options, root_option, threads_option
 from planecut.options.viewpoint import Viewpoint
 
 
@@ -16,12 +15,9 @@ from planecut.options.viewpoint import Viewpoint
 )
 @click.option("--walk/--orbit", default=None, help="How to begin.  [default: walk in a Doom level]")
 @camera_options
-@click.option("--style", type=click.Choice(STYLES, case_sensitive=False), help="[default: shaded]")
-@click.option("--method", type=click.Choice(METHODS, case_sensitive=False), help="[default: zbuffer]")
+@picture_options("style", "method", "shadows", "outline")
 @click.option("--background", metavar="COLOR", help="A CSS name or hex.  [default: white; saved transparent]")
 @click.option("--cull/--no-cull", default=None, help="Leave out faces that are seen from behind.")
-@click.option("--shadows", is_flag=True, help="Let faces cast shadows.")
-@click.option("--outline", is_flag=True, help="Draw edges over a shaded picture.")
 @root_option
 @threads_option
 def command(model: str, **options: Any) -> None:
@@ -32,4 +28,4 @@ def command(model: str, **options: Any) -> None:
     from planecut.viewer.window import view
 
     viewpoint = Viewpoint.taken_from(options)
-    view(model, viewpoint, **{name: value for name, value in options.items() if value is not None})
+    view(model, viewpoint, **given(options))

@@ -1,20 +1,23 @@
 """Every method on one view, each checked against the exact kernel."""
 
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Unpack
 
 import numpy as np
 
 from planecut.base import jobs
-from planecut.base.arguments import as_flag
 from planecut.base.arrays import Bools, Bytes, Indices
 from planecut.base.atomic import PathLike, protecting
 from planecut.comparison.indexes import IndexFigures, index_figures
+from planecut.comparison.report import Trial, sheet_of, text_of
 from planecut.display_list.page import check_size
 from planecut.errors import LimitError
+from planecut.options.declaration import takes_options
+from planecut.options.settings import VisibilityOptions, settings_of
+from planecut.options.viewpoint import camera_for
 from planecut.picture import render
 from planecut.raster.exact import UNDECIDED, faces_of
-from planecut.scene.camera import Camera, check_camera
+from planecut.scene.camera import Camera
 from planecut.scene.exact_shapes import ExactShape
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene, SceneLike, as_scene
@@ -40,18 +43,6 @@ BOUNDARY = 0.01
 _AROUND = [
     (0.5 + BOUNDARY * turn.real, 0.5 + BOUNDARY * turn.imag) for turn in np.exp(np.arange(8) * np.pi / 4 * 1j)
 ]
-
-
-class Trial(NamedTuple):
-    """One method's result."""
-
-    name: str
-    rgba: Bytes
-    wrong: Bools
-    """(height, width): where its face is not that of the exact view."""
-    seconds: float
-    """For the colours, with nothing prepared beforehand."""
-    overdraw: float | None
 
 
 class Comparison:
@@ -88,9 +79,7 @@ class Comparison:
     @cached_property
     def rgba(self) -> Bytes:
         """The sheet: each picture with its wrong pixels in red, and the table of the index kinds."""
-        from planecut.comparison.sheet import sheet_of
-
-        return sheet_of(self)
+        return sheet_of(self.camera.size, {name: self.trials.get(name) for name in METHODS}, self.indexes)
 
     def save(self, path: PathLike) -> None:
         """Write the sheet in the pixel format that the suffix names."""
@@ -100,9 +89,7 @@ class Comparison:
             write_colors(self.rgba, path)
 
     def __str__(self) -> str:
-        from planecut.comparison.sheet import text_of
-
-        return text_of(self)
+        return text_of(self.trials, self.refusals, self.indexes)
 
     def __repr__(self) -> str:
         return f"<Comparison: {len(self.trials)} methods, {len(self.indexes)} indexes>"
@@ -113,19 +100,19 @@ class Comparison:
         return png_of(self.rgba)
 
 
+@takes_options
 def compare(
-    scene: SceneLike, camera: Camera | None = None, *, cull: bool = False, threads: int | None = None
+    scene: SceneLike, camera: Camera | None = None, **options: Unpack[VisibilityOptions]
 ) -> Comparison:
     """Draw one view by every method, and measure every kind of index. Print the result, or save its sheet.
 
     Args:
         camera: by default the scene's own, or else one that frames it in 400 x 400 pixels.
     """
-    scene, cull = as_scene(scene), as_flag(cull, "cull")
-    check_camera(camera)
-    camera = render(scene, camera or scene.camera or Camera.fit(scene, size=PANEL_SIZE)).camera
+    scene, settings = as_scene(scene), settings_of(options)
+    camera = camera_for(scene, camera, {}, usual_size=PANEL_SIZE)
     check_size(camera.size)
-    return Comparison(scene, camera, cull, threads)
+    return Comparison(scene, camera, settings["cull"], settings["threads"])
 
 
 class ExactFaces:

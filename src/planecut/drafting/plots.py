@@ -1,9 +1,8 @@
 """Line drawings for pen plotters: in millimetres, a layer for each pen, and little travel between strokes."""
 
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple, Unpack, get_args
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from planecut.base.arrays import as_number, runs_of
 from planecut.base.colors import INK_COLOR
@@ -13,17 +12,20 @@ from planecut.display_list.page import as_length
 from planecut.drawing import Drawing
 from planecut.errors import InputError, check_choice
 from planecut.geometry.paths import Paths
+from planecut.options.declaration import takes_options
 from planecut.options.pens import pens_for
-from planecut.options.settings import Settings
+from planecut.options.settings import Settings, VectorOptions, settings_of
+from planecut.options.viewpoint import CameraOptions, camera_for
 from planecut.scene.camera import Camera
-from planecut.scene.scene import SceneLike, as_scene, camera_for
+from planecut.scene.scene import SceneLike, as_scene
 from planecut.scene.shapes import circle
 from planecut.vector import strokes
 from planecut.vector.edges.curves import KINDS
 from planecut.vector.edges.model import Model
-from planecut.vector.line_art import LineArt, page_settings
+from planecut.vector.line_art import LineArt
 
-PLOT_STYLES = ("lines", "technical", "wireframe", "hatched")
+PlotStyle = Literal["lines", "technical", "wireframe", "hatched"]
+PLOT_STYLES = get_args(PlotStyle)
 PAPER, MARGIN = "A4", 15.0
 FIT_MARGIN = 1e-5
 """Of the picture: it only keeps rounding from clipping the outermost lines."""
@@ -77,18 +79,22 @@ class PlotPage(NamedTuple):
         return width, height
 
 
+class PlotOptions(CameraOptions, VectorOptions, total=False):
+    pass
+
+
+@takes_options
 def plot(
     scene: SceneLike,
-    camera: Camera | None = None,
-    style: str = "lines",
+    camera: Camera | str | None = None,
+    style: PlotStyle = "lines",
     *,
-    view: str | ArrayLike | None = None,
     paper: PaperLike = PAPER,
     landscape: bool | None = None,
     margin: float = MARGIN,
     pen_width: float = 0.3,
     min_length: float | None = None,
-    **options: Any,
+    **options: Unpack[PlotOptions],
 ) -> Plot:
     """A drawing for a pen plotter. All lengths are in millimetres, also those of `pens` and `hatch_spacing`.
 
@@ -96,35 +102,32 @@ def plot(
         camera: its picture is fitted between the margins. By default the scene's own, or else one that
             fills the page with the scene.
         style: "lines", "technical", "wireframe" or "hatched".
-        view: in place of a camera, a named view or a direction toward the eye.
+        paper: a name such as "A4" or "letter", or a size such as "300x200mm".
         landscape: whether the paper lies on its side. Named sizes stand upright by default.
         min_length: shorter strokes are left out. By default, the width of their pen.
-        options: those of `planecut.render` for lines, and `shadows`, `cull` and `threads`.
+        margin: what stays free on each side of the paper.
+        pen_width: of every pen, unless `pens` or `line_width` says otherwise.
     """
     check_choice("style for a plot", style, PLOT_STYLES)
-    if camera is not None and view is not None:
-        raise InputError("give either a camera or a view, not both")
     min_length = None if min_length is None else as_number(min_length, "min_length", 0)
     scene, page = as_scene(scene), PlotPage.of(paper, landscape, margin)
-    settings = page_settings("a plot", style, as_length(pen_width, "pen_width"), options)
-    if camera is None and (view is not None or scene.camera is None):
-        view, section = "iso" if view is None else view, settings.lines.section
-        camera = Camera.fit(scene, view, size=page.pixels, margin=FIT_MARGIN, section=section)
-    camera = camera_for(scene, camera)
-    model = Model.seen_by(camera, scene, settings.lines, settings.threads, style)
+    width = as_length(pen_width, "pen_width")
+    settings = settings_of({"style": style, **options}, line_width=width)
+    camera = camera_for(scene, camera, options, usual_size=page.pixels, margin=FIT_MARGIN)
+    model = Model.seen_by(camera, scene, settings, settings["threads"], style)
 
     defaults = dict.fromkeys((*KINDS, "hatching"), Pen(INK_COLOR, 1))
     defaults["hidden"] = Pen(INK_COLOR, 1, () if style == "wireframe" else _DASHES)
-    pens = pens_for(settings.lines, defaults)
+    pens = pens_for(settings, defaults)
     scale = float(((np.array(page.size) - 2 * page.margin) / camera.size).min())
-    spacing = settings.lines.hatch_spacing or _HATCH_SPACING * pens.get("hatching", Pen()).width
+    spacing = settings["hatch_spacing"] or _HATCH_SPACING * pens.get("hatching", Pen()).width
     offset = (np.array(page.size) - scale * np.array(camera.size)) / 2
     shortest = pens.get("hatching", Pen()).width if min_length is None else min_length
     art = LineArt(model, camera, settings, pens, spacing / scale, shortest / scale, overpaints=False)
     items = [placed(item, scale, offset) for item in art.items()]
     radius = scale * strokes.coincidence(camera.size)
     layers = _layers(items, settings, pens.get("line", Pen()).width, radius, min_length)
-    return Plot(page.size, layers, background=settings.background, unit="mm").made_from(scene.sources)
+    return Plot(page.size, layers, background=settings["background"], unit="mm").made_from(scene.sources)
 
 
 def _layers(
@@ -136,7 +139,7 @@ def _layers(
         for some in _circles(item, width) if isinstance(item, Markers) else [item]:
             assert isinstance(some, Strokes)
             lines = strokes.dashed(some.lines, some.pen.dashes) if some.pen.dashes else some.lines
-            key = some.pen._replace(dashes=()), some.name if settings.lines.layers == "part" else ""
+            key = some.pen._replace(dashes=()), some.name if settings["layers"] == "part" else ""
             by_pen.setdefault(key, []).append(some._replace(lines=lines))
     layers: list[Strokes] = []
     for (pen, _), members in by_pen.items():

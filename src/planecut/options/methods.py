@@ -1,39 +1,36 @@
 """Which method draws a picture. No option is ignored: a method that cannot honour one is refused."""
 
-from dataclasses import fields
-
 from planecut.errors import InputError
-from planecut.options.lines import FILLED_STYLES
-from planecut.options.settings import Settings
+from planecut.options.declaration import given
+from planecut.options.pixels import PixelOptions
+from planecut.options.settings import FILLED_STYLES, Settings, has_lines
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene
 
 VECTOR_METHODS = ("exact", "painter")
 
-# The styles and line options that the z-buffer takes. The exact method takes all.
-_TESTED_STYLES = ("lines", "wireframe")
-_TESTED_OPTIONS = ("outline", "crease", "line_width")
+_ZBUFFER_STYLES = ("lines", "wireframe")  # Of the line drawings. The exact method takes all.
 
 
 def pixel_method(settings: Settings, scene: Scene | None = None) -> str:
     """The method asked for; else the best one that honours every option."""
-    has_faces = settings.style in FILLED_STYLES
-    for name in settings.pixels.given():
+    has_faces = settings["style"] in FILLED_STYLES
+    for name in given(PixelOptions, settings):
         if not has_faces and name != "line_algorithm":
-            raise InputError(f"the option {name} concerns faces, and the style {settings.style} draws none")
+            raise InputError(
+                f"the option {name} concerns faces, and the style {settings['style']} draws none"
+            )
     if has_faces and scene is not None and any(map(_varies_across_faces, scene.meshes)):
         # The exact method gives a face one colour, so it is the last resort.
         return _choose(settings, ("zbuffer", "painter", "warnock", "ray", "exact"))
-    if has_faces and settings.lines.is_plain:
+    if not has_lines(settings):
         return _choose(settings, ("zbuffer", "exact", "painter", "warnock", "ray"))
     return _choose(settings, ("exact", "zbuffer", "painter", "warnock", "ray"))
 
 
-def is_ray_traced(settings: Settings) -> bool:
-    """Whether the ray method is asked for, by name or by an option that no other takes."""
-    return settings.method == "ray" or (
-        settings.method is None and ("ray",) in settings.pixels.given().values()
-    )
+def pixels_only(settings: Settings) -> list[str]:
+    """The options given that no vector picture can honour."""
+    return [name for name in given(PixelOptions, settings) if name != "order"]
 
 
 def _varies_across_faces(mesh: Mesh) -> bool:
@@ -41,42 +38,40 @@ def _varies_across_faces(mesh: Mesh) -> bool:
 
 
 def vector_method(settings: Settings) -> str:
-    if settings.method not in (None, *VECTOR_METHODS):
+    if settings["method"] not in (None, *VECTOR_METHODS):
         raise InputError(
-            f"the {settings.method} method gives only pixels: write a PNG, or use the method exact or painter"
+            f"the {settings['method']} method gives only pixels:"
+            " write a PNG, or use the method exact or painter"
         )
-    if names := settings.pixels.for_pixels_only():
+    if names := pixels_only(settings):
         raise InputError(f"the option {names[0]} applies only to pixels, not to a vector picture")
     return _choose(settings, VECTOR_METHODS)
 
 
 def _choose(settings: Settings, methods: tuple[str, ...]) -> str:
     demands = {what: [name for name in able if name in methods] for what, able in _demands(settings).items()}
-    candidates = methods if settings.method is None else (settings.method,)
+    candidates = methods if settings["method"] is None else (settings["method"],)
     for method in candidates:
         if all(method in able for able in demands.values()):
             return method
-    if settings.method is None:
+    if settings["method"] is None:
         needs = "; ".join(f"{what} needs {' or '.join(able)}" for what, able in demands.items())
         raise InputError(f"no method takes all these options: {needs}")
-    what, able = next((what, able) for what, able in demands.items() if settings.method not in able)
-    raise InputError(f"the {settings.method} method does not take {what}: use {' or '.join(able)}")
+    what, able = next((what, able) for what, able in demands.items() if settings["method"] not in able)
+    raise InputError(f"the {settings['method']} method does not take {what}: use {' or '.join(able)}")
 
 
 def _demands(settings: Settings) -> dict[str, tuple[str, ...]]:
     """Each option given that not every method takes, and the methods that do."""
-    demands = {f"the option {name}": able for name, able in settings.pixels.given().items()}
-    if settings.pixels.order not in (None, "bsp"):
-        demands[f"the order {settings.pixels.order}"] = ("painter",)
-    if settings.style not in FILLED_STYLES:
-        demands[f"the style {settings.style}"] = (
-            ("exact", "zbuffer") if settings.style in _TESTED_STYLES else ("exact",)
+    demands = {
+        f"the option {name}": option.methods
+        for name, option in given(Settings, settings).items()
+        if option.methods and (name != "shadows" or settings["shadows"])
+    }
+    if settings["order"] not in (None, "bsp"):
+        demands[f"the order {settings['order']}"] = ("painter",)
+    if settings["style"] not in FILLED_STYLES:
+        demands[f"the style {settings['style']}"] = (
+            ("exact", "zbuffer") if settings["style"] in _ZBUFFER_STYLES else ("exact",)
         )
-    if settings.shadows:
-        demands["the option shadows"] = ("exact", "ray")
-    for option in fields(settings.lines):
-        if getattr(settings.lines, option.name) is not option.default:
-            demands[f"the option {option.name}"] = (
-                ("exact", "zbuffer") if option.name in _TESTED_OPTIONS else ("exact",)
-            )
     return demands

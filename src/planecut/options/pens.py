@@ -1,15 +1,15 @@
 """How each kind of line looks, by default and as users ask."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from typing import Annotated, TypedDict
 
+from planecut.base.arguments import check_type
 from planecut.base.colors import INK_COLOR, Color, as_color
 from planecut.display_list.items import Pen
 from planecut.display_list.page import as_length
 from planecut.errors import InputError, check_choice
+from planecut.options.declaration import Option
 from planecut.scene.lines import USUAL_LINE_WIDTH
-
-if TYPE_CHECKING:
-    from planecut.options.lines import LineSettings
 
 PenLike = Pen | Color | None
 """Text may be "COLOR", "COLOR:WIDTH" or "COLOR:WIDTH:DASH,GAP", with any part empty; or "none"."""
@@ -35,17 +35,43 @@ _DEFAULTS = {
 }
 WIREFRAME_PENS = {"hidden": Pen((0.65, 0.65, 0.65, 1.0), 0.7)}
 
+LineWidth = Annotated[
+    float | None,
+    Option(
+        "Of a crease: 1 px by default. The other pens follow it.",
+        as_length,
+        methods=("exact", "zbuffer"),
+        metavar="PX",
+    ),
+]
 
-def pens_for(settings: "LineSettings", defaults: Pens | None = None) -> Pens:
+
+def _as_pens(pens: Mapping[str, PenLike], name: str) -> Mapping[str, PenLike]:
+    check_type(name, pens, Mapping, "a dict from kinds of line to pens")
+    pens_for({"pens": pens})
+    return pens
+
+
+class PenOptions(TypedDict, total=False):
+    line_width: LineWidth
+    pens: Annotated[
+        Mapping[str, PenLike] | None,
+        Option(
+            "For a kind of line, a Pen or a colour; or None to leave it out.", _as_pens, methods=("exact",)
+        ),
+    ]
+
+
+def pens_for(settings: PenOptions, defaults: Pens | None = None) -> Pens:
     """The pens that the settings ask for, over `defaults`, whose lengths are in line widths."""
-    scale = settings.line_width or 1
+    scale = settings.get("line_width") or 1
     pens = {
         kind: Pen(pen.color, pen.width * scale, tuple(dash * scale for dash in pen.dashes))
         for kind, pen in (_DEFAULTS | (defaults or {})).items()
     }
     if "line" not in (defaults or {}):  # In pixels, the scene's own lines have a width of their own.
         pens["line"] = _DEFAULTS["line"]
-    given = settings.pens or {}
+    given = settings.get("pens") or {}
     for name in given:
         check_choice("kind of line", name, ("edges", *_DEFAULTS))
     wishes = (dict.fromkeys(EDGE_KINDS, given["edges"]) if "edges" in given else {}) | dict(given)

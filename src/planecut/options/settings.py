@@ -1,60 +1,91 @@
-"""What a picture is to look like, checked once before any renderer runs."""
+"""The options of a whole picture, and the rules among them."""
 
-from dataclasses import dataclass, field, fields
-from typing import Any
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, TypedDict
 
-from planecut.base.arguments import as_flag
+from planecut.base.arrays import as_whole
 from planecut.base.colors import Color, as_color
-from planecut.base.jobs import thread_count
-from planecut.errors import InputError, check_choice
-from planecut.options.lines import LineSettings
-from planecut.options.pixels import PixelSettings
+from planecut.errors import InputError
+from planecut.options.declaration import Option, checked, given, option_of
+from planecut.options.lines import LineOptions
+from planecut.options.pixels import PixelOptions
 
-STYLES = ("shaded", "unlit", "lines", "technical", "wireframe", "hatched")
+
+def _as_background(color: Color, _name: str) -> Color:
+    as_color(color)
+    return color
+
+
+Style = Annotated[
+    Literal["shaded", "unlit", "lines", "technical", "wireframe", "hatched"],
+    Option("Shaded and unlit draw faces. The others are line drawings.", default="shaded"),
+]
+Method = Annotated[
+    Literal["exact", "painter", "warnock", "zbuffer", "ray"] | None,
+    Option("By default exact for vectors and zbuffer for pixels, unless an option needs another."),
+]
+Background = Annotated[
+    Color | None,
+    Option("A colour, such as a CSS name or hex. By default transparent.", _as_background, metavar="COLOR"),
+]
+Shadows = Annotated[
+    bool | None,
+    Option("Let faces cast shadows. By default they do only in the ray method.", methods=("exact", "ray")),
+]
+
+STYLES, METHODS = option_of(Style).choices, option_of(Method).choices
+FILLED_STYLES = ("shaded", "unlit")
 LIT_STYLES = ("shaded", "hatched")
-METHODS = ("exact", "painter", "warnock", "zbuffer", "ray")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Settings:
-    """See `planecut.render`."""
+class VisibilityOptions(TypedDict, total=False):
+    cull: Annotated[bool, Option("Leave out faces that are seen from behind.", default=False)]
+    threads: Annotated[
+        int | None,
+        Option("How many cores to use: by default all that the process may.", as_whole, metavar="N"),
+    ]
 
-    style: str = "shaded"
-    method: str | None = None
-    background: Color | None = None
-    cull: bool = False
-    shadows: bool = False
-    threads: int | None = None
-    lines: LineSettings = field(default_factory=LineSettings)
-    pixels: PixelSettings = field(default_factory=PixelSettings)
 
-    @classmethod
-    def of(cls, **options: Any) -> "Settings":
-        """From one flat set of options, each of which goes to the part that declares it."""
-        parts = {"lines": LineSettings, "pixels": PixelSettings}
-        homes = {
-            item.name: kind
-            for kind in (cls, *parts.values())
-            for item in fields(kind)
-            if item.name not in parts
-        }
-        for name in options:
-            check_choice("option", name, tuple(homes))
+class VectorOptions(LineOptions, VisibilityOptions, total=False):
+    background: Background
+    shadows: Shadows
 
-        def belonging_to(kind: type) -> dict[str, Any]:
-            return {name: value for name, value in options.items() if homes[name] is kind}
 
-        made: dict[str, Any] = {name: kind(**belonging_to(kind)) for name, kind in parts.items()}
-        return cls(**belonging_to(cls), **made)
+class Settings(VectorOptions, PixelOptions, total=False):
+    """Every option of a picture. Renderers get it from `settings_of`, with no key missing."""
 
-    def __post_init__(self) -> None:
-        check_choice("style", self.style, STYLES)
-        if self.method is not None:
-            check_choice("method", self.method, METHODS)
-        if self.background is not None:
-            as_color(self.background)
-        for name in ("cull", "shadows"):
-            object.__setattr__(self, name, as_flag(getattr(self, name), name))
-        if self.shadows and self.style not in LIT_STYLES:
-            raise InputError(f"shadows need the style hatched or shaded: {self.style} has no light")
-        thread_count(self.threads)
+    style: Style
+    method: Method
+
+
+def settings_of(options: Mapping[str, Any], line_width: float | None = None) -> Settings:
+    """The checked options, with the defaults. One that would change nothing is refused.
+
+    Args:
+        line_width: the default, for a drawing that is not in pixels.
+    """
+    settings: Settings = checked(Settings, options)
+    style, settings["line_width"] = settings["style"], settings["line_width"] or line_width
+    if settings["shadows"] is None:
+        settings["shadows"] = style in LIT_STYLES and _is_ray_traced(settings)
+    if settings["shadows"] and style not in LIT_STYLES:
+        raise InputError(f"shadows need the style hatched or shaded: {style} has no light")
+    if settings["crease"] is not None and style in FILLED_STYLES and not settings["outline"]:
+        raise InputError(f"crease needs outline, or a style that draws edges: {style} draws none")
+    if settings["slice_axis"] is not None and not settings["slices"]:
+        raise InputError("slice_axis needs slices")
+    if settings["hatch_spacing"] is not None and style != "hatched" and settings["section"] is None:
+        raise InputError("hatch_spacing needs a section, or the style hatched")
+    return settings
+
+
+def has_lines(settings: Settings) -> bool:
+    """Whether the picture is more than shaded faces: by its style, or by any option for lines."""
+    return settings["style"] not in FILLED_STYLES or bool(given(LineOptions, settings))
+
+
+def _is_ray_traced(settings: Settings) -> bool:
+    """Whether the ray method is asked for, by name or by an option that no other takes."""
+    if settings["method"] is not None:
+        return settings["method"] == "ray"
+    return any(option.methods == ("ray",) for option in given(PixelOptions, settings).values())

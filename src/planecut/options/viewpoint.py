@@ -1,21 +1,43 @@
 """A camera asked for in words, before there is a scene to point it at."""
 
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
-from typing import Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, TypedDict, get_args
 
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from planecut.base.arguments import as_flag
 from planecut.base.arrays import as_positive, as_vector
 from planecut.base.units import POINTS_PER
 from planecut.errors import InputError
-from planecut.scene.camera import Camera
+from planecut.options.declaration import Option, checked, given
+from planecut.scene.camera import Camera, check_camera
 from planecut.scene.scene import Scene
 
 Triple = tuple[float, float, float]
 
 _PIXELS_PER_POINT = 254 / 72  # Ten to the millimetre, when a size is given on paper.
+
+
+def _unchanged(value: Any, _name: str) -> Any:
+    """For what `Camera.fit` checks."""
+    return value
+
+
+ViewName = Literal["iso", "front", "back", "left", "right", "side", "top", "bottom"]
+
+
+class CameraOptions(TypedDict, total=False):
+    """In place of a camera. What they leave unsaid comes from the scene's own, if it has one."""
+
+    view: Annotated[
+        ViewName | Sequence[float] | NDArray[Any] | None,
+        Option("Frame the scene from this side, or from a direction toward the eye.", _unchanged),
+    ]
+    size: Annotated[
+        tuple[int, int] | None, Option("Width and height in pixels: 1000 x 1000 by default.", _unchanged)
+    ]
+    ortho: Annotated[bool | None, Option("Orthographic projection, or else perspective.")]
 
 
 class Size(NamedTuple):
@@ -39,14 +61,14 @@ class Size(NamedTuple):
 
 @dataclass(frozen=True)
 class Viewpoint:
-    """The command line's camera options; None is one that was not given."""
+    """The camera options, with those that only commands have; None is one that was not given."""
 
-    view: str | None = None
+    view: str | ArrayLike | None = None
     eye: Triple | None = None
     target: Triple | None = None
     up: Triple | None = None
     fov: float | None = None
-    ortho: bool = False
+    ortho: bool | None = None
     height: float | None = None
     size: Size | None = None
     camera_name: str | None = None
@@ -62,41 +84,52 @@ class Viewpoint:
         return {"width": self.size.width, "height": self.size.height} if self.size else {}
 
     def __post_init__(self) -> None:
-        as_flag(self.ortho, "ortho")
         if self.up is not None:
             object.__setattr__(self, "up", tuple(as_vector(self.up, "up").tolist()))
         if self.fov is not None:
             as_positive(self.fov, "fov")
-        if self.view and self.eye:
+        if self.view is not None and self.eye:
             raise InputError("give either --view or --eye, not both")
         if self.fov is not None and (self.ortho or self.height is not None):
             raise InputError("give either --fov or --ortho, not both")
         if self.target and not self.eye:
             raise InputError("--target needs --eye")
 
-    def camera(self, scene: Scene, **framing: Any) -> Camera:
+    def camera(self, scene: Scene, usual_size: tuple[int, int] | None = None, **framing: Any) -> Camera:
         """The camera asked for. What was not said comes from the scene's own camera, if it has one.
 
         Args:
+            usual_size: the default for a camera that does not stand where the scene's own does.
             framing: `margin` and `section`, for a camera that is fitted to the scene.
         """
         if self.camera_name is not None and self.camera_name not in scene.cameras:
             known = f"choose from {', '.join(scene.cameras)}" if scene.cameras else "the scene names none"
-            raise InputError(f"unknown camera {self.camera_name!r}: {known}")
+            hint = "; it is the name of a view" if self.camera_name in get_args(ViewName) else ""
+            raise InputError(f"unknown camera {self.camera_name!r}: {known}{hint}")
         own = scene.camera if self.camera_name is None else scene.cameras[self.camera_name]
-        size = self.size.pixels if self.size else own.size if own else (1000, 1000)
-        fov = self.fov if self.fov is not None else own.fov if own and not self.view else 30
+        if own and all(value is None for name, value in vars(self).items() if name != "camera_name"):
+            return own
+        size = own.size if own else (1000, 1000)
+        if usual_size and (not own or self.view is not None or self.eye):
+            size = usual_size
+        size = self.size.pixels if self.size else size
+        fov = self.fov if self.fov is not None else own.fov if own and self.view is None else 30
         up = self.up or (own.up if own else scene.up)
-        height = self.height if self.height is not None or self.fov or not own else own.height
+        height = (
+            self.height
+            if self.height is not None or self.fov or self.ortho is False or not own
+            else own.height
+        )
         ortho = self.ortho or height is not None
         eye: ArrayLike
         target: ArrayLike
         if self.eye:
             eye, target = self.eye, self.target or scene.bounds.mean(axis=0)
-        elif own and not self.view:
+        elif own and self.view is None:
             eye, target = own.eye, own.target
         else:
-            fitted = Camera.fit(scene, self.view or "iso", size=size, fov=fov, ortho=ortho, up=up, **framing)
+            view = "iso" if self.view is None else self.view
+            fitted = Camera.fit(scene, view, size=size, fov=fov, ortho=ortho, up=up, **framing)
             eye, target, height = fitted.eye, fitted.target, fitted.height if self.height is None else height
         camera = Camera(eye, target, up, fov, size, height)
         if ortho and height is None:
@@ -105,3 +138,19 @@ class Viewpoint:
                 eye, target, up, fov, size, size[1] * camera.project(target)[2] / camera.focal_length
             )
         return camera
+
+
+def camera_for(
+    scene: Scene, camera: Camera | str | None, options: Mapping[str, Any], **framing: Any
+) -> Camera:
+    """The camera that is given or named, or else the one that the `CameraOptions` ask for."""
+    wishes = checked(CameraOptions, options)
+    for name in given(CameraOptions, wishes):
+        if camera is not None and (name == "view" or not isinstance(camera, str)):
+            raise InputError(f"give either a camera or {name}=, not both")
+    if not isinstance(camera, str | None):
+        check_camera(camera)
+        return camera
+    size = None if wishes["size"] is None else Size(wishes["size"])
+    viewpoint = Viewpoint(wishes["view"], ortho=wishes["ortho"], size=size, camera_name=camera)
+    return viewpoint.camera(scene, section=options.get("section"), **framing)

@@ -20,10 +20,10 @@ _kept: WeakKeyDictionary[Scene, dict[tuple[float | None, bool], Model]] = WeakKe
 def draw_edges(rgba: Bytes, frame: Frame) -> None:
     """Paint the edges, and the scene's own lines and points, with the pens of the exact method."""
     scene, camera, settings = frame.scene, frame.camera, frame.settings
-    is_wireframe = settings.style == "wireframe"
-    pens = pens_for(settings.lines, WIREFRAME_PENS if is_wireframe else None)
-    has_edges = settings.lines.outline or not frame.is_filled
-    curves = _model_of(frame).curves(camera, EDGE_KINDS if has_edges else (), settings.cull)
+    is_wireframe = settings["style"] == "wireframe"
+    pens = pens_for(settings, WIREFRAME_PENS if is_wireframe else None)
+    has_edges = settings["outline"] or not frame.is_filled
+    curves = _model_of(frame).curves(camera, EDGE_KINDS if has_edges else (), settings["cull"])
     if is_wireframe:
         # Everything goes down first in the hidden pen, with no faces to test it against.
         pen = pens["hidden"]
@@ -41,11 +41,11 @@ def draw_edges(rgba: Bytes, frame: Frame) -> None:
 def _model_of(frame: Frame) -> Model:
     """Made once for as long as the scene lives, from a scene of its own that does not keep it alive."""
     settings = frame.settings
-    crease = None if settings.lines.crease is None else float(settings.lines.crease)
-    known, key = _kept.setdefault(frame.scene, {}), (crease, settings.style == "wireframe")
+    crease = None if settings["crease"] is None else float(settings["crease"])
+    known, key = _kept.setdefault(frame.scene, {}), (crease, settings["style"] == "wireframe")
     if key not in known:
         known[key] = Model.seen_by(
-            frame.camera, Scene(frame.scene), settings.lines, settings.threads, settings.style
+            frame.camera, Scene(frame.scene), settings, settings["threads"], settings["style"]
         )
     return known[key]
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from planecut.base.arrays import Floats, Indices, owners_of, steps_of, successors_of
 from planecut.image import Hits, Image, Painted
-from planecut.options.settings import Settings
+from planecut.options.settings import Settings, settings_of
 from planecut.raster.frames import Frame
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
@@ -19,19 +19,26 @@ UNDECIDED = -2
 def draw(scene: Scene, camera: Camera, settings: Settings) -> Image:
     def paint() -> Painted:
         drawing = exact.draw(scene, camera, settings)
-        return Painted(rasterize(drawing, camera.size, settings.threads), {"items": len(drawing.items)})
+        return Painted(rasterize(drawing, camera.size, settings["threads"]), {"items": len(drawing.items)})
 
     return Image(scene, camera, "exact", paint, lambda: _trace(scene, camera, settings))
 
 
 def _trace(scene: Scene, camera: Camera, settings: Settings) -> Hits:
     """A z-buffer gives the same faces, and depths too. A section's caps are numbered after the faces."""
-    flat = Settings.of(style=settings.style, cull=settings.cull, threads=settings.threads, shading="flat")
-    if settings.lines.section is None:
+    flat = settings_of(
+        {
+            "style": settings["style"],
+            "cull": settings["cull"],
+            "threads": settings["threads"],
+            "shading": "flat",
+        }
+    )
+    if settings["section"] is None:
         return Frame(scene, camera, flat).trace()
     from planecut.vector.edges.model import Model
 
-    section = Model.seen_by(camera, scene, settings.lines, settings.threads, settings.style).section
+    section = Model.seen_by(camera, scene, settings, settings["threads"], settings["style"]).section
     assert section is not None
     hits = Frame(section.capped, camera, flat).trace()
     caps = scene.face_count + np.arange(section.capped.face_count - len(section.faces))

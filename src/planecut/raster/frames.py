@@ -12,8 +12,7 @@ from planecut.base.colors import as_color
 from planecut.base.jobs import thread_count
 from planecut.base.once import once
 from planecut.image import Hits, Image, Painted, blank
-from planecut.options.lines import FILLED_STYLES
-from planecut.options.settings import Settings
+from planecut.options.settings import FILLED_STYLES, Settings, has_lines
 from planecut.raster.sampling import DEFAULT_SAMPLES, sample_offsets
 from planecut.raster.surfaces import Looks, looks_of
 from planecut.scene.camera import Camera
@@ -89,7 +88,7 @@ class Frame:
 
     @property
     def is_filled(self) -> bool:
-        return self.settings.style in FILLED_STYLES
+        return self.settings["style"] in FILLED_STYLES
 
     @once
     def _inputs(self) -> tuple[Pieces, Looks]:
@@ -111,12 +110,12 @@ class Frame:
         if len(looks.opacities):
             opacities[scene.triangle_faces] = looks.opacities
         posed = None if np.array_equal(whole.vertices, scene.vertices) else whole.vertices
-        return Occluders.of(scene, self.camera, opacities, settings.cull, settings.threads, posed)
+        return Occluders.of(scene, self.camera, opacities, settings["cull"], settings["threads"], posed)
 
     @once
     def core(self) -> raster.Frame:
         """The triangles, clipped and on the grid."""
-        camera, lit = self.camera, self.settings.style != "unlit"
+        camera, lit = self.camera, self.settings["style"] != "unlit"
         whole, looks = self._inputs
         order = self._order() if self._order else Order(self._distinct(whole, looks), Rule.NEARER, 0)
         return raster.Frame(
@@ -125,14 +124,14 @@ class Frame:
             looks,
             order.rule,
             order.ordered,
-            bool(self.settings.cull),
+            bool(self.settings["cull"]),
             np.vstack([camera.eye, camera.axes]),
             camera.focal_length,
             camera.size,
             camera.is_orthographic,
             AMBIENT if lit else 1,
             _light_rows(self.scene, camera) if lit else np.empty((0, 8)),
-            thread_count(self.settings.threads),
+            thread_count(self.settings["threads"]),
         )
 
     def _distinct(self, whole: Pieces, looks: Looks) -> Pieces:
@@ -144,15 +143,15 @@ class Frame:
         return Image(self.scene, self.camera, method, self.paint, self.trace)
 
     def paint(self) -> Painted:
-        options, background = self.settings.pixels, self.settings.background
-        offsets = sample_offsets(int(options.samples or DEFAULT_SAMPLES), options.antialias)
+        options, background = self.settings, self.settings["background"]
+        offsets = sample_offsets(int(options["samples"] or DEFAULT_SAMPLES), options["antialias"])
         behind = np.zeros(4) if background is None else as_color(background)
         rgba = blank(self.camera.size, behind)
         tallies = (
             self._scan(lambda: self.core.paint(offsets, behind.tolist(), rgba)) if self.is_filled else []
         )
         written, covered = sum(tally[0] for tally in tallies), sum(tally[1] for tally in tallies)
-        if not (self.is_filled and self.settings.lines.is_plain):
+        if has_lines(self.settings):
             from planecut.raster.edges import draw_edges
 
             draw_edges(rgba, self)

@@ -181,7 +181,7 @@ def draw_ink(
     if not scene.lines and not scene.points:
         return
     test = _DepthTest(scene, frame or Frame(scene, camera, settings), are_edges)
-    algorithm, coverage = settings.pixels.line_algorithm, np.zeros(rgba.shape, np.uint8)
+    algorithm, coverage = settings["line_algorithm"], np.zeros(rgba.shape, np.uint8)
     for strokes in test.batches():
         if algorithm in (None, "antialiased"):
             _stroke(rgba, _visible_part(strokes, test), coverage)

@@ -10,9 +10,9 @@ from planecut.scene.scene import Scene
 
 def draw(scene: Scene, camera: Camera, settings: Settings) -> Image:
     def back_to_front() -> Order:
-        order = settings.pixels.order or "bsp"
+        order = settings["order"] or "bsp"
         if order == "bsp":
-            pieces = in_tree_order(scene, camera, settings.threads)
+            pieces = in_tree_order(scene, camera, settings["threads"])
         else:
             pieces = in_depth_order(scene, camera, order)
         return Order(pieces, Rule.LAST, len(pieces.triangles))

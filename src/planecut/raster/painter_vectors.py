@@ -28,22 +28,22 @@ def draw(scene: Scene, camera: Camera, settings: Settings) -> Drawing:
     rings, faces = _polygons(scene, camera, settings)
     areas = rings.signed_areas()
     # With y down, a face that looks at the eye has a negative area.
-    shown = (-areas if settings.cull else np.abs(areas)) > _LEAST_AREA
+    shown = (-areas if settings["cull"] else np.abs(areas)) > _LEAST_AREA
     kept = np.flatnonzero(shown & (scene.face_colors[faces, 3] > 0) & ~turned_away(scene, camera)[faces])
     rings, faces = rings.take(kept), faces[kept]
-    if settings.style == "unlit":
+    if settings["style"] == "unlit":
         colors = scene.face_colors[faces]
     else:
-        colors = shaded_colors(scene, camera, faces, settings.threads)
+        colors = shaded_colors(scene, camera, faces, settings["threads"])
     items = [Polygons(rings, colors, "faces"), *_lines_and_points(scene, camera, settings)]
-    return Drawing(camera.size, items, background=settings.background)
+    return Drawing(camera.size, items, background=settings["background"])
 
 
 def _polygons(scene: Scene, camera: Camera, settings: Settings) -> tuple[Paths, Indices]:
     """Rings in the picture, in paint order, and the face of each."""
-    order = settings.pixels.order or "bsp"
+    order = settings["order"] or "bsp"
     if order == "bsp":
-        tree = tree_of(scene, settings.threads).tree
+        tree = tree_of(scene, settings["threads"]).tree
         fragments = tree.order(camera)
         places, offsets = take_runs(tree.offsets, fragments)
         corners, faces = tree.points[places], tree.sources[fragments]
@@ -80,7 +80,7 @@ def _lines_and_points(scene: Scene, camera: Camera, settings: Settings) -> Itera
         return
     opacities = scene.face_colors[:, 3]
     if np.isin(opacities, (0, 1)).all():
-        occluders = Occluders.of(scene, camera, opacities, settings.cull, settings.threads)
+        occluders = Occluders.of(scene, camera, opacities, settings["cull"], settings["threads"])
         yield from (item for _, item in ink_of(scene, occluders))
         return
     # On top of translucent faces, they must take on the colour of those that they lie behind.

@@ -67,7 +67,7 @@ _kept: WeakKeyDictionary[Scene, dict[tuple[str | None, bool], Looks]] = WeakKeyD
 
 def looks_of(scene: Scene, settings: Settings) -> Looks:
     """Computed once for as long as the scene lives."""
-    key = settings.pixels.shading, settings.pixels.texture_filter == "nearest"
+    key = settings["shading"], settings["texture_filter"] == "nearest"
     known = _kept.setdefault(scene, {})
     if key not in known:
         known[key] = _gather(scene, *key)

@@ -62,7 +62,7 @@ class _Warnock(Frame):
 
     def paint(self) -> Painted:
         rgba, counts = super().paint()
-        if self.settings.pixels.subdivision:
+        if self.settings["subdivision"]:
             rows, columns = np.nonzero(self._ruled[:-1, :-1])
             blend_into(rgba, rows, columns, _RULING)
         return Painted(rgba, counts | {"squares": self._squares})
@@ -113,7 +113,7 @@ class _Warnock(Frame):
 
     def _rule(self, squares: _Squares) -> None:
         """Marks the crosses that split these squares."""
-        if self.settings.pixels.subdivision and squares.side >= _SMALLEST_DRAWN:
+        if self.settings["subdivision"] and squares.side >= _SMALLEST_DRAWN:
             along = np.minimum(squares.corners[:, None] + np.arange(squares.side)[:, None], self.camera.size)
             middle = np.minimum(squares.corners[:, None] + squares.side // 2, self.camera.size)
             self._ruled[middle[..., 1], along[..., 0]] = self._ruled[along[..., 1], middle[..., 0]] = True

@@ -3,7 +3,7 @@
 from collections.abc import Sequence, Sized
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,9 +13,19 @@ from planecut.display_list.page import check_size
 from planecut.errors import InputError
 from planecut.geometry import precision
 from planecut.image import Image
-from planecut.options.lines import FILLED_STYLES
+from planecut.options.declaration import takes_options
+from planecut.options.lines import Crease, Outline
 from planecut.options.methods import pixel_method
-from planecut.options.settings import Settings
+from planecut.options.pens import LineWidth
+from planecut.options.pixels import ScanOptions
+from planecut.options.settings import (
+    Background,
+    Settings,
+    Style,
+    VisibilityOptions,
+    has_lines,
+    settings_of,
+)
 from planecut.raster.frames import Frame, Order, Pieces, Rule
 from planecut.raster.surfaces import Looks, looks_of
 from planecut.scene.camera import Camera
@@ -24,7 +34,7 @@ from planecut.scene.transforms import as_matrix
 
 
 def draw(scene: Scene, camera: Camera, settings: Settings) -> Image:
-    if settings.pixels.order is None:
+    if settings["order"] is None:
         return Frame(scene, camera, settings).image("zbuffer")
     return Frame(scene, camera, settings, lambda: _front_to_back(scene, camera, settings)).image("zbuffer")
 
@@ -32,33 +42,43 @@ def draw(scene: Scene, camera: Camera, settings: Settings) -> Image:
 def _front_to_back(scene: Scene, camera: Camera, settings: Settings) -> Order:
     from planecut.raster.ordering import in_tree_order
 
-    pieces = in_tree_order(scene, camera, settings.threads, front_to_back=True)
+    pieces = in_tree_order(scene, camera, settings["threads"], front_to_back=True)
     return Order(pieces, Rule.FIRST, len(pieces.triangles))
 
 
+class RasterizerOptions(VisibilityOptions, ScanOptions, total=False):
+    background: Background
+    outline: Outline
+    crease: Crease
+    line_width: LineWidth
+
+
 class Rasterizer:
-    """Draws frame after frame of one scene, in which some objects move.
+    """Draws frame after frame of one scene, in which some objects move."""
 
-    Args:
-        scene: what stays where it is. With `order="bsp"` it is drawn front to back, with no depth test.
-        moving: objects that each frame may place anew; they are drawn by depth. Their faces are numbered
-            after the scene's.
-        style, options: as for `planecut.render` with the zbuffer method.
-    """
-
+    @takes_options
     def __init__(
-        self, scene: SceneLike, moving: Sequence[SceneLike] = (), *, style: str = "shaded", **options: Any
+        self,
+        scene: SceneLike,
+        moving: Sequence[SceneLike] = (),
+        *,
+        style: Style = "shaded",
+        **options: Unpack[RasterizerOptions],
     ) -> None:
+        """A z-buffer; `planecut.render` takes other methods.
+
+        Args:
+            scene: what stays where it is. With `order="bsp"` it is drawn front to back, with no depth test.
+            moving: objects that each frame may place anew; they are drawn by depth. Their faces are numbered
+                after the scene's.
+        """
         if not isinstance(moving, list | tuple):
             raise InputError(f"moving must be a list of objects, not {type(moving).__name__}")
-        if "method" in options:
-            raise InputError("a Rasterizer is a z-buffer: planecut.render takes other methods")
-        self._settings = Settings.of(style=style, method="zbuffer", **options)
-        self._settings.lines.check_use(style)
+        self._settings = settings_of({**options, "style": style, "method": "zbuffer"})
         self._still, *self._moving = in_one_unit([as_scene(item) for item in (scene, *moving)])
         self.scene = self._joined([self._still, *self._moving]) if moving else self._still
         pixel_method(self._settings, self.scene)
-        if moving and not (style in FILLED_STYLES and self._settings.lines.is_plain):
+        if moving and has_lines(self._settings):
             raise InputError(
                 "edges are not drawn among moving objects: move them with transformed, and use render"
             )
@@ -80,7 +100,7 @@ class Rasterizer:
             )
         matrices = [np.eye(4)] * len(self._moving) if poses is None else [as_matrix(pose) for pose in poses]
         whole, looks = self._posed(matrices)
-        order = None if self._settings.pixels.order is None else lambda: self._order(whole, camera)
+        order = None if self._settings["order"] is None else lambda: self._order(whole, camera)
         frame = Frame(self.scene, camera, self._settings, order, (whole, looks))
         frame.inked = self._inked(matrices)
         return frame.image("zbuffer")

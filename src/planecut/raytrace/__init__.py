@@ -46,7 +46,7 @@ class _Frame:
         self.scene, self.camera, self.settings = scene, camera, settings
         self.shape = camera.size[1], camera.size[0]
         self.pixel_count = camera.size[0] * camera.size[1]
-        given = as_color("none" if settings.background is None else settings.background)
+        given = as_color("none" if settings["background"] is None else settings["background"])
         self.background = np.append(given[:3] * given[3], given[3])  # Premultiplied.
         self._stopped = Event()
 
@@ -55,17 +55,17 @@ class _Frame:
         return World(self.scene, self.camera, self.settings)
 
     def paint(self) -> Painted:
-        options = self.settings.pixels
-        offsets = sample_offsets(int(options.samples or DEFAULT_SAMPLES), options.antialias)
+        options = self.settings
+        offsets = sample_offsets(int(options["samples"] or DEFAULT_SAMPLES), options["antialias"])
         tracer = Tracer(
             world=self.world,
-            lights=None if self.settings.style == "unlit" else lights_of(self.scene, self.camera),
+            lights=None if self.settings["style"] == "unlit" else lights_of(self.scene, self.camera),
             sky=self.background[:3] + 1 - self.background[3],
-            tone_map=ToneMap(options.tone_map or "clip", float(options.exposure or 1)),
-            shadows=self.settings.shadows,
-            cull=self.settings.cull,
-            bounces=BOUNCES if options.bounces is None else options.bounces,
-            min_weight=MIN_WEIGHT if options.min_weight is None else float(options.min_weight),
+            tone_map=ToneMap(options["tone_map"] or "clip", float(options["exposure"] or 1)),
+            shadows=bool(self.settings["shadows"]),
+            cull=self.settings["cull"],
+            bounces=BOUNCES if options["bounces"] is None else options["bounces"],
+            min_weight=MIN_WEIGHT if options["min_weight"] is None else float(options["min_weight"]),
         )
         rgba = np.empty((self.pixel_count, 4), np.uint8)
 
@@ -118,7 +118,7 @@ class _Frame:
     def _nearest(self, places: Floats) -> Crossings:
         """The nearest face at each picture point that is not a hole there, in no order."""
         world = self.world
-        cast = world.cast(*self.camera.rays(places), self.settings.cull)
+        cast = world.cast(*self.camera.rays(places), self.settings["cull"])
         found = world.first(cast)
         holes = world.looks.is_hole(found, sharp=True)
         parts = [found.where(~holes)]
@@ -140,7 +140,7 @@ class _Frame:
             )
 
         starts = range(0, self.pixel_count, length)
-        pool = ThreadPoolExecutor(jobs.thread_count(self.settings.threads))
+        pool = ThreadPoolExecutor(jobs.thread_count(self.settings["threads"]))
         self._stopped.clear()
         try:
             for first in range(0, len(starts), _RUNS_QUEUED):

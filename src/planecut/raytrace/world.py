@@ -45,7 +45,7 @@ class World:
     """Read-only once it is made, so threads share it."""
 
     def __init__(self, scene: Scene, camera: Camera, settings: Settings) -> None:
-        self.camera, self.looks = camera, Looks(scene, camera, settings.pixels.texture_filter)
+        self.camera, self.looks = camera, Looks(scene, camera, settings["texture_filter"])
         solved = np.array(
             [isinstance(mesh, ExactShape) and mesh.needs_solving for mesh in scene.meshes], bool
         )
@@ -57,13 +57,13 @@ class World:
         self._flat, self._faces = flat, np.flatnonzero(~solved[scene.face_meshes])
         self._opaque_faces = self.looks.opacities == 1
         self._has_only_opaque_triangles = self._opaque_faces[self._faces].all()
-        self._index, self._indexed = _index_of(flat, self._opaque_faces[self._faces], settings.threads)
+        self._index, self._indexed = _index_of(flat, self._opaque_faces[self._faces], settings["threads"])
         self._index.threads = 1  # Each thread traces rays of its own.
         self._widest_gap = float((scene.face_precision @ (2, 1, 0)).max(initial=0))
         self._near = _AT_THE_EYE * math.dist(camera.eye, camera.target) + DOUBLE_ERROR * float(
             np.abs(camera.eye).sum()
         )
-        self._gather_corners(settings.pixels.shading)
+        self._gather_corners(settings["shading"])
 
     def _gather_corners(self, shading: str | None) -> None:
         flat = self._flat

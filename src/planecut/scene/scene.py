@@ -13,7 +13,6 @@ from planecut.scene.group import Group, members_of, unit_factors
 from planecut.scene.group import SceneLike as SceneLike
 from planecut.scene.lights import Light
 from planecut.scene.objects import Geometry
-from planecut.scene.plane import Plane
 
 
 class Scene(Group):
@@ -65,13 +64,6 @@ class Scene(Group):
 
 def as_scene(scene: SceneLike) -> Scene:
     return scene if isinstance(scene, Scene) else Scene(scene)
-
-
-def camera_for(scene: Scene, camera: Camera | None, section: Plane | str | None = None) -> Camera:
-    """The one given, or else the scene's own, or else one that frames it in the iso view."""
-    chosen = scene.camera if camera is None else camera
-    check_camera(chosen)
-    return chosen or Camera.fit(scene, section=section)
 
 
 def in_one_unit(scenes: list[Scene]) -> list[Scene]:

@@ -8,8 +8,7 @@ from planecut.base.arrays import Floats, runs_of
 from planecut.base.jobs import in_chunks
 from planecut.display_list.items import Fills, Item
 from planecut.drawing import Drawing
-from planecut.options.lines import FILLED_STYLES
-from planecut.options.settings import Settings
+from planecut.options.settings import Settings, has_lines
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
 from planecut.scene.shading import shaded_colors
@@ -22,17 +21,17 @@ Layered = tuple[int, Item]
 
 
 def draw(scene: Scene, camera: Camera, settings: Settings) -> Drawing:
-    if settings.style not in FILLED_STYLES or not settings.lines.is_plain:
+    if has_lines(settings):
         from planecut.vector import line_art
 
-        return Drawing(camera.size, line_art.draw(scene, camera, settings), background=settings.background)
-    occluders = Occluders.of(scene, camera, scene.face_colors[:, 3], settings.cull, settings.threads)
+        return Drawing(camera.size, line_art.draw(scene, camera, settings), background=settings["background"])
+    occluders = Occluders.of(scene, camera, scene.face_colors[:, 3], settings["cull"], settings["threads"])
     items = [*surfaces_of(scene, camera, occluders.sight.rings(), settings), *ink_of(scene, occluders)]
-    return Drawing(camera.size, in_paint_order(items), background=settings.background)
+    return Drawing(camera.size, in_paint_order(items), background=settings["background"])
 
 
 def surfaces_of(scene: Scene, camera: Camera, rings: Rings, settings: Settings) -> Iterator[Layered]:
-    if settings.style == "unlit":
+    if settings["style"] == "unlit":
         return fills_of(scene, rings, scene.face_colors[rings.faces])
     rings, reached = in_light(scene, camera, rings, settings)
     colors = np.empty((len(rings.faces), 4))
@@ -41,18 +40,23 @@ def surfaces_of(scene: Scene, camera: Camera, rings: Rings, settings: Settings) 
         lit = None if reached is None else reached[rows]
         colors[rows] = shaded_colors(scene, camera, rings.faces[rows], threads=1, reached=lit)
 
-    in_chunks(shade, len(colors), settings.threads)
+    in_chunks(shade, len(colors), settings["threads"])
     return fills_of(scene, rings, colors)
 
 
 def in_light(scene: Scene, camera: Camera, rings: Rings, settings: Settings) -> tuple[Rings, Floats | None]:
     """With shadows or lamps, the rings cut wherever the light changes, and their share of each light."""
-    if not settings.shadows and all(light.position is None for light in scene.lights):
+    if not settings["shadows"] and all(light.position is None for light in scene.lights):
         return rings, None
     from planecut.vector.shadows import lit_rings
 
     lit = lit_rings(
-        scene, camera, rings, shadows=bool(settings.shadows), cull=settings.cull, threads=settings.threads
+        scene,
+        camera,
+        rings,
+        shadows=bool(settings["shadows"]),
+        cull=settings["cull"],
+        threads=settings["threads"],
     )
     return lit.rings, lit.shares
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -11,11 +10,9 @@ from planecut._core import polygons
 from planecut.base.arrays import Floats, run_starts, runs_of
 from planecut.base.jobs import thread_count
 from planecut.display_list.items import Item, Pen, Strokes
-from planecut.errors import InputError
 from planecut.geometry.paths import Paths
-from planecut.options.lines import FILLED_STYLES
 from planecut.options.pens import WIREFRAME_PENS, Pens, as_pen, pens_for
-from planecut.options.settings import Settings
+from planecut.options.settings import FILLED_STYLES, Settings
 from planecut.scene.camera import Camera
 from planecut.scene.group import face_values
 from planecut.scene.lines import USUAL_LINE_WIDTH
@@ -35,23 +32,10 @@ _HATCH_SPACING = 6.0  # Line widths.
 
 
 def draw(scene: Scene, camera: Camera, settings: Settings) -> list[Item]:
-    settings.lines.check_use(settings.style)
-    model = Model.seen_by(camera, scene, settings.lines, settings.threads, settings.style)
-    pens = pens_for(settings.lines, WIREFRAME_PENS if settings.style == "wireframe" else None)
-    spacing = settings.lines.hatch_spacing or _HATCH_SPACING * (settings.lines.line_width or 1)
+    model = Model.seen_by(camera, scene, settings, settings["threads"], settings["style"])
+    pens = pens_for(settings, WIREFRAME_PENS if settings["style"] == "wireframe" else None)
+    spacing = settings["hatch_spacing"] or _HATCH_SPACING * (settings["line_width"] or 1)
     return LineArt(model, camera, settings, pens, spacing).items()
-
-
-def page_settings(what: str, style: str, line_width: float, options: dict[str, Any]) -> Settings:
-    """The options of `render` for a sheet or a plot, which only the exact method draws."""
-    settings = Settings.of(**{"style": style, "line_width": line_width} | options)
-    unusable = list(settings.pixels.given()) if settings.method in (None, "exact") else ["method"]
-    if unusable:
-        raise InputError(
-            f"the option {unusable[0]} does not apply to {what}, which is drawn as exact vectors"
-        )
-    settings.lines.check_use(settings.style)
-    return settings
 
 
 @dataclass
@@ -88,29 +72,33 @@ class LineArt:
 
     @cached_property
     def edges(self) -> Edges:
-        lines = self.settings.lines
-        wanted = KINDS if lines.outline or not self._is_filled else ("line", "section", "slice")
+        lines = self.settings
+        wanted = KINDS if lines["outline"] or not self._is_filled else ("line", "section", "slice")
         kinds = [kind for kind in wanted if kind in self.pens]
         if "section" in kinds and "part" in self.pens:
             kinds.append(CUT_JOINTS)
-        hidden = self.settings.style in ("technical", "wireframe") if lines.hidden is None else lines.hidden
+        hidden = (
+            self.settings["style"] in ("technical", "wireframe")
+            if lines["hidden"] is None
+            else lines["hidden"]
+        )
         return Edges.of(
             self.model,
             self._occluders,
             kinds=kinds,
             hidden=hidden and "hidden" in self.pens,
-            cull=self.settings.cull,
+            cull=self.settings["cull"],
         )
 
     @property
     def _is_filled(self) -> bool:
-        return self.settings.style in FILLED_STYLES
+        return self.settings["style"] in FILLED_STYLES
 
     @cached_property
     def _occluders(self) -> Occluders:
         scene, settings = self.model.scene, self.settings
         opacities = scene.face_colors[:, 3] if self._is_filled else solid_opacities(scene)
-        return Occluders.of(scene, self.camera, opacities, settings.cull, settings.threads)
+        return Occluders.of(scene, self.camera, opacities, settings["cull"], settings["threads"])
 
     @cached_property
     def _rings(self) -> Rings:
@@ -127,7 +115,7 @@ class LineArt:
         pens = [self.pens.get(kind) for kind in ("hidden", *KINDS[::-1])] + own_pens
         styles = np.where(is_hidden, 0, len(KINDS) - kinds)
         styles[is_own] = len(KINDS) + 1 + of_polylines[edges.curves.sources[edges.rows[is_own]]]
-        parts = np.where(is_own | (self.settings.lines.layers == "part"), edges.parts + 1, 0)
+        parts = np.where(is_own | (self.settings["layers"] == "part"), edges.parts + 1, 0)
         layers = np.maximum(edges.layers, 0)
         shape = (int(layers.max(initial=0)) + 1, len(names) + 1, len(pens))
         _, groups = np.unique(np.ravel_multi_index((layers, parts, styles), shape), return_inverse=True)
@@ -151,7 +139,7 @@ class LineArt:
     def _inks(self) -> Inks:
         """The "line" pen gives the widths that the scene does not. What `pens` asks of it overrules."""
         model, usual = self.model, self.pens.get("line", Pen())
-        inks, wish = Inks.of(model.body), (self.settings.lines.pens or {}).get("line")
+        inks, wish = Inks.of(model.body), (self.settings["pens"] or {}).get("line")
         owners = line_owners(model.body)[run_starts(inks.polyline_pens)].tolist()
         pens = [
             pen if model.original.lines[owner].has_width else pen._replace(width=usual.width)
@@ -173,7 +161,7 @@ class LineArt:
     def _hatching(self) -> Iterator[Layered]:
         model, crack = self.model, coincidence(self.camera.size)
         found: list[tuple[str, Floats]] = []
-        if self.settings.style == "hatched":
+        if self.settings["style"] == "hatched":
             found += self._shade(crack)
         if model.scene.face_count > model.body.face_count:
             caps = np.flatnonzero(self._rings.faces >= model.body.face_count)
@@ -191,7 +179,7 @@ class LineArt:
     def _shade(self, crack: float) -> Iterator[tuple[str, Floats]]:
         scene = self.model.scene
         rings, reached = exact.in_light(scene, self.camera, self._rings, self.settings)
-        threads = thread_count(self.settings.threads)
+        threads = thread_count(self.settings["threads"])
         centres, normals = polygons.frames(scene.vertices, scene.corners, scene.offsets, rings.faces, threads)
         light = illumination(
             centres, facing(normals, centres, self.camera), lights_of(scene, self.camera), reached
@@ -199,7 +187,7 @@ class LineArt:
         light = brightness(light, face_values(scene, "emission", rings.faces))
 
         chosen = np.flatnonzero(rings.faces < self.model.body.face_count)
-        parts = scene.face_parts[rings.faces[chosen]] * (self.settings.lines.layers == "part")
+        parts = scene.face_parts[rings.faces[chosen]] * (self.settings["layers"] == "part")
         order = np.argsort(parts, kind="stable")
         for start, end in runs_of(parts[order]):
             own = chosen[order[start:end]]
@@ -207,4 +195,4 @@ class LineArt:
             yield self._hatch_name(int(parts[order[start]])), lines
 
     def _hatch_name(self, part: int) -> str:
-        return self.model.scene.part_names[part] if self.settings.lines.layers == "part" else "hatching"
+        return self.model.scene.part_names[part] if self.settings["layers"] == "part" else "hatching"

@@ -9,9 +9,8 @@ from planecut.base.arrays import Bytes
 from planecut.base.colors import Color
 from planecut.errors import InputError
 from planecut.levels.level import Level
-from planecut.options.lines import FILLED_STYLES
 from planecut.options.methods import pixel_method
-from planecut.options.settings import LIT_STYLES, Settings
+from planecut.options.settings import FILLED_STYLES, LIT_STYLES, settings_of
 from planecut.picture import render
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
@@ -50,8 +49,8 @@ class Looks:
     def method_in_use(self) -> str:
         if self.style in FILLED_STYLES:
             with suppress(InputError):
-                return pixel_method(Settings.of(method=self.method, **self.options))
-        return pixel_method(Settings.of(**self.options))
+                return pixel_method(settings_of(self.options | {"method": self.method}))
+        return pixel_method(settings_of(self.options))
 
     def finished(self, scene: Scene, camera: Camera) -> Bytes:
         """An antialiased frame, with every choice honoured."""

@@ -3,13 +3,22 @@
 import os
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from planecut.base.arguments import as_flag, check_type
 from planecut.base.atomic import PathLike
-from planecut.errors import InputError, check_choice, import_extra
+from planecut.errors import InputError, import_extra
 from planecut.levels.level import Level
-from planecut.options.settings import Settings
+from planecut.options.declaration import takes_options
+from planecut.options.lines import Outline
+from planecut.options.settings import (
+    Background,
+    Method,
+    Shadows,
+    Style,
+    VisibilityOptions,
+    settings_of,
+)
 from planecut.options.viewpoint import Size, Viewpoint
 from planecut.readers import load
 from planecut.scene.camera import Camera
@@ -24,6 +33,15 @@ _LONGEST_SIDE = 16_384  # What window systems allow.
 _FROM_ABOVE = (0.4, -0.8, 1.3)
 
 
+class ViewerOptions(VisibilityOptions, total=False):
+    style: Style
+    method: Method
+    outline: Outline
+    shadows: Shadows
+    background: Background
+
+
+@takes_options
 def view(
     model: SceneLike | PathLike,
     camera: Camera | Viewpoint | None = None,
@@ -31,7 +49,7 @@ def view(
     walk: bool | None = None,
     output: PathLike | None = None,
     root: PathLike | None = None,
-    **options: Any,
+    **options: Unpack[ViewerOptions],
 ) -> Camera:
     """Show a scene, or what `planecut.load` reads, in a window. Returns the last camera when it is closed.
 
@@ -40,7 +58,6 @@ def view(
         walk: whether to begin on foot, at the camera if there is one. By default only a Doom level does.
         output: the name under which the Enter key saves. A number is added if it is taken.
         root: as for `planecut.load`.
-        options: style, method, outline, shadows, cull, background and threads, as for `planecut.render`.
     """
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     import_extra("pygame", extra="view", purpose="the viewer")
@@ -54,6 +71,7 @@ def view(
     return controls.camera
 
 
+@takes_options
 def controls_for(
     model: SceneLike | PathLike,
     camera: Camera | Viewpoint | None = None,
@@ -61,12 +79,10 @@ def controls_for(
     walk: bool | None = None,
     output: PathLike | None = None,
     root: PathLike | None = None,
-    **options: Any,
+    **options: Unpack[ViewerOptions],
 ) -> Controls:
     """The state that `view` starts from."""
-    for name in options:
-        check_choice("option", name, tuple(vars(Looks())))
-    Settings.of(**options)
+    settings_of(options)
     check_type("camera", camera, Camera | Viewpoint | None, "a planecut.Camera")
     walk = None if walk is None else as_flag(walk, "walk")
     if output is not None:
@@ -84,8 +100,9 @@ def controls_for(
     orbit = (
         Camera.fit(scene, _FROM_ABOVE, size=first.size, ortho=first.is_orthographic) if is_overview else first
     )
-    options.setdefault("cull", is_interior)
-    looks = Looks(**options)
+    chosen: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+    chosen.setdefault("cull", is_interior)
+    looks = Looks(**chosen)
     operands = None if source is None else Source(source, None if root is None else os.fspath(root))
     controls = Controls(scene, orbit, looks, source=operands, output=None if output is None else Path(output))
     if walks:
@@ -99,8 +116,6 @@ def _first_camera(scene: Scene, wish: Camera | Viewpoint | None) -> tuple[Camera
     """The camera, and whether the user chose where it stands."""
     if isinstance(wish, Camera):
         return wish, True
-    if not isinstance(wish, Viewpoint | None):
-        raise InputError(f"camera must be a planecut.Camera, not {type(wish).__name__}")
     wish = wish or Viewpoint()
     is_placed = bool(wish.eye or wish.camera_name)
     return replace(wish, size=wish.size or Size(DEFAULT_SIZE)).camera(scene), is_placed

@@ -1,13 +1,17 @@
 """The visible part of every face."""
 
 from functools import cached_property
+from typing import Unpack
 
 import numpy as np
 
 from planecut.base.arrays import Floats, Indices, as_whole
 from planecut.geometry.paths import Paths
+from planecut.options.declaration import takes_options
+from planecut.options.settings import VisibilityOptions, settings_of
+from planecut.options.viewpoint import CameraOptions, camera_for
 from planecut.scene.camera import Camera
-from planecut.scene.scene import SceneLike, as_scene, camera_for
+from planecut.scene.scene import SceneLike, as_scene
 from planecut.visibility.kernel import Sight
 from planecut.visibility.occluders import solid_opacities
 
@@ -38,19 +42,24 @@ class View(Paths):
         return f"<View: {len(np.unique(self.faces)):,} of {self._face_count:,} faces, {len(self):,} rings>"
 
 
-def visible(
-    scene: SceneLike, camera: Camera | None = None, *, cull: bool = False, threads: int | None = None
-) -> View:
+class VisibleOptions(CameraOptions, VisibilityOptions, total=False):
+    pass
+
+
+@takes_options
+def visible(scene: SceneLike, camera: Camera | str | None = None, **options: Unpack[VisibleOptions]) -> View:
     """What the camera sees of each face, with translucent faces taken as opaque and clear ones left out.
 
     Where faces are coplanar, the later one wins. The result is the same for any number of threads.
 
     Args:
-        camera: by default the scene's own, or else one that frames it in the iso view.
-        cull: whether faces seen from behind are left out.
+        camera: a `Camera`, or the name of one of `scene.cameras`. By default the scene's own, or else one
+            that frames it in the iso view. `view`, `size` and `ortho` stand in place of a `Camera`.
     """
-    scene = as_scene(scene)
-    camera, opacities = camera_for(scene, camera), solid_opacities(scene)
-    rings = Sight(scene, camera, opacities=opacities, cull=cull, threads=threads).rings()
+    scene, settings = as_scene(scene), settings_of(options)
+    camera, opacities = camera_for(scene, camera, options), solid_opacities(scene)
+    rings = Sight(
+        scene, camera, opacities=opacities, cull=settings["cull"], threads=settings["threads"]
+    ).rings()
     order = np.argsort(rings.faces, kind="stable")
     return View(rings.paths.take(order), rings.faces[order], scene.face_count)

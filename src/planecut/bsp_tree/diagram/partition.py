@@ -20,7 +20,7 @@ from planecut.bsp_tree.diagram.legend import (
 )
 from planecut.display_list.items import Item, Markers, Pen, Polygons, Strokes, Text, placed
 from planecut.geometry.paths import Paths
-from planecut.options.settings import Settings
+from planecut.options.settings import settings_of
 from planecut.scene.camera import Camera
 from planecut.scene.lines import Lines
 from planecut.scene.mesh import Mesh
@@ -212,4 +212,4 @@ def _paler(colors: Floats) -> Floats:
 
 
 def _rendered(objects: list[Mesh | Lines], camera: Camera, frame: Frame) -> Iterator[Item]:
-    return (placed(item, 1, frame[:2]) for item in exact.draw(Scene(objects), camera, Settings()).items)
+    return (placed(item, 1, frame[:2]) for item in exact.draw(Scene(objects), camera, settings_of({})).items)

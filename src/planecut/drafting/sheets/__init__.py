@@ -1,8 +1,7 @@
 """Engineering sheets: aligned views at a standard scale, with a frame, a title block and dimensions."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple, Unpack
 
 import numpy as np
 
@@ -24,15 +23,15 @@ from planecut.drafting.sheets.layout import (
 )
 from planecut.drawing import Drawing
 from planecut.errors import InputError, check_choice
-from planecut.options.lines import FILLED_STYLES
+from planecut.options.declaration import takes_options
 from planecut.options.pens import pens_for
-from planecut.options.settings import Settings
+from planecut.options.settings import FILLED_STYLES, Settings, Style, VectorOptions, settings_of
 from planecut.scene.mesh import Mesh
 from planecut.scene.plane import Plane
 from planecut.scene.scene import Scene, SceneLike, as_scene
 from planecut.vector.edges.curves import KINDS
 from planecut.vector.edges.model import Model
-from planecut.vector.line_art import LineArt, page_settings
+from planecut.vector.line_art import LineArt
 
 # Of visible edges, in millimetres, up to A3 or tabloid and beyond. Thin lines are half as wide (ISO 128).
 _LINE_WIDTHS, _LARGE_PAPER = (0.35, 0.5), 450
@@ -63,12 +62,13 @@ class _Cut(NamedTuple):
     view: str
 
 
+@takes_options
 def sheet(
     scene: SceneLike,
     *,
     paper: PaperLike = "A3",
     landscape: bool | None = None,
-    angle: str | None = None,
+    angle: Literal["first", "third"] | None = None,
     scale: str | float | None = None,
     unit: str | None = None,
     dimensions: bool = True,
@@ -77,9 +77,13 @@ def sheet(
     date: str = "",
     number: str = "",
     material: str = "",
-    **options: Any,
+    style: Style = "technical",
+    **options: Unpack[VectorOptions],
 ) -> Sheet:
     """Front, top, side and isometric views on one page.
+
+    Lengths are in millimetres; `line_width` is 0.35 by default, and 0.5 past A3. A `section` must be square
+    to one of the views.
 
     Args:
         paper: a name such as "A4" or "letter", or a size such as "600x400mm".
@@ -88,12 +92,12 @@ def sheet(
         scale: such as "1:2" or 0.5. By default the largest of 1, 2 and 5 times a power of ten that fits.
         unit: of the model's coordinates. By default the scene's; if it has none, millimetres are assumed.
         title: by default the name of the part, if there is just one.
-        options: those of `planecut.render` for lines, with lengths in millimetres; and `background` and
-            `threads`. A `section` must be square to one of the views.
+        dimensions: whether the overall size is given.
+        author, date, number, material: for the title block.
     """
     scene, dimensions = as_scene(scene), as_flag(dimensions, "dimensions")
     size = paper_size(paper, landscape, usually_landscape=True)
-    settings = page_settings("a sheet", "technical", _LINE_WIDTHS[max(size) > _LARGE_PAPER], options)
+    settings = settings_of({"style": style or "technical", **options}, _LINE_WIDTHS[max(size) > _LARGE_PAPER])
     if angle is None:
         angle = "third" if paper_name(paper) in US_PAPERS else "first"
     check_choice("angle", angle, ANGLES)
@@ -128,14 +132,14 @@ def sheet(
     texts = {label: as_name(entry, label) or "" for label, entry in entries.items()}
     items += title_block.items(size, texts, angle)
 
-    result = Sheet(size, _by_layer(items, scene, settings), background=settings.background, unit="mm")
+    result = Sheet(size, _by_layer(items, scene, settings), background=settings["background"], unit="mm")
     result.scale, result.views = ratio, boxes
     return result.made_from(scene.sources)
 
 
 def _cut_of(scene: Scene, settings: Settings, views: Mapping[str, View]) -> _Cut | None:
     """The section, with the side toward the view that shows it taken away."""
-    plane = settings.lines.section
+    plane = settings["section"]
     if plane is None:
         return None
     if isinstance(plane, str):
@@ -144,7 +148,7 @@ def _cut_of(scene: Scene, settings: Settings, views: Mapping[str, View]) -> _Cut
         toward = -views[name].camera.axes[2]
         if abs(toward @ plane.normal) >= _SQUARE:
             plane = Plane(plane.point, toward)
-            return _Cut(Model(scene, settings.lines, plane, settings.threads), plane, name)
+            return _Cut(Model(scene, settings, plane, settings["threads"]), plane, name)
     raise InputError(f"a sheet's section must be square to the front, top or side view, and {plane} is not")
 
 
@@ -157,13 +161,13 @@ def _views(
     zoom: float,
 ) -> Iterator[Item]:
     """A section shows in its own view and in the isometric one. By custom, neither has hidden lines."""
-    whole, pens = Model(scene, settings.lines, None, settings.threads), pens_for(settings.lines, _PENS)
+    whole, pens = Model(scene, settings, None, settings["threads"]), pens_for(settings, _PENS)
     for name, view in views.items():
         model = cut.model if cut and name in (cut.view, "iso") else whole
         is_bare = name == "iso" or model is not whole
-        own = replace(settings, lines=replace(settings.lines, hidden=False)) if is_bare else settings
+        own: Settings = {**settings, "hidden": False} if is_bare else settings
         scale = zoom / view.camera.focal_length
-        spacing = (settings.lines.hatch_spacing or _HATCH_SPACING) / scale
+        spacing = (settings["hatch_spacing"] or _HATCH_SPACING) / scale
         offset = np.array(boxes[name].centre) - scale * np.array(view.camera.size) / 2
         yield from (
             placed(item, scale, offset) for item in LineArt(model, view.camera, own, pens, spacing).items()
@@ -175,7 +179,7 @@ def _by_layer(items: list[Item], scene: Scene, settings: Settings) -> list[Item]
 
     So must the scene's own lines and points, among themselves.
     """
-    if settings.style in FILLED_STYLES:
+    if settings["style"] in FILLED_STYLES:
         return items
     layers: dict[str, list[Item]] = {"hatching": [], "hidden": []}
     pairs = zip(scene.objects, scene.object_parts, strict=True)

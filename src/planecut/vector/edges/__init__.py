@@ -5,13 +5,14 @@ space that are worth a line, less what joints.py finds flush. The kernel cuts th
 runs, which result.py merges and chains.
 """
 
-from numpy.typing import ArrayLike
+from typing import Unpack
 
-from planecut.base.arguments import as_flag
-from planecut.options.lines import LineSettings
+from planecut.options.declaration import checked, takes_options
+from planecut.options.lines import Crease, SectionOptions
+from planecut.options.settings import Settings, VisibilityOptions
+from planecut.options.viewpoint import CameraOptions, camera_for
 from planecut.scene.camera import Camera
-from planecut.scene.plane import Plane
-from planecut.scene.scene import SceneLike, as_scene, camera_for
+from planecut.scene.scene import SceneLike, as_scene
 from planecut.vector.edges.model import Model
 from planecut.vector.edges.result import Edges
 from planecut.visibility.occluders import Occluders, solid_opacities
@@ -19,30 +20,25 @@ from planecut.visibility.occluders import Occluders, solid_opacities
 __all__ = ["Edges", "edges"]
 
 
+class EdgeOptions(CameraOptions, SectionOptions, VisibilityOptions, total=False):
+    pass
+
+
+@takes_options
 def edges(
     scene: SceneLike,
-    camera: Camera | None = None,
-    crease: float | None = None,
-    *,
-    section: Plane | str | None = None,
-    slices: int = 0,
-    slice_axis: ArrayLike | None = None,
-    cull: bool = False,
-    threads: int | None = None,
+    camera: Camera | str | None = None,
+    crease: Crease = None,
+    **options: Unpack[EdgeOptions],
 ) -> Edges:
     """A scene's visible and hidden lines, as polylines in the picture. Translucent faces count as opaque.
 
     Args:
-        camera: by default the scene's own, or else one that frames it in the iso view.
-        crease: the least angle between two faces at which their edge is a line. 0 gives every polygon edge.
-            The default is as in `render`: 30, less the scraps on a scanned or smooth surface.
-        section: a `Plane` to cut the scene with, or an axis such as "x" or "x=12.5".
-        slices: how many contours to add, evenly spaced along `slice_axis`: by default the scene's up.
-        cull: whether faces seen from behind, and their edges, are left out.
+        camera: a `Camera`, or the name of one of `scene.cameras`. By default the scene's own, or else one
+            that frames it in the iso view. `view`, `size` and `ortho` stand in place of a `Camera`.
     """
-    scene, cull = as_scene(scene), as_flag(cull, "cull")
-    camera = camera_for(scene, camera, section)
-    settings = LineSettings(crease=crease, section=section, slices=slices, slice_axis=slice_axis)
+    scene, settings = as_scene(scene), checked(Settings, {**options, "crease": crease})
+    camera, cull, threads = camera_for(scene, camera, options), settings["cull"], settings["threads"]
     model = Model.seen_by(camera, scene, settings, threads)
     occluders = Occluders.of(model.scene, camera, solid_opacities(model.scene), cull, threads)
     return Edges.of(model, occluders, cull=cull)

@@ -1,7 +1,6 @@
 """A scene made ready for line drawing: all that does not depend on the view is found once."""
 
 from collections.abc import Collection
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -14,7 +13,7 @@ from planecut.errors import LimitError
 from planecut.geometry.precision import CONTACT
 from planecut.geometry.projection import view_vectors
 from planecut.geometry.topology import components
-from planecut.options.lines import LineSettings
+from planecut.options.lines import LineOptions
 from planecut.scene.camera import Camera, plane_of
 from planecut.scene.lines import segments_of
 from planecut.scene.plane import Plane
@@ -42,20 +41,18 @@ class Model:
         body: the same without the caps.
     """
 
-    def __init__(
-        self, scene: Scene, settings: LineSettings, plane: Plane | None, threads: int | None
-    ) -> None:
+    def __init__(self, scene: Scene, settings: LineOptions, plane: Plane | None, threads: int | None) -> None:
         self.original, self._settings, self._plane, self._threads = scene, settings, plane, threads
         self.section = None if plane is None else cut(scene, plane)
         self.scene, self.body = (self.section.capped, self.section.body) if self.section else (scene, scene)
 
     @classmethod
     def seen_by(
-        cls, camera: Camera, scene: Scene, settings: LineSettings, threads: int | None, style: str = "lines"
+        cls, camera: Camera, scene: Scene, settings: LineOptions, threads: int | None, style: str = "lines"
     ) -> "Model":
-        if style == "wireframe" and settings.crease is None:
-            settings = replace(settings, crease=0)
-        plane = None if settings.section is None else plane_of(settings.section, scene, camera)
+        if style == "wireframe" and settings["crease"] is None:
+            settings = {**settings, "crease": 0}
+        plane = None if settings["section"] is None else plane_of(settings["section"], scene, camera)
         return cls(scene, settings, plane, threads)
 
     def curves(self, camera: Camera, kinds: Collection[str] = KINDS, cull: bool = False) -> Curves:
@@ -66,7 +63,7 @@ class Model:
             joints = joints.seen_by(camera, curves.ends[joints.edges])
             between = "part" if "part" in kinds else None
             found.append(joints.applied(curves, np.arange(len(curves.kinds)), None, between))
-        if "slice" in kinds and self._settings.slices:
+        if "slice" in kinds and self._settings["slices"]:
             found.append(self._slices)
         if cull:
             found[1:] = [self._facing(curves, camera) for curves in found[1:]]
@@ -106,7 +103,7 @@ class Model:
 
     @cached_property
     def _creases(self) -> Bools:
-        return creases_of(self._folds, self._settings.crease)
+        return creases_of(self._folds, self._settings["crease"])
 
     def _edges(self, camera: Camera, kinds: Collection[str], cull: bool) -> Curves:
         folds = self._folds
@@ -132,7 +129,7 @@ class Model:
         if not len(chosen):
             return curves
         joints = self._fold_joints.seen_by(camera, folds.vertices[folds.ends[self._fold_joints.edges]])
-        within = "crease" if self._settings.crease == 0 and "crease" in kinds else None
+        within = "crease" if self._settings["crease"] == 0 and "crease" in kinds else None
         return joints.applied(curves, chosen, within, "part" if {"part", CUT_JOINTS} & set(kinds) else within)
 
     @cached_property
@@ -195,13 +192,13 @@ class Model:
     @cached_property
     def _slices(self) -> Curves:
         """Levels lie in the middles of equal slabs, so that none just grazes the top or the bottom."""
-        scene, given = self.body, self._settings.slice_axis
+        scene, given = self.body, self._settings["slice_axis"]
         axis = scene.up if given is None else as_direction(given, "slice_axis")
         reach = self.original.vertices[self.original.corners] @ axis
         contacts = scene.vertex_contacts
         if not len(reach) or np.ptp(reach) <= contacts.max(initial=0):
             return Curves.joining([])
-        step = np.ptp(reach) / (self._settings.slices or 1)
+        step = np.ptp(reach) / (self._settings["slices"] or 1)
         levels: Floats = (scene.vertices @ axis - reach.min()) / step - 0.5
         # A flat face at just the height of a level must not flicker above and below it.
         levels = np.where(np.abs(levels - levels.round()) * step <= contacts, levels.round(), levels)

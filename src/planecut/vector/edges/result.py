@@ -13,7 +13,6 @@ from planecut.display_list.items import Strokes
 from planecut.drawing import Drawing
 from planecut.errors import check_choice
 from planecut.geometry.projection import depths_of
-from planecut.options.lines import LineSettings
 from planecut.options.pens import pens_for
 from planecut.scene.lines import Lines, Points
 from planecut.scene.scene import Scene
@@ -175,7 +174,7 @@ class Edges:
     @property
     def drawing(self) -> Drawing:
         """The polylines, with the hidden ones dashed."""
-        pens = pens_for(LineSettings())
+        pens = pens_for({})
         hidden = Strokes(self._hidden.paths, pens["hidden"], "hidden")
         drawing = Drawing(self.size, [hidden, Strokes(self._visible.paths, pens["crease"], "visible")])
         return drawing.made_from(self.model.original.sources)

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from planecut.base.arrays import Bytes
-from planecut.comparison.methods import METHODS, Comparison, Trial
+from planecut.base.arrays import Bools, Bytes
+from planecut.comparison.indexes import IndexFigures
 from planecut.display_list.items import Item, Pen, Strokes, Text
 from planecut.drawing import Drawing
 from planecut.geometry.paths import Paths
@@ -22,31 +23,48 @@ _SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)])
 _PANEL_WIDTH, _MARGIN, _CAPTION, _ROW, _FONT = 400, 24, 52, 24, 15
 
 
-def text_of(comparison: Comparison) -> str:
+class Trial(NamedTuple):
+    """One method's result."""
+
+    name: str
+    rgba: Bytes
+    wrong: Bools
+    """(height, width): where its face is not that of the exact view."""
+    seconds: float
+    """For the colours, with nothing prepared beforehand."""
+    overdraw: float | None
+
+
+def text_of(trials: dict[str, Trial], refusals: dict[str, str], indexes: list[IndexFigures]) -> str:
     methods: Table = [("method", "wrong pixels", "time", "overdraw")]
-    for trial in comparison.trials.values():
+    for trial in trials.values():
         overdraw = "" if trial.overdraw is None else f"{trial.overdraw:.2f}"
         methods.append((trial.name, f"{trial.wrong.sum():,}", _time(trial.seconds), overdraw))
-    refusals = [f"{name}: {reason}" for name, reason in comparison.refusals.items()]
-    return "\n".join([*_aligned(methods), *refusals, "", *_aligned(_index_table(comparison))])
+    reasons = [f"{name}: {reason}" for name, reason in refusals.items()]
+    return "\n".join([*_aligned(methods), *reasons, "", *_aligned(_index_table(indexes))])
 
 
-def sheet_of(comparison: Comparison) -> Bytes:
-    width, height = comparison.camera.size
+def sheet_of(
+    panel_size: tuple[int, int], trials: dict[str, Trial | None], indexes: list[IndexFigures]
+) -> Bytes:
+    """A panel for each method. One that refused the view has no trial."""
+    width, height = panel_size
     unit = max(width / _PANEL_WIDTH, 1)
-    margin, table = round(_MARGIN * unit), _index_table(comparison)
+    margin, table = round(_MARGIN * unit), _index_table(indexes)
     cell = np.array([max(width, _PANEL_WIDTH) + margin, height + round(_CAPTION * unit) + margin])
-    corners = {name: margin + cell * divmod(number, _COLUMNS)[::-1] for number, name in enumerate(METHODS)}
-    right, bottom = margin + cell * (_COLUMNS, math.ceil(len(METHODS) / _COLUMNS))
+    corners = {name: margin + cell * divmod(number, _COLUMNS)[::-1] for number, name in enumerate(trials)}
+    right, bottom = margin + cell * (_COLUMNS, math.ceil(len(trials) / _COLUMNS))
     size = int(right), int(bottom + margin + _ROW * unit * len(table))
 
     items = list(_table_items(table, margin, bottom, right - 2 * margin, unit))
     for name, (x, y) in corners.items():
         frame = _SQUARE * (width + 1, height + 1) + (x - 0.5, y - 0.5)
         items.append(Strokes(Paths.of([frame]), _RULE, "frames"))
-        items += _caption(name, comparison.trials.get(name), x, y + height, unit)
+        items += _caption(name, trials[name], x, y + height, unit)
     sheet = rasterize(Drawing(size, items, background="white"), size)
-    for name, trial in comparison.trials.items():
+    for name, trial in trials.items():
+        if trial is None:
+            continue
         x, y = corners[name]
         panel, alphas = sheet[y : y + height, x : x + width, :3], trial.rgba[..., 3:] / 255
         panel[:] = np.rint(trial.rgba[..., :3] * alphas + 255 * (1 - alphas))
@@ -69,9 +87,9 @@ def _caption(name: str, trial: Trial | None, x: float, y: float, unit: float) ->
     yield Text("  ·  ".join(figures), (x, y + 46 * unit), _FONT * unit, "captions", color=color)
 
 
-def _index_table(comparison: Comparison) -> Table:
+def _index_table(indexes: list[IndexFigures]) -> Table:
     table: Table = [("index", "build", "memory", "nodes a ray", "triangles a ray", "rays a second")]
-    for row in comparison.indexes:
+    for row in indexes:
         memory = f"{row.bytes / 1e6:,.1f} MB" if row.bytes >= 1e6 else f"{row.bytes / 1e3:.1f} kB"
         effort = f"{row.nodes_per_ray:,.1f}", f"{row.triangles_per_ray:,.1f}"
         table.append(
