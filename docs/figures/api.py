@@ -14,7 +14,7 @@ PAGE = Path(__file__).resolve().parents[1] / "api.md"
 SECTIONS = [
     ("Scenes", "scenes", "load demo Scene Mesh Lines Points Material Texture Light Camera"),
     ("Shapes", "shapes", "shapes exact_shapes BezierPatch"),
-    ("Pictures", "rendering", "render Picture visible View Drawing Pen progress"),
+    ("Pictures", "rendering", "render Picture visible View Drawing Pen display_list progress"),
     ("Lines, sheets and plots", "lines", "edges Edges Plane sheet Sheet plot Plot"),
     ("Pixels", "pixels", "Image Rasterizer compare Comparison"),
     ("Matplotlib", "matplotlib", "mpl"),

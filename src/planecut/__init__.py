@@ -65,6 +65,7 @@ _HOMES = {
     "visible": "visibility.visible",
 }
 _MODULES = {
+    "display_list": "display_list",
     "exact_shapes": "scene.exact_shapes",
     "limits": "limits",
     "motion": "motion",
@@ -74,6 +75,7 @@ _MODULES = {
 __all__ = sorted(name for name in _HOMES | _MODULES if not name.startswith("BSPForest"))
 
 if TYPE_CHECKING:
+    from planecut import display_list as display_list
     from planecut import limits as limits
     from planecut import motion as motion
     from planecut.base.jobs import progress as progress

@@ -18,6 +18,7 @@ class Drawing(DisplayList):
         unit: what one of them measures on paper: "px", "pt", "mm", "cm" or "in".
 
     Attributes:
+        items: a list, in the order of painting, to read or change. `planecut.display_list` has their kinds.
         sources: the files that it was made from, which `save` does not write over.
     """
 

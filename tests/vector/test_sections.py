@@ -103,7 +103,7 @@ def test_each_part_is_hatched_its_own_way(style):
     (joint,) = (item for item in items if isinstance(item, Strokes) and item.name == "part")
     assert [length_of(item.lines.tolist()) for item in (outline, joint)] == pytest.approx([1200, 200])
     if style == "unlit":
-        assert [1, 0, 0, 1] in next(item for item in items if isinstance(item, Fills)).colors.tolist()
+        assert [1, 0, 0, 1] in next(item for item in items if isinstance(item, Fills)).paint.colors.tolist()
 
 
 @pytest.mark.parametrize(

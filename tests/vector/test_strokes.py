@@ -3,6 +3,7 @@ import pytest
 import shapely
 from oracles.lines import covered, doubled_length, length_of, segments_of
 
+from planecut.geometry.dashes import dashed
 from planecut.geometry.paths import Paths
 from planecut.vector import hatching, strokes
 
@@ -51,7 +52,7 @@ def test_straightening_drops_points_on_a_line_and_keeps_a_gentle_curve():
 
 
 def test_dashes_run_on_round_corners():
-    dashes = strokes.dashed(Paths.of([[(0, 0), (5, 0), (5, 4.5)], [(9, 9), (9, 10)]]), (3, 1)).tolist()
+    dashes = dashed(Paths.of([[(0, 0), (5, 0), (5, 4.5)], [(9, 9), (9, 10)]]), (3, 1)).tolist()
     expected = [[(0, 0), (3, 0)], [(4, 0), (5, 0), (5, 2)], [(5, 3), (5, 4.5)], [(9, 9), (9, 10)]]
     for dash, points in zip(dashes, expected, strict=True):
         np.testing.assert_allclose(dash, points)

@@ -7,23 +7,48 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut.base.arguments import as_list
-from planecut.base.arrays import Floats, Indices, as_floats, as_positive, as_vector
+from planecut.base.arrays import Floats, Indices, as_floats, as_positive, as_vector, runs_of
 from planecut.base.colors import INK_COLOR, Color, as_color
 from planecut.base.units import POINTS_PER
+from planecut.display_list.curves import Shapes, transformed
 from planecut.errors import InputError, check_choice
-from planecut.geometry.paths import Paths
+
+
+class Solid(NamedTuple):
+    """The paint that gives each region one colour."""
+
+    colors: Floats
+    """(n, 4): of each ring. A hole has the colour of its region."""
+
+
+Paint = Solid
 
 
 class Fills(NamedTuple):
     """Regions that may abut but do not overlap. Writers merge those of one colour and close the seams."""
 
-    rings: Paths
-    """Holes run the other way round, as the kernel gives them."""
-    colors: Floats
-    """(n, 4): of each ring."""
+    rings: Shapes
+    """Clockwise on the page around a region, and counter-clockwise around a hole."""
+    paint: Paint
     parts: Indices
     """Each ring's place in `names`."""
     names: tuple[str, ...]
+
+    @property
+    def name(self) -> str:
+        """Empty, since each of its parts has its own."""
+        return ""
+
+    def by_part(self) -> dict[str, "Fills"]:
+        """The regions of each part that has any, by its name."""
+        order = np.argsort(self.parts, kind="stable")
+        groups = (order[start:end] for start, end in runs_of(self.parts[order]))
+        return {
+            self.names[self.parts[own[0]]]: Fills(
+                self.rings.take(own), Solid(self.paint.colors[own]), self.parts[own], self.names
+            )
+            for own in groups
+        }
 
 
 class _PenFields(NamedTuple):
@@ -46,9 +71,9 @@ class Pen(_PenFields):
 
 
 class Strokes(NamedTuple):
-    """Polylines, painted at full width with round ends. One that returns to its start is closed."""
+    """Paths, painted at full width with round ends. One that returns to its start is closed."""
 
-    lines: Paths
+    lines: Shapes
     pen: Pen
     name: str
 
@@ -57,16 +82,19 @@ class Markers(NamedTuple):
     """Round dots, painted in order."""
 
     centres: Floats
+    """(n, 2)."""
     colors: Floats
+    """(n, 4)."""
     diameter: float
     name: str
 
 
 class Polygons(NamedTuple):
-    """Polygons of one ring each that may overlap. They are painted in order, and never merged."""
+    """Regions of one ring each that may overlap. They are painted in order, and never merged."""
 
-    rings: Paths
+    rings: Shapes
     colors: Floats
+    """(n, 4)."""
     name: str
 
 
@@ -92,19 +120,20 @@ class Text(NamedTuple):
 Item = Fills | Strokes | Markers | Polygons | Text
 
 
+def unknown_item(item: object) -> InputError:
+    return InputError(f"a drawing holds fills, strokes, markers and text, not {type(item).__name__}")
+
+
 def placed(item: Item, scale: float, offset: ArrayLike) -> Item:
     """The item scaled about the origin, and then moved. Pens, dots and letters keep their size."""
-
-    def moved(points: ArrayLike) -> Floats:
-        return np.asarray(points, np.float64) * scale + np.asarray(offset, np.float64)
-
+    shift = np.asarray(offset, np.float64)
     if isinstance(item, Strokes):
-        return item._replace(lines=Paths(moved(item.lines.points), item.lines.offsets))
+        return item._replace(lines=transformed(item.lines, scale, shift))
     if isinstance(item, Markers):
-        return item._replace(centres=moved(item.centres))
+        return item._replace(centres=np.multiply(item.centres, scale) + shift)
     if isinstance(item, Text):
-        return item._replace(position=tuple(moved(item.position).tolist()))
-    return item._replace(rings=Paths(moved(item.rings.points), item.rings.offsets))
+        return item._replace(position=tuple((np.multiply(item.position, scale) + shift).tolist()))
+    return item._replace(rings=transformed(item.rings, scale, shift))
 
 
 class DisplayList:
@@ -125,9 +154,7 @@ class DisplayList:
         self.items: list[Item] = as_list(items, "items", "fills, strokes, markers and text")
         for item in self.items:
             if not isinstance(item, Item):
-                raise InputError(
-                    f"a drawing holds fills, strokes, markers and text, not {type(item).__name__}"
-                )
+                raise unknown_item(item)
         self.background = None if background is None else as_color(background)
         self.unit = unit
 

@@ -17,6 +17,7 @@ from planecut._core import paths
 from planecut.base.arrays import Bytes, Indices, Ints, offsets_of
 from planecut.base.colors import to_bytes
 from planecut.base.jobs import thread_count
+from planecut.display_list.curves import Shapes
 from planecut.display_list.items import Fills
 from planecut.geometry.paths import Paths
 
@@ -31,13 +32,13 @@ _SHUFFLE = 0x9E3779B1
 class Coat(NamedTuple):
     """One patch for each part and colour, in order of part."""
 
-    rings: Paths
+    rings: Shapes
     order: Ints
     """Ring numbers: patch i has `order[starts[i]:starts[i + 1]]`. Fill them by the non-zero rule."""
     starts: Ints
     colors: Bytes
     parts: Ints
-    outline: Paths
+    outline: Shapes
     """The boundary of all patches together."""
 
     @property
@@ -61,12 +62,14 @@ def merged(
 
 def coat_of(fills: Fills, pixel: float = 1, threads: int | None = None) -> Coat:
     """The patches of non-empty fills, in a picture where a pixel measures `pixel`."""
-    colors = np.ascontiguousarray(to_bytes(fills.colors))
+    colors = np.ascontiguousarray(to_bytes(fills.paint.colors))
     keys = fills.parts.astype(np.int64) << 32 | colors.view("<u4")[:, 0] * np.uint32(_SHUFFLE)
     patches, labels = np.unique(keys, return_inverse=True)
     samples = np.empty(len(patches), np.int64)
     samples[labels] = np.arange(len(labels))
 
-    rings, owners, outline = merged(fills.rings, labels.astype(np.int32), _CRACK * pixel, threads)
+    rings, owners, outline = fills.rings, labels.astype(np.int32), fills.rings
+    if isinstance(rings, Paths):  # Curves stay apart, and the non-zero rule joins them.
+        rings, owners, outline = merged(rings, owners, _CRACK * pixel, threads)
     starts = offsets_of(np.bincount(owners, minlength=len(patches)))
     return Coat(rings, np.argsort(owners, kind="stable"), starts, colors[samples], patches >> 32, outline)

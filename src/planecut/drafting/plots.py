@@ -7,10 +7,12 @@ import numpy as np
 from planecut.base.arrays import as_number, runs_of
 from planecut.base.colors import INK_COLOR
 from planecut.base.paper import PaperLike, paper_size
+from planecut.display_list.curves import flattened
 from planecut.display_list.items import Item, Markers, Pen, Strokes, placed
 from planecut.display_list.page import as_length
 from planecut.drawing import Drawing
 from planecut.errors import InputError, check_choice
+from planecut.geometry.dashes import dashed, lengths_of
 from planecut.geometry.paths import Paths
 from planecut.options.declaration import takes_options
 from planecut.options.pens import pens_for
@@ -34,6 +36,7 @@ _PIXELS_PER_MM = 10
 _HATCH_SPACING = 5.0  # Pen widths.
 _DASHES = (6.0, 5.0)  # Pen widths.
 _DOT_SIDES = 12
+_FLATNESS = 0.01  # Millimetres.
 
 
 class Layer(NamedTuple):
@@ -51,9 +54,16 @@ class Plot(Drawing):
 
     @property
     def layers(self) -> list[Layer]:
+        flat = ((item, flattened(item.lines, _FLATNESS)) for item in self.items if isinstance(item, Strokes))
         return [
-            Layer(name, pen, len(lines), float(strokes.lengths_of(lines).sum()), strokes.pen_up_length(lines))
-            for lines, pen, name in (item for item in self.items if isinstance(item, Strokes))
+            Layer(
+                item.name,
+                item.pen,
+                len(lines),
+                float(lengths_of(lines).sum()),
+                strokes.pen_up_length(lines),
+            )
+            for item, lines in flat
         ]
 
 
@@ -134,20 +144,19 @@ def _layers(
     items: list[Item], settings: Settings, width: float, radius: float, least: float | None
 ) -> list[Strokes]:
     """Plotting programs take a layer's number from the start of its name, and ignore dash patterns."""
-    by_pen: dict[tuple[Pen, str], list[Strokes]] = {}
+    by_pen: dict[tuple[Pen, str], list[tuple[str, Paths]]] = {}
     for item in reversed(items):
         for some in _circles(item, width) if isinstance(item, Markers) else [item]:
             assert isinstance(some, Strokes)
-            lines = strokes.dashed(some.lines, some.pen.dashes) if some.pen.dashes else some.lines
+            lines = flattened(some.lines, _FLATNESS)
+            lines = dashed(lines, some.pen.dashes) if some.pen.dashes else lines
             key = some.pen._replace(dashes=()), some.name if settings["layers"] == "part" else ""
-            by_pen.setdefault(key, []).append(some._replace(lines=lines))
+            by_pen.setdefault(key, []).append((some.name, lines))
     layers: list[Strokes] = []
     for (pen, _), members in by_pen.items():
-        lines = _for_pen(
-            [member.lines for member in members], pen, radius, pen.width if least is None else least
-        )
+        lines = _for_pen([lines for _, lines in members], pen, radius, pen.width if least is None else least)
         if len(lines):
-            names = ", ".join(dict.fromkeys(member.name for member in members))
+            names = ", ".join(dict.fromkeys(name for name, _ in members))
             layers.append(Strokes(lines, pen, f"{len(layers) + 1} {names}"))
     return layers
 
@@ -163,7 +172,7 @@ def _for_pen(members: list[Paths], pen: Pen, radius: float, least: float) -> Pat
 
 
 def _at_least(lines: Paths, length: float) -> Paths:
-    return lines.take(np.flatnonzero(strokes.lengths_of(lines) >= length))
+    return lines.take(np.flatnonzero(lengths_of(lines) >= length))
 
 
 def _circles(markers: Markers, width: float) -> list[Strokes]:

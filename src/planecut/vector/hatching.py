@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from planecut.base.arrays import Floats, Ints, runs_of, steps_of, successors_of
+from planecut.geometry.dashes import check_stroke_count
 from planecut.geometry.paths import Paths
 from planecut.scene.lights import AMBIENT
-from planecut.vector.strokes import check_stroke_count
 
 _LUMINANCE = (0.2126, 0.7152, 0.0722)
 _OFF_ROUND_NUMBERS = 0.2137  # Of the spacing: edges tend to lie at round numbers, and lines should not.

@@ -1,14 +1,12 @@
-"""From loose segments in the picture to clean strokes: merged, chained, dashed, and ordered for a pen."""
+"""From loose segments in the picture to clean strokes: merged, chained, and ordered for a pen."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from planecut import limits
 from planecut._core import lines
 from planecut.base.arrays import Bools, Floats, Indices, Ints, offsets_of, steps_of
-from planecut.errors import LimitError
+from planecut.geometry.dashes import lengths_of
 from planecut.geometry.paths import Paths
 
 # Of the picture's size: above what float32 or six decimals leave between lines that were meant to coincide,
@@ -60,11 +58,6 @@ def segments_of(paths: Paths) -> Floats:
     return paths.points[np.column_stack([starts, starts + 1])]
 
 
-def lengths_of(paths: Paths) -> Floats:
-    reached = _distances(paths)
-    return reached[paths.offsets[1:] - 1] - reached[paths.offsets[:-1]]
-
-
 def pen_up_length(paths: Paths) -> float:
     """From the end of each stroke to the start of the next."""
     return float(_gaps(paths).sum())
@@ -82,28 +75,6 @@ def straightened(paths: Paths, radius: float) -> Paths:
     strays = ~_is_between(points[corners[runs - 1]], points[spare], points[corners[runs]], radius)
     is_straight[spare[np.isin(runs, runs[strays])]] = False
     return _keeping(paths, ~is_straight)
-
-
-def dashed(paths: Paths, dashes: Sequence[float]) -> Paths:
-    """Each dash as a stroke of its own. `dashes` are lengths on, off, on... as in SVG."""
-    marks = np.cumsum([0, *dashes, *(dashes if len(dashes) % 2 else ())])
-    reached, lengths = _distances(paths), lengths_of(paths)
-    repeats = np.ceil(lengths / marks[-1])
-    check_stroke_count(repeats.sum() * (len(marks) // 2), "dashes")
-    owners, steps = steps_of(repeats.astype(np.int64))
-    spans = (steps[:, None] * marks[-1] + marks[:-1]).reshape(-1, 2)
-    owners = owners.repeat(len(marks) // 2)
-    kept = spans[:, 0] < lengths[owners]
-    spans = (np.minimum(spans, lengths[owners, None]) + reached[paths.offsets[owners], None])[kept]
-
-    # A dash is its two ends and the corners between them.
-    firsts = np.searchsorted(reached, spans[:, 0], "right") - 1
-    sizes = np.maximum(np.searchsorted(reached, spans[:, 1]) - firsts + 1, 2)
-    dash, steps = steps_of(sizes)
-    corners = np.minimum(firsts[dash] + steps, len(reached) - 1)
-    places = np.clip(reached[corners], *spans[dash].T)
-    points = np.column_stack([np.interp(places, reached, column) for column in paths.points.T])
-    return Paths(points, offsets_of(sizes))
 
 
 def ordered(paths: Paths, home: tuple[float, float] = (0, 0)) -> Paths:
@@ -124,23 +95,8 @@ def bridged(paths: Paths, gap: float, short: float) -> Paths:
     return Paths(paths.points, np.delete(paths.offsets, joints + 1))
 
 
-def check_stroke_count(count: float, what: str) -> None:
-    if count > limits.MAX_CUT_PIECES:
-        raise LimitError(
-            f"the {what} would need {count:,.7g} pieces, past the limit of {limits.MAX_CUT_PIECES:,}"
-            " (planecut.limits.MAX_CUT_PIECES)"
-        )
-
-
 def _keeping(paths: Paths, kept: Bools) -> Paths:
     return Paths(paths.points[kept], offsets_of(kept)[paths.offsets])
-
-
-def _distances(paths: Paths) -> Floats:
-    """How far a pen has come at each point. It grows from one polyline to the next as well."""
-    steps = np.hypot(*np.diff(paths.points, axis=0, prepend=paths.points[:1]).T)
-    steps[paths.offsets[:-1]] = 1
-    return np.cumsum(steps)
 
 
 def _gaps(paths: Paths) -> Floats:

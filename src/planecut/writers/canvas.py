@@ -11,7 +11,6 @@ from planecut.base.arrays import (
     Bytes,
     Floats,
     Ints,
-    as_floats,
     as_points,
     as_positive,
     segments_along,
@@ -20,25 +19,28 @@ from planecut.base.arrays import (
 from planecut.base.atomic import PathLike
 from planecut.base.colors import as_color, colors_for
 from planecut.base.units import POINTS_PER
-from planecut.display_list.items import DisplayList, Fills, Item, Markers, Polygons, Strokes, Text
+from planecut.display_list.backend import Backend
+from planecut.display_list.curves import Shapes, flattened
+from planecut.display_list.items import DisplayList, Fills, Markers, Polygons, Strokes, Text
 from planecut.display_list.page import Page, check_size
-from planecut.errors import InputError
+from planecut.geometry.dashes import dashed_within
 from planecut.geometry.paths import Paths
-from planecut.raster.segments import dashed
 from planecut.writers.notation import HAIRLINE
 
 _PIXELS_PER_POINT = 254 / 72  # Ten to the millimetre, for a drawing that is measured on paper.
+_FLATNESS = 0.02  # Pixels: how far the straight pieces of a curve may stray from it.
+_FINEST_DASHES = 0.25  # Pixels to a pattern. Round ends close the gaps of a finer one.
 _ROWS = 256  # That are rounded to bytes at once.
 
 
 def rasterize(drawing: DisplayList, size: tuple[int, int], threads: int | None = None) -> Bytes:
     """(height, width, 4) straight RGBA of the drawing, scaled to fit `size` and centred."""
     check_size(size)
-    paper = _Paper(drawing, size, jobs.thread_count(threads))
+    surface = _Canvas(drawing, size, jobs.thread_count(threads))
     for done, item in enumerate(drawing.items):
         jobs.report("rasterising", done / len(drawing.items))
-        paper.paint(item)
-    return paper.to_bytes()
+        surface.draw(item)
+    return surface.to_bytes()
 
 
 def write_pixels(drawing: DisplayList, path: PathLike, page: Page) -> None:
@@ -55,7 +57,7 @@ def write_pixels(drawing: DisplayList, path: PathLike, page: Page) -> None:
     write_colors(rasterize(drawing, size), path, **({} if page.unit == "px" else resolution(size, page)))
 
 
-class _Paper:
+class _Canvas(Backend[None]):
     """Sixteen bits to a channel, so that the rounding of many translucent layers stays out of sight."""
 
     def __init__(self, drawing: DisplayList, size: tuple[int, int], threads: int) -> None:
@@ -68,22 +70,18 @@ class _Paper:
         if drawing.background is not None:
             self._pixels[:] = np.rint(drawing.background * 65535)
 
-    def paint(self, item: Item) -> None:
-        if isinstance(item, Fills):
-            self._fill(item.rings, item.colors)
-        elif isinstance(item, Strokes):
-            self._strokes(item)
-        elif isinstance(item, Markers):
-            dots = self._placed(item.centres)[:, None].repeat(2, axis=1)
-            self._stroke(dots, np.arange(len(dots) + 1), item.colors, item.diameter * self._scale)
-        elif isinstance(item, Polygons):
-            self._polygons(item)
-        elif isinstance(item, Text):
-            from planecut.writers.fonts import outlines_of
+    def solid_fills(self, fills: Fills) -> None:
+        self._fill(self._placed(fills.rings), fills.paint.colors)
 
-            self._fill(outlines_of(item), as_color(item.color))
-        else:
-            raise InputError(f"a drawing cannot hold a {type(item).__name__}")
+    def markers(self, markers: Markers) -> None:
+        dots = (markers.centres * self._scale + self._shift)[:, None].repeat(2, axis=1)
+        self._stroke(dots, np.arange(len(dots) + 1), markers.colors, markers.diameter * self._scale)
+
+    def text(self, text: Text) -> None:
+        from planecut.writers.fonts import outlines_of
+
+        rings = self._placed(outlines_of(text, _FLATNESS / self._scale))
+        self._fill(rings, colors_for(text.color, len(rings), "rings"))
 
     def to_bytes(self) -> Bytes:
         rgba = self._coverage
@@ -93,36 +91,40 @@ class _Paper:
         rgba.view(np.uint32)[rgba[..., 3] == 0] = 0
         return rgba
 
-    def _placed(self, points: Floats) -> Floats:
-        placed: Floats = as_points(points, "a drawing's points", 2) * self._scale + self._shift
-        return placed
+    def _placed(self, shapes: Shapes) -> Paths:
+        flat = flattened(shapes, _FLATNESS / self._scale)
+        return Paths(
+            as_points(flat.points, "a drawing's points", 2) * self._scale + self._shift, flat.offsets
+        )
 
     def _fill(self, rings: Paths, colors: Floats) -> None:
         if len(rings):
-            each = np.ascontiguousarray(colors_for(colors, len(rings), "rings"))
-            canvas.fill(self._pixels, self._placed(rings.points), rings.offsets, each, self._threads)
+            canvas.fill(
+                self._pixels, rings.points, rings.offsets, np.ascontiguousarray(colors), self._threads
+            )
 
     def _stroke(self, segments: Floats, groups: Ints, colors: Floats, width: float) -> None:
         if len(segments) and width != 0:
-            each = np.ascontiguousarray(colors_for(colors, len(groups) - 1, "markers"))
-            widths = np.full(len(each), as_positive(width, "a width"))
+            widths = np.full(len(colors), as_positive(width, "a width"))
+            each = np.ascontiguousarray(colors)
             canvas.stroke_shorts(self._pixels, segments, groups, each, widths, self._coverage)
 
-    def _strokes(self, strokes: Strokes) -> None:
-        segments, polylines = segments_along(self._placed(strokes.lines.points), strokes.lines.offsets)
-        width = strokes.pen.width * self._scale
-        pattern = as_floats(strokes.pen.dashes, "dashes") * self._scale
-        if not (np.isfinite(pattern) & (pattern >= 0)).all():
-            raise InputError(f"dashes must be lengths, not {strokes.pen.dashes!r}")
-        segments = dashed(segments, polylines, pattern, np.full(2, -width), self._size + width)
-        self._stroke(segments, np.array([0, len(segments)]), as_color(strokes.pen.color), width)
+    def strokes(self, strokes: Strokes) -> None:
+        pen = strokes.pen
+        lines, width = self._placed(strokes.lines), pen.width * self._scale
+        dashes = [dash * self._scale for dash in pen.dashes]
+        if sum(dashes) >= _FINEST_DASHES:
+            lines = dashed_within(lines, dashes, np.full(2, -width), self._size + width)
+        segments, _ = segments_along(lines.points, lines.offsets)
+        self._stroke(segments, np.array([0, len(segments)]), as_color(pen.color)[None], width)
 
-    def _polygons(self, polygons: Polygons) -> None:
+    def polygons(self, polygons: Polygons) -> None:
         """One by one, as a viewer paints them, with the same thin stroke against seams."""
         if not len(polygons.rings):
             return
-        points, offsets = self._placed(polygons.rings.points), polygons.rings.offsets
-        colors = np.ascontiguousarray(colors_for(polygons.colors, len(polygons.rings), "polygons"))
+        rings = self._placed(polygons.rings)
+        points, offsets = rings.points, rings.offsets
+        colors = np.ascontiguousarray(polygons.colors)
         sides = np.stack([points, points[successors_of(offsets)]], axis=1)
         width = np.array([HAIRLINE * self._pixel])
         for ring, (start, end) in enumerate(pairwise(offsets.tolist())):

@@ -1,7 +1,9 @@
 """Drawings as DXF, at their size on paper, with y up. Each name is a layer that carries its pen."""
 
 import io
+import math
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -10,6 +12,8 @@ import numpy as np
 from planecut.base.arrays import Floats
 from planecut.base.colors import INK_COLOR, Color, as_color, to_bytes
 from planecut.base.units import POINTS_PER
+from planecut.display_list.backend import Backend
+from planecut.display_list.curves import Arc, Bezier, Curves, Polyline, Segment, Shapes, flattened
 from planecut.display_list.items import DisplayList, Fills, Markers, Pen, Polygons, Strokes, Text
 from planecut.display_list.lettering import CAP_HEIGHT
 from planecut.display_list.page import Page
@@ -22,25 +26,20 @@ _VERSION = "R2010"  # Its text is UTF-8.
 _UNIT_CODES = {"in": 1, "mm": 4, "cm": 5}
 _LONGEST_NAME = 240  # Leaves room for a number within the format's 255.
 _DECIMALS = 6
+_THINNEST_ELLIPSE = 1e-6  # The format allows no smaller ratio.
+
+Outline = Floats | Sequence[Segment]
+"""One path in the file's coordinates, straight or curved."""
 
 
 def encode(drawing: DisplayList, page: Page, threads: int | None) -> bytes:
-    writer = _Writer(drawing, page, threads)
+    writer = _DxfWriter(drawing, page, threads)
     for item in drawing.items:
-        if isinstance(item, Fills):
-            writer.fills(item)
-        elif isinstance(item, Strokes):
-            writer.strokes(item)
-        elif isinstance(item, Markers):
-            writer.markers(item)
-        elif isinstance(item, Polygons):
-            writer.polygons(item)
-        else:
-            writer.text(item)
+        writer.draw(item)
     return writer.file()
 
 
-class _Writer:
+class _DxfWriter(Backend[None]):
     def __init__(self, drawing: DisplayList, page: Page, threads: int | None) -> None:
         self._ezdxf = import_extra("ezdxf", extra="dxf", purpose="writing DXF")
         unit = page.unit if page.unit in _UNIT_CODES else "mm"
@@ -76,26 +75,48 @@ class _Writer:
 
     def strokes(self, strokes: Strokes) -> None:
         attributes = self._attributes(strokes.name, self._pen(strokes.pen))
-        if strokes.pen.dashes:  # Dashes run on past the vertices.
-            attributes["flags"] = self._ezdxf.const.LWPOLYLINE_PLINEGEN
         for line, closed in zip(self._placed(strokes.lines), strokes.lines.are_loops().tolist(), strict=True):
-            polyline = self._space.add_lwpolyline([], dxfattribs=attributes)
-            # Set at once: appending takes time in the square of the length.
-            polyline.lwpoints.set(np.pad(line[:-1] if closed else line, ((0, 0), (0, 3))))
-            polyline.closed = closed
+            if isinstance(line, np.ndarray):
+                self._polyline(line, closed, attributes, strokes.pen)
+                continue
+            for segment in line:
+                if isinstance(segment, Polyline):
+                    self._polyline(segment.points, closed and len(line) == 1, attributes, strokes.pen)
+                elif isinstance(segment, Bezier):
+                    points = segment.points.tolist()
+                    self._space.add_open_spline(points, knots=_knots(segment), dxfattribs=attributes)
+                else:
+                    self._arc(segment, attributes)
 
-    def fills(self, fills: Fills) -> None:
+    def _polyline(self, points: Floats, closed: bool, attributes: dict[str, Any], pen: Pen) -> None:
+        if pen.dashes:  # They run on past the vertices.
+            attributes = attributes | {"flags": self._ezdxf.const.LWPOLYLINE_PLINEGEN}
+        polyline = self._space.add_lwpolyline([], dxfattribs=attributes)
+        # Set at once: appending takes time in the square of the length.
+        polyline.lwpoints.set(np.pad(points[:-1] if closed else points, ((0, 0), (0, 3))))
+        polyline.closed = closed
+
+    def _arc(self, arc: Arc, attributes: dict[str, Any]) -> None:
+        if arc.ratio < 1:
+            span = map(math.radians, _span(arc))
+            self._space.add_ellipse(arc.centre, _major_axis(arc), arc.ratio, *span, dxfattribs=attributes)
+        elif abs(arc.sweep) == 360:
+            self._space.add_circle(arc.centre, arc.radius, dxfattribs=attributes)
+        else:
+            self._space.add_arc(arc.centre, arc.radius, *_span(arc), dxfattribs=attributes)
+
+    def solid_fills(self, fills: Fills) -> None:
         if not len(fills.rings):
             return
         coat = coat_of(fills, self._pixel, self._threads)
         rings = self._placed(coat.rings)
         for patch, (start, end) in enumerate(pairwise(coat.starts.tolist())):
             chosen = [rings[ring] for ring in coat.order[start:end]]
-            self._solid(chosen, coat.colors[patch] / 255, fills.names[coat.parts[patch]])
+            self._hatch(chosen, coat.colors[patch] / 255, fills.names[coat.parts[patch]])
 
     def polygons(self, polygons: Polygons) -> None:
         for ring, color in zip(self._placed(polygons.rings), polygons.colors, strict=True):
-            self._solid([ring], color, polygons.name)
+            self._hatch([ring], color, polygons.name)
 
     def markers(self, markers: Markers) -> None:
         centres = self._on_page(markers.centres, markers.diameter / 2)
@@ -118,14 +139,17 @@ class _Writer:
         start = self._on_page(np.array(text.position))
         self._boxes.append((start + corners * text.size * self._scale).clip(*self._page))
 
-    def _solid(self, rings: list[Floats], color: Floats, name: str) -> None:
+    def _hatch(self, rings: list[Outline], color: Floats, name: str) -> None:
         if rings:
             hatch = self._space.add_hatch(dxfattribs={"layer": self._attributes(name, {})["layer"]})
             hatch.set_solid_fill(style=0, rgb=tuple(to_bytes(color[:3]).tolist()))
             if color[3] < 1:
                 hatch.transparency = 1 - float(color[3])
             for ring in rings:
-                hatch.paths.add_polyline_path(ring.tolist())
+                if isinstance(ring, np.ndarray):
+                    hatch.paths.add_polyline_path(ring.tolist())
+                else:
+                    _add_edges(hatch.paths.add_edge_path(), ring)
 
     def _on_page(self, points: Floats, radius: float = 0) -> Floats:
         """The points in the file's coordinates. Its extents grow to hold them."""
@@ -135,8 +159,21 @@ class _Writer:
             self._boxes.append(np.array([rows.min(axis=0) - reach, rows.max(axis=0) + reach]))
         return placed
 
-    def _placed(self, paths: Paths) -> list[Floats]:
-        return Paths(self._on_page(paths.points), paths.offsets).tolist()
+    def _placed(self, shapes: Shapes) -> Sequence[Outline]:
+        flat = flattened(shapes, 0.01 * self._pixel)
+        points = self._on_page(flat.points)
+        if isinstance(shapes, Curves):
+            return [[self._placed_segment(segment) for segment in path] for path in shapes.paths]
+        return Paths(points, flat.offsets).tolist()
+
+    def _placed_segment(self, segment: Segment) -> Segment:
+        """An arc's angles stay as they are: they are those on the page, which the file's axes share."""
+        if isinstance(segment, Arc) and (segment.ratio < _THINNEST_ELLIPSE or not segment.sweep):
+            segment = segment.to_bezier(0.01 * self._pixel)
+        if isinstance(segment, Arc):
+            centre = tuple((np.multiply(segment.centre, (self._scale, -self._scale)) + self._origin).tolist())
+            return segment._replace(centre=centre, radius=segment.radius * self._scale)
+        return segment._replace(points=segment.points * (self._scale, -self._scale) + self._origin)
 
     def _pen(self, pen: Pen) -> dict[str, Any]:
         wanted = 100 * pen.width * self._millimetres
@@ -161,6 +198,43 @@ class _Writer:
             self._layers[name] = layer, style
         layer, usual = self._layers[name]
         return {"layer": layer} | {key: value for key, value in style.items() if usual.get(key) != value}
+
+
+def _add_edges(edges: Any, ring: Sequence[Segment]) -> None:
+    """A hatch's boundary, closed by a line if it is open."""
+    for segment in ring:
+        if isinstance(segment, Polyline):
+            for start, end in pairwise(segment.points.tolist()):
+                edges.add_line(start, end)
+        elif isinstance(segment, Bezier):
+            edges.add_spline(control_points=segment.points.tolist(), knot_values=_knots(segment))
+        elif segment.ratio == 1:
+            edges.add_arc(segment.centre, segment.radius, *_span(segment), ccw=segment.sweep > 0)
+        else:
+            edge = edges.add_ellipse(
+                segment.centre, _major_axis(segment), segment.ratio, ccw=segment.sweep > 0
+            )
+            if abs(segment.sweep) < 360:
+                edge.start_param, edge.end_param = map(math.radians, _span(segment))
+    edges.close_gaps(10.0**-_DECIMALS)
+
+
+def _span(arc: Arc) -> tuple[float, float]:
+    """The format's arcs all run counter-clockwise. A circle's angles count from the x axis."""
+    if abs(arc.sweep) == 360:
+        return 0, 360
+    first = arc.start + min(arc.sweep, 0) + (arc.angle if arc.ratio == 1 else 0)
+    return first % 360, (first + abs(arc.sweep)) % 360
+
+
+def _major_axis(arc: Arc) -> tuple[float, float]:
+    return arc.radius * math.cos(math.radians(arc.angle)), arc.radius * math.sin(math.radians(arc.angle))
+
+
+def _knots(bezier: Bezier) -> list[int]:
+    """With each knot three times, a cubic B-spline is a chain of Bézier curves."""
+    count = len(bezier.points) // 3
+    return [0, *np.arange(count + 1).repeat(3).tolist(), count]
 
 
 def _color(color: Color) -> dict[str, Any]:

@@ -5,7 +5,7 @@ import os
 import unicodedata
 from collections.abc import Iterator
 from functools import cache
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, repeat
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ import numpy as np
 import uharfbuzz  # type: ignore[import-untyped]
 
 from planecut.base.arrays import Floats
+from planecut.display_list.curves import Bezier, Curves, flattened
 from planecut.display_list.items import Text
 from planecut.display_list.lettering import directed_runs
 from planecut.errors import WriteError
@@ -43,11 +44,9 @@ _VARIANTS = (
     "serif",
     "lastresort",
 )
-_CURVE_STEPS = 6  # Straight pieces to a curve, where glyphs are wanted as polygons.
 
 Font = Any
-Curve = list[tuple[float, float]]
-"""The points of a straight, quadratic or cubic Bézier piece, from its start."""
+Point = tuple[float, float]
 
 
 class Glyph(NamedTuple):
@@ -74,58 +73,54 @@ def shaped(text: str) -> list[Glyph]:
     return glyphs
 
 
-def contours_of(glyph: Glyph) -> list[list[Curve]]:
-    """A glyph's closed outlines about its own origin. They are filled by the non-zero rule."""
+def contours_of(glyph: Glyph, matrix: Floats, origin: Floats) -> Curves:
+    """A glyph's outlines, to fill by the non-zero rule. Its point p lands at `p @ matrix + origin`."""
     if glyph.font is None:
         raise WriteError(
             f"no font on this computer has {glyph.text!r} (U+{ord(glyph.text[0]):04X}):"
             " install one that does, or write SVG or DXF"
         )
-    pen = _Pen(glyph.font.face.upem)
+    pen = _OutlinePen(matrix / glyph.font.face.upem, origin)
     glyph.font.draw_glyph_with_pen(glyph.number, pen)
-    return [contour for contour in pen.contours if contour]
+    return pen.curves()
 
 
-def outlines_of(text: Text) -> Paths:
+def outlines_of(text: Text, tolerance: float) -> Paths:
     """The text in its place in the picture, as rings to fill by the non-zero rule."""
     glyphs = shaped(text.text)
     start = -text.anchor * sum(glyph.advance for glyph in glyphs)
     cosine, sine = math.cos(math.radians(text.angle)), math.sin(math.radians(text.angle))
     onto_page = text.size * np.array([[cosine, -sine], [-sine, -cosine]])
-    return Paths.of(
-        (np.concatenate([_flattened(curve) for curve in contour]) + np.array([start + glyph.x, glyph.y]))
-        @ onto_page
-        + text.position
-        for glyph in glyphs
-        for contour in contours_of(glyph)
-    )
+    origins = [(start + glyph.x, glyph.y) @ onto_page + text.position for glyph in glyphs]
+    outlines = map(contours_of, glyphs, repeat(onto_page), origins)
+    return Paths.of(ring for curves in outlines for ring in flattened(curves, tolerance).tolist())
 
 
-def _flattened(curve: Curve) -> Floats:
-    steps = np.linspace(0, 1, _CURVE_STEPS if len(curve) > 2 else 1, endpoint=False)[:, None]
-    points = list(np.array(curve))
-    while len(points) > 1:
-        points = [here + (there - here) * steps for here, there in pairwise(points)]
-    flat: Floats = points[0]
-    return flat
-
-
-class _Pen:
+class _OutlinePen:
     """Collects an outline. The method names are those that font libraries call."""
 
-    def __init__(self, units_per_size: int) -> None:
-        self.contours: list[list[Curve]] = []
-        self._units, self._at = units_per_size, (0.0, 0.0)
+    def __init__(self, matrix: Floats, origin: Floats) -> None:
+        self._matrix, self._origin = matrix, origin
+        self._contours: list[list[complex]] = []
 
-    def moveTo(self, point: tuple[float, float]) -> None:
-        self.contours.append([])
-        self._at = point
+    def curves(self) -> Curves:
+        """Each contour as one chain of cubics."""
+        chains = (np.array(contour).view(np.float64).reshape(-1, 2) for contour in self._contours)
+        return Curves([Bezier(chain @ self._matrix + self._origin)] for chain in chains if len(chain) > 1)
 
-    def curveTo(self, *points: tuple[float, float]) -> None:
-        self.contours[-1].append([(x / self._units, y / self._units) for x, y in (self._at, *points)])
-        self._at = points[-1]
+    def moveTo(self, point: Point) -> None:
+        self._contours.append([complex(*point)])
 
-    lineTo = qCurveTo = curveTo
+    def lineTo(self, end: Point) -> None:
+        here, there = self._contours[-1][-1], complex(*end)
+        self._contours[-1] += [(2 * here + there) / 3, (here + 2 * there) / 3, there]
+
+    def qCurveTo(self, control: Point, end: Point) -> None:
+        here, pull, there = self._contours[-1][-1], 2 * complex(*control), complex(*end)
+        self._contours[-1] += [(here + pull) / 3, (there + pull) / 3, there]
+
+    def curveTo(self, *points: Point) -> None:
+        self._contours[-1] += [complex(*point) for point in points]
 
     def closePath(self) -> None:
         pass

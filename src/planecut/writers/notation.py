@@ -2,25 +2,28 @@
 
 import math
 import re
+from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from planecut._core import paths
-from planecut.base.arrays import Bools, Ints
+from planecut.base.arrays import Bools, Floats, Ints
 from planecut.base.jobs import thread_count
+from planecut.display_list.curves import Arc, Bezier, Curves, Polyline, Segment, Shapes, ends_of
 from planecut.display_list.items import DisplayList
 from planecut.display_list.seams import Coat
-from planecut.geometry.paths import Paths
 
 HAIRLINE = 1.0
 """In pixels: the stroke that closes the seams between opaque polygons that are painted one by one.
 
 With less, neither of two neighbours fills the pixel between them.
 """
+_THINNEST_ARC = 0.1
 
 
 def number(value: float, decimals: int = 4) -> str:
-    return f"{value:.{decimals}f}".rstrip("0").rstrip(".")
+    return f"{value:.{max(decimals, 1)}f}".rstrip("0").rstrip(".")
 
 
 def printable(text: str) -> str:
@@ -41,10 +44,10 @@ class Notation:
     def number(self, value: float) -> str:
         return number(value, self.decimals)
 
-    def rings(self, rings: Paths) -> bytes:
+    def rings(self, rings: Shapes) -> bytes:
         return self._as_one(rings, np.ones(len(rings), bool))
 
-    def lines(self, lines: Paths) -> bytes:
+    def lines(self, lines: Shapes) -> bytes:
         return self._as_one(lines, lines.are_loops())
 
     def patches(self, coat: Coat, *, rough: bool = False) -> list[bytes]:
@@ -52,16 +55,53 @@ class Notation:
         closed = np.ones(len(coat.rings), bool)
         return self._text(coat.rings, coat.order, coat.starts, closed, self.decimals - rough)
 
-    def each_ring(self, rings: Paths) -> list[bytes]:
+    def each_ring(self, rings: Shapes) -> list[bytes]:
         numbers = np.arange(len(rings) + 1)
         return self._text(rings, numbers[:-1], numbers, np.ones(len(rings), bool), self.decimals)
 
-    def _as_one(self, shapes: Paths, closed: Bools) -> bytes:
-        return self._text(shapes, np.arange(len(shapes)), np.array([0, len(shapes)]), closed, self.decimals)[
-            0
-        ]
+    def _as_one(self, shapes: Shapes, closed: Bools) -> bytes:
+        count = len(shapes)
+        return self._text(shapes, np.arange(count), np.array([0, count]), closed, self.decimals)[0]
 
-    def _text(self, shapes: Paths, order: Ints, starts: Ints, closed: Bools, decimals: int) -> list[bytes]:
+    def _text(self, shapes: Shapes, order: Ints, starts: Ints, closed: Bools, decimals: int) -> list[bytes]:
+        if isinstance(shapes, Curves):
+            spell = svg_path if self._relative else pdf_path
+            texts = [spell(shapes.paths[path], closed[path], decimals) for path in order.tolist()]
+            return ["".join(texts[start:end]).encode() for start, end in pairwise(starts.tolist())]
         return paths.text(
             shapes.points, shapes.offsets, order, starts, closed, self._relative, decimals, self.threads
         )
+
+
+def svg_path(path: Sequence[Segment], closed: bool, decimals: int) -> str:
+    # A viewer finds an arc's centre from its ends and radii. That magnifies their rounding, and fails for a
+    # half turn or a thin ellipse: hence the quarter turns, the finer numbers, and cubics for the thinnest.
+    fine = decimals + 2
+    words = ["M", _spelled(ends_of(path[0])[0], fine)]
+    for segment in path:
+        if isinstance(segment, Arc) and segment.ratio >= _THINNEST_ARC:
+            shape = _spelled(np.array([segment.radius, segment.radius * segment.ratio]), fine)
+            shape += f" {number(-segment.angle, 6)} 0 {int(segment.sweep < 0)}"
+            ends = segment.points(math.ceil(abs(segment.sweep) / 90) or 1)[1:]
+            words += [f"A{shape} {_spelled(end, fine)}" for end in ends]
+        else:
+            plain = _without_arc(segment, decimals)
+            words += ["C" if isinstance(plain, Bezier) else "L", _spelled(plain.points[1:], fine)]
+    return "".join(words) + ("Z" if closed else "")
+
+
+def pdf_path(path: Sequence[Segment], closed: bool, decimals: int) -> str:
+    words = [f"{_spelled(ends_of(path[0])[0], decimals)} m "]
+    for segment in path:
+        plain = _without_arc(segment, decimals)
+        operator, operands = ("c", 6) if isinstance(plain, Bezier) else ("l", 2)
+        words += [f"{_spelled(row, decimals)} {operator} " for row in plain.points[1:].reshape(-1, operands)]
+    return "".join(words) + ("h\n" if closed else "")
+
+
+def _without_arc(segment: Segment, decimals: int) -> Polyline | Bezier:
+    return segment.to_bezier(10.0**-decimals) if isinstance(segment, Arc) else segment
+
+
+def _spelled(values: Floats, decimals: int) -> str:
+    return " ".join(number(value, decimals) for value in values.ravel().tolist())

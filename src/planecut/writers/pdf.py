@@ -3,40 +3,34 @@
 import io
 import zlib
 from collections.abc import Iterable, Iterator
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pydyf
 
 from planecut.base.arrays import Bytes, Floats, runs_of
 from planecut.base.colors import as_color
+from planecut.display_list.backend import Backend
+from planecut.display_list.curves import Arc
 from planecut.display_list.items import DisplayList, Fills, Markers, Polygons, Strokes, Text
 from planecut.display_list.page import Page
 from planecut.display_list.seams import UNDERCOAT_WIDTH, Coat, coat_of
-from planecut.writers.notation import HAIRLINE, Notation, number, printable
-
-if TYPE_CHECKING:
-    from planecut.writers.pdf_text import Typesetter
+from planecut.writers.notation import HAIRLINE, Notation, number, pdf_path, printable
+from planecut.writers.pdf_text import Typesetter
 
 Chunks = Iterator[str | bytes]
 
 _EFFORT = 3  # zlib's higher levels take several times as long on coordinates, and save a tenth.
-_ARC = 0.55228  # The handles of a Bézier curve that follows a quarter of the unit circle.
-_DISC = (
-    f"1 0 m 1 {_ARC} {_ARC} 1 0 1 c -{_ARC} 1 -1 {_ARC} -1 0 c"
-    f" -1 -{_ARC} -{_ARC} -1 0 -1 c {_ARC} -1 1 -{_ARC} 1 0 c f"
-)
 
 
 def encode(drawing: DisplayList, page: Page, threads: int | None) -> bytes:
-    return _Writer(drawing, threads).document(page)
+    return _PdfWriter(drawing, threads).document(page)
 
 
-class _Writer:
+class _PdfWriter(Backend[Chunks]):
     def __init__(self, drawing: DisplayList, threads: int | None) -> None:
         self._drawing = drawing
         self._notation = Notation(drawing, relative=False, threads=threads)
-        self._pdf = pydyf.PDF()
+        self._pdf, self._typesetter = pydyf.PDF(), Typesetter()
         self._resources = self._added(pydyf.Dictionary())
         self._names: dict[tuple[str, object], str] = {}
 
@@ -71,29 +65,16 @@ class _Writer:
         if self._drawing.background is not None:
             yield f"q {self._paint('rg', self._drawing.background)} {frame} f Q\n"
         for item in self._drawing.items:
+            chunks = self.draw(item)
             yield "q\n"
-            if isinstance(item, Fills):
-                yield from self._fills(item)
-            else:
-                yield from self._in_part(item.name, self._named_item(item))
+            yield from chunks if isinstance(item, Fills) else self._in_part(item.name, chunks)
             yield "Q\n"
 
-    def _named_item(self, item: Strokes | Markers | Polygons | Text) -> Iterable[str | bytes]:
-        if isinstance(item, Strokes):
-            return self._strokes(item)
-        if isinstance(item, Markers):
-            return self._markers(item)
-        if isinstance(item, Polygons):
-            return self._polygons(item)
-        return [f"{self._paint('rg', as_color(item.color))}\n", self._typesetter.line(item)]
+    def text(self, text: Text) -> Chunks:
+        yield f"{self._paint('rg', as_color(text.color))}\n"
+        yield self._typesetter.line(text)
 
-    @cached_property
-    def _typesetter(self) -> "Typesetter":
-        from planecut.writers.pdf_text import Typesetter
-
-        return Typesetter()
-
-    def _fills(self, fills: Fills) -> Chunks:
+    def solid_fills(self, fills: Fills) -> Chunks:
         if not len(fills.rings):
             return
         coat = coat_of(fills, self._notation.pixel, self._notation.threads)
@@ -127,23 +108,21 @@ class _Writer:
                 painted = b"".join(template % (spelled[patch], patches[patch]) for patch in chosen)
                 yield from self._in_part(fills.names[coat.parts[start]], [painted])
 
-    def _strokes(self, strokes: Strokes) -> Chunks:
+    def strokes(self, strokes: Strokes) -> Chunks:
         if len(strokes.lines):
             pen = strokes.pen
             dashes = " ".join(map(number, pen.dashes))
             yield f"{self._paint('RG', as_color(pen.color))} {number(pen.width)} w 1 J 1 j [{dashes}] 0 d\n"
             yield from (self._notation.lines(strokes.lines), "S\n")
 
-    def _markers(self, markers: Markers) -> Chunks:
-        radius, spell = number(markers.diameter / 2), self._notation.number
-        centres = markers.centres.tolist()
+    def markers(self, markers: Markers) -> Chunks:
+        disc = pdf_path([Arc((0, 0), markers.diameter / 2)], True, self._notation.decimals)
+        centres, spell = markers.centres.tolist(), self._notation.number
         for start, end in runs_of(*markers.colors.T):
             yield f"{self._paint('rg', markers.colors[start])}\n"
-            yield "".join(
-                f"q {radius} 0 0 {radius} {spell(x)} {spell(y)} cm {_DISC} Q\n" for x, y in centres[start:end]
-            )
+            yield "".join(f"q 1 0 0 1 {spell(x)} {spell(y)} cm {disc}f Q\n" for x, y in centres[start:end])
 
-    def _polygons(self, polygons: Polygons) -> Chunks:
+    def polygons(self, polygons: Polygons) -> Chunks:
         yield f"{number(HAIRLINE * self._notation.pixel)} w 1 j\n"
         rings, colors = self._notation.each_ring(polygons.rings), polygons.colors.tolist()
         for start, end in runs_of(polygons.colors[:, 3]):

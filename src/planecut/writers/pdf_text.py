@@ -11,14 +11,16 @@ from collections.abc import Callable
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pydyf
 
+from planecut.display_list.curves import flattened
 from planecut.display_list.items import Text
 from planecut.display_list.lettering import width_of
-from planecut.writers.notation import number, printable
+from planecut.writers.notation import number, pdf_path, printable
 
 if TYPE_CHECKING:
-    from planecut.writers.fonts import Curve, Glyph
+    from planecut.writers.fonts import Glyph
 
 Embed = Callable[[str], bytes]
 """Adds a stream to the file, and gives the reference to it."""
@@ -123,26 +125,11 @@ def _type3_font(glyphs: list["Glyph"], embed: Embed) -> str:
 def _procedure(glyph: "Glyph") -> str:
     from planecut.writers.fonts import contours_of
 
-    contours = contours_of(glyph)
-    xs, ys = zip(
-        (0, 0), *(point for contour in contours for curve in contour for point in curve), strict=True
-    )
-    box = _spelled([(min(xs), min(ys)), (max(xs), max(ys))])
-    paths = "".join(
-        f"{_spelled(contour[0][:1])} m {' '.join(map(_piece, contour))} h\n" for contour in contours
-    )
+    contours = contours_of(glyph, 1000 * np.eye(2), np.zeros(2))
+    corners = np.vstack([(0, 0), flattened(contours, 0.1).points])
+    box = " ".join(number(value, 1) for value in (*corners.min(axis=0), *corners.max(axis=0)))
+    paths = "".join(pdf_path(path, True, 1) for path in contours.paths)
     return f"{number(1000 * glyph.advance)} 0 {box} d1\n{paths}{'f' if paths else ''}"
-
-
-def _piece(curve: "Curve") -> str:
-    if len(curve) == 3:  # PDF has only cubic curves.
-        (x, y), ends = curve[1], curve[::2]
-        curve = [curve[0], *(((u + 2 * x) / 3, (v + 2 * y) / 3) for u, v in ends), curve[2]]
-    return f"{_spelled(curve[1:])} {'l' if len(curve) == 2 else 'c'}"
-
-
-def _spelled(points: "Curve") -> str:
-    return " ".join(number(1000 * value, 1) for point in points for value in point)
 
 
 def _unicode_map(glyphs: list["Glyph"]) -> str:

@@ -8,7 +8,9 @@ from itertools import groupby
 
 from planecut.base.arrays import Bytes, Floats, runs_of
 from planecut.base.colors import as_color, to_bytes
+from planecut.display_list.backend import Backend
 from planecut.display_list.items import DisplayList, Fills, Markers, Polygons, Strokes, Text
+from planecut.display_list.lettering import is_right_to_left
 from planecut.display_list.page import Page
 from planecut.display_list.seams import UNDERCOAT_WIDTH, Coat, coat_of
 from planecut.writers.notation import HAIRLINE, Notation, number, printable
@@ -26,11 +28,11 @@ Chunks = Iterator[str | bytes]
 def encode(drawing: DisplayList, page: Page, threads: int | None) -> list[bytes]:
     return [
         chunk.encode() if isinstance(chunk, str) else chunk
-        for chunk in _Writer(drawing, threads).document(page)
+        for chunk in _SvgWriter(drawing, threads).document(page)
     ]
 
 
-class _Writer:
+class _SvgWriter(Backend[Chunks]):
     def __init__(self, drawing: DisplayList, threads: int | None) -> None:
         self._drawing = drawing
         self._notation = Notation(drawing, relative=True, threads=threads)
@@ -45,21 +47,14 @@ class _Writer:
         )
         if self._drawing.background is not None:
             yield f'<rect width="{width}" height="{height}"{_paint("fill", self._drawing.background)}/>\n'
-        for name, items in groupby(
-            self._drawing.items, lambda item: None if isinstance(item, Fills) else item.name
-        ):
+        # Fills make a group for each of their parts.
+        drawn = (
+            (self.draw(item), None if isinstance(item, Fills) else item.name) for item in self._drawing.items
+        )
+        for name, run in groupby(drawn, lambda pair: pair[1]):
             yield "" if name is None else self._group(name, layer=True)
-            for item in items:
-                if isinstance(item, Fills):
-                    yield from self._fills(item)
-                elif isinstance(item, Strokes):
-                    yield from self._strokes(item)
-                elif isinstance(item, Markers):
-                    yield from self._markers(item)
-                elif isinstance(item, Polygons):
-                    yield from self._polygons(item)
-                else:
-                    yield _text(item)
+            for chunks, _ in run:
+                yield from chunks
             yield "" if name is None else "</g>\n"
         yield "</svg>\n"
 
@@ -75,7 +70,7 @@ class _Writer:
         label = f' inkscape:label="{_escaped(name)}"' if layer or key != name else ""
         return f'<g id="{key}"{mode}{label}>\n'
 
-    def _fills(self, fills: Fills) -> Chunks:
+    def solid_fills(self, fills: Fills) -> Chunks:
         if not len(fills.rings):
             return
         coat = coat_of(fills, self._notation.pixel, self._notation.threads)
@@ -127,7 +122,7 @@ class _Writer:
             yield "</g>\n"
         yield "</g>\n"
 
-    def _strokes(self, strokes: Strokes) -> Chunks:
+    def strokes(self, strokes: Strokes) -> Chunks:
         pen = strokes.pen
         dashes = f' stroke-dasharray="{" ".join(map(number, pen.dashes))}"' if pen.dashes else ""
         yield (
@@ -136,7 +131,7 @@ class _Writer:
         )
         yield from (self._notation.lines(strokes.lines), '"/>\n')
 
-    def _markers(self, markers: Markers) -> Chunks:
+    def markers(self, markers: Markers) -> Chunks:
         radius, spell = number(markers.diameter / 2), self._notation.number
         centres = markers.centres.tolist()
         for start, end in runs_of(*markers.colors.T):
@@ -146,7 +141,7 @@ class _Writer:
             )
             yield "</g>\n"
 
-    def _polygons(self, polygons: Polygons) -> Chunks:
+    def polygons(self, polygons: Polygons) -> Chunks:
         yield f'<g stroke-width="{number(HAIRLINE * self._notation.pixel)}" stroke-linejoin="round">\n'
         rings, colors = self._notation.each_ring(polygons.rings), to_bytes(polygons.colors).tolist()
         for ring, (red, green, blue, alpha) in zip(rings, colors, strict=True):
@@ -155,20 +150,17 @@ class _Writer:
             yield b'<path fill="%s" %s d="%s"/>\n' % (color, extra, ring) if ring else b""
         yield "</g>\n"
 
-
-def _text(text: Text) -> str:
-    from planecut.display_list.lettering import is_right_to_left
-
-    x, y = map(number, text.position)
-    backwards = is_right_to_left(text.text)
-    anchor = ("start", "middle", "end")[round(2 * (1 - text.anchor if backwards else text.anchor))]
-    direction = ' direction="rtl"' if backwards else ""
-    turn = f' transform="rotate({number(-text.angle)} {x} {y})"' if text.angle else ""
-    return (
-        f'<text x="{x}" y="{y}" font-family="{_FONTS}" font-size="{number(text.size)}"'
-        f' text-anchor="{anchor}"{direction}{turn}{_paint("fill", as_color(text.color))}'
-        f' xml:space="preserve">{_escaped(text.text)}</text>\n'
-    )
+    def text(self, text: Text) -> Chunks:
+        x, y = map(number, text.position)
+        backwards = is_right_to_left(text.text)
+        anchor = ("start", "middle", "end")[round(2 * (1 - text.anchor if backwards else text.anchor))]
+        direction = ' direction="rtl"' if backwards else ""
+        turn = f' transform="rotate({number(-text.angle)} {x} {y})"' if text.angle else ""
+        yield (
+            f'<text x="{x}" y="{y}" font-family="{_FONTS}" font-size="{number(text.size)}"'
+            f' text-anchor="{anchor}"{direction}{turn}{_paint("fill", as_color(text.color))}'
+            f' xml:space="preserve">{_escaped(text.text)}</text>\n'
+        )
 
 
 def _escaped(text: str) -> str:

@@ -186,6 +186,5 @@ def _by_layer(items: list[Item], scene: Scene, settings: Settings) -> list[Item]
     inked = [scene.part_names[part] for item, part in pairs if not isinstance(item, Mesh)]
     shared = dict.fromkeys(inked, inked[0]) if inked else {}
     for item in items:
-        name = getattr(item, "name", "")
-        layers.setdefault(shared.get(name, name), []).append(item)
+        layers.setdefault(shared.get(item.name, item.name), []).append(item)
     return [item for members in layers.values() for item in members]

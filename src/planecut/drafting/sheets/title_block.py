@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from planecut.base.colors import INK_COLOR
+from planecut.display_list.curves import Arc, Curves, Polyline
 from planecut.display_list.items import Item, Pen, Strokes, Text
 from planecut.display_list.lettering import CAP_HEIGHT, width_of
 from planecut.drafting.sheets.layout import Box
 from planecut.errors import InputError
 from planecut.geometry.paths import Paths
-from planecut.scene.shapes import circle
 
 _BORDER, _FILING_BORDER = 10, 20  # ISO 5457 leaves more on the left, for binding.
 _WIDTH = 180
@@ -81,7 +81,7 @@ def _projection_symbol(cell: Box, angle: str) -> Iterator[Strokes]:
     centre, large, small = np.array([cell.centre[0], cell.centre[1] + 1.4]), 3.4, 1.7
     shift = np.array([5.2 if angle == "first" else -5.2, 0])
     cone = np.array([(-large, -small), (large, -large), (large, large), (-large, small), (-large, -small)])
-    rings = [circle(radius)[np.arange(-1, 48)] + centre + shift for radius in (large, small)]
-    yield Strokes(Paths.of([cone + centre - shift, *rings]), _RULE, _NAME)
+    circles = [[Arc(tuple(centre + shift), radius)] for radius in (large, small)]
+    yield Strokes(Curves([[Polyline(cone + centre - shift)], *circles]), _RULE, _NAME)
     axes = [centre + np.array([(-10, 0), (10, 0)]), centre + shift + np.array([(0, -4.4), (0, 4.4)])]
     yield Strokes(Paths.of(axes), _THIN._replace(dashes=(3, 0.7, 0.4, 0.7)), _NAME)

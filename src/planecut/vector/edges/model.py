@@ -10,6 +10,7 @@ from planecut._core import lines
 from planecut.base.arrays import Bools, Floats, Indices, Ints, as_direction, steps_of
 from planecut.base.jobs import thread_count
 from planecut.errors import LimitError
+from planecut.geometry.dashes import check_stroke_count
 from planecut.geometry.precision import CONTACT
 from planecut.geometry.projection import view_vectors
 from planecut.geometry.topology import components
@@ -24,7 +25,6 @@ from planecut.vector.edges.creases import creases_of
 from planecut.vector.edges.curves import KINDS, Curves
 from planecut.vector.edges.folds import Folds
 from planecut.vector.edges.joints import NO_JOINTS, Joints, contacts_of, joints_of, outward_signs
-from planecut.vector.strokes import check_stroke_count
 
 CUT_JOINTS = "cut joint"
 """Among the kinds that are asked for, in place of "part": only where two parts meet in a section."""
