@@ -4,7 +4,7 @@ import numpy as np
 
 from planecut.base.arrays import Floats, as_positive, offsets_of
 from planecut.base.colors import Colors, as_colors, colors_for
-from planecut.display_list.items import Fills, Item, Markers, Pen, Strokes
+from planecut.display_list.items import Fills, Item, Markers, Pen, Solid, Strokes
 from planecut.drawing import Drawing
 from planecut.geometry.paths import Paths
 
@@ -36,7 +36,10 @@ def draw_cells(
         colors = tinted(PALETTE[np.random.default_rng(0).integers(len(PALETTE), size=len(cells))])
     items: list[Item] = [
         Fills(
-            rings, colors_for(colors, len(cells), "cells")[::-1], np.zeros(len(cells), np.int32), ("cells",)
+            rings,
+            Solid(colors_for(colors, len(cells), "cells")[::-1]),
+            np.zeros(len(cells), np.int32),
+            ("cells",),
         ),
         Strokes(_closed(rings), Pen(_INK, min(1, width / 20 / len(cells) ** 0.5)), "cuts"),
     ]

@@ -44,7 +44,8 @@ def write_buffers(
     options = _paper_options(size, suffix, width, height)
     if suffix == "npz":
         file = io.BytesIO()
-        np.savez_compressed(file, **{name: array_of(name) for name in BUFFERS})
+        arrays: dict[str, Any] = {name: array_of(name) for name in BUFFERS}
+        np.savez_compressed(file, **arrays)
         write_atomically(path, file.getvalue())
         return
     values = array_of(buffer)
