@@ -6,7 +6,7 @@ from typing import Self
 
 from planecut.base.atomic import PathLike, protecting, write_atomically
 from planecut.display_list.items import DisplayList
-from planecut.display_list.page import Length, Page
+from planecut.display_list.page import Length, PageSize
 from planecut.writers import PIXEL_FORMATS, VECTOR_FORMATS, format_of
 
 
@@ -43,7 +43,7 @@ class Drawing(DisplayList):
             width, height: the size on paper, such as "90mm" or "3.5in". One follows from the other; with
                 both, the picture is centred in that box.
         """
-        page = Page.fitting(self.size, self.unit, width, height)
+        page = PageSize.fitting(self.size, self.unit, width, height)
         suffix = format_of(path, VECTOR_FORMATS + PIXEL_FORMATS)
         with protecting(self.sources):
             if suffix in PIXEL_FORMATS:
@@ -57,7 +57,7 @@ class Drawing(DisplayList):
     def to_svg(self) -> str:
         from planecut.writers import svg
 
-        return b"".join(svg.encode(self, Page.fitting(self.size, self.unit), None)).decode()
+        return b"".join(svg.encode(self, PageSize.fitting(self.size, self.unit), None)).decode()
 
     def _repr_svg_(self) -> str:
         """On white unless it has a background: black lines would vanish in a dark notebook."""

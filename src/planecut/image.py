@@ -43,8 +43,8 @@ class Painted(NamedTuple):
     """The method's own statistics."""
 
 
-class Hits(NamedTuple):
-    """The nearest surface under each pixel's centre, as (height, width) arrays."""
+class GBuffer(NamedTuple):
+    """A geometry buffer: the nearest surface under each pixel's centre, as (height, width) arrays."""
 
     faces: Indices
     depth: Floats
@@ -61,7 +61,7 @@ class Image:
         camera: Camera,
         method: str,
         paint: Callable[[], Painted],
-        trace: Callable[[], Hits],
+        trace: Callable[[], GBuffer],
     ) -> None:
         self.scene, self.camera, self.method = scene, camera, method
         self._paint, self._trace = paint, trace
@@ -73,7 +73,7 @@ class Image:
         return Painted(rgba, {"method": self.method, "seconds": time.perf_counter() - start} | counts)
 
     @once
-    def _hits(self) -> Hits:
+    def _gbuffer(self) -> GBuffer:
         return self._trace()
 
     @property
@@ -89,17 +89,17 @@ class Image:
     @property
     def faces(self) -> Indices:
         """(height, width): the nearest face at each pixel's centre, or -1."""
-        return self._hits.faces
+        return self._gbuffer.faces
 
     @property
     def depth(self) -> Floats:
         """(height, width): that face's distance along the view axis, or inf."""
-        return self._hits.depth
+        return self._gbuffer.depth
 
     @once
     def normals(self) -> Floats:
         """(height, width, 3): its unit normal in world space, turned toward the eye, or zero."""
-        return self._hits.normals()
+        return self._gbuffer.normals()
 
     def save(
         self,
@@ -136,7 +136,7 @@ class Image:
     def __getstate__(self) -> dict[str, Any]:
         """Every array is computed, since what would draw them cannot be pickled."""
         kept = {name: getattr(self, name) for name in ("scene", "camera", "method", "_painted", "normals")}
-        return kept | {"_hits": Hits(self.faces, self.depth, self.normals.copy)}
+        return kept | {"_gbuffer": GBuffer(self.faces, self.depth, self.normals.copy)}
 
     def __repr__(self) -> str:
         return f"<Image: {self.camera.size[0]} x {self.camera.size[1]}, {self.method}>"

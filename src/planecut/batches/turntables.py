@@ -16,7 +16,7 @@ from planecut.base import jobs
 from planecut.base.arguments import refuse
 from planecut.base.arrays import Bytes, Floats, as_direction, as_number, as_whole
 from planecut.base.atomic import PathLike, check_outputs, write_atomically
-from planecut.display_list.page import Page
+from planecut.display_list.page import PageSize
 from planecut.errors import LimitError, WriteError
 from planecut.options.declaration import takes_options
 from planecut.options.settings import Settings
@@ -125,7 +125,7 @@ def turntable(
     check_executor(executor)
     check_outputs(paths, scene.sources)
     camera = camera or first_camera(scene, Viewpoint())
-    Page.fitting(camera.size, "px", width, height)
+    PageSize.fitting(camera.size, "px", width, height)
     suffix = paths[0].suffix[1:].lower()
     most = limits.MAX_ANIMATION_PIXELS
     if suffix in ANIMATED_FORMATS and frames * camera.size[0] * camera.size[1] > most:

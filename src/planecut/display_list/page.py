@@ -40,7 +40,7 @@ def parse_length(length: Length, what: str) -> tuple[float, str]:
     return as_length(float(match[1]), what), match[2] or "px"
 
 
-class Page(NamedTuple):
+class PageSize(NamedTuple):
     width: float
     height: float
     unit: str
@@ -48,7 +48,7 @@ class Page(NamedTuple):
     @classmethod
     def fitting(
         cls, size: tuple[float, float], unit: str, width: Length | None = None, height: Length | None = None
-    ) -> "Page":
+    ) -> "PageSize":
         """The page for a picture that measures `size` in `unit`, unless a width or height is asked for."""
         if width is not None:
             across, unit = parse_length(width, "width")

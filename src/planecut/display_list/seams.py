@@ -29,7 +29,7 @@ _CRACK = 0.004  # Pixels: wider than what the kernel moves a boundary by, and fi
 _SHUFFLE = 0x9E3779B1
 
 
-class Coat(NamedTuple):
+class MergedFills(NamedTuple):
     """One patch for each part and colour, in order of part."""
 
     rings: Shapes
@@ -60,7 +60,7 @@ def merged(
     return Paths(*regions[:2]), regions[2], Paths(*outline[:2])
 
 
-def coat_of(fills: Fills, pixel: float = 1, threads: int | None = None) -> Coat:
+def merge_fills(fills: Fills, pixel: float = 1, threads: int | None = None) -> MergedFills:
     """The patches of non-empty fills, in a picture where a pixel measures `pixel`."""
     colors = np.ascontiguousarray(to_bytes(fills.paint.colors))
     keys = fills.parts.astype(np.int64) << 32 | colors.view("<u4")[:, 0] * np.uint32(_SHUFFLE)
@@ -72,4 +72,6 @@ def coat_of(fills: Fills, pixel: float = 1, threads: int | None = None) -> Coat:
     if isinstance(rings, Paths):  # Curves stay apart, and the non-zero rule joins them.
         rings, owners, outline = merged(rings, owners, _CRACK * pixel, threads)
     starts = offsets_of(np.bincount(owners, minlength=len(patches)))
-    return Coat(rings, np.argsort(owners, kind="stable"), starts, colors[samples], patches >> 32, outline)
+    return MergedFills(
+        rings, np.argsort(owners, kind="stable"), starts, colors[samples], patches >> 32, outline
+    )

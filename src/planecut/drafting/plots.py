@@ -39,7 +39,7 @@ _DOT_SIDES = 12
 _FLATNESS = 0.01  # Millimetres.
 
 
-class Layer(NamedTuple):
+class PenLayer(NamedTuple):
     """What one pen does. Lengths are in millimetres."""
 
     name: str
@@ -53,10 +53,10 @@ class Plot(Drawing):
     """A page of strokes in the order that they are to be drawn."""
 
     @property
-    def layers(self) -> list[Layer]:
+    def layers(self) -> list[PenLayer]:
         flat = ((item, flattened(item.lines, _FLATNESS)) for item in self.items if isinstance(item, Strokes))
         return [
-            Layer(
+            PenLayer(
                 item.name,
                 item.pen,
                 len(lines),
@@ -166,7 +166,7 @@ def _for_pen(members: list[Paths], pen: Pen, radius: float, least: float) -> Pat
     network, _ = strokes.Network.merging(
         np.concatenate([strokes.segments_of(some) for some in members]), radius
     )
-    # A fine mesh's outline is a row of scraps. Leaving them out would break it, so they are linked first.
+    # A fine mesh's outline is a row of short strokes. Leaving them out would break it, so they are linked first.
     lines = strokes.bridged(strokes.ordered(network.chained().paths), pen.width, least)
     return strokes.straightened(strokes.ordered(_at_least(lines, least)), radius)
 

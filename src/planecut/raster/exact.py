@@ -3,7 +3,7 @@
 import numpy as np
 
 from planecut.base.arrays import Floats, Indices, owners_of, steps_of, successors_of
-from planecut.image import Hits, Image, Painted
+from planecut.image import GBuffer, Image, Painted
 from planecut.options.settings import Settings, settings_of
 from planecut.raster.frames import Frame
 from planecut.scene.camera import Camera
@@ -24,7 +24,7 @@ def draw(scene: Scene, camera: Camera, settings: Settings) -> Image:
     return Image(scene, camera, "exact", paint, lambda: _trace(scene, camera, settings))
 
 
-def _trace(scene: Scene, camera: Camera, settings: Settings) -> Hits:
+def _trace(scene: Scene, camera: Camera, settings: Settings) -> GBuffer:
     """A z-buffer gives the same faces, and depths too. A section's caps are numbered after the faces."""
     flat = settings_of(
         {

@@ -11,7 +11,7 @@ from planecut.base.arrays import Bools, Floats, Indices, Ints, dots, normalized,
 from planecut.base.colors import as_color
 from planecut.base.jobs import thread_count
 from planecut.base.once import once
-from planecut.image import Hits, Image, Painted, blank
+from planecut.image import GBuffer, Image, Painted, blank
 from planecut.options.settings import FILLED_STYLES, Settings, has_lines
 from planecut.raster.sampling import DEFAULT_SAMPLES, sample_offsets
 from planecut.raster.surfaces import Looks, looks_of
@@ -162,12 +162,12 @@ class Frame:
         counts: dict[str, Any] = {"samples": len(offsets), "covered": covered, "written": written}
         return Painted(rgba, counts | {"overdraw": written / covered if covered else 0.0})
 
-    def trace(self) -> Hits:
+    def trace(self) -> GBuffer:
         shape = self.camera.size[::-1]
         triangles, depth = np.full(shape, -1, np.int32), np.full(shape, np.inf)
         self._scan(lambda: self.core.trace(triangles, depth))
         faces = np.append(self.scene.triangle_faces, np.int32(-1))[triangles]
-        return Hits(faces, depth, lambda: self._normals(triangles))
+        return GBuffer(faces, depth, lambda: self._normals(triangles))
 
     def probe(self, points: Floats, positions: Floats, precision: Floats) -> tuple[Bools, Floats]:
         """Depth-test (n, 3) positions of this precision, which lie at these (n, 2) points of the picture.

@@ -12,7 +12,7 @@ from planecut.base import jobs
 from planecut.base.arrays import Floats, dots
 from planecut.base.colors import as_color, to_bytes
 from planecut.base.once import once
-from planecut.image import Hits, Image, Painted
+from planecut.image import GBuffer, Image, Painted
 from planecut.options.settings import Settings
 from planecut.raster.ink import draw_ink
 from planecut.raster.sampling import CENTRE, DEFAULT_SAMPLES, sample_offsets
@@ -93,7 +93,7 @@ class _Frame:
         pixels[:3] /= np.where(pixels[3] > 0.5 / 255, pixels[3], np.inf)
         return np.minimum(pixels.T, 1)
 
-    def trace(self) -> Hits:
+    def trace(self) -> GBuffer:
         faces, depth = np.full(self.pixel_count, -1, np.int32), np.full(self.pixel_count, np.inf)
 
         def trace_run(pixels: slice, places: Floats) -> None:
@@ -101,7 +101,7 @@ class _Frame:
             faces[pixels][found.rays], depth[pixels][found.rays] = found.faces, found.t
 
         list(self._in_runs(CENTRE, trace_run))
-        return Hits(faces.reshape(self.shape), depth.reshape(self.shape), self._normals)
+        return GBuffer(faces.reshape(self.shape), depth.reshape(self.shape), self._normals)
 
     def _normals(self) -> Floats:
         normals = np.zeros((self.pixel_count, 3))

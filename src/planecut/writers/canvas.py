@@ -22,7 +22,7 @@ from planecut.base.units import POINTS_PER
 from planecut.display_list.backend import Backend
 from planecut.display_list.curves import Shapes, flattened
 from planecut.display_list.items import DisplayList, Fills, Markers, Polygons, Strokes, Text
-from planecut.display_list.page import Page, check_size
+from planecut.display_list.page import PageSize, check_size
 from planecut.geometry.dashes import dashed_within
 from planecut.geometry.paths import Paths
 from planecut.writers.notation import HAIRLINE
@@ -43,7 +43,7 @@ def rasterize(drawing: DisplayList, size: tuple[int, int], threads: int | None =
     return surface.to_bytes()
 
 
-def write_pixels(drawing: DisplayList, path: PathLike, page: Page) -> None:
+def write_pixels(drawing: DisplayList, path: PathLike, page: PageSize) -> None:
     """A page in pixels has that many. One on paper keeps the drawing's own, or has ten a millimetre."""
     from planecut.writers.pixels import resolution, write_colors
 

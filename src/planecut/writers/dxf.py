@@ -16,8 +16,8 @@ from planecut.display_list.backend import Backend
 from planecut.display_list.curves import Arc, Bezier, Curves, Polyline, Segment, Shapes, flattened
 from planecut.display_list.items import DisplayList, Fills, Markers, Pen, Polygons, Strokes, Text
 from planecut.display_list.lettering import CAP_HEIGHT
-from planecut.display_list.page import Page
-from planecut.display_list.seams import coat_of
+from planecut.display_list.page import PageSize
+from planecut.display_list.seams import merge_fills
 from planecut.errors import import_extra
 from planecut.geometry.paths import Paths
 from planecut.writers.notation import printable
@@ -32,7 +32,7 @@ Outline = Floats | Sequence[Segment]
 """One path in the file's coordinates, straight or curved."""
 
 
-def encode(drawing: DisplayList, page: Page, threads: int | None) -> bytes:
+def encode(drawing: DisplayList, page: PageSize, threads: int | None) -> bytes:
     writer = _DxfWriter(drawing, page, threads)
     for item in drawing.items:
         writer.draw(item)
@@ -40,7 +40,7 @@ def encode(drawing: DisplayList, page: Page, threads: int | None) -> bytes:
 
 
 class _DxfWriter(Backend[None]):
-    def __init__(self, drawing: DisplayList, page: Page, threads: int | None) -> None:
+    def __init__(self, drawing: DisplayList, page: PageSize, threads: int | None) -> None:
         self._ezdxf = import_extra("ezdxf", extra="dxf", purpose="writing DXF")
         unit = page.unit if page.unit in _UNIT_CODES else "mm"
         self._document = self._ezdxf.new(_VERSION, units=_UNIT_CODES[unit])
@@ -108,11 +108,11 @@ class _DxfWriter(Backend[None]):
     def solid_fills(self, fills: Fills) -> None:
         if not len(fills.rings):
             return
-        coat = coat_of(fills, self._pixel, self._threads)
-        rings = self._placed(coat.rings)
-        for patch, (start, end) in enumerate(pairwise(coat.starts.tolist())):
-            chosen = [rings[ring] for ring in coat.order[start:end]]
-            self._hatch(chosen, coat.colors[patch] / 255, fills.names[coat.parts[patch]])
+        merged = merge_fills(fills, self._pixel, self._threads)
+        rings = self._placed(merged.rings)
+        for patch, (start, end) in enumerate(pairwise(merged.starts.tolist())):
+            chosen = [rings[ring] for ring in merged.order[start:end]]
+            self._hatch(chosen, merged.colors[patch] / 255, fills.names[merged.parts[patch]])
 
     def polygons(self, polygons: Polygons) -> None:
         for ring, color in zip(self._placed(polygons.rings), polygons.colors, strict=True):

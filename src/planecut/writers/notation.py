@@ -12,7 +12,7 @@ from planecut.base.arrays import Bools, Floats, Ints
 from planecut.base.jobs import thread_count
 from planecut.display_list.curves import Arc, Bezier, Curves, Polyline, Segment, Shapes, ends_of
 from planecut.display_list.items import DisplayList
-from planecut.display_list.seams import Coat
+from planecut.display_list.seams import MergedFills
 
 HAIRLINE = 1.0
 """In pixels: the stroke that closes the seams between opaque polygons that are painted one by one.
@@ -50,10 +50,10 @@ class Notation:
     def lines(self, lines: Shapes) -> bytes:
         return self._as_one(lines, lines.are_loops())
 
-    def patches(self, coat: Coat, *, rough: bool = False) -> list[bytes]:
+    def patches(self, merged: MergedFills, *, rough: bool = False) -> list[bytes]:
         """One path for each patch; rough ones have a digit less."""
-        closed = np.ones(len(coat.rings), bool)
-        return self._text(coat.rings, coat.order, coat.starts, closed, self.decimals - rough)
+        closed = np.ones(len(merged.rings), bool)
+        return self._text(merged.rings, merged.order, merged.starts, closed, self.decimals - rough)
 
     def each_ring(self, rings: Shapes) -> list[bytes]:
         numbers = np.arange(len(rings) + 1)

@@ -12,8 +12,8 @@ from planecut.base.colors import as_color
 from planecut.display_list.backend import Backend
 from planecut.display_list.curves import Arc
 from planecut.display_list.items import DisplayList, Fills, Markers, Polygons, Strokes, Text
-from planecut.display_list.page import Page
-from planecut.display_list.seams import UNDERCOAT_WIDTH, Coat, coat_of
+from planecut.display_list.page import PageSize
+from planecut.display_list.seams import UNDERCOAT_WIDTH, MergedFills, merge_fills
 from planecut.writers.notation import HAIRLINE, Notation, number, pdf_path, printable
 from planecut.writers.pdf_text import Typesetter
 
@@ -22,7 +22,7 @@ Chunks = Iterator[str | bytes]
 _EFFORT = 3  # zlib's higher levels take several times as long on coordinates, and save a tenth.
 
 
-def encode(drawing: DisplayList, page: Page, threads: int | None) -> bytes:
+def encode(drawing: DisplayList, page: PageSize, threads: int | None) -> bytes:
     return _PdfWriter(drawing, threads).document(page)
 
 
@@ -34,7 +34,7 @@ class _PdfWriter(Backend[Chunks]):
         self._resources = self._added(pydyf.Dictionary())
         self._names: dict[tuple[str, object], str] = {}
 
-    def document(self, page: Page) -> bytes:
+    def document(self, page: PageSize) -> bytes:
         content = self._stream(self._content(page))
         if any(isinstance(item, Text) for item in self._drawing.items):
             self._resources["Font"] = self._typesetter.fonts(lambda text: self._stream([text]).reference)
@@ -56,7 +56,7 @@ class _PdfWriter(Backend[Chunks]):
         self._pdf.write(output)
         return output.getvalue()
 
-    def _content(self, page: Page) -> Chunks:
+    def _content(self, page: PageSize) -> Chunks:
         (width, height), (across, down) = self._drawing.size, page.in_points
         scale = min(across / width, down / height)
         matrix = (scale, 0, 0, -scale, (across - scale * width) / 2, (down + scale * height) / 2)
@@ -77,36 +77,37 @@ class _PdfWriter(Backend[Chunks]):
     def solid_fills(self, fills: Fills) -> Chunks:
         if not len(fills.rings):
             return
-        coat = coat_of(fills, self._notation.pixel, self._notation.threads)
-        outline = self._notation.rings(coat.outline)
+        merged = merge_fills(fills, self._notation.pixel, self._notation.threads)
+        outline = self._notation.rings(merged.outline)
         if not outline:
             return
-        if not coat.has_seams:
+        if not merged.has_seams:
             yield from self._in_part(
-                fills.names[coat.parts[0]], [f"{self._paint('rg', coat.colors[0] / 255)}\n", outline, "f\n"]
+                fills.names[merged.parts[0]],
+                [f"{self._paint('rg', merged.colors[0] / 255)}\n", outline, "f\n"],
             )
             return
         # A mask of paths, not a clip: Poppler does not antialias the clip of a group.
         greys: list[str | bytes]
-        if coat.opacity is None:
-            greys = [outline, "W n\n", *self._undercoated(fills, coat, coat.colors[:, [3, 3, 3]])]
+        if merged.opacity is None:
+            greys = [outline, "W n\n", *self._undercoated(fills, merged, merged.colors[:, [3, 3, 3]])]
         else:
             greys = ["1 1 1 rg\n", outline, "f\n"]
         mask = pydyf.Dictionary({"S": "/Luminosity", "G": self._group(greys, CS="/DeviceRGB").reference})
         yield f"/{self._named('ExtGState', mask['G'], pydyf.Dictionary({'SMask': mask}))} gs\n"
-        yield f"{self._opacity(1 if coat.opacity is None else coat.opacity)}\n"
-        group = self._group(self._undercoated(fills, coat, coat.colors[:, :3]))
+        yield f"{self._opacity(1 if merged.opacity is None else merged.opacity)}\n"
+        group = self._group(self._undercoated(fills, merged, merged.colors[:, :3]))
         yield f"/{self._named('XObject', group.reference, group)} Do\n"
 
-    def _undercoated(self, fills: Fills, coat: Coat, colors: Bytes) -> Chunks:
+    def _undercoated(self, fills: Fills, merged: MergedFills, colors: Bytes) -> Chunks:
         spelled = [" ".join(map(number, color)).encode() for color in (colors / 255).tolist()]
         yield f"{number(UNDERCOAT_WIDTH * self._notation.pixel)} w 2 j\n"
         for step, template in (-1, b"%s RG\n%sS\n"), (1, b"%s rg\n%sf\n"):
-            patches = self._notation.patches(coat, rough=step < 0)
-            for start, end in runs_of(coat.parts)[::step]:
+            patches = self._notation.patches(merged, rough=step < 0)
+            for start, end in runs_of(merged.parts)[::step]:
                 chosen = (patch for patch in range(start, end)[::step] if patches[patch])
                 painted = b"".join(template % (spelled[patch], patches[patch]) for patch in chosen)
-                yield from self._in_part(fills.names[coat.parts[start]], [painted])
+                yield from self._in_part(fills.names[merged.parts[start]], [painted])
 
     def strokes(self, strokes: Strokes) -> Chunks:
         if len(strokes.lines):

@@ -14,7 +14,7 @@ from planecut.base.arrays import Bytes, Floats, Indices
 from planecut.base.atomic import PathLike, write_atomically
 from planecut.base.colors import to_bytes
 from planecut.base.units import POINTS_PER
-from planecut.display_list.page import Length, Page
+from planecut.display_list.page import Length, PageSize
 from planecut.errors import InputError, WriteError, check_choice
 from planecut.writers import BUFFER_FORMATS, BUFFERS, COLOR_FORMATS, PIXEL_FORMATS, format_of
 
@@ -92,7 +92,7 @@ def _paper_options(
 ) -> dict[str, Any]:
     if width is None and height is None:
         return {}
-    page = Page.fitting(size, "px", width, height)
+    page = PageSize.fitting(size, "px", width, height)
     if page.unit == "px":
         if not math.isclose(max(size[0] / page.width, size[1] / page.height), 1):
             raise InputError(
@@ -105,7 +105,7 @@ def _paper_options(
     return resolution(size, page)
 
 
-def resolution(size: tuple[int, int], page: Page) -> dict[str, Any]:
+def resolution(size: tuple[int, int], page: PageSize) -> dict[str, Any]:
     """Pillow's option for the resolution at which the pixels fit the page."""
     pixels_per_unit = max(size[0] / page.width, size[1] / page.height)
     return {"dpi": (pixels_per_unit * POINTS_PER["in"] / POINTS_PER[page.unit],) * 2}

@@ -11,8 +11,8 @@ from planecut.base.colors import as_color, to_bytes
 from planecut.display_list.backend import Backend
 from planecut.display_list.items import DisplayList, Fills, Markers, Polygons, Strokes, Text
 from planecut.display_list.lettering import is_right_to_left
-from planecut.display_list.page import Page
-from planecut.display_list.seams import UNDERCOAT_WIDTH, Coat, coat_of
+from planecut.display_list.page import PageSize
+from planecut.display_list.seams import UNDERCOAT_WIDTH, MergedFills, merge_fills
 from planecut.writers.notation import HAIRLINE, Notation, number, printable
 
 _NAMESPACES = (
@@ -25,7 +25,7 @@ _MOST_BATCHES = 64  # A reference costs as much as a small patch, and few neighb
 Chunks = Iterator[str | bytes]
 
 
-def encode(drawing: DisplayList, page: Page, threads: int | None) -> list[bytes]:
+def encode(drawing: DisplayList, page: PageSize, threads: int | None) -> list[bytes]:
     return [
         chunk.encode() if isinstance(chunk, str) else chunk
         for chunk in _SvgWriter(drawing, threads).document(page)
@@ -38,7 +38,7 @@ class _SvgWriter(Backend[Chunks]):
         self._notation = Notation(drawing, relative=True, threads=threads)
         self._uses: Counter[str] = Counter()
 
-    def document(self, page: Page) -> Chunks:
+    def document(self, page: PageSize) -> Chunks:
         width, height = map(number, self._drawing.size)
         unit = page.unit.removesuffix("px")
         yield (
@@ -73,35 +73,35 @@ class _SvgWriter(Backend[Chunks]):
     def solid_fills(self, fills: Fills) -> Chunks:
         if not len(fills.rings):
             return
-        coat = coat_of(fills, self._notation.pixel, self._notation.threads)
-        outline = self._notation.rings(coat.outline)
-        if not coat.has_seams:
-            yield f'{self._group(fills.names[coat.parts[0]])}<path{_paint("fill", coat.colors[0] / 255)} d="'
+        merged = merge_fills(fills, self._notation.pixel, self._notation.threads)
+        outline = self._notation.rings(merged.outline)
+        if not merged.has_seams:
+            yield f'{self._group(fills.names[merged.parts[0]])}<path{_paint("fill", merged.colors[0] / 255)} d="'
             yield from (outline, '"/>\n</g>\n')
             return
 
-        patches = self._notation.patches(coat)
+        patches = self._notation.patches(merged)
         # Ids follow the content, so that several pictures can stand in one web page.
-        key = self._unique(f"p{zlib.crc32(b''.join([coat.colors.tobytes(), *patches])):x}")
+        key = self._unique(f"p{zlib.crc32(b''.join([merged.colors.tobytes(), *patches])):x}")
         yield from (f'<clipPath id="{key}.outline"><path d="', outline, '"/></clipPath>\n')
-        opacity = "" if coat.opacity in (1, None) else f' opacity="{number(coat.opacity)}"'
-        if coat.opacity is None:
+        opacity = "" if merged.opacity in (1, None) else f' opacity="{number(merged.opacity)}"'
+        if merged.opacity is None:
             width, height = map(number, self._drawing.size)
             frame = f'x="0" y="0" width="{width}" height="{height}"'
             yield f'<mask id="{key}.alpha" maskUnits="userSpaceOnUse" {frame}>\n'
-            yield from self._undercoated(f"{key}.a", coat, patches, coat.colors[:, [3, 3, 3]])
+            yield from self._undercoated(f"{key}.a", merged, patches, merged.colors[:, [3, 3, 3]])
             yield "</mask>\n"
             opacity = f' mask="url(#{key}.alpha)"'
         yield f'<g clip-path="url(#{key}.outline)"{opacity}>\n'
-        yield from self._undercoated(f"{key}.f", coat, patches, coat.colors[:, :3], fills.names)
+        yield from self._undercoated(f"{key}.f", merged, patches, merged.colors[:, :3], fills.names)
         yield "</g>\n"
 
     def _undercoated(
-        self, key: str, coat: Coat, patches: list[bytes], colors: Bytes, names: tuple[str, ...] = ()
+        self, key: str, merged: MergedFills, patches: list[bytes], colors: Bytes, names: tuple[str, ...] = ()
     ) -> Chunks:
         """The patches twice: backwards through references that give their strokes width, then as they are."""
         size = -(-len(patches) // _MOST_BATCHES)
-        parts = [(range(start, end, size), end) for start, end in runs_of(coat.parts)]
+        parts = [(range(start, end, size), end) for start, end in runs_of(merged.parts)]
         yield f'<g stroke-width="{number(UNDERCOAT_WIDTH * self._notation.pixel)}" stroke-linejoin="bevel">\n'
         yield "".join(
             f'<use xlink:href="#{key}{first}"/>' for firsts, _ in parts[::-1] for first in firsts[::-1]
@@ -109,7 +109,7 @@ class _SvgWriter(Backend[Chunks]):
         yield '\n</g>\n<g stroke-width="0">\n'
         spelled = [b"#%02x%02x%02x" % (red, green, blue) for red, green, blue in colors.tolist()]
         for firsts, end in parts:
-            yield self._group(names[coat.parts[firsts[0]]]) if names else "<g>"
+            yield self._group(names[merged.parts[firsts[0]]]) if names else "<g>"
             for first in firsts:
                 yield f'<g id="{key}{first}">'
                 for patch in range(first, min(first + size, end)):

@@ -13,8 +13,8 @@ from planecut.display_list.items import Item, Pen, placed
 from planecut.drafting.sheets import annotations, title_block
 from planecut.drafting.sheets.layout import (
     ANGLES,
-    Box,
-    View,
+    Rectangle,
+    SheetView,
     arranged,
     parse_scale,
     scale_text,
@@ -53,10 +53,10 @@ class Sheet(Drawing):
     """
 
     scale: float
-    views: Mapping[str, Box]
+    views: Mapping[str, Rectangle]
 
 
-class _Cut(NamedTuple):
+class _Section(NamedTuple):
     model: Model
     plane: Plane
     view: str
@@ -137,7 +137,7 @@ def sheet(
     return result.made_from(scene.sources)
 
 
-def _cut_of(scene: Scene, settings: Settings, views: Mapping[str, View]) -> _Cut | None:
+def _cut_of(scene: Scene, settings: Settings, views: Mapping[str, SheetView]) -> _Section | None:
     """The section, with the side toward the view that shows it taken away."""
     plane = settings["section"]
     if plane is None:
@@ -148,16 +148,16 @@ def _cut_of(scene: Scene, settings: Settings, views: Mapping[str, View]) -> _Cut
         toward = -views[name].camera.axes[2]
         if abs(toward @ plane.normal) >= _SQUARE:
             plane = Plane(plane.point, toward)
-            return _Cut(Model(scene, settings, plane, settings["threads"]), plane, name)
+            return _Section(Model(scene, settings, plane, settings["threads"]), plane, name)
     raise InputError(f"a sheet's section must be square to the front, top or side view, and {plane} is not")
 
 
 def _views(
     scene: Scene,
     settings: Settings,
-    cut: _Cut | None,
-    views: Mapping[str, View],
-    boxes: Mapping[str, Box],
+    cut: _Section | None,
+    views: Mapping[str, SheetView],
+    boxes: Mapping[str, Rectangle],
     zoom: float,
 ) -> Iterator[Item]:
     """A section shows in its own view and in the isometric one. By custom, neither has hidden lines."""

@@ -43,7 +43,7 @@ ANGLES = tuple(_GRIDS)
 _PIXELS = 2000
 
 
-class Box(NamedTuple):
+class Rectangle(NamedTuple):
     """In millimetres from the page's top left corner."""
 
     left: float
@@ -56,7 +56,7 @@ class Box(NamedTuple):
         return (self.left + self.right) / 2, (self.top + self.bottom) / 2
 
 
-class View(NamedTuple):
+class SheetView(NamedTuple):
     camera: Camera
     points: Floats
     """(n, 2): the model's vertices to the right of and below the view's centre, in its own units."""
@@ -64,27 +64,27 @@ class View(NamedTuple):
     """Its width and height."""
 
 
-def views_of(scene: Scene) -> dict[str, View]:
+def views_of(scene: Scene) -> dict[str, SheetView]:
     if not np.ptp(scene.bounds, axis=0).any():
         raise InputError("a sheet needs a model that has some size")
     return {name: view_of(scene, name) for name in ("front", "top", "side", "iso")}
 
 
-def view_of(scene: Scene, name: str) -> View:
+def view_of(scene: Scene, name: str) -> SheetView:
     camera = Camera.fit(scene, name, size=(_PIXELS, _PIXELS), ortho=True)
     points = (scene.used_vertices - camera.target) @ camera.axes[:2].T
-    return View(camera, points, np.array([np.ptp(column) for column in points.T]))
+    return SheetView(camera, points, np.array([np.ptp(column) for column in points.T]))
 
 
 def arranged(
-    views: Mapping[str, View], room: Box, angle: str, scale: float | None, millimetres: float
-) -> tuple[float, dict[str, Box]]:
+    views: Mapping[str, SheetView], room: Rectangle, angle: str, scale: float | None, millimetres: float
+) -> tuple[float, dict[str, Rectangle]]:
     """The scale, by default the largest of ISO 5455 that fits, and the place of each view.
 
     Args:
         millimetres: in the model's unit.
     """
-    layouts = [_Layout(views, room, grid) for grid in _GRIDS[angle]]
+    layouts = [_GridLayout(views, room, grid) for grid in _GRIDS[angle]]
     most = max(layout.most for layout in layouts) / millimetres
     power = math.floor(math.log10(most))
     series = (float(f"{step}e{exponent}") for exponent in (power, power - 1) for step in (5, 2, 1))
@@ -99,14 +99,14 @@ def arranged(
     )
 
 
-class _Layout:
+class _GridLayout:
     """Views in one row or column are in line.
 
     Attributes:
         most: the largest number of millimetres on paper to one of the model's units.
     """
 
-    def __init__(self, views: Mapping[str, View], room: Box, grid: _Grid) -> None:
+    def __init__(self, views: Mapping[str, SheetView], room: Rectangle, grid: _Grid) -> None:
         self._views, self._room, self._grid = views, room, grid
         self._free = [room[axis + 2] - room[axis] - sum(grid.gaps[axis]) for axis in (0, 1)]
         self._spans = [np.zeros(len(gaps) - 1) for gaps in grid.gaps]
@@ -119,7 +119,7 @@ class _Layout:
         needs = [max(need, spans.sum()) for need, spans in zip(needs, self._spans, strict=True)]
         self.most = float(min(free / need for free, need in zip(self._free, needs, strict=True) if need))
 
-    def boxes(self, zoom: float) -> dict[str, Box]:
+    def boxes(self, zoom: float) -> dict[str, Rectangle]:
         centres = []
         for axis, gaps in enumerate(self._grid.gaps):
             spans = zoom * self._spans[axis]
@@ -129,7 +129,7 @@ class _Layout:
         for name, (column, row) in self._grid.cells.items():
             centre = np.array([centres[0][column], self._room.centre[1] if row is None else centres[1][row]])
             half = zoom * self._views[name].extent / 2
-            boxes[name] = Box(*(centre - half).tolist(), *(centre + half).tolist())
+            boxes[name] = Rectangle(*(centre - half).tolist(), *(centre + half).tolist())
         return boxes
 
 
