@@ -166,7 +166,7 @@ def _for_pen(members: list[Paths], pen: Pen, radius: float, least: float) -> Pat
     network, _ = strokes.Network.merging(
         np.concatenate([strokes.segments_of(some) for some in members]), radius
     )
-    # A fine mesh's outline is a row of short strokes. Leaving them out would break it, so they are linked first.
+    # A fine mesh's outline is a row of short strokes. They are linked first, or it would be left out.
     lines = strokes.bridged(strokes.ordered(network.chained().paths), pen.width, least)
     return strokes.straightened(strokes.ordered(_at_least(lines, least)), radius)
 

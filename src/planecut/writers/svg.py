@@ -76,7 +76,8 @@ class _SvgWriter(Backend[Chunks]):
         merged = merge_fills(fills, self._notation.pixel, self._notation.threads)
         outline = self._notation.rings(merged.outline)
         if not merged.has_seams:
-            yield f'{self._group(fills.names[merged.parts[0]])}<path{_paint("fill", merged.colors[0] / 255)} d="'
+            yield self._group(fills.names[merged.parts[0]])
+            yield f'<path{_paint("fill", merged.colors[0] / 255)} d="'
             yield from (outline, '"/>\n</g>\n')
             return
 
