@@ -53,6 +53,14 @@ class Paths:
         positions, offsets = take_runs(self.offsets, numbers)
         return Paths(self.points.take(positions, axis=0), offsets)
 
+    def with_points(self, kept: Bools) -> "Paths":
+        return Paths(self.points[kept], offsets_of(kept)[self.offsets])
+
+    def boxes(self) -> tuple[Floats, Floats]:
+        """The low and the high corner of each."""
+        starts = self.offsets[:-1]
+        return np.minimum.reduceat(self.points, starts), np.maximum.reduceat(self.points, starts)
+
     def signed_areas(self) -> Floats:
         """Of each path as a ring: positive around a region, negative around a hole."""
         owners = owners_of(self.offsets)

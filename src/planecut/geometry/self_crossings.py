@@ -23,6 +23,7 @@ from planecut.base.arrays import (
     successors_of,
     take_runs,
 )
+from planecut.geometry.paths import Paths
 from planecut.geometry.planar import ASKEW, Blend, cross
 
 # Of a face's size. Shaking its corners by this much makes a crossing through a corner an ordinary one.
@@ -79,7 +80,7 @@ def _are_convex(flat: Floats, offsets: Ints) -> Bools:
 
 
 def _in_unit_boxes(points: Floats, offsets: Ints) -> Floats:
-    low, high = (bound.reduceat(points, offsets[:-1]) for bound in (np.minimum, np.maximum))
+    low, high = Paths(points, offsets).boxes()
     sizes, owners = (high - low).max(axis=1, keepdims=True), owners_of(offsets)
     scaled: Floats = (points - low[owners]) / np.where(sizes > 0, sizes, 1)[owners]
     return scaled

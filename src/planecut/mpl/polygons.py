@@ -4,7 +4,6 @@ Matplotlib fills by the non-zero rule. Ears are tried first; if they do not add 
 its outline crosses itself, and it is cut into trapezoids.
 """
 
-from itertools import compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -21,10 +20,11 @@ from planecut.base.arrays import (
     successors_of,
     take_runs,
 )
+from planecut.geometry.filling import Regions, fill_regions, nested
 from planecut.geometry.paths import Paths
-from planecut.geometry.triangulate import fill_rings, triangulate
-from planecut.mpl.shapes import Chains
-from planecut.mpl.trapezoids import TRIANGLES, trapezoids_of
+from planecut.geometry.trapezoids import TRIANGLES, trapezoids_of
+from planecut.geometry.triangulate import triangulate
+from planecut.mpl.shapes import ShapePaths
 
 # Relative errors below this, in a height or an area, are rounding: float32 data leaves 1e-7.
 _ROUNDING = 1e-6
@@ -64,7 +64,7 @@ class _Collector:
         return Triangles(np.concatenate(self._vertices), corners, shapes)
 
 
-def triangles_of(rings: Chains) -> Triangles:
+def triangles_of(rings: ShapePaths) -> Triangles:
     out = _Collector(rings.points)
     sizes, ring_counts = np.diff(rings.offsets), np.bincount(rings.shapes)
     alone, firsts = ring_counts[rings.shapes] == 1, offsets_of(ring_counts)
@@ -164,23 +164,21 @@ def _add_holed(out: _Collector, points: Floats, positions: Ints, offsets: Ints, 
     if _are_tangled(flat, signed):
         _add_trapezoids(out, points[positions], offsets, normal, shape)
         return left
-    order, starts = _families(flat, signed)
+    order, starts = nested(flat, np.ones(len(flat), bool))
     is_holed = np.diff(starts) > 1
     left[order[starts[:-1][~is_holed]]] = True
     if not is_holed.any():
         return left
     members, starts = take_runs(starts, np.flatnonzero(is_holed))
     rings = order[members]
-    places, bounds = take_runs(offsets, rings)
-    own, flat_points = positions[places], flat.points[places]
-    families = [bounds[start : end + 1] for start, end in pairwise(starts.tolist())]
-    cuts = [ends[0] + fill_rings(flat_points[ends[0] : ends[-1]], ends - ends[0]) for ends in families]
-    ears, owners = own[np.concatenate(cuts)], owners_of(offsets_of([len(cut) for cut in cuts]))
-    covered = np.bincount(owners, _double_areas(points[ears]), len(cuts))
+    corners, owners = fill_regions(flat, Regions(rings, starts))
+    ears = positions[corners]
+    covered = np.bincount(owners, _double_areas(points[ears]), len(starts) - 1)
     fits = np.abs(covered - np.abs(np.add.reduceat(signed[rings], starts[:-1]))) <= _ROUNDING * covered
     out.add(ears[fits[owners]], shape)
-    for ends in compress(families, ~fits):
-        _add_trapezoids(out, points[own[ends[0] : ends[-1]]], ends - ends[0], normal, shape)
+    for region in np.flatnonzero(~fits):
+        indices, bounds = take_runs(offsets, rings[starts[region] : starts[region + 1]])
+        _add_trapezoids(out, points[positions[indices]], bounds, normal, shape)
     return left
 
 
@@ -188,16 +186,11 @@ def _flattened(points: Floats, normal: Floats) -> Floats:
     return np.delete(points, np.abs(normal).argmax(), axis=1)
 
 
-def _boxes(rings: Paths) -> tuple[Floats, Floats]:
-    starts = rings.offsets[:-1]
-    return np.minimum.reduceat(rings.points, starts), np.maximum.reduceat(rings.points, starts)
-
-
 def _are_tangled(rings: Paths, areas: Floats) -> bool:
     """Whether rings cross or cover a place twice. Very many or long ones, as in maps, are taken not to."""
     if len(rings) ** 2 > _MOST_TESTS:
         return False
-    (lows, highs), sizes = _boxes(rings), np.diff(rings.offsets)
+    (lows, highs), sizes = rings.boxes(), np.diff(rings.offsets)
     meet = (lows[:, None] <= highs).all(axis=2)
     firsts, seconds = np.nonzero(np.triu(meet & meet.T, 1))
     if sizes[firsts] @ sizes[seconds] > _MOST_TESTS:
@@ -211,31 +204,6 @@ def _are_tangled(rings: Paths, areas: Floats) -> bool:
             if outlines[outer].contains_point(rings.points[rings.offsets[inner]]):
                 windings[inner] += np.sign(areas[outer])
     return bool((windings * areas > 0).any())
-
-
-def _families(rings: Paths, areas: Floats) -> tuple[Ints, Ints]:
-    """Each outer ring followed by its holes, and where each such family starts.
-
-    A hole is a ring of the other turn, and belongs to the smallest outer ring that holds it.
-    """
-    parents, holes = np.arange(len(rings)), np.flatnonzero(areas < 0)
-    # A hole may touch its outer ring at a corner, so it is placed by the middle of a side.
-    probes = (rings.points[rings.offsets[holes]] + rings.points[rings.offsets[holes] + 1]) / 2
-    by_x = np.argsort(probes[:, 0])
-    holes, probes = holes[by_x], probes[by_x]
-    lows, highs = _boxes(rings)
-    firsts = np.searchsorted(probes[:, 0], lows[:, 0])
-    ends = np.searchsorted(probes[:, 0], highs[:, 0], "right")
-    outers = np.flatnonzero((areas > 0) & (firsts < ends))
-    for outer in outers[np.argsort(-areas[outers])].tolist():
-        ys = probes[firsts[outer] : ends[outer], 1]
-        near = firsts[outer] + np.flatnonzero((ys >= lows[outer, 1]) & (ys <= highs[outer, 1]))
-        if len(near):
-            outline = Path(rings.points[rings.offsets[outer] : rings.offsets[outer + 1]])
-            inside = outline.contains_points(probes[near]) & (-areas[holes[near]] < areas[outer])
-            parents[holes[near[inside]]] = outer
-    order = np.lexsort((areas < 0, parents))
-    return order, np.flatnonzero(np.diff(parents[order], prepend=-1, append=-1))
 
 
 def _add_trapezoids(out: _Collector, points: Floats, offsets: Ints, normal: Floats, shape: int) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from planecut.base.arrays import Bools, Floats, Indices, Ints, owners_of, successors_of
 from planecut.geometry.clipping import clip_segments, points_along
 from planecut.mpl import clipping
-from planecut.mpl.shapes import Chains, Shapes
+from planecut.mpl.shapes import ShapePaths, Shapes
 from planecut.mpl.view import View
 from planecut.visibility.kernel import Sight
 
@@ -63,7 +63,7 @@ class Segments(NamedTuple):
         return self._replace(ends=ends, probes=probes, follows=follows).take(firsts < lasts)
 
 
-def segments_of(chains: Chains) -> tuple[Segments, Bools]:
+def segments_of(chains: ShapePaths) -> tuple[Segments, Bools]:
     """One from each point to the next in its ring, and whether the chain really has it."""
     count = len(chains.points)
     ends = chains.points.take(np.column_stack([np.arange(count), successors_of(chains.offsets)]), axis=0)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from math import comb
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from matplotlib.patches import FancyArrowPatch
@@ -10,7 +10,8 @@ from matplotlib.path import Path
 from matplotlib.text import Text
 from numpy.typing import NDArray
 
-from planecut.base.arrays import Bools, Floats, Ints, joined, offsets_of, owners_of, take_runs
+from planecut.base.arrays import Bools, Floats, Ints, offsets_of, owners_of
+from planecut.geometry.paths import Paths
 from planecut.mpl import arrows, internals
 from planecut.mpl.brush import Manner, Style
 from planecut.mpl.internals import NO_COLORS, Looks, Outlines
@@ -19,25 +20,20 @@ from planecut.mpl.view import View
 _CURVE_STEPS = 16  # A quarter circle then strays by 0.1% of its radius.
 
 
-class Chains(NamedTuple):
-    """Polylines and rings. A ring does not repeat its first point."""
+class ShapePaths(Paths):
+    """Polylines and rings, with the shape that each belongs to, ascending, and whether it is closed."""
 
-    points: Floats
-    offsets: Ints
-    shapes: Ints
-    """The shape that each belongs to, ascending."""
-    closed: Bools
+    def __init__(self, paths: Paths, shapes: Ints, closed: Bools) -> None:
+        super().__init__(paths.points, paths.offsets)
+        self.shapes, self.closed = shapes, closed
 
-    def take(self, chosen: Bools) -> "Chains":
+    def where(self, chosen: Bools) -> "ShapePaths":
         if chosen.all():
             return self
-        positions, offsets = take_runs(self.offsets, np.flatnonzero(chosen))
-        return Chains(self.points[positions], offsets, self.shapes[chosen], self.closed[chosen])
+        return ShapePaths(self.take(np.flatnonzero(chosen)), self.shapes[chosen], self.closed[chosen])
 
-    def with_points(self, kept: Bools) -> "Chains":
-        if kept.all():
-            return self
-        return self._replace(points=self.points[kept], offsets=offsets_of(kept)[self.offsets])
+    def with_points(self, kept: Bools) -> "ShapePaths":
+        return self if kept.all() else ShapePaths(super().with_points(kept), self.shapes, self.closed)
 
 
 class Shapes:
@@ -82,24 +78,24 @@ class Shapes:
         self.shares_edges = self.filled & (self.edges[:, 3] == 1) & is_round[self.style_numbers]
         self.clipped = np.array([internals.clips_to_limits(artist) for artist in artists])[self.artists]
         self.confined = np.array([manner.clip is not None for manner in manners])[self.artists]
+        every = Paths.joined(chains)
         self.chains = _closed_where_ends_meet(
-            Chains(
-                view.to_box(joined((part.points for part in chains), np.empty((0, 3)))),
-                offsets_of(np.concatenate([np.diff(part.offsets) for part in chains])),
+            ShapePaths(
+                Paths(view.to_box(every.points), every.offsets),
                 np.concatenate([p.shapes + first for p, first in zip(chains, self.firsts, strict=False)]),
                 np.concatenate([part.closed for part in chains]),
             )
         )
 
-    def rings(self) -> Chains:
+    def rings(self) -> ShapePaths:
         """The chains of filled shapes, less their missing points."""
-        chains = self.chains.take(self.filled[self.chains.shapes])
+        chains = self.chains.where(self.filled[self.chains.shapes])
         chains = chains.with_points(~np.isnan(chains.points[:, 0]))
-        return chains.take(np.diff(chains.offsets) > 0)
+        return chains.where(np.diff(chains.offsets) > 0)
 
-    def lines(self) -> Chains:
+    def lines(self) -> ShapePaths:
         """The chains of shapes that are only stroked."""
-        return self.chains.take((self.stroked & ~self.filled)[self.chains.shapes])
+        return self.chains.where((self.stroked & ~self.filled)[self.chains.shapes])
 
 
 _NO_LOOKS = Looks(NO_COLORS, NO_COLORS, [], [], [], [], [], NO_COLORS, "butt", "round")
@@ -153,10 +149,10 @@ def styles_of(manner: Manner, looks: Looks, count: int) -> list[Style]:
     return styles
 
 
-def _chains_of(outlines: Outlines) -> Chains:
+def _chains_of(outlines: Outlines) -> ShapePaths:
     offsets, count = offsets_of(outlines.sizes), len(outlines.sizes)
     if outlines.codes is None:
-        return Chains(outlines.points, offsets, np.arange(count), np.full(count, outlines.closed))
+        return ShapePaths(Paths(outlines.points, offsets), np.arange(count), np.full(count, outlines.closed))
 
     points, shapes = outlines.points, owners_of(offsets)
     codes = np.full(len(points), Path.LINETO)
@@ -169,7 +165,7 @@ def _chains_of(outlines: Outlines) -> Chains:
         codes, shapes = codes[sources], shapes[sources]
     starts = np.flatnonzero(codes == Path.MOVETO)
     bounds = np.append(starts, len(codes))
-    chains = Chains(points, bounds, shapes[starts], codes[bounds[1:] - 1] == Path.CLOSEPOLY)
+    chains = ShapePaths(Paths(points, bounds), shapes[starts], codes[bounds[1:] - 1] == Path.CLOSEPOLY)
     return chains.with_points((codes != Path.CLOSEPOLY) & (codes != Path.STOP))
 
 
@@ -189,11 +185,11 @@ def _flattened(points: Floats, codes: NDArray[Any]) -> tuple[Floats, Ints]:
     return np.concatenate(parts), np.array(sources)
 
 
-def _closed_where_ends_meet(chains: Chains) -> Chains:
-    chains = chains.take(np.diff(chains.offsets) > 0)
+def _closed_where_ends_meet(chains: ShapePaths) -> ShapePaths:
+    chains = chains.where(np.diff(chains.offsets) > 0)
     firsts, lasts = chains.offsets[:-1], chains.offsets[1:] - 1
     meet = (chains.points.take(firsts, axis=0) == chains.points.take(lasts, axis=0)).all(axis=1)
     meet &= lasts - firsts > 2
     kept = np.ones(len(chains.points), bool)
     kept[lasts[meet]] = False
-    return chains.with_points(kept)._replace(closed=chains.closed | meet)
+    return ShapePaths(chains.with_points(kept), chains.shapes, chains.closed | meet)

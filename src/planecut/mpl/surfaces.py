@@ -43,12 +43,14 @@ class Sheets:
         self.warped = WarpedPolygons(self.rings, shapes.clipped)
 
     def match(self, shapes: Shapes) -> bool:
-        pairs = zip(
-            (*self.rings, self.artists, self._clipped, self.confined),
-            (*shapes.rings(), shapes.artists, shapes.clipped, shapes.confined),
-            strict=True,
+        old, new = self.rings, shapes.rings()
+        return all(
+            map(
+                np.array_equal,
+                (old.points, old.offsets, old.shapes, self.artists, self._clipped, self.confined),
+                (new.points, new.offsets, new.shapes, shapes.artists, shapes.clipped, shapes.confined),
+            )
         )
-        return all(np.array_equal(old, new) for old, new in pairs)
 
     @cached_property
     def inset_sides(self) -> tuple[Floats, Bools]:

@@ -9,7 +9,7 @@ import numpy as np
 from planecut.base.arrays import Floats, Ints, dots
 from planecut.geometry.planar import cross
 from planecut.mpl.polygons import Triangles
-from planecut.mpl.shapes import Chains
+from planecut.mpl.shapes import ShapePaths
 from planecut.mpl.view import View
 
 _LEAST_TWIST = 5e-4  # In boxes. A quad this close to a parallelogram folds by a tenth of a pixel at most.
@@ -18,7 +18,7 @@ _LEAST_TWIST = 5e-4  # In boxes. A quad this close to a parallelogram folds by a
 class TwistedQuads:
     """Those among triangles in box coordinates that are still two triangles over their own four corners."""
 
-    def __init__(self, rings: Chains, triangles: Triangles) -> None:
+    def __init__(self, rings: ShapePaths, triangles: Triangles) -> None:
         quads = np.flatnonzero(np.diff(rings.offsets) == 4)
         a, b, c, d = rings.points.take(rings.offsets[quads] + np.arange(4)[:, None], axis=0)
         defects = a - b + c - d

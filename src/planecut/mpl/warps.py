@@ -7,11 +7,12 @@ other, they reach outside the outline like webbing, and bury the edges nearby.
 import numpy as np
 
 from planecut.base.arrays import Bools, Ints, owners_of
+from planecut.geometry.paths import Paths
 from planecut.geometry.planar import cross
+from planecut.geometry.trapezoids import TRIANGLES, trapezoids_of, travels
 from planecut.mpl import clipping
 from planecut.mpl.polygons import Triangles
-from planecut.mpl.shapes import Chains
-from planecut.mpl.trapezoids import TRIANGLES, trapezoids_of, travels
+from planecut.mpl.shapes import ShapePaths
 from planecut.mpl.view import View
 
 _LEAST_FOLD = 1e-3  # Twice an area, in the picture's units.
@@ -27,12 +28,12 @@ class WarpedPolygons:
         clipped: whether each shape ends at the axis limits.
     """
 
-    def __init__(self, rings: Chains, clipped: Bools) -> None:
+    def __init__(self, rings: ShapePaths, clipped: Bools) -> None:
         self._count = len(clipped)
-        rings = rings.take((np.diff(rings.offsets) > 4) & (np.bincount(rings.shapes)[rings.shapes] == 1))
+        rings = rings.where((np.diff(rings.offsets) > 4) & (np.bincount(rings.shapes)[rings.shapes] == 1))
         owners = owners_of(rings.offsets)
         leaves = np.bincount(owners, (clipping.clearances(rings.points) < 0).any(axis=1)) > 0
-        self._rings = rings.take(~(leaves & clipped[rings.shapes]))
+        self._rings = rings.where(~(leaves & clipped[rings.shapes]))
 
     def unfolded(self, triangles: Triangles, view: View) -> tuple[Triangles, Ints]:
         """The triangles, given in the world, with no polygon folded; and the shapes that were cut anew."""
@@ -54,7 +55,7 @@ class WarpedPolygons:
         corners = np.concatenate([triangles.corners[kept], corners.reshape(-1, 3)])
         return Triangles(vertices, corners[order], shapes[order]), rings.shapes
 
-    def _folded(self, triangles: Triangles, view: View) -> Chains:
+    def _folded(self, triangles: Triangles, view: View) -> ShapePaths:
         """In the picture: those that show triangles from both sides, and lie wholly ahead of the eye."""
         rings = self._rings
         if not len(rings.shapes):
@@ -67,8 +68,9 @@ class WarpedPolygons:
             areas = cross(b - a, c - a)
         for side in (areas > _LEAST_FOLD, areas < -_LEAST_FOLD):
             chosen &= np.bincount(triangles.shapes[own], side, self._count)[rings.shapes] > 0
-        rings = rings._replace(points=view.to_picture(world)).take(chosen)
+        in_picture = Paths(view.to_picture(world), rings.offsets)
+        rings = ShapePaths(in_picture, rings.shapes, rings.closed).where(chosen)
         if not len(rings.shapes):
             return rings
         lengths = travels(rings.points[:, :2], rings.offsets, np.arange(len(rings.shapes)))
-        return rings.take(lengths.max(axis=1) <= _MOST_TRAVEL)
+        return rings.where(lengths.max(axis=1) <= _MOST_TRAVEL)

@@ -11,8 +11,8 @@ from planecut.base.arrays import Bools, Floats, Indices, Ints, dots, normalized,
 from planecut.base.colors import as_color
 from planecut.base.jobs import thread_count
 from planecut.base.once import once
-from planecut.image import GBuffer, Image, Painted, blank
-from planecut.options.settings import FILLED_STYLES, Settings, has_lines
+from planecut.image import GBuffer, Painted, blank
+from planecut.options.settings import FILLED_STYLES, Settings
 from planecut.raster.sampling import DEFAULT_SAMPLES, sample_offsets
 from planecut.raster.surfaces import Looks, looks_of
 from planecut.scene.camera import Camera
@@ -82,8 +82,6 @@ class Frame:
         posed: tuple[Pieces, Looks] | None = None,
     ) -> None:
         self.scene, self.camera, self.settings = scene, camera, settings
-        self.inked = scene
-        """Whose lines and points are drawn."""
         self._order, self._posed = order, posed
 
     @property
@@ -139,10 +137,8 @@ class Frame:
             return whole
         return whole.take(np.delete(np.arange(len(whole.sources)), looks.hidden_copies))
 
-    def image(self, method: str) -> Image:
-        return Image(self.scene, self.camera, method, self.paint, self.trace)
-
     def paint(self) -> Painted:
+        """The faces alone."""
         options, background = self.settings, self.settings["background"]
         offsets = sample_offsets(int(options["samples"] or DEFAULT_SAMPLES), options["antialias"])
         behind = np.zeros(4) if background is None else as_color(background)
@@ -151,14 +147,6 @@ class Frame:
             self._scan(lambda: self.core.paint(offsets, behind.tolist(), rgba)) if self.is_filled else []
         )
         written, covered = sum(tally[0] for tally in tallies), sum(tally[1] for tally in tallies)
-        if has_lines(self.settings):
-            from planecut.raster.edges import draw_edges
-
-            draw_edges(rgba, self)
-        elif self.inked.lines or self.inked.points:
-            from planecut.raster.ink import draw_ink
-
-            draw_ink(rgba, self.inked, self.camera, self.settings, self)
         counts: dict[str, Any] = {"samples": len(offsets), "covered": covered, "written": written}
         return Painted(rgba, counts | {"overdraw": written / covered if covered else 0.0})
 

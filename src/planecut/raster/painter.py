@@ -3,6 +3,7 @@
 from planecut.image import Image
 from planecut.options.settings import Settings
 from planecut.raster.frames import Frame, Order, Rule
+from planecut.raster.images import image_of
 from planecut.raster.ordering import in_depth_order, in_tree_order
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
@@ -17,4 +18,4 @@ def draw(scene: Scene, camera: Camera, settings: Settings) -> Image:
             pieces = in_depth_order(scene, camera, order)
         return Order(pieces, Rule.LAST, len(pieces.triangles))
 
-    return Frame(scene, camera, settings, back_to_front).image("painter")
+    return image_of(Frame(scene, camera, settings, back_to_front), "painter")

@@ -14,6 +14,7 @@ from planecut.base.arrays import Bools, Bytes, Indices, Ints, offsets_of, owners
 from planecut.image import Image, Painted, blend_into
 from planecut.options.settings import Settings
 from planecut.raster.frames import Frame, Result
+from planecut.raster.images import painted
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
 
@@ -60,8 +61,8 @@ class _Warnock(Frame):
     _ruled: Bools
     """With a spare row and column, on which lands whatever lies outside."""
 
-    def paint(self) -> Painted:
-        rgba, counts = super().paint()
+    def paint_with_squares(self) -> Painted:
+        rgba, counts = painted(self)
         if self.settings["subdivision"]:
             rows, columns = np.nonzero(self._ruled[:-1, :-1])
             blend_into(rgba, rows, columns, _RULING)
@@ -120,7 +121,8 @@ class _Warnock(Frame):
 
 
 def draw(scene: Scene, camera: Camera, settings: Settings) -> Image:
-    return _Warnock(scene, camera, settings).image("warnock")
+    frame = _Warnock(scene, camera, settings)
+    return Image(scene, camera, "warnock", frame.paint_with_squares, frame.trace)
 
 
 def _are_simple(count: int, owners: Ints, faces: Indices, opaque: Indices, covers: Bytes) -> Bools:

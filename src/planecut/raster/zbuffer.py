@@ -27,6 +27,7 @@ from planecut.options.settings import (
     settings_of,
 )
 from planecut.raster.frames import Frame, Order, Pieces, Rule
+from planecut.raster.images import image_of
 from planecut.raster.surfaces import Looks, looks_of
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene, SceneLike, as_scene, in_one_unit
@@ -34,9 +35,8 @@ from planecut.scene.transforms import as_matrix
 
 
 def draw(scene: Scene, camera: Camera, settings: Settings) -> Image:
-    if settings["order"] is None:
-        return Frame(scene, camera, settings).image("zbuffer")
-    return Frame(scene, camera, settings, lambda: _front_to_back(scene, camera, settings)).image("zbuffer")
+    order = None if settings["order"] is None else lambda: _front_to_back(scene, camera, settings)
+    return image_of(Frame(scene, camera, settings, order), "zbuffer")
 
 
 def _front_to_back(scene: Scene, camera: Camera, settings: Settings) -> Order:
@@ -102,8 +102,7 @@ class Rasterizer:
         whole, looks = self._posed(matrices)
         order = None if self._settings["order"] is None else lambda: self._order(whole, camera)
         frame = Frame(self.scene, camera, self._settings, order, (whole, looks))
-        frame.inked = self._inked(matrices)
-        return frame.image("zbuffer")
+        return image_of(frame, "zbuffer", self._inked(matrices))
 
     def _joined(self, objects: list[SceneLike]) -> Scene:
         still = self._still

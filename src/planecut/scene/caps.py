@@ -12,10 +12,21 @@ from typing import NamedTuple
 import numpy as np
 
 from planecut._core import lines
-from planecut.base.arrays import Bools, Floats, Indices, Ints, joined, normalized, offsets_of, runs_of
+from planecut.base.arrays import (
+    Bools,
+    Floats,
+    Indices,
+    Ints,
+    normalized,
+    offsets_of,
+    runs_of,
+    split_runs,
+    take_runs,
+)
+from planecut.geometry.filling import Regions, fill_regions, nested
+from planecut.geometry.paths import Paths
 from planecut.geometry.precision import CONTACT
 from planecut.geometry.topology import components
-from planecut.geometry.triangulate import fill_rings, triangulate
 from planecut.scene.holes import bridges, flaws_at
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene
@@ -25,13 +36,10 @@ NEUTRAL = (0.8, 0.8, 0.8)
 """The colour of a cap where the colours inside are not known."""
 
 _SAME = 1e-5  # Colours that differ by less are one but for rounding.
-_PROBES = 5  # Points that vote on whether one ring is inside another, since some may touch it.
 
 
 class _Ring(NamedTuple):
     nodes: Indices
-    area: float
-    """Positive if it runs counter-clockwise."""
     is_directed: bool
     """Whether all its faces agree on the way it runs."""
     rims: Ints
@@ -77,15 +85,16 @@ def _cap(scene: Scene, rims: _Rims, frame: Floats) -> Mesh | None:
     contacts = scene.face_precision[rims.faces, CONTACT].repeat(2)
     leaders, labels = np.unique(leaders_among(flat, contacts), return_inverse=True)
     nodes = flat[leaders]
-    rings = sorted(
-        _rings(nodes, *_bridged(nodes, labels.reshape(-1, 2), rims)), key=lambda ring: -abs(ring.area)
-    )
-    shapes = (
-        [shape for shape in _shapes(nodes, rings) if rims.colors[shape[0].rims, 3].any()] if rings else []
-    )
-    if not shapes:
+    rings = list(_rings(nodes, *_bridged(nodes, labels.reshape(-1, 2), rims)))
+    outlines = Paths.of(nodes[ring.nodes] for ring in rings)
+    members, offsets = nested(outlines, np.array([ring.is_directed for ring in rings], bool))
+    shown = np.flatnonzero([rims.colors[rings[first].rims, 3].any() for first in members[offsets[:-1]]])
+    if not len(shown):
         return None
-    triangles, owners = _filled(nodes, shapes)
+    indices, offsets = take_runs(offsets, shown)
+    corners, owners = fill_regions(outlines, Regions(members[indices], offsets))
+    triangles = np.concatenate([ring.nodes for ring in rings])[corners]
+    shapes = [[rings[number] for number in own] for own in split_runs(members[indices], offsets)]
     colors, precision = [], []
     for shape in shapes:
         own = np.concatenate([ring.rims for ring in shape])
@@ -144,8 +153,8 @@ def _rings(nodes: Floats, links: Indices, rims: Ints) -> Iterator[_Ring]:
         for cycle in _simple_cycles(links.ravel()[walk].tolist()):
             corners = links.ravel()[walk[cycle]]
             x, y = (nodes[corners] - nodes[corners[0]]).T
-            if area := float(x[:-1] @ y[1:] - x[1:] @ y[:-1]) / 2:
-                yield _Ring(corners, area, bool(np.ptp(backwards) == 0), rims[walk[cycle] // 2])
+            if x[:-1] @ y[1:] != x[1:] @ y[:-1]:
+                yield _Ring(corners, bool(np.ptp(backwards) == 0), rims[walk[cycle] // 2])
 
 
 def _one_node_for_each_passage(links: Indices) -> tuple[Indices, Ints]:
@@ -173,53 +182,3 @@ def _simple_cycles(walk: list[int]) -> Iterator[list[int]]:
         if cycle:
             yield cycle[::-1]
         trail[node] = place
-
-
-def _shapes(nodes: Floats, rings: list[_Ring]) -> list[list[_Ring]]:
-    """Outlines, each followed by its holes, from rings in order of falling area."""
-    points = nodes[np.concatenate([ring.nodes for ring in rings])]
-    starts = offsets_of([len(ring.nodes) for ring in rings])[:-1]
-    # The high sides are negated, so one box holds another if it is lower in every row.
-    boxes = np.minimum.reduceat(np.hstack([points, -points]), starts).T.copy()
-    shapes: dict[int, list[_Ring]] = {}
-    for number, ring in enumerate(rings):
-        holders = np.flatnonzero((boxes[:, :number] <= boxes[:, number, None]).all(axis=0))[::-1].tolist()
-        around = (shapes[other] for other in holders if other in shapes and _holds(nodes, rings[other], ring))
-        shape = next(around, None)
-        if shape and _is_hole(nodes, ring, shape):
-            shape.append(ring)
-        else:
-            shapes[number] = [ring]
-    return list(shapes.values())
-
-
-def _is_hole(nodes: Floats, ring: _Ring, shape: list[_Ring]) -> bool:
-    outline, *holes = shape
-    if ring.is_directed and outline.is_directed:
-        return ring.area * outline.area < 0
-    return not any(_holds(nodes, hole, ring) for hole in holes)
-
-
-def _holds(nodes: Floats, outer: _Ring, inner: _Ring) -> bool:
-    sides = np.linspace(0, len(inner.nodes), _PROBES, endpoint=False).astype(np.int64)
-    probes = (nodes[inner.nodes[sides]] + nodes[inner.nodes[sides - 1]]) / 2
-    x, y = np.moveaxis(nodes[np.append(outer.nodes, outer.nodes[0])] - probes[:, None], 2, 0)
-    rises = np.diff((y > 0).astype(np.int8), axis=1)
-    crossings = rises * (x[:, :-1] * y[:, 1:] - x[:, 1:] * y[:, :-1]) > 0
-    return bool((crossings.sum(axis=1) % 2).mean() > 0.5)
-
-
-def _filled(nodes: Floats, shapes: list[list[_Ring]]) -> tuple[Ints, Ints]:
-    """Counter-clockwise triangles, and the shape of each."""
-    plain = [shape[0] for shape in shapes if len(shape) == 1]
-    corners = joined((ring.nodes[:: 1 if ring.area > 0 else -1] for ring in plain), np.empty(0, np.int32))
-    offsets = offsets_of([len(ring.nodes) for ring in plain])
-    places, owners = triangulate(np.insert(nodes, 2, 0, axis=1), corners, offsets)
-    has_holes = np.array([len(shape) > 1 for shape in shapes])
-    triangles, numbers = [corners[places]], [np.flatnonzero(~has_holes)[owners]]
-    for number in np.flatnonzero(has_holes):
-        shape = shapes[number]
-        corners = joined((ring.nodes for ring in shape), np.empty(0, np.int32))
-        triangles.append(corners[fill_rings(nodes[corners], offsets_of([len(ring.nodes) for ring in shape]))])
-        numbers.append(np.full(len(triangles[-1]), number))
-    return np.concatenate(triangles, dtype=np.int64), np.concatenate(numbers)

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from planecut._core import polygons
-from planecut.base.arrays import Floats, run_starts, runs_of
+from planecut.base.arrays import Floats, Indices, Ints, run_starts, runs_of
 from planecut.base.jobs import thread_count
 from planecut.display_list.items import Item, Pen, Strokes
 from planecut.geometry.paths import Paths
@@ -18,11 +18,11 @@ from planecut.scene.group import face_values
 from planecut.scene.lines import USUAL_LINE_WIDTH
 from planecut.scene.scene import Scene
 from planecut.scene.shading import brightness, facing, illumination, lights_of
-from planecut.vector import exact, hatching
+from planecut.vector import hatching
 from planecut.vector.edges.curves import KINDS
 from planecut.vector.edges.model import CUT_JOINTS, Model
 from planecut.vector.edges.result import Edges
-from planecut.vector.exact import Layered
+from planecut.vector.fills import Layered, in_light, in_paint_order, surfaces_of
 from planecut.vector.ink import Inks, ink_of, line_owners
 from planecut.vector.strokes import coincidence, straightened
 from planecut.visibility.kernel import HIDDEN, Rings
@@ -60,7 +60,7 @@ class LineArt:
         scene = self.model.scene
         layered: list[Layered] = []
         if self._is_filled:
-            layered += exact.surfaces_of(scene, self.camera, self._rings, self.settings)
+            layered += surfaces_of(scene, self.camera, self._rings, self.settings)
         if "hatching" in self.pens:
             layered += self._hatching()
         layered += self._strokes()
@@ -68,7 +68,7 @@ class LineArt:
             body = self.model.body
             inked = body if self._stacks_lines else Scene(body.points)
             layered += ink_of(inked, self._occluders, self._inks)
-        return exact.in_paint_order(layered)
+        return in_paint_order(layered)
 
     @cached_property
     def edges(self) -> Edges:
@@ -109,16 +109,14 @@ class LineArt:
         edges, names = self.edges, self.model.scene.part_names
         is_hidden, kinds = edges.layers == HIDDEN, edges.curves.kinds[edges.rows]
         is_own = (kinds == KINDS.index("line")) & ~is_hidden
+        heaviness = np.where(is_hidden, -len(KINDS), np.where(is_own, 1, -kinds.astype(np.int64)))
         numbers: dict[Pen, int] = {}
         of_runs = np.array([numbers.setdefault(pen, len(numbers)) for pen in self._inks.pens], np.int64)
-        own_pens, of_polylines = list(numbers), of_runs[self._inks.polyline_pens]
-        pens = [self.pens.get(kind) for kind in ("hidden", *KINDS[::-1])] + own_pens
-        styles = np.where(is_hidden, 0, len(KINDS) - kinds)
-        styles[is_own] = len(KINDS) + 1 + of_polylines[edges.curves.sources[edges.rows[is_own]]]
-        parts = np.where(is_own | (self.settings["layers"] == "part"), edges.parts + 1, 0)
+        own_pens, inks = list(numbers), np.zeros(len(kinds), np.int64)
+        inks[is_own] = of_runs[self._inks.polyline_pens[edges.curves.sources[edges.rows[is_own]]]]
+        parts = np.where(is_own | (self.settings["layers"] == "part"), edges.parts, -1)
         layers = np.maximum(edges.layers, 0)
-        shape = (int(layers.max(initial=0)) + 1, len(names) + 1, len(pens))
-        _, groups = np.unique(np.ravel_multi_index((layers, parts, styles), shape), return_inverse=True)
+        groups = _ranks(layers, parts, heaviness, inks)
 
         chains = edges.network.chained(groups)
         paths, firsts = (
@@ -130,10 +128,10 @@ class LineArt:
             link = firsts[order[start]]
             if is_own[link] and self._stacks_lines:
                 continue
-            name = (
-                names[parts[link] - 1] if parts[link] else "hidden" if is_hidden[link] else KINDS[kinds[link]]
-            )
-            yield int(layers[link]), Strokes(paths.take(order[start:end]), pens[styles[link]] or Pen(), name)
+            kind = "hidden" if is_hidden[link] else KINDS[kinds[link]]
+            pen = own_pens[inks[link]] if is_own[link] else self.pens.get(kind, Pen())
+            name = kind if parts[link] < 0 else names[parts[link]]
+            yield int(layers[link]), Strokes(paths.take(order[start:end]), pen, name)
 
     @cached_property
     def _inks(self) -> Inks:
@@ -178,7 +176,7 @@ class LineArt:
 
     def _shade(self, crack: float) -> Iterator[tuple[str, Floats]]:
         scene = self.model.scene
-        rings, reached = exact.in_light(scene, self.camera, self._rings, self.settings)
+        rings, reached = in_light(scene, self.camera, self._rings, self.settings)
         threads = thread_count(self.settings["threads"])
         centres, normals = polygons.frames(scene.vertices, scene.corners, scene.offsets, rings.faces, threads)
         light = illumination(
@@ -196,3 +194,11 @@ class LineArt:
 
     def _hatch_name(self, part: int) -> str:
         return self.model.scene.part_names[part] if self.settings["layers"] == "part" else "hatching"
+
+
+def _ranks(*columns: Ints | Indices) -> Ints:
+    """Of each row among the distinct rows, sorted by the first column, then the second, and so on."""
+    order = np.lexsort(columns[::-1])
+    ranks = np.empty(len(order), np.int64)
+    ranks[order] = np.cumsum(run_starts(*(column[order] for column in columns))) - 1
+    return ranks

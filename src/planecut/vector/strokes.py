@@ -74,7 +74,7 @@ def straightened(paths: Paths, radius: float) -> Paths:
     runs = np.searchsorted(corners, spare)
     strays = ~_is_between(points[corners[runs - 1]], points[spare], points[corners[runs]], radius)
     is_straight[spare[np.isin(runs, runs[strays])]] = False
-    return _keeping(paths, ~is_straight)
+    return paths.with_points(~is_straight)
 
 
 def ordered(paths: Paths, home: tuple[float, float] = (0, 0)) -> Paths:
@@ -93,10 +93,6 @@ def bridged(paths: Paths, gap: float, short: float) -> Paths:
     is_short = lengths_of(paths) < short
     joints = np.flatnonzero((_gaps(paths) <= gap) & (is_short[:-1] | is_short[1:]))
     return Paths(paths.points, np.delete(paths.offsets, joints + 1))
-
-
-def _keeping(paths: Paths, kept: Bools) -> Paths:
-    return Paths(paths.points[kept], offsets_of(kept)[paths.offsets])
 
 
 def _gaps(paths: Paths) -> Floats:

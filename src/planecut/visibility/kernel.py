@@ -19,8 +19,11 @@ from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
 from planecut.scene.sides import has_single_sided, turned_away
 
-OPAQUE = HIDDEN = -1
-"""The layer of an opaque face's ring, and of a hidden span or point.
+HIDDEN = -1
+"""In place of a layer, for a span or point that an opaque face hides."""
+
+OPAQUE = -1
+"""The layer of an opaque face's ring.
 
 Any other layer is the number of translucent faces in front. Paint the opaque rings first; then, from the
 highest layer down to 0, a layer's rings followed by its spans and points.

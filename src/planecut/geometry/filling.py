@@ -1,0 +1,97 @@
+"""Rings in the plane to regions with holes, and those to triangles."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from planecut.base.arrays import Bools, Floats, Ints, owners_of, steps_of, take_runs
+from planecut.geometry.paths import Paths
+from planecut.geometry.planar import cross
+from planecut.geometry.triangulate import fill_rings, triangulate
+
+_PROBES = 5  # Points that vote on whether one ring is inside another, since some may touch it.
+
+
+class Regions(NamedTuple):
+    """Region i is `rings[offsets[i]:offsets[i + 1]]`: the number of its outline, then those of its holes."""
+
+    rings: Ints
+    offsets: Ints
+
+
+def nested(rings: Paths, is_directed: Bools) -> Regions:
+    """A ring is a hole in the smallest outline around it if it runs the other way. Large ones come first.
+
+    Args:
+        is_directed: whether the way that each runs means anything. If not, the even-odd rule decides.
+    """
+    areas = rings.signed_areas()
+    by_size = np.argsort(-np.abs(areas), kind="stable")
+    rings, signs, is_directed = rings.take(by_size), np.sign(areas[by_size]), is_directed[by_size]
+    (lows, highs), probes, numbers = rings.boxes(), _probes(rings), np.arange(len(rings))
+    by_x = np.argsort(lows[:, 0])
+    firsts, ends = (
+        np.searchsorted(lows[by_x, 0], lows[:, 0]),
+        np.searchsorted(lows[by_x, 0], highs[:, 0], "right"),
+    )
+    # The smallest outline so far around each ring; and that again if the ring is a hole in it, else itself.
+    around, outlines = numbers.copy(), numbers.copy()
+    are_all_directed = is_directed.all()
+    for ring in np.flatnonzero(ends - firsts > 1).tolist():
+        if outlines[ring] != ring and are_all_directed:
+            continue
+        near = by_x[firsts[ring] : ends[ring]]
+        near = near[(near > ring) & (lows[near, 1] >= lows[ring, 1])]
+        near = near[(highs[near] <= highs[ring]).all(axis=1)]
+        if not len(near):
+            continue
+        votes = _are_inside(probes[near].reshape(-1, 2), rings.points[slice(*rings.offsets[ring : ring + 2])])
+        inner = near[votes.reshape(-1, _PROBES).mean(axis=1) > 0.5]
+        by_turn = is_directed[inner] & is_directed[outlines[ring]]
+        if outlines[ring] == ring:
+            around[inner] = ring
+            outlines[inner] = np.where(by_turn & (signs[inner] == signs[ring]), inner, ring)
+        else:
+            islands = inner[~by_turn & (around[inner] == outlines[ring])]
+            outlines[islands] = islands
+    order = np.argsort(outlines, kind="stable")
+    return Regions(by_size[order], np.flatnonzero(np.diff(outlines[order], prepend=-1, append=-1)))
+
+
+def _probes(rings: Paths) -> Floats:
+    """(n, _PROBES, 2): middles of sides, as a hole may touch its outline at corners."""
+    starts, sizes = rings.offsets[:-1, None], np.diff(rings.offsets)[:, None]
+    sides = np.arange(_PROBES) * sizes // _PROBES
+    middles: Floats = (rings.points[starts + sides] + rings.points[starts + (sides - 1) % sizes]) / 2
+    return middles
+
+
+def _are_inside(points: Floats, ring: Floats) -> Bools:
+    """By the even-odd rule. Each side is tested only against the points level with it."""
+    order, following = np.argsort(points[:, 1]), np.roll(ring, -1, axis=0)
+    here, there = (np.searchsorted(points[order, 1], ends[:, 1]) for ends in (ring, following))
+    sides, steps = steps_of(np.abs(there - here))
+    tested = order[np.minimum(here, there)[sides] + steps]
+    turns = cross(ring[sides] - points[tested], following[sides] - points[tested])
+    inside: Bools = np.bincount(tested, turns * (there - here)[sides] > 0, len(points)) % 2 == 1
+    return inside
+
+
+def fill_regions(rings: Paths, regions: Regions) -> tuple[Ints, Ints]:
+    """Counter-clockwise triangles, as (t, 3) numbers of the rings' points, and the region of each."""
+    counts = np.diff(regions.offsets)
+    plain = np.flatnonzero(counts == 1)
+    outlines = regions.rings[regions.offsets[plain]]
+    corners, offsets = take_runs(rings.offsets, outlines)
+    own = owners_of(offsets)
+    backwards = corners[offsets[own] + offsets[own + 1] - 1 - np.arange(len(own))]
+    corners = np.where(rings.signed_areas()[outlines[own]] > 0, corners, backwards)
+    cut, owners = triangulate(np.insert(rings.points, 2, 0, axis=1), corners.astype(np.int32), offsets)
+    triangles, numbers = [corners[cut]], [plain[owners]]
+    for region in np.flatnonzero(counts > 1).tolist():
+        corners, offsets = take_runs(
+            rings.offsets, regions.rings[slice(*regions.offsets[region : region + 2])]
+        )
+        triangles.append(corners[fill_rings(rings.points[corners], offsets)])
+        numbers.append(np.full(len(triangles[-1]), region))
+    return np.concatenate(triangles), np.concatenate(numbers)
