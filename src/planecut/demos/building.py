@@ -72,11 +72,11 @@ def _outer_walls() -> Iterator[Mesh]:
 
 
 def _wall(outline: ArrayLike, windows: list[Opening], origin: ArrayLike, turn: float) -> Iterator[Mesh]:
-    place = _upright(origin, turn)
+    frame = _upright(origin, turn)
     solid = shapes.extrude(outline, _WALL, [_rectangle(window) for window in windows])
-    yield _part("walls", solid).transformed(place)
+    yield _part("walls", solid).transformed(frame)
     for window in windows:
-        yield from (piece.transformed(place) for piece in _window(window))
+        yield from (piece.transformed(frame) for piece in _window(window))
 
 
 def _window(opening: Opening) -> Iterator[Mesh]:

@@ -64,8 +64,10 @@ def knot() -> Scene:
     radii = 2 + 0.9 * np.cos(3 * angles)
     path = np.column_stack([radii * np.cos(2 * angles), radii * np.sin(2 * angles), 0.9 * np.sin(3 * angles)])
     stops = as_colors([_BLUE, _VIOLET, _RED, _AMBER, _TEAL])
-    places = np.linspace(0, 2 * np.pi, len(stops), endpoint=False)
-    colors = np.column_stack([np.interp(angles, places, channel, period=2 * np.pi) for channel in stops.T])
+    stop_angles = np.linspace(0, 2 * np.pi, len(stops), endpoint=False)
+    colors = np.column_stack(
+        [np.interp(angles, stop_angles, channel, period=2 * np.pi) for channel in stops.T]
+    )
     mesh = shapes.tube(
         path, 0.48, closed=True, segments=segments, colors=colors.repeat(segments, axis=0), name="knot"
     )

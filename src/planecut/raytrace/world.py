@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from planecut.raytrace.looks import Looks
 from planecut.raytrace.solved import Solutions, SolvedShapes
 from planecut.scene.camera import Camera
 from planecut.scene.exact_shapes import ExactShape
+from planecut.scene.interpolation import interpolated
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene
 from planecut.scene.sides import has_single_sided, is_back
@@ -181,14 +183,7 @@ class World:
         )
         faces, corners = flat.triangle_faces[triangles], flat.triangle_corners.take(triangles, axis=0)
 
-        def blend(values: Floats) -> Floats:
-            """From the first corner, so that equal values stay exactly so."""
-            first = values[:, 0]
-            blended: Floats = (
-                first + (values[:, 1] - first) * weights[:, 1:2] + (values[:, 2] - first) * weights[:, 2:]
-            )
-            return blended
-
+        blend = partial(interpolated, weights=weights)
         known = flat.triangle_precision.take(triangles, axis=0)
         places = flat.triangles.take(triangles, axis=0)
         points = blend(places)

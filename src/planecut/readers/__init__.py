@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
@@ -80,9 +81,13 @@ def _read(file: Path) -> Scene:
     if module is None:
         known = ", ".join(f".{suffix}" for suffix in FORMATS)
         raise ReadError(f"unknown format {file.suffix or '(no suffix)'}: planecut reads {known}")
-    # A scene file may name any path, and lends no folder to its models.
-    with reading(*() if module == "scene_file" else (file.parent, file.resolve().parent)):
-        scene: Scene = import_module(f"planecut.readers.{module}").read(file)
+    read: Callable[..., Scene] = import_module(f"planecut.readers.{module}").read
+    if module == "scene_file":  # It may name any path, and lends no folder to its models.
+        with reading():
+            scene = read(file, load)
+    else:
+        with reading(file.parent, file.resolve().parent):
+            scene = read(file)
     if not scene.objects:
         raise ReadError("the file holds no faces, lines or points")
     return scene

@@ -18,10 +18,10 @@ from planecut.errors import ReadError
 from planecut.geometry.topology import weld
 from planecut.geometry.triangulate import ear_triangles, strip_triangles
 from planecut.readers.collada_assets import Assets
-from planecut.readers.collada_materials import Finish, Finishes
+from planecut.readers.collada_materials import ColladaMaterial, ColladaMaterials
 from planecut.readers.collada_nodes import Placements
 from planecut.readers.markup import Markup, numbers_in, place_of, text_of, whole_of
-from planecut.readers.nodes import Node, flatten
+from planecut.readers.nodes import SceneNode, flatten
 from planecut.readers.parts import check_objects, compacted, finite, out_of_range
 from planecut.readers.skins import mirrors, posed
 from planecut.scene.lines import Lines
@@ -40,12 +40,14 @@ def read(path: Path) -> Scene:
         raise ReadError(f"not COLLADA: its root element is <{root.tag}>")
     assets = Assets(root)
     with np.errstate(all="ignore"):  # What is not finite is refused when it becomes geometry.
-        return Scene(flatten(_Graph(root, path, assets).roots, path.stem), up=assets.up, unit=assets.unit)
+        return Scene(
+            flatten(_ColladaGraph(root, path, assets).roots, path.stem), up=assets.up, unit=assets.unit
+        )
 
 
-class _Graph:
+class _ColladaGraph:
     def __init__(self, root: Element, path: Path, assets: Assets) -> None:
-        self.finishes, self.assets = Finishes(root, path), assets
+        self.finishes, self.assets = ColladaMaterials(root, path), assets
         # It writes a face's back, where that has another colour, as a second face.
         self.is_sketchup = "sketchup" in root.findtext("asset/contributor/authoring_tool", "").lower()
         # Ids should be unique in a file, but exporters keep them so only within a kind.
@@ -54,7 +56,7 @@ class _Graph:
         self.built: dict[tuple[Element, str, str | None], list[Geometry]] = {}
         self.sided: dict[tuple[int, ...], list[Geometry]] = {}
         self.face_count = self.object_count = 0
-        self.nodes: dict[Element, Node] = {}
+        self.nodes: dict[Element, SceneNode] = {}
         self.waiting: list[Element] = []
         link = root.find("scene/instance_visual_scene")
         scene = (
@@ -65,7 +67,9 @@ class _Graph:
         self.placements = Placements(scene, assets)
         if scene is None:
             shapes = root.iterfind("library_geometries/geometry")
-            self.roots = [Node(shape.get("name"), geometry=self._geometry(shape, shape)) for shape in shapes]
+            self.roots = [
+                SceneNode(shape.get("name"), geometry=self._geometry(shape, shape)) for shape in shapes
+            ]
         else:
             self.roots = [self._node(element) for element in scene.iterfind("node")]
         while self.waiting:
@@ -80,9 +84,9 @@ class _Graph:
         cause = "is not in the file" if url.startswith("#") else "lies in another file, which is not followed"
         raise ReadError(f"{place_of(link)}: {url[:200]!r} {cause}")
 
-    def _node(self, element: Element) -> Node:
+    def _node(self, element: Element) -> SceneNode:
         if element not in self.nodes:
-            self.nodes[element] = Node(element.get("name") or element.get("id"))
+            self.nodes[element] = SceneNode(element.get("name") or element.get("id"))
             self.waiting.append(element)
         return self.nodes[element]
 
@@ -102,7 +106,7 @@ class _Graph:
                 self._add_controlled(node, child)
         node.matrix = self.placements.local(element)
 
-    def _add_controlled(self, node: Node, instance: Element) -> None:
+    def _add_controlled(self, node: SceneNode, instance: Element) -> None:
         """A skin as its joints hold it, or else as it was bound. Morphs are not applied."""
         shape = controller = self._follow(instance, "controller")
         with within(place_of(controller)):
@@ -114,9 +118,9 @@ class _Graph:
             )
         geometry = self._geometry(shape, instance, pose)
         if pose is None:
-            node.children.append(Node(None, self.placements.bind_shape(controller), geometry))
+            node.children.append(SceneNode(None, self.placements.bind_shape(controller), geometry))
         else:  # Its joints place it, and its own node does not.
-            self.roots.append(Node(node.name, geometry=geometry))
+            self.roots.append(SceneNode(node.name, geometry=geometry))
 
     def _geometry(self, shape: Element, instance: Element, pose: Floats | None = None) -> list[Geometry]:
         if (mesh := shape.find("mesh")) is None:
@@ -162,7 +166,7 @@ class _Graph:
             table = values[start : start + count * stride].reshape(count, stride)
             # Among parameters with names, one without is a gap.
             named = [
-                place for place, entry in enumerate(accessor.findall("param")[:stride]) if entry.get("name")
+                index for index, entry in enumerate(accessor.findall("param")[:stride]) if entry.get("name")
             ]
             self.sources[source] = table[:, named] if named and named[-1] >= len(named) else table
         return self.sources[source]
@@ -184,7 +188,7 @@ class _Graph:
     def _primitive(
         self,
         primitive: Element,
-        finish: Finish,
+        finish: ColladaMaterial,
         uv_set: str | None,
         frame: Floats | None,
         pose: Floats | None,
@@ -206,7 +210,7 @@ class _Graph:
             if len(table) or name == "POSITION"
         }
         values = {
-            name: finite(inputs[name][0][places]) for name, places in numbers.items() if name != "POSITION"
+            name: finite(inputs[name][0][indices]) for name, indices in numbers.items() if name != "POSITION"
         }
         used, corners = compacted(numbers["POSITION"])
         vertices = as_points(inputs["POSITION"][0][used, :3], "positions")

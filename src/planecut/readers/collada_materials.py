@@ -2,7 +2,7 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
@@ -16,9 +16,7 @@ from planecut.readers.markup import numbers_in, place_of, text_of
 from planecut.readers.textures import open_texture
 from planecut.scene.emission import with_emission
 from planecut.scene.materials import PLAIN, Material
-
-if TYPE_CHECKING:
-    from planecut.scene.textures import Texture
+from planecut.scene.textures import MixedTexture, Texture
 
 _WRAPS = {"MIRROR": "mirror", "CLAMP": "clamp", "BORDER": "clamp"}
 _BLANK = (
@@ -27,7 +25,7 @@ _BLANK = (
 )
 
 
-class Finish(NamedTuple):
+class ColladaMaterial(NamedTuple):
     """`rgb` is None if the file gives none. `channel` is the effect's name for its texture coordinates."""
 
     rgb: Floats | None = None
@@ -39,7 +37,7 @@ class Finish(NamedTuple):
         return np.append(default[:3] if self.rgb is None else self.rgb, self.alpha)
 
 
-class Finishes:
+class ColladaMaterials:
     def __init__(self, root: Element, path: Path) -> None:
         self._path = path
         self._named = {
@@ -47,23 +45,23 @@ class Finishes:
             for tag in ("material", "effect", "image")
             for element in root.iter(tag)
         }
-        self._finishes: dict[str, Finish] = {}
+        self._finishes: dict[str, ColladaMaterial] = {}
         self._textures: dict[tuple[Element, tuple[str, str]], Texture | None] = {}
 
-    def get(self, url: str) -> Finish:
+    def get(self, url: str) -> ColladaMaterial:
         if url not in self._finishes:
             material = self._named.get(("material", url.removeprefix("#")))
             link = None if material is None else material.find("instance_effect")
             effect = (
                 None if link is None else self._named.get(("effect", link.get("url", "").removeprefix("#")))
             )
-            self._finishes[url] = Finish()
+            self._finishes[url] = ColladaMaterial()
             if effect is not None:
                 with within(place_of(effect)):
                     self._finishes[url] = self._interpret(effect)
         return self._finishes[url]
 
-    def _interpret(self, effect: Element) -> Finish:
+    def _interpret(self, effect: Element) -> ColladaMaterial:
         def find(path: str) -> Element | None:
             return effect.find(f"profile_COMMON/technique/*/{path}")
 
@@ -78,7 +76,7 @@ class Finishes:
             values = numbers(f"{name}/float")
             return default if values is None else max(float(values[0]), 0)
 
-        def texture(name: str) -> "Texture | None":
+        def texture(name: str) -> Texture | None:
             element = find(f"{name}/texture")
             return None if element is None else self._texture(effect, text_of(element, "texture"))
 
@@ -98,8 +96,6 @@ class Finishes:
             alpha = min(max(1 - amount if mode.endswith("ZERO") else amount, 0), 1)
             alpha = alpha if alpha > 1e-3 else 1
         elif image is None or mask.name != image.name:  # A texture's own alpha always counts.
-            from planecut.scene.textures import MixedTexture
-
             color = np.array(SURFACE_COLOR) if color is None and image is None else color
             image = MixedTexture(partial(_masked, mode), image, mask)
         shine = numbers("specular/color")
@@ -113,16 +109,16 @@ class Finishes:
         rgb = None if color is None else np.clip(color[:3], 0, 1)
         light, glow = numbers("emission/color"), None if is_constant else texture("emission")
         if not is_constant and (glow is not None or (light is not None and light[:3].any())):
-            own = to_linear(Finish(rgb).rgba(SURFACE_COLOR if image is None else (1, 1, 1)))
+            own = to_linear(ColladaMaterial(rgb).rgba(SURFACE_COLOR if image is None else (1, 1, 1)))
             own, material = with_emission(
                 own, material, np.ones(3) if light is None else to_linear(light[:3]), glow
             )
             rgb = to_srgb(own[:3])
         uses = effect.iterfind("profile_COMMON/technique/*/*/texture")
         first = next(uses, None) if (link := find(f"{base}/texture")) is None else link
-        return Finish(rgb, alpha, material, None if first is None else first.get("texcoord"))
+        return ColladaMaterial(rgb, alpha, material, None if first is None else first.get("texcoord"))
 
-    def _texture(self, effect: Element, name: str) -> "Texture | None":
+    def _texture(self, effect: Element, name: str) -> Texture | None:
         """Follow a sampler, through a surface, to an image. Exporters skip any of these links."""
         parameters = {parameter.get("sid"): parameter for parameter in effect.iter("newparam")}
         sampler = parameters.get(name, Element(""))

@@ -77,11 +77,11 @@ class Placements:
         width = 1 + max(offsets.values(), default=0)
         if out_of_range(counts, len(pairs) + 1) is not None or counts.sum() * width != len(pairs):
             raise ReadError(f"{place_of(lists)}: <v> does not hold what <vcount> promises")
-        numbers, places = (pairs[offsets.get(key, 0) :: width] for key in ("JOINT", "WEIGHT"))
-        if out_of_range(places, len(shares := table(weights)[:, 0])) is not None:
+        numbers, indices = (pairs[offsets.get(key, 0) :: width] for key in ("JOINT", "WEIGHT"))
+        if out_of_range(indices, len(values := table(weights)[:, 0])) is not None:
             raise ReadError(f"{place_of(lists)}: a weight's index is out of range")
         vertices = owners_of(offsets_of(counts.astype(np.int64)))
-        return vertex_matrices(len(counts), vertices, numbers + 1, shares[places.astype(np.int64)], moves)
+        return vertex_matrices(len(counts), vertices, numbers + 1, values[indices.astype(np.int64)], moves)
 
     def _joints(self, instance: Element, source: Element) -> list[Element]:
         """Those that a source names, if all are there. Names hold within the instance's own skeletons."""

@@ -15,9 +15,9 @@ from planecut.base.files import read_bytes, within
 from planecut.errors import ReadError
 from planecut.geometry.triangulate import strip_triangles
 from planecut.readers.cameras import PlacedCamera, with_cameras
-from planecut.readers.gltf_data import Document
-from planecut.readers.gltf_materials import Finish, Finishes
-from planecut.readers.nodes import Node, affine, flatten
+from planecut.readers.gltf_data import GltfDocument
+from planecut.readers.gltf_materials import GltfMaterial, GltfMaterials
+from planecut.readers.nodes import SceneNode, affine, flatten
 from planecut.readers.parts import check_objects, compacted, finite, out_of_range
 from planecut.readers.skins import mirrors, posed, vertex_matrices
 from planecut.scene.lines import Lines, Points
@@ -36,35 +36,35 @@ _WIDTHS = {
 }
 _INSTANCE_WIDTHS = {"TRANSLATION": 3, "ROTATION": 4, "SCALE": 3}
 # Converters write no material for a bare mesh, which may be open or badly wound. So it keeps both sides.
-_NO_FINISH = Finish(Material(alpha_mode="opaque"), np.ones(4))
+_NO_FINISH = GltfMaterial(Material(alpha_mode="opaque"), np.ones(4))
 
 
 def read(path: Path) -> Scene:
     with np.errstate(all="ignore"):  # What is not finite is refused when it becomes geometry.
-        graph = _Graph(Document(read_bytes(path), path), by_mesh=False)
+        graph = _GltfGraph(GltfDocument(read_bytes(path), path), by_mesh=False)
         return with_cameras(Scene(flatten(graph.roots, path.stem), up=(0, 1, 0), unit="m"), graph.cameras)
 
 
 def objects_in(data: bytes, path: Path) -> list[Geometry]:
     """What a mesher wrote: two-sided geometry, named after its meshes or else its nodes."""
     with np.errstate(all="ignore"):
-        document = Document(data, path)
+        document = GltfDocument(data, path)
         for material in document.json.get("materials", ()):
             material["doubleSided"] = True
-        return flatten(_Graph(document, by_mesh=True).roots, path.stem)
+        return flatten(_GltfGraph(document, by_mesh=True).roots, path.stem)
 
 
-class _Graph:
-    def __init__(self, document: Document, by_mesh: bool) -> None:
+class _GltfGraph:
+    def __init__(self, document: GltfDocument, by_mesh: bool) -> None:
         self.document, self.by_mesh = document, by_mesh
         self.cameras: list[PlacedCamera] = []
-        self.finishes = Finishes(document)
+        self.finishes = GltfMaterials(document)
         self.meshes: dict[tuple[Any, ...], list[Geometry]] = {}
         self.world_matrices: dict[int, Floats] = {}
         self.face_count = self.instance_count = 0
         check_objects(count := len(document.json.get("nodes", ())))
         sources = [document.item("nodes", number) for number in range(count)]
-        self.nodes = [Node(str(source.get("name") or "") or None) for source in sources]
+        self.nodes = [SceneNode(str(source.get("name") or "") or None) for source in sources]
         self.parents: dict[int, int] = {}
         for number, source in enumerate(sources):
             with within(f"nodes[{number}]"):
@@ -77,10 +77,10 @@ class _Graph:
                 tops = document.item("scenes", document.json.get("scene", 0)).get("nodes", [])
             self.roots = [self._node(number) for number in tops]
             loose = range(0 if sources else len(document.json.get("meshes", ())))
-            self.roots += [Node(geometry=self._mesh(number, {})) for number in loose]
+            self.roots += [SceneNode(geometry=self._mesh(number, {})) for number in loose]
         self._fill(tops)
 
-    def _node(self, number: int) -> Node:
+    def _node(self, number: int) -> SceneNode:
         self.document.item("nodes", number)
         return self.nodes[number]
 
@@ -107,19 +107,17 @@ class _Graph:
                 geometry = self._mesh(source["mesh"], source)
                 instancing = extensions.get("EXT_mesh_gpu_instancing")
                 if "skin" in source:  # Its joints place it, and its own node does not.
-                    self.roots.append(Node(node.name, geometry=geometry))
+                    self.roots.append(SceneNode(node.name, geometry=geometry))
                 elif instancing:
                     node.children += [
-                        Node(None, m, geometry) for m in self._instances(instancing["attributes"])
+                        SceneNode(None, m, geometry) for m in self._instances(instancing["attributes"])
                     ]
                 else:
                     node.geometry = geometry
 
     def _add_camera(self, number: int, source: dict[str, Any]) -> None:
-        name, matrix = (
-            self.nodes[number].name or str(source.get("name") or "camera"),
-            self._world_matrix(number),
-        )
+        name = self.nodes[number].name or str(source.get("name") or "camera")
+        matrix = self._world_matrix(number)
         if lens := source.get("perspective"):
             fov = math.degrees(lens["yfov"])
             self.cameras.append(PlacedCamera(name, matrix, lens.get("aspectRatio", 1), fov))
@@ -146,8 +144,8 @@ class _Graph:
         if key not in self.meshes:
             joints = self._joints(node["skin"]) if "skin" in node else None
             self.meshes[key] = []
-            for place, primitive in enumerate(mesh["primitives"]):
-                with within(f"meshes[{number}].primitives[{place}]"):
+            for index, primitive in enumerate(mesh["primitives"]):
+                with within(f"meshes[{number}].primitives[{index}]"):
                     self.meshes[key] += self._primitive(primitive, weights, joints)
         return self.meshes[key]
 
@@ -220,7 +218,7 @@ def _pose(values: dict[str, Floats], joints: Floats) -> bool:
 
 
 def _geometry(
-    mode: int, corners: Ints, values: dict[str, Floats], finish: Finish, is_mirrored: bool
+    mode: int, corners: Ints, values: dict[str, Floats], finish: GltfMaterial, is_mirrored: bool
 ) -> Geometry:
     vertices = as_points(values["POSITION"], "vertices")
     color = None if finish is _NO_FINISH else to_srgb(finish.color)
@@ -230,22 +228,20 @@ def _geometry(
         color, vertex_colors = None, to_srgb(rgba * finish.color)
     if mode in (_TRIANGLES, _TRIANGLE_STRIP, _TRIANGLE_FAN):
         if mode != _TRIANGLES:
-            corners = corners[
-                strip_triangles(np.array([0, len(corners)]), fans=mode == _TRIANGLE_FAN)
-            ].reshape(-1)
+            triangles = strip_triangles(np.array([0, len(corners)]), fans=mode == _TRIANGLE_FAN)
+            corners = corners[triangles.ravel()]
         elif len(corners) % 3:
             raise ReadError(f"{len(corners):,} indices do not make whole triangles")
         if is_mirrored:
             corners = corners.reshape(-1, 3)[:, ::-1].reshape(-1)
-        uv = values.get(finish.uv_attribute)
+        if (uv := values.get(finish.uv_attribute)) is not None:
+            uv = (finite(uv) @ finish.uv_matrix[:, :2].T + finish.uv_matrix[:, 2])[corners]
         return Mesh(
             vertices,
             corners.reshape(-1, 3),
             color,
             vertex_colors=vertex_colors,
-            uv=None
-            if uv is None
-            else (finite(uv) @ finish.uv_matrix[:, :2].T + finish.uv_matrix[:, 2])[corners],
+            uv=uv,
             normals=finite(values["NORMAL"])[corners] if "NORMAL" in values else None,
             material=replace(finish.material, texture=None) if uv is None else finish.material,
         )
@@ -257,11 +253,8 @@ def _geometry(
     corners = corners[: offsets[-1]]
     colors = color if vertex_colors is None else run_means(vertex_colors[corners], offsets)
     colors = None if colors is None else finish.material.with_alpha_mode(colors)
-    return (
-        Points(vertices[corners], colors)
-        if mode == _POINTS
-        else Lines(vertices[corners], colors, offsets=offsets)
-    )
+    points = vertices[corners]
+    return Points(points, colors) if mode == _POINTS else Lines(points, colors, offsets=offsets)
 
 
 def _local_matrix(node: dict[str, Any]) -> Floats:

@@ -33,7 +33,7 @@ _HARMLESS = (
 )
 
 
-class Document:
+class GltfDocument:
     """A .gltf or .glb file. Buffers are read when first used."""
 
     def __init__(self, data: bytes, path: Path) -> None:
@@ -134,11 +134,11 @@ class Document:
             values = np.zeros(shape, kind)
         if sparse := accessor.get("sparse"):
             index_kind = np.dtype(COMPONENTS[sparse["indices"]["componentType"]])
-            places = self._read(sparse["indices"], index_kind, (sparse["count"], 1))[:, 0]
-            if len(places) and places.max() >= len(values):
-                raise ReadError(f"sparse index {places.max()} is out of range for {len(values):,} values")
+            indices = self._read(sparse["indices"], index_kind, (sparse["count"], 1))[:, 0]
+            if len(indices) and indices.max() >= len(values):
+                raise ReadError(f"sparse index {indices.max()} is out of range for {len(values):,} values")
             values = values.copy()
-            values[places] = self._read(sparse["values"], kind, (sparse["count"], shape[1]))
+            values[indices] = self._read(sparse["values"], kind, (sparse["count"], shape[1]))
         return values
 
     def _check_unstored(self, count: int) -> None:

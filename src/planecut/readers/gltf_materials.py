@@ -1,7 +1,7 @@
 """glTF's physically based materials, as the nearest `Material`."""
 
 import math
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 import numpy as np
@@ -9,20 +9,18 @@ import numpy as np
 from planecut.base.arrays import Floats
 from planecut.base.files import warn, within
 from planecut.errors import ReadError
-from planecut.readers.gltf_data import Document, inline_bytes
+from planecut.readers.gltf_data import GltfDocument, inline_bytes
 from planecut.readers.gltf_schema import WRAPS
 from planecut.readers.textures import open_texture
 from planecut.scene.emission import with_emission
 from planecut.scene.materials import Material
-
-if TYPE_CHECKING:
-    from planecut.scene.textures import Texture
+from planecut.scene.textures import Texture
 
 _CLEAREST_GLASS = 0.25  # Alpha. Real glass shows by its reflections, which a vector picture lacks.
 _FLIP_V = np.array([[1.0, 0, 0], [0, -1, 1]])  # In glTF, v runs down.
 
 
-class Finish(NamedTuple):
+class GltfMaterial(NamedTuple):
     """A material, its linear RGBA, the attribute that holds its uv, and a 2 x 3 matrix for those."""
 
     material: Material
@@ -31,20 +29,20 @@ class Finish(NamedTuple):
     uv_matrix: Floats = _FLIP_V
 
 
-class Finishes:
-    def __init__(self, document: Document) -> None:
+class GltfMaterials:
+    def __init__(self, document: GltfDocument) -> None:
         self._document = document
-        self._finishes: dict[int, Finish] = {}
+        self._finishes: dict[int, GltfMaterial] = {}
         self._textures: dict[tuple[int, tuple[str, str]], Texture | None] = {}
 
-    def get(self, number: int) -> Finish:
+    def get(self, number: int) -> GltfMaterial:
         if number not in self._finishes:
             material = self._document.item("materials", number)
             with within(f"materials[{number}]"):
                 self._finishes[number] = self._interpret(material)
         return self._finishes[number]
 
-    def _interpret(self, source: dict[str, Any]) -> Finish:
+    def _interpret(self, source: dict[str, Any]) -> GltfMaterial:
         extensions = source.get("extensions", {})
         color, reference, smoothness = _base_of(source)
         mode, index = source.get("alphaMode", "OPAQUE").lower(), 1.0
@@ -64,17 +62,16 @@ class Finishes:
             shininess=2 ** (1 + 8 * smoothness),
             refractive_index=index,
             emission=float(is_unlit),
-            single_sided=not source.get("doubleSided")
-            and index == 1,  # A ray must find its way out of glass.
+            # A ray must find its way out of glass.
+            single_sided=not source.get("doubleSided") and index == 1,
         )
-        finish = Finish(material, color, *_placement(reference or {}))
+        finish = GltfMaterial(material, color, *_placement(reference or {}))
         return finish if is_unlit else self._emitting(finish, source)
 
-    def _emitting(self, finish: Finish, source: dict[str, Any]) -> Finish:
+    def _emitting(self, finish: GltfMaterial, source: dict[str, Any]) -> GltfMaterial:
         strength = source.get("extensions", {}).get("KHR_materials_emissive_strength", {})
-        light = np.array(source.get("emissiveFactor", [0] * 3)[:3], float) * strength.get(
-            "emissiveStrength", 1
-        )
+        light = np.array(source.get("emissiveFactor", [0] * 3)[:3], float)
+        light *= strength.get("emissiveStrength", 1)
         image = None
         if light.any() and (reference := source.get("emissiveTexture")):
             attribute, matrix = _placement(reference)
@@ -88,7 +85,7 @@ class Finishes:
         color, material = with_emission(finish.color, finish.material, light, image)
         return finish._replace(color=color, material=material)
 
-    def _texture(self, number: int) -> "Texture | None":
+    def _texture(self, number: int) -> Texture | None:
         document = self._document
         texture = document.item("textures", number)
         holders = [texture, *texture.get("extensions", {}).values()]
@@ -120,9 +117,8 @@ def _base_of(source: dict[str, Any]) -> tuple[Floats, dict[str, Any] | None, flo
     else:
         factor, texture = model.get("diffuseFactor", [1] * 4), model.get("diffuseTexture")
         smoothness = model.get("glossinessFactor", 1)
-        if (
-            not any(factor[:3]) and "specularGlossinessTexture" not in model
-        ):  # A metal has only its reflection.
+        # A metal has only its reflection.
+        if not any(factor[:3]) and "specularGlossinessTexture" not in model:
             factor = [*model.get("specularFactor", [1] * 3), *factor[3:]]
     return np.clip(np.array([*factor, 1][:4], float), 0, 1), texture, min(max(smoothness, 0), 1)
 

@@ -14,7 +14,7 @@ from planecut import limits
 from planecut.base import jobs
 from planecut.base.arrays import Floats
 from planecut.errors import ReadError
-from planecut.readers.text import Text
+from planecut.readers.text import TextFile
 
 Choice = TypeVar("Choice")
 
@@ -141,7 +141,7 @@ def numbers_in(text: str | None) -> Floats:
         if "." in words or (re.search(r",(?!\d)|,\d+,", words)):
             raise ReadError("numbers must have spaces between them, not commas")
         words = words.replace(",", ".")
-    return Text(words.encode()).scan()[""].values
+    return TextFile(words.encode()).scan()[""].values
 
 
 def numbers_of(element: Element, key: str | None = None, count: int | None = None) -> Floats:

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -15,13 +15,11 @@ from planecut.base.arrays import Floats
 from planecut.base.colors import LUMINANCE, SURFACE_COLOR, to_linear, to_srgb
 from planecut.base.files import find_beside, read_bytes, warn, within
 from planecut.errors import ReadError
-from planecut.readers.text import Rows, Text, decoded
+from planecut.readers.text import Rows, TextFile, decoded
 from planecut.readers.textures import open_texture
 from planecut.scene.emission import with_emission
 from planecut.scene.materials import PLAIN, Material
-
-if TYPE_CHECKING:
-    from planecut.scene.textures import Texture
+from planecut.scene.textures import MixedTexture, Texture
 
 _KEYWORDS = ("newmtl", "kd", "ks", "ns", "ni", "d", "tr", "illum", "ke", "map_kd", "map_d", "map_ke")
 _NO_MATERIAL = (b"", b"(null)", b"none", b"default")
@@ -35,7 +33,7 @@ _MAP_OPTION = re.compile(
 
 
 @dataclass(frozen=True)
-class Finish:
+class MtlMaterial:
     """What `usemtl` selects. `color` is None if the file gives none."""
 
     color: tuple[float, ...] | None = None
@@ -60,7 +58,7 @@ class Library:
     def __init__(self, model: Path, references: list[bytes]) -> None:
         self._model = model
         self._definitions: dict[bytes, _Definition] = {}
-        self._finishes: dict[bytes, Finish] = {}
+        self._finishes: dict[bytes, MtlMaterial] = {}
         self._textures: dict[tuple[Path, str, str], Texture | None] = {}
         paths = [path for reference in dict.fromkeys(references) for path in _find(model, reference)]
         for path in dict.fromkeys(paths):
@@ -68,7 +66,7 @@ class Library:
                 self._add(path)
 
     def _add(self, path: Path) -> None:
-        text = Text(read_bytes(path))
+        text = TextFile(read_bytes(path))
         tables = text.scan(_KEYWORDS)
         text.require_keywords(tables[""], b"d", "not an MTL statement")
         starts = tables["newmtl"].positions
@@ -82,17 +80,17 @@ class Library:
             self._definitions[_key(text.argument(start))] = definition
             self._definitions.setdefault(_key(text.argument(start)).lower(), definition)
 
-    def finish(self, name: bytes) -> Finish:
+    def finish(self, name: bytes) -> MtlMaterial:
         if name not in self._finishes:
             keys = (_key(name), _key(name).lower(), _key(name.partition(b"#")[0]))
             found = next((self._definitions[key] for key in keys if key in self._definitions), None)
             if self._definitions and not found and name.lower() not in _NO_MATERIAL:
                 warn(f"{self._model}: the material {decoded(name[:200])!r} is not defined, so it is plain")
             with within(found.path.name if found else ""):
-                self._finishes[name] = self._interpret(found) if found else Finish()
+                self._finishes[name] = self._interpret(found) if found else MtlMaterial()
         return self._finishes[name]
 
-    def _interpret(self, definition: "_Definition") -> Finish:
+    def _interpret(self, definition: "_Definition") -> MtlMaterial:
         color = definition.color("kd")
         # Tr is 1 - d, but some exporters write "Tr 1" for opaque, and none means to hide a surface so.
         alpha = definition.number("d", 1 - definition.number("tr", 0, 1) or 1, 1)
@@ -108,8 +106,6 @@ class Library:
             color = shine  # A metal, all of whose colour is in its reflection.
         # Exporters name the texture again to say that its alpha counts, which it always does.
         if (mask := maps.get("map_d")) and (texture is None or mask.texture.name != texture.name):
-            from planecut.scene.textures import MixedTexture
-
             texture = MixedTexture(partial(_masked, mask), texture, mask.texture)
         material = Material(
             texture,
@@ -120,10 +116,10 @@ class Library:
         )
         light, glow = definition.light(), maps["map_ke"].texture if "map_ke" in maps else None
         if glow is not None or (light is not None and light.any() and "map_ke" not in definition.statements):
-            own = to_linear(np.array(Finish(color).rgba()))
+            own = to_linear(np.array(MtlMaterial(color).rgba()))
             own, material = with_emission(own, material, np.ones(3) if light is None else light, glow)
             color = tuple(to_srgb(own[:3]).tolist())
-        return Finish(color, alpha, material, *(next(iter(maps.values())).placement if maps else ()))
+        return MtlMaterial(color, alpha, material, *(next(iter(maps.values())).placement if maps else ()))
 
     def _maps(self, definition: "_Definition") -> dict[str, "_Map"]:
         """The images that can be used, by keyword. All lie on the surface as the first does."""
@@ -149,7 +145,7 @@ class Library:
 
 @dataclass(frozen=True)
 class _Map:
-    texture: "Texture"
+    texture: Texture
     placement: tuple[tuple[float, ...], tuple[float, ...]]
     channel: bytes
 
@@ -170,7 +166,7 @@ def _masked(source: _Map, base: Floats, mask: Floats) -> Floats:
 class _Definition:
     """The statements under one `newmtl`."""
 
-    def __init__(self, path: Path, text: Text) -> None:
+    def __init__(self, path: Path, text: TextFile) -> None:
         self.path, self.text = path, text
         self.statements: dict[str, Rows] = {}
 

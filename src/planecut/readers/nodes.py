@@ -16,21 +16,21 @@ _IDENTITY = np.eye(4)
 
 
 @dataclass(eq=False)
-class Node:
+class SceneNode:
     """Geometry and other nodes under one transform. Any number of parents may share a node."""
 
     name: str | None = None
     matrix: Floats | None = None
     geometry: list[Geometry] = field(default_factory=list)
-    children: list["Node"] = field(default_factory=list)
+    children: list["SceneNode"] = field(default_factory=list)
 
 
-def flatten(roots: Iterable[Node], default_name: str) -> list[Geometry]:
+def flatten(roots: Iterable[SceneNode], default_name: str) -> list[Geometry]:
     """The geometry in world space, depth first. A node without a name takes its parent's."""
-    top = Node(default_name, children=list(roots))
+    top = SceneNode(default_name, children=list(roots))
     _check_size(top)
-    placed: list[tuple[str, Floats | None, Node]] = []
-    pending: list[tuple[str, Floats | None, Node]] = [(default_name, None, top)]
+    placed: list[tuple[str, Floats | None, SceneNode]] = []
+    pending: list[tuple[str, Floats | None, SceneNode]] = [(default_name, None, top)]
     while pending:
         name, matrix, node = pending.pop()
         name = node.name or name
@@ -51,10 +51,10 @@ def flatten(roots: Iterable[Node], default_name: str) -> list[Geometry]:
     return objects
 
 
-def _check_size(top: Node) -> None:
+def _check_size(top: SceneNode) -> None:
     """Count before copying: thirty nested pairs make a billion instances."""
-    totals: dict[Node, Counts] = {}
-    entered: set[Node] = set()
+    totals: dict[SceneNode, Counts] = {}
+    entered: set[SceneNode] = set()
     pending = [(top, False)]
     while pending:
         node, leaving = pending.pop()

@@ -18,13 +18,13 @@ from planecut.readers.parts import (
     unit_alphas,
     unit_colors,
 )
-from planecut.readers.text import Rows, Text, decoded
+from planecut.readers.text import Rows, TextFile, decoded
 from planecut.scene.lines import Lines, Points
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene
 
 if TYPE_CHECKING:
-    from planecut.readers.mtl import Finish
+    from planecut.readers.mtl import MtlMaterial
 
 _KEYWORDS = ("f", "v", "vt", "vn", "l", "p", "g", "o", "usemtl", "mtllib", "curv", "surf")
 _ELEMENTS = ("f", "l", "p")
@@ -36,25 +36,25 @@ _MESHLAB_HEADER = re.compile(
 _MARGIN = 1024  # Bytes at each end of a file in which its header or end mark is looked for.
 
 
-class _State(NamedTuple):
+class _ObjState(NamedTuple):
     """What holds for the elements after a `g`, `o` or `usemtl`."""
 
     name: str
-    finish: "Finish | None"
+    finish: "MtlMaterial | None"
 
 
 def read(path: Path) -> Scene:
-    model = _Model(path)
+    model = _ObjModel(path)
     objects = [*model.meshes(), *model.lines(), *model.points()]
     if not objects and len(model.vertices):
         objects = [Points(model.vertices, model.colors, path.stem)]
     return Scene(objects, up=(0, 1, 0))
 
 
-class _Model:
+class _ObjModel:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.text = Text(read_bytes(path))
+        self.text = TextFile(read_bytes(path))
         self.tables = self.text.scan(_KEYWORDS, slashes=True)
         if sign := self._sign_of_cut():
             self.text.fail(len(self.text.data.rstrip()), f"truncated: {sign}")
@@ -146,7 +146,7 @@ class _Model:
             library = Library(path, [self.text.argument(at) for at in self.tables["mtllib"].positions])
         changes = sorted((at, k) for k in ("g", "o", "usemtl") for at in self.tables[k].positions.tolist())
         self.changes = np.array([at for at, _ in changes], np.int64)
-        self.states = [_State(path.stem, None)]
+        self.states = [_ObjState(path.stem, None)]
         owner, group, finish = "", "", None
         for at, keyword in changes:
             argument = self.text.argument(at)
@@ -157,7 +157,7 @@ class _Model:
                 owner, group = name, ""
             else:
                 group = "" if name.lower() in _NO_GROUP or name == owner else name
-            self.states.append(_State("/".join(filter(None, (owner, group))) or path.stem, finish))
+            self.states.append(_ObjState("/".join(filter(None, (owner, group))) or path.stem, finish))
 
     def _indices(self, rows: Rows, numbers: Any, keyword: str) -> Ints:
         """Numbers that count from 1, or back from the latest, as indices; -1 for an absent uv or normal."""
@@ -175,7 +175,7 @@ class _Model:
         return result
 
     def _corner_values(self, rows: Rows, column: int, keyword: str, width: int) -> tuple[Floats, Ints] | None:
-        """The uv or normals with a last row of zeros, and each corner's place among them."""
+        """The uv or normals with a last row of zeros, and each corner's index among them."""
         if not self.tables[keyword].size or not rows.suffixes[:, column].any():
             return None
         values = np.vstack([finite(self.tables[keyword].columns(0, width, 0)), np.zeros(width)])

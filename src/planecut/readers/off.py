@@ -13,7 +13,7 @@ from planecut.base.colors import INK_COLOR, SURFACE_COLOR
 from planecut.base.files import read_bytes
 from planecut.errors import ReadError
 from planecut.readers.parts import finite, out_of_range, unit_alphas, unit_colors
-from planecut.readers.text import Rows, Text
+from planecut.readers.text import Rows, TextFile
 from planecut.scene.lines import Lines, Points
 from planecut.scene.mesh import Mesh
 from planecut.scene.objects import Geometry
@@ -27,7 +27,7 @@ _HEADER = re.compile(
 
 
 def read(path: Path) -> Scene:
-    text = Text(read_bytes(path))
+    text = TextFile(read_bytes(path))
     header = _HEADER.match(text.data, text.start)
     assert header is not None
     if header["binary"] or header["other"]:
@@ -52,8 +52,8 @@ def read(path: Path) -> Scene:
     for size in (3, 2, 1):
         if not len(chosen := np.flatnonzero(np.minimum(sizes, 3) == size)):
             continue
-        places, bounds = take_runs(offsets, chosen)
-        used = corners[places]
+        indices, bounds = take_runs(offsets, chosen)
+        used = corners[indices]
         default = SURFACE_COLOR if size == 3 else INK_COLOR
         own = None if colors is None else np.where(np.isnan(colors[chosen]), default, colors[chosen])
         if size == 3:
@@ -99,7 +99,7 @@ def _face_bounds(rows: Rows, start: int, has_colors: bool) -> list[int]:
     return bounds
 
 
-def _counts(text: Text, rows: Rows) -> tuple[int, int]:
+def _counts(text: TextFile, rows: Rows) -> tuple[int, int]:
     if not rows.size:
         raise ReadError("truncated: the numbers of vertices and faces are missing")
     first = rows.between(0, 1)
@@ -130,7 +130,7 @@ def _vertex_attributes(rows: Rows, has_normals: bool, has_uv: bool) -> dict[str,
     return options
 
 
-def _faces(text: Text, rows: Rows, vertex_count: int) -> tuple[Ints, Ints, Floats | None]:
+def _faces(text: TextFile, rows: Rows, vertex_count: int) -> tuple[Ints, Ints, Floats | None]:
     """Corners, offsets, and if any face has a colour, RGBA with NaN for those that have none."""
     text.require_numbers(rows)
     starts = rows.offsets[:-1]
@@ -139,13 +139,13 @@ def _faces(text: Text, rows: Rows, vertex_count: int) -> tuple[Ints, Ints, Float
     text.require(rows, valid, "a face must start with its number of vertices, and then list them")
     sizes = declared.astype(np.int64)
     offsets = offsets_of(sizes)
-    places = np.arange(offsets[-1]) + np.repeat(starts + 1 - offsets[:-1], sizes)
-    corners = rows.values[places]
+    indices = np.arange(offsets[-1]) + np.repeat(starts + 1 - offsets[:-1], sizes)
+    corners = rows.values[indices]
     if (wrong := out_of_range(corners, vertex_count)) is not None:
         cause = f"is out of range: the file has {vertex_count:,}, numbered from 0"
-        text.fail(rows.position_of(int(places[wrong])), f"vertex index {corners[wrong]:.15g} {cause}")
+        text.fail(rows.position_of(int(indices[wrong])), f"vertex index {corners[wrong]:.15g} {cause}")
 
-    channels = rows.lengths - 1 - sizes  # A single one is a place in a colour map that the file lacks.
+    channels = rows.lengths - 1 - sizes  # A single one is an index in a colour map that the file lacks.
     colors = None
     if (colored := channels >= 3).any():
         colors = np.full((rows.size, 4), np.nan)

@@ -41,7 +41,7 @@ def compacted(corners: Ints) -> tuple[Ints, Ints]:
 
 
 def out_of_range(indices: NDArray[Any], count: int) -> int | None:
-    """The place of the first index that is not a whole number in 0..count - 1."""
+    """The position of the first index that is not a whole number in 0..count - 1."""
     valid = (indices >= 0) & (indices < count)
     if indices.dtype.kind == "f":
         valid &= indices == np.floor(indices)

@@ -30,7 +30,7 @@ def read(path: Path) -> Scene:
     elements = {name: element for name, element in container.elements.items() if element.count}
     if "vertex" not in elements:
         raise ReadError("the file holds no vertices")
-    model = _Model(path, elements["vertex"], container.comments)
+    model = _PlyModel(path, elements["vertex"], container.comments)
     objects: list[Geometry] = []
     if "face" in elements:
         objects += model.faces(elements["face"], elements.get("material"))
@@ -41,7 +41,7 @@ def read(path: Path) -> Scene:
     return Scene(objects or Points(model.vertices, model.colors, path.stem))
 
 
-class _Model:
+class _PlyModel:
     def __init__(self, path: Path, vertex: Element, comments: list[bytes]) -> None:
         self.name = path.stem
         vertices = _columns(vertex, "x y z")

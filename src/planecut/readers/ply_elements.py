@@ -11,7 +11,7 @@ from planecut import limits
 from planecut._core import text as core
 from planecut.base.arrays import Ints, offsets_of
 from planecut.errors import ReadError
-from planecut.readers.text import Rows, Text, decoded
+from planecut.readers.text import Rows, TextFile, decoded
 
 _TYPES = {
     **{"char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "i4", "uint": "u4"},
@@ -38,7 +38,7 @@ class Element:
     properties: dict[str, Property] = field(default_factory=dict)
     values: dict[str, NDArray[Any]] = field(default_factory=dict)
     offsets: dict[str, Ints] = field(default_factory=dict)
-    lines: tuple[Text, Rows] | None = None
+    lines: tuple[TextFile, Rows] | None = None
 
     def fail(self, row: int, cause: str) -> NoReturn:
         if self.lines:
@@ -51,7 +51,7 @@ class Container:
     """The elements of a PLY file by name, and its comments."""
 
     def __init__(self, data: bytes) -> None:
-        self._text = Text(data)
+        self._text = TextFile(data)
         self.elements: dict[str, Element] = {}
         self.comments: list[bytes] = []
         self._order: str | None = None
@@ -182,12 +182,12 @@ def _truncated(element: Element, held: int) -> str:
     return f"truncated: {promise}, but the file holds at most {held:,}"
 
 
-def _list_places(starts: Ints, lengths: Ints, step: int) -> tuple[Ints, Ints]:
+def _list_indices(starts: Ints, lengths: Ints, step: int) -> tuple[Ints, Ints]:
     offsets = offsets_of(lengths)
     return np.arange(offsets[-1]) * step + np.repeat(starts - offsets[:-1] * step, lengths), offsets
 
 
-def _split_lines(element: Element, text: Text, rows: Rows) -> None:
+def _split_lines(element: Element, text: TextFile, rows: Rows) -> None:
     cursors, ends = rows.offsets[:-1].copy(), rows.offsets[1:]
     too_few = f"a {element.name} has fewer values than the header declares"
     for name, kind in element.properties.items():
@@ -202,8 +202,8 @@ def _split_lines(element: Element, text: Text, rows: Rows) -> None:
             )
             text.require(rows, values <= ends - cursors, too_few)
             lengths = values.astype(np.int64)
-            places, element.offsets[name] = _list_places(cursors, lengths, 1)
-            values = rows.values[places]
+            indices, element.offsets[name] = _list_indices(cursors, lengths, 1)
+            values = rows.values[indices]
             cursors += lengths
         element.values[name] = values
     text.require(rows, cursors == ends, f"a {element.name} has more values than the header declares")
@@ -215,10 +215,10 @@ def _split_records(element: Element, data: bytes, cursors: Ints) -> None:
 
     for name, kind in element.properties.items():
         if kind.length is None:
-            places, cursors = cursors, cursors + kind.item.itemsize
+            indices, cursors = cursors, cursors + kind.item.itemsize
         else:
             lengths = at_every_byte(np.dtype(kind.length.str.replace("i", "u")))[cursors].astype(np.int64)
             cursors = cursors + kind.length.itemsize
-            places, element.offsets[name] = _list_places(cursors, lengths, kind.item.itemsize)
+            indices, element.offsets[name] = _list_indices(cursors, lengths, kind.item.itemsize)
             cursors += lengths * kind.item.itemsize
-        element.values[name] = at_every_byte(kind.item)[places]
+        element.values[name] = at_every_byte(kind.item)[indices]

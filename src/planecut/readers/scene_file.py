@@ -21,20 +21,19 @@ from planecut.base.arrays import Floats
 from planecut.base.files import naming, read_bytes
 from planecut.base.units import UNITS
 from planecut.errors import LimitError, ReadError
-from planecut.readers import load
 from planecut.readers.counts import Counts
 from planecut.readers.scene_file_parts import (
     SHAPES,
     STEPS,
+    MaterialOverride,
     ShapeRequest,
-    Style,
     camera_of,
     file_named,
     light_of,
     style_of,
     transform_of,
 )
-from planecut.readers.scene_file_tables import Table, suggestion
+from planecut.readers.scene_file_tables import TomlTable, suggestion
 from planecut.scene.camera import Camera
 from planecut.scene.lights import Light
 from planecut.scene.objects import Geometry, distinct_names
@@ -51,24 +50,24 @@ _Z = np.array([0.0, 0, 1])
 class Placement(NamedTuple):
     """One of a file's objects."""
 
-    table: Table
-    source: "Scene | ShapeRequest | Document"
+    table: TomlTable
+    source: "Scene | ShapeRequest | SceneFile"
     matrix: Floats
-    style: Style
+    style: MaterialOverride
     name: str | None
     is_upright: bool
 
 
 @dataclass(eq=False)
-class Document:
+class SceneFile:
     """One file. `materials` and `cameras` hold those of the files that it includes too."""
 
     path: Path
-    included: "list[Document]" = field(default_factory=list)
+    included: "list[SceneFile]" = field(default_factory=list)
     """Directly or not, each once."""
     placements: list[Placement] = field(default_factory=list)
     lights: list[Light] = field(default_factory=list)
-    materials: dict[str, Style] = field(default_factory=dict)
+    materials: dict[str, MaterialOverride] = field(default_factory=dict)
     cameras: dict[str, Callable[[Scene], Camera]] = field(default_factory=dict)
     camera: str | None = None
     up: Floats | None = None
@@ -81,8 +80,9 @@ class Document:
         return [placement for document in [*self.included, self] for placement in document.placements]
 
 
-def read(path: Path) -> Scene:
-    reader = _Reader()
+def read(path: Path, load: Callable[[str], Scene]) -> Scene:
+    """`load` reads the models that it names."""
+    reader = _SceneFileReader(load)
     document = reader.document(path)
     reader.build_shapes()
     geometry = Scene(_objects_of(document), up=document.up)
@@ -96,15 +96,16 @@ def read(path: Path) -> Scene:
     )
 
 
-class _Reader:
+class _SceneFileReader:
     """Reads each file once, however often it is named."""
 
-    def __init__(self) -> None:
-        self._documents: dict[Path, Document] = {}
+    def __init__(self, load: Callable[[str], Scene]) -> None:
+        self._load = load
+        self._documents: dict[Path, SceneFile] = {}
         self._models: dict[str, Scene] = {}
         self._open: list[Path] = []
 
-    def document(self, path: Path) -> Document:
+    def document(self, path: Path) -> SceneFile:
         real = path.resolve()
         if real in self._open:
             circle = " -> ".join(file.name for file in [*self._open[self._open.index(real) :], real])
@@ -130,8 +131,8 @@ class _Reader:
                     if isinstance(placement.source, ShapeRequest):
                         _ = placement.source.objects
 
-    def _parse(self, path: Path, root: Table) -> Document:
-        document = Document(path)
+    def _parse(self, path: Path, root: TomlTable) -> SceneFile:
+        document = SceneFile(path)
         for name in root.texts("include") if "include" in root else ():
             file = file_named(root, "include", name, path)
             with root.blaming("include"):
@@ -167,9 +168,9 @@ class _Reader:
             document.unit = next((source.unit for source in sources if source.unit), None)
         return document
 
-    def _placement(self, table: Table, document: Document) -> Placement:
+    def _placement(self, table: TomlTable, document: SceneFile) -> Placement:
         table.exclude("model", "shape")
-        source: Scene | ShapeRequest | Document
+        source: Scene | ShapeRequest | SceneFile
         if "shape" in table:
             source = ShapeRequest(table, *_OBJECT_KEYS)
         elif "model" in table:
@@ -180,7 +181,7 @@ class _Reader:
                 "model", "shape", *_OBJECT_KEYS, *(key for shape in SHAPES.values() for key in shape.readers)
             )
             raise table.mistake("", "needs a model or a shape")
-        style = _style_named(table, document) if "material" in table else Style()
+        style = _style_named(table, document) if "material" in table else MaterialOverride()
         if "color" in table:
             style = replace(style, color=table.color("color"))
         return Placement(
@@ -192,7 +193,7 @@ class _Reader:
             "upright" in table and table.flag("upright"),
         )
 
-    def _model(self, table: Table, path: Path) -> Scene | Document:
+    def _model(self, table: TomlTable, path: Path) -> Scene | SceneFile:
         source = table.text("model")
         if not source.startswith(("demo:", "dungeon:")):
             wad = re.fullmatch(r"(.*\.wad)(:[^:./]*)", source, re.IGNORECASE)
@@ -204,13 +205,13 @@ class _Reader:
             source = f"{file.absolute()}{level}"
         if source not in self._models:
             with table.blaming("model"):
-                self._models[source] = load(source)
+                self._models[source] = self._load(source)
         return self._models[source]
 
 
-def _root_table(path: Path) -> Table:
+def _root_table(path: Path) -> TomlTable:
     try:
-        root = Table(tomllib.loads(io.TextIOWrapper(io.BytesIO(read_bytes(path)), "utf-8-sig").read()))
+        root = TomlTable(tomllib.loads(io.TextIOWrapper(io.BytesIO(read_bytes(path)), "utf-8-sig").read()))
     except UnicodeDecodeError:
         raise ReadError("the text is not UTF-8: save it as UTF-8") from None
     except (ValueError, RecursionError) as error:
@@ -224,7 +225,7 @@ def _root_table(path: Path) -> Table:
     return root
 
 
-def _include(document: Document, other: Document) -> None:
+def _include(document: SceneFile, other: SceneFile) -> None:
     for each in [*other.included, other]:
         if each not in document.included:
             document.included.append(each)
@@ -236,15 +237,15 @@ def _include(document: Document, other: Document) -> None:
     document.depth = max(document.depth, other.depth + 1)
 
 
-def _count(document: Document, placements: list[Placement]) -> None:
+def _count(document: SceneFile, placements: list[Placement]) -> None:
     for source in (placement.source for placement in placements):
         counts = Counts.of(source.objects) if isinstance(source, Scene) else source.counts
         document.counts = document.counts.plus(counts.instanced())
-        if isinstance(source, Document):
+        if isinstance(source, SceneFile):
             document.depth = max(document.depth, source.depth + 1)
 
 
-def _chosen_camera(root: Table, document: Document) -> str:
+def _chosen_camera(root: TomlTable, document: SceneFile) -> str:
     if isinstance(root.values["camera"], dict):
         raise root.mistake("camera", "names one of the cameras: define them as [cameras.NAME]")
     name = root.text("camera")
@@ -253,7 +254,7 @@ def _chosen_camera(root: Table, document: Document) -> str:
     return name
 
 
-def _style_named(table: Table, document: Document) -> Style:
+def _style_named(table: TomlTable, document: SceneFile) -> MaterialOverride:
     if isinstance(table.values["material"], dict):
         return style_of(table.table("material"), document.path)
     name = table.text("material")
@@ -262,7 +263,7 @@ def _style_named(table: Table, document: Document) -> Style:
     return document.materials[name]
 
 
-def _objects_of(document: Document) -> list[Geometry]:
+def _objects_of(document: SceneFile) -> list[Geometry]:
     """The geometry. Objects that are given one name are one part; all other parts are kept apart."""
     placements = document.every_placement
     keyed = []
@@ -278,7 +279,7 @@ def _objects_of(document: Document) -> list[Geometry]:
     return [item.named(names[key]) for key, item in keyed]
 
 
-def _placed(placement: Placement, document: Document) -> Iterator[Geometry]:
+def _placed(placement: Placement, document: SceneFile) -> Iterator[Geometry]:
     source, matrix = placement.source, placement.matrix
     if placement.is_upright:
         matrix = matrix @ _turning(
@@ -287,7 +288,7 @@ def _placed(placement: Placement, document: Document) -> Iterator[Geometry]:
     if source.unit and document.unit:
         matrix = matrix @ scaling(UNITS[source.unit] / UNITS[document.unit])
     is_moved = not np.array_equal(matrix, np.eye(4))
-    for item in _objects_of(source) if isinstance(source, Document) else source.objects:
+    for item in _objects_of(source) if isinstance(source, SceneFile) else source.objects:
         styled = placement.style.applied_to(item)
         yield styled.transformed(matrix) if is_moved else styled
 

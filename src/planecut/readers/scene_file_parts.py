@@ -1,6 +1,5 @@
 """The things in a scene file, each made from its table: shapes, transforms, materials, lights and cameras."""
 
-import copy
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -14,7 +13,7 @@ from planecut.base.arrays import Floats, as_floats, as_whole
 from planecut.base.colors import colors_for
 from planecut.base.files import find_file
 from planecut.readers.counts import Counts
-from planecut.readers.scene_file_tables import Reader, Table
+from planecut.readers.scene_file_tables import Reader, TomlTable
 from planecut.readers.textures import counted
 from planecut.scene import exact_shapes, shapes
 from planecut.scene.camera import VIEWS, Camera
@@ -28,11 +27,11 @@ from planecut.scene.scene import Scene
 from planecut.scene.textures import WRAP_MODES, Texture, is_image
 from planecut.scene.transforms import as_matrix, rotation, scaling, translation
 
-_NUMBER, _NUMBERS = Table.number, Table.numbers
+_NUMBER, _NUMBERS = TomlTable.number, TomlTable.numbers
 _CHECKER_TEXELS = 128  # Along a square's side, so that filtering leaves its edges crisp.
 
 
-class Shape(NamedTuple):
+class ShapeBuilder(NamedTuple):
     """A builder, and its keyword arguments."""
 
     build: Callable[..., Geometry]
@@ -57,54 +56,63 @@ def _patch_faces(given: dict[str, Any]) -> int:
 
 _ROUND: dict[str, Reader] = {"radius": _NUMBER, "segments": _NUMBER, "tiles": _NUMBERS}
 SHAPES = {
-    "sphere": Shape(
+    "sphere": ShapeBuilder(
         exact_shapes.Sphere, _ROUND, faces=lambda given: _segments(given) * ((_segments(given) + 1) // 2)
     ),
-    "plane": Shape(exact_shapes.Plane, {"size": _NUMBERS, "infinite": Table.flag, "tiles": _NUMBERS}),
-    "box": Shape(exact_shapes.Box, {"size": _NUMBERS, "tiles": _NUMBERS}),
-    "cylinder": Shape(
+    "plane": ShapeBuilder(
+        exact_shapes.Plane, {"size": _NUMBERS, "infinite": TomlTable.flag, "tiles": _NUMBERS}
+    ),
+    "box": ShapeBuilder(exact_shapes.Box, {"size": _NUMBERS, "tiles": _NUMBERS}),
+    "cylinder": ShapeBuilder(
         exact_shapes.Cylinder, _ROUND | {"height": _NUMBER}, faces=lambda given: _segments(given) + 2
     ),
-    "cone": Shape(exact_shapes.Cone, _ROUND | {"height": _NUMBER}, faces=lambda given: _segments(given) + 1),
-    "patch": Shape(
+    "cone": ShapeBuilder(
+        exact_shapes.Cone, _ROUND | {"height": _NUMBER}, faces=lambda given: _segments(given) + 1
+    ),
+    "patch": ShapeBuilder(
         BezierPatch,
         {"control_points": _NUMBERS, "segments": _NUMBER, "tiles": _NUMBERS},
         ("control_points",),
         _patch_faces,
     ),
-    "torus": Shape(
+    "torus": ShapeBuilder(
         shapes.torus,
         dict.fromkeys(("radius", "tube_radius", "segments", "tube_segments"), _NUMBER),
         faces=lambda given: _segments(given) * _segments(given, "tube_segments"),
     ),
-    "extrude": Shape(
+    "extrude": ShapeBuilder(
         shapes.extrude, {"outline": _NUMBERS, "height": _NUMBER, "holes": _NUMBERS}, ("outline",)
     ),
-    "revolve": Shape(
+    "revolve": ShapeBuilder(
         shapes.revolve,
         {"profile": _NUMBERS, "segments": _NUMBER},
         ("profile",),
         lambda given: _rows(given["profile"]) * _segments(given),
     ),
-    "tube": Shape(
+    "tube": ShapeBuilder(
         shapes.tube,
-        {"path": _NUMBERS, "radius": _NUMBER, "closed": Table.flag, "segments": _NUMBER},
+        {"path": _NUMBERS, "radius": _NUMBER, "closed": TomlTable.flag, "segments": _NUMBER},
         ("path",),
         lambda given: _rows(given["path"]) * _segments(given),
     ),
-    "mesh": Shape(
+    "mesh": ShapeBuilder(
         Mesh, dict.fromkeys(("vertices", "faces", "uv", "normals"), _NUMBERS), ("vertices", "faces")
     ),
-    "lines": Shape(Lines, {"polylines": _NUMBERS, "width": _NUMBER}, ("polylines",)),
-    "points": Shape(Points, {"xyz": _NUMBERS, "size": _NUMBER}, ("xyz",)),
+    "lines": ShapeBuilder(Lines, {"polylines": _NUMBERS, "width": _NUMBER}, ("polylines",)),
+    "points": ShapeBuilder(Points, {"xyz": _NUMBERS, "size": _NUMBER}, ("xyz",)),
 }
 STEPS = ("scale", "rotate", "translate", "matrix")
 """The keys of a transform, in the order in which they apply."""
 
+_MATRICES: dict[str, Callable[[Any], Floats]] = {
+    "scale": scaling,
+    "translate": translation,
+    "matrix": as_matrix,
+}
 _FINISH: dict[str, Reader] = dict.fromkeys(
     ("alpha_cutoff", "specular", "shininess", "reflectivity", "refractive_index", "emission"), _NUMBER
-) | {"alpha_mode": partial(Table.word, choices=ALPHA_MODES), "single_sided": Table.flag}
-_LENS: dict[str, Reader] = {"up": Table.direction, "fov": _NUMBER, "size": _NUMBERS}
+) | {"alpha_mode": partial(TomlTable.word, choices=ALPHA_MODES), "single_sided": TomlTable.flag}
+_LENS: dict[str, Reader] = {"up": TomlTable.direction, "fov": _NUMBER, "size": _NUMBERS}
 
 
 class ShapeRequest:
@@ -112,7 +120,7 @@ class ShapeRequest:
 
     up = unit = None
 
-    def __init__(self, table: Table, *other_keys: str) -> None:
+    def __init__(self, table: TomlTable, *other_keys: str) -> None:
         self._table, self._name = table, table.word("shape", SHAPES)
         shape = SHAPES[self._name]
         table.allow("shape", *shape.readers, *other_keys)
@@ -139,7 +147,7 @@ def _defaults_of(shape: str) -> dict[str, Any]:
     return {key: each.default for key, each in inspect.signature(SHAPES[shape].build).parameters.items()}
 
 
-def transform_of(table: Table) -> Floats:
+def transform_of(table: TomlTable) -> Floats:
     """The table's own steps, and then those in its list `transform`."""
     matrix = np.eye(4)
     for steps in [table, *table.tables("transform")]:
@@ -152,7 +160,7 @@ def transform_of(table: Table) -> Floats:
     return matrix
 
 
-def _step(table: Table, key: str) -> Floats:
+def _step(table: TomlTable, key: str) -> Floats:
     if key == "rotate" and isinstance(table.values[key], dict):
         turn = table.table(key)
         turn.allow("angle", "axis")
@@ -165,17 +173,11 @@ def _step(table: Table, key: str) -> Floats:
         if key == "rotate":
             x, y, z = map(rotation, given, np.eye(3))
             return z @ y @ x
-        return (
-            scaling(given)
-            if key == "scale"
-            else translation(given)
-            if key == "translate"
-            else as_matrix(given)
-        )
+        return _MATRICES[key](given)
 
 
 @dataclass(frozen=True)
-class Style:
+class MaterialOverride:
     """What a material changes in a mesh. The rest stays: a model that gets a shine keeps its texture."""
 
     color: Floats | None = None
@@ -186,9 +188,7 @@ class Style:
         if self.color is None and self.opacity is None and not self.finish:
             return item
         if not isinstance(item, Mesh):
-            styled = copy.copy(item)
-            styled.colors = self._colored(item.colors, self.color)
-            return styled
+            return item.recolored(self._colored(item.colors, self.color))
         color, changes = self.color, self.finish
         if "texture" in changes:
             color = np.ones(4) if color is None else color
@@ -208,7 +208,7 @@ class Style:
         return colors_for(colors, len(old), "items")
 
 
-def style_of(table: Table, file: Path) -> Style:
+def style_of(table: TomlTable, file: Path) -> MaterialOverride:
     table.allow("color", "opacity", "texture", "checker", "wrap", *_FINISH)
     table.exclude("texture", "checker")
     opacity = table.number("opacity") if "opacity" in table else None
@@ -226,17 +226,17 @@ def style_of(table: Table, file: Path) -> Style:
         raise table.mistake("wrap", "needs a texture or a checker")
     with table.blaming():
         Material(**finish)
-    return Style(table.color("color") if "color" in table else None, opacity, finish)
+    return MaterialOverride(table.color("color") if "color" in table else None, opacity, finish)
 
 
-def _image_of(table: Table, file: Path) -> Path:
+def _image_of(table: TomlTable, file: Path) -> Path:
     image = file_named(table, "texture", table.text("texture"), file)
     if not is_image(image):
         raise table.mistake("texture", f"names {str(image)!r}, which is not in a known image format")
     return image
 
 
-def _checker_of(table: Table) -> bytes:
+def _checker_of(table: TomlTable) -> bytes:
     from planecut.writers.pixels import png_of
 
     items = table.items("checker")
@@ -248,7 +248,7 @@ def _checker_of(table: Table) -> bytes:
     return png_of(squares.repeat(_CHECKER_TEXELS, 0).repeat(_CHECKER_TEXELS, 1))
 
 
-def file_named(table: Table, key: str, name: str, file: Path) -> Path:
+def file_named(table: TomlTable, key: str, name: str, file: Path) -> Path:
     """The file that a key of the scene file `file` means."""
     found = find_file(file.parent, name)
     if found is None:
@@ -258,13 +258,13 @@ def file_named(table: Table, key: str, name: str, file: Path) -> Path:
     return found
 
 
-def light_of(table: Table) -> Light:
+def light_of(table: TomlTable) -> Light:
     readers: dict[str, Reader] = {
-        "position": Table.triple,
-        "direction": Table.direction,
-        "color": Table.color,
+        "position": TomlTable.triple,
+        "direction": TomlTable.direction,
+        "color": TomlTable.color,
         "intensity": _NUMBER,
-        "casts_shadow": Table.flag,
+        "casts_shadow": TomlTable.flag,
     }
     table.allow(*readers)
     arguments = table.read(readers)
@@ -272,10 +272,10 @@ def light_of(table: Table) -> Light:
         return Light(**arguments)
 
 
-def camera_of(table: Table) -> Callable[[Scene], Camera]:
+def camera_of(table: TomlTable) -> Callable[[Scene], Camera]:
     """Checks the table now. A camera that frames the scene can be made only once there is one."""
-    placed: dict[str, Reader] = {"eye": Table.triple, "target": Table.triple, "height": _NUMBER}
-    fitted: dict[str, Reader] = {"view": _view_of, "ortho": Table.flag, "margin": _NUMBER}
+    placed: dict[str, Reader] = {"eye": TomlTable.triple, "target": TomlTable.triple, "height": _NUMBER}
+    fitted: dict[str, Reader] = {"view": _view_of, "ortho": TomlTable.flag, "margin": _NUMBER}
     table.allow(*placed, *fitted, *_LENS)
     table.exclude("eye", "view", "margin")
     table.exclude("fov", "height")
@@ -295,5 +295,5 @@ def camera_of(table: Table) -> Callable[[Scene], Camera]:
     return camera
 
 
-def _view_of(table: Table, key: str) -> Any:
+def _view_of(table: TomlTable, key: str) -> Any:
     return table.word(key, VIEWS) if isinstance(table.values[key], str) else table.direction(key)

@@ -13,11 +13,11 @@ _AXES = {"x": (1, 0, 0), "y": (0, 1, 0), "z": (0, 0, 1), "-x": (-1, 0, 0), "-y":
 _DEEPEST_LIST = 4  # Patches: a list of grids of points.
 _LONGEST_QUOTE = 60
 
-Reader = Callable[["Table", str], Any]
-"""Gives the value of a key that is present, such as `Table.number`."""
+Reader = Callable[["TomlTable", str], Any]
+"""Gives the value of a key that is present, such as `TomlTable.number`."""
 
 
-class Table:
+class TomlTable:
     """A table, and where it is in its file, such as "objects[2].material"."""
 
     def __init__(self, values: dict[str, Any], place: str = "") -> None:
@@ -114,10 +114,10 @@ class Table:
         with self.blaming(key):
             return as_color(given)
 
-    def table(self, key: str) -> "Table":
-        return Table(self._checked(key, lambda value: isinstance(value, dict), "a table"), self.path(key))
+    def table(self, key: str) -> "TomlTable":
+        return TomlTable(self._checked(key, lambda value: isinstance(value, dict), "a table"), self.path(key))
 
-    def tables(self, key: str) -> list["Table"]:
+    def tables(self, key: str) -> list["TomlTable"]:
         """A list of tables, or none if the key is absent."""
         if key not in self:
             return []
@@ -126,12 +126,12 @@ class Table:
         items = self.items(key)
         return [items.table(name) for name in items.values]
 
-    def items(self, key: str) -> "Table":
+    def items(self, key: str) -> "TomlTable":
         """A list, as a table whose keys are "KEY[0]", "KEY[1]" and so on."""
         values = self._checked(key, lambda value: isinstance(value, list), "a list")
-        return Table({f"{key}[{number}]": value for number, value in enumerate(values)}, self.place)
+        return TomlTable({f"{key}[{number}]": value for number, value in enumerate(values)}, self.place)
 
-    def named_tables(self, key: str) -> dict[str, "Table"]:
+    def named_tables(self, key: str) -> dict[str, "TomlTable"]:
         """The tables [KEY.NAME], or none if the key is absent."""
         if key not in self:
             return {}

@@ -8,14 +8,16 @@ from planecut.readers.parts import out_of_range
 
 
 def vertex_matrices(count: int, vertices: Ints, numbers: Floats, weights: Floats, joints: Floats) -> Floats:
-    """(count, 3, 4), from a vertex, a place in (j, 4, 4) `joints` and a weight for each influence."""
+    """(count, 3, 4), from a vertex, an index in (j, 4, 4) `joints` and a weight for each influence."""
     bound = weights > 0
     vertices, numbers, weights = vertices[bound], numbers[bound], weights[bound]
     if (wrong := out_of_range(numbers, len(joints))) is not None:
         raise ReadError(f"joint {numbers[wrong]:g} is out of range for {len(joints):,} joints")
-    places, totals = numbers.astype(np.int64), np.bincount(vertices, weights, count)
-    shares = weights / totals[vertices]  # Weights that do not sum to 1 would pull a vertex toward the origin.
-    sums = [np.bincount(vertices, entry[places] * shares, count) for entry in joints[:, :3].reshape(-1, 12).T]
+    indices, totals = numbers.astype(np.int64), np.bincount(vertices, weights, count)
+    weights = weights / totals[vertices]  # With another sum than 1, they would scale the vertex.
+    sums = [
+        np.bincount(vertices, entry[indices] * weights, count) for entry in joints[:, :3].reshape(-1, 12).T
+    ]
     return np.where(totals[:, None, None] > 0, np.column_stack(sums).reshape(-1, 3, 4), np.eye(3, 4))
 
 

@@ -13,7 +13,7 @@ from planecut.base.files import checked_size, read_bytes
 from planecut.errors import ReadError
 from planecut.geometry.topology import weld
 from planecut.readers.parts import runs_of
-from planecut.readers.text import Text, decoded
+from planecut.readers.text import TextFile, decoded
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene
 
@@ -29,7 +29,7 @@ def read(path: Path) -> Scene:
     count = int.from_bytes(head[80:_HEADER], "little")
     # Binary files may start with "solid" too, but their size fits their count, and they have zero bytes.
     if size != _HEADER + count * _FACET.itemsize and (b"\0" not in head or _TEXT_START.search(head)):
-        return Scene(_read_text(Text(read_bytes(path)), path.stem), up=(0, 0, 1))
+        return Scene(_read_text(TextFile(read_bytes(path)), path.stem), up=(0, 0, 1))
     if size < _HEADER:
         raise ReadError(f"truncated: a binary STL has a header of {_HEADER} bytes, and the file has {size}")
     if count > (held := (size - _HEADER) // _FACET.itemsize):
@@ -71,7 +71,7 @@ def _colors(header: bytes, attributes: NDArray[np.uint16]) -> Floats | None:
     return np.where(flagged[:, None], channels[:, ::-1], SURFACE_COLOR[:3])
 
 
-def _read_text(text: Text, default_name: str) -> list[Mesh]:
+def _read_text(text: TextFile, default_name: str) -> list[Mesh]:
     tables = text.scan(_KEYWORDS)
     vertices, facets, solids = tables["vertex"], tables["facet"], tables["solid"].positions
     text.require(tables[""], np.zeros(tables[""].size, bool), "not an STL statement")
@@ -102,7 +102,7 @@ def _read_text(text: Text, default_name: str) -> list[Mesh]:
     return meshes
 
 
-def _ends_solid(text: Text, position: int) -> bool:
+def _ends_solid(text: TextFile, position: int) -> bool:
     return text.argument(position).lower().startswith(b"solid")
 
 

@@ -45,9 +45,9 @@ class Rows(NamedTuple):
         return Rows(self.positions[start:end], offsets - offsets[0], self.values[span], self.suffixes[span])
 
     def take(self, chosen: Ints) -> "Rows":
-        places, offsets = take_runs(self.offsets, chosen)
-        suffixes = self.suffixes[places] if len(self.suffixes) else self.suffixes
-        return Rows(self.positions[chosen], offsets, self.values[places], suffixes)
+        indices, offsets = take_runs(self.offsets, chosen)
+        suffixes = self.suffixes[indices] if len(self.suffixes) else self.suffixes
+        return Rows(self.positions[chosen], offsets, self.values[indices], suffixes)
 
     def regrouped(self, offsets: Ints) -> "Rows":
         """The same values in other rows, none of them empty."""
@@ -60,15 +60,15 @@ class Rows(NamedTuple):
         if self.size and lengths.min() == lengths.max() >= first + count:
             return self.values.reshape(self.size, -1)[:, first : first + count]
         wanted = np.arange(first, first + count)
-        places = np.where(wanted < lengths[:, None], self.offsets[:-1, None] + wanted, -1)
-        return np.append(self.values, missing)[places]
+        indices = np.where(wanted < lengths[:, None], self.offsets[:-1, None] + wanted, -1)
+        return np.append(self.values, missing)[indices]
 
     def position_of(self, value: int) -> int:
         """Where the row that holds this value starts."""
         return int(self.positions[np.searchsorted(self.offsets, value, side="right") - 1])
 
 
-class Text:
+class TextFile:
     """The bytes of a text file. Lines end in CR, LF or both."""
 
     def __init__(self, data: bytes) -> None:

@@ -1,17 +1,14 @@
 """The images that a model names."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from planecut import limits
 from planecut.base.files import current_reading, find_beside, warn
 from planecut.errors import LimitError
-
-if TYPE_CHECKING:
-    from planecut.scene.textures import Texture
+from planecut.scene.textures import Texture, is_image
 
 
-def counted(texture: "Texture") -> "Texture":
+def counted(texture: Texture) -> Texture:
     """Add a texture to those of the model, by its header: a few bytes may stand for a vast image."""
     totals = current_reading().totals
     totals["texels"] += texture.pixel_count
@@ -25,9 +22,8 @@ def counted(texture: "Texture") -> "Texture":
 
 def open_texture(
     model: Path, name: str, wrap: str | tuple[str, str] = "repeat", data: bytes | None = None
-) -> "Texture | None":
+) -> Texture | None:
     """The image of this name, in `data` or beside the model. Without it, the model still has its colours."""
-    from planecut.scene.textures import Texture, is_image
 
     source = find_beside(model, name) if data is None else data
     if source is None or not is_image(source):

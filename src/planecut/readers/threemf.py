@@ -4,7 +4,7 @@ import io
 import zipfile
 import zlib
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
@@ -14,18 +14,22 @@ from planecut.base.arrays import Floats, Ints, as_points
 from planecut.base.files import check_unpacked, read_bytes, warn, within
 from planecut.errors import ReadError
 from planecut.readers.markup import Markup, choice_of, numbers_of, place_of, text_of, whole_of
-from planecut.readers.nodes import Node, affine, flatten
+from planecut.readers.nodes import SceneNode, affine, flatten
 from planecut.readers.parts import compacted, out_of_range, runs_of
 from planecut.readers.textures import open_texture
 from planecut.readers.threemf_properties import Properties
-from planecut.readers.threemf_slicers import PAINT_ATTRIBUTES, Project, Volume, is_cura_modifier, painted
+from planecut.readers.threemf_slicers import (
+    PAINT_ATTRIBUTES,
+    Project,
+    SlicerVolume,
+    is_cura_modifier,
+    painted,
+)
 from planecut.scene.materials import PLAIN
 from planecut.scene.mesh import Mesh
 from planecut.scene.objects import Geometry
 from planecut.scene.scene import Scene
-
-if TYPE_CHECKING:
-    from planecut.scene.textures import Texture
+from planecut.scene.textures import Texture
 
 _ROWS = {
     "vertex": ("x", "y", "z"),
@@ -48,14 +52,14 @@ class _Package:
     def __init__(self, archive: zipfile.ZipFile, path: Path) -> None:
         self.archive, self.path = archive, path
         self.members = {_member_name(member.filename): member for member in archive.infolist()}
-        self.models: dict[str, _Model] = {}
+        self.models: dict[str, _ModelPart] = {}
         check_unpacked(sum(member.file_size for member in archive.infolist()), path)
         self.project = Project(self.open_if_there)
 
     def open_if_there(self, name: str) -> tuple[IO[bytes], int] | None:
         return self.open(name) if _member_name(name) in self.members else None
 
-    def image(self, name: str, wrap: tuple[str, str]) -> "Texture | None":
+    def image(self, name: str, wrap: tuple[str, str]) -> Texture | None:
         opened = self.open_if_there(name)
         return open_texture(self.path, name, wrap, opened[0].read() if opened else b"")
 
@@ -68,10 +72,10 @@ class _Package:
             raise ReadError("the archive's directory is damaged")
         return self.archive.open(member), member.file_size
 
-    def model(self, name: str) -> "_Model":
+    def model(self, name: str) -> "_ModelPart":
         if (key := _member_name(name)) not in self.models:
             with within(name.lstrip("/")):
-                self.models[key] = _Model(self, name)
+                self.models[key] = _ModelPart(self, name)
         return self.models[key]
 
     def scene(self) -> Scene:
@@ -99,7 +103,7 @@ def _member_name(name: str) -> str:
     return unquote(name).replace("\\", "/").lstrip("/").lower()
 
 
-class _Model:
+class _ModelPart:
     """One XML member. An object is read once something refers to it."""
 
     def __init__(self, package: _Package, name: str) -> None:
@@ -110,24 +114,24 @@ class _Model:
             if not any(known in namespace for known in _KNOWN_EXTENSIONS):
                 raise ReadError(f"the extension {namespace} is not supported")
         self.properties = Properties(self.markup, package.image)
-        self.settings: dict[int, tuple[Volume, list[Volume]]] = {}
-        self.nodes: dict[tuple[int, str | None, int], Node] = {}
-        self.waiting: list[tuple[Element, Node, int]] = []
+        self.settings: dict[int, tuple[SlicerVolume, list[SlicerVolume]]] = {}
+        self.nodes: dict[tuple[int, str | None, int], SceneNode] = {}
+        self.waiting: list[tuple[Element, SceneNode, int]] = []
 
-    def reference(self, element: Element, name: str | None = None, filament: int = 0) -> Node:
+    def reference(self, element: Element, name: str | None = None, filament: int = 0) -> SceneNode:
         """A build item or a component. A slicer gives each use of an object its own name and filament."""
         with within(place_of(element)):
             home = self.package.model(element.attrib["path"]) if "path" in element.attrib else self
             key = (whole_of(element, "objectid"), name, filament)
             if key not in home.nodes:
                 source = home.properties.resource(key[0], "object")
-                whole = home.settings.get(key[0], (Volume(), []))[0]
-                home.nodes[key] = Node(name or whole.name or source.get("name"))
+                whole = home.settings.get(key[0], (SlicerVolume(), []))[0]
+                home.nodes[key] = SceneNode(name or whole.name or source.get("name"))
                 home.waiting.append((source, home.nodes[key], whole.filament or filament))
         matrix = None
         if element.get("transform", "").strip():
             matrix = affine(numbers_of(element, "transform", 12).reshape(4, 3).T)
-        return Node(None, matrix, children=[home.nodes[key]])
+        return SceneNode(None, matrix, children=[home.nodes[key]])
 
     def read_waiting(self) -> None:
         while self.waiting:
@@ -135,7 +139,7 @@ class _Model:
             if source.get("type") == "other" or is_cura_modifier(source):  # Neither is built.
                 continue
             number = whole_of(source, "id")
-            volumes = self.settings.get(number, (Volume(), []))[1]
+            volumes = self.settings.get(number, (SlicerVolume(), []))[1]
             if any(volume.is_negative for volume in volumes):
                 warn(f"{self.package.path}: object {number} is drawn whole, with no negative volume cut out")
             if sum(volume.is_printed for volume in volumes) == 1 and node.name:
@@ -145,22 +149,22 @@ class _Model:
                 if source.find("mesh/beamlattice") is not None:
                     raise ReadError("beam lattices are not supported")
                 if source.find("mesh") is not None:
-                    node.children += self._volumes(source, volumes or [Volume()], filament)
+                    node.children += self._volumes(source, volumes or [SlicerVolume()], filament)
                 elif source.find("components") is None:
                     raise ReadError("it has neither a mesh nor components")
 
-    def _components(self, source: Element, volumes: list[Volume], filament: int) -> list[Node]:
-        uses: dict[int, list[Volume]] = {}  # Volumes of one shape share an id.
+    def _components(self, source: Element, volumes: list[SlicerVolume], filament: int) -> list[SceneNode]:
+        uses: dict[int, list[SlicerVolume]] = {}  # Volumes of one shape share an id.
         for volume in reversed(volumes):
             uses.setdefault(volume.component, []).append(volume)
         children = []
         for part in source.iterfind("components/component"):
-            volume = (uses.get(whole_of(part, "objectid")) or [Volume()]).pop()
+            volume = (uses.get(whole_of(part, "objectid")) or [SlicerVolume()]).pop()
             if volume.is_printed:
                 children.append(self.reference(part, volume.name, volume.filament or filament))
         return children
 
-    def _volumes(self, source: Element, volumes: list[Volume], filament: int) -> list[Node]:
+    def _volumes(self, source: Element, volumes: list[SlicerVolume], filament: int) -> list[SceneNode]:
         vertices = as_points(self.markup.table(source.find("mesh/vertices"), "vertex"), "vertices")
         rows = self.markup.table(listed := source.find("mesh/triangles"), "triangle")
         if (wrong := out_of_range(numbers := rows[:, :3].reshape(-1), len(vertices))) is not None:
@@ -180,7 +184,7 @@ class _Model:
                     np.where(filaments[span], filaments[span], volume.filament or filament)
                 )
                 meshes = self._meshes(source, vertices, triangles[span], rows[origins[span], 3:], colors)
-                nodes.append(Node(volume.name, geometry=meshes))
+                nodes.append(SceneNode(volume.name, geometry=meshes))
         return nodes
 
     def _meshes(

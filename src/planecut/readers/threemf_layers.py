@@ -1,27 +1,25 @@
 """3MF's layered properties: blended where they are colours, and baked into one image where they are not."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from planecut.base import jobs
 from planecut.base.arrays import Bools, Floats, Ints, offsets_of, runs_of
 from planecut.base.colors import to_bytes, to_linear, to_srgb
-
-if TYPE_CHECKING:
-    from planecut.scene.textures import Texture
+from planecut.scene.textures import Texture
 
 _LEAST_SIDE = 4  # Of a triangle's patch, in texels.
 _BATCH = 1 << 16
 
 
-class Layer(NamedTuple):
+class PropertyLayer(NamedTuple):
     """One property of some triangles."""
 
     values: Floats
     """(t, 3, 4) RGBA at their corners; or with a texture, (t, 3, 2) uv."""
-    texture: "Texture | None" = None
+    texture: Texture | None = None
     untiled: tuple[bool, bool] = (False, False)
     """For u and v, whether the texture is clear outside 0..1."""
     multiplies: bool = False
@@ -47,7 +45,7 @@ class Layer(NamedTuple):
         return bool(self.texture.pixels[..., 3].min() == 255)
 
 
-def blended(layers: Sequence[Layer], triangles: Ints | slice, weights: Floats) -> Floats:
+def blended(layers: Sequence[PropertyLayer], triangles: Ints | slice, weights: Floats) -> Floats:
     """See `Layer.at`. Layers are blended in linear light, and those over a material first with each other."""
     if len(layers) == 1:  # Alone, only a material lets light through.
         alone = np.clip(layers[0].at(triangles, weights), 0, 1)
@@ -69,19 +67,18 @@ def _over(top: Floats, bottom: Floats) -> Floats:
     return mixed
 
 
-def baked(layers: Sequence[Layer], most_texels: float) -> tuple["Texture", Floats]:
+def baked(layers: Sequence[PropertyLayer], most_texels: float) -> tuple[Texture, Floats]:
     """An image with a square patch for each triangle, and the (t, 3, 2) uv of their corners in it."""
-    from planecut.scene.textures import Texture
 
     sides = _patch_sides(layers, most_texels)
     # With sides that are powers of two, the largest first, patches tile the image along a Z-order curve.
     order = np.argsort(-sides, kind="stable")
     starts = offsets_of(sides[order] ** 2)
-    places = np.empty((len(sides), 2), np.int64)
+    origins = np.empty((len(sides), 2), np.int64)
     bits = np.arange(int(starts[-1]).bit_length() // 2 + 1)
     for axis in range(2):
-        places[order, axis] = ((starts[:-1, None] >> (2 * bits + axis) & 1) << bits).sum(axis=1)
-    size = (places + sides[:, None]).max(axis=0)
+        origins[order, axis] = ((starts[:-1, None] >> (2 * bits + axis) & 1) << bits).sum(axis=1)
+    size = (origins + sides[:, None]).max(axis=0)
     image = np.full((size[1], size[0], 4), 255, np.uint8)
     for start, end in runs_of(sides[order]):
         side = int(sides[order[start]])
@@ -90,12 +87,14 @@ def baked(layers: Sequence[Layer], most_texels: float) -> tuple["Texture", Float
         for first in range(start, end, step := max(_BATCH // side**2, 1)):
             jobs.report("blending layers", starts[first] / starts[-1])
             chosen = order[first : min(first + step, end)]
-            image[places[chosen, 1:] + y, places[chosen, :1] + x] = to_bytes(blended(layers, chosen, weights))
-    corners = places[:, None] + 0.5 + np.array([[0, 0], [1, 0], [0, 1]]) * (sides[:, None, None] - 1)
+            image[origins[chosen, 1:] + y, origins[chosen, :1] + x] = to_bytes(
+                blended(layers, chosen, weights)
+            )
+    corners = origins[:, None] + 0.5 + np.array([[0, 0], [1, 0], [0, 1]]) * (sides[:, None, None] - 1)
     return Texture(image[::-1], "clamp"), corners / size
 
 
-def _patch_sides(layers: Sequence[Layer], most_texels: float) -> Ints:
+def _patch_sides(layers: Sequence[PropertyLayer], most_texels: float) -> Ints:
     """As fine as the finest texture on each triangle, as far as the budget goes."""
     lengths = [
         np.linalg.norm(

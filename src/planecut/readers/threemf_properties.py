@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from xml.etree.ElementTree import Element
 
 import numpy as np
@@ -12,11 +12,9 @@ from planecut.base.colors import SURFACE_COLOR, as_colors
 from planecut.errors import ReadError
 from planecut.readers.markup import Markup, choice_of, numbers_of, place_of, text_of, whole_of
 from planecut.readers.parts import finite, out_of_range
-from planecut.readers.threemf_layers import Layer, baked, blended
+from planecut.readers.threemf_layers import PropertyLayer, baked, blended
 from planecut.scene.materials import PLAIN, Material
-
-if TYPE_CHECKING:
-    from planecut.scene.textures import Texture
+from planecut.scene.textures import Texture
 
 _WRAPS = {"wrap": "repeat", "mirror": "mirror", "clamp": "clamp", "none": "clamp"}
 _TILE_STYLES = ("tilestyleu", "tilestylev")
@@ -30,9 +28,7 @@ class Properties:
         open_image: gives the texture at a path in the archive, with these wrap modes.
     """
 
-    def __init__(
-        self, markup: Markup, open_image: Callable[[str, tuple[str, str]], "Texture | None"]
-    ) -> None:
+    def __init__(self, markup: Markup, open_image: Callable[[str, tuple[str, str]], Texture | None]) -> None:
         self._markup, self._open_image = markup, open_image
         self._resources = {whole_of(e, "id"): e for e in markup.root.iterfind("resources/*[@id]")}
         self._tables: dict[Element, Floats] = {}
@@ -62,14 +58,14 @@ class Properties:
             columns = np.moveaxis(_looked_up(self._tables[source], entries), 2, 0)
             methods = dict(enumerate(source.get("blendmethods", "").lower().split(), 1))
             layers = [
-                self._layer(each, columns[place])._replace(multiplies=methods.get(place) == "multiply")
-                for place, each in enumerate(groups)
+                self._layer(each, columns[index])._replace(multiplies=methods.get(index) == "multiply")
+                for index, each in enumerate(groups)
             ]
         else:
             layers = [self._layer(source, entries)]
         top = layers[-1]
         if len(layers) == 1 and top.texture is not None and top.lies_outside(top.values).any():
-            layers.insert(0, Layer(np.broadcast_to(SURFACE_COLOR, (len(entries), 3, 4))))
+            layers.insert(0, PropertyLayer(np.broadcast_to(SURFACE_COLOR, (len(entries), 3, 4))))
         if all(layer.texture is None for layer in layers):
             return blended(layers, slice(None), np.full((1, 3), 1 / 3))[:, 0], 0, PLAIN
         if len(layers) == 1 or top.covers:
@@ -79,19 +75,21 @@ class Properties:
         )
         return 1, uv, Material(texture)
 
-    def _layer(self, source: Element, entries: Floats) -> Layer:
+    def _layer(self, source: Element, entries: Floats) -> PropertyLayer:
         if source.tag != "texture2dgroup":
-            return Layer(_looked_up(self._palette(source), entries), is_material=source.tag != "colorgroup")
+            return PropertyLayer(
+                _looked_up(self._palette(source), entries), is_material=source.tag != "colorgroup"
+            )
         image = self.resource(whole_of(source, "texid"), "texture2d")
         if image not in self._textures:
             across, up = (choice_of(image, key, _WRAPS, "wrap") for key in _TILE_STYLES)
             self._textures[image] = self._open_image(text_of(image, "path"), (across, up))
         if self._textures[image] is None:
-            return Layer(np.broadcast_to((*SURFACE_COLOR[:3], 0), (len(entries), 3, 4)))
+            return PropertyLayer(np.broadcast_to((*SURFACE_COLOR[:3], 0), (len(entries), 3, 4)))
         if source not in self._tables:
             self._tables[source] = finite(self._markup.table(source, "tex2coord"))
         no_u, no_v = (image.get(key, "").strip().lower() == "none" for key in _TILE_STYLES)
-        return Layer(_looked_up(self._tables[source], entries), self._textures[image], (no_u, no_v))
+        return PropertyLayer(_looked_up(self._tables[source], entries), self._textures[image], (no_u, no_v))
 
     def _palette(self, source: Element) -> Floats:
         if source in self._tables:
@@ -121,5 +119,5 @@ def _looked_up(table: Floats, entries: Floats) -> Floats:
     if (wrong := out_of_range(entries.reshape(-1), len(table))) is not None:
         cause = f"is out of range for a group of {len(table):,}"
         raise ReadError(f"property index {entries.flat[wrong]:.15g} {cause}")
-    places: Ints = entries.astype(np.int64)
-    return table[places]
+    indices: Ints = entries.astype(np.int64)
+    return table[indices]

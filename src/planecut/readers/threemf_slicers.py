@@ -36,7 +36,7 @@ _CHILDREN = {
 }
 
 
-class Volume(NamedTuple):
+class SlicerVolume(NamedTuple):
     """Part of an object: the component with the id `component`, or else a range of its own triangles."""
 
     name: str | None = None
@@ -66,7 +66,7 @@ class Project:
     """
 
     def __init__(self, member: Callable[[str], tuple[IO[bytes], int] | None]) -> None:
-        self.objects: dict[int, tuple[Volume, list[Volume]]] = {}
+        self.objects: dict[int, tuple[SlicerVolume, list[SlicerVolume]]] = {}
         for name in _OBJECT_FILES:
             with within(name):
                 for source in Markup(*opened).root.iterfind("object") if (opened := member(name)) else ():
@@ -94,12 +94,12 @@ class Project:
         return colors
 
 
-def _volume(source: Element) -> Volume:
+def _volume(source: Element) -> SlicerVolume:
     settings = {entry.get("key"): entry.get("value", "") for entry in source.iterfind("metadata")}
     older = "ParameterModifier" if settings.get("modifier") == "1" else ""
     kind = source.get("subtype") or settings.get("volume_type", older)
     filament = re.fullmatch(r"[0-9]{1,6}", settings.get("extruder", "").strip())
-    volume = Volume(settings.get("name") or None, kind, int(filament[0]) if filament else 0)
+    volume = SlicerVolume(settings.get("name") or None, kind, int(filament[0]) if filament else 0)
     if "firstid" in source.attrib:
         return volume._replace(triangles=slice(whole_of(source, "firstid"), whole_of(source, "lastid") + 1))
     return volume._replace(component=whole_of(source, "id", -1))
@@ -113,7 +113,7 @@ def _prusa_colors(settings: str) -> list[str]:
         return dict(enumerate(word.strip('" \t\r') for word in line[1].split(";"))) if line else {}
 
     extruders, filaments = listed("extruder_colour"), listed("filament_colour")
-    return [extruders.get(place) or filaments.get(place, "") for place in sorted(extruders | filaments)]
+    return [extruders.get(index) or filaments.get(index, "") for index in sorted(extruders | filaments)]
 
 
 def _bambu_colors(data: bytes) -> list[str]:

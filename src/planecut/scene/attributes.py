@@ -16,7 +16,7 @@ from planecut.geometry.planar import Blend
 Domain = Literal["vertex", "corner", "element"]
 """What an attribute has a row for. An element is a face, a polyline or a dot."""
 
-Rows = NDArray[Any] | slice | Blend
+Selection = NDArray[Any] | slice | Blend
 """Where new rows come from: an index into the old ones, or a blend of two."""
 
 
@@ -27,7 +27,7 @@ class Attribute(NamedTuple):
     is_normal: bool = False
     """Whether it keeps unit length, and stays square to the surface under a transform."""
 
-    def resampled(self, values: NDArray[Any], rows: Rows) -> NDArray[Any]:
+    def resampled(self, values: NDArray[Any], rows: Selection) -> NDArray[Any]:
         if not isinstance(rows, Blend):
             return frozen(values[rows])
         blended = rows.of(values)

@@ -142,8 +142,8 @@ def _bridged(nodes: Floats, links: Ints, rims: _Rims) -> tuple[Indices, Ints]:
 
 
 def _rings(nodes: Floats, links: Indices, rims: Ints) -> Iterator[_Ring]:
-    turns, places = _one_node_for_each_passage(links)
-    steps, offsets = lines.chains(nodes[places], turns, np.zeros(len(links), np.int32))
+    turns, indices = _one_node_for_each_passage(links)
+    steps, offsets = lines.chains(nodes[indices], turns, np.zeros(len(links), np.int32))
     for start, end in pairwise(offsets.tolist()):
         own = steps[start:end]
         if turns.ravel()[own[0]] != turns.ravel()[own[-1] ^ 1]:
@@ -173,12 +173,12 @@ def _one_node_for_each_passage(links: Indices) -> tuple[Indices, Ints]:
 
 
 def _simple_cycles(walk: list[int]) -> Iterator[list[int]]:
-    """Places in a closed walk, which is split wherever it touches itself."""
+    """Indices into a closed walk, which is split wherever it touches itself."""
     trail: dict[int, int] = {}
-    for place, node in enumerate([*walk, walk[0]]):
+    for index, node in enumerate([*walk, walk[0]]):
         cycle = []
         while node in trail:
             cycle.append(trail.popitem()[1])
         if cycle:
             yield cycle[::-1]
-        trail[node] = place
+        trail[node] = index

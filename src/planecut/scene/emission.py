@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,13 +9,11 @@ from numpy.typing import ArrayLike
 from planecut.base.arrays import Floats
 from planecut.base.colors import LUMINANCE, to_linear, to_srgb
 from planecut.scene.materials import Material
-
-if TYPE_CHECKING:
-    from planecut.scene.textures import Texture
+from planecut.scene.textures import MixedTexture, Texture
 
 
 def with_emission(
-    color: Floats, material: Material, light: ArrayLike, image: "Texture | None" = None
+    color: Floats, material: Material, light: ArrayLike, image: Texture | None = None
 ) -> tuple[Floats, Material]:
     """The colour and material of a surface that also gives off light.
 
@@ -31,12 +28,10 @@ def with_emission(
     own, reflected = given_off @ LUMINANCE, color[:3] @ LUMINANCE
     given_off = given_off / given_off.max(initial=1)
     # An image is black nearly all over as a rule, and what is left there must take shade.
-    share = 0 if image is not None and reflected else own / (own + reflected)
-    material = replace(material, emission=max(material.emission, share))
+    fraction = 0 if image is not None and reflected else own / (own + reflected)
+    material = replace(material, emission=max(material.emission, fraction))
     if image is None and material.texture is None:
         return np.append(np.minimum(color[:3] + given_off, 1), color[3]), material
-
-    from planecut.scene.textures import MixedTexture
 
     texture = MixedTexture(partial(_added, color[:3], given_off), material.texture, image)
     return np.array([1, 1, 1, color[3]]), replace(material, texture=texture)

@@ -63,7 +63,7 @@ class BezierPatch(ExactShape):
         return points.reshape(-1, 3)
 
     def surface_points(self, patches: Ints, uv: Floats) -> SurfacePoints:
-        """What is at (n, 2) places on these patches."""
+        """What is at (n, 2) parameters on these patches."""
         columns, rows = np.clip(uv * self.segments, 0, self.segments - 1).astype(np.int64).T
         faces = (patches * self.segments + rows) * self.segments + columns
         return SurfacePoints(core.normals(self._control, patches, uv), uv, faces)

@@ -242,9 +242,8 @@ def _vtk_cells(cells: Any) -> tuple[Ints, Ints]:
     if not cells.GetNumberOfCells():
         return np.empty(0, np.int64), np.zeros(1, np.int64)
     to_numpy = sys.modules["pyvista"].convert_array
-    return to_numpy(cells.GetConnectivityArray()).astype(np.int64), to_numpy(cells.GetOffsetsArray()).astype(
-        np.int64
-    )
+    corners, offsets = to_numpy(cells.GetConnectivityArray()), to_numpy(cells.GetOffsetsArray())
+    return corners.astype(np.int64), offsets.astype(np.int64)
 
 
 def _vtk_colors(arrays: Any) -> Floats | None:

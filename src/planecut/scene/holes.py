@@ -82,12 +82,9 @@ def flaws_at(scene: Scene, solids: Ints, crossed: Ints, below: Bools) -> Flaws:
         crosses = below[chosen[triangles], starts] != below[chosen[triangles], (starts + 1) % 3]
         holes[triangles[crosses]] = components(len(loops.shells), pairs)[loops.owners[crosses]]
     among = np.isin(owners[crossed], unclosed)
-    places = np.searchsorted(chosen, crossed[among])
-    flaws.is_sheet[among], flaws.holes[among], flaws.cracks[among] = (
-        is_sheet[places],
-        holes[places],
-        cracks[places],
-    )
+    indices = np.searchsorted(chosen, crossed[among])
+    for column, values in zip(flaws, (is_sheet, holes, cracks), strict=True):
+        column[among] = values[indices]
     return flaws
 
 

@@ -21,7 +21,7 @@ from planecut.base.arrays import (
 )
 from planecut.base.colors import INK_COLOR, Colors, colors_for
 from planecut.errors import InputError
-from planecut.scene.attributes import Attribute, Attributes, Rows
+from planecut.scene.attributes import Attribute, Attributes, Selection
 from planecut.scene.masks import masked_rows, unbroken_runs, unmasked
 from planecut.scene.mesh import as_offsets
 from planecut.scene.transforms import Transformable
@@ -80,7 +80,7 @@ class Lines(Transformable):
         painted.colors = colors_for(colors, len(self.colors), "polylines")
         return painted
 
-    def pieces(self, vertices: Rows, offsets: Ints, polylines: Rows) -> Self:
+    def pieces(self, vertices: Selection, offsets: Ints, polylines: Selection) -> Self:
         """Polylines through points that are taken from these, and the one that each is a stretch of."""
         cut = copy.copy(self)
         cut.offsets = frozen(offsets)
@@ -153,7 +153,7 @@ class Points(Transformable):
         painted.colors = colors_for(colors, len(self.colors), "points")
         return painted
 
-    def take(self, chosen: Rows) -> Self:
+    def take(self, chosen: Selection) -> Self:
         taken = copy.copy(self)
         taken._resample(vertex=chosen, element=chosen)
         return taken

@@ -3,16 +3,13 @@
 import math
 from dataclasses import KW_ONLY, dataclass
 from numbers import Real
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from planecut.base.arguments import as_flag
 from planecut.base.arrays import Floats
 from planecut.errors import InputError, check_choice
-
-if TYPE_CHECKING:
-    from planecut.scene.textures import ImageLike
+from planecut.scene.textures import ImageLike, Texture
 
 ALPHA_MODES = ("opaque", "mask", "blend")
 _RANGES = {
@@ -41,7 +38,7 @@ class Material:
         single_sided: whether a face that is seen from behind is left out. It still casts its shadow.
     """
 
-    texture: "ImageLike" = None
+    texture: ImageLike = None
     _: KW_ONLY
     alpha_mode: str = "blend"
     alpha_cutoff: float = 0.5
@@ -60,11 +57,8 @@ class Material:
             if not isinstance(value, Real) or not low <= float(value) <= high or math.isinf(value):
                 raise InputError(f"{name} must be a finite number in {low}..{high}, not {value!r}")
             object.__setattr__(self, name, float(value))
-        if self.texture is not None:
-            from planecut.scene.textures import Texture
-
-            if not isinstance(self.texture, Texture):
-                object.__setattr__(self, "texture", Texture(self.texture))
+        if not isinstance(self.texture, Texture | None):
+            object.__setattr__(self, "texture", Texture(self.texture))
 
     def with_alpha_mode(self, rgba: Floats) -> Floats:
         """(..., 4) colours as they are drawn."""

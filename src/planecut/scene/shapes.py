@@ -300,10 +300,8 @@ def _mesh_with_holes(
     points = lattice.reshape(-1, 3)
     if not (missing := np.isnan(points)).any():
         return Mesh(points, faces, colors, name)
-    if (
-        isinstance(colors, np.ndarray) and colors.dtype.kind == "f"
-    ):  # Made from the heights, they lack the same.
-        colors = np.ma.masked_invalid(colors)
+    if isinstance(colors, np.ndarray) and colors.dtype.kind == "f":
+        colors = np.ma.masked_invalid(colors)  # Made from the heights, they lack the same.
     return Mesh(np.ma.array(points, mask=missing), faces, colors, name)
 
 

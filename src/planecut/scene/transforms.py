@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from planecut.base.arguments import as_name
 from planecut.base.arrays import Floats, as_direction, as_floats, as_number, as_points, as_vector
 from planecut.errors import InputError
-from planecut.scene.attributes import Attributes, Rows, transformed_normals
+from planecut.scene.attributes import Attributes, Selection, transformed_normals
 
 
 def as_matrix(matrix: ArrayLike) -> Floats:
@@ -104,7 +104,11 @@ class Transformable(Movable):
         return moved
 
     def _resample(
-        self, *, vertex: Rows | None = None, corner: Rows | None = None, element: Rows | None = None
+        self,
+        *,
+        vertex: Selection | None = None,
+        corner: Selection | None = None,
+        element: Selection | None = None,
     ) -> None:
         """Give every attribute of these domains its new rows. Only for an object that is being made."""
         domains = {"vertex": vertex, "corner": corner, "element": element}
