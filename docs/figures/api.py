@@ -31,11 +31,12 @@ SECTIONS = [
 RESULTS = "Picture View Edges Sheet Plot Image Comparison BatchReport Dungeon DoomMap Level Partition Path"
 RESULTS += " Impact Penetration Separation Shape DepthAxes"
 # Names that serve planecut's other modules.
-INTERNAL = (
-    "ExactShape Look Quadric Spots are_loops cages core falling_on heights mean_colors means needs_solving"
-)
-INTERNAL += " of parse restyled signed_areas solve spots take toward with_alpha_mode"
+INTERNAL = "ExactShape Quadric are_loops cages core falling_on heights means needs_solving"
+INTERNAL += " of parse restyled signed_areas solve take toward with_alpha_mode"
 INTERNAL += " check_complete crossings layout lease snapshot"
+INTERNAL += " ShapeOptions SurfacePoints surface_points as_a at_corners corner_colors corner_values"
+INTERNAL += " face_precision triangle_precision vertex_contacts mesh_of_triangles named_objects with_objects"
+INTERNAL += " pieces pixel_count placed precision with_precision"
 
 
 class _Long:

@@ -1,7 +1,7 @@
 """A scene's edges as a camera sees them.
 
-folds.py stitches the faces together and finds the two that meet along each edge. model.py gathers the curves in
-space that are worth a line, less what joints.py finds flush. The kernel cuts those into visible and hidden
+folds.py stitches the faces together and finds the two that meet along each edge. model.py gathers the curves
+in space that are worth a line, less what joints.py finds flush. The kernel cuts those into visible and hidden
 runs, which result.py merges and chains.
 """
 
