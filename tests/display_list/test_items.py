@@ -2,7 +2,18 @@ import numpy as np
 import pytest
 
 import planecut as pc
-from planecut.display_list import Arc, Bezier, Curves, Fills, Markers, Paths, Polygons, Solid, Strokes, Text
+from planecut.display_list import (
+    Arc,
+    Bezier,
+    Curves,
+    Fills,
+    Markers,
+    Paths,
+    Polygons,
+    SolidPaint,
+    Strokes,
+    Text,
+)
 
 TRIANGLE = Paths.of([[(0, 0), (9, 0), (9, 9)]])
 
@@ -13,7 +24,7 @@ TRIANGLE = Paths.of([[(0, 0), (9, 0), (9, 9)]])
     [
         ("circle", "not str"),
         (Fills(TRIANGLE, np.ones((1, 4)), [0], ("a",)), "paint=ndarray"),
-        (Fills(TRIANGLE, Solid("red"), [1], ("a",)), "a part for each ring"),
+        (Fills(TRIANGLE, SolidPaint("red"), [1], ("a",)), "a part for each ring"),
         (Strokes([[(0, 0), (1, 1)]], pc.Pen(), "a"), "Paths.of"),
         (Strokes(TRIANGLE, "red", "a"), "pen=str"),
         (Strokes(Paths.of([[(0, 0), (1, np.nan)]]), pc.Pen(), "a"), "finite"),
@@ -40,7 +51,7 @@ def test_a_bad_path_is_refused(path):
 
 def test_fills_come_apart_by_name():
     rings = Paths.of([TRIANGLE.points + 10 * step for step in range(3)])
-    parts = Fills(rings, Solid(np.eye(4)[:3]), np.array([2, 0, 2]), ("a", "b", "c")).by_part()
+    parts = Fills(rings, SolidPaint(np.eye(4)[:3]), np.array([2, 0, 2]), ("a", "b", "c")).by_part()
     assert list(parts) == ["a", "c"]
     assert [ring[0, 0] for ring in parts["c"].rings.tolist()] == [0, 20]
     assert parts["c"].paint.colors.argmax(axis=1).tolist() == [0, 2]

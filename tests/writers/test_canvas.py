@@ -8,7 +8,7 @@ from oracles.pictures import rasterize as in_a_viewer
 from PIL import Image
 
 import planecut as pc
-from planecut.display_list.items import Fills, Markers, Polygons, Solid, Strokes, Text
+from planecut.display_list.items import Fills, Markers, Polygons, SolidPaint, Strokes, Text
 from planecut.geometry.paths import Paths
 from planecut.writers.canvas import rasterize
 
@@ -21,7 +21,10 @@ def premultiplied(rgba):
 
 def fills(rings, color=(0, 0, 0, 1)):
     return Fills(
-        Paths.of(rings), Solid(np.tile(color, (len(rings), 1))), np.zeros(len(rings), np.int32), ("part",)
+        Paths.of(rings),
+        SolidPaint(np.tile(color, (len(rings), 1))),
+        np.zeros(len(rings), np.int32),
+        ("part",),
     )
 
 

@@ -15,7 +15,7 @@ from planecut.display_list import (
     Paths,
     Polygons,
     Polyline,
-    Solid,
+    SolidPaint,
     Strokes,
 )
 from planecut.display_list.curves import flattened
@@ -70,7 +70,7 @@ def kinds_of(shapes):
     return [
         Strokes(shapes, pc.Pen("black", 1.5), "a"),
         Polygons(shapes, (0, 0, 0, 0.8), "a"),
-        Fills(shapes, Solid("black"), [0], ("a",)),
+        Fills(shapes, SolidPaint("black"), [0], ("a",)),
     ]
 
 
@@ -92,7 +92,10 @@ def test_curved_fills_have_holes_and_no_seams(tmp_path, suffix):
         [[Arc((50, 40), radius, 0, sweep)] for radius, sweep in [(35, -360), (20, 360), (20, -360), (8, 360)]]
     )
     drawn = alphas(
-        [Fills(rings, Solid(["red", "red", "blue", "blue"]), [0, 0, 1, 1], ("a", "b"))], tmp_path, suffix, 1
+        [Fills(rings, SolidPaint(["red", "red", "blue", "blue"]), [0, 0, 1, 1], ("a", "b"))],
+        tmp_path,
+        suffix,
+        1,
     )
     radii = np.hypot(*(np.indices(drawn.shape) + 0.5 - np.array([40, 50])[:, None, None]))
     assert drawn[(radii > 9) & (radii < 34)].min() > 0.98

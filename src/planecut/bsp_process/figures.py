@@ -4,7 +4,7 @@ import numpy as np
 
 from planecut.base.arrays import Floats, as_positive, offsets_of
 from planecut.base.colors import Colors, as_colors, colors_for
-from planecut.display_list.items import Fills, Item, Markers, Pen, Solid, Strokes
+from planecut.display_list.items import Fills, Item, Markers, Pen, SolidPaint, Strokes
 from planecut.drawing import Drawing
 from planecut.geometry.paths import Paths
 
@@ -37,7 +37,7 @@ def draw_cells(
     items: list[Item] = [
         Fills(
             rings,
-            Solid(colors_for(colors, len(cells), "cells")[::-1]),
+            SolidPaint(colors_for(colors, len(cells), "cells")[::-1]),
             np.zeros(len(cells), np.int32),
             ("cells",),
         ),

@@ -1,7 +1,7 @@
 """What a vector picture is made of, before it has a file format."""
 
 from planecut.display_list.curves import Arc, Bezier, Curves, Polyline
-from planecut.display_list.items import Fills, Item, Markers, Polygons, Solid, Strokes, Text
+from planecut.display_list.items import Fills, Item, Markers, Polygons, SolidPaint, Strokes, Text
 from planecut.geometry.paths import Paths
 
 __all__ = [
@@ -14,7 +14,7 @@ __all__ = [
     "Paths",
     "Polygons",
     "Polyline",
-    "Solid",
+    "SolidPaint",
     "Strokes",
     "Text",
 ]

@@ -17,7 +17,7 @@ from planecut.display_list.items import (
     Markers,
     Pen,
     Polygons,
-    Solid,
+    SolidPaint,
     Strokes,
     Text,
     unknown_item,
@@ -33,15 +33,14 @@ class Backend(ABC, Generic[Output]):
 
     def draw(self, item: Item) -> Output:
         match item:
-            case Fills(rings, Solid(colors), parts, names):
+            case Fills(rings, SolidPaint(colors), parts, names):
                 rings, parts = _checked(rings), np.asarray(parts)
                 if parts.shape != (len(rings),) or ((parts < 0) | (parts >= len(names))).any():
                     raise InputError("fills need a part for each ring: its place in their names")
-                paint = Solid(colors_for(colors, len(rings), "rings"))
+                paint = SolidPaint(colors_for(colors, len(rings), "rings"))
                 return self.solid_fills(Fills(rings, paint, parts, names))
             case Strokes(lines, Pen() as pen, str(name)):
-                # `_replace` makes a pen without its checks.
-                return self.strokes(Strokes(_checked(lines), Pen(*pen), name))
+                return self.strokes(Strokes(_checked(lines), pen, name))
             case Markers(centres, colors, diameter, str(name)):
                 centres, diameter = as_points(centres, "markers", 2), as_number(diameter, "a diameter", 0)
                 return self.markers(

@@ -14,14 +14,14 @@ from planecut.display_list.curves import Shapes, transformed
 from planecut.errors import InputError, check_choice
 
 
-class Solid(NamedTuple):
+class SolidPaint(NamedTuple):
     """The paint that gives each region one colour."""
 
     colors: Floats
     """(n, 4): of each ring. A hole has the colour of its region."""
 
 
-Paint = Solid
+Paint = SolidPaint
 
 
 class Fills(NamedTuple):
@@ -45,7 +45,7 @@ class Fills(NamedTuple):
         groups = (order[start:end] for start, end in runs_of(self.parts[order]))
         return {
             self.names[self.parts[own[0]]]: Fills(
-                self.rings.take(own), Solid(self.paint.colors[own]), self.parts[own], self.names
+                self.rings.take(own), SolidPaint(self.paint.colors[own]), self.parts[own], self.names
             )
             for own in groups
         }

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from planecut.base.arrays import Bytes, Floats, as_floats, as_whole
 from planecut.base.jobs import thread_count
-from planecut.display_list.items import Fills, Solid
+from planecut.display_list.items import Fills, SolidPaint
 from planecut.drawing import Drawing
 from planecut.errors import InputError
 from planecut.geometry.paths import Paths
@@ -127,7 +127,7 @@ class CodedImage:
         size, colors = self._checked(size), self.colors
         seen = np.flatnonzero(colors[:, 3])
         fills = Fills(
-            self._leaves(size).take(seen), Solid(colors[seen]), np.zeros(len(seen), np.int32), ("cells",)
+            self._leaves(size).take(seen), SolidPaint(colors[seen]), np.zeros(len(seen), np.int32), ("cells",)
         )
         return Drawing(size, [fills] if len(seen) else [])
 

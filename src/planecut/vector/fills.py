@@ -6,7 +6,7 @@ import numpy as np
 
 from planecut.base.arrays import Floats, runs_of
 from planecut.base.jobs import in_chunks
-from planecut.display_list.items import Fills, Item, Solid
+from planecut.display_list.items import Fills, Item, SolidPaint
 from planecut.options.settings import Settings
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
@@ -57,12 +57,12 @@ def fills_of(scene: Scene, rings: Rings, colors: Floats) -> Iterator[Layered]:
     """The kernel's rings, given the RGBA of each."""
     parts = scene.face_parts[rings.faces]
     if len(parts) and rings.layers.max() == OPAQUE:
-        yield OPAQUE, Fills(rings.paths, Solid(colors), parts, scene.part_names)
+        yield OPAQUE, Fills(rings.paths, SolidPaint(colors), parts, scene.part_names)
         return
     order = np.argsort(rings.layers, kind="stable")
     for start, end in runs_of(rings.layers[order]):
         chosen = order[start:end]
         yield (
             int(rings.layers[chosen[0]]),
-            Fills(rings.paths.take(chosen), Solid(colors[chosen]), parts[chosen], scene.part_names),
+            Fills(rings.paths.take(chosen), SolidPaint(colors[chosen]), parts[chosen], scene.part_names),
         )

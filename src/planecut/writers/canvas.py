@@ -21,7 +21,7 @@ from planecut.base.colors import as_color, colors_for
 from planecut.base.units import POINTS_PER
 from planecut.display_list.backend import Backend
 from planecut.display_list.curves import Shapes, flattened
-from planecut.display_list.items import DisplayList, Fills, Markers, Polygons, Strokes, Text
+from planecut.display_list.items import DisplayList, Fills, Markers, Pen, Polygons, Strokes, Text
 from planecut.display_list.page import PageSize, check_size
 from planecut.geometry.dashes import dashed_within
 from planecut.geometry.paths import Paths
@@ -36,11 +36,11 @@ _ROWS = 256  # That are rounded to bytes at once.
 def rasterize(drawing: DisplayList, size: tuple[int, int], threads: int | None = None) -> Bytes:
     """(height, width, 4) straight RGBA of the drawing, scaled to fit `size` and centred."""
     check_size(size)
-    surface = _Canvas(drawing, size, jobs.thread_count(threads))
+    writer = _PixelWriter(drawing, size, jobs.thread_count(threads))
     for done, item in enumerate(drawing.items):
         jobs.report("rasterising", done / len(drawing.items))
-        surface.draw(item)
-    return surface.to_bytes()
+        writer.draw(item)
+    return writer.to_bytes()
 
 
 def write_pixels(drawing: DisplayList, path: PathLike, page: PageSize) -> None:
@@ -57,7 +57,7 @@ def write_pixels(drawing: DisplayList, path: PathLike, page: PageSize) -> None:
     write_colors(rasterize(drawing, size), path, **({} if page.unit == "px" else resolution(size, page)))
 
 
-class _Canvas(Backend[None]):
+class _PixelWriter(Backend[None]):
     """Sixteen bits to a channel, so that the rounding of many translucent layers stays out of sight."""
 
     def __init__(self, drawing: DisplayList, size: tuple[int, int], threads: int) -> None:
@@ -110,7 +110,7 @@ class _Canvas(Backend[None]):
             canvas.stroke_shorts(self._pixels, segments, groups, each, widths, self._coverage)
 
     def strokes(self, strokes: Strokes) -> None:
-        pen = strokes.pen
+        pen = Pen(*strokes.pen) if strokes.pen.dashes else strokes.pen  # `_replace` skips a pen's checks.
         lines, width = self._placed(strokes.lines), pen.width * self._scale
         dashes = [dash * self._scale for dash in pen.dashes]
         if sum(dashes) >= _FINEST_DASHES:

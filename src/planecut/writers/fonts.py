@@ -4,8 +4,8 @@ import math
 import os
 import unicodedata
 from collections.abc import Iterator
-from functools import cache
-from itertools import groupby, pairwise, repeat
+from functools import cache, lru_cache
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -73,14 +73,14 @@ def shaped(text: str) -> list[Glyph]:
     return glyphs
 
 
-def contours_of(glyph: Glyph, matrix: Floats, origin: Floats) -> Curves:
-    """A glyph's outlines, to fill by the non-zero rule. Its point p lands at `p @ matrix + origin`."""
+def contours_of(glyph: Glyph, size: float) -> Curves:
+    """A glyph's outlines about its own origin, at this font size, to fill by the non-zero rule."""
     if glyph.font is None:
         raise WriteError(
             f"no font on this computer has {glyph.text!r} (U+{ord(glyph.text[0]):04X}):"
             " install one that does, or write SVG or DXF"
         )
-    pen = _OutlinePen(matrix / glyph.font.face.upem, origin)
+    pen = _OutlinePen(size / glyph.font.face.upem)
     glyph.font.draw_glyph_with_pen(glyph.number, pen)
     return pen.curves()
 
@@ -91,22 +91,29 @@ def outlines_of(text: Text, tolerance: float) -> Paths:
     start = -text.anchor * sum(glyph.advance for glyph in glyphs)
     cosine, sine = math.cos(math.radians(text.angle)), math.sin(math.radians(text.angle))
     onto_page = text.size * np.array([[cosine, -sine], [-sine, -cosine]])
-    origins = [(start + glyph.x, glyph.y) @ onto_page + text.position for glyph in glyphs]
-    outlines = map(contours_of, glyphs, repeat(onto_page), origins)
-    return Paths.of(ring for curves in outlines for ring in flattened(curves, tolerance).tolist())
+    return Paths.of(
+        (ring + np.array([start + glyph.x, glyph.y])) @ onto_page + text.position
+        for glyph in glyphs
+        for ring in _rings_of(glyph._replace(x=0, y=0), tolerance / text.size)
+    )
+
+
+@lru_cache(maxsize=1024)
+def _rings_of(glyph: Glyph, tolerance: float) -> list[Floats]:
+    return flattened(contours_of(glyph, 1), tolerance).tolist()
 
 
 class _OutlinePen:
     """Collects an outline. The method names are those that font libraries call."""
 
-    def __init__(self, matrix: Floats, origin: Floats) -> None:
-        self._matrix, self._origin = matrix, origin
+    def __init__(self, scale: float) -> None:
+        self._scale = scale
         self._contours: list[list[complex]] = []
 
     def curves(self) -> Curves:
         """Each contour as one chain of cubics."""
         chains = (np.array(contour).view(np.float64).reshape(-1, 2) for contour in self._contours)
-        return Curves([Bezier(chain @ self._matrix + self._origin)] for chain in chains if len(chain) > 1)
+        return Curves([Bezier(chain * self._scale)] for chain in chains if len(chain) > 1)
 
     def moveTo(self, point: Point) -> None:
         self._contours.append([complex(*point)])

@@ -125,7 +125,7 @@ def _type3_font(glyphs: list["Glyph"], embed: Embed) -> str:
 def _procedure(glyph: "Glyph") -> str:
     from planecut.writers.fonts import contours_of
 
-    contours = contours_of(glyph, 1000 * np.eye(2), np.zeros(2))
+    contours = contours_of(glyph, 1000)
     corners = np.vstack([(0, 0), flattened(contours, 0.1).points])
     box = " ".join(number(value, 1) for value in (*corners.min(axis=0), *corners.max(axis=0)))
     paths = "".join(pdf_path(path, True, 1) for path in contours.paths)

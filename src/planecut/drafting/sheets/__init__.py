@@ -13,7 +13,7 @@ from planecut.display_list.items import Item, Pen, placed
 from planecut.drafting.sheets import annotations, title_block
 from planecut.drafting.sheets.layout import (
     ANGLES,
-    Rectangle,
+    SheetBox,
     SheetView,
     arranged,
     parse_scale,
@@ -53,10 +53,10 @@ class Sheet(Drawing):
     """
 
     scale: float
-    views: Mapping[str, Rectangle]
+    views: Mapping[str, SheetBox]
 
 
-class _Section(NamedTuple):
+class _SectionView(NamedTuple):
     model: Model
     plane: Plane
     view: str
@@ -137,7 +137,7 @@ def sheet(
     return result.made_from(scene.sources)
 
 
-def _cut_of(scene: Scene, settings: Settings, views: Mapping[str, SheetView]) -> _Section | None:
+def _cut_of(scene: Scene, settings: Settings, views: Mapping[str, SheetView]) -> _SectionView | None:
     """The section, with the side toward the view that shows it taken away."""
     plane = settings["section"]
     if plane is None:
@@ -148,16 +148,16 @@ def _cut_of(scene: Scene, settings: Settings, views: Mapping[str, SheetView]) ->
         toward = -views[name].camera.axes[2]
         if abs(toward @ plane.normal) >= _SQUARE:
             plane = Plane(plane.point, toward)
-            return _Section(Model(scene, settings, plane, settings["threads"]), plane, name)
+            return _SectionView(Model(scene, settings, plane, settings["threads"]), plane, name)
     raise InputError(f"a sheet's section must be square to the front, top or side view, and {plane} is not")
 
 
 def _views(
     scene: Scene,
     settings: Settings,
-    cut: _Section | None,
+    cut: _SectionView | None,
     views: Mapping[str, SheetView],
-    boxes: Mapping[str, Rectangle],
+    boxes: Mapping[str, SheetBox],
     zoom: float,
 ) -> Iterator[Item]:
     """A section shows in its own view and in the isometric one. By custom, neither has hidden lines."""

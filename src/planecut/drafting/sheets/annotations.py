@@ -9,7 +9,7 @@ from planecut.base.arrays import Floats, normalized
 from planecut.base.colors import INK_COLOR
 from planecut.display_list.items import Item, Pen, Polygons, Strokes, Text
 from planecut.display_list.lettering import CAP_HEIGHT, width_of
-from planecut.drafting.sheets.layout import Rectangle, SheetView
+from planecut.drafting.sheets.layout import SheetBox, SheetView
 from planecut.geometry.paths import Paths
 from planecut.scene.plane import Plane
 
@@ -26,9 +26,7 @@ _DIGITS = 5
 _CAPTIONS = {"front": "FRONT", "top": "TOP", "side": "RIGHT SIDE", "iso": "ISOMETRIC"}
 
 
-def captions(
-    boxes: Mapping[str, Rectangle], angle: str, dimensioned: bool, cut: str | None
-) -> Iterator[Item]:
+def captions(boxes: Mapping[str, SheetBox], angle: str, dimensioned: bool, cut: str | None) -> Iterator[Item]:
     for name, box in boxes.items():
         is_over_dimension = dimensioned and angle == "third" and name in ("front", "side")
         baseline = box.bottom + (
@@ -39,7 +37,7 @@ def captions(
 
 
 def dimensions(
-    views: Mapping[str, SheetView], boxes: Mapping[str, Rectangle], angle: str, remains: Mapping[str, Floats]
+    views: Mapping[str, SheetView], boxes: Mapping[str, SheetBox], angle: str, remains: Mapping[str, Floats]
 ) -> Iterator[Item]:
     """Width, height and depth, once each, on the sides that face away from the other views.
 
@@ -60,7 +58,7 @@ def dimensions(
 
 
 def cutting_line(
-    views: Mapping[str, SheetView], boxes: Mapping[str, Rectangle], plane: Plane, cut: str
+    views: Mapping[str, SheetView], boxes: Mapping[str, SheetBox], plane: Plane, cut: str
 ) -> Iterator[Item]:
     """The plane, edge-on in a neighbouring view, with arrows that point the way that the section looks."""
     name = "top" if cut == "front" else "front"
@@ -114,7 +112,7 @@ def _dimension(points: Floats, shown: Floats, axis: int, outward: int, value: fl
     yield Text(text, (x, y), _FIGURES, "dimensions", 0.5, 90 * axis)
 
 
-def _on_page(view: SheetView, box: Rectangle, points: Floats) -> Floats:
+def _on_page(view: SheetView, box: SheetBox, points: Floats) -> Floats:
     zoom = max(box.right - box.left, box.bottom - box.top) / (view.extent.max() or 1)
     on_page: Floats = points * zoom + box.centre
     return on_page

@@ -43,7 +43,7 @@ ANGLES = tuple(_GRIDS)
 _PIXELS = 2000
 
 
-class Rectangle(NamedTuple):
+class SheetBox(NamedTuple):
     """In millimetres from the page's top left corner."""
 
     left: float
@@ -77,8 +77,8 @@ def view_of(scene: Scene, name: str) -> SheetView:
 
 
 def arranged(
-    views: Mapping[str, SheetView], room: Rectangle, angle: str, scale: float | None, millimetres: float
-) -> tuple[float, dict[str, Rectangle]]:
+    views: Mapping[str, SheetView], room: SheetBox, angle: str, scale: float | None, millimetres: float
+) -> tuple[float, dict[str, SheetBox]]:
     """The scale, by default the largest of ISO 5455 that fits, and the place of each view.
 
     Args:
@@ -106,7 +106,7 @@ class _GridLayout:
         most: the largest number of millimetres on paper to one of the model's units.
     """
 
-    def __init__(self, views: Mapping[str, SheetView], room: Rectangle, grid: _Grid) -> None:
+    def __init__(self, views: Mapping[str, SheetView], room: SheetBox, grid: _Grid) -> None:
         self._views, self._room, self._grid = views, room, grid
         self._free = [room[axis + 2] - room[axis] - sum(grid.gaps[axis]) for axis in (0, 1)]
         self._spans = [np.zeros(len(gaps) - 1) for gaps in grid.gaps]
@@ -119,7 +119,7 @@ class _GridLayout:
         needs = [max(need, spans.sum()) for need, spans in zip(needs, self._spans, strict=True)]
         self.most = float(min(free / need for free, need in zip(self._free, needs, strict=True) if need))
 
-    def boxes(self, zoom: float) -> dict[str, Rectangle]:
+    def boxes(self, zoom: float) -> dict[str, SheetBox]:
         centres = []
         for axis, gaps in enumerate(self._grid.gaps):
             spans = zoom * self._spans[axis]
@@ -129,7 +129,7 @@ class _GridLayout:
         for name, (column, row) in self._grid.cells.items():
             centre = np.array([centres[0][column], self._room.centre[1] if row is None else centres[1][row]])
             half = zoom * self._views[name].extent / 2
-            boxes[name] = Rectangle(*(centre - half).tolist(), *(centre + half).tolist())
+            boxes[name] = SheetBox(*(centre - half).tolist(), *(centre + half).tolist())
         return boxes
 
 

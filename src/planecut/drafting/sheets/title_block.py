@@ -8,7 +8,7 @@ from planecut.base.colors import INK_COLOR
 from planecut.display_list.curves import Arc, Curves, Polyline
 from planecut.display_list.items import Item, Pen, Strokes, Text
 from planecut.display_list.lettering import CAP_HEIGHT, width_of
-from planecut.drafting.sheets.layout import Rectangle
+from planecut.drafting.sheets.layout import SheetBox
 from planecut.errors import InputError
 from planecut.geometry.paths import Paths
 
@@ -29,14 +29,14 @@ _WIDER_FONT = 1.16  # Where Helvetica and Arial are missing, the font that stand
 _NAME = "title block"
 
 
-def room_on(paper: tuple[float, float]) -> Rectangle:
+def room_on(paper: tuple[float, float]) -> SheetBox:
     """What the frame and the title block leave for the views."""
     if paper[0] < _SMALLEST_PAPER[0] or paper[1] < _SMALLEST_PAPER[1]:
         raise InputError(
             f"a sheet needs paper at least {_SMALLEST_PAPER[0]} mm wide and {_SMALLEST_PAPER[1]} mm high,"
             f" not {paper[0]:g} x {paper[1]:g}"
         )
-    return Rectangle(_FILING_BORDER, _BORDER, paper[0] - _BORDER, paper[1] - _BORDER - _HEIGHT)
+    return SheetBox(_FILING_BORDER, _BORDER, paper[0] - _BORDER, paper[1] - _BORDER - _HEIGHT)
 
 
 def items(paper: tuple[float, float], entries: Mapping[str, str], angle: str) -> Iterator[Item]:
@@ -50,7 +50,7 @@ def items(paper: tuple[float, float], entries: Mapping[str, str], angle: str) ->
     for height, cells in _ROWS:
         x = block_left
         for label, width in cells.items():
-            cell = Rectangle(x, y, x + width, y + height)
+            cell = SheetBox(x, y, x + width, y + height)
             yield Text(label.upper(), (x + _PADDING, y + 2.6), _LABEL, _NAME, color=_LABEL_COLOR)
             if label == "projection":
                 yield from _projection_symbol(cell, angle)
@@ -63,7 +63,7 @@ def items(paper: tuple[float, float], entries: Mapping[str, str], angle: str) ->
     yield Strokes(Paths.of(rules), _RULE, _NAME)
 
 
-def _entry(text: str, cell: Rectangle, size: float) -> Iterator[Text]:
+def _entry(text: str, cell: SheetBox, size: float) -> Iterator[Text]:
     """Text that is too long for its cell shrinks, and takes two lines once it is half the size."""
     room, lines, words = (cell.right - cell.left - 2 * _PADDING) / _WIDER_FONT, [text], text.split()
     if width_of(text) * size > 2 * room and len(words) > 1:
@@ -76,7 +76,7 @@ def _entry(text: str, cell: Rectangle, size: float) -> Iterator[Text]:
         yield Text(line, (cell.left + _PADDING, cell.bottom - 2.2 + row * 1.15 * size), size, _NAME)
 
 
-def _projection_symbol(cell: Rectangle, angle: str) -> Iterator[Strokes]:
+def _projection_symbol(cell: SheetBox, angle: str) -> Iterator[Strokes]:
     """A cut cone and the view of its narrow end, which third angle puts beside that end."""
     centre, large, small = np.array([cell.centre[0], cell.centre[1] + 1.4]), 3.4, 1.7
     shift = np.array([5.2 if angle == "first" else -5.2, 0])

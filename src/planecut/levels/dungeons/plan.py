@@ -6,7 +6,7 @@ import numpy as np
 
 from planecut.base.arrays import Bools, Floats
 from planecut.base.colors import as_color
-from planecut.display_list.items import Fills, Item, Markers, Pen, Solid, Strokes
+from planecut.display_list.items import Fills, Item, Markers, Pen, SolidPaint, Strokes
 from planecut.drawing import Drawing
 from planecut.geometry.paths import Paths
 from planecut.levels.dungeons import grid
@@ -28,7 +28,7 @@ def draw_plan(dungeon: "Dungeon", partition: bool) -> Drawing:
     colors = np.array([as_color(COLORS[kind]) for kind in kinds])
     rings = Paths.of(ring * cell for rings in shapes for ring in rings)
     items: list[Item] = [
-        Fills(rings, Solid(colors[parts]), parts, tuple(f"{grid.NAMES[kind]}s" for kind in kinds)),
+        Fills(rings, SolidPaint(colors[parts]), parts, tuple(f"{grid.NAMES[kind]}s" for kind in kinds)),
         Strokes(_joints(dungeon.floor, cell), Pen((0, 0, 0, 0.12), cell / 24), "grid"),
     ]
     if partition:
