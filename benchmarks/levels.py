@@ -15,7 +15,8 @@ from harness import Row
 from scipy import ndimage
 
 import planecut as pc
-from planecut.levels.wad import Wad, locate
+from planecut.levels.doom.directory import Wad
+from planecut.levels.wad import locate
 
 DUNGEONS = 10_000
 FRAMES = 600

@@ -8,7 +8,7 @@ import pytest
 
 import planecut as pc
 from planecut.image_coding.codec import CodedImage, decode_image
-from planecut.image_coding.entropy import Meter, Reader, Writer, signed
+from planecut.image_coding.entropy import Meter, RangeDecoder, RangeEncoder, signed
 
 pytestmark = pytest.mark.core
 
@@ -95,10 +95,10 @@ def test_the_reader_returns_what_was_written_and_the_meter_knows_its_length(coun
             signed(coder, "b", contexts, wholes),
         )
 
-    code(writer := Writer(), *values)
+    code(writer := RangeEncoder(), *values)
     code(meter := Meter(), *values)
     data = writer.finish()
     assert 0 <= meter.length() - len(data) <= 1
-    found = code(reader := Reader(data), *map(np.zeros_like, values))
+    found = code(reader := RangeDecoder(data), *map(np.zeros_like, values))
     reader.finish()
     assert all(map(np.array_equal, found, values))

@@ -108,7 +108,8 @@ def open_ledger(folder: Path) -> Iterator[Ledger]:
             database.executescript(_SCHEMA)
             yield Ledger(folder, database)
     except sqlite3.Error as error:
-        cause = "another batch is writing to this folder" if "locked" in str(error) else error
+        is_busy = getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY  # Extended codes too.
+        cause = "another batch is writing to this folder" if is_busy else error
         raise WriteError(f"cannot use {path}: {cause}") from error
 
 

@@ -78,11 +78,11 @@ class _Weighted(Directions):
         self._angles, self._masses, self._bin_width = np.pi - -angles % np.pi, masses, bin_width
 
     def rates(self, cells: Paths) -> Floats:
-        rates: Floats = np.concatenate([shares.sum(axis=1) for shares in self._shares(cells)])
+        rates: Floats = np.concatenate([weights.sum(axis=1) for weights in self._weights(cells)])
         return rates
 
     def angles(self, cells: Paths, rng: np.random.Generator) -> Floats:
-        chosen = np.concatenate([draw_columns(shares, rng) for shares in self._shares(cells)])
+        chosen = np.concatenate([draw_columns(weights, rng) for weights in self._weights(cells)])
         angles: Floats = self._angles[chosen] + self._bin_width * (rng.random(len(cells)) - 0.5)
         return angles
 
@@ -95,7 +95,7 @@ class _Weighted(Directions):
         old, new = (self._masses[int(at // self._bin_width) % _BINS] for at in (angle, angle + turn))
         return angle + turn, new / old if old else 1
 
-    def _shares(self, cells: Paths) -> Iterator[Floats]:
+    def _weights(self, cells: Paths) -> Iterator[Floats]:
         """Batches of (cells, angles): mass times width."""
         edges, normals = edges_of(cells), normals_at(self._angles)
         for first in range(0, max(len(cells), 1), _CELLS_PER_BATCH):

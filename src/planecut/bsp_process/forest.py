@@ -1,6 +1,6 @@
 """Forests of BSP trees as scikit-learn estimators."""
 
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -29,7 +29,7 @@ class _Forest(BaseEstimator):  # type: ignore[misc]
         budget: float | None = None,
         max_cuts: int | None = None,
         min_samples_split: int = 2,
-        directions: str = "oblique",
+        directions: Literal["oblique", "axes"] = "oblique",
         random_state: int | np.random.RandomState | None = None,
     ) -> None:
         """

@@ -74,7 +74,7 @@ class Trees(NamedTuple):
         return total
 
 
-class _Level(NamedTuple):
+class _NodeBatch(NamedTuple):
     """Node i holds the samples `rows[offsets[i]:offsets[i + 1]]`."""
 
     rows: Ints
@@ -82,9 +82,9 @@ class _Level(NamedTuple):
     trees: Ints
     births: Floats
 
-    def take(self, nodes: Ints) -> "_Level":
+    def take(self, nodes: Ints) -> "_NodeBatch":
         positions, offsets = take_runs(self.offsets, nodes)
-        return _Level(self.rows[positions], offsets, self.trees[nodes], self.births[nodes])
+        return _NodeBatch(self.rows[positions], offsets, self.trees[nodes], self.births[nodes])
 
     def sums(self, values: Floats) -> Floats:
         return np.add.reduceat(values, self.offsets[:-1])
@@ -96,7 +96,7 @@ class _Level(NamedTuple):
 
 def grow(samples: Samples, count: int, growth: Growth, rng: np.random.Generator) -> Trees:
     size = len(samples.features)
-    level = _Level(
+    level = _NodeBatch(
         np.tile(np.arange(size), count), np.arange(count + 1) * size, np.arange(count), np.zeros(count)
     )
     deadlines = np.full(count, growth.budget)
@@ -104,7 +104,7 @@ def grow(samples: Samples, count: int, growth: Growth, rng: np.random.Generator)
     while len(level.trees):
         weights = samples.weights[level.rows, None]
         all_means.append(means := level.sums(samples.targets[level.rows] * weights) / level.sums(weights))
-        planes, cut_times = _Cutter(samples, growth, rng).cut(level, means, deadlines[level.trees])
+        planes, cut_times = _CutChooser(samples, growth, rng).cut(level, means, deadlines[level.trees])
         all_planes.append(planes)
         times, trees = np.append(times, cut_times), np.append(trees, level.trees)
         if growth.max_cuts is not None:
@@ -125,22 +125,22 @@ def _times_of_last_cuts(times: Floats, trees: Ints, count: int, cuts: int) -> Fl
     return in_order[np.where(np.diff(starts) >= cuts, starts[:-1] + min(cuts, len(times)) - 1, -1)]
 
 
-def _children(level: _Level, planes: Planes, features: Floats) -> _Level:
+def _children(level: _NodeBatch, planes: Planes, features: Floats) -> _NodeBatch:
     """Of the nodes whose time is finite."""
     cut = np.flatnonzero(np.isfinite(level.births))
     parents = level.take(cut)
     owners = owners_of(parents.offsets)
     children = 2 * owners + planes.are_above(cut[owners], features, parents.rows)
     rows, counts = parents.rows[np.argsort(children, kind="stable")], np.bincount(children)
-    return _Level(rows, offsets_of(counts), np.repeat(parents.trees, 2), np.repeat(parents.births, 2))
+    return _NodeBatch(rows, offsets_of(counts), np.repeat(parents.trees, 2), np.repeat(parents.births, 2))
 
 
-class _Cutter(NamedTuple):
+class _CutChooser(NamedTuple):
     samples: Samples
     growth: Growth
     rng: np.random.Generator
 
-    def cut(self, level: _Level, means: Floats, deadlines: Floats) -> tuple[Planes, Floats]:
+    def cut(self, level: _NodeBatch, means: Floats, deadlines: Floats) -> tuple[Planes, Floats]:
         """Each node's plane and the time of its cut, which is infinite for a leaf."""
         count = len(level.trees)
         planes = Planes(np.zeros((count, 2), np.int64), np.zeros((count, 2)), np.zeros(count))
@@ -163,7 +163,7 @@ class _Cutter(NamedTuple):
         return planes, np.where(times <= deadlines, times, np.inf)
 
     def _best_plane(
-        self, nodes: _Level, means: Floats, low: Floats, high: Floats
+        self, nodes: _NodeBatch, means: Floats, low: Floats, high: Floats
     ) -> tuple[Planes, Floats, Bools]:
         """The best candidate; the time of the first to divide the node, or of the last; whether any did."""
         features, targets, all_weights = self.samples
@@ -179,10 +179,14 @@ class _Cutter(NamedTuple):
                 clocks += np.where(best_gains < 0, self.rng.standard_exponential(len(clocks)) / rates, 0)
             planes = self._planes_through(low, high)
             above = planes.are_above(owners, features, nodes.rows).astype(np.float64)
-            counts, shares = nodes.sums(above), nodes.sums(weights * above)
+            counts, weights_above = nodes.sums(above), nodes.sums(weights * above)
             # The fall in variance, which for one column a class is the fall in Gini impurity.
             squares = np.square(nodes.sums(residuals * above[:, None])).sum(axis=1)
-            gains = squares * totals / np.maximum(shares * (totals - shares), _TIE * shares * totals + 1e-300)
+            gains = (
+                squares
+                * totals
+                / np.maximum(weights_above * (totals - weights_above), _TIE * weights_above * totals + 1e-300)
+            )
             better = (counts > 0) & (counts < sizes) & (gains > best_gains + ties)
             best_gains[better] = gains[better]
             best = planes if best is None else best

@@ -25,7 +25,7 @@ from planecut.geometry.paths import Paths
 _MOST_CELLS_IN_A_NOTEBOOK = 20_000
 
 
-class Cuts(NamedTuple):
+class LevelCuts(NamedTuple):
     """What becomes of one level's cells."""
 
     lines: Floats
@@ -38,12 +38,12 @@ class Cuts(NamedTuple):
 class Partition:
     """A sample of the BSP-tree process."""
 
-    def __init__(self, polygon: Floats, cutter: Callable[..., Cuts]) -> None:
+    def __init__(self, polygon: Floats, cutter: Callable[..., LevelCuts]) -> None:
         """Grows level by level. `cutter(cells, notes)` is given the root with the note 0."""
         cells, notes = Paths.of([polygon]), np.zeros(1, np.int64)
         all_cells, all_lines, all_times, count = [], [], [], 1
         while len(cells):
-            cuts: Cuts = cutter(cells, notes)
+            cuts: LevelCuts = cutter(cells, notes)
             tried = np.flatnonzero(np.isfinite(cuts.times))
             pieces = cut_by_lines(cells.take(tried), cuts.lines[tried])
             # Rounding can make a line miss a cell that is tiny beside its coordinates.
@@ -90,12 +90,12 @@ class Partition:
 
     def locate(self, points: ArrayLike) -> Ints:
         """The number of each point's cell. Cuts extend beyond the polygon, so points outside get one too."""
-        places = as_points(points, "points", 2)
-        nodes = np.zeros(len(places), np.int64)
+        positions = as_points(points, "points", 2)
+        nodes = np.zeros(len(positions), np.int64)
         moving = np.flatnonzero(self._is_cut[nodes])
         while len(moving):
             here = nodes[moving]
-            nodes[moving] = here = self._below[here] + are_above(places[moving], self._lines[here])
+            nodes[moving] = here = self._below[here] + are_above(positions[moving], self._lines[here])
             moving = moving[self._is_cut[here]]
         numbers: Ints = np.cumsum(~self._is_cut) - 1
         return numbers[nodes]
@@ -113,6 +113,7 @@ class Partition:
 
         Args:
             colors: one, or one for each cell.
+            width: in pixels.
         """
         return draw_cells(self.polygon, self._leaves, colors, width)
 
@@ -123,7 +124,7 @@ class Partition:
         return self.drawing(width=400).to_svg() if len(self) <= _MOST_CELLS_IN_A_NOTEBOOK else None
 
     def _replayed(self, polygon: Floats, until: float) -> "Partition":
-        def next_cuts(cells: Paths, nodes: Ints) -> Cuts:
+        def next_cuts(cells: Paths, nodes: Ints) -> LevelCuts:
             while True:  # Step past the cuts that miss.
                 lines = self._lines[nodes]
                 low, high = extents_of(cells, lines[:, :2])
@@ -131,7 +132,7 @@ class Partition:
                 missed = self._is_cut[nodes] & (above | (high <= lines[:, 2]))
                 if not missed.any():
                     times = np.where(self._times[nodes] <= until, self._times[nodes], np.inf)
-                    return Cuts(lines, times, self._below[nodes, None] + np.arange(2))
+                    return LevelCuts(lines, times, self._below[nodes, None] + np.arange(2))
                 nodes = np.where(missed, self._below[nodes] + above, nodes)
 
         return Partition(polygon, next_cuts)

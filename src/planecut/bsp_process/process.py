@@ -11,7 +11,7 @@ from planecut.bsp_process.inference.chain import Schedule
 from planecut.bsp_process.inference.links import LinkPosterior, fit_links
 from planecut.bsp_process.inference.points import PointPosterior, fit_points
 from planecut.bsp_process.inference.tree import Prior
-from planecut.bsp_process.partition import Cuts, Partition, check_cell_count
+from planecut.bsp_process.partition import LevelCuts, Partition, check_cell_count
 from planecut.errors import InputError
 from planecut.geometry.cells import UNIT_SQUARE, as_convex
 from planecut.geometry.paths import Paths
@@ -58,11 +58,11 @@ class BSPProcess:
         corners, rng, directions = as_convex(polygon), _generator(seed), self._prior.directions
         check_cell_count(self._prior.mean_cells(corners))
 
-        def random_cuts(cells: Paths, births: Floats) -> Cuts:
+        def random_cuts(cells: Paths, births: Floats) -> LevelCuts:
             with np.errstate(divide="ignore"):
                 times = births + rng.standard_exponential(len(cells)) / directions.rates(cells)
             times[times > self.budget] = np.inf
-            return Cuts(directions.lines(cells, rng), times, np.column_stack([times, times]))
+            return LevelCuts(directions.lines(cells, rng), times, np.column_stack([times, times]))
 
         return Partition(corners, random_cuts)
 
@@ -85,7 +85,9 @@ class BSPProcess:
             polygon: by default the points' bounding box.
             concentration: of the Dirichlet prior on a cell's odds. Lower expects purer cells.
             sweeps: of each chain. The first half is discarded.
+            chains: independent runs, whose samples are pooled.
             particles: of the conditional sequential Monte Carlo in each sweep.
+            seed: the same seed gives the same samples.
         """
         schedule = Schedule(sweeps, chains, particles, _generator(seed))
         return fit_points(self._prior, points, labels, polygon, concentration, schedule)

@@ -40,7 +40,7 @@ class BSPTree(BSP):
         tolerance: the distance within which faces are coplanar. By default it covers float32 input.
         reserve: a box (low, high), or several. They are fenced off first, so that what moves within one is
             never cut by the planes of faces outside it.
-        threads: for building and for queries; by default, one for each core.
+        threads: for building and for queries; by default, the cores that the process may use.
     """
 
     def sweep(
@@ -73,7 +73,10 @@ class BSPTree(BSP):
         shape: "Shape | None" = None,
         threads: int | None = None,
     ) -> Floats:
-        """The position that a body reaches when faces deflect it. The arguments are those of `sweep`."""
+        """The position that a body reaches when faces deflect it.
+
+        `radius`, `shape` and `threads` are those of `sweep`.
+        """
         from planecut.motion import slide
 
         return slide(self, start, end, radius, shape=shape, threads=threads)

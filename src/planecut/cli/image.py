@@ -66,8 +66,10 @@ def command(
         only_drawn = bool(formats) and formats <= set(_VECTORS)
         if only_drawn and max_bytes is None and max_cells is None:
             max_cells = _CELLS_OF_A_DRAWING
-        degree = 0 if flat or only_drawn else 1
-        data = encode_image(original, max_bytes, max_cells=max_cells, degree=degree, threads=threads)
+
+        data = encode_image(
+            original, max_bytes, max_cells=max_cells, degree=0 if flat or only_drawn else 1, threads=threads
+        )
     elif max_bytes is not None or max_cells is not None or flat:
         raise InputError(f"{source} is already coded: --bytes, --cells and --flat need the original")
     with within(source):

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from planecut.base.arrays import Floats
-from planecut.image_coding.tree import Runs, Tree
+from planecut.image_coding.tree import CutTree, Runs
 
 
 class RowSums(NamedTuple):
@@ -41,7 +41,7 @@ class Coefficients(NamedTuple):
 class Basis:
     """Positions are pixel numbers here: the first pixel's centre is (0, 0)."""
 
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: CutTree) -> None:
         self.tree = tree
         self.runs = tree.runs(tree.size)
         pixels, x, y, xx, xy, yy = tree.totals(self.runs, _moments_of(self.runs)).T
@@ -69,8 +69,8 @@ class Basis:
         means = np.empty_like(contrasts)
         means[0] = mean
         for parents, firsts, seconds in self.tree.families:
-            share = self.pixels[firsts] / (self.pixels[firsts] + self.pixels[seconds])
-            means[seconds] = means[parents] - differences[parents] * share[:, None]
+            weight = self.pixels[firsts] / (self.pixels[firsts] + self.pixels[seconds])
+            means[seconds] = means[parents] - differences[parents] * weight[:, None]
             means[firsts] = means[seconds] + differences[parents]
         return means
 

@@ -3,7 +3,7 @@
 import math
 from functools import cached_property
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -35,7 +35,7 @@ def encode_image(
     max_bytes: int | None = None,
     *,
     max_cells: int | None = None,
-    degree: int = 1,
+    degree: Literal[0, 1] = 1,
     threads: int | None = None,
 ) -> bytes:
     """Cut an image into convex cells, for the least squared error within a budget.
@@ -47,6 +47,7 @@ def encode_image(
             between 512 and 32,768 bytes.
         max_cells: the number of cells. Both budgets may be given.
         degree: 0 gives every cell one colour; 1 lets a cell have a linear gradient.
+        threads: by default, the cores that the process may use.
     """
     pixels = as_pixels(image)
     height, width, channels = pixels.shape
@@ -116,14 +117,14 @@ class CodedImage:
         return np.column_stack([rgb, colors[:, -1] if has_alpha(self.channels) else np.ones(len(rgb))])
 
     def pixels(self, size: tuple[int, int] | None = None) -> Bytes:
-        """As `decode_image`."""
+        """As `decode_image`: at `size`, a width and height, or else at the image's own."""
         size = self._checked(size)
         own = size == self._tree.size
         pixels = self._painter.smooth_pixels(self._header.weights) if own else self._painter.pixels(size)
         return pixels[..., 0] if self.channels == 1 else pixels
 
     def drawing(self, size: tuple[int, int] | None = None) -> Drawing:
-        """The cells in their mean colours, to save as SVG or PDF."""
+        """The cells in their mean colours, to save as SVG or PDF. `size` is that of `pixels`."""
         size, colors = self._checked(size), self.colors
         seen = np.flatnonzero(colors[:, 3])
         fills = Fills(

@@ -10,10 +10,10 @@ from planecut import limits
 from planecut.base.arrays import Indices
 from planecut.errors import LimitError, ReadError
 from planecut.geometry.paths import Paths
-from planecut.image_coding.entropy import Reader, Writer
+from planecut.image_coding.entropy import RangeDecoder, RangeEncoder
 from planecut.image_coding.smoothing import WEIGHT_COUNT
 from planecut.image_coding.syntax import Nodes, code_nodes
-from planecut.image_coding.tree import Size, Tree
+from planecut.image_coding.tree import CutTree, Size
 
 MAGIC = b"BSPI"
 VERSION = 1
@@ -68,8 +68,8 @@ def check_size(size: Size) -> None:
         )
 
 
-def pack(header: Header, tree: Tree, nodes: Nodes) -> bytes:
-    writer, hints = Writer(), np.zeros(1, np.int64)
+def pack(header: Header, tree: CutTree, nodes: Nodes) -> bytes:
+    writer, hints = RangeEncoder(), np.zeros(1, np.int64)
     for level in np.split(np.arange(len(tree)), tree.levels[1:-1]):
         hints = code_nodes(writer, tree.cells.take(level), hints, nodes.where(level)).hints()
     channels = len(header.mean)
@@ -81,17 +81,17 @@ def pack(header: Header, tree: Tree, nodes: Nodes) -> bytes:
     return _PREFIX.pack(MAGIC, VERSION, zlib.crc32(body)) + body
 
 
-def unpack(data: bytes) -> tuple[Header, Tree, Nodes]:
+def unpack(data: bytes) -> tuple[Header, CutTree, Nodes]:
     header = _header_of(data)
     channels = len(header.mean)
-    reader, levels = Reader(data[header_length(channels) :]), list[Nodes]()
+    reader, levels = RangeDecoder(data[header_length(channels) :]), list[Nodes]()
 
     def read_level(cells: Paths) -> Indices:
         hints = levels[-1].hints() if levels else np.zeros(1, np.int64)
         levels.append(code_nodes(reader, cells, hints, Nodes.blank(len(cells), channels)))
         return levels[-1].cuts
 
-    tree = Tree.grown(header.grid, read_level)
+    tree = CutTree.grown(header.grid, read_level)
     if levels[-1].cuts.any():
         raise ReadError("the coded image is damaged: its tree is too deep")
     reader.finish()

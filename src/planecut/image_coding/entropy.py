@@ -37,7 +37,7 @@ def _new_tallies() -> defaultdict[str, list[list[int]]]:
     return defaultdict(lambda: [[1, 1] for _ in range(_CONTEXTS)])
 
 
-class Writer:
+class RangeEncoder:
     def __init__(self) -> None:
         self._tallies = _new_tallies()
         self._output = bytearray()
@@ -62,10 +62,10 @@ class Writer:
         self._shift()
         return bytes(self._output)
 
-    def _narrow(self, start: int, share: int, total: int) -> None:
+    def _narrow(self, start: int, width: int, total: int) -> None:
         unit = self._range // total
         self._low += unit * start
-        self._range = unit * share
+        self._range = unit * width
         while self._range < _NARROW:
             self._shift()
 
@@ -81,7 +81,7 @@ class Writer:
         self._range <<= 8
 
 
-class Reader:
+class RangeDecoder:
     def __init__(self, data: bytes) -> None:
         self._tallies = _new_tallies()
         self._input = iter(data + bytes(_WINDOW_BYTES - 1))

@@ -20,7 +20,7 @@ from planecut.image_coding.container import nearest_step
 from planecut.image_coding.entropy import LONGEST_NUMBER
 from planecut.image_coding.pruning import Prices, Pruner, Pruning
 from planecut.image_coding.syntax import Nodes
-from planecut.image_coding.tree import Tree
+from planecut.image_coding.tree import CutTree
 
 # At this price a pixel that is wrong by one level is worth a cut.
 _LOWEST_BIT_PRICE = 1 / 64
@@ -37,14 +37,14 @@ _OVERGROWTH = 4  # The most cuts grown for each that the budget is likely to hol
 _FEW_CELLS = 64
 
 
-class Effort(NamedTuple):
+class SearchBudget(NamedTuple):
     candidates: int
     """Cuts of a cell that are judged by looking ahead."""
     lookahead: int
     """Levels."""
 
 
-_GREEDY = Effort(0, 0)
+_GREEDY = SearchBudget(0, 0)
 
 
 class Budget(NamedTuple):
@@ -58,7 +58,7 @@ class Budget(NamedTuple):
 
 
 class Fit(NamedTuple):
-    tree: Tree
+    tree: CutTree
     nodes: Nodes
     step: float
 
@@ -97,7 +97,9 @@ class _Fitter:
         low, high = self._bracket(greedy, price, closeness=1.1)
 
         # Looking ahead gains less in small cells, and there are more of them.
-        effort = Effort(6, 3) if cells < 1200 else Effort(5, 2) if cells < 4000 else Effort(3, 1)
+        effort = (
+            SearchBudget(6, 3) if cells < 1200 else SearchBudget(5, 2) if cells < 4000 else SearchBudget(3, 1)
+        )
         careful, price = self._large_enough(low * _PRICE_MARGIN, effort)
         found = [(careful, self._filled(careful, *self._bracket(careful, price, closeness=1.02)))]
         if cells < _FEW_CELLS:  # Then the cuts that looking ahead counts on may not fit.
@@ -115,7 +117,7 @@ class _Fitter:
     def _fullness_at(self, pruner: Pruner, price: float) -> float:
         return self._fullness(pruner, pruner.prune(self._prices(price)))
 
-    def _large_enough(self, price: float, effort: Effort) -> tuple[Pruner, float]:
+    def _large_enough(self, price: float, effort: SearchBudget) -> tuple[Pruner, float]:
         """A tree, and a price at which it overfills the budget, unless the image runs out of detail first."""
         while True:
             price = max(price, self.lowest_price)
@@ -125,7 +127,7 @@ class _Fitter:
                 return pruner, price * _PRICE_REACH
             price *= max(fullness * _PRICE_REACH, 1 / 4)
 
-    def _grow(self, price: float, effort: Effort) -> Pruner:
+    def _grow(self, price: float, effort: SearchBudget) -> Pruner:
         prices = self._prices(price)
         step = nearest_step(max(math.sqrt(_SQUARED_STEP_PER_PRICE * price), self.finest_step))
         # Cuts that lose a little are made too: their children, or a lower price, may redeem them.
@@ -146,7 +148,7 @@ class _Fitter:
             return cuts
 
         height, columns, _ = self.sums.colors.shape
-        return Pruner(Tree.grown((columns - 1, height), choose_cuts), self.sums, step, self.slopes)
+        return Pruner(CutTree.grown((columns - 1, height), choose_cuts), self.sums, step, self.slopes)
 
     def _bracket(self, pruner: Pruner, low: float, closeness: float) -> tuple[float, float]:
         """Two close prices: the higher meets the budget, and the lower does not unless they are equal."""

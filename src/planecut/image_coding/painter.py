@@ -10,11 +10,11 @@ from planecut.image_coding.container import Header
 from planecut.image_coding.pixels import bands, from_opponent, has_alpha, straight
 from planecut.image_coding.smoothing import REACH, Plane, smoothed
 from planecut.image_coding.syntax import Nodes
-from planecut.image_coding.tree import Runs, Size, Tree
+from planecut.image_coding.tree import CutTree, Runs, Size
 
 
 class Painter:
-    def __init__(self, header: Header, tree: Tree, nodes: Nodes) -> None:
+    def __init__(self, header: Header, tree: CutTree, nodes: Nodes) -> None:
         self._tree = tree
         self._basis = basis = Basis(tree)
         contrasts, slopes = (from_opponent(steps.astype(np.float64) * header.step) for steps in nodes[1:])

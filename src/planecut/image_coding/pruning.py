@@ -9,7 +9,7 @@ from planecut.base.arrays import Bools, Floats, Ints
 from planecut.image_coding.basis import Basis, RowSums
 from planecut.image_coding.entropy import Meter
 from planecut.image_coding.syntax import Nodes, code_nodes
-from planecut.image_coding.tree import Tree
+from planecut.image_coding.tree import CutTree
 
 # In steps. Smaller numbers are cheaper, and zero much so: rounding leans their way.
 _ROUND_UP_FROM = 0.55
@@ -56,7 +56,7 @@ class _Quantised(NamedTuple):
 class Pruner:
     """The subtrees of one tree. It chooses by a rough model of the entropy coder, and measures exactly."""
 
-    def __init__(self, tree: Tree, sums: RowSums, step: float, slopes: bool) -> None:
+    def __init__(self, tree: CutTree, sums: RowSums, step: float, slopes: bool) -> None:
         self.tree, self.step = tree, step
         found = Basis(tree).analyse(sums)
         self._contrasts = _Quantised.of(found.contrasts, step)

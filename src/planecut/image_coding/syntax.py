@@ -16,7 +16,7 @@ class Nodes(NamedTuple):
     """The numbers that a file holds for some nodes."""
 
     cuts: Indices
-    """(n, 3), as in Tree."""
+    """(n, 3), as in CutTree."""
     contrasts: Ints
     """(n, channels): the quantised difference between the two sides of a cut."""
     slopes: Ints

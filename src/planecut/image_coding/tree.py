@@ -32,7 +32,7 @@ class Runs(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Tree:
+class CutTree:
     """Nodes level by level, so that the k-th cut has the children 2k + 1 and 2k + 2."""
 
     size: Size
@@ -45,7 +45,7 @@ class Tree:
     """Where each level starts, and where the last ends."""
 
     @classmethod
-    def grown(cls, size: Size, choose_cuts: Callable[[Paths], Indices]) -> "Tree":
+    def grown(cls, size: Size, choose_cuts: Callable[[Paths], Indices]) -> "CutTree":
         """From the root down: `choose_cuts` is given each level's cells."""
         cells = Paths.of([rectangle(*size)])
         all_cells, all_cuts, all_chords = list[Paths](), [], []
@@ -92,11 +92,11 @@ class Tree:
             for (start, end), (_, last) in pairwise(pairwise(self.levels.tolist()))
         ]
 
-    def pruned(self, kept: Bools, is_cut: Bools) -> "Tree":
+    def pruned(self, kept: Bools, is_cut: Bools) -> "CutTree":
         nodes = np.flatnonzero(kept)
         cuts = self.cuts[nodes] * is_cut[nodes, None]
         levels = np.unique(np.searchsorted(nodes, self.levels))
-        return Tree(self.size, self.cells.take(nodes), cuts, self.chords[nodes], levels)
+        return CutTree(self.size, self.cells.take(nodes), cuts, self.chords[nodes], levels)
 
     def totals(self, runs: Runs, columns: Iterator[Floats]) -> Floats:
         """(n, k): each column of values, one for each of the leaves' runs, summed over every node."""

@@ -1,19 +1,21 @@
 """A scene that is meant to be walked through."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from numpy.typing import ArrayLike
 
 from planecut.base.arrays import as_direction, as_vector
+from planecut.scene.camera import Camera
+from planecut.scene.lights import Light
 from planecut.scene.scene import Scene, SceneLike
 
 if TYPE_CHECKING:
     from planecut.scene.textures import Texture
 
 
-class Body(NamedTuple):
+class Player(NamedTuple):
     """The measures of whoever walks, in the scene's units. The defaults are a person's, in metres."""
 
     radius: float = 0.3
@@ -23,12 +25,17 @@ class Body(NamedTuple):
     speed: float = 3.0
     gravity: float = 9.81
 
-    def scaled(self, factor: float) -> "Body":
-        return Body(*(measure * factor for measure in self))
+    def scaled(self, factor: float) -> "Player":
+        return Player(*(measure * factor for measure in self))
 
 
 class Level(Scene):
-    """A scene with a place to start from. Other keywords are those of `Scene`.
+    """A scene with a place to start from.
+
+    Args:
+        body: the measures of whoever walks in it.
+        obstacles: builds what stops a body, if that is not the scene itself.
+        up, lights, camera, cameras, unit: as for `Scene`.
 
     Attributes:
         start: (3,): a point on the floor, where `body` has room to stand.
@@ -44,13 +51,17 @@ class Level(Scene):
         *,
         start: ArrayLike,
         heading: ArrayLike,
-        body: Body,
+        body: Player,
         obstacles: Callable[[], Scene] | None = None,
         sky: "Texture | None" = None,
         is_interior: bool = False,
-        **options: Any,
+        up: ArrayLike | None = None,
+        lights: Light | Iterable[Light] | None = None,
+        camera: Camera | None = None,
+        cameras: Mapping[str, Camera] | None = None,
+        unit: str | None = None,
     ) -> None:
-        super().__init__(objects, **options)
+        super().__init__(objects, up=up, lights=lights, camera=camera, cameras=cameras, unit=unit)
         self.start, self.heading = as_vector(start, "start"), as_direction(heading, "heading")
         self.body, self.sky, self.is_interior = body, sky, is_interior
         self._build_obstacles = obstacles

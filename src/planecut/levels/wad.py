@@ -1,80 +1,22 @@
-"""Doom WAD files, through omgifol: maps in the Doom, Hexen and UDMF formats."""
+"""Finding Doom WAD files and reading their maps, in the Doom, Hexen and UDMF formats."""
 
-import ctypes
 import os
 import re
 from pathlib import Path
-from types import ModuleType
-from typing import Any
 
-from planecut import limits
 from planecut.base.arguments import check_path
 from planecut.base.atomic import PathLike
-from planecut.base.files import checked_size, find_file, naming, read_bytes, reading, within
-from planecut.errors import LimitError, ReadError, import_extra
+from planecut.base.files import checked_size, find_file, naming, reading, within
+from planecut.errors import ReadError
 from planecut.levels.doom.artwork import Artwork
-from planecut.levels.doom.formats import MAP_LUMPS, read_map
+from planecut.levels.doom.directory import Wad
+from planecut.levels.doom.formats import read_map
 from planecut.levels.doom.map import DoomMap
 from planecut.scene.scene import Scene
 
 _GAME_FOLDERS = ("/usr/share/games/doom", "/usr/share/doom", "/usr/local/share/games/doom")
 _GAMES_WITH_EPISODES = ("doom.wad", "freedoom1.wad", "doom1.wad")
 _GAMES_WITH_MAPS = ("doom2.wad", "freedoom2.wad")
-
-
-def _omgifol() -> ModuleType:
-    return import_extra("omg", extra="doom", purpose="reading a WAD")
-
-
-class Wad:
-    """A WAD's directory. Lumps are read when asked for."""
-
-    def __init__(self, path: Path) -> None:
-        self._data = read_bytes(path)
-        self.size = len(self._data)
-        self.is_game = self._data.startswith(b"IWAD")
-        self._entries = self._directory()
-        self._places: dict[tuple[str, str], int] = {}
-        namespace = ""
-        for number, (name, _, _) in enumerate(self._entries):
-            if name in ("F_START", "FF_START", "F_END", "FF_END"):
-                namespace = "flats" if name.endswith("START") else ""
-            self._places[name, namespace] = number
-        names = [entry[0] for entry in self._entries]
-        self.maps = {names[n - 1]: n for n in range(1, len(names)) if names[n] in ("THINGS", "TEXTMAP")}
-
-    def _directory(self) -> list[tuple[str, int, int]]:
-        omg = _omgifol()
-        # Omgifol's own WadIO would open the file for writing.
-        if not self._data.startswith((b"IWAD", b"PWAD")) or len(self._data) < 12:
-            raise ReadError("not a WAD: it does not begin with IWAD or PWAD")
-        header, size = omg.Header.from_buffer_copy(self._data), ctypes.sizeof(omg.Entry)
-        end = header.dir_ptr + header.dir_len * size
-        if end > len(self._data):
-            raise ReadError("the file is cut short: its directory lies past the end")
-        if header.dir_len > limits.MAX_OBJECTS:
-            raise LimitError(f"it has over {limits.MAX_OBJECTS:,} lumps (planecut.limits.MAX_OBJECTS)")
-        entries = (omg.Entry.from_buffer_copy(self._data, at) for at in range(header.dir_ptr, end, size))
-        return [(entry.name, entry.ptr, entry.size) for entry in entries]
-
-    def _read(self, number: int) -> bytes:
-        name, start, size = self._entries[number]
-        if size and start + size > len(self._data):
-            raise ReadError(f"the file is cut short: its lump {name} lies past the end")
-        return self._data[start : start + size]
-
-    def lump(self, name: str, namespace: str = "") -> bytes:
-        """The last lump of this name, among the "flats" or outside them; empty if there is none."""
-        return self._read(self._places[name, namespace]) if (name, namespace) in self._places else b""
-
-    def map_lumps(self, name: str) -> dict[str, Any]:
-        lumps: dict[str, Any] = {}
-        for number in range(self.maps[name], len(self._entries)):
-            kind = self._entries[number][0]
-            if kind not in MAP_LUMPS or kind in lumps:
-                break
-            lumps[kind] = _omgifol().Lump(self._read(number))
-        return lumps
 
 
 def doom_maps(path: PathLike) -> list[str]:

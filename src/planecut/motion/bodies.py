@@ -42,7 +42,7 @@ class Bodies:
 
     @classmethod
     def placed(
-        cls, tree: BSP, body: Shape | ArrayLike, threads: int | None, **places: ArrayLike
+        cls, tree: BSP, body: Shape | ArrayLike, threads: int | None, **positions: ArrayLike
     ) -> tuple["Bodies", list[Floats]]:
         """The bodies, and each named array of positions with a row for each of them.
 
@@ -52,7 +52,7 @@ class Bodies:
         tree = copy(tree)
         form = as_shape(body)
         arms = lifted(form.arms(tree.dimensions, tree.scene.up if tree.dimensions == 3 else np.eye(2)[1]))
-        rows = {what: as_rows(values, what, tree.dimensions) for what, values in places.items()}
+        rows = {what: as_rows(values, what, tree.dimensions) for what, values in positions.items()}
         shapes = {what: own for what, (_, own) in rows.items()}
         shape = common_shape(**shapes, radius=form.radius.shape, shape=arms.shape[:-2])
         kinds = shape if form.radius.ndim or arms.ndim > 2 else ()

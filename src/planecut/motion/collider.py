@@ -26,6 +26,7 @@ class Collider:
 
     Args:
         scene: a mesh, a scene, or an `Index` of the default kind, whose tree is then shared.
+        threads: by default, the cores that the process may use.
     """
 
     def __init__(self, scene: SceneLike | Index, *, threads: int | None = None) -> None:

@@ -38,7 +38,10 @@ def overlaps(
     shape: Shape | None = None,
     threads: int | None = None,
 ) -> Bools:
-    """Whether each body is partly in a face, or inside a solid. One that rests on a face is not."""
+    """Whether each body is partly in a face, or inside a solid. One that rests on a face is not.
+
+    `radius`, `shape` and `threads` are those of `sweep`.
+    """
     bodies, (centres,) = Bodies.placed(tree, body_of(radius, shape), threads, position=position)
     inside: Bools = bodies.shaped(
         (bodies.deepest(centres)[:, GAP_TRIANGLE] >= 0) | bodies.are_buried(centres)
@@ -54,7 +57,7 @@ def penetration(
     shape: Shape | None = None,
     threads: int | None = None,
 ) -> Penetration:
-    """How deep each body is in a face, and in which."""
+    """How deep each body is in a face, and in which. `radius`, `shape` and `threads` are those of `sweep`."""
     bodies, (centres,) = Bodies.placed(tree, body_of(radius, shape), threads, position=position)
     rows = bodies.deepest(centres)
     faces = faces_of(bodies.tree.table, rows[:, GAP_TRIANGLE])
@@ -77,25 +80,26 @@ def push_out(
     solid, it goes to the nearest room that a widening search finds, which may lie beyond a wall.
 
     Args:
+        radius, shape, threads: as for `sweep`.
         solid: whether a closed mesh that faces outward is filled. If not, bodies may stay inside it.
     """
     bodies, (centres,) = Bodies.placed(tree, body_of(radius, shape), threads, position=position)
-    places = _settled(bodies, centres, as_flag(solid, "solid"))
-    trapped = np.flatnonzero(np.isnan(places[:, 0]))
+    positions = _settled(bodies, centres, as_flag(solid, "solid"))
+    trapped = np.flatnonzero(np.isnan(positions[:, 0]))
     for first in range(0, len(trapped), _BATCH):
         some = trapped[first : first + _BATCH]
-        places[some] = _nearest_room(bodies.take(some), centres[some], solid)
-    freed: Floats = bodies.shaped(places)
+        positions[some] = _nearest_room(bodies.take(some), centres[some], solid)
+    freed: Floats = bodies.shaped(positions)
     return freed
 
 
 def _settled(bodies: Bodies, centres: Floats, solid: bool) -> Floats:
     """The places pushed off their faces; NaN where that frees no body."""
-    places = bodies.push_off_faces(centres)
+    positions = bodies.push_off_faces(centres)
     if solid:
-        pushed = np.flatnonzero(~np.isnan(places[:, 0]))
-        places[pushed[bodies.are_buried(places[pushed])]] = np.nan
-    return places
+        pushed = np.flatnonzero(~np.isnan(positions[:, 0]))
+        positions[pushed[bodies.are_buried(positions[pushed])]] = np.nan
+    return positions
 
 
 def _nearest_room(bodies: Bodies, centres: Floats, solid: bool) -> Floats:

@@ -88,7 +88,7 @@ class Box(Shape):
         return f"Box({_brief(self.size)}{rotation})"
 
 
-class Column(Shape):
+class UprightPrism(Shape):
     """An upright prism of 16 sides, which stands in for a cylinder. `radius` reaches the middle of a side."""
 
     _ARMS_ROUND = 8

@@ -74,6 +74,7 @@ def sweep(
         start, end: (..., d) positions of the centre.
         radius: of a sphere; 0 is a point.
         shape: instead, a `Sphere`, `Capsule` or `Box`. It may also stand in the place of `radius`.
+        threads: by default, the tree's.
     """
     bodies, (starts, ends) = Bodies.placed(tree, body_of(radius, shape), threads, start=start, end=end)
     return Impact(tree, bodies, starts, bodies.sweep(starts, ends))
@@ -90,7 +91,8 @@ def slide(
 ) -> Floats:
     """The (..., d) positions that bodies reach when faces and creases deflect them, with no friction.
 
-    A body that starts partly in a face is first pushed off it, if there is room. See `sweep`.
+    A body that starts partly in a face is first pushed off it, if there is room.
+    `radius`, `shape` and `threads` are those of `sweep`.
     """
     bodies, (starts, ends) = Bodies.placed(tree, body_of(radius, shape), threads, start=start, end=end)
     reached: Floats = bodies.shaped(bodies.slide(starts, ends))

@@ -11,7 +11,7 @@ from planecut.base.arrays import Floats, as_direction, as_positive, as_vector, f
 from planecut.errors import InputError
 from planecut.motion.bodies import FRACTION, NORMAL, POSITION, STARTED_INSIDE, TRIANGLE, Bodies
 from planecut.motion.overlap import push_out
-from planecut.motion.shapes import Column, as_size
+from planecut.motion.shapes import UprightPrism, as_size
 from planecut.trees.bsp.tree import BSP
 
 _GRAVITY_PER_HEIGHT = 9.81 / 1.8
@@ -37,6 +37,7 @@ class Walker:
 
     Args:
         position: of the feet. A walker that is put partly in a wall or floor is pushed out.
+        radius, height: of the cylinder.
         step: the highest ledge that it walks up, and the deepest that it walks down without falling.
         slope: the steepest ground that it stands on, in degrees. It slides down anything steeper.
         gravity: in units a second squared. By default 9.81 for a height of 1.8, and in proportion for others.
@@ -67,7 +68,7 @@ class Walker:
         if self.slope >= 90:
             raise InputError(f"slope must be less than 90 degrees, not {slope}")
         self.gravity = _GRAVITY_PER_HEIGHT * self.height if gravity is None else as_size(gravity, "gravity")
-        self._shape = Column(self.radius, self.height, self.up)
+        self._shape = UprightPrism(self.radius, self.height, self.up)
         self._body = replace(Bodies.placed(tree, self._shape, 1)[0], tree=tree)  # It follows edits.
         self.grounded, self.vertical_speed = False, 0.0
         self.position = position

@@ -5,12 +5,12 @@ import numpy as np
 from planecut.base.arrays import Floats, Indices, Ints, offsets_of, runs_of, take_runs
 from planecut.scene.scene import Scene
 from planecut.trees.bsp import BSP
-from planecut.trees.partitions import Partition, grow
+from planecut.trees.partitions import FlatTree, grow
 
 _CROWD = 16  # A node with more fragments than this, as a tiled floor's has, gets a tree of its own for them.
 
 
-def from_bsp(scene: Scene, threads: int) -> Partition:
+def from_bsp(scene: Scene, threads: int) -> FlatTree:
     tree = BSP(scene, threads=threads)
     planes, links = tree.layout.node_rows
     offset, thickness = planes[:, 3], planes[:, 4]
@@ -20,10 +20,10 @@ def from_bsp(scene: Scene, threads: int) -> Partition:
     empty = np.append(boxes[:, 0] > boxes[:, 3], True)
     links = np.column_stack([np.where(empty[children], -1, children), offsets[:-1], offsets[1:]])
     volumes = np.column_stack([np.where(empty[:-1, None], 0, boxes), np.zeros(len(boxes))])
-    whole = _with_crowd_trees(scene, Partition(cuts, links, volumes, tree.layout.piece_triangles), offsets)
+    whole = _with_crowd_trees(scene, FlatTree(cuts, links, volumes, tree.layout.piece_triangles), offsets)
     whole = _with_unplaced(scene, whole)
     kinds = (np.float64, np.int32, np.float64, np.int32)
-    return Partition(*(np.ascontiguousarray(array, kind) for array, kind in zip(whole, kinds, strict=True)))
+    return FlatTree(*(np.ascontiguousarray(array, kind) for array, kind in zip(whole, kinds, strict=True)))
 
 
 def _boxes(tree: BSP, children: Indices, offsets: Ints) -> Floats:
@@ -42,7 +42,7 @@ def _boxes(tree: BSP, children: Indices, offsets: Ints) -> Floats:
     return boxes
 
 
-def _with_crowd_trees(scene: Scene, tree: Partition, offsets: Ints) -> Partition:
+def _with_crowd_trees(scene: Scene, tree: FlatTree, offsets: Ints) -> FlatTree:
     """Hangs an interval hierarchy from each crowded node, by way of a copy of the node.
 
     node(below, above)  becomes  node(below, copy(hierarchy, above)):  the lower child of an upper child
@@ -51,8 +51,8 @@ def _with_crowd_trees(scene: Scene, tree: Partition, offsets: Ints) -> Partition
     crowded = np.flatnonzero(np.diff(offsets) > _CROWD)
     if not len(crowded):
         return tree
-    places, runs = take_runs(offsets, crowded)
-    forest = grow(scene, "bih", tree.members[places], runs)
+    indices, runs = take_runs(offsets, crowded)
+    forest = grow(scene, "bih", tree.members[indices], runs)
     copies = len(tree.links) + np.arange(len(crowded))
     tree.links[crowded, 2:] = 0
     copied = tree.links[crowded]
@@ -60,7 +60,7 @@ def _with_crowd_trees(scene: Scene, tree: Partition, offsets: Ints) -> Partition
     return _joined(tree, crowded, copied, forest)
 
 
-def _with_unplaced(scene: Scene, tree: Partition) -> Partition:
+def _with_unplaced(scene: Scene, tree: FlatTree) -> FlatTree:
     """Triangles without area have no fragment, but may still be closest. They hang from a new root."""
     unplaced = np.flatnonzero(np.bincount(tree.members, minlength=len(scene.triangle_faces)) == 0)
     if not len(unplaced):
@@ -72,11 +72,11 @@ def _with_unplaced(scene: Scene, tree: Partition) -> Partition:
     return whole
 
 
-def _joined(tree: Partition, copied: Ints, links: Indices, forest: Partition) -> Partition:
+def _joined(tree: FlatTree, copied: Ints, links: Indices, forest: FlatTree) -> FlatTree:
     """The tree, then copies of some of its nodes with these links, then the forest."""
     forest.links[:, :2] += np.where(forest.links[:, :2] < 0, 0, len(tree.links) + len(copied))
     forest.links[:, 2:] += len(tree.members)
-    return Partition(
+    return FlatTree(
         np.vstack([tree.cuts, tree.cuts[copied], forest.cuts]),
         np.vstack([tree.links, links, forest.links]),
         np.vstack([tree.volumes, tree.volumes[copied], forest.volumes]),

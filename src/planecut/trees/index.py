@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,12 +15,13 @@ from planecut.errors import InputError, check_choice
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene, SceneLike, as_scene
 from planecut.trees.locality import local_order
-from planecut.trees.partitions import Partition, grow
+from planecut.trees.partitions import FlatTree, grow
 from planecut.trees.rays import AllHits, ClosestPoints, Hits, Rays, as_reach, as_rows
 from planecut.trees.regions import Region, half_spaces, is_one_region
 
-KINDS = ("bvh", "kd", "octree", "bsp", "bih")
-BOUNDS = ("boxes", "spheres")
+IndexKind = Literal["bvh", "kd", "octree", "bsp", "bih"]
+BoundingVolume = Literal["boxes", "spheres"]
+KINDS, BOUNDS = get_args(IndexKind), get_args(BoundingVolume)
 
 
 class Index:
@@ -37,7 +38,12 @@ class Index:
     """
 
     def __init__(
-        self, scene: SceneLike, kind: str = "bvh", *, bounds: str = "boxes", threads: int | None = None
+        self,
+        scene: SceneLike,
+        kind: IndexKind = "bvh",
+        *,
+        bounds: BoundingVolume = "boxes",
+        threads: int | None = None,
     ) -> None:
         check_choice("kind", kind, KINDS)
         check_choice("bounds", bounds, BOUNDS)
@@ -185,7 +191,7 @@ class Index:
         )
 
 
-def _flat_tree(scene: Scene, kind: str, threads: int) -> Partition:
+def _flat_tree(scene: Scene, kind: IndexKind, threads: int) -> FlatTree:
     if kind == "bsp":
         from planecut.trees.bsp_partition import from_bsp
 
@@ -194,7 +200,7 @@ def _flat_tree(scene: Scene, kind: str, threads: int) -> Partition:
     return grow(scene, kind, np.arange(count, dtype=np.int32), np.array([0, count]))
 
 
-def _rebuilt(scene: Scene, kind: str, bounds: str, threads: int | None) -> Index:
+def _rebuilt(scene: Scene, kind: IndexKind, bounds: BoundingVolume, threads: int | None) -> Index:
     return Index(scene, kind, bounds=bounds, threads=threads)
 
 
@@ -202,10 +208,10 @@ def _rebuilt(scene: Scene, kind: str, bounds: str, threads: int | None) -> Index
 def _checking(rays: Rays) -> Iterator[None]:
     try:
         yield
-    except ValueError as error:
-        if str(error) != "a ray is not finite, or has no direction":  # A progress listener's own.
-            raise
-        raise rays.fault() from None
+    except ValueError:
+        if fault := rays.fault():
+            raise fault from None
+        raise  # A progress listener's own.
 
 
 def _is_array(moved: object) -> bool:

@@ -25,7 +25,7 @@ _KD_STEP_COST = 2.0  # Of visiting a node, in triangle tests.
 _OCTREE_LEAF, _OCTREE_LONGEST = 8, 4  # Triangles, and the length in cells past which one is not counted.
 
 
-class Partition(NamedTuple):
+class FlatTree(NamedTuple):
     """See core/index/partition.hpp. Node 0 is the root."""
 
     cuts: Floats  # (n, 5): a unit normal, where the upper child begins, and where the lower one ends.
@@ -35,7 +35,7 @@ class Partition(NamedTuple):
 
 
 @dataclass
-class Level:
+class TreeLevel:
     """The cells of one depth. Cell i holds entries `offsets[i]:offsets[i + 1]`, and none is empty."""
 
     depth: int
@@ -63,7 +63,7 @@ class Level:
         return np.stack([np.minimum.reduceat(lows, starts, -1), np.maximum.reduceat(highs, starts, -1)])
 
 
-class Cuts(NamedTuple):
+class AxisCuts(NamedTuple):
     """For each cell of a level."""
 
     wanted: Bools
@@ -71,18 +71,18 @@ class Cuts(NamedTuple):
     positions: Floats
 
 
-def grow(scene: Scene, kind: str, triangles: Indices, offsets: Ints) -> Partition:
+def grow(scene: Scene, kind: str, triangles: Indices, offsets: Ints) -> FlatTree:
     """A tree over each run of the triangles. The roots are the first nodes. A "bvh" is one of spheres."""
     corners = np.ascontiguousarray(scene.vertices[scene.triangle_vertices.T].transpose(0, 2, 1))
     boxes = np.stack([corners.min(axis=0), corners.max(axis=0)])
     lengths = (boxes[1] - boxes[0]).max(axis=0)
-    level = Level(0, np.empty(0), offsets, triangles, boxes.take(triangles, axis=2), lengths)
+    level = TreeLevel(0, np.empty(0), offsets, triangles, boxes.take(triangles, axis=2), lengths)
     low, high = level.contents
     level.cells = np.stack(
         [low, np.maximum(high, low + (high - low).max(axis=0)) if kind == "octree" else high]
     )
 
-    parts: list[Partition] = []
+    parts: list[FlatTree] = []
     nodes = members = 0
     while len(level.counts):
         jobs.report("indexing", members / (members + len(level.triangles)))
@@ -95,12 +95,12 @@ def grow(scene: Scene, kind: str, triangles: Indices, offsets: Ints) -> Partitio
         nodes, members = nodes + len(level.counts), members + len(own)
         planes, children, level = _divide(level, cuts, shared=kind in ("kd", "octree"))
         links = np.column_stack([*np.where(children < 0, -1, children + nodes), ranges[:-1], ranges[1:]])
-        parts.append(Partition(planes, links.astype(np.int32), volumes, own))
-    return Partition(*(np.ascontiguousarray(np.concatenate(column)) for column in zip(*parts, strict=True)))
+        parts.append(FlatTree(planes, links.astype(np.int32), volumes, own))
+    return FlatTree(*(np.ascontiguousarray(np.concatenate(column)) for column in zip(*parts, strict=True)))
 
 
-def _divide(level: Level, cuts: Cuts, *, shared: bool) -> tuple[Floats, Ints, Level]:
-    """The cells' `Partition.cuts`, their (2, c) children's places in the next level, and that level."""
+def _divide(level: TreeLevel, cuts: AxisCuts, *, shared: bool) -> tuple[Floats, Ints, TreeLevel]:
+    """The cells' `FlatTree.cuts`, their (2, c) children's indices in the next level, and that level."""
     axes, positions, wanted = cuts.axes[level.owners], cuts.positions[level.owners], cuts.wanted[level.owners]
     low, high = level.boxes[:, axes, np.arange(len(axes))]
     if shared:
@@ -127,26 +127,26 @@ def _divide(level: Level, cuts: Cuts, *, shared: bool) -> tuple[Floats, Ints, Le
     across = np.flatnonzero((below & above)[entries])
     boxes[1 - sides[across], axes[entries[across]], across] = positions[entries[across]]
     offsets = offsets_of(counts[child_sides, parents])
-    deeper = Level(level.depth + 1, cells, offsets, level.triangles[entries], boxes, level.lengths)
+    deeper = TreeLevel(level.depth + 1, cells, offsets, level.triangles[entries], boxes, level.lengths)
     return planes, children, deeper
 
 
-def _boxes(level: Level) -> Floats:
+def _boxes(level: TreeLevel) -> Floats:
     return np.column_stack([*level.contents.reshape(6, -1), np.zeros(len(level.counts))])
 
 
-def _spheres(level: Level, corners: Floats) -> Floats:
+def _spheres(level: TreeLevel, corners: Floats) -> Floats:
     centres = level.contents.mean(axis=0)
     apart = corners.take(level.triangles, axis=2) - centres.take(level.owners, axis=1)
     squares = np.einsum("kin,kin->kn", apart, apart).max(axis=0)
     return np.column_stack([*centres, *centres, np.sqrt(np.maximum.reduceat(squares, level.offsets[:-1]))])
 
 
-def _cheapest_plane(level: Level) -> Cuts:
+def _cheapest_plane(level: TreeLevel) -> AxisCuts:
     """A k-d tree's rule: MacDonald and Booth's surface area heuristic, at evenly spaced planes."""
     count, size = len(level.counts), level.cells[1] - level.cells[0]
     least = level.counts - _KD_STEP_COST
-    cuts = Cuts(np.zeros(count, bool), np.zeros(count, np.int64), np.zeros(count))
+    cuts = AxisCuts(np.zeros(count, bool), np.zeros(count, np.int64), np.zeros(count))
     if level.depth > 16 + 2 * math.log2(len(level.lengths)):
         return cuts
     area = size[0] * size[1] + size[1] * size[2] + size[2] * size[0]
@@ -174,7 +174,7 @@ def _cheapest_plane(level: Level) -> Cuts:
     return cuts
 
 
-def _octants(level: Level) -> Cuts:
+def _octants(level: TreeLevel) -> AxisCuts:
     """An octree's rule: a crowded cube is halved along x, y and z in turn."""
     axis, count = level.depth % 3, len(level.counts)
     wanted = np.ones(count, bool)
@@ -183,20 +183,20 @@ def _octants(level: Level) -> Cuts:
         side = level.cells[1, 0] - level.cells[0, 0]
         short = level.lengths[level.triangles] < _OCTREE_LONGEST * side[level.owners]
         wanted = np.bincount(level.owners[short], minlength=count) > _OCTREE_LEAF
-    return Cuts(wanted, np.full(count, axis), level.cells[:, axis].mean(axis=0))
+    return AxisCuts(wanted, np.full(count, axis), level.cells[:, axis].mean(axis=0))
 
 
-def _middle_of_centres(level: Level) -> Cuts:
+def _middle_of_centres(level: TreeLevel) -> AxisCuts:
     """The rule of the tree of spheres."""
     centres = (level.boxes[0] + level.boxes[1]) / 2
     lows, highs = level.extremes(centres, centres)
     axes = (highs - lows).argmax(axis=0)
     low, high = (ends[axes, np.arange(len(axes))] for ends in (lows, highs))
     middle = (low + high) / 2
-    return Cuts((level.counts > 3) & (middle < high), axes, middle)
+    return AxisCuts((level.counts > 3) & (middle < high), axes, middle)
 
 
-def _intervals(level: Level) -> Cuts:
+def _intervals(level: TreeLevel) -> AxisCuts:
     """Wächter and Keller's bounding interval hierarchy: as above, unless there is empty space to cut off."""
     cuts, every = _middle_of_centres(level), np.arange(len(level.counts))
     size = level.cells[1] - level.cells[0]
@@ -204,12 +204,12 @@ def _intervals(level: Level) -> Cuts:
     sides, axes = np.divmod(empty.reshape(6, -1).argmax(axis=0), 3)
     trimmed = empty[sides, axes, every] > _BIH_EMPTY
     beyond = np.where(sides == 0, -np.inf, np.inf)  # All triangles go to one child.
-    return Cuts(
+    return AxisCuts(
         cuts.wanted | trimmed, np.where(trimmed, axes, cuts.axes), np.where(trimmed, beyond, cuts.positions)
     )
 
 
-_RULES: dict[str, Callable[[Level], Cuts]] = {
+_RULES: dict[str, Callable[[TreeLevel], AxisCuts]] = {
     "kd": _cheapest_plane,
     "octree": _octants,
     "bih": _intervals,

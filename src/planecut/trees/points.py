@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +17,7 @@ from planecut.errors import InputError, LimitError, check_choice
 from planecut.trees.locality import local_order
 from planecut.trees.rays import as_reach, as_rows
 
+PointIndexKind = Literal["kd", "quadtree", "octree"]
 KINDS = {"kd": None, "quadtree": 2, "octree": 3}
 """Each kind, and the one dimension that it is for."""
 
@@ -39,7 +40,13 @@ class PointIndex:
         points: a read-only copy of them.
     """
 
-    def __init__(self, points: ArrayLike, kind: str = "kd", *, threads: int | None = None) -> None:
+    def __init__(
+        self,
+        points: ArrayLike,
+        kind: PointIndexKind = "kd",
+        *,
+        threads: int | None = None,
+    ) -> None:
         check_choice("kind", kind, tuple(KINDS))
         given = points if isinstance(points, np.ndarray) else as_floats(points, "points")
         if given.ndim != 2 or not given.shape[1]:
@@ -59,7 +66,7 @@ class PointIndex:
         """The distances and indices of the k nearest points to each of (..., d) queries, nearest first.
 
         Both have shape (..., k), or (...) if k is 1. A list as k picks those ranks, counted from 1.
-        A neighbour that is missing, or not nearer than the bound, has distance inf and index n.
+        A neighbour that is missing, or not nearer than `distance_upper_bound`, has distance inf and index n.
         """
         queries, shape = self._as_queries(x)
         count, columns = _ranks(k)
@@ -86,11 +93,14 @@ class PointIndex:
         )
         ranks = np.empty_like(order)
         ranks[order] = np.arange(len(order))
-        places, offsets = take_runs(offsets, ranks)
-        return Neighbours(indices[places], offsets)
+        entries, offsets = take_runs(offsets, ranks)
+        return Neighbours(indices[entries], offsets)
 
     def query_ball_point(self, x: ArrayLike, r: ArrayLike, *, return_length: bool = False) -> Any:
-        """What `within` finds, as a list for one query and an array of lists for many; or only how many."""
+        """What `within` finds, as a list for one query and an array of lists for many.
+
+        With `return_length`, only how many there are.
+        """
         queries, radii, shape = self._as_balls(x, r)
         if as_flag(return_length, "return_length"):
             order, counts = local_order(queries), np.empty(len(queries), np.int64)
@@ -129,7 +139,7 @@ class PointIndex:
         return f"<PointIndex: {self.kind}, {len(self):,} points in {self.dimensions}D>"
 
 
-def _rebuilt(points: Floats, kind: str, threads: int | None) -> PointIndex:
+def _rebuilt(points: Floats, kind: PointIndexKind, threads: int | None) -> PointIndex:
     return PointIndex(points, kind, threads=threads)
 
 

@@ -47,14 +47,17 @@ class Rays:
             values = np.broadcast_to(values, (*self.shape, *width))
         return np.ascontiguousarray(values).reshape(-1, *width)
 
-    def fault(self) -> InputError:
-        """Why the core refused these rays."""
+    def fault(self) -> InputError | None:
+        """Why the core refuses these rays, if it does."""
         try:
             as_points(self.origins, "origins")
             lengths = np.abs(as_points(self.directions, "directions")).max(axis=1)
         except InputError as error:
             return error
-        row = int(np.argmax(lengths * self.largest_coordinate < 1))
+        too_short = lengths * self.largest_coordinate < 1
+        if not too_short.any():
+            return None
+        row = int(np.argmax(too_short))
         cause = f"is shorter than {1 / self.largest_coordinate:g}" if lengths[row] else "is zero"
         return InputError(f"directions[{row}] {cause}")
 
@@ -78,7 +81,7 @@ def as_reach(value: float, what: str) -> float:
 
 
 class OnTriangles:
-    """Places on a scene's surface.
+    """Points on a scene's surface.
 
     Attributes:
         triangles: each one's row in `scene.triangles`, or -1 for none.

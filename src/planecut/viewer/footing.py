@@ -4,7 +4,7 @@ import numpy as np
 
 from planecut.base.arrays import Floats
 from planecut.base.units import UNITS
-from planecut.levels.level import Body
+from planecut.levels.level import Player
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
 from planecut.trees.index import Index
@@ -19,17 +19,17 @@ _BEARINGS = 48
 _GLANCE = 0.4  # The slope of a look toward the bottom of the picture.
 
 
-def body_for(scene: Scene) -> Body:
+def body_for(scene: Scene) -> Player:
     """A person, if the scene has room for one; otherwise someone to its scale."""
     size = float(np.ptp(scene.bounds, axis=0).max()) or 1.0
     per_metre = 1000 / UNITS[scene.unit or "m"]
     least, most = _SIZE_IN_METRES
     if least <= size / per_metre and (scene.unit or size <= most):
-        return Body().scaled(per_metre)
-    return Body().scaled(size / _PEOPLE_ACROSS / Body().height)
+        return Player().scaled(per_metre)
+    return Player().scaled(size / _PEOPLE_ACROSS / Player().height)
 
 
-def standing_place(scene: Scene, body: Body, camera: Camera) -> tuple[Floats, Floats] | None:
+def standing_place(scene: Scene, body: Player, camera: Camera) -> tuple[Floats, Floats] | None:
     """A point of a floor, low down and near what the camera looks at, and a direction to face there."""
     up, right = camera.up, camera.axes[0]
     frame = np.array([right, np.cross(up, right), up])

@@ -9,7 +9,7 @@ from planecut.base.arrays import Floats, normalized
 from planecut.bsp_tree.tree import BSPTree
 from planecut.levels.level import Level
 from planecut.motion import Walker, slide
-from planecut.motion.shapes import Column
+from planecut.motion.shapes import UprightPrism
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
 from planecut.viewer.footing import body_for, standing_place
@@ -116,5 +116,5 @@ class Walk:
     def _fly(self, step: Floats) -> None:
         body, feet = self.body, self.walker.position
         half = self._up * body.height / 2
-        shape = Column(body.radius, body.height, self._up)
+        shape = UprightPrism(body.radius, body.height, self._up)
         self.walker.position = slide(self._tree, feet + half, feet + half + step, shape) - half

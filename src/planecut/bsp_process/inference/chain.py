@@ -14,7 +14,7 @@ from planecut.base import jobs
 from planecut.base.arrays import Floats, as_whole
 from planecut.bsp_process.directions import normals_at
 from planecut.bsp_process.inference.particles import resample_subtree
-from planecut.bsp_process.inference.tree import Likelihood, Node, Prior
+from planecut.bsp_process.inference.tree import CutNode, Likelihood, Prior
 from planecut.errors import LimitError
 from planecut.geometry.paths import Paths
 
@@ -51,7 +51,7 @@ class Chain:
                 f"the prior has about {cells:.3g} cells, and inference takes up to {most:,} (the square "
                 "root of planecut.limits.MAX_PROCESS_CELLS): lower the budget, or use with_mean_cells"
             )
-        self.root = Node(polygon, 0, np.arange(len(points)))
+        self.root = CutNode(polygon, 0, np.arange(len(points)))
         self._prior, self._points, self._likelihood = prior, points, likelihood
         self._particles, self._rng = schedule.particles, schedule.rng
         self._depths, self._sweeps = int(math.log2(cells)) + 3, 0
@@ -72,7 +72,7 @@ class Chain:
             if node.line is not None:
                 self._nudge(node, node.line)
 
-    def _nudge(self, node: Node, line: Floats) -> None:
+    def _nudge(self, node: CutNode, line: Floats) -> None:
         """Move one cut, and keep the lines and times of those below it."""
         size = _SMALLEST_STEP * (_LARGEST_STEP / _SMALLEST_STEP) ** self._rng.random()
         turn, shift = self._rng.normal(0, size, 2)
@@ -87,7 +87,7 @@ class Chain:
         if log_ratio > -self._rng.standard_exponential():
             node.take_cuts_of(moved)
 
-    def _recut(self, node: Node, line: Floats) -> Node | None:
+    def _recut(self, node: CutNode, line: Floats) -> CutNode | None:
         """None if a cut then misses its cell."""
         result = node.as_leaf()
         stack = [(result, node)]
@@ -99,7 +99,7 @@ class Chain:
                 stack.extend(zip(new.children, old.children, strict=True))
         return result
 
-    def _log_density(self, root: Node) -> float:
+    def _log_density(self, root: CutNode) -> float:
         """Of the cells' lifetimes and labels. A cut's rate cancels against the density of its line."""
         nodes = list(root.walk())
         lifetimes = [min(node.time, self._prior.budget) - node.birth for node in nodes]

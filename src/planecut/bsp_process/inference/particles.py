@@ -11,12 +11,12 @@ import numpy as np
 
 from planecut.base.arrays import Floats, Ints
 from planecut.bsp_process.directions import draw_columns
-from planecut.bsp_process.inference.tree import Likelihood, Node, Prior
+from planecut.bsp_process.inference.tree import CutNode, Likelihood, Prior
 from planecut.geometry.cells import are_above, are_divided, cut_by_lines
 from planecut.geometry.paths import Paths
 
 
-class Step(NamedTuple):
+class ParticleCut(NamedTuple):
     """One cut. Leaves stand in slots: the piece below keeps its parent's, and that above takes a new one."""
 
     slot: int
@@ -25,7 +25,12 @@ class Step(NamedTuple):
 
 
 def resample_subtree(
-    root: Node, prior: Prior, points: Floats, likelihood: Likelihood, particles: int, rng: np.random.Generator
+    root: CutNode,
+    prior: Prior,
+    points: Floats,
+    likelihood: Likelihood,
+    particles: int,
+    rng: np.random.Generator,
 ) -> None:
     swarm = _Swarm(root, prior, points, likelihood, particles, rng)
     reference = iter(_steps_of(root))
@@ -40,11 +45,11 @@ def resample_subtree(
         root.take_cuts_of(fresh)
 
 
-def _steps_of(root: Node) -> list[Step]:
-    slots, steps = {root: 0}, list[Step]()
+def _steps_of(root: CutNode) -> list[ParticleCut]:
+    slots, steps = {root: 0}, list[ParticleCut]()
     for node in sorted(root.walk(), key=lambda node: node.time):
         if node.line is not None:
-            steps.append(Step(slots[node], node.time, node.line))
+            steps.append(ParticleCut(slots[node], node.time, node.line))
             slots.update(zip(node.children, (slots[node], len(steps)), strict=True))
     return steps
 
@@ -52,7 +57,7 @@ def _steps_of(root: Node) -> list[Step]:
 class _Swarm:
     def __init__(
         self,
-        root: Node,
+        root: CutNode,
         prior: Prior,
         points: Floats,
         likelihood: Likelihood,
@@ -71,7 +76,7 @@ class _Swarm:
         self.clocks = np.full(count, root.birth, np.float64)
         self.log_weights = np.zeros(count)
 
-    def advance(self, reference: Step | None) -> bool:
+    def advance(self, reference: ParticleCut | None) -> bool:
         """Whether any particle's budget allowed another cut."""
         rates = self.rates[self.leaves]
         self.clocks += self.rng.standard_exponential(len(rates)) / rates.sum(axis=1)
@@ -109,17 +114,17 @@ class _Swarm:
     def draw(self, count: int) -> Ints:
         return self.rng.choice(len(self.clocks), count, p=self._weights())
 
-    def steps_of(self, particle: int) -> list[Step]:
+    def steps_of(self, particle: int) -> list[ParticleCut]:
         return [
-            Step(int(row[0]), row[1], row[2:])
+            ParticleCut(int(row[0]), row[1], row[2:])
             for row in self.history[particle]
             if row[1] <= self.prior.budget
         ]
 
     def _weights(self) -> Floats:
         weights = np.exp(self.log_weights - self.log_weights.max())
-        shares: Floats = weights / weights.sum()
-        return shares
+        probabilities: Floats = weights / weights.sum()
+        return probabilities
 
     def _divide_points(self, active: Ints, slots: Ints, lines: Floats) -> None:
         rows, inside = np.nonzero(self.point_slots[active] == slots[active, None].astype(np.int32))

@@ -30,10 +30,10 @@ class PointPosterior:
         """(n, classes), averaged over the samples."""
         if not len(self.classes):
             raise InputError("there were no labels to learn from")
-        places = as_points(points, "points", 2)
-        total = np.zeros((len(places), len(self.classes)))
+        positions = as_points(points, "points", 2)
+        total = np.zeros((len(positions), len(self.classes)))
         for partition in self.partitions:
-            total += self._chances(partition)[partition.locate(places)]
+            total += self._chances(partition)[partition.locate(positions)]
         return total / len(self.partitions)
 
     def predict(self, points: ArrayLike) -> NDArray[Any]:
@@ -72,9 +72,9 @@ def fit_points(
     concentration: float,
     schedule: Schedule,
 ) -> PointPosterior:
-    places, given = as_points(points, "points", 2), _as_labels(labels)
-    if given.shape != (len(places),):
-        raise InputError(f"expected one label for each of {len(places):,} points, not shape {given.shape}")
+    positions, given = as_points(points, "points", 2), _as_labels(labels)
+    if given.shape != (len(positions),):
+        raise InputError(f"expected one label for each of {len(positions):,} points, not shape {given.shape}")
     if (given != given).any():
         raise InputError("a label is NaN: leave out the points whose labels are unknown")
     try:
@@ -82,16 +82,16 @@ def fit_points(
     except TypeError:
         raise InputError("labels must be all numbers or all strings") from None
     likelihood = Likelihood(numbers, len(classes), concentration)
-    corners = _box_around(places) if polygon is None else as_convex(polygon)
+    corners = _box_around(positions) if polygon is None else as_convex(polygon)
 
     partitions = []
     for number in range(schedule.chains):
-        chain = Chain(prior, corners, places, likelihood, schedule)
+        chain = Chain(prior, corners, positions, likelihood, schedule)
         for kept in schedule.kept_sweeps(number):
             chain.sweep()
             if kept:
                 partitions.append(chain.root.partition())
-    return PointPosterior(partitions, classes, places, likelihood)
+    return PointPosterior(partitions, classes, positions, likelihood)
 
 
 def _as_labels(labels: ArrayLike) -> NDArray[Any]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from planecut.base.arrays import Floats, Ints, as_positive
 from planecut.bsp_process.directions import Directions
-from planecut.bsp_process.partition import Cuts, Partition
+from planecut.bsp_process.partition import LevelCuts, Partition
 from planecut.geometry.cells import are_above, are_divided, cut_by_lines
 from planecut.geometry.paths import Paths
 
@@ -57,14 +57,14 @@ class Likelihood:
 
 
 @dataclass(eq=False)
-class Node:
+class CutNode:
     cell: Floats
     birth: float
     members: Ints
     """The numbers of the points in it."""
     time: float = np.inf
     line: Floats | None = None
-    children: tuple["Node", ...] = ()
+    children: tuple["CutNode", ...] = ()
 
     def cut(self, line: Floats, time: float, points: Floats) -> bool:
         """Give it two new leaves, unless the line misses."""
@@ -73,16 +73,16 @@ class Node:
             return False
         above, (first, second) = are_above(points[self.members], line), pieces.tolist()
         self.time, self.line = time, line
-        self.children = Node(first, time, self.members[~above]), Node(second, time, self.members[above])
+        self.children = CutNode(first, time, self.members[~above]), CutNode(second, time, self.members[above])
         return True
 
-    def take_cuts_of(self, other: "Node") -> None:
+    def take_cuts_of(self, other: "CutNode") -> None:
         self.time, self.line, self.children = other.time, other.line, other.children
 
-    def as_leaf(self) -> "Node":
-        return Node(self.cell, self.birth, self.members)
+    def as_leaf(self) -> "CutNode":
+        return CutNode(self.cell, self.birth, self.members)
 
-    def walk(self) -> Iterator["Node"]:
+    def walk(self) -> Iterator["CutNode"]:
         """Parents first. The caller may replace a node's children when it is given the node."""
         stack = [self]
         while stack:
@@ -106,4 +106,6 @@ class Node:
         times = np.array([node.time for node in nodes])
         children = np.array([[numbers[child] for child in node.children] or [0, 0] for node in nodes])
         children[flipped] = children[flipped, ::-1]
-        return Partition(self.cell, lambda _, chosen: Cuts(lines[chosen], times[chosen], children[chosen]))
+        return Partition(
+            self.cell, lambda _, chosen: LevelCuts(lines[chosen], times[chosen], children[chosen])
+        )

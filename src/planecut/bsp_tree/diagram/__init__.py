@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from planecut.base.arrays import as_vector, as_whole
 from planecut.bsp_tree.diagram.chart import chart, depth_histogram
-from planecut.bsp_tree.diagram.legend import INK, Frame, Legend
-from planecut.bsp_tree.diagram.partition import Partition, fragments_picture
+from planecut.bsp_tree.diagram.legend import INK, Legend, Panel
+from planecut.bsp_tree.diagram.partition import PartitionPicture, fragments_picture
 from planecut.display_list.items import Item, Text
 from planecut.drawing import Drawing
 from planecut.errors import InputError
@@ -39,7 +39,7 @@ def draw(tree: BSP, eye: ArrayLike | Camera | None, steps: int) -> Drawing:
         )
     legend = Legend(tree)
     viewer = eye if eye is None or isinstance(eye, Camera) else as_vector(eye, "eye", tree.dimensions)
-    partition = Partition(tree, legend, viewer)
+    partition = PartitionPicture(tree, legend, viewer)
     # The first steps teach the most, so only the later ones are taken several at a time.
     as_whole(steps, "steps", 0)
     count = min(steps, max(len(legend.nodes) - 1, 0))
@@ -49,26 +49,26 @@ def draw(tree: BSP, eye: ArrayLike | Camera | None, steps: int) -> Drawing:
     width, height = (_WIDTH - _MARGIN) / _COLUMNS, _STEP_HEIGHT + _CAPTION + _MARGIN
     for step, end in enumerate(ends):
         row, column = divmod(step, _COLUMNS)
-        frame = Frame(
+        panel = Panel(
             _MARGIN + column * width, _MARGIN + row * height + _CAPTION, width - _MARGIN, _STEP_HEIGHT
         )
         new = range(ends[step - 1] if step else 0, end)
-        left, right = frame.divided(_MARGIN / 2)
-        items += [_caption(f"{step + 1}.  {_story(legend, new)}", frame)]
+        left, right = panel.divided(_MARGIN / 2)
+        items += [_caption(f"{step + 1}.  {_story(legend, new)}", panel)]
         items += [*partition.step(left, new), *chart(legend, right, new)]
 
     top = _MARGIN + -(-count // _COLUMNS) * height + _CAPTION
-    frame = Frame(_MARGIN, top, _WIDTH - 2 * _MARGIN, _LAST_HEIGHT)
-    left, right = frame.divided(_MARGIN)
+    panel = Panel(_MARGIN, top, _WIDTH - 2 * _MARGIN, _LAST_HEIGHT)
+    left, right = panel.divided(_MARGIN)
     painted = legend.holders_of(tree.order(partition.eye))
     items += [
-        _caption(f"The tree: {_summary(tree)}. Fronts branch left; a dark square still holds faces.", frame)
+        _caption(f"The tree: {_summary(tree)}. Fronts branch left; a dark square still holds faces.", panel)
     ]
     items += [*partition.result(left, painted), *chart(legend, right, range(len(legend.nodes)), painted)]
     lines = _order_lines(legend, partition, painted)
     items += [
-        Text(line, (_MARGIN, top + _LAST_HEIGHT + 26 + 20 * place), 14, "order", color=INK)
-        for place, line in enumerate(lines)
+        Text(line, (_MARGIN, top + _LAST_HEIGHT + 26 + 20 * index), 14, "order", color=INK)
+        for index, line in enumerate(lines)
     ]
     return Drawing((_WIDTH, top + _LAST_HEIGHT + 20 * len(lines) + 24), items, background="white")
 
@@ -77,18 +77,18 @@ def overview(tree: BSP) -> Drawing:
     """For a notebook: the finished diagram of a small tree, or a large one's fragments and leaf depths."""
     if is_small(tree):
         return draw(tree, None, 0)
-    frame = Frame(_MARGIN, _MARGIN + _CAPTION, 860, 320)
-    items: list[Item] = [_caption(f"BSP tree: {_summary(tree)}", frame)]
+    panel = Panel(_MARGIN, _MARGIN + _CAPTION, 860, 320)
+    items: list[Item] = [_caption(f"BSP tree: {_summary(tree)}", panel)]
     if tree.statistics.fragments <= _MOST_PICTURED:
-        left, right = frame.divided(_MARGIN)
+        left, right = panel.divided(_MARGIN)
         items += [*fragments_picture(tree, left), *depth_histogram(tree, right)]
     else:
-        items += depth_histogram(tree, frame)
-    return Drawing((900, frame.top + frame.height + _MARGIN), items, background="white")
+        items += depth_histogram(tree, panel)
+    return Drawing((900, panel.top + panel.height + _MARGIN), items, background="white")
 
 
-def _caption(text: str, frame: Frame) -> Text:
-    return Text(text, (frame.left, frame.top - 10), 15, "captions", color=INK)
+def _caption(text: str, panel: Panel) -> Text:
+    return Text(text, (panel.left, panel.top - 10), 15, "captions", color=INK)
 
 
 def _summary(tree: BSP) -> str:
@@ -98,7 +98,7 @@ def _summary(tree: BSP) -> str:
 
 
 def _story(legend: Legend, new: range) -> str:
-    first, last = (legend.names[legend.nodes[place]] for place in (new[0], new[-1]))
+    first, last = (legend.names[legend.nodes[index]] for index in (new[0], new[-1]))
     if len(new) > 1:
         return f"{first} {'and' if len(new) == 2 else 'to'} {last} divide their cells"
     node = legend.nodes[new[0]]
@@ -109,8 +109,8 @@ def _story(legend: Legend, new: range) -> str:
     return f"{first} divides the cell {side} {legend.names[parent]}"
 
 
-def _order_lines(legend: Legend, partition: Partition, painted: list[int]) -> list[str]:
+def _order_lines(legend: Legend, partition: PartitionPicture, painted: list[int]) -> list[str]:
     eye = partition.eye.eye if isinstance(partition.eye, Camera) else partition.eye
-    place = ", ".join(f"{value:.3g}" for value in np.asarray(eye) + 0.0)
+    position = ", ".join(f"{value:.3g}" for value in np.asarray(eye) + 0.0)
     names = ", ".join(legend.names.get(node, "a leaf") for node in painted)
-    return textwrap.wrap(f"Back to front from the eye at ({place}): {names or 'nothing'}", _LETTERS_A_LINE)
+    return textwrap.wrap(f"Back to front from the eye at ({position}): {names or 'nothing'}", _LETTERS_A_LINE)

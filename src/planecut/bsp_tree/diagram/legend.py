@@ -16,7 +16,7 @@ UNFILED = np.array([0.72, 0.74, 0.77, 1.0])
 _GOLDEN = 0.381966  # Of a turn: hues taken in steps of this stay apart.
 
 
-class Frame(NamedTuple):
+class Panel(NamedTuple):
     """A rectangle of the sheet."""
 
     left: float
@@ -24,7 +24,7 @@ class Frame(NamedTuple):
     width: float
     height: float
 
-    def divided(self, gap: float) -> tuple["Frame", "Frame"]:
+    def divided(self, gap: float) -> tuple["Panel", "Panel"]:
         half = self._replace(width=(self.width - gap) / 2)
         return half, half._replace(left=self.left + half.width + gap)
 

@@ -12,8 +12,8 @@ from planecut.bsp_tree.diagram.legend import (
     INK,
     SOLID,
     UNFILED,
-    Frame,
     Legend,
+    Panel,
     badges,
     palette,
     spread,
@@ -36,7 +36,7 @@ _MOST_PLANES = 6  # More at once would hide the faces.
 _WIDE_VIEW = 70  # Degrees, for an eye that is given as a point among the faces.
 
 
-class Partition:
+class PartitionPicture:
     """Draws a tree's fragments and planes, each in its node's colour.
 
     Attributes:
@@ -56,23 +56,23 @@ class Partition:
             near = grown(np.array([eye, eye]), 0) + 0.4 * (self._box - tree.bounds)
             self._box = np.array([np.minimum(self._box[0], near[0]), np.maximum(self._box[1], near[1])])
 
-    def step(self, frame: Frame, new: range) -> Iterator[Item]:
+    def step(self, panel: Panel, new: range) -> Iterator[Item]:
         """With the nodes up to the end of `new`, and those in it marked."""
         nodes = self._legend.nodes[new.start : new.stop]
         labels = {node: self._legend.names[node] for node in nodes}
         if self._tree.dimensions == 2:
-            return self._plan(frame, new.stop, labels, 17)
-        return self._view(frame, self._camera(frame, None), new.stop, labels, nodes, 17)
+            return self._plan(panel, new.stop, labels, 17)
+        return self._view(panel, self._camera(panel, None), new.stop, labels, nodes, 17)
 
-    def result(self, frame: Frame, painted: Sequence[int]) -> Iterator[Item]:
+    def result(self, panel: Panel, painted: Sequence[int]) -> Iterator[Item]:
         """With every node, as the eye sees it, and each one's place in the order of painting."""
         labels = {node: str(rank + 1) for rank, node in enumerate(painted)}
         turns, size = len(self._legend.nodes), 21 if len(painted) < 30 else 15
         if self._tree.dimensions == 3:
-            yield from self._view(frame, self._camera(frame, self.eye), turns, labels, [], size)
+            yield from self._view(panel, self._camera(panel, self.eye), turns, labels, [], size)
             return
-        yield from self._plan(frame, turns, labels, size)
-        eye = _fitted(np.asarray(self.eye)[None], self._box, frame)
+        yield from self._plan(panel, turns, labels, size)
+        eye = _fitted(np.asarray(self.eye)[None], self._box, panel)
         yield Markers(eye, as_color(INK)[None], 9, "eye")
         yield Text("eye", (eye[0, 0] + 8, eye[0, 1] + 4), 13, "eye", color=INK)
 
@@ -89,11 +89,11 @@ class Partition:
     def _hull(self) -> Mesh:
         return self._tree.cells([0], bounds=self._box).to_mesh()
 
-    def _plan(self, frame: Frame, turns: int, labels: dict[int, str], size: float) -> Iterator[Item]:
+    def _plan(self, panel: Panel, turns: int, labels: dict[int, str], size: float) -> Iterator[Item]:
         tree, legend = self._tree, self._legend
 
         def paths(shapes: Sequence[Floats] | Floats) -> Paths:
-            return Paths.of([_fitted(shape, self._box, frame) for shape in shapes])
+            return Paths.of([_fitted(shape, self._box, panel) for shape in shapes])
 
         if turns == len(legend.nodes) and tree.is_solid and tree.is_complete and len(tree.points):
             solid = [cell.vertices for cell in tree.convex_pieces()]
@@ -114,14 +114,14 @@ class Partition:
             if len(own) and legend.turns[node] < turns:
                 yield Strokes(paths(own), Pen(legend.colors[node], 3.4), "fragments")
         nodes = [node for node in labels if node in anchors]
-        centres = _fitted(np.array([anchors[node] for node in nodes]).reshape(-1, 2), self._box, frame)
+        centres = _fitted(np.array([anchors[node] for node in nodes]).reshape(-1, 2), self._box, panel)
         centres += tree.planes[nodes, :2] * (1, -1) * 0.7 * size  # A badge stands in front of its plane.
         centres = spread(centres, size)
         yield from badges(centres, legend.colors[nodes], [labels[node] for node in nodes], size, "labels")
 
-    def _camera(self, frame: Frame, eye: Floats | Camera | None) -> Camera:
+    def _camera(self, panel: Panel, eye: Floats | Camera | None) -> Camera:
         """From an eye; or, without one, from its direction and far enough to see all the planes."""
-        size, up, centre = (int(frame.width), int(frame.height)), self._tree.scene.up, self._box.mean(axis=0)
+        size, up, centre = (int(panel.width), int(panel.height)), self._tree.scene.up, self._box.mean(axis=0)
         if isinstance(eye, Camera):
             return Camera(eye.eye, eye.target, eye.up, eye.fov, size, eye.height)
         place = self.eye.eye if isinstance(self.eye, Camera) else self.eye
@@ -136,7 +136,7 @@ class Partition:
 
     def _view(
         self,
-        frame: Frame,
+        panel: Panel,
         camera: Camera,
         turns: int,
         labels: dict[int, str],
@@ -156,7 +156,7 @@ class Partition:
         ]
         rims = [Lines([_closed(self._planes[node])], legend.colors[node], width=0.8) for node in planes]
         faces = _faces(tree, np.where(filed[:, None], _paler(legend.colors[legend.holders]), _paler(UNFILED)))
-        yield from _rendered([*sheets, *rims, faces, _outlines(tree, np.flatnonzero(filed))], camera, frame)
+        yield from _rendered([*sheets, *rims, faces, _outlines(tree, np.flatnonzero(filed))], camera, panel)
 
         # A label stands on its node's fragment that shows the most, or else on its plane.
         rings = Sight(Scene(faces), camera).rings()
@@ -166,29 +166,29 @@ class Partition:
         for ring in np.argsort(areas)[np.count_nonzero(areas < size**2 / 3) :].tolist():
             anchors[int(legend.holders[rings.faces[ring]])] = outlines[ring].mean(axis=0)
         nodes = [node for node in labels if node in anchors]
-        centres = spread(np.array([anchors[node] for node in nodes]).reshape(-1, 2), size) + frame[:2]
+        centres = spread(np.array([anchors[node] for node in nodes]).reshape(-1, 2), size) + panel[:2]
         yield from badges(centres, legend.colors[nodes], [labels[node] for node in nodes], size, "labels")
 
 
-def fragments_picture(tree: BSP, frame: Frame) -> Iterator[Item]:
+def fragments_picture(tree: BSP, panel: Panel) -> Iterator[Item]:
     """All fragments, coloured by node."""
     shades = owners_of(tree.node_offsets) % 11
     colors = palette(11)
     if tree.dimensions == 3:
         faces = _faces(tree, _paler(colors[shades]))
-        camera = Camera.fit(faces, size=(int(frame.width), int(frame.height)), up=tree.scene.up, margin=0.01)
-        yield from _rendered([faces], camera, frame)
+        camera = Camera.fit(faces, size=(int(panel.width), int(panel.height)), up=tree.scene.up, margin=0.01)
+        yield from _rendered([faces], camera, panel)
         return
-    segments = _fitted(tree.points, grown(tree.bounds, 0.01), frame).reshape(-1, 2, 2)
+    segments = _fitted(tree.points, grown(tree.bounds, 0.01), panel).reshape(-1, 2, 2)
     for shade in np.unique(shades):
         yield Strokes(Paths.of(segments[shades == shade]), Pen(colors[shade]), "fragments")
 
 
-def _fitted(points: Floats, box: Floats, frame: Frame) -> Floats:
+def _fitted(points: Floats, box: Floats, panel: Panel) -> Floats:
     """Points of a plan on the sheet, where the box fills the frame and y points up."""
-    size = np.array([frame.width, frame.height])
+    size = np.array([panel.width, panel.height])
     on_sheet: Floats = (points - box.mean(axis=0)) * (size / np.ptp(box, axis=0)).min() * (1, -1)
-    on_sheet += size / 2 + frame[:2]
+    on_sheet += size / 2 + panel[:2]
     return on_sheet
 
 
@@ -211,5 +211,5 @@ def _paler(colors: Floats) -> Floats:
     return 0.7 * colors + 0.3
 
 
-def _rendered(objects: list[Mesh | Lines], camera: Camera, frame: Frame) -> Iterator[Item]:
-    return (placed(item, 1, frame[:2]) for item in exact.draw(Scene(objects), camera, settings_of({})).items)
+def _rendered(objects: list[Mesh | Lines], camera: Camera, panel: Panel) -> Iterator[Item]:
+    return (placed(item, 1, panel[:2]) for item in exact.draw(Scene(objects), camera, settings_of({})).items)

@@ -4,16 +4,14 @@ import struct
 import zlib
 from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from planecut.errors import LimitError, ReadError
+from planecut.levels.doom.directory import Wad
 from planecut.scene.textures import Texture
-
-if TYPE_CHECKING:
-    from planecut.levels.wad import Wad
 
 FLAT_SIDE = 64
 GAMMA = 0.75
@@ -35,7 +33,7 @@ class Artwork:
         missing: the names asked for that were absent or damaged. Each got a plain colour.
     """
 
-    def __init__(self, wads: "list[Wad]") -> None:
+    def __init__(self, wads: list[Wad]) -> None:
         self._wads = wads
         self._patches: dict[str, Indexed | None] = {}
         self._textures: dict[tuple[str, str], Texture] = {}

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from planecut.levels.doom.records import Line, Sector
+from planecut.levels.doom.records import Linedef, Sector
 
 PLAYER_HEIGHT = 56
 _LINTEL = 4  # An open door stops this far under the lowest ceiling beside it.
@@ -40,7 +40,7 @@ def hexen_action(number: int, tag: int) -> Action | None:
     return Action(number in _HEXEN_LIFTING, not tag) if number in _HEXEN_LIFTING | _HEXEN_SINKING else None
 
 
-def opened(sectors: Sequence[Sector], lines: Iterable[Line], doors: dict[int, bool]) -> list[Sector]:
+def opened(sectors: Sequence[Sector], lines: Iterable[Linedef], doors: dict[int, bool]) -> list[Sector]:
     """The sectors with each door open. `doors` tells for some sectors whether they lift or sink."""
     shut = {n: lifts for n, lifts in doors.items() if sectors[n].ceiling - sectors[n].floor < PLAYER_HEIGHT}
     beside: dict[int, set[int]] = defaultdict(set)

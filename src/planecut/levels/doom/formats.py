@@ -10,13 +10,11 @@ from typing import Any, NamedTuple, TypeVar
 
 from planecut.errors import InputError
 from planecut.levels.doom.artwork import Artwork
+from planecut.levels.doom.directory import GEOMETRY_LUMPS
 from planecut.levels.doom.doors import Action, doom_action, hexen_action
 from planecut.levels.doom.map import DoomMap
 from planecut.levels.doom.noding import check_count
-from planecut.levels.doom.records import NO_TEXTURE, Line, Sector, Side, Start
-
-_GEOMETRY = ("THINGS", "LINEDEFS", "SIDEDEFS", "VERTEXES", "SECTORS")
-MAP_LUMPS = (*_GEOMETRY, "SEGS", "SSECTORS", "NODES", "REJECT", "BLOCKMAP", "BEHAVIOR", "TEXTMAP")
+from planecut.levels.doom.records import NO_TEXTURE, Linedef, Sector, Side, Start
 
 _STARTS = (1, 2, 3, 4, 11)  # Kinds of thing: the four players, and any in a deathmatch.
 _NO_SIDE = (-1, 0xFFFF)
@@ -73,7 +71,7 @@ def read_map(name: str, lumps: dict[str, Any], artwork: Artwork) -> DoomMap:
     doors = dict.fromkeys(tagged[_BOSS_TAG], False)
     for start, end, front, back, *flags, special, tag in _rows(editor.linedefs, fields.line):
         ends = _item(points, start, "vertex"), _item(points, end, "vertex")
-        lines.append(line := Line(*ends, side(front), side(back), *map(bool, flags)))
+        lines.append(line := Linedef(*ends, side(front), side(back), *map(bool, flags)))
         if special and (action := hexen_action(special, tag) if is_hexen else doom_action(_whole(special))):
             for number in _moved(action, line, tagged[tag] if tag else []):
                 doors[number] = action.lifts or doors.get(number, False)
@@ -99,7 +97,7 @@ def _open(lumps: dict[str, Any]) -> tuple[Any, _Fields, bool]:
     is_hexen = "BEHAVIOR" in lumps
     thing, line = (omg.ZThing, omg.ZLinedef) if is_hexen else (omg.Thing, omg.Linedef)
     editor = omg.MapEditor()
-    for lump, record in zip(_GEOMETRY, (thing, line, omg.Sidedef, omg.Vertex, omg.Sector), strict=True):
+    for lump, record in zip(GEOMETRY_LUMPS, (thing, line, omg.Sidedef, omg.Vertex, omg.Sector), strict=True):
         if lump not in lumps:
             raise InputError(f"it has no {lump} lump")
         data = lumps[lump].data
@@ -150,7 +148,7 @@ def _name(texture: object) -> str:
     return "".join(letter if letter.isprintable() else "_" for letter in texture.upper()) or NO_TEXTURE
 
 
-def _moved(action: Action, line: Line, tagged: list[int]) -> list[int]:
+def _moved(action: Action, line: Linedef, tagged: list[int]) -> list[int]:
     if action.is_manual:
         return [line.back.sector] if line.back else []
     return tagged

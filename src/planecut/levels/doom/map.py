@@ -16,10 +16,10 @@ from planecut.errors import InputError
 from planecut.levels.doom.artwork import Artwork
 from planecut.levels.doom.doors import PLAYER_HEIGHT, opened
 from planecut.levels.doom.meshes import plain_mesh, textured_mesh
-from planecut.levels.doom.records import Line, Sector, Start
-from planecut.levels.doom.regions import VOID, Division
+from planecut.levels.doom.records import Linedef, Sector, Start
+from planecut.levels.doom.regions import VOID, Subdivision
 from planecut.levels.doom.surfaces import Face, Shell
-from planecut.levels.level import Body, Level
+from planecut.levels.level import Level, Player
 from planecut.scene.camera import Camera
 from planecut.scene.lights import AMBIENT, Light
 from planecut.scene.objects import mark_sources
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from planecut.drawing import Drawing
 
 # Doom's player, a little smaller, as maps have gaps of just its size. Gravity is a unit per tic squared.
-PLAYER = Body(radius=15, height=PLAYER_HEIGHT - 1, eye=41, step=24.5, speed=290, gravity=35**2)
+PLAYER = Player(radius=15, height=PLAYER_HEIGHT - 1, eye=41, step=24.5, speed=290, gravity=35**2)
 _FOV = 65  # With the picture's shape, about Doom's 90 degrees across.
 _SIZE = (1280, 800)
 _PARTS = ("floors", "ceilings", "walls", "grates")
@@ -50,7 +50,7 @@ class DoomMap:
     def __init__(
         self,
         name: str,
-        lines: Sequence[Line],
+        lines: Sequence[Linedef],
         sectors: Sequence[Sector],
         start: Start | None,
         doors: dict[int, bool],
@@ -80,7 +80,7 @@ class DoomMap:
         """(n,): whether a line stops the player both ways, with the doors open. A ledge does not."""
         sectors = opened(self.sectors, self.lines, self.doors)
 
-        def stops(line: Line) -> bool:
+        def stops(line: Linedef) -> bool:
             if not (line.front and line.back):
                 return bool(line.front or line.back)
             front, back = sectors[line.front.sector], sectors[line.back.sector]
@@ -94,11 +94,11 @@ class DoomMap:
         """The map from above: walls, doors, steps, changes of ceiling and the start."""
         from planecut.levels.doom.automap import draw_automap
 
-        return draw_automap(self).made_from(self.sources)
+        return draw_automap(self.lines, self.sectors, self.doors, self.start).made_from(self.sources)
 
     @cached_property
-    def _division(self) -> Division:
-        return Division.mended([line for line in self.lines if line.front or line.back])
+    def _division(self) -> Subdivision:
+        return Subdivision.mended([line for line in self.lines if line.front or line.back])
 
     def scene(self, *, open_doors: bool = True, ceilings: bool = True) -> Level:
         """Textured floors, ceilings, walls, grates and sky, seen from the player's start.

@@ -18,7 +18,7 @@ _STEPS = 256
 _BATCH = 1 << 18
 
 
-class Graph(NamedTuple):
+class NodedSegments(NamedTuple):
     """Pieces of segments. Where segments overlap, each has a piece of its own."""
 
     points: Floats
@@ -41,23 +41,23 @@ def snapped(points: Floats) -> Floats:
     return np.round(points * _STEPS) / _STEPS
 
 
-def node(segments: Floats) -> Graph:
+def node(segments: Floats) -> NodedSegments:
     """The pieces of (n, 2, 2) segments, whose ends are `snapped`."""
-    owners, places = [np.arange(len(segments)).repeat(2)], [segments.reshape(-1, 2)]
+    owners, positions = [np.arange(len(segments)).repeat(2)], [segments.reshape(-1, 2)]
     count = len(segments)
     for first, second in _near_pairs(segments):
-        for owner, place in _meetings(segments, first, second):
+        for owner, position in _meetings(segments, first, second):
             owners.append(owner)
-            places.append(place)
+            positions.append(position)
             check_count(count := count + len(owner))
-    owner, place = np.concatenate(owners), np.concatenate(places) + 0.0
+    owner, position = np.concatenate(owners), np.concatenate(positions) + 0.0
     start, end = segments[owner].transpose(1, 0, 2)
-    order = np.lexsort((((place - start) * (end - start)).sum(axis=1), owner))
-    points, numbers = np.unique(place[order, 0] + 1j * place[order, 1], return_inverse=True)
+    order = np.lexsort((((position - start) * (end - start)).sum(axis=1), owner))
+    points, numbers = np.unique(position[order, 0] + 1j * position[order, 1], return_inverse=True)
     owner = owner[order]
     kept = (owner[:-1] == owner[1:]) & (numbers[:-1] != numbers[1:])
     pieces = np.column_stack([numbers[:-1], numbers[1:]])[kept]
-    return Graph(np.column_stack([points.real, points.imag]), pieces, owner[:-1][kept])
+    return NodedSegments(np.column_stack([points.real, points.imag]), pieces, owner[:-1][kept])
 
 
 def _near_pairs(segments: Floats) -> Iterator[tuple[Ints, Ints]]:

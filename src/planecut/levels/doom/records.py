@@ -27,7 +27,7 @@ class Side(NamedTuple):
     offset_y: float = 0
 
 
-class Line(NamedTuple):
+class Linedef(NamedTuple):
     """A wall or a border between sectors. Its front is on the right, going from start to end."""
 
     start: tuple[float, float]

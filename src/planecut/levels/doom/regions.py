@@ -17,7 +17,7 @@ import numpy as np
 from planecut.base import jobs
 from planecut.base.arrays import Floats, Ints
 from planecut.levels.doom.noding import node, snapped
-from planecut.levels.doom.records import Line, Side
+from planecut.levels.doom.records import Linedef, Side
 from planecut.levels.doom.sweep import OUTSIDE, Sweep
 
 VOID = -1
@@ -26,7 +26,7 @@ _MENDING_ROUNDS = 3
 _WEAK = 1e-7
 
 
-class Division:
+class Subdivision:
     """The plane as a map's lines divide it.
 
     Attributes:
@@ -35,7 +35,7 @@ class Division:
         lines, sides: each half-edge's line, and that line's side on its left, which may be None.
     """
 
-    def __init__(self, lines: Sequence[Line]) -> None:
+    def __init__(self, lines: Sequence[Linedef]) -> None:
         segments = snapped(np.array([line[:2] for line in lines], np.float64).reshape(-1, 2, 2))
         self.points, pieces, sources = node(segments)
         edges, numbers = np.unique(np.sort(pieces, axis=1) @ [len(self.points), 1], return_inverse=True)
@@ -45,7 +45,7 @@ class Division:
         self.ways = np.empty((len(self.tails), 2))
         self.ways[forward] = segments[sources, 1] - segments[sources, 0]
         self.ways[forward ^ 1] = -self.ways[forward]
-        chosen: dict[int, tuple[Line, Side | None]] = {}
+        chosen: dict[int, tuple[Linedef, Side | None]] = {}
         for half, source in zip(forward.tolist(), sources.tolist(), strict=True):
             line = lines[source]
             for number, side in ((half, line.back), (half ^ 1, line.front)):
@@ -58,7 +58,7 @@ class Division:
         self._twins = np.arange(len(self.tails)) ^ 1
 
     @classmethod
-    def mended(cls, lines: Sequence[Line]) -> "Division":
+    def mended(cls, lines: Sequence[Linedef]) -> "Subdivision":
         """With walls added across the gaps through which a sector would leak into the void."""
         division = cls(lines)
         for _ in range(_MENDING_ROUNDS):
@@ -123,7 +123,7 @@ class Division:
         passed = level[order][hits[order] <= x]
         return int(self.sectors[passed[-1]]) if len(passed) else VOID
 
-    def _missing_walls(self) -> list[Line]:
+    def _missing_walls(self) -> list[Linedef]:
         """There is a gap where a boundary changes between sides that name a sector and sides that don't."""
         following = _successors(self.tails, self.ways)
         is_named = self._named != VOID
@@ -136,7 +136,7 @@ class Division:
             heads = self.points[self.tails[ends ^ 1]]
             tails = self.points[self.tails[loose_starts[self._regions[loose_starts] == region]]]
             for end, start in _nearest_pairs(heads, tails):
-                walls.append(Line(tuple(tails[start]), tuple(heads[end]), self.sides[ends[end]], None))
+                walls.append(Linedef(tuple(tails[start]), tuple(heads[end]), self.sides[ends[end]], None))
         return walls
 
 
@@ -145,9 +145,9 @@ def _successors(tails: Ints, ways: Floats) -> Ints:
     around = np.lexsort((np.arctan2(ways[:, 1], ways[:, 0]), tails))
     first = np.searchsorted(tails[around], tails[around])
     last = np.searchsorted(tails[around], tails[around], side="right") - 1
-    places = np.arange(len(around))
+    indices = np.arange(len(around))
     following = np.empty_like(around)
-    following[around ^ 1] = around[np.where(places == first, last, places - 1)]
+    following[around ^ 1] = around[np.where(indices == first, last, indices - 1)]
     return following
 
 

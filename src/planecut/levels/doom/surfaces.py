@@ -21,8 +21,8 @@ import numpy as np
 from planecut.base import jobs
 from planecut.base.arrays import Ints
 from planecut.levels.doom.artwork import Artwork
-from planecut.levels.doom.records import NO_TEXTURE, SKY, Line, Sector, Side
-from planecut.levels.doom.regions import VOID, Division
+from planecut.levels.doom.records import NO_TEXTURE, SKY, Linedef, Sector, Side
+from planecut.levels.doom.regions import VOID, Subdivision
 
 _CONTRAST = 16  # Doom lights walls that run north-south by this much more, and east-west by this much less.
 _NO_SIDE = Side(VOID)
@@ -45,7 +45,9 @@ class Face(NamedTuple):
 class Shell:
     """The faces around a map's open space, given the sector on the left of each half-edge."""
 
-    def __init__(self, division: Division, labels: Ints, sectors: Sequence[Sector], artwork: Artwork) -> None:
+    def __init__(
+        self, division: Subdivision, labels: Ints, sectors: Sequence[Sector], artwork: Artwork
+    ) -> None:
         self._division, self._labels, self._sectors, self._artwork = division, labels, sectors, artwork
         self._tails: list[int] = division.tails.tolist()
         # A shut sector is as solid as the void.
@@ -146,7 +148,7 @@ def _first_texture(*names: str) -> str:
     return next((name for name in names if name != NO_TEXTURE), NO_TEXTURE)
 
 
-def _left_end(line: Line, half_way: list[float]) -> tuple[tuple[float, float], tuple[float, float]]:
+def _left_end(line: Linedef, half_way: list[float]) -> tuple[tuple[float, float], tuple[float, float]]:
     """A line's left end and the unit way to its right, as seen from the left of a half-edge along it."""
     length = math.hypot(*half_way)
     way = -half_way[0] / length, -half_way[1] / length

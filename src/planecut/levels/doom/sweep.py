@@ -21,7 +21,7 @@ OUTSIDE = 0
 """The region around everything."""
 
 
-class _Cell(NamedTuple):
+class _OpenCell(NamedTuple):
     """The part of a cell that the line has passed. Both chains begin at its first point."""
 
     lower: list[int]
@@ -32,7 +32,7 @@ class _Gap(NamedTuple):
     """The stretch of the line between two edges."""
 
     region: int
-    cells: list[_Cell]
+    cells: list[_OpenCell]
     """One; or two, bottom first, after edges ended between them. The next point then shuts one."""
 
 
@@ -47,7 +47,7 @@ class Sweep:
     def __init__(self, points: Floats, edges: Ints, ways: Floats) -> None:
         self._points, self._edges = points.tolist(), edges.tolist()
         self._crossed: list[int] = []  # The edges that the line crosses, from the bottom.
-        self._gaps = [_Gap(OUTSIDE, [_Cell([-1], [-1])])]  # Gap i lies under edge i.
+        self._gaps = [_Gap(OUTSIDE, [_OpenCell([-1], [-1])])]  # Gap i lies under edge i.
         self._parents = [OUTSIDE]  # Regions that turn out to be one are joined under the earliest.
         self._beside = [(OUTSIDE, OUTSIDE)] * len(edges)
         self._shut: list[tuple[int, list[int]]] = []
@@ -102,7 +102,7 @@ class Sweep:
 
     def _open(self, point: int) -> _Gap:
         self._parents.append(region := len(self._parents))
-        return _Gap(region, [_Cell([point], [point])])
+        return _Gap(region, [_OpenCell([point], [point])])
 
     def _root(self, region: int) -> int:
         while (parent := self._parents[region]) != region:
@@ -115,7 +115,7 @@ def _split(gap: _Gap, point: int) -> tuple[_Gap, _Gap]:
     cells = gap.cells
     if len(cells) == 1:
         latest = max(cells[0].lower[-1], cells[0].upper[-1])
-        fresh = _Cell([latest], [latest])
+        fresh = _OpenCell([latest], [latest])
         cells = [cells[0], fresh] if latest == cells[0].upper[-1] else [fresh, cells[0]]
     cells[0].upper.append(point)
     cells[1].lower.append(point)

@@ -3,7 +3,7 @@
 import json
 import re
 from functools import cached_property
-from importlib import import_module
+from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,11 +12,12 @@ from numpy.typing import ArrayLike
 
 from planecut import limits
 from planecut.base.arguments import as_flag
-from planecut.base.arrays import Bools, Bytes, Floats, as_floats, as_whole, frozen
+from planecut.base.arrays import Floats, as_floats, as_whole, frozen
 from planecut.base.atomic import PathLike, write_atomically
 from planecut.errors import InputError, LimitError
 from planecut.levels.dungeons import grid
-from planecut.levels.dungeons.layout import Layout, Rules
+from planecut.levels.dungeons.floorplan import Floorplan
+from planecut.levels.dungeons.layout import Rules
 from planecut.writers import format_of
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ DEFAULT_SIZE = (64, 48)
 _SMALLEST_LEAF = 3  # A cell of floor between two walls.
 
 
-class Dungeon:
+class Dungeon(Floorplan):
     """Rooms and corridors on a grid whose row 0 is at the top. `planecut.dungeon` makes one.
 
     Attributes:
@@ -36,29 +37,6 @@ class Dungeon:
         leaves: the rectangle of the partition that each room lies in.
         corridors: one `Corridor` for each cut, so one fewer than there are rooms.
     """
-
-    def __init__(self, rules: Rules) -> None:
-        layout = Layout(rules)
-        self.rules, self.width, self.height, self.seed = rules, rules.width, rules.height, rules.seed
-        self.leaves, self.rooms = tuple(layout.leaves), tuple(layout.rooms)
-        self.corridors = tuple(layout.corridors)
-
-    @cached_property
-    def tiles(self) -> Bytes:
-        """(height, width): 0 for rock, 1 for a wall, 2 for a room and 3 for a corridor."""
-        tiles = np.full((self.height, self.width), grid.ROCK, np.uint8)
-        for corridor in self.corridors:
-            for leg in corridor.legs:
-                tiles[leg.slices] = grid.CORRIDOR
-        for room in self.rooms:
-            tiles[room.slices] = grid.ROOM
-        tiles[grid.walls_around(tiles != grid.ROCK)] = grid.WALL
-        return frozen(tiles)
-
-    @cached_property
-    def floor(self) -> Bools:
-        """(height, width): whether a cell is part of a room or corridor."""
-        return frozen(self.tiles > grid.WALL)
 
     @property
     def graph(self) -> dict[int, list[int]]:
@@ -100,6 +78,9 @@ class Dungeon:
         """One closed solid of walls and floors, in metres, open to the sky, with its floor at z = 0.
 
         The cell in column c and row r has its centre at x = (c + 0.5) * cell, y = (height - r - 0.5) * cell.
+
+        Args:
+            cell, wall_height: the side of a cell and the height of the walls, in metres.
         """
         from planecut.levels.dungeons.model import build_level
 
@@ -113,16 +94,18 @@ class Dungeon:
         elif as_flag(partition, "partition"):
             raise InputError(f"only a picture (.svg, .pdf or .png) shows the partition, not .{suffix}")
         elif suffix in ("tmx", "tmj"):
-            import_module("planecut.levels.dungeons.tiled").write_map(self, Path(path))
+            from planecut.levels.dungeons.tiled import write_map
+
+            write_map(self, Path(path))
         elif suffix in ("obj", "ply"):
-            import_module("planecut.levels.dungeons.model_files").write_model(self.scene(), Path(path))
+            from planecut.levels.dungeons.model_files import write_model
+
+            write_model(self.scene(), Path(path))
         else:
             write_atomically(path, self._encoded(suffix))
 
     def _encoded(self, suffix: str) -> bytes:
         if suffix == "npy":
-            from io import BytesIO
-
             np.save(buffer := BytesIO(), self.floor)
             return buffer.getvalue()
         return (self.to_text() if suffix == "txt" else json.dumps(self.to_dict(), indent=1) + "\n").encode()
@@ -149,8 +132,10 @@ def dungeon(
     """A connected dungeon of `width` by `height` cells. The same arguments always give the same one.
 
     Args:
+        width, height: in cells.
+        seed: any whole number from 0 up.
         min_leaf: a rectangle is cut for as long as both halves can keep this many cells.
-        split_ratio: the least share of a rectangle that a cut leaves on either side; 0.5 halves it.
+        split_ratio: the least fraction of a rectangle that a cut leaves on either side; 0.5 halves it.
         fill: the least and most that a room takes of its leaf's width, and of its height.
             A wall always remains around it.
     """
@@ -166,7 +151,7 @@ def dungeon(
             f"split_ratio is the smaller half's share, so it must be from 0 to 0.5, not {split_ratio!r}"
         )
     seed, min_leaf = as_whole(seed, "seed", 0), as_whole(min_leaf, "min_leaf", _SMALLEST_LEAF)
-    return Dungeon(Rules(width, height, seed, min_leaf, float(ratio), _shares(fill)))
+    return Dungeon(Rules(width, height, seed, min_leaf, float(ratio), _as_fill(fill)))
 
 
 def dungeon_named(name: str) -> Dungeon:
@@ -178,8 +163,8 @@ def dungeon_named(name: str) -> Dungeon:
     return dungeon(width, height, int(match[1]))
 
 
-def _shares(fill: ArrayLike) -> tuple[float, float]:
-    shares = as_floats(fill, "fill")
-    if shares.shape not in ((), (2,)) or not 0 < shares.flat[0] <= shares.flat[-1] <= 1:
+def _as_fill(fill: ArrayLike) -> tuple[float, float]:
+    fractions = as_floats(fill, "fill")
+    if fractions.shape not in ((), (2,)) or not 0 < fractions.flat[0] <= fractions.flat[-1] <= 1:
         raise InputError(f"fill must be a share above 0 and up to 1, or a rising pair of them, not {fill!r}")
-    return float(shares.flat[0]), float(shares.flat[-1])
+    return float(fractions.flat[0]), float(fractions.flat[-1])

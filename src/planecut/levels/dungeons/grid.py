@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from planecut.base.arrays import Bools, Floats
+from planecut.geometry.paths import Paths
 
 ROCK, WALL, ROOM, CORRIDOR = range(4)
 NAMES = ("rock", "wall", "room", "corridor")
@@ -46,17 +47,18 @@ def _boundaries_between_rows(padded: NDArray[np.int8]) -> Floats:
     return np.concatenate([pieces[signs > 0], pieces[signs < 0, ::-1]]).astype(np.float64)
 
 
-def rings(cells: Bools) -> list[Floats]:
+def rings(cells: Bools) -> Paths:
     """The cells' boundary as closed rings of (column, row). Holes run the other way round."""
-    leaving: dict[tuple[float, ...], list[tuple[float, ...]]] = {}
-    for start, end in outline(cells).tolist():
-        leaving.setdefault(tuple(start), []).append(tuple(end))
-    found = []
-    for point in leaving:
-        ring = []
-        while leaving[point]:
-            ring.append(point)
-            point = leaving[point].pop()
-        if ring:
-            found.append(np.array(ring))
-    return found
+    pieces = outline(cells)
+    starts, ends = (pieces @ [cells.shape[0] + 1, 1]).T
+    # As many pieces start at a corner as end there, so sorting both pairs them up.
+    successors = np.empty(len(pieces), np.int64)
+    successors[np.argsort(ends, kind="stable")] = np.argsort(starts, kind="stable")
+    following, order, offsets = successors.tolist(), [], [0]
+    for piece in range(len(pieces)):
+        while following[piece] >= 0:
+            order.append(piece)
+            following[piece], piece = -1, following[piece]
+        if len(order) > offsets[-1]:
+            offsets.append(len(order))
+    return Paths(pieces[order, 0], np.array(offsets))

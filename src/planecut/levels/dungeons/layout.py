@@ -73,13 +73,13 @@ class Rules:
     fill: tuple[float, float]
 
 
-class _Cut(NamedTuple):
+class _Split(NamedTuple):
     axis: int
     position: int
     first_leaf: int
 
 
-class Layout:
+class RoomGenerator:
     """Room i lies in leaf i."""
 
     def __init__(self, rules: Rules) -> None:
@@ -90,10 +90,10 @@ class Layout:
         self.rooms: list[Rectangle] = []
         self.corridors: list[Corridor] = []
         # Depth first, so the leaves under a cut are consecutive, and all there when it comes off the stack.
-        pending: list[Rectangle | _Cut] = [Rectangle(0, 0, rules.width, rules.height)]
+        pending: list[Rectangle | _Split] = [Rectangle(0, 0, rules.width, rules.height)]
         while pending:
             item = pending.pop()
-            if isinstance(item, _Cut):
+            if isinstance(item, _Split):
                 self.corridors.append(self._join(item))
             elif cut := self._choose_cut(item):
                 pending += [cut, *reversed(_halves(item, cut))]
@@ -106,7 +106,7 @@ class Layout:
     def _one_of(self, span: range) -> int:
         return self._between(span[0], span[-1])
 
-    def _choose_cut(self, area: Rectangle) -> _Cut | None:
+    def _choose_cut(self, area: Rectangle) -> _Split | None:
         least = self._rules.min_leaf
         if max(area.width, area.height) < 2 * least:
             return None
@@ -115,7 +115,7 @@ class Layout:
         axis = self._between(0, 1) if either_way else int(area.height > area.width)
         side = area[axis + 2]
         margin = min(max(least, math.ceil(self._rules.split_ratio * side - _ROUNDING)), side // 2)
-        return _Cut(axis, area[axis] + self._between(margin, side - margin), len(self.leaves))
+        return _Split(axis, area[axis] + self._between(margin, side - margin), len(self.leaves))
 
     def _furnish(self, leaf: Rectangle) -> None:
         x, width = self._room_span(leaf.span(0), self._rules.width)
@@ -132,7 +132,7 @@ class Layout:
 
     def _room_span(self, leaf: range, map_side: int) -> tuple[int, int]:
         free = range(leaf.start + 1, min(leaf.stop, map_side - 1))
-        least, most = (share * len(leaf) for share in self._rules.fill)
+        least, most = (fraction * len(leaf) for fraction in self._rules.fill)
         low, high = math.ceil(least - _ROUNDING), math.floor(most + _ROUNDING)
         if low > high:
             low = high = round((least + most) / 2)
@@ -140,7 +140,7 @@ class Layout:
         size = self._between(low, high)
         return self._between(free.start, free.stop - size), size
 
-    def _join(self, cut: _Cut) -> Corridor:
+    def _join(self, cut: _Split) -> Corridor:
         """Straight, if any two rooms face each other across the cut."""
         along, leaves, rooms = 1 - cut.axis, self.leaves, self.rooms
         pairs = self._neighbours(cut)
@@ -156,7 +156,7 @@ class Layout:
         path = [*self._approach(rooms[a], cut, gate), *reversed(self._approach(rooms[b], cut, gate))]
         return Corridor((a, b), tuple((v, u) if cut.axis else (u, v) for u, v in path))
 
-    def _neighbours(self, cut: _Cut) -> list[tuple[int, int]]:
+    def _neighbours(self, cut: _Split) -> list[tuple[int, int]]:
         """The pairs of leaves that meet at the cut."""
         axis, along, leaves = cut.axis, 1 - cut.axis, self.leaves
         under = range(cut.first_leaf, len(leaves))
@@ -169,7 +169,7 @@ class Layout:
             (before if leaves[before[-1]][along] > leaves[after[-1]][along] else after).pop()
         return pairs
 
-    def _approach(self, room: Rectangle, cut: _Cut, gate: int) -> list[Cell]:
+    def _approach(self, room: Rectangle, cut: _Split, gate: int) -> list[Cell]:
         """From inside a room to the line of the gate, as (across, along) the cut."""
         across, along = room.span(cut.axis), room.span(1 - cut.axis)
         if gate in along:
@@ -178,7 +178,7 @@ class Layout:
         return [(door, along[0] if gate < along.start else along[-1]), (door, gate)]
 
 
-def _halves(area: Rectangle, cut: _Cut) -> tuple[Rectangle, Rectangle]:
+def _halves(area: Rectangle, cut: _Split) -> tuple[Rectangle, Rectangle]:
     x, y, width, height = area
     size = cut.position - area[cut.axis]
     if cut.axis == 0:

@@ -1,19 +1,15 @@
 """A dungeon as one closed solid. Every face is a cell's top, bottom or side, so faces meet edge to edge."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from planecut import limits
 from planecut.base.arrays import Bools, Floats, Ints, as_positive
 from planecut.levels.dungeons import grid
-from planecut.levels.level import Body, Level
+from planecut.levels.dungeons.floorplan import Floorplan
+from planecut.levels.level import Level, Player
 from planecut.scene.camera import Camera
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene
-
-if TYPE_CHECKING:
-    from planecut.levels.dungeons.dungeon import Dungeon
 
 COLORS = {
     "rooms": (0.95, 0.87, 0.72),
@@ -29,7 +25,7 @@ _OUTWARD = ((0, -1), (1, 0), (0, 1), (-1, 0))  # Across each side of the square.
 _VIEW = (0.4, -0.8, 1.5)  # Steep enough to see the floor of a corridor.
 
 
-def build_level(dungeon: "Dungeon", cell: float, wall_height: float) -> Level:
+def build_level(dungeon: Floorplan, cell: float, wall_height: float) -> Level:
     cell, wall_height = as_positive(cell, "cell"), as_positive(wall_height, "wall_height")
     tiles = dungeon.tiles[::-1].T  # By x and y, which runs up the plan.
     built, walls = tiles != grid.ROCK, tiles == grid.WALL
@@ -48,7 +44,7 @@ def build_level(dungeon: "Dungeon", cell: float, wall_height: float) -> Level:
         meshes,
         start=(*start * cell, 0),
         heading=(*heading, 0),
-        body=Body(speed=5).scaled(min(cell, 1)),
+        body=Player(speed=5).scaled(min(cell, 1)),
         camera=Camera.fit(Scene(meshes), _VIEW, size=(1200, 900)),
         unit="m",
     )
@@ -81,7 +77,7 @@ def _mesh(name: str, quads: Ints, cell: float, heights: Floats) -> Mesh:
     return Mesh(np.column_stack([x * cell, y * cell, heights[level]]), faces.reshape(-1, 4), colors, name)
 
 
-def _entrance(dungeon: "Dungeon") -> tuple[Floats, Floats]:
+def _entrance(dungeon: Floorplan) -> tuple[Floats, Floats]:
     """The middle of the first room, in cells, and the way to its first door."""
     x, y, width, height = dungeon.rooms[0]
     middle = np.array([x + width / 2, dungeon.height - y - height / 2])

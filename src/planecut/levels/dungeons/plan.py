@@ -1,7 +1,5 @@
 """A dungeon's plan, as a drawing."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from planecut.base.arrays import Bools, Floats
@@ -10,9 +8,7 @@ from planecut.display_list.items import Fills, Item, Markers, Pen, SolidPaint, S
 from planecut.drawing import Drawing
 from planecut.geometry.paths import Paths
 from planecut.levels.dungeons import grid
-
-if TYPE_CHECKING:
-    from planecut.levels.dungeons.dungeon import Dungeon
+from planecut.levels.dungeons.floorplan import Floorplan
 
 COLORS = {grid.ROCK: "#23272f", grid.WALL: "#565d6b", grid.ROOM: "#f1e6cf", grid.CORRIDOR: "#d9b382"}
 _CELL = 16
@@ -20,13 +16,13 @@ _LONGEST_SIDE = 4096  # Cells shrink to keep a PNG within it.
 _LEAF_COLOR, _GRAPH_COLOR = "#5fb4e8", "#c8452f"
 
 
-def draw_plan(dungeon: "Dungeon", partition: bool) -> Drawing:
+def draw_plan(dungeon: Floorplan, partition: bool) -> Drawing:
     cell = max(min(_CELL, _LONGEST_SIDE // max(dungeon.width, dungeon.height)), 1)
     kinds = (grid.WALL, grid.ROOM, grid.CORRIDOR)
     shapes = [grid.rings(dungeon.tiles == kind) for kind in kinds]
     parts = np.repeat(np.arange(len(kinds), dtype=np.int32), [len(rings) for rings in shapes])
     colors = np.array([as_color(COLORS[kind]) for kind in kinds])
-    rings = Paths.of(ring * cell for rings in shapes for ring in rings)
+    rings = Paths.joined([Paths(shape.points * cell, shape.offsets) for shape in shapes])
     items: list[Item] = [
         Fills(rings, SolidPaint(colors[parts]), parts, tuple(f"{grid.NAMES[kind]}s" for kind in kinds)),
         Strokes(_joints(dungeon.floor, cell), Pen((0, 0, 0, 0.12), cell / 24), "grid"),
@@ -49,7 +45,7 @@ def _runs(between_rows: Bools) -> Floats:
     return np.column_stack([columns, rows + 1]).astype(np.float64)
 
 
-def _partition(dungeon: "Dungeon", cell: int) -> list[Item]:
+def _partition(dungeon: Floorplan, cell: int) -> list[Item]:
     # Each stretch of a cut is the top or the left side of just one leaf.
     tops = [[(x, y), (x + width, y)] for x, y, width, _ in dungeon.leaves if y]
     lefts = [[(x, y), (x, y + height)] for x, y, _, height in dungeon.leaves if x]

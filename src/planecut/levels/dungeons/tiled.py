@@ -3,7 +3,7 @@
 import io
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
@@ -12,10 +12,8 @@ import numpy as np
 from planecut.base.atomic import write_atomically
 from planecut.base.colors import as_color
 from planecut.levels.dungeons import grid
+from planecut.levels.dungeons.floorplan import Floorplan
 from planecut.levels.dungeons.plan import COLORS
-
-if TYPE_CHECKING:
-    from planecut.levels.dungeons.dungeon import Dungeon
 
 TILESET_IMAGE = "planecut-tiles.png"
 _TILE = 16
@@ -25,7 +23,7 @@ _TILE_SIZE = {"tilewidth": _TILE, "tileheight": _TILE}
 Record = dict[str, Any]
 
 
-def write_map(dungeon: "Dungeon", path: Path) -> None:
+def write_map(dungeon: Floorplan, path: Path) -> None:
     record = _map(dungeon)
     as_json = path.suffix.lower() == ".tmj"
     write_atomically(path, json.dumps(record).encode() + b"\n" if as_json else _xml(record))
@@ -34,7 +32,7 @@ def write_map(dungeon: "Dungeon", path: Path) -> None:
         write_atomically(image, _tileset_image())
 
 
-def _map(dungeon: "Dungeon") -> Record:
+def _map(dungeon: Floorplan) -> Record:
     """The map in its JSON form."""
     size = {"width": dungeon.width, "height": dungeon.height}
     rooms, corridors = _rooms(dungeon), _corridors(dungeon)
@@ -86,14 +84,14 @@ def _tileset() -> Record:
     }
 
 
-def _rooms(dungeon: "Dungeon") -> list[Record]:
+def _rooms(dungeon: Floorplan) -> list[Record]:
     return [
         _object(number + 1, "room", number, *(cells * _TILE for cells in room))
         for number, room in enumerate(dungeon.rooms)
     ]
 
 
-def _corridors(dungeon: "Dungeon") -> list[Record]:
+def _corridors(dungeon: Floorplan) -> list[Record]:
     records = []
     for number, ((first, second), path) in enumerate(dungeon.corridors):
         centres = np.array(path) * _TILE + _TILE // 2

@@ -34,8 +34,8 @@ def _narrow_down(body: Bodies, parts: Patches, gates: Floats, resolution: float,
     triangles = contacts[:, GAP_TRIANGLE].astype(np.int32)
     free = np.flatnonzero(triangles < 0)
     largest_first = free[np.argsort(-parts.sizes[free], kind="stable")]
-    portals, places = np.unique(parts.tags[largest_first], return_index=True)
-    gates[portals] = parts.centres[largest_first[places]]
+    portals, indices = np.unique(parts.tags[largest_first], return_index=True)
+    gates[portals] = parts.centres[largest_first[indices]]
 
     waiting = np.isnan(gates[parts.tags, 0]) & (parts.sizes > resolution / 2)
     parts, contacts, triangles = parts.where(waiting), contacts[waiting], triangles[waiting]

@@ -69,9 +69,9 @@ class Patches:
         return Patches(self.points, self.offsets, tags)
 
     def where(self, chosen: Bools) -> "Patches":
-        places = np.flatnonzero(chosen)
-        corners, offsets = take_runs(self.offsets, places)
-        return Patches(self.points[corners], offsets, self.tags[places])
+        indices = np.flatnonzero(chosen)
+        corners, offsets = take_runs(self.offsets, indices)
+        return Patches(self.points[corners], offsets, self.tags[indices])
 
     def split(
         self, planes: Floats, rounding: float, flat: Bools | bool = True

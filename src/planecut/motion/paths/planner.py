@@ -11,7 +11,7 @@ from planecut.base.arrays import Floats, as_floats, as_positive, as_vector, froz
 from planecut.base.jobs import thread_count
 from planecut.errors import InputError
 from planecut.motion.bodies import GAP, GAP_NORMAL, Bodies, check_tree
-from planecut.motion.paths.portals import Partition
+from planecut.motion.paths.portals import CellsAndPortals
 from planecut.motion.paths.roadmap import Roadmap
 from planecut.motion.paths.shortening import length_of, shortened
 from planecut.motion.paths.taut import convex_corners, pulled_taut
@@ -24,7 +24,7 @@ from planecut.trees.bsp.tree import BSP
 # By dimensions: the default resolution, as a part of the radius, and the rounds of shortening.
 _RESOLUTIONS, _ROUNDS = {2: 2.0**-10, 3: 2.0**-5}, {2: 2, 3: 12}
 # The cells and portals of each tree's latest box, for other radii and later calls.
-_partitions: WeakKeyDictionary[ObjectTable, Partition] = WeakKeyDictionary()
+_partitions: WeakKeyDictionary[ObjectTable, CellsAndPortals] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +58,7 @@ class Planner:
         resolution: a path is found if there is one for a radius that is larger by this. The default is
             1/1024 of the radius in 2D, and 1/32 in 3D.
         bounds: a box (low, high) that the centre must stay in. By default it may go round the whole scene.
+        threads: by default, the tree's.
     """
 
     def __init__(
@@ -75,7 +76,7 @@ class Planner:
         self.resolution = usual if resolution is None else as_positive(resolution, "resolution")
         self.bounds = None if bounds is None else as_box(bounds, "bounds", tree.dimensions)
         self._threads = thread_count(tree.threads if threads is None else threads)
-        self._latest: _Chart | None = None
+        self._latest: _PathCache | None = None
 
     def path(self, start: ArrayLike, goal: ArrayLike) -> Path | None:
         """A path that is clear for the radius, or None if there is none or the body does not fit at an end.
@@ -94,24 +95,24 @@ class Planner:
         if not np.array_equal(body.push_off_faces(ends)[:, : ends.shape[1]], ends):
             return None
         raised = _raised(body, ends)
-        points = ends if body.passes(raised[:1], raised[1:])[0] else self._chart.path(raised)
+        points = ends if body.passes(raised[:1], raised[1:])[0] else self._cache.path(raised)
         return None if points is None else Path(frozen(np.vstack([ends[0], points[1:-1], ends[1]])))
 
     @property
     def gates(self) -> Floats:
         """(n, d): places where the body fits: one in each open portal, and some inside cells."""
-        return frozen(self._chart.roadmap.gates)
+        return frozen(self._cache.roadmap.gates)
 
     @property
     def links(self) -> Floats:
         """(m, 2, d): the free moves between gates that the search starts from."""
-        return self.gates[self._chart.roadmap.links]
+        return self.gates[self._cache.roadmap.links]
 
     @property
-    def _chart(self) -> "_Chart":
+    def _cache(self) -> "_PathCache":
         with self.tree.lock:
             if self._latest is None or self._latest.table is not self.tree.table:
-                self._latest = _Chart(self, self._threads)
+                self._latest = _PathCache(self, self._threads)
             return self._latest
 
     def __repr__(self) -> str:
@@ -128,11 +129,14 @@ def find_path(
     bounds: ArrayLike | None = None,
     threads: int | None = None,
 ) -> Path | None:
-    """One path, or None if there is none. For many with one radius, keep a `Planner`."""
+    """One path, or None if there is none. For many with one radius, keep a `Planner`.
+
+    `radius`, `resolution`, `bounds` and `threads` are those of `Planner`.
+    """
     return Planner(tree, radius, resolution=resolution, bounds=bounds, threads=threads).path(start, goal)
 
 
-class _Chart:
+class _PathCache:
     """What a planner knows of its tree as that now stands."""
 
     def __init__(self, planner: Planner, threads: int) -> None:
@@ -164,12 +168,12 @@ class _Chart:
         if self._keeper.fits(end[None])[0] or self._keeper.radii[0] == self._body.radii[0]:
             return end
         ways = np.random.default_rng(0).normal(size=(256, len(end))) * self._keeper.radii[0]
-        places = (end + ways).clip(*self._box)
-        reached = places[self._body.passes(np.broadcast_to(end, places.shape), places)]
+        positions = (end + ways).clip(*self._box)
+        reached = positions[self._body.passes(np.broadcast_to(end, positions.shape), positions)]
         if not len(reached):
             return end
-        place: Floats = reached[np.argmax(self._keeper.deepest(reached, strict=True)[:, GAP])]
-        return place
+        position: Floats = reached[np.argmax(self._keeper.deepest(reached, strict=True)[:, GAP])]
+        return position
 
     @cached_property
     def _corners(self) -> Floats:
@@ -193,8 +197,8 @@ def _box_round(tree: BSP, radius: float) -> Floats:
     return grown(tree.bounds, part)
 
 
-def _partition_of(tree: BSP, box: Floats) -> Partition:
+def _partition_of(tree: BSP, box: Floats) -> CellsAndPortals:
     known = _partitions.get(tree.table)
     if known is None or not np.array_equal(known.box, box):
-        known = _partitions[tree.table] = Partition(tree, box)
+        known = _partitions[tree.table] = CellsAndPortals(tree, box)
     return known

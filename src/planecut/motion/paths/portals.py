@@ -13,7 +13,7 @@ from planecut.trees.bsp.tree import BSP
 _CRACK_OF_SCENE, _CRACK_OF_FACE, _CRACK_OF_ROUNDING = 2.0**-18, 2.0**-12, 64
 
 
-class Partition:
+class CellsAndPortals:
     """The cells and portals, which are the same for every body.
 
     Attributes:

@@ -18,7 +18,7 @@ from planecut.motion.bodies import Bodies
 from planecut.motion.paths.gates import find_gates
 from planecut.motion.paths.graphs import shortest_route
 from planecut.motion.paths.patches import Patches, halving_planes, heights_over
-from planecut.motion.paths.portals import Partition
+from planecut.motion.paths.portals import CellsAndPortals
 
 _SIDES, _GATE = slice(0, 2), 2  # A portal's tags: its two regions, and its gate or -1.
 _MOST_PARTNERS = 16  # Gates that each gate is tried against, in one region.
@@ -39,7 +39,7 @@ class Roadmap:
         links: (m, 2) gates between which the body passes.
     """
 
-    def __init__(self, partition: Partition, body: Bodies, keeper: Bodies, resolution: float) -> None:
+    def __init__(self, partition: CellsAndPortals, body: Bodies, keeper: Bodies, resolution: float) -> None:
         self._partition, self._body, self._keeper, self._resolution = partition, body, keeper, resolution
         self._cells, self._boxes = np.arange(len(partition.boxes)), partition.boxes
         dimensions = body.tree.dimensions
@@ -121,11 +121,11 @@ class Roadmap:
         cuts = self._partition.sections(self._cells[regions], self._boxes[regions], planes)
         cuts = cuts.tagged(np.column_stack([regions, uppers, np.full(len(regions), -1)])[cuts.tags])
 
-        places = np.concatenate([np.where(chosen, np.cumsum(chosen) - 1, -1), np.full(len(regions), -1)])
-        affected: Bools = places[self._portals.tags[:, _SIDES]].max(axis=1) >= 0
+        indices = np.concatenate([np.where(chosen, np.cumsum(chosen) - 1, -1), np.full(len(regions), -1)])
+        affected: Bools = indices[self._portals.tags[:, _SIDES]].max(axis=1) >= 0
         portals = self._portals.where(affected)
         for side in range(2):
-            portals = self._share_out(portals, side, places, planes, uppers)
+            portals = self._distribute(portals, side, indices, planes, uppers)
         self._portals = Patches.joined([self._portals.where(~affected), portals, cuts])
 
         is_cut_axis, upper_boxes = planes[:, :-1] > 0, self._boxes[regions]
@@ -138,11 +138,13 @@ class Roadmap:
         self._open_portals()
         return self._link(np.concatenate([chosen, np.ones(len(regions), bool)]), first_new)
 
-    def _share_out(self, portals: Patches, side: int, places: Ints, planes: Floats, uppers: Ints) -> Patches:
+    def _distribute(
+        self, portals: Patches, side: int, indices: Ints, planes: Floats, uppers: Ints
+    ) -> Patches:
         """Divides portals between the halves of the region on one side. A gate stays with one part."""
-        is_cut = places[portals.tags[:, side]] >= 0
+        is_cut = indices[portals.tags[:, side]] >= 0
         cut, rounding = portals.where(is_cut), self._partition.rounding
-        own = places[cut.tags[:, side]]
+        own = indices[cut.tags[:, side]]
         parts = cut.tagged(np.arange(len(cut))).split(planes[own], rounding)
         is_divided = np.isin(np.arange(len(cut)), np.intersect1d(parts[0].tags, parts[1].tags))
         is_above = heights_over(planes[own], self.gates[cut.tags[:, _GATE]]) >= 0
@@ -196,7 +198,7 @@ class Roadmap:
         return linked
 
 
-def _cut_to_size(partition: Partition, longest: float) -> Patches:
+def _cut_to_size(partition: CellsAndPortals, longest: float) -> Patches:
     portals, done = partition.portals, []
     while (too_long := portals.sizes > max(longest, 4 * partition.rounding)).any():
         done.append(portals.where(~too_long))
@@ -205,13 +207,13 @@ def _cut_to_size(partition: Partition, longest: float) -> Patches:
 
 
 def _pairs_within(owners: Ints) -> Ints:
-    """Pairs of places with the same sorted owner: all, or in a long run some near and some far."""
+    """Pairs of indices with the same sorted owner: all, or in a long run some near and some far."""
     counts = np.bincount(owners)
     starts, counts = offsets_of(counts)[owners], counts[owners]
-    places, steps = steps_of(np.minimum(counts // 2, _MOST_PARTNERS))
-    starts, counts, steps = starts[places], counts[places], steps + 1
+    indices, steps = steps_of(np.minimum(counts // 2, _MOST_PARTNERS))
+    starts, counts, steps = starts[indices], counts[indices], steps + 1
     spread = ((counts // 2) ** (steps / _MOST_PARTNERS)).astype(np.int64)
     steps = np.maximum(steps, spread)
-    once = (2 * steps != counts) | (places - starts < steps)  # Half-way round a ring, pairs come up twice.
-    pairs: Ints = np.column_stack([places, starts + (places - starts + steps) % counts])[once]
+    once = (2 * steps != counts) | (indices - starts < steps)  # Half-way round a ring, pairs come up twice.
+    pairs: Ints = np.column_stack([indices, starts + (indices - starts + steps) % counts])[once]
     return pairs

@@ -58,9 +58,9 @@ def _relaxed(body: Bodies, points: Floats, box: Floats, joint: float, parity: in
     entries, exits = (np.repeat(ends[parity::2], len(_STEPS)) for ends in (fences[:-1], fences[1:]))
     if not len(entries):
         return points
-    shares = legs[entries] / np.maximum(legs[entries] + legs[exits], np.finfo(float).tiny)
+    weights = legs[entries] / np.maximum(legs[entries] + legs[exits], np.finfo(float).tiny)
     inward, outward = points[entries + 1] - points[entries], points[exits + 1] - points[exits]
-    moves = ((inward + outward) * shares[:, None] - inward) * np.resize(_STEPS, len(entries))[:, None]
+    moves = ((inward + outward) * weights[:, None] - inward) * np.resize(_STEPS, len(entries))[:, None]
 
     trials, steps = steps_of(exits - entries + 1)
     starts = entries[trials] + steps

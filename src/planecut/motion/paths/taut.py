@@ -98,7 +98,7 @@ class _Tangents:
         touches = self._clear_tangents()
         on_circle = touches.circles >= self._known
         nodes = np.where(on_circle, self._known + np.arange(len(on_circle)), touches.circles)
-        points = np.concatenate([self._centres[: self._known], self._places(touches)])
+        points = np.concatenate([self._centres[: self._known], self._positions(touches)])
         arcs, turns = self._clear_arcs(touches, np.flatnonzero(on_circle))
         links = np.concatenate([np.arange(len(nodes)).reshape(-1, 2), arcs])
         straight = np.linalg.norm(points[nodes[::2]] - points[nodes[1::2]], axis=1)
@@ -110,11 +110,11 @@ class _Tangents:
         visited = touches.take(np.append(links[route, 0], links[route[-1], 1]))
         return self._polyline(visited, np.append(turned, 0))
 
-    def _places(self, touches: _Touches, stretch: Floats | float = 1.0) -> Floats:
+    def _positions(self, touches: _Touches, stretch: Floats | float = 1.0) -> Floats:
         reaches = self._radii[touches.circles] * touches.senses * stretch
         right = np.column_stack([np.sin(touches.headings), -np.cos(touches.headings)])
-        places: Floats = self._centres[touches.circles] + right * reaches[:, None]
-        return places
+        positions: Floats = self._centres[touches.circles] + right * reaches[:, None]
+        return positions
 
     def _clear_tangents(self) -> _Touches:
         count = len(self._order)
@@ -132,11 +132,11 @@ class _Tangents:
         headings = np.arctan2(offsets[exists, 1], offsets[exists, 0]) - slants
         touches = _Touches(circles[exists].ravel(), senses[exists].ravel(), np.repeat(headings, 2))
 
-        places = self._places(touches)
+        positions = self._positions(touches)
         keeper = Bodies.spheres(self._body.tree, max(float(self._body.radii[0]), self._room / 4), 1)
-        fits = (touches.circles < self._known) | (keeper.fits(places) & self._is_in_box(places))
+        fits = (touches.circles < self._known) | (keeper.fits(positions) & self._is_in_box(positions))
         clear = np.flatnonzero(fits[::2] & fits[1::2])
-        clear = clear[self._body.passes(places[2 * clear], places[2 * clear + 1])]
+        clear = clear[self._body.passes(positions[2 * clear], positions[2 * clear + 1])]
         forward = touches.take((2 * clear[:, None] + np.array([0, 1])).ravel())
         back = forward.take(np.arange(2 * len(clear)) ^ 1)
         return _Touches(
@@ -169,7 +169,7 @@ class _Tangents:
         each, own = (turns / sides)[owners], starts.take(owners)
         turned = np.clip(steps - 0.5, 0, sides[owners]) * each
         stretch = np.where((steps == 0) | (steps > sides[owners]), 1, 1 / np.cos(each / 2))
-        return self._places(own._replace(headings=own.headings + turned * own.senses), stretch), owners
+        return self._positions(own._replace(headings=own.headings + turned * own.senses), stretch), owners
 
     def _polyline(self, visited: _Touches, turns: Floats) -> Floats | None:
         """`turns` gives the angle that follows each touch."""
@@ -203,12 +203,12 @@ def _nearest_on(path: Floats, points: Floats) -> tuple[Floats, Floats]:
     """Each point's distance from a polyline, and the place there: a move's number plus a part of it."""
     moves = np.diff(path, axis=0)
     squares = np.maximum((moves * moves).sum(axis=1), np.finfo(float).tiny)
-    distances, places, batch = np.empty(len(points)), np.empty(len(points)), _BATCH // len(moves) + 1
+    distances, parameters, batch = np.empty(len(points)), np.empty(len(points)), _BATCH // len(moves) + 1
     for first in range(0, len(points), batch):
         some = slice(first, first + batch)
         offsets = points[some, None] - path[:-1]
         parts = np.clip(np.einsum("pmd,md->pm", offsets, moves), 0, squares) / squares
         gaps = np.linalg.norm(offsets - parts[..., None] * moves, axis=2)
         nearest = np.arange(len(gaps)), np.argmin(gaps, axis=1)
-        distances[some], places[some] = gaps[nearest], nearest[1] + parts[nearest]
-    return distances, places
+        distances[some], parameters[some] = gaps[nearest], nearest[1] + parts[nearest]
+    return distances, parameters

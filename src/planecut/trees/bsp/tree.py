@@ -110,6 +110,7 @@ class BSP(DynamicBSP):
         Args:
             eye: a point, or a camera. Subtrees that a camera cannot see are left out.
             direction: instead, the way to an eye at infinity.
+            front_to_back: the reverse order.
         """
         layout = self.layout
         order = layout.fragments_among(layout.piece_order(eye, direction))
