@@ -87,7 +87,8 @@ Vec3 errors_of(const Outline& face, Vec3 extent, Vec3 reach, const std::optional
     return {error(0), error(1), error(2)};
 }
 
-Precision precision_of(const Outline& face, bool is_point, const std::optional<Vec3>& shift) {
+[[gnu::flatten]] Precision precision_of(const Outline& face, bool is_point,
+                                        const std::optional<Vec3>& shift) {
     const Vec3 extent = face.high - face.low, reach = max(abs(face.low), abs(face.high));
     const Vec3 errors = errors_of(face, extent, reach, shift);
     const double size = largest(extent), spread = errors.x + errors.y + errors.z;

@@ -82,11 +82,14 @@ nb::object subtree_sums(const Tree& tree, const Array<int64_t, -1>& values) {
     return to_numpy<int64_t>(std::move(sums));
 }
 
-int32_t insert(Tree& tree, const Numbers& triangles, int splitter, int32_t candidates, double balance,
-               int32_t leaf_size, int32_t max_depth, uint64_t seed, double tolerance, int64_t most_cuts,
-               int threads) {
-    const bsp::Strategy strategy{static_cast<bsp::Splitter>(splitter), candidates, balance, leaf_size,
-                                 max_depth};
+void make_strategy(bsp::Strategy* strategy, int splitter, int32_t candidates, double balance,
+                   int32_t leaf_size, int32_t max_depth) {
+    new (strategy)
+        bsp::Strategy{static_cast<bsp::Splitter>(splitter), candidates, balance, leaf_size, max_depth};
+}
+
+int32_t insert(Tree& tree, const Numbers& triangles, const bsp::Strategy& strategy, uint64_t seed,
+               double tolerance, int64_t most_cuts, int threads) {
     return run_job(threads, [&](Job& job) {
         return bsp::insert(job, tree, items_of<int32_t>(triangles), {strategy, seed, tolerance, most_cuts});
     });
@@ -156,6 +159,9 @@ nb::object reaches(const bsp::ShadowVolume& volume, const Points& points, double
 }  // namespace
 
 NB_MODULE(bsp, module) {
+    nb::class_<bsp::Strategy>(module, "Strategy")
+        .def("__init__", &make_strategy, nb::kw_only(), "splitter"_a, "candidates"_a, "balance"_a,
+             "leaf_size"_a, "max_depth"_a);
     nb::class_<Tree>(module, "Tree")
         .def(nb::init<>())
         .def_rw("dimensions", &Tree::dimensions)
@@ -163,7 +169,8 @@ NB_MODULE(bsp, module) {
         .def_prop_ro("node_count", [](const Tree& tree) { return tree.nodes.size(); })
         .def("replace", &replace)
         .def("set_nodes", &set_nodes)
-        .def("insert", &insert)
+        .def("insert", &insert, "triangles"_a, "strategy"_a, nb::kw_only(), "seed"_a, "tolerance"_a,
+             "most_cuts"_a, "threads"_a)
         .def("compacted", &bsp::compacted, nb::call_guard<nb::gil_scoped_release>())
         .def("nodes", &nodes)
         .def("fragments", &fragments)

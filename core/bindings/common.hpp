@@ -14,6 +14,7 @@
 namespace planecut::bindings {
 
 namespace nb = nanobind;
+using nb::literals::operator""_a;
 
 // A contiguous input array; -1 is any length.
 template <class Scalar, nb::ssize_t... Shape>
@@ -28,6 +29,21 @@ template <class Item, class Input>
 std::span<const Item> items_of(const Input& array) {
     return {reinterpret_cast<const Item*>(array.data()), array.nbytes() / sizeof(Item)};
 }
+
+// Reads arrays that are attributes of Python objects, and keeps them alive.
+class Attributes {
+  public:
+    template <class Item, class Scalar>
+    std::span<const Item> read(nb::handle owner, const char* name) {
+        const auto array =
+            nb::cast<nb::ndarray<const Scalar, nb::c_contig, nb::device::cpu>>(owner.attr(name));
+        held_.emplace_back(array);
+        return items_of<Item>(array);
+    }
+
+  private:
+    std::vector<nb::ndarray<nb::ro>> held_;
+};
 
 // Hands a vector to NumPy without a copy. A struct of k scalars becomes a row of an (n, k) array.
 template <class Scalar, class Item, class Allocator>

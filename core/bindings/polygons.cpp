@@ -6,7 +6,8 @@
 #include "base/precision.hpp"
 #include "base/tolerances.hpp"
 #include "base/vec.hpp"
-#include "common.hpp"
+#include "cells.hpp"
+#include "screen/line.hpp"
 
 namespace planecut::bindings {
 namespace {
@@ -43,11 +44,21 @@ nb::object precision(const Array<double, -1, 3>& vertices, const Array<int32_t, 
     }));
 }
 
+nb::tuple cut_by_lines(const Points& points, const Offsets& offsets, const Array<double, -1, 3>& lines) {
+    return pieces_of(points, offsets, [&](size_t number, Cell cell, Corners& below, Corners& above) {
+        cut_by_line(cell, items_of<HesseLine>(lines)[number], below, above);
+    });
+}
+
 }  // namespace
 
 NB_MODULE(polygons, module) {
     module.def("frames", &frames);
     module.def("precision", &precision, nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
+    module.def("cut_by_lines", &cut_by_lines);
+    module.attr("GRID_REACH") = kGridReach;
+    module.attr("UNKNOWN_ERROR") = tolerance::kUnknownError;
+    module.attr("SLACK_OF_FACE") = tolerance::kSlackOfFace;
     module.attr("DOUBLE_ERROR") = tolerance::kDoubleError;
     module.attr("ROUNDING") = tolerance::kRounding;
 }

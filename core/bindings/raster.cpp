@@ -1,6 +1,4 @@
-#include <nanobind/stl/array.h>
-
-#include "common.hpp"
+#include "camera.hpp"
 #include "raster/passes.hpp"
 #include "raster/queries.hpp"
 
@@ -9,54 +7,45 @@ namespace {
 
 using namespace raster;
 
-// Arrays that Python keeps as attributes of one object, which must outlive what is read from it.
-template <class Item, class Scalar>
-std::span<const Item> field(nb::handle owner, const char* name) {
-    return items_of<Item>(
-        nb::cast<nb::ndarray<const Scalar, nb::c_contig, nb::device::cpu>>(owner.attr(name), false));
-}
-
-Surfaces surfaces_of(nb::handle pieces, nb::handle looks, bool cull) {
-    return {field<Vec3, double>(pieces, "vertices"),
-            field<std::array<int32_t, 3>, int32_t>(pieces, "triangles"),
-            field<Precision, double>(pieces, "precision"),
-            field<int32_t, int32_t>(pieces, "sources"),
-            field<double, double>(looks, "opacities"),
+Surfaces surfaces_of(Attributes& arrays, nb::handle pieces, nb::handle inputs, bool cull) {
+    return {arrays.read<Vec3, double>(pieces, "vertices"),
+            arrays.read<std::array<int32_t, 3>, int32_t>(pieces, "triangles"),
+            arrays.read<Precision, double>(pieces, "precision"),
+            arrays.read<int32_t, int32_t>(pieces, "sources"),
+            arrays.read<double, double>(inputs, "opacities"),
             cull};
 }
 
-Looks looks_of(nb::handle looks) {
-    return {field<int32_t, int32_t>(looks, "triangle_faces"),
-            field<Rgba, double>(looks, "face_colors"),
-            field<Vec3, double>(looks, "face_centres"),
-            field<Vec3, double>(looks, "face_normals"),
-            field<int32_t, int32_t>(looks, "face_finishes"),
-            field<Finish, int32_t>(looks, "finishes"),
-            field<std::array<int64_t, 3>, int64_t>(looks, "triangle_corners"),
-            field<Rgba, double>(looks, "corner_colors"),
-            field<Vec3, double>(looks, "corner_normals"),
-            field<Vec2, double>(looks, "corner_uv"),
-            {field<TextureLevel, int64_t>(looks, "levels"), field<int32_t, uint8_t>(looks, "texels"),
-             nb::cast<bool>(looks.attr("nearest_texel"))}};
+ShadingInputs shading_inputs_of(Attributes& arrays, nb::handle inputs) {
+    return {arrays.read<int32_t, int32_t>(inputs, "triangle_faces"),
+            arrays.read<Rgba, double>(inputs, "face_colors"),
+            arrays.read<Vec3, double>(inputs, "face_centres"),
+            arrays.read<Vec3, double>(inputs, "face_normals"),
+            arrays.read<int32_t, int32_t>(inputs, "face_finishes"),
+            arrays.read<Finish, int32_t>(inputs, "finishes"),
+            arrays.read<std::array<int64_t, 3>, int64_t>(inputs, "triangle_corners"),
+            arrays.read<Rgba, double>(inputs, "corner_colors"),
+            arrays.read<Vec3, double>(inputs, "corner_normals"),
+            arrays.read<Vec2, double>(inputs, "corner_uv"),
+            {arrays.read<TextureLevel, int64_t>(inputs, "levels"),
+             arrays.read<int32_t, uint8_t>(inputs, "texels"), nb::cast<bool>(inputs.attr("nearest_texel"))}};
 }
 
-class BoundFrame {
+class Rasterizer {
   public:
-    BoundFrame(const nb::object& whole, const nb::object& pieces, const nb::object& looks, int rule,
-               int32_t ordered, bool cull, const Array<double, 4, 3>& pose, double focal_length,
-               std::array<double, 2> size, bool orthographic, float ambient,
-               const Array<double, -1, 8>& lights, int threads)
-        : inputs_(nb::make_tuple(whole, looks)),
-          looks_(looks_of(looks)),
+    Rasterizer(nb::handle whole, nb::handle order, nb::handle inputs, nb::handle viewer, bool cull,
+               float ambient, const Array<double, -1, 8>& lights, int threads)
+        : inputs_(shading_inputs_of(arrays_, inputs)),
           lights_(items_of<Light>(lights).begin(), items_of<Light>(lights).end()),
           ambient_(ambient),
           threads_(threads) {
-        const auto rows = items_of<Vec3>(pose);
-        const Camera camera{
-            rows[0], {rows[1], rows[2], rows[3]}, focal_length, {size[0], size[1]}, orthographic};
-        const Surfaces all = surfaces_of(whole, looks, cull), cut = surfaces_of(pieces, looks, cull);
+        const Camera camera = camera_of(viewer);
+        const Surfaces all = surfaces_of(arrays_, whole, inputs, cull);
+        const Surfaces cut = surfaces_of(arrays_, order.attr("pieces"), inputs, cull);
+        const auto rule = static_cast<Rule>(nb::cast<int>(order.attr("rule")));
+        const auto ordered = nb::cast<int32_t>(order.attr("ordered"));
         run_job(threads, [&](Job& job) {
-            frame_ = std::make_unique<Frame>(job, all, cut, camera, static_cast<Rule>(rule), ordered);
+            mesh_ = std::make_unique<RasterMesh>(job, all, cut, camera, rule, ordered);
         });
     }
 
@@ -64,9 +53,9 @@ class BoundFrame {
                                                const Output<uint8_t, -1, -1, 4>& pixels) const {
         // A facet is shaded once for four samples.
         const size_t passes = offsets.shape(0) / 4 + offsets.shape(0) % 4;
-        const Shader shading = shader(1 / static_cast<float>(passes));
+        const Shader lit = shader(1 / static_cast<float>(passes));
         const Tally tally = run_job(threads_, [&](Job& job) {
-            return raster::paint(job, *frame_, shading, items_of<Vec2>(offsets),
+            return raster::paint(job, *mesh_, lit, items_of<Vec2>(offsets),
                                  premultiplied(lanes_of(background)),
                                  {reinterpret_cast<uint32_t*>(pixels.data()), pixels.size() / 4});
         });
@@ -75,7 +64,7 @@ class BoundFrame {
 
     void trace(const Output<int32_t, -1, -1>& triangles, const Output<double, -1, -1>& depths) const {
         run_job(threads_, [&](Job& job) {
-            raster::trace(job, *frame_, shader(), {triangles.data(), triangles.size()},
+            raster::trace(job, *mesh_, shader(), {triangles.data(), triangles.size()},
                           {depths.data(), depths.size()});
         });
     }
@@ -83,7 +72,7 @@ class BoundFrame {
     [[nodiscard]] nb::object probe(const Array<double, -1, 8>& probes, const Array<int64_t, -1>& rows,
                                    const Output<uint8_t, -1>& hidden) const {
         return to_numpy<double>(run_job(threads_, [&](Job& job) {
-            return test_probes(job, *frame_, shader(), items_of<Probe>(probes), items_of<int64_t>(rows),
+            return test_probes(job, *mesh_, shader(), items_of<Probe>(probes), items_of<int64_t>(rows),
                                {hidden.data(), hidden.size()});
         }));
     }
@@ -91,58 +80,59 @@ class BoundFrame {
     // Each facet's source, and whether it is opaque.
     [[nodiscard]] nb::object facets() const {
         std::vector<std::array<int32_t, 2>> rows;
-        rows.reserve(frame_->facets.size());
-        for (const Facet& facet : frame_->facets) rows.push_back({facet.source, facet.opaque ? 1 : 0});
+        rows.reserve(mesh_->facets.size());
+        for (const RasterFacet& facet : mesh_->facets) rows.push_back({facet.source, facet.opaque ? 1 : 0});
         return to_numpy<int32_t>(std::move(rows));
     }
 
     [[nodiscard]] nb::object sift(const Array<int32_t, -1, 4>& squares, const Array<int64_t, -1>& offsets,
                                   const Array<int32_t, -1>& facets) const {
         return to_numpy<uint8_t>(run_job(threads_, [&](Job& job) {
-            return raster::sift(job, *frame_, items_of<Rect>(squares), items_of<int64_t>(offsets),
+            return raster::sift(job, *mesh_, items_of<Rect>(squares), items_of<int64_t>(offsets),
                                 items_of<int32_t>(facets));
         }));
     }
 
     // Until `release`, draws only these facets, each only in its rectangle.
     void confine(const Array<int32_t, -1>& facets, const Array<int32_t, -1, 4>& rectangles) {
-        Buffer<Facet> confined(facets.size());
+        Buffer<RasterFacet> confined(facets.size());
         for (size_t item = 0; item < confined.size(); ++item) {
-            confined[item] = frame_->facets[facets(item)];
+            confined[item] = mesh_->facets[facets(item)];
             confined[item].box = confined[item].box.within(items_of<Rect>(rectangles)[item]);
         }
-        unconfined_ = std::exchange(frame_->facets, std::move(confined));
+        unconfined_ = std::exchange(mesh_->facets, std::move(confined));
     }
-    void release() { frame_->facets = std::move(unconfined_); }
+    void release() { mesh_->facets = std::move(unconfined_); }
 
   private:
     [[nodiscard]] Shader shader(float sample_area = 0) const {
-        return {*frame_, looks_, {ambient_, lights_, sample_area}};
+        return {*mesh_, inputs_, {ambient_, lights_, sample_area}};
     }
 
-    nb::object inputs_;
-    Looks looks_;
+    Attributes arrays_;
+    ShadingInputs inputs_;
     std::vector<Light> lights_;
     float ambient_;
     int threads_;
-    std::unique_ptr<Frame> frame_;
-    Buffer<Facet> unconfined_;
+    std::unique_ptr<RasterMesh> mesh_;
+    Buffer<RasterFacet> unconfined_;
 };
 
 }  // namespace
 
 NB_MODULE(raster, module) {
-    nb::class_<BoundFrame>(module, "Frame")
-        .def(nb::init<const nb::object&, const nb::object&, const nb::object&, int, int32_t, bool,
-                      const Array<double, 4, 3>&, double, std::array<double, 2>, bool, float,
-                      const Array<double, -1, 8>&, int>())
-        .def("paint", &BoundFrame::paint)
-        .def("trace", &BoundFrame::trace)
-        .def("probe", &BoundFrame::probe)
-        .def("facets", &BoundFrame::facets)
-        .def("sift", &BoundFrame::sift)
-        .def("confine", &BoundFrame::confine)
-        .def("release", &BoundFrame::release);
+    nb::class_<Rasterizer>(module, "Rasterizer")
+        .def(nb::init<nb::handle, nb::handle, nb::handle, nb::handle, bool, float,
+                      const Array<double, -1, 8>&, int>(),
+             "whole"_a, "order"_a, "shading"_a, "camera"_a, nb::kw_only(), "cull"_a, "ambient"_a, "lights"_a,
+             "threads"_a)
+        .def("paint", &Rasterizer::paint)
+        .def("trace", &Rasterizer::trace)
+        .def("probe", &Rasterizer::probe)
+        .def("facets", &Rasterizer::facets)
+        .def("sift", &Rasterizer::sift)
+        .def("confine", &Rasterizer::confine)
+        .def("release", &Rasterizer::release);
 }
 
 }  // namespace planecut::bindings

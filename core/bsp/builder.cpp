@@ -1,6 +1,7 @@
 #include "bsp/builder.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <ranges>
 
 namespace planecut::bsp {
@@ -57,9 +58,9 @@ struct Work {
 class Builder {
   public:
     explicit Builder(Work& work)
-        : work_(work), bench_(work.triangles), chooser_(work.strategy, bench_, work.planes, work.first) {}
+        : work_(work), pool_(work.triangles), chooser_(work.strategy, pool_, work.planes, work.first) {}
 
-    Bench& bench() { return bench_; }
+    PiecePool& pool() { return pool_; }
     [[nodiscard]] const std::vector<int32_t>& visited() const { return visited_; }
     [[nodiscard]] int32_t deepest() const { return deepest_; }
 
@@ -67,9 +68,9 @@ class Builder {
     void grow(Tree& tree, const Cell& root, std::vector<Piece> pieces, std::vector<Task>* tasks) {
         stack_ = std::move(pieces);
         visited_.clear();
-        crowded_ = kFew + 2 * bench_.size();
+        crowded_ = kFew + 2 * pool_.size();
         for (cells_.assign(1, root); !cells_.empty();) {
-            if (bench_.size() > crowded_) sweep(tasks);
+            if (pool_.size() > crowded_) sweep(tasks);
             const Cell cell = cells_.back();
             cells_.pop_back();
             pieces_.assign(stack_.begin() + static_cast<ptrdiff_t>(cell.start), stack_.end());
@@ -94,15 +95,15 @@ class Builder {
   private:
     // Drops the corners of pieces that have been cut or filed, which would outweigh the tree itself.
     void sweep(std::vector<Task>* tasks) {
-        Bench swept(work_.triangles);
+        PiecePool swept(work_.triangles);
         const auto keep_all = [&](std::vector<Piece>& pieces) {
-            for (Piece& piece : pieces) piece = swept.add_copy(bench_, piece);
+            for (Piece& piece : pieces) piece = swept.add_copy(pool_, piece);
         };
         keep_all(stack_);
         if (tasks != nullptr)
             for (Task& task : *tasks) keep_all(task.pieces);
-        bench_ = std::move(swept);
-        crowded_ = kFew + 2 * bench_.size();
+        pool_ = std::move(swept);
+        crowded_ = kFew + 2 * pool_.size();
     }
 
     std::optional<Knife> knife_for(Tree& tree, const Cell& cell) {
@@ -114,7 +115,7 @@ class Builder {
                                   : Allowance::fixed(node.thickness / 2)};
             deepest_ = std::max(deepest_, cell.depth);
             sides_.clear();
-            for (const Piece& piece : pieces_) sides_.push_back(bench_.reach(piece, knife));
+            for (const Piece& piece : pieces_) sides_.push_back(pool_.reach(piece, knife));
             return knife;
         }
         const Strategy& strategy = work_.strategy;
@@ -147,7 +148,7 @@ class Builder {
                     .push_back(piece);
                 continue;
             }
-            const auto [ahead, behind] = bench_.cut(piece, knife);
+            const auto [ahead, behind] = pool_.cut(piece, knife);
             if (ahead.count > 0) front_.push_back(ahead);
             if (behind.count > 0) stack_.push_back(behind);
             ++cuts;
@@ -156,11 +157,22 @@ class Builder {
         keep(tree, cell.node, own_);
         Node& node = tree.nodes[cell.node];
         node.thickness = std::max(node.thickness, 2 * thickness);  // The second half covers rounding.
+        assert(lie_between(own_, knife.plane, -node.thickness, node.thickness));
+        assert(lie_between(front_, knife.plane, -node.thickness, kInfinity));
+        assert(lie_between(std::span(stack_).subspan(start), knife.plane, -kInfinity, node.thickness));
         if (stack_.size() > start)
             cells_.push_back({node.back, cell.depth + 1, hash_pair(cell.seed, 1), start});
         if (front_.empty()) return;
         cells_.push_back({node.front, cell.depth + 1, hash_pair(cell.seed, 2), stack_.size()});
         stack_.insert(stack_.end(), front_.begin(), front_.end());
+    }
+
+    [[nodiscard]] bool lie_between(std::span<const Piece> pieces, const Plane& plane, double low,
+                                   double high) const {
+        return std::ranges::all_of(pieces, [&](const Piece& piece) {
+            const Heights heights = pool_.heights(piece, plane);
+            return low <= heights.low && heights.high <= high;
+        });
     }
 
     void keep(Tree& tree, int32_t number, std::span<const Piece> pieces) {
@@ -172,18 +184,18 @@ class Builder {
         for (const Piece& piece : pieces) {
             if (tree.points.size() + piece.count > INT32_MAX) throw LimitExceeded("corners");
             tree.fragments.push_back({piece.triangle, static_cast<int32_t>(tree.points.size()), piece.count});
-            for (const Corner& corner : bench_.corners_of(piece)) tree.points.push_back(corner.point);
+            for (const Corner& corner : pool_.corners_of(piece)) tree.points.push_back(corner.point);
         }
         node.first = first;
         node.count += static_cast<int32_t>(pieces.size());
-        if (node.crowd != kNone) tree.crowds[std::exchange(node.crowd, kNone)] = {};
+        if (node.bvh != kNone) tree.bvhs[std::exchange(node.bvh, kNone)] = {};
         std::ranges::sort(std::span(tree.fragments).subspan(first), {}, [](const Fragment& fragment) {
             return std::pair(fragment.triangle, fragment.first);
         });
     }
 
     Work& work_;
-    Bench bench_;
+    PiecePool pool_;
     Chooser chooser_;
     std::vector<Cell> cells_;
     std::vector<Piece> stack_, pieces_, front_, own_;
@@ -193,13 +205,13 @@ class Builder {
     int32_t deepest_ = 0;
 };
 
-void build_tasks(Job& job, Work& work, const Bench& bench, std::vector<Task>& tasks) {
+void build_tasks(Job& job, Work& work, const PiecePool& pool, std::vector<Task>& tasks) {
     PerThread<Builder> builders(job, work);
     job.run("building", tasks.size(), 1, [&](const Job::Chunk& chunk) {
         Builder& builder = builders[chunk];
         Task& task = tasks[chunk.number];
-        builder.bench().clear();
-        for (Piece& piece : task.pieces) piece = builder.bench().add_copy(bench, piece);
+        builder.pool().clear();
+        for (Piece& piece : task.pieces) piece = builder.pool().add_copy(pool, piece);
         task.part.nodes.reserve(4 * task.pieces.size());
         task.part.points.reserve(8 * task.pieces.size());
         builder.grow(task.part, {0, task.cell.depth, task.cell.seed, 0}, std::move(task.pieces), nullptr);
@@ -241,7 +253,7 @@ void refresh(Tree& tree, std::span<const int32_t> visited, int32_t first_new) {
     tree.bounds.reserve(tree.nodes.capacity());
     tree.bounds.resize(tree.nodes.size());
     const auto update = [&](int32_t number) {
-        if (tree.nodes[number].crowd == kNone) index_fragments(tree, number);
+        if (tree.nodes[number].bvh == kNone) index_fragments(tree, number);
         refit(tree, number);
     };
     for (auto number = static_cast<int32_t>(tree.nodes.size()); number-- > first_new;) update(number);
@@ -257,15 +269,15 @@ int32_t insert(Job& job, Tree& tree, std::span<const int32_t> triangles, const I
     Work work{&job,  insertion.strategy,  tree.triangles,     std::vector<Plane>(last - first + 1),
               first, insertion.tolerance, insertion.most_cuts};
     Builder builder(work);
-    builder.bench().reserve(6 * triangles.size());
+    builder.pool().reserve(6 * triangles.size());
     std::vector<Piece> pieces;
     pieces.reserve(2 * triangles.size());
     for (const int32_t triangle : triangles) {
         const Plane plane = work.planes[triangle - first] =
             plane_of(tree.triangles[triangle], tree.dimensions);
         if (plane.normal == Vec3{}) continue;
-        pieces.push_back(builder.bench().add_whole(triangle, tree.dimensions,
-                                                   allowance_of(tree, triangle, insertion.tolerance)));
+        pieces.push_back(builder.pool().add_whole(triangle, tree.dimensions,
+                                                  allowance_of(tree, triangle, insertion.tolerance)));
     }
     const auto first_new = static_cast<int32_t>(tree.nodes.size());
     try {
@@ -273,7 +285,7 @@ int32_t insert(Job& job, Tree& tree, std::span<const int32_t> triangles, const I
         const bool large = pieces.size() > kTaskPieces;
         builder.grow(tree, {0, 0, hash_pair(insertion.seed, 3), 0}, std::move(pieces),
                      large ? &tasks : nullptr);
-        build_tasks(job, work, builder.bench(), tasks);
+        build_tasks(job, work, builder.pool(), tasks);
         graft(tree, tasks);
     } catch (...) {
         refresh(tree, builder.visited(), first_new);

@@ -35,36 +35,36 @@ size_t Chooser::random_below(size_t count) {
 }
 
 bool Chooser::spans_cell(const Piece& piece) const {
-    return std::ranges::all_of(bench_.corners_of(piece), [](const Corner& corner) {
+    return std::ranges::all_of(pool_.corners_of(piece), [](const Corner& corner) {
         return std::min({corner.edge.x, corner.edge.y, corner.edge.z}) < 0;
     });
 }
 
 // Upright on the face, through its longest edge. Such planes part the slivers of a fan or a cylinder.
 Knife Chooser::along_edge(const Piece& piece, double thickness) const {
-    const auto [a, b, c] = bench_.triangle_of(piece);
+    const auto [a, b, c] = pool_.triangle_of(piece);
     const std::array edges{b - a, c - b, a - c};
     const int longest = longest_axis({length(edges[0]), length(edges[1]), length(edges[2])});
     const Vec3 normal = unit_cross(piece.count == 2 ? Vec3{0, 0, 1} : edges[longest], plane_of(piece).normal);
-    return {Plane::through(bench_.triangle_of(piece)[longest], normal), Allowance::fixed(thickness)};
+    return {Plane::through(pool_.triangle_of(piece)[longest], normal), Allowance::fixed(thickness)};
 }
 
 // The mean plane of the pieces that lie in the knife, which leaves as much volume in front as behind. There
 // is none if they lie in the knife to within rounding.
 std::optional<Knife> Chooser::refitted(const Knife& knife, std::span<const Piece> pieces) const {
     const auto is_noisy = [&](const Piece& piece) {
-        const auto [low, high] = bench_.heights(piece, knife.plane);
+        const auto [low, high] = pool_.heights(piece, knife.plane);
         const double distance = std::max(-low, high);
-        return distance <= thickness_for(piece, knife) && distance > rounding_of(bench_.triangle_of(piece));
+        return distance <= thickness_for(piece, knife) && distance > rounding_of(pool_.triangle_of(piece));
     };
     const auto noisy = std::ranges::find_if(pieces, is_noisy);
     if (noisy == pieces.end()) return std::nullopt;
-    const Vec3 origin = bench_.corners_of(*noisy)[0].point;
+    const Vec3 origin = pool_.corners_of(*noisy)[0].point;
     Vec3 normal{}, moment{};
     double total = 0;
     for (const Piece& piece : pieces) {
-        if (bench_.reach(piece, knife) != kNeither) continue;
-        const auto corners = bench_.corners_of(piece);
+        if (pool_.reach(piece, knife) != kNeither) continue;
+        const auto corners = pool_.corners_of(piece);
         for (size_t last = std::min<size_t>(2, corners.size() - 1); last < corners.size(); ++last) {
             const std::array fan{corners[0], corners[last - 1], corners[last]};
             const auto simplex = std::span(fan).last(std::min<size_t>(3, corners.size()));
@@ -87,7 +87,7 @@ std::optional<Knife> Chooser::refitted(const Knife& knife, std::span<const Piece
 // it.
 Knife Chooser::fitted(const Piece& piece, std::span<const Piece> pieces) const {
     Knife knife{plane_of(piece), piece.allowance};
-    const auto area_of = [&](const Piece& one) { return largest(abs(twice_area(bench_.corners_of(one)))); };
+    const auto area_of = [&](const Piece& one) { return largest(abs(twice_area(pool_.corners_of(one)))); };
     const Piece* widest = &piece;
     bool alone = true;
     for (const Piece& other : pieces) {
@@ -95,7 +95,7 @@ Knife Chooser::fitted(const Piece& piece, std::span<const Piece> pieces) const {
         const double cosine = dot(plane.normal, plane_of(piece).normal);
         if (std::abs(cosine) < kParallel || other.triangle == piece.triangle) continue;
         alone = false;
-        if (bench_.reach(piece, {plane, other.allowance}) != kNeither || area_of(other) <= area_of(*widest))
+        if (pool_.reach(piece, {plane, other.allowance}) != kNeither || area_of(other) <= area_of(*widest))
             continue;
         widest = &other;
         knife = {cosine < 0 ? -plane : plane, other.allowance};
@@ -103,11 +103,11 @@ Knife Chooser::fitted(const Piece& piece, std::span<const Piece> pieces) const {
     if (alone) return knife;
     const auto members = [&](const Knife& tried) {
         return std::ranges::count_if(
-            pieces, [&](const Piece& other) { return bench_.reach(other, tried) == kNeither; });
+            pieces, [&](const Piece& other) { return pool_.reach(other, tried) == kNeither; });
     };
     for (int round = 0; round < kFits; ++round) {
         const auto better = refitted(knife, pieces);
-        if (!better || bench_.reach(piece, *better) != kNeither) break;
+        if (!better || pool_.reach(piece, *better) != kNeither) break;
         const auto gain = members(*better) - members(knife);
         if (gain >= 0) knife = *better;
         if (gain <= 0) break;
@@ -116,11 +116,12 @@ Knife Chooser::fitted(const Piece& piece, std::span<const Piece> pieces) const {
 }
 
 // Makes the knife the best bid if it is cheaper, and says whether it did.
-bool Chooser::bid(const Knife& knife, std::span<const Piece> pieces, size_t most_on_a_side, Bid& best) const {
+bool Chooser::bid(const Knife& knife, std::span<const Piece> pieces, size_t most_on_a_side,
+                  Candidate& best) const {
     const double cut_cost = 1 - strategy_.balance;
     std::array<size_t, 4> counts{};
     for (const Piece& piece : pieces) {
-        ++counts[bench_.reach(piece, knife)];
+        ++counts[pool_.reach(piece, knife)];
         if (cut_cost * static_cast<double>(counts[kBoth]) >= best.cost) return false;
     }
     const auto [fewer, more] = std::minmax(counts[kPositive], counts[kNegative]);
@@ -133,15 +134,15 @@ bool Chooser::bid(const Knife& knife, std::span<const Piece> pieces, size_t most
 
 // Planes with this share of the corners behind them, on each axis from the widest.
 void Chooser::bid_on_axes(std::span<const Piece> sample, double share, double thickness,
-                          size_t most_on_a_side, Bid& best) {
+                          size_t most_on_a_side, Candidate& best) {
     Box box;
-    for (const Piece& piece : sample) box.add(bench_.corners_of(piece)[0].point);
+    for (const Piece& piece : sample) box.add(pool_.corners_of(piece)[0].point);
     const int widest = longest_axis(box.high - box.low), dimensions = sample[0].count == 2 ? 2 : 3;
     for (int turn = 0; turn < dimensions; ++turn) {
         const int axis = (widest + turn) % dimensions;
         values_.clear();
         for (const Piece& piece : sample)
-            values_.push_back(bench_.corners_of(piece)[random_below(piece.count)].point[axis]);
+            values_.push_back(pool_.corners_of(piece)[random_below(piece.count)].point[axis]);
         const auto middle =
             values_.begin() + static_cast<ptrdiff_t>(share * static_cast<double>(values_.size()));
         std::ranges::nth_element(values_, middle);
@@ -162,7 +163,7 @@ std::optional<Knife> Chooser::halving(std::span<const Piece> pieces) {
     const auto most = static_cast<size_t>(kLargestShare * static_cast<double>(sample_.size()));
     const auto any = [&]() -> const Piece& { return sample_[random_below(sample_.size())]; };
 
-    Bid best;
+    Candidate best;
     bid_on_axes(sample_, 0.5, thickness, most, best);
     if (strategy_.splitter == Splitter::kAxis && best.cost == kInfinity)
         for (const double share : {0.2, 0.3, 0.4, 0.6, 0.7, 0.8})
@@ -191,7 +192,7 @@ size_t Chooser::cheapest(std::span<const Piece> pieces) {
     const size_t count = pieces.size(), tries = std::min<size_t>(strategy_.candidates, count);
     const size_t start = random_below(count);
     size_t winner = start;
-    Bid best;
+    Candidate best;
     for (size_t tried = 0; tried < tries; ++tried) {
         const size_t place = (start + tried * count / tries) % count;
         if (bid({plane_of(pieces[place]), pieces[place].allowance}, pieces, count, best)) winner = place;
@@ -213,7 +214,7 @@ std::optional<Knife> Chooser::choose(std::span<const Piece> pieces, int32_t dept
         unsigned everywhere = kBoth;
         sides.resize(pieces.size());
         for (size_t place = 0; place < pieces.size(); ++place)
-            everywhere &= sides[place] = bench_.reach(pieces[place], knife);
+            everywhere &= sides[place] = pool_.reach(pieces[place], knife);
         return everywhere == kNeither;
     };
     const bool axes_only = strategy_.splitter == Splitter::kAxis;

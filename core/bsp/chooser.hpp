@@ -25,15 +25,15 @@ struct Strategy {
 class Chooser {
   public:
     // `planes` has the plane of each triangle from `first` on.
-    Chooser(const Strategy& strategy, const Bench& bench, std::span<const Plane> planes, int32_t first)
-        : strategy_(strategy), bench_(bench), planes_(planes), first_(first) {}
+    Chooser(const Strategy& strategy, const PiecePool& pool, std::span<const Plane> planes, int32_t first)
+        : strategy_(strategy), pool_(pool), planes_(planes), first_(first) {}
 
     // A knife that leaves fewer pieces on each side than there are, and the sides that each reaches.
     std::optional<Knife> choose(std::span<const Piece> pieces, int32_t depth, uint64_t seed,
                                 std::vector<Reach>& sides);
 
   private:
-    struct Bid {
+    struct Candidate {
         Knife knife{};
         double cost = kInfinity;
         size_t cuts = 0;
@@ -45,15 +45,15 @@ class Chooser {
     [[nodiscard]] Knife fitted(const Piece& piece, std::span<const Piece> pieces) const;
     [[nodiscard]] std::optional<Knife> refitted(const Knife& knife, std::span<const Piece> pieces) const;
     size_t random_below(size_t count);
-    bool bid(const Knife& knife, std::span<const Piece> pieces, size_t most_on_a_side, Bid& best) const;
+    bool bid(const Knife& knife, std::span<const Piece> pieces, size_t most_on_a_side, Candidate& best) const;
     void bid_on_axes(std::span<const Piece> sample, double share, double thickness, size_t most_on_a_side,
-                     Bid& best);
+                     Candidate& best);
     std::optional<Knife> halving(std::span<const Piece> pieces);
     size_t cheapest(std::span<const Piece> pieces);
     size_t pick(std::span<const Piece> pieces);
 
     const Strategy& strategy_;
-    const Bench& bench_;
+    const PiecePool& pool_;
     std::span<const Plane> planes_;
     int32_t first_;
     uint64_t state_ = 0;

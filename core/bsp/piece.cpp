@@ -1,5 +1,7 @@
 #include "bsp/piece.hpp"
 
+#include <cassert>
+
 #include "base/job.hpp"
 
 namespace planecut::bsp {
@@ -88,7 +90,7 @@ int determinant_sign(Vec3 a, Vec3 b, Vec3 c) {
     return sum.sign();
 }
 
-Piece Bench::add(Piece piece, std::span<const Corner> corners) {
+Piece PiecePool::add(Piece piece, std::span<const Corner> corners) {
     if (corners_.size() + corners.size() > INT32_MAX) throw LimitExceeded("corners");
     piece.first = static_cast<int32_t>(corners_.size());
     piece.count = static_cast<int32_t>(corners.size());
@@ -96,15 +98,15 @@ Piece Bench::add(Piece piece, std::span<const Corner> corners) {
     return piece;
 }
 
-Piece Bench::add_whole(int32_t triangle, int corners, const Allowance& allowance) {
+Piece PiecePool::add_whole(int32_t triangle, int corners, const Allowance& allowance) {
     const auto [a, b, c] = triangles_[triangle];
     const std::array<Corner, 3> whole{{{a, {0, 0, 1}}, {b, {1, 0, 0}}, {c, {0, 1, 0}}}};
     return add({triangle, 0, 0, allowance}, std::span(whole).first(corners));
 }
 
-Piece Bench::add_copy(const Bench& other, Piece piece) { return add(piece, other.corners_of(piece)); }
+Piece PiecePool::add_copy(const PiecePool& other, Piece piece) { return add(piece, other.corners_of(piece)); }
 
-std::pair<Piece, Piece> Bench::cut(const Piece& piece, const Knife& knife) {
+std::pair<Piece, Piece> PiecePool::cut(const Piece& piece, const Knife& knife) {
     if (piece.count == 2) return cut_segment(piece, knife);
     const Triangle& triangle = triangle_of(piece);
     const double thickness = thickness_for(piece, knife), sure = thickness + rounding_of(triangle);
@@ -130,10 +132,12 @@ std::pair<Piece, Piece> Bench::cut(const Piece& piece, const Knife& knife) {
     front_.clear();
     back_.clear();
     split(corners, signs_, LineKnife{&triangle, line}, front_, back_);
+    // A line crosses a convex polygon twice.
+    assert(front_.size() >= 3 && back_.size() >= 3 && front_.size() + back_.size() <= corners.size() + 4);
     return {add(piece, front_), add(piece, back_)};
 }
 
-std::pair<Piece, Piece> Bench::cut_segment(const Piece& piece, const Knife& knife) {
+std::pair<Piece, Piece> PiecePool::cut_segment(const Piece& piece, const Knife& knife) {
     const Triangle& whole = triangle_of(piece);
     const Corner start = corners_of(piece)[0], end = corners_of(piece)[1];
     const Vec3 weights = abs({knife.plane.height(whole[1]), knife.plane.height(whole[0]), 0});

@@ -68,12 +68,12 @@ struct Heights {
 };
 
 // Holds the corners of pieces. A piece with two corners is a segment.
-class Bench {
+class PiecePool {
   public:
-    explicit Bench(std::span<const Triangle> triangles) : triangles_(triangles) {}
+    explicit PiecePool(std::span<const Triangle> triangles) : triangles_(triangles) {}
 
     Piece add_whole(int32_t triangle, int corners, const Allowance& allowance);
-    Piece add_copy(const Bench& other, Piece piece);
+    Piece add_copy(const PiecePool& other, Piece piece);
     void reserve(size_t corners) { corners_.reserve(corners); }
     void clear() { corners_.clear(); }
     [[nodiscard]] size_t size() const { return corners_.size(); }

@@ -22,7 +22,7 @@ std::optional<spatial::Hit> meet_segment(const spatial::Ray& ray, const Triangle
     const double t = (a.z + (b.z - a.z) * (from / (from - to))) * ray.t_per_z + 0.0;
     if (!(t >= ray.near && t <= ray.far)) return std::nullopt;
     const auto contact =
-        std::max(from, to) > 0 ? spatial::Contact::kOwnedBorder : spatial::Contact::kTouchedBorder;
+        std::max(from, to) > 0 ? spatial::HitKind::kOwnedBorder : spatial::HitKind::kTouchedBorder;
     return spatial::Hit{t, {}, t, 0, contact, from < to};
 }
 
@@ -77,7 +77,7 @@ class Prober {
         int winding = 0;
         for (const int32_t triangle : scratch_) {
             const auto hit = meet(tree_, ray, triangle);
-            if (hit && hit->contact != spatial::Contact::kTouchedBorder) winding += hit->front ? 1 : -1;
+            if (hit && hit->contact != spatial::HitKind::kTouchedBorder) winding += hit->front ? 1 : -1;
         }
         return winding == 0 ? 1 : -1;
     }
@@ -188,7 +188,7 @@ Hits cast(Job& job, const Tree& tree, std::span<const Vec3> origins, std::span<c
     Hits hits{std::vector(origins.size(), kInfinity), std::vector(origins.size(), kNone)};
     job.run("casting", origins.size(), kGrain, [&](const Job::Chunk& chunk) {
         RayWalk walk(tree);
-        std::vector<std::pair<spatial::Struck, int32_t>> met;  // Each with its face.
+        std::vector<std::pair<spatial::HitTriangle, int32_t>> met;  // Each with its face.
         for (size_t ray = chunk.begin; ray < chunk.end; ++ray) {
             if (directions[ray] == Vec3{}) continue;
             spatial::Ray line(origins[ray], directions[ray], start, end);
@@ -196,7 +196,7 @@ Hits cast(Job& job, const Tree& tree, std::span<const Vec3> origins, std::span<c
             walk.run(line.origin, line.direction, line.far, [&](int32_t triangle) {
                 const auto hit = meet(tree, line, triangle);
                 if (!hit) return;
-                const spatial::Struck struck{hit->t, upright(tree, triangle), tree.precision[triangle]};
+                const spatial::HitTriangle struck{hit->t, upright(tree, triangle), tree.precision[triangle]};
                 met.emplace_back(struck, tree.faces[triangle]);
                 const auto [a, b, c] = struck.corners;
                 const Vec3 normal = cross(b - a, c - a);
@@ -205,7 +205,7 @@ Hits cast(Job& job, const Tree& tree, std::span<const Vec3> origins, std::span<c
             });
             if (met.empty()) continue;
             // Of the faces that are coplanar with the nearest, or meet it at the hit, the last wins.
-            const spatial::Struck nearest =
+            const spatial::HitTriangle nearest =
                 std::ranges::min(met, {}, [](const auto& one) { return one.first.t; }).first;
             hits.t[ray] = nearest.t;
             for (const auto& [struck, face] : met) {

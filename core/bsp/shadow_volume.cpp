@@ -7,7 +7,7 @@ namespace {
 
 constexpr size_t kFewFragments = 64;
 
-struct Sighting {
+struct LightCorner {
     Vec3 point, seen;  // The second is the same for all points on a ray from the light.
     double thickness;
 };
@@ -57,7 +57,7 @@ void ShadowVolume::balance(const Tree& tree) {
         const Vec3 ray = toward_light(point);
         return ray * (1 / std::max(length(ray), std::numeric_limits<double>::min()));
     };
-    std::vector<Sighting> all;
+    std::vector<LightCorner> all;
     for (const Node& node : tree.nodes) {
         const double thickness = thickness_of(tree, node);
         for (const Fragment& fragment : tree.fragments_of(node)) {
@@ -65,24 +65,24 @@ void ShadowVolume::balance(const Tree& tree) {
             all.push_back({point, light_.weight == 0 ? point - ray * dot(ray, point) : ray, thickness});
         }
     }
-    std::vector<std::pair<int32_t, std::span<Sighting>>> pending{{0, all}};
+    std::vector<std::pair<int32_t, std::span<LightCorner>>> pending{{0, all}};
     while (!pending.empty()) {
         const auto [wedge, group] = pending.back();
         pending.pop_back();
         if (group.size() <= kFewFragments) continue;
         Box box;
-        for (const Sighting& one : group) box.add(one.seen);
+        for (const LightCorner& one : group) box.add(one.seen);
         const int axis = longest_axis(box.high - box.low);
         const auto middle = group.begin() + static_cast<ptrdiff_t>(group.size() / 2);
-        std::ranges::nth_element(group, middle, {}, [&](const Sighting& one) { return one.seen[axis]; });
+        std::ranges::nth_element(group, middle, {}, [&](const LightCorner& one) { return one.seen[axis]; });
         const Vec3 ray = ray_to(middle->point);
         const Plane plane = Plane::through(middle->point, unit_cross(ray, cross(ray, unit_along(axis))));
-        const size_t behind = std::ranges::partition(group, [&](const Sighting& one) {
+        const size_t behind = std::ranges::partition(group, [&](const LightCorner& one) {
                                   return plane.height(one.point) > 0;
                               }).size();
         if (std::min(behind, group.size() - behind) * 16 < group.size()) continue;
         const int32_t front = divide(
-            wedge, {plane, Allowance::fixed(std::ranges::min(group, {}, &Sighting::thickness).thickness)});
+            wedge, {plane, Allowance::fixed(std::ranges::min(group, {}, &LightCorner::thickness).thickness)});
         pending.emplace_back(front, group.first(group.size() - behind));
         pending.emplace_back(front + 1, group.last(behind));
     }
@@ -90,7 +90,7 @@ void ShadowVolume::balance(const Tree& tree) {
 
 // Calls `arrive(visitor, lit)` for each part of the piece.
 template <class Arrive>
-void ShadowVolume::send(Bench& bench, const Piece& piece, const Arrive& arrive) {
+void ShadowVolume::send(PiecePool& pool, const Piece& piece, const Arrive& arrive) {
     for (visitors_.assign(1, {piece, 0, 0}); !visitors_.empty();) {
         Visitor here = visitors_.back();
         visitors_.pop_back();
@@ -100,15 +100,15 @@ void ShadowVolume::send(Bench& bench, const Piece& piece, const Arrive& arrive) 
             continue;
         }
         const auto is_on = [&](int vertex) {
-            const double height = wedge.knife.plane.height(bench.triangle_of(piece)[vertex % 3]);
+            const double height = wedge.knife.plane.height(pool.triangle_of(piece)[vertex % 3]);
             return std::abs(height) <= thickness_for(piece, wedge.knife);
         };
         for (int side = 0; side < 3; ++side)
             if (is_on(side) && is_on(side + 1)) here.fenced |= 1U << static_cast<unsigned>(side);
 
-        const Reach reach = bench.reach(here.piece, wedge.knife);
+        const Reach reach = pool.reach(here.piece, wedge.knife);
         if (reach == kBoth && --spare_cuts_ < 0) throw LimitExceeded("cuts");
-        const auto [ahead, behind] = reach == kBoth       ? bench.cut(here.piece, wedge.knife)
+        const auto [ahead, behind] = reach == kBoth       ? pool.cut(here.piece, wedge.knife)
                                      : reach == kPositive ? std::pair(here.piece, Piece{})
                                                           : std::pair(Piece{}, here.piece);
         if (ahead.count > 0) visitors_.push_back({ahead, wedge.front, here.fenced});
@@ -117,10 +117,10 @@ void ShadowVolume::send(Bench& bench, const Piece& piece, const Arrive& arrive) 
 }
 
 // The piece's cut edges lie in planes above its leaf already, so only its triangle's sides add any.
-void ShadowVolume::close(const Bench& bench, const Visitor& visitor, const Knife& face) {
-    const Triangle& triangle = bench.triangle_of(visitor.piece);
+void ShadowVolume::close(const PiecePool& pool, const Visitor& visitor, const Knife& face) {
+    const Triangle& triangle = pool.triangle_of(visitor.piece);
     int32_t wedge = visitor.wedge;
-    for (const Corner& corner : bench.corners_of(visitor.piece)) {
+    for (const Corner& corner : pool.corners_of(visitor.piece)) {
         const int opposite = longest_axis(corner.edge), side = (opposite + 1) % 3;
         if (corner.edge != unit_along(opposite) || (visitor.fenced >> static_cast<unsigned>(side) & 1U) != 0)
             continue;
@@ -149,21 +149,21 @@ void ShadowVolume::take_node(Job& job, const Tree& tree, const Node& node, std::
             fans.push_back({corners[0], corners[last - 1], corners[last]});
         sources.resize(fans.size(), fragment.triangle);
     }
-    Bench bench(fans);
+    PiecePool pool(fans);
     std::vector<Piece> casters;
     for (int32_t fan = 0; std::cmp_less(fan, fans.size()); ++fan) {
         if (fan % 256 == 255) job.poll();
-        const Piece whole = bench.add_whole(fan, 3, face.allowance);
+        const Piece whole = pool.add_whole(fan, 3, face.allowance);
         bool shone_on = false;
         const auto record = [&](const Visitor& visitor, bool lit) {
-            for (const Corner& corner : bench.corners_of(visitor.piece))
+            for (const Corner& corner : pool.corners_of(visitor.piece))
                 pieces_.points.push_back(corner.point);
             pieces_.counts.push_back(visitor.piece.count);
             pieces_.triangles.push_back(sources[fan]);
             pieces_.lit.push_back(lit ? 1 : 0);
             shone_on = shone_on || lit;
         };
-        edge_on ? record({whole, 0, 0}, false) : send(bench, whole, record);
+        edge_on ? record({whole, 0, 0}, false) : send(pool, whole, record);
         if (shone_on && casts[sources[fan]] != 0) casters.push_back(whole);
     }
     for (const Piece& caster : casters) {
@@ -172,8 +172,8 @@ void ShadowVolume::take_node(Job& job, const Tree& tree, const Node& node, std::
         // One that is thinner than a plane has no side that is surely its inside.
         const double longest = std::max({length(b - a), length(c - b), length(a - c)});
         if (length(cross(b - a, c - a)) <= longest * rounding_of(fans[caster.triangle])) continue;
-        send(bench, caster, [&](const Visitor& visitor, bool lit) {
-            if (lit) close(bench, visitor, face);
+        send(pool, caster, [&](const Visitor& visitor, bool lit) {
+            if (lit) close(pool, visitor, face);
         });
     }
 }

@@ -44,8 +44,8 @@ class ShadowVolume {
     void balance(const Tree& tree);
     void take_node(Job& job, const Tree& tree, const Node& node, std::span<const uint8_t> casts);
     template <class Arrive>
-    void send(Bench& bench, const Piece& piece, const Arrive& arrive);
-    void close(const Bench& bench, const Visitor& visitor, const Knife& face);
+    void send(PiecePool& pool, const Piece& piece, const Arrive& arrive);
+    void close(const PiecePool& pool, const Visitor& visitor, const Knife& face);
 
     Eye light_;
     int64_t spare_cuts_;

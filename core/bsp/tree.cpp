@@ -86,34 +86,34 @@ void splice(std::vector<Item>& items, int32_t begin, int32_t end, std::span<cons
 void index_fragments(Tree& tree, int32_t number) {
     Node& node = tree.nodes[number];
     if (node.count <= kCrowded) {
-        node.crowd = kNone;
+        node.bvh = kNone;
         return;
     }
-    if (node.crowd == kNone) {
-        node.crowd = static_cast<int32_t>(tree.crowds.size());
-        tree.crowds.emplace_back();
+    if (node.bvh == kNone) {
+        node.bvh = static_cast<int32_t>(tree.bvhs.size());
+        tree.bvhs.emplace_back();
     }
     std::vector<Boxed> items;
     for (const Fragment& fragment : tree.fragments_of(node))
         items.push_back({box_of(tree, fragment), fragment.triangle});
     sort_in_space(items);
 
-    Crowd& crowd = tree.crowds[node.crowd];
+    FragmentBvh& bvh = tree.bvhs[node.bvh];
     const size_t size = std::bit_ceil(items.size());
-    crowd.triangles.assign(size, items[0].triangle);
-    crowd.boxes.assign(2 * size, {});
+    bvh.triangles.assign(size, items[0].triangle);
+    bvh.boxes.assign(2 * size, {});
     for (size_t item = 0; item < items.size(); ++item) {
-        crowd.triangles[item] = items[item].triangle;
-        crowd.boxes[size + item] = items[item].box;
+        bvh.triangles[item] = items[item].triangle;
+        bvh.boxes[size + item] = items[item].box;
     }
-    for (size_t box = 2 * size - 1; box > 1; --box) crowd.boxes[box / 2].add(crowd.boxes[box]);
+    for (size_t box = 2 * size - 1; box > 1; --box) bvh.boxes[box / 2].add(bvh.boxes[box]);
 }
 
 void refit(Tree& tree, int32_t number) {
     const Node& node = tree.nodes[number];
     Box box;
-    if (node.crowd != kNone) {
-        box = tree.crowds[node.crowd].boxes[1];
+    if (node.bvh != kNone) {
+        box = tree.bvhs[node.bvh].boxes[1];
     } else {
         for (const Fragment& fragment : tree.fragments_of(node)) box.add(box_of(tree, fragment));
     }
@@ -133,7 +133,7 @@ void replace(Tree& tree, int32_t begin, int32_t end, std::span<const Triangle> t
     if (shift != 0 && std::cmp_less(end, tree.triangles.size())) {
         const auto renumber = [&](int32_t& triangle) { triangle += triangle >= end ? shift : 0; };
         for (Fragment& fragment : tree.fragments) renumber(fragment.triangle);
-        for (Crowd& crowd : tree.crowds) std::ranges::for_each(crowd.triangles, renumber);
+        for (FragmentBvh& bvh : tree.bvhs) std::ranges::for_each(bvh.triangles, renumber);
     }
     splice(tree.triangles, begin, end, triangles);
     splice(tree.faces, begin, end, faces);
@@ -172,9 +172,9 @@ Tree compacted(const Tree& tree) {
             for (const Vec3 corner : tree.corners_of(fragment)) copy.points.push_back(corner);
         }
         node.first = static_cast<int32_t>(copy.fragments.size()) - node.count;
-        if (node.crowd == kNone) continue;
-        copy.crowds.push_back(tree.crowds[node.crowd]);
-        node.crowd = static_cast<int32_t>(copy.crowds.size()) - 1;
+        if (node.bvh == kNone) continue;
+        copy.bvhs.push_back(tree.bvhs[node.bvh]);
+        node.bvh = static_cast<int32_t>(copy.bvhs.size()) - 1;
     }
     for (Node& node : copy.nodes) {
         if (node.is_leaf()) continue;

@@ -49,7 +49,7 @@ struct Node {
     double thickness = 0;
     int32_t front = kNone, back = kNone;  // Both exceed the node's own number. A leaf has neither.
     int32_t first = 0, count = 0;         // Its fragments, in order of triangle.
-    int32_t crowd = kNone;
+    int32_t bvh = kNone;
 
     [[nodiscard]] bool is_leaf() const { return front == kNone; }
 };
@@ -61,7 +61,7 @@ struct Fragment {
 
 // A hierarchy of boxes over the fragments of a node that has many. Box i holds boxes 2i and 2i + 1, and box
 // `triangles.size() + j` is that of item j.
-struct Crowd {
+struct FragmentBvh {
     std::vector<int32_t> triangles;
     std::vector<Box> boxes;
 };
@@ -78,7 +78,7 @@ struct Tree {
     std::vector<Box> bounds{Box{}};  // Of the fragments in each node's subtree.
     std::vector<Fragment> fragments;
     std::vector<Vec3> points;
-    std::vector<Crowd> crowds;
+    std::vector<FragmentBvh> bvhs;
 
     [[nodiscard]] std::span<const Fragment> fragments_of(const Node& node) const {
         return std::span(fragments).subspan(node.first, node.count);
@@ -90,19 +90,19 @@ struct Tree {
     // Calls `visit(triangle)` for the node's own fragments, but for some whose box fails `wanted(box)`.
     template <class Wanted, class Visit>
     void own_triangles(const Node& node, const Wanted& wanted, const Visit& visit) const {
-        if (node.crowd == kNone) {
+        if (node.bvh == kNone) {
             for (const Fragment& fragment : fragments_of(node)) visit(fragment.triangle);
             return;
         }
-        const Crowd& crowd = crowds[node.crowd];
-        const size_t items = crowd.triangles.size();
+        const FragmentBvh& bvh = bvhs[node.bvh];
+        const size_t items = bvh.triangles.size();
         for (size_t box = 1; box != 0;) {
-            if (wanted(crowd.boxes[box])) {
+            if (wanted(bvh.boxes[box])) {
                 if (box < items) {
                     box *= 2;
                     continue;
                 }
-                visit(crowd.triangles[box - items]);
+                visit(bvh.triangles[box - items]);
             }
             box >>= static_cast<unsigned>(std::countr_one(box));
             if (box != 0) ++box;
@@ -130,7 +130,7 @@ struct Tree {
     }
 };
 
-// Brings a node's crowd up to date with its fragments.
+// Brings a node's bvh up to date with its fragments.
 void index_fragments(Tree& tree, int32_t number);
 // Brings a node's bounds up to date with its fragments and its children's bounds.
 void refit(Tree& tree, int32_t number);

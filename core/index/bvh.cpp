@@ -12,10 +12,10 @@ constexpr size_t kGrain = 4096;
 // Below this depth parts are halved by count, which bounds the time that a lopsided scene can take.
 constexpr size_t kDeepestByArea = 32;
 
-struct Box {
+struct FloatBox {
     Float4 low = splat(HUGE_VALF), high = splat(-HUGE_VALF);
 
-    void add(const Box& other) { low = lesser(low, other.low), high = greater(high, other.high); }
+    void add(const FloatBox& other) { low = lesser(low, other.low), high = greater(high, other.high); }
     [[nodiscard]] float half_area() const {
         const Float4 size = high - low;
         return size[0] * (size[1] + size[2]) + size[1] * size[2];
@@ -33,7 +33,7 @@ struct Item {
 
 struct Part {
     std::span<Item> items;
-    Box box, centres;
+    FloatBox box, centres;
 
     explicit Part(std::span<Item> own = {}) : items(own) {
         for (const Item& item : own) {
@@ -58,7 +58,7 @@ class Bins {
 
     // The axis, and the first bin of the second half; bin 0 if no cut parts the items.
     [[nodiscard]] std::pair<int, int> cheapest_cut(std::span<const Item> items) const {
-        std::array<std::array<Box, kMostBins>, 3> boxes;
+        std::array<std::array<FloatBox, kMostBins>, 3> boxes;
         std::array<std::array<size_t, kMostBins>, 3> counts{};
         for (const Item& item : items) {
             const Int4 bin = of(item);
@@ -68,7 +68,7 @@ class Bins {
             }
         }
         // Four triangles cost one node, as one does.
-        const auto cost = [](const Box& box, size_t count) {
+        const auto cost = [](const FloatBox& box, size_t count) {
             const size_t nodes = (count + 3) / 4;
             return count == 0 ? HUGE_VALF : box.half_area() * static_cast<float>(nodes);
         };
@@ -76,7 +76,7 @@ class Bins {
         float least = HUGE_VALF;
         for (int axis = 0; axis < 3; ++axis) {
             std::array<float, kMostBins> upper_costs{};
-            Box upper, lower;
+            FloatBox upper, lower;
             size_t above = 0, below = 0;
             for (int bin = count_ - 1; bin > 0; --bin) {
                 upper.add(boxes[axis][bin]);
@@ -161,20 +161,30 @@ Bvh::Bvh(Job& job, const Soup& soup) : Bvh(soup) {
         levels_.push_back(nodes_.size() + level.size());
         level.clear();
         for (const auto& parts : children) {
-            std::ranges::transform(parts, nodes_.emplace_back().children.begin(), [&](const Part& part) {
-                if (part.items.size() < 2) return part.items.empty() ? kEmpty : ~part.items[0].triangle();
-                level.push_back(part);
-                return static_cast<int32_t>(levels_.back() + level.size() - 1);
-            });
+            Node& node = nodes_.emplace_back();
+            for (int lane = 0; lane < 4; ++lane) {
+                const Part& part = parts[lane];
+                const size_t size = part.items.size();
+                if (size > 1) level.push_back(part);
+                node.children[lane] = size == 0   ? kEmpty
+                                      : size == 1 ? ~part.items[0].triangle()
+                                                  : static_cast<int32_t>(levels_.back() + level.size() - 1);
+                const FloatBox box = size == 1 ? FloatBox{part.items[0].low, part.items[0].high} : part.box;
+                for (int axis = 0; axis < 3; ++axis) {
+                    node.sides[0][axis][lane] = box.low[axis];
+                    node.sides[1][axis][lane] = box.high[axis];
+                }
+            }
         }
     }
-    fit(job);
+    assert(boxes_nest());
 }
 
 Bvh::Bvh(Job& job, const Soup& soup, const Bvh& other) : Bvh(soup) {
     nodes_ = other.nodes_;
     levels_ = other.levels_;
     fit(job);
+    assert(boxes_nest());
 }
 
 std::array<Float4, 2> Bvh::box_of(int32_t triangle) const {
@@ -204,6 +214,26 @@ void Bvh::fit(Job& job) {
             for (int lane = 0; lane < 4; ++lane) fit_lane(nodes_[levels_[level] + number], lane);
         });
     }
+}
+
+bool Bvh::boxes_nest() const {
+    const auto holds_child = [&](const Node& node, int lane) {
+        const Volume box = volume(node, lane);
+        const auto holds = [&](Vec3 low, Vec3 high) {
+            return largest(max(box.low - low, high - box.high)) <= box.radius;
+        };
+        const int32_t child = node.children[lane];
+        if (child < 0)
+            return std::ranges::all_of(soup_.corners(~child),
+                                       [&](Vec3 corner) { return holds(corner, corner); });
+        return child == kEmpty || std::ranges::all_of(std::array{0, 1, 2, 3}, [&](int inner) {
+                   const Volume part = volume(nodes_[child], inner);
+                   return holds(part.low, part.high);
+               });
+    };
+    return std::ranges::all_of(nodes_, [&](const Node& node) {
+        return holds_child(node, 0) && holds_child(node, 1) && holds_child(node, 2) && holds_child(node, 3);
+    });
 }
 
 Volume Bvh::volume(const Node& node, int lane) const {

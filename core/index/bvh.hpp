@@ -5,6 +5,7 @@
 #pragma once
 
 #include <bit>
+#include <cassert>
 #include <cfloat>
 #include <utility>
 
@@ -188,6 +189,7 @@ class Bvh {
         void push(size_t room) {
             const Int4 sorted = descending(keys), children = std::bit_cast<Int4>(node->children);
             int32_t* const free = std::exchange(top, top - sum(keys >= 0)) + 1;
+            assert(free + 4 <= bottom + room);
             store(picked(children, sorted & 3), free);
             store(sorted, free + room);
         }
@@ -265,6 +267,8 @@ class Bvh {
     explicit Bvh(const Soup& soup);
     [[nodiscard]] std::array<Float4, 2> box_of(int32_t triangle) const;
     void fit(Job& job);
+    // Whether each box holds its triangle, or all the boxes of its node.
+    [[nodiscard]] bool boxes_nest() const;
 
     Soup soup_;
     Vec3 centre_;

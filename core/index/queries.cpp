@@ -144,7 +144,7 @@ inline Ray Rays::operator[](size_t number) const {
 
 Effort Queries::first_hits(Job& job, const Rays& rays, std::span<double> t, std::span<int32_t> triangles,
                            std::span<Vec2> weights) const {
-    constexpr Hit kMiss{HUGE_VAL, {NAN, NAN}, 0, -1, Contact::kInterior, false};
+    constexpr Hit kMiss{HUGE_VAL, {NAN, NAN}, 0, -1, HitKind::kInterior, false};
     constexpr Wanted kWanted = Wanted::kFirst;
     PerThread<Caster> casters(job, job, *this, rays, kWanted);
     std::atomic<int64_t> nodes = 0, tests = 0;

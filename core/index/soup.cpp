@@ -33,17 +33,17 @@ double depth_on_edge(const Sheared& from, const Sheared& to) {
 // Keeps, of the hits at one place on a border, those that own it. If none does, the ray touches a rim or a
 // silhouette there, and the last triangle of each facing stands for the rest.
 void drop_touches(std::vector<Hit>& hits) {
-    const auto is = [](Contact contact) { return [=](const Hit& hit) { return hit.contact == contact; }; };
-    if (std::ranges::none_of(hits, is(Contact::kTouchedBorder))) return;
+    const auto is = [](HitKind contact) { return [=](const Hit& hit) { return hit.contact == contact; }; };
+    if (std::ranges::none_of(hits, is(HitKind::kTouchedBorder))) return;
     size_t kept = 0;
     for (size_t begin = 0, end = 0; begin < hits.size(); begin = end) {
         const double place = hits[begin].t * (1 + tolerance::kRounding);
         while (end < hits.size() && hits[end].t <= place) ++end;
         const std::span together(&hits[begin], end - begin);
-        const bool owned = std::ranges::any_of(together, is(Contact::kOwnedBorder));
+        const bool owned = std::ranges::any_of(together, is(HitKind::kOwnedBorder));
         std::array<bool, 2> reported{owned, owned};
         for (const Hit& hit : together) {
-            if (hit.contact != Contact::kTouchedBorder || !std::exchange(reported[hit.front ? 1 : 0], true)) {
+            if (hit.contact != HitKind::kTouchedBorder || !std::exchange(reported[hit.front ? 1 : 0], true)) {
                 hits[kept++] = hit;
             }
         }
@@ -95,12 +95,12 @@ bool Soup::settle_border(const std::array<Sheared, 3>& corners, double total, Cr
         // The area's sign for a ray moved to (e, e * e): Edelsbrunner and Mücke's simulation of simplicity.
         const bool owned = (from.y != to.y ? from.y > to.y : to.x > from.x) == (total > 0);
         crossing = {depth_on_edge(from, to),
-                    std::max(crossing.contact, owned ? Contact::kOwnedBorder : Contact::kTouchedBorder)};
+                    std::max(crossing.contact, owned ? HitKind::kOwnedBorder : HitKind::kTouchedBorder)};
     }
     return true;
 }
 
-bool are_flush(const Ray& ray, const Struck& nearer, const Struck& farther) {
+bool are_flush(const Ray& ray, const HitTriangle& nearer, const HitTriangle& farther) {
     const auto [normal, altitude] = spread_of(nearer.corners);
     const auto [other_normal, other_altitude] = spread_of(farther.corners);
     const double gap = coplanar_gap(nearer.precision, farther.precision);
@@ -112,7 +112,7 @@ bool are_flush(const Ray& ray, const Struck& nearer, const Struck& farther) {
 
 bool Soup::coplanar(const Ray& ray, const Hit& nearer, const Hit& farther) const {
     const auto struck = [&](const Hit& hit) {
-        return Struck{hit.t, corners(hit.triangle), precision_[hit.triangle]};
+        return HitTriangle{hit.t, corners(hit.triangle), precision_[hit.triangle]};
     };
     return farther.t <= nearer.reach + tolerance::kRounding * nearer.t &&
            are_flush(ray, struck(nearer), struck(farther));

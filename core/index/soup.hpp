@@ -68,26 +68,26 @@ struct Ray {
 
 // Where a ray meets a triangle. Of the triangles round an edge or vertex, the one that a ray moved aside by
 // an infinitesimal would enter owns the hit, and the others are only touched.
-enum class Contact : uint8_t { kInterior, kOwnedBorder, kTouchedBorder };
+enum class HitKind : uint8_t { kInterior, kOwnedBorder, kTouchedBorder };
 
 struct Hit {
     double t;
     Vec2 weights;  // Of the second and third corners.
     double reach;  // No face that is coplanar with this one is hit later than this.
     int32_t triangle;
-    Contact contact;
+    HitKind contact;
     bool front;
 };
 
 // A triangle that a ray meets at `t`.
-struct Struck {
+struct HitTriangle {
     double t;
     std::array<Vec3, 3> corners;
     Precision precision;
 };
 
 // Whether the two are coplanar there, by the visibility kernel's rule.
-bool are_flush(const Ray& ray, const Struck& nearer, const Struck& farther);
+bool are_flush(const Ray& ray, const HitTriangle& nearer, const HitTriangle& farther);
 
 class Soup {
   public:
@@ -119,7 +119,7 @@ class Soup {
         if (least < 0 && most > 0) return std::nullopt;
 
         const double total = areas.x + areas.y + areas.z, share = 1 / total;
-        Crossing crossing{(areas.x * a.z + areas.y * b.z + areas.z * c.z) * share, Contact::kInterior};
+        Crossing crossing{(areas.x * a.z + areas.y * b.z + areas.z * c.z) * share, HitKind::kInterior};
         if (least == 0 || most == 0) [[unlikely]] {
             if (total == 0 || !settle_border({a, b, c}, total, crossing)) return std::nullopt;
         }
@@ -146,7 +146,7 @@ class Soup {
   private:
     struct Crossing {
         double z;
-        Contact contact;
+        HitKind contact;
     };
 
     // For an area that rounded to zero: whether the ray does hit, and if it is on the border, who owns it.

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "screen/point_tree.hpp"
+#include "screen/site_tree.hpp"
 
 namespace planecut {
 
@@ -57,7 +57,7 @@ class NodeGrid {
     size_t side_;
     Vec2 low_{};
     double cells_per_unit_ = 0;
-    std::vector<PointTree::Site> sites_;
+    std::vector<SiteTree::Site> sites_;
     std::vector<uint32_t> starts_;
 };
 

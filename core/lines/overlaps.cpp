@@ -8,7 +8,7 @@
 #include "base/index_table.hpp"
 #include "lines/graph.hpp"
 #include "lines/node_grid.hpp"
-#include "screen/point_tree.hpp"
+#include "screen/site_tree.hpp"
 
 namespace planecut {
 namespace {
@@ -25,7 +25,7 @@ class StopFinder {
         const Vec2 from = nodes_[ends[0]], to = nodes_[ends[1]], step = to - from;
         found_.clear();
         const double reach = radius_ * length(step);
-        const auto offer = [&](const PointTree::Site& site) {
+        const auto offer = [&](const SiteTree::Site& site) {
             if (std::abs(cross(step, site.point - from)) > reach) return;
             if (dot(site.point - from, step) <= 0 || dot(to - site.point, step) <= 0) return;
             // Nodes that stand abreast must come in one order, whichever way a link runs.
@@ -41,7 +41,7 @@ class StopFinder {
     }
 
   private:
-    const PointTree& tree() {
+    const SiteTree& tree() {
         if (tree_.sites.empty()) {
             for (int32_t node = 0; node < std::ssize(nodes_); ++node)
                 tree_.sites.push_back({nodes_[node], node});
@@ -53,7 +53,7 @@ class StopFinder {
     std::span<const Vec2> nodes_;
     double radius_;
     NodeGrid grid_;
-    PointTree tree_;
+    SiteTree tree_;
     std::vector<std::pair<double, int32_t>> found_;
 };
 

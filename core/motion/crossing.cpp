@@ -41,8 +41,8 @@ struct Item {
 };
 
 // The map from one hierarchy's frame to the other's.
-struct Bridge {
-    Bridge(const Bvh& from, const Affine& placing, const Bvh& to) {
+struct FrameChange {
+    FrameChange(const Bvh& from, const Affine& placing, const Bvh& to) {
         const Vec3 shift = (placing(from.centre()) - to.centre()) * to.scale();
         const double world = largest(abs(placing.offset)) + largest(abs(to.centre()));
         for (int row = 0; row < 3; ++row) {
@@ -80,8 +80,8 @@ struct Bridge {
 };
 
 // The boxes of a node's four children.
-struct Brood {
-    explicit Brood(const Bvh::Node& node) {
+struct ChildBoxes {
+    explicit ChildBoxes(const Bvh::Node& node) {
         for (int axis = 0; axis < 3; ++axis) {
             centre[axis] = (node.sides[1][axis] + node.sides[0][axis]) * 0.5F;
             half[axis] = (node.sides[1][axis] - node.sides[0][axis]) * 0.5F;
@@ -92,9 +92,9 @@ struct Brood {
 };
 
 // Stacks the pairs of `other` with those children of pair[side] that it may meet, the deepest overlap on top.
-void descend(const std::array<Item, 2>& pair, int side, const Bvh::Node& node, const Bridge& outward,
-             const Bridge& inward, std::vector<std::array<Item, 2>>& stack) {
-    const Brood brood(node);
+void descend(const std::array<Item, 2>& pair, int side, const Bvh::Node& node, const FrameChange& outward,
+             const FrameChange& inward, std::vector<std::array<Item, 2>>& stack) {
+    const ChildBoxes brood(node);
     const Item& other = pair[1 - side];
     Int4 apart{};
     Float4 distance{};
@@ -145,10 +145,10 @@ std::vector<TrianglePair> crossing_triangles(Job& job, const Hierarchy& first, c
                                              const Affine& placing, size_t most) {
     std::vector<TrianglePair> found;
     if (first.soup.size() == 0 || second.soup.size() == 0) return found;
-    const std::array bridges{Bridge(first.boxes, placing.inverse(), second.boxes),
-                             Bridge(second.boxes, placing, first.boxes)};
+    const std::array bridges{FrameChange(first.boxes, placing.inverse(), second.boxes),
+                             FrameChange(second.boxes, placing, first.boxes)};
     const float growth =
-        Bridge::narrowed(length(placing.rows[0]) * first.boxes.scale() / second.boxes.scale());
+        FrameChange::narrowed(length(placing.rows[0]) * first.boxes.scale() / second.boxes.scale());
     const auto girth = [](const Item& item) { return item.half[0] + item.half[1] + item.half[2]; };
     constexpr Item kRoot{0, {0, 0, 0}, {1, 1, 1}};
     std::vector<std::array<Item, 2>> stack;

@@ -24,14 +24,14 @@ void Palette::clear() {
 
 void Palette::update() {
     for (size_t slot = entries_.size(); slot < tile_.slots.size(); ++slot)
-        shader_.prefetch(tile_.slots[slot].sheet.facet->source);
+        shader_.prefetch(tile_.slots[slot].plane.facet->source);
     for (size_t slot = entries_.size(); slot < tile_.slots.size(); ++slot) {
-        const Sheet& sheet = tile_.slots[slot].sheet;
-        const Shader::Paint paint = shader_.paint_of(sheet);
+        const FacetPlane& plane = tile_.slots[slot].plane;
+        const Shader::Paint paint = shader_.paint_of(plane);
         entries_.push_back({paint, varyings_.size()});
         flats.push_back(paint.flat());
         if (paint.finish != nullptr)
-            varyings_.push_back(shader_.varying_of(sheet, *paint.finish, tile_.corner()));
+            varyings_.push_back(shader_.varying_of(plane, *paint.finish, tile_.corner()));
     }
 }
 

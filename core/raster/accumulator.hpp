@@ -48,8 +48,8 @@ class Accumulator {
   public:
     static constexpr int kGroups = kTilePixels / 4;
 
-    Accumulator(Job& job, const Frame& frame, const Shader& shader)
-        : tile(job, frame), layers(job, frame, tile), palette(tile, shader) {}
+    Accumulator(Job& job, const RasterMesh& mesh, const Shader& shader)
+        : tile(job, mesh), layers(job, mesh, tile), palette(tile, shader) {}
 
     // Sums the samples of all patterns in the tile that has begun, and returns how many were covered.
     int64_t run(std::span<const Pattern> patterns);

@@ -58,10 +58,10 @@ void Layers::visit(const Pattern& pattern, const Visitor& visitor) {
 
 int32_t Layers::leader_of(int32_t slot) {
     if (leaders_[slot] != 0) return leaders_[slot];
-    const Sheet& sheet = tile_.slots[slot].sheet;
-    if (sheet.facet->rule == Rule::kLast) return leaders_[slot] = slot;
+    const FacetPlane& plane = tile_.slots[slot].plane;
+    if (plane.facet->rule == Rule::kLast) return leaders_[slot] = slot;
     for (const int32_t leader : newest_leaders_) {
-        if (frame_.lies_in(sheet, tile_.slots[leader].sheet)) return leaders_[slot] = leader;
+        if (mesh_.lies_in(plane, tile_.slots[leader].plane)) return leaders_[slot] = leader;
     }
     if (newest_leaders_.size() == kLeadersTried) newest_leaders_.erase(newest_leaders_.begin());
     newest_leaders_.push_back(slot);
@@ -108,7 +108,7 @@ void Layers::sort_lane(Cell cell, int lane, const Pattern& pattern) {
     const auto in_front = [&](const Tile::Fragment& a, const Tile::Fragment& b) {
         const Tile::Slot &p = tile_.slots[a.slot], &q = tile_.slots[b.slot];
         return std::abs(a.nearness[lane] - b.nearness[lane]) <= p.ramp.margin + q.ramp.margin &&
-               frame_.is_in_front(p.sheet, q.sheet, grid);
+               mesh_.is_in_front(p.plane, q.plane, grid);
     };
     for (size_t next = 1; next < of_lane_.size(); ++next) {
         for (size_t place = next; place > 0 && in_front(of_lane_[place], of_lane_[place - 1]); --place)

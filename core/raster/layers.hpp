@@ -12,7 +12,7 @@ class Layers {
     // Gets the fragments of one cell from front to back: for all its lanes at once, or for one at a time.
     using Visitor = std::function<void(std::span<const Tile::Fragment> fragments, Int4 lanes)>;
 
-    Layers(Job& job, const Frame& frame, Tile& tile) : job_(job), frame_(frame), tile_(tile) {}
+    Layers(Job& job, const RasterMesh& mesh, Tile& tile) : job_(job), mesh_(mesh), tile_(tile) {}
 
     // Once the tile is drawn.
     void visit(const Pattern& pattern, const Visitor& visitor);
@@ -21,7 +21,7 @@ class Layers {
     using Cell = std::span<Tile::Fragment>;
 
     [[nodiscard]] int32_t source_of(const Tile::Fragment& fragment) const {
-        return tile_.slots[fragment.slot].sheet.facet->source;
+        return tile_.slots[fragment.slot].plane.facet->source;
     }
     int32_t leader_of(int32_t slot);
     void sort_coplanar(Cell cell);
@@ -29,7 +29,7 @@ class Layers {
     void sort_lane(Cell cell, int lane, const Pattern& pattern);
 
     Job& job_;
-    const Frame& frame_;
+    const RasterMesh& mesh_;
     Tile& tile_;
     std::vector<Tile::Fragment> found_, by_cell_, of_lane_;
     // Facets in one plane have one leader, and go by their numbers. It is 0 until a slot is first in doubt.

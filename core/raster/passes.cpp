@@ -14,30 +14,30 @@ using Bins = std::vector<std::vector<int32_t>>;
 int tiles_in(int32_t pixels) { return (pixels + kTileSide - 1) / kTileSide; }
 
 // Sorts facets into rows and then, one row at a time, into tiles. `work` sees each tile that has any.
-void for_each_tile(Job& job, const Frame& frame, const Shader& shader,
+void for_each_tile(Job& job, const RasterMesh& mesh, const Shader& shader,
                    const std::function<void(Accumulator&)>& work) {
-    Bins rows(tiles_in(frame.picture.bottom));
-    for (int32_t number = 0; number < std::ssize(frame.facets); ++number) {
-        const Rect& box = frame.facets[number].box;
+    Bins rows(tiles_in(mesh.picture.bottom));
+    for (int32_t number = 0; number < std::ssize(mesh.facets); ++number) {
+        const Rect& box = mesh.facets[number].box;
         if (box.is_empty()) continue;
         for (int row = box.top / kTileSide; row < tiles_in(box.bottom); ++row) rows[row].push_back(number);
     }
-    PerThread<Accumulator> accumulators(job, job, frame, shader);
+    PerThread<Accumulator> accumulators(job, job, mesh, shader);
     PerThread<Bins> all_columns(job);
     job.run("rasterising", rows.size(), 1, [&](const Job::Chunk& chunk) {
         const auto area = [&, top = static_cast<int32_t>(chunk.number) * kTileSide](int column) {
-            return frame.picture.within({column * kTileSide, top, (column + 1) * kTileSide, top + kTileSide});
+            return mesh.picture.within({column * kTileSide, top, (column + 1) * kTileSide, top + kTileSide});
         };
         Bins& columns = all_columns[chunk];
-        columns.resize(tiles_in(frame.picture.right));
+        columns.resize(tiles_in(mesh.picture.right));
         const std::vector<int32_t>& row = rows[chunk.number];
         for (size_t item = 0; item < row.size(); ++item) {
-            __builtin_prefetch(&frame.facets[row[std::min(item + 16, row.size() - 1)]].box);
+            __builtin_prefetch(&mesh.facets[row[std::min(item + 16, row.size() - 1)]].box);
             const int32_t number = row[item];
-            const Facet& facet = frame.facets[number];
+            const RasterFacet& facet = mesh.facets[number];
             const int first = facet.box.left / kTileSide, end = tiles_in(facet.box.right);
             for (int column = first; column < end; ++column) {
-                if (end - first <= 2 || frame.cover_of(facet, area(column)) != Cover::kNothing)
+                if (end - first <= 2 || mesh.cover_of(facet, area(column)) != Cover::kNothing)
                     columns[column].push_back(number);
             }
         }
@@ -53,17 +53,17 @@ void for_each_tile(Job& job, const Frame& frame, const Shader& shader,
 
 }  // namespace
 
-Tally paint(Job& job, const Frame& frame, const Shader& shader, std::span<const Vec2> offsets,
+Tally paint(Job& job, const RasterMesh& mesh, const Shader& shader, std::span<const Vec2> offsets,
             Float4 background, std::span<uint32_t> pixels) {
     std::vector<Pattern> patterns;
     for (size_t first = 0, count = 0; first < offsets.size(); first += count) {
         count = offsets.size() - first >= 4 ? 4 : 1;
-        patterns.emplace_back(frame, offsets.subspan(first, count));
+        patterns.emplace_back(mesh, offsets.subspan(first, count));
     }
     const Float4 share = splat(1 / static_cast<float>(offsets.size()));
     const Colors behind = Colors::of(background);
     std::atomic<int64_t> written = 0, covered = 0;
-    for_each_tile(job, frame, shader, [&](Accumulator& accumulator) {
+    for_each_tile(job, mesh, shader, [&](Accumulator& accumulator) {
         covered += accumulator.run(patterns);
         written += std::exchange(accumulator.tile.written, 0);
         const Rect area = accumulator.tile.area();
@@ -72,18 +72,18 @@ Tally paint(Job& job, const Frame& frame, const Shader& shader, std::span<const 
             const Colors* sums = &accumulator.sums[row * bytes.size()];
             for (Unsigned4& four : bytes)
                 four = (*sums++ * share).over(behind).straightened().capped().to_bytes();
-            uint32_t* out = &pixels[static_cast<size_t>(area.top + row) * frame.picture.right + area.left];
+            uint32_t* out = &pixels[static_cast<size_t>(area.top + row) * mesh.picture.right + area.left];
             std::memcpy(out, bytes.data(), area.width() * sizeof(uint32_t));
         }
     });
     return {written, covered};
 }
 
-void trace(Job& job, const Frame& frame, const Shader& shader, std::span<int32_t> triangles,
+void trace(Job& job, const RasterMesh& mesh, const Shader& shader, std::span<int32_t> triangles,
            std::span<double> depths) {
-    const Lens& lens = frame.lens;
-    const Pattern centres(frame, std::array{Vec2{0.5, 0.5}});
-    for_each_tile(job, frame, shader, [&](Accumulator& accumulator) {
+    const GridProjection& projection = mesh.projection;
+    const Pattern centres(mesh, std::array{Vec2{0.5, 0.5}});
+    for_each_tile(job, mesh, shader, [&](Accumulator& accumulator) {
         Tile& tile = accumulator.tile;
         Palette& palette = accumulator.palette;
         palette.clear();
@@ -102,13 +102,14 @@ void trace(Job& job, const Frame& frame, const Shader& shader, std::span<int32_t
             const int32_t slot = tile.owners[sample / 4][sample % 4];
             if (slot == 0) continue;
             const int row = sample / kTileSide, column = sample % kTileSide;
-            const Sheet& sheet = tile.slots[slot].sheet;
-            const double nearness = frame.nearness_at(sheet, tile.on_grid({column + 0.5, row + 0.5}));
+            const FacetPlane& plane = tile.slots[slot].plane;
+            const double nearness = mesh.nearness_at(plane, tile.on_grid({column + 0.5, row + 0.5}));
             const size_t pixel =
-                static_cast<size_t>(tile.area().top + row) * frame.picture.right + tile.area().left + column;
-            triangles[pixel] = sheet.facet->source;
+                static_cast<size_t>(tile.area().top + row) * mesh.picture.right + tile.area().left + column;
+            triangles[pixel] = plane.facet->source;
             depths[pixel] =
-                lens.inside(0, {0, 0, lens.is_orthographic() ? -nearness : 1 / nearness}) / lens.scale();
+                projection.inside(0, {0, 0, projection.is_orthographic() ? -nearness : 1 / nearness}) /
+                projection.scale();
         }
     });
 }

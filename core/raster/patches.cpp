@@ -34,7 +34,7 @@ struct Range {
     [[nodiscard]] double at(double share) const { return low + (high - low) * share; }
 };
 
-struct Piece {
+struct Subpatch {
     Patch points;
     std::array<Range, 2> ranges;  // Of u and v.
 };
@@ -63,11 +63,11 @@ Curve curve_of(const Patch& points, int axis, int curve) {
     return {point(0), point(1), point(2), point(3)};
 }
 
-struct Spot {
+struct PatchPoint {
     Vec3 point, along_u, along_v;
 };
 
-Spot spot_of(const Patch& patch, Vec2 uv) {
+PatchPoint evaluate(const Patch& patch, Vec2 uv) {
     Curve points{}, slopes{};
     for (int row = 0; row < 4; ++row) {
         const auto [from, to] = tangent_of(curve_of(patch, 0, row), uv.x);
@@ -79,7 +79,7 @@ Spot spot_of(const Patch& patch, Vec2 uv) {
 }
 
 // Keeps a part, from 0 to 1, along one axis.
-void narrow(Piece& piece, int axis, Range part) {
+void narrow(Subpatch& piece, int axis, Range part) {
     for (int curve = 0; curve < 4; ++curve) {
         const Curve old = curve_of(piece.points, axis, curve);
         const auto start = tangent_of(old, part.low), end = tangent_of(old, part.high);
@@ -117,7 +117,7 @@ std::optional<Root> sole_root(const Patch& points, double pad) {
     if (!is_unfolded(points)) return std::nullopt;
     Vec2 uv{0.5, 0.5};
     for (int step = 0; step < kNewtonSteps && uv.x >= 0 && uv.x <= 1 && uv.y >= 0 && uv.y <= 1; ++step) {
-        const auto [point, along_u, along_v] = spot_of(points, uv);
+        const auto [point, along_u, along_v] = evaluate(points, uv);
         if (std::abs(point.x) + std::abs(point.y) <= pad) return Root{point.z, uv};
         uv = uv - Vec2{cross(point, along_v).z, cross(along_u, point).z} * (1 / cross(along_u, along_v).z);
     }
@@ -153,7 +153,7 @@ Range reaching_zero(const std::array<double, 4>& heights) {
 }
 
 // Cuts off both ends of one axis, and says whether anything is left.
-bool clip(Piece& piece, int axis, double pad) {
+bool clip(Subpatch& piece, int axis, double pad) {
     const auto point = [&](int curve, int step) { return piece.points[place(axis, curve, step)]; };
     const Vec3 across = (point(3, 0) - point(0, 0)) + (point(3, 3) - point(0, 3));
     const Vec3 normal{across.y, -across.x, 0};
@@ -207,7 +207,7 @@ bool is_edge_on(const Patch& seen, double pad) {
 
 // Calls `found(z, uv)` for each crossing. The patch was rounded at coordinates as large as `reach`.
 template <class Found>
-void solve(const Patch& seen, double reach, std::vector<Piece>& stack, const Found& found) {
+void solve(const Patch& seen, double reach, std::vector<Subpatch>& stack, const Found& found) {
     const Bounds whole(seen);
     const double pad = kPad * std::max(reach, largest(max(abs(whole.low), abs(whole.high))));
     const double point = std::max(kPoint * whole.size(), 8 * pad),
@@ -216,7 +216,7 @@ void solve(const Patch& seen, double reach, std::vector<Piece>& stack, const Fou
     stack.assign(1, {seen, {Range{0, 1}, Range{0, 1}}});
     double before = whole.size();
     for (int round = 0; round < kMostRounds && !stack.empty(); ++round) {
-        Piece& piece = stack.back();
+        Subpatch& piece = stack.back();
         const bool is_left = clip(piece, 0, pad) && clip(piece, 1, pad);
         const Bounds bounds(piece.points);
         const auto report = [&](const Root& root) {
@@ -232,7 +232,7 @@ void solve(const Patch& seen, double reach, std::vector<Piece>& stack, const Fou
             report(*root);
         } else if (has_stalled) {
             const int axis = longer_axis(piece.points);
-            Piece other = piece;
+            Subpatch other = piece;
             narrow(piece, axis, {0, 0.5});
             narrow(other, axis, {0.5, 1});
             stack.push_back(other);
@@ -250,7 +250,7 @@ std::vector<PatchCrossing> cross_patches(Job& job, std::span<const Patch> patche
                                          std::span<const int64_t> numbers, std::span<const Vec3> origins,
                                          std::span<const Vec3> directions) {
     std::vector<PatchCrossing> crossings;
-    std::vector<Piece> stack;
+    std::vector<Subpatch> stack;
     for (size_t line = 0; line < numbers.size(); ++line) {
         if (line % kGrain == 0) job.poll();
         const Patch& patch = patches[numbers[line]];
@@ -263,8 +263,8 @@ std::vector<PatchCrossing> cross_patches(Job& job, std::span<const Patch> patche
 }
 
 Vec3 normal_of(const Patch& patch, Vec2 uv) {
-    const Spot spot = spot_of(patch, min(max(uv, {kInset, kInset}), {1 - kInset, 1 - kInset}));
-    return cross(unit(spot.along_u), unit(spot.along_v));
+    const PatchPoint at_uv = evaluate(patch, min(max(uv, {kInset, kInset}), {1 - kInset, 1 - kInset}));
+    return cross(unit(at_uv.along_u), unit(at_uv.along_v));
 }
 
 }  // namespace planecut::raster

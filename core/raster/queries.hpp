@@ -15,7 +15,7 @@ struct Probe {
 };
 
 // A translucent facet in front of a probe.
-struct Veil {
+struct ProbeFragment {
     double probe, nearness, source;
     Rgba color;
 };
@@ -23,13 +23,13 @@ struct Veil {
 // An irregular z-buffer (Johnson and others 2005). The probes are sorted by pixel, and `rows` says where each
 // row of pixels starts among them. Marks those that an opaque facet hides. A probe wins over a facet that it
 // lies on.
-std::vector<Veil> test_probes(Job& job, const Frame& frame, const Shader& shader,
-                              std::span<const Probe> probes, std::span<const int64_t> rows,
-                              std::span<uint8_t> hidden);
+std::vector<ProbeFragment> test_probes(Job& job, const RasterMesh& mesh, const Shader& shader,
+                                       std::span<const Probe> probes, std::span<const int64_t> rows,
+                                       std::span<uint8_t> hidden);
 
 // One step of Warnock's algorithm. Square i holds `facets[offsets[i]:offsets[i + 1]]`. Says how much of its
 // square each of them covers; that is nothing if the nearest facet that covers it all hides it.
-std::vector<Cover> sift(Job& job, const Frame& frame, std::span<const Rect> squares,
+std::vector<Cover> sift(Job& job, const RasterMesh& mesh, std::span<const Rect> squares,
                         std::span<const int64_t> offsets, std::span<const int32_t> facets);
 
 }  // namespace planecut::raster

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "raster/colors.hpp"
-#include "raster/frame.hpp"
+#include "raster/raster_mesh.hpp"
 
 namespace planecut::raster {
 
@@ -12,14 +12,14 @@ constexpr int kTilePixels = kTileSide * kTileSide;
 
 // The samples of one pass. A cell is four samples of one pixel, or one sample each of four pixels in a row.
 struct Pattern {
-    Pattern(const Frame& frame, std::span<const Vec2> offsets) : cell_shift(offsets.size() == 1 ? 2 : 0) {
+    Pattern(const RasterMesh& mesh, std::span<const Vec2> offsets) : cell_shift(offsets.size() == 1 ? 2 : 0) {
         for (int lane = 0; lane < 4; ++lane) {
-            const Vec2 steps = offsets[lane % offsets.size()] * frame.lens.steps_per_pixel();
+            const Vec2 steps = offsets[lane % offsets.size()] * mesh.projection.steps_per_pixel();
             column[lane] = cell_shift == 0 ? 0 : lane;
             grid_x[lane] = static_cast<int32_t>(steps.x);
             grid_y[lane] = static_cast<int32_t>(steps.y);
         }
-        const auto step = static_cast<float>(1 / frame.lens.steps_per_pixel());
+        const auto step = static_cast<float>(1 / mesh.projection.steps_per_pixel());
         x = to_floats(grid_x) * step + to_floats(column);
         y = to_floats(grid_y) * step;
     }
@@ -52,16 +52,17 @@ struct Ramp {
 class Scan {
   public:
     // `rect` lies in the tile, and both are in the picture's pixels.
-    Scan(const Frame& frame, const Facet& facet, const Pattern& pattern, const Rect& tile, const Rect& rect)
+    Scan(const RasterMesh& mesh, const RasterFacet& facet, const Pattern& pattern, const Rect& tile,
+         const Rect& rect)
         : pattern_(pattern),
           left_((rect.left - tile.left) & -(1 << pattern.cell_shift)),
           top_(rect.top - tile.top),
           width_(rect.right - tile.left - left_),
           height_(rect.height()) {
-        const int64_t x = frame.grid_x(tile.left + left_), y = frame.grid_y(rect.top);
-        if (!find_ranges(facet, x, y, frame.shift, rect.left - tile.left - left_)) return;
+        const int64_t x = mesh.grid_x(tile.left + left_), y = mesh.grid_y(rect.top);
+        if (!find_ranges(facet, x, y, mesh.shift, rect.left - tile.left - left_)) return;
         for (int number = 0; number < 3; ++number) {
-            if (!add_edge(number, edge_of(facet, number), x, y, frame.shift)) return;
+            if (!add_edge(number, edge_of(facet, number), x, y, mesh.shift)) return;
         }
         is_empty_ = false;
     }
@@ -106,7 +107,7 @@ class Scan {
     static constexpr int kNarrow = 12;  // Up to this many pixels, a row is quicker to scan than to trim.
 
     // The columns and rows in which each lane lies in the facet's grown box, which blunts grown corners.
-    bool find_ranges(const Facet& facet, int64_t x, int64_t y, int shift, int skipped) {
+    bool find_ranges(const RasterFacet& facet, int64_t x, int64_t y, int shift, int skipped) {
         const auto [a, b, c] = facet.triangle.corners;
         const auto last = [&](int64_t steps, Int4 offsets) {
             return (static_cast<int32_t>(steps) - offsets) >> shift;

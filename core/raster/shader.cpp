@@ -11,8 +11,8 @@ constexpr float kLeastSquare = 0x1p-120F;
 Vec3 unit(Vec3 vector) { return vector * (1 / std::max(length(vector), 0x1p-500)); }
 float narrowed(double value) { return static_cast<float>(std::clamp(value, -kVast, kVast)); }
 Float4 narrowed(Vec3 vector) { return lanes_of({vector.x, vector.y, vector.z, 0}); }
-Shader::Varying::Ratio ratio_of(Vec3 plane) {
-    return {narrowed(plane.x), narrowed(plane.y), narrowed(plane.z)};
+Shader::Varying::Ratio ratio_of(Vec3 linear) {
+    return {narrowed(linear.x), narrowed(linear.y), narrowed(linear.z)};
 }
 
 // A value at the first corner, and the steps to the other two, at these weights of those two.
@@ -28,11 +28,11 @@ Float4 inverse_lengths(const Colors& vectors) {
 
 }  // namespace
 
-Shader::Paint Shader::paint_of(const Sheet& sheet) const {
-    const int32_t face = looks_.triangle_faces[sheet.facet->source];
-    const Vec3 centre = looks_.face_centres[face], normal = looks_.face_normals[face];
+Shader::Paint Shader::paint_of(const FacetPlane& plane) const {
+    const int32_t face = inputs_.triangle_faces[plane.facet->source];
+    const Vec3 centre = inputs_.face_centres[face], normal = inputs_.face_normals[face];
     const double side =
-        std::copysign(1.0, frame_.lens.facing({normal, dot(normal, frame_.lens.local(centre))}));
+        std::copysign(1.0, mesh_.projection.facing({normal, dot(normal, mesh_.projection.local(centre))}));
     Float4 total{lighting_.ambient, lighting_.ambient, lighting_.ambient, 1};
     for (const Light& light : lighting_.lights) {
         const double cosine =
@@ -40,22 +40,22 @@ Shader::Paint Shader::paint_of(const Sheet& sheet) const {
         total += lanes_of(light.color) * greater(splat(static_cast<float>(cosine)), Float4{});
     }
     const Finish* finish =
-        looks_.face_finishes.empty() ? nullptr : &looks_.finishes[looks_.face_finishes[face]];
+        inputs_.face_finishes.empty() ? nullptr : &inputs_.finishes[inputs_.face_finishes[face]];
     if (finish != nullptr) total += (1 - total) * finish->emission;
-    return {lanes_of(looks_.face_colors[face]), total,
+    return {lanes_of(inputs_.face_colors[face]), total,
             finish != nullptr && finish->varies() ? finish : nullptr};
 }
 
 // In homogeneous coordinates a corner's weight is linear, and needs no clipping (Olano and Greer 1997).
-Shader::Varying Shader::varying_of(const Sheet& sheet, const Finish& finish, Vec2 origin) const {
-    const Lens& lens = frame_.lens;
-    const int32_t source = sheet.facet->source;
-    const Vec2 shift = origin - Vec2{frame_.picture.right * 0.5, frame_.picture.bottom * 0.5};
-    std::array<Vec3, 3> local = frame_.corners_of(source), seen{}, weights{};
+Shader::Varying Shader::varying_of(const FacetPlane& plane, const Finish& finish, Vec2 origin) const {
+    const GridProjection& projection = mesh_.projection;
+    const int32_t source = plane.facet->source;
+    const Vec2 shift = origin - Vec2{mesh_.picture.right * 0.5, mesh_.picture.bottom * 0.5};
+    std::array<Vec3, 3> local = mesh_.corners_of(source), seen{}, weights{};
     for (int corner = 0; corner < 3; ++corner) {
-        const Vec3 view = lens.view(local[corner] = lens.local(local[corner]));
-        seen[corner] = {view.x - shift.x * lens.weight(view), view.y - shift.y * lens.weight(view),
-                        lens.weight(view)};
+        const Vec3 view = projection.view(local[corner] = projection.local(local[corner]));
+        seen[corner] = {view.x - shift.x * projection.weight(view),
+                        view.y - shift.y * projection.weight(view), projection.weight(view)};
     }
     for (int corner = 0; corner < 3; ++corner)
         weights[corner] = cross(seen[(corner + 1) % 3], seen[(corner + 2) % 3] - seen[(corner + 1) % 3]);
@@ -65,15 +65,15 @@ Shader::Varying Shader::varying_of(const Sheet& sheet, const Finish& finish, Vec
     Varying varying{};
     varying.divisor = ratio_of(weights[0] + weights[1] + weights[2]);
     varying.weights = {ratio_of(weights[1]), ratio_of(weights[2])};
-    const auto& corners = looks_.triangle_corners[source];
+    const auto& corners = inputs_.triangle_corners[source];
     const auto steps = [](Float4 a, Float4 b, Float4 c) { return std::array{a, b - a, c - a}; };
     if (finish.has_colors != 0) {
-        const auto color = [&](int corner) { return lanes_of(looks_.corner_colors[corners[corner]]); };
+        const auto color = [&](int corner) { return lanes_of(inputs_.corner_colors[corners[corner]]); };
         varying.colors = steps(color(0), color(1), color(2));
     }
     if (finish.has_normals != 0) {
-        const auto normal = [&](int corner) { return looks_.corner_normals[corners[corner]]; };
-        const double side = std::copysign(1.0, dot(normal(0) + normal(1) + normal(2), sheet.support.normal));
+        const auto normal = [&](int corner) { return inputs_.corner_normals[corners[corner]]; };
+        const double side = std::copysign(1.0, dot(normal(0) + normal(1) + normal(2), plane.support.normal));
         varying.normals =
             steps(narrowed(normal(0) * side), narrowed(normal(1) * side), narrowed(normal(2) * side));
         varying.corners = steps(narrowed(local[0]), narrowed(local[1]), narrowed(local[2]));
@@ -84,16 +84,16 @@ Shader::Varying Shader::varying_of(const Sheet& sheet, const Finish& finish, Vec
 
 void Shader::add_uv(Varying& varying, const std::array<Vec3, 3>& weights, const Texture& texture,
                     int32_t source) const {
-    const auto& corners = looks_.triangle_corners[source];
+    const auto& corners = inputs_.triangle_corners[source];
     const Vec3 divisor = weights[0] + weights[1] + weights[2];
     for (int axis = 0; axis < 2; ++axis) {
-        const auto at = [&](int corner) { return looks_.corner_uv[corners[corner]][axis]; };
-        const Vec3 plane = weights[0] * at(0) + weights[1] * at(1) + weights[2] * at(2);
+        const auto at = [&](int corner) { return inputs_.corner_uv[corners[corner]][axis]; };
+        const Vec3 linear = weights[0] * at(0) + weights[1] * at(1) + weights[2] * at(2);
         const double low = std::min({at(0), at(1), at(2)}), high = std::max({at(0), at(1), at(2)});
         // Counting whole repeats from near the origin leaves a float its digits, however large the face.
-        const double here = divisor.z != 0 ? std::clamp(plane.z / divisor.z, low, high) : low;
+        const double here = divisor.z != 0 ? std::clamp(linear.z / divisor.z, low, high) : low;
         const double start = texture.wraps[axis] == Wrap::kClamp ? 0 : 2 * std::rint(here / 2);
-        varying.uv[axis] = ratio_of(plane - divisor * start);
+        varying.uv[axis] = ratio_of(linear - divisor * start);
         varying.uv_bounds[axis] = static_cast<float>(std::clamp(low - start, -kFarthestUv, kFarthestUv));
         varying.uv_bounds[2 + axis] = static_cast<float>(std::clamp(high - start, -kFarthestUv, kFarthestUv));
     }
@@ -129,7 +129,7 @@ void Shader::shade(const Paint& paint, const Varying& varying, std::span<const Q
 
 void Shader::apply_texture(const Texture& texture, const Varying& varying, std::span<const Quad> quads,
                            Colors* colors) const {
-    const Textures& textures = looks_.textures;
+    const Textures& textures = inputs_.textures;
     const TextureLevel level = textures.levels[texture.first_level];
     std::array<Textures::Place, kBatch> places;
     for (size_t item = 0; item < quads.size(); ++item) {
@@ -163,7 +163,7 @@ Colors Shader::light_at(const Varying& varying, Float4 second, Float4 third) con
     for (const Light& light : lighting_.lights) {
         Float4 cosines{};
         if (light.is_lamp != 0) {
-            const Vec3 lamp = frame_.lens.local(light.place);
+            const Vec3 lamp = mesh_.projection.local(light.place);
             const Float4 place{narrowed(lamp.x), narrowed(lamp.y), narrowed(lamp.z), 0};
             const Colors away =
                 blend({varying.corners[0] - place, varying.corners[1], varying.corners[2]}, second, third);

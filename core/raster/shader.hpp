@@ -1,7 +1,7 @@
 // The colour of a point on a facet, by the rule of scene/lights.py.
 #pragma once
 
-#include "raster/frame.hpp"
+#include "raster/raster_mesh.hpp"
 #include "raster/texture.hpp"
 
 namespace planecut::raster {
@@ -24,7 +24,7 @@ struct Light {
     Rgba color;
 };
 
-struct Looks {
+struct ShadingInputs {
     std::span<const int32_t> triangle_faces;
     std::span<const Rgba> face_colors;  // Straight, as are those of corners.
     std::span<const Vec3> face_centres, face_normals;
@@ -75,22 +75,22 @@ class Shader {
         Float4 uv_bounds;
     };
 
-    Shader(const Frame& frame, const Looks& looks, const Lighting& lighting)
-        : frame_(frame), looks_(looks), lighting_(lighting) {}
+    Shader(const RasterMesh& mesh, const ShadingInputs& inputs, const Lighting& lighting)
+        : mesh_(mesh), inputs_(inputs), lighting_(lighting) {}
 
     // Starts to load what `paint_of` reads: a mesh's order is seldom that of the tiles.
     [[gnu::always_inline]] void prefetch(int32_t source) const {  // GCC drops a call that only prefetches.
-        const int32_t face = looks_.triangle_faces[source];
-        __builtin_prefetch(&looks_.face_colors[face]);
-        __builtin_prefetch(&looks_.face_centres[face]);
-        __builtin_prefetch(&looks_.face_normals[face]);
-        if (looks_.corner_normals.empty()) return;
-        for (const int64_t corner : looks_.triangle_corners[source])
-            __builtin_prefetch(&looks_.corner_normals[corner]);
+        const int32_t face = inputs_.triangle_faces[source];
+        __builtin_prefetch(&inputs_.face_colors[face]);
+        __builtin_prefetch(&inputs_.face_centres[face]);
+        __builtin_prefetch(&inputs_.face_normals[face]);
+        if (inputs_.corner_normals.empty()) return;
+        for (const int64_t corner : inputs_.triangle_corners[source])
+            __builtin_prefetch(&inputs_.corner_normals[corner]);
     }
-    [[nodiscard]] Paint paint_of(const Sheet& sheet) const;
+    [[nodiscard]] Paint paint_of(const FacetPlane& plane) const;
     // For points near `origin`, which is in the picture's pixels.
-    [[nodiscard]] Varying varying_of(const Sheet& sheet, const Finish& finish, Vec2 origin) const;
+    [[nodiscard]] Varying varying_of(const FacetPlane& plane, const Finish& finish, Vec2 origin) const;
     // At most kBatch quads. Each step runs over all of them, so that one's slow loads overlap the next one's.
     void shade(const Paint& paint, const Varying& varying, std::span<const Quad> quads, Colors* colors) const;
 
@@ -101,8 +101,8 @@ class Shader {
                        Colors* colors) const;
     [[nodiscard]] Colors light_at(const Varying& varying, Float4 second, Float4 third) const;
 
-    const Frame& frame_;
-    const Looks& looks_;
+    const RasterMesh& mesh_;
+    const ShadingInputs& inputs_;
     Lighting lighting_;
 };
 

@@ -14,7 +14,7 @@ constexpr double kRampError = 0x1p-18;
 constexpr int32_t kPollInterval = 1024;
 
 // Any point of the facet is farther than this.
-float beyond_nearest(const Facet& facet) { return facet.nearest + std::abs(facet.nearest) * 0x1p-22F; }
+float beyond_nearest(const RasterFacet& facet) { return facet.nearest + std::abs(facet.nearest) * 0x1p-22F; }
 
 }  // namespace
 
@@ -23,7 +23,7 @@ void Tile::begin(const Rect& area, std::span<const int32_t> facets) {
     slots.resize(1);
     for (auto* entries : {&ordered_, &opaque_, &translucent_}) entries->clear();
     for (const int32_t number : facets) {
-        const Facet& facet = frame_.facets[number];
+        const RasterFacet& facet = mesh_.facets[number];
         (!facet.opaque                 ? translucent_
          : facet.rule == Rule::kNearer ? opaque_
                                        : ordered_)
@@ -38,7 +38,7 @@ void Tile::begin(const Rect& area, std::span<const int32_t> facets) {
 void Tile::find_cover() {
     cover_ = 0;
     const auto covers = [&](const Entry& entry) {
-        return entry.facet->box.within(area_) == area_ && frame_.cover_of(*entry.facet, area_) == Cover::kAll;
+        return entry.facet->box.within(area_) == area_ && mesh_.cover_of(*entry.facet, area_) == Cover::kAll;
     };
     if (!ordered_.empty()) {
         if (ordered_[0].facet->rule != Rule::kFirst || !covers(ordered_[0])) return;
@@ -50,7 +50,7 @@ void Tile::find_cover() {
         cover_ = slot_of(*found);
         opaque_.erase(found);
     }
-    const Sheet front = slots[cover_].sheet;
+    const FacetPlane front = slots[cover_].plane;
     const Ramp ramp = slots[cover_].ramp;
     const float farthest =
         ramp.at_corner + kTileSide * (std::min(ramp.per_x, 0.0F) + std::min(ramp.per_y, 0.0F)) - ramp.margin;
@@ -58,7 +58,7 @@ void Tile::find_cover() {
         if (beyond_nearest(*entry.facet) < farthest) return true;
         const Rect rect = entry.facet->box.within(area_);
         return rect.width() * rect.height() > kTilePixels / 16 &&
-               frame_.hides(front, frame_.sheet_of(*entry.facet), rect);
+               mesh_.hides(front, mesh_.plane_of(*entry.facet), rect);
     };
     std::erase_if(opaque_, is_hidden);
     std::erase_if(translucent_, is_hidden);
@@ -87,24 +87,25 @@ void Tile::sort_roughly(std::vector<Entry>& entries) {
 int32_t Tile::slot_of(Entry& entry) {
     if (entry.slot == 0) {
         entry.slot = static_cast<int32_t>(slots.size());
-        const Sheet sheet = frame_.sheet_of(*entry.facet);
-        slots.push_back({sheet, ramp_of(sheet)});
+        const FacetPlane plane = mesh_.plane_of(*entry.facet);
+        slots.push_back({plane, ramp_of(plane)});
     }
     return entry.slot;
 }
 
-Ramp Tile::ramp_of(const Sheet& sheet) const {
+Ramp Tile::ramp_of(const FacetPlane& plane) const {
     // The painter's depth is a facet's place in the order.
-    if (sheet.facet->rule == Rule::kLast)
-        return {0, 0, static_cast<float>(sheet.facet - frame_.facets.data()), 0};
-    const Lens& lens = frame_.lens;
-    const Line& line = sheet.nearness;
-    const double pixel = lens.steps_per_pixel(), at_corner = line.at(on_grid({0, 0})) - lens.nearness(0.0F);
+    if (plane.facet->rule == Rule::kLast)
+        return {0, 0, static_cast<float>(plane.facet - mesh_.facets.data()), 0};
+    const GridProjection& projection = mesh_.projection;
+    const Line& line = plane.nearness;
+    const double pixel = projection.steps_per_pixel(),
+                 at_corner = line.at(on_grid({0, 0})) - projection.nearness(0.0F);
     const double reach = std::abs(at_corner) + line.steepness() * pixel * kTileSide;
-    const double nearest = lens.nearness(0.0F) + std::min<double>(reach, sheet.facet->nearest);
+    const double nearest = projection.nearness(0.0F) + std::min<double>(reach, plane.facet->nearest);
     const double margin =
-        std::abs(lens.lift(sheet.support, nearest,
-                           2 * sheet.support.slack + sheet.support.floor + frame_.largest_slack)) +
+        std::abs(projection.lift(plane.support, nearest,
+                                 2 * plane.support.slack + plane.support.floor + mesh_.largest_slack)) +
         2 * kGrowth * line.steepness() + reach * kRampError;
     if (!(reach + margin < kVast)) return {0, 0, 0, 0x1p126};
     return {static_cast<float>(line.a * pixel), static_cast<float>(line.b * pixel),
@@ -135,7 +136,7 @@ void Tile::draw(const Pattern& pattern) {
     widest_ = 0;
     int32_t vacant = area_.width() * area_.height() * 4 >> pattern.cell_shift;
     if (cover_ != 0)
-        written += fill<Rule::kLast>(Scan(frame_, *slots[cover_].sheet.facet, pattern, area_, area_), cover_,
+        written += fill<Rule::kLast>(Scan(mesh_, *slots[cover_].plane.facet, pattern, area_, area_), cover_,
                                      pattern);
     for (Entry& entry : ordered_) {
         const bool is_first = entry.facet->rule == Rule::kFirst;
@@ -146,19 +147,19 @@ void Tile::draw(const Pattern& pattern) {
     for (size_t number = 0; number < opaque_.size(); ++number) {
         // A mesh's order is seldom that of the tiles, so the corners are fetched ahead.
         if (number + 8 < opaque_.size() && opaque_[number].slot == 0) {
-            __builtin_prefetch(&frame_.surfaces.triangles[opaque_[number + 8].facet->source]);
-            for (const int32_t vertex : frame_.surfaces.triangles[opaque_[number + 3].facet->source])
-                __builtin_prefetch(&frame_.surfaces.vertices[vertex]);
+            __builtin_prefetch(&mesh_.surfaces.triangles[opaque_[number + 8].facet->source]);
+            for (const int32_t vertex : mesh_.surfaces.triangles[opaque_[number + 3].facet->source])
+                __builtin_prefetch(&mesh_.surfaces.vertices[vertex]);
         }
-        const Facet& facet = *opaque_[number].facet;
+        const RasterFacet& facet = *opaque_[number].facet;
         if (!is_behind(beyond_nearest(facet), facet.box.within(area_), pattern))
             draw(opaque_[number], pattern);
     }
 }
 
 int32_t Tile::draw(Entry& entry, const Pattern& pattern) {
-    const Facet& facet = *entry.facet;
-    const Scan scan(frame_, facet, pattern, area_, facet.box.within(area_));
+    const RasterFacet& facet = *entry.facet;
+    const Scan scan(mesh_, facet, pattern, area_, facet.box.within(area_));
     if (scan.is_empty()) return 0;
     const int32_t slot = slot_of(entry);
     if (slot % kPollInterval == 0) job_.poll();
@@ -196,7 +197,7 @@ int32_t Tile::fill(const Scan& scan, int32_t slot, const Pattern& pattern) {
 bool Tile::beats_owner(const Slot& own, float nearness, int sample, const Pattern& pattern) const {
     const Slot& rival = slots[owners[sample / 4][sample % 4]];
     return nearness - own.ramp.margin > lows_[sample / 4][sample % 4] + 2 * rival.ramp.margin ||
-           frame_.is_in_front(own.sheet, rival.sheet, on_grid(pattern.position_of(sample)));
+           mesh_.is_in_front(own.plane, rival.plane, on_grid(pattern.position_of(sample)));
 }
 
 // Decides the samples that are in doubt. One rival usually owns many, so a tie is remembered.
@@ -213,8 +214,8 @@ int32_t Tile::settle(const Scan& scan, int32_t slot, const Pattern& pattern) {
             const int32_t rival = owners[cell][lane];
             wins[lane] = beats_owner(own, nearness[lane], 4 * cell + lane, pattern) ? -1 : 0;
             if (std::exchange(asked, rival) != rival &&
-                frame_.are_coplanar(own.sheet, slots[rival].sheet,
-                                    on_grid(pattern.position_of(4 * cell + lane)))) {
+                mesh_.are_coplanar(own.plane, slots[rival].plane,
+                                   on_grid(pattern.position_of(4 * cell + lane)))) {
                 tied = rival, wins_tie = splat(wins[lane]);
             }
         }
@@ -228,11 +229,11 @@ int32_t Tile::settle(const Scan& scan, int32_t slot, const Pattern& pattern) {
 void Tile::collect(const Pattern& pattern, int32_t top, int32_t bottom, std::vector<Fragment>& fragments) {
     const Rect strip = area_.within({area_.left, top, area_.right, bottom});
     for (Entry& entry : translucent_) {
-        const Facet& facet = *entry.facet;
+        const RasterFacet& facet = *entry.facet;
         const Rect rect = facet.box.within(strip);
         if (rect.is_empty() || (facet.rule != Rule::kLast && is_behind(beyond_nearest(facet), rect, pattern)))
             continue;
-        const Scan scan(frame_, facet, pattern, area_, rect);
+        const Scan scan(mesh_, facet, pattern, area_, rect);
         if (scan.is_empty()) continue;
         const int32_t slot = slot_of(entry);
         const Slot& own = slots[slot];

@@ -15,7 +15,7 @@ class Tile {
   public:
     // A facet that got as far as a depth test. Slot 0 stands for the background.
     struct Slot {
-        Sheet sheet;
+        FacetPlane plane;
         Ramp ramp;
     };
     // A translucent facet in front of the owners of some of a cell's samples.
@@ -25,7 +25,7 @@ class Tile {
         int32_t cell, slot;
     };
 
-    Tile(Job& job, const Frame& frame) : job_(job), frame_(frame) {}
+    Tile(Job& job, const RasterMesh& mesh) : job_(job), mesh_(mesh) {}
 
     // `facets` are ascending.
     void begin(const Rect& area, std::span<const int32_t> facets);
@@ -43,7 +43,7 @@ class Tile {
     [[nodiscard]] Vec2 corner() const {
         return {static_cast<double>(area_.left), static_cast<double>(area_.top)};
     }
-    [[nodiscard]] Vec2 on_grid(Vec2 in_tile) const { return frame_.on_grid(in_tile + corner()); }
+    [[nodiscard]] Vec2 on_grid(Vec2 in_tile) const { return mesh_.on_grid(in_tile + corner()); }
 
     std::vector<Slot> slots;
     std::array<Int4, kTilePixels> owners{};  // Slots, by cell.
@@ -51,14 +51,14 @@ class Tile {
 
   private:
     struct Entry {
-        const Facet* facet;
+        const RasterFacet* facet;
         int32_t slot;
     };
 
     void sort_roughly(std::vector<Entry>& entries);
     void find_cover();
     int32_t slot_of(Entry& entry);
-    [[nodiscard]] Ramp ramp_of(const Sheet& sheet) const;
+    [[nodiscard]] Ramp ramp_of(const FacetPlane& plane) const;
     [[nodiscard]] bool is_behind(float nearest, const Rect& rect, const Pattern& pattern) const;
     int32_t draw(Entry& entry, const Pattern& pattern);
     template <Rule kRule>
@@ -68,7 +68,7 @@ class Tile {
 
     std::array<Float4, kTilePixels> lows_{};  // The owners' nearness less their margins.
     Job& job_;
-    const Frame& frame_;
+    const RasterMesh& mesh_;
     Rect area_{};
     std::vector<Entry> ordered_, opaque_, translucent_, spare_;
     int32_t cover_ = 0;  // The slot of a facet that covers the whole tile, and is drawn before all others.

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <bit>
+#include <cassert>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -22,7 +23,7 @@ namespace planecut {
 class BoxTree {
   public:
     struct Entry {
-        Box box;
+        GridBox box;
         float nearest;
     };
 
@@ -37,31 +38,12 @@ class BoxTree {
     // Calls `visit(item)` until it returns true, roughly nearest first, for the items that overlap the inside
     // of `box` and come as near as `farthest`. Subtrees that fail `region.may_overlap` are skipped.
     template <class Region, class Visit>
-    bool find(const Box& box, float farthest, const Region& region, const Visit& visit) const {
-        if (items_.empty()) return false;
-        std::array<uint32_t, kWidth * kMostLevels> stack;
-        size_t pending = 0;
-        stack[pending++] = static_cast<uint32_t>(nodes_.size() - 1);
-        while (pending > 0) {
-            const uint32_t number = stack[--pending];
-            const Node& node = nodes_[number];
-            unsigned lanes = node.hits(box, farthest);
-            if (number < leaves_) {
-                for (; lanes != 0; lanes &= lanes - 1) {
-                    if (visit(items_[number * kWidth + std::countr_zero(lanes)])) return true;
-                }
-                continue;
-            }
-            for (; lanes != 0; lanes &= lanes - 1) {
-                const int lane = std::countr_zero(lanes);
-                const uint32_t child = children_[(number - leaves_) * kWidth + lane];
-                const Hull* hull = hulls_[child].get();
-                if (hull != nullptr ? region.may_overlap(*hull) : region.may_overlap(node.box(lane)))
-                    stack[pending++] = child;
-            }
-        }
-        return false;
+    bool find(const GridBox& box, float farthest, const Region& region, const Visit& visit) const {
+        return find_leaves(box, farthest, region,
+                           [&](uint32_t leaf) { return find_in(leaf, box, farthest, visit); });
     }
+
+    class Shortlist;
 
   private:
     static constexpr size_t kWidth = 8, kMostLevels = 12;
@@ -73,11 +55,11 @@ class BoxTree {
         std::array<Floats, 2> left, top, right, bottom, nearest;
 
         void set(size_t lane, const Entry& entry);
-        [[nodiscard]] Box box(int lane) const {
+        [[nodiscard]] GridBox box(int lane) const {
             const int half = lane / 4, place = lane % 4;
             return {left[half][place], top[half][place], right[half][place], bottom[half][place]};
         }
-        [[nodiscard]] unsigned hits(const Box& probe, float farthest) const {
+        [[nodiscard]] unsigned hits(const GridBox& probe, float farthest) const {
             const auto test = [&](int half) {
                 return (left[half] < probe.right) & (right[half] > probe.left) & (top[half] < probe.bottom) &
                        (bottom[half] > probe.top) & (nearest[half] >= farthest);
@@ -89,13 +71,77 @@ class BoxTree {
         }
     };
 
-    void add_parent(size_t first, size_t end, Buffer<Entry>& totals);
+    template <class Region, class Visit>
+    bool find_leaves(const GridBox& box, float farthest, const Region& region, const Visit& visit) const {
+        if (items_.empty()) return false;
+        std::array<uint32_t, kWidth * kMostLevels> stack;
+        size_t pending = 0;
+        stack[pending++] = static_cast<uint32_t>(nodes_.size() - 1);
+        while (pending > 0) {
+            const uint32_t number = stack[--pending];
+            if (number < leaves_) {
+                if (visit(number)) return true;
+                continue;
+            }
+            assert(pending + kWidth <= stack.size());
+            const Node& node = nodes_[number];
+            for (unsigned lanes = node.hits(box, farthest); lanes != 0; lanes &= lanes - 1) {
+                const int lane = std::countr_zero(lanes);
+                const uint32_t child = children_[(number - leaves_) * kWidth + lane];
+                const Hull* hull = hulls_[child].get();
+                if (hull != nullptr ? region.may_overlap(*hull) : region.may_overlap(node.box(lane)))
+                    stack[pending++] = child;
+            }
+        }
+        return false;
+    }
+
+    template <class Visit>
+    bool find_in(uint32_t leaf, const GridBox& box, float farthest, const Visit& visit) const {
+        for (unsigned lanes = nodes_[leaf].hits(box, farthest); lanes != 0; lanes &= lanes - 1) {
+            if (visit(items_[leaf * kWidth + std::countr_zero(lanes)])) return true;
+        }
+        return false;
+    }
+
+    void add_parent(size_t first, size_t end);
 
     Buffer<Node> nodes_;                        // Level by level from the leaves; the root is last.
     std::vector<std::unique_ptr<Hull>> hulls_;  // Of each node, if it has one.
+    Buffer<Entry> totals_;                      // Of each node.
     Buffer<uint32_t> children_;
     Buffer<int32_t> items_;
     size_t leaves_ = 0;
+};
+
+// The leaves near one place, so that many searches there share one descent from the root.
+class BoxTree::Shortlist {
+  public:
+    explicit Shortlist(const BoxTree& tree) : tree_(tree) {}
+
+    // Lists the leaves that searches within `box` can reach, unless they are many or have hulls.
+    void gather(const GridBox& box);
+
+    // As the tree's `find`, and in the same order.
+    template <class Region, class Visit>
+    bool find(const GridBox& box, float farthest, const Region& region, const Visit& visit) const {
+        if (!complete_ || !box_.holds(box)) return tree_.find(box, farthest, region, visit);
+        unsigned lanes = 0;
+        for (size_t node = 0; node * kWidth < size_; ++node)
+            lanes |= nodes_[node].hits(box, farthest) << (node * kWidth);
+        for (lanes &= (1U << size_) - 1; lanes != 0; lanes &= lanes - 1) {
+            if (tree_.find_in(leaves_[std::countr_zero(lanes)], box, farthest, visit)) return true;
+        }
+        return false;
+    }
+
+  private:
+    const BoxTree& tree_;
+    GridBox box_{};
+    std::array<Node, 4> nodes_{};
+    std::array<uint32_t, 4 * kWidth - 1> leaves_{};
+    size_t size_ = 0;
+    bool complete_ = false;
 };
 
 }  // namespace planecut

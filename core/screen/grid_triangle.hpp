@@ -11,10 +11,10 @@
 namespace planecut {
 
 // Grid coordinates are exact in a float.
-struct Box {
+struct GridBox {
     float left, top, right, bottom;
 
-    static Box around(Vec2 low, Vec2 high, double margin) {
+    static GridBox around(Vec2 low, Vec2 high, double margin) {
         const auto down = [&](double value) { return static_cast<float>(std::floor(value - margin)); };
         const auto up = [&](double value) { return static_cast<float>(std::ceil(value + margin)); };
         return {down(low.x), down(low.y), up(high.x), up(high.y)};
@@ -23,7 +23,14 @@ struct Box {
     [[nodiscard]] double highest(const Line& line) const {
         return line.at({line.a > 0 ? right : left, line.b > 0 ? bottom : top});
     }
-    [[nodiscard]] float extent() const { return std::max(right - left, bottom - top); }
+    [[nodiscard]] float extent() const { return greater(right - left, bottom - top); }
+    [[nodiscard]] GridBox united(const GridBox& other) const {
+        return {lesser(left, other.left), lesser(top, other.top), greater(right, other.right),
+                greater(bottom, other.bottom)};
+    }
+    [[nodiscard]] bool holds(const GridBox& other) const {
+        return left <= other.left && top <= other.top && right >= other.right && bottom >= other.bottom;
+    }
 };
 
 // Corners in the order that puts the inside on the positive side of each edge. Edge i leaves corner i.
@@ -33,7 +40,7 @@ struct GridTriangle {
     [[nodiscard]] GridPoint end_of(int edge) const { return corners[edge == 2 ? 0 : edge + 1]; }
     [[nodiscard]] Line line(int edge) const { return Line::through(corners[edge], end_of(edge)); }
 
-    [[nodiscard]] Box box() const {
+    [[nodiscard]] GridBox box() const {
         const auto [a, b, c] = corners;
         return {static_cast<float>(std::min({a.x, b.x, c.x})), static_cast<float>(std::min({a.y, b.y, c.y})),
                 static_cast<float>(std::max({a.x, b.x, c.x})), static_cast<float>(std::max({a.y, b.y, c.y}))};
@@ -44,7 +51,7 @@ struct GridTriangle {
     [[nodiscard]] bool may_overlap(const Hull& hull) const {
         return hull.highest(line(0)) > 0 && hull.highest(line(1)) > 0 && hull.highest(line(2)) > 0;
     }
-    [[nodiscard]] static bool may_overlap(const Box& /*box*/) { return true; }
+    [[nodiscard]] static bool may_overlap(const GridBox& /*box*/) { return true; }
 
     [[nodiscard]] int side(const Line& knife, size_t corner) const {
         const double value = knife.at(corners[corner].vec());

@@ -5,6 +5,7 @@
 // two lines, and its side of a third is the sign of their determinant.
 #pragma once
 
+#include <cassert>
 #include <cmath>
 #include <cstdint>
 
@@ -18,6 +19,7 @@ struct GridPoint {
     int32_t x, y;
 
     bool operator==(const GridPoint&) const = default;
+    [[nodiscard]] bool is_on_grid() const { return std::abs(x) <= kGridReach && std::abs(y) <= kGridReach; }
     [[nodiscard]] Vec2 vec() const { return {static_cast<double>(x), static_cast<double>(y)}; }
 };
 
@@ -33,8 +35,15 @@ struct Line {
     [[nodiscard]] double at(Vec2 point) const { return a * point.x + b * point.y + c; }
     [[nodiscard]] double steepness() const { return std::abs(a) + std::abs(b); }
     Line operator-() const { return {-a, -b, -c}; }
+    [[nodiscard]] bool is_exact() const {
+        const auto fits = [](double value, double most) {
+            return value == std::rint(value) && std::abs(value) <= most;
+        };
+        return fits(a, 0x1p26) && fits(b, 0x1p26) && fits(c, 0x1p51);
+    }
 
     static Line through(GridPoint from, GridPoint to) {
+        assert(from.is_on_grid() && to.is_on_grid());
         const Vec2 step = to.vec() - from.vec();
         return {-step.y, step.x, cross(from.vec(), step)};
     }
@@ -51,12 +60,14 @@ struct Line {
 // Where two lines meet, to within three roundings: 3 * 2^-29 steps.
 inline Vec2 meet(const Line& p, const Line& q) {
     const double weight = p.a * q.b - q.a * p.b;
+    assert(weight != 0);
     return {difference_of_products(p.b, q.c, q.b, p.c) / weight,
             difference_of_products(q.a, p.c, p.a, q.c) / weight};
 }
 
 // The side of `line` on which a convex polygon's corner lies, given the edges that arrive and leave there.
 inline int side(const Line& line, Vec2 corner, const Line& arriving, const Line& leaving) {
+    assert(line.is_exact());
     // The corner's error and that of the sum come to 5 * 2^-29 of the steepness.
     const double value = line.at(corner), error = line.steepness() * 0x1p-25;
     if (std::abs(value) > error) return value > 0 ? 1 : -1;

@@ -11,7 +11,7 @@
 namespace planecut {
 
 // A convex polygon with area, defined by its lines. Its points only filter the exact tests.
-class Piece {
+class ScreenPiece {
   public:
     struct Corner {
         Vec2 point;
@@ -20,8 +20,8 @@ class Piece {
     // A piece with more corners is halved before it is cut again, by at most four lines at a time.
     static constexpr size_t kCrowded = 12;
 
-    Piece() = default;
-    explicit Piece(const GridTriangle& triangle);
+    ScreenPiece() = default;
+    explicit ScreenPiece(const GridTriangle& triangle);
 
     [[nodiscard]] size_t size() const { return size_; }
     const Corner& operator[](size_t corner) const { return corners_[corner]; }
@@ -54,7 +54,7 @@ class Piece {
         return reach(Line::through(from, to));
     }
 
-    [[nodiscard]] Box box() const;
+    [[nodiscard]] GridBox box() const;
     // False if one of the piece's lines has the whole box or hull outside.
     template <class Bound>
     [[nodiscard]] bool may_overlap(const Bound& bound) const {
@@ -65,11 +65,14 @@ class Piece {
     [[nodiscard]] Line bisector() const;
 
     // Keeps what is on the positive side and returns the rest. Either may have size 0.
-    Piece cut(const Line& knife);
+    ScreenPiece cut(const Line& knife);
     // Keeps what lies in the triangle.
     void clip(const GridTriangle& triangle);
 
   private:
+    // Whether it is empty, or turns inward at every corner and lies inside all its lines.
+    [[nodiscard]] bool is_convex() const;
+
     std::array<Corner, kCrowded + 4> corners_;
     size_t size_ = 0;
 };

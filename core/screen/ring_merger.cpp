@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <numeric>
 #include <utility>
 
@@ -95,7 +96,7 @@ void RingMerger::weld_loose_ends() {
     for (int32_t vertex = 0; vertex < std::ssize(vertices_); ++vertex) {
         if ((vertex + 1) % kPollEvery == 0) job_.poll();
         if (welded_[vertex] != vertex) continue;
-        ends_.beside(vertices_[vertex], vertices_[vertex], gap_, [&](const PointTree::Site& site) {
+        ends_.beside(vertices_[vertex], vertices_[vertex], gap_, [&](const SiteTree::Site& site) {
             if (site.number <= vertex || welded_[site.number] != site.number) return;
             welded_[site.number] = vertex;
             moved = true;
@@ -117,7 +118,7 @@ void RingMerger::split_at_junctions() {
         Edge edge = edges_[loose_[place]];
         const Vec2 from = vertices_[edge.from], step = vertices_[edge.to] - from;
         junctions.clear();
-        ends_.beside(from, vertices_[edge.to], gap_, [&](const PointTree::Site& site) {
+        ends_.beside(from, vertices_[edge.to], gap_, [&](const SiteTree::Site& site) {
             const double along = dot(site.point - from, step);
             if (along > 0 && along < dot(step, step) && welded_[site.number] == site.number)
                 junctions.emplace_back(along, site.number);
@@ -180,6 +181,7 @@ void RingMerger::trace(std::span<const int32_t> edges, int32_t label, double thi
 int32_t RingMerger::take_successor(int32_t edge) {
     const int32_t vertex = edges_[edge].to;
     int32_t* best = &leaving_[vertex];
+    assert(*best != kNone);  // As many edges leave a vertex as arrive, so every ring closes.
     if (edges_[*best].next != kNone) {
         const Vec2 here = vertices_[vertex], in = here - vertices_[edges_[edge].from];
         double sharpest = -3;

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "base/index_table.hpp"
-#include "screen/point_tree.hpp"
 #include "screen/rings.hpp"
+#include "screen/site_tree.hpp"
 
 namespace planecut {
 
@@ -49,7 +49,7 @@ class RingMerger {
     std::vector<Edge> edges_;
     std::vector<int32_t> loose_, ring_, leaving_, welded_;
     IndexTable table_;
-    PointTree ends_;
+    SiteTree ends_;
 };
 
 }  // namespace planecut

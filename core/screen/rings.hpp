@@ -1,6 +1,7 @@
 // Closed rings with labels, as flat arrays. A region lies on the positive side of its rings' edges.
 #pragma once
 
+#include <cassert>
 #include <cstdint>
 #include <span>
 
@@ -34,6 +35,7 @@ struct Rings {
 
     // Makes a ring of the points added since the last one.
     void close(int32_t label) {
+        assert(std::ssize(points) >= offsets.back() + 3);
         offsets.push_back(static_cast<int64_t>(points.size()));
         labels.push_back(label);
     }

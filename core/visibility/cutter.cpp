@@ -13,24 +13,25 @@ constexpr size_t kEasySearch = 8;
 }  // namespace
 
 bool Cutter::is_wholly_visible(int32_t facet) const {
-    const Facet& own = stage_.facets[facet];
+    const Facet& own = mesh_.facets[facet];
     return occluders_.covers[facet] == kNone &&
-           !occluders_.opaque.find(own.box(), own.farthest, own, [&](int32_t other) {
-               if (other == facet || !overlaps(own, stage_.facets[other])) return false;
-               const Order order = order_of(stage_, facet, other);
+           !nearby_.find(own.box(), own.farthest, own, [&](int32_t other) {
+               if (other == facet || !overlaps(own, mesh_.facets[other])) return false;
+               const Order order = order_of(mesh_, facet, other);
                return order != Order::kBehind &&
-                      (order != Order::kCoplanar || stage_.facets[other].source > own.source);
+                      (order != Order::kCoplanar || mesh_.facets[other].source > own.source);
            });
 }
 
-void Cutter::cut(int32_t facet, const std::function<void(const Piece&)>& keep) {
+void Cutter::cut(int32_t facet, const std::function<void(const ScreenPiece&)>& keep) {
     facet_ = facet;
-    tasks_.push_back({Piece(stage_.facets[facet]), facet, occluders_.covers[facet], kNoTrials, false, 0, 0});
+    tasks_.push_back(
+        {ScreenPiece(mesh_.facets[facet]), facet, occluders_.covers[facet], kNoTrials, false, 0, 0});
     for (size_t steps = 1; !tasks_.empty(); ++steps) {
         if (steps % 64 == 0) job_.poll();
         Task task = tasks_.back();
         tasks_.pop_back();
-        if (task.piece.size() > Piece::kCrowded) {
+        if (task.piece.size() > ScreenPiece::kCrowded) {
             task.cover = kNone;
             const Line knife = task.piece.bisector();
             if (task.piece.reach(knife) != kBoth) continue;  // It is under 2^-25 steps across.
@@ -69,18 +70,18 @@ std::optional<Cutter::Obstacle> Cutter::obstacle_to(Task& task) {
         obstacles_.push_back(obstacle);
         strict += obstacle.order == Order::kCoplanar ? 0 : 1;
     };
-    const Piece& piece = task.piece;
+    const ScreenPiece& piece = task.piece;
     if (task.listed) {
         for (size_t number = task.begin; number < task.end; ++number) {
-            if (overlaps(piece, stage_.facets[obstacles_[number].facet])) consider(obstacles_[number]);
+            if (overlaps(piece, mesh_.facets[obstacles_[number].facet])) consider(obstacles_[number]);
         }
     } else {
         task.listed = !occluders_.opaque.find(
-            piece.box(), farthest_of(stage_, task.subject, piece), piece, [&](int32_t other) {
-                if (other != task.subject && overlaps(piece, stage_.facets[other])) {
-                    const Order order = order_of(stage_, task.subject, other);
+            piece.box(), farthest_of(mesh_, task.subject, piece), piece, [&](int32_t other) {
+                if (other != task.subject && overlaps(piece, mesh_.facets[other])) {
+                    const Order order = order_of(mesh_, task.subject, other);
                     consider({other, order,
-                              order == Order::kCrossing ? depth_line(stage_, task.subject, other) : Line{}});
+                              order == Order::kCrossing ? depth_line(mesh_, task.subject, other) : Line{}});
                 }
                 return strict * kEasySearch > ++looked;
             });
@@ -96,16 +97,16 @@ std::optional<Cutter::Obstacle> Cutter::obstacle_to(Task& task) {
 // For a facet that overlaps the piece. One that crosses the subject elsewhere is just in front or behind
 // here.
 bool Cutter::still_stands(const Task& task, Obstacle& obstacle) const {
-    const Facet& other = stage_.facets[obstacle.facet];
+    const Facet& other = mesh_.facets[obstacle.facet];
     if (obstacle.order == Order::kCoplanar) {
         return task.subject == facet_ && shuffled(obstacle.facet) < task.tried &&
-               other.source > stage_.facets[facet_].source;
+               other.source > mesh_.facets[facet_].source;
     }
     if (obstacle.order != Order::kCrossing) return obstacle.order == Order::kInFront;
     const unsigned sides = task.piece.reach(obstacle.depth);
     if (sides == kPositive) obstacle.order = Order::kInFront;
     if (sides != kBoth) return sides == kPositive;
-    Piece covered = task.piece;
+    ScreenPiece covered = task.piece;
     covered.cut(obstacle.depth);
     return overlaps(covered, other);
 }
@@ -117,13 +118,13 @@ void Cutter::cut_by_sheet(Task& task, int32_t cover) {
         hide(task);
         return;
     }
-    split_off(task, stage_.facets[barrier->facet].line(barrier->edge));
+    split_off(task, mesh_.facets[barrier->facet].line(barrier->edge));
     task.cover = barrier->facet;
     tasks_.push_back(task);
 }
 
 void Cutter::cut_around(Task& task, int32_t other) {
-    for (int edge = 0; edge < 3; ++edge) split_off(task, stage_.facets[other].line(edge));
+    for (int edge = 0; edge < 3; ++edge) split_off(task, mesh_.facets[other].line(edge));
 }
 
 // Where a rival is hidden it has lost, and the piece goes back to its own facet.
@@ -135,7 +136,7 @@ void Cutter::hide(Task& task) {
 
 // Makes what is on the knife's negative side a task of its own.
 void Cutter::split_off(Task& task, const Line& knife) {
-    const Piece rest = task.piece.cut(knife);
+    const ScreenPiece rest = task.piece.cut(knife);
     if (rest.size() > 0)
         tasks_.push_back({rest, task.subject, task.cover, task.tried, task.listed, task.begin, task.end});
 }

@@ -21,13 +21,16 @@ inline uint32_t shuffled(int32_t facet) { return static_cast<uint32_t>(facet) * 
 
 class Cutter {
   public:
-    Cutter(Job& job, const Stage& stage, const Occluders& occluders)
-        : job_(job), stage_(stage), occluders_(occluders), walk_(stage) {}
+    Cutter(Job& job, const ScreenMesh& mesh, const Occluders& occluders)
+        : job_(job), mesh_(mesh), occluders_(occluders), walk_(mesh) {}
 
     // The quick answer for most facets: whether nothing at all hides any of it.
     [[nodiscard]] bool is_wholly_visible(int32_t facet) const;
     // Calls `keep` with each convex piece that stays visible.
-    void cut(int32_t facet, const std::function<void(const Piece&)>& keep);
+    void cut(int32_t facet, const std::function<void(const ScreenPiece&)>& keep);
+
+    // Speeds up `is_wholly_visible` for the facets in this box.
+    void approach(const GridBox& box) { nearby_.gather(box); }
 
   private:
     static constexpr int64_t kNoTrials = int64_t{1} << 32U;
@@ -39,7 +42,7 @@ class Cutter {
         Line depth;  // While it is crossing: positive where it is in front.
     };
     struct Task {
-        Piece piece;
+        ScreenPiece piece;
         int32_t subject;    // The facet being cut, or its rival on trial.
         int32_t cover;      // A facet known to overlap the piece and be in front, or kNone.
         int64_t tried;      // Rivals from here up in the shuffle have lost their trials.
@@ -55,8 +58,9 @@ class Cutter {
     void split_off(Task& task, const Line& knife);
 
     Job& job_;
-    const Stage& stage_;
+    const ScreenMesh& mesh_;
     const Occluders& occluders_;
+    BoxTree::Shortlist nearby_{occluders_.opaque};
     SheetWalk walk_;
     std::vector<Task> tasks_;
     std::vector<Obstacle> obstacles_;

@@ -32,36 +32,40 @@ Vec2 settled(Vec2 point) {
 
 class FaceTracer {
   public:
-    FaceTracer(Job& job, const Stage& stage, const Occluders& occluders, std::atomic<int64_t>& spare_pieces)
-        : stage_(stage),
+    FaceTracer(Job& job, const ScreenMesh& mesh, const Occluders& occluders,
+               std::atomic<int64_t>& spare_pieces)
+        : mesh_(mesh),
           occluders_(occluders),
           spare_pieces_(spare_pieces),
-          cutter_(job, stage, occluders),
-          peeler_(job, stage, occluders),
-          on_line_(tolerance::kOnLineSteps / stage.lens.steps_per_pixel()),
+          cutter_(job, mesh, occluders),
+          peeler_(job, mesh, occluders),
+          on_line_(tolerance::kOnLineSteps / mesh.projection.steps_per_pixel()),
           merger_(job, on_line_, on_line_) {}
 
+    void approach(size_t facet) { cutter_.approach(mesh_.box_from(facet)); }
+
     void trace(int32_t first, Rings& rings, Buffer<int32_t>& layers) {
-        const bool alone = stage_.kin[first].next == kNone;
+        const bool alone = mesh_.face_links[first].next == kNone;
         if (alone && occluders_.hide(first)) return;
-        const bool opaque = stage_.is_opaque(first);
-        for (int32_t facet = first; facet != kNone; facet = stage_.kin[facet].next) {
+        const bool opaque = mesh_.is_opaque(first);
+        for (int32_t facet = first; facet != kNone; facet = mesh_.face_links[facet].next) {
             if (occluders_.hide(facet)) continue;
             const bool uncovered = cutter_.is_wholly_visible(facet);
             const auto layer = !uncovered ? std::nullopt : opaque ? kNone : peeler_.layer_of(facet);
             if (layer && alone) {
-                for (const GridPoint corner : stage_.facets[facet].corners)
-                    rings.points.push_back(stage_.lens.in_pixels(corner.vec()));
-                rings.close(stage_.face_of(facet));
+                for (const GridPoint corner : mesh_.facets[facet].corners)
+                    rings.points.push_back(mesh_.projection.in_pixels(corner.vec()));
+                rings.close(mesh_.face_of(facet));
                 layers.push_back(*layer);
                 return;
             }
-            layer ? store(Piece(stage_.facets[facet]), *layer, false) : collect(facet, uncovered, opaque);
+            layer ? store(ScreenPiece(mesh_.facets[facet]), *layer, false)
+                  : collect(facet, uncovered, opaque);
         }
         for (auto& [layer, pieces] : pieces_) {
             if (std::ranges::find(pieces.labels, 0) == pieces.labels.end()) continue;
             load_without_cracks(pieces);
-            merger_.trace_outline(stage_.face_of(first), rings);
+            merger_.trace_outline(mesh_.face_of(first), rings);
             layers.resize(rings.size(), layer);
         }
         pieces_.clear();
@@ -70,22 +74,22 @@ class FaceTracer {
   private:
     void collect(int32_t facet, bool uncovered, bool opaque) {
         bool first = true;
-        const auto count_and_store = [&](const Piece& piece, int32_t layer) {
+        const auto count_and_store = [&](const ScreenPiece& piece, int32_t layer) {
             if (!std::exchange(first, false) && --spare_pieces_ < 0) throw LimitExceeded("pieces");
             store(piece, layer, true);
         };
-        const auto keep = [&](const Piece& piece) {
+        const auto keep = [&](const ScreenPiece& piece) {
             opaque ? count_and_store(piece, kNone) : peeler_.peel(facet, piece, std::cref(count_and_store));
         };
-        uncovered ? keep(Piece(stage_.facets[facet])) : cutter_.cut(facet, std::cref(keep));
+        uncovered ? keep(ScreenPiece(mesh_.facets[facet])) : cutter_.cut(facet, std::cref(keep));
     }
 
-    void store(const Piece& piece, int32_t layer, bool is_cut) {
+    void store(const ScreenPiece& piece, int32_t layer, bool is_cut) {
         Rings& pieces = pieces_[layer];
         for (const auto& corner : piece)
-            pieces.points.push_back(stage_.lens.in_pixels(settled(corner.point)));
-        const bool thin =
-            is_cut && is_thinner(std::span(pieces.points).last(piece.size()), stage_.lens.sliver_width() / 2);
+            pieces.points.push_back(mesh_.projection.in_pixels(settled(corner.point)));
+        const bool thin = is_cut && is_thinner(std::span(pieces.points).last(piece.size()),
+                                               mesh_.projection.sliver_width() / 2);
         pieces.close(thin ? static_cast<int32_t>(pieces.size()) + 1 : 0);
     }
 
@@ -103,8 +107,8 @@ class FaceTracer {
             for (size_t piece = 0; piece < pieces.size(); ++piece) {
                 const int32_t label = pieces.labels[piece];
                 const auto ring = pieces.view()[piece];
-                if (label != 0 &&
-                    exposed[label] > std::max(4 * stage_.lens.sliver_width(), kOneSide * perimeter_of(ring)))
+                if (label != 0 && exposed[label] > std::max(4 * mesh_.projection.sliver_width(),
+                                                            kOneSide * perimeter_of(ring)))
                     continue;
                 kept.points.insert(kept.points.end(), ring.begin(), ring.end());
                 kept.close(label);
@@ -114,7 +118,7 @@ class FaceTracer {
         }
     }
 
-    const Stage& stage_;
+    const ScreenMesh& mesh_;
     const Occluders& occluders_;
     std::atomic<int64_t>& spare_pieces_;
     Cutter cutter_;
@@ -127,20 +131,22 @@ class FaceTracer {
 
 }  // namespace
 
-FaceRings visible_faces(Job& job, const Stage& stage, const Occluders& occluders, int64_t most_pieces) {
+FaceRings visible_faces(Job& job, const ScreenMesh& mesh, const Occluders& occluders, int64_t most_pieces) {
     std::atomic<int64_t> spare_pieces = most_pieces;
-    PerThread<FaceTracer> tracers(job, job, stage, occluders, spare_pieces);
+    PerThread<FaceTracer> tracers(job, job, mesh, occluders, spare_pieces);
     // Few faces may each be cut many times, so a small scene is dealt out in small chunks.
-    const size_t grain = std::clamp<size_t>(stage.facets.size() / 64, 1, kGrain);
-    std::vector<Rings> rings(Job::chunk_count(stage.facets.size(), grain));
+    const size_t grain = std::clamp<size_t>(mesh.facets.size() / 64, 1, kGrain);
+    std::vector<Rings> rings(Job::chunk_count(mesh.facets.size(), grain));
     std::vector<Buffer<int32_t>> layers(rings.size());
-    job.run("cutting", stage.facets.size(), grain, [&](const Job::Chunk& chunk) {
+    job.run("cutting", mesh.facets.size(), grain, [&](const Job::Chunk& chunk) {
         FaceTracer& tracer = tracers[chunk];
         FaceRings found;
         found.rings.points.reserve(2 * grain);
         for (size_t facet = chunk.begin; facet < chunk.end; ++facet) {
             if (facet % 32 == 31) job.poll();
-            if (stage.kin[facet].leads) tracer.trace(static_cast<int32_t>(facet), found.rings, found.layers);
+            if (facet % ScreenMesh::kGroup == 0) tracer.approach(facet);
+            if (mesh.face_links[facet].leads)
+                tracer.trace(static_cast<int32_t>(facet), found.rings, found.layers);
         }
         rings[chunk.number] = std::move(found.rings);
         layers[chunk.number] = std::move(found.layers);

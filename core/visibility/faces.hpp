@@ -14,6 +14,6 @@ struct FaceRings {
 };
 
 // Throws LimitExceeded once cutting has added more than `most_pieces`.
-FaceRings visible_faces(Job& job, const Stage& stage, const Occluders& occluders, int64_t most_pieces);
+FaceRings visible_faces(Job& job, const ScreenMesh& mesh, const Occluders& occluders, int64_t most_pieces);
 
 }  // namespace planecut

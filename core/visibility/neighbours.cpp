@@ -2,10 +2,11 @@
 // needs no welding, and no winding. A missing link only costs a cut, so any choice among several facets is
 // correct.
 #include <bit>
+#include <cassert>
 #include <utility>
 #include <vector>
 
-#include "visibility/stage.hpp"
+#include "visibility/screen_mesh.hpp"
 
 namespace planecut {
 namespace {
@@ -20,7 +21,7 @@ struct HalfEdge {
 
 class Linker {
   public:
-    explicit Linker(Stage& stage) : stage_(stage) {}
+    explicit Linker(ScreenMesh& mesh) : mesh_(mesh) {}
 
     // Links those that it can, and hands the others to `unmatched(half_edge, hash)`.
     template <class Unmatched>
@@ -29,10 +30,10 @@ class Linker {
         edges_.clear();
         uses_.clear();
         for (const auto [facet, number] : half_edges) {
-            const Facet& own = stage_.facets[facet];
+            const Facet& own = mesh_.facets[facet];
             const auto from = std::bit_cast<uint64_t>(own.corners[number]),
                        to = std::bit_cast<uint64_t>(own.end_of(number));
-            const Ends ends{std::min(from, to), std::max(from, to), stage_.is_opaque(facet)};
+            const Ends ends{std::min(from, to), std::max(from, to), mesh_.is_opaque(facet)};
             int32_t& edge =
                 table_.find(ends.hash(), [&](int32_t other) { return edges_[other].ends == ends; });
             if (edge == kNone) {
@@ -41,13 +42,13 @@ class Linker {
             }
             const int side = from < to ? 0 : 1;
             int32_t& holder = edges_[edge].facets[side];
-            if (holder == kNone || is_nearer(own, stage_.facets[holder])) holder = facet;
+            if (holder == kNone || is_nearer(own, mesh_.facets[holder])) holder = facet;
             uses_.push_back(2 * edge + side);
         }
         for (size_t item = 0; item < half_edges.size(); ++item) {
             const Edge& edge = edges_[uses_[item] / 2];
             const int32_t across = edge.facets[1 - uses_[item] % 2];
-            stage_.facets[half_edges[item].facet].neighbours[half_edges[item].edge] = across;
+            mesh_.facets[half_edges[item].facet].neighbours[half_edges[item].edge] = across;
             if (across == kNone) unmatched(half_edges[item], edge.ends.hash());
         }
     }
@@ -69,15 +70,28 @@ class Linker {
         return a.nearest + a.farthest > b.nearest + b.farthest;
     }
 
-    Stage& stage_;
+    ScreenMesh& mesh_;
     IndexTable table_;
     std::vector<Edge> edges_;
     std::vector<int32_t> uses_;
 };
 
+// A neighbour has the same edge the other way round, and a neighbour across it. Where several facets share an
+// edge, that may be another one.
+[[maybe_unused]] bool is_linked_back(const ScreenMesh& mesh, const Facet& facet) {
+    const auto has_twin = [&](int edge) {
+        const Facet& other = mesh.facets[facet.neighbours[edge]];
+        const auto twin =
+            static_cast<int>(std::ranges::find(other.corners, facet.end_of(edge)) - other.corners.begin());
+        return twin < 3 && other.end_of(twin) == facet.corners[edge] && other.neighbours[twin] != kNone;
+    };
+    return std::ranges::all_of(std::array{0, 1, 2},
+                               [&](int edge) { return facet.neighbours[edge] == kNone || has_twin(edge); });
+}
+
 }  // namespace
 
-void Stage::link_neighbours(Job& job) {
+void ScreenMesh::link_neighbours(Job& job) {
     PerThread<Linker> linkers(job, *this);
     std::vector<std::array<std::vector<HalfEdge>, kShards>> left_over(Job::chunk_count(facets.size(), kRun));
     job.run("linking", facets.size(), kRun, [&](const Job::Chunk& chunk) {
@@ -95,6 +109,7 @@ void Stage::link_neighbours(Job& job) {
             half_edges.insert(half_edges.end(), run[shard.number].begin(), run[shard.number].end());
         linkers[shard].link(half_edges, [](HalfEdge /*half_edge*/, uint64_t /*hash*/) {});
     });
+    assert(std::ranges::all_of(facets, [&](const Facet& facet) { return is_linked_back(*this, facet); }));
 }
 
 }  // namespace planecut

@@ -7,17 +7,17 @@ namespace {
 
 constexpr size_t kGrain = 512;
 
-int32_t cover_of(const Stage& stage, const BoxTree& tree, SheetWalk& walk, int32_t subject) {
-    const Facet& facet = stage.facets[subject];
+int32_t cover_of(const ScreenMesh& mesh, const BoxTree::Shortlist& tree, SheetWalk& walk, int32_t subject) {
+    const Facet& facet = mesh.facets[subject];
     const auto [a, b, c] = facet.corners;
     const GridPoint middle{(a.x + b.x + c.x) / 3, (a.y + b.y + c.y) / 3};
     int32_t cover = kNone;
-    tree.find(Box::around(middle.vec(), middle.vec(), 1), facet.nearest, facet, [&](int32_t other) {
-        const auto [p, q, r] = stage.facets[other].corners;
+    tree.find(GridBox::around(middle.vec(), middle.vec(), 1), facet.nearest, facet, [&](int32_t other) {
+        const auto [p, q, r] = mesh.facets[other].corners;
         if (other == subject || (turn(p, q, middle) | turn(q, r, middle) | turn(r, p, middle)) < 0)
             return false;
         const bool surely_overlaps = facet.outside(middle) == 0;
-        if (!(surely_overlaps || overlaps(facet, stage.facets[other])) ||
+        if (!(surely_overlaps || overlaps(facet, mesh.facets[other])) ||
             !walk.is_in_front(facet, subject, other))
             return false;
         cover = other;
@@ -30,19 +30,21 @@ int32_t cover_of(const Stage& stage, const BoxTree& tree, SheetWalk& walk, int32
 
 }  // namespace
 
-Occluders::Occluders(Job& job, const Stage& stage) : covers(stage.facets.size()) {
-    opaque = stage.tree_of(job, [&](int32_t facet) { return stage.is_opaque(facet); });
-    PerThread<SheetWalk> walks(job, stage);
-    job.run("culling", stage.facets.size(), kGrain, [&](const Job::Chunk& chunk) {
+Occluders::Occluders(Job& job, const ScreenMesh& mesh) : covers(mesh.facets.size()) {
+    opaque = mesh.tree_of(job, [&](int32_t facet) { return mesh.is_opaque(facet); });
+    PerThread<SheetWalk> walks(job, mesh);
+    job.run("culling", mesh.facets.size(), kGrain, [&](const Job::Chunk& chunk) {
         SheetWalk& walk = walks[chunk];
+        BoxTree::Shortlist nearby(opaque);
         for (size_t facet = chunk.begin; facet < chunk.end; ++facet) {
             if (facet % 32 == 31) job.poll();
-            covers[facet] = cover_of(stage, opaque, walk, static_cast<int32_t>(facet));
+            if (facet % ScreenMesh::kGroup == 0) nearby.gather(mesh.box_from(facet));
+            covers[facet] = cover_of(mesh, nearby, walk, static_cast<int32_t>(facet));
         }
     });
-    opaque = stage.tree_of(job, [&](int32_t facet) { return !hide(facet) && stage.is_opaque(facet); });
-    if (stage.surfaces.opacities.empty()) return;
-    translucent = stage.tree_of(job, [&](int32_t facet) { return !hide(facet) && !stage.is_opaque(facet); });
+    opaque = mesh.tree_of(job, [&](int32_t facet) { return !hide(facet) && mesh.is_opaque(facet); });
+    if (mesh.surfaces.opacities.empty()) return;
+    translucent = mesh.tree_of(job, [&](int32_t facet) { return !hide(facet) && !mesh.is_opaque(facet); });
 }
 
 }  // namespace planecut

@@ -3,14 +3,14 @@
 
 #include <cstdint>
 
-#include "visibility/stage.hpp"
+#include "visibility/screen_mesh.hpp"
 
 namespace planecut {
 
 // In most scenes most facets are plainly behind one sheet. They are found first, so that the trees that every
 // later question searches hold little but the front of the scene.
 struct Occluders {
-    Occluders(Job& job, const Stage& stage);
+    Occluders(Job& job, const ScreenMesh& mesh);
 
     static constexpr int32_t kAll = -2;
 

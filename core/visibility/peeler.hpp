@@ -14,40 +14,40 @@ namespace planecut {
 
 class Peeler {
   public:
-    Peeler(Job& job, const Stage& stage, const Occluders& occluders)
-        : job_(job), stage_(stage), tree_(occluders.translucent) {}
+    Peeler(Job& job, const ScreenMesh& mesh, const Occluders& occluders)
+        : job_(job), mesh_(mesh), tree_(occluders.translucent) {}
 
     // The quick answer for most facets: their layer, if all of the facet is in one and gets light.
     [[nodiscard]] std::optional<int32_t> layer_of(int32_t facet) const;
-    void peel(int32_t facet, const Piece& piece,
-              const std::function<void(const Piece&, int32_t layer)>& keep);
+    void peel(int32_t facet, const ScreenPiece& piece,
+              const std::function<void(const ScreenPiece&, int32_t layer)>& keep);
 
   private:
     // A translucent facet that may be in front of the piece.
-    struct Veil {
+    struct TranslucentOccluder {
         int32_t facet;
-        unsigned borders;  // The edges where no other veil takes over, so that the count changes.
+        unsigned borders;  // The edges where no other occluder takes over, so that the count changes.
         bool crossing;
         Line depth;  // While it is crossing: positive where it is in front.
     };
     struct Task {
-        Piece piece;
-        size_t begin, end;  // In `veils_`.
+        ScreenPiece piece;
+        size_t begin, end;  // In `translucent_`.
         int32_t layer;
         double transmittance;
     };
 
-    void gather(int32_t facet, const Piece& piece);
+    void gather(int32_t facet, const ScreenPiece& piece);
     [[nodiscard]] bool is_in_front(int32_t facet, int32_t other) const;
-    [[nodiscard]] unsigned borders_of(int32_t facet, int32_t veil) const;
-    // Counts the veils that cover the whole piece, drops those that miss it, and finds the next cut.
+    [[nodiscard]] unsigned borders_of(int32_t facet, int32_t occluder) const;
+    // Counts the occluders that cover the whole piece, drops those that miss it, and finds the next cut.
     std::optional<Line> narrow(Task& task);
-    void count(Task& task, const Veil& veil) const;
+    void count(Task& task, const TranslucentOccluder& occluder) const;
 
     Job& job_;
-    const Stage& stage_;
+    const ScreenMesh& mesh_;
     const BoxTree& tree_;
-    std::vector<Veil> veils_;
+    std::vector<TranslucentOccluder> translucent_;
     std::vector<Task> tasks_;
 };
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cassert>
 #include <limits>
 #include <vector>
 
@@ -45,25 +46,25 @@ struct Track {
 
 class SegmentCutter {
   public:
-    SegmentCutter(const Stage& stage, const Occluders& occluders)
-        : stage_(stage),
-          lens_(stage.lens),
+    SegmentCutter(const ScreenMesh& mesh, const Occluders& occluders)
+        : mesh_(mesh),
+          projection_(mesh.projection),
           occluders_(occluders),
-          shortest_(lens_.sliver_width() * lens_.steps_per_pixel()) {}
+          shortest_(projection_.sliver_width() * projection_.steps_per_pixel()) {}
 
     void cut(int32_t segment, const std::array<Vec3, 2>& ends, const Precision& known, int32_t rank,
              Spans& out) {
         rank_ = rank;
         known_ = known;
         for (int end = 0; end < 2; ++end) {
-            local_[end] = lens_.local(ends[end]);
-            view_[end] = lens_.view(local_[end]);
-            weighted_[end] = lens_.weighted(view_[end]);
+            local_[end] = projection_.local(ends[end]);
+            view_[end] = projection_.view(local_[end]);
+            weighted_[end] = projection_.weighted(view_[end]);
         }
         seen_ = {0, 1};
-        for (int wall = 0; wall < Lens::kWalls; ++wall)
-            seen_.keep(lens_.inside(wall, view_[0]), lens_.inside(wall, view_[1]));
-        if (seen_.is_empty() || lens_.weight(view_at((seen_.from + seen_.to) / 2)) <= 0) return;
+        for (int wall = 0; wall < GridProjection::kWalls; ++wall)
+            seen_.keep(projection_.inside(wall, view_[0]), projection_.inside(wall, view_[1]));
+        if (seen_.is_empty() || projection_.weight(view_at((seen_.from + seen_.to) / 2)) <= 0) return;
 
         middle_ = local_[0] + (local_[1] - local_[0]) * ((seen_.from + seen_.to) / 2);
         find_changes();
@@ -71,10 +72,11 @@ class SegmentCutter {
         for (size_t run = 0; run < runs_.size(); ++run) {
             const double from = runs_[run].start,
                          to = run + 1 < runs_.size() ? runs_[run + 1].start : seen_.to;
+            assert(0 <= from && from < to && to <= 1);
             out.segments.push_back(segment);
             out.layers.push_back(runs_[run].layer);
             out.intervals.push_back({from, to});
-            for (const double end : {from, to}) out.points.push_back(lens_.in_pixels(grid_at(end)));
+            for (const double end : {from, to}) out.points.push_back(projection_.in_pixels(grid_at(end)));
         }
     }
 
@@ -89,13 +91,13 @@ class SegmentCutter {
     };
 
     [[nodiscard]] Vec3 view_at(double at) const { return view_[0] * (1 - at) + view_[1] * at; }
-    [[nodiscard]] Vec2 grid_at(double at) const { return lens_.on_grid(view_at(at)); }
+    [[nodiscard]] Vec2 grid_at(double at) const { return projection_.on_grid(view_at(at)); }
 
     void find_changes() {
         const Vec2 from = grid_at(seen_.from), to = grid_at(seen_.to), step = to - from;
-        const Box box = Box::around(min(from, to), max(from, to), 2 * tolerance::kCrackSteps);
-        const float farthest =
-            lens_.bound(std::min(lens_.nearness(view_at(seen_.from)), lens_.nearness(view_at(seen_.to))), -1);
+        const GridBox box = GridBox::around(min(from, to), max(from, to), 2 * tolerance::kCrackSteps);
+        const float farthest = projection_.bound(
+            std::min(projection_.nearness(view_at(seen_.from)), projection_.nearness(view_at(seen_.to))), -1);
         const Track track{{-step.y, step.x, cross(from, step)}};
         changes_.clear();
         const auto record = [&](int32_t facet, int opaque) {
@@ -111,18 +113,18 @@ class SegmentCutter {
     }
 
     [[nodiscard]] Interval behind(int32_t facet, double growth) const {
-        const Support& support = stage_.supports[facet];
-        const double gap = stage_.gap_to_line(support, known_, middle_);
+        const Support& support = mesh_.supports[facet];
+        const double gap = mesh_.gap_to_line(support, known_, middle_);
         const double at_start = support.height_of(local_[0]), at_end = support.height_of(local_[1]);
-        const bool outranked = rank_ != kUnranked && stage_.face_of(facet) >= rank_;
+        const bool outranked = rank_ != kUnranked && mesh_.face_of(facet) >= rank_;
         if (std::min(at_start, at_end) > (outranked ? gap : -gap)) return {0, 0};
 
         Interval covered = seen_;
-        const Facet& own = stage_.facets[facet];
+        const Facet& own = mesh_.facets[facet];
         const auto keep_inside = [&](const Line& line) {
             const auto value = [&](int end) {
                 return line.a * weighted_[end].x + line.b * weighted_[end].y +
-                       line.c * lens_.weight(view_[end]);
+                       line.c * projection_.weight(view_[end]);
             };
             covered.keep(value(0), value(1));
         };
@@ -135,7 +137,7 @@ class SegmentCutter {
         }
         if (covered.is_empty()) return covered;
         // The grown edges of a sliver meet far beyond its tip.
-        const Box box = own.box();
+        const GridBox box = own.box();
         const double margin = growth + 1;
         keep_inside({1, 0, margin - box.left});
         keep_inside({-1, 0, margin + box.right});
@@ -169,6 +171,7 @@ class SegmentCutter {
             opaque += change.opaque;
             translucent += change.translucent;
         }
+        assert(opaque == 0 && translucent == 0);
 
         runs_.clear();
         Run widest{0, 0};
@@ -183,8 +186,8 @@ class SegmentCutter {
         if (runs_.empty()) runs_.push_back({seen_.from, widest.layer});
     }
 
-    const Stage& stage_;
-    const Lens& lens_;
+    const ScreenMesh& mesh_;
+    const GridProjection& projection_;
     const Occluders& occluders_;
     double shortest_;
     std::array<Vec3, 2> local_{}, view_{};
@@ -204,12 +207,12 @@ void append(Buffer<Item>& all, const Buffer<Item>& part) {
 
 }  // namespace
 
-Spans visible_spans(Job& job, const Stage& stage, const Occluders& occluders, const Segments& segments,
+Spans visible_spans(Job& job, const ScreenMesh& mesh, const Occluders& occluders, const Segments& segments,
                     int64_t most_pieces) {
     std::atomic<int64_t> spare_pieces = most_pieces + std::ssize(segments.ends);
     std::vector<Spans> parts(Job::chunk_count(segments.ends.size(), kGrain));
     job.run("hiding lines", segments.ends.size(), kGrain, [&](const Job::Chunk& chunk) {
-        SegmentCutter cutter(stage, occluders);
+        SegmentCutter cutter(mesh, occluders);
         Spans found;
         for (size_t segment = chunk.begin; segment < chunk.end; ++segment) {
             if (segment % 32 == 31) job.poll();

@@ -24,7 +24,7 @@ struct Spans {
     Buffer<Vec2> points;     // Two for each span, in pixels.
 };
 
-Spans visible_spans(Job& job, const Stage& stage, const Occluders& occluders, const Segments& segments,
+Spans visible_spans(Job& job, const ScreenMesh& mesh, const Occluders& occluders, const Segments& segments,
                     int64_t most_pieces);
 
 }  // namespace planecut

@@ -18,7 +18,7 @@ class SheetWalk {
         int32_t facet, edge;
     };
 
-    explicit SheetWalk(const Stage& stage) : stage_(stage), seen_(stage.facets.size()) {}
+    explicit SheetWalk(const ScreenMesh& mesh) : mesh_(mesh), seen_(mesh.facets.size()) {}
 
     // The nearest edge where the sheet ends, or nothing if it covers this region of `subject`.
     template <class Region>
@@ -27,7 +27,7 @@ class SheetWalk {
         met_.assign(1, start);
         seen_[start] = true;
         for (size_t next = 0; next < met_.size(); ++next) {
-            const Facet& facet = stage_.facets[met_[next]];
+            const Facet& facet = mesh_.facets[met_[next]];
             for (int edge = 0; edge < 3; ++edge) {
                 const int32_t neighbour = facet.neighbours[edge];
                 if (neighbour != kNone && seen_[neighbour]) continue;
@@ -43,13 +43,13 @@ class SheetWalk {
 
     template <class Region>
     [[nodiscard]] bool is_in_front(const Region& region, int32_t subject, int32_t other) const {
-        const Order order = order_of(stage_, subject, other);
+        const Order order = order_of(mesh_, subject, other);
         return order == Order::kInFront ||
-               (order == Order::kCrossing && region.reach(depth_line(stage_, subject, other)) == kPositive);
+               (order == Order::kCrossing && region.reach(depth_line(mesh_, subject, other)) == kPositive);
     }
 
   private:
-    const Stage& stage_;
+    const ScreenMesh& mesh_;
     std::vector<bool> seen_;
     std::vector<int32_t> met_;
 };

@@ -3,6 +3,11 @@ from numpy.typing import NDArray
 
 from planecut.base.arrays import Bools, Bytes, Floats, Indices, Ints
 
+class Strategy:
+    def __init__(
+        self, *, splitter: int, candidates: int, balance: float, leaf_size: int, max_depth: int
+    ) -> None: ...
+
 class Tree:
     dimensions: int
     reserved: int
@@ -15,16 +20,12 @@ class Tree:
     def insert(
         self,
         triangles: Indices,
-        splitter: int,
-        candidates: int,
-        balance: float,
-        leaf_size: int,
-        max_depth: int,
+        strategy: Strategy,
+        *,
         seed: int,
         tolerance: float,
         most_cuts: int,
         threads: int,
-        /,
     ) -> int: ...
     def compacted(self) -> Tree: ...
     def nodes(self) -> tuple[Floats, Indices]: ...

@@ -1,25 +1,19 @@
 from planecut.base.arrays import Bytes, Floats, Indices, Ints
-from planecut.raster.frames import Pieces
-from planecut.raster.surfaces import Looks
 
-class Frame:
+class Rasterizer:
     def __init__(
         self,
-        whole: Pieces,
-        pieces: Pieces,
-        looks: Looks,
-        rule: int,
-        ordered: int,
+        whole: object,
+        order: object,
+        shading: object,
+        camera: object,
+        *,
         cull: bool,
-        pose: Floats,
-        focal_length: float,
-        size: tuple[float, float],
-        orthographic: bool,
         ambient: float,
         lights: Floats,
         threads: int,
-        /,
-    ) -> None: ...
+    ) -> None:
+        """Reads the attributes of the named tuples in `planecut.raster`, and of a `planecut.Camera`."""
     def paint(self, offsets: Floats, background: list[float], pixels: Bytes, /) -> list[int]: ...
     def trace(self, triangles: Indices, depths: Floats, /) -> None: ...
     def probe(self, probes: Floats, rows: Ints, hidden: Bytes, /) -> Floats: ...

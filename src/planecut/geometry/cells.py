@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planecut._core import plane
+from planecut._core import polygons
 from planecut.base.arrays import Bools, Floats, as_points, owners_of, successors_of
 from planecut.errors import InputError
 from planecut.geometry.paths import Paths
@@ -38,7 +38,7 @@ def cut_by_lines(cells: Paths, lines: Floats) -> Paths:
 
     A line (a, b, c) has the points with a x + b y > c above it.
     """
-    return Paths(*plane.cut_by_lines(cells.points, cells.offsets, np.ascontiguousarray(lines, np.float64)))
+    return Paths(*polygons.cut_by_lines(cells.points, cells.offsets, np.ascontiguousarray(lines, np.float64)))
 
 
 def are_divided(pieces: Paths) -> Bools:

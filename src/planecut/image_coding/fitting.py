@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planecut._core import plane
+from planecut._core import image_coding as core
 from planecut.base import jobs
 from planecut.base.arrays import Floats, Indices
 from planecut.geometry.paths import Paths
@@ -134,13 +134,15 @@ class _Fitter:
         least_profit = -3 * prices.bit - prices.cut / 4
         allowance, made = int(_OVERGROWTH * self.budget.likely_cells) + 64, 0
 
+        options = core.SearchOptions(
+            bit_price=prices.bit, cut_price=prices.cut, step=step, slopes=self.slopes, **effort._asdict()
+        )
+
         def choose_cuts(cells: Paths) -> Indices:
             nonlocal made
             if effort != _GREEDY:
                 jobs.report("encoding", min(made / self.budget.likely_cells, 1))
-            cuts, profits = plane.best_cuts(
-                *self.sums, cells.points, cells.offsets, *prices, step, self.slopes, *effort, self.threads
-            )
+            cuts, profits = core.best_cuts(*self.sums, cells.points, cells.offsets, options, self.threads)
             cuts[profits <= least_profit] = 0
             # In noise nearly every cell is worth about one cut, and the tree would grow without bound.
             cuts[np.argsort(-profits, kind="stable")[(allowance - made) // 3 :]] = 0

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planecut._core import plane
+from planecut._core import image_coding as core
 from planecut.base.arrays import Bools, Floats, Ints
 from planecut.image_coding.basis import Basis, RowSums
 from planecut.image_coding.entropy import Meter
@@ -62,7 +62,7 @@ class Pruner:
         self._contrasts = _Quantised.of(found.contrasts, step)
         self._slopes = _Quantised.of(found.slopes * slopes, step)
         grades = np.ascontiguousarray(tree.cuts[:, 0])
-        posts = plane.count_posts(tree.cells.points, tree.cells.offsets, grades)
+        posts = core.count_posts(tree.cells.points, tree.cells.offsets, grades)
         self._cut_bits = 1.5 + grades / 2 + 2 * np.log2(posts) + self._contrasts.bits
 
     def prune(self, prices: Prices) -> Pruning:

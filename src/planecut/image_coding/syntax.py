@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planecut._core import plane
+from planecut._core import image_coding as core
 from planecut.base.arrays import Bools, Indices, Ints
 from planecut.errors import ReadError
 from planecut.geometry.cells import perimeters_of
@@ -61,8 +61,8 @@ def code_nodes(coder: Coder, cells: Paths, hints: Ints, given: Nodes) -> Nodes:
 
 
 def _code_cuts(coder: Coder, cells: Paths, sizes: Ints, given: Ints) -> Ints:
-    grades = unary(coder, "grade", sizes, given[:, 0], most=plane.GRADES - 1, learnt=5)
-    posts = plane.count_posts(cells.points, cells.offsets, grades.astype(np.int32))
+    grades = unary(coder, "grade", sizes, given[:, 0], most=core.GRADES - 1, learnt=5)
+    posts = core.count_posts(cells.points, cells.offsets, grades.astype(np.int32))
     longest = posts // 2
     if (longest < 2).any():
         raise ReadError("the coded image is damaged: a cut misses its cell")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planecut._core import plane
+from planecut._core import image_coding as core
 from planecut.base.arrays import Bools, Floats, Indices, Ints, offsets_of
 from planecut.errors import ReadError
 from planecut.geometry.cells import perimeters_of, rectangle
@@ -38,7 +38,7 @@ class CutTree:
     size: Size
     cells: Paths
     cuts: Indices
-    """(n, 3): grade, start and span, as in core/plane/fence.hpp. A leaf has span 0."""
+    """(n, 3): grade, start and span, as in core/image_coding/fence.hpp. A leaf has span 0."""
     chords: Floats
     """(n, 4): where each cut starts and ends."""
     levels: Ints
@@ -55,7 +55,7 @@ class CutTree:
                 cuts = np.zeros_like(cuts)
             chosen, chords = np.flatnonzero(cuts[:, 2]), np.zeros((len(cells), 4))
             parents = cells.take(chosen)
-            pieces, chords[chosen] = plane.cut_at_posts(parents.points, parents.offsets, cuts[chosen])
+            pieces, chords[chosen] = core.cut_at_posts(parents.points, parents.offsets, cuts[chosen])
             all_cells.append(cells)
             all_cuts.append(cuts)
             all_chords.append(chords)
@@ -122,8 +122,8 @@ class CutTree:
         rise = end_y - y
         # A level cut tilts by too little to matter, and so crosses every row far to one side.
         rise[rise == 0] = 2.0**-100
-        crossings = x + (runs.rows + plane.SAMPLE[1] - y) * (end_x - x) / rise
-        middles = np.clip(np.ceil(crossings - plane.SAMPLE[0]), runs.starts, runs.ends).astype(np.int64)
+        crossings = x + (runs.rows + core.SAMPLE[1] - y) * (end_x - x) / rise
+        middles = np.clip(np.ceil(crossings - core.SAMPLE[0]), runs.starts, runs.ends).astype(np.int64)
         firsts = self.first_children[runs.nodes]
         halves = Runs(
             np.concatenate([firsts + (rise > 0), firsts + (rise < 0)]),

@@ -111,25 +111,20 @@ class Frame:
         return Occluders.of(scene, self.camera, opacities, settings["cull"], settings["threads"], posed)
 
     @once
-    def core(self) -> raster.Frame:
+    def core(self) -> raster.Rasterizer:
         """The triangles, clipped and on the grid."""
         camera, lit = self.camera, self.settings["style"] != "unlit"
         whole, looks = self._inputs
         order = self._order() if self._order else Order(self._distinct(whole, looks), Rule.NEARER, 0)
-        return raster.Frame(
+        return raster.Rasterizer(
             whole,
-            order.pieces,
+            order,
             looks,
-            order.rule,
-            order.ordered,
-            bool(self.settings["cull"]),
-            np.vstack([camera.eye, camera.axes]),
-            camera.focal_length,
-            camera.size,
-            camera.is_orthographic,
-            AMBIENT if lit else 1,
-            _light_rows(self.scene, camera) if lit else np.empty((0, 8)),
-            thread_count(self.settings["threads"]),
+            camera,
+            cull=bool(self.settings["cull"]),
+            ambient=AMBIENT if lit else 1,
+            lights=_light_rows(self.scene, camera) if lit else np.empty((0, 8)),
+            threads=thread_count(self.settings["threads"]),
         )
 
     def _distinct(self, whole: Pieces, looks: Looks) -> Pieces:

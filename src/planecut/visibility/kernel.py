@@ -121,18 +121,8 @@ class Sight:
             raise InputError(f"expected {scene.face_count} opacities, not shape {opacities.shape}")
         if isinstance(scene, Scene) and has_single_sided(scene):
             opacities = np.where(turned_away(scene, camera), 0.0, opacities if len(opacities) else 1.0)
-        self._view = visibility.View(
-            scene.vertices,
-            scene.triangle_vertices,
-            scene.triangle_precision,
-            scene.triangle_faces,
-            opacities,
-            as_flag(cull, "cull"),
-            np.vstack([camera.eye, camera.axes]),
-            camera.focal_length,
-            camera.size,
-            camera.is_orthographic,
-            thread_count(threads),
+        self._view = visibility.Visibility(
+            scene, camera, opacities=opacities, cull=as_flag(cull, "cull"), threads=thread_count(threads)
         )
 
     def rings(self) -> Rings:

@@ -74,18 +74,21 @@ class BuildOptions:
         self, core: bsp.Tree, item: TreeObject, start: ObjectStart, threads: int, *, limited: bool = True
     ) -> int:
         """File an object whose triangles the core has, and say how deep it went among the old nodes."""
+        strategy = bsp.Strategy(
+            splitter=SPLITTERS.index(self.splitter),
+            candidates=int(self.candidates),
+            balance=float(self.balance),
+            leaf_size=int(self.leaf_size),
+            max_depth=_LARGEST if self.max_depth is None else int(self.max_depth),
+        )
         with cut_limit(len(item.faces), "this tree") as most_cuts:
             return core.insert(
                 self._sequence(item.faces + start.face) + start.simplex,
-                SPLITTERS.index(self.splitter),
-                int(self.candidates),
-                float(self.balance),
-                int(self.leaf_size),
-                _LARGEST if self.max_depth is None else int(self.max_depth),
-                int(self.seed),
-                -1.0 if self.tolerance is None else float(self.tolerance),
-                most_cuts if limited else _LARGEST,
-                threads,
+                strategy,
+                seed=int(self.seed),
+                tolerance=-1.0 if self.tolerance is None else float(self.tolerance),
+                most_cuts=most_cuts if limited else _LARGEST,
+                threads=threads,
             )
 
     def without_faces(self, start: int, count: int) -> "BuildOptions":

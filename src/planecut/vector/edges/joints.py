@@ -14,6 +14,7 @@ import numpy as np
 
 from planecut import limits
 from planecut._core.index import bvh
+from planecut._core.polygons import SLACK_OF_FACE, UNKNOWN_ERROR
 from planecut.base.arrays import Bools, Floats, Indices, Ints, dots, normalized, run_starts, steps_of
 from planecut.errors import LimitError
 from planecut.geometry.projection import view_vectors
@@ -23,7 +24,7 @@ from planecut.scene.scene import Scene
 from planecut.vector.edges.curves import KINDS, Curves
 
 # Faces touch an edge within these parts of the length and of the width of its own faces.
-_CONTACT_OF_LENGTH, _CONTACT_OF_WIDTH = 2.0**-17, 2.0**-8
+_CONTACT_OF_LENGTH, _CONTACT_OF_WIDTH = 2 * UNKNOWN_ERROR, SLACK_OF_FACE
 _FLUSH = np.radians(0.1)
 _HOLLOW = 1e-9  # A mesh whose volume is less than this part of its terms' has no inside.
 

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from planecut._core.polygons import GRID_REACH
 from planecut.base.arrays import Floats, Indices, Ints, dots, normalized, owners_of, successors_of
 from planecut.geometry.projection import homogeneous
 from planecut.scene.camera import Camera
@@ -13,7 +14,7 @@ from planecut.vector.shadows.receivers import Receivers, onto_planes
 from planecut.visibility.kernel import Sight
 
 _SIZE = (4096, 4096)
-_STEPS = 2**24  # The kernel's grid has at least this many steps across a light's picture.
+_STEPS = GRID_REACH  # The kernel's grid has at least this many steps across a light's picture.
 GRID_STEP = _SIZE[0] / _STEPS
 """In the pixels of a light's picture."""
 

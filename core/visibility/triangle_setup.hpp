@@ -9,7 +9,7 @@
 #include "base/buffer.hpp"
 #include "base/precision.hpp"
 #include "screen/grid_triangle.hpp"
-#include "visibility/lens.hpp"
+#include "visibility/grid_projection.hpp"
 
 namespace planecut {
 
@@ -23,36 +23,49 @@ struct Surfaces {
 };
 
 // An input triangle on the grid, or one of those that clipping made of it.
-struct Draft {
+struct SnappedTriangle {
     GridTriangle triangle;
     float farthest, nearest;
     int32_t source;
 };
 
 // A facet's plane, and how well it is known. See base/precision.hpp.
-struct Support : Plane {
+struct Support : LocalPlane {
     float slack, floor;
     float altitude;  // The smallest of the source triangle's.
     float rounding;
 };
 
-class Projection {
+// The range of a triangle's corners above a plane.
+struct HeightRange {
+    double low, high;
+
+    [[nodiscard]] bool within(double limit) const { return low >= -limit && high <= limit; }
+};
+
+class TriangleSetup {
   public:
-    Projection(Job& job, const Surfaces& input, const Camera& camera)
-        : surfaces(input), lens(job, camera, input.vertices, input.triangles) {}
+    TriangleSetup(Job& job, const Surfaces& input, const Camera& camera)
+        : surfaces(input), projection(job, camera, input.vertices, input.triangles) {}
 
     [[nodiscard]] std::array<Vec3, 3> corners_of(int32_t source) const {
         const auto [a, b, c] = surfaces.triangles[source];
         return {surfaces.vertices[a], surfaces.vertices[b], surfaces.vertices[c]};
     }
+    [[nodiscard]] HeightRange heights_above(const LocalPlane& plane, int32_t source) const {
+        const auto [a, b, c] = corners_of(source);
+        const auto height = [&](Vec3 corner) { return plane.height_of(projection.local(corner)); };
+        const double at_a = height(a), at_b = height(b), at_c = height(c);
+        return {lesser(lesser(at_a, at_b), at_c), largest({at_a, at_b, at_c})};
+    }
     [[nodiscard]] Support support_of(int32_t source) const;
     // How far behind a facet a line or dot near the `local` point may be, and still lie on it.
     [[nodiscard]] double gap_to_line(const Support& support, const Precision& line, Vec3 local) const;
     // What is in view, in the order of its sources, as chunks of which none is empty.
-    [[nodiscard]] std::vector<Buffer<Draft>> draft_facets(Job& job) const;
+    [[nodiscard]] std::vector<Buffer<SnappedTriangle>> snap_triangles(Job& job) const;
 
     Surfaces surfaces;
-    Lens lens;
+    GridProjection projection;
 };
 
 }  // namespace planecut

@@ -10,7 +10,7 @@
 
 namespace planecut {
 
-class PointTree {
+class SiteTree {
   public:
     struct Site {
         Vec2 point;

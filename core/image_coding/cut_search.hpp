@@ -8,9 +8,9 @@
 #include <array>
 #include <vector>
 
-#include "plane/survey.hpp"
+#include "image_coding/survey.hpp"
 
-namespace planecut::plane {
+namespace planecut::image_coding {
 
 template <int Channels>
 class CutSearch {
@@ -19,7 +19,7 @@ class CutSearch {
 
     // The profit is that of the cut and the tree foreseen below it, over leaving the cell whole.
     Choice best_cut(Cell cell) {
-        Survey<Channels>& survey = frames_[0].survey;
+        Survey<Channels>& survey = plies_[0].survey;
         survey.start(sums_, options_, cell);
         judged_.clear();
         best_ = {};
@@ -38,7 +38,7 @@ class CutSearch {
     // A cell whose greedy cut loses more than this gets no candidates, or no tree below it.
     static constexpr double kHopelessBits = 9, kBarrenBits = 6;
 
-    struct Frame {
+    struct Ply {
         Survey<Channels> survey;
         Corners first, second;
     };
@@ -96,14 +96,14 @@ class CutSearch {
 
     // These two recurse, to a depth of kDeepestLookahead at most.
     double profit_with_pieces(const Choice& choice, int depth) {
-        Frame& frame = frames_[depth];
-        frame.survey.cut(choice.cut, frame.first, frame.second);
-        const double first = greedy_profit(frame.first, depth + 1);
-        return choice.profit + first + greedy_profit(frame.second, depth + 1);
+        Ply& ply = plies_[depth];
+        ply.survey.cut(choice.cut, ply.first, ply.second);
+        const double first = greedy_profit(ply.first, depth + 1);
+        return choice.profit + first + greedy_profit(ply.second, depth + 1);
     }
 
     double greedy_profit(Cell cell, int depth) {
-        Survey<Channels>& survey = frames_[depth].survey;
+        Survey<Channels>& survey = plies_[depth].survey;
         survey.start(sums_, options_, cell);
         const double whole = survey.leaf_profit();
         if (depth > std::min(options_.lookahead, kDeepestLookahead)) return whole;
@@ -114,11 +114,11 @@ class CutSearch {
 
     const RowSums<Channels>& sums_;
     const SearchOptions& options_;
-    std::array<Frame, kDeepestLookahead + 2> frames_;
+    std::array<Ply, kDeepestLookahead + 2> plies_;
     Choice best_;
     std::vector<Cut> judged_;
     std::vector<Choice> peaks_;
     std::vector<double> gains_;
 };
 
-}  // namespace planecut::plane
+}  // namespace planecut::image_coding

@@ -22,20 +22,20 @@ struct Camera {
 };
 
 // The points p with dot(normal, p) = offset, in local space. The unit normal points to the eye's side.
-struct Plane {
+struct LocalPlane {
     Vec3 normal;
     double offset;
 
     [[nodiscard]] double height_of(Vec3 local) const { return dot(normal, local) - offset; }
 };
 
-class Lens {
+class GridProjection {
   public:
     static constexpr int kWalls = 5;
 
     // Fits the grid to the part of the picture that the triangles may cover.
-    Lens(Job& job, const Camera& camera, std::span<const Vec3> vertices,
-         std::span<const std::array<int32_t, 3>> triangles);
+    GridProjection(Job& job, const Camera& camera, std::span<const Vec3> vertices,
+                   std::span<const std::array<int32_t, 3>> triangles);
 
     [[nodiscard]] double scale() const { return scale_; }
     // The width in pixels below which a piece is a crack.
@@ -59,7 +59,7 @@ class Lens {
         const int axis = (wall - 1) / 2;
         return half_size_[axis] * weight(view) + (wall % 2 == 0 ? view[axis] : -view[axis]);
     }
-    // One bit for each wall that the point is beyond. The eye itself has no place in the picture.
+    // One bit for each wall that the point is beyond. The eye itself has no position in the picture.
     [[nodiscard]] unsigned beyond(Vec3 view) const {
         unsigned walls = weight(view) > 0 ? 0 : 1;
         for (int wall = 0; wall < kWalls; ++wall) walls |= (inside(wall, view) < 0 ? 1U : 0U) << wall;
@@ -77,13 +77,13 @@ class Lens {
     [[nodiscard]] double nearness(Vec3 view) const { return orthographic_ ? -view.z : 1 / positive(view.z); }
     [[nodiscard]] double nearness(float bound) const { return bound + least_nearness_; }
     // A plane's nearness as a function on the grid.
-    [[nodiscard]] Line nearness(const Plane& plane) const;
+    [[nodiscard]] Line nearness(const LocalPlane& plane) const;
     // How squarely a plane is seen; 0 is edge-on.
-    [[nodiscard]] double facing(const Plane& plane) const {
+    [[nodiscard]] double facing(const LocalPlane& plane) const {
         return orthographic_ ? -dot(plane.normal, axes_[2]) : -plane.offset;
     }
     // What it adds to a nearness to lift a plane by `height`.
-    [[nodiscard]] double lift(const Plane& plane, double nearness, double height) const {
+    [[nodiscard]] double lift(const LocalPlane& plane, double nearness, double height) const {
         return (orthographic_ ? 1 : nearness) * height / positive(facing(plane));
     }
     // Nearness as a float, rounded toward the eye (+1), away (-1) or to nearest (0).

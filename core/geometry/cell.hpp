@@ -7,14 +7,14 @@
 #include "base/split.hpp"
 #include "base/vec.hpp"
 
-namespace planecut::plane {
+namespace planecut::geometry {
 
 // Corners in the order that gives a positive area.
 using Cell = std::span<const Vec2>;
 using Corners = std::vector<Vec2>;
 
 // The points where dot(normal, point) == offset.
-struct Line {
+struct HesseLine {
     Vec2 normal;
     double offset;
 
@@ -30,7 +30,7 @@ struct Line {
 };
 
 // Appends the cell's parts below and above the line. A side that the cell does not reach gets no corners.
-inline void cut_by_line(Cell cell, const Line& line, Corners& below, Corners& above) {
+inline void cut_by_line(Cell cell, const HesseLine& line, Corners& below, Corners& above) {
     std::vector<int> signs;
     unsigned reach = kNeither;
     for (const Vec2 corner : cell) {
@@ -45,4 +45,4 @@ inline void cut_by_line(Cell cell, const Line& line, Corners& below, Corners& ab
     }
 }
 
-}  // namespace planecut::plane
+}  // namespace planecut::geometry

@@ -10,7 +10,7 @@
 #include "base/index_table.hpp"
 #include "screen/box_tree.hpp"
 #include "screen/piece.hpp"
-#include "visibility/projection.hpp"
+#include "visibility/triangle_setup.hpp"
 
 namespace planecut {
 
@@ -21,9 +21,9 @@ struct Facet : GridTriangle {
     int32_t source;
 };
 
-class Stage : public Projection {
+class ScreenMesh : public TriangleSetup {
   public:
-    Stage(Job& job, const Surfaces& input, const Camera& camera);
+    ScreenMesh(Job& job, const Surfaces& input, const Camera& camera);
 
     [[nodiscard]] int32_t face_of(int32_t facet) const { return surfaces.faces[facets[facet].source]; }
     [[nodiscard]] double opacity_of(int32_t facet) const {
@@ -43,14 +43,24 @@ class Stage : public Projection {
                 [&](int32_t facet) { return BoxTree::Item{facets[facet], facets[facet].nearest}; }};
     }
 
-    struct Kin {
+    // Neighbours along the curve are searched for together, this many at a time.
+    static constexpr size_t kGroup = 32;
+    // The box of the group that starts at this facet.
+    [[nodiscard]] GridBox box_from(size_t first) const {
+        GridBox box = facets[first].box();
+        for (size_t facet = first + 1; facet < std::min(first + kGroup, facets.size()); ++facet)
+            box = box.united(facets[facet].box());
+        return box;
+    }
+
+    struct FaceLink {
         int32_t next;  // The next facet of the same face, or kNone.
         bool leads;    // Whether this is the face's first.
     };
 
     Buffer<Facet> facets;
     Buffer<Support> supports;
-    Buffer<Kin> kin;
+    Buffer<FaceLink> face_links;
 
   private:
     void link_neighbours(Job& job);

@@ -4,9 +4,11 @@
 #include <array>
 #include <cstdint>
 
-#include "plane/cell.hpp"
+#include "geometry/cell.hpp"
 
-namespace planecut::plane {
+namespace planecut::image_coding {
+
+using namespace geometry;
 
 // Where a pixel is sampled: just off its centre, through which many cuts pass exactly.
 constexpr Vec2 kSample{0.5 + 0x1p-10, 0.5 + 0x1p-13};
@@ -109,4 +111,4 @@ class RowSums {
     size_t stride_;
 };
 
-}  // namespace planecut::plane
+}  // namespace planecut::image_coding

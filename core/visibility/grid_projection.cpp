@@ -1,4 +1,4 @@
-#include "visibility/lens.hpp"
+#include "visibility/grid_projection.hpp"
 
 #include <limits>
 #include <vector>
@@ -36,11 +36,13 @@ Bounds bounds_over(Job& job, std::span<const Vec3> vertices, std::span<const uin
 }
 
 // Marks the vertices of the triangles that no one wall of the frustum shuts out. The others have no say.
-std::vector<uint8_t> vertices_in_play(Job& job, const Lens& lens, std::span<const Vec3> vertices,
+std::vector<uint8_t> vertices_in_play(Job& job, const GridProjection& projection,
+                                      std::span<const Vec3> vertices,
                                       std::span<const std::array<int32_t, 3>> triangles) {
     Buffer<uint8_t> walls(vertices.size());
     job.for_each("projecting", vertices.size(), kGrain, [&](size_t vertex) {
-        walls[vertex] = static_cast<uint8_t>(lens.beyond(lens.view(lens.local(vertices[vertex]))));
+        walls[vertex] =
+            static_cast<uint8_t>(projection.beyond(projection.view(projection.local(vertices[vertex]))));
     });
     std::vector<uint8_t> marks(vertices.size());
     job.for_each("projecting", triangles.size(), kGrain, [&](size_t triangle) {
@@ -70,8 +72,8 @@ double power_of_two_below(double value) { return std::ldexp(1.0, std::ilogb(valu
 
 }  // namespace
 
-Lens::Lens(Job& job, const Camera& camera, std::span<const Vec3> vertices,
-           std::span<const std::array<int32_t, 3>> triangles)
+GridProjection::GridProjection(Job& job, const Camera& camera, std::span<const Vec3> vertices,
+                               std::span<const std::array<int32_t, 3>> triangles)
     : axes_(camera.axes),
       origin_(camera.eye),
       half_size_(camera.size * 0.5),
@@ -103,12 +105,12 @@ Lens::Lens(Job& job, const Camera& camera, std::span<const Vec3> vertices,
     pixels_per_step_ = 1 / steps_per_pixel_;
 }
 
-double Lens::sliver_width() const {
+double GridProjection::sliver_width() const {
     return std::clamp(tolerance::kSliverPixels, tolerance::kCrackSteps * pixels_per_step_,
                       tolerance::kSliverSteps * pixels_per_step_);
 }
 
-Line Lens::nearness(const Plane& plane) const {
+Line GridProjection::nearness(const LocalPlane& plane) const {
     const Vec2 slope = Vec2{dot(plane.normal, axes_[0]), dot(plane.normal, axes_[1])} * (1 / focal_);
     const double at_centre =
         dot(slope, centre_) + (orthographic_ ? -plane.offset : dot(plane.normal, axes_[2]));

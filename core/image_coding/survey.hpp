@@ -6,10 +6,10 @@
 #include <limits>
 #include <vector>
 
-#include "plane/fence.hpp"
-#include "plane/row_sums.hpp"
+#include "image_coding/fence.hpp"
+#include "image_coding/row_sums.hpp"
 
-namespace planecut::plane {
+namespace planecut::image_coding {
 
 // Prices are in squared error.
 struct SearchOptions {
@@ -173,4 +173,4 @@ class Survey {
     unsigned built_ = 0;  // A bit for each grade.
 };
 
-}  // namespace planecut::plane
+}  // namespace planecut::image_coding

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "base/tolerances.hpp"
-#include "visibility/projection.hpp"
+#include "visibility/triangle_setup.hpp"
 
 namespace planecut::raster {
 
@@ -28,7 +28,7 @@ struct Rect {
 // How a facet takes a sample from those drawn before it.
 enum class Rule : uint8_t { kNearer, kFirst, kLast };
 
-struct Facet {
+struct RasterFacet {
     GridTriangle triangle;
     Rect box;
     float farthest, nearest;
@@ -50,7 +50,7 @@ constexpr auto kGrowth = static_cast<int32_t>(tolerance::kCrackSteps);
 
 // A sample on a shared edge belongs to the facet to its right, or else below it. Level and upright edges do
 // not grow: snapping keeps a T-junction on them closed, and they often pass right through samples.
-inline Edge edge_of(const Facet& facet, int edge) {
+inline Edge edge_of(const RasterFacet& facet, int edge) {
     const GridPoint from = facet.triangle.corners[edge], to = facet.triangle.end_of(edge);
     const int64_t a = from.y - to.y, b = to.x - from.x;
     const bool grows = facet.opaque && a != 0 && b != 0, top_left = a > 0 || (a == 0 && b > 0);
@@ -59,61 +59,56 @@ inline Edge edge_of(const Facet& facet, int edge) {
 }
 
 // The plane that a facet lies in.
-struct Sheet {
-    const Facet* facet;
+struct FacetPlane {
+    const RasterFacet* facet;
     Support support;
     Line nearness;
 };
 
 enum class Cover : uint8_t { kNothing, kPart, kAll };
 
-class Frame : public Projection {
+class RasterMesh : public TriangleSetup {
   public:
     // Draws `pieces`, whose "faces" are the triangles of `whole` that they are cut from. The first `ordered`
     // of them follow `rule`; the others are drawn by depth. Opacities are those of the whole triangles.
-    Frame(Job& job, const Surfaces& whole, const Surfaces& pieces, const Camera& camera, Rule rule,
-          int32_t ordered);
+    RasterMesh(Job& job, const Surfaces& whole, const Surfaces& pieces, const Camera& camera, Rule rule,
+               int32_t ordered);
 
     [[nodiscard]] int64_t grid_x(int32_t pixel) const { return (int64_t{pixel} << shift) + origin_x_; }
     [[nodiscard]] int64_t grid_y(int32_t pixel) const { return (int64_t{pixel} << shift) + origin_y_; }
     [[nodiscard]] Vec2 on_grid(Vec2 pixels) const {
-        return pixels * lens.steps_per_pixel() +
+        return pixels * projection.steps_per_pixel() +
                Vec2{static_cast<double>(origin_x_), static_cast<double>(origin_y_)};
     }
 
-    [[nodiscard]] Sheet sheet_of(const Facet& facet) const {
+    [[nodiscard]] FacetPlane plane_of(const RasterFacet& facet) const {
         const Support support = support_of(facet.source);
-        return {&facet, support, lens.nearness(support)};
+        return {&facet, support, projection.nearness(support)};
     }
     // Within the facet's own range, which an edge-on plane leaves right beside the facet.
-    [[nodiscard]] double nearness_at(const Sheet& sheet, Vec2 grid) const {
+    [[nodiscard]] double nearness_at(const FacetPlane& plane, Vec2 grid) const {
         const auto widened = [&](float bound, double by) {
-            return lens.nearness(bound) + by * std::abs(bound);
+            return projection.nearness(bound) + by * std::abs(bound);
         };
-        return std::clamp(sheet.nearness.at(grid), widened(sheet.facet->farthest, -0x1p-23),
-                          widened(sheet.facet->nearest, 0x1p-23));
+        return std::clamp(plane.nearness.at(grid), widened(plane.facet->farthest, -0x1p-23),
+                          widened(plane.facet->nearest, 0x1p-23));
     }
 
-    [[nodiscard]] Cover cover_of(const Facet& facet, const Rect& rect) const;
-    [[nodiscard]] bool are_coplanar(const Sheet& a, const Sheet& b, Vec2 grid) const;
+    [[nodiscard]] Cover cover_of(const RasterFacet& facet, const Rect& rect) const;
+    [[nodiscard]] bool are_coplanar(const FacetPlane& a, const FacetPlane& b, Vec2 grid) const;
     // Whether all of `a` is coplanar with `b`, by a tolerance that does not grow with `b`.
-    [[nodiscard]] bool lies_in(const Sheet& a, const Sheet& b) const;
+    [[nodiscard]] bool lies_in(const FacetPlane& a, const FacetPlane& b) const;
     // Of coplanar facets, the later is in front.
-    [[nodiscard]] bool is_in_front(const Sheet& a, const Sheet& b, Vec2 grid) const;
+    [[nodiscard]] bool is_in_front(const FacetPlane& a, const FacetPlane& b, Vec2 grid) const;
     // Whether that holds wherever `b` may be in the rectangle.
-    [[nodiscard]] bool hides(const Sheet& a, const Sheet& b, const Rect& rect) const;
+    [[nodiscard]] bool hides(const FacetPlane& a, const FacetPlane& b, const Rect& rect) const;
 
     Rect picture;
     int shift;  // A pixel is 2^shift grid steps.
-    Buffer<Facet> facets;
+    Buffer<RasterFacet> facets;
     double largest_slack = 0;  // Among them.
 
   private:
-    struct Heights {
-        double low, high;
-    };
-    [[nodiscard]] Heights heights_above(const Plane& plane, const Sheet& sheet) const;
-
     int64_t origin_x_, origin_y_;
 };
 

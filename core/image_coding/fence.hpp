@@ -13,9 +13,11 @@
 #include <cstdint>
 #include <vector>
 
-#include "plane/cell.hpp"
+#include "geometry/cell.hpp"
 
-namespace planecut::plane {
+namespace planecut::image_coding {
+
+using namespace geometry;
 
 // Each grade has twice the posts of the one before, until they are `kClosestPosts` pixels apart.
 constexpr int kGrades = 14;
@@ -110,4 +112,4 @@ class Fence {
     bool finest_ = false;
 };
 
-}  // namespace planecut::plane
+}  // namespace planecut::image_coding

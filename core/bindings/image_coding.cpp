@@ -1,42 +1,12 @@
-#include "common.hpp"
-#include "plane/cut_search.hpp"
+#include "cells.hpp"
+#include "image_coding/cut_search.hpp"
 
 namespace planecut::bindings {
 namespace {
 
-using namespace plane;
+using namespace image_coding;
 
-using Points = Array<double, -1, 2>;
-using Offsets = Array<int64_t, -1>;
 using Table = Array<double, -1, -1, -1>;
-
-Cell cell_at(const Points& points, const Offsets& offsets, size_t cell) {
-    return items_of<Vec2>(points).subspan(offsets(cell), offsets(cell + 1) - offsets(cell));
-}
-
-// The corners and offsets of two pieces for each cell, which `cut(number, cell, first, second)` appends to.
-template <class Cutter>
-nb::tuple pieces_of(const Points& points, const Offsets& offsets, const Cutter& cut) {
-    Corners corners, second;
-    std::vector<int64_t> ends{0};
-    {
-        const nb::gil_scoped_release unlocked;
-        for (size_t cell = 0; cell + 1 < offsets.size(); ++cell) {
-            second.clear();
-            cut(cell, cell_at(points, offsets, cell), corners, second);
-            ends.push_back(corners.size());
-            corners.insert(corners.end(), second.begin(), second.end());
-            ends.push_back(corners.size());
-        }
-    }
-    return nb::make_tuple(to_numpy<double>(std::move(corners)), to_numpy<int64_t>(std::move(ends)));
-}
-
-nb::tuple cut_by_lines(const Points& points, const Offsets& offsets, const Array<double, -1, 3>& lines) {
-    return pieces_of(points, offsets, [&](size_t number, Cell cell, Corners& below, Corners& above) {
-        cut_by_line(cell, items_of<Line>(lines)[number], below, above);
-    });
-}
 
 nb::object count_posts(const Points& points, const Offsets& offsets, const Array<int32_t, -1>& grades) {
     std::vector<int64_t> counts(grades.size());
@@ -87,17 +57,17 @@ nb::tuple search(const Table& colors, const Table& moments, const Points& points
 }
 
 nb::tuple best_cuts(const Table& colors, const Table& moments, const Points& points, const Offsets& offsets,
-                    double bit_price, double cut_price, double step, bool slopes, int candidates,
-                    int lookahead, int threads) {
+                    const SearchOptions& options, int threads) {
     constexpr std::array kSearches{&search<1>, &search<2>, &search<3>, &search<4>};
-    const SearchOptions options{bit_price, cut_price, step, slopes, candidates, lookahead};
     return kSearches.at(colors.shape(2) - 1)(colors, moments, points, offsets, options, threads);
 }
 
 }  // namespace
 
-NB_MODULE(plane, module) {
-    module.def("cut_by_lines", &cut_by_lines);
+NB_MODULE(image_coding, module) {
+    nb::class_<SearchOptions>(module, "SearchOptions")
+        .def(nb::init<double, double, double, bool, int, int>(), nb::kw_only(), "bit_price"_a, "cut_price"_a,
+             "step"_a, "slopes"_a, "candidates"_a, "lookahead"_a);
     module.def("count_posts", &count_posts);
     module.def("cut_at_posts", &cut_at_posts);
     module.def("best_cuts", &best_cuts);

@@ -1,0 +1,87 @@
+#include "visibility/screen_mesh.hpp"
+
+#include <cassert>
+#include <utility>
+#include <vector>
+
+#include "screen/hilbert.hpp"
+
+namespace planecut {
+namespace {
+
+constexpr size_t kGrain = 4096;
+
+uint64_t curve_position(const GridTriangle& triangle) {
+    const GridBox box = triangle.box();
+    const auto coarse = [](double low, double high) {
+        return static_cast<uint32_t>((low + high) / 2 + kGridReach) >> 9U;
+    };
+    return hilbert_position(coarse(box.left, box.right), coarse(box.top, box.bottom));
+}
+
+// Where each triangle goes, once they are sorted along the curve.
+Buffer<int32_t> positions_of(Job& job, const std::vector<Buffer<SnappedTriangle>>& batches,
+                             std::span<const size_t> starts) {
+    Buffer<uint64_t> order(starts.back());
+    job.for_each("sorting", batches.size(), 1, [&](size_t chunk) {
+        size_t number = starts[chunk];
+        for (const SnappedTriangle& snapped : batches[chunk]) {
+            order[number] = curve_position(snapped.triangle) << 32U | number;
+            ++number;
+        }
+    });
+    sort_by_upper_half(order);
+    Buffer<int32_t> positions(order.size());
+    job.for_each("sorting", order.size(), 16 * kGrain, [&](size_t position) {
+        positions[static_cast<uint32_t>(order[position])] = static_cast<int32_t>(position);
+    });
+    return positions;
+}
+
+}  // namespace
+
+ScreenMesh::ScreenMesh(Job& job, const Surfaces& input, const Camera& camera)
+    : TriangleSetup(job, input, camera) {
+    const std::vector<Buffer<SnappedTriangle>> batches = snap_triangles(job);
+    std::vector<size_t> starts{0};
+    for (const auto& chunk : batches) starts.push_back(starts.back() + chunk.size());
+    const Buffer<int32_t> positions = positions_of(job, batches, starts);
+
+    facets.resize(positions.size());
+    supports.resize(positions.size());
+    face_links.resize(positions.size());
+    job.for_each("sorting", batches.size(), 1, [&](size_t chunk) {
+        const auto face_of_snapped = [&](const SnappedTriangle& snapped) {
+            return surfaces.faces[snapped.source];
+        };
+        const Buffer<SnappedTriangle>& own = batches[chunk];
+        int32_t before = chunk > 0 ? face_of_snapped(batches[chunk - 1].back()) : kNone;
+        const int32_t beyond =
+            chunk + 1 < batches.size() ? face_of_snapped(batches[chunk + 1].front()) : kNone;
+        for (size_t item = 0, number = starts[chunk]; item < own.size(); ++item, ++number) {
+            const SnappedTriangle& snapped = own[item];
+            const int32_t position = positions[number], face = face_of_snapped(snapped);
+            const int32_t after = item + 1 < own.size() ? face_of_snapped(own[item + 1]) : beyond;
+            face_links[position] = {after == face ? positions[number + 1] : kNone,
+                                    std::exchange(before, face) != face};
+
+            const Support& support = supports[position] = support_of(snapped.source);
+            const auto widened = [&](float bound, int direction) {
+                const double nearness = projection.nearness(bound);
+                const double margin = projection.lift(support, nearness, support.slack + support.floor) +
+                                      std::abs(bound) * 0x1p-23;
+                return projection.bound(nearness + direction * margin, direction);
+            };
+            facets[position] = {snapped.triangle,
+                                {kNone, kNone, kNone},
+                                widened(snapped.farthest, -1),
+                                widened(snapped.nearest, 1),
+                                snapped.source};
+            assert(facets[position].farthest <= snapped.farthest &&
+                   snapped.nearest <= facets[position].nearest);
+        }
+    });
+    link_neighbours(job);
+}
+
+}  // namespace planecut
