@@ -1,9 +1,12 @@
 """Writes docs/api.md from the package's signatures and docstrings."""
 
 import inspect
+import re
 from functools import cached_property
 from itertools import pairwise, takewhile
 from pathlib import Path
+from types import UnionType
+from typing import is_typeddict
 
 import planecut as pc
 import planecut.mpl
@@ -30,13 +33,16 @@ SECTIONS = [
 # Classes that planecut makes and returns, so that their constructors are not public.
 RESULTS = "Picture View Edges Sheet Plot Image Comparison BatchReport Dungeon DoomMap Level Partition Path"
 RESULTS += " Impact Penetration Separation Shape DepthAxes"
-# Names that serve planecut's other modules.
-INTERNAL = "ExactShape Quadric are_loops cages core falling_on heights means needs_solving"
-INTERNAL += " of parse restyled signed_areas solve take toward with_alpha_mode"
-INTERNAL += " check_complete crossings layout lease snapshot"
-INTERNAL += " ShapeOptions SurfacePoints surface_points as_a at_corners corner_colors corner_values"
-INTERNAL += " face_precision triangle_precision vertex_contacts mesh_of_triangles named_objects with_objects"
-INTERNAL += " pieces pixel_count placed precision with_precision"
+# A class's member is public if the manual names it, or if it is among these.
+UNMENTIONED = "recolored is_orthographic focal_length to_svg channels cell_count predict_proba"
+# Names that serve planecut's other modules, although the manual has the word or a public module the class.
+INTERNAL = "ExactShape Quadric SurfacePoints Spots uniform topology face_precision of parse take core"
+MANUAL = "".join(
+    path.read_text(encoding="utf-8")
+    for path in PAGE.parent.glob("*.md")
+    if path.stem not in ("api", "architecture")
+)
+PUBLIC = {*re.findall(r"[.`](\w+)", MANUAL), *UNMENTIONED.split()} - set(INTERNAL.split())
 
 
 class _Long:
@@ -56,6 +62,8 @@ def call(name, item):
 
 
 def row(name, item):
+    if isinstance(item, UnionType):
+        return f"- `{name}`: Any of {', '.join(kind.__name__ for kind in item.__args__)}."
     summary = " ".join((item.__doc__ or "").partition("\n\n")[0].split())
     return f"- {call(name, item)}{summary and ': '}{summary}"
 
@@ -69,7 +77,7 @@ def members(kind):
     bases = takewhile(lambda base: base.__name__ not in pc.__all__, kind.__mro__[1:])
     found = {key: value for base in [*bases, kind] if is_ours(base) for key, value in vars(base).items()}
     for key, value in found.items():
-        if key.startswith("_") or key in INTERNAL.split():
+        if key.startswith("_") or key not in PUBLIC:
             continue
         if isinstance(value, property | cached_property):
             yield f"  {row(f'.{key}', value)}"
@@ -85,6 +93,7 @@ def entries(name, item):
             if (
                 not key.startswith("_")
                 and key not in INTERNAL.split()
+                and not is_typeddict(value)
                 and getattr(pc, key, None) is not value
             ):
                 yield from entries(f"{name}.{key}", value)

@@ -65,7 +65,7 @@ def test_no_zoom_is_too_far_to_come_back_from(controls, notches):
     first = places(controls)
     for _ in range(200):
         controls.scroll(notches, (0, 0))
-    assert controls.looks.draft(controls.scene, controls.camera).shape == (200, 320, 4)
+    assert controls.state.draft(controls.scene, controls.camera).shape == (200, 320, 4)
     controls.press("f")
     assert np.allclose(places(controls), first)
 

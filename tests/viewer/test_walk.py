@@ -4,7 +4,7 @@ from levels.wads import two_rooms
 
 import planecut as pc
 from planecut.options.viewpoint import Viewpoint
-from planecut.viewer.footing import body_for
+from planecut.viewer.spawn import body_for
 from planecut.viewer.window import controls_for
 
 

@@ -10,7 +10,7 @@ from planecut.base import jobs
 from planecut.cli import main
 from planecut.options.viewpoint import Size, Viewpoint
 from planecut.viewer import screen as screen_module
-from planecut.viewer.looks import Looks
+from planecut.viewer.render_state import RenderState
 from planecut.viewer.screen import Screen
 from planecut.viewer.window import controls_for
 
@@ -50,7 +50,7 @@ def test_a_draft_comes_first_then_the_finished_frame_and_then_nothing(window, mo
         window.step(0)
         expected = pc.render(controls.scene, controls.camera, background="white", **samples).rgba
         assert np.array_equal(screen(), expected[CLEAR_OF_TEXT, :, :3])
-    monkeypatch.setattr(Looks, "_frame", lambda *_: pytest.fail("drew while nothing changed"))
+    monkeypatch.setattr(RenderState, "_frame", lambda *_: pytest.fail("drew while nothing changed"))
     window.step(0)
     press(pygame.K_h)
     window.step(0)
@@ -78,10 +78,10 @@ def test_the_mouse_orbits_pans_and_zooms(window):
 def test_keys_are_let_go_with_the_focus(window):
     press(pygame.K_LEFT)
     window.step(0.1)
-    yaw = window.controls.orbit.gaze.yaw
+    yaw = window.controls.orbit.angles.yaw
     post(pygame.WINDOWFOCUSLOST)
     window.step(0.1)
-    assert window.controls.orbit.gaze.yaw == yaw != 0
+    assert window.controls.orbit.angles.yaw == yaw != 0
 
 
 def test_a_tap_between_two_frames_counts_once(window):
@@ -89,7 +89,7 @@ def test_a_tap_between_two_frames_counts_once(window):
     post(pygame.KEYUP, key=pygame.K_LEFT, scancode=0)
     window.step(0.1)
     window.step(0.1)
-    assert window.controls.orbit.gaze.yaw == pytest.approx(12)
+    assert window.controls.orbit.angles.yaw == pytest.approx(12)
 
 
 def test_enter_saves_and_prints_the_command(window, capsys, tmp_path):
@@ -106,7 +106,7 @@ def test_input_breaks_off_a_slow_frame(window, monkeypatch):
         jobs.report("drawing", 0)
         pytest.fail("the frame went on")
 
-    monkeypatch.setattr(Looks, "finished", slow)
+    monkeypatch.setattr(RenderState, "finished", slow)
     window.run()
     assert not window.is_open
 
@@ -115,7 +115,7 @@ def test_an_error_leaves_the_window_open(window, monkeypatch):
     def refuse(*_, **__):
         raise pc.LimitError("too much")
 
-    monkeypatch.setattr(Looks, "finished", refuse)
+    monkeypatch.setattr(RenderState, "finished", refuse)
     monkeypatch.setattr(window.controls, "save", refuse)
     press(pygame.K_RETURN)
     for _ in range(3):
@@ -130,7 +130,7 @@ def test_escape_frees_the_mouse_before_it_quits(window):
     press(pygame.K_ESCAPE)
     window.step(0)
     assert window.is_open
-    assert window.controls.walk.gaze.yaw == pytest.approx(15)
+    assert window.controls.walk.angles.yaw == pytest.approx(15)
     press(pygame.K_ESCAPE)
     window.step(0)
     assert not window.is_open

@@ -61,7 +61,7 @@ class _Request(NamedTuple):
         return hashlib.sha256(pickle.dumps((_version(), *self[:-1], options))).hexdigest()
 
 
-class _Task(NamedTuple):
+class _ModelJob(NamedTuple):
     given: str
     source: str
     folder: Path
@@ -149,12 +149,12 @@ class _Run:
         self._digest = request.digest()
         self._executor, self._done = executor, 0
         self._finished: list[str] = []
-        self._failed: list[_Task] = []
+        self._failed: list[_ModelJob] = []
         self.report = BatchReport()
 
     def tasks(
         self, sources: list[str], pictures: dict[str, str | None], root: Path | None
-    ) -> Iterator[_Task]:
+    ) -> Iterator[_ModelJob]:
         """One for each model that has pictures left to draw."""
         seen = set()
         for given in sources:
@@ -168,15 +168,15 @@ class _Run:
             self.report.skipped += len(files) - len(wanted)
             self._finished += files.keys() - wanted.keys()
             if wanted:
-                yield _Task(given, source, self._folder, wanted, self._request, root)
+                yield _ModelJob(given, source, self._folder, wanted, self._request, root)
             else:
                 self._advance()
 
-    def draw(self, tasks: Iterator[_Task]) -> None:
+    def draw(self, tasks: Iterator[_ModelJob]) -> None:
         """A file in a picture's way may be another model's texture, so that picture waits for the rest."""
-        waiting: list[_Task] = []
+        waiting: list[_ModelJob] = []
 
-        def is_clear(task: _Task) -> bool:
+        def is_clear(task: _ModelJob) -> bool:
             if any(self._ledger.is_in_the_way(file, task.paths(file)) for file in task.pictures):
                 waiting.append(task)
                 return False
@@ -188,11 +188,11 @@ class _Run:
                 harmless = list(filter(self._may_write, waiting))
             self._draw_all(iter(harmless))
 
-    def _draw_all(self, tasks: Iterator[_Task]) -> None:
+    def _draw_all(self, tasks: Iterator[_ModelJob]) -> None:
         for task, outcome in self._outcomes(_draw, tasks):
             self._finish(task, outcome)
 
-    def _files_read(self, unrecorded: list[_Task]) -> set[Path]:
+    def _files_read(self, unrecorded: list[_ModelJob]) -> set[Path]:
         """By all models. The ledger knows those of finished pictures, and the others are loaded to see."""
         files = {
             self._folder / path
@@ -204,7 +204,7 @@ class _Run:
             files |= {Path(task.source)} if isinstance(outcome, BaseException) else outcome
         return files
 
-    def _may_write(self, task: _Task) -> bool:
+    def _may_write(self, task: _ModelJob) -> bool:
         try:
             check_outputs(path for file in task.pictures for path in task.paths(file))
         except WriteError as error:
@@ -213,8 +213,8 @@ class _Run:
         return True
 
     def _outcomes(
-        self, work: Callable[[_Task], Result], tasks: Iterator[_Task]
-    ) -> Iterator[tuple[_Task, Result | BaseException]]:
+        self, work: Callable[[_ModelJob], Result], tasks: Iterator[_ModelJob]
+    ) -> Iterator[tuple[_ModelJob, Result | BaseException]]:
         threads = self._request.options.get("threads")
         if self._executor:
             return workers.on_executor(
@@ -229,7 +229,7 @@ class _Run:
             work, (_on_threads(task, cores // len(first)) for task in chain(first, tasks)), len(first)
         )
 
-    def _finish(self, task: _Task, outcome: dict[str, Stamps] | BaseException) -> None:
+    def _finish(self, task: _ModelJob, outcome: dict[str, Stamps] | BaseException) -> None:
         if isinstance(outcome, BaseException):
             if isinstance(outcome, MemoryError):
                 outcome = Error("out of memory")
@@ -262,11 +262,11 @@ def _identify(given: str, folder: Path) -> tuple[str, str, str]:
     return f"{source}{choice}", path_from(folder, source) + choice, stem
 
 
-def _on_threads(task: _Task, threads: int) -> _Task:
+def _on_threads(task: _ModelJob, threads: int) -> _ModelJob:
     return task._replace(request=task.request._replace(options=task.request.options | {"threads": threads}))
 
 
-def _draw(task: _Task) -> dict[str, Stamps]:
+def _draw(task: _ModelJob) -> dict[str, Stamps]:
     """Runs on a worker. For each picture, returns the state of the files that it was made from and into."""
     request = task.request
     with reading() as read:
@@ -289,7 +289,7 @@ def _draw(task: _Task) -> dict[str, Stamps]:
     return made
 
 
-def _files_of(task: _Task) -> frozenset[Path]:
+def _files_of(task: _ModelJob) -> frozenset[Path]:
     """Runs on a worker. The files that the model reads, as far as it can be read."""
     with reading() as read, suppress(Error):
         load(task.source, task.root)

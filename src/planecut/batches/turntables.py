@@ -113,6 +113,7 @@ def turntable(
 
     Args:
         path: a .gif or .webp is one animation. Any other format gives numbered frames.
+        frames: how many make up the turn.
         camera: that of the first frame. By default the scene's own, or else one that frames all of the turn.
         executor: draws the frames. By default they are drawn here, one after another, each on all cores.
         width, height: the size of numbered frames on paper.

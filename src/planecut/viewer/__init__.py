@@ -1,1 +1,1 @@
-"""The interactive viewer. Only `screen` and `overlay` call pygame."""
+"""The interactive viewer. Only `screen` and `hud` call pygame."""

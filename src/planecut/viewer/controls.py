@@ -9,8 +9,8 @@ from planecut.options.settings import METHODS, STYLES
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
 from planecut.viewer import snapshot
-from planecut.viewer.looks import Looks
 from planecut.viewer.orbit import Orbit, Pixels
+from planecut.viewer.render_state import RenderState
 
 if TYPE_CHECKING:
     from planecut.viewer.walk import Walk
@@ -63,12 +63,12 @@ class Controls:
         self,
         scene: Scene,
         camera: Camera,
-        looks: Looks,
+        state: RenderState,
         *,
         source: snapshot.Source | None = None,
         output: Path | None = None,
     ) -> None:
-        self.scene, self.looks, self.size = scene, looks, camera.size
+        self.scene, self.state, self.size = scene, state, camera.size
         self.orbit = Orbit(scene, camera)
         self.walk: Walk | None = None
         self.shows_help, self.revision = True, 0
@@ -89,15 +89,15 @@ class Controls:
 
     @property
     def status(self) -> list[str]:
-        looks, method = self.looks, self.looks.method_in_use
+        state, method = self.state, self.state.method_in_use
         mode = "orthographic" if self.orbit.is_orthographic else "perspective"
         if self.walk:
             mode = "flying" if self.walk.is_flying else "walking"
-        switches = [name for name in _SWITCH_KEYS.values() if getattr(looks, name)]
+        switches = [name for name in _SWITCH_KEYS.values() if getattr(state, name)]
         return [
             mode,
-            method if method == looks.method else f"{method} (for {looks.method})",
-            looks.style,
+            method if method == state.method else f"{method} (for {state.method})",
+            state.style,
             *switches,
         ]
 
@@ -108,15 +108,17 @@ class Controls:
         if not self.scene.face_count:
             raise InputError("there are no faces to walk on")
         if camera or not self._paused_walk:
-            start = camera or Camera.fit(self.scene, -self.orbit.gaze.ahead, fov=FOV, up=self.orbit.gaze.up)
-            self._paused_walk = Walk(self.scene, start, from_eye=bool(camera), threads=self.looks.threads)
+            start = camera or Camera.fit(
+                self.scene, -self.orbit.angles.ahead, fov=FOV, up=self.orbit.angles.up
+            )
+            self._paused_walk = Walk(self.scene, start, from_eye=bool(camera), threads=self.state.threads)
         self.walk = self._paused_walk
         self.revision += 1
 
     def save(self, *, as_pdf: bool = False) -> snapshot.Snapshot:
         wanted = self._output.with_suffix(".pdf") if as_pdf else self._output
-        looks = self.looks
-        return snapshot.save(self.scene, self.camera, looks.options, wanted, self._source, looks.threads)
+        state = self.state
+        return snapshot.save(self.scene, self.camera, state.options, wanted, self._source, state.threads)
 
     def resize(self, size: tuple[int, int]) -> None:
         if size != self.size and min(size) > 0:
@@ -126,17 +128,17 @@ class Controls:
     def press(self, key: str, *, shift: bool = False) -> None:
         if key in ("h", "f1"):
             self.shows_help = not self.shows_help
-        elif self._change_looks(key, shift) or self._change_view(key):
+        elif self._change_state(key, shift) or self._change_view(key):
             self.revision += 1
 
-    def _change_looks(self, key: str, backward: bool) -> bool:
-        looks = self.looks
+    def _change_state(self, key: str, backward: bool) -> bool:
+        state = self.state
         if key == "m":
-            looks.method = _following(METHODS, looks.method, backward)
+            state.method = _following(METHODS, state.method, backward)
         elif key == "t":
-            looks.style = _following(STYLES, looks.style, backward)
+            state.style = _following(STYLES, state.style, backward)
         elif key in _SWITCH_KEYS:
-            setattr(looks, _SWITCH_KEYS[key], not getattr(looks, _SWITCH_KEYS[key]))
+            setattr(state, _SWITCH_KEYS[key], not getattr(state, _SWITCH_KEYS[key]))
         else:
             return False
         return True
@@ -162,11 +164,11 @@ class Controls:
     def drag(self, pixels: Pixels, *, pans: bool = False) -> None:
         """The mouse moved right and down, with a button held or while it is captured."""
         if self.walk:
-            self.walk.gaze.turn(-pixels[0] * _LOOK_DEGREES, -pixels[1] * _LOOK_DEGREES)
+            self.walk.angles.turn(-pixels[0] * _LOOK_DEGREES, -pixels[1] * _LOOK_DEGREES)
         elif pans:
             self.orbit.pan(pixels, self.size)
         else:
-            self.orbit.gaze.turn(-pixels[0] * _ORBIT_DEGREES, -pixels[1] * _ORBIT_DEGREES)
+            self.orbit.angles.turn(-pixels[0] * _ORBIT_DEGREES, -pixels[1] * _ORBIT_DEGREES)
         self.revision += any(pixels)
 
     def scroll(self, notches: float, at: Pixels | None = None) -> None:
@@ -189,13 +191,13 @@ class Controls:
         if self.walk:
             from planecut.viewer.walk import Intent
 
-            gaze = self.walk.gaze
+            angles = self.walk.angles
             intent = Intent(axis("w up", "s down"), axis("d", "a"), axis("space", "ctrl"), "shift" in held)
             self.revision += self.walk.advance(intent, seconds)
         else:
-            gaze, tilt = self.orbit.gaze, axis("up", "down")
+            angles, tilt = self.orbit.angles, axis("up", "down")
         if turn or tilt:
-            gaze.turn(turn * _TURN_SPEED * seconds, tilt * _TURN_SPEED * seconds)
+            angles.turn(turn * _TURN_SPEED * seconds, tilt * _TURN_SPEED * seconds)
             self.revision += 1
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from planecut.base.arrays import Floats
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
-from planecut.viewer.gaze import Gaze
+from planecut.viewer.yaw_pitch import YawPitch
 
 Pixels = tuple[float, float]
 
@@ -23,7 +23,7 @@ class Orbit:
         self.adopt(camera)
 
     def adopt(self, camera: Camera) -> None:
-        self.gaze, self.target, self.fov = Gaze(camera), camera.target, camera.fov
+        self.angles, self.target, self.fov = YawPitch(camera), camera.target, camera.fov
         self.is_orthographic = camera.is_orthographic
         standoff = float(np.linalg.norm(camera.target - camera.eye))
         self.distance = standoff if camera.height is None else camera.height / self._spread
@@ -34,7 +34,7 @@ class Orbit:
         return 2 * math.tan(math.radians(self.fov) / 2)
 
     def camera(self, size: tuple[int, int]) -> Camera:
-        ahead, up = self.gaze.ahead, self.gaze.picture_up
+        ahead, up = self.angles.ahead, self.angles.picture_up
         if not self.is_orthographic:
             return Camera(self.target - self.distance * ahead, self.target, up, self.fov, size)
         # What lies behind the eye is clipped, so it stays outside the scene however far one zooms.
@@ -45,13 +45,13 @@ class Orbit:
 
     def frame(self, size: tuple[int, int], view: str | None = None) -> None:
         """Show the whole scene: in a named view, or as it is turned now."""
-        gaze = self.gaze
-        direction, up = (view, gaze.up) if view else (-gaze.ahead, gaze.picture_up)
+        angles = self.angles
+        direction, up = (view, angles.up) if view else (-angles.ahead, angles.picture_up)
         self.adopt(
             Camera.fit(self._scene, direction, size=size, fov=self.fov, ortho=self.is_orthographic, up=up)
         )
         if not view:
-            self.gaze = gaze
+            self.angles = angles
 
     def pan(self, drag: Pixels, size: tuple[int, int]) -> None:
         """Move what lies at the target's depth by so many pixels, right and down."""

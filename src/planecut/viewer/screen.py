@@ -14,7 +14,7 @@ from planecut.base import jobs
 from planecut.base.arrays import Bytes
 from planecut.errors import Error
 from planecut.viewer.controls import Controls
-from planecut.viewer.overlay import Overlay
+from planecut.viewer.hud import Hud
 
 _FRAME_RATE = 60
 _REST = 0.15  # Seconds without a change, before the finished frame is begun.
@@ -73,7 +73,7 @@ class Screen:
             pygame.quit()
             raise Error(f"cannot open a window: {error}") from None
         pygame.display.set_caption(self._title)
-        self._overlay, self._picture = Overlay(), pygame.Surface((1, 1))
+        self._hud, self._picture = Hud(), pygame.Surface((1, 1))
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -159,12 +159,12 @@ class Screen:
         ):
             self._finish(interruptible=False)
         else:
-            self._show(controls.looks.draft(controls.scene, controls.camera), is_finished=False)
+            self._show(controls.state.draft(controls.scene, controls.camera), is_finished=False)
             self._rate = f"{1000 * (time.perf_counter() - start):.0f} ms draft"
         self._changed_at = time.monotonic()
 
     def _kind_of_frame(self) -> str:
-        return repr((self.controls.looks, self.controls.size))
+        return repr((self.controls.state, self.controls.size))
 
     def _finish(self, *, interruptible: bool = True) -> None:
         controls, start = self.controls, time.perf_counter()
@@ -178,7 +178,7 @@ class Screen:
 
         try:
             with jobs.progress(listen if interruptible else lambda *_: None):
-                self._show(controls.looks.finished(controls.scene, controls.camera), is_finished=True)
+                self._show(controls.state.finished(controls.scene, controls.camera), is_finished=True)
         except _InterruptedError:
             return
         except Error as error:  # The draft stays, and other choices may work.
@@ -206,9 +206,7 @@ class Screen:
 
     def _present(self) -> None:
         self._screen.blit(self._picture, (0, 0))
-        self._overlay.draw(
-            self._screen, self.controls.help, [*self.controls.status, self._rate], self._message
-        )
+        self._hud.draw(self._screen, self.controls.help, [*self.controls.status, self._rate], self._message)
         pygame.display.flip()
         self._is_stale = False
 

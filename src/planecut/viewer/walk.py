@@ -12,8 +12,8 @@ from planecut.motion import Walker, slide
 from planecut.motion.shapes import UprightPrism
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
-from planecut.viewer.footing import body_for, standing_place
-from planecut.viewer.gaze import Gaze
+from planecut.viewer.spawn import body_for, standing_place
+from planecut.viewer.yaw_pitch import YawPitch
 
 FOV = 60.0
 
@@ -68,7 +68,7 @@ class Walk:
         )
 
     def restart(self) -> None:
-        self.gaze = Gaze(Camera((0, 0, 0), self._heading, self._up))
+        self.angles = YawPitch(Camera((0, 0, 0), self._heading, self._up))
         self.walker = self._walker_at(self._start)
         self.is_flying = self._starts_flying
         self._lag = 0.0
@@ -80,23 +80,25 @@ class Walk:
 
     def camera(self, size: tuple[int, int]) -> Camera:
         eye = self.eye
-        return Camera(eye, eye + self.body.height * self.gaze.ahead, self.gaze.picture_up, self.fov, size)
+        return Camera(eye, eye + self.body.height * self.angles.ahead, self.angles.picture_up, self.fov, size)
 
     def advance(self, intent: Intent, seconds: float) -> bool:
         """Let time pass. Returns whether the eye moved."""
         before = self.eye
         speed = self.body.speed * (_RUNNING if intent.running else 1)
-        sideways = intent.right * self.gaze.right
+        sideways = intent.right * self.angles.right
         self._lag *= math.exp(-seconds / _SETTLING)
         if self.is_flying:
             self._fly(
-                normalized(intent.forward * self.gaze.ahead + sideways + intent.upward * self._up)
+                normalized(intent.forward * self.angles.ahead + sideways + intent.upward * self._up)
                 * speed
                 * seconds
             )
         else:
             self._walk(
-                normalized(intent.forward * self.gaze.forward + sideways) * speed, seconds, intent.upward > 0
+                normalized(intent.forward * self.angles.forward + sideways) * speed,
+                seconds,
+                intent.upward > 0,
             )
         return bool(np.linalg.norm(self.eye - before) > _STILL * self.body.height)
 

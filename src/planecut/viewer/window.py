@@ -24,7 +24,7 @@ from planecut.readers import load
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene, SceneLike, as_scene
 from planecut.viewer.controls import Controls
-from planecut.viewer.looks import Looks
+from planecut.viewer.render_state import RenderState
 from planecut.viewer.snapshot import Source
 from planecut.writers import VECTOR_FORMATS, format_of
 
@@ -102,9 +102,9 @@ def controls_for(
     )
     chosen: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     chosen.setdefault("cull", is_interior)
-    looks = Looks(**chosen)
+    state = RenderState(**chosen)
     operands = None if source is None else Source(source, None if root is None else os.fspath(root))
-    controls = Controls(scene, orbit, looks, source=operands, output=None if output is None else Path(output))
+    controls = Controls(scene, orbit, state, source=operands, output=None if output is None else Path(output))
     if walks:
         controls.start_walking(first if is_placed else None)
         if controls.walk and (isinstance(camera, Camera) or (camera and camera.fov)):

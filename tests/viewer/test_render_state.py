@@ -10,7 +10,7 @@ import planecut as pc
 from planecut.cli import main
 from planecut.options.settings import METHODS, STYLES
 from planecut.options.viewpoint import Size, Viewpoint
-from planecut.viewer.looks import Looks
+from planecut.viewer.render_state import RenderState
 from planecut.viewer.window import controls_for
 
 SMALL = Viewpoint(size=Size((96, 64)))
@@ -27,18 +27,18 @@ def test_keys_reach_every_method_and_style_and_each_draws():
     for _ in STYLES:
         for _ in METHODS:
             controls.press("m")
-            looks = controls.looks
-            seen.add((looks.style, looks.method))
+            state = controls.state
+            seen.add((state.style, state.method))
             expected = pc.render(
                 controls.scene,
                 controls.camera,
-                looks.style,
-                looks.method_in_use,
+                state.style,
+                state.method_in_use,
                 background="white",
                 shadows=False,
             )
-            assert np.array_equal(looks.finished(controls.scene, controls.camera), expected.rgba)
-            assert looks.method_in_use == (looks.method if looks.style in ("shaded", "unlit") else "exact")
+            assert np.array_equal(state.finished(controls.scene, controls.camera), expected.rgba)
+            assert state.method_in_use == (state.method if state.style in ("shaded", "unlit") else "exact")
         controls.press("t")
     assert len(seen) == len(STYLES) * len(METHODS)
     controls.press("t", shift=True)
@@ -48,10 +48,10 @@ def test_keys_reach_every_method_and_style_and_each_draws():
 @pytest.mark.parametrize(("key", "option"), [("e", "outline"), ("l", "shadows"), ("c", "cull")])
 def test_switches_change_the_picture(key, option):
     controls = controls_for("demo:glass" if key == "c" else "demo:cycle", SMALL)
-    before = controls.looks.finished(controls.scene, controls.camera)
+    before = controls.state.finished(controls.scene, controls.camera)
     controls.press(key)
     assert option in controls.status
-    assert not np.array_equal(controls.looks.finished(controls.scene, controls.camera), before)
+    assert not np.array_equal(controls.state.finished(controls.scene, controls.camera), before)
 
 
 @pytest.mark.parametrize(
@@ -103,7 +103,7 @@ def test_a_level_shows_its_panorama_through_the_sky(tmp_path):
     scene = pc.load(two_rooms().save(tmp_path / "a.wad"))
 
     def frame(eye, direction):
-        return Looks().draft(scene, pc.Camera(eye, np.add(eye, direction), fov=20, size=(64, 40)))
+        return RenderState().draft(scene, pc.Camera(eye, np.add(eye, direction), fov=20, size=(64, 40)))
 
     upward = frame((400, 64, 180), (1, 0, 1))
     assert {tuple(color) for color in upward.reshape(-1, 4)} == {(0, 255, 255, 255), (0, 0, 255, 255)}
@@ -128,7 +128,7 @@ def test_bad_options_are_refused_before_a_window_opens(options, cause):
 
 
 def test_shadows_wait_for_a_style_with_light():
-    looks = controls_for("demo:cycle", SMALL, shadows=True).looks
-    assert looks.options == {"shadows": True}
-    looks.style = "unlit"
-    assert looks.options == {"style": "unlit"}
+    state = controls_for("demo:cycle", SMALL, shadows=True).state
+    assert state.options == {"shadows": True}
+    state.style = "unlit"
+    assert state.options == {"style": "unlit"}

@@ -11,7 +11,7 @@ _PANEL, _TEXT, _KEYS = (22, 25, 31, 205), (235, 237, 240), (255, 208, 120)
 Rows = tuple[tuple[str, str], ...]
 
 
-class Overlay:
+class Hud:
     def __init__(self) -> None:
         self._font = pygame.font.Font(None, _FONT_SIZE)
         self._panel = lru_cache(maxsize=8)(self._draw_panel)

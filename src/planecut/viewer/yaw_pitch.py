@@ -10,7 +10,7 @@ from planecut.scene.camera import Camera
 _STEEP = 89.0  # Degrees. Beyond it, the scene's up no longer holds the picture steady once it is rounded.
 
 
-class Gaze:
+class YawPitch:
     """Starts as a camera looks.
 
     Attributes:

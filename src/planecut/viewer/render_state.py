@@ -22,7 +22,7 @@ _MOST_DRAFT_PIXELS = 1920 * 1200  # A larger window is drafted coarser, and magn
 
 
 @dataclass
-class Looks:
+class RenderState:
     """Options of `planecut.render`. The method is a wish, which gives way if it cannot draw the rest."""
 
     style: str = "shaded"
@@ -37,7 +37,7 @@ class Looks:
     def options(self) -> dict[str, Any]:
         """Those that change the vector picture, where they are not the default."""
         chosen = {"style": self.style, "outline": self.outline, "shadows": self._casts, "cull": self.cull}
-        changed = {name: value for name, value in chosen.items() if value != getattr(Looks, name)}
+        changed = {name: value for name, value in chosen.items() if value != getattr(RenderState, name)}
         return changed if self.background is None else changed | {"background": self.background}
 
     @property
