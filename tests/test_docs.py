@@ -69,6 +69,25 @@ def test_examples_run(page, tmp_path):
     assert result.returncode == 0, result.stderr
 
 
+def released_pages():
+    """Each page's examples as they were released."""
+    text = (ROOT / "tests" / "released" / "manual.md").read_text(encoding="utf-8")
+    return dict(re.findall(r"(?ms)^<!-- (\S+) -->\n(.*?)(?=^<!-- |\Z)", text))
+
+
+@pytest.mark.parametrize("name", released_pages())
+def test_released_examples_run(name, tmp_path):
+    def programs(page):
+        return [(language, code) for language, _, code in runnable_blocks(page)]
+
+    page = tmp_path / "page.md"
+    page.write_text(released_pages()[name], encoding="utf-8")
+    if ROOT / name in PAGES and programs(page) == programs(ROOT / name):
+        pytest.skip("today's page has the same examples")
+    result = run_page(page, tmp_path)
+    assert result.returncode == 0, result.stderr
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_to_files(page):
     prose = re.sub(r"`[^`]*`", "", FENCE.sub("", page.read_text(encoding="utf-8")))

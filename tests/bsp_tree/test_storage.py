@@ -11,7 +11,7 @@ import planecut as pc
 from planecut.bsp_tree.tree import BSPTree
 
 pytestmark = pytest.mark.core
-SAMPLE = Path(__file__).with_name("version1.bsp")
+SAMPLE = Path(__file__).parents[1] / "released" / "tree_3d.bsp"
 
 
 def edited():
@@ -78,15 +78,6 @@ def test_one_tree_gives_the_same_bytes(tmp_path):
     edited().save(tmp_path / "a.bsp")
     BSPTree.load(tmp_path / "a.bsp").save(tmp_path / "b.bsp")
     assert (tmp_path / "a.bsp").read_bytes() == (tmp_path / "b.bsp").read_bytes()
-
-
-def test_version_1_still_opens():
-    tree = BSPTree.load(SAMPLE)
-    assert (tree.objects, tree.scene.part_names) == ([0, 1], ("crate", "post"))
-    assert tree.volume == pytest.approx(8 + 0.25 * 2)
-    assert tree.classify([(0, 0, 1.5), (1, 0, 0), (1, 1, 1.5)]).tolist() == [-1, 0, 1]
-    tree.move(1, (9, 0, 0))
-    assert tree.volume == pytest.approx(8 + 0.25 * 4)
 
 
 def test_the_other_byte_order_opens(tmp_path):

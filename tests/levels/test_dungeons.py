@@ -11,7 +11,9 @@ from oracles.solids import volume
 from scipy import ndimage
 
 import planecut as pc
+from planecut.base.arrays import successors_of
 from planecut.cli import main
+from planecut.levels.dungeons import grid
 
 
 def varied(count):
@@ -199,3 +201,12 @@ def test_a_tree_of_the_segments_finds_the_walls_solid():
     assert np.array_equal(
         pc.BSPTree(made.segments).contains(cells[:, ::-1] + 0.5), ~made.floor[tuple(cells.T)]
     )
+
+
+@pytest.mark.parametrize("density", [0, 0.3, 0.6, 1])
+def test_rings_run_along_each_piece_of_the_outline_once(density):
+    cells = np.random.default_rng(1).random((9, 14)) < density
+    rings = grid.rings(cells)
+    found = np.stack([rings.points, rings.points[successors_of(rings.offsets)]], axis=1)
+    assert sorted(found.tolist()) == sorted(grid.outline(cells).tolist())
+    assert np.linalg.det(found).sum() / 2 == pytest.approx(cells.sum())

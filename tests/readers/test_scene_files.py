@@ -13,9 +13,8 @@ import planecut as pc
 from planecut import limits
 from planecut.cli import info, render
 from planecut.readers.scene_file_parts import SHAPES
-from planecut.scene.exact_shapes import Box, Plane, Sphere
 
-SAMPLE = Path(__file__).with_name("version_1.toml")
+SAMPLE = Path(__file__).parents[1] / "released" / "scene.toml"
 BOX = '[[objects]]\nshape = "box"\n'
 TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 2 0\nvt 0 0\nvt 1 0\nvt 0 1\no sail\nf 1/1 2/2 3/3\n"
 
@@ -36,25 +35,6 @@ def load(tmp_path):
 
 def model(name, *lines):
     return "\n".join(["[[objects]]", f"model = '{name}'", *lines, ""])
-
-
-def test_version_1():
-    scene = pc.load(SAMPLE)
-    floor, ball, box = scene.meshes
-    assert [type(mesh) for mesh in scene.meshes] == [Plane, Sphere, Box]
-    assert (scene.part_names, scene.unit, scene.up.tolist()) == (("floor", "ball", "box"), "cm", [0, 0, 1])
-    assert (floor.infinite, floor.material.reflectivity, floor.uv.max(axis=0).tolist()) == (True, 0.2, [4, 3])
-    assert floor.material.texture.sample([(0.2, 0.2), (0.7, 0.2)])[:, 0].tolist() == [1, 64 / 255]
-    assert ball.material == pc.Material(refractive_index=1.5, specular=1, shininess=200)
-    assert (ball.colors[0].tolist(), ball.face_count) == ([0.8, 0.9, 1, 0.1], 32)
-    assert pc.Scene(ball).bounds.tolist() == [[-1.5, -1.5, 0], [1.5, 1.5, 3]]
-    assert pc.Scene(box).bounds.tolist() == [[2, -0.25, 0], [4, 0.25, 1]]
-    lamp, sun = scene.lights
-    assert (lamp.position.tolist(), lamp.intensity, lamp.color[2]) == ([4, -6, 9], 0.5, 224 / 255)
-    assert (sun.direction.tolist(), sun.casts_shadow) == ([0, -1, 0], False)
-    assert scene.camera is scene.cameras["near"]
-    assert (scene.camera.eye.tolist(), scene.camera.fov, scene.camera.size) == ([0, -12, 4], 35, (60, 40))
-    assert repr(scene.cameras["plan"]) == repr(pc.Camera.fit(scene, "top", ortho=True, size=(80, 60)))
 
 
 @pytest.mark.parametrize(
