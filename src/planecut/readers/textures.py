@@ -24,7 +24,6 @@ def open_texture(
     model: Path, name: str, wrap: str | tuple[str, str] = "repeat", data: bytes | None = None
 ) -> Texture | None:
     """The image of this name, in `data` or beside the model. Without it, the model still has its colours."""
-
     source = find_beside(model, name) if data is None else data
     if source is None or not is_image(source):
         cause = "was not found" if source is None else "is not in a known image format"

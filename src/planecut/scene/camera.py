@@ -168,8 +168,8 @@ class Camera:
 
     def __repr__(self) -> str:
         lens = f"fov={self.fov}" if self.height is None else f"height={self.height}"
-        place = f"{self.eye.tolist()}, {self.target.tolist()}, up={self.up.tolist()}"
-        return f"Camera({place}, {lens}, size={self.size})"
+        where = f"{self.eye.tolist()}, {self.target.tolist()}, up={self.up.tolist()}"
+        return f"Camera({where}, {lens}, size={self.size})"
 
 
 def check_camera(camera: object) -> None:

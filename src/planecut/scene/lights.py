@@ -48,6 +48,6 @@ class Light:
         return added
 
     def __repr__(self) -> str:
-        place = self.direction if self.position is None else self.position
+        where = self.direction if self.position is None else self.position
         keyword = "direction=" if self.position is None else ""
-        return f"Light({keyword}{np.asarray(place).tolist()}, intensity={self.intensity})"
+        return f"Light({keyword}{np.asarray(where).tolist()}, intensity={self.intensity})"
