@@ -6,7 +6,6 @@ Editors and type checkers read the type. The checks, `help()` and the command li
 """
 
 import inspect
-import textwrap
 from collections.abc import Callable, Mapping
 from functools import cache, wraps
 from types import UnionType
@@ -106,4 +105,4 @@ def takes_options(function: Callable[Arguments, Result]) -> Callable[Arguments, 
 
 def _entry(name: str, option: Option) -> str:
     choices = f" ({', '.join(option.choices)})" if option.choices else ""
-    return f"    {name}{choices}:\n{textwrap.indent(option.text, ' ' * 8)}"
+    return f"    {name}{choices}:\n        {option.text}"
