@@ -21,7 +21,7 @@ from oracles.shadows import is_lit, wrongly_lit
 import planecut as pc
 from planecut.bsp_tree.tree import BSPTree
 from planecut.vector.shadows import lit_rings
-from planecut.visibility.kernel import Sight
+from planecut.visibility.kernel import Visibility
 
 COUNTS = (10, 30, 100, 300, 1000, 3000, 10_000, 30_000)
 REAL = ("teapot.obj", "fandisk.obj", "spot.obj", "stanford-bunny.obj", "AngelHouse_Bauhaus-in-Israel-r2.obj")
@@ -149,7 +149,7 @@ def shadows():
     lights = [pc.Light(direction=(-1, 2, 1), intensity=0.3), pc.Light((0.2, 0.4, 0.05), intensity=0.3)]
     scene = pc.Scene([bunny, floor], lights=lights)
     camera = pc.Camera.fit(scene)
-    rings, pixels = Sight(scene, camera).rings(), random_points(camera, 50_000)
+    rings, pixels = Visibility(scene, camera).rings(), random_points(camera, 50_000)
 
     def cut(method):
         return lit_rings(scene, camera, rings, method=method, threads=1)

@@ -14,7 +14,7 @@ from planecut.cli import main
 from planecut.scene.lights import AMBIENT
 from planecut.scene.shading import lights_of
 from planecut.vector.shadows import lit_rings
-from planecut.visibility.kernel import OPAQUE, Sight
+from planecut.visibility.kernel import OPAQUE, Visibility
 
 pytestmark = pytest.mark.core
 SQUARE = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)], float)
@@ -31,7 +31,7 @@ def opaque_and_lit(scene):
 
 
 def shadowed(scene, camera, cull=False, **options):
-    rings = Sight(scene, camera, opacities=scene.face_colors[:, 3], cull=cull).rings()
+    rings = Visibility(scene, camera, opacities=scene.face_colors[:, 3], cull=cull).rings()
     return lit_rings(scene, camera, rings, cull=cull, **options)
 
 

@@ -7,7 +7,7 @@ from oracles.axes import SIZE, AxesOracle, figure_of, pixels_of
 from oracles.pictures import on_white, rasterize
 from oracles.plots import PLOTS, VIEWS, grid, wave
 
-from planecut.mpl.surfaces import Surfaces
+from planecut.mpl.surfaces import VisibleFaces
 
 
 def check(plot, drawn, *view):
@@ -109,9 +109,12 @@ def test_edges_are_the_same_without_the_shortcut_for_whole_faces(monkeypatch, al
         ax.plot_surface(x, y, wave(x, y), edgecolor="k", alpha=alphas[0])
         ax.bar3d([-0.5, 0], 0, -0.4, 0.5, 0.5, [0.8, 0.4], edgecolor="r", alpha=alphas[1])
 
-    quick, uniform_layers = pixels_of(figure_of(plot, "planecut", view, proj_type)), Surfaces.uniform_layers
+    quick, uniform_layers = (
+        pixels_of(figure_of(plot, "planecut", view, proj_type)),
+        VisibleFaces.uniform_layers,
+    )
     monkeypatch.setattr(
-        Surfaces, "uniform_layers", lambda self: [0 * part > 0 for part in uniform_layers(self)]
+        VisibleFaces, "uniform_layers", lambda self: [0 * part > 0 for part in uniform_layers(self)]
     )
     assert np.abs(quick - pixels_of(figure_of(plot, "planecut", view, proj_type))).max() < 0.1
 

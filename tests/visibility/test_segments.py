@@ -6,7 +6,7 @@ from oracles.hard_scenes import SQUARE, eight_views, hard_scene, random_triangle
 from oracles.pictures import on_white, rasterize
 
 import planecut as pc
-from planecut.visibility.kernel import HIDDEN, Sight
+from planecut.visibility.kernel import HIDDEN, Visibility
 
 pytestmark = pytest.mark.core
 
@@ -32,15 +32,15 @@ def test_layers_match_ray_casts(seed):
     camera = eight_views(scene)[seed]
     opacities = random.choice([0.5, 1], scene.face_count)
     segments = random.uniform(-2, 2, (60, 2, 3))
-    sight = Sight(scene, camera, opacities=opacities)
-    spans = sight.spans(segments)
+    visibility = Visibility(scene, camera, opacities=opacities)
+    spans = visibility.spans(segments)
 
     start, end = segments[spans.segments].transpose(1, 0, 2)
     for fraction in (0.02, 0.5, 0.98):
         points = start + (end - start) * (spans.intervals @ (1 - fraction, fraction))[:, None]
         before = faces_before(scene, camera, points)
         true = np.where(before[:, opacities == 1].any(axis=1), HIDDEN, before.sum(axis=1))
-        assert spans.layers.tolist() == true.tolist() == sight.layers_of(points).tolist()
+        assert spans.layers.tolist() == true.tolist() == visibility.layers_of(points).tolist()
     ends = start[:, None] + (end - start)[:, None] * spans.intervals[..., None]
     assert spans.ends == pytest.approx(camera.project(ends)[..., :2], abs=1e-6)
     same = np.diff(spans.segments) == 0
@@ -51,7 +51,7 @@ def test_layers_match_ray_casts(seed):
 def test_a_segment_is_clipped_behind_the_eye_and_at_the_border():
     camera = pc.Camera((0, 0, 0), (0, 1, 0), fov=90, size=(100, 100))
     segments = np.array([[(1.0, -3, 0), (1, 5, 0)], [(0, -1, 0), (1, -2, 0)]])
-    spans = Sight(pc.Scene(), camera).spans(segments)
+    spans = Visibility(pc.Scene(), camera).spans(segments)
     assert spans.segments.tolist() == [0]
     assert spans.intervals == pytest.approx(np.array([[0.5, 1]]))
     assert spans.ends == pytest.approx(np.array([[(100, 50), (60, 50)]]))
@@ -65,9 +65,13 @@ def test_a_line_on_a_surface_wins_unless_it_is_outranked(seed):
     scene = pc.Scene(pc.Mesh(face.vertices.astype(np.float32), face.faces))
     ends = pc.Points(np.column_stack([random.uniform(-1, 1, (40, 2)), np.zeros(40)])).rotated(**turn)
     segments = ends.vertices.astype(np.float32).astype(float).reshape(-1, 2, 3)
-    sight = Sight(scene, ABOVE)
-    assert sight.spans(segments).layers.tolist() == sight.spans(segments, ranks=1).layers.tolist() == [0] * 20
-    assert sight.spans(segments, ranks=0).layers.tolist() == [HIDDEN] * 20
+    visibility = Visibility(scene, ABOVE)
+    assert (
+        visibility.spans(segments).layers.tolist()
+        == visibility.spans(segments, ranks=1).layers.tolist()
+        == [0] * 20
+    )
+    assert visibility.spans(segments, ranks=0).layers.tolist() == [HIDDEN] * 20
 
 
 def test_no_line_shows_through_t_junctions():
@@ -75,7 +79,9 @@ def test_no_line_shows_through_t_junctions():
     wall, behind = scene.meshes
     camera = pc.Camera.fit(scene, scene.face_normals[0] + (0.1, 0, 0))
     weights = np.random.default_rng(0).dirichlet(np.ones(4), (300, 2))
-    assert Sight(pc.Scene(wall), camera).spans(weights @ behind.vertices).layers.tolist() == [HIDDEN] * 300
+    assert (
+        Visibility(pc.Scene(wall), camera).spans(weights @ behind.vertices).layers.tolist() == [HIDDEN] * 300
+    )
 
 
 @pytest.mark.parametrize("suffix", ["svg", "pdf"])
@@ -111,5 +117,5 @@ def test_a_sliver_never_hides_its_own_side(width):
     for _ in range(20):
         start, end, aside = random.uniform(-1, 1, (3, 3))
         corners = np.array([start, end, 0.4 * start + 0.6 * end + width * aside])
-        spans = Sight(pc.Scene(pc.Mesh(corners, [[0, 1, 2]])), ABOVE).spans(corners[None, :2])
+        spans = Visibility(pc.Scene(pc.Mesh(corners, [[0, 1, 2]])), ABOVE).spans(corners[None, :2])
         assert spans.layers.tolist() == [0]

@@ -21,7 +21,7 @@ from planecut.scene.camera import Camera
 from planecut.scene.exact_shapes import ExactShape
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene, SceneLike, as_scene
-from planecut.visibility.kernel import Sight
+from planecut.visibility.kernel import Visibility
 
 PANEL_SIZE = (400, 400)
 METHODS: dict[str, dict[str, Any]] = {
@@ -120,7 +120,7 @@ class ExactFaces:
 
     def __init__(self, scene: Scene, camera: Camera, cull: bool = False, threads: int | None = None) -> None:
         drawn = (scene.face_colors[:, 3] > 0).astype(np.float64)
-        rings = Sight(scene, camera, opacities=drawn, cull=cull, threads=threads).rings()
+        rings = Visibility(scene, camera, opacities=drawn, cull=cull, threads=threads).rings()
         self.faces = faces_of(rings, camera.size)
         self._judged = self.faces != UNDECIDED
         for offset in _AROUND:

@@ -23,7 +23,7 @@ from planecut.scene.scene import SceneLike, as_scene
 from planecut.scene.shapes import circle
 from planecut.vector import strokes
 from planecut.vector.edges.curves import KINDS
-from planecut.vector.edges.model import Model
+from planecut.vector.edges.model import EdgeModel
 from planecut.vector.line_art import LineArt
 
 PlotStyle = Literal["lines", "technical", "wireframe", "hatched"]
@@ -124,7 +124,7 @@ def plot(
     width = as_length(pen_width, "pen_width")
     settings = settings_of({"style": style, **options}, line_width=width)
     camera = camera_for(scene, camera, options, usual_size=page.pixels, margin=FIT_MARGIN)
-    model = Model.seen_by(camera, scene, settings, settings["threads"], style)
+    model = EdgeModel.seen_by(camera, scene, settings, settings["threads"], style)
 
     defaults = dict.fromkeys((*KINDS, "hatching"), Pen(INK_COLOR, 1))
     defaults["hidden"] = Pen(INK_COLOR, 1, () if style == "wireframe" else _DASHES)

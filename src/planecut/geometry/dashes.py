@@ -39,8 +39,8 @@ def dashed(paths: Paths, dashes: Sequence[float], phases: Floats | None = None) 
     sizes = np.maximum(np.searchsorted(reached, spans[:, 1]) - firsts + 1, 2)
     dash, steps = steps_of(sizes)
     corners = np.minimum(firsts[dash] + steps, len(reached) - 1)
-    places = np.clip(reached[corners], *spans[dash].T)
-    points = np.column_stack([np.interp(places, reached, column) for column in paths.points.T])
+    distances = np.clip(reached[corners], *spans[dash].T)
+    points = np.column_stack([np.interp(distances, reached, column) for column in paths.points.T])
     return Paths(points, offsets_of(sizes))
 
 

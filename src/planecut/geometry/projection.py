@@ -10,7 +10,7 @@ import numpy as np
 from planecut.base.arrays import Floats
 
 
-class Projection(Protocol):
+class CameraLike(Protocol):
     """What is needed here of a `Camera`."""
 
     eye: Floats
@@ -24,7 +24,7 @@ class Projection(Protocol):
     def is_orthographic(self) -> bool: ...
 
 
-def homogeneous(camera: Projection, points: Floats) -> Floats:
+def homogeneous(camera: CameraLike, points: Floats) -> Floats:
     """(..., 4): w x, w y, depth and w, where x and y are pixels from the picture's centre."""
     local = ((points - camera.eye).reshape(-1, 3) @ camera.axes.T).reshape(points.shape)
     local[..., :2] *= camera.focal_length
@@ -32,20 +32,20 @@ def homogeneous(camera: Projection, points: Floats) -> Floats:
     return np.concatenate([local, divisors], axis=-1)
 
 
-def to_pixels(camera: Projection, points: Floats) -> Floats:
+def to_pixels(camera: CameraLike, points: Floats) -> Floats:
     """(..., 2): where homogeneous points lie, from the picture's top left corner."""
     with np.errstate(divide="ignore", invalid="ignore"):
         pixels: Floats = points[..., :2] / points[..., 3:] + np.array(camera.size) / 2
     return pixels
 
 
-def clipped_to_pixels(camera: Projection, points: Floats) -> Floats:
+def clipped_to_pixels(camera: CameraLike, points: Floats) -> Floats:
     """The same for points that were clipped to the frustum. Rounding may have left them just outside it."""
     pixels: Floats = np.nan_to_num(to_pixels(camera, points)).clip(0, camera.size)
     return pixels
 
 
-def frustum_heights(camera: Projection, points: Floats, box: Floats | None = None) -> Floats:
+def frustum_heights(camera: CameraLike, points: Floats, box: Floats | None = None) -> Floats:
     """(..., 5): of homogeneous points above the left, top, right and bottom walls, and the plane of the eye.
 
     Args:
@@ -57,12 +57,12 @@ def frustum_heights(camera: Projection, points: Floats, box: Floats | None = Non
     return np.concatenate([across - low * divisors, high * divisors - across, points[..., 2:3]], axis=-1)
 
 
-def depths_of(camera: Projection, points: Floats) -> Floats:
+def depths_of(camera: CameraLike, points: Floats) -> Floats:
     """Of world points, along the view axis."""
     depths: Floats = (points - camera.eye) @ camera.axes[2]
     return depths
 
 
-def view_vectors(camera: Projection, points: Floats) -> Floats:
+def view_vectors(camera: CameraLike, points: Floats) -> Floats:
     """The direction in which each world point is seen. It is not of unit length."""
     return np.broadcast_to(camera.axes[2], points.shape) if camera.is_orthographic else points - camera.eye

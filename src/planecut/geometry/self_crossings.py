@@ -42,10 +42,10 @@ class Rerouted(NamedTuple):
     offsets: Ints
 
 
-class _Crossings(NamedTuple):
+class _SideCrossings(NamedTuple):
     sides: Ints
     """(n, 2): the corners that start the two sides."""
-    shares: Floats
+    fractions: Floats
     """(n, 2): how far along each."""
 
 
@@ -56,14 +56,14 @@ def rerouted(vertices: Floats, corners: Indices, offsets: Ints) -> Rerouted | No
     faces = np.flatnonzero(~_are_convex((vertices @ ASKEW.T).take(corners, axis=0), offsets))
     if not len(faces):
         return None
-    places, bounds = take_runs(offsets, faces)
-    points = _in_unit_boxes(vertices[corners[places]], bounds)
+    indices, bounds = take_runs(offsets, faces)
+    points = _in_unit_boxes(vertices[corners[indices]], bounds)
     found = _crossings(points, bounds)
     owners = owners_of(bounds)[found.sides[:, 0]]
     rings = {}
     for start, end in runs_of(owners):
         first, last = bounds[owners[start] : owners[start] + 2]
-        own = _Crossings(found.sides[start:end] - first, found.shares[start:end])
+        own = _SideCrossings(found.sides[start:end] - first, found.fractions[start:end])
         if end - start <= _MOST_CROSSINGS and (ring := _uncrossed(points[first:last], own)):
             rings[int(faces[owners[start]])] = ring
     return _with_rings(offsets, rings) if rings else None
@@ -86,7 +86,7 @@ def _in_unit_boxes(points: Floats, offsets: Ints) -> Floats:
     return scaled
 
 
-def _crossings(points: Floats, offsets: Ints) -> _Crossings:
+def _crossings(points: Floats, offsets: Ints) -> _SideCrossings:
     """In order of face."""
     following = successors_of(offsets)
     turns = steps_of(np.diff(offsets))[1][:, None] ** 2 * np.sqrt([2, 3])
@@ -96,13 +96,15 @@ def _crossings(points: Floats, offsets: Ints) -> _Crossings:
     for a, b in _pairs_abreast(starts[:, 0], starts[following, 0], offsets):
         with np.errstate(divide="ignore", invalid="ignore"):
             gaps = starts[b] - starts[a]
-            shares = np.array([cross(gaps, steps[b]), cross(gaps, steps[a])]) / cross(steps[a], steps[b])
-        meet = ((shares > 0) & (shares < 1)).all(axis=0) & (following[a] != b) & (following[b] != a)
-        sides, shares = np.column_stack([a, b])[meet], shares.T[meet]
-        first, second = (Blend(sides[:, k], following[sides[:, k]], shares[:, k]).of(points) for k in (0, 1))
+            fractions = np.array([cross(gaps, steps[b]), cross(gaps, steps[a])]) / cross(steps[a], steps[b])
+        meet = ((fractions > 0) & (fractions < 1)).all(axis=0) & (following[a] != b) & (following[b] != a)
+        sides, fractions = np.column_stack([a, b])[meet], fractions.T[meet]
+        first, second = (
+            Blend(sides[:, k], following[sides[:, k]], fractions[:, k]).of(points) for k in (0, 1)
+        )
         in_space = np.abs(first - second).max(axis=1) <= _ROUNDING
-        found.append((sides[in_space], shares[in_space]))
-    return _Crossings(*map(np.concatenate, zip(*found, strict=True)))
+        found.append((sides[in_space], fractions[in_space]))
+    return _SideCrossings(*map(np.concatenate, zip(*found, strict=True)))
 
 
 def _pairs_abreast(starts: Floats, ends: Floats, offsets: Ints) -> Iterator[tuple[Ints, Ints]]:
@@ -117,22 +119,25 @@ def _pairs_abreast(starts: Floats, ends: Floats, offsets: Ints) -> Iterator[tupl
         yield order[start + firsts], order[start + firsts + 1 + steps]
 
 
-def _uncrossed(points: Floats, crossings: _Crossings) -> Blend | None:
+def _uncrossed(points: Floats, crossings: _SideCrossings) -> Blend | None:
     """One face's new ring, or None if it encloses just what the old one does."""
     size, count = len(points), len(crossings.sides)
-    sides, shares = np.append(np.arange(size), crossings.sides), np.append(np.zeros(size), crossings.shares)
-    ring = np.lexsort((shares, sides))
+    sides, fractions = (
+        np.append(np.arange(size), crossings.sides),
+        np.append(np.zeros(size), crossings.fractions),
+    )
+    ring = np.lexsort((fractions, sides))
     ring = np.where(ring < size, ring, size + (ring - size) // 2)
     for crossing in range(size, size + count):
         first, second = np.flatnonzero(ring == crossing)
         ring[first:second] = ring[second:first:-1]
 
     # Both passages take one point: a corner if the crossing is at one, and else that on the first side.
-    is_at_corner = np.abs(crossings.shares - crossings.shares.round()) <= _ROUNDING
+    is_at_corner = np.abs(crossings.fractions - crossings.fractions.round()) <= _ROUNDING
     chosen = np.arange(count), is_at_corner.argmax(axis=1)
-    shares = np.where(is_at_corner, crossings.shares.round(), crossings.shares)[chosen]
-    sides = np.append(np.arange(size), (crossings.sides[chosen] + (shares == 1)) % size)[ring]
-    blend = Blend(sides, (sides + 1) % size, np.append(np.zeros(size), shares % 1)[ring])
+    fractions = np.where(is_at_corner, crossings.fractions.round(), crossings.fractions)[chosen]
+    sides = np.append(np.arange(size), (crossings.sides[chosen] + (fractions == 1)) % size)[ring]
+    blend = Blend(sides, (sides + 1) % size, np.append(np.zeros(size), fractions % 1)[ring])
     old, new = (np.cross(some, np.roll(some, -1, axis=0)).sum(axis=0) for some in (points, blend.of(points)))
     if abs(np.linalg.norm(new) - np.linalg.norm(old)) <= _ROUNDING:
         return None

@@ -147,8 +147,8 @@ class Topology:
         starts = numbers[corners]
         if face_groups is not None and len(face_groups) and np.ptp(face_groups):
             groups = np.repeat(face_groups.astype(np.int64), np.diff(offsets))
-            pairs, places = np.unique(groups * len(welded) + starts, return_inverse=True)
-            welded, starts = welded[pairs % len(welded)], places.astype(np.int32)
+            pairs, indices = np.unique(groups * len(welded) + starts, return_inverse=True)
+            welded, starts = welded[pairs % len(welded)], indices.astype(np.int32)
         self.vertices, self.corners, self.offsets = frozen(welded.view()), frozen(starts), offsets
         ends = starts[successors_of(offsets)]
         self.forward: Bools = frozen(starts < ends)

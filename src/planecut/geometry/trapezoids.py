@@ -52,8 +52,8 @@ def trapezoids_of(points: Floats, offsets: Ints, outlines: Ints, plane: Ints) ->
         order = np.lexsort((across.sum(axis=1), slabs))
         sides, slabs, parts, gaps = sides[order], slabs[order], parts[order], np.diff(across[order], axis=0)
         swaps = np.flatnonzero((np.diff(slabs) == 0) & (gaps.min(axis=1) < -least))
-        shares = gaps[swaps, 0] / (gaps[swaps, 0] - gaps[swaps, 1])
-        finer = np.union1d(levels, levels[slabs[swaps]] + shares * np.diff(levels)[slabs[swaps]])
+        fractions = gaps[swaps, 0] / (gaps[swaps, 0] - gaps[swaps, 1])
+        finer = np.union1d(levels, levels[slabs[swaps]] + fractions * np.diff(levels)[slabs[swaps]])
         if len(finer) == len(levels):
             break
         levels = finer

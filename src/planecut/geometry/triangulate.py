@@ -180,7 +180,7 @@ def _best_retry(outline: Floats, cut: Ints) -> Ints:
     kept = _without_spikes(outline)
     ring, ends = outline[kept], np.array([len(kept)], np.uint32)
     pulls = np.roll(ring, 1, axis=0) + np.roll(ring, -1, axis=0) - 2 * ring
-    cuts = [cut, *(kept[_ears(ring + share * pulls, ends)] for share in (0, _EASING))]
+    cuts = [cut, *(kept[_ears(ring + fraction * pulls, ends)] for fraction in (0, _EASING))]
     return cuts[int(_area_errors(np.array([outline] * len(cuts)), cuts).argmin())]
 
 

@@ -76,9 +76,9 @@ def draw_stretches(arrow: Any, stretches: list[Path], renderer: Any) -> None:
     along = (tip - tail) / max(length, _AT_END)
     spans = []
     for path in stretches:
-        places = (path.vertices - tail) @ along
-        for start, end in pairwise([*np.flatnonzero(path.codes == Path.MOVETO), len(places)]):
-            low, high = places[start:end].min(), places[start:end].max()
+        distances = (path.vertices - tail) @ along
+        for start, end in pairwise([*np.flatnonzero(path.codes == Path.MOVETO), len(distances)]):
+            low, high = distances[start:end].min(), distances[start:end].max()
             spans.append((-far if low < _AT_END else low, length + far if high > length - _AT_END else high))
     if (-far, length + far) in spans:
         draw_unnamed(arrow, renderer)

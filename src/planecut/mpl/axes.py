@@ -14,18 +14,18 @@ from mpl_toolkits.mplot3d import Axes3D
 
 from planecut.errors import LimitError
 from planecut.mpl import internals, order
-from planecut.mpl.surfaces import Memory
+from planecut.mpl.surfaces import FaceCache
 from planecut.mpl.transparency import check_groups
 
 FLUID_SECONDS = 0.06
 """A scene whose depth order takes longer than this to find is drawn in stock order during a drag."""
 
 
-class _State:
+class _AxesState:
     """What an axes keeps between draws. None of it is pickled."""
 
     def __init__(self) -> None:
-        self.memory = Memory()
+        self.memory = FaceCache()
         self.seconds = 0.0
         self.awaited_release: int | None = None
         self.has_warned = False
@@ -35,7 +35,7 @@ class _State:
         self.renderer: Any = None
 
     def __reduce__(self) -> tuple[type, tuple[()]]:
-        return _State, ()
+        return _AxesState, ()
 
 
 class DepthAxes(Axes3D):  # type: ignore[misc]
@@ -44,7 +44,7 @@ class DepthAxes(Axes3D):  # type: ignore[misc]
     name = "planecut"
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        self._planecut = _State()
+        self._planecut = _AxesState()
         self.name = Axes3D.name  # Other libraries know a 3D axes by this.
         super().__init__(*args, **kwargs)
 
@@ -119,7 +119,7 @@ def adopt(axes: Axes3D) -> None:
     if isinstance(axes, DepthAxes):
         return
     internals.forget_computed_zorders(axes)
-    axes._planecut, axes.name = _State(), axes.name
+    axes._planecut, axes.name = _AxesState(), axes.name
     base: type = type(axes)
     axes.__class__ = DepthAxes if base is Axes3D else _mixed_class(base)
     axes.stale = True

@@ -1,4 +1,4 @@
-"""Handing paths to a Matplotlib renderer, with the looks of the artist that they came from."""
+"""Handing paths to a Matplotlib renderer, with the properties of the artist that they came from."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -25,8 +25,8 @@ _NO_TRANSFORMS = np.empty((0, 3, 3))
 
 
 @dataclass(frozen=True)
-class Manner:
-    """All that is set on a whole artist. Artists of equal manner can be drawn in one go."""
+class ArtistState:
+    """All that is set on a whole artist. Artists of equal state can be drawn in one go."""
 
     artist: Any = field(compare=False)
     gid: str | None
@@ -39,7 +39,7 @@ class Manner:
     """How many artists that draw themselves come before it in the frame."""
 
     @classmethod
-    def of(cls, artist: Any, turn: int) -> "Manner":
+    def of(cls, artist: Any, turn: int) -> "ArtistState":
         box = artist.get_clip_box() if artist.get_clip_on() else None
         has_effects = artist.get_path_effects() or artist.get_sketch_params() or artist.get_agg_filter()
         is_apart = has_effects or artist.get_clip_path() or isinstance(artist, FancyArrowPatch)
@@ -55,10 +55,10 @@ class Manner:
 
 
 @dataclass(frozen=True)
-class Style:
+class ShapeStyle:
     """How a shape is painted, but for its colours and width."""
 
-    manner: Manner
+    state: ArtistState
     cap: str
     join: str
     gap_color: tuple[float, ...] | None
@@ -71,19 +71,19 @@ class Style:
     hatch_width: float | None
 
 
-class Step(NamedTuple):
+class DrawCall(NamedTuple):
     """One part of a frame: a call that takes the renderer."""
 
-    manner: Manner
+    state: ArtistState
     draw: Callable[[Any], None]
 
 
-class Coat(NamedTuple):
+class TransparencyGroup(NamedTuple):
     """Steps that paint opaquely into one transparency group."""
 
-    manner: Manner
+    state: ArtistState
     opacity: float
-    steps: list[Step]
+    steps: list[DrawCall]
 
 
 def draws_pixels(renderer: Any) -> bool:
@@ -112,13 +112,13 @@ def compound_paths(parts: Paths, closed: Bools | bool, starts: Ints) -> list[Pat
 
 
 @contextmanager
-def brush_of(renderer: Any, style: Style) -> Iterator[tuple[Any, Any]]:
+def brush_of(renderer: Any, style: ShapeStyle) -> Iterator[tuple[Any, Any]]:
     """The renderer with the style's path effects, and a graphics context with all of it but the hatch."""
-    artist, context = style.manner.artist, renderer.new_gc()
+    artist, context = style.state.artist, renderer.new_gc()
     if artist.get_clip_on():
         context.set_clip_rectangle(artist.get_clip_box())
         context.set_clip_path(artist.get_clip_path())
-    context.set_snap(style.manner.snap)
+    context.set_snap(style.state.snap)
     context.set_capstyle(style.cap)
     context.set_joinstyle(style.join)
     context.set_antialiased(style.antialiased)
@@ -174,7 +174,7 @@ def draw_unnamed(artist: Any, renderer: Any) -> None:
         artist.set_gid(gid)
 
 
-def set_hatch(context: Any, style: Style) -> None:
+def set_hatch(context: Any, style: ShapeStyle) -> None:
     context.set_hatch(style.hatch)
     context.set_hatch_color(style.hatch_color)
     if style.hatch_width is not None:

@@ -2,14 +2,16 @@
 
 import numpy as np
 
-from planecut.mpl.segments import Cuts, Segments, in_world, segments_of
+from planecut.mpl.segments import ShapeSegments, WorldSpans, in_world, segments_of
 from planecut.mpl.shapes import Shapes
-from planecut.mpl.surfaces import Surfaces
-from planecut.mpl.view import View
+from planecut.mpl.surfaces import VisibleFaces
+from planecut.mpl.view import AxesView
 from planecut.visibility.surface_curves import cut_curves
 
 
-def cut_lines(shapes: Shapes, surfaces: Surfaces, view: View) -> tuple[Segments, Cuts] | None:
+def cut_lines(
+    shapes: Shapes, surfaces: VisibleFaces, view: AxesView
+) -> tuple[ShapeSegments, WorldSpans] | None:
     """The shapes that are only stroked, in the world."""
     chains = shapes.lines()
     if not len(chains.shapes):
@@ -17,4 +19,4 @@ def cut_lines(shapes: Shapes, surfaces: Surfaces, view: View) -> tuple[Segments,
     segments, exists = segments_of(chains)
     segments = in_world(segments.take(exists & ~np.isnan(segments.ends[..., 0]).any(axis=1)), shapes, view)
     spans, lying = cut_curves(segments.ends, segments.follows, surfaces.occluders, segments.ranks)
-    return segments._replace(lying=lying), Cuts(spans.segments, spans.layers, spans.intervals)
+    return segments._replace(lying=lying), WorldSpans(spans.segments, spans.layers, spans.intervals)

@@ -10,22 +10,24 @@ import numpy as np
 
 from planecut.base.arrays import Bools, Floats
 from planecut.geometry.paths import Paths
-from planecut.mpl.brush import Coat, Manner, Step, draws_pixels
-from planecut.mpl.patches import Group, Layer, patches_of
+from planecut.mpl.brush import ArtistState, DrawCall, TransparencyGroup, draws_pixels
+from planecut.mpl.patches import Group, PatchLayer, patches_of
 from planecut.mpl.seams import draw_as_image, draw_undercoat
 from planecut.mpl.transparency import has_groups
 from planecut.visibility.kernel import OPAQUE
 
-_MOST_COATS = 4  # Each repeats the paths of the patches that it covers.
+_MOST_GROUPS = 4  # Each repeats the paths of the patches that it covers.
 _UNSEEN = 2 / 255  # A seam this faint is not worth the bytes that would close it.
 
 
-def fill_steps(layers: dict[int, Layer], turn: int, renderer: Any) -> Iterator[tuple[int, Step | Coat]]:
+def fill_steps(
+    layers: dict[int, PatchLayer], turn: int, renderer: Any
+) -> Iterator[tuple[int, DrawCall | TransparencyGroup]]:
     """Those of one turn, each with its layer's number. Opaque patches never overlap, and all go first."""
     clarity = 1.0  # At most this much of a layer shows through those before it.
     for number, layer in sorted(layers.items()):
         opaque = number == OPAQUE
-        group = [part for part in layer.styled if turn == (0 if opaque else part[0].manner.turn)]
+        group = [part for part in layer.styled if turn == (0 if opaque else part[0].state.turn)]
         if group:
             yield from ((number, step) for step in _layer_steps(layer, group, opaque, clarity, renderer))
         if not opaque:
@@ -33,57 +35,57 @@ def fill_steps(layers: dict[int, Layer], turn: int, renderer: Any) -> Iterator[t
 
 
 def _layer_steps(
-    layer: Layer, styled: Group, opaque: bool, clarity: float, renderer: Any
-) -> Iterator[Step | Coat]:
+    layer: PatchLayer, styled: Group, opaque: bool, clarity: float, renderer: Any
+) -> Iterator[DrawCall | TransparencyGroup]:
     pixels, alphas = draws_pixels(renderer), layer.colors[:, 3]
     images: Group = []
     vectors: Group = []
     for style, patches in _only(styled, alphas > 0):
-        in_pixels = style.manner.effects is None and (pixels or style.manner.rasterized)
+        in_pixels = style.state.effects is None and (pixels or style.state.rasterized)
         (images if in_pixels else vectors).append((style, patches))
 
     if opaque and not pixels and len(alphas) > 1:
         yield from _undercoats(layer, vectors, layer.regions.outline)
     for group in _by_clip(images):
-        yield Step(_common_manner(group), partial(draw_as_image, layer, group))
+        yield DrawCall(_common_state(group), partial(draw_as_image, layer, group))
     # Two faces that each cover half of a pixel let through too much by a quarter of their opacity squared.
     if not opaque and clarity * alphas.max() ** 2 / 4 > _UNSEEN and has_groups(renderer):
-        yield from _coats(layer, vectors)
+        yield from _groups(layer, vectors)
     else:
         yield from _patch_steps(layer, vectors, alphas)
     for style, patches in styled:
         if style.hatch and len(patches):
-            yield Step(style.manner, partial(layer.draw_hatch, style, patches))
+            yield DrawCall(style.state, partial(layer.draw_hatch, style, patches))
 
 
-def _coats(layer: Layer, group: Group) -> Iterator[Step | Coat]:
-    """Translucent patches. The first coat covers all, and each further one those that must get denser.
+def _groups(layer: PatchLayer, group: Group) -> Iterator[DrawCall | TransparencyGroup]:
+    """Translucent patches. The first group covers all, and each further one those that must get denser.
 
-    So where two opacities meet, only one coat ends, and no two edges share a pixel.
+    So where two opacities meet, only one group ends, and no two edges share a pixel.
     """
     alphas, reached, last = layer.colors[:, 3], np.zeros(len(layer.colors)), 0.0
     plain = _without_effects(group)
     levels = np.unique(alphas[patches_of(plain)])
-    for level in levels[:: max(math.ceil(len(levels) / _MOST_COATS), 1)].tolist():
+    for level in levels[:: max(math.ceil(len(levels) / _MOST_GROUPS), 1)].tolist():
         covered = _only(plain, alphas >= level)
         patches = patches_of(covered)
         if len(patches) < 2:
             break
         steps = _undercoats(layer, covered, layer.outline_of(patches))
         steps += _patch_steps(layer, covered, np.ones(len(alphas)))
-        yield Coat(_common_manner(covered), (level - last) / (1 - last), steps)
+        yield TransparencyGroup(_common_state(covered), (level - last) / (1 - last), steps)
         reached[patches] = last = level
     yield from _patch_steps(layer, _only(group, alphas > reached), (alphas - reached) / (1 - reached))
 
 
-def _patch_steps(layer: Layer, group: Group, alphas: Floats) -> list[Step]:
+def _patch_steps(layer: PatchLayer, group: Group, alphas: Floats) -> list[DrawCall]:
     colors = np.column_stack([layer.colors[:, :3], alphas])
-    return [Step(style.manner, partial(layer.draw, style, patches, colors)) for style, patches in group]
+    return [DrawCall(style.state, partial(layer.draw, style, patches, colors)) for style, patches in group]
 
 
-def _undercoats(layer: Layer, group: Group, outline: Paths) -> list[Step]:
+def _undercoats(layer: PatchLayer, group: Group, outline: Paths) -> list[DrawCall]:
     parts = _by_clip(_without_effects(group))
-    return [Step(_common_manner(part), partial(draw_undercoat, layer, part, outline)) for part in parts]
+    return [DrawCall(_common_state(part), partial(draw_undercoat, layer, part, outline)) for part in parts]
 
 
 def _only(group: Group, chosen: Bools) -> Group:
@@ -91,17 +93,17 @@ def _only(group: Group, chosen: Bools) -> Group:
 
 
 def _without_effects(group: Group) -> Group:
-    return [(style, patches) for style, patches in group if style.manner.effects is None]
+    return [(style, patches) for style, patches in group if style.state.effects is None]
 
 
 def _by_clip(group: Group) -> list[Group]:
     parts: dict[object, Group] = {}
     for style, patches in group:
-        parts.setdefault(style.manner.clip, []).append((style, patches))
+        parts.setdefault(style.state.clip, []).append((style, patches))
     return list(parts.values())
 
 
-def _common_manner(group: Group) -> Manner:
+def _common_state(group: Group) -> ArtistState:
     """What several artists draw together belongs to the gid of none."""
-    first = group[0][0].manner
-    return first if all(style.manner == first for style, _ in group) else replace(first, gid=None)
+    first = group[0][0].state
+    return first if all(style.state == first for style, _ in group) else replace(first, gid=None)

@@ -16,26 +16,26 @@ from matplotlib.text import Text
 
 from planecut.base.arrays import offsets_of, split_runs
 from planecut.mpl import clipping, internals
-from planecut.mpl.brush import Coat, Manner, Step, masked
+from planecut.mpl.brush import ArtistState, DrawCall, TransparencyGroup, masked
 from planecut.mpl.curves import cut_lines
 from planecut.mpl.edges import cut_edges
 from planecut.mpl.fills import fill_steps
-from planecut.mpl.markers import Markers, markers_of
-from planecut.mpl.patches import Layer, layers_of
-from planecut.mpl.segments import Cuts, Segments
+from planecut.mpl.markers import ArtistMarkers, markers_of
+from planecut.mpl.patches import PatchLayer, layers_of
+from planecut.mpl.segments import ShapeSegments, WorldSpans
 from planecut.mpl.shapes import Shapes
-from planecut.mpl.strokes import Strokes
-from planecut.mpl.surfaces import Memory
+from planecut.mpl.strokes import VisibleLines
+from planecut.mpl.surfaces import FaceCache
 from planecut.mpl.transparency import transparency_group
-from planecut.mpl.view import View
+from planecut.mpl.view import AxesView
 from planecut.visibility.kernel import HIDDEN, OPAQUE
-from planecut.visibility.stacking import Beads, levels_of
+from planecut.visibility.stacking import DepthSamples, levels_of
 
 _FILLS, _EDGES, _MARKS = range(3)
-_Keyed = tuple[tuple[int, ...], Step | Coat]
+_Keyed = tuple[tuple[int, ...], DrawCall | TransparencyGroup]
 
 
-class Frame(Artist):
+class CompositeArtist(Artist):
     """Opaque fills come first. Then, from the deepest layer forward: fills, edges, and lines and markers.
 
     An artist that draws itself may stand among them in stock order. All but the opaque fills are then
@@ -47,7 +47,7 @@ class Frame(Artist):
     """
 
     def __init__(
-        self, axes: Any, zorders: dict[Artist, float], sequence: list[Artist], memory: Memory
+        self, axes: Any, zorders: dict[Artist, float], sequence: list[Artist], memory: FaceCache
     ) -> None:
         super().__init__()
         self._artists = artists = sorted(zorders, key=zorders.__getitem__)
@@ -58,20 +58,20 @@ class Frame(Artist):
                 turns[artist] = len(self._others)
             else:
                 self._others.append(artist)
-        manners = [Manner.of(artist, turns[artist]) for artist in artists]
-        view = View(axes, overflowing=not all(artist.get_clip_on() for artist in artists))
+        states = [ArtistState.of(artist, turns[artist]) for artist in artists]
+        view = AxesView(axes, overflowing=not all(artist.get_clip_on() for artist in artists))
         for artist in artists:
             if isinstance(artist, Line2D):
                 _project(artist, view)
-        shapes = Shapes(manners, view)
+        shapes = Shapes(states, view)
         surfaces = memory.surfaces_of(shapes, view)
         self._layers = layers_of(surfaces, shapes, view)
-        self._covers = _covers(manners, len(self._others), view)
+        self._covers = _covers(states, len(self._others), view)
 
         edges, lines = (
             _strokes_of(cut(shapes, surfaces, view), shapes, view) for cut in (cut_edges, cut_lines)
         )
-        markers = [own for number, manner in enumerate(manners) if (own := markers_of(manner, number, view))]
+        markers = [own for number, state in enumerate(states) if (own := markers_of(state, number, view))]
         ascending = sorted(zorders.values())
         for own in markers:
             # A marker stands out of the face that it lies on, so only a higher zorder covers it.
@@ -79,16 +79,16 @@ class Frame(Artist):
             covering = bisect_right(
                 ascending, np.inf if isinstance(own.artist, Text) else zorders[own.artist]
             )
-            own.hide_behind(surfaces.smooth_sight, int(shapes.firsts[covering]))
+            own.hide_behind(surfaces.smooth_visibility, int(shapes.firsts[covering]))
         _stack(lines, markers)
 
-        sources: list[tuple[int, Strokes | Markers | None]] = [(_EDGES, edges), (_MARKS, lines)]
+        sources: list[tuple[int, VisibleLines | ArtistMarkers | None]] = [(_EDGES, edges), (_MARKS, lines)]
         self._marks: list[list[_Keyed]] = [[] for _ in range(len(self._others) + 1)]
         for kind, source in sources + [(_MARKS, own) for own in markers]:
             for layer, level, number, step in source.steps() if source else ():
-                self._marks[step.manner.turn].append(((-layer, kind, level, number), step))
+                self._marks[step.state.turn].append(((-layer, kind, level, number), step))
 
-    def _steps(self, turn: int, renderer: Any) -> Iterator[Step | Coat]:
+    def _steps(self, turn: int, renderer: Any) -> Iterator[DrawCall | TransparencyGroup]:
         keyed = list(self._marks[turn])
         for layer, step in fill_steps(self._layers, turn, renderer):
             if layer == OPAQUE:
@@ -111,23 +111,23 @@ class Frame(Artist):
     internals.keep_rasterization(draw)
 
 
-def _covers(manners: list[Manner], count: int, view: View) -> list[Layer | None]:
+def _covers(states: list[ArtistState], count: int, view: AxesView) -> list[PatchLayer | None]:
     """For each artist that draws itself: the opaque faces that come after it, as they would show alone."""
-    covers: list[Layer | None] = []
-    turns = {manner.turn for manner in manners if internals.may_have_faces(manner.artist)}
+    covers: list[PatchLayer | None] = []
+    turns = {state.turn for state in states if internals.may_have_faces(state.artist)}
     for turn in range(count):
         if turn and turn not in turns:
             covers.append(covers[-1])
-        elif later := [own for own in manners if own.turn > turn and internals.may_have_faces(own.artist)]:
+        elif later := [own for own in states if own.turn > turn and internals.may_have_faces(own.artist)]:
             shapes = Shapes(later, view)
             shapes.filled &= shapes.faces[:, 3] == 1
-            covers.append(layers_of(Memory().surfaces_of(shapes, view), shapes, view).get(OPAQUE))
+            covers.append(layers_of(FaceCache().surfaces_of(shapes, view), shapes, view).get(OPAQUE))
         else:
             covers.append(None)
     return covers
 
 
-def _draw_under(artist: Any, cover: Layer | None, renderer: Any) -> None:
+def _draw_under(artist: Any, cover: PatchLayer | None, renderer: Any) -> None:
     if cover is None:
         artist.draw(renderer)
         return
@@ -141,28 +141,28 @@ def _draw_under(artist: Any, cover: Layer | None, renderer: Any) -> None:
         artist.draw(renderer)
 
 
-def _draw_steps(steps: Iterable[Step | Coat], uses: Counter[str], renderer: Any) -> None:
+def _draw_steps(steps: Iterable[DrawCall | TransparencyGroup], uses: Counter[str], renderer: Any) -> None:
     """`uses` counts the groups of each gid: an id must be unique, and an artist may take several turns."""
 
-    def as_step(step: Step | Coat) -> Step:
-        if isinstance(step, Step):
+    def as_step(step: DrawCall | TransparencyGroup) -> DrawCall:
+        if isinstance(step, DrawCall):
             return step
-        return Step(replace(step.manner, gid=None), partial(_draw_coat, step, uses))
+        return DrawCall(replace(step.state, gid=None), partial(_draw_translucent, step, uses))
 
-    for manner, own in groupby(map(as_step, steps), lambda step: step.manner):
-        gid = manner.gid
+    for state, own in groupby(map(as_step, steps), lambda step: step.state):
+        gid = state.gid
         if gid:
             uses[gid] += 1
             gid = gid if uses[gid] == 1 else f"{gid}-{uses[gid]}"
-        _draw_group(manner.artist, renderer, gid, list(own))
+        _draw_group(state.artist, renderer, gid, list(own))
 
 
-def _draw_coat(coat: Coat, uses: Counter[str], renderer: Any) -> None:
-    with transparency_group(renderer, coat.opacity):
-        _draw_steps(coat.steps, uses, renderer)
+def _draw_translucent(group: TransparencyGroup, uses: Counter[str], renderer: Any) -> None:
+    with transparency_group(renderer, group.opacity):
+        _draw_steps(group.steps, uses, renderer)
 
 
-def _draw_group(artist: Artist, renderer: Any, gid: str | None, steps: list[Step]) -> None:
+def _draw_group(artist: Artist, renderer: Any, gid: str | None, steps: list[DrawCall]) -> None:
     def draw(_: Artist, renderer: Any) -> None:
         renderer.open_group("planecut", gid)
         for step in steps:
@@ -172,12 +172,14 @@ def _draw_group(artist: Artist, renderer: Any, gid: str | None, steps: list[Step
     allow_rasterization(draw)(artist, renderer)  # type: ignore[no-untyped-call]
 
 
-def _strokes_of(cut: tuple[Segments, Cuts] | None, shapes: Shapes, view: View) -> Strokes | None:
+def _strokes_of(
+    cut: tuple[ShapeSegments, WorldSpans] | None, shapes: Shapes, view: AxesView
+) -> VisibleLines | None:
     """None if nothing is visible."""
-    return Strokes(*cut, shapes, view) if cut and (cut[1].layers != HIDDEN).any() else None
+    return VisibleLines(*cut, shapes, view) if cut and (cut[1].layers != HIDDEN).any() else None
 
 
-def _project(line: Line2D, view: View) -> None:
+def _project(line: Line2D, view: AxesView) -> None:
     """Give a 3D line the 2D data that its own draw would, for picking and for placing a legend."""
     box = view.to_box(internals.line_points(line))
     if internals.clips_to_limits(line):
@@ -185,18 +187,20 @@ def _project(line: Line2D, view: View) -> None:
     line.set_data(*view.to_projected.transform(view.to_picture(view.to_world(box))[:, :2]).T)
 
 
-def _stack(lines: Strokes | None, markers: list[Markers]) -> None:
+def _stack(lines: VisibleLines | None, markers: list[ArtistMarkers]) -> None:
     markers = [own for own in markers if len(own.levels)]
     if len(markers) + (0 if lines is None else 1 if lines.is_uniform else 2) < 2:
         return
     # A line's own markers are painted after it.
-    parts = [beads._replace(artists=2 * beads.artists + 1) for beads in map(Markers.beads, markers)]
+    parts = [
+        samples._replace(artists=2 * samples.artists + 1) for samples in map(ArtistMarkers.samples, markers)
+    ]
     if lines is not None:
-        beads, pieces = lines.beads()
-        parts.append(beads._replace(artists=2 * beads.artists))
-    levels = levels_of(Beads(*map(np.concatenate, zip(*parts, strict=True))))
-    shares = split_runs(levels, offsets_of([len(part.radii) for part in parts]))
-    for own, share in zip(markers, shares, strict=False):
-        own.levels = share
+        samples, pieces = lines.samples()
+        parts.append(samples._replace(artists=2 * samples.artists))
+    levels = levels_of(DepthSamples(*map(np.concatenate, zip(*parts, strict=True))))
+    fractions = split_runs(levels, offsets_of([len(part.radii) for part in parts]))
+    for own, fraction in zip(markers, fractions, strict=False):
+        own.levels = fraction
     if lines is not None:
-        lines.restack(pieces, shares[-1])
+        lines.restack(pieces, fractions[-1])

@@ -10,7 +10,15 @@ from matplotlib.path import Path
 from planecut.base.arrays import Bools, Floats, Ints
 from planecut.geometry.paths import Paths
 from planecut.mpl.arrows import draw_stretches
-from planecut.mpl.brush import IDENTITY, Style, brush_of, compound_paths, draw_paths, draws_pixels, on_display
+from planecut.mpl.brush import (
+    IDENTITY,
+    ShapeStyle,
+    brush_of,
+    compound_paths,
+    draw_paths,
+    draws_pixels,
+    on_display,
+)
 
 _MOST_PATH_POINTS = 2000  # Agg and viewers slow down on longer paths that cross themselves.
 
@@ -55,16 +63,16 @@ class Ink:
             self._paths[key] = compound_paths(placed, self._lines.closed, self._starts)
         return self._paths[key]
 
-    def draw(self, batch: int, style: Style, renderer: Any) -> None:
+    def draw(self, batch: int, style: ShapeStyle, renderer: Any) -> None:
         own = slice(self._bounds[batch], self._bounds[batch + 1])
         paths, firsts = self._paths_for(renderer)[own], self._starts[own]
-        if isinstance(style.manner.artist, FancyArrowPatch):
-            draw_stretches(style.manner.artist, paths, renderer)
+        if isinstance(style.state.artist, FancyArrowPatch):
+            draw_stretches(style.state.artist, paths, renderer)
             return
         widths = self._lines.widths[firsts]
         with brush_of(renderer, style) as (painter, context):
             for colors, dashes in _passes(style, self._lines.colors[firsts], self._lines.phases[firsts]):
-                if not isinstance(style.manner.artist, Line2D):
+                if not isinstance(style.state.artist, Line2D):
                     draw_paths(painter, context, paths, edges=colors, widths=widths, dashes=dashes)
                     continue
                 # One by one, a long line is simplified as Matplotlib would.
@@ -75,7 +83,7 @@ class Ink:
                     painter.draw_path(context, Path(path.vertices, path.codes), IDENTITY)
 
 
-def _passes(style: Style, colors: Floats, phases: Floats) -> list[tuple[Floats, list[Any]]]:
+def _passes(style: ShapeStyle, colors: Floats, phases: Floats) -> list[tuple[Floats, list[Any]]]:
     """The colours and dashes of the gaps, if those have a colour, and then of the line itself."""
     if not style.dashes:
         return [(colors, [(0, None)])]

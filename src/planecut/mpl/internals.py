@@ -36,7 +36,7 @@ class Outlines(NamedTuple):
     closed: bool = False
 
 
-class Looks(NamedTuple):
+class PathProperties(NamedTuple):
     """How an artist's paths are painted. Each sequence repeats as often as needed, and may be empty."""
 
     faces: Floats
@@ -182,14 +182,14 @@ def _gathered(paths: Any) -> Outlines:
     return Outlines(joined(arrays, _NO_POINTS), [len(array) for array in arrays])
 
 
-def looks_of(artist: Any) -> Looks:
+def properties_of(artist: Any) -> PathProperties:
     """In the order of `outlines_of`, or of `scatter_points`."""
     if isinstance(artist, lines.Line2D):
-        return _line_looks(artist)
+        return _line_properties(artist)
     if isinstance(artist, FancyArrowPatch):
-        return _arrow_looks(artist)
+        return _arrow_properties(artist)
     if isinstance(artist, Patch):
-        return _patch_looks(artist)
+        return _patch_properties(artist)
     if isinstance(artist, art3d.Poly3DCollection):  # Its public colours are sorted by depth.
         faces, edges = artist._facecolor3d, artist._edgecolor3d
         if len(faces) not in (0, 1, len(artist.get_paths())):
@@ -203,7 +203,7 @@ def looks_of(artist: Any) -> Looks:
     hatches = [artist.get_hatch()]
     if isinstance(artist, ContourSet) and artist.filled and any(artist.hatches):
         hatches = list(artist.hatches)
-    return Looks(
+    return PathProperties(
         faces,
         edges,
         artist._linewidths,
@@ -217,9 +217,9 @@ def looks_of(artist: Any) -> Looks:
     )
 
 
-def _line_looks(line: Any) -> Looks:
+def _line_properties(line: Any) -> PathProperties:
     dashed = line.is_dashed()
-    return Looks(
+    return PathProperties(
         NO_COLORS,
         NO_COLORS if line.get_linestyle() == "None" else to_rgba_array([line.get_color()], line.get_alpha()),
         [line.get_linewidth()],
@@ -233,9 +233,9 @@ def _line_looks(line: Any) -> Looks:
     )
 
 
-def _patch_looks(patch: Any) -> Looks:
+def _patch_properties(patch: Any) -> PathProperties:
     edges = np.array([patch.get_edgecolor()], float)
-    return Looks(
+    return PathProperties(
         np.array([patch.get_facecolor()], float),
         NO_COLORS if patch.get_linestyle() == "None" else edges,
         [patch.get_linewidth()],
@@ -249,11 +249,13 @@ def _patch_looks(patch: Any) -> Looks:
     )
 
 
-def _arrow_looks(arrow: Any) -> Looks:
+def _arrow_properties(arrow: Any) -> PathProperties:
     """Those of a line that stands for it."""
     color = max(arrow.get_edgecolor(), arrow.get_facecolor(), key=lambda rgba: rgba[3])
     width = max(arrow.get_linewidth(), 1)
-    return Looks(NO_COLORS, np.array([color]), [width], [(0, None)], [], [], [], NO_COLORS, "butt", "round")
+    return PathProperties(
+        NO_COLORS, np.array([color]), [width], [(0, None)], [], [], [], NO_COLORS, "butt", "round"
+    )
 
 
 def _hatch_colors(artist: Any, edges: Floats) -> Floats:

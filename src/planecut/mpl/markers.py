@@ -13,14 +13,14 @@ from matplotlib.transforms import Affine2D
 
 from planecut.base.arrays import Floats, Ints, runs_of
 from planecut.mpl import clipping, internals
-from planecut.mpl.brush import Manner, Step, brush_of, draw_unnamed, set_hatch
+from planecut.mpl.brush import ArtistState, DrawCall, brush_of, draw_unnamed, set_hatch
 from planecut.mpl.shapes import cycled, styles_of
-from planecut.mpl.view import View
-from planecut.visibility.kernel import HIDDEN, Sight
-from planecut.visibility.stacking import Beads
+from planecut.mpl.view import AxesView
+from planecut.visibility.kernel import HIDDEN, Visibility
+from planecut.visibility.stacking import DepthSamples
 
 
-class Markers(ABC):
+class ArtistMarkers(ABC):
     """Those of one artist.
 
     Args:
@@ -31,8 +31,8 @@ class Markers(ABC):
         levels: of those that are visible. Within a layer, a higher level is painted later.
     """
 
-    def __init__(self, manner: Manner, number: int, data: Floats, radii: Floats, view: View) -> None:
-        self._manner, artist = manner, manner.artist
+    def __init__(self, state: ArtistState, number: int, data: Floats, radii: Floats, view: AxesView) -> None:
+        self._state, artist = state, state.artist
         self.artist, self.number, self._view, self._radii = artist, number, view, radii
         box = view.to_box(data)
         self._world = view.to_world(box)
@@ -44,38 +44,38 @@ class Markers(ABC):
         self._shown = np.flatnonzero(shown)
         self._layers = self.levels = np.zeros(len(self._shown), np.int64)
 
-    def hide_behind(self, sight: Sight, rank: int) -> None:
-        layers = sight.layers_of(self._world[self._shown], rank)
+    def hide_behind(self, visibility: Visibility, rank: int) -> None:
+        layers = visibility.layers_of(self._world[self._shown], rank)
         self._shown, self._layers = self._shown[layers != HIDDEN], layers[layers != HIDDEN].astype(np.int64)
         self.levels = np.zeros_like(self._layers)
 
-    def beads(self) -> Beads:
+    def samples(self) -> DepthSamples:
         centres, count = self._centres[self._shown], len(self._shown)
         radii = np.minimum(self._radii[self._shown] * self._view.point, self._view.camera.size[0])
         numbers = np.full(count, self.number)
-        return Beads(
+        return DepthSamples(
             centres, np.zeros((count, 3)), radii, radii, self._layers, numbers, np.zeros_like(numbers)
         )
 
-    def steps(self) -> Iterator[tuple[int, int, int, Step]]:
+    def steps(self) -> Iterator[tuple[int, int, int, DrawCall]]:
         """Each with its layer, level and artist."""
         order = np.lexsort((self.levels, self._layers))
         for start, end in runs_of(self._layers[order], self.levels[order]):
-            step = Step(self._manner, partial(self._draw, self._shown[order[start:end]]))
+            step = DrawCall(self._state, partial(self._draw, self._shown[order[start:end]]))
             yield int(self._layers[order[start]]), int(self.levels[order[start]]), self.number, step
 
     @abstractmethod
     def _draw(self, chosen: Ints, renderer: Any) -> None: ...
 
 
-class LineMarkers(Markers):
-    """Matplotlib draws these itself, from a 2D line with the same looks."""
+class LineMarkers(ArtistMarkers):
+    """Matplotlib draws these itself, from a 2D line with the same properties."""
 
-    def __init__(self, manner: Manner, number: int, view: View) -> None:
-        line = manner.artist
+    def __init__(self, state: ArtistState, number: int, view: AxesView) -> None:
+        line = state.artist
         data = internals.line_points(line)[internals.marked_points(line)]
         radius = (line.get_markersize() + line.get_markeredgewidth()) / 2
-        super().__init__(manner, number, data, np.full(len(data), radius), view)
+        super().__init__(state, number, data, np.full(len(data), radius), view)
         self._stand_in = Line2D(
             [], [], antialiased=line.get_antialiased(), url=line.get_url(), snap=line.get_snap()
         )
@@ -89,29 +89,36 @@ class LineMarkers(Markers):
         self._stand_in.draw(renderer)
 
 
-class ScatterMarkers(Markers):
-    def __init__(self, manner: Manner, number: int, view: View) -> None:
-        artist = manner.artist
+class ScatterMarkers(ArtistMarkers):
+    def __init__(self, state: ArtistState, number: int, view: AxesView) -> None:
+        artist = state.artist
         data = internals.scatter_points(artist)
-        looks = internals.looks_of(artist)
-        self._looks = looks = looks._replace(widths=np.asarray(looks.widths, float))
+        props = internals.properties_of(artist)
+        self._properties = props = props._replace(widths=np.asarray(props.widths, float))
         self._paths, self._dpi = artist.get_paths(), artist.figure.dpi
         self._shape = artist.get_transform().frozen()
         self._matrices = np.reshape(artist.get_transforms(), (-1, 3, 3))
-        self._style = styles_of(manner, looks, 1)[0]
+        self._style = styles_of(state, props, 1)[0]
         reach = max((np.abs(path.vertices).max(initial=0) for path in self._paths), default=np.nan)
         scales = cycled(self._matrices[:, 0, 0] * 72 / self._dpi, len(data))
-        widths = cycled(looks.widths, len(data))
-        super().__init__(manner, number, data, reach * scales + widths / 2, view)
+        widths = cycled(props.widths, len(data))
+        super().__init__(state, number, data, reach * scales + widths / 2, view)
 
     def _draw(self, chosen: Ints, renderer: Any) -> None:
-        looks, artist = self._looks, self.artist
-        columns = (self._paths, self._matrices, looks.faces, looks.edges, looks.widths, looks.dashes)
+        props, artist = self._properties, self.artist
+        columns = (
+            self._paths,
+            self._matrices,
+            props.faces,
+            props.edges,
+            props.widths,
+            props.dashes,
+        )
         paths, matrices, faces, edges, widths, dashes = (_picked(column, chosen) for column in columns)
         if (zoom := artist.figure.dpi / self._dpi) != 1:  # Rasterizing changes the resolution.
             matrices = matrices * [[zoom], [zoom], [1]]
         offsets, shape, place = self._offsets[chosen], self._shape, artist.axes.transData
-        is_plain = not (self._style.hatch or self._style.dashes) and len(looks.urls) == 1
+        is_plain = not (self._style.hatch or self._style.dashes) and len(props.urls) == 1
         with brush_of(renderer, self._style) as (painter, context):
             if is_plain and all(len(column) == 1 for column in columns):  # Stamped, as Matplotlib does.
                 context.set_foreground(tuple(edges[0].tolist()), isRGBA=True)
@@ -125,20 +132,20 @@ class ScatterMarkers(Markers):
             if self._style.hatch:
                 set_hatch(context, self._style)
                 if hasattr(artist, "get_hatchcolor"):
-                    extra["hatchcolors"] = _picked(looks.hatch_colors, chosen)
-            smooth, urls = _picked(looks.antialiased, chosen), _picked(looks.urls, chosen)
+                    extra["hatchcolors"] = _picked(props.hatch_colors, chosen)
+            smooth, urls = _picked(props.antialiased, chosen), _picked(props.urls, chosen)
             colors = (faces, edges, widths, dashes, smooth, urls)
             painter.draw_path_collection(
                 context, shape, paths, matrices, offsets, place, *colors, "screen", **extra
             )
 
 
-class Label(Markers):
+class Label(ArtistMarkers):
     """Text, which shows if its anchor does."""
 
-    def __init__(self, manner: Manner, number: int, view: View) -> None:
-        anchor, size = manner.artist.get_position_3d(), manner.artist.get_fontsize()
-        super().__init__(manner, number, np.array(anchor, float).reshape(1, 3), np.array([size / 2]), view)
+    def __init__(self, state: ArtistState, number: int, view: AxesView) -> None:
+        anchor, size = state.artist.get_position_3d(), state.artist.get_fontsize()
+        super().__init__(state, number, np.array(anchor, float).reshape(1, 3), np.array([size / 2]), view)
 
     def _draw(self, chosen: Ints, renderer: Any) -> None:
         draw_unnamed(self.artist, renderer)
@@ -148,14 +155,16 @@ def _picked(values: Any, chosen: Ints) -> Any:
     """From values that repeat as often as needed."""
     if len(values) <= 1:
         return values
-    places = chosen % len(values)
-    return values[places] if isinstance(values, np.ndarray) else [values[place] for place in places.tolist()]
+    indices = chosen % len(values)
+    return (
+        values[indices] if isinstance(values, np.ndarray) else [values[place] for place in indices.tolist()]
+    )
 
 
-def markers_of(manner: Manner, number: int, view: View) -> Markers | None:
-    artist = manner.artist
+def markers_of(state: ArtistState, number: int, view: AxesView) -> ArtistMarkers | None:
+    artist = state.artist
     if internals.is_scatter(artist):
-        return ScatterMarkers(manner, number, view)
+        return ScatterMarkers(state, number, view)
     if isinstance(artist, Line2D) and internals.has_markers(artist):
-        return LineMarkers(manner, number, view)
-    return Label(manner, number, view) if isinstance(artist, Text) else None
+        return LineMarkers(state, number, view)
+    return Label(state, number, view) if isinstance(artist, Text) else None

@@ -14,8 +14,8 @@ from matplotlib.text import Text
 from mpl_toolkits.mplot3d.art3d import Text3D
 
 from planecut.mpl import arrows, internals
-from planecut.mpl.frame import Frame
-from planecut.mpl.surfaces import Memory
+from planecut.mpl.frame import CompositeArtist
+from planecut.mpl.surfaces import FaceCache
 
 ON_TOP = "_planecut_on_top"
 """The attribute that marks a lifted artist. It goes along into copies and pickles."""
@@ -24,7 +24,9 @@ ON_TOP = "_planecut_on_top"
 _OVERLAYS = {Text: 3, AnnotationBbox: 3, Legend: 5, AnchoredOffsetbox: 5, Axes: 5}
 
 
-def composed(axes: Any, children: list[Artist], zorders: dict[Artist, float], memory: Memory) -> list[Artist]:
+def composed(
+    axes: Any, children: list[Artist], zorders: dict[Artist, float], memory: FaceCache
+) -> list[Artist]:
     """The children, with one frame in place of those that take part and those that stock draws among them.
 
     Args:
@@ -44,9 +46,9 @@ def composed(axes: Any, children: list[Artist], zorders: dict[Artist, float], me
     if not known:
         return children
     drawn.sort(key=lambda artist: artist.zorder)
-    places = [place for place, artist in enumerate(drawn) if artist in known]
-    sequence = drawn[places[0] : places[-1] + 1]
-    frame = Frame(axes, known, sequence, memory)
+    indices = [place for place, artist in enumerate(drawn) if artist in known]
+    sequence = drawn[indices[0] : indices[-1] + 1]
+    frame = CompositeArtist(axes, known, sequence, memory)
 
     # For `rasterization_zorder`, the frame stands where stock put its farthest surface.
     anchor = min(known, key=lambda artist: (isinstance(artist, Line2D | Text), artist.zorder))
@@ -59,7 +61,11 @@ def lifted(children: list[Artist], zorders: dict[Artist, float]) -> list[Artist]
     """With the marked artists over all others, and with overlays over those and over a frame."""
     marked = [artist for artist in children if _is_lifted(artist)]
     rest = [artist for artist in children if not _is_lifted(artist)]
-    below = [artist for artist in rest if isinstance(artist, Frame) or (marked and not _is_overlay(artist))]
+    below = [
+        artist
+        for artist in rest
+        if isinstance(artist, CompositeArtist) or (marked and not _is_overlay(artist))
+    ]
     if below:
         top = math.nextafter(max(artist.zorder for artist in below), math.inf)
         marked.sort(key=lambda artist: zorders.get(artist, artist.zorder))

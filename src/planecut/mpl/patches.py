@@ -10,12 +10,20 @@ from planecut.base.arrays import Floats, Ints, joined, offsets_of, runs_of, take
 from planecut.base.colors import to_bytes
 from planecut.display_list.seams import merged
 from planecut.geometry.paths import Paths
-from planecut.mpl.brush import IDENTITY, Style, brush_of, compound_paths, draw_paths, on_display, set_hatch
+from planecut.mpl.brush import (
+    IDENTITY,
+    ShapeStyle,
+    brush_of,
+    compound_paths,
+    draw_paths,
+    on_display,
+    set_hatch,
+)
 from planecut.mpl.shapes import Shapes
-from planecut.mpl.surfaces import Surfaces
-from planecut.mpl.view import View
+from planecut.mpl.surfaces import VisibleFaces
+from planecut.mpl.view import AxesView
 
-Group = list[tuple[Style, Ints]]
+Group = list[tuple[ShapeStyle, Ints]]
 """Patches, by style."""
 
 
@@ -23,7 +31,7 @@ def patches_of(group: Group) -> Ints:
     return joined((patches for _, patches in group), np.empty(0, np.int64))
 
 
-class Regions(NamedTuple):
+class MergedRings(NamedTuple):
     """Merged rings, sorted by label: label i has those from `starts[i]` to `starts[i + 1]`."""
 
     rings: Paths
@@ -31,7 +39,7 @@ class Regions(NamedTuple):
     outline: Paths
 
     @classmethod
-    def of(cls, rings: Paths, labels: Ints) -> "Regions":
+    def of(cls, rings: Paths, labels: Ints) -> "MergedRings":
         regions, owners, outline = merged(rings, labels.astype(np.int32))
         starts = offsets_of(np.bincount(owners, minlength=labels.max() + 1))
         return cls(regions.take(np.argsort(owners, kind="stable")), starts, outline)
@@ -42,14 +50,14 @@ class Regions(NamedTuple):
         return self.rings if len(numbers) == len(self.rings) else self.rings.take(numbers), starts
 
 
-class Layer:
+class PatchLayer:
     """The patches of one of the kernel's layers.
 
     Args:
         samples: one shape of each patch, sorted by style.
     """
 
-    def __init__(self, regions: Regions, samples: Ints, shapes: Shapes, view: View) -> None:
+    def __init__(self, regions: MergedRings, samples: Ints, shapes: Shapes, view: AxesView) -> None:
         self.regions, self.colors, self.transform = regions, shapes.faces[samples], view.transform
         numbers, has_rings = shapes.style_numbers[samples], np.diff(regions.starts) > 0
         self.styled: Group = [
@@ -68,7 +76,7 @@ class Layer:
             return self.regions.outline
         return merged(rings, np.zeros(len(rings), np.int32))[2]
 
-    def draw(self, style: Style, patches: Ints, colors: Floats, renderer: Any) -> None:
+    def draw(self, style: ShapeStyle, patches: Ints, colors: Floats, renderer: Any) -> None:
         paths = self.paths(renderer, *self.regions.rings_of(patches))
         with brush_of(renderer, style) as (painter, context):
             context.set_snap(False)  # Neighbours would snap apart.
@@ -79,7 +87,7 @@ class Layer:
                 context.set_sketch_params(*sketch)
             draw_paths(painter, context, paths, faces=colors[patches])
 
-    def draw_hatch(self, style: Style, patches: Ints, renderer: Any) -> None:
+    def draw_hatch(self, style: ShapeStyle, patches: Ints, renderer: Any) -> None:
         (path,) = self.paths(renderer, self.regions.rings_of(patches)[0])
         with brush_of(renderer, style) as (_, context):
             set_hatch(context, style)
@@ -87,19 +95,19 @@ class Layer:
             renderer.draw_path(context, path, IDENTITY)
 
 
-def layers_of(surfaces: Surfaces, shapes: Shapes, view: View) -> dict[int, Layer]:
+def layers_of(surfaces: VisibleFaces, shapes: Shapes, view: AxesView) -> dict[int, PatchLayer]:
     rings = surfaces.rings
     colors = np.ascontiguousarray(to_bytes(shapes.faces.take(rings.faces, axis=0)))
     keys = shapes.style_numbers[rings.faces] << 32 | colors.view("<u4")[:, 0]
     if surfaces.patches is None or not np.array_equal(keys, surfaces.patches[0]):
         surfaces.patches = keys, dict(_merged_layers(surfaces, keys))
     return {
-        layer: Layer(regions, samples, shapes, view)
+        layer: PatchLayer(regions, samples, shapes, view)
         for layer, (regions, samples) in surfaces.patches[1].items()
     }
 
 
-def _merged_layers(surfaces: Surfaces, keys: Ints) -> Iterator[tuple[int, tuple[Regions, Ints]]]:
+def _merged_layers(surfaces: VisibleFaces, keys: Ints) -> Iterator[tuple[int, tuple[MergedRings, Ints]]]:
     """Each layer's regions of equal key, and one shape of each key."""
     paths, faces, layers = surfaces.rings
     order = np.argsort(layers, kind="stable")
@@ -112,4 +120,4 @@ def _merged_layers(surfaces: Surfaces, keys: Ints) -> Iterator[tuple[int, tuple[
         turns = np.lexsort((samples, distinct >> 32))
         labels, samples = np.argsort(turns)[labels], samples[turns]
         own = paths if len(chosen) == len(paths) else paths.take(chosen)
-        yield int(layers[chosen[0]]), (Regions.of(own, labels), samples)
+        yield int(layers[chosen[0]]), (MergedRings.of(own, labels), samples)

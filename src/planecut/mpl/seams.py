@@ -12,7 +12,7 @@ from planecut.base.colors import to_bytes
 from planecut.display_list.seams import UNDERCOAT_WIDTH
 from planecut.geometry.paths import Paths
 from planecut.mpl.brush import IDENTITY, brush_of, draw_paths, draws_pixels
-from planecut.mpl.patches import Group, Layer, Regions, patches_of
+from planecut.mpl.patches import Group, MergedRings, PatchLayer, patches_of
 
 _POINTS_PER_PIXEL = 0.75  # Of a viewer at its natural size.
 # A seam shows a quarter of the undercoat at most, so an error of 8 in its 256 levels leaves 2.
@@ -20,7 +20,7 @@ _UNDERCOAT_STEP = 16
 _MOST_UNDERCOAT_COLORS = 512  # Viewers clip each path on its own.
 
 
-def draw_as_image(layer: Layer, group: Group, renderer: Any) -> None:
+def draw_as_image(layer: PatchLayer, group: Group, renderer: Any) -> None:
     """On Agg: the patches are drawn aside, where their colours mix, and take their outline's coverage."""
     everything = patches_of(group)
     if len(everything) == 1 or not draws_pixels(renderer):
@@ -45,8 +45,8 @@ def draw_as_image(layer: Layer, group: Group, renderer: Any) -> None:
     whole, smooth = layer.paths(aside, outline, shift=low), any(style.antialiased for style, _ in group)
     coverage = _rendered(aside, [(whole, np.array([[1, 1, 1, alphas.max()]]), smooth)])[..., 3]
     if alphas.min() < alphas.max():
-        shares = mixed((layer.colors[:, [3, 3, 3]] / alphas.max()).clip(max=1))[..., 0]
-        coverage = np.rint(coverage * (shares / 255)).astype(np.uint8)
+        fractions = mixed((layer.colors[:, [3, 3, 3]] / alphas.max()).clip(max=1))[..., 0]
+        coverage = np.rint(coverage * (fractions / 255)).astype(np.uint8)
     image[..., 3] = coverage * (image[..., 3] > 0)
     with brush_of(renderer, group[0][0]) as (_, context):
         renderer.draw_image(context, *low, image[::-1])
@@ -63,7 +63,7 @@ def _rendered(renderer: Any, batches: list[tuple[list[Path], Floats, bool]]) -> 
     return np.array(renderer.buffer_rgba())
 
 
-def draw_undercoat(layer: Layer, group: Group, outline: Paths, renderer: Any) -> None:
+def draw_undercoat(layer: PatchLayer, group: Group, outline: Paths, renderer: Any) -> None:
     """In vector files, as `planecut.display_list.seams` explains.
 
     Matplotlib cannot write a path once and use it twice. So this undercoat has coarser colours, which merge
@@ -72,7 +72,7 @@ def draw_undercoat(layer: Layer, group: Group, outline: Paths, renderer: Any) ->
     patches = patches_of(group)
     labels, colors = _coarsened(layer.colors[patches, :3])
     rings, starts = layer.regions.rings_of(patches)
-    coarse = Regions.of(rings, labels.repeat(np.diff(starts)))
+    coarse = MergedRings.of(rings, labels.repeat(np.diff(starts)))
     used = np.flatnonzero(np.diff(coarse.starts))
     (clip,) = layer.paths(renderer, outline)
     with brush_of(renderer, group[0][0]) as (_, context):

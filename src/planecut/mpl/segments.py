@@ -9,25 +9,25 @@ from planecut.base.arrays import Bools, Floats, Indices, Ints, owners_of, succes
 from planecut.geometry.clipping import clip_segments, points_along
 from planecut.mpl import clipping
 from planecut.mpl.shapes import ShapePaths, Shapes
-from planecut.mpl.view import View
-from planecut.visibility.kernel import Sight
+from planecut.mpl.view import AxesView
+from planecut.visibility.kernel import Visibility
 
 
-class Cuts(NamedTuple):
+class WorldSpans(NamedTuple):
     """The kernel's `Spans`, without their places in the picture."""
 
     segments: Indices
     layers: Indices
     intervals: Floats
 
-    def merged(self, other: "Cuts") -> "Cuts":
+    def merged(self, other: "WorldSpans") -> "WorldSpans":
         """With those of other segments, in order."""
         order = np.argsort(np.concatenate([self.segments, other.segments]), kind="stable")
         pairs: Iterable[Any] = zip(self, other, strict=True)
-        return Cuts._make(np.concatenate(pair).take(order, axis=0) for pair in pairs)
+        return WorldSpans._make(np.concatenate(pair).take(order, axis=0) for pair in pairs)
 
 
-class Segments(NamedTuple):
+class ShapeSegments(NamedTuple):
     ends: Floats
     """(n, 2, 3)."""
     probes: Floats
@@ -40,19 +40,21 @@ class Segments(NamedTuple):
     lying: Bools
     """Whether each is part of a curve on a surface, whose visibility is only as good as the two samplings."""
 
-    def take(self, kept: Bools) -> "Segments":
+    def take(self, kept: Bools) -> "ShapeSegments":
         if kept.all():
             return self
         follows = self.follows & np.roll(kept, 1)
-        return Segments._make(column.compress(kept, axis=0) for column in self._replace(follows=follows))
+        return ShapeSegments._make(column.compress(kept, axis=0) for column in self._replace(follows=follows))
 
-    def cuts(self, chosen: Bools, sight: Sight) -> Cuts:
+    def cuts(self, chosen: Bools, visibility: Visibility) -> WorldSpans:
         """Of the chosen edges, numbered among all. They are as sure as their faces."""
         probes = self.probes[chosen]
-        spans = sight.spans(probes, self.ranks[chosen], np.zeros((len(probes), 3)))
-        return Cuts(np.flatnonzero(chosen).astype(np.int32)[spans.segments], spans.layers, spans.intervals)
+        spans = visibility.spans(probes, self.ranks[chosen], np.zeros((len(probes), 3)))
+        return WorldSpans(
+            np.flatnonzero(chosen).astype(np.int32)[spans.segments], spans.layers, spans.intervals
+        )
 
-    def trimmed(self, heights: Floats) -> "Segments":
+    def trimmed(self, heights: Floats) -> "ShapeSegments":
         """The parts where all of the (n, 2, k) heights are positive."""
         if heights.min(initial=0) >= 0:
             return self
@@ -63,7 +65,7 @@ class Segments(NamedTuple):
         return self._replace(ends=ends, probes=probes, follows=follows).take(firsts < lasts)
 
 
-def segments_of(chains: ShapePaths) -> tuple[Segments, Bools]:
+def segments_of(chains: ShapePaths) -> tuple[ShapeSegments, Bools]:
     """One from each point to the next in its ring, and whether the chain really has it."""
     count = len(chains.points)
     ends = chains.points.take(np.column_stack([np.arange(count), successors_of(chains.offsets)]), axis=0)
@@ -71,10 +73,10 @@ def segments_of(chains: ShapePaths) -> tuple[Segments, Bools]:
     follows[chains.offsets[:-1]] = False
     exists[chains.offsets[1:] - 1] = chains.closed
     shapes = chains.shapes[owners_of(chains.offsets)]
-    return Segments(ends, ends, shapes, follows, shapes + 1, np.zeros(count, bool)), exists
+    return ShapeSegments(ends, ends, shapes, follows, shapes + 1, np.zeros(count, bool)), exists
 
 
-def in_world(segments: Segments, shapes: Shapes, view: View) -> Segments:
+def in_world(segments: ShapeSegments, shapes: Shapes, view: AxesView) -> ShapeSegments:
     """From box coordinates, cut off at the eye, and at the axis limits where that is asked for."""
     clipped = shapes.clipped[segments.shapes]
     if clipped.any():

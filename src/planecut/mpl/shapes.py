@@ -1,4 +1,4 @@
-"""The paths of all artists, and their looks, gathered into flat arrays."""
+"""The paths of all artists, and their properties, gathered into flat arrays."""
 
 from collections.abc import Sequence
 from math import comb
@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from planecut.base.arrays import Bools, Floats, Ints, offsets_of, owners_of
 from planecut.geometry.paths import Paths
 from planecut.mpl import arrows, internals
-from planecut.mpl.brush import Manner, Style
-from planecut.mpl.internals import NO_COLORS, Looks, Outlines
-from planecut.mpl.view import View
+from planecut.mpl.brush import ArtistState, ShapeStyle
+from planecut.mpl.internals import NO_COLORS, Outlines, PathProperties
+from planecut.mpl.view import AxesView
 
 _CURVE_STEPS = 16  # A quarter circle then strays by 0.1% of its radius.
 
@@ -40,7 +40,7 @@ class Shapes:
     """A shape is one path of an artist: a polygon, a line, or all rings of one contour level.
 
     Args:
-        manners: of the artists from bottom to top, as they would lie in one plane. Shapes keep this order.
+        states: of the artists from bottom to top, as they would lie in one plane. Shapes keep this order.
 
     Attributes:
         chains: in box coordinates, with NaN for missing points.
@@ -52,18 +52,18 @@ class Shapes:
         shares_edges: whether a neighbour may draw a shape's edge for it. Round caps then stand in for joins.
     """
 
-    def __init__(self, manners: Sequence[Manner], view: View) -> None:
-        artists = [manner.artist for manner in manners]
-        numbers: dict[Style, int] = {}
+    def __init__(self, states: Sequence[ArtistState], view: AxesView) -> None:
+        artists = [state.artist for state in states]
+        numbers: dict[ShapeStyle, int] = {}
         chains, faces, edges, widths, styles = [], [], [], [], []
-        for manner in manners:
-            outlines, looks = _paths_of(manner.artist)
+        for state in states:
+            outlines, props = _paths_of(state.artist)
             count = len(outlines.sizes)
             chains.append(_chains_of(outlines))
-            faces.append(cycled(looks.faces, count))
-            edges.append(cycled(looks.edges, count))
-            widths.append(cycled(np.asarray(looks.widths, float), count))
-            own = [numbers.setdefault(style, len(numbers)) for style in styles_of(manner, looks, count)]
+            faces.append(cycled(props.faces, count))
+            edges.append(cycled(props.edges, count))
+            widths.append(cycled(np.asarray(props.widths, float), count))
+            own = [numbers.setdefault(style, len(numbers)) for style in styles_of(state, props, count)]
             styles.append(cycled(np.array(own, np.int64), count))
 
         self.styles = list(numbers)
@@ -77,7 +77,7 @@ class Shapes:
         is_round = np.array([style.join == "round" and not style.dashes for style in self.styles], bool)
         self.shares_edges = self.filled & (self.edges[:, 3] == 1) & is_round[self.style_numbers]
         self.clipped = np.array([internals.clips_to_limits(artist) for artist in artists])[self.artists]
-        self.confined = np.array([manner.clip is not None for manner in manners])[self.artists]
+        self.confined = np.array([state.clip is not None for state in states])[self.artists]
         every = Paths.joined(chains)
         self.chains = _closed_where_ends_meet(
             ShapePaths(
@@ -98,14 +98,14 @@ class Shapes:
         return self.chains.where((self.stroked & ~self.filled)[self.chains.shapes])
 
 
-_NO_LOOKS = Looks(NO_COLORS, NO_COLORS, [], [], [], [], [], NO_COLORS, "butt", "round")
+_NO_PROPERTIES = PathProperties(NO_COLORS, NO_COLORS, [], [], [], [], [], NO_COLORS, "butt", "round")
 
 
-def _paths_of(artist: Any) -> tuple[Outlines, Looks]:
+def _paths_of(artist: Any) -> tuple[Outlines, PathProperties]:
     if internals.is_scatter(artist) or isinstance(artist, Text):
-        return Outlines(np.empty((0, 3)), []), _NO_LOOKS
+        return Outlines(np.empty((0, 3)), []), _NO_PROPERTIES
     read = arrows.shaft_of if isinstance(artist, FancyArrowPatch) else internals.outlines_of
-    return read(artist), internals.looks_of(artist)
+    return read(artist), internals.properties_of(artist)
 
 
 def cycled(values: NDArray[Any], count: int) -> NDArray[Any]:
@@ -117,13 +117,19 @@ def cycled(values: NDArray[Any], count: int) -> NDArray[Any]:
     return values.take(np.arange(count) % len(values), axis=0)
 
 
-def styles_of(manner: Manner, looks: Looks, count: int) -> list[Style]:
+def styles_of(state: ArtistState, props: PathProperties, count: int) -> list[ShapeStyle]:
     """Those of an artist's `count` paths: one for all, or one each."""
-    columns: list[Any] = [looks.dashes, looks.antialiased, looks.urls, looks.hatches, looks.hatch_colors]
-    artist, gap_color = manner.artist, internals.gap_color(manner.artist)
+    columns: list[Any] = [
+        props.dashes,
+        props.antialiased,
+        props.urls,
+        props.hatches,
+        props.hatch_colors,
+    ]
+    artist, gap_color = state.artist, internals.gap_color(state.artist)
     hatch_width = artist.get_hatch_linewidth() if hasattr(artist, "get_hatch_linewidth") else None
     # Dashes are repeated for each line width, even when all are solid.
-    if all(pattern is None for _, pattern in looks.dashes):
+    if all(pattern is None for _, pattern in props.dashes):
         columns[0] = [(0, None)]
     styles = []
     for number in range(min(count, 1) if max(map(len, columns)) <= 1 else count):
@@ -132,10 +138,10 @@ def styles_of(manner: Manner, looks: Looks, count: int) -> list[Style]:
             column[number % len(column)] if len(column) else None for column in columns[1:]
         )
         styles.append(
-            Style(
-                manner,
-                looks.cap,
-                looks.join,
+            ShapeStyle(
+                state,
+                props.cap,
+                props.join,
                 gap_color,
                 float(offset or 0),
                 tuple(dashes) if dashes is not None and any(dashes) else None,

@@ -13,23 +13,23 @@ import numpy as np
 
 from planecut.base.arrays import Bools, Floats, Ints, normalized, offsets_of, runs_of, steps_of
 from planecut.geometry.paths import Paths
-from planecut.mpl.brush import Step
+from planecut.mpl.brush import DrawCall
 from planecut.mpl.ink import Ink, Polylines
-from planecut.mpl.segments import Cuts, Segments
+from planecut.mpl.segments import ShapeSegments, WorldSpans
 from planecut.mpl.shapes import Shapes
-from planecut.mpl.view import View
+from planecut.mpl.view import AxesView
 from planecut.visibility.kernel import HIDDEN
-from planecut.visibility.stacking import Beads
+from planecut.visibility.stacking import DepthSamples
 
 # Lengths in points.
 _OVERLAP = 0.4  # Two stretches of an opaque line overlap by twice this, so that no seam crosses it.
 _JOINING_STUB = 0.1  # A cut loop goes on this far past its start, which gives it the corner there.
 _LONGEST_DIP = 1.5
-_BEAD_LENGTH = 2.5
+_SAMPLE_LENGTH = 2.5
 
 _FLAT = 1e-6  # Thickness over length: float32 data in a plane stays below this.
 _SLAB = 20.0  # In the picture's units.
-_MOST_BEADS = 100_000
+_MOST_SAMPLES = 100_000
 
 
 class Stretches(NamedTuple):
@@ -59,10 +59,10 @@ class Stretches(NamedTuple):
         return self.take(~goes_on)._replace(ends=self.ends[~np.roll(goes_on, -1)])
 
 
-class Strokes:
+class VisibleLines:
     """Polylines in the picture, and their visible `stretches`."""
 
-    def __init__(self, segments: Segments, cuts: Cuts, shapes: Shapes, view: View) -> None:
+    def __init__(self, segments: ShapeSegments, cuts: WorldSpans, shapes: Shapes, view: AxesView) -> None:
         self._shapes, self._view = shapes, view
         heads = np.flatnonzero(~segments.follows)
         polylines = np.cumsum(~segments.follows) - 1
@@ -81,9 +81,9 @@ class Strokes:
         numbers, intervals = cuts.segments[seen], cuts.intervals[seen]
         near, far = view.weights(segments.probes)[numbers].T[..., None]
         # From the world to the picture.
-        shares = intervals * far / ((1 - intervals) * near + intervals * far)
-        places = (numbers + polylines[numbers])[:, None]
-        starts, ends = (self._tape[places] * (1 - shares) + self._tape[places + 1] * shares).T
+        fractions = intervals * far / ((1 - intervals) * near + intervals * far)
+        indices = (numbers + polylines[numbers])[:, None]
+        starts, ends = (self._tape[indices] * (1 - fractions) + self._tape[indices + 1] * fractions).T
         layers = cuts.layers[seen].astype(np.int64)
         self.stretches = Stretches(starts, ends, polylines[numbers], layers, np.zeros_like(layers)).joined()
         self._bridge_gaps(segments.lying[heads])
@@ -129,18 +129,20 @@ class Strokes:
         artists = self._shapes.artists[self._owners]
         return not self._turns.any() and bool((artists == artists[:1]).all())
 
-    def beads(self) -> tuple[Beads, Stretches]:
-        """The stretches in short pieces: as beads, and as stretches."""
+    def samples(self) -> tuple[DepthSamples, Stretches]:
+        """The stretches in short pieces: as samples, and as stretches."""
         whole, point = self.stretches, self._view.point
         lengths = whole.ends - whole.starts
         widths = self._shapes.widths[self._owners[whole.polylines]] * point
-        wanted = np.maximum(np.maximum(widths, _BEAD_LENGTH * point), lengths.sum() / _MOST_BEADS)
+        wanted = np.maximum(np.maximum(widths, _SAMPLE_LENGTH * point), lengths.sum() / _MOST_SAMPLES)
         counts = np.maximum(np.ceil(lengths / wanted), 1).astype(np.int64)
         sources, steps = steps_of(counts)
-        shares = (steps[:, None] + [0, 1]) / counts[sources, None]
-        starts, ends = (whole.starts[sources, None] * (1 - shares) + whole.ends[sources, None] * shares).T
+        fractions = (steps[:, None] + [0, 1]) / counts[sources, None]
+        starts, ends = (
+            whole.starts[sources, None] * (1 - fractions) + whole.ends[sources, None] * fractions
+        ).T
         pieces = whole.take(sources)._replace(starts=starts, ends=ends)
-        beads = Beads(
+        samples = DepthSamples(
             self._at((starts + ends) / 2, 3),
             normalized(self._at(ends, 3) - self._at(starts, 3)),
             widths[sources] / 2,
@@ -149,13 +151,13 @@ class Strokes:
             self._shapes.artists[self._owners[pieces.polylines]],
             self._turns[pieces.polylines],
         )
-        return beads, pieces
+        return samples, pieces
 
     def restack(self, pieces: Stretches, levels: Ints) -> None:
-        """Split the stretches where the level of their beads changes."""
+        """Split the stretches where the level of their samples changes."""
         self.stretches = pieces._replace(levels=levels).joined()
 
-    def steps(self) -> Iterator[tuple[int, int, int, Step]]:
+    def steps(self) -> Iterator[tuple[int, int, int, DrawCall]]:
         """Each with its layer, level and first artist."""
         stretches, shapes = self.stretches, self._shapes
         owners = self._owners[stretches.polylines]
@@ -179,7 +181,7 @@ class Strokes:
         ink = Ink(lines, apart, batches, self._view.transform)
         for batch, first in enumerate(order[batches].tolist()):
             style = replace(pens[styles[first]], cap="round") if is_shared[first] else pens[styles[first]]
-            step = Step(style.manner, partial(ink.draw, batch, style))
+            step = DrawCall(style.state, partial(ink.draw, batch, style))
             yield int(stretches.layers[first]), int(stretches.levels[first]), int(artists[first]), step
 
     def _squared_styles(self) -> Bools:

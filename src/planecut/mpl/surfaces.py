@@ -12,10 +12,10 @@ from planecut.mpl.clipping import clipped_triangles
 from planecut.mpl.polygons import triangles_of
 from planecut.mpl.shapes import Shapes
 from planecut.mpl.twists import TwistedQuads
-from planecut.mpl.view import View
+from planecut.mpl.view import AxesView
 from planecut.mpl.warps import WarpedPolygons
 from planecut.visibility.bulges import Bulges
-from planecut.visibility.kernel import HIDDEN, OPAQUE, Rings, Sight
+from planecut.visibility.kernel import HIDDEN, OPAQUE, Rings, Visibility
 from planecut.visibility.occluders import Curvature, Occluders, TriangleFaces
 
 _BARE_HATCH = 0.01  # A hatch without a fill counts as this opaque: the kernel leaves out what is clear.
@@ -29,7 +29,7 @@ _INSET = 1e-4
 _PRECISION = np.array([1e-4, 5e-4, 1e-3])
 
 
-class Sheets:
+class Tessellation:
     """The triangles of the filled shapes, in box coordinates. They hold for every view."""
 
     def __init__(self, shapes: Shapes) -> None:
@@ -71,27 +71,27 @@ class Sheets:
         sides = vertices.take(np.column_stack([np.arange(count), following[:count]]), axis=0)
         inward = ((sides[:, 0] + sides[:, 1] + vertices[apexes]) / 3)[:, None] - sides
         reach = np.sqrt(np.einsum("nei,nei->n", inward, inward))
-        shares = np.where(apexes >= 0, _INSET / np.maximum(reach, 10 * _INSET), 0)
-        return sides + inward * shares[:, None, None], apexes >= 0
+        fractions = np.where(apexes >= 0, _INSET / np.maximum(reach, 10 * _INSET), 0)
+        return sides + inward * fractions[:, None, None], apexes >= 0
 
 
-class Surfaces:
-    """Sheets in one view. The kernel's face numbers are those of the shapes.
+class VisibleFaces:
+    """A tessellation in one view. The kernel's face numbers are those of the shapes.
 
     Attributes:
-        sight: exact. It decides on the edges of faces.
+        visibility: exact. It decides on the edges of faces.
         rings: what is visible of each shape.
-        recut: the shapes whose triangles are not those of the sheets.
+        recut: the shapes whose triangles are not those of the tessellation.
     """
 
-    def __init__(self, sheets: Sheets, opacities: Floats, view: View) -> None:
-        self.sheets, self._opacities, self._view = sheets, opacities, view
-        triangles = sheets.triangles._replace(vertices=view.to_world(sheets.triangles.vertices))
-        triangles, quads = sheets.twisted.unfolded(triangles, view)
-        self._triangles, polygons = sheets.warped.unfolded(triangles, view)
+    def __init__(self, tessellation: Tessellation, opacities: Floats, view: AxesView) -> None:
+        self.tessellation, self._opacities, self._view = tessellation, opacities, view
+        triangles = tessellation.triangles._replace(vertices=view.to_world(tessellation.triangles.vertices))
+        triangles, quads = tessellation.twisted.unfolded(triangles, view)
+        self._triangles, polygons = tessellation.warped.unfolded(triangles, view)
         self.recut = np.concatenate([quads, polygons])
         if view.overflowing:  # What is clipped off a face must not hide what is drawn out there.
-            self._triangles = clipped_triangles(self._triangles, sheets.confined, view.area_clearances)
+            self._triangles = clipped_triangles(self._triangles, tessellation.confined, view.area_clearances)
         vertices, corners, shapes = self._triangles
         faces = TriangleFaces(
             np.ascontiguousarray(vertices),
@@ -100,15 +100,15 @@ class Surfaces:
             shapes.astype(np.int32),
             len(opacities),
         )
-        curvature = partial(_curvature_of, sheets, vertices, len(opacities), view)
+        curvature = partial(_curvature_of, tessellation, vertices, len(opacities), view)
         self.occluders = Occluders(faces, view.camera, opacities, curvature)
-        self.sight = self.occluders.sight
-        self.rings: Rings = self.sight.rings()
+        self.visibility = self.occluders.visibility
+        self.rings: Rings = self.visibility.rings()
         self.patches: tuple[Ints, Any] | None = None  # The rings' last labels, and what they merged into.
 
-    def match(self, sheets: Sheets, opacities: Floats, view: View) -> bool:
+    def match(self, tessellation: Tessellation, opacities: Floats, view: AxesView) -> bool:
         return (
-            sheets is self.sheets
+            tessellation is self.tessellation
             and view.key == self._view.key
             and np.array_equal(opacities, self._opacities)
         )
@@ -135,15 +135,15 @@ class Surfaces:
         return found, ~has_sliver & ((found == HIDDEN) | ((missing <= 0) & ~is_mixed))
 
     @property
-    def smooth_sight(self) -> Sight:
-        return self.occluders.smooth_sight
+    def smooth_visibility(self) -> Visibility:
+        return self.occluders.smooth_visibility
 
 
-def _curvature_of(sheets: Sheets, vertices: Floats, count: int, view: View) -> Curvature:
+def _curvature_of(tessellation: Tessellation, vertices: Floats, count: int, view: AxesView) -> Curvature:
     """Of each shape. Only rings of one artist form a surface."""
-    rings, found = sheets.rings, Curvature(np.zeros(count), np.zeros(count, bool))
+    rings, found = tessellation.rings, Curvature(np.zeros(count), np.zeros(count, bool))
     if len(rings.shapes):
-        corners, artists = vertices[: len(rings.points)], sheets.artists[rings.shapes].astype(np.int32)
+        corners, artists = vertices[: len(rings.points)], tessellation.artists[rings.shapes].astype(np.int32)
         topology = Topology(corners, np.arange(len(corners), dtype=np.int32), rings.offsets, artists)
         bulges = Bulges.of(corners, topology)
         recesses = bulges.recesses(view.sight_lines(bulges.centres), _LARGEST_BULGE * view.pixel)
@@ -152,16 +152,16 @@ def _curvature_of(sheets: Sheets, vertices: Floats, count: int, view: View) -> C
     return found
 
 
-class Memory:
+class FaceCache:
     """The last frame's surfaces, for the next one to reuse if its shapes or its view are the same."""
 
     def __init__(self) -> None:
-        self.surfaces: Surfaces | None = None
+        self.surfaces: VisibleFaces | None = None
 
-    def surfaces_of(self, shapes: Shapes, view: View) -> Surfaces:
+    def surfaces_of(self, shapes: Shapes, view: AxesView) -> VisibleFaces:
         opacities = np.maximum(shapes.faces[:, 3], _BARE_HATCH * shapes.hatched)
         last = self.surfaces
-        sheets = last.sheets if last and last.sheets.match(shapes) else Sheets(shapes)
-        if last is None or not last.match(sheets, opacities, view):
-            last = self.surfaces = Surfaces(sheets, opacities, view)
+        tessellation = last.tessellation if last and last.tessellation.match(shapes) else Tessellation(shapes)
+        if last is None or not last.match(tessellation, opacities, view):
+            last = self.surfaces = VisibleFaces(tessellation, opacities, view)
         return last

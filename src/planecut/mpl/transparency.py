@@ -99,7 +99,7 @@ class _PdfForms:
 
     def add(self, content: bytes, box: list[float]) -> Any:
         """The name that paints it."""
-        name = f"Coat{len(self._forms)}"
+        name = f"Group{len(self._forms)}"
         self._forms[name] = content, box
         return _pdf_name(name)
 

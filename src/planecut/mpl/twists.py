@@ -10,7 +10,7 @@ from planecut.base.arrays import Floats, Ints, dots
 from planecut.geometry.planar import cross
 from planecut.mpl.polygons import Triangles
 from planecut.mpl.shapes import ShapePaths
-from planecut.mpl.view import View
+from planecut.mpl.view import AxesView
 
 _LEAST_TWIST = 5e-4  # In boxes. A quad this close to a parallelogram folds by a tenth of a pixel at most.
 
@@ -25,14 +25,14 @@ class TwistedQuads:
         quads = quads[dots(defects, defects) > _LEAST_TWIST**2]
         firsts, ends = np.searchsorted(triangles.shapes, rings.shapes[quads] + np.arange(2)[:, None])
         quads, firsts = quads[ends - firsts == 2], firsts[ends - firsts == 2]
-        places = triangles.corners[firsts[:, None] + [0, 1]] - rings.offsets[quads, None, None]
-        whole = ((places >= 0) & (places < 4)).all(axis=(1, 2))
+        indices = triangles.corners[firsts[:, None] + [0, 1]] - rings.offsets[quads, None, None]
+        whole = ((indices >= 0) & (indices < 4)).all(axis=(1, 2))
         self._firsts = firsts[whole]
         # Each starts on its diagonal.
-        turn = (places[whole] == 0).sum(axis=(1, 2)) == 1
+        turn = (indices[whole] == 0).sum(axis=(1, 2)) == 1
         self._corners = rings.offsets[quads[whole], None] + (np.arange(4) + turn[:, None]) % 4
 
-    def unfolded(self, triangles: Triangles, view: View) -> tuple[Triangles, Ints]:
+    def unfolded(self, triangles: Triangles, view: AxesView) -> tuple[Triangles, Ints]:
         """The triangles, given in the world, with no quad folded; and the shapes that were cut anew."""
         world = triangles.vertices[self._corners]
         flat = view.to_picture(world)[..., :2]
@@ -59,15 +59,15 @@ class TwistedQuads:
         return Triangles(vertices, corners, triangles.shapes), triangles.shapes[firsts]
 
 
-def _knots(quads: Floats, areas: Floats, view: View) -> Floats:
+def _knots(quads: Floats, areas: Floats, view: AxesView) -> Floats:
     """Where sides 0-1 and 2-3 cross on the page: on the farther one, so that the faces hide neither.
 
     Args:
         areas: of the triangle that each corner makes with its two neighbours, on the page.
     """
     # A side's ends are as far from the other side as the triangles that they make with it are large.
-    shares = areas[:, [[2, 3], [0, 1]]] / view.weights(quads).reshape(-1, 2, 2)
-    shares /= shares.sum(axis=2, keepdims=True)
-    points = (quads.reshape(-1, 2, 2, 3) * shares[..., None]).sum(axis=2)
+    fractions = areas[:, [[2, 3], [0, 1]]] / view.weights(quads).reshape(-1, 2, 2)
+    fractions /= fractions.sum(axis=2, keepdims=True)
+    points = (quads.reshape(-1, 2, 2, 3) * fractions[..., None]).sum(axis=2)
     knots: Floats = points[np.arange(len(points)), points[..., 2].argmax(axis=1)]
     return knots

@@ -28,7 +28,7 @@ _NEAREST = 1e-3  # Of the distance to the box. Lines are cut off there, before t
 _FARTHEST = 1e30  # In boxes. What lies beyond counts as missing, like infinity.
 
 
-class View:
+class AxesView:
     """One draw's projection.
 
     Args:

@@ -13,7 +13,7 @@ from planecut.geometry.trapezoids import TRIANGLES, trapezoids_of, travels
 from planecut.mpl import clipping
 from planecut.mpl.polygons import Triangles
 from planecut.mpl.shapes import ShapePaths
-from planecut.mpl.view import View
+from planecut.mpl.view import AxesView
 
 _LEAST_FOLD = 1e-3  # Twice an area, in the picture's units.
 # An outline that goes to and fro more often is noise. Webbing is lost in that, and slicing it is slow.
@@ -35,7 +35,7 @@ class WarpedPolygons:
         leaves = np.bincount(owners, (clipping.clearances(rings.points) < 0).any(axis=1)) > 0
         self._rings = rings.where(~(leaves & clipped[rings.shapes]))
 
-    def unfolded(self, triangles: Triangles, view: View) -> tuple[Triangles, Ints]:
+    def unfolded(self, triangles: Triangles, view: AxesView) -> tuple[Triangles, Ints]:
         """The triangles, given in the world, with no polygon folded; and the shapes that were cut anew."""
         rings = self._folded(triangles, view)
         if not len(rings.shapes):
@@ -55,7 +55,7 @@ class WarpedPolygons:
         corners = np.concatenate([triangles.corners[kept], corners.reshape(-1, 3)])
         return Triangles(vertices, corners[order], shapes[order]), rings.shapes
 
-    def _folded(self, triangles: Triangles, view: View) -> ShapePaths:
+    def _folded(self, triangles: Triangles, view: AxesView) -> ShapePaths:
         """In the picture: those that show triangles from both sides, and lie wholly ahead of the eye."""
         rings = self._rings
         if not len(rings.shapes):

@@ -12,9 +12,9 @@ from planecut.raster.ink import draw_ink
 from planecut.scene.lines import Lines
 from planecut.scene.scene import Scene
 from planecut.vector.edges.curves import KINDS
-from planecut.vector.edges.model import Model
+from planecut.vector.edges.model import EdgeModel
 
-_kept: WeakKeyDictionary[Scene, dict[tuple[float | None, bool], Model]] = WeakKeyDictionary()
+_kept: WeakKeyDictionary[Scene, dict[tuple[float | None, bool], EdgeModel]] = WeakKeyDictionary()
 
 
 def draw_edges(rgba: Bytes, frame: Frame) -> None:
@@ -38,13 +38,13 @@ def draw_edges(rgba: Bytes, frame: Frame) -> None:
     draw_ink(rgba, scene, camera, settings, frame)
 
 
-def _model_of(frame: Frame) -> Model:
+def _model_of(frame: Frame) -> EdgeModel:
     """Made once for as long as the scene lives, from a scene of its own that does not keep it alive."""
     settings = frame.settings
     crease = None if settings["crease"] is None else float(settings["crease"])
     known, key = _kept.setdefault(frame.scene, {}), (crease, settings["style"] == "wireframe")
     if key not in known:
-        known[key] = Model.seen_by(
+        known[key] = EdgeModel.seen_by(
             frame.camera, Scene(frame.scene), settings, settings["threads"], settings["style"]
         )
     return known[key]

@@ -36,9 +36,9 @@ def _trace(scene: Scene, camera: Camera, settings: Settings) -> GBuffer:
     )
     if settings["section"] is None:
         return Frame(scene, camera, flat).trace()
-    from planecut.vector.edges.model import Model
+    from planecut.vector.edges.model import EdgeModel
 
-    section = Model.seen_by(camera, scene, settings, settings["threads"], settings["style"]).section
+    section = EdgeModel.seen_by(camera, scene, settings, settings["threads"], settings["style"]).section
     assert section is not None
     hits = Frame(section.capped, camera, flat).trace()
     caps = scene.face_count + np.arange(section.capped.face_count - len(section.faces))
@@ -53,10 +53,10 @@ def faces_of(rings: Rings, size: tuple[int, int], offset: tuple[float, float] = 
     edges, steps = steps_of(bottom - top)
     rows, start, step = top[edges] + steps, start[edges], (end - start)[edges]
     columns = np.ceil(start[:, 0] + step[:, 0] * (rows - start[:, 1]) / step[:, 1]).clip(0, size[0])
-    places, entering = rows * (size[0] + 1) + columns.astype(np.int64), -np.sign(step[:, 1])
+    indices, entering = rows * (size[0] + 1) + columns.astype(np.int64), -np.sign(step[:, 1])
 
     def summed_along_rows(weights: Floats) -> Floats:
-        changes = np.bincount(places, weights, size[1] * (size[0] + 1)).reshape(size[1], -1)
+        changes = np.bincount(indices, weights, size[1] * (size[0] + 1)).reshape(size[1], -1)
         return changes.cumsum(axis=1, dtype=np.float64)[:, :-1]
 
     numbers = rings.faces[owners_of(rings.paths.offsets)[edges]] + 1

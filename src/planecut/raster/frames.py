@@ -14,7 +14,7 @@ from planecut.base.once import once
 from planecut.image import GBuffer, Painted, blank
 from planecut.options.settings import FILLED_STYLES, Settings
 from planecut.raster.sampling import DEFAULT_SAMPLES, sample_offsets
-from planecut.raster.surfaces import Looks, looks_of
+from planecut.raster.surfaces import ShadingInputs, shading_inputs
 from planecut.scene.camera import Camera
 from planecut.scene.lights import AMBIENT
 from planecut.scene.scene import Scene
@@ -70,7 +70,7 @@ class Frame:
 
     Args:
         order: called once, for the pieces to draw.
-        posed: the scene's triangles and looks, if some of it has moved.
+        posed: the scene's triangles and shading inputs, if some of it has moved.
     """
 
     def __init__(
@@ -79,7 +79,7 @@ class Frame:
         camera: Camera,
         settings: Settings,
         order: Callable[[], Order] | None = None,
-        posed: tuple[Pieces, Looks] | None = None,
+        posed: tuple[Pieces, ShadingInputs] | None = None,
     ) -> None:
         self.scene, self.camera, self.settings = scene, camera, settings
         self._order, self._posed = order, posed
@@ -89,24 +89,24 @@ class Frame:
         return self.settings["style"] in FILLED_STYLES
 
     @once
-    def _inputs(self) -> tuple[Pieces, Looks]:
-        whole, looks = self._posed or (Pieces.of(self.scene), looks_of(self.scene, self.settings))
+    def _inputs(self) -> tuple[Pieces, ShadingInputs]:
+        whole, shading = self._posed or (Pieces.of(self.scene), shading_inputs(self.scene, self.settings))
         # In a line drawing a translucent face hides what lies behind it.
-        opacities = looks.opacities if self.is_filled else np.ceil(looks.opacities)
+        opacities = shading.opacities if self.is_filled else np.ceil(shading.opacities)
         if has_single_sided(self.scene):
-            away = turned_away(self.scene, self.camera, (looks.face_centres, looks.face_normals))
-            opacities = np.where(away[looks.triangle_faces], 0.0, opacities if len(opacities) else 1.0)
-        return whole, looks._replace(opacities=opacities)
+            away = turned_away(self.scene, self.camera, (shading.face_centres, shading.face_normals))
+            opacities = np.where(away[shading.triangle_faces], 0.0, opacities if len(opacities) else 1.0)
+        return whole, shading._replace(opacities=opacities)
 
     @once
     def occluders(self) -> "Occluders":
         """The same faces for the exact kernel, which knows what lies on a smooth surface."""
         from planecut.visibility.occluders import Occluders
 
-        scene, settings, (whole, looks) = self.scene, self.settings, self._inputs
+        scene, settings, (whole, shading) = self.scene, self.settings, self._inputs
         opacities = np.ones(scene.face_count)
-        if len(looks.opacities):
-            opacities[scene.triangle_faces] = looks.opacities
+        if len(shading.opacities):
+            opacities[scene.triangle_faces] = shading.opacities
         posed = None if np.array_equal(whole.vertices, scene.vertices) else whole.vertices
         return Occluders.of(scene, self.camera, opacities, settings["cull"], settings["threads"], posed)
 
@@ -114,12 +114,12 @@ class Frame:
     def core(self) -> raster.Rasterizer:
         """The triangles, clipped and on the grid."""
         camera, lit = self.camera, self.settings["style"] != "unlit"
-        whole, looks = self._inputs
-        order = self._order() if self._order else Order(self._distinct(whole, looks), Rule.NEARER, 0)
+        whole, shading = self._inputs
+        order = self._order() if self._order else Order(self._distinct(whole, shading), Rule.NEARER, 0)
         return raster.Rasterizer(
             whole,
             order,
-            looks,
+            shading,
             camera,
             cull=bool(self.settings["cull"]),
             ambient=AMBIENT if lit else 1,
@@ -127,10 +127,10 @@ class Frame:
             threads=thread_count(self.settings["threads"]),
         )
 
-    def _distinct(self, whole: Pieces, looks: Looks) -> Pieces:
-        if self._posed or not len(looks.hidden_copies):
+    def _distinct(self, whole: Pieces, shading: ShadingInputs) -> Pieces:
+        if self._posed or not len(shading.hidden_copies):
             return whole
-        return whole.take(np.delete(np.arange(len(whole.sources)), looks.hidden_copies))
+        return whole.take(np.delete(np.arange(len(whole.sources)), shading.hidden_copies))
 
     def paint(self) -> Painted:
         """The faces alone."""
@@ -166,15 +166,15 @@ class Frame:
         starts = offsets_of(np.bincount(rows, minlength=size[1]))
         found = self.core.probe(np.hstack([points, positions, precision])[order], starts, marks)
 
-        veils, hidden = np.zeros((len(points), 4)), np.empty(len(points), bool)
+        tints, hidden = np.zeros((len(points), 4)), np.empty(len(points), bool)
         hidden[order] = marks
         found = found[np.lexsort((-found[:, 2], -found[:, 1], found[:, 0]))]
         owners, colors = order[found[:, 0].astype(np.int64)], found[:, 3:]
         layers = np.arange(len(found)) - np.searchsorted(found[:, 0], found[:, 0])
         by_layer = np.argsort(layers, kind="stable")
         for chosen in np.split(by_layer, np.cumsum(np.bincount(layers))):
-            veils[owners[chosen]] += colors[chosen] * (1 - veils[owners[chosen], 3:])
-        return hidden | (veils[:, 3] >= 1), veils
+            tints[owners[chosen]] += colors[chosen] * (1 - tints[owners[chosen], 3:])
+        return hidden | (tints[:, 3] >= 1), tints
 
     def _scan(self, action: Callable[[], Result]) -> list[Result]:
         """Runs a pass of the core over the whole picture. A subclass may do so a part at a time."""
@@ -190,19 +190,19 @@ class Frame:
         return normals.reshape(*triangles.shape, 3)
 
     def _normals_at(self, triangles: Indices, points: Floats) -> Floats:
-        whole, looks = self._inputs
+        whole, shading = self._inputs
         origins, directions = self.camera.rays(points)
         a, b, c = whole.vertices[whole.triangles[triangles].T]
         geometric = normalized(np.cross(b - a, c - a))
         geometric *= np.where(dots(geometric, directions) > 0, -1, 1)[:, None]
-        if len(looks.corner_normals):
+        if len(shading.corner_normals):
             # A corner's weight is the volume that the ray spans with the opposite edge.
             edges = ((b, c), (c, a), (a, b))
             weights = np.array([dots(np.cross(p - origins, q - p), directions) for p, q in edges])
-            given = looks.corner_normals[looks.triangle_corners[triangles]]
+            given = shading.corner_normals[shading.triangle_corners[triangles]]
             normals = normalized(np.einsum("kn,nki->ni", np.abs(weights), given))
         else:
-            normals = looks.face_normals[looks.triangle_faces[triangles]]
+            normals = shading.face_normals[shading.triangle_faces[triangles]]
         turned: Floats = normals * np.where(dots(normals, geometric) < 0, -1, 1)[:, None]
         return np.where(turned.any(axis=1, keepdims=True), turned, geometric)
 

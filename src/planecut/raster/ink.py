@@ -29,7 +29,7 @@ from planecut.visibility.surface_curves import cut_curves, cut_dots, layers_at, 
 _BATCH = 1 << 19  # Steps along lines that are tested at once; fewer along wide ones.
 
 
-class _Strokes(NamedTuple):
+class _ClippedMarks(NamedTuple):
     """Segments, cut to the picture. A dot is one of no length."""
 
     world: Floats
@@ -46,17 +46,17 @@ class _Strokes(NamedTuple):
     intervals: Floats
     """(n, 2): from where to where along that one it runs, in the world."""
 
-    def between(self, shares: Floats) -> "_Strokes":
-        """The pieces between (n, 2) shares of the way across the picture."""
-        along = _in_world(self.weights, shares)
+    def between(self, fractions: Floats) -> "_ClippedMarks":
+        """The pieces between (n, 2) fractions of the way across the picture."""
+        along = _in_world(self.weights, fractions)
         weights, intervals = (
             points_along(pair[..., None], along)[..., 0] for pair in (self.weights, self.intervals)
         )
-        world, ends = points_along(self.world, along), points_along(self.ends, shares)
+        world, ends = points_along(self.world, along), points_along(self.ends, fractions)
         return self._replace(world=world, ends=ends, weights=weights, intervals=intervals)
 
-    def take(self, chosen: slice | Ints) -> "_Strokes":
-        return _Strokes._make(column[chosen] for column in self)
+    def take(self, chosen: slice | Ints) -> "_ClippedMarks":
+        return _ClippedMarks._make(column[chosen] for column in self)
 
     @property
     def extents(self) -> Floats:
@@ -65,10 +65,10 @@ class _Strokes(NamedTuple):
         return longer
 
 
-def _in_world(weights: Floats, shares: Floats) -> Floats:
-    """(n, k) shares of the way across the picture, as shares of the way through the world."""
+def _in_world(weights: Floats, fractions: Floats) -> Floats:
+    """(n, k) fractions of the way across the picture, as fractions of the way through the world."""
     near, far = weights.T[..., None]
-    found: Floats = shares * near / (shares * near + (1 - shares) * far)
+    found: Floats = fractions * near / (fractions * near + (1 - fractions) * far)
     return found
 
 
@@ -98,30 +98,30 @@ class _DepthTest:
         )
         self._strokes = self._strokes_of(scene)
 
-    def batches(self) -> Iterator[_Strokes]:
+    def batches(self) -> Iterator[_ClippedMarks]:
         """In paint order."""
         strokes, size = self._strokes, max(self._frame.camera.size)
         costs = (strokes.extents + 1) * np.where(strokes.are_dots, 1, np.clip(strokes.widths / 4, 1, size))
         for start, end in runs_of(np.cumsum(costs) // _BATCH):
             yield strokes.take(slice(start, end))
 
-    def __call__(self, strokes: _Strokes, owners: Ints, shares: Floats) -> tuple[Bools, Floats]:
-        """Whether the strokes show at these shares of their way across the picture, and in what colour."""
-        along, frame = _in_world(strokes.weights[owners], shares[:, None]), self._frame
-        pixels = points_along(strokes.ends[owners], shares[:, None])[:, 0]
+    def __call__(self, strokes: _ClippedMarks, owners: Ints, fractions: Floats) -> tuple[Bools, Floats]:
+        """Whether the strokes show at these fractions of their way across the picture, and in what colour."""
+        along, frame = _in_world(strokes.weights[owners], fractions[:, None]), self._frame
+        pixels = points_along(strokes.ends[owners], fractions[:, None])[:, 0]
         world = points_along(strokes.world[owners], along)[:, 0]
         known = self._precision[strokes.sources[owners]]
-        hidden, veils = frame.probe(pixels, world, known)
-        covered = np.flatnonzero(hidden | (veils[:, 3] > 0))
+        hidden, tints = frame.probe(pixels, world, known)
+        covered = np.flatnonzero(hidden | (tints[:, 3] > 0))
         if len(covered) and not self._are_edges and frame.occluders.curvature.are_curved.any():
-            places = points_along(strokes.intervals[owners[covered], :, None], along[covered])[:, 0, 0]
-            layers = layers_at(self._spans, strokes.sources[owners[covered]], places)
+            parameters = points_along(strokes.intervals[owners[covered], :, None], along[covered])[:, 0, 0]
+            layers = layers_at(self._spans, strokes.sources[owners[covered]], parameters)
             moved = surfaced(world[covered], layers, frame.occluders)
             has_moved = (moved != world[covered]).any(axis=1)
             again = covered[has_moved]
-            hidden[again], veils[again] = frame.probe(pixels[again], moved[has_moved], known[again])
+            hidden[again], tints[again] = frame.probe(pixels[again], moved[has_moved], known[again])
         colors = strokes.colors[owners]
-        return ~hidden, np.hstack([veils[:, :3] + (1 - veils[:, 3:]) * colors[:, :3], colors[:, 3:]])
+        return ~hidden, np.hstack([tints[:, :3] + (1 - tints[:, 3:]) * colors[:, :3], colors[:, 3:]])
 
     @cached_property
     def _spans(self) -> Spans:
@@ -130,7 +130,7 @@ class _DepthTest:
         lines, dots = cut_curves(self._segments, follows, occluders).spans, cut_dots(self._centres, occluders)
         return lines.followed_by(dots._replace(segments=dots.segments + np.int32(len(follows))))
 
-    def _strokes_of(self, scene: Scene) -> _Strokes:
+    def _strokes_of(self, scene: Scene) -> _ClippedMarks:
         camera, count = self._frame.camera, len(self._segments)
         world = np.concatenate([self._segments, self._centres[:, None].repeat(2, axis=1)])
         ends = homogeneous(camera, world)
@@ -150,7 +150,7 @@ class _DepthTest:
         colors = np.concatenate([item.colors for item in inked])[rows]
         widths = np.repeat(sizes, [len(item.colors) for item in inked])[rows]
         pixels, are_dots = clipped_to_pixels(camera, ends), kept >= count
-        strokes = _Strokes(
+        strokes = _ClippedMarks(
             points_along(world[kept], intervals),
             pixels,
             ends[..., -1],
@@ -164,8 +164,8 @@ class _DepthTest:
             return strokes
         pens = np.cumsum(run_starts(widths, *colors.T), dtype=np.int64)[~are_dots]
         marks = Marks(pixels, ends[..., 2], widths, colors, np.zeros_like(kept), pens, rows[~are_dots])
-        sources, shares = paint_order(marks, camera)
-        return strokes.take(sources).between(shares)
+        sources, fractions = paint_order(marks, camera)
+        return strokes.take(sources).between(fractions)
 
 
 def draw_ink(
@@ -205,7 +205,7 @@ def visible_marks(scene: Scene, frame: Frame) -> Iterator[VisibleMarks]:
     return (_visible_part(strokes, test) for strokes in test.batches())
 
 
-def _visible_part(strokes: _Strokes, test: _DepthTest) -> VisibleMarks:
+def _visible_part(strokes: _ClippedMarks, test: _DepthTest) -> VisibleMarks:
     counts = strokes.extents.astype(np.int64) + 1
     owners, steps = steps_of(counts)
     shown, colors = test(strokes, owners, (steps + 0.5) / counts[owners])
@@ -220,7 +220,7 @@ def _visible_part(strokes: _Strokes, test: _DepthTest) -> VisibleMarks:
     return VisibleMarks(segments, colors, strokes.widths[owners], strokes.are_dots[owners])
 
 
-def _midpoint(strokes: _Strokes) -> tuple[Ints, Ints]:
+def _midpoint(strokes: _ClippedMarks) -> tuple[Ints, Ints]:
     """Bresenham's pixels between those that hold the ends, by integers alone: each one's stroke and place."""
     start, end = np.floor(strokes.ends).astype(np.int64).transpose(1, 0, 2)
     lengths = np.abs(end - start).max(axis=1)
@@ -230,22 +230,22 @@ def _midpoint(strokes: _Strokes) -> tuple[Ints, Ints]:
     return owners, start[owners] + (2 * steps[:, None] * (end - start)[owners] + runs) // (2 * runs)
 
 
-def _parametric(strokes: _Strokes) -> tuple[Ints, Ints]:
+def _parametric(strokes: _ClippedMarks) -> tuple[Ints, Ints]:
     """The pixels where the true line passes the middle of each column, or if it is steep, of each row."""
     start, step = strokes.ends[:, 0], strokes.ends[:, 1] - strokes.ends[:, 0]
     every, axis = np.arange(len(start)), np.abs(step).argmax(axis=1)
     first, last = np.sort(np.floor(strokes.ends[every, :, axis]).astype(np.int64), axis=1).T
     owners, steps = steps_of(last - first + 1)
     run = np.where(step[every, axis] != 0, step[every, axis], 1)
-    shares = np.clip((first[owners] + steps + 0.5 - start[every, axis][owners]) / run[owners], 0, 1)
-    return owners, np.floor(start[owners] + shares[:, None] * step[owners]).astype(np.int64)
+    fractions = np.clip((first[owners] + steps + 0.5 - start[every, axis][owners]) / run[owners], 0, 1)
+    return owners, np.floor(start[owners] + fractions[:, None] * step[owners]).astype(np.int64)
 
 
 def _draw_stepped(
     rgba: Bytes,
-    strokes: _Strokes,
+    strokes: _ClippedMarks,
     test: _DepthTest,
-    pixels_of: Callable[[_Strokes], tuple[Ints, Ints]],
+    pixels_of: Callable[[_ClippedMarks], tuple[Ints, Ints]],
     coverage: Bytes,
 ) -> None:
     """Whole pixels. A wide line repeats them across its shorter axis. Dots stay round."""
@@ -261,8 +261,8 @@ def _draw_stepped(
             _stroke(rgba, VisibleMarks(own.ends, colors[first:last], own.widths, own.are_dots), coverage)
             continue
         widths = np.clip(np.ceil(own.widths - 0.5), 1, 2 * max(rgba.shape)).astype(np.int64)
-        sources, places = steps_of(widths)
-        across, sources = (places - widths[sources] // 2)[:, None], first + sources
+        sources, steps = steps_of(widths)
+        across, sources = (steps - widths[sources] // 2)[:, None], first + sources
         wide = pixels[sources] + sideways[sources] * across
         inside = ((wide >= 0) & (wide < rgba.shape[1::-1])).all(axis=1)
         blend_into(rgba, wide[inside, 1], wide[inside, 0], colors[sources[inside]])

@@ -45,11 +45,11 @@ def _polygons(scene: Scene, camera: Camera, settings: Settings) -> tuple[Paths, 
     if order == "bsp":
         tree = tree_of(scene, settings["threads"]).tree
         fragments = tree.order(camera)
-        places, offsets = take_runs(tree.offsets, fragments)
-        corners, faces = tree.points[places], tree.sources[fragments]
+        indices, offsets = take_runs(tree.offsets, fragments)
+        corners, faces = tree.points[indices], tree.sources[fragments]
     else:
-        faces, places, offsets = _unfolded(scene, camera, faces_by_depth(scene, camera, order))
-        corners = scene.vertices[scene.corners[places]]
+        faces, indices, offsets = _unfolded(scene, camera, faces_by_depth(scene, camera, order))
+        corners = scene.vertices[scene.corners[indices]]
     points = homogeneous(camera, corners)
     for wall in np.flatnonzero((frustum_heights(camera, points) < 0).any(axis=0)):
         blend, offsets, kept = clip_polygons(offsets, frustum_heights(camera, points)[:, wall])
@@ -70,8 +70,8 @@ def _unfolded(scene: Scene, camera: Camera, faces: Indices) -> tuple[Indices, In
     triangles = np.searchsorted(scene.triangle_faces, faces) + steps
     corners = np.append(np.arange(len(scene.corners)), scene.triangle_corners)
     bounds = np.append(scene.offsets, len(scene.corners) + 3 * np.arange(1, len(leans) + 1))
-    places, offsets = take_runs(bounds, np.where(is_folded[faces], scene.face_count + triangles, faces))
-    return faces, corners[places], offsets
+    indices, offsets = take_runs(bounds, np.where(is_folded[faces], scene.face_count + triangles, faces))
+    return faces, corners[indices], offsets
 
 
 def _lines_and_points(scene: Scene, camera: Camera, settings: Settings) -> Iterator[Item]:

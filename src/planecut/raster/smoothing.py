@@ -41,8 +41,8 @@ def _averaged(scene: Scene) -> Floats:
     one, other = one[smooth], other[smooth]
     fans = _fans(len(following), np.concatenate([one, other]), following[np.concatenate([other, one])])
 
-    places = scene.vertices[scene.corners]
-    leaving = normalized(places[following] - places)
+    positions = scene.vertices[scene.corners]
+    leaving = normalized(positions[following] - positions)
     arriving = np.empty_like(leaving)
     arriving[following] = leaving
     angles = np.arccos(np.clip(-dots(arriving, leaving), -1, 1))

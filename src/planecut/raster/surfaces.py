@@ -18,7 +18,7 @@ _BLEND = -1.0  # In place of a cutoff.
 _UNKNOWN = 0.5  # In place of an opacity that varies across a face.
 
 
-class Looks(NamedTuple):
+class ShadingInputs(NamedTuple):
     """See core/raster/shader.hpp. What no mesh needs is empty."""
 
     opacities: Floats
@@ -41,8 +41,8 @@ class Looks(NamedTuple):
     """Triangles that need not be drawn, unless they move."""
 
 
-class _Finish(NamedTuple):
-    """One mesh's share of the looks."""
+class _MeshShading(NamedTuple):
+    """One mesh's share of the shading inputs."""
 
     face_colors: Floats
     opacities: Floats
@@ -62,10 +62,10 @@ class _Finish(NamedTuple):
         return *self.texture, self.corner_colors is not None, self.is_smooth, *floats
 
 
-_kept: WeakKeyDictionary[Scene, dict[tuple[str | None, bool], Looks]] = WeakKeyDictionary()
+_kept: WeakKeyDictionary[Scene, dict[tuple[str | None, bool], ShadingInputs]] = WeakKeyDictionary()
 
 
-def looks_of(scene: Scene, settings: Settings) -> Looks:
+def shading_inputs(scene: Scene, settings: Settings) -> ShadingInputs:
     """Computed once for as long as the scene lives."""
     key = settings["shading"], settings["texture_filter"] == "nearest"
     known = _kept.setdefault(scene, {})
@@ -74,7 +74,7 @@ def looks_of(scene: Scene, settings: Settings) -> Looks:
     return known[key]
 
 
-def _gather(scene: Scene, shading: str | None, nearest_texel: bool) -> Looks:
+def _gather(scene: Scene, shading: str | None, nearest_texel: bool) -> ShadingInputs:
     atlas = Atlas(mipmaps=not nearest_texel)
     finishes = [_finish_of(mesh, shading, atlas) for mesh in scene.meshes]
     if any(light.position is not None for light in scene.lights):  # Its light varies over a flat face too.
@@ -85,7 +85,7 @@ def _gather(scene: Scene, shading: str | None, nearest_texel: bool) -> Looks:
     varies = any(finish.varies or finish.emission for finish in finishes)
     smooth = any(finish.is_smooth for finish in finishes)
     textured = any(finish.texture != NO_TEXTURE for finish in finishes)
-    return Looks(
+    return ShadingInputs(
         opacities=opacities[scene.triangle_faces] if opacities.min(initial=1) < 1 else np.empty(0),
         triangle_faces=np.ascontiguousarray(scene.triangle_faces),
         face_colors=np.ascontiguousarray(
@@ -108,7 +108,7 @@ def _gather(scene: Scene, shading: str | None, nearest_texel: bool) -> Looks:
     )
 
 
-def _finish_of(mesh: Mesh, shading: str | None, atlas: Atlas) -> _Finish:
+def _finish_of(mesh: Mesh, shading: str | None, atlas: Atlas) -> _MeshShading:
     material = mesh.material
     is_smooth = shading == "smooth" or (shading is None and mesh.normals is not None)
     texture, is_solid = NO_TEXTURE, True
@@ -127,10 +127,10 @@ def _finish_of(mesh: Mesh, shading: str | None, atlas: Atlas) -> _Finish:
     cutoff = {"blend": _BLEND, "opaque": 0.0, "mask": material.alpha_cutoff}[material.alpha_mode]
     # Under a texture the cutoff applies to the product of both alphas, so it is left to the shader.
     face_colors = drawn if texture == NO_TEXTURE else mesh.base_colors
-    return _Finish(face_colors, opacities, corner_colors, texture, is_smooth, cutoff, material.emission)
+    return _MeshShading(face_colors, opacities, corner_colors, texture, is_smooth, cutoff, material.emission)
 
 
-def _corner_colors(scene: Scene, finishes: list[_Finish]) -> Floats:
+def _corner_colors(scene: Scene, finishes: list[_MeshShading]) -> Floats:
     if all(finish.corner_colors is None for finish in finishes):
         return np.empty((0, 4))
     rows = (

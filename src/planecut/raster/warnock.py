@@ -35,8 +35,8 @@ class _Squares(NamedTuple):
     facets: Indices
 
     def take(self, numbers: Ints) -> "_Squares":
-        places, offsets = take_runs(self.offsets, numbers)
-        return _Squares(self.side, self.corners[numbers], offsets, self.facets[places])
+        indices, offsets = take_runs(self.offsets, numbers)
+        return _Squares(self.side, self.corners[numbers], offsets, self.facets[indices])
 
     def quartered(self) -> "_Squares":
         half, count = self.side // 2, len(self.corners)

@@ -28,7 +28,7 @@ from planecut.options.settings import (
 )
 from planecut.raster.frames import Frame, Order, Pieces, Rule
 from planecut.raster.images import image_of
-from planecut.raster.surfaces import Looks, looks_of
+from planecut.raster.surfaces import ShadingInputs, shading_inputs
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene, SceneLike, as_scene, in_one_unit
 from planecut.scene.transforms import as_matrix
@@ -99,9 +99,9 @@ class Rasterizer:
                 f"expected a pose for each of {len(self._moving)} moving objects, not {len(poses)}"
             )
         matrices = [np.eye(4)] * len(self._moving) if poses is None else [as_matrix(pose) for pose in poses]
-        whole, looks = self._posed(matrices)
+        whole, shading = self._posed(matrices)
         order = None if self._settings["order"] is None else lambda: self._order(whole, camera)
-        frame = Frame(self.scene, camera, self._settings, order, (whole, looks))
+        frame = Frame(self.scene, camera, self._settings, order, (whole, shading))
         return image_of(frame, "zbuffer", self._inked(matrices))
 
     def _joined(self, objects: list[SceneLike]) -> Scene:
@@ -125,12 +125,12 @@ class Rasterizer:
         ends = np.array([offsets_of(column)[1:] for column in zip(*counts, strict=True)]).T.tolist()
         return [list(map(slice, start, end)) for start, end in pairwise(ends)]
 
-    def _posed(self, matrices: list[Floats]) -> tuple[Pieces, Looks]:
-        whole, looks = Pieces.of(self.scene), looks_of(self.scene, self._settings)
+    def _posed(self, matrices: list[Floats]) -> tuple[Pieces, ShadingInputs]:
+        whole, shading = Pieces.of(self.scene), shading_inputs(self.scene, self._settings)
         if not matrices:
-            return whole, looks
-        vertices, centres = whole.vertices.copy(), looks.face_centres.copy()
-        normals, smooth = looks.face_normals.copy(), looks.corner_normals.copy()
+            return whole, shading
+        vertices, centres = whole.vertices.copy(), shading.face_centres.copy()
+        normals, smooth = shading.face_normals.copy(), shading.corner_normals.copy()
         known = whole.precision.copy()
         for matrix, (own, corners, faces, triangles) in zip(matrices, self._bounds, strict=True):
             linear, shift = matrix[:3, :3], matrix[:3, 3]
@@ -143,8 +143,8 @@ class Rasterizer:
             normals[faces] = normalized(normals[faces] @ cofactors.T)
             smooth[corners] = normalized(smooth[corners] @ cofactors.T)
             if np.linalg.det(linear) < 0:
-                whole, looks = _turned_over(whole, looks, triangles)
-        moved = looks._replace(face_centres=centres, face_normals=normals, corner_normals=smooth)
+                whole, shading = _turned_over(whole, shading, triangles)
+        moved = shading._replace(face_centres=centres, face_normals=normals, corner_normals=smooth)
         return whole._replace(vertices=vertices, precision=known), moved
 
     def _order(self, whole: Pieces, camera: Camera) -> Order:
@@ -161,8 +161,8 @@ class Rasterizer:
         return f"<Rasterizer: {self.scene.face_count:,} faces, {len(self._moving):,} moving objects>"
 
 
-def _turned_over(whole: Pieces, looks: Looks, chosen: slice) -> tuple[Pieces, Looks]:
+def _turned_over(whole: Pieces, shading: ShadingInputs, chosen: slice) -> tuple[Pieces, ShadingInputs]:
     """With these triangles wound the other way, so that a mirrored object's outside stays outside."""
-    triangles, corners = whole.triangles.copy(), looks.triangle_corners.copy()
+    triangles, corners = whole.triangles.copy(), shading.triangle_corners.copy()
     triangles[chosen], corners[chosen] = triangles[chosen, ::-1], corners[chosen, ::-1]
-    return whole._replace(triangles=triangles), looks._replace(triangle_corners=corners)
+    return whole._replace(triangles=triangles), shading._replace(triangle_corners=corners)

@@ -16,7 +16,7 @@ from planecut.image import GBuffer, Image, Painted
 from planecut.options.settings import Settings
 from planecut.raster.ink import draw_ink
 from planecut.raster.sampling import CENTRE, DEFAULT_SAMPLES, sample_offsets
-from planecut.raytrace.crossings import Crossings
+from planecut.raytrace.crossings import Intersections
 from planecut.raytrace.tone import ToneMap
 from planecut.raytrace.tracer import RAYS_AT_ONCE, Film, Tracer
 from planecut.raytrace.world import World
@@ -35,11 +35,11 @@ Result = TypeVar("Result")
 
 
 def draw(scene: Scene, camera: Camera, settings: Settings) -> Image:
-    frame = _Frame(scene, camera, settings)
+    frame = _TracedImage(scene, camera, settings)
     return Image(scene, camera, "ray", frame.paint, frame.trace)
 
 
-class _Frame:
+class _TracedImage:
     """One view, traced in runs of pixels that do not depend on the number of threads."""
 
     def __init__(self, scene: Scene, camera: Camera, settings: Settings) -> None:
@@ -69,8 +69,8 @@ class _Frame:
         )
         rgba = np.empty((self.pixel_count, 4), np.uint8)
 
-        def paint_run(pixels: slice, places: Floats) -> Counter[str]:
-            film = tracer.trace(places, self._stopped)
+        def paint_run(pixels: slice, positions: Floats) -> Counter[str]:
+            film = tracer.trace(positions, self._stopped)
             rgba[pixels] = to_bytes(self._developed(film, tracer.tone_map, len(offsets)))
             return film.counts
 
@@ -96,8 +96,8 @@ class _Frame:
     def trace(self) -> GBuffer:
         faces, depth = np.full(self.pixel_count, -1, np.int32), np.full(self.pixel_count, np.inf)
 
-        def trace_run(pixels: slice, places: Floats) -> None:
-            found = self._nearest(places)
+        def trace_run(pixels: slice, positions: Floats) -> None:
+            found = self._nearest(positions)
             faces[pixels][found.rays], depth[pixels][found.rays] = found.faces, found.t
 
         list(self._in_runs(CENTRE, trace_run))
@@ -106,26 +106,26 @@ class _Frame:
     def _normals(self) -> Floats:
         normals = np.zeros((self.pixel_count, 3))
 
-        def trace_run(pixels: slice, places: Floats) -> None:
-            found = self._nearest(places)
-            directions = self.camera.rays(places[found.rays])[1]
+        def trace_run(pixels: slice, positions: Floats) -> None:
+            found = self._nearest(positions)
+            directions = self.camera.rays(positions[found.rays])[1]
             away = dots(found.normals, directions) * dots(found.normals, found.smooth) > 0
             normals[pixels][found.rays] = np.where(away[:, None], -found.smooth, found.smooth)
 
         list(self._in_runs(CENTRE, trace_run))
         return normals.reshape(*self.shape, 3)
 
-    def _nearest(self, places: Floats) -> Crossings:
+    def _nearest(self, positions: Floats) -> Intersections:
         """The nearest face at each picture point that is not a hole there, in no order."""
         world = self.world
-        cast = world.cast(*self.camera.rays(places), self.settings["cull"])
+        cast = world.cast(*self.camera.rays(positions), self.settings["cull"])
         found = world.first(cast)
-        holes = world.looks.is_hole(found, sharp=True)
+        holes = world.shader.is_hole(found, sharp=True)
         parts = [found.where(~holes)]
         for layers in world.layers(cast, found.rays[holes]):
-            solid = layers.where(~world.looks.is_hole(layers, sharp=True))
+            solid = layers.where(~world.shader.is_hole(layers, sharp=True))
             parts.append(solid.where(solid.leading))
-        return Crossings.joined(parts)
+        return Intersections.joined(parts)
 
     def _in_runs(self, offsets: Floats, work: Callable[[slice, Floats], Result]) -> Iterator[Result]:
         """Calls `work` with runs of pixels and their samples' places, offset by offset."""

@@ -14,7 +14,7 @@ Columns = TypeVar("Columns", bound=tuple[Any, ...])
 """A named tuple of arrays that have the same number of rows."""
 
 
-class Crossings(NamedTuple):
+class Intersections(NamedTuple):
     """By ray, and then front to back, unless said otherwise."""
 
     rays: Ints
@@ -30,7 +30,7 @@ class Crossings(NamedTuple):
     floor: Floats
 
     @classmethod
-    def none(cls) -> "Crossings":
+    def none(cls) -> "Intersections":
         whole, real, triples = np.empty(0, np.int64), np.empty(0), np.empty((0, 3))
         return cls(
             whole,
@@ -47,13 +47,13 @@ class Crossings(NamedTuple):
         )
 
     @classmethod
-    def joined(cls, parts: Sequence["Crossings"]) -> "Crossings":
+    def joined(cls, parts: Sequence["Intersections"]) -> "Intersections":
         return rows_joined([part for part in parts if len(part.t)] or [cls.none()])
 
-    def take(self, rows: Ints) -> "Crossings":
+    def take(self, rows: Ints) -> "Intersections":
         return rows_taken(self, rows)
 
-    def where(self, kept: Bools) -> "Crossings":
+    def where(self, kept: Bools) -> "Intersections":
         return self if kept.all() else self.take(np.flatnonzero(kept))
 
     @property

@@ -11,7 +11,7 @@ import numpy as np
 
 from planecut.base.arrays import Bools, Floats, Indices, Ints, dots, joined, normalized, offsets_of, owners_of
 from planecut.geometry.precision import FLOOR, SLACK
-from planecut.raytrace.crossings import Crossings, rows_joined, rows_taken, starts_of_runs
+from planecut.raytrace.crossings import Intersections, rows_joined, rows_taken, starts_of_runs
 from planecut.scene import shapes
 from planecut.scene.exact_shapes import ExactShape, Plane, Quadric
 from planecut.scene.exact_shapes_bezier import BezierPatch
@@ -48,12 +48,12 @@ _NO_SOLUTIONS = Solutions(
 class SolvedShapes:
     """These meshes of a scene, by their places in `scene.meshes`."""
 
-    def __init__(self, scene: Scene, places: list[int]) -> None:
+    def __init__(self, scene: Scene, indices: list[int]) -> None:
         self.shapes: list[ExactShape] = [
-            mesh for place in places if isinstance(mesh := scene.meshes[place], ExactShape)
+            mesh for place in indices if isinstance(mesh := scene.meshes[place], ExactShape)
         ]
         counts = [shape.face_count for shape in self.shapes]
-        self._first_faces = offsets_of([mesh.face_count for mesh in scene.meshes])[places]
+        self._first_faces = offsets_of([mesh.face_count for mesh in scene.meshes])[indices]
         self._first_colors, self._precision = offsets_of(counts), scene.face_precision
         self._colors = np.concatenate([shape.base_colors for shape in self.shapes])
         frames = np.array([shape.frame for shape in self.shapes])
@@ -143,11 +143,11 @@ class SolvedShapes:
     def faces_of(self, found: Solutions) -> Ints:
         return self._first_faces[found.shapes] + found.faces
 
-    def described(self, found: Solutions, origins: Floats, directions: Floats) -> Crossings:
+    def described(self, found: Solutions, origins: Floats, directions: Floats) -> Intersections:
         travel = found.t[:, None] * directions.take(found.rays, axis=0)
         points, normals = origins.take(found.rays, axis=0) + travel, self._normals_of(found)
         faces = self.faces_of(found)
-        return Crossings(
+        return Intersections(
             rays=found.rays,
             t=found.t,
             faces=faces,

@@ -40,20 +40,20 @@ class FilteredTexture:
             rgba[:3] *= rgba[3]
             return rgba
 
-        def mix(one: Floats, other: Floats, share: Floats) -> Floats:
-            return one + (other - one) * share
+        def mix(one: Floats, other: Floats, fraction: Floats) -> Floats:
+            return one + (other - one) * fraction
 
         upper, lower = (mix(texel(row, left), texel(row, right), across) for row in (top, bottom))
         return mix(upper, lower, down)
 
 
-def _neighbours(places: Floats, sizes: Ints, wrap: str) -> tuple[Ints, Ints, Floats]:
+def _neighbours(coordinates: Floats, sizes: Ints, wrap: str) -> tuple[Ints, Ints, Floats]:
     """The texels on either side of each place along one axis, and the second one's share."""
     if wrap == "repeat":
-        places = places - np.floor(places)
+        coordinates = coordinates - np.floor(coordinates)
     elif wrap == "mirror":
-        places = 2 * np.abs(places / 2 - np.round(places / 2))
-    texels = np.clip(places, 0, 1) * sizes + 0.5
+        coordinates = 2 * np.abs(coordinates / 2 - np.round(coordinates / 2))
+    texels = np.clip(coordinates, 0, 1) * sizes + 0.5
     after = texels.astype(np.int64)
     if wrap == "repeat":
         return np.where(after == 0, sizes, after) - 1, np.where(after == sizes, 0, after), texels - after

@@ -14,7 +14,7 @@ import numpy as np
 
 from planecut.base.arrays import Bools, Floats, Ints, dots, normalized
 from planecut.raytrace import optics
-from planecut.raytrace.crossings import Crossings, rows_joined, rows_taken
+from planecut.raytrace.crossings import Intersections, rows_joined, rows_taken
 from planecut.raytrace.tone import ToneMap
 from planecut.raytrace.world import World
 from planecut.scene.lights import AMBIENT, Light
@@ -65,10 +65,12 @@ class Tracer:
     bounces: int
     min_weight: float
 
-    def trace(self, places: Floats, stopped: Event) -> Film:
+    def trace(self, samples: Floats, stopped: Event) -> Film:
         """The light at (n, 2) picture points, or part of it if the work is stopped."""
-        count, film = len(places), Film(len(places))
-        first = Wave(*self.world.camera.rays(places), np.ones(count), np.arange(count), np.zeros(count, bool))
+        count, film = len(samples), Film(len(samples))
+        first = Wave(
+            *self.world.camera.rays(samples), np.ones(count), np.arange(count), np.zeros(count, bool)
+        )
         waves = [(0, first)]
         # Depth first, so memory stays bounded though each bounce may double the rays.
         while waves and not stopped.is_set():
@@ -93,7 +95,7 @@ class Tracer:
         film.counts["covered"] += 0 if bounce else len(found.rays)
         escaping = wave.weights.copy()
         escaping[found.rays] = 0
-        colors = world.looks.colors_at(found)
+        colors = world.shader.colors_at(found)
         solid = colors[:, 3] == 1
         front = found.where(solid)
         children = self._shade(
@@ -101,7 +103,7 @@ class Tracer:
         )
 
         for layers in world.layers(cast, found.rays[~solid]):
-            colors = world.looks.colors_at(layers)
+            colors = world.shader.colors_at(layers)
             bends = self._bends(wave, layers, colors) & may_bounce
             passing = np.where(bends, 0, 1 - colors[:, 3])
             weights = wave.weights[layers.rays] * _products_before(passing, layers.leading)
@@ -120,11 +122,11 @@ class Tracer:
             film.add(wave.samples, np.outer(escaping * wave.mirrored, self.sky))
         return children
 
-    def _bends(self, wave: Wave, layers: Crossings, colors: Floats) -> Bools:
+    def _bends(self, wave: Wave, layers: Intersections, colors: Floats) -> Bools:
         """Which layers refract. Glass flush with an opaque face does not, nor does a joint of two panes."""
-        bends: Bools = (colors[:, 3] < 1) & (self.world.looks.value_at("refractive_index", layers) != 1)
+        bends: Bools = (colors[:, 3] < 1) & (self.world.shader.value_at("refractive_index", layers) != 1)
         if bends.any():
-            bends &= ~self.world.looks.is_hole(layers)
+            bends &= ~self.world.shader.is_hole(layers)
             rows = np.flatnonzero(bends[:-1])
             rows = rows[layers.flush(rows, rows + 1, wave.directions)]
             on_glass = bends[rows + 1]
@@ -135,7 +137,7 @@ class Tracer:
     def _shade(
         self,
         wave: Wave,
-        found: Crossings,
+        found: Intersections,
         colors: Floats,
         weights: Floats,
         bends: Bools | None,
@@ -148,7 +150,7 @@ class Tracer:
         film.counts["shaded"] += len(weights)
         view = self._view_of(found, wave.directions)
         alphas, samples = colors[:, 3], wave.samples[found.rays]
-        mirror = self.world.looks.value_at("reflectivity", found) * may_bounce
+        mirror = self.world.shader.value_at("reflectivity", found) * may_bounce
         lit, glints = (colors[:, :3], None) if self.lights is None else self._lit(found, view, colors, film)
         own = lit * (1 - mirror)[:, None]
         if glints is not None:
@@ -161,7 +163,7 @@ class Tracer:
         children, reflected = [], weights * alphas * mirror
         if bends is not None and bends.any():
             rows = np.flatnonzero(bends)
-            indices = self.world.looks.value_at("refractive_index", found)[rows]
+            indices = self.world.shader.value_at("refractive_index", found)[rows]
             ratios = np.where(view.from_front[rows], 1 / indices, indices)
             ways, fresnel = optics.refracted(view.incoming[rows], view.smooth[rows], ratios)
             through = (weights * (1 - alphas))[rows]
@@ -178,7 +180,7 @@ class Tracer:
             children.append(Wave(outside, ways, reflected[rows], samples[rows], np.ones(len(rows), bool)))
         return children
 
-    def _view_of(self, found: Crossings, directions: Floats) -> "View":
+    def _view_of(self, found: Intersections, directions: Floats) -> "FacingHits":
         incoming = normalized(directions.take(found.rays, axis=0))
         flush, later = np.zeros(len(incoming), bool), np.flatnonzero(~found.leading)
         flush[later] = found.flush(later - 1, later, directions)
@@ -186,16 +188,16 @@ class Tracer:
         normals = found.normals * np.where(from_front, 1.0, -1.0)[:, None]
         smooth = found.smooth * np.where(dots(found.smooth, normals) < 0, -1.0, 1.0)[:, None]
         heights = 2 * found.slack + np.minimum(
-            found.floor, _UNSEEN_PIXELS * self.world.looks.pixel_sizes(found.points)
+            found.floor, _UNSEEN_PIXELS * self.world.shader.pixel_sizes(found.points)
         )
-        return View(incoming, from_front, normals, smooth, normals * heights[:, None], flush)
+        return FacingHits(incoming, from_front, normals, smooth, normals * heights[:, None], flush)
 
     def _lit(
-        self, found: Crossings, view: "View", colors: Floats, film: Film
+        self, found: Intersections, view: "FacingHits", colors: Floats, film: Film
     ) -> tuple[Floats, Floats | None]:
         """The colours by Lambert's law, and Phong's highlights if there are any."""
         light_sum = np.full(found.points.shape, AMBIENT)
-        specular = self.world.looks.value_at("specular", found)
+        specular = self.world.shader.value_at("specular", found)
         glints = np.zeros_like(light_sum) if specular.any() else None
         for light in self.lights or ():
             toward = light.toward(found.points)
@@ -208,20 +210,25 @@ class Tracer:
             if glints is not None:
                 aligned = np.maximum(dots(optics.mirrored(view.incoming, view.smooth), toward), 0)
                 glints += np.outer(
-                    specular * reaching * aligned ** self.world.looks.value_at("shininess", found), power
+                    specular * reaching * aligned ** self.world.shader.value_at("shininess", found),
+                    power,
                 )
-        return colors[:, :3] * brightness(light_sum, self.world.looks.value_at("emission", found)), glints
+        return colors[:, :3] * brightness(light_sum, self.world.shader.value_at("emission", found)), glints
 
-    def _reaching(self, found: Crossings, view: "View", facing: Bools, light: Light, film: Film) -> Floats:
+    def _reaching(
+        self, found: Intersections, view: "FacingHits", facing: Bools, light: Light, film: Film
+    ) -> Floats:
         """How much of the light gets to each crossing. Coplanar layers share one shadow ray."""
-        shares = view.flush & facing & np.roll(facing, 1)
-        rows = np.flatnonzero(facing & ~shares)
+        fractions = view.flush & facing & np.roll(facing, 1)
+        rows = np.flatnonzero(facing & ~fractions)
         film.counts["shadow_rays"] += len(rows)
         reaching = np.zeros(len(facing))
         reaching[rows] = self._unshadowed(found, view, rows, light)
-        return reaching[np.flatnonzero(~shares)[np.cumsum(~shares) - 1]] if shares.any() else reaching
+        return (
+            reaching[np.flatnonzero(~fractions)[np.cumsum(~fractions) - 1]] if fractions.any() else reaching
+        )
 
-    def _unshadowed(self, found: Crossings, view: "View", rows: Ints, light: Light) -> Floats:
+    def _unshadowed(self, found: Intersections, view: "FacingHits", rows: Ints, light: Light) -> Floats:
         bulges = found.bulges.take(rows, axis=0)
         bulges *= (dots(bulges, view.normals.take(rows, axis=0)) > 0)[:, None]
         starts = found.points.take(rows, axis=0) + view.lifts.take(rows, axis=0) + bulges
@@ -232,7 +239,7 @@ class Tracer:
         return self.world.transmittance(starts, ways, _SHORT_OF_LAMP * distances)
 
 
-class View(NamedTuple):
+class FacingHits(NamedTuple):
     """Crossings as their rays see them: the normals are turned to the side that the ray came from."""
 
     incoming: Floats

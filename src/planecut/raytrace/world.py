@@ -13,8 +13,8 @@ from planecut.geometry.precision import FLOOR, SLACK
 from planecut.options.settings import Settings
 from planecut.raster.copies import hidden_copies
 from planecut.raster.smoothing import corner_normals
-from planecut.raytrace.crossings import Crossings, starts_of_runs
-from planecut.raytrace.looks import Looks
+from planecut.raytrace.crossings import Intersections, starts_of_runs
+from planecut.raytrace.shader import SurfaceShader
 from planecut.raytrace.solved import Solutions, SolvedShapes
 from planecut.scene.camera import Camera
 from planecut.scene.exact_shapes import ExactShape
@@ -47,7 +47,7 @@ class World:
     """Read-only once it is made, so threads share it."""
 
     def __init__(self, scene: Scene, camera: Camera, settings: Settings) -> None:
-        self.camera, self.looks = camera, Looks(scene, camera, settings["texture_filter"])
+        self.camera, self.shader = camera, SurfaceShader(scene, camera, settings["texture_filter"])
         solved = np.array(
             [isinstance(mesh, ExactShape) and mesh.needs_solving for mesh in scene.meshes], bool
         )
@@ -57,7 +57,7 @@ class World:
             self._solved = SolvedShapes(scene, np.flatnonzero(solved).tolist())
             flat = Scene([mesh for mesh, skipped in zip(scene.meshes, solved, strict=True) if not skipped])
         self._flat, self._faces = flat, np.flatnonzero(~solved[scene.face_meshes])
-        self._opaque_faces = self.looks.opacities == 1
+        self._opaque_faces = self.shader.opacities == 1
         self._has_only_opaque_triangles = self._opaque_faces[self._faces].all()
         self._index, self._indexed = _index_of(flat, self._opaque_faces[self._faces], settings["threads"])
         self._index.threads = 1  # Each thread traces rays of its own.
@@ -87,21 +87,21 @@ class World:
         )
         return Cast(origins, directions, cull, hits, solutions)
 
-    def first(self, cast: Cast) -> Crossings:
+    def first(self, cast: Cast) -> Intersections:
         """At most one crossing for each ray, in no order."""
         found = self._nearest(cast)
         if not self._has_single_sided:
             return found
         passed = self._is_passed(found, cast)
         beyond = (layers.where(layers.leading) for layers in self.layers(cast, found.rays[passed]))
-        return Crossings.joined([found.where(~passed), *beyond])
+        return Intersections.joined([found.where(~passed), *beyond])
 
-    def _is_passed(self, found: Crossings, cast: Cast) -> Bools:
+    def _is_passed(self, found: Intersections, cast: Cast) -> Bools:
         """Which crossings are with the backs of single-sided faces. Only shadow rays meet those."""
         behind = is_back(found.normals, cast.directions.take(found.rays, axis=0))
-        return behind & (self.looks.value_at("single_sided", found) > 0)
+        return behind & (self.shader.value_at("single_sided", found) > 0)
 
-    def _nearest(self, cast: Cast) -> Crossings:
+    def _nearest(self, cast: Cast) -> Intersections:
         origins, directions, _, hits, solutions = cast
         if self._solved is None or solutions is None:
             rays = np.flatnonzero(hits.found)
@@ -113,14 +113,14 @@ class World:
         solved = self._solved.described(
             solutions.where(solutions.t <= nearest[solutions.rays]), origins, directions
         )
-        found = Crossings.joined([self._on_triangles(hits, rays, rays), solved])
+        found = Intersections.joined([self._on_triangles(hits, rays, rays), solved])
         alone = np.bincount(found.rays)[found.rays] == 1
         rivals = np.flatnonzero(~alone)
         rivals = rivals[found.take(rivals).order(directions)]
         alone[rivals[starts_of_runs(found.rays[rivals])]] = True
         return found.where(alone)
 
-    def layers(self, cast: Cast, rays: Ints) -> Iterator[Crossings]:
+    def layers(self, cast: Cast, rays: Ints) -> Iterator[Intersections]:
         """Every crossing of these rays, some rays at a time."""
         origins, directions, cull, _, solutions = cast
         for some, hits in self._all_hits(origins, directions, rays, cull):
@@ -129,7 +129,7 @@ class World:
                 wanted = np.zeros(len(origins), bool)
                 wanted[some] = True
                 solved = self._solved.described(solutions.where(wanted[solutions.rays]), origins, directions)
-                found = Crossings.joined([found, solved])
+                found = Intersections.joined([found, solved])
                 found = found.take(found.order(directions))
             yield found.where(~self._is_passed(found, cast)) if self._has_single_sided else found
 
@@ -149,11 +149,11 @@ class World:
         blocked = self._index.blocked(origins, directions, near=self._near, far=far)
         passed = np.ones(len(origins))
 
-        def dim(found: Crossings) -> None:
+        def dim(found: Intersections) -> None:
             np.multiply.at(
                 passed,
                 found.rays,
-                np.where(found.t <= far[found.rays], 1 - self.looks.colors_at(found)[:, 3], 1),
+                np.where(found.t <= far[found.rays], 1 - self.shader.colors_at(found)[:, 3], 1),
             )
 
         if self._solved is not None:
@@ -166,16 +166,16 @@ class World:
             return passed * ~blocked
         for some, hits in self._all_hits(origins, directions, np.flatnonzero(blocked & (passed > 0)), False):
             rays, faces = some[hits.rays], self._flat.triangle_faces[self._indexed[hits.triangles]]
-            opacities = np.where(hits.t <= far[rays], self.looks.opacities[self._faces[faces]], 0)
+            opacities = np.where(hits.t <= far[rays], self.shader.opacities[self._faces[faces]], 0)
             varying = np.flatnonzero(np.isnan(opacities))
             opacities[varying] = 0
             np.multiply.at(passed, rays, 1 - opacities)
             dim(self._on_triangles(hits, varying, rays[varying]))
         return passed
 
-    def _on_triangles(self, hits: Hits, rows: Ints, rays: Ints) -> Crossings:
+    def _on_triangles(self, hits: Hits, rows: Ints, rays: Ints) -> Intersections:
         if not len(rows):
-            return Crossings.none()
+            return Intersections.none()
         flat, triangles, weights = (
             self._flat,
             self._indexed[hits.triangles[rows]],
@@ -185,15 +185,15 @@ class World:
 
         blend = partial(interpolated, weights=weights)
         known = flat.triangle_precision.take(triangles, axis=0)
-        places = flat.triangles.take(triangles, axis=0)
-        points = blend(places)
+        positions = flat.triangles.take(triangles, axis=0)
+        points = blend(positions)
         smooth, bulges = flat.face_normals.take(faces, axis=0), np.zeros_like(points)
         if self._is_smooth:
             # Hanika, "Hacking the Shadow Terminator" (2021): lift the point onto each corner's tangent plane.
             normals = self._corner_normals.take(corners, axis=0)
-            heights = np.einsum("nki,nki->nk", places - points[:, None], normals)
+            heights = np.einsum("nki,nki->nk", positions - points[:, None], normals)
             smooth, bulges = normalized(blend(normals)), np.einsum("nk,nki->ni", weights * heights, normals)
-        return Crossings(
+        return Intersections(
             rays,
             hits.t[rows],
             self._faces[faces],

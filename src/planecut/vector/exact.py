@@ -15,5 +15,5 @@ def draw(scene: Scene, camera: Camera, settings: Settings) -> Drawing:
 
         return Drawing(camera.size, line_art.draw(scene, camera, settings), background=settings["background"])
     occluders = Occluders.of(scene, camera, scene.face_colors[:, 3], settings["cull"], settings["threads"])
-    items = [*surfaces_of(scene, camera, occluders.sight.rings(), settings), *ink_of(scene, occluders)]
+    items = [*surfaces_of(scene, camera, occluders.visibility.rings(), settings), *ink_of(scene, occluders)]
     return Drawing(camera.size, in_paint_order(items), background=settings["background"])

@@ -45,7 +45,7 @@ def in_light(scene: Scene, camera: Camera, rings: Rings, settings: Settings) -> 
         cull=settings["cull"],
         threads=settings["threads"],
     )
-    return lit.rings, lit.shares
+    return lit.rings, lit.fractions
 
 
 def in_paint_order(items: list[Layered]) -> list[Item]:

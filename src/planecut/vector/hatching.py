@@ -14,7 +14,7 @@ _LUMINANCE = (0.2126, 0.7152, 0.0722)
 _OFF_ROUND_NUMBERS = 0.2137  # Of the spacing: edges tend to lie at round numbers, and lines should not.
 
 
-class Pattern(NamedTuple):
+class HatchPattern(NamedTuple):
     angle: float
     """Counter-clockwise from level, in degrees."""
     spacing: float = 1.0
@@ -23,14 +23,14 @@ class Pattern(NamedTuple):
 
 # Each pattern covers what gets less than this share of full light. They avoid the edges of an iso view.
 _SHADES = (
-    (0.7, Pattern(45)),
-    (0.42, Pattern(135)),
-    (0.24, Pattern(45, 1, 0.5)),
-    (0.08, Pattern(135, 1, 0.5)),
+    (0.7, HatchPattern(45)),
+    (0.42, HatchPattern(135)),
+    (0.24, HatchPattern(45, 1, 0.5)),
+    (0.08, HatchPattern(135, 1, 0.5)),
 )
 # Parts take these in turn, so that neighbours differ.
 _CUTS = tuple(
-    Pattern(angle, spacing)
+    HatchPattern(angle, spacing)
     for lean, spacing in ((45, 1), (45, 0.6), (60, 1.4), (30, 0.8))
     for angle in (lean, 180 - lean)
 )
@@ -52,7 +52,7 @@ def cut_lines(rings: Paths, turns: Ints, spacing: float, crack: float) -> list[t
     return [(turn, hatch(region, _CUTS[turn % len(_CUTS)], spacing, crack)) for turn, region in groups]
 
 
-def hatch(rings: Paths, pattern: Pattern, spacing: float, crack: float) -> Floats:
+def hatch(rings: Paths, pattern: HatchPattern, spacing: float, crack: float) -> Floats:
     """(n, 2, 2) lines over the union of the rings. They run on across any gap up to `crack`."""
     cosine, sine = math.cos(math.radians(pattern.angle)), math.sin(math.radians(pattern.angle))
     axes = np.array([[cosine, -sine], [sine, cosine]])
@@ -68,14 +68,14 @@ def hatch(rings: Paths, pattern: Pattern, spacing: float, crack: float) -> Float
     here, steps = steps_of(np.abs(counts).astype(np.int64))
     there = following[here]
     lines = np.minimum(first_lines[here], first_lines[there]) + steps
-    shares = (lines - across[here]) / (across[there] - across[here])
-    places = along[here] + (along[there] - along[here]) * shares
+    fractions = (lines - across[here]) / (across[there] - across[here])
+    indices = along[here] + (along[there] - along[here]) * fractions
 
-    order = np.lexsort((places, lines))
-    lines, places = lines[order], places[order]
+    order = np.lexsort((indices, lines))
+    lines, indices = lines[order], indices[order]
     is_on = np.cumsum(np.sign(counts[here[order]])) != 0
-    is_on[:-1] |= (np.diff(places) <= crack) & (np.diff(lines) == 0)
+    is_on[:-1] |= (np.diff(indices) <= crack) & (np.diff(lines) == 0)
     ends = np.flatnonzero(np.diff(is_on, prepend=False)).reshape(-1, 2)
-    ends = ends[places[ends[:, 1]] - places[ends[:, 0]] > crack]
-    segments: Floats = np.stack([places[ends], (lines[ends] + phase) * spacing], axis=2) @ axes
+    ends = ends[indices[ends[:, 1]] - indices[ends[:, 0]] > crack]
+    segments: Floats = np.stack([indices[ends], (lines[ends] + phase) * spacing], axis=2) @ axes
     return segments

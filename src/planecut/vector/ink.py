@@ -57,13 +57,13 @@ def ink_of(scene: Scene, occluders: Occluders, inks: Inks | None = None) -> Iter
     )
 
     count, pens = len(lines.segments), inks.polyline_pens[polylines[lines.segments]]
-    (start, end), shares = depths_of(camera, segments)[lines.segments].T[..., None], lines.intervals
+    (start, end), fractions = depths_of(camera, segments)[lines.segments].T[..., None], lines.intervals
     dot_depths = depths_of(camera, centres[dots.segments])[:, None].repeat(2, axis=1)
     stretches = np.searchsorted(lines.chained(follows)[1], np.arange(count), "right")
     pen_colors = np.array([pen.color for pen in inks.pens], np.float64).reshape(-1, 4)
     marks = Marks(
         np.concatenate([lines.ends, dots.ends]),
-        np.concatenate([start * (1 - shares) + end * shares, dot_depths]),
+        np.concatenate([start * (1 - fractions) + end * fractions, dot_depths]),
         np.append(
             np.array([pen.width for pen in inks.pens])[pens], np.array(inks.sizes)[clouds[dots.segments]]
         ),
@@ -72,12 +72,14 @@ def ink_of(scene: Scene, occluders: Occluders, inks: Inks | None = None) -> Iter
         pens,
         stretches,
     )
-    sources, shares = paint_order(marks, camera)
-    ends = marks.ends[sources, :1] * (1 - shares[..., None]) + marks.ends[sources, 1:] * shares[..., None]
+    sources, fractions = paint_order(marks, camera)
+    ends = (
+        marks.ends[sources, :1] * (1 - fractions[..., None]) + marks.ends[sources, 1:] * fractions[..., None]
+    )
     follows_on = np.zeros(len(sources), bool)
     chains = np.append(stretches, -1 - np.arange(len(dots.segments)))[sources]
     follows_on[1:] = (
-        (np.diff(chains) == 0) & (np.diff(sources) == 1) & (shares[:-1, 1] == 1) & (shares[1:, 0] == 0)
+        (np.diff(chains) == 0) & (np.diff(sources) == 1) & (fractions[:-1, 1] == 1) & (fractions[1:, 0] == 0)
     )
 
     line_names, dot_names, owners = _names_of(scene, Lines), _names_of(scene, Points), line_owners(scene)

@@ -20,7 +20,7 @@ from planecut.scene.scene import Scene
 from planecut.scene.shading import brightness, facing, illumination, lights_of
 from planecut.vector import hatching
 from planecut.vector.edges.curves import KINDS
-from planecut.vector.edges.model import CUT_JOINTS, Model
+from planecut.vector.edges.model import CUT_JOINTS, EdgeModel
 from planecut.vector.edges.result import Edges
 from planecut.vector.fills import Layered, in_light, in_paint_order, surfaces_of
 from planecut.vector.ink import Inks, ink_of, line_owners
@@ -32,7 +32,7 @@ _HATCH_SPACING = 6.0  # Line widths.
 
 
 def draw(scene: Scene, camera: Camera, settings: Settings) -> list[Item]:
-    model = Model.seen_by(camera, scene, settings, settings["threads"], settings["style"])
+    model = EdgeModel.seen_by(camera, scene, settings, settings["threads"], settings["style"])
     pens = pens_for(settings, WIREFRAME_PENS if settings["style"] == "wireframe" else None)
     spacing = settings["hatch_spacing"] or _HATCH_SPACING * (settings["line_width"] or 1)
     return LineArt(model, camera, settings, pens, spacing).items()
@@ -48,7 +48,7 @@ class LineArt:
         spacing, shortest: of the lines of hatching, in the camera's pixels.
     """
 
-    model: Model
+    model: EdgeModel
     camera: Camera
     settings: Settings
     pens: Pens
@@ -102,7 +102,7 @@ class LineArt:
 
     @cached_property
     def _rings(self) -> Rings:
-        return self._occluders.sight.rings()
+        return self._occluders.visibility.rings()
 
     def _strokes(self) -> Iterator[Layered]:
         """An item for each kernel layer, name and pen. Hidden lines lie lowest, and heavy kinds highest."""

@@ -84,8 +84,8 @@ def ordered(paths: Paths, home: tuple[float, float] = (0, 0)) -> Paths:
     owners, steps = steps_of(sizes)
     steps *= np.where(exits < entries, -1, 1)[owners]
     periods = np.maximum(sizes - (entries == exits), 1)
-    places = firsts[owners] + ((entries - firsts)[owners] + steps) % periods[owners]
-    return Paths(paths.points[places], offsets_of(sizes))
+    indices = firsts[owners] + ((entries - firsts)[owners] + steps) % periods[owners]
+    return Paths(paths.points[indices], offsets_of(sizes))
 
 
 def bridged(paths: Paths, gap: float, short: float) -> Paths:

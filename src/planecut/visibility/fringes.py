@@ -18,27 +18,27 @@ from planecut.visibility.occluders import (
 # Lengths are parts of the picture's size.
 _SHORTEST_DIP, _DEEPEST_DIP = 0.002, 0.008
 _FRINGE, _FRINGE_DEPTH = 0.003, 0.1  # How near to a silhouette a curve runs along it: sideways, and in depth.
-_LONGEST_SCRAP = 0.08
-_MOST_SCRAPS = 4
+_LONGEST_STUB = 0.08
+_MOST_STUBS = 4
 
 
 def peeping_corners(ends: Floats, follows: Bools, occluders: Occluders) -> Ints:
     """The segments whose start just peeps out past an outline, between two chords that lie within it."""
-    camera, sight = occluders.camera, occluders.sight
+    camera, visibility = occluders.camera, occluders.visibility
     middles = ends.mean(axis=1)
-    is_hidden = sight.layers_of(middles) == HIDDEN
+    is_hidden = visibility.layers_of(middles) == HIDDEN
     found = np.flatnonzero(follows & is_hidden & np.roll(is_hidden, 1))
-    found = found[sight.layers_of(ends[found, 0]) != HIDDEN]
+    found = found[visibility.layers_of(ends[found, 0]) != HIDDEN]
     corners = ends[found, 0]
     inward = normalized(normalized(middles[found] - corners) + normalized(middles[found - 1] - corners))
     sizes = picture_lengths(camera, corners)
     within = corners + inward * (_FRINGE * sizes)[:, None]
     risen = nearer(camera, within, _FRINGE_DEPTH * sizes)
-    peeping: Ints = found[(sight.layers_of(within) == HIDDEN) & (sight.layers_of(risen) != HIDDEN)]
+    peeping: Ints = found[(visibility.layers_of(within) == HIDDEN) & (visibility.layers_of(risen) != HIDDEN)]
     return peeping
 
 
-class _Stretches(NamedTuple):
+class _LayerRuns(NamedTuple):
     """Spans that follow one another in one layer. On a closed curve, the last goes on in the first."""
 
     of_spans: Ints
@@ -50,7 +50,7 @@ class _Stretches(NamedTuple):
 class Fringes:
     """Where a curve on a surface runs along the silhouette, it weaves in and out of the mesh's outline.
 
-    Scraps that peep out past the horizon are hidden, and gaps between what shows are closed.
+    Stubs that peep out past the horizon are hidden, and gaps between what shows are closed.
     """
 
     def __init__(
@@ -70,23 +70,23 @@ class Fringes:
         if not len(layers):
             return self._spans
         tests = self._soundings()
-        for turn in range(_MOST_SCRAPS + 1):
+        for turn in range(_MOST_STUBS + 1):
             runs, own, neighbours = self._stretches(layers)
             lengths = np.bincount(runs, self._lengths, len(own))
             is_fringe, is_dip, is_past = (np.bincount(runs, ~test, len(own)) == 0 for test in tests)
             depths = np.where(own == HIDDEN, np.inf, own)
             before, after = depths[neighbours].T
-            is_scrap = is_fringe & (before == after) & (depths < before) & ~is_fringe[neighbours].all(axis=1)
-            is_scrap &= is_past & (lengths < lengths[neighbours].min(axis=1).clip(0, _LONGEST_SCRAP * size))
-            if turn == _MOST_SCRAPS or not is_scrap.any():
+            is_stub = is_fringe & (before == after) & (depths < before) & ~is_fringe[neighbours].all(axis=1)
+            is_stub &= is_past & (lengths < lengths[neighbours].min(axis=1).clip(0, _LONGEST_STUB * size))
+            if turn == _MOST_STUBS or not is_stub.any():
                 break
-            layers = np.where(is_scrap, own[neighbours[:, 0]], own)[runs]
+            layers = np.where(is_stub, own[neighbours[:, 0]], own)[runs]
         is_gap = (
             (before == after) & (depths > before) & (is_fringe | is_dip & (lengths < _SHORTEST_DIP * size))
         )
         return self._spans._replace(layers=np.where(is_gap, own[neighbours[:, 0]], own)[runs])
 
-    def _stretches(self, layers: Indices) -> _Stretches:
+    def _stretches(self, layers: Indices) -> _LayerRuns:
         is_first = run_starts(self._polylines, layers)
         runs, own = np.cumsum(is_first, dtype=np.int64) - 1, layers[is_first]
         heads = np.flatnonzero(run_starts(self._polylines[is_first]))
@@ -97,25 +97,25 @@ class Fringes:
         numbers[tails[goes_on]] = heads[goes_on]
         neighbours[heads, 0] = np.where(is_loop, tails - goes_on, heads)
         neighbours[tails, 1] = np.where(is_loop, heads, tails)
-        return _Stretches(numbers[runs], own, numbers[neighbours])
+        return _LayerRuns(numbers[runs], own, numbers[neighbours])
 
     def _soundings(self) -> tuple[Bools, Bools, Bools]:
         """Whether each span is along a curved silhouette, just under a curved face, and past the outline."""
         spans, occluders, camera = self._spans, self._occluders, self._occluders.camera
         ends = world_ends(spans, self._probes, np.arange(len(spans.layers)))
-        points, sight = ends.mean(axis=1), occluders.smooth_sight
+        points, visibility = ends.mean(axis=1), occluders.smooth_visibility
         sizes = picture_lengths(camera, points)
         risen = nearer(camera, points, _FRINGE_DEPTH * sizes)
-        clear = sight.layers_of(risen)
+        clear = visibility.layers_of(risen)
         is_free = (clear != HIDDEN) & ~occluders.flat_faces_between(points, risen)
-        is_shallow = sight.layers_of(nearer(camera, points, _DEEPEST_DIP * sizes)) == clear
+        is_shallow = visibility.layers_of(nearer(camera, points, _DEEPEST_DIP * sizes)) == clear
 
         across = normalized(np.cross(ends[:, 1] - ends[:, 0], sight_lines(camera, points)))
         across = (across * (_FRINGE * sizes + self._sags[spans.segments])[:, None])[:, None] * [[-1], [1]]
         beside, above = points[:, None] + across, risen[:, None] + across
-        layers = layers_in(sight, beside)
+        layers = layers_in(visibility, beside)
         on_fringe = (layers[:, 0] != layers[:, 1]) & (layers == clear[:, None]).any(axis=1)
-        on_fringe &= (layers_in(sight, above) == clear[:, None]).all(axis=1)
+        on_fringe &= (layers_in(visibility, above) == clear[:, None]).all(axis=1)
         on_fringe &= ~occluders.flat_faces_between(beside, above).any(axis=1)
-        is_past = sight.layers_of(nearer(camera, points, -_FRINGE_DEPTH * sizes)) == clear
+        is_past = visibility.layers_of(nearer(camera, points, -_FRINGE_DEPTH * sizes)) == clear
         return is_free & on_fringe, is_free & is_shallow, is_past

@@ -96,7 +96,7 @@ class Spans(NamedTuple):
         return Paths(points, np.append(firsts + np.arange(len(firsts)), len(points))), firsts
 
 
-class Sight:
+class Visibility:
     """A scene's faces as one camera sees them, ready for any number of questions.
 
     Args:

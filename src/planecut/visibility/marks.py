@@ -6,11 +6,12 @@ import numpy as np
 
 from planecut.base.arrays import Floats, Ints, normalized, run_starts, steps_of
 from planecut.scene.camera import Camera
-from planecut.visibility.stacking import Beads, levels_of
+from planecut.visibility.stacking import DepthSamples, levels_of
 
-_BEAD_LENGTH = 0.003  # Of the picture's size.
-_MOST_BEADS = 200_000  # Beside one for each segment. Past that they grow longer.
-_DEEPEST_BEAD, _MOST_SHORTENING = 3, 16  # A steep line has shorter beads: at most this deep for their length.
+_SAMPLE_LENGTH = 0.003  # Of the picture's size.
+_MOST_SAMPLES = 200_000  # Beside one for each segment. Past that they grow longer.
+# A steep line has shorter samples: at most this deep for their length.
+_DEEPEST_SAMPLE, _MOST_SHORTENING = 3, 16
 _TOUCHING = 1e-6  # Of the picture's size. Lines that pass closer than this meet, and the later is on top.
 
 
@@ -34,21 +35,21 @@ def paint_order(marks: Marks, camera: Camera) -> tuple[Ints, Floats]:
     """Pieces from the back layer to the front: the mark of each, and (n, 2) shares of its way."""
     count, total = len(marks.pens), len(marks.widths)
     sources, levels = np.arange(total), np.zeros(total, np.int64)
-    shares = np.tile([0.0, 1.0], (total, 1))
+    fractions = np.tile([0.0, 1.0], (total, 1))
     artists = np.append(marks.pens, np.full(total - count, marks.pens.max(initial=0) + 1))
     if count and (marks.colors != marks.colors[0]).any():
-        sources, shares, beads = _beads_of(marks, artists, camera)
+        sources, fractions, samples = _samples_of(marks, artists, camera)
         wholes = np.append(marks.polylines, marks.polylines.max() + 1 + np.arange(total - count))
-        levels = levels_of(beads, wholes[sources])
+        levels = levels_of(samples, wholes[sources])
         is_first = run_starts(sources, levels)
-        shares = np.column_stack([shares[is_first, 0], shares[np.roll(is_first, -1), 1]])
+        fractions = np.column_stack([fractions[is_first, 0], fractions[np.roll(is_first, -1), 1]])
         sources, levels = sources[is_first], levels[is_first]
     from_back = np.where(sources < count, 0, -marks.depths[sources, 0])
     order = np.lexsort((from_back, artists[sources], levels, -marks.layers[sources]))
-    return sources[order], shares[order]
+    return sources[order], fractions[order]
 
 
-def _beads_of(marks: Marks, artists: Ints, camera: Camera) -> tuple[Ints, Floats, Beads]:
+def _samples_of(marks: Marks, artists: Ints, camera: Camera) -> tuple[Ints, Floats, DepthSamples]:
     """The marks in short pieces, in a space where lines stay straight and depth is in pixels."""
     size, count = max(camera.size), len(marks.pens)
     depths, scales = marks.depths * camera.focal_length, np.ones_like(marks.depths)
@@ -59,16 +60,16 @@ def _beads_of(marks: Marks, artists: Ints, camera: Camera) -> tuple[Ints, Floats
     ends = np.concatenate([marks.ends, depths[..., None]], axis=2)
     steps = ends[:, 1] - ends[:, 0]
     lengths = np.hypot(steps[:, 0], steps[:, 1])
-    stretched = np.clip(np.abs(steps[:, 2]) / _DEEPEST_BEAD, lengths, _MOST_SHORTENING * lengths)
+    stretched = np.clip(np.abs(steps[:, 2]) / _DEEPEST_SAMPLE, lengths, _MOST_SHORTENING * lengths)
     widths = np.minimum(marks.widths, size)
-    wanted = np.maximum(widths, max(_BEAD_LENGTH * size, stretched.sum() / _MOST_BEADS))
+    wanted = np.maximum(widths, max(_SAMPLE_LENGTH * size, stretched.sum() / _MOST_SAMPLES))
     counts = np.maximum(np.ceil(stretched / wanted), 1).astype(np.int64)
-    sources, places = steps_of(counts)
-    shares = (places[:, None] + [0, 1]) / counts[sources, None]
+    sources, indices = steps_of(counts)
+    fractions = (indices[:, None] + [0, 1]) / counts[sources, None]
     # A dot whose centre is well within its radius of a line lies on that line.
     thicknesses = np.where(np.arange(len(widths)) < count, _TOUCHING * size, widths / 4)
-    beads = Beads(
-        ends[sources, 0] + steps[sources] * shares.mean(axis=1, keepdims=True),
+    samples = DepthSamples(
+        ends[sources, 0] + steps[sources] * fractions.mean(axis=1, keepdims=True),
         normalized(steps)[sources],
         (thicknesses * np.minimum(scales.max(axis=1), 1))[sources],
         ((lengths / counts + widths) / 2)[sources],
@@ -76,4 +77,4 @@ def _beads_of(marks: Marks, artists: Ints, camera: Camera) -> tuple[Ints, Floats
         artists[sources],
         np.zeros(len(sources), np.int64),
     )
-    return sources, shares, beads
+    return sources, fractions, samples

@@ -13,7 +13,7 @@ from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
 from planecut.scene.sides import has_single_sided, turned_away
 from planecut.visibility.bulges import Bulges
-from planecut.visibility.kernel import HIDDEN, Faces, Sight, Spans
+from planecut.visibility.kernel import HIDDEN, Faces, Spans, Visibility
 
 _bulges: WeakKeyDictionary[Scene, Bulges] = WeakKeyDictionary()
 
@@ -37,7 +37,7 @@ class Curvature(NamedTuple):
 
 
 class Occluders:
-    """Each of its sights is made when it is first asked for.
+    """Each `Visibility` is made when it is first asked for.
 
     Args:
         curvature: called once at most.
@@ -94,16 +94,16 @@ class Occluders:
         return self._estimate()
 
     @cached_property
-    def sight(self) -> Sight:
+    def visibility(self) -> Visibility:
         """Exact."""
-        return self._sight_of(self._faces, self._opacities)
+        return self._visibility_of(self._faces, self._opacities)
 
     @cached_property
-    def smooth_sight(self) -> Sight:
+    def smooth_visibility(self) -> Visibility:
         """For what lies on them: the faces of curved meshes stand as far back as the smooth surface may."""
         faces, recesses = self._faces, self.curvature.recesses
         if not recesses.any():
-            return self.sight
+            return self.visibility
         shifts = recesses[faces.triangle_faces]
         moving, triangles = np.flatnonzero(shifts), faces.triangle_vertices.copy()
         corners = faces.vertices[triangles[moving]]
@@ -113,21 +113,21 @@ class Occluders:
         moved = TriangleFaces(
             vertices, triangles, faces.triangle_precision, faces.triangle_faces, faces.face_count
         )
-        return self._sight_of(moved, self._opacities)
+        return self._visibility_of(moved, self._opacities)
 
     @cached_property
-    def flat_sight(self) -> Sight:
+    def flat_visibility(self) -> Visibility:
         """Of the faces that are just what they show. Nothing is ever let through those."""
-        return self._sight_of(self._faces, self._opacities * ~self.curvature.are_curved)
+        return self._visibility_of(self._faces, self._opacities * ~self.curvature.are_curved)
 
     def flat_faces_between(self, points: Floats, risen: Floats) -> Bools:
         """Whether flat faces hide each point, or lie between it and a nearer one on its line of sight."""
-        layers = layers_in(self.flat_sight, points)
-        between: Bools = (layers == HIDDEN) | (layers != layers_in(self.flat_sight, risen))
+        layers = layers_in(self.flat_visibility, points)
+        between: Bools = (layers == HIDDEN) | (layers != layers_in(self.flat_visibility, risen))
         return between
 
-    def _sight_of(self, faces: Faces, opacities: Floats) -> Sight:
-        return Sight(faces, self.camera, opacities=opacities, cull=self._cull, threads=self._threads)
+    def _visibility_of(self, faces: Faces, opacities: Floats) -> Visibility:
+        return Visibility(faces, self.camera, opacities=opacities, cull=self._cull, threads=self._threads)
 
 
 def solid_opacities(scene: Scene) -> Floats:
@@ -159,9 +159,9 @@ def picture_lengths(camera: Camera, points: Floats) -> Floats:
     return lengths
 
 
-def layers_in(sight: Sight, points: Floats) -> Indices:
+def layers_in(visibility: Visibility, points: Floats) -> Indices:
     """Of (..., 3) points."""
-    return sight.layers_of(points.reshape(-1, 3)).reshape(points.shape[:-1])
+    return visibility.layers_of(points.reshape(-1, 3)).reshape(points.shape[:-1])
 
 
 def world_ends(spans: Spans, probes: Floats, chosen: Ints) -> Floats:

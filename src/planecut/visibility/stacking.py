@@ -11,16 +11,16 @@ import numpy as np
 
 from planecut.base.arrays import Floats, Ints, dots, normalized, steps_of
 
-_CELLS_PER_BEAD = 9  # On average at most. Cells grow until this holds.
-_NEIGHBOURS = 8  # How many of the beads behind it, in its cell, a bead may touch.
-_STEEPEST = 6  # Beads in one plane overlap at depths that differ by up to this many times their radii.
+_CELLS_PER_SAMPLE = 9  # On average at most. Cells grow until this holds.
+_NEIGHBOURS = 8  # How many of the samples behind it, in its cell, a sample may touch.
+_STEEPEST = 6  # Samples in one plane overlap at depths that differ by up to this many times their radii.
 _MOST_PUSHES = 8
 _MOST_RAISES, _MOST_RAISED_PAIRS = 4, 200_000  # The effort that is spent on keeping lines in one piece.
 _PARALLEL_SINE = 0.05
-_LEAST_CROSSING = 0.1  # At a smaller sine on the page, two lines cross too far from their beads to tell.
+_LEAST_CROSSING = 0.1  # At a smaller sine on the page, two lines cross too far from their samples to tell.
 
 
-class Beads(NamedTuple):
+class DepthSamples(NamedTuple):
     """Markers, and short pieces of lines, in the picture."""
 
     centres: Floats
@@ -32,17 +32,17 @@ class Beads(NamedTuple):
     radii: Floats
     layers: Ints
     artists: Ints
-    """Within a level, beads are painted by this number, then by turn, and then from the back."""
+    """Within a level, samples are painted by this number, then by turn, and then from the back."""
     turns: Ints
 
 
-def levels_of(beads: Beads, wholes: Ints | None = None) -> Ints:
-    """Each bead's level. Those with one number in `wholes` get the same, unless lines weave."""
-    members, cells = _cells_of(beads)
-    turns = beads.artists * (beads.turns.max(initial=0) + 1) + beads.turns
-    # Where beads touch in space, markers lie on lines, and later artists on earlier ones.
-    ranks = beads.artists + ~beads.directions.any(axis=1) * (beads.artists.max(initial=0) + 1)
-    depths = _settled_depths(beads, ranks, *_by_cell(members, cells, np.argsort(-beads.centres[:, 2])))
+def levels_of(samples: DepthSamples, wholes: Ints | None = None) -> Ints:
+    """Each sample's level. Those with one number in `wholes` get the same, unless lines weave."""
+    members, cells = _cells_of(samples)
+    turns = samples.artists * (samples.turns.max(initial=0) + 1) + samples.turns
+    # Where samples touch in space, markers lie on lines, and later artists on earlier ones.
+    ranks = samples.artists + ~samples.directions.any(axis=1) * (samples.artists.max(initial=0) + 1)
+    depths = _settled_depths(samples, ranks, *_by_cell(members, cells, np.argsort(-samples.centres[:, 2])))
     order = np.lexsort((turns, ranks, -depths))
     members, cells = _by_cell(members, cells, order)
 
@@ -52,7 +52,7 @@ def levels_of(beads: Beads, wholes: Ints | None = None) -> Ints:
     levels = np.zeros(len(order), np.int64)
     if not rises.any():
         return levels
-    pairs = np.stack([under, over, rises])[:, np.argsort(_places(order)[over], kind="stable")]
+    pairs = np.stack([under, over, rises])[:, np.argsort(_inverse(order)[over], kind="stable")]
     levels = raised = _risen(levels, pairs)
     for _ in range(_MOST_RAISES if len(under) <= _MOST_RAISED_PAIRS else 0):
         if wholes is None:
@@ -76,49 +76,49 @@ def _risen(least: Ints, pairs: Ints) -> Ints:
     return np.array(levels, np.int64)
 
 
-def _cells_of(beads: Beads) -> tuple[Ints, Ints]:
-    """Each pair of a bead and a grid cell that its square meets. Each layer has cells of its own."""
-    centres, radii = beads.centres[:, :2], beads.radii[:, None]
+def _cells_of(samples: DepthSamples) -> tuple[Ints, Ints]:
+    """Each pair of a sample and a grid cell that its square meets. Each layer has cells of its own."""
+    centres, radii = samples.centres[:, :2], samples.radii[:, None]
     side = max(float(np.median(radii)) * 1.5, 1.0)
     while True:
         lows = np.floor((centres - radii) / side).astype(np.int64)
         spans = np.floor((centres + radii) / side).astype(np.int64) - lows + 1
         counts = spans[:, 0] * spans[:, 1]
-        if counts.sum() <= _CELLS_PER_BEAD * len(counts):
+        if counts.sum() <= _CELLS_PER_SAMPLE * len(counts):
             break
         side *= 1.5
     members, steps = steps_of(counts)
     rows, columns = np.divmod(steps, spans[members, 0])
     lows -= lows.min(axis=0)
     width, height = (lows + spans).max(axis=0)
-    corners = (beads.layers * height + lows[:, 1]) * width + lows[:, 0]
+    corners = (samples.layers * height + lows[:, 1]) * width + lows[:, 0]
     return members, corners[members] + rows * width + columns
 
 
-def _places(order: Ints) -> Ints:
-    places = np.empty_like(order)
-    places[order] = np.arange(len(order))
-    return places
+def _inverse(order: Ints) -> Ints:
+    ranks = np.empty_like(order)
+    ranks[order] = np.arange(len(order))
+    return ranks
 
 
 def _by_cell(members: Ints, cells: Ints, order: Ints) -> tuple[Ints, Ints]:
-    """The pairs sorted by cell, and within it in the beads' given order."""
-    cells, places = np.divmod(np.sort(cells * len(order) + _places(order)[members]), len(order))
-    return order[places], cells
+    """The pairs sorted by cell, and within it in the samples' given order."""
+    cells, indices = np.divmod(np.sort(cells * len(order) + _inverse(order)[members]), len(order))
+    return order[indices], cells
 
 
-def _settled_depths(beads: Beads, ranks: Ints, members: Ints, cells: Ints) -> Floats:
+def _settled_depths(samples: DepthSamples, ranks: Ints, members: Ints, cells: Ints) -> Floats:
     """Depths by which all pieces of a line that pass one thing are on the same side of it."""
-    lines, others = _close_pairs(beads, ranks, members, cells)
+    lines, others = _close_pairs(samples, ranks, members, cells)
     # Consecutive pieces make one passage, and the piece that comes closest speaks for it.
     is_first = (np.diff(others, prepend=-1) != 0) | (np.diff(lines, prepend=-2) != 1)
     passages = np.cumsum(is_first) - 1
-    apart = np.linalg.norm(beads.centres[lines] - beads.centres[others], axis=1)
+    apart = np.linalg.norm(samples.centres[lines] - samples.centres[others], axis=1)
     closest = np.lexsort((apart, passages))[is_first]
     pairs = lines[closest], others[closest]
-    touching = _distances(beads, *pairs) <= beads.thicknesses[list(pairs)].max(axis=0)
-    sides = np.where(touching, -1, _sides(beads, *pairs))[passages]
-    depths = beads.centres[:, 2].copy()
+    touching = _distances(samples, *pairs) <= samples.thicknesses[list(pairs)].max(axis=0)
+    sides = np.where(touching, -1, _sides(samples, *pairs))[passages]
+    depths = samples.centres[:, 2].copy()
     for _ in range(_MOST_PUSHES):
         too_far = (sides > 0) & (depths[lines] >= depths[others])
         np.minimum.at(depths, lines[too_far], np.nextafter(depths[others[too_far]], -np.inf))
@@ -129,39 +129,39 @@ def _settled_depths(beads: Beads, ranks: Ints, members: Ints, cells: Ints) -> Fl
     return depths
 
 
-def _close_pairs(beads: Beads, ranks: Ints, members: Ints, cells: Ints) -> tuple[Ints, Ints]:
-    """Pieces of lines, and beads of higher rank in their cells at a like depth; sorted by the latter."""
-    depths, own_ranks = beads.centres[:, 2], ranks[members]
-    is_line = np.abs(beads.directions).sum(axis=1) > 0
+def _close_pairs(samples: DepthSamples, ranks: Ints, members: Ints, cells: Ints) -> tuple[Ints, Ints]:
+    """Pieces of lines, and samples of higher rank in their cells at a like depth; sorted by the latter."""
+    depths, own_ranks = samples.centres[:, 2], ranks[members]
+    is_line = np.abs(samples.directions).sum(axis=1) > 0
     pairs = [np.empty(0, np.int64)]
     for step in range(1, _NEIGHBOURS + 1 if is_line.any() else 0):
         found = np.flatnonzero((cells[step:] == cells[:-step]) & (own_ranks[step:] != own_ranks[:-step]))
         a, b = members[found], members[found + step]
         lower, upper = np.where(ranks[a] < ranks[b], [a, b], [b, a])
-        near = depths[a] - depths[b] < _STEEPEST * (beads.radii[a] + beads.radii[b])
+        near = depths[a] - depths[b] < _STEEPEST * (samples.radii[a] + samples.radii[b])
         pairs.append((upper * len(depths) + lower)[near & is_line[lower]])
     keys = np.sort(np.concatenate(pairs))
     others, lines = np.divmod(keys[np.diff(keys, prepend=-1) > 0], len(depths))
     return lines, others
 
 
-def _sides(beads: Beads, lines: Ints, others: Ints) -> Floats:
-    """1 where a line passes in front of another bead's line or centre, -1 behind, and 0 if it runs beside."""
-    along, theirs = beads.directions[lines], beads.directions[others]
+def _sides(samples: DepthSamples, lines: Ints, others: Ints) -> Floats:
+    """1 where a line passes before another sample's line or centre, -1 behind, and 0 if it runs beside."""
+    along, theirs = samples.directions[lines], samples.directions[others]
     theirs = np.where(theirs.any(axis=1, keepdims=True), theirs, normalized(np.cross(along, (0, 0, 1))))
     normals = np.cross(along, theirs)
-    heights = dots(beads.centres[others] - beads.centres[lines], normals)
+    heights = dots(samples.centres[others] - samples.centres[lines], normals)
     sides: Floats = np.sign(heights * normals[:, 2]) * (np.abs(normals[:, 2]) > _LEAST_CROSSING)
     return sides
 
 
-def _distances(beads: Beads, lines: Ints, others: Ints) -> Floats:
-    """From the straight line through each of some beads to another's line or centre.
+def _distances(samples: DepthSamples, lines: Ints, others: Ints) -> Floats:
+    """From the straight line through each of some samples to another's line or centre.
 
-    It is zero for lines that cross in one plane, wherever along them the two beads are.
+    It is zero for lines that cross in one plane, wherever along them the two samples are.
     """
-    offsets, along = beads.centres[others] - beads.centres[lines], beads.directions[lines]
-    across = np.cross(along, beads.directions[others])
+    offsets, along = samples.centres[others] - samples.centres[lines], samples.directions[lines]
+    across = np.cross(along, samples.directions[others])
     sines = np.linalg.norm(across, axis=1)
     skew = np.abs(dots(offsets, across)) / np.maximum(sines, _PARALLEL_SINE)
     beside: Floats = np.linalg.norm(np.cross(offsets, along), axis=1)

@@ -48,7 +48,7 @@ def cut_curves(
         follows: whether each continues the one before it.
         ranks: as for `Sight.spans`.
     """
-    exact = occluders.sight.spans(ends, ranks)
+    exact = occluders.visibility.spans(ends, ranks)
     if not exact.layers.any() or not occluders.curvature.are_curved.any():
         return CutCurves(exact, np.zeros(len(ends), bool))
     lifts = _LIFT * chord_sags(ends, follows)
@@ -59,7 +59,7 @@ def cut_curves(
     chosen, camera = np.flatnonzero(lying).astype(np.int32), occluders.camera
     ends, polylines = ends[chosen], np.cumsum(~follows, dtype=np.int64)[chosen]
     probes = _lifted(ends, lifts[chosen], occluders)
-    spans = occluders.smooth_sight.spans(probes, None if ranks is None else np.asarray(ranks)[chosen])
+    spans = occluders.smooth_visibility.spans(probes, None if ranks is None else np.asarray(ranks)[chosen])
     spans = _without_humps(spans, probes, polylines, occluders)
     spans = Fringes(spans, probes, ends, polylines, lifts[chosen] / _LIFT, occluders).mended()
     spans = _remapped(_coalesced(_behind_flat_faces(spans, ends, probes, occluders)), probes, ends, camera)
@@ -69,7 +69,7 @@ def cut_curves(
 
 def cut_dots(points: Floats, occluders: Occluders) -> Spans:
     """A span for each of the (n, 3) points that is in the picture."""
-    spans = occluders.sight.spans(np.stack([points, points], axis=1))
+    spans = occluders.visibility.spans(np.stack([points, points], axis=1))
     return spans._replace(layers=_smooth_layers(points[spans.segments], spans.layers, occluders))
 
 
@@ -79,7 +79,7 @@ def surfaced(points: Floats, layers: Indices, occluders: Occluders) -> Floats:
     pending = np.flatnonzero(layers != HIDDEN)
     steps = picture_lengths(camera, points) * 2.0 ** (4 - _DOUBLINGS)
     for _ in range(_DOUBLINGS):
-        found = occluders.sight.layers_of(moved[pending])
+        found = occluders.visibility.layers_of(moved[pending])
         pending = pending[(found == HIDDEN) | (found > layers[pending])]
         if not len(pending):
             break
@@ -93,26 +93,30 @@ def _smooth_layers(points: Floats, exact: Indices, occluders: Occluders) -> Indi
     layers, covered = exact.copy(), np.flatnonzero(exact)
     if len(covered) and (deepest := occluders.curvature.recesses.max(initial=0)):
         # Most are too deep for any recess to matter, and then the smooth faces need never be made.
-        risen = occluders.sight.layers_of(nearer(occluders.camera, points[covered], deepest))
+        risen = occluders.visibility.layers_of(nearer(occluders.camera, points[covered], deepest))
         covered = covered[risen != exact[covered]]
         if len(covered):
-            layers[covered] = occluders.smooth_sight.layers_of(points[covered])
+            layers[covered] = occluders.smooth_visibility.layers_of(points[covered])
     return layers
 
 
 def _lie_on_surfaces(ends: Floats, follows: Bools, lifts: Floats, occluders: Occluders) -> Bools:
     """Whether each belongs to a polyline that runs along a surface, rather than past it or through it."""
-    camera, sight, polylines = occluders.camera, occluders.sight, np.cumsum(~follows, dtype=np.int64)
+    camera, visibility, polylines = (
+        occluders.camera,
+        occluders.visibility,
+        np.cumsum(~follows, dtype=np.int64),
+    )
     sizes = picture_lengths(camera, ends)
     reach = lifts[:, None] + _CLOSE * sizes
-    before, behind = (layers_in(sight, nearer(camera, ends, way * reach)) for way in (1, -1))
+    before, behind = (layers_in(visibility, nearer(camera, ends, way * reach)) for way in (1, -1))
     lengths = np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1) / sizes.max(axis=1).clip(1e-150)
     near = np.bincount(polylines, lengths * (before != behind).all(axis=1))
     seen = np.bincount(polylines, lengths * (before != HIDDEN).all(axis=1))
     is_lying = near > np.minimum(_LYING_SHARE * seen, _LYING_LENGTH)
     # Seen from close by, the gap between a mesh and its surface may be any part of the picture.
     points = ends.reshape(-1, 3)
-    exact = sight.layers_of(points)
+    exact = visibility.layers_of(points)
     in_gap = (_smooth_layers(points, exact, occluders) != exact).reshape(-1, 2).all(axis=1)
     is_lying[polylines[in_gap]] = True
     is_lying[polylines[peeping_corners(ends, follows & (lifts > 0), occluders)]] = True
@@ -125,9 +129,9 @@ def _lifted(ends: Floats, lifts: Floats, occluders: Occluders) -> Floats:
 
     An end that is itself under cover stays there. So does a chord that lies exactly in a face.
     """
-    camera, sight, smooth = occluders.camera, occluders.sight, occluders.smooth_sight
+    camera, visibility, smooth = occluders.camera, occluders.visibility, occluders.smooth_visibility
     middles = ends.mean(axis=1)
-    lifts = lifts * (sight.layers_of(middles, 0) == sight.layers_of(middles))
+    lifts = lifts * (visibility.layers_of(middles, 0) == visibility.layers_of(middles))
     probes = nearer(camera, ends, lifts[:, None])
     layers = layers_in(smooth, ends)
     return np.where(((layers != HIDDEN) & (layers == layers_in(smooth, probes)))[..., None], probes, ends)
@@ -138,7 +142,7 @@ def _behind_flat_faces(spans: Spans, ends: Floats, probes: Floats, occluders: Oc
     moved = np.flatnonzero((ends != probes).any(axis=(1, 2))).astype(np.int32)
     if not len(moved) or not len(spans.layers):
         return spans
-    true, lifted = (occluders.flat_sight.spans(some[moved]) for some in (ends, probes))
+    true, lifted = (occluders.flat_visibility.spans(some[moved]) for some in (ends, probes))
     if not true.layers.any():
         return spans
     true = _remapped(true, ends[moved], probes[moved], occluders.camera)
@@ -159,23 +163,23 @@ def _behind_flat_faces(spans: Spans, ends: Floats, probes: Floats, occluders: Oc
     return every._replace(layers=np.where(is_hidden, HIDDEN, layers + passed).astype(np.int32))
 
 
-def layers_at(spans: Spans, segments: NDArray[np.integer[Any]], shares: Floats) -> Indices:
-    """The layer at these shares of the way along these segments. One without a span is hidden."""
+def layers_at(spans: Spans, segments: NDArray[np.integer[Any]], fractions: Floats) -> Indices:
+    """The layer at these fractions of the way along these segments. One without a span is hidden."""
     # All segments lie on one tape, two apart. A first span also stands for what the picture cut off.
     starts = 2.0 * spans.segments + np.where(run_starts(spans.segments), -0.5, spans.intervals[:, 0])
-    found = np.searchsorted(starts, 2.0 * segments + shares, "right") - 1
+    found = np.searchsorted(starts, 2.0 * segments + fractions, "right") - 1
     is_own = np.append(spans.segments, -1)[found] == segments
     return np.where(is_own, np.append(spans.layers, HIDDEN)[found], HIDDEN).astype(np.int32)
 
 
 def _remapped(spans: Spans, old: Floats, new: Floats, camera: Camera) -> Spans:
-    """The same places in the picture, as shares of segments whose ends have moved along lines of sight."""
+    """The same places in the picture, as fractions of segments whose ends have moved along lines of sight."""
     if camera.is_orthographic:
         return spans
     depths = depths_of(camera, new)
     scales = np.divide(depths_of(camera, old), depths, out=np.ones_like(depths), where=depths > 0)
-    (first, last), shares = scales[spans.segments].T[..., None], spans.intervals
-    return spans._replace(intervals=shares * last / ((1 - shares) * first + shares * last))
+    (first, last), fractions = scales[spans.segments].T[..., None], spans.intervals
+    return spans._replace(intervals=fractions * last / ((1 - fractions) * first + fractions * last))
 
 
 def _sunken(layers: Indices, polylines: Ints) -> Ints:
@@ -201,7 +205,7 @@ def _without_humps(spans: Spans, probes: Floats, polylines: Ints, occluders: Occ
     lengths, depths = np.linalg.norm(steps, axis=2), np.ones(points.shape[:2])
     for halving in range(1, _HALVINGS + 1):
         tried = depths - 0.5**halving
-        found = layers_in(occluders.smooth_sight, nearer(camera, points, lengths * tried))
+        found = layers_in(occluders.smooth_visibility, nearer(camera, points, lengths * tried))
         depths = np.where((found != HIDDEN) & (found <= layers[sunken - 1, None]), tried, depths)
     slopes = np.abs(np.diff(depths, axis=1, prepend=0, append=0)).max(axis=1) * _SOUNDINGS
     is_walled = occluders.flat_faces_between(points, nearer(camera, points, lengths * depths)).any(axis=1)

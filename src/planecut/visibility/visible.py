@@ -12,7 +12,7 @@ from planecut.options.settings import VisibilityOptions, settings_of
 from planecut.options.viewpoint import CameraOptions, camera_for
 from planecut.scene.camera import Camera
 from planecut.scene.scene import SceneLike, as_scene
-from planecut.visibility.kernel import Sight
+from planecut.visibility.kernel import Visibility
 from planecut.visibility.occluders import solid_opacities
 
 
@@ -58,7 +58,7 @@ def visible(scene: SceneLike, camera: Camera | str | None = None, **options: Unp
     """
     scene, settings = as_scene(scene), settings_of(options)
     camera, opacities = camera_for(scene, camera, options), solid_opacities(scene)
-    rings = Sight(
+    rings = Visibility(
         scene, camera, opacities=opacities, cull=settings["cull"], threads=settings["threads"]
     ).rings()
     order = np.argsort(rings.faces, kind="stable")

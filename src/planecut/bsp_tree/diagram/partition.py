@@ -29,7 +29,7 @@ from planecut.trees.bsp.cells import grown
 from planecut.trees.bsp.space import as_eye
 from planecut.trees.bsp.tree import BSP
 from planecut.vector import exact
-from planecut.visibility.kernel import Sight
+from planecut.visibility.kernel import Visibility
 
 _PLANE_OPACITY = 0.2
 _MOST_PLANES = 6  # More at once would hide the faces.
@@ -159,7 +159,7 @@ class PartitionPicture:
         yield from _rendered([*sheets, *rims, faces, _outlines(tree, np.flatnonzero(filed))], camera, panel)
 
         # A label stands on its node's fragment that shows the most, or else on its plane.
-        rings = Sight(Scene(faces), camera).rings()
+        rings = Visibility(Scene(faces), camera).rings()
         areas = rings.paths.signed_areas()
         anchors = {node: camera.project(self._planes[node].mean(axis=0))[:2] for node in planes}
         outlines = rings.paths.tolist()

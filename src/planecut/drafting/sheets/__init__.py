@@ -30,7 +30,7 @@ from planecut.scene.mesh import Mesh
 from planecut.scene.plane import Plane
 from planecut.scene.scene import Scene, SceneLike, as_scene
 from planecut.vector.edges.curves import KINDS
-from planecut.vector.edges.model import Model
+from planecut.vector.edges.model import EdgeModel
 from planecut.vector.line_art import LineArt
 
 # Of visible edges, in millimetres, up to A3 or tabloid and beyond. Thin lines are half as wide (ISO 128).
@@ -57,7 +57,7 @@ class Sheet(Drawing):
 
 
 class _SectionView(NamedTuple):
-    model: Model
+    model: EdgeModel
     plane: Plane
     view: str
 
@@ -148,7 +148,7 @@ def _cut_of(scene: Scene, settings: Settings, views: Mapping[str, SheetView]) ->
         toward = -views[name].camera.axes[2]
         if abs(toward @ plane.normal) >= _SQUARE:
             plane = Plane(plane.point, toward)
-            return _SectionView(Model(scene, settings, plane, settings["threads"]), plane, name)
+            return _SectionView(EdgeModel(scene, settings, plane, settings["threads"]), plane, name)
     raise InputError(f"a sheet's section must be square to the front, top or side view, and {plane} is not")
 
 
@@ -161,7 +161,7 @@ def _views(
     zoom: float,
 ) -> Iterator[Item]:
     """A section shows in its own view and in the isometric one. By custom, neither has hidden lines."""
-    whole, pens = Model(scene, settings, None, settings["threads"]), pens_for(settings, _PENS)
+    whole, pens = EdgeModel(scene, settings, None, settings["threads"]), pens_for(settings, _PENS)
     for name, view in views.items():
         model = cut.model if cut and name in (cut.view, "iso") else whole
         is_bare = name == "iso" or model is not whole

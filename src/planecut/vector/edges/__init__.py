@@ -13,7 +13,7 @@ from planecut.options.settings import Settings, VisibilityOptions
 from planecut.options.viewpoint import CameraOptions, camera_for
 from planecut.scene.camera import Camera
 from planecut.scene.scene import SceneLike, as_scene
-from planecut.vector.edges.model import Model
+from planecut.vector.edges.model import EdgeModel
 from planecut.vector.edges.result import Edges
 from planecut.visibility.occluders import Occluders, solid_opacities
 
@@ -39,6 +39,6 @@ def edges(
     """
     scene, settings = as_scene(scene), checked(Settings, {**options, "crease": crease})
     camera, cull, threads = camera_for(scene, camera, options), settings["cull"], settings["threads"]
-    model = Model.seen_by(camera, scene, settings, threads)
+    model = EdgeModel.seen_by(camera, scene, settings, threads)
     occluders = Occluders.of(model.scene, camera, solid_opacities(model.scene), cull, threads)
     return Edges.of(model, occluders, cull=cull)

@@ -4,7 +4,7 @@ This is hysteresis, as in Canny's edge detector. From each loose end of a crease
 sharpest fold ahead, for as long as that either stands out from the surface around it or fades steadily.
 
 A scan or a subdivided surface passes any threshold here and there, where it merely bends tightly. Unless a
-threshold was asked for, those scraps are left out.
+threshold was asked for, those spurious creases are left out.
 """
 
 import numpy as np
@@ -22,7 +22,7 @@ _STEADY = 0.25  # The change of angle from one fold to the next. On a scan's noi
 _LAST_STEP = 5  # Degrees: near its end, a steady fade loses most of what is left at each fold.
 _IN_LINE = np.cos(np.radians(20))
 _STRAIGHT_AHEAD = np.cos(np.radians(35))
-# A connected group of sharp folds is a scrap if all of these hold for its means.
+# A connected group of sharp folds is spurious if all of these hold for its means.
 _RAGGED = 1 / 16  # It has this many loose ends to a fold: true creases close, or run into other lines.
 _BLUNT = 2 * CREASE  # Its angle is below this.
 _CURVED = 1 / 10  # The surface beside it bends by this part of its angle.
@@ -38,7 +38,7 @@ def creases_of(folds: Folds, threshold: float | None) -> Bools:
     is_border = folds.is_boundary | folds.joins_parts
     degrees, tips = _loose_ends(folds, is_crease, is_border)
     if len(tips) and threshold is None:
-        is_crease[_scraps(folds, angles, is_crease, tips)] = False
+        is_crease[_spurious(folds, angles, is_crease, tips)] = False
         degrees, tips = _loose_ends(folds, is_crease, is_border)
     if len(tips):
         is_faint = ~is_crease & ~is_border & (angles > _FADED * least)
@@ -54,7 +54,7 @@ def _loose_ends(folds: Folds, is_crease: Bools, is_border: Bools) -> tuple[Ints,
     return degrees, 2 * creases[rows] + ends
 
 
-def _scraps(folds: Folds, angles: Floats, is_crease: Bools, tips: Ints) -> Ints:
+def _spurious(folds: Folds, angles: Floats, is_crease: Bools, tips: Ints) -> Ints:
     creases = np.flatnonzero(is_crease)
     ends = folds.ends[creases]
     groups = components(len(folds.vertices), ends)[ends[:, 0]]
@@ -69,13 +69,13 @@ def _scraps(folds: Folds, angles: Floats, is_crease: Bools, tips: Ints) -> Ints:
     size = np.linalg.norm([np.ptp(column) for column in folds.vertices.T])
     sharpness = mean(angles[creases])
     loose = np.bincount(np.searchsorted(creases, tips // 2), minlength=len(creases))
-    is_scrap = (
+    is_spurious = (
         (mean(loose) >= _RAGGED)
         & (sharpness < _BLUNT)
         & (mean(bends[folds.wings[creases]].mean(axis=1)) >= _CURVED * sharpness)
         & (mean(lengths) < _FINE * size)
     )
-    return creases.compress(is_scrap & ~folds.is_branch[creases])
+    return creases.compress(is_spurious & ~folds.is_branch[creases])
 
 
 def _followed(folds: Folds, tips: Ints, is_faint: Bools, is_reached: Bools) -> Ints:
@@ -90,8 +90,8 @@ def _followed(folds: Folds, tips: Ints, is_faint: Bools, is_reached: Bools) -> I
 
     found = []
     while len(tips):
-        places, bounds = take_runs(offsets, nodes[tips])
-        options, owners = exits[places], owners_of(bounds)
+        indices, bounds = take_runs(offsets, nodes[tips])
+        options, owners = exits[indices], owners_of(bounds)
         cosines = -dots(ways_from(options), ways_from(tips)[owners])
         angles = folds.angles[options // 2]
         around = np.bincount(owners, angles * (np.abs(cosines) <= _STRAIGHT_AHEAD), len(tips))[owners]

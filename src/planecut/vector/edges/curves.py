@@ -12,7 +12,7 @@ KINDS = ("line", "section", "boundary", "silhouette", "part", "crease", "interse
 """Where an edge is of several kinds, or lines of several kinds coincide, the first of these counts."""
 
 
-class Curves(NamedTuple):
+class FeatureLines(NamedTuple):
     ends: Floats
     """(n, 2, 3)."""
     kinds: Ints
@@ -23,7 +23,7 @@ class Curves(NamedTuple):
     """For a side of a face, the corner that it starts from; for a line, its polyline; otherwise -1."""
 
     @classmethod
-    def of(cls, kind: str, ends: Floats, faces: ArrayLike = -1, sources: ArrayLike = -1) -> "Curves":
+    def of(cls, kind: str, ends: Floats, faces: ArrayLike = -1, sources: ArrayLike = -1) -> "FeatureLines":
         count = len(ends)
         return cls(
             ends,
@@ -33,9 +33,9 @@ class Curves(NamedTuple):
         )
 
     @classmethod
-    def joining(cls, parts: Sequence["Curves"]) -> "Curves":
+    def joining(cls, parts: Sequence["FeatureLines"]) -> "FeatureLines":
         parts = [part for part in parts if len(part.kinds)] or [cls.of("line", np.empty((0, 2, 3)))]
         return parts[0] if len(parts) == 1 else cls(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def take(self, chosen: Ints) -> "Curves":
-        return Curves._make(column.take(chosen, axis=0) for column in self)
+    def take(self, chosen: Ints) -> "FeatureLines":
+        return FeatureLines._make(column.take(chosen, axis=0) for column in self)

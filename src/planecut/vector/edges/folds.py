@@ -47,9 +47,9 @@ class Folds:
         self.is_crowded: Bools = counts > 2
         if self.is_crowded.any():
             crowded = np.flatnonzero(self.is_crowded)
-            places, offsets = take_runs(topology.edge_offsets, crowded)
+            indices, offsets = take_runs(topology.edge_offsets, crowded)
             pairs[crowded, 1] = self._choose_partners(
-                crowded, topology.half_edges[places], offsets, topology.forward
+                crowded, topology.half_edges[indices], offsets, topology.forward
             )
         self.sides, self.wings = sides[pairs[:, 0]], self._side_wings[pairs]
         self.agree: Bools = (

@@ -21,7 +21,7 @@ from planecut.geometry.projection import view_vectors
 from planecut.geometry.topology import Topology
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
-from planecut.vector.edges.curves import KINDS, Curves
+from planecut.vector.edges.curves import KINDS, FeatureLines
 
 # Faces touch an edge within these parts of the length and of the width of its own faces.
 _CONTACT_OF_LENGTH, _CONTACT_OF_WIDTH = 2 * UNKNOWN_ERROR, SLACK_OF_FACE
@@ -46,14 +46,14 @@ class Joints(NamedTuple):
         return Joints._make(column[kept] for column in self)
 
     def applied(
-        self, curves: Curves, edges: Ints, within_part: str | None, between_parts: str | None
-    ) -> Curves:
+        self, curves: FeatureLines, edges: Ints, within_part: str | None, between_parts: str | None
+    ) -> FeatureLines:
         """The curves, which are these ascending edges, with each joint of the given kind or left out."""
-        places = np.searchsorted(edges, self.edges)
-        own = np.flatnonzero(np.append(edges, -1)[places] == self.edges)
+        indices = np.searchsorted(edges, self.edges)
+        own = np.flatnonzero(np.append(edges, -1)[indices] == self.edges)
         if not len(own):
             return curves
-        rows, (starts, ends), faces = places[own], self.intervals[own].T, self.faces[own]
+        rows, (starts, ends), faces = indices[own], self.intervals[own].T, self.faces[own]
         is_first = run_starts(rows)
         is_last = np.roll(is_first, -1)
         untouched = np.delete(np.arange(len(edges)), rows)
@@ -67,16 +67,16 @@ class Joints(NamedTuple):
                 pieces = _parts_of(curves, rows[chosen], self.intervals[own[chosen]])
                 pieces.kinds[:] = KINDS.index(kind)
                 found.append(pieces._replace(faces=np.where(faces[chosen] < 0, pieces.faces, faces[chosen])))
-        return Curves.joining(found)
+        return FeatureLines.joining(found)
 
 
 NO_JOINTS = Joints(np.empty(0, np.int64), np.empty((0, 2)), np.empty((0, 2), np.int32), np.empty((0, 3)))
 
 
-def _parts_of(curves: Curves, rows: Ints, intervals: Floats) -> Curves:
-    whole, shares = curves.take(rows), intervals[..., None]
-    inner = whole.ends[:, :1] + (whole.ends[:, 1:] - whole.ends[:, :1]) * shares
-    return whole._replace(ends=np.where(shares == 1, whole.ends[:, 1:], inner))
+def _parts_of(curves: FeatureLines, rows: Ints, intervals: Floats) -> FeatureLines:
+    whole, fractions = curves.take(rows), intervals[..., None]
+    inner = whole.ends[:, :1] + (whole.ends[:, 1:] - whole.ends[:, :1]) * fractions
+    return whole._replace(ends=np.where(fractions == 1, whole.ends[:, 1:], inner))
 
 
 def contacts_of(triangles: Floats) -> Floats:
@@ -139,9 +139,9 @@ def joints_of(
     marks, owners, (firsts, lasts) = marks[order][is_new], owners[order][is_new], numbers.reshape(-1, 2).T
     if not 0 < (lasts - firsts).sum() <= limits.MAX_CUT_PIECES:
         return NO_JOINTS
-    rows, places = steps_of(lasts - firsts)
+    rows, indices = steps_of(lasts - firsts)
     angles = np.arctan2(*(dots(wings.ways, axes[wings.edges, axis]) for axis in (2, 1)))[rows]
-    stretches = firsts[rows] + places
+    stretches = firsts[rows] + indices
     order = np.lexsort((angles, stretches))
     rows, angles, stretches = rows[order], angles[order], stretches[order]
 

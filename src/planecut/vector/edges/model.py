@@ -22,7 +22,7 @@ from planecut.scene.scene import Scene
 from planecut.scene.section import cut, level_segments
 from planecut.scene.sides import has_single_sided, turned_away
 from planecut.vector.edges.creases import creases_of
-from planecut.vector.edges.curves import KINDS, Curves
+from planecut.vector.edges.curves import KINDS, FeatureLines
 from planecut.vector.edges.folds import Folds
 from planecut.vector.edges.joints import NO_JOINTS, Joints, contacts_of, joints_of, outward_signs
 
@@ -32,7 +32,7 @@ CUT_JOINTS = "cut joint"
 _LEAST_RIM = 20  # Degrees. A blunter fold lies within a surface, and ends no solid.
 
 
-class Model:
+class EdgeModel:
     """The curves in space that are worth a line.
 
     Attributes:
@@ -49,13 +49,13 @@ class Model:
     @classmethod
     def seen_by(
         cls, camera: Camera, scene: Scene, settings: LineOptions, threads: int | None, style: str = "lines"
-    ) -> "Model":
+    ) -> "EdgeModel":
         if style == "wireframe" and settings["crease"] is None:
             settings = {**settings, "crease": 0}
         plane = None if settings["section"] is None else plane_of(settings["section"], scene, camera)
         return cls(scene, settings, plane, threads)
 
-    def curves(self, camera: Camera, kinds: Collection[str] = KINDS, cull: bool = False) -> Curves:
+    def curves(self, camera: Camera, kinds: Collection[str] = KINDS, cull: bool = False) -> FeatureLines:
         """The edges, and last of all the scene's own lines."""
         found = [self._edges(camera, kinds, cull)]
         if "intersection" in kinds:
@@ -69,9 +69,9 @@ class Model:
             found[1:] = [self._facing(curves, camera) for curves in found[1:]]
         if "line" in kinds:
             found.append(self._lines)
-        return Curves.joining(found)
+        return FeatureLines.joining(found)
 
-    def are_turned_away(self, curves: Curves, camera: Camera) -> Bools:
+    def are_turned_away(self, curves: FeatureLines, camera: Camera) -> Bools:
         """Which curves lie on single-sided faces seen from behind. Only a solid's hidden lines may."""
         if not has_single_sided(self.body):
             return np.zeros(len(curves.kinds), bool)
@@ -105,7 +105,7 @@ class Model:
     def _creases(self) -> Bools:
         return creases_of(self._folds, self._settings["crease"])
 
-    def _edges(self, camera: Camera, kinds: Collection[str], cull: bool) -> Curves:
+    def _edges(self, camera: Camera, kinds: Collection[str], cull: bool) -> FeatureLines:
         folds = self._folds
         is_silhouette, is_idle = folds.outlines(folds.facings(camera), cull)
         if has_single_sided(self.body):  # What is drawn ends here, even where the surface is flat.
@@ -125,7 +125,7 @@ class Model:
         faces = folds.faces.take(chosen, axis=0)
         faces[folds.is_boundary[chosen], 1] = -1
         ends = folds.vertices.take(folds.ends.take(chosen, axis=0), axis=0)
-        curves = Curves(ends, found[chosen], faces, folds.sides[chosen])
+        curves = FeatureLines(ends, found[chosen], faces, folds.sides[chosen])
         if not len(chosen):
             return curves
         joints = self._fold_joints.seen_by(camera, folds.vertices[folds.ends[self._fold_joints.edges]])
@@ -174,7 +174,7 @@ class Model:
         return np.concatenate([signs[self.section.faces], np.sign(caps)])
 
     @cached_property
-    def _intersections(self) -> Curves:
+    def _intersections(self) -> FeatureLines:
         scene, most = self.body, limits.MAX_CUT_PIECES
         topology = scene.topology
         triangles = topology.corners[scene.triangle_corners]
@@ -187,17 +187,17 @@ class Model:
                 f"faces cross each other more than {most:,} times (planecut.limits.MAX_CUT_PIECES)"
             ) from None
         faces = np.sort(scene.triangle_faces[pairs], axis=1)
-        return Curves.of("intersection", ends.reshape(-1, 2, 3), faces)
+        return FeatureLines.of("intersection", ends.reshape(-1, 2, 3), faces)
 
     @cached_property
-    def _slices(self) -> Curves:
+    def _slices(self) -> FeatureLines:
         """Levels lie in the middles of equal slabs, so that none just grazes the top or the bottom."""
         scene, given = self.body, self._settings["slice_axis"]
         axis = scene.up if given is None else as_direction(given, "slice_axis")
         reach = self.original.vertices[self.original.corners] @ axis
         contacts = scene.vertex_contacts
         if not len(reach) or np.ptp(reach) <= contacts.max(initial=0):
-            return Curves.joining([])
+            return FeatureLines.joining([])
         step = np.ptp(reach) / (self._settings["slices"] or 1)
         levels: Floats = (scene.vertices @ axis - reach.min()) / step - 0.5
         # A flat face at just the height of a level must not flicker above and below it.
@@ -210,14 +210,14 @@ class Model:
         numbers = firsts[triangles] + steps
         corners = scene.vertices[scene.triangle_vertices[triangles]]
         faces = np.column_stack([scene.triangle_faces[triangles], np.full(len(triangles), -1)])
-        return Curves.of("slice", level_segments(corners, heights[triangles] - numbers[:, None]), faces)
+        return FeatureLines.of("slice", level_segments(corners, heights[triangles] - numbers[:, None]), faces)
 
     @cached_property
-    def _lines(self) -> Curves:
+    def _lines(self) -> FeatureLines:
         ends, polylines = segments_of(self.body.lines)
-        return Curves.of("line", ends, sources=polylines)
+        return FeatureLines.of("line", ends, sources=polylines)
 
-    def _facing(self, curves: Curves, camera: Camera) -> Curves:
+    def _facing(self, curves: FeatureLines, camera: Camera) -> FeatureLines:
         """The curves whose faces are all seen from the front."""
         toward = -view_vectors(camera, curves.ends[:, :1])
         leans = (self.body.face_normals[curves.faces] * toward).sum(axis=2)

@@ -16,8 +16,8 @@ from planecut.geometry.projection import depths_of
 from planecut.options.pens import pens_for
 from planecut.scene.lines import Lines, Points
 from planecut.scene.scene import Scene
-from planecut.vector.edges.curves import KINDS, Curves
-from planecut.vector.edges.model import Model
+from planecut.vector.edges.curves import KINDS, FeatureLines
+from planecut.vector.edges.model import EdgeModel
 from planecut.vector.strokes import Chains, Network, coincidence
 from planecut.visibility.kernel import HIDDEN, Spans
 from planecut.visibility.occluders import Occluders
@@ -51,9 +51,9 @@ class Edges:
         layers: each piece's layer, as the kernel counts them.
     """
 
-    model: Model
+    model: EdgeModel
     size: tuple[int, int]
-    curves: Curves
+    curves: FeatureLines
     network: Network
     rows: Indices
     layers: Indices
@@ -65,7 +65,7 @@ class Edges:
     @classmethod
     def of(
         cls,
-        model: Model,
+        model: EdgeModel,
         occluders: Occluders,
         *,
         kinds: Collection[str] = KINDS,
@@ -149,14 +149,14 @@ class Edges:
         """Each piece's place in `scene.part_names`."""
         body, faces = self.model.body, self.curves.faces[self.rows, 0]
         of_lines = _parts_of(body, Lines, (len(item.colors) for item in body.lines))
-        places = np.where(faces >= 0, faces, body.face_count + self.curves.sources[self.rows])
-        return np.concatenate([body.face_parts, of_lines])[places]
+        indices = np.where(faces >= 0, faces, body.face_count + self.curves.sources[self.rows])
+        return np.concatenate([body.face_parts, of_lines])[indices]
 
     def select(self, kind: str | Iterable[str] = KINDS, part: str | Iterable[str] | None = None) -> "Edges":
         """Only the lines of one or several kinds, and of one or several parts."""
         names, body = self.model.body.part_names, self.model.body
-        kinds = _places("kind of line", kind, KINDS)
-        parts = _places("part", names if part is None else part, names)
+        kinds = _indices("kind of line", kind, KINDS)
+        parts = _indices("part", names if part is None else part, names)
         seconds = np.append(body.face_parts, np.int32(-1))[self.curves.faces[self.rows, 1]]
         of_parts = np.isin(self.parts, parts) | np.isin(seconds, parts)
         chosen = np.flatnonzero(np.isin(self.curves.kinds[self.rows], kinds) & of_parts)
@@ -200,10 +200,12 @@ class Edges:
         )
 
 
-def _spans_of(model: Model, curves: Curves, occluders: Occluders) -> Spans:
+def _spans_of(model: EdgeModel, curves: FeatureLines, occluders: Occluders) -> Spans:
     """The scene's own lines are the last curves. Where they coincide, the nearest comes first."""
     first = np.count_nonzero(curves.kinds != KINDS.index("line"))
-    spans = occluders.sight.spans(curves.ends[:first], precision=model.precision_of(curves.faces[:first]))
+    spans = occluders.visibility.spans(
+        curves.ends[:first], precision=model.precision_of(curves.faces[:first])
+    )
     if first == len(curves.kinds):
         return spans
     ends = curves.ends[first:]
@@ -220,10 +222,10 @@ def _parts_of(scene: Scene, kind: type, counts: Iterable[int]) -> Indices:
     return parts
 
 
-def _places(what: str, wanted: str | Iterable[str], names: tuple[str, ...]) -> list[int]:
-    places = {name: place for place, name in enumerate(names)}
+def _indices(what: str, wanted: str | Iterable[str], names: tuple[str, ...]) -> list[int]:
+    indices = {name: place for place, name in enumerate(names)}
     wanted = list(wanted) if isinstance(wanted, Iterable) and not isinstance(wanted, str) else [wanted]
     for name in wanted:
-        if name not in places:
+        if name not in indices:
             check_choice(what, name, names)
-    return [places[name] for name in wanted]
+    return [indices[name] for name in wanted]

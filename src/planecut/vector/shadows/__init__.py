@@ -17,23 +17,23 @@ from planecut.scene.camera import Camera
 from planecut.scene.lights import Light
 from planecut.scene.scene import Scene
 from planecut.scene.shading import lights_of
-from planecut.vector.shadows.casters import METHODS, Caster, caster_of
+from planecut.vector.shadows.casters import METHODS, ShadowCaster, caster_of
 from planecut.vector.shadows.falloff import Falloff
 from planecut.vector.shadows.glass import Glass
-from planecut.vector.shadows.overlay import Overlay
+from planecut.vector.shadows.overlay import ShadowCells
 from planecut.vector.shadows.receivers import Receivers
 from planecut.visibility.kernel import Rings
 
 
 class LitRings(NamedTuple):
     rings: Rings
-    shares: Floats
+    fractions: Floats
     """(rings, lights): what multiplies each of `lights_of(scene, camera)`, as at the face's centre."""
 
     @property
     def reached(self) -> Bools:
         """(rings, lights): whether each light shines on the side that is seen."""
-        return self.shares > 0
+        return self.fractions > 0
 
 
 class Beam:
@@ -41,7 +41,7 @@ class Beam:
 
     def __init__(self, receivers: Receivers, light: Light, method: str | None, *, shadows: bool) -> None:
         self._facing = receivers.face_light(light)
-        self.casters: list[Caster] = []
+        self.casters: list[ShadowCaster] = []
         if not self._facing.any():
             return
         if shadows and light.casts_shadow:
@@ -51,12 +51,12 @@ class Beam:
         if light.position is not None:
             self.casters.append(Falloff(receivers, light))
 
-    def shares_at(self, points: Floats, triangles: Ints) -> Floats:
-        shares = self._facing[triangles].astype(np.float64)
+    def fractions_at(self, points: Floats, triangles: Ints) -> Floats:
+        fractions = self._facing[triangles].astype(np.float64)
         for caster in self.casters:
-            lit = np.flatnonzero(shares)
-            shares[lit] *= caster.passing(points[lit], triangles[lit])
-        return shares
+            lit = np.flatnonzero(fractions)
+            fractions[lit] *= caster.passing(points[lit], triangles[lit])
+        return fractions
 
 
 def lit_rings(
@@ -89,9 +89,9 @@ def lit_rings(
     if not len(to_cut):
         return LitRings(rings, of_faces[rings.faces])
 
-    overlay = Overlay(_take(rings, to_cut), camera, edges, edge_faces, threads)
+    overlay = ShadowCells(_take(rings, to_cut), camera, edges, edge_faces, threads)
     points, triangles = receivers.under(overlay.centres, overlay.faces)
-    of_cells = np.column_stack([beam.shares_at(points, triangles) for beam in beams])
+    of_cells = np.column_stack([beam.fractions_at(points, triangles) for beam in beams])
     cut, of_cut = overlay.merged(of_cells)
     kept = _take(rings, np.flatnonzero(~is_mixed[rings.faces]))
     return LitRings(_joined(kept, cut), np.concatenate([of_faces[kept.faces], of_cut]))
@@ -101,12 +101,12 @@ def _judge_faces(receivers: Receivers, beams: list[Beam]) -> tuple[Floats, Bools
     """Each face's share of each light, whether that varies over it, and the edges to cut each along."""
     scene, triangles = receivers.scene, receivers.triangles
     faces, centres = scene.triangle_faces[triangles], scene.triangles[triangles].mean(axis=1)
-    shares = np.column_stack([beam.shares_at(centres, triangles) for beam in beams])
+    fractions = np.column_stack([beam.fractions_at(centres, triangles) for beam in beams])
     of_faces = np.zeros((scene.face_count, len(beams)))
-    of_faces[faces] = shares
+    of_faces[faces] = fractions
     # A face's triangles may differ with no edge inside any of them: the boundary runs between them.
     is_mixed = np.zeros(scene.face_count, bool)
-    is_mixed[faces[(shares != of_faces[faces]).any(axis=1)]] = True
+    is_mixed[faces[(fractions != of_faces[faces]).any(axis=1)]] = True
     found = [caster.edges() for beam in beams for caster in beam.casters]
     for _, under in found:
         is_mixed[scene.triangle_faces[under]] = True

@@ -16,7 +16,7 @@ METHODS = ("kernel", "volume")
 _COARSEST_STEP = 0.005  # In the camera's pixels. With a coarser grid a shadow's edge could be seen to move.
 
 
-class Caster(Protocol):
+class ShadowCaster(Protocol):
     def edges(self) -> tuple[Floats, Ints]:
         """(n, 2, 3) segments along all boundaries inside triangles that face the light, and those."""
 
@@ -24,7 +24,7 @@ class Caster(Protocol):
         """What the light is multiplied by at points on these triangles, which face it."""
 
 
-def caster_of(receivers: Receivers, light: Light, method: str | None) -> Caster:
+def caster_of(receivers: Receivers, light: Light, method: str | None) -> ShadowCaster:
     if method != "volume":
         points, scales = receivers.extent
         cameras = views_of(points, light, receivers.scene)

@@ -38,8 +38,8 @@ class Falloff:
         self._count = math.ceil(min(lamp.intensity / _BAND, _MOST_BANDS))
         scene = receivers.scene
         triangles = np.flatnonzero(receivers.face_light(lamp))
-        places, heights = self._from_foot(scene.triangles[triangles], triangles)
-        nearest, farthest = _distances(places)
+        spokes, heights = self._from_foot(scene.triangles[triangles], triangles)
+        nearest, farthest = _distances(spokes)
         brightest, dimmest = (self._levels(radii, heights[:, 0]) for radii in (nearest, farthest))
 
         self._is_banded = np.zeros(scene.face_count, bool)
@@ -51,7 +51,7 @@ class Falloff:
             False
         )
         kept = self._is_banded[scene.triangle_faces[triangles]]
-        self._triangles, self._places, self._heights = triangles[kept], places[kept], heights[kept, 0]
+        self._triangles, self._spokes, self._heights = triangles[kept], spokes[kept], heights[kept, 0]
         self._surrounds = nearest[kept] == 0
         # A polygon's corners reach past its circle, into faces that the circle misses.
         self._first = np.floor(dimmest[kept]).astype(np.int64) + 1
@@ -83,17 +83,17 @@ class Falloff:
     def passing(self, points: Floats, triangles: Ints) -> Floats:
         """The light of the band that each point is in, over that at the centre of its triangle's face."""
         receivers, scene = self._receivers, self._receivers.scene
-        shares = np.ones(len(points))
+        fractions = np.ones(len(points))
         banded = np.flatnonzero(self._is_banded[scene.triangle_faces[triangles]])
-        places, heights = self._from_foot(points[banded, None], triangles[banded])
-        radii = np.abs(places) * np.cos(np.angle(places) % _TURN - _TURN / 2)
+        spokes, heights = self._from_foot(points[banded, None], triangles[banded])
+        radii = np.abs(spokes) * np.cos(np.angle(spokes) % _TURN - _TURN / 2)
         bands = np.minimum(np.floor(self._levels(radii, heights)[:, 0]), self._count - 1)
 
         faces, threads = scene.triangle_faces[triangles[banded]], thread_count(receivers.threads)
         centres, normals = polygons.frames(scene.vertices, scene.corners, scene.offsets, faces, threads)
         cosines = dots(facing(normals, centres, receivers.camera), self._lamp.toward(centres))
-        shares[banded] = (bands + 0.5) / self._count / np.where(cosines > 0, cosines, 1)
-        return shares
+        fractions[banded] = (bands + 0.5) / self._count / np.where(cosines > 0, cosines, 1)
+        return fractions
 
     def _levels(self, radii: Floats, heights: Floats) -> Floats:
         """The cosine in bands, at a distance from the foot."""
@@ -114,8 +114,8 @@ class Falloff:
 
     def _sides_within_reach(self) -> tuple[Ints, Ints]:
         """The first of a polygon's sides that lies in the direction of each triangle, and their count."""
-        middles = self._places.mean(axis=1, keepdims=True)
-        sides = np.floor((np.angle(middles) + np.angle(self._places * middles.conj())) / _TURN).astype(
+        middles = self._spokes.mean(axis=1, keepdims=True)
+        sides = np.floor((np.angle(middles) + np.angle(self._spokes * middles.conj())) / _TURN).astype(
             np.int64
         )
         return sides.min(axis=1), np.where(self._surrounds, _SIDES, np.ptp(sides, axis=1) + 1)

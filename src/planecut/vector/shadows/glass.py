@@ -32,16 +32,16 @@ class Glass:
     def edges(self) -> tuple[Floats, Ints]:
         """(n, 2, 3) segments along which the light changes, and the triangle that each lies on.
 
-        The kernel cuts only translucent faces where the count changes, so each receiver gets such a coat.
+        The kernel cuts only translucent faces where the count changes, so each receiver gets such a cover.
         """
         receivers = self._receivers
         is_opaque = receivers.alphas >= 1
         opaque = np.flatnonzero(is_opaque)
-        coats = np.flatnonzero(is_opaque & receivers.face_light(self._light))
+        covers = np.flatnonzero(is_opaque & receivers.face_light(self._light))
         found = []
         # A set that is counted twice shows its edges also where it meets another without a gap.
         for twice in (self._panes[:0], *(self._panes[own] for own in self._sets if not own.all())):
-            triangles = np.concatenate([opaque, self._panes, twice, coats])
+            triangles = np.concatenate([opaque, self._panes, twice, covers])
             opacities = np.where(np.arange(len(triangles)) < len(opaque), 1, _CLEAR)
             found.append(self._view(triangles, opacities).edges())
         segments, under = zip(*found, strict=True)

@@ -11,7 +11,7 @@ from planecut.scene.camera import Camera
 from planecut.scene.lights import Light
 from planecut.scene.scene import Scene
 from planecut.vector.shadows.receivers import Receivers, onto_planes
-from planecut.visibility.kernel import Sight
+from planecut.visibility.kernel import Visibility
 
 _SIZE = (4096, 4096)
 _STEPS = GRID_REACH  # The kernel's grid has at least this many steps across a light's picture.
@@ -31,26 +31,26 @@ class LightView:
     ) -> None:
         self._light, self._receivers, self._cameras, self._triangles = light, receivers, cameras, triangles
         scene = Scene(receivers.scene.mesh_of_triangles(triangles))
-        self._sights = [
-            Sight(scene, view, opacities=opacities, threads=receivers.threads) for view in cameras
+        self._visibilities = [
+            Visibility(scene, view, opacities=opacities, threads=receivers.threads) for view in cameras
         ]
 
     def edges(self) -> tuple[Floats, Ints]:
         """(n, 2, 3) segments round the rings, inside triangles that face the light, and those triangles."""
-        segments, triangles = zip(*map(self._edges_in, self._cameras, self._sights), strict=True)
+        segments, triangles = zip(*map(self._edges_in, self._cameras, self._visibilities), strict=True)
         return np.concatenate(segments), np.concatenate(triangles)
 
     def layers_of(self, points: Floats) -> Indices:
-        """As `Sight.layers_of`, by the camera that looks most nearly at each point."""
+        """As `Visibility.layers_of`, by the camera that looks most nearly at each point."""
         axes = np.array([camera.axes[2] for camera in self._cameras])
         nearest = ((points - self._cameras[0].eye) @ axes.T).argmax(axis=1)
         layers = np.empty(len(points), np.int32)
-        for place, sight in enumerate(self._sights):
-            layers[nearest == place] = sight.layers_of(points[nearest == place])
+        for place, visibility in enumerate(self._visibilities):
+            layers[nearest == place] = visibility.layers_of(points[nearest == place])
         return layers
 
-    def _edges_in(self, camera: Camera, sight: Sight) -> tuple[Floats, Ints]:
-        receivers, rings = self._receivers, sight.rings()
+    def _edges_in(self, camera: Camera, visibility: Visibility) -> tuple[Floats, Ints]:
+        receivers, rings = self._receivers, visibility.rings()
         chosen = np.flatnonzero(receivers.face_light(self._light)[self._triangles[rings.faces]])
         paths, triangles = rings.paths.take(chosen), self._triangles[rings.faces[chosen]]
         corners = receivers.scene.triangles[triangles]

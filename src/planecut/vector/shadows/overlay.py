@@ -21,7 +21,7 @@ _CRACK = 3 * _SAME_LINE
 _PADDING = 1.0
 
 
-class Overlay:
+class ShadowCells:
     """The cells of some rings.
 
     Args:
@@ -68,8 +68,8 @@ class Overlay:
     def merged(self, marks: Floats) -> tuple[Rings, Floats]:
         """The rings of the regions whose cells have equal rows of `marks`, and each one's row."""
         kinds, cell_kinds = np.unique(marks, axis=0, return_inverse=True)
-        keys, places = np.unique(self._tiles * len(kinds) + cell_kinds.ravel(), return_inverse=True)
-        outlines, labels = Paths(self._cells.points[::2], self._cells.wall_offsets), places.astype(np.int32)
+        keys, indices = np.unique(self._tiles * len(kinds) + cell_kinds.ravel(), return_inverse=True)
+        outlines, labels = Paths(self._cells.points[::2], self._cells.wall_offsets), indices.astype(np.int32)
         # The merger takes rings in batches, and leaves apart what lies in two of them.
         for _ in range(2):
             order = np.argsort(labels, kind="stable")

@@ -1,10 +1,10 @@
-"""The colours and materials at places where rays cross a scene."""
+"""The colours and materials at points where rays cross a scene."""
 
 import numpy as np
 
 from planecut.base.arrays import Bools, Floats, Ints, dots, joined, normalized
 from planecut.geometry.projection import view_vectors
-from planecut.raytrace.crossings import Crossings
+from planecut.raytrace.crossings import Intersections
 from planecut.raytrace.texturing import FilteredTexture, uv_densities
 from planecut.scene.camera import Camera
 from planecut.scene.materials import Material
@@ -14,7 +14,7 @@ from planecut.scene.scene import Scene
 _GRAZING = 1e-6  # The least cosine that a texture's filter reckons with.
 
 
-class Looks:
+class SurfaceShader:
     """Read-only once it is made, so threads share it.
 
     Attributes:
@@ -32,12 +32,12 @@ class Looks:
             self._filters = _filters_of(self._materials)
             self._densities = uv_densities(scene)
 
-    def value_at(self, name: str, found: Crossings) -> Floats:
+    def value_at(self, name: str, found: Intersections) -> Floats:
         """(n,): one attribute of each crossing's material."""
         values = np.array([getattr(material, name) for material in self._materials], np.float64)
         return values[self._face_materials[found.faces]]
 
-    def colors_at(self, found: Crossings, sharp: bool = False) -> Floats:
+    def colors_at(self, found: Intersections, sharp: bool = False) -> Floats:
         """(n, 4): RGBA with textures and alpha modes applied. If `sharp`, at a point and not over a pixel."""
         colors, numbers = found.colors.copy(), self._face_materials[found.faces]
         for number in np.flatnonzero(np.bincount(numbers)).tolist():
@@ -49,7 +49,7 @@ class Looks:
                 )
         return colors
 
-    def _texels(self, number: int, found: Crossings, rows: Ints, sharp: bool) -> Floats:
+    def _texels(self, number: int, found: Intersections, rows: Ints, sharp: bool) -> Floats:
         uv, texture = found.uv.take(rows, axis=0), self._materials[number].texture
         if number not in self._filters:
             return np.ones(4) if texture is None else texture.sample(uv)
@@ -57,8 +57,8 @@ class Looks:
             return self._filters[number].sample(uv, np.zeros(len(uv)))
         # As if the eye saw the point directly, which a mirror's or a shadow's ray comes close enough to.
         points = found.points.take(rows, axis=0)
-        sight = normalized(view_vectors(self._camera, points))
-        cosines = np.maximum(np.abs(dots(found.normals.take(rows, axis=0), sight)), _GRAZING)
+        directions = normalized(view_vectors(self._camera, points))
+        cosines = np.maximum(np.abs(dots(found.normals.take(rows, axis=0), directions)), _GRAZING)
         return self._filters[number].sample(
             uv, self.pixel_sizes(points) ** 2 / cosines * self._densities[found.faces[rows]]
         )
@@ -70,7 +70,7 @@ class Looks:
             np.ones(len(away)) if self._camera.is_orthographic else np.sqrt(dots(away, away))
         ) / self._camera.focal_length
 
-    def is_hole(self, found: Crossings, sharp: bool = False) -> Bools:
+    def is_hole(self, found: Intersections, sharp: bool = False) -> Bools:
         """Whether each crossing is wholly clear, and is not glass that shows by what it bends."""
         plain = np.array(
             [each.alpha_mode == "mask" or each.refractive_index == 1 for each in self._materials], bool
