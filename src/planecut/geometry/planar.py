@@ -11,15 +11,15 @@ ASKEW = np.array([[0.3183, 0.4343, 0.8427], [0.9354, -0.2885, -0.2046]])
 
 
 class Blend(NamedTuple):
-    """Places between two items, by their numbers."""
+    """Points between two items, by their numbers."""
 
     firsts: Ints | Indices
     seconds: Ints | Indices
-    shares: Floats
+    weights: Floats
 
     def of(self, values: Floats) -> Floats:
-        shares = self.shares.reshape(-1, *[1] * (values.ndim - 1))
-        blended: Floats = values[self.firsts] * (1 - shares) + values[self.seconds] * shares
+        weights = self.weights.reshape(-1, *[1] * (values.ndim - 1))
+        blended: Floats = values[self.firsts] * (1 - weights) + values[self.seconds] * weights
         return blended
 
     def take(self, chosen: Ints | slice) -> "Blend":

@@ -36,7 +36,7 @@ _BATCH = 4096  # Sides.
 
 
 class Rerouted(NamedTuple):
-    """All faces, with their corners given as places between the original ones."""
+    """All faces, with their corners given as points between the original ones."""
 
     corners: Blend
     offsets: Ints
@@ -146,12 +146,12 @@ def _uncrossed(points: Floats, crossings: _SideCrossings) -> Blend | None:
 
 def _with_rings(offsets: Ints, rings: dict[int, Blend]) -> Rerouted:
     sizes = np.diff(offsets)
-    sizes[list(rings)] = [len(ring.shares) for ring in rings.values()]
+    sizes[list(rings)] = [len(ring.weights) for ring in rings.values()]
     bounds = offsets_of(sizes)
     firsts = np.arange(bounds[-1]) + np.repeat(offsets[:-1] - bounds[:-1], sizes)
     corners = Blend(firsts, firsts.copy(), np.zeros(len(firsts)))
     for face, ring in rings.items():
         own = slice(bounds[face], bounds[face + 1])
         corners.firsts[own], corners.seconds[own] = ring.firsts + offsets[face], ring.seconds + offsets[face]
-        corners.shares[own] = ring.shares
+        corners.weights[own] = ring.weights
     return Rerouted(corners, bounds)

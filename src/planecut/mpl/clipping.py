@@ -27,7 +27,7 @@ def clipped_triangles(
         is_cut = (heights[corners] < 0).any(axis=1) & chosen[shapes]
         old = corners[is_cut].ravel()
         blend, offsets, sources = clip_polygons(np.arange(0, len(old) + 1, 3), heights[old])
-        numbers, crossings = old[blend.firsts], np.flatnonzero(blend.shares)
+        numbers, crossings = old[blend.firsts], np.flatnonzero(blend.weights)
         numbers[crossings] = len(vertices) + np.arange(len(crossings))
         vertices = np.concatenate([vertices, blend.take(crossings).of(vertices[old])])
         fans = strip_triangles(offsets, fans=True)

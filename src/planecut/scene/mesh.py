@@ -140,7 +140,7 @@ class Mesh(Transformable):
     def _reroute(self, faces: Rerouted) -> None:
         """A crossing becomes a new vertex, after those that were given."""
         blend, given = through(self.corners, faces.corners), np.arange(len(self.vertices))
-        crossings = np.flatnonzero(blend.shares)
+        crossings = np.flatnonzero(blend.weights)
         columns = zip((given, given, np.zeros(len(given))), blend.take(crossings), strict=True)
         self._resample(vertex=Blend._make(map(np.concatenate, columns)), corner=faces.corners)
         corners = blend.firsts.astype(np.int32)

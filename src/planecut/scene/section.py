@@ -58,7 +58,7 @@ def cut(scene: Scene, plane: Plane) -> Section:
         for name, item in scene.named_objects()
     )
     capped = body.with_objects([*body.objects, *_caps(scene, plane, heights)])
-    vertices = np.where(blend.shares == 0, scene.corners[blend.firsts], -1)
+    vertices = np.where(blend.weights == 0, scene.corners[blend.firsts], -1)
     return Section(body, capped, faces, vertices.astype(np.int32))
 
 
