@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -183,7 +184,7 @@ class Index:
         self._build(scene, tree if len(scene.triangle_faces) == len(old.triangle_faces) else None)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _rebuilt, (self.scene, self.kind, self.bounds, self.threads)
+        return partial(Index, bounds=self.bounds, threads=self.threads), (self.scene, self.kind)
 
     def __repr__(self) -> str:
         return (
@@ -198,10 +199,6 @@ def _flat_tree(scene: Scene, kind: IndexKind, threads: int) -> FlatTree:
         return from_bsp(scene, threads)
     count = len(scene.triangle_faces)
     return grow(scene, kind, np.arange(count, dtype=np.int32), np.array([0, count]))
-
-
-def _rebuilt(scene: Scene, kind: IndexKind, bounds: BoundingVolume, threads: int | None) -> Index:
-    return Index(scene, kind, bounds=bounds, threads=threads)
 
 
 @contextmanager

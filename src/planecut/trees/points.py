@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Sequence
 from itertools import pairwise
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -133,14 +134,12 @@ class PointIndex:
         return len(self.points)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _rebuilt, (self.points, self.kind, self.threads)
+        return partial(PointIndex, threads=self.threads), (self.points, self.kind)
 
     def __repr__(self) -> str:
         return f"<PointIndex: {self.kind}, {len(self):,} points in {self.dimensions}D>"
 
 
-def _rebuilt(points: Floats, kind: PointIndexKind, threads: int | None) -> PointIndex:
-    return PointIndex(points, kind, threads=threads)
 
 
 def _ranks(k: Any) -> tuple[int, int | slice | list[int]]:
