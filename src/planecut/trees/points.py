@@ -2,8 +2,8 @@
 
 import operator
 from collections.abc import Sequence
-from itertools import pairwise
 from functools import partial
+from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -138,8 +138,6 @@ class PointIndex:
 
     def __repr__(self) -> str:
         return f"<PointIndex: {self.kind}, {len(self):,} points in {self.dimensions}D>"
-
-
 
 
 def _ranks(k: Any) -> tuple[int, int | slice | list[int]]:
