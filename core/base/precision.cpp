@@ -12,6 +12,7 @@ namespace {
 using namespace tolerance;
 
 constexpr size_t kGrain = 8192;
+constexpr size_t kAhead = 24;  // Corners. A scan's faces jump about among its vertices.
 
 // What one number shows. A vertex has a byte of these for each axis.
 enum Digits : uint8_t {
@@ -87,8 +88,7 @@ Vec3 errors_of(const Outline& face, Vec3 extent, Vec3 reach, const std::optional
     return {error(0), error(1), error(2)};
 }
 
-[[gnu::flatten]] Precision precision_of(const Outline& face, bool is_point,
-                                        const std::optional<Vec3>& shift) {
+Precision precision_of(const Outline& face, bool is_point, const std::optional<Vec3>& shift) {
     const Vec3 extent = face.high - face.low, reach = max(abs(face.low), abs(face.high));
     const Vec3 errors = errors_of(face, extent, reach, shift);
     const double size = largest(extent), spread = errors.x + errors.y + errors.z;
@@ -128,14 +128,21 @@ Buffer<Precision> measure_precision(Job& job, std::span<const Vec3> vertices,
     });
     Buffer<Precision> found(offsets.size() - 1);
     job.for_each("measuring", found.size(), kGrain, [&](size_t number) {
+        if (const size_t ahead = offsets[number] + kAhead; ahead + 3 <= corners.size()) {
+            for (const int32_t corner : corners.subspan(ahead, 3))
+                __builtin_prefetch(&vertices[corner]), __builtin_prefetch(&digits[corner]);
+        }
         const auto own = corners.subspan(offsets[number], offsets[number + 1] - offsets[number]);
-        const Vec3 anchor = vertices[own[0]];
+        const Vec3& anchor = vertices[own[0]];
         Outline face{anchor, anchor};
         Vec3 last{};
         for (const int32_t corner : own) {
-            const Vec3 point = vertices[corner];
-            face = {min(face.low, point), max(face.high, point), face.area + cross(last, point - anchor),
-                    face.all & digits[corner], face.any | digits[corner]};
+            const Vec3& point = vertices[corner];
+            face.low = min(face.low, point);
+            face.high = max(face.high, point);
+            face.area = face.area + cross(last, point - anchor);
+            face.all &= digits[corner];
+            face.any |= digits[corner];
             last = point - anchor;
         }
         if (own.size() == 2) face.area = cross(last, {0, 0, length(last)});

@@ -20,12 +20,13 @@ nb::tuple frames(const Array<double, -1, 3>& positions, const Array<int32_t, -1>
     run_job(threads, [&](Job& job) {
         job.for_each("shading", faces.size(), 8192, [&](size_t item) {
             const int64_t begin = offsets(faces(item)), end = offsets(faces(item) + 1);
-            const Vec3 anchor = vertices[corners(begin)];
+            const Vec3& anchor = vertices[corners(begin)];
             Vec3 sum{}, area{}, last{};
             for (int64_t corner = begin + 1; corner < end; ++corner) {
                 const Vec3 next = vertices[corners(corner)] - anchor;
                 sum = sum + next;
-                area = area + cross(std::exchange(last, next), next);
+                area = area + cross(last, next);
+                last = next;
             }
             const double norm = length(area);
             centres[item] = anchor + sum * (1 / static_cast<double>(end - begin));

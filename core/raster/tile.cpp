@@ -28,9 +28,16 @@ void Tile::begin(const Rect& area, std::span<const int32_t> facets) {
          : facet.rule == Rule::kNearer ? opaque_
                                        : ordered_)
             .push_back({&facet, 0});
+        // Its plane is made from these, if it shows.
+        __builtin_prefetch(&mesh_.surfaces.triangles[facet.source]);
+        if (!mesh_.surfaces.precision.empty()) __builtin_prefetch(&mesh_.surfaces.precision[facet.source]);
     }
     sort_roughly(opaque_);
     sort_roughly(translucent_);
+    for (const Entry& entry : opaque_) {
+        for (const int32_t vertex : mesh_.surfaces.triangles[entry.facet->source])
+            __builtin_prefetch(&mesh_.surfaces.vertices[vertex]);
+    }
     find_cover();
 }
 
@@ -69,8 +76,8 @@ void Tile::sort_roughly(std::vector<Entry>& entries) {
     constexpr int kBuckets = 32;
     float low = kVast, high = -kVast;
     for (const Entry& entry : entries) {
-        low = std::min(low, entry.facet->nearest);
-        high = std::max(high, entry.facet->nearest);
+        low = lesser(low, entry.facet->nearest);
+        high = greater(high, entry.facet->nearest);
     }
     const double scale = high > low ? (kBuckets - 1) / (static_cast<double>(high) - low) : 0;
     const auto bucket = [&](const Entry& entry) {
@@ -102,7 +109,7 @@ Ramp Tile::ramp_of(const FacetPlane& plane) const {
     const double pixel = projection.steps_per_pixel(),
                  at_corner = line.at(on_grid({0, 0})) - projection.nearness(0.0F);
     const double reach = std::abs(at_corner) + line.steepness() * pixel * kTileSide;
-    const double nearest = projection.nearness(0.0F) + std::min<double>(reach, plane.facet->nearest);
+    const double nearest = projection.nearness(0.0F) + lesser(reach, plane.facet->nearest);
     const double margin =
         std::abs(projection.lift(plane.support, nearest,
                                  2 * plane.support.slack + plane.support.floor + mesh_.largest_slack)) +

@@ -12,7 +12,7 @@ constexpr size_t kEasySearch = 8;
 
 }  // namespace
 
-bool Cutter::is_wholly_visible(int32_t facet) const {
+[[gnu::flatten]] bool Cutter::is_wholly_visible(int32_t facet) const {
     const Facet& own = mesh_.facets[facet];
     return occluders_.covers[facet] == kNone &&
            !nearby_.find(own.box(), own.farthest, own, [&](int32_t other) {

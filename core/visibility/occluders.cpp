@@ -7,7 +7,8 @@ namespace {
 
 constexpr size_t kGrain = 512;
 
-int32_t cover_of(const ScreenMesh& mesh, const BoxTree::Shortlist& tree, SheetWalk& walk, int32_t subject) {
+[[gnu::flatten]] int32_t cover_of(const ScreenMesh& mesh, const BoxTree::Shortlist& tree, SheetWalk& walk,
+                                  int32_t subject) {
     const Facet& facet = mesh.facets[subject];
     const auto [a, b, c] = facet.corners;
     const GridPoint middle{(a.x + b.x + c.x) / 3, (a.y + b.y + c.y) / 3};

@@ -26,9 +26,9 @@ struct Interval {
         if (at_start < 0 && at_end < 0) {
             to = -1;
         } else if (at_start < 0) {
-            from = std::max(from, at_start / (at_start - at_end));
+            from = greater(from, at_start / (at_start - at_end));
         } else if (at_end < 0) {
-            to = std::min(to, at_start / (at_start - at_end));
+            to = lesser(to, at_start / (at_start - at_end));
         }
     }
 };
@@ -113,29 +113,33 @@ class SegmentCutter {
     }
 
     [[nodiscard]] Interval behind(int32_t facet, double growth) const {
+        __builtin_prefetch(&mesh_.facets[facet]);
         const Support& support = mesh_.supports[facet];
-        const double gap = mesh_.gap_to_line(support, known_, middle_);
         const double at_start = support.height_of(local_[0]), at_end = support.height_of(local_[1]);
         const bool outranked = rank_ != kUnranked && mesh_.face_of(facet) >= rank_;
-        if (std::min(at_start, at_end) > (outranked ? gap : -gap)) return {0, 0};
+        // No gap is narrower than this, and most facets get no further.
+        if (!outranked && lesser(at_start, at_end) > -2.0 * support.slack) return {0, 0};
 
         Interval covered = seen_;
         const Facet& own = mesh_.facets[facet];
-        const auto keep_inside = [&](const Line& line) {
-            const auto value = [&](int end) {
-                return line.a * weighted_[end].x + line.b * weighted_[end].y +
-                       line.c * projection_.weight(view_[end]);
-            };
-            covered.keep(value(0), value(1));
+        const auto value = [&](const Line& line, int end) {
+            return line.a * weighted_[end].x + line.b * weighted_[end].y +
+                   line.c * projection_.weight(view_[end]);
         };
-        for (int edge = 0; edge < 3; ++edge) {
-            Line line = own.line(edge);
+        const auto keep_inside = [&](const Line& line) { covered.keep(value(line, 0), value(line, 1)); };
+        std::array<Line, 3> edges{own.line(0), own.line(1), own.line(2)};
+        double inside = 0;
+        for (Line& line : edges) {
             // Without growth, a segment along an edge belongs to one of the two facets there.
             line.c +=
                 growth > 0 ? growth * line.steepness() : std::copysign(0.5, line.a != 0 ? line.a : line.b);
-            keep_inside(line);
+            inside = lesser(inside, greater(value(line, 0), value(line, 1)));
         }
+        if (inside < 0) return {0, 0};  // Both ends are outside one edge.
+        for (const Line& line : edges) keep_inside(line);
         if (covered.is_empty()) return covered;
+        const double gap = mesh_.gap_to_line(support, known_, middle_);
+        if (lesser(at_start, at_end) > (outranked ? gap : -gap)) return {0, 0};
         // The grown edges of a sliver meet far beyond its tip.
         const GridBox box = own.box();
         const double margin = growth + 1;
@@ -148,9 +152,9 @@ class SegmentCutter {
         // Heights are judged over the facet alone, where its plane is well known.
         const double first = std::lerp(at_start, at_end, covered.from),
                      last = std::lerp(at_start, at_end, covered.to);
-        if (std::min(first, last) >= -gap)
-            return outranked && std::max(first, last) <= gap ? covered : Interval{0, 0};
-        if (std::max(first, last) > gap) covered.keep(-at_start, -at_end);
+        if (lesser(first, last) >= -gap)
+            return outranked && greater(first, last) <= gap ? covered : Interval{0, 0};
+        if (greater(first, last) > gap) covered.keep(-at_start, -at_end);
         return covered;
     }
 

@@ -5,6 +5,7 @@
 // an edge where that fails, such as a contour, needs a cut. A mesh's inner edges never cut anything.
 #pragma once
 
+#include <bit>
 #include <optional>
 #include <vector>
 
@@ -28,10 +29,10 @@ class SheetWalk {
         seen_[start] = true;
         for (size_t next = 0; next < met_.size(); ++next) {
             const Facet& facet = mesh_.facets[met_[next]];
-            for (int edge = 0; edge < 3; ++edge) {
+            for (unsigned edges = edges_through(region, facet); edges != 0; edges &= edges - 1) {
+                const int edge = std::countr_zero(edges);
                 const int32_t neighbour = facet.neighbours[edge];
                 if (neighbour != kNone && seen_[neighbour]) continue;
-                if (!passes_through(region, facet.corners[edge], facet.end_of(edge))) continue;
                 if (neighbour == kNone || !is_in_front(region, subject, neighbour))
                     return Barrier{met_[next], edge};
                 seen_[neighbour] = true;
@@ -49,6 +50,18 @@ class SheetWalk {
     }
 
   private:
+    // One bit for each of the facet's edges that meets the region's interior. With no branch to mispredict.
+    template <class Region>
+    static unsigned edges_through(const Region& region, const Facet& facet) {
+        const auto [a, b, c] = facet.corners;
+        const unsigned at_a = region.outside(a), at_b = region.outside(b), at_c = region.outside(c);
+        const auto passes = [&](GridPoint from, GridPoint to, unsigned outside) {
+            return static_cast<unsigned>(outside == 0) &
+                   static_cast<unsigned>(region.reach(from, to) == kBoth);
+        };
+        return passes(a, b, at_a & at_b) | passes(b, c, at_b & at_c) << 1U | passes(c, a, at_c & at_a) << 2U;
+    }
+
     const ScreenMesh& mesh_;
     std::vector<bool> seen_;
     std::vector<int32_t> met_;

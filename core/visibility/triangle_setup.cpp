@@ -125,12 +125,10 @@ std::vector<Buffer<SnappedTriangle>> TriangleSetup::snap_triangles(Job& job) con
 
 double TriangleSetup::gap_to_line(const Support& support, const Precision& line, Vec3 local) const {
     // What was computed from the face shares its slack.
-    const double gap = support.slack + std::max<double>(support.slack, line.slack * projection.scale());
-    if (!std::isinf(line.floor))
-        return gap + std::min<double>(support.floor, line.floor * projection.scale());
-    const double unseen =
-        std::min(projection.picture_length(local), tolerance::kLineOfFace * support.altitude);
-    return gap + std::max<double>(support.floor, tolerance::kLineOfPicture * unseen);
+    const double gap = support.slack + greater<double>(support.slack, line.slack * projection.scale());
+    if (!std::isinf(line.floor)) return gap + lesser<double>(support.floor, line.floor * projection.scale());
+    const double unseen = lesser(projection.picture_length(local), tolerance::kLineOfFace * support.altitude);
+    return gap + greater<double>(support.floor, tolerance::kLineOfPicture * unseen);
 }
 
 Support TriangleSetup::support_of(int32_t source) const {
