@@ -1,15 +1,17 @@
 """Rings in the plane to regions with holes, and those to triangles."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from planecut.base.arrays import Bools, Floats, Ints, owners_of, steps_of, take_runs
+from planecut.base.arrays import Bools, Floats, Ints, owners_of, runs_of, steps_of, successors_of, take_runs
 from planecut.geometry.paths import Paths
 from planecut.geometry.planar import cross
 from planecut.geometry.triangulate import fill_rings, triangulate
 
 _PROBES = 5  # Points that vote on whether one ring is inside another, since some may touch it.
+_BATCH = 1 << 15  # Pairs of boxes.
 
 
 class Regions(NamedTuple):
@@ -28,25 +30,9 @@ def nested(rings: Paths, is_directed: Bools) -> Regions:
     areas = rings.signed_areas()
     by_size = np.argsort(-np.abs(areas), kind="stable")
     rings, signs, is_directed = rings.take(by_size), np.sign(areas[by_size]), is_directed[by_size]
-    (lows, highs), probes, numbers = rings.boxes(), _probes(rings), np.arange(len(rings))
-    by_x = np.argsort(lows[:, 0])
-    firsts, ends = (
-        np.searchsorted(lows[by_x, 0], lows[:, 0]),
-        np.searchsorted(lows[by_x, 0], highs[:, 0], "right"),
-    )
     # The smallest outline so far around each ring; and that again if the ring is a hole in it, else itself.
-    around, outlines = numbers.copy(), numbers.copy()
-    are_all_directed = is_directed.all()
-    for ring in np.flatnonzero(ends - firsts > 1).tolist():
-        if outlines[ring] != ring and are_all_directed:
-            continue
-        near = by_x[firsts[ring] : ends[ring]]
-        near = near[(near > ring) & (lows[near, 1] >= lows[ring, 1])]
-        near = near[(highs[near] <= highs[ring]).all(axis=1)]
-        if not len(near):
-            continue
-        votes = _are_inside(probes[near].reshape(-1, 2), rings.points[slice(*rings.offsets[ring : ring + 2])])
-        inner = near[votes.reshape(-1, _PROBES).mean(axis=1) > 0.5]
+    around, outlines = np.arange(len(rings)), np.arange(len(rings))
+    for ring, inner in _enclosed(rings):
         by_turn = is_directed[inner] & is_directed[outlines[ring]]
         if outlines[ring] == ring:
             around[inner] = ring
@@ -58,6 +44,25 @@ def nested(rings: Paths, is_directed: Bools) -> Regions:
     return Regions(by_size[order], np.flatnonzero(np.diff(outlines[order], prepend=-1, append=-1)))
 
 
+def _enclosed(rings: Paths) -> Iterator[tuple[int, Ints]]:
+    """In order, each ring that encloses later ones, and those."""
+    (lows, highs), probes = rings.boxes(), _probes(rings)
+    by_x = np.argsort(lows[:, 0])
+    firsts = np.searchsorted(lows[by_x, 0], lows[:, 0])
+    counts = np.searchsorted(lows[by_x, 0], highs[:, 0], "right") - firsts
+    for start, end in runs_of(np.cumsum(counts) // _BATCH):
+        outer, steps = steps_of(counts[start:end])
+        outer += start
+        inner = by_x[firsts[outer] + steps]
+        for column in (-lows[:, 1], highs[:, 1], highs[:, 0]):
+            kept = (column[inner] <= column[outer]) & (inner > outer)
+            outer, inner = outer[kept], inner[kept]
+        votes = _are_inside(probes[inner].reshape(-1, 2), rings, outer.repeat(_PROBES))
+        kept = votes.reshape(-1, _PROBES).mean(axis=1) > 0.5
+        outer, inner = outer[kept], inner[kept]
+        yield from ((int(outer[first]), inner[first:last]) for first, last in runs_of(outer))
+
+
 def _probes(rings: Paths) -> Floats:
     """(n, _PROBES, 2): middles of sides, as a hole may touch its outline at corners."""
     starts, sizes = rings.offsets[:-1, None], np.diff(rings.offsets)[:, None]
@@ -66,13 +71,18 @@ def _probes(rings: Paths) -> Floats:
     return middles
 
 
-def _are_inside(points: Floats, ring: Floats) -> Bools:
-    """By the even-odd rule. Each side is tested only against the points level with it."""
-    order, following = np.argsort(points[:, 1]), np.roll(ring, -1, axis=0)
-    here, there = (np.searchsorted(points[order, 1], ends[:, 1]) for ends in (ring, following))
+def _are_inside(points: Floats, rings: Paths, numbers: Ints) -> Bools:
+    """Of the ring with each point's number, by the even-odd rule. A side tests only points level with it."""
+    used, numbers = np.unique(numbers, return_inverse=True)
+    rings = rings.take(used)
+    # Complex numbers sort by their real part first, so one search serves all rings.
+    keys = numbers + 1j * points[:, 1]
+    order, following = np.argsort(keys), successors_of(rings.offsets)
+    here = np.searchsorted(keys[order], owners_of(rings.offsets) + 1j * rings.points[:, 1])
+    there = here[following]
     sides, steps = steps_of(np.abs(there - here))
     tested = order[np.minimum(here, there)[sides] + steps]
-    turns = cross(ring[sides] - points[tested], following[sides] - points[tested])
+    turns = cross(rings.points[sides] - points[tested], rings.points[following[sides]] - points[tested])
     inside: Bools = np.bincount(tested, turns * (there - here)[sides] > 0, len(points)) % 2 == 1
     return inside
 
