@@ -28,7 +28,7 @@ bool is_whole(double scaled) { return std::abs(scaled - std::rint(scaled)) <= 0x
 // Whether a positive number, `off` from the nearest float32, is what printing one gives.
 bool is_printed_single(double size, double off) {
     constexpr int kLeast = -43, kMost = 14;
-    static const auto kSeventhDigit = [] {
+    static const auto seventh_digit = [] {
         std::array<double, kMost - kLeast + 1> scales{};
         for (int exponent = kLeast; exponent <= kMost; ++exponent)
             scales[exponent - kLeast] = std::pow(10, 6 - std::floor(exponent * std::log10(2)));
@@ -36,11 +36,14 @@ bool is_printed_single(double size, double off) {
     }();
     const int exponent = static_cast<int>(std::bit_cast<uint64_t>(size) >> 52U) - 1023;
     if (exponent < kLeast || exponent > kMost) return exponent < kLeast;
-    double scale = kSeventhDigit[exponent - kLeast];
+    double scale = seventh_digit[exponent - kLeast];
     if (size * scale >= 1e7) scale /= 10;
     if (is_whole(size * scale) || off <= 0x1p-44 * size) return true;
-    for (scale *= 10; off * scale <= 0.5; scale *= 10)
+    scale *= 10;
+    while (off * scale <= 0.5) {
         if (is_whole(size * scale)) return true;
+        scale *= 10;
+    }
     return false;
 }
 

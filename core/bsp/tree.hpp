@@ -130,7 +130,7 @@ struct Tree {
     }
 };
 
-// Brings a node's bvh up to date with its fragments.
+// Brings a node's hierarchy of boxes up to date with its fragments.
 void index_fragments(Tree& tree, int32_t number);
 // Brings a node's bounds up to date with its fragments and its children's bounds.
 void refit(Tree& tree, int32_t number);
