@@ -1,5 +1,6 @@
 """The package's public face: its names, their reference, and what importing them costs."""
 
+import re
 import runpy
 import subprocess
 import sys
@@ -31,3 +32,9 @@ def test_the_main_job_loads_nothing_heavy(tmp_path):
     loaded = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout.split()
     assert "planecut.writers.svg" in loaded
     assert not {"PIL", "loky", "matplotlib", "pydyf", "tqdm", "uharfbuzz", "planecut.trees"} & set(loaded)
+
+
+def test_the_picture_of_the_layers_is_current():
+    drawing = runpy.run_path(str(DOCS / "figures" / "layers.py"))["drawing"]()
+    shown = re.findall(r">([\w ]+)</text>", (DOCS / "images" / "layers.svg").read_text(encoding="utf-8"))
+    assert shown == [item.text for item in drawing.items[1::2]], "run docs/figures/layers.py"
