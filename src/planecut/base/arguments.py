@@ -13,10 +13,8 @@ from planecut.errors import InputError
 
 def type_name(value: object) -> str:
     """With its library, as in "open3d.TriangleMesh": many have a Mesh or a Scene of their own."""
-    library = type(value).__module__.partition(".")[0]
-    return (
-        type(value).__name__ if library in ("builtins", "__main__") else f"{library}.{type(value).__name__}"
-    )
+    library, name = type(value).__module__.partition(".")[0], type(value).__name__
+    return name if library in ("builtins", "__main__") else f"{library}.{name}"
 
 
 def refuse(what: str, wanted: str, value: object) -> NoReturn:

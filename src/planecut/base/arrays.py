@@ -84,13 +84,8 @@ def as_number(value: Any, what: str, least: float = -np.inf, most: float = np.in
     """One finite number within the bounds, which are included."""
     number = as_floats(value, what)
     if isinstance(value, bool) or number.ndim or not (np.isfinite(number) and least <= number <= most):
-        span = (
-            f" from {least:g} to {most:g}"
-            if most < np.inf
-            else f", {least:g} or more"
-            if least > -np.inf
-            else ""
-        )
+        lower = f", {least:g} or more" if least > -np.inf else ""
+        span = f" from {least:g} to {most:g}" if most < np.inf else lower
         raise InputError(f"{what} must be a number{span}, not {value!r}")
     return float(number)
 
@@ -117,7 +112,7 @@ def dots(first: Floats, second: Floats) -> Floats:
 
 def normalized(vectors: Floats) -> Floats:
     """Unit vectors along the last axis; zero stays zero."""
-    lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors))[..., None]
+    lengths = np.sqrt(dots(vectors, vectors))[..., None]
     result: Floats = vectors / np.where(lengths > 0, lengths, 1)
     return result
 
@@ -125,11 +120,9 @@ def normalized(vectors: Floats) -> Floats:
 def joined(arrays: Iterable[NDArray[Any]], empty: NDArray[Scalar]) -> NDArray[Scalar]:
     """The arrays end to end with the type of `empty`, which stands in when there are none."""
     parts = list(arrays) or [empty]
-    return (
-        parts[0].astype(empty.dtype, copy=False)
-        if len(parts) == 1
-        else np.concatenate(parts, dtype=empty.dtype)
-    )
+    if len(parts) == 1:
+        return parts[0].astype(empty.dtype, copy=False)
+    return np.concatenate(parts, dtype=empty.dtype)
 
 
 def offsets_of(counts: ArrayLike) -> Ints:

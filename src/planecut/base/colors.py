@@ -36,11 +36,8 @@ def as_colors(colors: Colors) -> Floats:
         named = {item: _parse(item) for item in set(filter(lambda item: isinstance(item, str), items))}
         return frozen(np.array([named[item] if isinstance(item, str) else as_color(item) for item in items]))
     numbers: Any = colors
-    if (
-        isinstance(colors, list | tuple)
-        and colors
-        and all(getattr(c, "dtype", None) == np.uint8 for c in colors)
-    ):
+    rows = colors if isinstance(colors, list | tuple) else ()
+    if rows and all(getattr(row, "dtype", None) == np.uint8 for row in rows):
         numbers = np.ma.array(colors) if has_mask(colors) else np.array(colors)
     rgba = as_floats(numbers, "colours")
     rgba = np.empty((0, 4)) if rgba.shape == (0,) else np.atleast_2d(rgba)

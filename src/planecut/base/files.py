@@ -56,14 +56,9 @@ def current_reading() -> Reading:
     return _reading.get() or Reading()
 
 
-def _consult(path: Path) -> None:
-    if current := _reading.get():
-        current.consulted.add(path)
-
-
 def checked_size(path: Path) -> int:
     """The size of a regular file that is neither empty nor too large. A pipe or device might never end."""
-    _consult(path)
+    current_reading().consulted.add(path)
     try:
         status = path.stat()
     except FileNotFoundError:
@@ -149,7 +144,7 @@ def find_file(folder: Path, reference: str) -> Path | None:
             if not (path / step).exists():
                 step = min((n for n in os.listdir(path) if n.lower() == step.lower()), default=step)  # noqa: PTH208
             path /= step
-        _consult(path)
+        current_reading().consulted.add(path)
         # Files that the kernel makes up, some of which block, have no size.
         if path.is_file() and path.stat().st_size:
             return path

@@ -22,7 +22,7 @@ from planecut.readers.collada_materials import ColladaMaterial, ColladaMaterials
 from planecut.readers.collada_nodes import Placements
 from planecut.readers.markup import Markup, numbers_in, place_of, text_of, whole_of
 from planecut.readers.nodes import SceneNode, flatten
-from planecut.readers.parts import check_objects, compacted, finite, out_of_range
+from planecut.readers.parts import as_indices, check_objects, compacted, finite
 from planecut.readers.skins import mirrors, posed
 from planecut.scene.lines import Lines
 from planecut.scene.mesh import Mesh
@@ -40,30 +40,26 @@ def read(path: Path) -> Scene:
         raise ReadError(f"not COLLADA: its root element is <{root.tag}>")
     assets = Assets(root)
     with np.errstate(all="ignore"):  # What is not finite is refused when it becomes geometry.
-        return Scene(
-            flatten(_ColladaGraph(root, path, assets).roots, path.stem), up=assets.up, unit=assets.unit
-        )
+        roots = _ColladaGraph(root, path, assets).roots
+        return Scene(flatten(roots, path.stem), up=assets.up, unit=assets.unit)
 
 
 class _ColladaGraph:
     def __init__(self, root: Element, path: Path, assets: Assets) -> None:
-        self.finishes, self.assets = ColladaMaterials(root, path), assets
         # It writes a face's back, where that has another colour, as a second face.
         self.is_sketchup = "sketchup" in root.findtext("asset/contributor/authoring_tool", "").lower()
         # Ids should be unique in a file, but exporters keep them so only within a kind.
         self.named = {(element.tag, element.get("id")): element for element in root.iterfind(".//*[@id]")}
+        self.finishes, self.assets = ColladaMaterials(self.named, path), assets
         self.sources: dict[Element, Floats] = {}
         self.built: dict[tuple[Element, str, str | None], list[Geometry]] = {}
         self.sided: dict[tuple[int, ...], list[Geometry]] = {}
         self.face_count = self.object_count = 0
         self.nodes: dict[Element, SceneNode] = {}
         self.waiting: list[Element] = []
-        link = root.find("scene/instance_visual_scene")
-        scene = (
-            root.find("library_visual_scenes/visual_scene")
-            if link is None
-            else self._follow(link, "visual_scene")
-        )
+        scene = root.find("library_visual_scenes/visual_scene")
+        if (link := root.find("scene/instance_visual_scene")) is not None:
+            scene = self._follow(link, "visual_scene")
         self.placements = Placements(scene, assets)
         if scene is None:
             shapes = root.iterfind("library_geometries/geometry")
@@ -97,9 +93,8 @@ class _ColladaGraph:
             return
         for child in element:
             if child.tag in ("node", "instance_node"):
-                node.children.append(
-                    self._node(child if child.tag == "node" else self._follow(child, "node"))
-                )
+                target = child if child.tag == "node" else self._follow(child, "node")
+                node.children.append(self._node(target))
             elif child.tag == "instance_geometry":
                 node.geometry += self._geometry(self._follow(child, "geometry"), child)
             elif child.tag == "instance_controller":
@@ -213,7 +208,7 @@ class _ColladaGraph:
             name: finite(inputs[name][0][indices]) for name, indices in numbers.items() if name != "POSITION"
         }
         used, corners = compacted(numbers["POSITION"])
-        vertices = as_points(inputs["POSITION"][0][used, :3], "positions")
+        vertices = as_points(inputs["POSITION"][0][used], "positions")
         if pose is not None:
             if used.max(initial=-1) >= len(pose):
                 raise ReadError(f"its skin has weights for only {len(pose):,} positions")
@@ -226,10 +221,8 @@ class _ColladaGraph:
         if np.diff(offsets).min(initial=3) < (2 if is_line else 3):
             raise ReadError("a line needs 2 or more points" if is_line else "a face needs 3 or more corners")
         if "COLOR" in values and not textured:
-            colors = run_means(
-                np.column_stack([np.clip(values["COLOR"][:, :3], 0, 1), np.full(len(rows), finish.alpha)]),
-                offsets,
-            )
+            rgba = np.column_stack([np.clip(values["COLOR"], 0, 1), np.full(len(rows), finish.alpha)])
+            colors = run_means(rgba, offsets)
         material = finish.material if textured else replace(finish.material, texture=None)
         looks: dict[str, Any] = {"uv": values.get("TEXCOORD"), "normals": values.get("NORMAL")}
         made: Geometry = (
@@ -271,9 +264,7 @@ def _rows_in(element: Element, width: int) -> Floats:
 
 
 def _checked(indices: Floats, count: int, what: str) -> Ints:
-    if (wrong := out_of_range(indices, count)) is not None:
-        raise ReadError(f"{what} index {indices[wrong]:.15g} is out of range for {count:,} values")
-    return indices.astype(np.int64)
+    return as_indices(indices, count, f"{what} index", "{} values")
 
 
 def _index_rows(primitive: Element, positions: Floats, column: int) -> tuple[Floats, Ints]:
@@ -289,7 +280,7 @@ def _index_rows(primitive: Element, positions: Floats, column: int) -> tuple[Flo
                 raise ReadError(f"{place_of(element)}: a ring needs 3 or more corners")
             outline = np.concatenate(rings)
             points = as_points(
-                positions[_checked(outline[:, column], len(positions), "POSITION"), :3], "positions"
+                positions[_checked(outline[:, column], len(positions), "POSITION")], "positions"
             )
             runs += list(outline[ear_triangles(points, offsets_of([len(ring) for ring in rings]))])
     rows, offsets = joined(runs, np.empty((0, width))), offsets_of([len(run) for run in runs])

@@ -43,9 +43,9 @@ class Assets:
         linear = _AXES[self._own[1]].T @ _AXES[up] * (metres / self._own[0])
         return affine(np.column_stack([linear, np.zeros(3)]))
 
-    def converted(self, element: Element, matrix: Floats | None) -> Floats | None:
+    def converted(self, element: Element, matrix: Floats) -> Floats:
         """An element's transform, in the scene's coordinates."""
-        if matrix is None or (frame := self.frame_of(element)) is None:
+        if (frame := self.frame_of(element)) is None:
             return matrix
         converted: Floats = frame @ matrix @ np.linalg.inv(frame)
         return converted

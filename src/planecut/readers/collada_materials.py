@@ -38,22 +38,19 @@ class ColladaMaterial(NamedTuple):
 
 
 class ColladaMaterials:
-    def __init__(self, root: Element, path: Path) -> None:
-        self._path = path
-        self._named = {
-            (tag, element.get("id")): element
-            for tag in ("material", "effect", "image")
-            for element in root.iter(tag)
-        }
+    """`named` has the file's elements by tag and id."""
+
+    def __init__(self, named: dict[tuple[str, str | None], Element], path: Path) -> None:
+        self._named, self._path = named, path
         self._finishes: dict[str, ColladaMaterial] = {}
         self._textures: dict[tuple[Element, tuple[str, str]], Texture | None] = {}
 
     def get(self, url: str) -> ColladaMaterial:
         if url not in self._finishes:
-            material = self._named.get(("material", url.removeprefix("#")))
-            link = None if material is None else material.find("instance_effect")
+            material = self._named.get(("material", url.removeprefix("#")), Element(""))
+            link = material.find("instance_effect[@url]")
             effect = (
-                None if link is None else self._named.get(("effect", link.get("url", "").removeprefix("#")))
+                None if link is None else self._named.get(("effect", link.attrib["url"].removeprefix("#")))
             )
             self._finishes[url] = ColladaMaterial()
             if effect is not None:
@@ -129,12 +126,10 @@ class ColladaMaterials:
         if (image := self._named.get(("image", name))) is None:
             return None
         across, up = (_WRAPS.get(sampler.findtext(f"sampler2D/wrap_{axis}", ""), "repeat") for axis in "st")
-        if (image, (across, up)) not in self._textures:
+        if (key := (image, (across, up))) not in self._textures:
             file = unquote(image.findtext("init_from/ref") or image.findtext("init_from", "")).strip()
-            self._textures[image, (across, up)] = open_texture(
-                self._path, file.removeprefix("file://"), (across, up)
-            )
-        return self._textures[image, (across, up)]
+            self._textures[key] = open_texture(self._path, file.removeprefix("file://"), (across, up))
+        return self._textures[key]
 
 
 def _masked(mode: str, base: Floats, mask: Floats) -> Floats:

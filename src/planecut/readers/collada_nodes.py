@@ -15,6 +15,7 @@ from planecut.readers.parts import out_of_range
 from planecut.readers.skins import vertex_matrices
 from planecut.scene.transforms import rotation, scaling, translation
 
+_IDENTITY = np.eye(4)
 _TRANSFORMS = {"matrix": 16, "translate": 3, "rotate": 4, "scale": 3, "lookat": 9, "skew": 7}
 
 
@@ -24,20 +25,20 @@ class Placements:
     def __init__(self, scene: Element | None, assets: Assets) -> None:
         self._scene, self._assets = Element("") if scene is None else scene, assets
 
-    def local(self, node: Element) -> Floats | None:
+    def local(self, node: Element) -> Floats:
         steps = [_matrix(child) for child in node if child.tag in _TRANSFORMS]
-        return self._assets.converted(node, reduce(np.matmul, steps)) if steps else None
+        return self._assets.converted(node, reduce(np.matmul, steps)) if steps else _IDENTITY
 
-    def bind_shape(self, controller: Element) -> Floats | None:
+    def bind_shape(self, controller: Element) -> Floats:
         bind = controller.find("skin/bind_shape_matrix")
-        return None if bind is None else self._assets.converted(controller, _matrix_of(bind))
+        return _IDENTITY if bind is None else self._assets.converted(controller, _matrix_of(bind))
 
     @cached_property
     def _world(self) -> dict[Element, Floats]:
         world = {self._scene: np.eye(4)}
         for parent in self._scene.iter():
             for node in parent.iterfind("node") if parent in world else ():
-                world[node] = world[parent] if (own := self.local(node)) is None else world[parent] @ own
+                world[node] = world[parent] @ self.local(node)
         return world
 
     def pose(
@@ -63,14 +64,12 @@ class Placements:
             return None
         if (inverses := table(binds)).shape != (len(joints), 16):
             raise ReadError(f"its {len(joints):,} joints do not have an inverse bind matrix each")
-        shape = self.bind_shape(controller)
         # The joint -1 stands for the bind shape itself.
         matrices = [
-            self._world[joint]
-            @ np.asarray(self._assets.converted(controller, affine(inverse.reshape(4, 4)[:3])))
+            self._world[joint] @ self._assets.converted(controller, affine(inverse.reshape(4, 4)[:3]))
             for joint, inverse in zip(joints, inverses, strict=True)
         ]
-        moves = np.array([np.eye(4), *matrices]) @ (np.eye(4) if shape is None else shape)
+        moves = np.array([np.eye(4), *matrices]) @ self.bind_shape(controller)
 
         offsets = {link.get("semantic"): whole_of(link, "offset", 0) for link in lists.iterfind("input")}
         counts, pairs = (numbers_of(next(lists.iterfind(tag), Element(tag))) for tag in ("vcount", "v"))

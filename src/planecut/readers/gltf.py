@@ -18,7 +18,7 @@ from planecut.readers.cameras import PlacedCamera, with_cameras
 from planecut.readers.gltf_data import GltfDocument
 from planecut.readers.gltf_materials import GltfMaterial, GltfMaterials
 from planecut.readers.nodes import SceneNode, affine, flatten
-from planecut.readers.parts import check_objects, compacted, finite, out_of_range
+from planecut.readers.parts import as_indices, check_objects, compacted, finite
 from planecut.readers.skins import mirrors, posed, vertex_matrices
 from planecut.scene.lines import Lines, Points
 from planecut.scene.materials import Material
@@ -109,9 +109,8 @@ class _GltfGraph:
                 if "skin" in source:  # Its joints place it, and its own node does not.
                     self.roots.append(SceneNode(node.name, geometry=geometry))
                 elif instancing:
-                    node.children += [
-                        SceneNode(None, m, geometry) for m in self._instances(instancing["attributes"])
-                    ]
+                    matrices = self._instances(instancing["attributes"])
+                    node.children += [SceneNode(None, matrix, geometry) for matrix in matrices]
                 else:
                     node.geometry = geometry
 
@@ -183,11 +182,10 @@ class _GltfGraph:
         indices = array(source["indices"], 1)[:, 0] if "indices" in source else np.arange(count)
         self.face_count += len(indices) // (3 if mode == _TRIANGLES else 1)
         limits.check_faces(self.face_count)
-        if (wrong := out_of_range(indices, count)) is not None:
-            raise ReadError(f"vertex index {indices[wrong]} is out of range for {count:,} vertices")
+        indices = as_indices(indices, count, "vertex index", "{} vertices")
         if len(indices) < (1 if mode == _POINTS else 2 if mode < _TRIANGLES else 3):
             return []
-        used, corners = compacted(indices.astype(np.int64))
+        used, corners = compacted(indices)
         finish = self.finishes.get(source["material"]) if "material" in source else _NO_FINISH
         widths = {**_WIDTHS, finish.uv_attribute: (2,)}
         values = {
@@ -263,7 +261,5 @@ def _local_matrix(node: dict[str, Any]) -> Floats:
     x, y, z, w = normalized(np.array(node.get("rotation", (0, 0, 0, 1)), np.float64))
     cross = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
     rotation = np.eye(3) + 2 * w * cross + 2 * cross @ cross
-    scale, offset = (
-        np.array(node.get(key, [rest] * 3), np.float64) for key, rest in (("scale", 1), ("translation", 0))
-    )
-    return affine(np.column_stack([rotation * scale, offset]))
+    scale, offset = node.get("scale", (1, 1, 1)), node.get("translation", (0, 0, 0))
+    return affine(np.column_stack([rotation * np.array(scale, float), np.array(offset, float)]))

@@ -148,11 +148,8 @@ class GltfDocument:
             raise ReadError(f"{count:,} values are promised, but the file holds no data for so many")
 
     def _read(self, place: dict[str, Any], kind: np.dtype[Any], shape: tuple[int, int]) -> NDArray[Any]:
-        view, start, size = (
-            self.view(place["bufferView"]),
-            place.get("byteOffset", 0),
-            shape[1] * kind.itemsize,
-        )
+        view, start = self.view(place["bufferView"]), place.get("byteOffset", 0)
+        size = shape[1] * kind.itemsize
         stride = max(self.item("bufferViews", place["bufferView"]).get("byteStride", 0), size)
         if start > len(view) or start + stride * (shape[0] - 1) + size > len(view):
             raise ReadError(f"truncated: {shape[0]:,} values are promised, but {len(view):,} bytes hold them")
@@ -178,10 +175,8 @@ def inline_bytes(uri: str) -> bytes | None:
         return None
     header, _, content = uri.partition(",")
     data = unquote_to_bytes(content.encode(errors="replace"))
-    try:
-        return (
-            base64.b64decode(data + b"==") if header.endswith(";base64") else data
-        )  # Some omit the padding.
+    try:  # Some omit the padding.
+        return base64.b64decode(data + b"==") if header.endswith(";base64") else data
     except binascii.Error:
         raise ReadError("a data: URI is not valid base64") from None
 

@@ -96,13 +96,12 @@ class GltfMaterials:
         wrap = (WRAPS[sampler.get("wrapS", 10497)], WRAPS[sampler.get("wrapT", 10497)])
         if (source, wrap) not in self._textures:
             image = document.item("images", source)
-            if "bufferView" not in image and "uri" not in image:
+            if "bufferView" in image:
+                data: bytes | None = bytes(document.view(image["bufferView"]))
+            elif "uri" in image:
+                data = inline_bytes(image["uri"])
+            else:
                 raise ReadError(f"images[{source}] has neither a uri nor a bufferView")
-            data = (
-                bytes(document.view(image["bufferView"]))
-                if "bufferView" in image
-                else inline_bytes(image["uri"])
-            )
             name = unquote(image["uri"]) if data is None else str(image.get("name", f"images[{source}]"))
             self._textures[source, wrap] = open_texture(document.path, name, wrap, data)
         return self._textures[source, wrap]
@@ -125,12 +124,7 @@ def _base_of(source: dict[str, Any]) -> tuple[Floats, dict[str, Any] | None, flo
 
 def _placement(reference: dict[str, Any]) -> tuple[str, Floats]:
     moved = reference.get("extensions", {}).get("KHR_texture_transform", {})
-    return f"TEXCOORD_{moved.get('texCoord', reference.get('texCoord', 0))}", _FLIP_V @ _uv_transform(moved)
-
-
-def _uv_transform(extension: dict[str, Any]) -> Floats:
-    (x, y), (width, height) = extension.get("offset", (0, 0)), extension.get("scale", (1, 1))
-    sine, cosine = math.sin(extension.get("rotation", 0)), math.cos(extension.get("rotation", 0))
-    return np.array(
-        [[cosine * width, sine * height, x], [-sine * width, cosine * height, y], [0, 0, 1]], float
-    )
+    (x, y), (width, height) = moved.get("offset", (0, 0)), moved.get("scale", (1, 1))
+    sine, cosine = math.sin(moved.get("rotation", 0)), math.cos(moved.get("rotation", 0))
+    rows = [[cosine * width, sine * height, x], [-sine * width, cosine * height, y], [0, 0, 1]]
+    return f"TEXCOORD_{moved.get('texCoord', reference.get('texCoord', 0))}", _FLIP_V @ np.array(rows, float)

@@ -187,7 +187,7 @@ class _Definition:
     def color(self, keyword: str) -> tuple[float, ...] | None:
         numbers = self._numbers(keyword)
         if len(numbers) == 2:
-            self.text.require(self.statements[keyword], np.array([False]), "a colour needs 1 or 3 numbers")
+            self.text.forbid(self.statements[keyword], "a colour needs 1 or 3 numbers")
         whole_bytes = max(numbers, default=0) >= 2 and all(number % 1 == 0 for number in numbers)
         return tuple(min(max(n / 255 if whole_bytes else n, 0.0), 1.0) for n in (numbers * 3)[:3]) or None
 

@@ -9,15 +9,7 @@ import numpy as np
 from planecut.base.arrays import Floats, Ints, steps_of
 from planecut.base.colors import INK_COLOR, SURFACE_COLOR, run_means
 from planecut.base.files import read_bytes
-from planecut.readers.parts import (
-    check_objects,
-    compacted,
-    finite,
-    out_of_range,
-    runs_of,
-    unit_alphas,
-    unit_colors,
-)
+from planecut.readers import parts
 from planecut.readers.text import Rows, TextFile, decoded
 from planecut.scene.lines import Lines, Points
 from planecut.scene.mesh import Mesh
@@ -101,8 +93,7 @@ class _ObjModel:
     def _check_statements(self) -> None:
         """Unknown keywords are skipped, but not a damaged line: one lost vertex would shift all others."""
         for rows in (self.tables["curv"], self.tables["surf"]):
-            cause = "free-form curves and surfaces are not supported; export them as polygons"
-            self.text.require(rows, np.zeros(rows.size, bool), cause)
+            self.text.forbid(rows, "free-form curves and surfaces are not supported; export them as polygons")
         self.text.require_keywords(self.tables[""], b"vflp", "not an OBJ statement")
 
     def _drop_short(self, keyword: str, least: int, cause: str) -> None:
@@ -133,12 +124,12 @@ class _ObjModel:
         self.colors: Floats | None = None
         if self.colored.any():
             self.colors = np.ones((rows.size, 4))
-            self.colors[:, :3] = unit_colors(rows.columns(3, 3))
-            self.colors[lengths == 7, 3] = unit_alphas(rows.columns(6, 1)[lengths == 7, 0])
+            self.colors[:, :3] = parts.unit_colors(rows.columns(3, 3))
+            self.colors[lengths == 7, 3] = parts.unit_alphas(rows.columns(6, 1)[lengths == 7, 0])
             self.colors[~self.colored] = SURFACE_COLOR
 
     def _read_states(self, path: Path) -> None:
-        check_objects(max(self.tables[keyword].size for keyword in ("g", "o", "usemtl", "mtllib")))
+        parts.check_objects(max(self.tables[keyword].size for keyword in ("g", "o", "usemtl", "mtllib")))
         library = None
         if self.tables["mtllib"].size and self.tables["usemtl"].size:
             from planecut.readers.mtl import Library
@@ -166,8 +157,8 @@ class _ObjModel:
         if numbers.min(initial=0) < 0:
             earlier = np.repeat(np.searchsorted(targets.positions, rows.positions), rows.lengths)
             indices = np.where(numbers < 0, numbers + earlier, indices)
-        wrong = out_of_range(indices if keyword == "v" else np.where(numbers == 0, 0, indices), targets.size)
-        if wrong is not None:
+        given = indices if keyword == "v" else np.where(numbers == 0, 0, indices)
+        if (wrong := parts.out_of_range(given, targets.size)) is not None:
             self.text.require_numbers(rows)
             cause = f"is out of range: the file has {targets.size:,}, numbered from 1"
             self.text.fail(rows.position_of(wrong), f"{_NOUNS[keyword]} index {numbers[wrong]:.15g} {cause}")
@@ -178,7 +169,7 @@ class _ObjModel:
         """The uv or normals with a last row of zeros, and each corner's index among them."""
         if not self.tables[keyword].size or not rows.suffixes[:, column].any():
             return None
-        values = np.vstack([finite(self.tables[keyword].columns(0, width, 0)), np.zeros(width)])
+        values = np.vstack([parts.finite(self.tables[keyword].columns(0, width, 0)), np.zeros(width)])
         return values, self._indices(rows, rows.suffixes[:, column], keyword)
 
     def meshes(self) -> list[Mesh]:
@@ -196,7 +187,7 @@ class _ObjModel:
         palette = np.array([finish.rgba() if finish else SURFACE_COLOR for _, finish in self.states])
 
         meshes = []
-        for start, end in runs_of(state_kinds[states]):
+        for start, end in parts.mesh_runs(state_kinds[states]):
             offsets = rows.offsets[start : end + 1]
             span = slice(offsets[0], offsets[-1])
             name, finish = self.states[states[start]]
@@ -208,7 +199,7 @@ class _ObjModel:
             if finish:
                 options |= finish.mesh_options(options.get("uv"))
             whole = end - start == rows.size
-            used, local = (slice(None), corners) if whole else compacted(corners[span])
+            used, local = (slice(None), corners) if whole else parts.compacted(corners[span])
             colors = palette[states[start] if states[start] == states[end - 1] else states[start:end]]
             if self.colors is not None and self.colored[used].any():
                 options["vertex_colors"] = self.colors[used] * (1, 1, 1, colors[..., 3].max())
@@ -230,7 +221,7 @@ class _ObjModel:
         if self.colors is not None:
             colors = np.where(self.colored[indices, None], self.colors[indices], colors)
         runs = []
-        for start, end in runs_of(states):
+        for start, end in parts.mesh_runs(states):
             offsets = rows.offsets[start : end + 1]
             span = slice(offsets[0], offsets[-1])
             runs.append((self.states[states[start]].name, indices[span], offsets - offsets[0], colors[span]))

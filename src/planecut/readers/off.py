@@ -103,8 +103,8 @@ def _counts(text: TextFile, rows: Rows) -> tuple[int, int]:
     if not rows.size:
         raise ReadError("truncated: the numbers of vertices and faces are missing")
     first = rows.between(0, 1)
-    valid = len(first.values) in (2, 3) and out_of_range(first.values, 2**62) is None
-    text.require(first, np.array([valid]), "expected OFF and the numbers of vertices, faces and edges")
+    if len(first.values) not in (2, 3) or out_of_range(first.values, 2**62) is not None:
+        text.forbid(first, "expected OFF and the numbers of vertices, faces and edges")
     vertex_count, face_count = (int(count) for count in first.values[:2])
     promise = f"the header promises {vertex_count:,} vertices and {face_count:,} faces"
     if rows.size - 1 < vertex_count + face_count:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from planecut import limits
 from planecut.base import jobs
 from planecut.base.arrays import Floats, Ints, run_starts
-from planecut.errors import LimitError
+from planecut.errors import LimitError, ReadError
 
 
 def check_objects(count: int) -> None:
@@ -21,7 +21,7 @@ def check_objects(count: int) -> None:
         )
 
 
-def runs_of(keys: NDArray[Any]) -> Iterator[tuple[int, int]]:
+def mesh_runs(keys: NDArray[Any]) -> Iterator[tuple[int, int]]:
     """The start and end of each run of equal keys. A mesh for each run keeps the file's order of faces."""
     starts = np.flatnonzero(run_starts(keys))
     check_objects(len(starts))
@@ -46,6 +46,13 @@ def out_of_range(indices: NDArray[Any], count: int) -> int | None:
     if indices.dtype.kind == "f":
         valid &= indices == np.floor(indices)
     return None if valid.all() else int(np.argmin(valid))
+
+
+def as_indices(numbers: NDArray[Any], count: int, what: str, among: str) -> Ints:
+    """The numbers as integers, if all are in range. `among` words that range, with {} for the count."""
+    if (wrong := out_of_range(numbers.ravel(), count)) is not None:
+        raise ReadError(f"{what} {numbers.flat[wrong]:.15g} is out of range for {among.format(f'{count:,}')}")
+    return numbers.astype(np.int64)
 
 
 def unit_colors(channels: Floats) -> Floats:

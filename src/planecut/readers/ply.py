@@ -12,7 +12,7 @@ from planecut.base.colors import run_means
 from planecut.base.files import read_bytes
 from planecut.errors import ReadError
 from planecut.geometry.triangulate import strip_triangles
-from planecut.readers.parts import compacted, finite, out_of_range, runs_of, unit_colors
+from planecut.readers.parts import compacted, finite, mesh_runs, out_of_range, unit_colors
 from planecut.readers.ply_elements import Container, Element
 from planecut.readers.textures import open_texture
 from planecut.scene.lines import Lines, Points
@@ -81,12 +81,10 @@ class _PlyModel:
         if colors is None and self.colors is None and material is not None:
             colors = _material_colors(face, material)
         meshes = []
-        for start, end in runs_of(numbered):
+        for start, end in mesh_runs(numbered):
             span = slice(offsets[start], offsets[end])
-            own_colors, own_uv = (
-                None if colors is None else colors[start:end],
-                None if uv is None else uv[span],
-            )
+            own_colors = None if colors is None else colors[start:end]
+            own_uv = None if uv is None else uv[span]
             bounds = offsets[start : end + 1] - offsets[start]
             meshes.append(self._mesh(corners[span], bounds, own_colors, own_uv, int(numbered[start])))
         return meshes
@@ -157,19 +155,18 @@ def _material_colors(face: Element, material: Element) -> Floats | None:
 
 
 def _colors(element: Element) -> Floats | None:
-    def scaled(names: str) -> Floats | None:
-        if (values := _columns(element, names)) is None:
-            return None
-        kind = element.properties[names.split()[0]].item
-        if kind.kind == "f":
-            return unit_colors(values)
-        return np.clip(
-            np.nan_to_num(values) / (65535 if kind.itemsize > 1 and values.max() > 255 else 255), 0, 1
-        )
-
-    rgb = next((values for names in _COLOR_NAMES if (values := scaled(names)) is not None), None)
-    alpha = next(
-        (values for name in ("alpha", "diffuse_alpha") if (values := scaled(name)) is not None), None
-    )
+    rgb, alpha = _channels(element, *_COLOR_NAMES), _channels(element, "alpha", "diffuse_alpha")
     # Some scanners leave alpha zero throughout.
     return rgb if rgb is None or alpha is None or not alpha.any() else np.hstack([rgb, alpha])
+
+
+def _channels(element: Element, *spellings: str) -> Floats | None:
+    """As `_columns`, scaled to 0..1."""
+    for names in spellings:
+        if (values := _columns(element, names)) is not None:
+            kind = element.properties[names.split()[0]].item
+            if kind.kind == "f":
+                return unit_colors(values)
+            full = 65535 if kind.itemsize > 1 and values.max() > 255 else 255
+            return np.clip(np.nan_to_num(values) / full, 0, 1)
+    return None

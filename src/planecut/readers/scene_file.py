@@ -21,19 +21,10 @@ from planecut.base.arrays import Floats
 from planecut.base.files import naming, read_bytes
 from planecut.base.units import UNITS
 from planecut.errors import LimitError, ReadError
+from planecut.readers import scene_file_parts as parts
 from planecut.readers.counts import Counts
-from planecut.readers.scene_file_parts import (
-    SHAPES,
-    STEPS,
-    MaterialOverride,
-    ShapeRequest,
-    camera_of,
-    file_named,
-    light_of,
-    style_of,
-    transform_of,
-)
-from planecut.readers.scene_file_tables import TomlTable, suggestion
+from planecut.readers.scene_file_parts import MaterialOverride, ShapeRequest
+from planecut.readers.scene_file_tables import TomlTable
 from planecut.scene.camera import Camera
 from planecut.scene.lights import Light
 from planecut.scene.objects import Geometry, distinct_names
@@ -43,7 +34,7 @@ from planecut.scene.transforms import rotation, scaling
 VERSION = 1
 
 _KEYS = ("version", "include", "up", "unit", "camera", "objects", "materials", "lights", "cameras")
-_OBJECT_KEYS = ("name", "color", "material", "upright", "transform", *STEPS)
+_OBJECT_KEYS = ("name", "color", "material", "upright", "transform", *parts.STEPS)
 _Z = np.array([0.0, 0, 1])
 
 
@@ -134,14 +125,14 @@ class _SceneFileReader:
     def _parse(self, path: Path, root: TomlTable) -> SceneFile:
         document = SceneFile(path)
         for name in root.texts("include") if "include" in root else ():
-            file = file_named(root, "include", name, path)
+            file = parts.file_named(root, "include", name, path)
             with root.blaming("include"):
                 _include(document, self.document(file))
         document.materials |= {
-            name: style_of(table, path) for name, table in root.named_tables("materials").items()
+            name: parts.style_of(table, path) for name, table in root.named_tables("materials").items()
         }
-        document.lights = [light_of(table) for table in root.tables("lights")]
-        cameras = {name: camera_of(table) for name, table in root.named_tables("cameras").items()}
+        document.lights = [parts.light_of(table) for table in root.tables("lights")]
+        cameras = {name: parts.camera_of(table) for name, table in root.named_tables("cameras").items()}
         document.cameras |= cameras
         document.camera = (
             _chosen_camera(root, document) if "camera" in root else next(iter(cameras), document.camera)
@@ -152,20 +143,16 @@ class _SceneFileReader:
             document.placements.append(self._placement(table, document))
             _count(document, document.placements[-1:])
 
-        sources = [placement.source for placement in document.every_placement]
+        placements = document.every_placement
         if "up" in root:
             document.up = root.direction("up")
         elif document.up is None:
-            models = (
-                each.source
-                for each in document.every_placement
-                if "model" in each.table and not each.is_upright
-            )
+            models = (each.source for each in placements if "model" in each.table and not each.is_upright)
             document.up = next((model.up for model in models if model.up is not None), None)
         if "unit" in root:
             document.unit = root.word("unit", UNITS)
         elif document.unit is None:
-            document.unit = next((source.unit for source in sources if source.unit), None)
+            document.unit = next((each.source.unit for each in placements if each.source.unit), None)
         return document
 
     def _placement(self, table: TomlTable, document: SceneFile) -> Placement:
@@ -177,28 +164,21 @@ class _SceneFileReader:
             table.allow("model", *_OBJECT_KEYS)
             source = self._model(table, document.path)
         else:
-            table.allow(
-                "model", "shape", *_OBJECT_KEYS, *(key for shape in SHAPES.values() for key in shape.readers)
-            )
+            shape_keys = (key for shape in parts.SHAPES.values() for key in shape.readers)
+            table.allow("model", "shape", *_OBJECT_KEYS, *shape_keys)
             raise table.mistake("", "needs a model or a shape")
         style = _style_named(table, document) if "material" in table else MaterialOverride()
         if "color" in table:
             style = replace(style, color=table.color("color"))
-        return Placement(
-            table,
-            source,
-            transform_of(table),
-            style,
-            table.text("name") if "name" in table else None,
-            "upright" in table and table.flag("upright"),
-        )
+        matrix, name = parts.transform_of(table), table.text("name") if "name" in table else None
+        return Placement(table, source, matrix, style, name, "upright" in table and table.flag("upright"))
 
     def _model(self, table: TomlTable, path: Path) -> Scene | SceneFile:
         source = table.text("model")
         if not source.startswith(("demo:", "dungeon:")):
             wad = re.fullmatch(r"(.*\.wad)(:[^:./]*)", source, re.IGNORECASE)
             name, level = wad.groups() if wad else (source, "")
-            file = file_named(table, "model", name, path)
+            file = parts.file_named(table, "model", name, path)
             if file.suffix.lower() == ".toml":
                 with table.blaming("model"):
                     return self.document(file)
@@ -248,19 +228,13 @@ def _count(document: SceneFile, placements: list[Placement]) -> None:
 def _chosen_camera(root: TomlTable, document: SceneFile) -> str:
     if isinstance(root.values["camera"], dict):
         raise root.mistake("camera", "names one of the cameras: define them as [cameras.NAME]")
-    name = root.text("camera")
-    if name not in document.cameras:
-        raise root.mistake("camera", f"cannot be {name!r}: {suggestion(name, document.cameras)}")
-    return name
+    return root.name("camera", document.cameras)
 
 
 def _style_named(table: TomlTable, document: SceneFile) -> MaterialOverride:
     if isinstance(table.values["material"], dict):
-        return style_of(table.table("material"), document.path)
-    name = table.text("material")
-    if name not in document.materials:
-        raise table.mistake("material", f"cannot be {name!r}: {suggestion(name, document.materials)}")
-    return document.materials[name]
+        return parts.style_of(table.table("material"), document.path)
+    return document.materials[table.name("material", document.materials)]
 
 
 def _objects_of(document: SceneFile) -> list[Geometry]:
@@ -271,20 +245,18 @@ def _objects_of(document: SceneFile) -> list[Geometry]:
         jobs.report("placing objects", number / len(placements))
         with placement.table.blaming():
             for item in _placed(placement, document):
-                keyed.append(
-                    ((-1, placement.name) if placement.name else (number, item.name or "part"), item)
-                )
-    parts = sorted(dict.fromkeys(key for key, _ in keyed), key=lambda key: key[0] >= 0)  # Given names first.
-    names = dict(zip(parts, distinct_names([name for _, name in parts]), strict=True))
+                key = (-1, placement.name) if placement.name else (number, item.name or "part")
+                keyed.append((key, item))
+    keys = sorted(dict.fromkeys(key for key, _ in keyed), key=lambda key: key[0] >= 0)  # Given names first.
+    names = dict(zip(keys, distinct_names([name for _, name in keys]), strict=True))
     return [item.named(names[key]) for key, item in keyed]
 
 
 def _placed(placement: Placement, document: SceneFile) -> Iterator[Geometry]:
     source, matrix = placement.source, placement.matrix
     if placement.is_upright:
-        matrix = matrix @ _turning(
-            _Z if source.up is None else source.up, _Z if document.up is None else document.up
-        )
+        start, end = (_Z if up is None else up for up in (source.up, document.up))
+        matrix = matrix @ _turning(start, end)
     if source.unit and document.unit:
         matrix = matrix @ scaling(UNITS[source.unit] / UNITS[document.unit])
     is_moved = not np.array_equal(matrix, np.eye(4))

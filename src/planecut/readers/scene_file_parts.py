@@ -219,9 +219,8 @@ def style_of(table: TomlTable, file: Path) -> MaterialOverride:
         finish.setdefault("alpha_mode", "blend")
     if "texture" in table or "checker" in table:
         wrap = table.word("wrap", WRAP_MODES) if "wrap" in table else "repeat"
-        finish["texture"] = counted(
-            Texture(_image_of(table, file) if "texture" in table else _checker_of(table), wrap)
-        )
+        image = _image_of(table, file) if "texture" in table else _checker_of(table)
+        finish["texture"] = counted(Texture(image, wrap))
     elif "wrap" in table:
         raise table.mistake("wrap", "needs a texture or a checker")
     with table.blaming():
@@ -250,12 +249,11 @@ def _checker_of(table: TomlTable) -> bytes:
 
 def file_named(table: TomlTable, key: str, name: str, file: Path) -> Path:
     """The file that a key of the scene file `file` means."""
-    found = find_file(file.parent, name)
-    if found is None:
-        raise table.mistake(
-            key, f"names {name!r}, which is missing or empty (in {str(file.parent.absolute())!r})"
-        )
-    return found
+    if found := find_file(file.parent, name):
+        return found
+    raise table.mistake(
+        key, f"names {name!r}, which is missing or empty (in {str(file.parent.absolute())!r})"
+    )
 
 
 def light_of(table: TomlTable) -> Light:

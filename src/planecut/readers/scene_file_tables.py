@@ -38,14 +38,13 @@ class TomlTable:
         try:
             yield
         except (InputError, LimitError) as error:
-            raise (LimitError if isinstance(error, LimitError) else ReadError)(
-                f"{self.path(key)}: {error}"
-            ) from None
+            kind = LimitError if isinstance(error, LimitError) else ReadError
+            raise kind(f"{self.path(key)}: {error}") from None
 
     def allow(self, *keys: str) -> None:
         for key in self.values:
             if key not in keys:
-                raise self.mistake(key, f"is not a key here: {suggestion(key, keys)}")
+                raise self.mistake(key, f"is not a key here: {_suggestion(key, keys)}")
 
     def require(self, *keys: str) -> None:
         for key in keys:
@@ -100,8 +99,14 @@ class TomlTable:
         """One of the choices, in any letter case."""
         word = self.text(key).strip().lower()
         if word not in choices:
-            raise self.mistake(key, f"cannot be {self.values[key]!r}: {suggestion(word, choices)}")
+            raise self.mistake(key, f"cannot be {self.values[key]!r}: {_suggestion(word, choices)}")
         return word
+
+    def name(self, key: str, defined: Collection[str]) -> str:
+        """One of the names that the file defines, as it is spelt there."""
+        if (name := self.text(key)) not in defined:
+            raise self.mistake(key, f"cannot be {name!r}: {_suggestion(name, defined)}")
+        return name
 
     def direction(self, key: str) -> Floats:
         """Three numbers, or an axis by name."""
@@ -141,7 +146,7 @@ class TomlTable:
         return {name: self.table(key).table(name) for name in named}
 
 
-def suggestion(word: str, choices: Collection[str]) -> str:
+def _suggestion(word: str, choices: Collection[str]) -> str:
     if close := difflib.get_close_matches(word.lower()[:_LONGEST_QUOTE], choices, 1, 0.75):
         return f"did you mean {close[0]}?"
     return f"choose from {', '.join(choices)}" if choices else "the file defines none"

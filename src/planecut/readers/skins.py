@@ -3,17 +3,15 @@
 import numpy as np
 
 from planecut.base.arrays import Floats, Ints
-from planecut.errors import ReadError
-from planecut.readers.parts import out_of_range
+from planecut.readers.parts import as_indices
 
 
 def vertex_matrices(count: int, vertices: Ints, numbers: Floats, weights: Floats, joints: Floats) -> Floats:
     """(count, 3, 4), from a vertex, an index in (j, 4, 4) `joints` and a weight for each influence."""
     bound = weights > 0
     vertices, numbers, weights = vertices[bound], numbers[bound], weights[bound]
-    if (wrong := out_of_range(numbers, len(joints))) is not None:
-        raise ReadError(f"joint {numbers[wrong]:g} is out of range for {len(joints):,} joints")
-    indices, totals = numbers.astype(np.int64), np.bincount(vertices, weights, count)
+    indices = as_indices(numbers, len(joints), "joint", "{} joints")
+    totals = np.bincount(vertices, weights, count)
     weights = weights / totals[vertices]  # With another sum than 1, they would scale the vertex.
     sums = [
         np.bincount(vertices, entry[indices] * weights, count) for entry in joints[:, :3].reshape(-1, 12).T

@@ -12,7 +12,7 @@ from planecut.base.colors import SURFACE_COLOR
 from planecut.base.files import checked_size, read_bytes
 from planecut.errors import ReadError
 from planecut.geometry.topology import weld
-from planecut.readers.parts import runs_of
+from planecut.readers.parts import mesh_runs
 from planecut.readers.text import TextFile, decoded
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene
@@ -74,15 +74,13 @@ def _colors(header: bytes, attributes: NDArray[np.uint16]) -> Floats | None:
 def _read_text(text: TextFile, default_name: str) -> list[Mesh]:
     tables = text.scan(_KEYWORDS)
     vertices, facets, solids = tables["vertex"], tables["facet"], tables["solid"].positions
-    text.require(tables[""], np.zeros(tables[""].size, bool), "not an STL statement")
+    text.forbid(tables[""], "not an STL statement")
     text.require_numbers(vertices)
     text.require(vertices, vertices.lengths == 3, "a vertex needs 3 coordinates")
     if not facets.size:
         return []
-    ends = [
-        *tables["endsolid"].positions[-1:],
-        *(at for at in tables["end"].positions[-1:] if _ends_solid(text, at)),
-    ]
+    ends = [*tables["endsolid"].positions[-1:]]
+    ends += [at for at in tables["end"].positions[-1:] if text.argument(at).lower().startswith(b"solid")]
     if max(ends, default=0) < max([facets.positions[-1], *solids[-1:]]):
         text.fail(len(text.data.rstrip()), "truncated: the file ends without 'endsolid'")
     text.require(vertices, vertices.positions > facets.positions[0], "a vertex stands outside any facet")
@@ -94,16 +92,12 @@ def _read_text(text: TextFile, default_name: str) -> list[Mesh]:
     offsets, corners = offsets_of(sizes), vertices.columns(0, 3)
     owners = np.searchsorted(solids, facets.positions)
     meshes = []
-    for start, end in runs_of(owners):
+    for start, end in mesh_runs(owners):
         name = " ".join(decoded(text.argument(solids[owners[start] - 1])).split()) if owners[start] else ""
         name = name or (default_name if len(solids) < 2 else f"{default_name}-{owners[start]}")
         bounds = offsets[start : end + 1]
         meshes.append(_mesh(corners[bounds[0] : bounds[-1]], bounds - bounds[0], None, name))
     return meshes
-
-
-def _ends_solid(text: TextFile, position: int) -> bool:
-    return text.argument(position).lower().startswith(b"solid")
 
 
 def _mesh(corners: Floats, offsets: Ints, colors: Floats | None, name: str) -> Mesh:

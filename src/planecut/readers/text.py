@@ -122,6 +122,10 @@ class TextFile:
             position = int(rows.positions[np.argmin(valid)])
             self.fail(position, f"{cause}: {self.quote(position)}")
 
+    def forbid(self, rows: Rows, cause: str) -> None:
+        """Fail at the first row, if there is one."""
+        self.require(rows, np.zeros(rows.size, bool), cause)
+
     def require_keywords(self, unknown: Rows, known: bytes, cause: str) -> None:
         """Lines may have keywords that nobody reads, or other programs' comment signs, but no damaged ones.
 

@@ -4,7 +4,7 @@ import io
 import zipfile
 import zlib
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
@@ -13,18 +13,13 @@ import numpy as np
 from planecut.base.arrays import Floats, Ints, as_points
 from planecut.base.files import check_unpacked, read_bytes, warn, within
 from planecut.errors import ReadError
+from planecut.readers import threemf_slicers as slicers
 from planecut.readers.markup import Markup, choice_of, numbers_of, place_of, text_of, whole_of
 from planecut.readers.nodes import SceneNode, affine, flatten
-from planecut.readers.parts import compacted, out_of_range, runs_of
+from planecut.readers.parts import compacted, mesh_runs, out_of_range
 from planecut.readers.textures import open_texture
 from planecut.readers.threemf_properties import Properties
-from planecut.readers.threemf_slicers import (
-    PAINT_ATTRIBUTES,
-    Project,
-    SlicerVolume,
-    is_cura_modifier,
-    painted,
-)
+from planecut.readers.threemf_slicers import SlicerVolume
 from planecut.scene.materials import PLAIN
 from planecut.scene.mesh import Mesh
 from planecut.scene.objects import Geometry
@@ -54,7 +49,7 @@ class _Package:
         self.members = {_member_name(member.filename): member for member in archive.infolist()}
         self.models: dict[str, _ModelPart] = {}
         check_unpacked(sum(member.file_size for member in archive.infolist()), path)
-        self.project = Project(self.open_if_there)
+        self.project = slicers.Project(self.open_if_there)
 
     def open_if_there(self, name: str) -> tuple[IO[bytes], int] | None:
         return self.open(name) if _member_name(name) in self.members else None
@@ -108,7 +103,7 @@ class _ModelPart:
 
     def __init__(self, package: _Package, name: str) -> None:
         self.package, self.name = package, name
-        self.markup = Markup(*package.open(name), rows=_ROWS, notes=PAINT_ATTRIBUTES)
+        self.markup = Markup(*package.open(name), rows=_ROWS, notes=slicers.PAINT_ATTRIBUTES)
         for prefix in self.markup.root.get("requiredextensions", "").split():
             namespace = self.markup.namespaces.get(prefix, prefix)
             if not any(known in namespace for known in _KNOWN_EXTENSIONS):
@@ -136,7 +131,7 @@ class _ModelPart:
     def read_waiting(self) -> None:
         while self.waiting:
             source, node, filament = self.waiting.pop()
-            if source.get("type") == "other" or is_cura_modifier(source):  # Neither is built.
+            if source.get("type") == "other" or slicers.is_cura_modifier(source):  # Neither is built.
                 continue
             number = whole_of(source, "id")
             volumes = self.settings.get(number, (SlicerVolume(), []))[1]
@@ -174,7 +169,7 @@ class _ModelPart:
         origins: Ints = np.arange(len(rows))
         filaments = np.zeros(len(rows), np.int64)
         if project.has_colors and (codes := self.markup.notes_of(listed)):
-            vertices, triangles, origins, filaments = painted(vertices, triangles, codes)
+            vertices, triangles, origins, filaments = slicers.painted(vertices, triangles, codes)
         nodes, taken = [], 0
         for volume in sorted(volumes, key=lambda volume: volume.triangles.start or 0):
             start, end = np.searchsorted(origins, volume.triangles.indices(len(rows))[:2])
@@ -198,7 +193,7 @@ class _ModelPart:
         entries = np.where(np.isnan(properties[:, 1:]), first, properties[:, 1:])
         uv, kinds, materials = np.zeros((len(groups), 3, 2)), np.zeros(len(groups), np.int64), {PLAIN: 0}
         order = np.argsort(groups, kind="stable")
-        for start, end in runs_of(groups[order]):
+        for start, end in mesh_runs(groups[order]):
             chosen = order[start:end]
             if (group := groups[chosen[0]]) >= 0:
                 colors[chosen], uv[chosen], material = self.properties.paint(group, entries[chosen])
@@ -206,10 +201,10 @@ class _ModelPart:
 
         meshes: list[Geometry] = []
         by_kind = list(materials)
-        for start, end in runs_of(kinds):
+        for start, end in mesh_runs(kinds):
             used, corners = compacted(triangles[start:end].reshape(-1))
-            textured: dict[str, Any] = (
-                {"uv": uv[start:end], "material": by_kind[kinds[start]]} if kinds[start] else {}
-            )
-            meshes.append(Mesh(vertices[used], corners.reshape(-1, 3), colors[start:end], **textured))
+            material = by_kind[kinds[start]]
+            own_uv = uv[start:end] if kinds[start] else None
+            faces = corners.reshape(-1, 3)
+            meshes.append(Mesh(vertices[used], faces, colors[start:end], uv=own_uv, material=material))
         return meshes

@@ -46,7 +46,7 @@ class PropertyLayer(NamedTuple):
 
 
 def blended(layers: Sequence[PropertyLayer], triangles: Ints | slice, weights: Floats) -> Floats:
-    """See `Layer.at`. Layers are blended in linear light, and those over a material first with each other."""
+    """As `PropertyLayer.at`. Layers blend in linear light, those over a material first with each other."""
     if len(layers) == 1:  # Alone, only a material lets light through.
         alone = np.clip(layers[0].at(triangles, weights), 0, 1)
         alone[..., 3] = np.round(alone[..., 3], 9) if layers[0].is_material else 1

@@ -7,11 +7,11 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from planecut.base.arrays import Floats, Ints
+from planecut.base.arrays import Floats
 from planecut.base.colors import SURFACE_COLOR, as_colors
 from planecut.errors import ReadError
 from planecut.readers.markup import Markup, choice_of, numbers_of, place_of, text_of, whole_of
-from planecut.readers.parts import finite, out_of_range
+from planecut.readers.parts import as_indices, finite
 from planecut.readers.threemf_layers import PropertyLayer, baked, blended
 from planecut.scene.materials import PLAIN, Material
 from planecut.scene.textures import Texture
@@ -70,16 +70,14 @@ class Properties:
             return blended(layers, slice(None), np.full((1, 3), 1 / 3))[:, 0], 0, PLAIN
         if len(layers) == 1 or top.covers:
             return 1, top.values, Material(top.texture, alpha_mode="opaque")
-        texture, uv = baked(
-            layers, max(_BAKED_TEXELS * len(entries) / self._markup.row_count("triangle"), 16)
-        )
+        share = len(entries) / self._markup.row_count("triangle")
+        texture, uv = baked(layers, max(_BAKED_TEXELS * share, 16))
         return 1, uv, Material(texture)
 
     def _layer(self, source: Element, entries: Floats) -> PropertyLayer:
         if source.tag != "texture2dgroup":
-            return PropertyLayer(
-                _looked_up(self._palette(source), entries), is_material=source.tag != "colorgroup"
-            )
+            colors = _looked_up(self._palette(source), entries)
+            return PropertyLayer(colors, is_material=source.tag != "colorgroup")
         image = self.resource(whole_of(source, "texid"), "texture2d")
         if image not in self._textures:
             across, up = (choice_of(image, key, _WRAPS, "wrap") for key in _TILE_STYLES)
@@ -116,8 +114,4 @@ class Properties:
 
 
 def _looked_up(table: Floats, entries: Floats) -> Floats:
-    if (wrong := out_of_range(entries.reshape(-1), len(table))) is not None:
-        cause = f"is out of range for a group of {len(table):,}"
-        raise ReadError(f"property index {entries.flat[wrong]:.15g} {cause}")
-    indices: Ints = entries.astype(np.int64)
-    return table[indices]
+    return table[as_indices(entries, len(table), "property index", "a group of {}")]
