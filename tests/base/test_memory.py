@@ -11,7 +11,7 @@ import planecut as pc
 from planecut import limits
 from planecut.cli import main
 from planecut.readers.scene_file_parts import ShapeRequest
-from planecut.readers.scene_file_tables import Table
+from planecut.readers.scene_file_tables import TomlTable
 
 MANY = 49_999_999
 SQUARE = [[1, 0], [2, 0], [2, 1], [1, 1]]
@@ -74,7 +74,7 @@ def test_scene_files(tmp_path, text):
     ],
 )
 def test_the_count_of_a_shape_is_what_is_built(shape, segments):
-    request = ShapeRequest(Table(shape | segments), "segments")
+    request = ShapeRequest(TomlTable(shape | segments), "segments")
     assert request.counts.faces == request.objects[0].face_count
 
 
