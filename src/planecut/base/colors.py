@@ -20,6 +20,9 @@ LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
 
 def as_color(color: Color) -> Floats:
     """One colour as (4,): a CSS name, hex, or RGB(A)."""
+    # Writers ask for each item's colour, and NumPy's checks of a plain tuple take far longer than this.
+    if isinstance(color, tuple) and len(color) in (3, 4) and all(map(_is_plain_channel, color)):
+        return frozen(np.array((*color, 1)[:4], np.float64))
     rgba = as_colors(color)
     if len(rgba) != 1:
         raise InputError(f"expected one colour, not {len(rgba)}")
@@ -89,6 +92,10 @@ def to_linear(shown: Floats) -> Floats:
 
 def to_bytes(rgba: Floats) -> Bytes:
     return (rgba * 255 + 0.5).astype(np.uint8)
+
+
+def _is_plain_channel(value: Any) -> bool:
+    return type(value) in (int, float) and 0 <= value <= 1
 
 
 def _is_mixed(colors: Colors) -> bool:

@@ -7,15 +7,7 @@ from numpy.typing import NDArray
 
 from planecut._core import canvas
 from planecut.base import jobs
-from planecut.base.arrays import (
-    Bytes,
-    Floats,
-    Ints,
-    as_points,
-    as_positive,
-    segments_along,
-    successors_of,
-)
+from planecut.base.arrays import Bytes, Floats, Ints, as_points, as_positive, segments_along, successors_of
 from planecut.base.atomic import PathLike
 from planecut.base.colors import as_color, colors_for
 from planecut.base.units import POINTS_PER

@@ -131,12 +131,12 @@ class _DxfWriter(Backend[None]):
             _literal(text.text), height=height, rotation=text.angle, dxfattribs=attributes
         )
         alignment = self._ezdxf.enums.TextEntityAlignment[("LEFT", "CENTER", "RIGHT")[round(2 * text.anchor)]]
-        entity.set_placement(self._on_page(np.array(text.position)).tolist(), align=alignment)
+        start = self._on_page(np.array(text.position))
+        entity.set_placement(start.tolist(), align=alignment)
         # The reader chooses the font, so the box allows a full em for each letter.
         along = np.array([np.cos(np.radians(text.angle)), np.sin(np.radians(text.angle))])
         ends = np.outer([-text.anchor, 1 - text.anchor], along) * len(text.text)
         corners = np.concatenate([ends + rise * along[::-1] * (-1, 1) for rise in (-0.3, 1)])
-        start = self._on_page(np.array(text.position))
         self._boxes.append((start + corners * text.size * self._scale).clip(*self._page))
 
     def _hatch(self, rings: list[Outline], color: Floats, name: str) -> None:

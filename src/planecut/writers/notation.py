@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -20,6 +20,9 @@ HAIRLINE = 1.0
 With less, neither of two neighbours fills the pixel between them.
 """
 _THINNEST_ARC = 0.1
+_FEW_POINTS = 5000  # These are spelled in less time than a thread takes to start.
+
+Chunks = Iterator[str | bytes]
 
 
 def number(value: float, decimals: int = 4) -> str:
@@ -68,8 +71,9 @@ class Notation:
             spell = svg_path if self._relative else pdf_path
             texts = [spell(shapes.paths[path], closed[path], decimals) for path in order.tolist()]
             return ["".join(texts[start:end]).encode() for start, end in pairwise(starts.tolist())]
+        threads = self.threads if len(shapes.points) > _FEW_POINTS else 1
         return paths.text(
-            shapes.points, shapes.offsets, order, starts, closed, self._relative, decimals, self.threads
+            shapes.points, shapes.offsets, order, starts, closed, self._relative, decimals, threads
         )
 
 

@@ -2,7 +2,7 @@
 
 import io
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 import pydyf
@@ -14,10 +14,8 @@ from planecut.display_list.curves import Arc
 from planecut.display_list.items import DisplayList, Fills, Markers, Polygons, Strokes, Text
 from planecut.display_list.page import PageSize
 from planecut.display_list.seams import UNDERCOAT_WIDTH, MergedFills, merge_fills
-from planecut.writers.notation import HAIRLINE, Notation, number, pdf_path, printable
+from planecut.writers.notation import HAIRLINE, Chunks, Notation, number, pdf_path, printable
 from planecut.writers.pdf_text import Typesetter
-
-Chunks = Iterator[str | bytes]
 
 _EFFORT = 3  # zlib's higher levels take several times as long on coordinates, and save a tenth.
 
@@ -82,10 +80,8 @@ class _PdfWriter(Backend[Chunks]):
         if not outline:
             return
         if not merged.has_seams:
-            yield from self._in_part(
-                fills.names[merged.parts[0]],
-                [f"{self._paint('rg', merged.colors[0] / 255)}\n", outline, "f\n"],
-            )
+            paint = self._paint("rg", merged.colors[0] / 255)
+            yield from self._in_part(fills.names[merged.parts[0]], [f"{paint}\n", outline, "f\n"])
             return
         # A mask of paths, not a clip: Poppler does not antialias the clip of a group.
         greys: list[str | bytes]

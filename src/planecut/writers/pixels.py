@@ -43,16 +43,13 @@ def write_buffers(
     suffix = format_of(path, PIXEL_FORMATS if buffer == "rgba" else BUFFER_FORMATS[buffer])
     options = _paper_options(size, suffix, width, height)
     if suffix == "npz":
-        file = io.BytesIO()
-        arrays: dict[str, Any] = {name: array_of(name) for name in BUFFERS}
-        np.savez_compressed(file, **arrays)
-        write_atomically(path, file.getvalue())
+        write_atomically(path, _saved(np.savez_compressed, **{name: array_of(name) for name in BUFFERS}))
         return
     values = array_of(buffer)
     if buffer == "rgba":
         write_colors(values, path, **options)
     elif suffix == "npy":
-        _write_array(values, path)
+        write_atomically(path, _saved(np.save, values))
     elif suffix != "png":
         values = values.astype(np.float32) if buffer == "depth" else values
         _write_pillow(PIL.Image.fromarray(values), path, "TIFF", options)
@@ -68,7 +65,7 @@ def write_colors(rgba: Bytes, path: PathLike, **options: Any) -> None:
     """Write (height, width, 4) straight RGBA. A format without alpha gets it on white."""
     suffix = format_of(path, COLOR_FORMATS)
     if suffix == "npy":
-        _write_array(rgba, path)
+        write_atomically(path, _saved(np.save, rgba))
         return
     name, picture = _pillow_name(suffix), PIL.Image.fromarray(rgba)
     if name not in _WITH_ALPHA:
@@ -78,8 +75,13 @@ def write_colors(rgba: Bytes, path: PathLike, **options: Any) -> None:
 
 
 def png_of(rgba: Bytes) -> bytes:
+    return _saved(PIL.Image.fromarray(rgba).save, "PNG")
+
+
+def _saved(save: Callable[..., None], *arguments: Any, **options: Any) -> bytes:
+    """What `save(file, ...)` writes."""
     file = io.BytesIO()
-    PIL.Image.fromarray(rgba).save(file, "PNG")
+    save(file, *arguments, **options)
     return file.getvalue()
 
 
@@ -112,18 +114,11 @@ def resolution(size: tuple[int, int], page: PageSize) -> dict[str, Any]:
 
 
 def _write_pillow(picture: PIL.Image.Image, path: PathLike, name: str, options: dict[str, Any]) -> None:
-    file = io.BytesIO()
     try:
-        picture.save(file, name, **_OPTIONS.get(name, {}) | options)
+        content = _saved(picture.save, name, **_OPTIONS.get(name, {}) | options)
     except (OSError, ValueError, KeyError) as error:
         raise WriteError(f"cannot write {path} as {name}: {error}") from error
-    write_atomically(path, file.getvalue())
-
-
-def _write_array(array: NDArray[Any], path: PathLike) -> None:
-    file = io.BytesIO()
-    np.save(file, array)
-    write_atomically(path, file.getvalue())
+    write_atomically(path, content)
 
 
 def _depth_as_greys(depth: Floats) -> tuple[NDArray[np.uint16], PngInfo]:

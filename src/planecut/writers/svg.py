@@ -3,7 +3,6 @@
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterator
 from itertools import groupby
 
 from planecut.base.arrays import Bytes, Floats, runs_of
@@ -13,7 +12,7 @@ from planecut.display_list.items import DisplayList, Fills, Markers, Polygons, S
 from planecut.display_list.lettering import is_right_to_left
 from planecut.display_list.page import PageSize
 from planecut.display_list.seams import UNDERCOAT_WIDTH, MergedFills, merge_fills
-from planecut.writers.notation import HAIRLINE, Notation, number, printable
+from planecut.writers.notation import HAIRLINE, Chunks, Notation, number, printable
 
 _NAMESPACES = (
     'xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"'
@@ -22,7 +21,7 @@ _NAMESPACES = (
 # Some viewers take sans-serif to mean Arial, and draw no text at all where that is missing.
 _FONTS = "Helvetica, Arial, Liberation Sans, DejaVu Sans, sans-serif"
 _MOST_BATCHES = 64  # A reference costs as much as a small patch, and few neighbours share one of so many.
-Chunks = Iterator[str | bytes]
+_ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"})
 
 
 def encode(drawing: DisplayList, page: PageSize, threads: int | None) -> list[bytes]:
@@ -113,12 +112,9 @@ class _SvgWriter(Backend[Chunks]):
             yield self._group(names[merged.parts[firsts[0]]]) if names else "<g>"
             for first in firsts:
                 yield f'<g id="{key}{first}">'
-                for patch in range(first, min(first + size, end)):
-                    yield b'<path fill="%s" stroke="%s" d="%s"/>' % (
-                        spelled[patch],
-                        spelled[patch],
-                        patches[patch],
-                    )
+                batch = slice(first, min(first + size, end))
+                for color, patch in zip(spelled[batch], patches[batch], strict=True):
+                    yield b'<path fill="%s" stroke="%s" d="%s"/>' % (color, color, patch)
                 yield "</g>\n"
             yield "</g>\n"
         yield "</g>\n"
@@ -165,9 +161,7 @@ class _SvgWriter(Backend[Chunks]):
 
 
 def _escaped(text: str) -> str:
-    return printable(text).translate(
-        {ord("&"): "&amp;", ord("<"): "&lt;", ord(">"): "&gt;", ord('"'): "&quot;"}
-    )
+    return printable(text).translate(_ESCAPES)
 
 
 def _paint(attribute: str, rgba: Floats) -> str:
