@@ -56,14 +56,8 @@ class Plot(Drawing):
     def layers(self) -> list[PenLayer]:
         flat = ((item, flattened(item.lines, _FLATNESS)) for item in self.items if isinstance(item, Strokes))
         return [
-            PenLayer(
-                item.name,
-                item.pen,
-                len(lines),
-                float(lengths_of(lines).sum()),
-                strokes.pen_up_length(lines),
-            )
-            for item, lines in flat
+            PenLayer(name, pen, len(lines), float(lengths_of(lines).sum()), strokes.pen_up_length(lines))
+            for (_, pen, name), lines in flat
         ]
 
 
@@ -130,9 +124,10 @@ def plot(
     defaults["hidden"] = Pen(INK_COLOR, 1, () if style == "wireframe" else _DASHES)
     pens = pens_for(settings, defaults)
     scale = float(((np.array(page.size) - 2 * page.margin) / camera.size).min())
-    spacing = settings["hatch_spacing"] or _HATCH_SPACING * pens.get("hatching", Pen()).width
+    hatch_width = pens.get("hatching", Pen()).width
+    spacing = settings["hatch_spacing"] or _HATCH_SPACING * hatch_width
     offset = (np.array(page.size) - scale * np.array(camera.size)) / 2
-    shortest = pens.get("hatching", Pen()).width if min_length is None else min_length
+    shortest = hatch_width if min_length is None else min_length
     art = LineArt(model, camera, settings, pens, spacing / scale, shortest / scale, overpaints=False)
     items = [placed(item, scale, offset) for item in art.items()]
     radius = scale * strokes.coincidence(camera.size)
@@ -168,11 +163,8 @@ def _for_pen(members: list[Paths], pen: Pen, radius: float, least: float) -> Pat
     )
     # A fine mesh's outline is a row of short strokes. They are linked first, or it would be left out.
     lines = strokes.bridged(strokes.ordered(network.chained().paths), pen.width, least)
-    return strokes.straightened(strokes.ordered(_at_least(lines, least)), radius)
-
-
-def _at_least(lines: Paths, length: float) -> Paths:
-    return lines.take(np.flatnonzero(lengths_of(lines) >= length))
+    long_enough = lines.take(np.flatnonzero(lengths_of(lines) >= least))
+    return strokes.straightened(strokes.ordered(long_enough), radius)
 
 
 def _circles(markers: Markers, width: float) -> list[Strokes]:

@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut.base.arguments import as_flag
-from planecut.base.arrays import Floats, Ints, as_floats, as_positive, as_vector, frozen, owners_of
+from planecut.base.arrays import Floats, Ints, as_positive, frozen, owners_of
 from planecut.base.colors import Colors
-from planecut.errors import InputError, check_choice
+from planecut.errors import check_choice
 from planecut.scene import shapes
 from planecut.scene.materials import Material
 from planecut.scene.mesh import Mesh
-from planecut.scene.transforms import as_matrix, scaling
+from planecut.scene.transforms import as_matrix, as_sides, for_each_axis, scaling
 
 _RIM = 1 + 1e-12  # A side and a cap overlap by more than their rounding, so that no ray passes between them.
 _FLATTEST = 1e12  # Past this ratio of its longest axis to its shortest, a frame's inverse is mostly rounding.
@@ -53,8 +53,7 @@ class ExactShape(Mesh):
     ) -> None:
         for option in options:
             check_choice("option", option, tuple(ShapeOptions.__annotations__))
-        tiles = as_floats(options.get("tiles", 1), "tiles")
-        self.tiles = as_vector(np.repeat(tiles, 2) if tiles.ndim == 0 else tiles, "tiles", 2)
+        self.tiles = for_each_axis(options.get("tiles", 1), "tiles", 2)
         self.frame = frozen(scaling(size))
         factors = self.frame.diagonal()[:3]
         super().__init__(
@@ -180,7 +179,7 @@ class Box(ExactShape):
     """A box centred on the origin, with one edge length or three. A texture covers each face, upright."""
 
     def __init__(self, size: ArrayLike = 1.0, **options: Unpack[ShapeOptions]) -> None:
-        half, own = shapes.box(size).vertices.max(axis=0), shapes.box(2)
+        half, own = as_sides(size, 3) / 2, shapes.box(2)
         corners = own.vertices[own.faces]
         outward = corners.mean(axis=1)
         up = np.where(outward[:, 2:] == 0, (0, 0, 1), (0, 1, 0))
@@ -201,10 +200,7 @@ class Plane(ExactShape):
     def __init__(
         self, size: ArrayLike = 10.0, *, infinite: bool = False, **options: Unpack[ShapeOptions]
     ) -> None:
-        given = as_floats(size, "size")
-        sides = as_vector(np.repeat(given, 2) if given.ndim == 0 else given, "size", 2)
-        if (sides <= 0).any():
-            raise InputError(f"size must be positive, not {given.tolist()}")
+        sides = as_sides(size, 2)
         self.infinite = as_flag(infinite, "infinite")
         own = Mesh([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)], [(0, 1, 2, 3)])
         self._tessellate(own, np.append(sides, sides.max()) / 2, (own.vertices[:, :2] + 1) / 2, None, options)

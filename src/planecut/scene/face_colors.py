@@ -18,9 +18,7 @@ def texture_means(
     areas = np.linalg.norm(np.cross(b - a, c - a), axis=1)
     totals = np.bincount(faces, areas)[faces]
     weights = np.divide(areas, totals, out=1 / np.bincount(faces)[faces], where=totals > 0)
-    colors = np.column_stack([np.bincount(faces, weights * mean, len(base)) for mean in means.T]).astype(
-        float
-    )
+    colors = np.stack([np.bincount(faces, weights * mean, len(base)) for mean in means.T], 1, dtype=float)
     colors[:, :3] /= np.where(colors[:, 3:] > 0, colors[:, 3:], 1)
     # Rounding in the sums must not leave an opaque face translucent.
     return np.asarray(np.minimum(np.round(colors, 6), 1))

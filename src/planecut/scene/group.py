@@ -200,8 +200,7 @@ class Group(Movable):
 
     def corner_values(self, name: str, absent: NDArray[Any]) -> NDArray[Any]:
         """An attribute of the meshes at each of `corners`, with the row `absent` where a mesh lacks it."""
-        rows = (mesh.at_corners(name, absent) for mesh in self.meshes)
-        return joined(rows, absent[None][:0])
+        return joined((mesh.at_corners(name, absent) for mesh in self.meshes), absent[None][:0])
 
     @cached_property
     def corner_uv(self) -> Floats:

@@ -221,11 +221,9 @@ class Mesh(Transformable):
     @property
     def corner_colors(self) -> Floats | None:
         """The vertex colour at each corner, unless the faces have colours of their own. Those win."""
-        return (
-            self.vertex_colors[self.corners]
-            if self._blends_colors and self.vertex_colors is not None
-            else None
-        )
+        if self.vertex_colors is None or not self._blends_colors:
+            return None
+        return self.vertex_colors[self.corners]
 
     def recolored(self, colors: Colors) -> Self:
         """A copy in one colour, or one for each face or vertex. These replace any texture."""
@@ -325,11 +323,8 @@ def as_offsets(offsets: ArrayLike) -> Ints:
 
 
 def _flat_corners(faces: Any) -> NDArray[Any]:
-    return (
-        np.asarray(faces)
-        if isinstance(faces, np.ndarray) and not has_mask(faces)
-        else as_floats(faces, "flat faces")
-    )
+    is_plain = isinstance(faces, np.ndarray) and not has_mask(faces)
+    return np.asarray(faces) if is_plain else as_floats(faces, "flat faces")
 
 
 def _flatten(faces: Any) -> tuple[NDArray[Any], Ints]:

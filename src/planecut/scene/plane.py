@@ -5,15 +5,7 @@ from numpy.typing import ArrayLike
 
 from planecut._core import polygons
 from planecut.base.arguments import check_type
-from planecut.base.arrays import (
-    Floats,
-    Indices,
-    Ints,
-    as_direction,
-    as_vector,
-    owners_of,
-    take_runs,
-)
+from planecut.base.arrays import Floats, Indices, Ints, as_direction, as_vector, owners_of, take_runs
 from planecut.errors import InputError
 from planecut.geometry.clipping import clip_polygons, clip_polylines
 from planecut.geometry.planar import Blend

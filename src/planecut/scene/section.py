@@ -6,12 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planecut.base.arrays import (
-    Floats,
-    Indices,
-    Ints,
-    offsets_of,
-)
+from planecut.base.arrays import Floats, Indices, Ints, offsets_of
 from planecut.geometry.planar import Blend
 from planecut.scene.caps import caps_of
 from planecut.scene.mesh import Mesh

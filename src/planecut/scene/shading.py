@@ -58,12 +58,7 @@ def brightness(light: Floats, emission: Floats) -> Floats:
 
 
 def shaded_colors(
-    scene: Scene,
-    camera: Camera,
-    faces: Indices,
-    threads: int | None = None,
-    *,
-    reached: Floats | None = None,
+    scene: Scene, camera: Camera, faces: Indices, threads: int | None = None, *, reached: Floats | None = None
 ) -> Floats:
     """(n, 4): the RGBA of these faces, each lit as at its centre. See `illumination`."""
     centres, normals = polygons.frames(

@@ -28,6 +28,7 @@ from planecut.geometry.outlines import fill, oriented_rings
 from planecut.geometry.topology import weld
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene
+from planecut.scene.transforms import as_sides
 
 # Corner i of a box is high in x, y and z where bits 2, 1 and 0 of i are set.
 _BOX_CORNERS = np.indices((2, 2, 2)).reshape(3, -1).T
@@ -39,10 +40,7 @@ _ON_AXIS = 1e-12
 
 def box(size: ArrayLike = 1.0, *, colors: Colors | None = None, name: str | None = None) -> Mesh:
     """A box centred on the origin, with one edge length or three. Its faces are -x, +x, -y, +y, -z, +z."""
-    sides = as_floats(size, "size")
-    half = as_vector(np.repeat(sides, 3) if sides.ndim == 0 else sides, "size") / 2
-    if (half <= 0).any():
-        raise InputError(f"size must be positive, not {sides.tolist()}")
+    half = as_sides(size, 3) / 2
     return box_between(-half, half, colors=colors, name=name)
 
 

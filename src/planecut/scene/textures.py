@@ -228,7 +228,7 @@ def _as_pixels(image: ArrayLike) -> Bytes:
         floats = as_floats(image, "a texture")
         if not ((floats >= 0) & (floats <= 1)).all():
             raise InputError("a texture's values must lie in 0..1 (or be a uint8 array)")
-        values = (floats * 255 + 0.5).astype(np.uint8)
+        values = to_bytes(floats)
     channels = values[..., None] if values.ndim == 2 else values
     if channels.ndim != 3 or channels.shape[2] not in (1, 3, 4) or not channels.size:
         raise InputError(f"a texture must have shape (h, w), (h, w, 3) or (h, w, 4), not {values.shape}")

@@ -31,9 +31,21 @@ def translation(offset: ArrayLike) -> Floats:
     return matrix
 
 
+def for_each_axis(value: ArrayLike, what: str, dimensions: int = 3) -> Floats:
+    """A vector, from one number or one for each axis."""
+    given = as_floats(value, what)
+    return as_vector(np.repeat(given, dimensions) if given.ndim == 0 else given, what, dimensions)
+
+
+def as_sides(size: ArrayLike, dimensions: int) -> Floats:
+    sides = for_each_axis(size, "size", dimensions)
+    if (sides <= 0).any():
+        raise InputError(f"size must be positive, not {np.asarray(size, float).tolist()}")
+    return sides
+
+
 def scaling(factor: ArrayLike) -> Floats:
-    factors = as_floats(factor, "factor")
-    return np.diag([*as_vector(np.repeat(factors, 3) if factors.ndim == 0 else factors, "factor"), 1.0])
+    return np.diag([*for_each_axis(factor, "factor"), 1.0])
 
 
 def rotation(angle: float, axis: ArrayLike) -> Floats:

@@ -10,17 +10,8 @@ from planecut.base.colors import INK_COLOR
 from planecut.base.paper import US_PAPERS, PaperLike, paper_name, paper_size
 from planecut.base.units import UNITS
 from planecut.display_list.items import Item, Pen, placed
-from planecut.drafting.sheets import annotations, title_block
-from planecut.drafting.sheets.layout import (
-    ANGLES,
-    SheetBox,
-    SheetView,
-    arranged,
-    parse_scale,
-    scale_text,
-    view_of,
-    views_of,
-)
+from planecut.drafting.sheets import annotations, layout, title_block
+from planecut.drafting.sheets.layout import SheetBox, SheetView
 from planecut.drawing import Drawing
 from planecut.errors import InputError, check_choice
 from planecut.options.declaration import takes_options
@@ -100,16 +91,16 @@ def sheet(
     settings = settings_of({"style": style or "technical", **options}, _LINE_WIDTHS[max(size) > _LARGE_PAPER])
     if angle is None:
         angle = "third" if paper_name(paper) in US_PAPERS else "first"
-    check_choice("angle", angle, ANGLES)
+    check_choice("angle", angle, layout.ANGLES)
     given_unit = scene.unit if unit is None else unit
     check_choice("unit", "mm" if given_unit is None else given_unit, tuple(UNITS))
     millimetres = UNITS[given_unit or "mm"]
 
-    views = views_of(scene)
+    views = layout.views_of(scene)
     if cut := _cut_of(scene, settings, views):
-        views["iso"] = view_of(cut.model.scene, "iso")
-    wanted = None if scale is None else parse_scale(scale)
-    ratio, boxes = arranged(views, title_block.room_on(size), angle, wanted, millimetres)
+        views["iso"] = layout.view_of(cut.model.scene, "iso")
+    wanted = None if scale is None else layout.parse_scale(scale)
+    ratio, boxes = layout.arranged(views, title_block.room_on(size), angle, wanted, millimetres)
     items = list(_views(scene, settings, cut, views, boxes, ratio * millimetres))
     items += annotations.captions(boxes, angle, dimensions, cut.view if cut else None)
     if dimensions:
@@ -125,7 +116,7 @@ def sheet(
         "drawn by": author,
         "date": date,
         "number": number,
-        "scale": scale_text(ratio),
+        "scale": layout.scale_text(ratio),
         "units": given_unit or "mm (assumed)",
         "size": paper_name(paper) or f"{size[0]:g} \u00d7 {size[1]:g}",
     }

@@ -1,9 +1,8 @@
 """Dimensions, captions and the line of a section, around the views. Lengths are millimetres."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from planecut.base.arrays import Floats, normalized
 from planecut.base.colors import INK_COLOR
@@ -68,12 +67,12 @@ def cutting_line(
     point = _on_page(view, box, view.camera.axes[:2] @ (plane.point - view.camera.target))
     middle = point * np.abs(sight) + np.array(box.centre) * along
     half = along * (np.subtract(box[2:], box[:2]) / 2 + 2 * _CLEARANCE)
-    yield _strokes([[middle - half, middle + half]], _CHAIN, "cutting plane")
+    yield Strokes(Paths.of([[middle - half, middle + half]]), _CHAIN, "cutting plane")
     for way in (-1, 1):
         start = middle + way * half
         tip = start + way * along * _OVERSHOOT
-        yield _strokes([[start, tip + way * along * _CLEARANCE]], _THICK, "cutting plane")
-        yield _strokes([[tip - 6 * sight, tip]], _THIN, "cutting plane")
+        yield Strokes(Paths.of([[start, tip + way * along * _CLEARANCE]]), _THICK, "cutting plane")
+        yield Strokes(Paths.of([[tip - 6 * sight, tip]]), _THIN, "cutting plane")
         yield _arrows([(tip, sight)], "cutting plane")
         x, y = (tip - 8.5 * sight + (0, _FIGURES * CAP_HEIGHT / 2)).tolist()
         yield Text("A", (x, y), _FIGURES, "cutting plane", 0.5)
@@ -106,7 +105,7 @@ def _dimension(points: Floats, shown: Floats, axis: int, outward: int, value: fl
         reach[1] = _ARROW[0] + room
         centre = ends[1] + (_ARROW[0] + room / 2) * along
     lines.append([ends[0] - reach[0] * along, ends[1] + reach[1] * along])
-    yield _strokes(lines, _THIN, "dimensions")
+    yield Strokes(Paths.of(lines), _THIN, "dimensions")
     yield _arrows([(ends[0], -inward * along), (ends[1], inward * along)], "dimensions")
     x, y = (centre - _CLEARANCE * np.abs(across)).tolist()
     yield Text(text, (x, y), _FIGURES, "dimensions", 0.5, 90 * axis)
@@ -116,10 +115,6 @@ def _on_page(view: SheetView, box: SheetBox, points: Floats) -> Floats:
     zoom = max(box.right - box.left, box.bottom - box.top) / (view.extent.max() or 1)
     on_page: Floats = points * zoom + box.centre
     return on_page
-
-
-def _strokes(lines: Iterable[ArrayLike], pen: Pen, name: str) -> Strokes:
-    return Strokes(Paths.of(lines), pen, name)
 
 
 def _arrows(arrows: list[tuple[Floats, Floats]], name: str) -> Polygons:
