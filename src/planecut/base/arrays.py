@@ -174,6 +174,12 @@ def runs_of(*columns: NDArray[Any]) -> list[tuple[int, int]]:
     return list(pairwise([*np.flatnonzero(run_starts(*columns)).tolist(), len(columns[0])]))
 
 
+def groups_of(keys: NDArray[np.integer[Any]]) -> list[tuple[int, Ints]]:
+    """Each distinct key, from the least, with the positions that have it."""
+    order = np.argsort(keys, kind="stable")
+    return [(int(keys[order[start]]), order[start:end]) for start, end in runs_of(keys[order])]
+
+
 def segments_along(points: Floats, offsets: Ints) -> tuple[Floats, Ints]:
     """(n, 2, d) segments of polylines, and the polyline of each. A single point is a segment of no length."""
     owners = owners_of(offsets)

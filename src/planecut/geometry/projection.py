@@ -14,6 +14,7 @@ class CameraLike(Protocol):
     """What is needed here of a `Camera`."""
 
     eye: Floats
+    target: Floats
     axes: Floats
     size: tuple[int, int]
 
@@ -55,6 +56,44 @@ def frustum_heights(camera: CameraLike, points: Floats, box: Floats | None = Non
     low, high = (-half, half) if box is None else np.moveaxis(box - half, -2, 0)
     across, divisors = points[..., :2], points[..., 3:]
     return np.concatenate([across - low * divisors, high * divisors - across, points[..., 2:3]], axis=-1)
+
+
+def frustum_planes(camera: CameraLike) -> Floats:
+    """(5, 4): the same walls in the world, as rows (a, b, c, d) whose height is ax + by + cz + d."""
+    lens = np.diag([camera.focal_length, camera.focal_length, 1, 0])
+    lens[3 if camera.is_orthographic else 2, 3] = 1
+    heights = frustum_heights(camera, lens)
+    normals = heights[:3].T @ camera.axes
+    return np.column_stack([normals, heights[3] - normals @ camera.eye])
+
+
+def from_target(camera: CameraLike, points: Floats) -> Floats:
+    """(..., 3): how far world points are to the right of the target, below it and behind it."""
+    offsets: Floats = (points - camera.target).reshape(-1, 3) @ camera.axes.T
+    return offsets.reshape(points.shape)
+
+
+def to_screen(camera: CameraLike, points: Floats) -> Floats:
+    """(..., 3): pixels, and a depth behind the target in about the same unit. Flat faces stay flat."""
+    screen = from_target(camera, points)
+    with np.errstate(all="ignore"):
+        screen *= (camera.focal_length / divisors_of(camera, points))[..., None]
+    screen[..., :2] += np.array(camera.size) / 2
+    return screen
+
+
+def from_screen(camera: CameraLike, screen: Floats) -> Floats:
+    """(n, 3) such points, back in the world."""
+    offsets = (screen - np.array([*camera.size, 0]) / 2) / camera.focal_length
+    if not camera.is_orthographic:
+        offsets *= depths_of(camera, camera.target) / (1 - offsets[:, 2:])
+    points: Floats = camera.target + offsets @ camera.axes
+    return points
+
+
+def divisors_of(camera: CameraLike, points: Floats) -> Floats:
+    """The w of world points."""
+    return np.ones(points.shape[:-1]) if camera.is_orthographic else depths_of(camera, points)
 
 
 def depths_of(camera: CameraLike, points: Floats) -> Floats:

@@ -15,6 +15,7 @@ from matplotlib.path import Path
 from matplotlib.text import Text
 
 from planecut.base.arrays import offsets_of, split_runs
+from planecut.geometry.projection import to_screen
 from planecut.mpl import clipping, internals
 from planecut.mpl.brush import ArtistState, DrawCall, TransparencyGroup, masked
 from planecut.mpl.curves import cut_lines
@@ -184,7 +185,7 @@ def _project(line: Line2D, view: AxesView) -> None:
     box = view.to_box(internals.line_points(line))
     if internals.clips_to_limits(line):
         box[(clipping.clearances(box) < 0).any(axis=1)] = np.nan
-    line.set_data(*view.to_projected.transform(view.to_picture(view.to_world(box))[:, :2]).T)
+    line.set_data(*view.to_projected.transform(to_screen(view.camera, view.to_world(box))[:, :2]).T)
 
 
 def _stack(lines: VisibleLines | None, markers: list[ArtistMarkers]) -> None:

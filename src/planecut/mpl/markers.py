@@ -12,6 +12,7 @@ from matplotlib.text import Text
 from matplotlib.transforms import Affine2D
 
 from planecut.base.arrays import Floats, Ints, runs_of
+from planecut.geometry.projection import to_screen
 from planecut.mpl import clipping, internals
 from planecut.mpl.brush import ArtistState, DrawCall, brush_of, draw_unnamed, set_hatch
 from planecut.mpl.shapes import cycled, styles_of
@@ -36,7 +37,7 @@ class ArtistMarkers(ABC):
         self.artist, self.number, self._view, self._radii = artist, number, view, radii
         box = view.to_box(data)
         self._world = view.to_world(box)
-        self._centres = view.to_picture(self._world)
+        self._centres = to_screen(view.camera, self._world)
         self._offsets = view.to_projected.transform(self._centres[:, :2])  # As `axes.transData` takes them.
         shown = np.isfinite(self._centres).all(axis=1) & np.isfinite(radii)
         if internals.clips_to_limits(artist):

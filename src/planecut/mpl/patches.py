@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.path import Path
 
-from planecut.base.arrays import Floats, Ints, joined, offsets_of, runs_of, take_runs
+from planecut.base.arrays import Floats, Ints, groups_of, joined, offsets_of, runs_of, take_runs
 from planecut.base.colors import to_bytes
 from planecut.display_list.seams import merged
 from planecut.geometry.paths import Paths
@@ -110,9 +110,7 @@ def layers_of(surfaces: VisibleFaces, shapes: Shapes, view: AxesView) -> dict[in
 def _merged_layers(surfaces: VisibleFaces, keys: Ints) -> Iterator[tuple[int, tuple[MergedRings, Ints]]]:
     """Each layer's regions of equal key, and one shape of each key."""
     paths, faces, layers = surfaces.rings
-    order = np.argsort(layers, kind="stable")
-    for start, end in runs_of(layers[order]):
-        chosen = order[start:end]
+    for layer, chosen in groups_of(layers):
         distinct, labels = np.unique(keys[chosen], return_inverse=True)
         samples = np.zeros(len(distinct), np.int64)
         np.maximum.at(samples, labels, faces[chosen].astype(np.int64))
@@ -120,4 +118,4 @@ def _merged_layers(surfaces: VisibleFaces, keys: Ints) -> Iterator[tuple[int, tu
         turns = np.lexsort((samples, distinct >> 32))
         labels, samples = np.argsort(turns)[labels], samples[turns]
         own = paths if len(chosen) == len(paths) else paths.take(chosen)
-        yield int(layers[chosen[0]]), (MergedRings.of(own, labels), samples)
+        yield layer, (MergedRings.of(own, labels), samples)

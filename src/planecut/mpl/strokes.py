@@ -13,6 +13,7 @@ import numpy as np
 
 from planecut.base.arrays import Bools, Floats, Ints, normalized, offsets_of, runs_of, steps_of
 from planecut.geometry.paths import Paths
+from planecut.geometry.projection import to_screen
 from planecut.mpl.brush import DrawCall
 from planecut.mpl.ink import Ink, Polylines
 from planecut.mpl.segments import ShapeSegments, WorldSpans
@@ -70,7 +71,7 @@ class VisibleLines:
         self._owners = segments.shapes[heads]
         self._are_edges = bool(shapes.filled[self._owners[0]])
         corners = segments.ends[np.column_stack([~segments.follows, np.ones(len(polylines), bool)])]
-        self._points = view.to_picture(corners)
+        self._points = to_screen(view.camera, corners)
         firsts = self._offsets[:-1]
         self._loops = Paths(corners, self._offsets).are_loops()
         steps = np.hypot(*np.diff(self._points[:, :2], axis=0, prepend=0).T)

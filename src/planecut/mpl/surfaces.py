@@ -7,6 +7,7 @@ import numpy as np
 
 from planecut.base.arrays import Bools, Floats, Indices, Ints, dots, successors_of
 from planecut.geometry.planar import cross
+from planecut.geometry.projection import to_screen
 from planecut.geometry.topology import Topology
 from planecut.mpl.clipping import clipped_triangles
 from planecut.mpl.polygons import triangles_of
@@ -117,7 +118,7 @@ class VisibleFaces:
         """The layer of lines inside each shape, and whether the rings prove that it is the same all over."""
         count, (paths, faces, layers) = len(self._opacities), self.rings
         vertices, corners, shapes = self._triangles
-        flat = self._view.to_picture(vertices)[:, :2]
+        flat = to_screen(self._view.camera, vertices)[:, :2]
         flat[self._view.clearances(vertices) <= 0] = np.nan
         a, b, c = flat.take(corners.T, axis=0)
         u, v = b - a, c - a

@@ -8,6 +8,7 @@ import numpy as np
 
 from planecut.base.arrays import Floats, Ints, dots
 from planecut.geometry.planar import cross
+from planecut.geometry.projection import to_screen
 from planecut.mpl.polygons import Triangles
 from planecut.mpl.shapes import ShapePaths
 from planecut.mpl.view import AxesView
@@ -35,7 +36,7 @@ class TwistedQuads:
     def unfolded(self, triangles: Triangles, view: AxesView) -> tuple[Triangles, Ints]:
         """The triangles, given in the world, with no quad folded; and the shapes that were cut anew."""
         world = triangles.vertices[self._corners]
-        flat = view.to_picture(world)[..., :2]
+        flat = to_screen(view.camera, world)[..., :2]
         with np.errstate(all="ignore"):
             arriving = flat - np.roll(flat, 1, axis=1)
             leaving = np.roll(arriving, -1, axis=1)

@@ -6,6 +6,8 @@ Geometry passes through four spaces:
     box       the axis limits are 0 and 1, after any scale such as a logarithm
     world     the box in its true proportions, turned so that the camera looks along z
     picture   the camera's pixels, with y up: the axes' area is 1000 wide, unless it is a speck in its figure
+
+`to_screen` and `from_screen` go between the last two.
 """
 
 import math
@@ -15,7 +17,7 @@ import numpy as np
 from matplotlib.transforms import Affine2D
 
 from planecut.base.arrays import Floats
-from planecut.geometry.projection import frustum_heights, homogeneous
+from planecut.geometry.projection import divisors_of, frustum_heights, homogeneous
 from planecut.mpl import internals
 from planecut.scene.camera import Camera
 
@@ -90,33 +92,17 @@ class AxesView:
 
     def weights(self, world: Floats) -> Floats:
         """How much farther from the eye than the box's centre each point is: what perspective divides by."""
-        if self.camera.is_orthographic:
-            return np.ones(world.shape[:-1])
-        weights: Floats = 1 - world[..., 2] / self.camera.eye[2]
-        return weights
+        return divisors_of(self.camera, world) / divisors_of(self.camera, self.camera.target)
 
     def clearances(self, world: Floats) -> Floats:
         """Positive for points far enough ahead of the eye to be drawn."""
         return self.weights(world) - _NEAREST
-
-    def to_picture(self, world: Floats) -> Floats:
-        """(..., 3): x, y, and the depth behind the box's centre, in about the same unit."""
-        picture: Floats = world / self.pixel
-        with np.errstate(all="ignore"):
-            picture /= self.weights(world)[..., None]
-        picture[..., :2] += self.camera.size[0] / 2
-        return picture
 
     def area_clearances(self, world: Floats) -> Floats:
         """(n, 4): positive for points that show within the axes' area, or on a narrow rim around it."""
         area = self.axes.viewLim.padded(_RIM * self.axes.viewLim.width)
         box = self.to_projected.inverted().transform(area.get_points())
         return frustum_heights(self.camera, homogeneous(self.camera, world), box)[:, :4]
-
-    def from_picture(self, picture: Floats) -> Floats:
-        """(n, 3) points, back in the world."""
-        world: Floats = (picture - np.array([1, 1, 0]) * self.camera.size[0] / 2) * self.pixel
-        return world if self.camera.is_orthographic else world / (1 + world[:, 2:] / self.camera.eye[2])
 
     def sight_lines(self, world: Floats) -> Floats:
         """Directions away from the eye that advance z by 1. A point that moves along one keeps its place."""

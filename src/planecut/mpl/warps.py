@@ -9,6 +9,7 @@ import numpy as np
 from planecut.base.arrays import Bools, Ints, owners_of
 from planecut.geometry.paths import Paths
 from planecut.geometry.planar import cross
+from planecut.geometry.projection import from_screen, to_screen
 from planecut.geometry.trapezoids import TRIANGLES, trapezoids_of, travels
 from planecut.mpl import clipping
 from planecut.mpl.polygons import Triangles
@@ -51,7 +52,7 @@ class WarpedPolygons:
         kept = ~np.isin(triangles.shapes, rings.shapes)
         shapes = np.concatenate([triangles.shapes[kept], rings.shapes[owners].repeat(2)])
         order = np.argsort(shapes, kind="stable")
-        vertices = np.concatenate([triangles.vertices, view.from_picture(quads.reshape(-1, 3))])
+        vertices = np.concatenate([triangles.vertices, from_screen(view.camera, quads.reshape(-1, 3))])
         corners = np.concatenate([triangles.corners[kept], corners.reshape(-1, 3)])
         return Triangles(vertices, corners[order], shapes[order]), rings.shapes
 
@@ -61,14 +62,14 @@ class WarpedPolygons:
         if not len(rings.shapes):
             return rings
         own = np.isin(triangles.shapes, rings.shapes)
-        a, b, c = view.to_picture(triangles.vertices)[:, :2].take(triangles.corners[own].T, axis=0)
+        a, b, c = to_screen(view.camera, triangles.vertices)[:, :2].take(triangles.corners[own].T, axis=0)
         world = view.to_world(rings.points)
         chosen = np.minimum.reduceat(view.clearances(world), rings.offsets[:-1]) > 0
         with np.errstate(all="ignore"):
             areas = cross(b - a, c - a)
         for side in (areas > _LEAST_FOLD, areas < -_LEAST_FOLD):
             chosen &= np.bincount(triangles.shapes[own], side, self._count)[rings.shapes] > 0
-        in_picture = Paths(view.to_picture(world), rings.offsets)
+        in_picture = Paths(to_screen(view.camera, world), rings.offsets)
         rings = ShapePaths(in_picture, rings.shapes, rings.closed).where(chosen)
         if not len(rings.shapes):
             return rings

@@ -26,14 +26,8 @@ def draw(scene: Scene, camera: Camera, settings: Settings) -> Image:
 
 def _trace(scene: Scene, camera: Camera, settings: Settings) -> GBuffer:
     """A z-buffer gives the same faces, and depths too. A section's caps are numbered after the faces."""
-    flat = settings_of(
-        {
-            "style": settings["style"],
-            "cull": settings["cull"],
-            "threads": settings["threads"],
-            "shading": "flat",
-        }
-    )
+    kept = {"style": settings["style"], "cull": settings["cull"], "threads": settings["threads"]}
+    flat = settings_of({**kept, "shading": "flat"})
     if settings["section"] is None:
         return Frame(scene, camera, flat).trace()
     from planecut.vector.edges.model import EdgeModel

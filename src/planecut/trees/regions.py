@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from planecut.base.arrays import Floats, as_floats, as_points
 from planecut.errors import InputError
+from planecut.geometry.projection import frustum_planes
 from planecut.scene.camera import Camera
 
 Region = Camera | ArrayLike
@@ -23,22 +24,10 @@ def is_one_region(regions: Region | Sequence[Region]) -> bool:
 
 def half_spaces(region: Region) -> Floats:
     """(k, 4) rows with unit normals."""
-    planes = frustum_of(region) if isinstance(region, Camera) else as_points(region, "planes", 4)
+    planes = frustum_planes(region) if isinstance(region, Camera) else as_points(region, "planes", 4)
     largest = np.abs(planes[:, :3]).max(axis=1, keepdims=True)
     if not largest.all():
         raise InputError(f"planes[{int(np.argmin(largest))}] has a normal of zero")
     planes = planes / largest
     unit: Floats = planes / np.linalg.norm(planes[:, :3], axis=1, keepdims=True)
     return unit
-
-
-def frustum_of(camera: Camera) -> Floats:
-    """The four sides of the picture, and the plane of the eye."""
-    right, down, ahead = camera.axes
-    inward = np.array([right, -right, down, -down])
-    room = np.repeat(camera.size, 2) / (2 * camera.focal_length)
-    if camera.is_orthographic:
-        normals, offsets = np.vstack([inward, ahead]), np.append(room, 0)
-    else:
-        normals, offsets = np.vstack([inward + room[:, None] * ahead, ahead]), np.zeros(5)
-    return np.column_stack([normals, offsets - normals @ camera.eye])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from planecut.base.arrays import Floats, runs_of
+from planecut.base.arrays import Floats, groups_of
 from planecut.base.jobs import in_chunks
 from planecut.display_list.items import Fills, Item, SolidPaint
 from planecut.options.settings import Settings
@@ -59,10 +59,8 @@ def fills_of(scene: Scene, rings: Rings, colors: Floats) -> Iterator[Layered]:
     if len(parts) and rings.layers.max() == OPAQUE:
         yield OPAQUE, Fills(rings.paths, SolidPaint(colors), parts, scene.part_names)
         return
-    order = np.argsort(rings.layers, kind="stable")
-    for start, end in runs_of(rings.layers[order]):
-        chosen = order[start:end]
+    for layer, chosen in groups_of(rings.layers):
         yield (
-            int(rings.layers[chosen[0]]),
+            layer,
             Fills(rings.paths.take(chosen), SolidPaint(colors[chosen]), parts[chosen], scene.part_names),
         )

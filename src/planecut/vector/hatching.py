@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planecut.base.arrays import Floats, Ints, runs_of, steps_of, successors_of
+from planecut.base.arrays import Floats, Ints, groups_of, steps_of, successors_of
 from planecut.geometry.dashes import check_stroke_count
 from planecut.geometry.paths import Paths
 from planecut.scene.lights import AMBIENT
@@ -45,10 +45,7 @@ def shade_lines(rings: Paths, light: Floats, spacing: float, crack: float) -> Fl
 
 def cut_lines(rings: Paths, turns: Ints, spacing: float, crack: float) -> list[tuple[int, Floats]]:
     """Each distinct number in `turns`, and lines over its rings in the pattern that has that turn."""
-    order = np.argsort(turns, kind="stable")
-    groups = (
-        (int(turns[order[start]]), rings.take(order[start:end])) for start, end in runs_of(turns[order])
-    )
+    groups = ((turn, rings.take(chosen)) for turn, chosen in groups_of(turns))
     return [(turn, hatch(region, _CUTS[turn % len(_CUTS)], spacing, crack)) for turn, region in groups]
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from planecut.base.arrays import Ints, joined, offsets_of, owners_of, run_starts, runs_of
 from planecut.display_list.items import Item, Markers, Pen, Strokes
+from planecut.geometry.clipping import points_along
 from planecut.geometry.paths import Paths
 from planecut.geometry.projection import depths_of
 from planecut.scene.lines import Lines, Points, segments_of
@@ -51,10 +52,8 @@ def ink_of(scene: Scene, occluders: Occluders, inks: Inks | None = None) -> Iter
     centres = joined((points.vertices for points in scene.points), np.empty((0, 3)))
     colors = joined((points.colors for points in scene.points), np.empty((0, 4)))
     clouds = owners_of(offsets_of([len(points.vertices) for points in scene.points]))
-    lines, dots = (
-        _visible(cut_curves(segments, follows, occluders).spans),
-        _visible(cut_dots(centres, occluders)),
-    )
+    lines = _visible(cut_curves(segments, follows, occluders).spans)
+    dots = _visible(cut_dots(centres, occluders))
 
     count, pens = len(lines.segments), inks.polyline_pens[polylines[lines.segments]]
     (start, end), fractions = depths_of(camera, segments)[lines.segments].T[..., None], lines.intervals
@@ -73,9 +72,7 @@ def ink_of(scene: Scene, occluders: Occluders, inks: Inks | None = None) -> Iter
         stretches,
     )
     sources, fractions = paint_order(marks, camera)
-    ends = (
-        marks.ends[sources, :1] * (1 - fractions[..., None]) + marks.ends[sources, 1:] * fractions[..., None]
-    )
+    ends = points_along(marks.ends[sources], fractions)
     follows_on = np.zeros(len(sources), bool)
     chains = np.append(stretches, -1 - np.arange(len(dots.segments)))[sources]
     follows_on[1:] = (

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from planecut._core import polygons
-from planecut.base.arrays import Floats, Indices, Ints, run_starts, runs_of
+from planecut.base.arrays import Floats, Indices, Ints, groups_of, run_starts
 from planecut.base.jobs import thread_count
 from planecut.display_list.items import Item, Pen, Strokes
 from planecut.geometry.paths import Paths
@@ -72,23 +72,16 @@ class LineArt:
 
     @cached_property
     def edges(self) -> Edges:
-        lines = self.settings
-        wanted = KINDS if lines["outline"] or not self._is_filled else ("line", "section", "slice")
+        settings = self.settings
+        wanted = KINDS if settings["outline"] or not self._is_filled else ("line", "section", "slice")
         kinds = [kind for kind in wanted if kind in self.pens]
         if "section" in kinds and "part" in self.pens:
             kinds.append(CUT_JOINTS)
-        hidden = (
-            self.settings["style"] in ("technical", "wireframe")
-            if lines["hidden"] is None
-            else lines["hidden"]
-        )
-        return Edges.of(
-            self.model,
-            self._occluders,
-            kinds=kinds,
-            hidden=hidden and "hidden" in self.pens,
-            cull=self.settings["cull"],
-        )
+        hidden = settings["hidden"]
+        if hidden is None:
+            hidden = settings["style"] in ("technical", "wireframe")
+        hidden = hidden and "hidden" in self.pens
+        return Edges.of(self.model, self._occluders, kinds=kinds, hidden=hidden, cull=settings["cull"])
 
     @property
     def _is_filled(self) -> bool:
@@ -119,19 +112,16 @@ class LineArt:
         groups = _ranks(layers, parts, heaviness, inks)
 
         chains = edges.network.chained(groups)
-        paths, firsts = (
-            straightened(chains.paths, coincidence(self.camera.size)),
-            chains.links[chains.offsets[:-1]],
-        )
-        order = np.argsort(groups[firsts], kind="stable")
-        for start, end in runs_of(groups[firsts[order]]):
-            link = firsts[order[start]]
+        paths = straightened(chains.paths, coincidence(self.camera.size))
+        firsts = chains.links[chains.offsets[:-1]]
+        for _, chosen in groups_of(groups[firsts]):
+            link = firsts[chosen[0]]
             if is_own[link] and self._stacks_lines:
                 continue
             kind = "hidden" if is_hidden[link] else KINDS[kinds[link]]
             pen = own_pens[inks[link]] if is_own[link] else self.pens.get(kind, Pen())
             name = kind if parts[link] < 0 else names[parts[link]]
-            yield int(layers[link]), Strokes(paths.take(order[start:end]), pen, name)
+            yield int(layers[link]), Strokes(paths.take(chosen), pen, name)
 
     @cached_property
     def _inks(self) -> Inks:
@@ -186,11 +176,10 @@ class LineArt:
 
         chosen = np.flatnonzero(rings.faces < self.model.body.face_count)
         parts = scene.face_parts[rings.faces[chosen]] * (self.settings["layers"] == "part")
-        order = np.argsort(parts, kind="stable")
-        for start, end in runs_of(parts[order]):
-            own = chosen[order[start:end]]
+        for part, members in groups_of(parts):
+            own = chosen[members]
             lines = hatching.shade_lines(rings.paths.take(own), light[own], self.spacing, crack)
-            yield self._hatch_name(int(parts[order[start]])), lines
+            yield self._hatch_name(part), lines
 
     def _hatch_name(self, part: int) -> str:
         return self.model.scene.part_names[part] if self.settings["layers"] == "part" else "hatching"

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from planecut.base.arrays import Bools, Floats, Indices, Ints
-from planecut.geometry.projection import depths_of
+from planecut.geometry.projection import depths_of, divisors_of
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
 from planecut.scene.sides import has_single_sided, turned_away
@@ -154,9 +154,7 @@ def nearer(camera: Camera, points: Floats, distances: Floats | float) -> Floats:
 
 def picture_lengths(camera: Camera, points: Floats) -> Floats:
     """The length in the world, at each point, that is as long as the picture."""
-    depths = np.ones(points.shape[:-1]) if camera.is_orthographic else depths_of(camera, points).clip(1e-300)
-    lengths: Floats = depths * (max(camera.size) / camera.focal_length)
-    return lengths
+    return np.maximum(divisors_of(camera, points), 1e-300) * (max(camera.size) / camera.focal_length)
 
 
 def layers_in(visibility: Visibility, points: Floats) -> Indices:

@@ -10,6 +10,7 @@ from planecut.display_list.items import Item, Pen, Polygons, Strokes, Text
 from planecut.display_list.lettering import CAP_HEIGHT, width_of
 from planecut.drafting.sheets.layout import SheetBox, SheetView
 from planecut.geometry.paths import Paths
+from planecut.geometry.projection import from_target
 from planecut.scene.plane import Plane
 
 _THIN, _THICK = Pen(INK_COLOR, 0.25), Pen(INK_COLOR, 0.7)
@@ -47,11 +48,7 @@ def dimensions(
     for name, axis, outward in (("front", 0, side), ("front", 1, -side), ("side", 0, side)):
         view, box = views[name], boxes[name]
         if view.extent[axis] > 1e-9 * views["iso"].extent.max():  # A flat model has no thickness to give.
-            shown = (
-                (remains[name] - view.camera.target) @ view.camera.axes[:2].T
-                if name in remains
-                else view.points
-            )
+            shown = from_target(view.camera, remains[name])[:, :2] if name in remains else view.points
             points = _on_page(view, box, view.points), _on_page(view, box, shown)
             yield from _dimension(*points, axis, outward, float(view.extent[axis]))
 
@@ -64,7 +61,7 @@ def cutting_line(
     view, box = views[name], boxes[name]
     sight = np.round(view.camera.axes[:2] @ -plane.normal)
     along = np.abs(sight[::-1])
-    point = _on_page(view, box, view.camera.axes[:2] @ (plane.point - view.camera.target))
+    point = _on_page(view, box, from_target(view.camera, plane.point)[:2])
     middle = point * np.abs(sight) + np.array(box.centre) * along
     half = along * (np.subtract(box[2:], box[:2]) / 2 + 2 * _CLEARANCE)
     yield Strokes(Paths.of([[middle - half, middle + half]]), _CHAIN, "cutting plane")

@@ -14,6 +14,7 @@ import numpy as np
 
 from planecut.base.arrays import Floats, as_positive
 from planecut.errors import InputError
+from planecut.geometry.projection import from_target
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
 
@@ -72,7 +73,7 @@ def views_of(scene: Scene) -> dict[str, SheetView]:
 
 def view_of(scene: Scene, name: str) -> SheetView:
     camera = Camera.fit(scene, name, size=(_PIXELS, _PIXELS), ortho=True)
-    points = (scene.used_vertices - camera.target) @ camera.axes[:2].T
+    points = from_target(camera, scene.used_vertices)[:, :2]
     return SheetView(camera, points, np.array([np.ptp(column) for column in points.T]))
 
 
