@@ -20,6 +20,11 @@ def test_the_reference_is_current_and_names_everything():
     assert (DOCS / "api.md").read_text(encoding="utf-8") == script["page"](), "run docs/figures/api.py"
 
 
+def test_every_name_loads_in_a_fresh_process():
+    script = "import planecut as pc; pc.shapes.box, pc.limits.MAX_FRAMES; from planecut import *"
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
 def test_an_unknown_name_is_an_attribute_error():
     with pytest.raises(AttributeError, match="rendre"):
         _ = pc.rendre
@@ -28,6 +33,7 @@ def test_an_unknown_name_is_an_attribute_error():
 def test_the_main_job_loads_nothing_heavy(tmp_path):
     (tmp_path / "face.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
     script = "import sys; from planecut.cli import main; main(standalone_mode=False); print(*sys.modules)"
+    script += "; import gc; assert gc.isenabled()"
     command = [sys.executable, "-c", script, "render", "face.obj", "-o", "face.svg"]
     loaded = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout.split()
     assert "planecut.writers.svg" in loaded

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal, Unpack
 from planecut.base.arrays import Bytes, Floats, Indices
 from planecut.base.atomic import PathLike
 from planecut.base.once import once
-from planecut.display_list.page import Length
+from planecut.display_list.page import Length, check_size
 from planecut.errors import check_choice
 from planecut.options.declaration import takes_options
 from planecut.options.methods import VECTOR_METHODS, pixel_method, pixels_only, vector_method
@@ -48,8 +48,6 @@ class Picture:
     @once
     def image(self) -> "Image":
         """The picture as pixels."""
-        from planecut.display_list.page import check_size
-
         check_size(self.camera.size)
         module = import_module(_PIXEL_MODULES[pixel_method(self.settings, self.scene)])
         image: Image = module.draw(self.scene, self.camera, self.settings)

@@ -313,12 +313,11 @@ def _sources(model: str) -> Iterator[str]:
     if not Path(model).is_dir():
         yield model
         return
+    suffixes = MODEL_FORMATS.keys() - {"toml"}
     for parent, folders, files in os.walk(model):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         for name in sorted(files):
-            if not name.startswith(".") and name.rpartition(".")[2].lower() in MODEL_FORMATS.keys() - {
-                "toml"
-            }:
+            if not name.startswith(".") and name.rpartition(".")[2].lower() in suffixes:
                 yield str(Path(parent, name))
 
 

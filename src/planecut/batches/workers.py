@@ -20,9 +20,8 @@ from planecut.errors import Error, import_extra
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-_WINDOW = (
-    4096  # Tasks in flight on an executor of unknown size: enough for a large cluster, and little memory.
-)
+# Tasks in flight on an executor of unknown size: enough for a large cluster, and little memory.
+_WINDOW = 4096
 _CONNECT_SECONDS, _POLL_SECONDS, _UNWIND_SECONDS = 10, 2, 1
 _stopping = threading.Event()  # In a worker.
 

@@ -34,13 +34,9 @@ def draw_cells(
     rings = Paths(placed(cells.points)[::-1], offsets_of(np.diff(cells.offsets)[::-1]))
     if colors is None:
         colors = tinted(PALETTE[np.random.default_rng(0).integers(len(PALETTE), size=len(cells))])
+    paint = SolidPaint(colors_for(colors, len(cells), "cells")[::-1])
     items: list[Item] = [
-        Fills(
-            rings,
-            SolidPaint(colors_for(colors, len(cells), "cells")[::-1]),
-            np.zeros(len(cells), np.int32),
-            ("cells",),
-        ),
+        Fills(rings, paint, np.zeros(len(cells), np.int32), ("cells",)),
         Strokes(_closed(rings), Pen(_INK, min(1, width / 20 / len(cells) ** 0.5)), "cuts"),
     ]
     if dots is not None and len(dots[0]):

@@ -1,21 +1,35 @@
 """The `planecut` command. Each subcommand is a module here that defines `command`."""
 
 import errno
+import gc
 import signal
 import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 import click
 
-from planecut.cli.progress import progress_bar
 from planecut.errors import Error
 
 _COMMANDS = ("render", "info", "sheet", "plot", "tree", "compare", "view", "dungeon", "image", "batch")
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+def _imported(name: str) -> ModuleType:
+    """A module of this package. What importing makes is there to stay, so the collector is spared it."""
+    module = f"{__name__}.{name}"
+    if module in sys.modules or not gc.isenabled():
+        return import_module(module)
+    gc.disable()
+    try:
+        return import_module(module)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @contextmanager
@@ -54,11 +68,11 @@ class _Commands(click.Group):
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"planecut.cli.{cmd_name}").command if cmd_name in _COMMANDS else None
+        return _imported(cmd_name).command if cmd_name in _COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            with progress_bar():
+            with _imported("progress").progress_bar():
                 return super().invoke(ctx)
         except Error as error:
             raise click.ClickException(" ".join(str(error).splitlines())) from error

@@ -8,13 +8,7 @@ import click
 from planecut.base.atomic import protecting
 from planecut.batches.batch import batch
 from planecut.batches.workers import cluster
-from planecut.cli.options import (
-    given,
-    lens_options,
-    render_options,
-    root_option,
-    turntable_options,
-)
+from planecut.cli import common
 from planecut.errors import InputError, ReadError
 from planecut.scene.camera import VIEWS
 
@@ -39,13 +33,13 @@ from planecut.scene.camera import VIEWS
     metavar="SUFFIX",
     help="One or more.  [default: svg]",
 )
-@lens_options
-@render_options
-@turntable_options
+@common.lens_options
+@common.render_options
+@common.turntable_options
 @click.option(
     "--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, which must see the same files."
 )
-@root_option
+@common.root_option
 def command(
     models: tuple[str, ...],
     listing: IO[str] | None,
@@ -66,7 +60,12 @@ def command(
         cluster(scheduler) if scheduler else nullcontext() as executor,
     ):
         report = batch(
-            [*models, *listed], output, _split(views), _split(formats), executor=executor, **given(options)
+            [*models, *listed],
+            output,
+            _split(views),
+            _split(formats),
+            executor=executor,
+            **common.given(options),
         )
     click.echo(
         f"{report.drawn:,} pictures drawn, {report.skipped:,} already there,"

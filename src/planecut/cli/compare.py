@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from planecut.base.atomic import check_outputs
-from planecut.cli.options import camera_options, given, picture_options, root_option, threads_option
+from planecut.cli import common
 from planecut.comparison.methods import PANEL_SIZE, compare
 from planecut.errors import InputError
 from planecut.options.viewpoint import Viewpoint
@@ -18,10 +18,10 @@ from planecut.writers import COLOR_FORMATS, format_of
 @click.command("compare")
 @click.argument("model")
 @click.option("-o", "--output", metavar="FILE", help="The sheet, such as sheet.png.  [default: compare.png]")
-@camera_options
-@picture_options("cull")
-@root_option
-@threads_option
+@common.camera_options
+@common.picture_options("cull")
+@common.root_option
+@common.threads_option
 def command(model: str, output: str | None, root: str | None, **options: Any) -> None:
     """Draw MODEL by every method, mark the wrong pixels, and measure every kind of index.
 
@@ -34,7 +34,7 @@ def command(model: str, output: str | None, root: str | None, **options: Any) ->
         raise InputError("the pictures of a comparison are measured in pixels: give --size as in 400x300")
     scene = load(model, root)
     check_outputs([path], scene.sources)
-    comparison = compare(scene, viewpoint.camera(scene, PANEL_SIZE), **given(options))
+    comparison = compare(scene, viewpoint.camera(scene, PANEL_SIZE), **common.given(options))
     comparison.save(path)
     click.echo(f"{comparison}\n\nwrote {path}")
 

@@ -1,6 +1,7 @@
 """`planecut dungeon`."""
 
 import re
+from typing import Any
 
 import click
 
@@ -33,15 +34,7 @@ def _cells(text: str) -> tuple[int, int]:
     help="A room's share of its leaf's sides.",
 )
 @click.option("--partition", is_flag=True, help="In pictures, also draw the leaves and the graph of rooms.")
-def command(
-    outputs: tuple[str, ...],
-    size: tuple[int, int],
-    seed: int,
-    min_leaf: int,
-    split_ratio: float,
-    fill: tuple[float, float],
-    partition: bool,
-) -> None:
+def command(outputs: tuple[str, ...], size: tuple[int, int], partition: bool, **options: Any) -> None:
     """Generate rooms and corridors, and print them or write them to files.
 
     \b
@@ -56,7 +49,7 @@ def command(
     if partition and not any(are_pictures):
         raise click.UsageError("--partition needs a picture to draw in: -o FILE.svg, .pdf or .png")
     check_outputs(outputs)
-    made = dungeon(*size, seed, min_leaf=min_leaf, split_ratio=split_ratio, fill=fill)
+    made = dungeon(*size, **options)
     for output, is_picture in zip(outputs, are_pictures, strict=True):
         made.save(output, partition=partition and is_picture)
     if not outputs:

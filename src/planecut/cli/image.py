@@ -9,7 +9,7 @@ from PIL import Image
 from planecut.base.arrays import Bytes
 from planecut.base.atomic import check_outputs, write_atomically
 from planecut.base.files import read_bytes, within
-from planecut.cli.options import threads_option
+from planecut.cli import common
 from planecut.errors import InputError
 from planecut.image_coding.codec import CodedImage, encode_image
 from planecut.image_coding.container import MAGIC
@@ -43,7 +43,7 @@ _CELLS_OF_A_DRAWING = 1000
 @click.option(
     "--size", type=Size.parse, metavar="WxH", help="Of pixels and drawings.  [default: the original's]"
 )
-@threads_option
+@common.threads_option
 def command(
     source: str,
     outputs: tuple[str, ...],

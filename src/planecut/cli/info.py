@@ -1,15 +1,17 @@
 """`planecut info`: what a model holds."""
 
 import json
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+import numpy as np
 
-from planecut.cli.options import root_option
-
-if TYPE_CHECKING:
-    from planecut.scene.objects import Geometry
-    from planecut.scene.scene import Scene
+from planecut.base import jobs
+from planecut.cli import common
+from planecut.readers import load
+from planecut.scene.objects import Geometry
+from planecut.scene.scene import Scene
+from planecut.scene.stitching import closure_of
 
 _LISTED_PARTS = 20
 
@@ -20,25 +22,18 @@ _LISTED_PARTS = 20
     "--all", "every_part", is_flag=True, help=f"List every part, not only the first {_LISTED_PARTS}."
 )
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with every part.")
-@root_option
+@common.root_option
 def command(model: str, every_part: bool, as_json: bool, root: str | None) -> None:
     """Show MODEL's parts, faces and bounds, and whether it is closed.
 
     MODEL is a file, or demo:NAME.
     """
-    from planecut.readers import load
-
     facts = describe(load(model, root))
     click.echo(json.dumps(facts, indent=2) if as_json else "\n".join(_lines(facts, every_part)))
 
 
-def describe(scene: "Scene") -> dict[str, Any]:
+def describe(scene: Scene) -> dict[str, Any]:
     """The scene is closed if it is as a whole, or if each part is: an assembly's solids may touch."""
-    import numpy as np
-
-    from planecut.base import jobs
-    from planecut.scene.scene import Scene
-
     members: dict[str, list[Geometry]] = {name: [] for name in scene.part_names}
     for item, number in zip(scene.objects, scene.object_parts.tolist(), strict=True):
         members[scene.part_names[number]].append(item)
@@ -64,9 +59,7 @@ def describe(scene: "Scene") -> dict[str, Any]:
     }
 
 
-def _counts(scene: "Scene") -> dict[str, Any]:
-    from planecut.scene.stitching import closure_of
-
+def _counts(scene: Scene) -> dict[str, Any]:
     closure = closure_of(scene)
     return {
         "faces": scene.face_count,

@@ -7,22 +7,13 @@ import click
 from click.core import ParameterSource
 
 from planecut.base.atomic import check_outputs
-from planecut.cli.light_options import light_options, with_lights
-from planecut.cli.options import (
-    camera_options,
-    given,
-    render_options,
-    root_option,
-    turntable_options,
-    with_options,
-)
+from planecut.cli import common
 from planecut.errors import InputError
 from planecut.options.viewpoint import Viewpoint
 from planecut.picture import FORMATS, render
-from planecut.readers import load
 from planecut.writers import BUFFER_FORMATS, format_of
 
-_buffer_options = with_options(
+_buffer_options = common.with_options(
     *(
         click.option(f"--{name}", metavar="FILE", help=f"Also write the {name}: .{', .'.join(formats)}.")
         for name, formats in BUFFER_FORMATS.items()
@@ -42,34 +33,34 @@ def _buffer_paths(options: dict[str, Any], output: str) -> dict[Any, str]:
 
 @click.command("render")
 @click.argument("model")
-@click.option("-o", "--output", required=True, metavar="FILE", help="The suffix picks the format.")
-@camera_options
-@render_options
-@light_options
+@common.output_option
+@common.camera_options
+@common.render_options
+@common.light_options
 @_buffer_options
-@turntable_options
-@root_option
+@common.turntable_options
+@common.root_option
 def command(model: str, output: str, turntable: int | None, fps: float, **options: Any) -> None:
     """Draw MODEL: a file, or a built-in scene such as demo:part."""
     format_of(output, FORMATS)
     buffers = _buffer_paths(options, output)
     if buffers and turntable is not None:
         raise InputError(f"--{next(iter(buffers))} is for one picture, not for a turntable")
-    if (
-        turntable is None
-        and click.get_current_context().get_parameter_source("fps") != ParameterSource.DEFAULT
-    ):
+    has_fps = click.get_current_context().get_parameter_source("fps") != ParameterSource.DEFAULT
+    if has_fps and turntable is None:
         raise InputError("--fps is for a turntable: give --turntable too")
     viewpoint = Viewpoint.taken_from(options)
-    scene = with_lights(load(model, options.pop("root")), options.pop("lamps"), options.pop("suns"))
+    scene = common.load_lit(model, options)
     if turntable is not None:
         from planecut.batches import turntables
 
         camera = turntables.first_camera(scene, viewpoint)
-        turntables.turntable(scene, output, turntable, camera, fps=fps, **viewpoint.paper, **given(options))
+        turntables.turntable(
+            scene, output, turntable, camera, fps=fps, **viewpoint.paper, **common.given(options)
+        )
         return
     check_outputs([output, *buffers.values()], scene.sources)
-    picture = render(scene, viewpoint.camera(scene, section=options["section"]), **given(options))
+    picture = render(scene, viewpoint.camera(scene, section=options["section"]), **common.given(options))
     picture.save(output, **viewpoint.paper)
     for buffer, path in buffers.items():
         picture.save(path, buffer=buffer)

@@ -7,14 +7,7 @@ import click
 
 from planecut.base.atomic import check_outputs
 from planecut.base.units import UNITS
-from planecut.cli.options import (
-    edge_options,
-    given,
-    paper_options,
-    picture_options,
-    root_option,
-    threads_option,
-)
+from planecut.cli import common
 from planecut.drafting.sheets import sheet
 from planecut.drafting.sheets.layout import ANGLES
 from planecut.options.viewpoint import Triple
@@ -26,8 +19,8 @@ from planecut.writers import format_of
 
 @click.command("sheet")
 @click.argument("model")
-@click.option("-o", "--output", required=True, metavar="FILE", help="The suffix picks the format.")
-@paper_options
+@common.output_option
+@common.paper_options
 @click.option(
     "--angle",
     type=click.Choice(ANGLES, case_sensitive=False),
@@ -39,20 +32,20 @@ from planecut.writers import format_of
     type=click.Choice(list(UNITS), case_sensitive=False),
     help="Of the model.  [default: the file's, else mm]",
 )
-@click.option("--up", nargs=3, type=float, metavar="X Y Z", help="[default: the format's custom]")
+@common.point_option("--up", help="[default: the format's custom]")
 @click.option("--dimensions/--no-dimensions", default=True, help="Give the overall size.  [default: on]")
 @click.option("--title", help="[default: the file's name]")
 @click.option("--author")
 @click.option("--date")
 @click.option("--number", help="Of the drawing.")
 @click.option("--material")
-@picture_options("background")
+@common.picture_options("background")
 @click.option(
     "--line-width", type=float, metavar="MM", help="Of visible edges.  [default: 0.35; 0.5 past A3]"
 )
-@edge_options
-@root_option
-@threads_option
+@common.edge_options
+@common.root_option
+@common.threads_option
 def command(model: str, output: str, up: Triple | None, **options: Any) -> None:
     """Draw an engineering sheet of MODEL.
 
@@ -63,4 +56,4 @@ def command(model: str, output: str, up: Triple | None, **options: Any) -> None:
         options["title"] = Path(model.removeprefix("demo:")).stem
     scene = Scene(load(model, options.pop("root")), up=up)
     check_outputs([output], scene.sources)
-    sheet(scene, **given(options)).save(output, threads=options["threads"])
+    sheet(scene, **common.given(options)).save(output, threads=options["threads"])

@@ -13,7 +13,7 @@ from planecut.base.arrays import Floats
 from planecut.base.atomic import check_outputs
 from planecut.base.files import reading
 from planecut.bsp_tree.tree import BSPTree
-from planecut.cli.options import given, root_option, threads_option
+from planecut.cli import common
 from planecut.errors import InputError, LimitError
 from planecut.options.viewpoint import Triple
 from planecut.readers import load
@@ -49,7 +49,7 @@ _COLUMNS = {
 @click.command("tree")
 @click.argument("model")
 @click.option("-o", "--output", metavar="FILE", help="Draw a small tree to .svg, .pdf or .png.")
-@click.option("--eye", nargs=3, type=float, metavar="X Y Z", help="Draw the order of painting from here.")
+@common.point_option("--eye", help="Draw the order of painting from here.")
 @click.option("--steps", type=int, help="The most steps to draw.  [default: 6]")
 @click.option("--save", metavar="FILE", help=f"Write the tree to a .{_SUFFIX} file.")
 @click.option(
@@ -64,8 +64,8 @@ _COLUMNS = {
 @click.option("--max-depth", type=int, metavar="N", help="Stop at this depth.")
 @click.option("--tolerance", type=float, help="Within which faces are coplanar.  [default: float32 noise]")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-@root_option
-@threads_option
+@common.root_option
+@common.threads_option
 def command(
     model: str,
     output: str | None,
@@ -87,7 +87,7 @@ def command(
         raise InputError(f"--{'eye' if eye else 'steps'} needs a picture to draw: add -o FILE")
     if save:
         format_of(save, (_SUFFIX,))
-    options = given(options)
+    options = common.given(options)
     if Path(model).suffix.lower() == f".{_SUFFIX}":
         if options.keys() - {"threads"}:
             raise InputError("a saved tree is built already, so it takes no options for building")

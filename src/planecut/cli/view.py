@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from planecut.cli.options import camera_options, given, picture_options, root_option, threads_option
+from planecut.cli import common
 from planecut.options.viewpoint import Viewpoint
 
 
@@ -14,12 +14,12 @@ from planecut.options.viewpoint import Viewpoint
     "-o", "--output", metavar="FILE", help="What Enter saves to, numbered if taken.  [default: MODEL.svg]"
 )
 @click.option("--walk/--orbit", default=None, help="How to begin.  [default: walk in a Doom level]")
-@camera_options
-@picture_options("style", "method", "shadows", "outline")
+@common.camera_options
+@common.picture_options("style", "method", "shadows", "outline")
 @click.option("--background", metavar="COLOR", help="A CSS name or hex.  [default: white; saved transparent]")
 @click.option("--cull/--no-cull", default=None, help="Leave out faces that are seen from behind.")
-@root_option
-@threads_option
+@common.root_option
+@common.threads_option
 def command(model: str, **options: Any) -> None:
     """Orbit or walk through MODEL in a window, of 1280x720 unless --size says otherwise.
 
@@ -28,4 +28,4 @@ def command(model: str, **options: Any) -> None:
     from planecut.viewer.window import view
 
     viewpoint = Viewpoint.taken_from(options)
-    view(model, viewpoint, **given(options))
+    view(model, viewpoint, **common.given(options))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from numpy.typing import ArrayLike
 
@@ -10,9 +10,7 @@ from planecut.base.arrays import as_direction, as_vector
 from planecut.scene.camera import Camera
 from planecut.scene.lights import Light
 from planecut.scene.scene import Scene, SceneLike
-
-if TYPE_CHECKING:
-    from planecut.scene.textures import Texture
+from planecut.scene.textures import Texture
 
 
 class Player(NamedTuple):
@@ -53,7 +51,7 @@ class Level(Scene):
         heading: ArrayLike,
         body: Player,
         obstacles: Callable[[], Scene] | None = None,
-        sky: "Texture | None" = None,
+        sky: Texture | None = None,
         is_interior: bool = False,
         up: ArrayLike | None = None,
         lights: Light | Iterable[Light] | None = None,

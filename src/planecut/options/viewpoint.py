@@ -115,11 +115,9 @@ class Viewpoint:
         size = self.size.pixels if self.size else size
         fov = self.fov if self.fov is not None else own.fov if own and self.view is None else 30
         up = self.up or (own.up if own else scene.up)
-        height = (
-            self.height
-            if self.height is not None or self.fov or self.ortho is False or not own
-            else own.height
-        )
+        height = self.height
+        if own and height is None and not self.fov and self.ortho is not False:
+            height = own.height
         ortho = self.ortho or height is not None
         eye: ArrayLike
         target: ArrayLike
@@ -134,9 +132,8 @@ class Viewpoint:
         camera = Camera(eye, target, up, fov, size, height)
         if ortho and height is None:
             # As much as the perspective view shows at the target's depth.
-            return Camera(
-                eye, target, up, fov, size, size[1] * camera.project(target)[2] / camera.focal_length
-            )
+            height = size[1] * camera.project(target)[2] / camera.focal_length
+            return Camera(eye, target, up, fov, size, height)
         return camera
 
 

@@ -81,11 +81,9 @@ class Controls:
 
     @property
     def help(self) -> tuple[tuple[str, str], ...]:
-        return (
-            (*(_WALK_HELP if self.walk else _ORBIT_HELP), *_COMMON_HELP)
-            if self.shows_help
-            else (("H", "help"),)
-        )
+        if not self.shows_help:
+            return (("H", "help"),)
+        return (*(_WALK_HELP if self.walk else _ORBIT_HELP), *_COMMON_HELP)
 
     @property
     def status(self) -> list[str]:
@@ -94,12 +92,9 @@ class Controls:
         if self.walk:
             mode = "flying" if self.walk.is_flying else "walking"
         switches = [name for name in _SWITCH_KEYS.values() if getattr(state, name)]
-        return [
-            mode,
-            method if method == state.method else f"{method} (for {state.method})",
-            state.style,
-            *switches,
-        ]
+        if method != state.method:
+            method += f" (for {state.method})"
+        return [mode, method, state.style, *switches]
 
     def start_walking(self, camera: Camera | None = None) -> None:
         """From a camera's eye; or else from where the last walk ended, or the scene's start."""

@@ -70,10 +70,7 @@ class RenderState:
         )
 
     def _frame(self, scene: Scene, camera: Camera, options: dict[str, Any]) -> Bytes:
-        options = {
-            "style": "shaded",
-            "background": _PAPER if self.background is None else self.background,
-        } | options
+        options = options | {"background": _PAPER if self.background is None else self.background}
         if not (isinstance(scene, Level) and scene.is_interior and options["method"] in _SCANNING):
             return render(scene, camera, threads=self.threads, **options).rgba
         # Such a level's light is in its colours, and its texels are meant to be square.

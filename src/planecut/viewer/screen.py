@@ -6,7 +6,6 @@ breaks that off. Nothing is drawn while nothing changes.
 
 import os
 import time
-from collections.abc import Callable
 
 import pygame
 
@@ -111,7 +110,10 @@ class Screen:
         elif event.type == pygame.KEYDOWN:
             self._held.add(key := _name_of(event))
             self._tapped.add(key)
-            self._attempt(lambda: self._press(key, bool(event.mod & pygame.KMOD_SHIFT)))
+            try:
+                self._press(key, bool(event.mod & pygame.KMOD_SHIFT))
+            except Error as error:
+                self._say(str(error))
         elif event.type == pygame.KEYUP:
             self._held.discard(_name_of(event))
         elif event.type == pygame.MOUSEMOTION and (self._is_captured or any(event.buttons)):
@@ -153,10 +155,8 @@ class Screen:
     def _draw_change(self) -> None:
         controls, start = self.controls, time.perf_counter()
         # A draft differs from some styles entirely, and would flicker where it is not needed.
-        if (
-            self._finish_seconds.get(self._kind_of_frame(), _QUICK_ENOUGH) < _QUICK_ENOUGH
-            and not controls.walk
-        ):
+        is_quick = self._finish_seconds.get(self._kind_of_frame(), _QUICK_ENOUGH) < _QUICK_ENOUGH
+        if is_quick and not controls.walk:
             self._finish(interruptible=False)
         else:
             self._show(controls.state.draft(controls.scene, controls.camera), is_finished=False)
@@ -187,12 +187,6 @@ class Screen:
             return
         self._finish_seconds[self._kind_of_frame()] = seconds = time.perf_counter() - start
         self._rate = f"{1000 * seconds:.0f} ms"
-
-    def _attempt(self, action: Callable[[], None]) -> None:
-        try:
-            action()
-        except Error as error:
-            self._say(str(error))
 
     def _say(self, message: str) -> None:
         self._message, self._message_until = message, time.monotonic() + _MESSAGE_SECONDS

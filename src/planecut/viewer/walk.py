@@ -89,17 +89,11 @@ class Walk:
         sideways = intent.right * self.angles.right
         self._lag *= math.exp(-seconds / _SETTLING)
         if self.is_flying:
-            self._fly(
-                normalized(intent.forward * self.angles.ahead + sideways + intent.upward * self._up)
-                * speed
-                * seconds
-            )
+            way = normalized(intent.forward * self.angles.ahead + sideways + intent.upward * self._up)
+            self._fly(way * speed * seconds)
         else:
-            self._walk(
-                normalized(intent.forward * self.angles.forward + sideways) * speed,
-                seconds,
-                intent.upward > 0,
-            )
+            way = normalized(intent.forward * self.angles.forward + sideways)
+            self._walk(way * speed, seconds, intent.upward > 0)
         return bool(np.linalg.norm(self.eye - before) > _STILL * self.body.height)
 
     def _walk(self, velocity: Floats, seconds: float, jumps: bool) -> None:

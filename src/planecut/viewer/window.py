@@ -11,14 +11,7 @@ from planecut.errors import InputError, import_extra
 from planecut.levels.level import Level
 from planecut.options.declaration import takes_options
 from planecut.options.lines import Outline
-from planecut.options.settings import (
-    Background,
-    Method,
-    Shadows,
-    Style,
-    VisibilityOptions,
-    settings_of,
-)
+from planecut.options.settings import Background, Method, Shadows, Style, VisibilityOptions, settings_of
 from planecut.options.viewpoint import Size, Viewpoint
 from planecut.readers import load
 from planecut.scene.camera import Camera
@@ -97,9 +90,9 @@ def controls_for(
     walks = is_interior and not is_aimed and not first.is_orthographic if walk is None else walk
     # Its own camera stands in a room, where there is nothing to circle.
     is_overview = is_interior and (walks or not is_aimed)
-    orbit = (
-        Camera.fit(scene, _FROM_ABOVE, size=first.size, ortho=first.is_orthographic) if is_overview else first
-    )
+    orbit = first
+    if is_overview:
+        orbit = Camera.fit(scene, _FROM_ABOVE, size=first.size, ortho=first.is_orthographic)
     chosen: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     chosen.setdefault("cull", is_interior)
     state = RenderState(**chosen)

@@ -9,10 +9,15 @@ from planecut.options.declaration import declared
 from planecut.options.lines import LineOptions
 from planecut.options.settings import Settings
 from planecut.options.viewpoint import Size
+from planecut.readers import load
 from planecut.scene.camera import VIEWS
+from planecut.scene.lights import AMBIENT, Light
+from planecut.scene.scene import Scene
+
+Decorator = Callable[[Any], Any]
 
 
-def with_options(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
+def with_options(*options: Decorator) -> Decorator:
     """Several click options as one decorator."""
 
     def decorate(command: Any) -> Any:
@@ -56,12 +61,12 @@ _PARSED = {
 }
 
 
-def picture_options(*names: str) -> Callable[[Any], Any]:
+def picture_options(*names: str) -> Decorator:
     """These options of `render`, as they are declared. Each is None unless it is given."""
     return with_options(*(_PARSED.get(name) or _from_declaration(name) for name in names))
 
 
-def _from_declaration(name: str) -> Callable[[Any], Any]:
+def _from_declaration(name: str) -> Decorator:
     option, word = declared(Settings)[name], name.replace("_", "-")
     if bool in option.types:
         flags = f"--{word}/--no-{word}" if option.default is None else f"--{word}"
@@ -76,12 +81,12 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def _point(name: str, text: str) -> Callable[[Any], Any]:
-    return click.option(name, nargs=3, type=float, metavar="X Y Z", help=text)
+def point_option(*names: str, help: str, multiple: bool = False) -> Decorator:
+    return click.option(*names, nargs=3, type=float, multiple=multiple, metavar="X Y Z", help=help)
 
 
 lens_options = with_options(
-    _point("--up", "The direction that points up.  [default: the format's custom]"),
+    point_option("--up", help="The direction that points up.  [default: the format's custom]"),
     click.option("--fov", type=float, metavar="DEG", help="Vertical field of view.  [default: 30]"),
     click.option("--ortho", is_flag=True, default=None, help="Orthographic projection."),
     click.option(
@@ -93,12 +98,24 @@ camera_options = with_options(
         "--view", type=click.Choice(list(VIEWS), case_sensitive=False), help="A named view.  [default: iso]"
     ),
     click.option("--camera", "camera_name", metavar="NAME", help="One of a scene file's cameras."),
-    _point("--eye", "Where the camera is."),
-    _point("--target", "What it looks at.  [default: the model's centre]"),
+    point_option("--eye", help="Where the camera is."),
+    point_option("--target", help="What it looks at.  [default: the model's centre]"),
     lens_options,
     click.option(
         "--height", type=float, help="Orthographic, showing this many model units from top to bottom."
     ),
+)
+light_options = with_options(
+    point_option("--light", "lamps", multiple=True, help="A lamp here. Repeatable."),
+    point_option(
+        "--sun",
+        "suns",
+        multiple=True,
+        help="A sun in this direction. Repeatable.  [default: the scene's lights, or studio lights]",
+    ),
+)
+output_option = click.option(
+    "-o", "--output", required=True, metavar="FILE", help="The suffix picks the format."
 )
 turntable_options = with_options(
     click.option(
@@ -122,3 +139,14 @@ paper_options = with_options(
     ),
     click.option("--landscape/--portrait", default=None, help="Which way the paper lies."),
 )
+
+
+def load_lit(model: str, options: dict[str, Any]) -> Scene:
+    """Removes --root and the lights from a command's options. The lights replace the model's own."""
+    scene, lamps, suns = load(model, options.pop("root")), options.pop("lamps"), options.pop("suns")
+    if not lamps and not suns:
+        return scene
+    intensity = (1 - AMBIENT) / (len(lamps) + len(suns))  # They share one light's power.
+    lights = [Light(position, intensity=intensity) for position in lamps]
+    lights += [Light(direction=direction, intensity=intensity) for direction in suns]
+    return Scene(scene, lights=lights, camera=scene.camera)
