@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.lib.format import read_array
 from numpy.typing import NDArray
 
 from planecut import limits
@@ -81,7 +82,8 @@ def _unpacked(data: bytes, path: Path) -> Arrays:
     check_unpacked(sum(entry.file_size for entry in archive.infolist()), path)
     with _decoding(), archive:
         return _Members(
-            {name.removesuffix(".npy"): _as_array(archive.read(name)) for name in archive.namelist()}
+            (name.removesuffix(".npy"), read_array(io.BytesIO(archive.read(name)), allow_pickle=False))
+            for name in archive.namelist()
         )
 
 
@@ -126,15 +128,12 @@ def restore(arrays: Arrays, meshes: list[tuple[Mesh, ...]], setting: Scene) -> P
     simplices = frozen(_checked_array(arrays, "simplices", np.float64, dimensions, dimensions))
     faces = _checked_array(arrays, "faces", np.int32)
     _require(len(faces) == len(simplices), "its faces do not match its triangles")
-    precision = (
-        _checked_array(arrays, "precision", np.float64, 3)
-        if "precision" in arrays
-        else precision_of(simplices)
-    )
-    _require(
-        len(precision) == len(faces) and precision.min(initial=0) >= 0,
-        "its precision does not fit its triangles",
-    )
+    if "precision" in arrays:
+        precision = _checked_array(arrays, "precision", np.float64, 3)
+    else:
+        precision = precision_of(simplices)
+    fits = len(precision) == len(faces) and precision.min(initial=0) >= 0
+    _require(fits, "its precision does not fit its triangles")
     objects = {}
     for entry, own, rows in zip(
         entries, meshes, _slices([entry["simplices"] for entry in entries], len(faces)), strict=True
@@ -155,14 +154,10 @@ def restore(arrays: Arrays, meshes: list[tuple[Mesh, ...]], setting: Scene) -> P
 
 
 def _core_of(arrays: Arrays, table: ObjectTable, reserved: int) -> bsp.Tree:
-    planes, links = (
-        _checked_array(arrays, "planes", np.float64, 5),
-        _checked_array(arrays, "links", np.int32, 3),
-    )
-    fragments, points = (
-        _checked_array(arrays, "fragments", np.int32, 2),
-        _checked_array(arrays, "points", np.float64, 3),
-    )
+    planes = _checked_array(arrays, "planes", np.float64, 5)
+    links = _checked_array(arrays, "links", np.int32, 3)
+    fragments = _checked_array(arrays, "fragments", np.int32, 2)
+    points = _checked_array(arrays, "points", np.float64, 3)
     children, counts, sizes = links[:, :2], links[:, 2], fragments[:, 1]
     inner = np.flatnonzero((children != -1).any(axis=1))
     _require(
@@ -199,14 +194,10 @@ def _arrays_of_meshes(meshes: tuple[Mesh, ...]) -> dict[str, NDArray[Any]]:
 
 
 def _meshes_of(arrays: Arrays, entries: list[dict[str, Any]]) -> list[tuple[Mesh, ...]]:
-    sizes, face_sizes = (
-        _checked_array(arrays, "mesh_sizes", np.int64, 2),
-        _checked_array(arrays, "face_sizes", np.int64),
-    )
-    vertices, colors = (
-        _checked_array(arrays, "vertices", np.float64, 3),
-        _checked_array(arrays, "colors", np.float64, 4),
-    )
+    sizes = _checked_array(arrays, "mesh_sizes", np.int64, 2)
+    face_sizes = _checked_array(arrays, "face_sizes", np.int64)
+    vertices = _checked_array(arrays, "vertices", np.float64, 3)
+    colors = _checked_array(arrays, "colors", np.float64, 4)
     corners, starts = _checked_array(arrays, "corners", np.int32), offsets_of(face_sizes)
     names = [name for entry in entries for name in entry["meshes"]]
     _require(len(names) == len(sizes), "its meshes do not match its objects")
@@ -229,11 +220,6 @@ def _meshes_of(arrays: Arrays, entries: list[dict[str, Any]]) -> list[tuple[Mesh
             for mesh, own in zip(meshes, _slices(sizes[:, 1], len(known)), strict=True)
         ]
     return [tuple(meshes[own]) for own in _slices([len(entry["meshes"]) for entry in entries], len(meshes))]
-
-
-def _as_array(content: bytes) -> NDArray[Any]:
-    array: NDArray[Any] = np.lib.format.read_array(io.BytesIO(content), allow_pickle=False)
-    return array
 
 
 def _header_of(arrays: Arrays) -> dict[str, Any]:

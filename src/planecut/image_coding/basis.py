@@ -7,7 +7,6 @@ The decoder's results must not depend on the machine, so this uses only operatio
 correctly (+, -, *, / and the square root), one array at a time and in a fixed order.
 """
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -54,7 +53,7 @@ class Basis:
         """The contrast of every cut, and the slopes that every node would have as a leaf."""
         _, rows, starts, ends = self.runs
         colors, moments = (table[rows, ends] - table[rows, starts] for table in sums)
-        totals = self.tree.totals(self.runs, iter([*colors.T, *moments.T, *(colors.T * rows)]))
+        totals = self.tree.totals(self.runs, [*colors.T, *moments.T, *(colors.T * rows)])
         totals = totals.reshape(len(totals), 3, -1)
         means = totals[:, 0] / self.pixels[:, None]
         contrasts = np.zeros_like(means)
@@ -89,19 +88,13 @@ class Basis:
         return matrices[:, :, :1] * pairs[:, None, 0] + matrices[:, :, 1:] * pairs[:, None, 1]
 
 
-def _moments_of(runs: Runs) -> Iterator[Floats]:
+def _moments_of(runs: Runs) -> list[Floats]:
     """Each run's sum of 1, x, y, xx, xy and yy."""
     pixels, y = (runs.ends - runs.starts).astype(np.float64), runs.rows
     middles = (runs.starts + runs.ends - 1) / 2
     x = pixels * middles
-    yield from (
-        pixels,
-        x,
-        pixels * y,
-        x * middles + pixels * (pixels * pixels - 1) / 12,
-        x * y,
-        pixels * y * y,
-    )
+    xx = x * middles + pixels * (pixels * pixels - 1) / 12
+    return [pixels, x, pixels * y, xx, x * y, pixels * y * y]
 
 
 def _scaled_axes(xx: Floats, xy: Floats, yy: Floats, pixels: Floats) -> Floats:

@@ -6,7 +6,6 @@ price. One careful search then grows a tree a little too large, and pruning meet
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -57,25 +56,16 @@ class Budget(NamedTuple):
         return min(self.cells, self.length * 8 / _BITS_PER_CELL)
 
 
-class Fit(NamedTuple):
-    tree: CutTree
-    nodes: Nodes
-    step: float
-
-
-def fit(image: Floats, budget: Budget, slopes: bool, threads: int) -> Fit:
-    """The image has a mean of zero."""
+def fit(image: Floats, budget: Budget, slopes: bool, threads: int) -> tuple[CutTree, Nodes, float]:
+    """The tree, its nodes and the quantiser's step, for an image with a mean of zero."""
     sums, error = RowSums.of(image), float(np.square(image).sum())
     # Where cells may be what runs out, try that first.
     if budget.cells * _BITS_PER_CELL < 16 * budget.length:
         pruner, pruning = _Fitter(sums, budget._replace(length=math.inf), error, slopes, threads).best()
         if pruner.length(pruning) <= budget.length:
-            return _fit_of(pruner, pruning)
-    return _fit_of(*_Fitter(sums, budget, error, slopes, threads).best())
-
-
-def _fit_of(pruner: Pruner, pruning: Pruning) -> Fit:
-    return Fit(pruner.tree.pruned(pruning.kept, pruning.is_cut), pruning.nodes, pruner.step)
+            return pruner.result(pruning)
+    pruner, pruning = _Fitter(sums, budget, error, slopes, threads).best()
+    return pruner.result(pruning)
 
 
 class _Fitter:
@@ -173,10 +163,9 @@ class _Fitter:
             wanted[further[:count]] = True
             return pruner.subtree(wanted, prices)
 
-        fuller = with_first(_last_where(len(further), lambda n: self._fullness(pruner, with_first(n)) <= 1))
+        def overfills(count: int) -> bool:
+            return self._fullness(pruner, with_first(count)) > 1
+
+        # Whatever the order of lengths, this count was seen to fit, or is 0.
+        fuller = with_first(bisect_left(range(1, len(further) + 1), True, key=overfills))
         return max(within, fuller, key=lambda pruning: pruning.gain)
-
-
-def _last_where(most: int, holds: Callable[[int], bool]) -> int:
-    """A number up to `most` that was seen to hold while the next was not, or else 0."""
-    return bisect_left(range(1, most + 1), True, key=lambda number: not holds(number))

@@ -98,5 +98,8 @@ class Pruner:
         code_nodes(meter, cells, np.append(0, pruning.nodes.hints()), pruning.nodes)
         return meter.length()
 
+    def result(self, pruning: Pruning) -> tuple[CutTree, Nodes, float]:
+        return self.tree.pruned(pruning.kept, pruning.is_cut), pruning.nodes, self.step
+
     def _slope_profits(self, prices: Prices) -> Floats:
         return self._slopes.gains - prices.bit * (2 + self._slopes.bits)

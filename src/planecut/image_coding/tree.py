@@ -1,6 +1,6 @@
 """The tree of cuts over an image, and the pixels that fall in each of its cells."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -98,7 +98,7 @@ class CutTree:
         levels = np.unique(np.searchsorted(nodes, self.levels))
         return CutTree(self.size, self.cells.take(nodes), cuts, self.chords[nodes], levels)
 
-    def totals(self, runs: Runs, columns: Iterator[Floats]) -> Floats:
+    def totals(self, runs: Runs, columns: list[Floats]) -> Floats:
         """(n, k): each column of values, one for each of the leaves' runs, summed over every node."""
         sums = np.column_stack([np.bincount(runs.nodes, column, len(self)) for column in columns])
         for parents, firsts, seconds in reversed(self.families):

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, replace
-from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -15,7 +14,7 @@ from planecut.base.jobs import thread_count
 from planecut.errors import InputError
 from planecut.motion.shapes import Shape, as_shape, common_shape
 from planecut.trees.bsp.objects import ObjectTable
-from planecut.trees.bsp.space import as_rows, lifted
+from planecut.trees.bsp.space import as_rows, lifted, spread
 from planecut.trees.bsp.tree import BSP
 
 # The columns of the core's rows.
@@ -58,21 +57,21 @@ class Bodies:
         kinds = shape if form.radius.ndim or arms.ndim > 2 else ()
         bodies = cls(
             tree,
-            _spread(arms, kinds, arms.shape[-2:]),
-            _spread(form.radius, kinds, ()),
+            spread(arms, kinds, arms.shape[-2:]),
+            spread(form.radius, kinds, ()),
             thread_count(tree.threads if threads is None else threads),
             shape,
         )
-        return bodies, [_spread(points.reshape(*own, 3), shape, (3,)) for points, own in rows.values()]
+        return bodies, [spread(points.reshape(*own, 3), shape, (3,)) for points, own in rows.values()]
 
     @classmethod
     def spheres(cls, tree: BSP, radius: float, threads: int) -> "Bodies":
         return cls(tree, np.empty((1, 0, 3)), np.array([radius]), threads)
 
     def take(self, chosen: Ints) -> "Bodies":
-        return (
-            self if len(self.radii) == 1 else replace(self, arms=self.arms[chosen], radii=self.radii[chosen])
-        )
+        if len(self.radii) == 1:
+            return self
+        return replace(self, arms=self.arms[chosen], radii=self.radii[chosen])
 
     def _ask(self, query: Callable[..., Floats], *arguments: object) -> Floats:
         with self.tree.lease() as core:
@@ -110,7 +109,7 @@ class Bodies:
             return np.zeros(len(centres), bool)
         return solids.classify(centres[:, : self.tree.dimensions]) < 0
 
-    def shaped(self, values: NDArray[Scalar]) -> Any:
+    def shaped(self, values: NDArray[Scalar]) -> NDArray[Scalar]:
         """One value or vector a body, in the caller's shape and dimensions. A single value is a scalar."""
         if values.ndim == 1:
             return values.reshape(self.shape)[()]
@@ -156,9 +155,3 @@ def _signed_volume(simplices: Floats) -> float:
 
 def _rows(points: Floats) -> Floats:
     return np.ascontiguousarray(lifted(points))
-
-
-def _spread(values: Floats, shape: tuple[int, ...], own: tuple[int, ...]) -> Floats:
-    if values.shape != (*shape, *own):
-        values = np.broadcast_to(values, (*shape, *own))
-    return np.ascontiguousarray(values).reshape(int(np.prod(shape)), *own)

@@ -11,8 +11,10 @@ from planecut._core.motion import meeting_triangles, meshes_meet
 from planecut.base.arrays import Floats, Indices, as_floats, frozen
 from planecut.errors import InputError, LimitError
 from planecut.geometry.topology import components
+from planecut.motion.bodies import solids_of
 from planecut.scene.scene import Scene, SceneLike
 from planecut.scene.transforms import as_matrix, translation
+from planecut.trees.bsp.tree import BSP
 from planecut.trees.index import Index
 
 _AT_REST = frozen(np.eye(4))
@@ -30,12 +32,9 @@ class Collider:
     """
 
     def __init__(self, scene: SceneLike | Index, *, threads: int | None = None) -> None:
-        if not isinstance(scene, Index):
-            index = Index(scene, threads=threads)
-        elif (scene.kind, scene.bounds) == ("bvh", "boxes"):
-            index = scene
-        else:
-            index = Index(scene.scene, threads=threads)
+        index = scene if isinstance(scene, Index) else Index(scene, threads=threads)
+        if (index.kind, index.bounds) != ("bvh", "boxes"):
+            index = Index(index.scene, threads=threads)
         self.scene: Scene = index.scene
         self._core, self._threads = index.core, threads
 
@@ -90,10 +89,7 @@ class Collider:
         return self.scene.vertices[np.unique(parts[corners[:, 0]])]
 
     @cached_property
-    def _solid(self) -> Any:
-        from planecut.motion.bodies import solids_of
-        from planecut.trees.bsp.tree import BSP
-
+    def _solid(self) -> BSP | None:
         return solids_of(BSP(self.scene, threads=self._threads))
 
     def __repr__(self) -> str:

@@ -43,10 +43,7 @@ def overlaps(
     `radius`, `shape` and `threads` are those of `sweep`.
     """
     bodies, (centres,) = Bodies.placed(tree, body_of(radius, shape), threads, position=position)
-    inside: Bools = bodies.shaped(
-        (bodies.deepest(centres)[:, GAP_TRIANGLE] >= 0) | bodies.are_buried(centres)
-    )
-    return inside
+    return bodies.shaped((bodies.deepest(centres)[:, GAP_TRIANGLE] >= 0) | bodies.are_buried(centres))
 
 
 def penetration(
@@ -89,8 +86,7 @@ def push_out(
     for first in range(0, len(trapped), _BATCH):
         some = trapped[first : first + _BATCH]
         positions[some] = _nearest_room(bodies.take(some), centres[some], solid)
-    freed: Floats = bodies.shaped(positions)
-    return freed
+    return bodies.shaped(positions)
 
 
 def _settled(bodies: Bodies, centres: Floats, solid: bool) -> Floats:

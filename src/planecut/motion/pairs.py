@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from planecut.base.arrays import Bools, Floats, as_floats, normalized
 from planecut.motion.shapes import Shape, as_shape, common_shape
-from planecut.trees.bsp.space import ROUNDING, as_rows
+from planecut.trees.bsp.space import ROUNDING, as_rows, spread
 
 _BATCH = 1024  # Two boxes have some 200 directions to try.
 
@@ -47,13 +47,10 @@ def separation(
         first=common_shape(radius=forms[0].radius.shape, shape=arms[0].shape[:-2]),
         second=common_shape(radius=forms[1].radius.shape, shape=arms[1].shape[:-2]),
     )
-    own, other = (
-        own.reshape(*own_count, 3)[..., :dimensions],
-        other.reshape(*other_count, 3)[..., :dimensions],
-    )
-    offsets = np.broadcast_to(own - other, (*shape, dimensions)).reshape(-1, dimensions)
-    both = np.concatenate([np.broadcast_to(some, (*shape, *some.shape[-2:])) for some in arms], axis=-2)
-    both = both.reshape(len(offsets), *both.shape[-2:])
+    own = own.reshape(*own_count, 3)[..., :dimensions]
+    other = other.reshape(*other_count, 3)[..., :dimensions]
+    offsets = spread(own - other, shape, (dimensions,))
+    both = np.concatenate([spread(some, shape, some.shape[-2:]) for some in arms], axis=1)
 
     gaps, normals = np.empty(len(offsets)), np.empty(offsets.shape)
     for start in range(0, len(offsets), _BATCH):

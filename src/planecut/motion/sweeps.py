@@ -42,8 +42,7 @@ class Impact:
         bodies = replace(self._bodies, tree=copy(self._bodies.tree))
         if bodies.tree.table is not self._table:
             raise InputError("the tree was edited after this sweep; read started_inside before editing")
-        inside: Bools = bodies.shaped(self._in_face | bodies.are_buried(self._starts))
-        return inside
+        return bodies.shaped(self._in_face | bodies.are_buried(self._starts))
 
     def __getstate__(self) -> dict[str, Any]:
         """The answers, without the tree."""
@@ -95,8 +94,7 @@ def slide(
     `radius`, `shape` and `threads` are those of `sweep`.
     """
     bodies, (starts, ends) = Bodies.placed(tree, body_of(radius, shape), threads, start=start, end=end)
-    reached: Floats = bodies.shaped(bodies.slide(starts, ends))
-    return reached
+    return bodies.shaped(bodies.slide(starts, ends))
 
 
 def body_of(radius: Any, shape: Shape | None) -> Any:

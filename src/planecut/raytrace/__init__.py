@@ -55,17 +55,17 @@ class _TracedImage:
         return World(self.scene, self.camera, self.settings)
 
     def paint(self) -> Painted:
-        options = self.settings
-        offsets = sample_offsets(int(options["samples"] or DEFAULT_SAMPLES), options["antialias"])
+        settings = self.settings
+        offsets = sample_offsets(int(settings["samples"] or DEFAULT_SAMPLES), settings["antialias"])
         tracer = Tracer(
             world=self.world,
-            lights=None if self.settings["style"] == "unlit" else lights_of(self.scene, self.camera),
+            lights=None if settings["style"] == "unlit" else lights_of(self.scene, self.camera),
             sky=self.background[:3] + 1 - self.background[3],
-            tone_map=ToneMap(options["tone_map"] or "clip", float(options["exposure"] or 1)),
-            shadows=bool(self.settings["shadows"]),
-            cull=self.settings["cull"],
-            bounces=BOUNCES if options["bounces"] is None else options["bounces"],
-            min_weight=MIN_WEIGHT if options["min_weight"] is None else float(options["min_weight"]),
+            tone_map=ToneMap(settings["tone_map"] or "clip", float(settings["exposure"] or 1)),
+            shadows=bool(settings["shadows"]),
+            cull=settings["cull"],
+            bounces=BOUNCES if settings["bounces"] is None else settings["bounces"],
+            min_weight=MIN_WEIGHT if settings["min_weight"] is None else float(settings["min_weight"]),
         )
         rgba = np.empty((self.pixel_count, 4), np.uint8)
 
@@ -134,10 +134,8 @@ class _TracedImage:
 
         def run(start: int) -> Result:
             rows, columns = np.divmod(np.arange(start, min(start + length, self.pixel_count)), self.shape[1])
-            return work(
-                slice(start, start + length),
-                (offsets[:, None] + np.column_stack([columns, rows])).reshape(-1, 2),
-            )
+            positions = offsets[:, None] + np.column_stack([columns, rows])
+            return work(slice(start, start + length), positions.reshape(-1, 2))
 
         starts = range(0, self.pixel_count, length)
         pool = ThreadPoolExecutor(jobs.thread_count(self.settings["threads"]))

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from planecut.base.arrays import Bools, Floats, Ints, dots
+from planecut.base.arrays import Bools, Floats, Ints, dots, run_starts
 
 # Faces whose normals are this near (the cosine's distance from 1) may be one layer of coplanar faces.
 _PARALLEL = 1e-6
@@ -32,19 +32,8 @@ class Intersections(NamedTuple):
     @classmethod
     def none(cls) -> "Intersections":
         whole, real, triples = np.empty(0, np.int64), np.empty(0), np.empty((0, 3))
-        return cls(
-            whole,
-            real,
-            whole,
-            triples,
-            triples,
-            triples,
-            triples,
-            np.empty((0, 2)),
-            np.empty((0, 4)),
-            real,
-            real,
-        )
+        uv, colors = np.empty((0, 2)), np.empty((0, 4))
+        return cls(whole, real, whole, triples, triples, triples, triples, uv, colors, real, real)
 
     @classmethod
     def joined(cls, parts: Sequence["Intersections"]) -> "Intersections":
@@ -59,7 +48,7 @@ class Intersections(NamedTuple):
     @property
     def leading(self) -> Bools:
         """Whether each is the first of its ray."""
-        return starts_of_runs(self.rays)
+        return run_starts(self.rays)
 
     def flush(self, nearer: Ints, farther: Ints, directions: Floats) -> Bools:
         """Whether each pair of rows is on one ray, and on faces that are coplanar there."""
@@ -88,8 +77,3 @@ def rows_taken(columns: Columns, rows: Ints) -> Columns:
 def rows_joined(parts: Sequence[Columns]) -> Columns:
     kind: Any = type(parts[0])
     return parts[0] if len(parts) == 1 else kind(*map(np.concatenate, zip(*parts, strict=True)))
-
-
-def starts_of_runs(numbers: Ints) -> Bools:
-    """Whether each number, none negative, differs from the one before."""
-    return np.not_equal(np.diff(numbers, prepend=-1), 0)

@@ -66,9 +66,8 @@ class SurfaceShader:
     def pixel_sizes(self, points: Floats) -> Floats:
         """How wide a pixel is in the world, as far from the eye as each point is."""
         away = points - self._camera.eye
-        return (
-            np.ones(len(away)) if self._camera.is_orthographic else np.sqrt(dots(away, away))
-        ) / self._camera.focal_length
+        distances = np.ones(len(away)) if self._camera.is_orthographic else np.sqrt(dots(away, away))
+        return distances / self._camera.focal_length
 
     def is_hole(self, found: Intersections, sharp: bool = False) -> Bools:
         """Whether each crossing is wholly clear, and is not glass that shows by what it bends."""

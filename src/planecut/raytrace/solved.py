@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from planecut.base import arrays
 from planecut.base.arrays import Bools, Floats, Indices, Ints, dots, joined, normalized, offsets_of, owners_of
 from planecut.geometry.precision import FLOOR, SLACK
-from planecut.raytrace.crossings import Intersections, rows_joined, rows_taken, starts_of_runs
+from planecut.raytrace.crossings import Intersections, rows_joined, rows_taken
 from planecut.scene import shapes
 from planecut.scene.exact_shapes import ExactShape, Plane, Quadric
 from planecut.scene.exact_shapes_bezier import BezierPatch
@@ -79,9 +80,9 @@ class SolvedShapes:
         with np.errstate(all="ignore"):  # A miss is a NaN.
             every = rows_joined(list(self._by_group(origins, directions)) or [_NO_SOLUTIONS])
         kept = every.t >= near
-        return every.where(
-            kept & (dots(self._normals_of(every), directions[every.rays]) < 0) if cull else kept
-        )
+        if cull:
+            kept &= dots(self._normals_of(every), directions[every.rays]) < 0
+        return every.where(kept)
 
     def _by_group(self, origins: Floats, directions: Floats) -> Iterator[Solutions]:
         for number in self._planes:
@@ -134,7 +135,7 @@ class SolvedShapes:
         order = np.lexsort((t, rays))
         order = order[t[order] >= 0]
         apart = np.diff(t[order], prepend=-np.inf) * np.linalg.norm(directions[rays[order]], axis=1)
-        kept = order[starts_of_runs(rays[order]) | (apart > _SAME * self._sizes[number])]
+        kept = order[arrays.run_starts(rays[order]) | (apart > _SAME * self._sizes[number])]
         return Solutions(rays[kept], np.full_like(kept, number), t[kept], *(column[kept] for column in found))
 
     def _normals_of(self, found: Solutions) -> Floats:

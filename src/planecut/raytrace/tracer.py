@@ -209,10 +209,8 @@ class Tracer:
             light_sum += np.outer(cosines * reaching, power)
             if glints is not None:
                 aligned = np.maximum(dots(optics.mirrored(view.incoming, view.smooth), toward), 0)
-                glints += np.outer(
-                    specular * reaching * aligned ** self.world.shader.value_at("shininess", found),
-                    power,
-                )
+                shininess = self.world.shader.value_at("shininess", found)
+                glints += np.outer(specular * reaching * aligned**shininess, power)
         return colors[:, :3] * brightness(light_sum, self.world.shader.value_at("emission", found)), glints
 
     def _reaching(

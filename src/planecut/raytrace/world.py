@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from planecut._core.polygons import DOUBLE_ERROR, ROUNDING
-from planecut.base.arrays import Bools, Floats, Ints, joined, normalized
+from planecut.base.arrays import Bools, Floats, Ints, joined, normalized, run_starts
 from planecut.geometry.precision import FLOOR, SLACK
 from planecut.options.settings import Settings
 from planecut.raster.copies import hidden_copies
 from planecut.raster.smoothing import corner_normals
-from planecut.raytrace.crossings import Intersections, starts_of_runs
+from planecut.raytrace.crossings import Intersections
 from planecut.raytrace.shader import SurfaceShader
 from planecut.raytrace.solved import Solutions, SolvedShapes
 from planecut.scene.camera import Camera
@@ -25,9 +25,8 @@ from planecut.scene.sides import has_single_sided, is_back
 from planecut.trees.index import Index
 from planecut.trees.rays import AllHits, Hits
 
-_AT_THE_EYE = (
-    2.0**-36
-)  # Of the distance to the target. A face this near holds the eye, so it is seen edge-on.
+# Of the distance to the target. A face this near holds the eye, so it is seen edge-on.
+_AT_THE_EYE = 2.0**-36
 _CONTENDING = 1 << 10  # In gaps along a ray: how far behind the nearest a coplanar face may be, at a slant.
 _FIRST_RUN = 1024
 _LAYERS_AT_ONCE = 1 << 17  # Crossings in memory, when rays are followed through every layer.
@@ -62,9 +61,8 @@ class World:
         self._index, self._indexed = _index_of(flat, self._opaque_faces[self._faces], settings["threads"])
         self._index.threads = 1  # Each thread traces rays of its own.
         self._widest_gap = float((scene.face_precision @ (2, 1, 0)).max(initial=0))
-        self._near = _AT_THE_EYE * math.dist(camera.eye, camera.target) + DOUBLE_ERROR * float(
-            np.abs(camera.eye).sum()
-        )
+        rounding = DOUBLE_ERROR * float(np.abs(camera.eye).sum())
+        self._near = _AT_THE_EYE * math.dist(camera.eye, camera.target) + rounding
         self._gather_corners(settings["shading"])
 
     def _gather_corners(self, shading: str | None) -> None:
@@ -117,7 +115,7 @@ class World:
         alone = np.bincount(found.rays)[found.rays] == 1
         rivals = np.flatnonzero(~alone)
         rivals = rivals[found.take(rivals).order(directions)]
-        alone[rivals[starts_of_runs(found.rays[rivals])]] = True
+        alone[rivals[run_starts(found.rays[rivals])]] = True
         return found.where(alone)
 
     def layers(self, cast: Cast, rays: Ints) -> Iterator[Intersections]:
@@ -150,11 +148,8 @@ class World:
         passed = np.ones(len(origins))
 
         def dim(found: Intersections) -> None:
-            np.multiply.at(
-                passed,
-                found.rays,
-                np.where(found.t <= far[found.rays], 1 - self.shader.colors_at(found)[:, 3], 1),
-            )
+            clear = 1 - self.shader.colors_at(found)[:, 3]
+            np.multiply.at(passed, found.rays, np.where(found.t <= far[found.rays], clear, 1))
 
         if self._solved is not None:
             solutions = self._solved.solve(origins, directions, self._near, cull=False)
@@ -176,11 +171,8 @@ class World:
     def _on_triangles(self, hits: Hits, rows: Ints, rays: Ints) -> Intersections:
         if not len(rows):
             return Intersections.none()
-        flat, triangles, weights = (
-            self._flat,
-            self._indexed[hits.triangles[rows]],
-            hits.barycentric.take(rows, axis=0),
-        )
+        flat, triangles = self._flat, self._indexed[hits.triangles[rows]]
+        weights = hits.barycentric.take(rows, axis=0)
         faces, corners = flat.triangle_faces[triangles], flat.triangle_corners.take(triangles, axis=0)
 
         blend = partial(interpolated, weights=weights)

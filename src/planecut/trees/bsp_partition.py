@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from planecut.base.arrays import Floats, Indices, Ints, offsets_of, runs_of, take_runs
+from planecut.base.arrays import Floats, Indices, Ints, offsets_of, take_runs
 from planecut.scene.scene import Scene
 from planecut.trees.bsp import BSP
 from planecut.trees.partitions import FlatTree, grow
@@ -16,7 +16,7 @@ def from_bsp(scene: Scene, threads: int) -> FlatTree:
     offset, thickness = planes[:, 3], planes[:, 4]
     cuts = np.column_stack([planes[:, :3], -offset - thickness, -offset + thickness])
     children, offsets = links[:, 1::-1], offsets_of(links[:, 2])
-    boxes = _boxes(tree, children, offsets)
+    boxes = _boxes(tree, offsets)
     empty = np.append(boxes[:, 0] > boxes[:, 3], True)
     links = np.column_stack([np.where(empty[children], -1, children), offsets[:-1], offsets[1:]])
     volumes = np.column_stack([np.where(empty[:-1, None], 0, boxes), np.zeros(len(boxes))])
@@ -26,20 +26,12 @@ def from_bsp(scene: Scene, threads: int) -> FlatTree:
     return FlatTree(*(np.ascontiguousarray(array, kind) for array, kind in zip(whole, kinds, strict=True)))
 
 
-def _boxes(tree: BSP, children: Indices, offsets: Ints) -> Floats:
+def _boxes(tree: BSP, offsets: Ints) -> Floats:
     """(n, 6): the low and high corners of the fragments in and under each node."""
     points, starts = tree.layout.pieces.points, tree.layout.pieces.offsets
-    signed = np.hstack([points, -points])
-    least = np.full((len(children) + 1, 6), np.inf)  # The last row stands for no child.
     holders = np.flatnonzero(np.diff(offsets))
-    least[holders] = np.minimum.reduceat(signed, starts[offsets[holders]])
-    depths = tree.layout.depths
-    order = np.argsort(-depths)
-    for start, end in runs_of(depths[order]):
-        nodes = order[start:end]
-        least[nodes] = np.minimum(least[nodes], least[children[nodes]].min(axis=1))
-    boxes: Floats = least[:-1] * np.repeat([1, -1], 3)
-    return boxes
+    own = [extreme.reduceat(points, starts[offsets[holders]]) for extreme in (np.minimum, np.maximum)]
+    return tree.layout.subtree_bounds(holders, np.stack(own, axis=1)).reshape(-1, 6)
 
 
 def _with_crowd_trees(scene: Scene, tree: FlatTree, offsets: Ints) -> FlatTree:

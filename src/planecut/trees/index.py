@@ -17,7 +17,7 @@ from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene, SceneLike, as_scene
 from planecut.trees.locality import local_order
 from planecut.trees.partitions import FlatTree, grow
-from planecut.trees.rays import AllHits, ClosestPoints, Hits, Rays, as_reach, as_rows
+from planecut.trees.rays import AllHits, ClosestPoints, Hits, Rays, as_queries, as_reach
 from planecut.trees.regions import Region, half_spaces, is_one_region
 
 IndexKind = Literal["bvh", "kd", "octree", "bsp", "bih"]
@@ -59,10 +59,8 @@ class Index:
         if (self.kind, self.bounds) == ("bvh", "boxes") or not len(triangles):
             tree = bvh(vertices, triangles, scene.triangle_precision, shape, threads)
         else:
-            spheres = self.bounds == "spheres"
-            tree = partition(
-                vertices, triangles, scene.triangle_precision, *_flat_tree(scene, self.kind, threads), spheres
-            )
+            flat = _flat_tree(scene, self.kind, threads)
+            tree = partition(vertices, triangles, scene.triangle_precision, *flat, self.bounds == "spheres")
         self._state = scene, tree  # One value, so that a query on another thread sees both or neither.
 
     @property
@@ -140,16 +138,14 @@ class Index:
     def closest(self, points: ArrayLike, *, within: float = np.inf) -> ClosestPoints:
         """The point of the surface that is nearest to each of (..., 3) points, if it is `within` reach."""
         scene, tree = self._state
-        given, reach = as_rows(points, "points", 3), as_reach(within, "within")
-        flat = as_points(given.reshape(-1, 3), "points")
+        (flat, shape), reach = as_queries(points, "points", 3), as_reach(within, "within")
         order = local_order(flat)
         found, triangles = np.empty_like(flat), np.empty(len(flat), np.int32)
         tree.closest(flat.take(order, axis=0), reach, found, triangles, thread_count(self.threads))
         found[order], triangles[order] = found.copy(), triangles.copy()
         distances = np.where(triangles >= 0, np.linalg.norm(found - flat, axis=1), np.inf)
-        shape = given.shape[:-1]
         return ClosestPoints(
-            scene, found.reshape(given.shape), distances.reshape(shape), triangles.reshape(shape)
+            scene, found.reshape(*shape, 3), distances.reshape(shape), triangles.reshape(shape)
         )
 
     def in_frustum(self, regions: Region | Sequence[Region]) -> Indices | list[Indices]:

@@ -16,7 +16,7 @@ from planecut.base.arrays import Floats, Ints, as_floats, as_points, take_runs
 from planecut.base.jobs import thread_count
 from planecut.errors import InputError, LimitError, check_choice
 from planecut.trees.locality import local_order
-from planecut.trees.rays import as_reach, as_rows
+from planecut.trees.rays import as_queries, as_reach
 
 PointIndexKind = Literal["kd", "quadtree", "octree"]
 KINDS = {"kd": None, "quadtree": 2, "octree": 3}
@@ -41,13 +41,7 @@ class PointIndex:
         points: a read-only copy of them.
     """
 
-    def __init__(
-        self,
-        points: ArrayLike,
-        kind: PointIndexKind = "kd",
-        *,
-        threads: int | None = None,
-    ) -> None:
+    def __init__(self, points: ArrayLike, kind: PointIndexKind = "kd", *, threads: int | None = None) -> None:
         check_choice("kind", kind, tuple(KINDS))
         given = points if isinstance(points, np.ndarray) else as_floats(points, "points")
         if given.ndim != 2 or not given.shape[1]:
@@ -69,7 +63,7 @@ class PointIndex:
         Both have shape (..., k), or (...) if k is 1. A list as k picks those ranks, counted from 1.
         A neighbour that is missing, or not nearer than `distance_upper_bound`, has distance inf and index n.
         """
-        queries, shape = self._as_queries(x)
+        queries, shape = as_queries(x, "x", self.dimensions)
         count, columns = _ranks(k)
         bound = as_reach(distance_upper_bound, "distance_upper_bound")
         if max(len(queries), 1) * count > limits.MAX_RESULTS:
@@ -115,12 +109,8 @@ class PointIndex:
         lists = (flat[start:end] for start, end in pairwise(offsets.tolist()))
         return np.fromiter(lists, object, len(queries)).reshape(shape)[()]
 
-    def _as_queries(self, x: ArrayLike) -> tuple[Floats, tuple[int, ...]]:
-        given = as_rows(x, "x", self.dimensions)
-        return as_points(given.reshape(-1, self.dimensions), "x", self.dimensions), given.shape[:-1]
-
     def _as_balls(self, x: ArrayLike, r: ArrayLike) -> tuple[Floats, Floats, tuple[int, ...]]:
-        (queries, shape), radii = self._as_queries(x), as_floats(r, "r")
+        (queries, shape), radii = as_queries(x, "x", self.dimensions), as_floats(r, "r")
         if not (radii >= 0).all():
             raise InputError("r must be 0 or more")
         try:

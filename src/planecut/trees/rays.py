@@ -23,7 +23,7 @@ class Rays:
     def __init__(
         self, origins: ArrayLike, directions: ArrayLike, near: ArrayLike, far: ArrayLike, cull: bool
     ) -> None:
-        starts, ways = as_rows(origins, "origins", 3), as_rows(directions, "directions", 3)
+        starts, ways = _as_rows(origins, "origins", 3), _as_rows(directions, "directions", 3)
         least, most = as_floats(near, "near"), as_floats(far, "far")
         if not ((least >= 0) & (least < np.inf)).all():
             raise InputError("near must be finite, and 0 or more")
@@ -62,7 +62,7 @@ class Rays:
         return InputError(f"directions[{row}] {cause}")
 
 
-def as_rows(values: Any, what: str, width: int) -> Floats:
+def _as_rows(values: Any, what: str, width: int) -> Floats:
     """(..., width) float64, not copied if it is that already."""
     rows: Floats = values if type(values) is np.ndarray and values.dtype == float else as_floats(values, what)
     if rows.shape == (0,):
@@ -70,6 +70,12 @@ def as_rows(values: Any, what: str, width: int) -> Floats:
     if rows.shape[-1:] != (width,):
         raise InputError(f"{what} must have shape (..., {width}), not {rows.shape}")
     return rows
+
+
+def as_queries(values: ArrayLike, what: str, width: int) -> tuple[Floats, tuple[int, ...]]:
+    """(..., width) finite points as (n, width), and the shape that has one answer for each."""
+    given = _as_rows(values, what, width)
+    return as_points(given.reshape(-1, width), what, width), given.shape[:-1]
 
 
 def as_reach(value: float, what: str) -> float:

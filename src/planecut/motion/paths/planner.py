@@ -88,14 +88,11 @@ class Planner:
         if self.bounds is not None and not np.array_equal(ends, ends.clip(*self.bounds)):
             raise InputError(f"start and goal must lie within the bounds {self.bounds.tolist()}")
         with self.tree.lock:
-            return self._path(ends)
-
-    def _path(self, ends: Floats) -> Path | None:
-        body = Bodies.spheres(self.tree, self.radius, self._threads)
-        if not np.array_equal(body.push_off_faces(ends)[:, : ends.shape[1]], ends):
-            return None
-        raised = _raised(body, ends)
-        points = ends if body.passes(raised[:1], raised[1:])[0] else self._cache.path(raised)
+            body = Bodies.spheres(self.tree, self.radius, self._threads)
+            if not np.array_equal(body.push_off_faces(ends)[:, :dimensions], ends):
+                return None
+            raised = _raised(body, ends)
+            points = ends if body.passes(raised[:1], raised[1:])[0] else self._cache.path(raised)
         return None if points is None else Path(frozen(np.vstack([ends[0], points[1:-1], ends[1]])))
 
     @property

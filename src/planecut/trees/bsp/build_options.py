@@ -133,9 +133,8 @@ def as_regions(reserve: ArrayLike | None, dimensions: int) -> Floats:
     boxes = as_floats(() if reserve is None else reserve, "reserve")
     if boxes.ndim != 3 and boxes.shape != (0,):
         boxes = boxes[None]
-    return np.array([as_box(box, "a reserved region", dimensions) for box in boxes]).reshape(
-        -1, 2, dimensions
-    )
+    regions = [as_box(box, "a reserved region", dimensions) for box in boxes]
+    return np.array(regions).reshape(-1, 2, dimensions)
 
 
 def _fences(regions: Floats) -> tuple[Floats, Indices]:

@@ -8,19 +8,8 @@ from typing import NamedTuple, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planecut.base.arrays import (
-    Bools,
-    Floats,
-    Indices,
-    Ints,
-    as_floats,
-    as_number,
-    offsets_of,
-    owners_of,
-    split_runs,
-    successors_of,
-    take_runs,
-)
+from planecut.base import arrays
+from planecut.base.arrays import Bools, Floats, Indices, Ints, as_floats, as_number, offsets_of, owners_of
 from planecut.base.colors import Colors, colors_for
 from planecut.errors import InputError
 from planecut.geometry.topology import weld
@@ -99,8 +88,8 @@ class Cells:
     def take(self, chosen: ArrayLike) -> "Cells":
         """Some of the cells, by index or by mask."""
         indices = np.arange(len(self))[np.asarray(chosen) if np.size(chosen) else slice(0)]
-        walls, wall_offsets = take_runs(self.wall_offsets, indices)
-        corners, offsets = take_runs(self.offsets, walls)
+        walls, wall_offsets = arrays.take_runs(self.wall_offsets, indices)
+        corners, offsets = arrays.take_runs(self.offsets, walls)
         return Cells(
             self.tree,
             self.nodes[indices],
@@ -141,7 +130,7 @@ class Cells:
             return self.take(np.arange(len(self))[index])
         index = range(len(self))[index]
         first, last = self.wall_offsets[index : index + 2]
-        walls = split_runs(self.points, self.offsets[first : last + 1])
+        walls = arrays.split_runs(self.points, self.offsets[first : last + 1])
         return Cell(int(self.nodes[index]), float(self.volumes[index]), self.centres[index], walls)
 
     def __iter__(self) -> Iterator[Cell]:
@@ -202,7 +191,7 @@ def cells_of(tree: DynamicBSP, nodes: Ints, box: Floats, trims: Floats | None = 
 
 def _floors(prisms: Cells, height: float) -> Cells:
     """The polygons that upright prisms stand on. Each upright wall has one edge on the floor."""
-    following, walls = successors_of(prisms.offsets), owners_of(prisms.offsets)
+    following, walls = arrays.successors_of(prisms.offsets), owners_of(prisms.offsets)
     low = prisms.points[:, 2] < height / 2
     starts = np.flatnonzero(low & low[following] & (prisms.wall_nodes[walls] != _FLOOR))
     edges = prisms.points[np.column_stack([starts, following[starts]]), :2]

@@ -8,17 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planecut.base.arrays import (
-    Bools,
-    Floats,
-    Indices,
-    Ints,
-    dots,
-    normalized,
-    offsets_of,
-    owners_of,
-    successors_of,
-)
+from planecut.base import arrays
+from planecut.base.arrays import Bools, Floats, Indices, Ints, dots, normalized, offsets_of, owners_of
 from planecut.geometry.paths import Paths
 from planecut.trees.bsp.space import ROUNDING
 
@@ -44,10 +35,10 @@ def fragments_of(pieces: Paths, rows: Indices, nodes: Ints, triangles: Floats, f
     if (np.diff(faces[used]) > 0).all():
         return Fragments(pieces, np.ones(len(rows), bool), len(used))
     wholes = Paths.uniform(triangles[used])
-    _, whole_leads = _joined(wholes, np.diff(faces[used], prepend=-1) != 0)
+    _, whole_leads = _joined(wholes, arrays.run_starts(faces[used]))
     is_convex = np.bincount(faces[used[whole_leads]]) == 1
     sources = faces[rows]
-    leads = (np.diff(sources, prepend=-1) != 0) | (np.diff(nodes, prepend=-1) != 0) | ~is_convex[sources]
+    leads = arrays.run_starts(sources, nodes) | ~is_convex[sources]
     return Fragments(*_joined(pieces, leads), int(whole_leads.sum()))
 
 
@@ -84,7 +75,7 @@ def _outlines(pieces: Paths, runs: Ints) -> tuple[Paths, Bools]:
     angles[starts] = -1
     kept = np.lexsort((angles, owners))
     # Of corners that coincide the last stays, so a twin of the first gives way to the first.
-    following = successors_of(offsets_of(counts))
+    following = arrays.successors_of(offsets_of(counts))
     kept = kept[np.abs(local[kept[following]] - local[kept]).max(axis=1) > rounding[owners]]
 
     offsets = offsets_of(np.bincount(owners[kept], minlength=len(counts)))
@@ -115,4 +106,4 @@ def _fans(points: Floats, offsets: Ints) -> Floats:
 
 def _successors(offsets: Ints) -> Ints:
     """As `successors_of`, where a ring may be empty."""
-    return successors_of(np.unique(offsets))
+    return arrays.successors_of(np.unique(offsets))

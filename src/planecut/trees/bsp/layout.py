@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut._core import bsp
+from planecut.base import arrays
 from planecut.base.arrays import Bools, Floats, Indices, Ints, frozen, offsets_of, owners_of, split_runs
 from planecut.geometry.paths import Paths
 from planecut.scene.camera import Camera
@@ -15,6 +16,8 @@ from planecut.trees.bsp.fragments import Fragments, fragments_of
 from planecut.trees.bsp.lease import Lease
 from planecut.trees.bsp.objects import ObjectTable
 from planecut.trees.bsp.space import as_eye
+
+_OUTWARD = np.array([[-1.0], [1.0]])  # With its low corner negated, a box grows by maxima alone.
 
 
 class Statistics(NamedTuple):
@@ -112,6 +115,18 @@ class TreeLayout:
     @cached_property
     def sources(self) -> Indices:
         return frozen(self._table.whole.faces[self.piece_triangles[self._joined.leads]])
+
+    def subtree_bounds(self, nodes: Indices | Ints, bounds: Floats) -> Floats:
+        """(n, 2, d): the box round those of some nodes, at and under each node; inside out if none is."""
+        boxes: Floats = np.full((len(self.children), *bounds.shape[1:]), -np.inf)
+        boxes[nodes] = bounds * _OUTWARD
+        inner = np.flatnonzero(~self.is_leaf)
+        inner = inner[np.argsort(-self.depths[inner])]
+        for start, end in arrays.runs_of(self.depths[inner]):
+            level = inner[start:end]
+            boxes[level] = np.maximum(boxes[level], boxes[self.children[level]].max(axis=1))
+        boxes *= _OUTWARD
+        return boxes
 
     def piece_order(self, eye: ArrayLike | Camera | None, direction: ArrayLike | None = None) -> Indices:
         """Back to front."""

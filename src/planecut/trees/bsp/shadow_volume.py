@@ -44,10 +44,8 @@ class ShadowVolume:
         # A triangle that is all lit or all dark is put together again.
         points, counts, triangles, lit = self._core.take_pieces()
         some_lit, some_dark = (np.bincount(triangles[kind], minlength=len(casts)) > 0 for kind in (lit, ~lit))
-        uniform, parts = (
-            np.flatnonzero(some_lit != some_dark),
-            np.flatnonzero((some_lit & some_dark)[triangles]),
-        )
+        uniform = np.flatnonzero(some_lit != some_dark)
+        parts = np.flatnonzero((some_lit & some_dark)[triangles])
         chosen = np.concatenate([parts, len(counts) + np.arange(len(uniform))])
         owners = np.concatenate([triangles[parts], uniform])
         order = np.argsort(owners, kind="stable")

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from planecut.base.arrays import Bools, Floats, runs_of
+from planecut.base.arrays import Bools, Floats
 from planecut.scene.camera import Camera
 from planecut.trees.bsp.cells import Cells, cells_of, grown
 from planecut.trees.bsp.dynamic import DynamicBSP
@@ -53,17 +53,7 @@ class Solid:
     @cached_property
     def _trims(self) -> Floats:
         """The bounds of what is solid in each node's cell. Cells reach far out without them."""
-        layout = self._tree.layout
-        boxes = np.full((len(layout.children), 2, self._tree.dimensions), [[np.inf], [-np.inf]])
-        boxes[self.pieces.nodes] = self.pieces.bounds
-        inner = np.flatnonzero(~layout.is_leaf)
-        inner = inner[np.argsort(-layout.depths[inner])]
-        for start, end in runs_of(layout.depths[inner]):
-            below = boxes[layout.children[inner[start:end]]]
-            boxes[inner[start:end]] = np.stack(
-                [below[:, :, 0].min(axis=1), below[:, :, 1].max(axis=1)], axis=1
-            )
-        return boxes
+        return self._tree.layout.subtree_bounds(self.pieces.nodes, self.pieces.bounds)
 
     def _cut(self, stops: Bools) -> Cells:
         """The highest nodes that are all solid, or partly solid and told to stop."""

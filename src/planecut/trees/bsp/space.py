@@ -1,5 +1,6 @@
 """Users' points, boxes and eyes in two or three dimensions, checked and put in the core's three."""
 
+import math
 from numbers import Real
 
 import numpy as np
@@ -40,11 +41,15 @@ def as_row_pairs(dimensions: int, **named: ArrayLike) -> tuple[Floats, Floats, t
     except ValueError:
         shapes = " and ".join(str((*own, dimensions)) for _, own in checked)
         raise InputError(f"{' and '.join(named)} have shapes that do not match: {shapes}") from None
-    first, second = (
-        np.ascontiguousarray(np.broadcast_to(rows.reshape(*own, 3), (*shape, 3))).reshape(-1, 3)
-        for rows, own in checked
-    )
+    first, second = (spread(rows.reshape(*own, 3), shape, (3,)) for rows, own in checked)
     return first, second, shape
+
+
+def spread(values: Floats, shape: tuple[int, ...], own: tuple[int, ...]) -> Floats:
+    """Values that each have the shape `own`, broadcast to `shape` and laid out in rows."""
+    if values.shape != (*shape, *own):
+        values = np.broadcast_to(values, (*shape, *own))
+    return np.ascontiguousarray(values).reshape(math.prod(shape), *own)
 
 
 def as_distance(value: float, what: str) -> float:
