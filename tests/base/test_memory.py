@@ -89,7 +89,7 @@ def test_textures_count_together_and_by_their_headers(duck, monkeypatch):
 
 
 def test_running_out_of_memory_is_one_line(monkeypatch):
-    monkeypatch.setattr("planecut.readers.load", lambda *_: np.empty(1 << 60, np.uint8))
+    monkeypatch.setattr("planecut.cli.info.load", lambda *_, **__: np.empty(1 << 60, np.uint8))
     result = CliRunner().invoke(main, ["info", "demo:part"])
     assert (result.exit_code, result.output.count("\n")) == (1, 1)
     assert "out of memory" in result.output

@@ -81,7 +81,7 @@ def test_ordering_keeps_every_stroke_and_beats_nearest_neighbour():
 def test_hatching_fills_abutting_rings_with_unbroken_lines_and_spares_holes(angle):
     left, right = [(0, 0), (50, 0), (50, 80), (0, 80)], [(50, 0), (90, 0), (90, 80), (50, 80), (50, 33)]
     hole = [(10, 10), (10, 30), (30, 30), (30, 10)]
-    lines = hatching.hatch(Paths.of([left, hole, right]), hatching.Pattern(angle), 0.25, 1e-3)
+    lines = hatching.hatch(Paths.of([left, hole, right]), hatching.HatchPattern(angle), 0.25, 1e-3)
     region = shapely.box(0, 0, 90, 80).difference(shapely.Polygon(hole))
     assert length_of(lines) * 0.25 == pytest.approx(region.area, rel=0.003)
     assert shapely.distance(region.boundary, shapely.points(lines.reshape(-1, 2))).max() < 1e-9
