@@ -127,8 +127,8 @@ nb::tuple cast(const Tree& tree, const Points& origins, const Points& directions
 nb::tuple cells(const Tree& tree, const Array<double, 2, 3>& box, const Array<uint8_t, -1>& wishes,
                 const Array<double, -1, 2, 3>& trims) {
     auto found = run_job(1, [&](Job& job) {
-        return bsp::cells_of(job, tree, items_of<bsp::Box>(box)[0], items_of<uint8_t>(wishes),
-                             items_of<bsp::Box>(trims));
+        return bsp::cells_of(job, tree, items_of<Aabb>(box)[0], items_of<uint8_t>(wishes),
+                             items_of<Aabb>(trims));
     });
     return nb::make_tuple(
         to_numpy<int32_t>(std::move(found.nodes)), to_numpy<double>(std::move(found.volumes)),

@@ -28,8 +28,8 @@ TriangleTree partition(const Points& vertices, const Triangles& triangles, const
     return {{Held(vertices), Held(triangles), Held(precision), Held(cuts), Held(links), Held(volumes),
              Held(members)},
             soup_of(vertices, triangles, precision),
-            Partition{items_of<Partition::Cut>(cuts), items_of<Partition::Links>(links),
-                      items_of<Volume>(volumes), items_of<int32_t>(members), spheres}};
+            PartitionTree{items_of<PartitionTree::Cut>(cuts), items_of<PartitionTree::Links>(links),
+                          items_of<Volume>(volumes), items_of<int32_t>(members), spheres}};
 }
 
 // From a planecut.trees.rays.Rays, which keeps its arrays alive.
@@ -96,7 +96,7 @@ nb::tuple size(const TriangleTree& index) {
     if (const auto* wide = std::get_if<Bvh>(&index.tree)) {
         return nb::make_tuple(wide->nodes().size(), wide->nodes().size_bytes());
     }
-    const auto& tree = std::get<Partition>(index.tree);
+    const auto& tree = std::get<PartitionTree>(index.tree);
     return nb::make_tuple(tree.links.size(), tree.cuts.size_bytes() + tree.links.size_bytes() +
                                                  tree.volumes.size_bytes() + tree.triangles.size_bytes());
 }

@@ -32,14 +32,14 @@ Allowance allowance_of(const Tree& tree, int32_t triangle, double tolerance) {
     return {slack, floor, 2 * slack + floor + kMostOfFace * size};
 }
 
-struct Cell {
+struct PendingNode {
     int32_t node, depth;
     uint64_t seed;
     size_t start;  // Of its pieces, which run to the end of the builder's stack.
 };
 
 struct Task {
-    Cell cell;
+    PendingNode cell;
     std::vector<Piece> pieces;
     Tree part;
 };
@@ -65,13 +65,13 @@ class Builder {
     [[nodiscard]] int32_t deepest() const { return deepest_; }
 
     // Files the pieces under a cell. With `tasks`, small empty cells are left to those.
-    void grow(Tree& tree, const Cell& root, std::vector<Piece> pieces, std::vector<Task>* tasks) {
+    void grow(Tree& tree, const PendingNode& root, std::vector<Piece> pieces, std::vector<Task>* tasks) {
         stack_ = std::move(pieces);
         visited_.clear();
         crowded_ = kFew + 2 * pool_.size();
         for (cells_.assign(1, root); !cells_.empty();) {
             if (pool_.size() > crowded_) sweep(tasks);
-            const Cell cell = cells_.back();
+            const PendingNode cell = cells_.back();
             cells_.pop_back();
             pieces_.assign(stack_.begin() + static_cast<ptrdiff_t>(cell.start), stack_.end());
             stack_.resize(cell.start);
@@ -106,7 +106,7 @@ class Builder {
         crowded_ = kFew + 2 * pool_.size();
     }
 
-    std::optional<Knife> knife_for(Tree& tree, const Cell& cell) {
+    std::optional<Knife> knife_for(Tree& tree, const PendingNode& cell) {
         Node& node = tree.nodes[cell.node];
         if (!node.is_leaf()) {
             const Knife knife{node.plane,
@@ -132,7 +132,7 @@ class Builder {
         return knife;
     }
 
-    void divide(Tree& tree, const Cell& cell, const Knife& knife) {
+    void divide(Tree& tree, const PendingNode& cell, const Knife& knife) {
         const size_t start = stack_.size();
         int64_t cuts = 0;
         double thickness = 0;
@@ -170,7 +170,7 @@ class Builder {
     [[nodiscard]] bool lie_between(std::span<const Piece> pieces, const Plane& plane, double low,
                                    double high) const {
         return std::ranges::all_of(pieces, [&](const Piece& piece) {
-            const Heights heights = pool_.heights(piece, plane);
+            const Range heights = pool_.heights(piece, plane);
             return low <= heights.low && heights.high <= high;
         });
     }
@@ -197,7 +197,7 @@ class Builder {
     Work& work_;
     PiecePool pool_;
     Chooser chooser_;
-    std::vector<Cell> cells_;
+    std::vector<PendingNode> cells_;
     std::vector<Piece> stack_, pieces_, front_, own_;
     std::vector<Reach> sides_;
     std::vector<int32_t> visited_;

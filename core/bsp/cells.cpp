@@ -25,7 +25,7 @@ struct Polyhedron {
     }
 };
 
-Polyhedron polyhedron_of(const Box& box) {
+Polyhedron polyhedron_of(const Aabb& box) {
     Polyhedron solid;
     for (int wall = 0; wall < 6; ++wall) {
         const int axis = wall / 2, high = wall % 2;
@@ -78,7 +78,7 @@ class Slicer {
         return parts;
     }
 
-    Polyhedron trim(Polyhedron solid, const Box& box) {
+    Polyhedron trim(Polyhedron solid, const Aabb& box) {
         for (int axis = 0; axis < 3; ++axis) {
             solid = std::move(slice(std::move(solid), {unit_along(axis), -box.low[axis]}, ~(2 * axis))[0]);
             solid =
@@ -182,8 +182,8 @@ void record(const Polyhedron& solid, int32_t node, Cells& cells) {
 
 }  // namespace
 
-Cells cells_of(Job& job, const Tree& tree, const Box& box, std::span<const uint8_t> wishes,
-               std::span<const Box> trims) {
+Cells cells_of(Job& job, const Tree& tree, const Aabb& box, std::span<const uint8_t> wishes,
+               std::span<const Aabb> trims) {
     Cells cells;
     Slicer slicer(rounding_of({box.low, box.high, box.high}));
     std::vector<std::pair<int32_t, Polyhedron>> stack;

@@ -21,7 +21,7 @@ enum Wish : uint8_t { kCell = 1, kBelow = 2 };
 
 // The part of the box that belongs to each node which `wishes` for its cell, unless that part is empty.
 // If there are `trims`, one for each node, a cell is cut down to its own.
-Cells cells_of(Job& job, const Tree& tree, const Box& box, std::span<const uint8_t> wishes,
-               std::span<const Box> trims);
+Cells cells_of(Job& job, const Tree& tree, const Aabb& box, std::span<const uint8_t> wishes,
+               std::span<const Aabb> trims);
 
 }  // namespace planecut::bsp

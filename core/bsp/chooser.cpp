@@ -135,7 +135,7 @@ bool Chooser::bid(const Knife& knife, std::span<const Piece> pieces, size_t most
 // Planes with this share of the corners behind them, on each axis from the widest.
 void Chooser::bid_on_axes(std::span<const Piece> sample, double share, double thickness,
                           size_t most_on_a_side, Candidate& best) {
-    Box box;
+    Aabb box;
     for (const Piece& piece : sample) box.add(pool_.corners_of(piece)[0].point);
     const int widest = longest_axis(box.high - box.low), dimensions = sample[0].count == 2 ? 2 : 3;
     for (int turn = 0; turn < dimensions; ++turn) {

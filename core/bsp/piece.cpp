@@ -59,7 +59,7 @@ Vec3 point_at(const Triangle& triangle, Vec3 weights) {
                              (triangle[last] - triangle[base]) * (weights[last] / total));
 }
 
-struct LineKnife {
+struct BarycentricKnife {
     const Triangle* triangle;
     Vec3 line;
 
@@ -131,7 +131,7 @@ std::pair<Piece, Piece> PiecePool::cut(const Piece& piece, const Knife& knife) {
     if (sides != kBoth) return sides == kNegative ? std::pair(Piece{}, piece) : std::pair(piece, Piece{});
     front_.clear();
     back_.clear();
-    split(corners, signs_, LineKnife{&triangle, line}, front_, back_);
+    split(corners, signs_, BarycentricKnife{&triangle, line}, front_, back_);
     // A line crosses a convex polygon twice.
     assert(front_.size() >= 3 && back_.size() >= 3 && front_.size() + back_.size() <= corners.size() + 4);
     return {add(piece, front_), add(piece, back_)};

@@ -63,10 +63,6 @@ inline double thickness_for(const Piece& piece, const Knife& knife) {
                      std::fmin(piece.allowance.most, knife.allowance.most));
 }
 
-struct Heights {
-    double low = kInfinity, high = -kInfinity;
-};
-
 // Holds the corners of pieces. A piece with two corners is a segment.
 class PiecePool {
   public:
@@ -83,12 +79,9 @@ class PiecePool {
         return {corners_.data() + piece.first, static_cast<size_t>(piece.count)};
     }
 
-    [[nodiscard]] Heights heights(const Piece& piece, const Plane& plane) const {
-        Heights found;
-        for (const Corner& corner : corners_of(piece)) {
-            const double height = plane.height(corner.point);
-            found = {std::fmin(found.low, height), std::fmax(found.high, height)};
-        }
+    [[nodiscard]] Range heights(const Piece& piece, const Plane& plane) const {
+        Range found;
+        for (const Corner& corner : corners_of(piece)) found.add(plane.height(corner.point));
         return found;
     }
 

@@ -58,7 +58,7 @@ class Prober {
 
     bool touches(Vec3 point, double tolerance) {
         bool found = false;
-        tree_.triangles_near(Box{point, point}.grown(tolerance), scratch_, [&](int32_t triangle) {
+        tree_.triangles_near(Aabb{point, point}.grown(tolerance), scratch_, [&](int32_t triangle) {
             found = found || is_within(point, tree_.triangles[triangle], tolerance);
         });
         return found;
@@ -123,7 +123,7 @@ void locate(const Tree& tree, std::span<const Vec3> points, const Job::Chunk& ch
     }
 }
 
-bool is_outside(const Box& box, std::span<const Plane> walls) {
+bool is_outside(const Aabb& box, std::span<const Plane> walls) {
     const Vec3 centre = (box.low + box.high) * 0.5, half = (box.high - box.low) * 0.5;
     return std::ranges::any_of(
         walls, [&](const Plane& wall) { return wall.height(centre) + dot(abs(wall.normal), half) < 0; });
@@ -163,7 +163,7 @@ std::vector<int32_t> leaves_of(Job& job, const Tree& tree, std::span<const Vec3>
 std::vector<int8_t> classify(Job& job, const Tree& tree, std::span<const Vec3> points, double tolerance,
                              std::span<std::atomic<int8_t>> labels) {
     std::vector<int8_t> sides(points.size());
-    const Box near = tree.bounds[0].grown(tolerance);
+    const Aabb near = tree.bounds[0].grown(tolerance);
     job.run("classifying", points.size(), kGrain, [&](const Job::Chunk& chunk) {
         Prober prober(tree);
         locate(tree, points, chunk, [&](size_t number, const Location& at) {

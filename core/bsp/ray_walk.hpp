@@ -24,7 +24,7 @@ class RayWalk {
             while (here.enter <= (here.leave = std::min(here.leave, limit))) {
                 const Node& node = tree_.nodes[here.node < 0 ? ~here.node : here.node];
                 if (here.node < 0 || node.is_leaf()) {
-                    const auto wanted = [&](const Box& box) {
+                    const auto wanted = [&](const Aabb& box) {
                         const Stretch part = ray.clipped({0, here.enter, std::min(here.leave, limit)}, box);
                         return part.enter <= part.leave;
                     };
@@ -47,7 +47,7 @@ class RayWalk {
         Vec3 origin, inverse;
         double rounding;
 
-        [[nodiscard]] Stretch clipped(Stretch stretch, const Box& box) const {
+        [[nodiscard]] Stretch clipped(Stretch stretch, const Aabb& box) const {
             if (box.empty()) return {stretch.node, 1, 0};
             for (int axis = 0; axis < 3; ++axis) {
                 const double low = (box.low[axis] - origin[axis] - rounding) * inverse[axis];

@@ -70,7 +70,7 @@ void ShadowVolume::balance(const Tree& tree) {
         const auto [wedge, group] = pending.back();
         pending.pop_back();
         if (group.size() <= kFewFragments) continue;
-        Box box;
+        Aabb box;
         for (const LightCorner& one : group) box.add(one.seen);
         const int axis = longest_axis(box.high - box.low);
         const auto middle = group.begin() + static_cast<ptrdiff_t>(group.size() / 2);

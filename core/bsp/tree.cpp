@@ -12,14 +12,14 @@ namespace {
 constexpr int32_t kCrowded = 16;
 
 // Grown by the rounding of its corners, so that it holds the true fragment.
-Box box_of(const Tree& tree, const Fragment& fragment) {
-    Box box;
+Aabb box_of(const Tree& tree, const Fragment& fragment) {
+    Aabb box;
     for (const Vec3 corner : tree.corners_of(fragment)) box.add(corner);
     return box.grown(rounding_of(tree.triangles[fragment.triangle]));
 }
 
 struct Boxed {
-    Box box;
+    Aabb box;
     int32_t triangle;
 };
 
@@ -28,7 +28,7 @@ void sort_in_space(std::vector<Boxed>& items) {
     for (size_t run = std::bit_ceil(items.size()); run > 2; run /= 2) {
         for (size_t start = 0; start + run / 2 < items.size(); start += run) {
             const auto part = std::span(items).subspan(start, std::min(run, items.size() - start));
-            Box centres;
+            Aabb centres;
             for (const Boxed& item : part) centres.add(item.box.low + item.box.high);
             const int axis = longest_axis(centres.high - centres.low);
             std::ranges::nth_element(part, part.begin() + static_cast<ptrdiff_t>(run / 2), {},
@@ -49,7 +49,7 @@ void prune(Tree& tree, int32_t number) {
 }
 
 void remove(Tree& tree, int32_t begin, int32_t end) {
-    Box box;
+    Aabb box;
     for (const Triangle& triangle : std::span(tree.triangles).subspan(begin, end - begin))
         for (const Vec3 corner : triangle) box.add(corner);
     std::vector<int32_t> reached{0};
@@ -111,7 +111,7 @@ void index_fragments(Tree& tree, int32_t number) {
 
 void refit(Tree& tree, int32_t number) {
     const Node& node = tree.nodes[number];
-    Box box;
+    Aabb box;
     if (node.bvh != kNone) {
         box = tree.bvhs[node.bvh].boxes[1];
     } else {

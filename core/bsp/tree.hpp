@@ -5,17 +5,15 @@
 
 #include <array>
 #include <cstdint>
-#include <limits>
 #include <span>
 #include <vector>
 
+#include "base/bounds.hpp"
 #include "base/index_table.hpp"
 #include "base/precision.hpp"
 #include "base/vec.hpp"
 
 namespace planecut::bsp {
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 using Triangle = std::array<Vec3, 3>;
 
@@ -26,21 +24,6 @@ struct Plane {
     [[nodiscard]] double height(Vec3 point) const { return dot(normal, point) + offset; }
     Plane operator-() const { return {normal * -1, -offset}; }
     static Plane through(Vec3 point, Vec3 normal) { return {normal, -dot(normal, point)}; }
-};
-
-struct Box {
-    Vec3 low{kInfinity, kInfinity, kInfinity}, high{-kInfinity, -kInfinity, -kInfinity};
-
-    [[nodiscard]] bool empty() const { return low.x > high.x; }
-    void add(Vec3 point) { *this = {min(low, point), max(high, point)}; }
-    void add(const Box& box) { *this = {min(low, box.low), max(high, box.high)}; }
-    [[nodiscard]] Box grown(double margin) const {
-        return {low - Vec3{margin, margin, margin}, high + Vec3{margin, margin, margin}};
-    }
-    [[nodiscard]] bool overlaps(const Box& box) const {
-        return low.x <= box.high.x && box.low.x <= high.x && low.y <= box.high.y && box.low.y <= high.y &&
-               low.z <= box.high.z && box.low.z <= high.z;
-    }
 };
 
 struct Node {
@@ -63,7 +46,7 @@ struct Fragment {
 // `triangles.size() + j` is that of item j.
 struct FragmentBvh {
     std::vector<int32_t> triangles;
-    std::vector<Box> boxes;
+    std::vector<Aabb> boxes;
 };
 
 // Node 0 is the root. Edits leave unreachable nodes and fragments behind.
@@ -75,7 +58,7 @@ struct Tree {
     std::vector<Precision> precision;  // Likewise.
     double widest_gap = 0;             // No two coplanar triangles are farther apart.
     std::vector<Node> nodes{Node{}};
-    std::vector<Box> bounds{Box{}};  // Of the fragments in each node's subtree.
+    std::vector<Aabb> bounds{Aabb{}};  // Of the fragments in each node's subtree.
     std::vector<Fragment> fragments;
     std::vector<Vec3> points;
     std::vector<FragmentBvh> bvhs;
@@ -112,9 +95,9 @@ struct Tree {
     // Calls `visit(triangle)`, perhaps more than once, for every triangle that meets the box and for some
     // more.
     template <class Visit>
-    void triangles_near(const Box& box, std::vector<int32_t>& stack, const Visit& visit) const {
+    void triangles_near(const Aabb& box, std::vector<int32_t>& stack, const Visit& visit) const {
         const Vec3 centre = (box.low + box.high) * 0.5, half = (box.high - box.low) * 0.5;
-        const auto wanted = [&](const Box& other) { return box.overlaps(other); };
+        const auto wanted = [&](const Aabb& other) { return box.overlaps(other); };
         for (stack.assign(1, 0); !stack.empty();) {
             const int32_t number = stack.back();
             stack.pop_back();

@@ -23,7 +23,7 @@ struct FloatBox {
 };
 
 // A triangle's box, with its number in the spare lane, where a set exponent bit keeps it an ordinary float.
-struct Item {
+struct BoxedTriangle {
     static constexpr int32_t kExponent = 1 << 30;
     Float4 low, high;
 
@@ -32,11 +32,11 @@ struct Item {
 };
 
 struct Part {
-    std::span<Item> items;
+    std::span<BoxedTriangle> items;
     FloatBox box, centres;
 
-    explicit Part(std::span<Item> own = {}) : items(own) {
-        for (const Item& item : own) {
+    explicit Part(std::span<BoxedTriangle> own = {}) : items(own) {
+        for (const BoxedTriangle& item : own) {
             box.add({item.low, item.high});
             centres.add({item.twice_centre(), item.twice_centre()});
         }
@@ -52,15 +52,15 @@ class Bins {
         scale_ = Float4{1, 1, 1, 0} * (0.999F * static_cast<float>(count_)) / extent;
     }
 
-    [[nodiscard]] Int4 of(const Item& item) const {
+    [[nodiscard]] Int4 of(const BoxedTriangle& item) const {
         return __builtin_convertvector((item.twice_centre() - start_) * scale_, Int4);
     }
 
     // The axis, and the first bin of the second half; bin 0 if no cut parts the items.
-    [[nodiscard]] std::pair<int, int> cheapest_cut(std::span<const Item> items) const {
+    [[nodiscard]] std::pair<int, int> cheapest_cut(std::span<const BoxedTriangle> items) const {
         std::array<std::array<FloatBox, kMostBins>, 3> boxes;
         std::array<std::array<size_t, kMostBins>, 3> counts{};
-        for (const Item& item : items) {
+        for (const BoxedTriangle& item : items) {
             const Int4 bin = of(item);
             for (int axis = 0; axis < 3; ++axis) {
                 boxes[axis][bin[axis]].add({item.low, item.high});
@@ -102,7 +102,7 @@ size_t halve(const Part& part, bool by_area) {
     const auto [axis, first_above] = by_area ? bins.cheapest_cut(part.items) : std::pair{0, 0};
     if (first_above == 0) return part.items.size() / 2;
     size_t below = 0;
-    for (Item& item : part.items) {  // Without a branch, which would be wrong half of the time.
+    for (BoxedTriangle& item : part.items) {  // Without a branch, which would be wrong half of the time.
         const bool lower = bins.of(item)[axis] < first_above;
         std::swap(item, part.items[below]);
         below += lower ? 1 : 0;
@@ -143,12 +143,13 @@ Bvh::Bvh(const Soup& soup) : soup_(soup), centre_(soup.mean()) {
 }
 
 Bvh::Bvh(Job& job, const Soup& soup) : Bvh(soup) {
-    if (soup.size() >= Item::kExponent / 2) throw LimitExceeded("an index holds fewer than 2^29 triangles");
-    Buffer<Item> items(soup.size());
+    if (soup.size() >= BoxedTriangle::kExponent / 2)
+        throw LimitExceeded("an index holds fewer than 2^29 triangles");
+    Buffer<BoxedTriangle> items(soup.size());
     job.for_each("indexing", items.size(), kGrain, [&](size_t number) {
         const auto triangle = static_cast<int32_t>(number);
         auto [low, high] = box_of(triangle);
-        low[3] = std::bit_cast<float>(triangle | Item::kExponent);
+        low[3] = std::bit_cast<float>(triangle | BoxedTriangle::kExponent);
         items[number] = {low, high};
     });
     nodes_.reserve(soup.size() / 2 + 1);

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/job.hpp"
+#include "base/gather.hpp"
 
 namespace planecut::spatial {
 
@@ -19,10 +19,9 @@ struct Lists {
 template <class Item, class Answer>
 Lists<Item> gather_lists(Job& job, const char* stage, size_t queries, size_t grain, int64_t most,
                          const Answer& answer) {
-    std::vector<std::vector<Item>> parts(Job::chunk_count(queries, grain));
     Lists<Item> lists{{}, std::vector<int64_t>(queries + 1)};
     std::atomic<int64_t> total = 0;
-    job.run(stage, queries, grain, [&](const Job::Chunk& chunk) {
+    auto parts = gather(job, stage, queries, grain, [&](const Job::Chunk& chunk) {
         std::vector<Item> items;
         for (size_t query = chunk.begin; query < chunk.end; ++query) {
             const size_t before = items.size();
@@ -33,14 +32,10 @@ Lists<Item> gather_lists(Job& job, const char* stage, size_t queries, size_t gra
                                     " items (planecut.limits.MAX_RESULTS): ask in smaller batches");
             }
         }
-        parts[chunk.number] = std::move(items);
+        return items;
     });
     for (size_t query = 0; query < queries; ++query) lists.offsets[query + 1] += lists.offsets[query];
-    lists.items.reserve(total);
-    for (auto& part : parts) {
-        lists.items.insert(lists.items.end(), part.begin(), part.end());
-        std::vector<Item>().swap(part);
-    }
+    lists.items = joined(parts);
     return lists;
 }
 

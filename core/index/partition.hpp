@@ -13,7 +13,7 @@
 namespace planecut::spatial {
 
 // Its sinks are those of Bvh.
-struct Partition {
+struct PartitionTree {
     struct Cut {
         Vec3 normal;
         double low, high;
@@ -83,7 +83,7 @@ struct Partition {
     }
 
     struct Walk {
-        const Partition& tree;
+        const PartitionTree& tree;
         std::vector<std::pair<int32_t, Span>> stack;
         int64_t visited = 0;
 

@@ -9,7 +9,7 @@
 
 namespace planecut::spatial {
 
-using Tree = std::variant<Bvh, Partition>;
+using Tree = std::variant<Bvh, PartitionTree>;
 
 // A value for each query, or one for all.
 template <class Item>

@@ -56,7 +56,7 @@ Vec3 closest_on_segment(Vec3 point, Vec3 from, Vec3 to) {
     return along <= 0 ? from : along >= whole ? to : from + (to - from) * (along / whole);
 }
 
-struct Knife {
+struct HalfSpaceKnife {
     const HalfSpace& half;
 
     [[nodiscard]] Vec3 crossing(Vec3 from, Vec3 to) const {
@@ -170,7 +170,7 @@ bool Soup::reaches(std::span<const HalfSpace> region, int32_t triangle) const {
         if (least > 0) continue;
         inside.clear();
         outside.clear();
-        split(polygon, signs, Knife{half}, inside, outside);
+        split(polygon, signs, HalfSpaceKnife{half}, inside, outside);
         polygon.swap(inside);
     }
     return true;

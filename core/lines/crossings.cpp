@@ -6,7 +6,9 @@
 #include <bit>
 #include <optional>
 
+#include "base/bounds.hpp"
 #include "base/buffer.hpp"
+#include "base/gather.hpp"
 #include "base/index_table.hpp"
 #include "lines/sleeve.hpp"
 #include "screen/hilbert.hpp"
@@ -33,11 +35,11 @@ struct Triangle {
 };
 
 // The corners of one triangle above the plane of another.
-struct Heights {
+struct CornerHeights {
     std::array<double, 3> of;
     int above = 0, below = 0;
 
-    Heights(const Triangle& triangle, const Triangle& base, double contact) : of() {
+    CornerHeights(const Triangle& triangle, const Triangle& base, double contact) : of() {
         for (int corner = 0; corner < 3; ++corner) {
             const double height = dot(base.normal, triangle.corners[corner] - base.corners[0]);
             above += height > contact ? 1 : 0;
@@ -49,7 +51,7 @@ struct Heights {
     [[nodiscard]] bool rests() const { return above + below == 1; }
 };
 
-Segment in_plane(const Triangle& triangle, const Heights& heights) {
+Segment in_plane(const Triangle& triangle, const CornerHeights& heights) {
     Segment ends{};
     size_t found = 0;
     for (int corner = 0; corner < 3; ++corner) {
@@ -90,10 +92,10 @@ std::optional<Segment> crossing_of(const Triangle& a, const Triangle& b) {
     }
     if (shared > 1) return {};
     const double contact = std::min({2 * coplanar_gap(a, b), a.contact, b.contact});
-    const auto meets = [&](const Heights& heights) { return heights.straddles() || heights.rests(); };
-    const Heights of_a(a, b, contact);
+    const auto meets = [&](const CornerHeights& heights) { return heights.straddles() || heights.rests(); };
+    const CornerHeights of_a(a, b, contact);
     if (!meets(of_a)) return {};
-    const Heights of_b(b, a, contact);
+    const CornerHeights of_b(b, a, contact);
     if (!meets(of_b)) return {};
 
     const double sine = length(cross(a.normal, b.normal));
@@ -110,11 +112,11 @@ std::optional<Segment> crossing_of(const Triangle& a, const Triangle& b) {
 
 using Lanes = float __attribute__((vector_size(16)));
 
-struct Bounds {
+struct NodeBounds {
     Lanes low, high;
     uint64_t plane;  // A hash of the plane that holds all that is inside, or 0: such triangles cannot cross.
 
-    [[nodiscard]] bool meets(const Bounds& other) const {
+    [[nodiscard]] bool meets(const NodeBounds& other) const {
         const auto apart = std::bit_cast<std::array<uint64_t, 2>>((low > other.high) | (high < other.low));
         return (apart[0] | apart[1]) == 0 && (plane != other.plane || plane == 0);
     }
@@ -125,14 +127,12 @@ class PairSearch {
     PairSearch(Job& job, std::span<const Vec3> vertices, std::span<const std::array<int32_t, 3>> triangles,
                std::span<const Precision> precision)
         : count_(triangles.size()),
-          contact_(8 * std::ranges::max(precision, {}, &Precision::contact).contact),
-          low_(vertices[triangles[0][0]]) {
-        Vec3 high = low_;
-        for (const auto& triangle : triangles) {
-            for (const int32_t vertex : triangle)
-                std::tie(low_, high) = std::pair(min(low_, vertices[vertex]), max(high, vertices[vertex]));
-        }
-        scale_ = 1 / std::max(largest(high - low_), 0x1p-500);
+          contact_(8 * std::ranges::max(precision, {}, &Precision::contact).contact) {
+        Aabb box;
+        for (const auto& triangle : triangles)
+            for (const int32_t vertex : triangle) box.add(vertices[vertex]);
+        low_ = box.low;
+        scale_ = 1 / std::max(box.longest_side(), 0x1p-500);
         plane_step_ = std::max(std::ranges::min(precision, {}, &Precision::slack).slack, 0x1p-50 / scale_);
         Buffer<uint64_t> order(count_);
         job.for_each("crossings", count_, kGrain, [&](size_t number) {
@@ -195,7 +195,7 @@ class PairSearch {
 
   private:
     struct Node {
-        Bounds bounds;
+        NodeBounds bounds;
         std::array<uint32_t, 2> children;
         int32_t sleeve;  // Its place in `sleeves_` if all its triangles are needles, or else kNone.
     };
@@ -222,7 +222,7 @@ class PairSearch {
 
     Node fork_of(uint32_t first, uint32_t second) {
         const Node &left = nodes_[first], &right = nodes_[second];
-        const Bounds &a = left.bounds, &b = right.bounds;
+        const NodeBounds &a = left.bounds, &b = right.bounds;
         const bool are_needles = left.sleeve != kNone && right.sleeve != kNone;
         return {{a.low < b.low ? a.low : b.low, a.high > b.high ? a.high : b.high,
                  a.plane == b.plane ? a.plane : 0},
@@ -253,7 +253,7 @@ class PairSearch {
         return triangle;
     }
 
-    [[nodiscard]] Bounds bounds_of(const Triangle& triangle) const {
+    [[nodiscard]] NodeBounds bounds_of(const Triangle& triangle) const {
         const auto lanes = [&](Vec3 point, double margin) {
             const Vec3 unit = (point - low_ + Vec3{margin, margin, margin}) * scale_;
             return Lanes{static_cast<float>(unit.x), static_cast<float>(unit.y), static_cast<float>(unit.z),
@@ -290,7 +290,7 @@ class PairSearch {
 
     size_t count_;
     double contact_, scale_ = 1, plane_step_ = 1;
-    Vec3 low_;
+    Vec3 low_{};
     Buffer<Triangle> triangles_;
     Buffer<Node> nodes_;  // The triangles, then the forks.
     std::vector<Sleeve> sleeves_;
@@ -304,15 +304,12 @@ Crossings find_crossings(Job& job, std::span<const Vec3> vertices,
     if (triangles.size() < 2) return {};
     const PairSearch pairs(job, vertices, triangles, precision);
     std::atomic<int64_t> spare = most;
-    std::vector<Crossings> parts(Job::chunk_count(pairs.forks(), PairSearch::kGrain));
-    job.run("crossings", pairs.forks(), PairSearch::kGrain,
-            [&](const Job::Chunk& chunk) { pairs.search(job, chunk, spare, parts[chunk.number]); });
-    Crossings all;
-    for (const Crossings& part : parts) {
-        all.ends.insert(all.ends.end(), part.ends.begin(), part.ends.end());
-        all.triangles.insert(all.triangles.end(), part.triangles.begin(), part.triangles.end());
-    }
-    return all;
+    auto parts = gather(job, "crossings", pairs.forks(), PairSearch::kGrain, [&](const Job::Chunk& chunk) {
+        Crossings found;
+        pairs.search(job, chunk, spare, found);
+        return found;
+    });
+    return {.ends = joined(parts, &Crossings::ends), .triangles = joined(parts, &Crossings::triangles)};
 }
 
 }  // namespace planecut

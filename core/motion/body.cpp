@@ -67,7 +67,7 @@ void Body::assign(const bsp::Tree& tree, std::span<const Vec3> arms, double ball
     double half_width = sides.empty() ? radius : HUGE_VAL;
     for (const Vec3 side : sides) half_width = std::min(half_width, reach(side));
 
-    const bsp::Box& box = tree.bounds[0];
+    const Aabb& box = tree.bounds[0];
     const double scale = largest(extent) + (box.empty() ? 0 : largest(max(abs(box.low), abs(box.high))));
     slop = tolerance::kSlop * scale;
     thin = half_width <= tolerance::kThin * slop;

@@ -35,7 +35,7 @@ bool triangles_meet(Triangle a, Triangle b) {
 }
 
 // A node or a triangle, with its box in its own hierarchy's frame.
-struct Item {
+struct BoxedChild {
     int32_t child;
     Floats3 centre, half;
 };
@@ -92,10 +92,11 @@ struct ChildBoxes {
 };
 
 // Stacks the pairs of `other` with those children of pair[side] that it may meet, the deepest overlap on top.
-void descend(const std::array<Item, 2>& pair, int side, const Bvh::Node& node, const FrameChange& outward,
-             const FrameChange& inward, std::vector<std::array<Item, 2>>& stack) {
+void descend(const std::array<BoxedChild, 2>& pair, int side, const Bvh::Node& node,
+             const FrameChange& outward, const FrameChange& inward,
+             std::vector<std::array<BoxedChild, 2>>& stack) {
     const ChildBoxes brood(node);
-    const Item& other = pair[1 - side];
+    const BoxedChild& other = pair[1 - side];
     Int4 apart{};
     Float4 distance{};
     for (int row = 0; row < 3; ++row) {
@@ -149,14 +150,14 @@ std::vector<TrianglePair> crossing_triangles(Job& job, const Hierarchy& first, c
                              FrameChange(second.boxes, placing, first.boxes)};
     const float growth =
         FrameChange::narrowed(length(placing.rows[0]) * first.boxes.scale() / second.boxes.scale());
-    const auto girth = [](const Item& item) { return item.half[0] + item.half[1] + item.half[2]; };
-    constexpr Item kRoot{0, {0, 0, 0}, {1, 1, 1}};
-    std::vector<std::array<Item, 2>> stack;
+    const auto girth = [](const BoxedChild& item) { return item.half[0] + item.half[1] + item.half[2]; };
+    constexpr BoxedChild kRoot{0, {0, 0, 0}, {1, 1, 1}};
+    std::vector<std::array<BoxedChild, 2>> stack;
     stack.reserve(kUsualStack);
     stack.push_back({kRoot, kRoot});
     for (size_t steps = 1; !stack.empty() && found.size() < most; ++steps) {
         if (steps % kPairsPerPoll == 0) job.poll();
-        const std::array<Item, 2> pair = stack.back();
+        const std::array<BoxedChild, 2> pair = stack.back();
         stack.pop_back();
         if (pair[0].child < 0 && pair[1].child < 0) {
             Triangle placed = second.soup.corners(~pair[1].child);

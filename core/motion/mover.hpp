@@ -70,9 +70,9 @@ void Mover::walk(Vec3 start, Vec3 move, const double& limit, const double& margi
         if (height + rate * part.leave < 0) part.leave = rate < 0 ? -height / rate : -HUGE_VAL;
         return part;
     };
-    const auto meets = [&](const Stretch& part, const bsp::Box& box) {
+    const auto meets = [&](const Stretch& part, const Aabb& box) {
         const Vec3 from = start + move * part.enter, to = start + move * std::min(part.leave, limit);
-        const bsp::Box swept{min(from, to) - body_.extent, max(from, to) + body_.extent};
+        const Aabb swept{min(from, to) - body_.extent, max(from, to) + body_.extent};
         return swept.grown(margin).overlaps(box);
     };
     for (stack_.assign(1, {0, 0, limit}); !stack_.empty();) {
@@ -81,7 +81,7 @@ void Mover::walk(Vec3 start, Vec3 move, const double& limit, const double& margi
         if (here.enter > limit || (here.node >= 0 && !meets(here, tree_.bounds[here.node]))) continue;
         const bsp::Node& node = tree_.nodes[here.node < 0 ? ~here.node : here.node];
         if (here.node < 0 || node.is_leaf()) {
-            tree_.own_triangles(node, [&](const bsp::Box& box) { return meets(here, box); }, visit);
+            tree_.own_triangles(node, [&](const Aabb& box) { return meets(here, box); }, visit);
             continue;
         }
         const double height = node.plane.height(start), rate = dot(node.plane.normal, move);

@@ -91,7 +91,7 @@ Impact Mover::sweep_from_surface(Vec3 start, Vec3 end, double skin) {
 Impact Mover::sweep(Vec3 start, Vec3 end) {
     if (tree_.bounds[0].empty()) return {1, end, {}, kNone, false};
     // A distant start would bring more rounding than the slop, so it moves up to the scene first.
-    const bsp::Box& box = tree_.bounds[0];
+    const Aabb& box = tree_.bounds[0];
     const double scale = body_.slop / tolerance::kSlop;
     double skipped = 0, skin = body_.skin;
     for (Vec3 gaps{}; largest(gaps = max(box.low - start, start - box.high)) > 4 * scale;) {

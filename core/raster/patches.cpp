@@ -8,6 +8,7 @@
 
 #include <optional>
 
+#include "base/bounds.hpp"
 #include "base/lanes.hpp"
 
 namespace planecut::raster {
@@ -27,12 +28,6 @@ constexpr int kMostRounds = 4096;
 constexpr int kNewtonSteps = 6;
 // An edge that is drawn together into a point has no normal, but this near it there is one.
 constexpr double kInset = 1e-6;
-
-struct Range {
-    double low, high;
-
-    [[nodiscard]] double at(double share) const { return low + (high - low) * share; }
-};
 
 struct Subpatch {
     Patch points;
@@ -124,29 +119,19 @@ std::optional<Root> sole_root(const Patch& points, double pad) {
     return std::nullopt;
 }
 
-struct Bounds {
-    Vec3 low, high;
-
-    explicit Bounds(const Patch& points) : low(points[0]), high(points[0]) {
-        for (const Vec3 point : points) {
-            low = {lesser(low.x, point.x), lesser(low.y, point.y), lesser(low.z, point.z)};
-            high = {greater(high.x, point.x), greater(high.y, point.y), greater(high.z, point.z)};
-        }
-    }
-    [[nodiscard]] double size() const { return largest(high - low); }
-    [[nodiscard]] bool misses(double pad) const { return std::max({low.x, low.y, -high.x, -high.y}) > pad; }
-};
+bool misses(const Aabb& box, double pad) {
+    return std::max({box.low.x, box.low.y, -box.high.x, -box.high.y}) > pad;
+}
 
 // The part of 0 to 1 outside which the hull of four evenly spaced heights is above zero.
 Range reaching_zero(const std::array<double, 4>& heights) {
     Range steps{3, 0};
-    const auto add = [&](double step) { steps = {lesser(steps.low, step), greater(steps.high, step)}; };
     for (int below = 0; below < 4; ++below) {
         if (heights[below] > 0) continue;
-        add(below);
+        steps.add(below);
         for (int above = 0; above < 4; ++above) {
             if (heights[above] > 0)
-                add(below + (above - below) * heights[below] / (heights[below] - heights[above]));
+                steps.add(below + (above - below) * heights[below] / (heights[below] - heights[above]));
         }
     }
     return {steps.low / 3, steps.high / 3};
@@ -160,7 +145,7 @@ bool clip(Subpatch& piece, int axis, double pad) {
     const double margin = pad * (std::abs(normal.x) + std::abs(normal.y));
     std::array<double, 4> lowest{}, deepest{};
     for (int step = 0; step < 4; ++step) {
-        Range heights{HUGE_VAL, -HUGE_VAL};
+        Range heights;
         for (int curve = 0; curve < 4; ++curve) {
             const double height = normal.x * point(curve, step).x + normal.y * point(curve, step).y;
             heights = {lesser(heights.low, height), greater(heights.high, height)};
@@ -208,25 +193,25 @@ bool is_edge_on(const Patch& seen, double pad) {
 // Calls `found(z, uv)` for each crossing. The patch was rounded at coordinates as large as `reach`.
 template <class Found>
 void solve(const Patch& seen, double reach, std::vector<Subpatch>& stack, const Found& found) {
-    const Bounds whole(seen);
+    const Aabb whole = Aabb::around(seen);
     const double pad = kPad * std::max(reach, largest(max(abs(whole.low), abs(whole.high))));
-    const double point = std::max(kPoint * whole.size(), 8 * pad),
-                 touch = std::max(kTouch * whole.size(), point);
-    if (whole.misses(pad) || is_edge_on(seen, pad)) return;
+    const double point = std::max(kPoint * whole.longest_side(), 8 * pad),
+                 touch = std::max(kTouch * whole.longest_side(), point);
+    if (misses(whole, pad) || is_edge_on(seen, pad)) return;
     stack.assign(1, {seen, {Range{0, 1}, Range{0, 1}}});
-    double before = whole.size();
+    double before = whole.longest_side();
     for (int round = 0; round < kMostRounds && !stack.empty(); ++round) {
         Subpatch& piece = stack.back();
         const bool is_left = clip(piece, 0, pad) && clip(piece, 1, pad);
-        const Bounds bounds(piece.points);
+        const Aabb bounds = Aabb::around(piece.points);
         const auto report = [&](const Root& root) {
             found(root.z, Vec2{piece.ranges[0].at(root.uv.x), piece.ranges[1].at(root.uv.y)});
             stack.pop_back();
         };
-        const bool has_stalled = bounds.size() > kStalled * before;
-        if (!is_left || bounds.misses(pad)) {
+        const bool has_stalled = bounds.longest_side() > kStalled * before;
+        if (!is_left || misses(bounds, pad)) {
             stack.pop_back();
-        } else if (bounds.size() <= (has_stalled ? touch : point)) {
+        } else if (bounds.longest_side() <= (has_stalled ? touch : point)) {
             report({(bounds.low.z + bounds.high.z) / 2, {0.5, 0.5}});
         } else if (const auto root = sole_root(piece.points, pad)) {
             report(*root);
@@ -237,10 +222,10 @@ void solve(const Patch& seen, double reach, std::vector<Subpatch>& stack, const 
             narrow(other, axis, {0.5, 1});
             stack.push_back(other);
         } else {
-            before = bounds.size();
+            before = bounds.longest_side();
             continue;
         }
-        if (!stack.empty()) before = Bounds(stack.back().points).size();
+        if (!stack.empty()) before = Aabb::around(stack.back().points).longest_side();
     }
 }
 

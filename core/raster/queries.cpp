@@ -2,6 +2,8 @@
 
 #include <optional>
 
+#include "base/gather.hpp"
+
 namespace planecut::raster {
 namespace {
 
@@ -37,8 +39,8 @@ void for_each_covered(const RasterMesh& mesh, const RasterFacet& facet, std::spa
 std::vector<ProbeFragment> test_probes(Job& job, const RasterMesh& mesh, const Shader& shader,
                                        std::span<const Probe> probes, std::span<const int64_t> rows,
                                        std::span<uint8_t> hidden) {
-    std::vector<std::vector<ProbeFragment>> found(Job::chunk_count(mesh.facets.size(), kGrain));
-    job.run("testing lines", mesh.facets.size(), kGrain, [&](const Job::Chunk& chunk) {
+    auto parts = gather(job, "testing lines", mesh.facets.size(), kGrain, [&](const Job::Chunk& chunk) {
+        std::vector<ProbeFragment> found;
         for (const RasterFacet& facet :
              std::span(mesh.facets).subspan(chunk.begin, chunk.end - chunk.begin)) {
             if (facet.box.height() > 64) job.poll();
@@ -56,17 +58,15 @@ std::vector<ProbeFragment> test_probes(Job& job, const RasterMesh& mesh, const S
                     const Shader::Varying varying = shader.varying_of(*plane, *paint.finish, probe.point);
                     shader.shade(paint, varying, std::array{Quad{{}, {}, splat(1.0F), 0}}, &colors);
                 }
-                found[chunk.number].push_back(
-                    {static_cast<double>(number),
-                     mesh.nearness_at(*plane, mesh.on_grid(probe.point)),
-                     static_cast<double>(facet.source),
-                     {colors.red[0], colors.green[0], colors.blue[0], colors.alpha[0]}});
+                found.push_back({static_cast<double>(number),
+                                 mesh.nearness_at(*plane, mesh.on_grid(probe.point)),
+                                 static_cast<double>(facet.source),
+                                 {colors.red[0], colors.green[0], colors.blue[0], colors.alpha[0]}});
             });
         }
+        return found;
     });
-    std::vector<ProbeFragment> fragments;
-    for (const auto& part : found) fragments.insert(fragments.end(), part.begin(), part.end());
-    return fragments;
+    return joined(parts);
 }
 
 std::vector<Cover> sift(Job& job, const RasterMesh& mesh, std::span<const Rect> squares,

@@ -81,7 +81,7 @@ bool RasterMesh::are_coplanar(const FacetPlane& a, const FacetPlane& b, Vec2 gri
 bool RasterMesh::lies_in(const FacetPlane& a, const FacetPlane& b) const {
     const Support &p = a.support, &q = b.support;
     const double gap = static_cast<double>(std::min(p.slack, q.slack)) + std::min(p.floor, q.floor);
-    const HeightRange heights = heights_above(q, a.facet->source);
+    const Range heights = heights_above(q, a.facet->source);
     return std::max(-heights.low, heights.high) <= std::min(gap, tolerance::kLargestTilt * p.altitude / 4);
 }
 
@@ -96,7 +96,7 @@ bool RasterMesh::is_in_front(const FacetPlane& a, const FacetPlane& b, Vec2 grid
         const double touch =
             static_cast<double>(a.support.rounding) + b.support.rounding +
             std::min<double>(crack / std::abs(projection.lift(other, at_a, 1)), other.slack + other.floor);
-        const HeightRange heights = heights_above(other, plane.facet->source);
+        const Range heights = heights_above(other, plane.facet->source);
         return (heights.low >= -touch ? 1 : 0) - (heights.high <= touch ? 1 : 0);
     };
     const int verdict = side(a, b.support) - side(b, a.support);

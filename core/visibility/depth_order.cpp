@@ -33,10 +33,10 @@ Order order_in_sequence(const ScreenMesh& mesh, int32_t first, int32_t second) {
         return later > 0 ? Order::kInFront : later < 0 ? Order::kBehind : Order::kCoplanar;
     }
     const double gap = coplanar_gap(a, b);
-    const HeightRange of_second = mesh.heights_above(a, mesh.facets[second].source);
+    const Range of_second = mesh.heights_above(a, mesh.facets[second].source);
     if (of_second.low > gap) return Order::kInFront;
     if (of_second.high < -gap) return Order::kBehind;
-    const HeightRange of_first = mesh.heights_above(b, mesh.facets[first].source);
+    const Range of_first = mesh.heights_above(b, mesh.facets[first].source);
     if (of_first.low > gap) return Order::kBehind;
     if (of_first.high < -gap) return Order::kInFront;
 

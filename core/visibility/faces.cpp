@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/gather.hpp"
 #include "base/tolerances.hpp"
 #include "screen/ring_merger.hpp"
 #include "visibility/cutter.hpp"
@@ -136,9 +137,8 @@ FaceRings visible_faces(Job& job, const ScreenMesh& mesh, const Occluders& occlu
     PerThread<FaceTracer> tracers(job, job, mesh, occluders, spare_pieces);
     // Few faces may each be cut many times, so a small scene is dealt out in small chunks.
     const size_t grain = std::clamp<size_t>(mesh.facets.size() / 64, 1, kGrain);
-    std::vector<Rings> rings(Job::chunk_count(mesh.facets.size(), grain));
-    std::vector<Buffer<int32_t>> layers(rings.size());
-    job.run("cutting", mesh.facets.size(), grain, [&](const Job::Chunk& chunk) {
+    std::vector<Buffer<int32_t>> layers(Job::chunk_count(mesh.facets.size(), grain));
+    auto rings = gather(job, "cutting", mesh.facets.size(), grain, [&](const Job::Chunk& chunk) {
         FaceTracer& tracer = tracers[chunk];
         FaceRings found;
         found.rings.points.reserve(2 * grain);
@@ -148,13 +148,10 @@ FaceRings visible_faces(Job& job, const ScreenMesh& mesh, const Occluders& occlu
             if (mesh.face_links[facet].leads)
                 tracer.trace(static_cast<int32_t>(facet), found.rings, found.layers);
         }
-        rings[chunk.number] = std::move(found.rings);
         layers[chunk.number] = std::move(found.layers);
+        return std::move(found.rings);
     });
-    FaceRings all{concatenated(job, rings), {}};
-    all.layers.reserve(all.rings.size());
-    for (const auto& part : layers) all.layers.insert(all.layers.end(), part.begin(), part.end());
-    return all;
+    return {concatenated(job, rings), joined(layers)};
 }
 
 }  // namespace planecut

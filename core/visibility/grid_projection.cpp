@@ -1,38 +1,31 @@
 #include "visibility/grid_projection.hpp"
 
-#include <limits>
 #include <vector>
 
+#include "base/bounds.hpp"
 #include "base/buffer.hpp"
+#include "base/gather.hpp"
 #include "base/tolerances.hpp"
 
 namespace planecut {
 namespace {
 
 constexpr size_t kGrain = 16384, kDepthSamples = 63;
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 // Finer than this, a position in pixels would no longer be exact in a double.
 constexpr double kMostStepsPerPixel = 0x1p24;
 
-struct Bounds {
-    Vec3 low{kInfinity, kInfinity, kInfinity}, high{-kInfinity, -kInfinity, -kInfinity};
-
-    void add(const Bounds& other) { *this = {min(low, other.low), max(high, other.high)}; }
-};
-
 template <class Measure>
-Bounds bounds_over(Job& job, std::span<const Vec3> vertices, std::span<const uint8_t> chosen, Vec3 stand_in,
-                   const Measure& measure) {
-    std::vector<Bounds> parts(Job::chunk_count(vertices.size(), kGrain));
-    job.run("projecting", vertices.size(), kGrain, [&](const Job::Chunk& chunk) {
-        Bounds bounds;
+Aabb bounds_over(Job& job, std::span<const Vec3> vertices, std::span<const uint8_t> chosen, Vec3 stand_in,
+                 const Measure& measure) {
+    const auto parts = gather(job, "projecting", vertices.size(), kGrain, [&](const Job::Chunk& chunk) {
+        Aabb bounds;
         for (size_t vertex = chunk.begin; vertex < chunk.end; ++vertex)
             if (chosen[vertex] != 0) bounds.add(measure(vertices[vertex]));
-        parts[chunk.number] = bounds;
+        return bounds;
     });
-    Bounds total;
-    for (const Bounds& part : parts) total.add(part);
-    return total.low.x <= total.high.x ? total : measure(stand_in);
+    Aabb total;
+    for (const Aabb& part : parts) total.add(part);
+    return total.empty() ? measure(stand_in) : total;
 }
 
 // Marks the vertices of the triangles that no one wall of the frustum shuts out. The others have no say.
@@ -80,8 +73,8 @@ GridProjection::GridProjection(Job& job, const Camera& camera, std::span<const V
       orthographic_(camera.orthographic),
       focal_(camera.focal_length) {
     const std::vector<uint8_t> in_play = vertices_in_play(job, *this, vertices, triangles);
-    const Bounds world =
-        bounds_over(job, vertices, in_play, camera.eye, [](Vec3 vertex) { return Bounds{vertex, vertex}; });
+    const Aabb world =
+        bounds_over(job, vertices, in_play, camera.eye, [](Vec3 vertex) { return Aabb{vertex, vertex}; });
     // An orthographic eye may stand anywhere, and a distant one must not cost digits.
     const double advance = orthographic_ ? usual_depth(camera, vertices, in_play) : 0;
     origin_ = camera.eye + axes_[2] * advance;
@@ -90,11 +83,11 @@ GridProjection::GridProjection(Job& job, const Camera& camera, std::span<const V
     eye_depth_ = -advance * scale_;
     if (orthographic_) focal_ /= scale_;
 
-    const Bounds seen = bounds_over(job, vertices, in_play, camera.eye, [&](Vec3 vertex) {
+    const Aabb seen = bounds_over(job, vertices, in_play, camera.eye, [&](Vec3 vertex) {
         const Vec3 point = view(local(vertex));
         const Vec2 at = from_centre(point);
-        if (beyond(point) == 0) return Bounds{{at.x, at.y, point.z}, {at.x, at.y, point.z}};
-        return Bounds{{-half_size_.x, -half_size_.y, point.z}, {half_size_.x, half_size_.y, point.z}};
+        if (beyond(point) == 0) return Aabb{{at.x, at.y, point.z}, {at.x, at.y, point.z}};
+        return Aabb{{-half_size_.x, -half_size_.y, point.z}, {half_size_.x, half_size_.y, point.z}};
     });
     least_nearness_ = nearness(seen.high);
     // The grid is aligned with the pixels, so that what lies on whole or half pixels does not move.

@@ -9,6 +9,7 @@
 #include <limits>
 #include <vector>
 
+#include "base/gather.hpp"
 #include "base/tolerances.hpp"
 
 namespace planecut {
@@ -204,18 +205,12 @@ class SegmentCutter {
     std::vector<Run> raw_, runs_;
 };
 
-template <class Item>
-void append(Buffer<Item>& all, const Buffer<Item>& part) {
-    all.insert(all.end(), part.begin(), part.end());
-}
-
 }  // namespace
 
 Spans visible_spans(Job& job, const ScreenMesh& mesh, const Occluders& occluders, const Segments& segments,
                     int64_t most_pieces) {
     std::atomic<int64_t> spare_pieces = most_pieces + std::ssize(segments.ends);
-    std::vector<Spans> parts(Job::chunk_count(segments.ends.size(), kGrain));
-    job.run("hiding lines", segments.ends.size(), kGrain, [&](const Job::Chunk& chunk) {
+    auto parts = gather(job, "hiding lines", segments.ends.size(), kGrain, [&](const Job::Chunk& chunk) {
         SegmentCutter cutter(mesh, occluders);
         Spans found;
         for (size_t segment = chunk.begin; segment < chunk.end; ++segment) {
@@ -226,16 +221,10 @@ Spans visible_spans(Job& job, const ScreenMesh& mesh, const Occluders& occluders
         }
         spare_pieces -= std::ssize(found.segments);
         if (spare_pieces < 0) throw LimitExceeded("pieces");
-        parts[chunk.number] = std::move(found);
+        return found;
     });
-    Spans all;
-    for (const Spans& part : parts) {
-        append(all.segments, part.segments);
-        append(all.layers, part.layers);
-        append(all.intervals, part.intervals);
-        append(all.points, part.points);
-    }
-    return all;
+    return {joined(parts, &Spans::segments), joined(parts, &Spans::layers), joined(parts, &Spans::intervals),
+            joined(parts, &Spans::points)};
 }
 
 }  // namespace planecut

@@ -3,6 +3,7 @@
 #include <cassert>
 #include <utility>
 
+#include "base/gather.hpp"
 #include "base/tolerances.hpp"
 
 namespace planecut {
@@ -110,14 +111,13 @@ std::vector<Buffer<SnappedTriangle>> TriangleSetup::snap_triangles(Job& job) con
     job.for_each("projecting", vertices.size(), kGrain, [&](size_t vertex) {
         vertices[vertex] = project(projection, projection.view(projection.local(surfaces.vertices[vertex])));
     });
-    std::vector<Buffer<SnappedTriangle>> batches(Job::chunk_count(surfaces.triangles.size(), kGrain));
-    job.run("projecting", surfaces.triangles.size(), kGrain, [&](const Job::Chunk& chunk) {
+    auto batches = gather(job, "projecting", surfaces.triangles.size(), kGrain, [&](const Job::Chunk& chunk) {
         Buffer<SnappedTriangle> made;
         made.reserve(chunk.end - chunk.begin);
         Snapper snapper(*this, vertices, made);
         for (size_t source = chunk.begin; source < chunk.end; ++source)
             snapper.add(static_cast<int32_t>(source));
-        batches[chunk.number] = std::move(made);
+        return made;
     });
     std::erase_if(batches, [](const auto& chunk) { return chunk.empty(); });
     return batches;

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "base/bounds.hpp"
 #include "base/buffer.hpp"
 #include "base/precision.hpp"
 #include "screen/grid_triangle.hpp"
@@ -36,13 +37,6 @@ struct Support : LocalPlane {
     float rounding;
 };
 
-// The range of a triangle's corners above a plane.
-struct HeightRange {
-    double low, high;
-
-    [[nodiscard]] bool within(double limit) const { return low >= -limit && high <= limit; }
-};
-
 class TriangleSetup {
   public:
     TriangleSetup(Job& job, const Surfaces& input, const Camera& camera)
@@ -52,7 +46,7 @@ class TriangleSetup {
         const auto [a, b, c] = surfaces.triangles[source];
         return {surfaces.vertices[a], surfaces.vertices[b], surfaces.vertices[c]};
     }
-    [[nodiscard]] HeightRange heights_above(const LocalPlane& plane, int32_t source) const {
+    [[nodiscard]] Range heights_above(const LocalPlane& plane, int32_t source) const {
         const auto [a, b, c] = corners_of(source);
         const auto height = [&](Vec3 corner) { return plane.height_of(projection.local(corner)); };
         const double at_a = height(a), at_b = height(b), at_c = height(c);
