@@ -7,8 +7,8 @@ from oracles.pictures import true_picture, true_pixels, worst_error
 from oracles.rays import RayOracle, pixel_centres
 
 import planecut as pc
-from planecut.raster.smoothing import corner_normals
 from planecut.scene.shading import facing, illumination, lights_of
+from planecut.scene.smoothing import corner_normals
 
 pytestmark = pytest.mark.core
 

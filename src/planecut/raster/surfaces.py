@@ -10,9 +10,9 @@ from planecut.base.arrays import Bytes, Floats, Indices, Ints, joined
 from planecut.options.settings import Settings
 from planecut.raster.copies import hidden_copies
 from planecut.raster.mipmaps import NO_TEXTURE, Atlas
-from planecut.raster.smoothing import corner_normals
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene
+from planecut.scene.smoothing import corner_normals
 
 _BLEND = -1.0  # In place of a cutoff.
 _UNKNOWN = 0.5  # In place of an opacity that varies across a face.

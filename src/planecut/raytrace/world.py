@@ -12,7 +12,6 @@ from planecut.base.arrays import Bools, Floats, Ints, joined, normalized, run_st
 from planecut.geometry.precision import FLOOR, SLACK
 from planecut.options.settings import Settings
 from planecut.raster.copies import hidden_copies
-from planecut.raster.smoothing import corner_normals
 from planecut.raytrace.crossings import Intersections
 from planecut.raytrace.shader import SurfaceShader
 from planecut.raytrace.solved import Solutions, SolvedShapes
@@ -22,6 +21,7 @@ from planecut.scene.interpolation import interpolated
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene
 from planecut.scene.sides import has_single_sided, is_back
+from planecut.scene.smoothing import corner_normals
 from planecut.trees.index import Index
 from planecut.trees.rays import AllHits, Hits
 
