@@ -1,0 +1,197 @@
+#include "smoothing/creases.hpp"
+
+#include "base/disjoint_sets.hpp"
+#include "base/index_table.hpp"
+
+namespace planecut::smoothing {
+namespace {
+
+// Turns, as chords: 2 sin(angle / 2).
+constexpr float kCoplanar = 1e-3F;        // Leaves room for coordinates of six digits.
+constexpr float kSlight = 0.14F;          // 8 degrees.
+constexpr float kGentle = 0.535F;         // 31 degrees: a twelve-sided tube's edges, but no chamfer's.
+constexpr float kEagerlyGentle = 0.684F;  // 40 degrees.
+constexpr float kSteep = 1.0F;            // 60 degrees: a tight bend, if the same surface is on both sides.
+
+constexpr float kStandsOut = 2.5F;  // A crease turns this many times as far as the surface beside it.
+constexpr double kWider = 3;        // A plane has this many times its neighbours' area,
+constexpr double kWiderTriangle =
+    12;                          // or this many if it is one triangle, as scans have those of all sizes.
+constexpr int kManyFacets = 64;  // More than the crown or the pavilion of a gem has.
+constexpr int kFewestInRing = 12, kFewestInStrip = 4;
+
+// Counts distinct numbers, up to three.
+struct Few {
+    int32_t first = kNone, second = kNone;
+    bool has_more = false;
+
+    void add(int32_t number) {
+        if (first == kNone || first == number)
+            first = number;
+        else if (second == kNone || second == number)
+            second = number;
+        else
+            has_more = true;
+    }
+    [[nodiscard]] bool has_two() const { return second != kNone; }
+};
+
+struct Facet {
+    double area = 0;
+    int32_t triangles = 0;
+    bool is_bent = false;   // So finely meshed that it turns by steps too small to tell.
+    Few neighbours, peers;  // Across gentle turns. A peer is not much smaller.
+};
+
+struct Surface {
+    int32_t facets = 0, hinges = 0;
+    float turns = 0;
+    bool has_ends = false, branches = false, is_bent = false;
+
+    [[nodiscard]] bool is_curved() const {
+        if (is_bent || facets >= kManyFacets) return true;
+        if (facets > 2 && turns < kSlight * static_cast<float>(hinges)) return true;
+        return !branches && facets >= (has_ends ? kFewestInStrip : kFewestInRing);
+    }
+};
+
+// Facets and surfaces go by the number of their first face.
+class Classifier {
+  public:
+    Classifier(Job& job, const HingedMesh& mesh, bool is_eager)
+        : job_(job),
+          mesh_(mesh),
+          is_eager_(is_eager),
+          gentle_(is_eager ? kEagerlyGentle : kGentle),
+          facet_of_(joined_below(kCoplanar)),
+          surface_of_(joined_below(gentle_)),
+          facets_(mesh.polygons.size()),
+          vertex_turns_(mesh.polygons.vertices.size()) {
+        measure_facets();
+        find_planes();
+        each_hinge([&](const Hinge& hinge) {
+            if (is_flat(hinge.one.face) || is_flat(hinge.other.face) || !may_be_smooth(hinge)) return;
+            for (const int32_t corner : {hinge.one.low, hinge.one.high}) {
+                float& most = vertex_turns_[mesh_.welded[corner]];
+                most = greater(most, hinge.turn);
+            }
+        });
+    }
+
+    [[nodiscard]] bool is_flat(int32_t face) const { return flat_[face] != 0; }
+    [[nodiscard]] std::vector<uint8_t> flat_faces() && { return std::move(flat_); }
+
+    [[nodiscard]] bool is_crease(const Hinge& hinge) const {
+        if (is_flat(hinge.one.face) && is_flat(hinge.other.face)) return hinge.turn >= kCoplanar;
+        if (hinge.turn < (is_eager_ ? gentle_ : kSlight)) return false;
+        return !may_be_smooth(hinge) || (hinge.turn > kStandsOut * turn_beyond(hinge.one) &&
+                                         hinge.turn > kStandsOut * turn_beyond(hinge.other));
+    }
+
+  private:
+    template <class Visit>
+    void each_hinge(const Visit& visit) const {
+        job_.for_each("smoothing", mesh_.hinges.size(), kGrain,
+                      [&](size_t item) { visit(mesh_.hinges[item]); });
+    }
+
+    [[nodiscard]] std::vector<int32_t> joined_below(float turn) const {
+        DisjointSets sets(mesh_.polygons.size());
+        each_hinge([&](const Hinge& hinge) {
+            if (hinge.turn < turn) sets.join(hinge.one.face, hinge.other.face);
+        });
+        return std::move(sets).labels();
+    }
+
+    void measure_facets() {
+        job_.for_each("smoothing", facets_.size(), kGrain, [&](size_t face) {
+            Facet& facet = facets_[facet_of_[face]];
+            facet.area += mesh_.areas[face];
+            facet.triangles += mesh_.polygons.end(face) - mesh_.polygons.begin(face) - 2;
+            const Vec3 sine = cross(mesh_.normals[face], mesh_.normals[facet_of_[face]]);
+            facet.is_bent |= dot(sine, sine) > 100 * kCoplanar * kCoplanar;
+        });
+    }
+
+    void add_neighbour(int32_t own, int32_t other) {
+        Facet& facet = facets_[own];
+        facet.neighbours.add(other);
+        if (facets_[other].area * (facet.triangles == 1 ? kWiderTriangle : kWider) > facet.area)
+            facet.peers.add(other);
+    }
+
+    // A curve takes three facets in a row. Two alone are a ridge.
+    [[nodiscard]] bool is_in_curve(const Facet& facet) const {
+        return facet.is_bent || facet.peers.has_two() ||
+               (facet.peers.first != kNone && facets_[facet.peers.first].peers.has_two());
+    }
+
+    void find_planes() {
+        std::vector<int32_t> numbers(facets_.size());
+        std::vector<Surface> surfaces;
+        for (size_t face = 0; face < numbers.size(); ++face) {
+            const bool is_first = std::cmp_equal(surface_of_[face], face);
+            numbers[face] = is_first ? static_cast<int32_t>(surfaces.size()) : numbers[surface_of_[face]];
+            if (is_first) surfaces.emplace_back();
+        }
+        each_hinge([&](const Hinge& hinge) {
+            const int32_t one = facet_of_[hinge.one.face], other = facet_of_[hinge.other.face];
+            if (one == other || hinge.turn >= gentle_) return;
+            add_neighbour(one, other);
+            add_neighbour(other, one);
+            ++surfaces[numbers[one]].hinges;
+            surfaces[numbers[one]].turns += hinge.turn;
+        });
+        for (size_t face = 0; face < facets_.size(); ++face) {
+            if (std::cmp_not_equal(facet_of_[face], face)) continue;
+            const Facet& facet = facets_[face];
+            Surface& surface = surfaces[numbers[face]];
+            ++surface.facets;
+            surface.has_ends |= !facet.neighbours.has_two();
+            surface.branches |= facet.neighbours.has_more;
+            surface.is_bent |= facet.is_bent;
+        }
+        flat_.resize(facets_.size());
+        for (size_t face = 0; face < facets_.size(); ++face) {
+            const bool is_curved = is_eager_ || surfaces[numbers[face]].is_curved();
+            flat_[face] = is_curved && is_in_curve(facets_[facet_of_[face]]) ? 0 : 1;
+        }
+    }
+
+    [[nodiscard]] bool may_be_smooth(const Hinge& hinge) const {
+        const int32_t one = hinge.one.face, other = hinge.other.face;
+        return hinge.turn < gentle_ ||
+               (hinge.turn < kSteep && !is_eager_ && surface_of_[one] == surface_of_[other] &&
+                !is_flat(one) && !is_flat(other));
+    }
+
+    // How far the surface turns at the face's corners off the edge.
+    [[nodiscard]] float turn_beyond(const Hinge::Side& side) const {
+        if (is_flat(side.face)) return 0;
+        // Only the corners next to the edge, which keeps a face of many sides from costing their square.
+        const int32_t begin = mesh_.polygons.begin(side.face), end = mesh_.polygons.end(side.face);
+        const bool is_rising = mesh_.polygons.after(side.face, side.low) == side.high;
+        const int32_t from = is_rising ? side.low : side.high, to = is_rising ? side.high : side.low;
+        return greater(vertex_turns_[mesh_.welded[(from == begin ? end : from) - 1]],
+                       vertex_turns_[mesh_.welded[mesh_.polygons.after(side.face, to)]]);
+    }
+
+    Job& job_;
+    const HingedMesh& mesh_;
+    bool is_eager_;
+    float gentle_;
+    std::vector<int32_t> facet_of_, surface_of_;
+    std::vector<Facet> facets_;
+    std::vector<uint8_t> flat_;
+    std::vector<float> vertex_turns_;  // The most that a curved surface turns at each vertex.
+};
+
+}  // namespace
+
+std::vector<uint8_t> remove_creases(Job& job, HingedMesh& mesh, bool is_eager) {
+    Classifier classifier(job, mesh, is_eager);
+    std::erase_if(mesh.hinges, [&](const Hinge& hinge) { return classifier.is_crease(hinge); });
+    return std::move(classifier).flat_faces();
+}
+
+}  // namespace planecut::smoothing

@@ -1,0 +1,105 @@
+#include "smoothing/normals.hpp"
+
+#include <numbers>
+
+#include "base/disjoint_sets.hpp"
+#include "smoothing/creases.hpp"
+
+namespace planecut::smoothing {
+namespace {
+
+constexpr double kTipCosine = 0.94;  // 20 degrees.
+
+// The corners that share a normal.
+struct Fan {
+    Vec3 sum{};
+    float turn = 0;  // The most at any of its hinges.
+    bool is_pinned = false;
+
+    void add(Vec3 normal, double angle, bool is_flat) {
+        if (is_pinned) return;
+        sum = is_flat ? normal : sum + normal * std::copysign(angle, dot(sum, normal) + 0.0);
+        is_pinned = is_flat;
+    }
+};
+
+// The angle between two vectors to within 1e-4 (Abramowitz and Stegun 4.4.45), and zero if one is zero.
+float angle_between(Vec3 a, Vec3 b) {
+    const double squares = dot(a, a) * dot(b, b);
+    if (!std::isnormal(squares)) return 0;
+    const auto cosine = static_cast<float>(dot(a, b) / std::sqrt(squares));
+    const float x = lesser(std::abs(cosine), 1);
+    const float acute =
+        std::sqrt(1 - x) * (1.5707288F + x * (-0.2121144F + x * (0.074261F - x * 0.0187293F)));
+    return cosine < 0 ? std::numbers::pi_v<float> - acute : acute;
+}
+
+// Numbers the fans from zero, and returns each corner's.
+std::vector<int32_t> find_fans(Job& job, const HingedMesh& mesh, std::vector<Fan>& fans) {
+    DisjointSets sets(mesh.welded.size());
+    job.for_each("smoothing", mesh.hinges.size(), kGrain, [&](size_t item) {
+        const Hinge& hinge = mesh.hinges[item];
+        sets.join(hinge.one.low, hinge.other.low);
+        sets.join(hinge.one.high, hinge.other.high);
+    });
+    // A side without length, as at the pole of a grid, leaves two corners at one vertex.
+    job.for_each("smoothing", mesh.polygons.size(), kGrain, [&](size_t face) {
+        for (int32_t corner = mesh.polygons.begin(face); corner < mesh.polygons.end(face); ++corner) {
+            const int32_t next = mesh.polygons.after(face, corner);
+            if (mesh.welded[corner] == mesh.welded[next]) sets.join(corner, next);
+        }
+    });
+    std::vector<int32_t> fan_of = std::move(sets).labels();
+    int32_t count = 0;
+    for (size_t corner = 0; corner < fan_of.size(); ++corner)
+        fan_of[corner] = std::cmp_equal(fan_of[corner], corner) ? count++ : fan_of[fan_of[corner]];
+    fans.resize(count);
+    for (const Hinge& hinge : mesh.hinges) {
+        for (const int32_t corner : {hinge.one.low, hinge.one.high})
+            fans[fan_of[corner]].turn = greater(fans[fan_of[corner]].turn, hinge.turn);
+    }
+    return fan_of;
+}
+
+// The tip of a cone has no normal. There the faces lean far from their mean, but little from one another.
+bool is_tip(const Fan& fan, double cosine) {
+    return cosine < kTipCosine && 2 - 2 * cosine > 4 * fan.turn * fan.turn;
+}
+
+}  // namespace
+
+void corner_normals(Job& job, const Polygons& polygons, bool is_eager, std::span<Vec3> normals) {
+    HingedMesh mesh(job, polygons);
+    const std::vector<uint8_t> flat = remove_creases(job, mesh, is_eager);
+    std::vector<Fan> fans;
+    const std::vector<int32_t> fan_of = find_fans(job, mesh, fans);
+
+    job.for_each("smoothing", polygons.size(), kGrain, [&](size_t face) {
+        const auto side = [&](int32_t corner) {
+            return mesh.position(polygons.after(face, corner)) - mesh.position(corner);
+        };
+        int32_t last = polygons.end(face) - 1;
+        while (last > polygons.begin(face) && side(last) == Vec3{}) --last;
+        Vec3 arriving = side(last);
+        for (int32_t corner = polygons.begin(face); corner < polygons.end(face); ++corner) {
+            const Vec3 leaving = side(corner);
+            if (leaving == Vec3{}) continue;
+            fans[fan_of[corner]].add(mesh.normals[face], angle_between(arriving * -1, leaving),
+                                     flat[face] != 0);
+            arriving = leaving;
+        }
+    });
+    for (Fan& fan : fans) fan.sum = fan.sum * (1 / greater(length(fan.sum), 0x1p-500));
+
+    job.for_each("smoothing", polygons.size(), kGrain, [&](size_t face) {
+        const Vec3 own = mesh.normals[face];
+        for (int32_t corner = polygons.begin(face); corner < polygons.end(face); ++corner) {
+            const Fan& fan = fans[fan_of[corner]];
+            const double cosine = dot(fan.sum, own);
+            const bool keeps_own = flat[face] != 0 || cosine == 0 || is_tip(fan, std::abs(cosine));
+            normals[corner] = keeps_own ? own : fan.sum * std::copysign(1.0, cosine);
+        }
+    });
+}
+
+}  // namespace planecut::smoothing
