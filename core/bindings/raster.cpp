@@ -34,10 +34,11 @@ ShadingInputs shading_inputs_of(Attributes& arrays, nb::handle inputs) {
 class Rasterizer {
   public:
     Rasterizer(nb::handle whole, nb::handle order, nb::handle inputs, nb::handle viewer, bool cull,
-               float ambient, const Array<double, -1, 8>& lights, int threads)
+               float ambient, float shoulder, const Array<double, -1, 8>& lights, int threads)
         : inputs_(shading_inputs_of(arrays_, inputs)),
           lights_(items_of<Light>(lights).begin(), items_of<Light>(lights).end()),
           ambient_(ambient),
+          shoulder_(shoulder),
           threads_(threads) {
         const Camera camera = camera_of(viewer);
         const Surfaces all = surfaces_of(arrays_, whole, inputs, cull);
@@ -106,13 +107,13 @@ class Rasterizer {
 
   private:
     [[nodiscard]] Shader shader(float sample_area = 0) const {
-        return {*mesh_, inputs_, {ambient_, lights_, sample_area}};
+        return {*mesh_, inputs_, {ambient_, shoulder_, lights_, sample_area}};
     }
 
     Attributes arrays_;
     ShadingInputs inputs_;
     std::vector<Light> lights_;
-    float ambient_;
+    float ambient_, shoulder_;
     int threads_;
     std::unique_ptr<RasterMesh> mesh_;
     Buffer<RasterFacet> unconfined_;
@@ -122,10 +123,10 @@ class Rasterizer {
 
 NB_MODULE(raster, module) {
     nb::class_<Rasterizer>(module, "Rasterizer")
-        .def(nb::init<nb::handle, nb::handle, nb::handle, nb::handle, bool, float,
+        .def(nb::init<nb::handle, nb::handle, nb::handle, nb::handle, bool, float, float,
                       const Array<double, -1, 8>&, int>(),
-             "whole"_a, "order"_a, "shading"_a, "camera"_a, nb::kw_only(), "cull"_a, "ambient"_a, "lights"_a,
-             "threads"_a)
+             "whole"_a, "order"_a, "shading"_a, "camera"_a, nb::kw_only(), "cull"_a, "ambient"_a,
+             "shoulder"_a, "lights"_a, "threads"_a)
         .def("paint", &Rasterizer::paint)
         .def("trace", &Rasterizer::trace)
         .def("probe", &Rasterizer::probe)

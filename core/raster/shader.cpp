@@ -26,6 +26,13 @@ Float4 inverse_lengths(const Colors& vectors) {
     return 1 / square_root(greater(dots(vectors, vectors), splat(kLeastSquare)));
 }
 
+Float4 rolled_off(Float4 total, float shoulder) {
+    if (shoulder == 0) return total;
+    total = lesser(total, splat(1 + shoulder));
+    const Float4 over = greater(total - (1 - shoulder), Float4{});
+    return total - over * over * (0.25F / shoulder);
+}
+
 }  // namespace
 
 Shader::Paint Shader::paint_of(const FacetPlane& plane) const {
@@ -39,6 +46,8 @@ Shader::Paint Shader::paint_of(const FacetPlane& plane) const {
             side * dot(normal, light.is_lamp != 0 ? unit(light.place - centre) : light.place);
         total += lanes_of(light.color) * greater(splat(static_cast<float>(cosine)), Float4{});
     }
+    total = rolled_off(total, lighting_.shoulder);
+    total[3] = 1;
     const Finish* finish =
         inputs_.face_finishes.empty() ? nullptr : &inputs_.finishes[inputs_.face_finishes[face]];
     if (finish != nullptr) total += (1 - total) * finish->emission;
@@ -173,7 +182,9 @@ Colors Shader::light_at(const Varying& varying, Float4 second, Float4 third) con
         }
         total = total + Colors::of(lanes_of(light.color)) * greater(cosines * scale, Float4{});
     }
-    return total;
+    const float shoulder = lighting_.shoulder;
+    return {rolled_off(total.red, shoulder), rolled_off(total.green, shoulder),
+            rolled_off(total.blue, shoulder), total.alpha};
 }
 
 }  // namespace planecut::raster

@@ -1,4 +1,4 @@
-// The colour of a point on a facet, by the rule of scene/lights.py.
+// The colour of a point on a facet, by the rule of scene/shading.py.
 #pragma once
 
 #include "raster/raster_mesh.hpp"
@@ -38,7 +38,7 @@ struct ShadingInputs {
 };
 
 struct Lighting {
-    float ambient;
+    float ambient, shoulder;
     std::span<const Light> lights;
     float sample_area;  // In pixels: how much of a texture one sample stands for.
 };

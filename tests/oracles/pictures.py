@@ -28,14 +28,16 @@ def face_colors(scene, camera, shaded=True):
     sight = camera.axes[2] if camera.is_orthographic else centres - camera.eye
     normals = _unit(normals) * np.where((normals * sight).sum(axis=1, keepdims=True) > 0, -1, 1)
 
-    return _lit(colors, centres, normals, scene.lights or studio_lights(camera))
+    return _lit(colors, centres, normals, scene.lights or studio_lights(camera), not scene.lights)
 
 
-def _lit(colors, points, normals, lights):
+def _lit(colors, points, normals, lights, is_studio=False):
     light = np.full((len(colors), 3), AMBIENT)
     for lamp in lights:
         toward = lamp.direction if lamp.position is None else _unit(lamp.position - points)
         light += (normals * toward).sum(axis=1, keepdims=True).clip(0) * lamp.color * lamp.intensity
+    if is_studio:  # A parabola from (0.82, 0.82) levels off at (1.18, 1).
+        light = np.where(light < 0.82, light, 1 - (1.18 - light).clip(0) ** 2 / 0.72)
     return np.column_stack([(colors[:, :3] * light).clip(0, 1), colors[:, 3]])
 
 

@@ -10,6 +10,7 @@ class Rasterizer:
         *,
         cull: bool,
         ambient: float,
+        shoulder: float,
         lights: Floats,
         threads: int,
     ) -> None:

@@ -18,7 +18,7 @@ from planecut.raster.surfaces import ShadingInputs, shading_inputs
 from planecut.scene.camera import Camera
 from planecut.scene.lights import AMBIENT
 from planecut.scene.scene import Scene
-from planecut.scene.shading import lights_of
+from planecut.scene.shading import lights_of, shoulder_of
 from planecut.scene.sides import has_single_sided, turned_away
 
 if TYPE_CHECKING:
@@ -123,6 +123,7 @@ class Frame:
             camera,
             cull=bool(self.settings["cull"]),
             ambient=AMBIENT if lit else 1,
+            shoulder=shoulder_of(lights_of(self.scene, camera)) if lit else 0,
             lights=_light_rows(self.scene, camera) if lit else np.empty((0, 8)),
             threads=thread_count(self.settings["threads"]),
         )

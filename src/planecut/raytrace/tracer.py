@@ -18,7 +18,7 @@ from planecut.raytrace.crossings import Intersections, rows_joined, rows_taken
 from planecut.raytrace.tone import ToneMap
 from planecut.raytrace.world import World
 from planecut.scene.lights import AMBIENT, Light
-from planecut.scene.shading import brightness
+from planecut.scene.shading import brightness, highlight, rolled_off
 
 RAYS_AT_ONCE = 1 << 15
 """Enough that NumPy's overhead is small, and few enough that their arrays stay in the cache."""
@@ -208,9 +208,11 @@ class Tracer:
             power = light.color * light.intensity
             light_sum += np.outer(cosines * reaching, power)
             if glints is not None:
-                aligned = np.maximum(dots(optics.mirrored(view.incoming, view.smooth), toward), 0)
                 shininess = self.world.shader.value_at("shininess", found)
-                glints += np.outer(specular * reaching * aligned**shininess, power)
+                glints += np.outer(
+                    specular * reaching * highlight(view.incoming, view.smooth, toward, shininess), power
+                )
+        light_sum = rolled_off(light_sum, self.lights or ())
         return colors[:, :3] * brightness(light_sum, self.world.shader.value_at("emission", found)), glints
 
     def _reaching(

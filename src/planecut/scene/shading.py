@@ -13,16 +13,21 @@ from planecut.scene.group import face_values
 from planecut.scene.lights import AMBIENT, Light
 from planecut.scene.scene import Scene
 
-# A key light above the left shoulder and a weak fill from the right, as (right, down, ahead) and intensity.
-# They give a box in the iso view three clearly different shades, and never add up to over 1.
+# A key light above the left shoulder and a fill beside the camera, as (right, down, ahead) and intensity.
+# What faces up or faces the camera shows its own colour, and a box gets three clearly different shades.
 # The key stands far enough aside for its shadows to show. The fill casts none: it models what lies in them.
-_STUDIO = (((-0.62, -0.58, -0.53), 0.49), ((0.45, 0.1, -0.89), 0.21))
+_STUDIO = (((-0.56, -0.66, -0.5), 0.46), ((0.08, -0.08, -0.99), 0.36))
+_STUDIO_SHOULDER = 0.18
+
+
+class _StudioLight(Light):
+    """Together they give more than full light: see `rolled_off`."""
 
 
 def studio_lights(camera: Camera) -> tuple[Light, ...]:
     """The lights of a scene that has none. They turn with the camera."""
     return tuple(
-        Light(direction=np.array(way) @ camera.axes, intensity=power, casts_shadow=index == 0)
+        _StudioLight(direction=np.array(way) @ camera.axes, intensity=power, casts_shadow=index == 0)
         for index, (way, power) in enumerate(_STUDIO)
     )
 
@@ -30,6 +35,23 @@ def studio_lights(camera: Camera) -> tuple[Light, ...]:
 def lights_of(scene: Scene, camera: Camera) -> tuple[Light, ...]:
     """The scene's own lights, or else the studio's."""
     return scene.lights or studio_lights(camera)
+
+
+def shoulder_of(lights: Sequence[Light]) -> float:
+    """How far to either side of 1 these lights' sum is `rolled_off`: not at all, for a scene's own."""
+    return _STUDIO_SHOULDER if lights and isinstance(lights[0], _StudioLight) else 0.0
+
+
+def rolled_off(total: Floats, lights: Sequence[Light]) -> Floats:
+    """The sum of the lights as it is shown. The studio's levels off at 1 along a parabola, as film does.
+
+    So the whole lit side has nearly its own colour, no part has more, and there is no rim between.
+    """
+    if not (shoulder := shoulder_of(lights)):
+        return total
+    total = np.minimum(total, 1 + shoulder)
+    shown: Floats = total - np.maximum(total - (1 - shoulder), 0) ** 2 / (4 * shoulder)
+    return shown
 
 
 def facing(normals: Floats, points: Floats, camera: Camera) -> Floats:
@@ -49,7 +71,17 @@ def illumination(
     for index, light in enumerate(lights):
         added = light.falling_on(points, normals)
         total += added if reached is None else added * reached[:, index, None]
-    return total
+    return rolled_off(total, lights)
+
+
+def highlight(sight: Floats, normals: Floats, toward: Floats, shininess: Floats) -> Floats:
+    """(n,): Phong's term for one light, given unit vectors from the eye, off the surface and to the light.
+
+    Times the light's colour and the material's `specular`, it is added to the lit colour.
+    """
+    cosines = dots(normals, toward)
+    aligned = np.maximum(dots(sight, toward) - 2 * dots(sight, normals) * cosines, 0)
+    return np.where(cosines > 0, aligned**shininess, 0)
 
 
 def brightness(light: Floats, emission: Floats) -> Floats:
