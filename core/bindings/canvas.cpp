@@ -25,6 +25,22 @@ void fill(const Pixels<uint16_t>& pixels, const Array<double, -1, 2>& points,
     });
 }
 
+void sum(const Pixels<float>& sums, const Array<double, -1, 2>& points, const Array<int64_t, -1>& offsets,
+         const Array<double, -1, 4>& values, int threads) {
+    const Canvas<Rgba32> out = canvas_of<Rgba32>(sums);
+    run_job(threads, [&](Job& job) {
+        sum_rings(job, items_of<Vec2>(points), items_of<int64_t>(offsets), items_of<Rgba>(values), out.width,
+                  out.pixels);
+    });
+}
+
+void composite(const Pixels<uint16_t>& pixels, const Array<float, -1, -1, 4>& layer, int left, int top) {
+    run_job(1, [&](Job&) {
+        canvas_of<Short4>(pixels).composite(items_of<Rgba32>(layer), static_cast<int>(layer.shape(1)), left,
+                                            top);
+    });
+}
+
 template <class Pixel, class Channel>
 void stroke(const Pixels<Channel>& pixels, const Array<double, -1, 2, 2>& segments,
             const Array<int64_t, -1>& offsets, const Array<double, -1, 4>& colors,
@@ -40,6 +56,8 @@ void stroke(const Pixels<Channel>& pixels, const Array<double, -1, 2, 2>& segmen
 
 NB_MODULE(canvas, module) {
     module.def("fill", &fill);
+    module.def("sum", &sum);
+    module.def("composite", &composite);
     module.def("stroke_bytes", &stroke<Byte4, uint8_t>);
     module.def("stroke_shorts", &stroke<Short4, uint16_t>);
 }

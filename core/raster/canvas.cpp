@@ -38,6 +38,11 @@ struct Band {
     int left, top, right, bottom;
     std::vector<Float4> changes;
 
+    void add_ring(std::span<const Vec2> points, int64_t first, int64_t end, Float4 color) {
+        for (int64_t here = first, before = end - 1; here < end; before = here++)
+            add_edge(points[before], points[here], color);
+    }
+
     void add_edge(Vec2 from, Vec2 to, Float4 color) {
         if (from.y > to.y) std::swap(from, to), color = -color;
         if (from.y == to.y || to.y <= top || from.y >= bottom) return;
@@ -109,6 +114,38 @@ void cover(const std::array<Vec2, 2>& segment, double radius, int width, int hei
 
 }  // namespace
 
+void sum_rings(Job& job, std::span<const Vec2> points, std::span<const int64_t> offsets,
+               std::span<const Rgba> values, int columns, std::span<Rgba32> sums) {
+    if (sums.empty()) return;
+    job.run("filling", sums.size() / columns, std::max(kBandPixels / columns, 1),
+            [&](const Job::Chunk& rows) {
+                Band band{0, static_cast<int>(rows.begin), columns, static_cast<int>(rows.end),
+                          std::vector<Float4>((rows.end - rows.begin) * columns)};
+                for (size_t ring = 0; ring < values.size(); ++ring)
+                    band.add_ring(points, offsets[ring], offsets[ring + 1], lanes_of(values[ring]));
+                const Float4* change = band.changes.data();
+                for (size_t row = rows.begin; row < rows.end; ++row) {
+                    Float4 total{};
+                    for (Rgba32& pixel : sums.subspan(row * columns, columns)) {
+                        total -= *change++;  // A region's left side runs upward.
+                        pixel = std::bit_cast<Rgba32>(total);
+                    }
+                }
+            });
+}
+
+template <class Pixel>
+void Canvas<Pixel>::composite(std::span<const Rgba32> layer, int columns, int left, int top) {
+    for (size_t start = 0, row = top; start < layer.size(); start += columns, ++row) {
+        Pixel* pixel = &pixels[row * width + left];
+        for (const Rgba32& color : layer.subspan(start, columns)) {
+            if (color[3] > kLeastAlpha)
+                blend(*pixel, std::bit_cast<Float4>(color) / std::max(color[3], 1.0F));
+            ++pixel;
+        }
+    }
+}
+
 template <class Pixel>
 void Canvas<Pixel>::fill(Job& job, std::span<const Vec2> points, std::span<const int64_t> offsets,
                          std::span<const Rgba> colors) {
@@ -124,12 +161,8 @@ void Canvas<Pixel>::fill(Job& job, std::span<const Vec2> points, std::span<const
     job.run("filling", bottom - top, std::max(kBandPixels / (right - left), 1), [&](const Job::Chunk& rows) {
         Band band{left, top + static_cast<int>(rows.begin), right, top + static_cast<int>(rows.end),
                   std::vector<Float4>((rows.end - rows.begin) * (right - left))};
-        for (size_t ring = 0; ring < colors.size(); ++ring) {
-            const Float4 color = premultiplied(lanes_of(colors[ring]));
-            for (int64_t here = offsets[ring], before = offsets[ring + 1] - 1; here < offsets[ring + 1];
-                 before = here++)
-                band.add_edge(points[before], points[here], color);
-        }
+        for (size_t ring = 0; ring < colors.size(); ++ring)
+            band.add_ring(points, offsets[ring], offsets[ring + 1], premultiplied(lanes_of(colors[ring])));
         const Float4* change = band.changes.data();
         for (int row = band.top; row < band.bottom; ++row) {
             Float4 color{};

@@ -13,6 +13,12 @@ namespace planecut::raster {
 using Byte4 = uint8_t __attribute__((vector_size(4)));
 using Short4 = uint16_t __attribute__((vector_size(8)));
 
+using Rgba32 = std::array<float, 4>;
+
+// Gives each pixel, in rows of `columns`, the sum of the rings' values by the area that each has there.
+void sum_rings(Job& job, std::span<const Vec2> points, std::span<const int64_t> offsets,
+               std::span<const Rgba> values, int columns, std::span<Rgba32> sums);
+
 // Straight RGBA pixels, as Byte4 or, where many layers would add up their rounding, Short4.
 template <class Pixel>
 struct Canvas {
@@ -23,6 +29,9 @@ struct Canvas {
     // so no seam shows. Ring i is `points[offsets[i]:offsets[i + 1]]`, and holes run the other way round.
     void fill(Job& job, std::span<const Vec2> points, std::span<const int64_t> offsets,
               std::span<const Rgba> colors);
+
+    // Paints premultiplied colours, in rows of `columns`, with their top left corner at a pixel.
+    void composite(std::span<const Rgba32> layer, int columns, int left, int top);
 
     // Paints groups of round-ended segments, one group after the other, and each as the union of its
     // segments. `coverage` has an item for each pixel, and is all zeros before and after.

@@ -8,7 +8,8 @@ from oracles.pictures import rasterize as in_a_viewer
 from PIL import Image
 
 import planecut as pc
-from planecut.display_list.items import Fills, Markers, Polygons, SolidPaint, Strokes, Text
+from planecut.display_list.items import Fills, Markers, Polygons, Strokes, Text
+from planecut.display_list.paints import SolidPaint
 from planecut.geometry.paths import Paths
 from planecut.writers.canvas import rasterize
 

@@ -4,7 +4,8 @@ import numpy as np
 
 from planecut.base.arrays import Floats, as_positive, offsets_of
 from planecut.base.colors import Colors, as_colors, colors_for
-from planecut.display_list.items import Fills, Item, Markers, Pen, SolidPaint, Strokes
+from planecut.display_list.items import Fills, Item, Markers, Pen, Strokes
+from planecut.display_list.paints import SolidPaint
 from planecut.drawing import Drawing
 from planecut.geometry.paths import Paths
 

@@ -1,15 +1,19 @@
 """What a vector picture is made of, before it has a file format."""
 
 from planecut.display_list.curves import Arc, Bezier, Curves, Polyline
-from planecut.display_list.items import Fills, Item, Markers, Polygons, SolidPaint, Strokes, Text
+from planecut.display_list.items import Fills, Item, Markers, Polygons, Strokes, Text
+from planecut.display_list.paints import BlendedPaint, LevelPaint, LevelSets, SolidPaint
 from planecut.geometry.paths import Paths
 
 __all__ = [
     "Arc",
     "Bezier",
+    "BlendedPaint",
     "Curves",
     "Fills",
     "Item",
+    "LevelPaint",
+    "LevelSets",
     "Markers",
     "Paths",
     "Polygons",

@@ -4,7 +4,7 @@ A new kind gets a case and an abstract method here, and then no writer runs unti
 """
 
 from abc import ABC, abstractmethod
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, get_args
 
 import numpy as np
 
@@ -17,12 +17,12 @@ from planecut.display_list.items import (
     Markers,
     Pen,
     Polygons,
-    SolidPaint,
     Strokes,
     Text,
     unknown_item,
 )
-from planecut.errors import InputError
+from planecut.display_list.paints import BlendedPaint, BlendMode, LevelPaint, LevelSets, SolidPaint
+from planecut.errors import InputError, check_choice
 from planecut.geometry.paths import Paths
 
 Output = TypeVar("Output")
@@ -33,12 +33,17 @@ class Backend(ABC, Generic[Output]):
 
     def draw(self, item: Item) -> Output:
         match item:
-            case Fills(rings, SolidPaint(colors), parts, names):
-                rings, parts = _checked(rings), np.asarray(parts)
-                if parts.shape != (len(rings),) or ((parts < 0) | (parts >= len(names))).any():
-                    raise InputError("fills need a part for each ring: its place in their names")
-                paint = SolidPaint(colors_for(colors, len(rings), "rings"))
-                return self.solid_fills(Fills(rings, paint, parts, names))
+            case Fills(paint=SolidPaint(colors)):
+                fills = _checked_fills(item)
+                paint = SolidPaint(colors_for(colors, len(fills.rings), "rings"))
+                return self.solid_fills(fills._replace(paint=paint))
+            case Fills(paint=LevelPaint(levels=LevelSets()) as levels):
+                fills = _checked_fills(item)
+                _check_levels(levels, len(fills.rings))
+                return self.level_fills(fills, levels)
+            case Fills(paint=BlendedPaint() as blend):
+                check_choice("blend mode", blend.mode, get_args(BlendMode))
+                return self.blended_fills(_checked_fills(item), blend)
             case Strokes(lines, Pen() as pen, str(name)):
                 return self.strokes(Strokes(_checked(lines), pen, name))
             case Markers(centres, colors, diameter, str(name)):
@@ -64,6 +69,12 @@ class Backend(ABC, Generic[Output]):
     def solid_fills(self, fills: Fills) -> Output: ...
 
     @abstractmethod
+    def level_fills(self, fills: Fills, paint: LevelPaint) -> Output: ...
+
+    @abstractmethod
+    def blended_fills(self, fills: Fills, paint: BlendedPaint) -> Output: ...
+
+    @abstractmethod
     def strokes(self, strokes: Strokes) -> Output: ...
 
     @abstractmethod
@@ -74,6 +85,25 @@ class Backend(ABC, Generic[Output]):
 
     @abstractmethod
     def text(self, text: Text) -> Output: ...
+
+
+def _checked_fills(fills: Fills) -> Fills:
+    rings, parts = _checked(fills.rings), np.asarray(fills.parts)
+    if parts.shape != (len(rings),) or ((parts < 0) | (parts >= len(fills.names))).any():
+        raise InputError("fills need a part for each ring: its place in their names")
+    return fills._replace(parts=parts)
+
+
+def _check_levels(paint: LevelPaint, count: int) -> None:
+    rings, ring_starts, colors, starts = paint.levels
+    _checked(rings)
+    for runs, total in (ring_starts, len(rings)), (starts, len(ring_starts) - 1):
+        if not len(runs) or runs[0] != 0 or runs[-1] != total or (np.diff(runs) <= 0).any():
+            raise InputError("level sets need starts that rise from 0 to the number of rings, and of levels")
+    if colors.shape != (len(ring_starts) - 1, 3) or paint.colors.shape != (count, 4):
+        raise InputError("a level paint needs an RGB colour for each level, and an RGBA one for each ring")
+    if paint.charts.shape != (count,) or paint.charts.max(initial=-1) >= len(starts) - 1:
+        raise InputError("a level paint needs a chart for each ring, or -1")
 
 
 def _checked(shapes: Shapes) -> Shapes:

@@ -11,17 +11,8 @@ from planecut.base.arrays import Floats, Indices, as_floats, as_positive, as_vec
 from planecut.base.colors import INK_COLOR, Color, as_color
 from planecut.base.units import POINTS_PER
 from planecut.display_list.curves import Shapes, transformed
+from planecut.display_list.paints import Paint, SolidPaint
 from planecut.errors import InputError, check_choice
-
-
-class SolidPaint(NamedTuple):
-    """The paint that gives each region one colour."""
-
-    colors: Floats
-    """(n, 4): of each ring. A hole has the colour of its region."""
-
-
-Paint = SolidPaint
 
 
 class Fills(NamedTuple):
@@ -39,13 +30,18 @@ class Fills(NamedTuple):
         """Empty, since each of its parts has its own."""
         return ""
 
+    def silhouette(self) -> "Fills":
+        """The same regions in black, with their opacities."""
+        colors = self.paint.colors * [0, 0, 0, 1]
+        return Fills(self.rings, SolidPaint(colors), np.zeros(len(colors), np.int32), ("",))
+
     def by_part(self) -> dict[str, "Fills"]:
         """The regions of each part that has any, by its name."""
         order = np.argsort(self.parts, kind="stable")
         groups = (order[start:end] for start, end in runs_of(self.parts[order]))
         return {
             self.names[self.parts[own[0]]]: Fills(
-                self.rings.take(own), SolidPaint(self.paint.colors[own]), self.parts[own], self.names
+                self.rings.take(own), self.paint.take(own), self.parts[own], self.names
             )
             for own in groups
         }
@@ -133,6 +129,8 @@ def placed(item: Item, scale: float, offset: ArrayLike) -> Item:
         return item._replace(centres=np.multiply(item.centres, scale) + shift)
     if isinstance(item, Text):
         return item._replace(position=tuple((np.multiply(item.position, scale) + shift).tolist()))
+    if isinstance(item, Fills):
+        item = item._replace(paint=item.paint.transformed(scale, shift))
     return item._replace(rings=transformed(item.rings, scale, shift))
 
 

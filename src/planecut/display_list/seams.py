@@ -7,6 +7,8 @@ beside them, at any zoom, and the silhouette does not grow.
 
 The undercoat is painted in the opposite order to the regions. On an edge it then has the colour of the region
 that is painted first, and the second covers just its own share of the pixel.
+
+Smooth colour is its own undercoat, since its levels run past their region. They are cut to it only on top.
 """
 
 from typing import NamedTuple
@@ -19,18 +21,20 @@ from planecut.base.colors import to_bytes
 from planecut.base.jobs import thread_count
 from planecut.display_list.curves import Shapes
 from planecut.display_list.items import Fills
+from planecut.display_list.paints import LevelPaint
 from planecut.geometry.paths import Paths
 
 UNDERCOAT_WIDTH = 2.0
 """In pixels. It covers a whole pixel around each edge down to half size."""
 
 _CRACK = 0.004  # Pixels: wider than what the kernel moves a boundary by, and finer than a file's coordinates.
+_BATCH = 8192  # Rings that the merger takes at once.
 # Multiplying by this shuffles the colours, so that a fine mesh's undercoat is neither too light nor too dark.
 _SHUFFLE = 0x9E3779B1
 
 
 class MergedFills(NamedTuple):
-    """One patch for each part and colour, in order of part."""
+    """One patch for each part and chart or colour, in order of part. Charts come first."""
 
     rings: Shapes
     order: Ints
@@ -38,12 +42,14 @@ class MergedFills(NamedTuple):
     starts: Ints
     colors: Bytes
     parts: Ints
+    charts: Indices
+    """Of each patch that has smooth colour, and otherwise -1."""
     outline: Shapes
     """The boundary of all patches together."""
 
     @property
     def has_seams(self) -> bool:
-        return len(self.colors) > 1
+        return len(self.colors) > 1 or bool(self.charts[0] >= 0)
 
     @property
     def opacity(self) -> float | None:
@@ -63,7 +69,9 @@ def merged(
 def merge_fills(fills: Fills, pixel: float = 1, threads: int | None = None) -> MergedFills:
     """The patches of non-empty fills, in a picture where a pixel measures `pixel`."""
     colors = np.ascontiguousarray(to_bytes(fills.paint.colors))
-    keys = fills.parts.astype(np.int64) << 32 | colors.view("<u4")[:, 0] * np.uint32(_SHUFFLE)
+    charts = fills.paint.charts if isinstance(fills.paint, LevelPaint) else np.full(len(colors), -1, np.int32)
+    shuffled = (colors.view("<u4")[:, 0] * np.uint32(_SHUFFLE)).astype(np.int64)
+    keys = fills.parts.astype(np.int64) << 33 | np.where(charts < 0, 1 << 32 | shuffled, charts)
     patches, labels = np.unique(keys, return_inverse=True)
     samples = np.empty(len(patches), np.int64)
     samples[labels] = np.arange(len(labels))
@@ -71,7 +79,11 @@ def merge_fills(fills: Fills, pixel: float = 1, threads: int | None = None) -> M
     rings, owners, outline = fills.rings, labels.astype(np.int32), fills.rings
     if isinstance(rings, Paths):  # Curves stay apart, and the non-zero rule joins them.
         rings, owners, outline = merged(rings, owners, _CRACK * pixel, threads)
+        # Few patches are large ones, which the merger's batches have left in pieces.
+        before = len(labels)
+        while before > max(_BATCH, 2 * len(owners)) and len(patches) * 16 < before:
+            before = len(owners)
+            rings, owners, _ = merged(rings, owners, _CRACK * pixel, threads)
     starts = offsets_of(np.bincount(owners, minlength=len(patches)))
-    return MergedFills(
-        rings, np.argsort(owners, kind="stable"), starts, colors[samples], patches >> 32, outline
-    )
+    order = np.argsort(owners, kind="stable")
+    return MergedFills(rings, order, starts, colors[samples], patches >> 33, charts[samples], outline)

@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from planecut.base.arrays import Bytes, Floats, as_floats, as_whole
 from planecut.base.jobs import thread_count
-from planecut.display_list.items import Fills, SolidPaint
+from planecut.display_list.items import Fills
+from planecut.display_list.paints import SolidPaint
 from planecut.drawing import Drawing
 from planecut.errors import InputError
 from planecut.geometry.paths import Paths

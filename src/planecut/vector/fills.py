@@ -6,7 +6,8 @@ import numpy as np
 
 from planecut.base.arrays import Floats, groups_of
 from planecut.base.jobs import in_chunks
-from planecut.display_list.items import Fills, Item, SolidPaint
+from planecut.display_list.items import Fills, Item
+from planecut.display_list.paints import SolidPaint
 from planecut.options.settings import Settings
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene

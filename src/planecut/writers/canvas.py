@@ -7,7 +7,16 @@ from numpy.typing import NDArray
 
 from planecut._core import canvas
 from planecut.base import jobs
-from planecut.base.arrays import Bytes, Floats, Ints, as_points, as_positive, segments_along, successors_of
+from planecut.base.arrays import (
+    Bytes,
+    Floats,
+    Ints,
+    as_points,
+    as_positive,
+    groups_of,
+    segments_along,
+    successors_of,
+)
 from planecut.base.atomic import PathLike
 from planecut.base.colors import as_color, colors_for
 from planecut.base.units import POINTS_PER
@@ -15,6 +24,7 @@ from planecut.display_list.backend import Backend
 from planecut.display_list.curves import Shapes, flattened
 from planecut.display_list.items import DisplayList, Fills, Markers, Pen, Polygons, Strokes, Text
 from planecut.display_list.page import PageSize, check_size
+from planecut.display_list.paints import BlendedPaint, LevelPaint, blended
 from planecut.geometry.dashes import dashed_within
 from planecut.geometry.paths import Paths
 from planecut.writers.notation import HAIRLINE
@@ -64,6 +74,53 @@ class _PixelWriter(Backend[None]):
 
     def solid_fills(self, fills: Fills) -> None:
         self._fill(self._placed(fills.rings), fills.paint.colors)
+
+    def level_fills(self, fills: Fills, paint: LevelPaint) -> None:
+        """Levels nest, so each adds its difference from the one below, by the area that it has in a pixel."""
+        if not len(fills.rings):
+            return
+        rings = self._placed(fills.rings)
+        window = self._window(rings)
+        colors = paint.colors * np.where(np.arange(4) < 3, paint.colors[:, 3:], 1)
+        layer = self._summed(
+            rings, np.where(paint.charts[:, None] < 0, colors, colors * [0, 0, 0, 1]), window
+        )
+        for chart, own in groups_of(paint.charts):
+            if chart < 0:
+                continue
+            region, levels = rings.take(own), paint.levels.of_chart(chart)
+            box = self._window(region)
+            rises = np.diff(np.pad(levels.colors, [(1, 0), (0, 1)]), axis=0)
+            shades = self._summed(
+                self._placed(levels.rings), rises.repeat(np.diff(levels.ring_starts), 0), box
+            )
+            shades *= self._summed(region, colors[own][:, [3, 3, 3, 3]], box)
+            layer[_slices(box - window[0])] += shades
+        canvas.composite(self._pixels, layer, *window[0].tolist())
+
+    def blended_fills(self, fills: Fills, paint: BlendedPaint) -> None:
+        if not len(fills.rings):
+            return
+        window, pixels, coats = self._window(self._placed(fills.rings)), self._pixels, []
+        for own in paint.under, paint.over:
+            self._pixels = np.zeros_like(pixels)
+            self.draw(fills._replace(paint=own))
+            coats.append(np.divide(self._pixels[_slices(window)], 65535, dtype=np.float32))
+        self._pixels, (layer, over) = pixels, coats
+        layer[..., :3] = blended(layer[..., :3], over[..., :3], paint.mode) * layer[..., 3:]
+        canvas.composite(pixels, layer, *window[0].tolist())
+
+    def _window(self, rings: Paths) -> Ints:
+        """(2, 2): the low and the high corner of the pixels that the rings touch."""
+        corners = np.floor([rings.points.min(axis=0), rings.points.max(axis=0) + 1])
+        window: Ints = corners.clip(0, self._size).astype(np.int64)
+        return window
+
+    def _summed(self, rings: Paths, values: Floats, window: Ints) -> NDArray[np.float32]:
+        """For each pixel of a window, the rings' (n, 4) values by the area that each has in it."""
+        sums = np.zeros((*(window[1] - window[0])[::-1], 4), np.float32)
+        canvas.sum(sums, rings.points - window[0], rings.offsets, np.ascontiguousarray(values), self._threads)
+        return sums
 
     def markers(self, markers: Markers) -> None:
         dots = (markers.centres * self._scale + self._shift)[:, None].repeat(2, axis=1)
@@ -124,3 +181,7 @@ class _PixelWriter(Backend[None]):
             canvas.fill(self._pixels, points[start:end], bounds, color, 1)
             if color[0, 3] == 1:
                 canvas.stroke_shorts(self._pixels, sides[start:end], bounds, color, width, self._coverage)
+
+
+def _slices(window: Ints) -> tuple[slice, slice]:
+    return slice(*window[:, 1]), slice(*window[:, 0])

@@ -17,6 +17,7 @@ from planecut.display_list.curves import Arc, Bezier, Curves, Polyline, Segment,
 from planecut.display_list.items import DisplayList, Fills, Markers, Pen, Polygons, Strokes, Text
 from planecut.display_list.lettering import CAP_HEIGHT
 from planecut.display_list.page import PageSize
+from planecut.display_list.paints import Paint, SolidPaint
 from planecut.display_list.seams import merge_fills
 from planecut.errors import import_extra
 from planecut.geometry.paths import Paths
@@ -113,6 +114,12 @@ class _DxfWriter(Backend[None]):
         for patch, (start, end) in enumerate(pairwise(merged.starts.tolist())):
             chosen = [rings[ring] for ring in merged.order[start:end]]
             self._hatch(chosen, merged.colors[patch] / 255, fills.names[merged.parts[patch]])
+
+    def level_fills(self, fills: Fills, paint: Paint) -> None:
+        """A hatch has one colour, so smooth colour becomes its mean."""
+        self.draw(fills._replace(paint=SolidPaint(paint.colors)))
+
+    blended_fills = level_fills
 
     def polygons(self, polygons: Polygons) -> None:
         for ring, color in zip(self._placed(polygons.rings), polygons.colors, strict=True):

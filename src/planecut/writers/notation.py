@@ -12,6 +12,7 @@ from planecut.base.arrays import Bools, Floats, Ints
 from planecut.base.jobs import thread_count
 from planecut.display_list.curves import Arc, Bezier, Curves, Polyline, Segment, Shapes, ends_of
 from planecut.display_list.items import DisplayList
+from planecut.display_list.paints import LevelSets
 from planecut.display_list.seams import MergedFills
 
 HAIRLINE = 1.0
@@ -57,6 +58,14 @@ class Notation:
         """One path for each patch; rough ones have a digit less."""
         closed = np.ones(len(merged.rings), bool)
         return self._text(merged.rings, merged.order, merged.starts, closed, self.decimals - rough)
+
+    def levels(self, levels: LevelSets) -> list[bytes]:
+        """One path for each level. Iso-lines need a digit less than boundaries."""
+        count = len(levels.rings)
+        closed = np.ones(count, bool)
+        return self._text(
+            levels.rings, np.arange(count), levels.ring_starts, closed, max(self.decimals - 1, 0)
+        )
 
     def each_ring(self, rings: Shapes) -> list[bytes]:
         numbers = np.arange(len(rings) + 1)

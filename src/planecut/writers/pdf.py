@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 import pydyf
 
 from planecut.base.arrays import Bytes, Floats, runs_of
@@ -13,6 +14,7 @@ from planecut.display_list.backend import Backend
 from planecut.display_list.curves import Arc
 from planecut.display_list.items import DisplayList, Fills, Markers, Polygons, Strokes, Text
 from planecut.display_list.page import PageSize
+from planecut.display_list.paints import BlendedPaint, LevelPaint, LevelSets
 from planecut.display_list.seams import UNDERCOAT_WIDTH, MergedFills, merge_fills
 from planecut.writers.notation import HAIRLINE, Chunks, Notation, number, pdf_path, printable
 from planecut.writers.pdf_text import Typesetter
@@ -31,6 +33,7 @@ class _PdfWriter(Backend[Chunks]):
         self._pdf, self._typesetter = pydyf.PDF(), Typesetter()
         self._resources = self._added(pydyf.Dictionary())
         self._names: dict[tuple[str, object], str] = {}
+        self._is_cut = False  # Whether a group round the fills at hand gives their outline and opacity.
 
     def document(self, page: PageSize) -> bytes:
         content = self._stream(self._content(page))
@@ -73,37 +76,84 @@ class _PdfWriter(Backend[Chunks]):
         yield self._typesetter.line(text)
 
     def solid_fills(self, fills: Fills) -> Chunks:
+        return self._patches(fills, None)
+
+    def level_fills(self, fills: Fills, paint: LevelPaint) -> Chunks:
+        return self._patches(fills, paint.levels)
+
+    def blended_fills(self, fills: Fills, paint: BlendedPaint) -> Chunks:
         if not len(fills.rings):
             return
-        merged = merge_fills(fills, self._notation.pixel, self._notation.threads)
+        was_cut, self._is_cut = self._is_cut, True
+        under, over = (list(self.draw(fills._replace(paint=own))) for own in (paint.under, paint.over))
+        self._is_cut = was_cut
+        mode = self._named("ExtGState", paint.mode, pydyf.Dictionary({"BM": f"/{paint.mode.title()}"}))
+        content = ["q\n", *under, f"Q q /{mode} gs\n", self._shown(self._group(over)), "Q\n"]
+        yield from content if was_cut else self._cut(self._merged(fills.silhouette()), content)
+
+    def _merged(self, fills: Fills) -> MergedFills:
+        return merge_fills(fills, self._notation.pixel, self._notation.threads)
+
+    def _patches(self, fills: Fills, levels: LevelSets | None) -> Chunks:
+        if not len(fills.rings):
+            return
+        merged = self._merged(fills)
+        if merged.has_seams or self._is_cut:
+            content = self._undercoated(merged, merged.colors[:, :3], fills.names, levels)
+            yield from content if self._is_cut else self._cut(merged, content)
+        elif outline := self._notation.rings(merged.outline):
+            paint = self._paint("rg", merged.colors[0] / 255)
+            yield from self._in_part(fills.names[merged.parts[0]], [f"{paint}\n", outline, "f\n"])
+
+    def _cut(self, merged: MergedFills, content: Iterable[str | bytes]) -> Chunks:
+        """Opaque content, given the outline and the opacities of the patches."""
         outline = self._notation.rings(merged.outline)
         if not outline:
             return
-        if not merged.has_seams:
-            paint = self._paint("rg", merged.colors[0] / 255)
-            yield from self._in_part(fills.names[merged.parts[0]], [f"{paint}\n", outline, "f\n"])
-            return
-        # A mask of paths, not a clip: Poppler does not antialias the clip of a group.
         greys: list[str | bytes]
         if merged.opacity is None:
-            greys = [outline, "W n\n", *self._undercoated(fills, merged, merged.colors[:, [3, 3, 3]])]
+            greys = [outline, "W n\n", *self._undercoated(merged, merged.colors[:, [3, 3, 3]])]
         else:
             greys = ["1 1 1 rg\n", outline, "f\n"]
-        mask = pydyf.Dictionary({"S": "/Luminosity", "G": self._group(greys, CS="/DeviceRGB").reference})
-        yield f"/{self._named('ExtGState', mask['G'], pydyf.Dictionary({'SMask': mask}))} gs\n"
-        yield f"{self._opacity(1 if merged.opacity is None else merged.opacity)}\n"
-        group = self._group(self._undercoated(fills, merged, merged.colors[:, :3]))
-        yield f"/{self._named('XObject', group.reference, group)} Do\n"
+        yield f"{self._mask(greys)} {self._opacity(1 if merged.opacity is None else merged.opacity)}\n"
+        yield self._shown(self._group(content))
 
-    def _undercoated(self, fills: Fills, merged: MergedFills, colors: Bytes) -> Chunks:
-        spelled = [" ".join(map(number, color)).encode() for color in (colors / 255).tolist()]
+    def _mask(self, greys: Iterable[str | bytes], box: Floats | None = None) -> str:
+        """A mask of paths, not a clip: Poppler does not antialias the clip of a group."""
+        mask = pydyf.Dictionary({"S": "/Luminosity", "G": self._group(greys, box, CS="/DeviceRGB").reference})
+        return f"/{self._named('ExtGState', mask['G'], pydyf.Dictionary({'SMask': mask}))} gs"
+
+    def _shown(self, group: Any) -> str:
+        return f"/{self._named('XObject', group.reference, group)} Do\n"
+
+    def _undercoated(
+        self, merged: MergedFills, colors: Bytes, names: tuple[str, ...] = (), levels: LevelSets | None = None
+    ) -> Chunks:
+        spelled = _spelled(colors / 255)
+        rough, exact = (self._notation.patches(merged, rough=is_rough) for is_rough in (True, False))
+        under = [b"%s RG\n%sS\n" % pair if pair[1] else b"" for pair in zip(spelled, rough, strict=True)]
+        over = [b"%s rg\n%sf\n" % pair if pair[1] else b"" for pair in zip(spelled, exact, strict=True)]
+        if levels is not None:
+            for patch in np.flatnonzero(merged.charts >= 0).tolist():
+                own = levels.of_chart(merged.charts[patch])
+                under[patch], over[patch] = self._chart(own, exact[patch] if patch else None)
         yield f"{number(UNDERCOAT_WIDTH * self._notation.pixel)} w 2 j\n"
-        for step, template in (-1, b"%s RG\n%sS\n"), (1, b"%s rg\n%sf\n"):
-            patches = self._notation.patches(merged, rough=step < 0)
+        for step, coat in (-1, under), (1, over):
             for start, end in runs_of(merged.parts)[::step]:
-                chosen = (patch for patch in range(start, end)[::step] if patches[patch])
-                painted = b"".join(template % (spelled[patch], patches[patch]) for patch in chosen)
-                yield from self._in_part(fills.names[merged.parts[start]], [painted])
+                painted = [b"".join(coat[start:end][::step])]
+                yield from self._in_part(names[merged.parts[start]], painted) if names else painted
+
+    def _chart(self, levels: LevelSets, region: bytes | None) -> tuple[bytes, bytes]:
+        """One chart's undercoat, and the chart cut to its region. The top of the undercoat needs no cut."""
+        pairs = zip(_spelled(levels.colors), self._notation.levels(levels), strict=True)
+        stack = b"".join(b"%s rg\n%sf\n" % pair for pair in pairs)
+        if region is None:
+            return b"", stack
+        points = levels.rings.points
+        box = np.concatenate([np.floor(points.min(axis=0)), np.ceil(points.max(axis=0))])
+        shown = self._shown(self._group([stack], box))
+        mask = self._mask(["1 1 1 rg\n", region, "f\n"], box)
+        return shown.encode(), f"q {mask} {shown}Q\n".encode()
 
     def strokes(self, strokes: Strokes) -> Chunks:
         if len(strokes.lines):
@@ -149,13 +199,13 @@ class _PdfWriter(Backend[Chunks]):
             self._resources.setdefault(kind, pydyf.Dictionary())[name] = self._added(resource).reference
         return self._names[kind, key]
 
-    def _group(self, content: Iterable[str | bytes], **attributes: str) -> Any:
+    def _group(self, content: Iterable[str | bytes], box: Floats | None = None, **attributes: str) -> Any:
         """Content that is composited on its own first, so that opacity applies to it once."""
         return self._stream(
             content,
             Type="/XObject",
             Subtype="/Form",
-            BBox=pydyf.Array([0, 0, *self._drawing.size]),
+            BBox=pydyf.Array([0, 0, *self._drawing.size] if box is None else box.tolist()),
             Group=pydyf.Dictionary({"S": "/Transparency", "I": "true", **attributes}),
             Resources=self._resources.reference,
         )
@@ -171,3 +221,7 @@ class _PdfWriter(Backend[Chunks]):
         if item.number is None:
             self._pdf.add_object(item)
         return item
+
+
+def _spelled(colors: Floats) -> list[bytes]:
+    return [" ".join(map(number, color)).encode() for color in colors.tolist()]

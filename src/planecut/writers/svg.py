@@ -3,14 +3,16 @@
 import re
 import zlib
 from collections import Counter
+from collections.abc import Iterable
 from itertools import groupby
 
-from planecut.base.arrays import Bytes, Floats, runs_of
+from planecut.base.arrays import Bytes, Floats, Indices, runs_of
 from planecut.base.colors import as_color, to_bytes
 from planecut.display_list.backend import Backend
 from planecut.display_list.items import DisplayList, Fills, Markers, Polygons, Strokes, Text
 from planecut.display_list.lettering import is_right_to_left
 from planecut.display_list.page import PageSize
+from planecut.display_list.paints import BlendedPaint, LevelPaint, LevelSets
 from planecut.display_list.seams import UNDERCOAT_WIDTH, MergedFills, merge_fills
 from planecut.writers.notation import HAIRLINE, Chunks, Notation, number, printable
 
@@ -21,6 +23,8 @@ _NAMESPACES = (
 # Some viewers take sans-serif to mean Arial, and draw no text at all where that is missing.
 _FONTS = "Helvetica, Arial, Liberation Sans, DejaVu Sans, sans-serif"
 _MOST_BATCHES = 64  # A reference costs as much as a small patch, and few neighbours share one of so many.
+# Browsers clip each shape of a group on its own, which roughens an edge that many cross, unless it has this.
+_AS_ONE = ' opacity=".999"'
 _ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"})
 
 
@@ -36,6 +40,7 @@ class _SvgWriter(Backend[Chunks]):
         self._drawing = drawing
         self._notation = Notation(drawing, relative=True, threads=threads)
         self._uses: Counter[str] = Counter()
+        self._is_cut = False  # Whether a group round the fills at hand gives their outline and opacity.
 
     def document(self, page: PageSize) -> Chunks:
         width, height = map(number, self._drawing.size)
@@ -70,54 +75,103 @@ class _SvgWriter(Backend[Chunks]):
         return f'<g id="{key}"{mode}{label}>\n'
 
     def solid_fills(self, fills: Fills) -> Chunks:
+        return self._patches(fills, None)
+
+    def level_fills(self, fills: Fills, paint: LevelPaint) -> Chunks:
+        return self._patches(fills, paint.levels)
+
+    def blended_fills(self, fills: Fills, paint: BlendedPaint) -> Chunks:
         if not len(fills.rings):
             return
-        merged = merge_fills(fills, self._notation.pixel, self._notation.threads)
-        outline = self._notation.rings(merged.outline)
-        if not merged.has_seams:
+        was_cut, self._is_cut = self._is_cut, True
+        content = [
+            f"<g{_AS_ONE}>\n",
+            *self.draw(fills._replace(paint=paint.under)),
+            f'<g style="mix-blend-mode:{paint.mode}">\n',
+            *self.draw(fills._replace(paint=paint.over)),
+            "</g>\n</g>\n",
+        ]
+        self._is_cut = was_cut
+        yield from content if was_cut else self._cut(self._merged(fills.silhouette()), content)
+
+    def _merged(self, fills: Fills) -> MergedFills:
+        return merge_fills(fills, self._notation.pixel, self._notation.threads)
+
+    def _key(self, *content: bytes) -> str:
+        """Ids follow the content, so that several pictures can stand in one web page."""
+        return self._unique(f"p{zlib.crc32(b''.join(content)):x}")
+
+    def _patches(self, fills: Fills, levels: LevelSets | None) -> Chunks:
+        if not len(fills.rings):
+            return
+        merged = self._merged(fills)
+        if not merged.has_seams and not self._is_cut:
             yield self._group(fills.names[merged.parts[0]])
             yield f'<path{_paint("fill", merged.colors[0] / 255)} d="'
-            yield from (outline, '"/>\n</g>\n')
+            yield from (self._notation.rings(merged.outline), '"/>\n</g>\n')
             return
+        content = self._undercoated(merged, merged.colors[:, :3], fills.names, levels)
+        if levels is not None:
+            content = iter([f"<g{_AS_ONE}>\n", *content, "</g>\n"])
+        yield from content if self._is_cut else self._cut(merged, content)
 
-        patches = self._notation.patches(merged)
-        # Ids follow the content, so that several pictures can stand in one web page.
-        key = self._unique(f"p{zlib.crc32(b''.join([merged.colors.tobytes(), *patches])):x}")
+    def _cut(self, merged: MergedFills, content: Iterable[str | bytes]) -> Chunks:
+        """Opaque content, given the outline and the opacities of the patches."""
+        outline = self._notation.rings(merged.outline)
+        key = self._key(merged.colors.tobytes(), outline)
         yield from (f'<clipPath id="{key}.outline"><path d="', outline, '"/></clipPath>\n')
         opacity = "" if merged.opacity in (1, None) else f' opacity="{number(merged.opacity)}"'
         if merged.opacity is None:
             width, height = map(number, self._drawing.size)
             frame = f'x="0" y="0" width="{width}" height="{height}"'
             yield f'<mask id="{key}.alpha" maskUnits="userSpaceOnUse" {frame}>\n'
-            yield from self._undercoated(f"{key}.a", merged, patches, merged.colors[:, [3, 3, 3]])
+            yield from self._undercoated(merged, merged.colors[:, [3, 3, 3]])
             yield "</mask>\n"
             opacity = f' mask="url(#{key}.alpha)"'
         yield f'<g clip-path="url(#{key}.outline)"{opacity}>\n'
-        yield from self._undercoated(f"{key}.f", merged, patches, merged.colors[:, :3], fills.names)
+        yield from content
         yield "</g>\n"
 
     def _undercoated(
-        self, key: str, merged: MergedFills, patches: list[bytes], colors: Bytes, names: tuple[str, ...] = ()
+        self, merged: MergedFills, colors: Bytes, names: tuple[str, ...] = (), levels: LevelSets | None = None
     ) -> Chunks:
         """The patches twice: backwards through references that give their strokes width, then as they are."""
+        patches, spelled = self._notation.patches(merged), _spelled(colors)
+        stacks = [] if levels is None else self._stacks(levels, merged.charts[merged.charts >= 0])
+        key = self._key(colors.tobytes(), *patches, *stacks) + ".f"
         size = -(-len(patches) // _MOST_BATCHES)
-        parts = [(range(start, end, size), end) for start, end in runs_of(merged.parts)]
+        parts = []
+        for start, end in runs_of(merged.parts):
+            solid = start + int((merged.charts[start:end] >= 0).sum()) if stacks else start
+            parts.append((range(start, solid), range(solid, end, size), end))
+        used = [first for smooth, firsts, _ in parts for first in (*smooth, *firsts)][bool(parts[0][0]) :]
         yield f'<g stroke-width="{number(UNDERCOAT_WIDTH * self._notation.pixel)}" stroke-linejoin="bevel">\n'
-        yield "".join(
-            f'<use xlink:href="#{key}{first}"/>' for firsts, _ in parts[::-1] for first in firsts[::-1]
-        )
+        yield "".join(f'<use xlink:href="#{key}{first}"/>' for first in used[::-1])
         yield '\n</g>\n<g stroke-width="0">\n'
-        spelled = [b"#%02x%02x%02x" % (red, green, blue) for red, green, blue in colors.tolist()]
-        for firsts, end in parts:
-            yield self._group(names[merged.parts[firsts[0]]]) if names else "<g>"
+        stack = iter(stacks)
+        for smooth, firsts, end in parts:
+            yield self._group(names[merged.parts[end - 1]]) if names else "<g>"
+            for patch in smooth:
+                if patch == 0:  # The top of the undercoat: all the others are painted over what it spills.
+                    yield next(stack)
+                    continue
+                yield from (f'<clipPath id="{key}{patch}.c"><path d="', patches[patch], '"/></clipPath>\n')
+                yield f'<g clip-path="url(#{key}{patch}.c)"><g id="{key}{patch}"{_AS_ONE}>\n'
+                yield from (next(stack), "</g></g>\n")
             for first in firsts:
                 yield f'<g id="{key}{first}">'
                 batch = slice(first, min(first + size, end))
-                for color, patch in zip(spelled[batch], patches[batch], strict=True):
-                    yield b'<path fill="%s" stroke="%s" d="%s"/>' % (color, color, patch)
+                for color, path in zip(spelled[batch], patches[batch], strict=True):
+                    yield b'<path fill="%s" stroke="%s" d="%s"/>' % (color, color, path)
                 yield "</g>\n"
             yield "</g>\n"
         yield "</g>\n"
+
+    def _stacks(self, levels: LevelSets, charts: Indices) -> list[bytes]:
+        """The levels of each of these charts."""
+        pairs = zip(_spelled(to_bytes(levels.colors)), self._notation.levels(levels), strict=True)
+        paths = [b'<path fill="%s" d="%s"/>\n' % pair for pair in pairs]
+        return [b"".join(paths[levels.starts[chart] : levels.starts[chart + 1]]) for chart in charts]
 
     def strokes(self, strokes: Strokes) -> Chunks:
         pen = strokes.pen
@@ -158,6 +212,10 @@ class _SvgWriter(Backend[Chunks]):
             f' text-anchor="{anchor}"{direction}{turn}{_paint("fill", as_color(text.color))}'
             f' xml:space="preserve">{_escaped(text.text)}</text>\n'
         )
+
+
+def _spelled(colors: Bytes) -> list[bytes]:
+    return [b"#%02x%02x%02x" % (red, green, blue) for red, green, blue in colors.tolist()]
 
 
 def _escaped(text: str) -> str:

@@ -1,0 +1,91 @@
+#include "common.hpp"
+#include "contours/charts.hpp"
+#include "contours/level_sets.hpp"
+
+namespace planecut::bindings {
+namespace {
+
+using namespace contours;
+
+Lattice lattice_of(nb::handle lattice) {
+    const auto number = [&](const char* name) { return nb::cast<double>(lattice.attr(name)); };
+    return {{number("width"), number("height")}, number("spacing")};
+}
+
+nb::tuple charts(nb::handle spacing, nb::handle mesh, nb::handle paths, const Array<int32_t, -1>& faces,
+                 const Array<int32_t, -1>& labels) {
+    Attributes held;
+    const Lattice lattice = lattice_of(spacing);
+    const Surface surface{held.read<Vec3, double>(mesh, "vertices"),
+                          held.read<double, double>(mesh, "depths"),
+                          held.read<int32_t, int32_t>(mesh, "corners"),
+                          held.read<int64_t, int64_t>(mesh, "offsets"),
+                          held.read<std::array<int32_t, 3>, int32_t>(mesh, "triangles"),
+                          held.read<int64_t, int64_t>(mesh, "triangle_offsets"),
+                          held.read<double, double>(mesh, "attributes")};
+    const RingsView rings{held.read<Vec2, double>(paths, "points"),
+                          held.read<int64_t, int64_t>(paths, "offsets"), items_of<int32_t>(labels)};
+    Charts found = run_job(
+        1, [&](Job& job) { return find_charts(job, lattice, surface, rings, items_of<int32_t>(faces)); });
+    return nb::make_tuple(
+        to_numpy<int32_t>(std::move(found.of_rings)), to_numpy<int32_t>(std::move(found.sample_rings)),
+        to_numpy<int32_t>(std::move(found.sample_triangles)),
+        to_numpy<double>(std::move(found.sample_weights)), to_numpy<int32_t>(std::move(found.nodes)),
+        to_numpy<int64_t>(std::move(found.node_offsets)));
+}
+
+nb::tuple levels(nb::handle spacing, const Array<int32_t, -1, 3>& nodes, const Array<int64_t, -1>& offsets,
+                 const Array<double, -1>& samples, int threads) {
+    const Lattice lattice = lattice_of(spacing);
+    std::vector<double> values;
+    std::vector<int64_t> starts{0};
+    Rings rings = run_job(threads, [&](Job& job) {
+        std::vector<LevelSets> sets(offsets.size() - 1);
+        job.for_each("contouring", sets.size(), 1, [&](size_t chart) {
+            const auto own =
+                items_of<ChartNode>(nodes).subspan(offsets(chart), offsets(chart + 1) - offsets(chart));
+            sets[chart] = trace_levels(job, lattice, own, items_of<double>(samples));
+        });
+        std::vector<Rings> parts;
+        for (LevelSets& set : sets) {
+            for (int32_t& level : set.rings.labels) level += static_cast<int32_t>(values.size());
+            values.insert(values.end(), set.values.begin(), set.values.end());
+            starts.push_back(std::ssize(values));
+            parts.push_back(std::move(set.rings));
+        }
+        return concatenated(job, parts);
+    });
+    return nb::make_tuple(to_numpy<double>(std::move(rings.points)),
+                          to_numpy<int64_t>(std::move(rings.offsets)),
+                          to_numpy<int32_t>(std::move(rings.labels)), to_numpy<double>(std::move(values)),
+                          to_numpy<int64_t>(std::move(starts)));
+}
+
+// (n, k): the rows of `values` that each sample's triangle has at its corners, blended by its weights.
+nb::object blend(const Array<double, -1, -1>& values, const Array<int32_t, -1, 3>& rows,
+                 const Array<int32_t, -1>& triangles, const Array<double, -1, 3>& weights) {
+    const size_t width = values.shape(1);
+    Buffer<double> blended(triangles.size() * width);
+    run_job(1, [&](Job& job) {
+        job.for_each("sampling", triangles.size(), 1U << 16U, [&](size_t sample) {
+            const auto at = [&](int corner) {
+                return values.data() + width * rows(triangles(sample), corner);
+            };
+            const double *a = at(0), *b = at(1), *c = at(2);
+            for (size_t column = 0; column < width; ++column)
+                blended[sample * width + column] = a[column] + (b[column] - a[column]) * weights(sample, 1) +
+                                                   (c[column] - a[column]) * weights(sample, 2);
+        });
+    });
+    return to_numpy<double>(std::move(blended));
+}
+
+}  // namespace
+
+NB_MODULE(contours, module) {
+    module.def("charts", &charts);
+    module.def("levels", &levels);
+    module.def("blend", &blend);
+}
+
+}  // namespace planecut::bindings

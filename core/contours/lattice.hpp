@@ -1,0 +1,35 @@
+// The square lattice over a picture on which smooth colour is sampled.
+#pragma once
+
+#include <cstdint>
+
+#include "base/vec.hpp"
+
+namespace planecut::contours {
+
+struct Lattice {
+    static constexpr int kBorder = 3;  // Nodes outside the picture, for levels to close in.
+
+    Lattice(Vec2 picture, double step)
+        : size(picture),
+          spacing(step),
+          columns(static_cast<int>(picture.x / step) + 2 * kBorder + 2),
+          rows(static_cast<int>(picture.y / step) + 2 * kBorder + 2) {}
+
+    [[nodiscard]] Vec2 to_cells(Vec2 pixel) const {
+        return min(max({0, 0}, pixel), size) * (1 / spacing) + Vec2{kBorder, kBorder};
+    }
+    [[nodiscard]] Vec2 to_pixels(Vec2 cells) const { return (cells - Vec2{kBorder, kBorder}) * spacing; }
+
+    Vec2 size;
+    double spacing;
+    int columns, rows;
+};
+
+// A node that a chart needs, and the sample that gives its value there.
+struct ChartNode {
+    int32_t node, sample;
+    int32_t covers;  // Whether the chart shows in the cell to the right of the node and below it.
+};
+
+}  // namespace planecut::contours

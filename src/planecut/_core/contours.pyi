@@ -1,0 +1,9 @@
+from planecut.base.arrays import Floats, Indices, Ints
+
+def charts(
+    lattice: object, surface: object, paths: object, faces: Indices, labels: Indices, /
+) -> tuple[Indices, Indices, Indices, Floats, Indices, Ints]: ...
+def levels(
+    lattice: object, nodes: Indices, offsets: Ints, samples: Floats, threads: int, /
+) -> tuple[Floats, Ints, Indices, Floats, Ints]: ...
+def blend(values: Floats, rows: Indices, triangles: Indices, weights: Floats, /) -> Floats: ...

@@ -1,0 +1,95 @@
+"""What fills are painted with. Every paint has `colors`, for formats that give a region only one."""
+
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from planecut.base.arrays import Floats, Indices, Ints
+from planecut.geometry.paths import Paths
+
+Numbers = NDArray[np.integer[Any]]
+
+
+class SolidPaint(NamedTuple):
+    """The paint that gives each region one colour."""
+
+    colors: Floats
+    """(n, 4): of each ring. A hole has the colour of its region."""
+
+    def take(self, rings: Numbers) -> "SolidPaint":
+        return SolidPaint(self.colors[rings])
+
+    def transformed(self, scale: float, offset: Floats) -> "SolidPaint":
+        return self
+
+
+class LevelSets(NamedTuple):
+    """Smooth colour as opaque regions that are painted one over the other, in runs called charts.
+
+    A chart's first level covers all its rings. Its levels run a few pixels past them, and writers cut them.
+    """
+
+    rings: Paths
+    ring_starts: Ints
+    """Level i has the rings from `ring_starts[i]` to `ring_starts[i + 1]`, filled by the non-zero rule."""
+    colors: Floats
+    """(levels, 3)."""
+    starts: Ints
+    """Chart i has the levels from `starts[i]` to `starts[i + 1]`."""
+
+    def of_chart(self, chart: int) -> "LevelSets":
+        first, end = self.starts[chart : chart + 2]
+        starts = self.ring_starts[first : end + 1]
+        offsets = self.rings.offsets[starts[0] : starts[-1] + 1]
+        rings = Paths(self.rings.points[offsets[0] : offsets[-1]], offsets - offsets[0])
+        return LevelSets(rings, starts - starts[0], self.colors[first:end], np.array([0, end - first]))
+
+
+class LevelPaint(NamedTuple):
+    """The paint that gives some regions smooth colour, and the others one colour each."""
+
+    colors: Floats
+    """(n, 4): of each ring. The rings of a chart all have its mean colour, and its opacity."""
+    charts: Indices
+    """Each ring's chart in `levels`, or -1."""
+    levels: LevelSets
+
+    def take(self, rings: Numbers) -> "LevelPaint":
+        return LevelPaint(self.colors[rings], self.charts[rings], self.levels)
+
+    def transformed(self, scale: float, offset: Floats) -> "LevelPaint":
+        rings = Paths(self.levels.rings.points * scale + offset, self.levels.rings.offsets)
+        return self._replace(levels=self.levels._replace(rings=rings))
+
+
+BlendMode = Literal["multiply", "screen"]
+
+
+class BlendedPaint(NamedTuple):
+    """One paint over another, such as light over a field. The lower one gives the opacity."""
+
+    under: "Paint"
+    over: "Paint"
+    mode: BlendMode = "multiply"
+
+    @property
+    def colors(self) -> Floats:
+        under = self.under.colors
+        return np.column_stack([blended(under[:, :3], self.over.colors[:, :3], self.mode), under[:, 3]])
+
+    def take(self, rings: Numbers) -> "BlendedPaint":
+        return BlendedPaint(self.under.take(rings), self.over.take(rings), self.mode)
+
+    def transformed(self, scale: float, offset: Floats) -> "BlendedPaint":
+        return BlendedPaint(
+            self.under.transformed(scale, offset), self.over.transformed(scale, offset), self.mode
+        )
+
+
+Paint = SolidPaint | LevelPaint | BlendedPaint
+
+
+def blended(under: NDArray[Any], over: NDArray[Any], mode: BlendMode) -> NDArray[Any]:
+    product: NDArray[Any] = under * over
+    return product if mode == "multiply" else under + over - product

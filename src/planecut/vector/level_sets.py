@@ -1,0 +1,183 @@
+"""Smooth colour as level sets: any value that is continuous over the visible surfaces, as a paint.
+
+The value is sampled on a lattice over the picture, and the regions where it is at least each level are
+painted one over the other. Each iso-line is written once, and the file's size follows the picture, not the
+mesh. The lattice has a value for each side of a contour or a crease: the rings are divided into charts that
+are continuous (core/contours/charts.hpp), and writers cut each chart's levels to its exact rings.
+
+Take the samples for the rings of one layer, work out a value at each, and say which colour a value has::
+
+    samples = Samples(scene, camera, rings, labels, corner_normals)
+    light = light_at(samples.points, normalized(samples.at_corners(corner_normals)))
+    paint = samples.paint(light, 2 / 255, lambda values, rings: colors[rings, :3] * values[:, None], colors)
+    Fills(rings.paths, paint, parts, names)
+
+A field is painted in the same way, from `at_vertices` and a colour map. For exact bands, cut the rings
+with `bands.banded` instead, and give each piece one colour.
+`Samples.rgb_paint` takes colours that no one value gives. `BlendedPaint(any_paint, grey_levels)` lays light
+over another paint of the same rings.
+"""
+
+from collections.abc import Callable
+from functools import cached_property, reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from planecut._core import contours
+from planecut.base.arrays import Floats, Indices, Ints, offsets_of, owners_of
+from planecut.base.jobs import thread_count
+from planecut.display_list.paints import BlendedPaint, LevelPaint, LevelSets, Paint
+from planecut.geometry.paths import Paths
+from planecut.geometry.projection import depths_of, homogeneous
+from planecut.scene.camera import Camera
+from planecut.scene.scene import Scene
+from planecut.visibility.kernel import Rings
+
+STEP = 2 / 255
+"""Between levels of a colour channel. At twice this, faint bands show."""
+
+_MOST_LEVELS = 4096
+
+Ramp = Callable[[Floats, Indices], Floats]
+"""The (n, 3) colours of n values, given for each a ring that has its label."""
+
+
+class _Lattice(NamedTuple):
+    width: float
+    height: float
+    spacing: float
+
+    @classmethod
+    def over(cls, camera: Camera) -> "_Lattice":
+        """Two pixels apart; closer in a picture that will be enlarged, and wider in a poster."""
+        side = max(camera.size)
+        return cls(*camera.size, max(min(max(side / 400, 0.5), 2), side / 1200))
+
+
+class _Surface(NamedTuple):
+    """See core/contours/charts.hpp."""
+
+    vertices: Floats
+    depths: Floats
+    corners: Indices
+    offsets: Ints
+    triangles: Indices
+    triangle_offsets: Ints
+    attributes: Floats
+
+    @classmethod
+    def of(cls, scene: Scene, camera: Camera, attributes: Floats) -> "_Surface":
+        points = homogeneous(camera, scene.vertices)
+        vertices = points.take([0, 1, 3], axis=1)
+        vertices[:, :2] += vertices[:, 2:] * (np.array(camera.size) / 2)
+        divisor = 1.0 if camera.is_orthographic else float(depths_of(camera, camera.target))
+        return cls(
+            vertices,
+            points[:, 2] * (camera.focal_length / divisor),
+            scene.corners,
+            scene.offsets,
+            scene.triangle_vertices,
+            offsets_of(np.bincount(scene.triangle_faces, minlength=scene.face_count)),
+            np.ascontiguousarray(attributes, np.float64),
+        )
+
+
+class Samples:
+    """Points of the visible surfaces, about two pixels apart and in true perspective.
+
+    Beside a surface, a few lie just outside their triangle, in its plane: clip what must stay in a range.
+
+    Args:
+        rings: of one layer.
+        labels: for each ring, a number that differs wherever the ramp, the opacity or the rule for the value
+            does. A ring with -1 gets no samples, and keeps one colour.
+        attributes: (corners, k): what the value depends on besides position, scaled to about 1. The value may
+            jump where two faces disagree about these by a thousandth.
+
+    Attributes:
+        rings, triangles, weights: each sample's ring, triangle and (n, 3) barycentric weights.
+    """
+
+    def __init__(
+        self,
+        scene: Scene,
+        camera: Camera,
+        rings: Rings,
+        labels: Ints | Indices,
+        attributes: Floats | None = None,
+        threads: int | None = None,
+    ) -> None:
+        self._scene, self._lattice, self._threads = scene, _Lattice.over(camera), thread_count(threads)
+        if len(scene.part_names) > 1:  # Each part's group holds its own levels.
+            keys = labels.astype(np.int64) * len(scene.part_names) + scene.face_parts[rings.faces]
+            labels = np.where(labels < 0, -1, np.unique(keys, return_inverse=True)[1])
+        surface = _Surface.of(scene, camera, np.empty(0) if attributes is None else attributes)
+        self._charts, self.rings, self.triangles, self.weights, self._nodes, self._offsets = contours.charts(
+            self._lattice, surface, rings.paths, rings.faces.astype(np.int32), labels.astype(np.int32)
+        )
+
+    def __len__(self) -> int:
+        return len(self.rings)
+
+    @cached_property
+    def faces(self) -> Indices:
+        return self._scene.triangle_faces[self.triangles]
+
+    @cached_property
+    def points(self) -> Floats:
+        """(n, 3), in the world."""
+        return self.at_vertices(self._scene.vertices)
+
+    def at_vertices(self, values: Floats) -> Floats:
+        """Values with a row for each vertex, interpolated."""
+        return self._interpolated(values, self._scene.triangle_vertices)
+
+    def at_corners(self, values: Floats) -> Floats:
+        """Values with a row for each corner, interpolated."""
+        return self._interpolated(values, self._scene.triangle_corners)
+
+    def _interpolated(self, values: Floats, rows: Indices | Ints) -> Floats:
+        columns = np.ascontiguousarray(values, np.float64).reshape(len(values), -1)
+        blend = contours.blend(columns, np.ascontiguousarray(rows, np.int32), self.triangles, self.weights)
+        return blend.reshape(-1, *values.shape[1:])
+
+    def paint(self, values: Floats, step: float, ramp: Ramp, colors: Floats) -> LevelPaint:
+        """The paint in which each sample has the ramp's colour for its value.
+
+        Args:
+            values: finite, one for each sample.
+            step: between levels, which lie at its multiples. The ramp should change by about `STEP` over it.
+            colors: (rings, 4): the colour of rings without a label, and the opacity of all.
+        """
+        steps = np.clip(np.nan_to_num(values / step), -_MOST_LEVELS, _MOST_LEVELS)
+        points, offsets, owners, middles, starts = contours.levels(
+            self._lattice, self._nodes, self._offsets, steps, self._threads
+        )
+        samples, firsts = self._nodes[:, 1], self._offsets[:-1]
+        rings = self.rings[samples[firsts]]
+        levels = LevelSets(
+            Paths(points, offsets),
+            offsets_of(np.bincount(owners, minlength=len(middles))),
+            np.clip(ramp(middles * step, rings[owners_of(starts)]), 0, 1),
+            starts,
+        )
+        colors, charted = colors.copy(), np.flatnonzero(self._charts >= 0)
+        means = np.add.reduceat(steps[samples], firsts) / np.diff(self._offsets) * step
+        colors[charted, :3] = np.clip(ramp(means, rings), 0, 1)[self._charts[charted]]
+        return LevelPaint(colors, self._charts, levels)
+
+    def rgb_paint(self, values: Floats, colors: Floats, step: float = STEP) -> Paint:
+        """The paint in which the samples have these (n, 3) colours: a family of levels for each channel."""
+
+        def channel(index: int) -> Paint:
+            own = np.arange(4) == index
+            alone = np.where(own | (np.arange(4) == 3), colors, 1)
+            return self.paint(
+                values[:, index].clip(0, 1),
+                step,
+                lambda value, _: np.where(own[:3], value[:, None], 1),
+                alone,
+            )
+
+        return reduce(BlendedPaint, map(channel, range(3)))
