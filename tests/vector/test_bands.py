@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
+from oracles.rays import RayOracle, pixel_centres
 
 import planecut as pc
-from oracles.rays import RayOracle, pixel_centres
 from planecut.raster.exact import faces_of
 from planecut.vector.bands import banded
 from planecut.visibility.kernel import Visibility
@@ -11,7 +11,10 @@ from planecut.visibility.kernel import Visibility
 @pytest.mark.parametrize("eye", [(3, -4, 2), (0.9, -1.1, 0.4)])
 def test_each_pixel_is_in_the_band_of_the_value_that_its_ray_meets(eye):
     floor = pc.Mesh([(-9, -9, -0.4), (9, -9, -0.4), (9, 9, -0.4), (-9, 9, -0.4)], [[0, 1, 2, 3]])
-    scene, camera = pc.Scene([floor, pc.shapes.box(), pc.shapes.torus()]), pc.Camera(eye, size=(90, 70))
+    scene, camera = (
+        pc.Scene([floor, pc.shapes.box(), pc.shapes.torus()]),
+        pc.Camera(eye, (0, 0, 0), size=(90, 70)),
+    )
     slope, bounds = np.array([0.3, 0.5, 0.8]), np.linspace(-1, 1, 9)
     rings = Visibility(scene, camera).rings()
     pieces, bands = banded(scene, camera, rings, scene.vertices[scene.corners] @ slope, bounds)
