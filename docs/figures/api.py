@@ -15,7 +15,7 @@ PAGE = Path(__file__).resolve().parents[1] / "api.md"
 
 # Each section's title, its page in the manual, and its names.
 SECTIONS = [
-    ("Scenes", "scenes", "load demo Scene Mesh Lines Points Material Texture Light Camera"),
+    ("Scenes", "scenes", "load demo Scene Mesh Lines Points ColorScale Material Texture Light Camera"),
     ("Shapes", "shapes", "shapes exact_shapes BezierPatch"),
     ("Pictures", "rendering", "render Picture visible View Drawing Pen display_list progress"),
     ("Lines, sheets and plots", "lines", "edges Edges Plane sheet Sheet plot Plot"),

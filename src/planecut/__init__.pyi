@@ -47,6 +47,7 @@ from planecut.readers import load as load
 from planecut.scene import exact_shapes as exact_shapes
 from planecut.scene import shapes as shapes
 from planecut.scene.camera import Camera as Camera
+from planecut.scene.color_scale import ColorScale as ColorScale
 from planecut.scene.exact_shapes_bezier import BezierPatch as BezierPatch
 from planecut.scene.lights import Light as Light
 from planecut.scene.lines import Lines as Lines

@@ -34,7 +34,9 @@ def pixels_only(settings: Settings) -> list[str]:
 
 
 def _varies_across_faces(mesh: Mesh) -> bool:
-    return mesh.material.texture is not None or mesh.normals is not None or mesh.vertex_colors is not None
+    return any(
+        each is not None for each in (mesh.material.texture, mesh.normals, mesh.vertex_colors, mesh.scalars)
+    )
 
 
 def vector_method(settings: Settings) -> str:

@@ -27,7 +27,10 @@ class Attribute(NamedTuple):
     is_normal: bool = False
     """Whether it keeps unit length, and stays square to the surface under a transform."""
 
-    def resampled(self, values: NDArray[Any], rows: Selection) -> NDArray[Any]:
+    def resampled(self, values: Any, rows: Selection) -> Any:
+        """Of an array, or of each in a dict of them."""
+        if isinstance(values, dict):
+            return {name: self.resampled(each, rows) for name, each in values.items()}
         if not isinstance(rows, Blend):
             return frozen(values[rows])
         blended = rows.of(values)

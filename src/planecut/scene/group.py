@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,6 +18,8 @@ from planecut.base.units import UNITS
 from planecut.errors import InputError, check_choice
 from planecut.geometry.precision import CONTACT
 from planecut.geometry.triangulate import triangulate
+from planecut.scene.color_scale import ColorScale, ScaleOptions
+from planecut.scene.fields import all_colored_by, field_names_of
 from planecut.scene.lines import Lines, Points
 from planecut.scene.mesh import Mesh, face_colors_of
 from planecut.scene.objects import Geometry
@@ -88,6 +90,26 @@ class Group(Movable):
         return self.with_objects(
             item.recolored(rgba) if name in names else item for name, item in self.named_objects()
         )
+
+    def colored_by(self, scalars: str | None = None, **mapping: Unpack[ScaleOptions]) -> Self:
+        """A copy in which all objects that have the field of this name show it, over one range.
+
+        Args:
+            scalars: one of `field_names`. By default each object keeps the field that it shows.
+            mapping: the arguments of `ColorScale`.
+        """
+        check_type("scalars", scalars, str | None, "the name of a field")
+        return self.with_objects(all_colored_by(self.objects, scalars, mapping))
+
+    @property
+    def field_names(self) -> tuple[str, ...]:
+        """The fields that its objects were read or converted with."""
+        return field_names_of(self.objects)
+
+    @property
+    def color_scales(self) -> tuple[ColorScale, ...]:
+        """Those of the fields that it shows, each once."""
+        return tuple({item.color_scale: None for item in self.objects if item.color_scale is not None})
 
     def named_objects(self) -> Iterator[tuple[str, Geometry]]:
         """Each object, after the name of its part."""

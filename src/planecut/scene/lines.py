@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterable, Sequence
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,22 +14,24 @@ from planecut.base.arrays import (
     as_points,
     as_positive,
     frozen,
+    has_mask,
     joined,
     offsets_of,
     segments_along,
     split_runs,
 )
-from planecut.base.colors import INK_COLOR, Colors, colors_for
+from planecut.base.colors import INK_COLOR, Colors, colors_for, run_means
 from planecut.errors import InputError
 from planecut.scene.attributes import Attribute, Attributes, Selection
+from planecut.scene.color_scale import ColorScale, ScaleOptions
+from planecut.scene.fields import FIELD_ATTRIBUTES, Field, FieldCarrier, Fields, run_colors
 from planecut.scene.masks import masked_rows, unbroken_runs, unmasked
 from planecut.scene.mesh import as_offsets
-from planecut.scene.transforms import Transformable
 
 USUAL_LINE_WIDTH, _USUAL_SIZE = 1.5, 4.0
 
 
-class Lines(Transformable):
+class Lines(FieldCarrier):
     """Polylines.
 
     Args:
@@ -39,9 +41,21 @@ class Lines(Transformable):
         width: of the stroke: in pixels, or in millimetres in a plot or on a sheet. By default 1.5 pixels,
             or that of the pen.
         offsets: if given, `polylines` is (n, 3), and line i is `polylines[offsets[i]:offsets[i + 1]]`.
+        vertex_colors: one colour for each point, which are blended along the lines.
+        scalars, line_scalars: in place of colours, a value for each point or for each polyline.
+            Those of points, and their colours, are given end to end or in a list for each polyline.
+        fields, line_fields: more such arrays, by name, for `colored_by` to choose from.
+        mapping: `cmap`, `clim`, `levels` and the other arguments of `ColorScale`.
     """
 
-    ATTRIBUTES: ClassVar[Attributes] = {"vertices": Attribute("vertex"), "colors": Attribute("element")}
+    ELEMENTS = "polylines"
+    ATTRIBUTES: ClassVar[Attributes] = {
+        **FIELD_ATTRIBUTES,
+        "vertices": Attribute("vertex"),
+        "vertex_colors": Attribute("vertex"),
+        "colors": Attribute("element"),
+    }
+    vertex_colors: Floats | None = None
 
     def __init__(
         self,
@@ -51,6 +65,12 @@ class Lines(Transformable):
         *,
         width: float | None = None,
         offsets: ArrayLike | None = None,
+        vertex_colors: Colors | None = None,
+        scalars: ArrayLike | Sequence[ArrayLike] | None = None,
+        line_scalars: ArrayLike | None = None,
+        fields: Fields | None = None,
+        line_fields: Fields | None = None,
+        **mapping: Unpack[ScaleOptions],
     ) -> None:
         flat, bounds = _flatten(polylines) if offsets is None else (polylines, as_offsets(offsets))
         known, missing = unmasked(flat)
@@ -62,13 +82,30 @@ class Lines(Transformable):
             raise InputError(f"polylines[{number}] has {np.diff(bounds)[number]} points, but needs 2 or more")
         self.offsets = frozen(bounds)
         self.colors = colors_for(INK_COLOR if colors is None else colors, len(bounds) - 1, "polylines")
+        if vertex_colors is not None and colors is None:
+            self.vertex_colors = colors_for(_end_to_end(vertex_colors, bounds), len(self.vertices), "points")
+            self.colors = frozen(run_means(self.vertex_colors, bounds))
+        self._take_fields(fields, line_fields)
+        self._take_scalars(_end_to_end(scalars, bounds), line_scalars, mapping, colors, vertex_colors)
         if missing is not None:
             kept, bounds, sources = unbroken_runs(missing, bounds)
             self.offsets = frozen(bounds)
             self._resample(vertex=kept, element=sources)
+        self._fit_field()
         self.name = as_name(name)
         self.has_width = width is not None
         self.width = USUAL_LINE_WIDTH if width is None else as_positive(width, "width")
+
+    @property
+    def element_count(self) -> int:
+        return len(self.offsets) - 1
+
+    def _paint_field(self, field: Field, scale: ColorScale) -> None:
+        self.vertex_colors = None
+        if self.scalars is None:
+            self.colors = frozen(scale(field.values))
+        else:
+            self.colors = run_colors(scale, self.scalars, self.offsets)
 
     @property
     def polylines(self) -> list[Floats]:
@@ -78,6 +115,8 @@ class Lines(Transformable):
         """A copy in one colour, or one for each polyline."""
         painted = copy.copy(self)
         painted.colors = colors_for(colors, len(self.colors), "polylines")
+        painted.vertex_colors = None
+        painted._drop_field()
         return painted
 
     def pieces(self, vertices: Selection, offsets: Ints, polylines: Selection) -> Self:
@@ -96,6 +135,19 @@ def segments_of(given: Sequence[Lines]) -> tuple[Floats, Ints]:
     vertices = joined((lines.vertices for lines in given), np.empty((0, 3)))
     sizes = joined((np.diff(lines.offsets) for lines in given), np.empty(0, np.int64))
     return segments_along(vertices, offsets_of(sizes))
+
+
+def _end_to_end(values: Any, offsets: Ints) -> Any:
+    """What is given polyline by polyline, as one list. Anything else stays as it is."""
+    is_listed = isinstance(values, list | tuple) or (isinstance(values, np.ndarray) and values.ndim > 0)
+    if not is_listed or len(values) != len(offsets) - 1 or not len(values):
+        return values
+    sizes = [len(row) if hasattr(row, "__len__") and not isinstance(row, str) else -1 for row in values]
+    if sizes != np.diff(offsets).tolist():
+        return values
+    if all(isinstance(row, np.ndarray) for row in values) and not has_mask(values):
+        return np.concatenate(values)
+    return [value for row in values for value in row]
 
 
 def _flatten(polylines: Any) -> tuple[Any, Ints]:
@@ -118,7 +170,7 @@ def _flatten(polylines: Any) -> tuple[Any, Ints]:
     return flat, offsets_of([len(line) for line in checked])
 
 
-class Points(Transformable):
+class Points(FieldCarrier):
     """Dots, each drawn whole when its centre is visible.
 
     Args:
@@ -126,9 +178,17 @@ class Points(Transformable):
         colors: one colour, or one for each point.
         name: the part that they belong to.
         size: a dot's diameter, in the units of a line's width. By default 4 pixels, or 8/3 of the pen.
+        scalars: in place of colours, a value for each point.
+        fields: more such arrays, by name, for `colored_by` to choose from.
+        mapping: `cmap`, `clim`, `levels` and the other arguments of `ColorScale`.
     """
 
-    ATTRIBUTES: ClassVar[Attributes] = {"vertices": Attribute("vertex"), "colors": Attribute("element")}
+    ELEMENTS = "points"
+    ATTRIBUTES: ClassVar[Attributes] = {
+        **FIELD_ATTRIBUTES,
+        "vertices": Attribute("vertex"),
+        "colors": Attribute("element"),
+    }
 
     def __init__(
         self,
@@ -137,20 +197,34 @@ class Points(Transformable):
         name: str | None = None,
         *,
         size: float | None = None,
+        scalars: ArrayLike | None = None,
+        fields: Fields | None = None,
+        **mapping: Unpack[ScaleOptions],
     ) -> None:
         known, missing = unmasked(xyz)
         self.vertices = as_points(known, "xyz")
         self.colors = colors_for(INK_COLOR if colors is None else colors, len(self.vertices), "points")
+        self._take_fields(fields, None)
+        self._take_scalars(scalars, None, mapping, colors)
         if missing is not None:
             self._resample(vertex=~missing, element=~missing)
+        self._fit_field()
         self.name = as_name(name)
         self.has_size = size is not None
         self.size = _USUAL_SIZE if size is None else as_positive(size, "size")
+
+    @property
+    def element_count(self) -> int:
+        return len(self.vertices)
+
+    def _paint_field(self, field: Field, scale: ColorScale) -> None:
+        self.colors = frozen(scale(field.values))
 
     def recolored(self, colors: Colors) -> Self:
         """A copy in one colour, or one for each point."""
         painted = copy.copy(self)
         painted.colors = colors_for(colors, len(self.colors), "points")
+        painted._drop_field()
         return painted
 
     def take(self, chosen: Selection) -> Self:

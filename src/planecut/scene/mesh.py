@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -34,15 +34,17 @@ from planecut.geometry import precision
 from planecut.geometry.planar import Blend
 from planecut.geometry.self_crossings import Rerouted, rerouted
 from planecut.scene.attributes import Attribute, Attributes, through
+from planecut.scene.color_scale import ColorScale, ScaleOptions
 from planecut.scene.face_colors import texture_means
+from planecut.scene.fields import FIELD_ATTRIBUTES, Field, FieldCarrier, Fields, run_colors
 from planecut.scene.masks import unmasked, unpadded
 from planecut.scene.materials import PLAIN, Material
-from planecut.scene.transforms import Transformable, as_matrix
+from planecut.scene.transforms import as_matrix
 
 _Kind = TypeVar("_Kind", bound="Mesh")
 
 
-class Mesh(Transformable):
+class Mesh(FieldCarrier):
     """Polygons over shared vertices. They may be concave or warped, and are seen from both sides.
 
     A face that crosses itself gets a corner at each crossing, and is filled by the even-odd rule.
@@ -52,12 +54,15 @@ class Mesh(Transformable):
         faces: (m, k) vertex numbers, or a list of lists of any lengths from 3.
         colors: one colour, or one for each face. One for each vertex also serves, if n differs from m.
         name: the part that this mesh belongs to. Meshes of one name are one part.
-        vertex_colors: one colour for each vertex. A vector picture gives a face the mean of its corners.
+        vertex_colors: one colour for each vertex. They are blended across each face.
         offsets: if given, `faces` is flat, and face i is `faces[offsets[i]:offsets[i + 1]]`.
         uv: (m, k, 2) or flat texture coordinates, one for each corner. One for each vertex also serves,
             if the counts differ.
         normals: for smooth shading, given as `uv` is. Where one is zero, the face's own stands in.
         material: the texture, alpha mode and shine. Under a texture, `colors` is white by default.
+        scalars, face_scalars: in place of colours, a value for each vertex or for each face.
+        fields, face_fields: more such arrays, by name, for `colored_by` to choose from.
+        mapping: `cmap`, `clim`, `levels` and the other arguments of `ColorScale`.
 
     Attributes:
         corners, offsets: the faces in that flat form.
@@ -65,7 +70,9 @@ class Mesh(Transformable):
         uv, normals: None, or a row for each of `corners`.
     """
 
+    ELEMENTS = "faces"
     ATTRIBUTES: ClassVar[Attributes] = {
+        **FIELD_ATTRIBUTES,
         "vertices": Attribute("vertex"),
         "vertex_colors": Attribute("vertex"),
         "uv": Attribute("corner"),
@@ -89,6 +96,11 @@ class Mesh(Transformable):
         uv: ArrayLike | None = None,
         normals: ArrayLike | None = None,
         material: Material | None = None,
+        scalars: ArrayLike | None = None,
+        face_scalars: ArrayLike | None = None,
+        fields: Fields | None = None,
+        face_fields: Fields | None = None,
+        **mapping: Unpack[ScaleOptions],
     ) -> None:
         vertices, missing = unmasked(vertices)
         lacking = None
@@ -107,10 +119,13 @@ class Mesh(Transformable):
         if not isinstance(self.material, Material):
             raise InputError(f"material must be a Material, not {type(material).__name__}")
         self._paint(colors, vertex_colors)
+        self._take_fields(fields, face_fields)
+        self._take_scalars(scalars, face_scalars, mapping, colors, vertex_colors, self.material.texture)
         if missing is not None or lacking is not None:
             self._leave_holes(missing, lacking)
         if faces_uncrossed := rerouted(self.vertices, self.corners, self.offsets):
             self._reroute(faces_uncrossed)
+        self._fit_field()
 
     def _paint(self, colors: Colors | None, vertex_colors: Colors | None) -> None:
         textured = self.material.texture is not None
@@ -128,6 +143,23 @@ class Mesh(Transformable):
         if colors is None:
             colors = (1, 1, 1) if textured else SURFACE_COLOR
         self.base_colors: Floats = colors_for(colors, self.face_count, "faces")
+
+    def _paint_field(self, field: Field, scale: ColorScale) -> None:
+        self._forget_colors()
+        self.vertex_colors = None
+        if self.material.texture is not None or self.material.alpha_mode != "blend":
+            self.material = replace(self.material, texture=None, alpha_mode="blend")
+        if self.scalars is None:
+            self.base_colors = frozen(scale(field.values))
+        else:
+            self.base_colors = run_colors(scale, self.scalars[self.corners], self.offsets)
+
+    def _used(self, field: Field) -> Floats:
+        return field.values[self.corners] if field.is_at_vertices else field.values
+
+    def _forget_colors(self) -> None:
+        for derived in ("colors", "_blends_colors", "_uncut_colors", "_unmoved"):
+            vars(self).pop(derived, None)
 
     def _leave_holes(self, missing_vertices: Bools | None, lacking_faces: Bools | None) -> None:
         holes = np.zeros(self.face_count, bool) if lacking_faces is None else lacking_faces
@@ -152,6 +184,7 @@ class Mesh(Transformable):
         other = kind.__new__(kind)
         for name in (*self.ATTRIBUTES, "corners", "offsets", "name", "material", "sources", "_blends_colors"):
             setattr(other, name, getattr(self, name))
+        other.color_scale, other._asked_scale = self.color_scale, self._asked_scale
         return other
 
     def pieces(self, corners: Blend, offsets: Ints, faces: Indices, colors: Floats) -> "Mesh":
@@ -165,6 +198,8 @@ class Mesh(Transformable):
         cut._resample(vertex=through(self.corners, corners), corner=corners, element=faces)
         cut.corners, cut.offsets = frozen(np.arange(offsets[-1], dtype=np.int32)), frozen(offsets)
         cut._uncut_colors = frozen(colors)
+        if (values := self.corner_scalars) is not None:
+            cut.scalars = frozen(corners.of(values))
         return cut
 
     def _for_corners(self, values: ArrayLike, what: str, width: int) -> Floats:
@@ -194,6 +229,23 @@ class Mesh(Transformable):
     @property
     def face_count(self) -> int:
         return len(self.offsets) - 1
+
+    @property
+    def element_count(self) -> int:
+        return self.face_count
+
+    @property
+    def face_scalars(self) -> Floats | None:
+        return self.element_scalars
+
+    @property
+    def corner_scalars(self) -> Floats | None:
+        """The value at each corner. A face that lacks one is NaN all over."""
+        if self.scalars is None:
+            return None
+        values, owners = self.scalars[self.corners], owners_of(self.offsets)
+        values[np.bincount(owners, np.isnan(values))[owners] > 0] = np.nan
+        return values
 
     @property
     def faces(self) -> Indices | list[Indices]:
@@ -230,10 +282,11 @@ class Mesh(Transformable):
         return self.restyled(colors, None, replace(self.material, texture=None, alpha_mode="blend"))
 
     def restyled(self, colors: Colors, vertex_colors: Colors | None, material: Material) -> Self:
-        """A copy of the same geometry with other base colours and another material."""
+        """A copy of the same geometry with another material, and base colours that replace any field."""
         styled = copy.copy(self)
-        for derived in ("colors", "_blends_colors", "_uncut_colors", "_unmoved"):
-            vars(styled).pop(derived, None)
+        styled._forget_colors()
+        if colors is not self.base_colors:
+            styled._drop_field()
         styled.material = material
         styled._paint(colors, vertex_colors)
         return styled
