@@ -15,7 +15,7 @@ def test_each_pixel_is_in_the_band_of_the_value_that_its_ray_meets(eye):
         pc.Scene([floor, pc.shapes.box(), pc.shapes.torus()]),
         pc.Camera(eye, (0, 0, 0), size=(90, 70)),
     )
-    slope, bounds = np.array([0.3, 0.5, 0.8]), np.linspace(-1, 1, 9)
+    slope, bounds = np.array([0.3, 0.5, 0.8]), np.linspace(-1, 1, 21)
     rings = Visibility(scene, camera).rings()
     pieces, bands = banded(scene, camera, rings, scene.vertices[scene.corners] @ slope, bounds)
     assert pieces.paths.signed_areas().sum() == pytest.approx(rings.paths.signed_areas().sum())
