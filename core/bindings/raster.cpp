@@ -25,7 +25,7 @@ ShadingInputs shading_inputs_of(Attributes& arrays, nb::handle inputs) {
             arrays.read<Finish, int32_t>(inputs, "finishes"),
             arrays.read<std::array<int64_t, 3>, int64_t>(inputs, "triangle_corners"),
             arrays.read<Rgba, double>(inputs, "corner_colors"),
-            arrays.read<Vec3, double>(inputs, "corner_normals"),
+            arrays.read<std::array<std::array<float, 3>, 3>, float>(inputs, "triangle_normals"),
             arrays.read<Vec2, double>(inputs, "corner_uv"),
             {arrays.read<TextureLevel, int64_t>(inputs, "levels"),
              arrays.read<int32_t, uint8_t>(inputs, "texels"), nb::cast<bool>(inputs.attr("nearest_texel"))}};
@@ -39,14 +39,14 @@ class Rasterizer {
           lights_(items_of<Light>(lights).begin(), items_of<Light>(lights).end()),
           ambient_(ambient),
           shoulder_(shoulder),
+          camera_(camera_of(viewer)),
           threads_(threads) {
-        const Camera camera = camera_of(viewer);
         const Surfaces all = surfaces_of(arrays_, whole, inputs, cull);
         const Surfaces cut = surfaces_of(arrays_, order.attr("pieces"), inputs, cull);
         const auto rule = static_cast<Rule>(nb::cast<int>(order.attr("rule")));
         const auto ordered = nb::cast<int32_t>(order.attr("ordered"));
         run_job(threads, [&](Job& job) {
-            mesh_ = std::make_unique<RasterMesh>(job, all, cut, camera, rule, ordered);
+            mesh_ = std::make_unique<RasterMesh>(job, all, cut, camera_, rule, ordered);
         });
     }
 
@@ -107,13 +107,14 @@ class Rasterizer {
 
   private:
     [[nodiscard]] Shader shader(float sample_area = 0) const {
-        return {*mesh_, inputs_, {ambient_, shoulder_, lights_, sample_area}};
+        return {*mesh_, inputs_, {ambient_, shoulder_, lights_, camera_.eye, camera_.axes[2], sample_area}};
     }
 
     Attributes arrays_;
     ShadingInputs inputs_;
     std::vector<Light> lights_;
     float ambient_, shoulder_;
+    Camera camera_;
     int threads_;
     std::unique_ptr<RasterMesh> mesh_;
     Buffer<RasterFacet> unconfined_;

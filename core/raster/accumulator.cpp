@@ -20,19 +20,35 @@ void Palette::clear() {
     entries_.resize(1);
     flats.resize(1);
     varyings_.clear();
+    mattes_.resize(1);
+    is_flat_ = is_matte_ = true;
 }
 
 void Palette::update() {
     for (size_t slot = entries_.size(); slot < tile_.slots.size(); ++slot)
         shader_.prefetch(tile_.slots[slot].plane.facet->source);
     for (size_t slot = entries_.size(); slot < tile_.slots.size(); ++slot) {
-        const FacetPlane& plane = tile_.slots[slot].plane;
-        const Shader::Paint paint = shader_.paint_of(plane);
-        entries_.push_back({paint, varyings_.size()});
+        const Shader::Paint paint = shader_.paint_of(tile_.slots[slot].plane);
+        entries_.push_back({paint, -1});
         flats.push_back(paint.flat());
-        if (paint.finish != nullptr)
-            varyings_.push_back(shader_.varying_of(plane, *paint.finish, tile_.corner()));
+        is_flat_ &= paint.finish == nullptr;
+        is_matte_ &= paint.is_matte;
     }
+}
+
+const Shader::Varying& Palette::varying_of(int32_t slot) {
+    Entry& entry = entries_[slot];
+    if (entry.varying < 0) {
+        entry.varying = static_cast<int32_t>(varyings_.size());
+        varyings_.push_back(shader_.varying_of(tile_.slots[slot].plane, *entry.paint.finish, tile_.corner()));
+    }
+    return varyings_[entry.varying];
+}
+
+const Shader::Matte* Palette::mattes() {
+    for (size_t slot = mattes_.size(); slot < entries_.size(); ++slot)
+        mattes_.push_back(shader_.matte_of(tile_.slots[slot].plane, entries_[slot].paint, tile_.corner()));
+    return mattes_.data();
 }
 
 int64_t Accumulator::run(std::span<const Pattern> patterns) {
@@ -58,7 +74,7 @@ int64_t Accumulator::run(std::span<const Pattern> patterns) {
         Int4 owned{};
         for (int cell = 0; cell < pattern.cell_count(); ++cell) owned -= tile.owners[cell] != 0;
         covered += sum(owned);
-        palette.is_flat() ? add_flat(pattern) : add_shaded(pattern);
+        palette.is_flat() ? add_flat(pattern) : palette.is_matte() ? add_matte(pattern) : add_shaded(pattern);
     }
     return covered;
 }
@@ -102,6 +118,39 @@ void Accumulator::add_flat(const Pattern& pattern) {
                          ? Colors::of({of_four(0), of_four(4), of_four(8), of_four(12)})
                          : Colors::of({flats[slots[0]], flats[slots[1]], flats[slots[2]], flats[slots[3]]}));
         slots += 16 >> pattern.cell_shift;
+    }
+}
+
+void Accumulator::add_matte(const Pattern& pattern) {
+    const Shader::Matte* mattes = palette.mattes();
+    const auto colors_in = [&](int cell) {
+        const auto* slots = reinterpret_cast<const uint32_t*>(&tile.owners[cell]);
+        const Float4 x = pattern.x_in(cell), y = pattern.y_in(cell);
+        const auto normal = [&](int lane) {
+            const Shader::Matte& own = mattes[slots[lane]];
+            return multiply_add(own.per_x, splat(x[lane]),
+                                multiply_add(own.per_y, splat(y[lane]), own.normal));
+        };
+        const Float4 light = shader_.white_light({normal(0), normal(1), normal(2), normal(3)});
+        const auto color = [&](int lane) {
+            const Float4 own = mattes[slots[lane]].color, alpha = splat(own[3]);
+            return kLanes == 3 ? alpha : lesser(own * light[lane], alpha);
+        };
+        return std::array{color(0), color(1), color(2), color(3)};
+    };
+    for (int group = 0; group < kGroups; ++group) {
+        if (pattern.cell_shift != 0) {
+            if (any(tile.owners[group])) sums[group] = sums[group] + Colors::of(colors_in(group));
+            continue;
+        }
+        const Int4* cells = &tile.owners[4 * group];
+        if (!any(cells[0] | cells[1] | cells[2] | cells[3])) continue;
+        std::array<Float4, 4> pixels;
+        for (int pixel = 0; pixel < 4; ++pixel) {
+            const auto [a, b, c, d] = colors_in(4 * group + pixel);
+            pixels[pixel] = (a + b) + (c + d);
+        }
+        sums[group] = sums[group] + Colors::of(pixels);
     }
 }
 

@@ -15,32 +15,38 @@ class Palette {
     // Takes in the slots that the tile has gained.
     void update();
     // Colours times their weights, at points in pixels from the tile's corner.
-    void shade(int32_t slot, std::span<const Quad> quads, Colors* colors) const {
-        const Entry& entry = entries_[slot];
-        if (entry.paint.finish != nullptr)
-            return shader_.shade(entry.paint, varyings_[entry.varying], quads, colors);
+    void shade(int32_t slot, std::span<const Quad> quads, Colors* colors) {
+        const Shader::Paint& paint = entries_[slot].paint;
+        if (paint.finish != nullptr) return shader_.shade(paint, varying_of(slot), quads, colors);
         for (const Quad& quad : quads) *colors++ = Colors::of(flats[slot]) * quad.weight;
     }
     // In these lanes of a cell, and clear in the others.
-    [[nodiscard]] Colors at(int32_t slot, const Pattern& pattern, int cell, Int4 lanes) const {
+    [[nodiscard]] Colors at(int32_t slot, const Pattern& pattern, int cell, Int4 lanes) {
         Colors colors;
         shade(slot, std::array{Quad{pattern.x_in(cell), pattern.y_in(cell), ones_in(lanes), 0}}, &colors);
         return colors;
     }
-    [[nodiscard]] bool is_flat() const { return varyings_.empty(); }
+    [[nodiscard]] bool is_flat() const { return is_flat_; }
+    [[nodiscard]] bool is_matte() const { return is_matte_; }
+    // One for each slot, if `is_matte` and not `is_flat`.
+    const Shader::Matte* mattes();
 
     std::vector<Float4> flats;
 
   private:
     struct Entry {
         Shader::Paint paint;
-        size_t varying;
+        int32_t varying;  // Negative until it is needed.
     };
+
+    const Shader::Varying& varying_of(int32_t slot);
 
     const Tile& tile_;
     const Shader& shader_;
     std::vector<Entry> entries_;
     std::vector<Shader::Varying> varyings_;
+    std::vector<Shader::Matte> mattes_;
+    bool is_flat_ = true, is_matte_ = true;
 };
 
 // An accumulation buffer (Haeberli and Akeley 1990) the size of a tile.
@@ -49,7 +55,7 @@ class Accumulator {
     static constexpr int kGroups = kTilePixels / 4;
 
     Accumulator(Job& job, const RasterMesh& mesh, const Shader& shader)
-        : tile(job, mesh), layers(job, mesh, tile), palette(tile, shader) {}
+        : tile(job, mesh), layers(job, mesh, tile), palette(tile, shader), shader_(shader) {}
 
     // Sums the samples of all patterns in the tile that has begun, and returns how many were covered.
     int64_t run(std::span<const Pattern> patterns);
@@ -62,9 +68,11 @@ class Accumulator {
   private:
     int32_t add_layers(const Pattern& pattern, std::span<const Tile::Fragment> fragments, Int4 lanes);
     void add_flat(const Pattern& pattern);
+    void add_matte(const Pattern& pattern);
     void add_shaded(const Pattern& pattern);
     void queue_group(int group, const Pattern& pattern);
 
+    const Shader& shader_;
     std::vector<std::vector<Quad>> queues_;  // By slot, and tagged with their groups.
 };
 

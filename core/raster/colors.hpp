@@ -20,6 +20,17 @@ inline Float4 premultiplied(Float4 straight) {
     return straight * Float4{straight[3], straight[3], straight[3], 1};
 }
 
+// To about four digits.
+inline Float4 inverse_root(Float4 lanes) {
+#ifdef __aarch64__
+    Float4 guess = vrsqrteq_f32(lanes);
+    guess *= vrsqrtsq_f32(lanes * guess, guess);
+    return guess;
+#else
+    return 1 / square_root(lanes);
+#endif
+}
+
 // Four colours, a channel to a vector. As bytes, a colour is one little-endian word with red lowest.
 struct Colors {
     Float4 red, green, blue, alpha;

@@ -6,7 +6,6 @@ namespace {
 // Beyond this, a float no longer tells where in a repeating texture it is.
 constexpr double kFarthestUv = 0x1p23;
 constexpr double kVast = 0x1p60;  // Its square is still a float.
-constexpr float kLeastSquare = 0x1p-120F;
 
 Vec3 unit(Vec3 vector) { return vector * (1 / std::max(length(vector), 0x1p-500)); }
 float narrowed(double value) { return static_cast<float>(std::clamp(value, -kVast, kVast)); }
@@ -22,55 +21,122 @@ Colors blend(const std::array<Float4, 3>& values, Float4 second, Float4 third) {
 
 // Colors also serve as four vectors in space.
 Float4 dots(const Colors& a, const Colors& b) { return a.red * b.red + a.green * b.green + a.blue * b.blue; }
-Float4 inverse_lengths(const Colors& vectors) {
-    return 1 / square_root(greater(dots(vectors, vectors), splat(kLeastSquare)));
+Colors unit(const Colors& vectors) {
+    return vectors * inverse_root(greater(dots(vectors, vectors), splat(0x1p-120F)));
 }
 
-Float4 rolled_off(Float4 total, float shoulder) {
-    if (shoulder == 0) return total;
-    total = lesser(total, splat(1 + shoulder));
-    const Float4 over = greater(total - (1 - shoulder), Float4{});
-    return total - over * over * (0.25F / shoulder);
+// The weights of the second and third corners.
+std::array<Float4, 2> weights_at(const Shader::Varying& varying, const Quad& quad) {
+    const Float4 scale = 1 / varying.divisor.at(quad.x, quad.y);
+    const Float4 second = clamped(varying.weights[0].at(quad.x, quad.y) * scale, 0, 1);
+    return {second, lesser(clamped(varying.weights[1].at(quad.x, quad.y) * scale, 0, 1), 1 - second)};
 }
 
 }  // namespace
 
-Shader::Paint Shader::paint_of(const FacetPlane& plane) const {
-    const int32_t face = inputs_.triangle_faces[plane.facet->source];
-    const Vec3 centre = inputs_.face_centres[face], normal = inputs_.face_normals[face];
-    const double side =
-        std::copysign(1.0, mesh_.projection.facing({normal, dot(normal, mesh_.projection.local(centre))}));
-    Float4 total{lighting_.ambient, lighting_.ambient, lighting_.ambient, 1};
-    for (const Light& light : lighting_.lights) {
-        const double cosine =
-            side * dot(normal, light.is_lamp != 0 ? unit(light.place - centre) : light.place);
-        total += lanes_of(light.color) * greater(splat(static_cast<float>(cosine)), Float4{});
+Shader::Shader(const RasterMesh& mesh, const ShadingInputs& inputs, const Lighting& lighting)
+    : mesh_(mesh),
+      inputs_(inputs),
+      lighting_(lighting),
+      shoulder_bend_(lighting.shoulder > 0 ? -0.25F / lighting.shoulder : 0) {
+    for (const Light& light : lighting.lights) {
+        has_lamps_ |= light.is_lamp != 0;
+        is_white_ &= light.color[0] == light.color[1] && light.color[1] == light.color[2];
+        suns_.push_back(narrowed(light.place * light.color[0]));
     }
-    total = rolled_off(total, lighting_.shoulder);
-    total[3] = 1;
+}
+
+Vec3 Shader::seen_normal(int32_t face) const {
+    const Vec3 centre = mesh_.projection.local(inputs_.face_centres[face]),
+               normal = inputs_.face_normals[face];
+    return normal * std::copysign(1.0, mesh_.projection.facing({normal, dot(normal, centre)}));
+}
+
+std::array<Float4, 3> Shader::normals_of(const FacetPlane& plane) const {
+    const auto& given = inputs_.triangle_normals[plane.facet->source];
+    const auto at = [&](int corner) {
+        return Float4{given[corner][0], given[corner][1], given[corner][2], 0};
+    };
+    const float side = std::copysign(1.0F, sum((at(0) + at(1) + at(2)) * narrowed(plane.support.normal)));
+    return {at(0) * side, at(1) * side, at(2) * side};
+}
+
+Shader::Paint Shader::paint_of(const FacetPlane& plane) const {
+    const int32_t source = plane.facet->source, face = inputs_.triangle_faces[source];
     const Finish* finish =
         inputs_.face_finishes.empty() ? nullptr : &inputs_.finishes[inputs_.face_finishes[face]];
+    const Float4 color = lanes_of(inputs_.face_colors[face]);
+    const bool is_matte =
+        is_white_ && !has_lamps_ &&
+        (finish == nullptr || (!finish->color_varies() && finish->emission == 0 && finish->specular == 0));
+    Vec3 normal{};
+    if (finish != nullptr && finish->has_normals != 0 && !lighting_.lights.empty()) {
+        const auto& given = inputs_.triangle_normals[source];
+        if (given[0] != given[1] || given[1] != given[2] || has_lamps_ || finish->specular > 0 ||
+            finish->color_varies())
+            return {color, splat(1.0F), finish, is_matte};
+        const Float4 shared = normals_of(plane)[0];
+        normal = {shared[0], shared[1], shared[2]};
+    } else {
+        normal = seen_normal(face);
+    }
+    Float4 total = splat(lighting_.ambient);
+    for (const Light& light : lighting_.lights) {
+        const double cosine =
+            dot(normal, light.is_lamp != 0 ? unit(light.place - inputs_.face_centres[face]) : light.place);
+        total += lanes_of(light.color) * greater(splat(static_cast<float>(cosine)), Float4{});
+    }
+    total = rolled_off(total);
+    total[3] = 1;
     if (finish != nullptr) total += (1 - total) * finish->emission;
-    return {lanes_of(inputs_.face_colors[face]), total,
-            finish != nullptr && finish->varies() ? finish : nullptr};
+    return {color, total, finish != nullptr && finish->color_varies() ? finish : nullptr, is_matte};
+}
+
+std::array<Vec3, 3> Shader::local_corners(int32_t source) const {
+    std::array<Vec3, 3> corners = mesh_.corners_of(source);
+    for (Vec3& corner : corners) corner = mesh_.projection.local(corner);
+    return corners;
 }
 
 // In homogeneous coordinates a corner's weight is linear, and needs no clipping (Olano and Greer 1997).
-Shader::Varying Shader::varying_of(const FacetPlane& plane, const Finish& finish, Vec2 origin) const {
+// These are positive on the triangle, and their sum is the divisor.
+std::array<Vec3, 3> Shader::weights_of(const std::array<Vec3, 3>& local, Vec2 origin) const {
     const GridProjection& projection = mesh_.projection;
-    const int32_t source = plane.facet->source;
     const Vec2 shift = origin - Vec2{mesh_.picture.right * 0.5, mesh_.picture.bottom * 0.5};
-    std::array<Vec3, 3> local = mesh_.corners_of(source), seen{}, weights{};
+    std::array<Vec3, 3> seen{}, weights{};
     for (int corner = 0; corner < 3; ++corner) {
-        const Vec3 view = projection.view(local[corner] = projection.local(local[corner]));
+        const Vec3 view = projection.view(local[corner]);
         seen[corner] = {view.x - shift.x * projection.weight(view),
                         view.y - shift.y * projection.weight(view), projection.weight(view)};
     }
     for (int corner = 0; corner < 3; ++corner)
         weights[corner] = cross(seen[(corner + 1) % 3], seen[(corner + 2) % 3] - seen[(corner + 1) % 3]);
-    const double scale = 1 / std::max(largest(abs(weights[0] + weights[1] + weights[2])), 0x1p-900);
+    const double size = greater(largest(abs(weights[0] + weights[1] + weights[2])), 0x1p-900);
+    const double scale = std::copysign(1 / size, dot(weights[0], seen[0] - seen[1]));
     for (Vec3& weight : weights) weight = weight * scale;
+    return weights;
+}
 
+Shader::Matte Shader::matte_of(const FacetPlane& plane, const Paint& paint, Vec2 origin) const {
+    const int32_t source = plane.facet->source;
+    const Float4 color = premultiplied(paint.color);
+    if (paint.finish == nullptr) return {normals_of(plane)[0], Float4{}, Float4{}, color};
+    const auto [first, second, third] = normals_of(plane);
+    const auto [a, b, c] = weights_of(local_corners(source), origin);
+    const auto blended = [&](int axis) {
+        // Far below kVast, since the square of a sum of them must be a float.
+        const auto weight = [](double value) {
+            return static_cast<float>(lesser(greater(value, -0x1p40), 0x1p40));
+        };
+        return first * weight(a[axis] + b[axis] + c[axis]) + (second - first) * weight(b[axis]) +
+               (third - first) * weight(c[axis]);
+    };
+    return {blended(2), blended(0), blended(1), color};
+}
+
+Shader::Varying Shader::varying_of(const FacetPlane& plane, const Finish& finish, Vec2 origin) const {
+    const int32_t source = plane.facet->source;
+    const std::array<Vec3, 3> local = local_corners(source), weights = weights_of(local, origin);
     Varying varying{};
     varying.divisor = ratio_of(weights[0] + weights[1] + weights[2]);
     varying.weights = {ratio_of(weights[1]), ratio_of(weights[2])};
@@ -81,10 +147,8 @@ Shader::Varying Shader::varying_of(const FacetPlane& plane, const Finish& finish
         varying.colors = steps(color(0), color(1), color(2));
     }
     if (finish.has_normals != 0) {
-        const auto normal = [&](int corner) { return inputs_.corner_normals[corners[corner]]; };
-        const double side = std::copysign(1.0, dot(normal(0) + normal(1) + normal(2), plane.support.normal));
-        varying.normals =
-            steps(narrowed(normal(0) * side), narrowed(normal(1) * side), narrowed(normal(2) * side));
+        const auto [first, second, third] = normals_of(plane);
+        varying.normals = steps(first, second, third);
         varying.corners = steps(narrowed(local[0]), narrowed(local[1]), narrowed(local[2]));
     }
     if (finish.texture.level_count > 0) add_uv(varying, weights, finish.texture, source);
@@ -120,13 +184,15 @@ void Shader::shade(const Paint& paint, const Varying& varying, std::span<const Q
     };
     std::fill_n(colors, quads.size(), color * light);
     for (size_t item = 0; (is_smooth || finish.has_colors != 0) && item < quads.size(); ++item) {
-        const Float4 x = quads[item].x, y = quads[item].y, scale = 1 / varying.divisor.at(x, y);
-        const Float4 second = clamped(varying.weights[0].at(x, y) * scale, 0, 1);
-        const Float4 third = lesser(clamped(varying.weights[1].at(x, y) * scale, 0, 1), 1 - second);
+        const auto [second, third] = weights_at(varying, quads[item]);
         colors[item] = (finish.has_colors != 0 ? blend(varying.colors, second, third) : color) *
                        (is_smooth ? smooth_light(second, third) : light);
     }
     if (finish.texture.level_count > 0) apply_texture(finish.texture, varying, quads, colors);
+    for (size_t item = 0; is_smooth && finish.specular > 0 && item < quads.size(); ++item) {
+        const auto [second, third] = weights_at(varying, quads[item]);
+        colors[item] = colors[item] + highlights(finish, varying, second, third);
+    }
     for (size_t item = 0; item < quads.size(); ++item) {
         Colors shaded = colors[item].capped();
         if (finish.cutoff >= 0)
@@ -165,26 +231,43 @@ void Shader::apply_texture(const Texture& texture, const Varying& varying, std::
         colors[item] = colors[item] * textures.filtered(texture, places[item]);
 }
 
+Colors Shader::toward(const Light& light, const Varying& varying, Float4 second, Float4 third) const {
+    if (light.is_lamp == 0) return Colors::of(narrowed(light.place));
+    const Float4 place = narrowed(mesh_.projection.local(light.place));
+    return unit(blend({place - varying.corners[0], -varying.corners[1], -varying.corners[2]}, second, third));
+}
+
 Colors Shader::light_at(const Varying& varying, Float4 second, Float4 third) const {
-    const Colors normals = blend(varying.normals, second, third);
-    const Float4 scale = inverse_lengths(normals);
-    Colors total = Colors::of(Float4{lighting_.ambient, lighting_.ambient, lighting_.ambient, 1});
+    const Colors normals = unit(blend(varying.normals, second, third));
+    Colors total = Colors::of(splat(lighting_.ambient));
     for (const Light& light : lighting_.lights) {
-        Float4 cosines{};
-        if (light.is_lamp != 0) {
-            const Vec3 lamp = mesh_.projection.local(light.place);
-            const Float4 place{narrowed(lamp.x), narrowed(lamp.y), narrowed(lamp.z), 0};
-            const Colors away =
-                blend({varying.corners[0] - place, varying.corners[1], varying.corners[2]}, second, third);
-            cosines = -dots(normals, away) * inverse_lengths(away);
-        } else {
-            cosines = dots(normals, Colors::of(narrowed(light.place)));
-        }
-        total = total + Colors::of(lanes_of(light.color)) * greater(cosines * scale, Float4{});
+        const Float4 cosines = dots(normals, toward(light, varying, second, third));
+        total = total + Colors::of(lanes_of(light.color)) * greater(cosines, Float4{});
     }
-    const float shoulder = lighting_.shoulder;
-    return {rolled_off(total.red, shoulder), rolled_off(total.green, shoulder),
-            rolled_off(total.blue, shoulder), total.alpha};
+    return {rolled_off(total.red), rolled_off(total.green), rolled_off(total.blue), splat(1.0F)};
+}
+
+Colors Shader::highlights(const Finish& finish, const Varying& varying, Float4 second, Float4 third) const {
+    const Colors normals = unit(blend(varying.normals, second, third));
+    const Colors sight =
+        mesh_.projection.is_orthographic()
+            ? Colors::of(narrowed(lighting_.ahead))
+            : unit(blend({varying.corners[0] - narrowed(mesh_.projection.local(lighting_.eye)),
+                          varying.corners[1], varying.corners[2]},
+                         second, third));
+    const Colors mirrored = sight + normals * (-2 * dots(sight, normals));
+    Colors total{};
+    for (const Light& light : lighting_.lights) {
+        const Colors way = toward(light, varying, second, third);
+        const Float4 aligned = clamped(dots(mirrored, way), 0, 1);
+        // Elsewhere the power is below exp(-8), which no byte shows.
+        const Int4 shines = (dots(normals, way) > 0) & ((1 - aligned) * finish.shininess < 8);
+        if (!any(shines)) continue;
+        Float4 powers{};
+        for (int lane = 0; lane < 4; ++lane) powers[lane] = std::pow(aligned[lane], finish.shininess);
+        total = total + Colors::of(lanes_of(light.color)) * (powers * ones_in(shines));
+    }
+    return total * splat(finish.specular);
 }
 
 }  // namespace planecut::raster

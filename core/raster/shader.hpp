@@ -12,10 +12,9 @@ struct Finish {
     int32_t has_colors, has_normals;
     float cutoff;    // An alpha that reaches it becomes 1, and any other 0. If negative, alphas blend.
     float emission;  // The part of the colour that needs no light.
+    float specular, shininess;
 
-    [[nodiscard]] bool varies() const {
-        return texture.level_count > 0 || has_colors != 0 || has_normals != 0;
-    }
+    [[nodiscard]] bool color_varies() const { return texture.level_count > 0 || has_colors != 0; }
 };
 
 struct Light {
@@ -32,7 +31,7 @@ struct ShadingInputs {
     std::span<const Finish> finishes;
     std::span<const std::array<int64_t, 3>> triangle_corners;
     std::span<const Rgba> corner_colors;
-    std::span<const Vec3> corner_normals;
+    std::span<const std::array<std::array<float, 3>, 3>> triangle_normals;
     std::span<const Vec2> corner_uv;
     Textures textures;
 };
@@ -40,6 +39,7 @@ struct ShadingInputs {
 struct Lighting {
     float ambient, shoulder;
     std::span<const Light> lights;
+    Vec3 eye, ahead;
     float sample_area;  // In pixels: how much of a texture one sample stands for.
 };
 
@@ -58,6 +58,7 @@ class Shader {
         Float4 color;  // Straight and unlit.
         Float4 light;
         const Finish* finish;  // Null if nothing varies.
+        bool is_matte;         // Whether a Matte can stand for it.
 
         [[nodiscard]] Float4 flat() const { return premultiplied(lesser(color * light, splat(1.0F))); }
     };
@@ -75,26 +76,65 @@ class Shader {
         Float4 uv_bounds;
     };
 
-    Shader(const RasterMesh& mesh, const ShadingInputs& inputs, const Lighting& lighting)
-        : mesh_(mesh), inputs_(inputs), lighting_(lighting) {}
+    // The commonest case, in a form that needs no sorting of samples by facet: one colour, under white suns.
+    // The normal's length does not matter, so it needs no divisor to be right in perspective.
+    struct Matte {
+        Float4 normal, per_x, per_y;
+        Float4 color;  // Unlit.
+    };
+
+    Shader(const RasterMesh& mesh, const ShadingInputs& inputs, const Lighting& lighting);
 
     // Starts to load what `paint_of` reads: a mesh's order is seldom that of the tiles.
     [[gnu::always_inline]] void prefetch(int32_t source) const {  // GCC drops a call that only prefetches.
         const int32_t face = inputs_.triangle_faces[source];
         __builtin_prefetch(&inputs_.face_colors[face]);
-        __builtin_prefetch(&inputs_.face_centres[face]);
-        __builtin_prefetch(&inputs_.face_normals[face]);
-        if (inputs_.corner_normals.empty()) return;
-        for (const int64_t corner : inputs_.triangle_corners[source])
-            __builtin_prefetch(&inputs_.corner_normals[corner]);
+        if (inputs_.triangle_normals.empty()) {
+            __builtin_prefetch(&inputs_.face_centres[face]);
+            __builtin_prefetch(&inputs_.face_normals[face]);
+        } else {
+            __builtin_prefetch(&inputs_.face_finishes[face]);
+            __builtin_prefetch(&inputs_.triangle_normals[source].front());
+            __builtin_prefetch(&inputs_.triangle_normals[source].back().back());
+        }
     }
     [[nodiscard]] Paint paint_of(const FacetPlane& plane) const;
     // For points near `origin`, which is in the picture's pixels.
     [[nodiscard]] Varying varying_of(const FacetPlane& plane, const Finish& finish, Vec2 origin) const;
+    [[nodiscard]] Matte matte_of(const FacetPlane& plane, const Paint& paint, Vec2 origin) const;
+    // The light on mattes at four samples, given their normals, of any length.
+    [[nodiscard]] Float4 white_light(const std::array<Float4, 4>& normals) const {
+        const auto [x, y, z, unused] = transposed(normals[0], normals[1], normals[2], normals[3]);
+        Float4 sum{};
+        for (const Float4 sun : suns_) {
+            const Float4 along = multiply_add(x, splat(sun[0]), multiply_add(y, splat(sun[1]), z * sun[2]));
+            sum += greater(along, Float4{});
+        }
+        const Float4 squares =
+            multiply_add(x, x, multiply_add(y, y, multiply_add(z, z, splat(kLeastSquare))));
+        return rolled_off(multiply_add(sum, inverse_root(squares), splat(lighting_.ambient)));
+    }
     // At most kBatch quads. Each step runs over all of them, so that one's slow loads overlap the next one's.
     void shade(const Paint& paint, const Varying& varying, std::span<const Quad> quads, Colors* colors) const;
 
   private:
+    static constexpr float kLeastSquare = 0x1p-120F;
+
+    [[nodiscard]] Float4 rolled_off(Float4 total) const {
+        if (lighting_.shoulder == 0) return total;
+        total = lesser(total, splat(1 + lighting_.shoulder));
+        const Float4 over = greater(total - (1 - lighting_.shoulder), Float4{});
+        return multiply_add(over * over, splat(shoulder_bend_), total);
+    }
+    [[nodiscard]] std::array<Vec3, 3> weights_of(const std::array<Vec3, 3>& local, Vec2 origin) const;
+    [[nodiscard]] std::array<Vec3, 3> local_corners(int32_t source) const;
+    // Turned to the side that is seen.
+    [[nodiscard]] std::array<Float4, 3> normals_of(const FacetPlane& plane) const;
+    [[nodiscard]] Vec3 seen_normal(int32_t face) const;
+    [[nodiscard]] Colors highlights(const Finish& finish, const Varying& varying, Float4 second,
+                                    Float4 third) const;
+    [[nodiscard]] Colors toward(const Light& light, const Varying& varying, Float4 second,
+                                Float4 third) const;
     void add_uv(Varying& varying, const std::array<Vec3, 3>& weights, const Texture& texture,
                 int32_t source) const;
     void apply_texture(const Texture& texture, const Varying& varying, std::span<const Quad> quads,
@@ -104,6 +144,9 @@ class Shader {
     const RasterMesh& mesh_;
     const ShadingInputs& inputs_;
     Lighting lighting_;
+    float shoulder_bend_;
+    bool has_lamps_ = false, is_white_ = true;
+    std::vector<Float4> suns_;  // Their directions times their power.
 };
 
 }  // namespace planecut::raster

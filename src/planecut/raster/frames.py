@@ -196,11 +196,11 @@ class Frame:
         a, b, c = whole.vertices[whole.triangles[triangles].T]
         geometric = normalized(np.cross(b - a, c - a))
         geometric *= np.where(dots(geometric, directions) > 0, -1, 1)[:, None]
-        if len(shading.corner_normals):
+        if len(shading.triangle_normals):
             # A corner's weight is the volume that the ray spans with the opposite edge.
             edges = ((b, c), (c, a), (a, b))
             weights = np.array([dots(np.cross(p - origins, q - p), directions) for p, q in edges])
-            given = shading.corner_normals[shading.triangle_corners[triangles]]
+            given = shading.triangle_normals[triangles]
             normals = normalized(np.einsum("kn,nki->ni", np.abs(weights), given))
         else:
             normals = shading.face_normals[shading.triangle_faces[triangles]]

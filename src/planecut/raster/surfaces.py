@@ -4,6 +4,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from numpy.typing import NDArray
 
 from planecut._core import polygons
 from planecut.base.arrays import Bytes, Floats, Indices, Ints, joined
@@ -32,7 +33,8 @@ class ShadingInputs(NamedTuple):
     """A row for each mesh."""
     triangle_corners: Ints
     corner_colors: Floats
-    corner_normals: Floats
+    triangle_normals: NDArray[np.float32]
+    """(n, 3, 3), at each triangle's corners."""
     corner_uv: Floats
     levels: Ints
     texels: Bytes
@@ -51,6 +53,8 @@ class _MeshShading(NamedTuple):
     is_smooth: bool
     cutoff: float
     emission: float
+    specular: float
+    shininess: float
 
     @property
     def varies(self) -> bool:
@@ -58,7 +62,11 @@ class _MeshShading(NamedTuple):
 
     @property
     def row(self) -> tuple[int, ...]:
-        floats = np.array([self.cutoff, self.emission], np.float32).view(np.int32).tolist()
+        floats = (
+            np.array([self.cutoff, self.emission, self.specular, min(self.shininess, 1e30)], np.float32)
+            .view(np.int32)
+            .tolist()
+        )
         return *self.texture, self.corner_colors is not None, self.is_smooth, *floats
 
 
@@ -99,7 +107,7 @@ def _gather(scene: Scene, shading: str | None, nearest_texel: bool) -> ShadingIn
             scene.triangle_corners if varies else np.empty((0, 3), np.int64)
         ),
         corner_colors=_corner_colors(scene, finishes),
-        corner_normals=np.ascontiguousarray(corner_normals(scene, shading)) if smooth else np.empty((0, 3)),
+        triangle_normals=_triangle_normals(scene, shading) if smooth else np.empty((0, 3, 3), np.float32),
         corner_uv=np.ascontiguousarray(scene.corner_uv) if textured else np.empty((0, 2)),
         levels=atlas.levels(),
         texels=atlas.texels(),
@@ -110,7 +118,7 @@ def _gather(scene: Scene, shading: str | None, nearest_texel: bool) -> ShadingIn
 
 def _finish_of(mesh: Mesh, shading: str | None, atlas: Atlas) -> _MeshShading:
     material = mesh.material
-    is_smooth = shading == "smooth" or (shading is None and mesh.normals is not None)
+    is_smooth = shading != "flat"
     texture, is_solid = NO_TEXTURE, True
     if material.texture is not None:
         texture, is_solid = atlas.add(material.texture, keep_alpha=material.alpha_mode != "opaque")
@@ -127,7 +135,24 @@ def _finish_of(mesh: Mesh, shading: str | None, atlas: Atlas) -> _MeshShading:
     cutoff = {"blend": _BLEND, "opaque": 0.0, "mask": material.alpha_cutoff}[material.alpha_mode]
     # Under a texture the cutoff applies to the product of both alphas, so it is left to the shader.
     face_colors = drawn if texture == NO_TEXTURE else mesh.base_colors
-    return _MeshShading(face_colors, opacities, corner_colors, texture, is_smooth, cutoff, material.emission)
+    return _MeshShading(
+        face_colors,
+        opacities,
+        corner_colors,
+        texture,
+        is_smooth,
+        cutoff,
+        material.emission,
+        material.specular * is_smooth,
+        material.shininess,
+    )
+
+
+def _triangle_normals(scene: Scene, shading: str | None) -> NDArray[np.float32]:
+    normals = corner_normals(scene, shading).astype(np.float32)
+    if len(normals) != 3 * scene.face_count:
+        normals = normals.take(scene.triangle_corners, axis=0)
+    return normals.reshape(-1, 3, 3)
 
 
 def _corner_colors(scene: Scene, finishes: list[_MeshShading]) -> Floats:

@@ -119,9 +119,9 @@ class Rasterizer:
 
     @cached_property
     def _bounds(self) -> list[list[slice]]:
-        """For each moving object, its vertices, corners, faces and triangles among the scene's."""
+        """For each moving object, its vertices, faces and triangles among the scene's."""
         groups = [self._still, *self._moving]
-        counts = [(len(g.vertices), len(g.corners), g.face_count, len(g.triangle_faces)) for g in groups]
+        counts = [(len(g.vertices), g.face_count, len(g.triangle_faces)) for g in groups]
         ends = np.array([offsets_of(column)[1:] for column in zip(*counts, strict=True)]).T.tolist()
         return [list(map(slice, start, end)) for start, end in pairwise(ends)]
 
@@ -130,9 +130,9 @@ class Rasterizer:
         if not matrices:
             return whole, shading
         vertices, centres = whole.vertices.copy(), shading.face_centres.copy()
-        normals, smooth = shading.face_normals.copy(), shading.corner_normals.copy()
+        normals, smooth = shading.face_normals.copy(), shading.triangle_normals.copy()
         known = whole.precision.copy()
-        for matrix, (own, corners, faces, triangles) in zip(matrices, self._bounds, strict=True):
+        for matrix, (own, faces, triangles) in zip(matrices, self._bounds, strict=True):
             linear, shift = matrix[:3, :3], matrix[:3, 3]
             vertices[own] = as_points(vertices[own] @ linear.T + shift, "a moved object's vertices")
             known[triangles] = precision.moved(known[triangles], matrix)
@@ -141,10 +141,11 @@ class Rasterizer:
             linear = linear / (np.abs(linear).max() or 1)
             cofactors = np.cross(linear[[1, 2, 0]], linear[[2, 0, 1]]) * np.copysign(1, np.linalg.det(linear))
             normals[faces] = normalized(normals[faces] @ cofactors.T)
-            smooth[corners] = normalized(smooth[corners] @ cofactors.T)
+            smooth[triangles] = normalized(smooth[triangles] @ cofactors.T)
             if np.linalg.det(linear) < 0:
+                smooth[triangles] = smooth[triangles, ::-1]
                 whole, shading = _turned_over(whole, shading, triangles)
-        moved = shading._replace(face_centres=centres, face_normals=normals, corner_normals=smooth)
+        moved = shading._replace(face_centres=centres, face_normals=normals, triangle_normals=smooth)
         return whole._replace(vertices=vertices, precision=known), moved
 
     def _order(self, whole: Pieces, camera: Camera) -> Order:
