@@ -22,6 +22,7 @@ void Palette::clear() {
     varyings_.clear();
     mattes_.resize(1);
     is_flat_ = is_matte_ = true;
+    has_one_color_ = shader_.white_light().bend < 0;
 }
 
 void Palette::update() {
@@ -33,6 +34,7 @@ void Palette::update() {
         flats.push_back(paint.flat());
         is_flat_ &= paint.finish == nullptr;
         is_matte_ &= paint.is_matte;
+        has_one_color_ &= !any(paint.color != entries_[1].paint.color);
     }
 }
 
@@ -121,36 +123,52 @@ void Accumulator::add_flat(const Pattern& pattern) {
     }
 }
 
-void Accumulator::add_matte(const Pattern& pattern) {
+[[gnu::flatten]] void Accumulator::add_matte(const Pattern& pattern) {
     const Shader::Matte* mattes = palette.mattes();
-    const auto colors_in = [&](int cell) {
-        const auto* slots = reinterpret_cast<const uint32_t*>(&tile.owners[cell]);
-        const Float4 x = pattern.x_in(cell), y = pattern.y_in(cell);
+    const WhiteLight lights = shader_.white_light();
+    const auto slots_in = [&](int cell) { return reinterpret_cast<const uint32_t*>(&tile.owners[cell]); };
+    const auto light_in = [&](int cell, Float4 x, Float4 y) {
         const auto normal = [&](int lane) {
-            const Shader::Matte& own = mattes[slots[lane]];
+            const Shader::Matte& own = mattes[slots_in(cell)[lane]];
             return multiply_add(own.per_x, splat(x[lane]),
                                 multiply_add(own.per_y, splat(y[lane]), own.normal));
         };
-        const Float4 light = shader_.white_light({normal(0), normal(1), normal(2), normal(3)});
+        return lights.on({normal(0), normal(1), normal(2), normal(3)});
+    };
+    const auto colors_in = [&](int cell) {
+        const Float4 light = light_in(cell, pattern.x_in(cell), pattern.y_in(cell));
         const auto color = [&](int lane) {
-            const Float4 own = mattes[slots[lane]].color, alpha = splat(own[3]);
+            const Float4 own = mattes[slots_in(cell)[lane]].color, alpha = splat(own[3]);
             return kLanes == 3 ? alpha : lesser(own * light[lane], alpha);
         };
         return std::array{color(0), color(1), color(2), color(3)};
     };
+    const auto pixel_in = [&](int cell) {
+        const auto [a, b, c, d] = colors_in(cell);
+        return (a + b) + (c + d);
+    };
+    // The usual tile needs only the sum of the light in each pixel.
+    const auto in_one_color = [&](int cell) {
+        const Float4 x = pattern.x_in(cell), y = pattern.y_in(cell), color = mattes[1].color;
+        const auto light = transposed(light_in(cell, x, y), light_in(cell + 1, x + 1, y),
+                                      light_in(cell + 2, x + 2, y), light_in(cell + 3, x + 3, y));
+        const Int4* cells = &tile.owners[cell];
+        const auto covered = transposed(cells[0] != 0, cells[1] != 0, cells[2] != 0, cells[3] != 0);
+        const Float4 total = (light[0] + light[1]) + (light[2] + light[3]);
+        return Colors::of(color) *
+               Colors{total, total, total, -to_floats(covered[0] + covered[1] + covered[2] + covered[3])};
+    };
     for (int group = 0; group < kGroups; ++group) {
+        const int cell = 4 * group;
         if (pattern.cell_shift != 0) {
             if (any(tile.owners[group])) sums[group] = sums[group] + Colors::of(colors_in(group));
-            continue;
+        } else if (any(tile.owners[cell] | tile.owners[cell + 1] | tile.owners[cell + 2] |
+                       tile.owners[cell + 3])) {
+            sums[group] = sums[group] + (palette.has_one_color()
+                                             ? in_one_color(cell)
+                                             : Colors::of({pixel_in(cell), pixel_in(cell + 1),
+                                                           pixel_in(cell + 2), pixel_in(cell + 3)}));
         }
-        const Int4* cells = &tile.owners[4 * group];
-        if (!any(cells[0] | cells[1] | cells[2] | cells[3])) continue;
-        std::array<Float4, 4> pixels;
-        for (int pixel = 0; pixel < 4; ++pixel) {
-            const auto [a, b, c, d] = colors_in(4 * group + pixel);
-            pixels[pixel] = (a + b) + (c + d);
-        }
-        sums[group] = sums[group] + Colors::of(pixels);
     }
 }
 

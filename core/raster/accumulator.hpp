@@ -30,6 +30,8 @@ class Palette {
     [[nodiscard]] bool is_matte() const { return is_matte_; }
     // One for each slot, if `is_matte` and not `is_flat`.
     const Shader::Matte* mattes();
+    // Whether all slots have the colour of the first, which no light takes past white.
+    [[nodiscard]] bool has_one_color() const { return has_one_color_; }
 
     std::vector<Float4> flats;
 
@@ -46,7 +48,7 @@ class Palette {
     std::vector<Entry> entries_;
     std::vector<Shader::Varying> varyings_;
     std::vector<Shader::Matte> mattes_;
-    bool is_flat_ = true, is_matte_ = true;
+    bool is_flat_ = true, is_matte_ = true, has_one_color_ = true;
 };
 
 // An accumulation buffer (Haeberli and Akeley 1990) the size of a tile.

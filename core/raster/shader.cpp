@@ -38,11 +38,18 @@ Shader::Shader(const RasterMesh& mesh, const ShadingInputs& inputs, const Lighti
     : mesh_(mesh),
       inputs_(inputs),
       lighting_(lighting),
-      shoulder_bend_(lighting.shoulder > 0 ? -0.25F / lighting.shoulder : 0) {
-    for (const Light& light : lighting.lights) {
+      white_light_{{},
+                   lighting.ambient,
+                   1 - lighting.shoulder,
+                   lighting.shoulder > 0 ? 1 + lighting.shoulder : narrowed(kVast),
+                   lighting.shoulder > 0 ? -0.25F / lighting.shoulder : 0},
+      is_white_(lighting.lights.size() <= white_light_.suns.size()) {
+    for (size_t number = 0; number < lighting.lights.size(); ++number) {
+        const Light& light = lighting.lights[number];
         has_lamps_ |= light.is_lamp != 0;
-        is_white_ &= light.color[0] == light.color[1] && light.color[1] == light.color[2];
-        suns_.push_back(narrowed(light.place * light.color[0]));
+        is_white_ &=
+            light.is_lamp == 0 && light.color[0] == light.color[1] && light.color[1] == light.color[2];
+        if (is_white_) white_light_.suns[number] = narrowed(light.place * light.color[0]);
     }
 }
 
@@ -67,7 +74,7 @@ Shader::Paint Shader::paint_of(const FacetPlane& plane) const {
         inputs_.face_finishes.empty() ? nullptr : &inputs_.finishes[inputs_.face_finishes[face]];
     const Float4 color = lanes_of(inputs_.face_colors[face]);
     const bool is_matte =
-        is_white_ && !has_lamps_ &&
+        is_white_ &&
         (finish == nullptr || (!finish->color_varies() && finish->emission == 0 && finish->specular == 0));
     Vec3 normal{};
     if (finish != nullptr && finish->has_normals != 0 && !lighting_.lights.empty()) {
@@ -86,7 +93,7 @@ Shader::Paint Shader::paint_of(const FacetPlane& plane) const {
             dot(normal, light.is_lamp != 0 ? unit(light.place - inputs_.face_centres[face]) : light.place);
         total += lanes_of(light.color) * greater(splat(static_cast<float>(cosine)), Float4{});
     }
-    total = rolled_off(total);
+    total = white_light_.rolled_off(total);
     total[3] = 1;
     if (finish != nullptr) total += (1 - total) * finish->emission;
     return {color, total, finish != nullptr && finish->color_varies() ? finish : nullptr, is_matte};
@@ -119,8 +126,8 @@ std::array<Vec3, 3> Shader::weights_of(const std::array<Vec3, 3>& local, Vec2 or
 
 Shader::Matte Shader::matte_of(const FacetPlane& plane, const Paint& paint, Vec2 origin) const {
     const int32_t source = plane.facet->source;
-    const Float4 color = premultiplied(paint.color);
-    if (paint.finish == nullptr) return {normals_of(plane)[0], Float4{}, Float4{}, color};
+    const Float4 color = premultiplied(paint.color), covered{0, 0, 0, 1};
+    if (paint.finish == nullptr) return {normals_of(plane)[0] + covered, Float4{}, Float4{}, color};
     const auto [first, second, third] = normals_of(plane);
     const auto [a, b, c] = weights_of(local_corners(source), origin);
     const auto blended = [&](int axis) {
@@ -131,7 +138,7 @@ Shader::Matte Shader::matte_of(const FacetPlane& plane, const Paint& paint, Vec2
         return first * weight(a[axis] + b[axis] + c[axis]) + (second - first) * weight(b[axis]) +
                (third - first) * weight(c[axis]);
     };
-    return {blended(2), blended(0), blended(1), color};
+    return {blended(2) + covered, blended(0), blended(1), color};
 }
 
 Shader::Varying Shader::varying_of(const FacetPlane& plane, const Finish& finish, Vec2 origin) const {
@@ -244,7 +251,9 @@ Colors Shader::light_at(const Varying& varying, Float4 second, Float4 third) con
         const Float4 cosines = dots(normals, toward(light, varying, second, third));
         total = total + Colors::of(lanes_of(light.color)) * greater(cosines, Float4{});
     }
-    return {rolled_off(total.red), rolled_off(total.green), rolled_off(total.blue), splat(1.0F)};
+    const WhiteLight& film = white_light_;
+    return {film.rolled_off(total.red), film.rolled_off(total.green), film.rolled_off(total.blue),
+            splat(1.0F)};
 }
 
 Colors Shader::highlights(const Finish& finish, const Varying& varying, Float4 second, Float4 third) const {

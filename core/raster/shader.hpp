@@ -43,6 +43,32 @@ struct Lighting {
     float sample_area;  // In pixels: how much of a texture one sample stands for.
 };
 
+// The light from at most two white suns, small enough to stay in registers.
+struct WhiteLight {
+    std::array<Float4, 2> suns;  // Their directions times their power.
+    float ambient;
+    float knee, limit, bend;  // The sum is rolled off between the first two.
+
+    [[nodiscard]] Float4 rolled_off(Float4 total) const {
+        total = lesser(total, splat(limit));
+        const Float4 over = greater(total - knee, Float4{});
+        return multiply_add(over * over, splat(bend), total);
+    }
+    // At four samples, given their normals, of any length. The last lane of each multiplies its light.
+    [[nodiscard]] Float4 on(const std::array<Float4, 4>& normals) const {
+        const auto lanes = transposed(normals[0], normals[1], normals[2], normals[3]);
+        const Float4 x = lanes[0], y = lanes[1], z = lanes[2];
+        const auto from = [&](Float4 sun) {
+            return greater(multiply_add(x, splat(sun[0]), multiply_add(y, splat(sun[1]), z * sun[2])),
+                           Float4{});
+        };
+        const Float4 squares = multiply_add(x, x, multiply_add(y, y, multiply_add(z, z, splat(0x1p-120F))));
+        return rolled_off(
+                   multiply_add(from(suns[0]) + from(suns[1]), inverse_root(squares), splat(ambient))) *
+               lanes[3];
+    }
+};
+
 // Four points to shade, in pixels from some origin, and how many samples each stands for.
 struct Quad {
     Float4 x, y, weight;
@@ -79,8 +105,8 @@ class Shader {
     // The commonest case, in a form that needs no sorting of samples by facet: one colour, under white suns.
     // The normal's length does not matter, so it needs no divisor to be right in perspective.
     struct Matte {
-        Float4 normal, per_x, per_y;
-        Float4 color;  // Unlit.
+        Float4 normal, per_x, per_y;  // The normal's last lane is 1, but 0 for the background.
+        Float4 color;                 // Unlit.
     };
 
     Shader(const RasterMesh& mesh, const ShadingInputs& inputs, const Lighting& lighting);
@@ -102,30 +128,11 @@ class Shader {
     // For points near `origin`, which is in the picture's pixels.
     [[nodiscard]] Varying varying_of(const FacetPlane& plane, const Finish& finish, Vec2 origin) const;
     [[nodiscard]] Matte matte_of(const FacetPlane& plane, const Paint& paint, Vec2 origin) const;
-    // The light on mattes at four samples, given their normals, of any length.
-    [[nodiscard]] Float4 white_light(const std::array<Float4, 4>& normals) const {
-        const auto [x, y, z, unused] = transposed(normals[0], normals[1], normals[2], normals[3]);
-        Float4 sum{};
-        for (const Float4 sun : suns_) {
-            const Float4 along = multiply_add(x, splat(sun[0]), multiply_add(y, splat(sun[1]), z * sun[2]));
-            sum += greater(along, Float4{});
-        }
-        const Float4 squares =
-            multiply_add(x, x, multiply_add(y, y, multiply_add(z, z, splat(kLeastSquare))));
-        return rolled_off(multiply_add(sum, inverse_root(squares), splat(lighting_.ambient)));
-    }
+    [[nodiscard]] const WhiteLight& white_light() const { return white_light_; }
     // At most kBatch quads. Each step runs over all of them, so that one's slow loads overlap the next one's.
     void shade(const Paint& paint, const Varying& varying, std::span<const Quad> quads, Colors* colors) const;
 
   private:
-    static constexpr float kLeastSquare = 0x1p-120F;
-
-    [[nodiscard]] Float4 rolled_off(Float4 total) const {
-        if (lighting_.shoulder == 0) return total;
-        total = lesser(total, splat(1 + lighting_.shoulder));
-        const Float4 over = greater(total - (1 - lighting_.shoulder), Float4{});
-        return multiply_add(over * over, splat(shoulder_bend_), total);
-    }
     [[nodiscard]] std::array<Vec3, 3> weights_of(const std::array<Vec3, 3>& local, Vec2 origin) const;
     [[nodiscard]] std::array<Vec3, 3> local_corners(int32_t source) const;
     // Turned to the side that is seen.
@@ -144,9 +151,8 @@ class Shader {
     const RasterMesh& mesh_;
     const ShadingInputs& inputs_;
     Lighting lighting_;
-    float shoulder_bend_;
-    bool has_lamps_ = false, is_white_ = true;
-    std::vector<Float4> suns_;  // Their directions times their power.
+    WhiteLight white_light_;
+    bool has_lamps_ = false, is_white_;
 };
 
 }  // namespace planecut::raster

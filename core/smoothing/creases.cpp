@@ -1,5 +1,7 @@
 #include "smoothing/creases.hpp"
 
+#include <limits>
+
 #include "base/disjoint_sets.hpp"
 #include "base/index_table.hpp"
 
@@ -22,18 +24,16 @@ constexpr int kFewestInRing = 12, kFewestInStrip = 4;
 
 // Counts distinct numbers, up to three.
 struct Few {
-    int32_t first = kNone, second = kNone;
+    int32_t least = std::numeric_limits<int32_t>::max(), most = kNone;
     bool has_more = false;
 
     void add(int32_t number) {
-        if (first == kNone || first == number)
-            first = number;
-        else if (second == kNone || second == number)
-            second = number;
-        else
-            has_more = true;
+        has_more |= static_cast<bool>(static_cast<int>(has_two()) & static_cast<int>(number != least) &
+                                      static_cast<int>(number != most));
+        least = std::min(least, number);
+        most = std::max(most, number);
     }
-    [[nodiscard]] bool has_two() const { return second != kNone; }
+    [[nodiscard]] bool has_two() const { return least < most; }
 };
 
 struct Facet {
@@ -123,7 +123,7 @@ class Classifier {
     // A curve takes three facets in a row. Two alone are a ridge.
     [[nodiscard]] bool is_in_curve(const Facet& facet) const {
         return facet.is_bent || facet.peers.has_two() ||
-               (facet.peers.first != kNone && facets_[facet.peers.first].peers.has_two());
+               (facet.peers.most != kNone && facets_[facet.peers.most].peers.has_two());
     }
 
     void find_planes() {

@@ -2,7 +2,6 @@
 
 #include <bit>
 #include <numeric>
-#include <tuple>
 #include <utility>
 
 #include "base/index_table.hpp"
@@ -12,6 +11,7 @@ namespace {
 
 // Where more faces than this share an edge, none is taken to continue another.
 constexpr size_t kMostAtEdge = 8;
+constexpr float kNeverSmooth = 2;
 
 // Without its last 14 bits, so that a surface closes although sin(2 pi) is not quite 0.
 Vec3 rounded(Vec3 point) {
@@ -40,8 +40,8 @@ Buffer<int32_t> weld(Job& job, const Polygons& polygons) {
 }
 
 struct HalfEdge {
+    Hinge::Side side;
     int32_t far;  // The higher vertex.
-    int32_t face, corner;
 };
 
 // Calls `visit(lower vertex, half-edge)` for each side of each face with area.
@@ -50,63 +50,83 @@ void each_half_edge(Job& job, const HingedMesh& mesh, const Visit& visit) {
     const Polygons& polygons = mesh.polygons;
     job.for_each("smoothing", polygons.size(), kGrain, [&](size_t face) {
         if (mesh.areas[face] == 0) return;
-        for (int32_t corner = polygons.begin(face); corner < polygons.end(face); ++corner) {
-            const int32_t from = mesh.welded[corner], to = mesh.welded[polygons.after(face, corner)];
-            visit(std::min(from, to), HalfEdge{std::max(from, to), static_cast<int32_t>(face), corner});
+        for (int32_t corner = polygons.begin(face), end = polygons.end(face), last = end - 1; corner < end;
+             last = corner++) {
+            const int32_t from = mesh.welded[last], to = mesh.welded[corner];
+            if (from == to) continue;
+            // Which way it runs is a toss-up, so this takes no branch.
+            const int32_t swap = (last ^ corner) & -static_cast<int32_t>(from > to);
+            visit(std::min(from, to),
+                  HalfEdge{{static_cast<int32_t>(face), last ^ swap, corner ^ swap}, std::max(from, to)});
         }
     });
 }
 
-// Adds the hinges among half-edges with the same ends. Two faces meet however they are wound. Of more, each
-// meets the one that continues it best, as the two skins of a double-sided sheet do.
-void pair_up(HingedMesh& mesh, std::span<HalfEdge> run) {
-    const auto is_rising = [&](const HalfEdge& edge) { return mesh.welded[edge.corner] != edge.far; };
-    const auto side_of = [&](const HalfEdge& edge) {
-        const int32_t next = mesh.polygons.after(edge.face, edge.corner);
-        return is_rising(edge) ? Hinge::Side{edge.face, edge.corner, next}
-                               : Hinge::Side{edge.face, next, edge.corner};
+bool runs_alike(const Hinge::Side& a, const Hinge::Side& b) {
+    // Neighbouring corners differ by one, except from a face's last to its first.
+    const auto is_rising = [](const Hinge::Side& side) {
+        return (side.high > side.low) == (std::abs(side.high - side.low) == 1);
     };
-    const bool is_crowded = run.size() > 2;
-    while (run.size() > 1) {
-        const HalfEdge own = run.front();
-        run = run.subspan(1);
-        HalfEdge* best = nullptr;
-        double least = 2;  // A right angle, squared.
-        for (HalfEdge& other : run) {
-            const bool is_flipped = is_rising(own) == is_rising(other);
-            if (mesh.polygons.parts[own.face] != mesh.polygons.parts[other.face]) continue;
-            if (is_flipped && is_crowded) continue;
-            const Vec3 turn = mesh.normals[own.face] - mesh.normals[other.face] * (is_flipped ? -1 : 1);
-            if (dot(turn, turn) < least) std::tie(least, best) = std::pair(dot(turn, turn), &other);
-        }
-        if (best == nullptr) continue;
-        mesh.hinges.push_back({side_of(own), side_of(*best), std::sqrt(static_cast<float>(least))});
-        *best = run.front();
-        run = run.subspan(1);
+    return is_rising(a) == is_rising(b);
+}
+
+// Two faces meet however they are wound.
+Hinge hinge_of(const HingedMesh& mesh, const Hinge::Side& a, const Hinge::Side& b) {
+    if (mesh.polygons.parts[a.face] != mesh.polygons.parts[b.face]) return {a, b, kNeverSmooth};
+    const Vec3 turn = mesh.normals[a.face] - mesh.normals[b.face] * (runs_alike(a, b) ? -1 : 1);
+    return {a, b, std::sqrt(static_cast<float>(dot(turn, turn)))};
+}
+
+// Of many faces at an edge, each meets the one that continues it best, as in a double-sided sheet.
+void pair_up(HingedMesh& mesh, std::vector<Hinge::Side>& sides) {
+    while (sides.size() > 1 && sides.size() <= kMostAtEdge) {
+        const Hinge::Side own = sides.back();
+        sides.pop_back();
+        const auto turn_to = [&](const Hinge::Side& other) {
+            return runs_alike(own, other) ? kNeverSmooth : hinge_of(mesh, own, other).turn;
+        };
+        const auto best = std::ranges::min_element(sides, {}, turn_to);
+        if (turn_to(*best) >= 1) continue;
+        mesh.hinges.push_back(hinge_of(mesh, own, *best));
+        sides.erase(best);
     }
 }
 
 void find_hinges(Job& job, HingedMesh& mesh) {
     const size_t vertex_count = mesh.polygons.vertices.size();
     std::vector<int32_t> starts(vertex_count + 2);
-    each_half_edge(job, mesh, [&](int32_t near, HalfEdge /*edge*/) { ++starts[near + 2]; });
+    each_half_edge(job, mesh, [&](int32_t near, const HalfEdge& /*edge*/) { ++starts[near + 2]; });
     std::partial_sum(starts.begin(), starts.end(), starts.begin());
     Buffer<HalfEdge> edges(starts.back());
-    each_half_edge(job, mesh, [&](int32_t near, HalfEdge edge) { edges[starts[near + 1]++] = edge; });
+    each_half_edge(job, mesh, [&](int32_t near, const HalfEdge& edge) { edges[starts[near + 1]++] = edge; });
 
-    mesh.hinges.reserve(edges.size() / 2);
+    // Half-edges with the same ends are chained, each to the one before. `lasts` ends the chains of two or
+    // more.
+    std::vector<int32_t> latest(vertex_count, kNone);
+    Buffer<int32_t> before(edges.size()), lasts(edges.size() + 1);
+    size_t count = 0;
     job.for_each("smoothing", vertex_count, kGrain, [&](size_t vertex) {
-        const auto end = edges.begin() + starts[vertex + 1];
-        auto run = edges.begin() + starts[vertex];
-        std::ranges::sort(run, end, {},
-                          [](const HalfEdge& edge) { return int64_t{edge.far} << 32U | edge.corner; });
-        while (run != end) {
-            const auto next =
-                std::find_if(run, end, [&](const HalfEdge& edge) { return edge.far != run->far; });
-            const std::span<HalfEdge> same(run, next);
-            if (std::cmp_not_equal(run->far, vertex) && same.size() <= kMostAtEdge) pair_up(mesh, same);
-            run = next;
+        const int32_t begin = starts[vertex], end = starts[vertex + 1];
+        for (int32_t edge = begin; edge < end; ++edge) {
+            const int32_t earlier = std::exchange(latest[edges[edge].far], edge);
+            before[edge] = earlier | -static_cast<int32_t>(earlier < begin);
         }
+        for (int32_t edge = begin; edge < end; ++edge) {
+            lasts[count] = edge;
+            count += static_cast<size_t>(before[edge] != kNone) &
+                     static_cast<size_t>(latest[edges[edge].far] == edge);
+        }
+    });
+
+    mesh.hinges.reserve(count);
+    std::vector<Hinge::Side> sides;
+    job.for_each("smoothing", count, kGrain, [&](size_t item) {
+        const int32_t last = lasts[item];
+        if (before[before[last]] == kNone)
+            return mesh.hinges.push_back(hinge_of(mesh, edges[last].side, edges[before[last]].side));
+        sides.clear();
+        for (int32_t edge = last; edge != kNone; edge = before[edge]) sides.push_back(edges[edge].side);
+        pair_up(mesh, sides);
     });
 }
 

@@ -27,11 +27,33 @@ struct Fan {
 float angle_between(Vec3 a, Vec3 b) {
     const double squares = dot(a, a) * dot(b, b);
     if (!std::isnormal(squares)) return 0;
-    const auto cosine = static_cast<float>(dot(a, b) / std::sqrt(squares));
-    const float x = lesser(std::abs(cosine), 1);
+    const double along = dot(a, b);
+    const float x = std::sqrt(lesser(static_cast<float>(along * along / squares), 1));
     const float acute =
         std::sqrt(1 - x) * (1.5707288F + x * (-0.2121144F + x * (0.074261F - x * 0.0187293F)));
-    return cosine < 0 ? std::numbers::pi_v<float> - acute : acute;
+    constexpr float kRight = std::numbers::pi_v<float> / 2;
+    return kRight - std::copysign(kRight - acute, along < 0 ? -1.0F : 1.0F);
+}
+
+// Zero at a corner whose side has no length: the next has its angle.
+std::vector<float> corner_angles(Job& job, const HingedMesh& mesh) {
+    const Polygons& polygons = mesh.polygons;
+    std::vector<float> angles(mesh.welded.size());
+    job.for_each("smoothing", polygons.size(), kGrain, [&](size_t face) {
+        const auto side = [&](int32_t corner) {
+            return mesh.position(polygons.after(face, corner)) - mesh.position(corner);
+        };
+        int32_t last = polygons.end(face) - 1;
+        while (last > polygons.begin(face) && side(last) == Vec3{}) --last;
+        Vec3 arriving = side(last);
+        for (int32_t corner = polygons.begin(face); corner < polygons.end(face); ++corner) {
+            const Vec3 leaving = side(corner);
+            if (dot(leaving, leaving) == 0) continue;
+            angles[corner] = angle_between(arriving * -1, leaving);
+            arriving = leaving;
+        }
+    });
+    return angles;
 }
 
 // Numbers the fans from zero, and returns each corner's.
@@ -73,21 +95,11 @@ void corner_normals(Job& job, const Polygons& polygons, bool is_eager, std::span
     const std::vector<uint8_t> flat = remove_creases(job, mesh, is_eager);
     std::vector<Fan> fans;
     const std::vector<int32_t> fan_of = find_fans(job, mesh, fans);
+    const std::vector<float> angles = corner_angles(job, mesh);
 
     job.for_each("smoothing", polygons.size(), kGrain, [&](size_t face) {
-        const auto side = [&](int32_t corner) {
-            return mesh.position(polygons.after(face, corner)) - mesh.position(corner);
-        };
-        int32_t last = polygons.end(face) - 1;
-        while (last > polygons.begin(face) && side(last) == Vec3{}) --last;
-        Vec3 arriving = side(last);
-        for (int32_t corner = polygons.begin(face); corner < polygons.end(face); ++corner) {
-            const Vec3 leaving = side(corner);
-            if (leaving == Vec3{}) continue;
-            fans[fan_of[corner]].add(mesh.normals[face], angle_between(arriving * -1, leaving),
-                                     flat[face] != 0);
-            arriving = leaving;
-        }
+        for (int32_t corner = polygons.begin(face); corner < polygons.end(face); ++corner)
+            fans[fan_of[corner]].add(mesh.normals[face], angles[corner], flat[face] != 0);
     });
     for (Fan& fan : fans) fan.sum = fan.sum * (1 / greater(length(fan.sum), 0x1p-500));
 

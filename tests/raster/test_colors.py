@@ -187,7 +187,7 @@ def test_smooth_shading_rounds_a_ball():
     truth = 255 * illumination(places, outward, lights_of(scene, camera)).clip(0, 1)
     flat, smooth = (
         np.abs(pc.render(scene, camera, samples=1, shading=shading).rgba[hit, :3] - truth)[inner]
-        for shading in (None, "smooth")
+        for shading in ("flat", None)
     )
     assert smooth.mean() < min(0.6, flat.mean() / 4)
     assert smooth.max() <= 2.5

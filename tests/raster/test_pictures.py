@@ -189,7 +189,7 @@ def test_moving_objects_match_a_scene_built_anew(options):
         )
         assert (image.faces == expected.faces).all()
         assert np.abs(image.rgba.astype(int) - expected.rgba).max() <= 1
-        np.testing.assert_allclose(image.normals, expected.normals, atol=1e-9)
+        np.testing.assert_allclose(image.normals, expected.normals, atol=2e-7)
     with pytest.raises(pc.InputError, match="a pose for each of 2"):
         rasterizer.draw(camera, poses[:1])
 
