@@ -80,12 +80,34 @@ nb::object blend(const Array<double, -1, -1>& values, const Array<int32_t, -1, 3
     return to_numpy<double>(std::move(blended));
 }
 
+// Each face's unit normal from those at its corners, and how far these differ from its first.
+nb::tuple mean_normals(const Array<double, -1, 3>& corner_normals, const Array<int64_t, -1>& offsets,
+                       const Array<int32_t, -1>& faces) {
+    const auto normals = items_of<Vec3>(corner_normals);
+    Buffer<Vec3> means(faces.size());
+    Buffer<double> spreads(faces.size());
+    run_job(1, [&](Job& job) {
+        job.for_each("shading", faces.size(), 1U << 16U, [&](size_t place) {
+            const int64_t first = offsets(faces(place));
+            Vec3 sum{}, spread{};
+            for (const Vec3 normal : normals.subspan(first, offsets(faces(place) + 1) - first)) {
+                sum = sum + normal;
+                spread = max(spread, abs(normal - normals[first]));
+            }
+            means[place] = sum * (1 / greater(length(sum), 1e-30));
+            spreads[place] = largest(spread);
+        });
+    });
+    return nb::make_tuple(to_numpy<double>(std::move(means)), to_numpy<double>(std::move(spreads)));
+}
+
 }  // namespace
 
 NB_MODULE(contours, module) {
     module.def("charts", &charts);
     module.def("levels", &levels);
     module.def("blend", &blend);
+    module.def("mean_normals", &mean_normals);
 }
 
 }  // namespace planecut::bindings

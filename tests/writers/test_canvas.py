@@ -46,7 +46,7 @@ def test_a_pixel_gets_the_exact_area(seed):
 def test_the_exact_method_matches_the_true_picture(name, error):
     scene = pc.demo(name)
     camera = pc.Camera.fit(scene, size=(50, 50))
-    rgba = pc.render(scene, camera, method="exact").rgba
+    rgba = pc.render(scene, camera, method="exact", shading="flat").rgba
     truth = true_picture(scene, camera, samples=12)
     assert 255 * np.abs(premultiplied(rgba) - truth).mean() < error
     assert 255 * worst_error(premultiplied(rgba), truth) <= 12

@@ -63,7 +63,7 @@ class LevelPaint(NamedTuple):
         return self._replace(levels=self.levels._replace(rings=rings))
 
 
-BlendMode = Literal["multiply", "screen"]
+BlendMode = Literal["multiply", "screen", "color-dodge"]
 
 
 class BlendedPaint(NamedTuple):
@@ -91,5 +91,8 @@ Paint = SolidPaint | LevelPaint | BlendedPaint
 
 
 def blended(under: NDArray[Any], over: NDArray[Any], mode: BlendMode) -> NDArray[Any]:
+    if mode == "color-dodge":
+        brightened: NDArray[Any] = np.minimum(under / np.maximum(1 - over, 1e-6), 1)
+        return brightened
     product: NDArray[Any] = under * over
     return product if mode == "multiply" else under + over - product

@@ -30,7 +30,7 @@ def pixel_method(settings: Settings, scene: Scene | None = None) -> str:
 
 def pixels_only(settings: Settings) -> list[str]:
     """The options given that no vector picture can honour."""
-    return [name for name in given(PixelOptions, settings) if name != "order"]
+    return [name for name in given(PixelOptions, settings) if name not in ("order", "shading")]
 
 
 def _varies_across_faces(mesh: Mesh) -> bool:
@@ -47,7 +47,10 @@ def vector_method(settings: Settings) -> str:
         )
     if names := pixels_only(settings):
         raise InputError(f"the option {names[0]} applies only to pixels, not to a vector picture")
-    return _choose(settings, VECTOR_METHODS)
+    method = _choose(settings, VECTOR_METHODS)
+    if method == "painter" and settings["shading"] == "smooth":
+        raise InputError("the painter method gives each vector face one shade: use exact for smooth shading")
+    return method
 
 
 def _choose(settings: Settings, methods: tuple[str, ...]) -> str:

@@ -25,7 +25,8 @@ class ScanOptions(TypedDict, total=False):
         Literal["box", "jitter"] | None, _SamplingOption("Samples on a lattice, as by default, or jittered.")
     ]
     shading: Annotated[
-        Literal["flat", "smooth"] | None, _SamplingOption("By default smooth where a mesh has normals.")
+        Literal["flat", "smooth"] | None,
+        Option("By default curved surfaces are smooth. Flat gives each face one shade."),
     ]
     texture_filter: Annotated[
         Literal["linear", "nearest"] | None,

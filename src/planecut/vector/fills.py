@@ -4,14 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from planecut.base.arrays import Floats, groups_of
+from planecut.base.arrays import Floats, Indices, groups_of
 from planecut.base.jobs import in_chunks
 from planecut.display_list.items import Fills, Item
-from planecut.display_list.paints import SolidPaint
+from planecut.display_list.paints import Paint, SolidPaint
 from planecut.options.settings import Settings
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
 from planecut.scene.shading import shaded_colors
+from planecut.scene.smoothing import corner_normals
+from planecut.vector.light import SurfaceLight
 from planecut.visibility.kernel import OPAQUE, Rings
 
 Layered = tuple[int, Item]
@@ -19,22 +21,50 @@ Layered = tuple[int, Item]
 
 
 def surfaces_of(scene: Scene, camera: Camera, rings: Rings, settings: Settings) -> Iterator[Layered]:
-    if settings["style"] == "unlit":
-        return fills_of(scene, rings, scene.face_colors[rings.faces])
-    rings, reached = in_light(scene, camera, rings, settings)
-    colors = np.empty((len(rings.faces), 4))
+    is_lit, is_flat = settings["style"] != "unlit", settings["shading"] == "flat"
+    rings, reached = in_light(scene, camera, rings, settings, smooth=not is_flat) if is_lit else (rings, None)
+    for layer, own, shares in _by_layer(rings, reached):
+        paint: Paint
+        if not is_lit:
+            paint = SolidPaint(scene.face_colors[own.faces])
+        elif is_flat:
+            paint = _flat_paint(scene, camera, own.faces, shares, settings["threads"])
+        else:
+            paint = SurfaceLight(scene, camera, own, shares, settings).on_colors(scene.face_colors[own.faces])
+        yield layer, Fills(own.paths, paint, scene.face_parts[own.faces], scene.part_names)
+
+
+def _by_layer(rings: Rings, reached: Floats | None) -> Iterator[tuple[int, Rings, Floats | None]]:
+    if len(rings.faces) and rings.layers.max() == OPAQUE:
+        yield OPAQUE, rings, reached
+        return
+    for layer, chosen in groups_of(rings.layers):
+        own = Rings(rings.paths.take(chosen), rings.faces[chosen], rings.layers[chosen])
+        yield layer, own, None if reached is None else reached[chosen]
+
+
+def _flat_paint(
+    scene: Scene, camera: Camera, faces: Indices, reached: Floats | None, threads: int | None
+) -> SolidPaint:
+    colors = np.empty((len(faces), 4))
 
     def shade(rows: slice) -> None:
         lit = None if reached is None else reached[rows]
-        colors[rows] = shaded_colors(scene, camera, rings.faces[rows], threads=1, reached=lit)
+        colors[rows] = shaded_colors(scene, camera, faces[rows], threads=1, reached=lit)
 
-    in_chunks(shade, len(colors), settings["threads"])
-    return fills_of(scene, rings, colors)
+    in_chunks(shade, len(colors), threads)
+    return SolidPaint(colors)
 
 
-def in_light(scene: Scene, camera: Camera, rings: Rings, settings: Settings) -> tuple[Rings, Floats | None]:
-    """With shadows or lamps, the rings cut wherever the light changes, and their share of each light."""
-    if not settings["shadows"] and all(light.position is None for light in scene.lights):
+def in_light(
+    scene: Scene, camera: Camera, rings: Rings, settings: Settings, *, smooth: bool = False
+) -> tuple[Rings, Floats | None]:
+    """The rings cut wherever the light jumps, and their share of each light; None if all get all of it.
+
+    Args:
+        smooth: whether the light will be worked out at each point. Otherwise a lamp's is cut into bands.
+    """
+    if not settings["shadows"] and (smooth or all(light.position is None for light in scene.lights)):
         return rings, None
     from planecut.vector.shadows import lit_rings
 
@@ -43,6 +73,7 @@ def in_light(scene: Scene, camera: Camera, rings: Rings, settings: Settings) -> 
         camera,
         rings,
         shadows=bool(settings["shadows"]),
+        normals=corner_normals(scene, settings["shading"]) if smooth else None,
         cull=settings["cull"],
         threads=settings["threads"],
     )
@@ -52,16 +83,3 @@ def in_light(scene: Scene, camera: Camera, rings: Rings, settings: Settings) -> 
 def in_paint_order(items: list[Layered]) -> list[Item]:
     """Opaque fills, then the layers from the back. Within a layer, items keep their order."""
     return [item for _, item in sorted(items, key=lambda pair: (pair[0] != OPAQUE, -pair[0]))]
-
-
-def fills_of(scene: Scene, rings: Rings, colors: Floats) -> Iterator[Layered]:
-    """The kernel's rings, given the RGBA of each."""
-    parts = scene.face_parts[rings.faces]
-    if len(parts) and rings.layers.max() == OPAQUE:
-        yield OPAQUE, Fills(rings.paths, SolidPaint(colors), parts, scene.part_names)
-        return
-    for layer, chosen in groups_of(rings.layers):
-        yield (
-            layer,
-            Fills(rings.paths.take(chosen), SolidPaint(colors[chosen]), parts[chosen], scene.part_names),
-        )

@@ -87,7 +87,9 @@ class _PdfWriter(Backend[Chunks]):
         was_cut, self._is_cut = self._is_cut, True
         under, over = (list(self.draw(fills._replace(paint=own))) for own in (paint.under, paint.over))
         self._is_cut = was_cut
-        mode = self._named("ExtGState", paint.mode, pydyf.Dictionary({"BM": f"/{paint.mode.title()}"}))
+        mode = self._named(
+            "ExtGState", paint.mode, pydyf.Dictionary({"BM": "/" + paint.mode.title().replace("-", "")})
+        )
         content = ["q\n", *under, f"Q q /{mode} gs\n", self._shown(self._group(over)), "Q\n"]
         yield from content if was_cut else self._cut(self._merged(fills.silhouette()), content)
 

@@ -22,6 +22,7 @@ from planecut.vector.shadows.falloff import Falloff
 from planecut.vector.shadows.glass import Glass
 from planecut.vector.shadows.overlay import ShadowCells
 from planecut.vector.shadows.receivers import Receivers
+from planecut.vector.shadows.terminator import terminator_leads
 from planecut.visibility.kernel import Rings
 
 
@@ -39,22 +40,32 @@ class LitRings(NamedTuple):
 class Beam:
     """One light on its way to what the camera sees."""
 
-    def __init__(self, receivers: Receivers, light: Light, method: str | None, *, shadows: bool) -> None:
-        self._facing = receivers.face_light(light)
+    def __init__(
+        self, receivers: Receivers, light: Light, method: str | None, normals: Floats | None, *, shadows: bool
+    ) -> None:
+        self._light, self._facing = light, receivers.face_light(light)
+        self._leads = np.zeros(len(self._facing))
         self.casters: list[ShadowCaster] = []
+        casts = shadows and light.casts_shadow
+        # With smooth normals, the light itself fades where the surface turns away.
+        self._shares = self._facing.astype(np.float64) if normals is None else np.ones(len(self._facing))
         if not self._facing.any():
             return
-        if shadows and light.casts_shadow:
+        if casts:
             self.casters.append(caster_of(receivers, light, method))
             if ((receivers.alphas > 0) & (receivers.alphas < 1)).any():
                 self.casters.append(Glass(receivers, light))
-        if light.position is not None:
+            if normals is not None:
+                self._leads = terminator_leads(receivers, light, normals)
+        if light.position is not None and normals is None:
             self.casters.append(Falloff(receivers, light))
 
     def fractions_at(self, points: Floats, triangles: Ints) -> Floats:
-        fractions = self._facing[triangles].astype(np.float64)
+        fractions, leads = self._shares[triangles], self._leads[triangles]
+        if leads.any():
+            points = points + self._light.toward(points) * leads[:, None]
         for caster in self.casters:
-            lit = np.flatnonzero(fractions)
+            lit = np.flatnonzero(fractions * (self._facing[triangles] | (leads > 0)))
             fractions[lit] *= caster.passing(points[lit], triangles[lit])
         return fractions
 
@@ -67,6 +78,7 @@ def lit_rings(
     shadows: bool = True,
     cull: bool = False,
     method: str | None = None,
+    normals: Floats | None = None,
     threads: int | None = None,
 ) -> LitRings:
     """Cut the kernel's rings along the edges of shadows, and of the bands of lamps' light.
@@ -76,6 +88,8 @@ def lit_rings(
         cull: whether `rings` were found with culling. A face that is culled still casts its shadow.
         method: "kernel" looks from each light, and "volume" builds its shadow-volume BSP. By default the
             first, which is faster, wherever its grid is fine enough for this picture.
+        normals: at the scene's corners, for light that is worked out at each point. Lamps then get no bands,
+            and a face that is turned from a light keeps its share of it.
     """
     if method is not None:
         check_choice("shadow method", method, METHODS)
@@ -83,7 +97,7 @@ def lit_rings(
     if not len(rings.faces):
         return LitRings(rings, np.empty((0, len(lights))))
     receivers = Receivers(scene, camera, rings, cull=cull, threads=threads)
-    beams = [Beam(receivers, light, method, shadows=shadows) for light in lights]
+    beams = [Beam(receivers, light, method, normals, shadows=shadows) for light in lights]
     of_faces, is_mixed, edges, edge_faces = _judge_faces(receivers, beams)
     to_cut = np.flatnonzero(is_mixed[rings.faces])
     if not len(to_cut):

@@ -1,0 +1,212 @@
+"""Light that varies across faces, as paint: on curved surfaces, under lamps and in highlights."""
+
+from functools import cached_property
+
+import numpy as np
+
+from planecut._core import contours, polygons
+from planecut.base.arrays import Floats, Indices, Ints, dots, normalized, owners_of, take_runs
+from planecut.base.jobs import in_chunks, thread_count
+from planecut.display_list.paints import BlendedPaint, BlendMode, Paint, SolidPaint
+from planecut.geometry.projection import view_vectors
+from planecut.options.settings import Settings
+from planecut.scene.camera import Camera
+from planecut.scene.group import face_values
+from planecut.scene.lights import AMBIENT
+from planecut.scene.scene import Scene
+from planecut.scene.shading import brightness, facing, highlight, illumination, lights_of
+from planecut.scene.smoothing import corner_normals
+from planecut.vector.level_sets import STEP, Samples
+from planecut.visibility.kernel import Rings
+
+_FLAT = 1e-3  # Normals that differ by less change no colour.
+_LEAST_MATTE = 1 / 64  # Of a colour, under the brightest highlight.
+
+
+class SurfaceLight:
+    """The light on the rings of one layer. A ring over which it does not change keeps one colour.
+
+    A surface of colour c shows as c * diffuse + shine. That equals c * gain, screened with the shine, where
+    gain = diffuse / (1 - shine). So under white light, two families of levels give any highlight.
+
+    Args:
+        reached: (rings, lights): the part of each light that gets to each ring; by default all of it.
+    """
+
+    def __init__(
+        self, scene: Scene, camera: Camera, rings: Rings, reached: Floats | None, settings: Settings
+    ) -> None:
+        self._scene, self._camera, self._rings, self._reached = scene, camera, rings, reached
+        self._threads, self._lights = settings["threads"], lights_of(scene, camera)
+        self._corner_normals = corner_normals(scene, settings["shading"])
+        self._emission, self._specular, self._shininess = (
+            face_values(scene, name, rings.faces) for name in ("emission", "specular", "shininess")
+        )
+        self._centres, normals = polygons.frames(
+            scene.vertices, scene.corners, scene.offsets, rings.faces, thread_count(self._threads)
+        )
+        own, spreads = contours.mean_normals(self._corner_normals, scene.offsets, rings.faces)
+        self._sides = np.where(dots(own, facing(normals, self._centres, camera)) < 0, -1.0, 1.0)
+        self._normals = own * self._sides[:, None]
+        self._varies = spreads > _FLAT
+        if self._specular.any() or any(light.position is not None for light in self._lights):
+            flat = np.flatnonzero(~self._varies)
+            self._varies[flat] = self._change_across(flat) > STEP
+        self._varies &= (self._emission < 1) | (self._specular > 0)
+
+    def on_colors(self, colors: Floats) -> Paint:
+        """The paint for rings with these (n, 4) colours."""
+        flat, varying = np.flatnonzero(~self._varies), np.flatnonzero(self._varies)
+        diffuse, shine = self._flat_light
+        lit = colors.copy()
+        lit[flat, :3] = np.minimum(colors[flat, :3] * diffuse + shine, 1)
+        if not len(varying):
+            return SolidPaint(lit)
+        meshes = self._scene.face_meshes[self._rings.faces[varying]]
+        of_meshes = np.empty((len(self._scene.meshes), 4))
+        of_meshes[meshes] = own = colors.take(varying, axis=0)
+        if (of_meshes.take(meshes, axis=0) != own).any():
+            return self._laid_over(SolidPaint(lit), np.ones_like(diffuse), np.zeros_like(shine))
+
+        samples, (diffuse, shine), tint = self._samples, self._sampled_light, self._tint
+        shines = shine.max(initial=0) > STEP / 2
+        if tint is None or (shines and (tint < 1).any()):
+            return samples.rgb_paint(colors[samples.rings, :3] * diffuse + shine, lit)
+        unlit = brightness(np.full((len(colors), 1), AMBIENT), self._emission)
+        # A dark colour changes less, and needs fewer levels.
+        scales = np.zeros(len(colors))
+        scales[varying] = np.maximum(of_meshes[:, :3].max(axis=1), STEP)[meshes]
+
+        def ramp(values: Floats, rings: Indices) -> Floats:
+            values = values / scales[rings]
+            gains = np.where(values > 1, np.exp(np.minimum(values, 9) - 1), values)[:, None]
+            shown: Floats = colors[rings, :3] * (unlit[rings] + (gains - unlit[rings]) * tint)
+            return shown
+
+        gains = _gains(diffuse[:, tint.argmax()], shine[:, 0])
+        # Past 1, equal ratios of gain show as equal steps.
+        values = np.where(gains > 1, 1 + np.log(np.maximum(gains, 1)), gains) if gains.max() > 1 else gains
+        paint = samples.paint(values * scales[samples.rings], STEP, ramp, lit)
+        return self._blended(paint, "screen", np.zeros((len(flat), 3)), shine) if shines else paint
+
+    def over(self, paint: Paint) -> Paint:
+        """Another paint of the same rings, such as a field's or a texture's, under this light."""
+        return self._laid_over(paint, *self._flat_light)
+
+    def light_at(self, points: Floats, normals: Floats, rings: Ints | Indices) -> tuple[Floats, Floats]:
+        """(n, 3) twice: what multiplies the colour at points of these rings, and what is then added to it."""
+        reached = None if self._reached is None else self._reached[rings]
+        diffuse = brightness(illumination(points, normals, self._lights, reached), self._emission[rings])
+        shine = np.zeros_like(diffuse)
+        shiny = np.flatnonzero(self._specular[rings])
+        points, normals, rings = points[shiny], normals[shiny], rings[shiny]
+        sight = normalized(view_vectors(self._camera, points))
+        for index, light in enumerate(self._lights):
+            term = highlight(sight, normals, light.toward(points), self._shininess[rings])
+            term *= self._specular[rings] * (1 if reached is None else reached[shiny, index])
+            shine[shiny] += term[:, None] * (light.color * light.intensity)
+        return diffuse, shine
+
+    def _laid_over(self, paint: Paint, flat_diffuse: Floats, flat_shine: Floats) -> Paint:
+        diffuse, shine = self._sampled_light
+        gains = _gains(flat_diffuse, flat_shine), _gains(diffuse, shine)
+        paint = self._blended(paint, "multiply", *(np.minimum(gain, 1) for gain in gains))
+        paint = self._blended(paint, "color-dodge", *(1 - 1 / np.maximum(gain, 1) for gain in gains))
+        return self._blended(paint, "screen", flat_shine, shine)
+
+    def _blended(self, paint: Paint, mode: BlendMode, flat: Floats, sampled: Floats) -> Paint:
+        """A paint under the colours of the flat rings and of the samples, if these would change it."""
+        neutral = float(mode == "multiply")
+        if all(np.abs(values - neutral).max(initial=0) < STEP / 2 for values in (flat, sampled)):
+            return paint
+        colors = np.ones((len(self._varies), 4))
+        colors[~self._varies, :3] = np.minimum(flat, 1)
+        over: Paint
+        if not len(sampled):
+            over = SolidPaint(colors)
+        elif (sampled[:, 1:] == sampled[:, :1]).all():
+            greys = np.minimum(sampled[:, 0], 1)
+            over = self._samples.paint(greys, STEP, lambda values, _: values[:, None].repeat(3, 1), colors)
+        else:
+            over = self._samples.rgb_paint(sampled, colors)
+        return BlendedPaint(paint, over, mode)
+
+    @cached_property
+    def _samples(self) -> Samples:
+        labels = self._scene.face_meshes[self._rings.faces].astype(np.int64)
+        for shares in () if self._reached is None else self._reached.T:
+            kinds, own = np.unique(shares, return_inverse=True)
+            labels = np.unique(labels * len(kinds) + own, return_inverse=True)[1]
+        labels[~self._varies] = -1
+        return Samples(self._scene, self._camera, self._rings, labels, self._corner_normals, self._threads)
+
+    @cached_property
+    def _sampled_light(self) -> tuple[Floats, Floats]:
+        if not self._varies.any():
+            return np.empty((0, 3)), np.empty((0, 3))
+        samples = self._samples
+        points, normals = samples.points, samples.at_corners(self._corner_normals)
+        diffuse, shine = np.empty((2, len(samples), 3))
+
+        def shade(rows: slice) -> None:
+            rings = samples.rings[rows]
+            seen = normalized(normals[rows]) * self._sides[rings, None]
+            diffuse[rows], shine[rows] = self.light_at(points[rows], seen, rings)
+
+        in_chunks(shade, len(samples), self._threads)
+        return diffuse, shine
+
+    @cached_property
+    def _flat_light(self) -> tuple[Floats, Floats]:
+        flat = np.flatnonzero(~self._varies)
+        return self.light_at(self._centres[flat], self._normals[flat], flat)
+
+    @property
+    def _tint(self) -> Floats | None:
+        """The colour that all the lights share, at full brightness, if they do."""
+        tints = [light.color / light.color.max() for light in self._lights if light.color.any()] or [
+            np.ones(3)
+        ]
+        return tints[0] if np.allclose(tints, tints[0]) else None
+
+    def _change_across(self, rings: Ints) -> Floats:
+        """A bound on how much the light differs over each of these flat rings' faces."""
+        scene, centres, normals = self._scene, self._centres[rings], self._normals[rings]
+        corners, offsets = take_runs(scene.offsets, self._rings.faces[rings])
+        spokes = scene.vertices[scene.corners[corners]] - centres[owners_of(offsets)]
+        radii = np.sqrt(np.maximum.reduceat(dots(spokes, spokes), offsets[:-1]))
+
+        def half_angles(viewpoint: Floats | None) -> Floats:
+            if viewpoint is None:
+                return np.zeros(len(rings))
+            distances = np.linalg.norm(centres - viewpoint, axis=1)
+            return np.where(
+                radii < distances, np.arcsin(radii / np.maximum(distances, radii + 1e-300)), np.pi
+            )
+
+        sight = normalized(view_vectors(self._camera, centres))
+        mirrored = sight - 2 * dots(sight, normals)[:, None] * normals
+        from_eye = half_angles(None if self._camera.is_orthographic else self._camera.eye)
+        change = np.zeros(len(rings))
+        for index, light in enumerate(self._lights):
+            toward, from_light = light.toward(centres), half_angles(light.position)
+            shining = self._specular[rings] * _fall(
+                dots(mirrored, toward), from_eye + from_light, self._shininess[rings]
+            )
+            share = (dots(normals, toward) > 0) * (
+                1 if self._reached is None else self._reached[rings, index]
+            )
+            change += (_fall(dots(normals, toward), from_light, 1) + shining) * light.intensity * share
+        return change
+
+
+def _fall(cosines: Floats, slack: Floats, power: Floats | float) -> Floats:
+    """How much a power of a cosine can differ while its angle changes by `slack` either way."""
+    angles = np.arccos(cosines.clip(-1, 1))
+    most, least = (np.cos((angles + turn).clip(0, np.pi / 2)) ** power for turn in (-slack, slack))
+    fall: Floats = most - least
+    return fall
+
+
+def _gains(diffuse: Floats, shine: Floats) -> Floats:
+    return diffuse / np.maximum(1 - shine, _LEAST_MATTE)
