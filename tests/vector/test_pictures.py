@@ -41,7 +41,7 @@ SCENES = {
 def drawn(name):
     scene = pc.Scene(SCENES[name]() if name in SCENES else demo(name))
     camera = pc.Camera.fit(scene, size=SIZE)
-    return scene, camera, pc.render(scene, camera)
+    return scene, camera, pc.render(scene, camera, shading="flat")
 
 
 @cache
