@@ -28,7 +28,8 @@ ShadingInputs shading_inputs_of(Attributes& arrays, nb::handle inputs) {
             arrays.read<std::array<std::array<float, 3>, 3>, float>(inputs, "triangle_normals"),
             arrays.read<Vec2, double>(inputs, "corner_uv"),
             {arrays.read<TextureLevel, int64_t>(inputs, "levels"),
-             arrays.read<int32_t, uint8_t>(inputs, "texels"), nb::cast<bool>(inputs.attr("nearest_texel"))}};
+             arrays.read<int32_t, uint8_t>(inputs, "texels"), nb::cast<bool>(inputs.attr("nearest_texel"))},
+            arrays.read<ColorStep, double>(inputs, "color_steps")};
 }
 
 class Rasterizer {

@@ -192,8 +192,9 @@ void Shader::shade(const Paint& paint, const Varying& varying, std::span<const Q
     std::fill_n(colors, quads.size(), color * light);
     for (size_t item = 0; (is_smooth || finish.has_colors != 0) && item < quads.size(); ++item) {
         const auto [second, third] = weights_at(varying, quads[item]);
-        colors[item] = (finish.has_colors != 0 ? blend(varying.colors, second, third) : color) *
-                       (is_smooth ? smooth_light(second, third) : light);
+        colors[item] =
+            (finish.has_colors != 0 ? mapped(finish, blend(varying.colors, second, third)) : color) *
+            (is_smooth ? smooth_light(second, third) : light);
     }
     if (finish.texture.level_count > 0) apply_texture(finish.texture, varying, quads, colors);
     for (size_t item = 0; is_smooth && finish.specular > 0 && item < quads.size(); ++item) {
@@ -207,6 +208,19 @@ void Shader::shade(const Paint& paint, const Varying& varying, std::span<const Q
         shaded.alpha *= quads[item].weight;
         colors[item] = shaded.premultiplied();
     }
+}
+
+Colors Shader::mapped(const Finish& finish, const Colors& corners) const {
+    if (finish.step_count == 0) return corners;
+    std::array<Float4, 4> found{};
+    for (int lane = 0; lane < 4; ++lane) {
+        // A binary search without branches, since neighbouring pixels seldom end in the same step.
+        const ColorStep* step = &inputs_.color_steps[finish.first_step];
+        for (int32_t count = finish.step_count; count > 1; count -= count / 2)
+            step += step[count / 2].from <= corners.red[lane] ? count / 2 : 0;
+        found[lane] = lanes_of(step->color);
+    }
+    return Colors::of(found);
 }
 
 void Shader::apply_texture(const Texture& texture, const Varying& varying, std::span<const Quad> quads,

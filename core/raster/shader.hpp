@@ -10,11 +10,18 @@ namespace planecut::raster {
 struct Finish {
     Texture texture;
     int32_t has_colors, has_normals;
+    int32_t first_step, step_count;  // With steps, the red of a corner's colour is a value that they map.
     float cutoff;    // An alpha that reaches it becomes 1, and any other 0. If negative, alphas blend.
     float emission;  // The part of the colour that needs no light.
     float specular, shininess;
 
     [[nodiscard]] bool color_varies() const { return texture.level_count > 0 || has_colors != 0; }
+};
+
+// The colour of the values from `from` up to the next step's.
+struct ColorStep {
+    double from;
+    Rgba color;
 };
 
 struct Light {
@@ -34,6 +41,7 @@ struct ShadingInputs {
     std::span<const std::array<std::array<float, 3>, 3>> triangle_normals;
     std::span<const Vec2> corner_uv;
     Textures textures;
+    std::span<const ColorStep> color_steps;
 };
 
 struct Lighting {
@@ -144,6 +152,7 @@ class Shader {
                                 Float4 third) const;
     void add_uv(Varying& varying, const std::array<Vec3, 3>& weights, const Texture& texture,
                 int32_t source) const;
+    [[nodiscard]] Colors mapped(const Finish& finish, const Colors& corners) const;
     void apply_texture(const Texture& texture, const Varying& varying, std::span<const Quad> quads,
                        Colors* colors) const;
     [[nodiscard]] Colors light_at(const Varying& varying, Float4 second, Float4 third) const;

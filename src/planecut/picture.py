@@ -39,10 +39,20 @@ class Picture:
         self.scene, self.camera, self.settings = scene, camera, settings
 
     @once
+    def _drawn_scene(self) -> Scene:
+        if not self.scene.lines and not self.scene.color_scales:
+            return self.scene
+        from planecut.scene.field_lines import with_field_lines
+
+        section = self.settings["section"]
+        plane = None if section is None else plane_of(section, self.scene, self.camera)
+        return with_field_lines(self.scene, self.camera, plane)
+
+    @once
     def drawing(self) -> "Drawing":
         """The picture as vectors."""
         module = import_module(_VECTOR_MODULES[vector_method(self.settings)])
-        drawing: Drawing = module.draw(self.scene, self.camera, self.settings)
+        drawing: Drawing = module.draw(self._drawn_scene, self.camera, self.settings)
         return drawing.made_from(self.scene.sources)
 
     @once
@@ -50,7 +60,7 @@ class Picture:
         """The picture as pixels."""
         check_size(self.camera.size)
         module = import_module(_PIXEL_MODULES[pixel_method(self.settings, self.scene)])
-        image: Image = module.draw(self.scene, self.camera, self.settings)
+        image: Image = module.draw(self._drawn_scene, self.camera, self.settings)
         return image
 
     @property

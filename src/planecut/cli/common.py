@@ -45,6 +45,11 @@ def _as_axis(text: str) -> tuple[float, ...]:
     return tuple(map(float, named.get(text.lower(), text).replace(",", " ").split()))
 
 
+def _as_levels(text: str) -> int | list[float]:
+    words = text.replace(",", " ").split()
+    return int(words[0]) if len(words) == 1 else [float(word) for word in words]
+
+
 # Those whose values are written otherwise than in Python.
 _PARSED = {
     "slice_axis": click.option(
@@ -114,6 +119,31 @@ light_options = with_options(
         help="A sun in this direction. Repeatable.  [default: the scene's lights, or studio lights]",
     ),
 )
+_FIELD_NAMES = ("scalars", "cmap", "clim", "levels", "log_scale", "isolines", "nan_color")
+field_options = with_options(
+    click.option(
+        "--scalars",
+        metavar="NAME",
+        help="Colour by this field, or by a component: NAME:x.  [default: the active one]",
+    ),
+    click.option("--cmap", metavar="NAME", help="The field's colour map.  [default: viridis]"),
+    click.option(
+        "--clim",
+        nargs=2,
+        type=float,
+        metavar="LOW HIGH",
+        help="The values at its ends.  [default: the field's]",
+    ),
+    click.option(
+        "--levels",
+        type=_as_levels,
+        metavar="N|A,B,...",
+        help="Bands: their number, or the values between them.",
+    ),
+    click.option("--log-scale", is_flag=True, default=None, help="Map the field's logarithm."),
+    click.option("--isolines", is_flag=True, default=None, help="Draw lines between the bands."),
+    click.option("--nan-color", metavar="COLOR", help="Where the field has no value.  [default: grey]"),
+)
 output_option = click.option(
     "-o", "--output", required=True, metavar="FILE", help="The suffix picks the format."
 )
@@ -142,8 +172,10 @@ paper_options = with_options(
 
 
 def load_lit(model: str, options: dict[str, Any]) -> Scene:
-    """Removes --root and the lights from a command's options. The lights replace the model's own."""
+    """Removes --root, the field and the lights from a command's options. The lights replace the model's."""
     scene, lamps, suns = load(model, options.pop("root")), options.pop("lamps"), options.pop("suns")
+    if field := given({name: options.pop(name, None) for name in _FIELD_NAMES}):
+        scene = scene.colored_by(**field)
     if not lamps and not suns:
         return scene
     intensity = (1 - AMBIENT) / (len(lamps) + len(suns))  # They share one light's power.

@@ -36,6 +36,7 @@ def _buffer_paths(options: dict[str, Any], output: str) -> dict[Any, str]:
 @common.output_option
 @common.camera_options
 @common.render_options
+@common.field_options
 @common.light_options
 @_buffer_options
 @common.turntable_options

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from planecut._core import polygons
 from planecut.base.arrays import Bytes, Floats, Indices, Ints, joined
 from planecut.options.settings import Settings
+from planecut.raster.color_steps import NO_STEPS, StepTables
 from planecut.raster.copies import hidden_copies
 from planecut.raster.mipmaps import NO_TEXTURE, Atlas
 from planecut.scene.mesh import Mesh
@@ -39,6 +40,7 @@ class ShadingInputs(NamedTuple):
     levels: Ints
     texels: Bytes
     nearest_texel: bool
+    color_steps: Floats
     hidden_copies: Ints
     """Triangles that need not be drawn, unless they move."""
 
@@ -55,6 +57,7 @@ class _MeshShading(NamedTuple):
     emission: float
     specular: float
     shininess: float
+    steps: tuple[int, int] = NO_STEPS
 
     @property
     def varies(self) -> bool:
@@ -67,7 +70,7 @@ class _MeshShading(NamedTuple):
             .view(np.int32)
             .tolist()
         )
-        return *self.texture, self.corner_colors is not None, self.is_smooth, *floats
+        return *self.texture, self.corner_colors is not None, self.is_smooth, *self.steps, *floats
 
 
 _kept: WeakKeyDictionary[Scene, dict[tuple[str | None, bool], ShadingInputs]] = WeakKeyDictionary()
@@ -84,7 +87,8 @@ def shading_inputs(scene: Scene, settings: Settings) -> ShadingInputs:
 
 def _gather(scene: Scene, shading: str | None, nearest_texel: bool) -> ShadingInputs:
     atlas = Atlas(mipmaps=not nearest_texel)
-    finishes = [_finish_of(mesh, shading, atlas) for mesh in scene.meshes]
+    steps = StepTables()
+    finishes = [_with_field(_finish_of(mesh, shading, atlas), mesh, steps) for mesh in scene.meshes]
     if any(light.position is not None for light in scene.lights):  # Its light varies over a flat face too.
         finishes = [finish._replace(is_smooth=True) for finish in finishes]
     opacities = joined((finish.opacities for finish in finishes), np.empty(0))
@@ -112,6 +116,7 @@ def _gather(scene: Scene, shading: str | None, nearest_texel: bool) -> ShadingIn
         levels=atlas.levels(),
         texels=atlas.texels(),
         nearest_texel=nearest_texel,
+        color_steps=steps.rows(),
         hidden_copies=hidden_copies(scene, (opacities == 1)[scene.triangle_faces]),
     )
 
@@ -153,6 +158,13 @@ def _triangle_normals(scene: Scene, shading: str | None) -> NDArray[np.float32]:
     if len(normals) != 3 * scene.face_count:
         normals = normals.take(scene.triangle_corners, axis=0)
     return normals.reshape(-1, 3, 3)
+
+
+def _with_field(finish: _MeshShading, mesh: Mesh, tables: StepTables) -> _MeshShading:
+    if (values := mesh.corner_scalars) is None or mesh.color_scale is None:
+        return finish
+    steps, corners = tables.add(mesh.color_scale, values)
+    return finish._replace(corner_colors=corners, steps=steps)
 
 
 def _corner_colors(scene: Scene, finishes: list[_MeshShading]) -> Floats:

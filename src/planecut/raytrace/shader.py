@@ -92,6 +92,8 @@ def _filters_of(materials: tuple[Material, ...]) -> dict[int, FilteredTexture]:
 def _opacities_of(mesh: Mesh) -> Floats:
     material, own = mesh.material, mesh.corner_colors
     varies = own is not None and own[:, 3].min() < 1
+    if mesh.scalars is not None and mesh.color_scale is not None:
+        varies = bool(np.ptp(mesh.color_scale.steps.colors[:, 3]))
     if material.texture is not None:
         varies = varies or material.texture.pixels[..., 3].min() < 255
     if varies and material.alpha_mode != "opaque":

@@ -17,7 +17,7 @@ from planecut.raytrace.shader import SurfaceShader
 from planecut.raytrace.solved import Solutions, SolvedShapes
 from planecut.scene.camera import Camera
 from planecut.scene.exact_shapes import ExactShape
-from planecut.scene.interpolation import interpolated
+from planecut.scene.interpolation import FieldLookup, interpolated
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene
 from planecut.scene.sides import has_single_sided, is_back
@@ -48,7 +48,11 @@ class World:
     def __init__(self, scene: Scene, camera: Camera, settings: Settings) -> None:
         self.camera, self.shader = camera, SurfaceShader(scene, camera, settings["texture_filter"])
         solved = np.array(
-            [isinstance(mesh, ExactShape) and mesh.needs_solving for mesh in scene.meshes], bool
+            [
+                isinstance(mesh, ExactShape) and mesh.needs_solving and mesh.scalars is None
+                for mesh in scene.meshes
+            ],
+            bool,
         )
         self._solved, flat = None, scene
         self._has_single_sided = has_single_sided(scene)
@@ -75,6 +79,7 @@ class World:
         self._corner_colors = None
         if any(mesh.vertex_colors is not None for mesh in flat.meshes):
             self._corner_colors = np.concatenate([_corner_colors(mesh) for mesh in flat.meshes])
+        self._fields = FieldLookup(flat)
         a, b, c = flat.triangles.swapaxes(0, 1)
         self._normals = normalized(np.cross(b - a, c - a))
 
@@ -185,6 +190,10 @@ class World:
             normals = self._corner_normals.take(corners, axis=0)
             heights = np.einsum("nki,nki->nk", positions - points[:, None], normals)
             smooth, bulges = normalized(blend(normals)), np.einsum("nk,nki->ni", weights * heights, normals)
+        colors = self._face_colors.take(faces, axis=0)
+        if self._corner_colors is not None:
+            colors = blend(self._corner_colors.take(corners, axis=0))
+        self._fields.paint(colors, faces, corners, weights)
         return Intersections(
             rays,
             hits.t[rows],
@@ -194,9 +203,7 @@ class World:
             smooth,
             bulges,
             blend(flat.corner_uv.take(corners, axis=0)) if self._is_textured else np.zeros((len(rows), 2)),
-            self._face_colors.take(faces, axis=0)
-            if self._corner_colors is None
-            else blend(self._corner_colors.take(corners, axis=0)),
+            colors,
             known[:, SLACK] + ROUNDING * hits.t[rows],
             known[:, FLOOR],
         )

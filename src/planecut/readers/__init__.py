@@ -22,6 +22,7 @@ FORMATS = {
     "dae": "collada",
     "step": "step",
     "stp": "step",
+    **dict.fromkeys(("vtu", "vtk", "msh", "inp", "bdf", "nas"), "finite_elements"),
     "wad": "wad",
     "toml": "scene_file",
 }

@@ -10,7 +10,7 @@ import numpy as np
 from planecut import limits
 from planecut.base import jobs
 from planecut.base.arrays import Floats, Ints, as_points, normalized
-from planecut.base.colors import run_means, to_srgb
+from planecut.base.colors import to_srgb
 from planecut.base.files import read_bytes, within
 from planecut.errors import ReadError
 from planecut.geometry.triangulate import strip_triangles
@@ -249,10 +249,14 @@ def _geometry(
     step = {_POINTS: 1, _LINES: 2, _LINE_LOOP: len(corners), _LINE_STRIP: len(corners)}[mode]
     offsets = np.arange(0, len(corners) + 1, step)
     corners = corners[: offsets[-1]]
-    colors = color if vertex_colors is None else run_means(vertex_colors[corners], offsets)
+    colors = color if vertex_colors is None else vertex_colors[corners]
     colors = None if colors is None else finish.material.with_alpha_mode(colors)
     points = vertices[corners]
-    return Points(points, colors) if mode == _POINTS else Lines(points, colors, offsets=offsets)
+    if mode == _POINTS:
+        return Points(points, colors)
+    if vertex_colors is None:
+        return Lines(points, colors, offsets=offsets)
+    return Lines(points, vertex_colors=colors, offsets=offsets)
 
 
 def _local_matrix(node: dict[str, Any]) -> Floats:

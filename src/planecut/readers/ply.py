@@ -8,13 +8,13 @@ import numpy as np
 
 from planecut import limits
 from planecut.base.arrays import Floats, Ints, offsets_of
-from planecut.base.colors import run_means
 from planecut.base.files import read_bytes
 from planecut.errors import ReadError
 from planecut.geometry.triangulate import strip_triangles
 from planecut.readers.parts import compacted, finite, mesh_runs, out_of_range, unit_colors
 from planecut.readers.ply_elements import Container, Element
 from planecut.readers.textures import open_texture
+from planecut.scene.fields import Fields
 from planecut.scene.lines import Lines, Points
 from planecut.scene.materials import PLAIN, Material
 from planecut.scene.mesh import Mesh
@@ -23,6 +23,11 @@ from planecut.scene.scene import Scene
 
 _COLOR_NAMES = ("red green blue", "diffuse_red diffuse_green diffuse_blue", "r g b")
 _UV_NAMES = ("s t", "u v", "texture_u texture_v", "texture_s texture_t")
+_OTHER_NAMES = (
+    "x y z nx ny nz normal_x normal_y normal_z alpha diffuse_alpha",
+    "texnumber vertex1 vertex2 v1 v2",
+)
+_KNOWN = frozenset(" ".join((*_COLOR_NAMES, *_UV_NAMES[2:], *_OTHER_NAMES)).split())
 
 
 def read(path: Path) -> Scene:
@@ -38,7 +43,7 @@ def read(path: Path) -> Scene:
         objects += model.strips(elements["tristrips"])
     if "edge" in elements:
         objects.append(model.edges(elements["edge"]))
-    return Scene(objects or Points(model.vertices, model.colors, path.stem))
+    return Scene(objects or Points(model.vertices, model.colors, path.stem, fields=model.fields))
 
 
 class _PlyModel:
@@ -51,7 +56,7 @@ class _PlyModel:
             cause = f"a coordinate is not a finite number of at most {limits.MAX_COORDINATE:g}"
             vertex.fail(int(np.argmin(valid)) // 3, cause)
         self.vertices = vertices
-        self.colors = _colors(vertex)
+        self.colors, self.fields = _colors(vertex), _fields(vertex)
         normals = _columns(vertex, "nx ny nz", "normal_x normal_y normal_z")
         self.normals = None if normals is None else finite(normals)
         self.uv = _columns(vertex, *_UV_NAMES)
@@ -86,7 +91,8 @@ class _PlyModel:
             own_colors = None if colors is None else colors[start:end]
             own_uv = None if uv is None else uv[span]
             bounds = offsets[start : end + 1] - offsets[start]
-            meshes.append(self._mesh(corners[span], bounds, own_colors, own_uv, int(numbered[start])))
+            fields = {name: values[start:end] for name, values in _fields(face).items()}
+            meshes.append(self._mesh(corners[span], bounds, own_colors, own_uv, int(numbered[start]), fields))
         return meshes
 
     def strips(self, element: Element) -> list[Mesh]:
@@ -100,7 +106,13 @@ class _PlyModel:
         return [self._mesh(corners, np.arange(0, len(corners) + 1, 3), None, uv, 0)] if len(corners) else []
 
     def _mesh(
-        self, corners: Ints, offsets: Ints, colors: Floats | None, uv: Floats | None, image: int
+        self,
+        corners: Ints,
+        offsets: Ints,
+        colors: Floats | None,
+        uv: Floats | None,
+        image: int,
+        face_fields: Fields | None = None,
     ) -> Mesh:
         material = self.materials[image] if uv is not None and 0 <= image < len(self.materials) else PLAIN
         used, local = compacted(corners) if len(self.materials) > 1 else (slice(None), corners)
@@ -116,6 +128,8 @@ class _PlyModel:
             uv=None if uv is None else finite(uv),
             normals=None if self.normals is None else self.normals.take(corners, axis=0),
             material=material,
+            fields={name: values[used] for name, values in self.fields.items()},
+            face_fields=face_fields,
         )
 
     def edges(self, edge: Element) -> Lines:
@@ -126,10 +140,15 @@ class _PlyModel:
         if (short := np.diff(offsets) < 2).any():
             edge.fail(int(np.argmax(short)), "an edge needs 2 or more vertices")
         indices = self._indices(edge, numbers, offsets)
-        colors = _colors(edge)
-        if colors is None and self.colors is not None:
-            colors = run_means(self.colors[indices], offsets)
-        return Lines(self.vertices[indices], colors, self.name, offsets=offsets)
+        return Lines(
+            self.vertices[indices],
+            _colors(edge),
+            self.name,
+            offsets=offsets,
+            vertex_colors=None if self.colors is None else self.colors[indices],
+            fields={name: values[indices] for name, values in self.fields.items()},
+            line_fields=_fields(edge),
+        )
 
 
 def _vertex_lists(element: Element) -> tuple[Any, Ints]:
@@ -145,6 +164,15 @@ def _columns(element: Element, *spellings: str) -> Floats | None:
         if all(name in element.values and name not in element.offsets for name in names):
             return np.stack([element.values[name] for name in names], axis=1, dtype=np.float64)
     return None
+
+
+def _fields(element: Element) -> dict[str, Any]:
+    """The properties that have one number, and no other meaning."""
+    return {
+        name: values
+        for name, values in element.values.items()
+        if name not in element.offsets and name not in _KNOWN
+    }
 
 
 def _material_colors(face: Element, material: Element) -> Floats | None:

@@ -11,7 +11,7 @@ import tomllib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -34,7 +34,7 @@ from planecut.scene.transforms import rotation, scaling
 VERSION = 1
 
 _KEYS = ("version", "include", "up", "unit", "camera", "objects", "materials", "lights", "cameras")
-_OBJECT_KEYS = ("name", "color", "material", "upright", "transform", *parts.STEPS)
+_OBJECT_KEYS = ("name", "color", "material", "upright", "transform", *parts.STEPS, *parts.FIELD)
 _Z = np.array([0.0, 0, 1])
 
 
@@ -47,6 +47,7 @@ class Placement(NamedTuple):
     style: MaterialOverride
     name: str | None
     is_upright: bool
+    field: dict[str, Any]
 
 
 @dataclass(eq=False)
@@ -171,7 +172,10 @@ class _SceneFileReader:
         if "color" in table:
             style = replace(style, color=table.color("color"))
         matrix, name = parts.transform_of(table), table.text("name") if "name" in table else None
-        return Placement(table, source, matrix, style, name, "upright" in table and table.flag("upright"))
+        table.exclude("scalars", "face_scalars")
+        table.exclude("color", *parts.FIELD)
+        is_upright = "upright" in table and table.flag("upright")
+        return Placement(table, source, matrix, style, name, is_upright, table.read(parts.FIELD))
 
     def _model(self, table: TomlTable, path: Path) -> Scene | SceneFile:
         source = table.text("model")
@@ -260,7 +264,8 @@ def _placed(placement: Placement, document: SceneFile) -> Iterator[Geometry]:
     if source.unit and document.unit:
         matrix = matrix @ scaling(UNITS[source.unit] / UNITS[document.unit])
     is_moved = not np.array_equal(matrix, np.eye(4))
-    for item in _objects_of(source) if isinstance(source, SceneFile) else source.objects:
+    objects = _objects_of(source) if isinstance(source, SceneFile) else source.objects
+    for item in parts.colored(objects, placement.field):
         styled = placement.style.applied_to(item)
         yield styled.transformed(matrix) if is_moved else styled
 

@@ -1,7 +1,7 @@
 """The things in a scene file, each made from its table: shapes, transforms, materials, lights and cameras."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
 from pathlib import Path
@@ -12,12 +12,14 @@ import numpy as np
 from planecut.base.arrays import Floats, as_floats, as_whole
 from planecut.base.colors import colors_for
 from planecut.base.files import find_file
+from planecut.errors import InputError
 from planecut.readers.counts import Counts
 from planecut.readers.scene_file_tables import Reader, TomlTable
 from planecut.readers.textures import counted
 from planecut.scene import exact_shapes, shapes
 from planecut.scene.camera import VIEWS, Camera
 from planecut.scene.exact_shapes_bezier import BezierPatch
+from planecut.scene.fields import all_colored_by
 from planecut.scene.lights import Light
 from planecut.scene.lines import Lines, Points
 from planecut.scene.materials import ALPHA_MODES, Material
@@ -112,6 +114,25 @@ _MATRICES: dict[str, Callable[[Any], Floats]] = {
 _FINISH: dict[str, Reader] = dict.fromkeys(
     ("alpha_cutoff", "specular", "shininess", "reflectivity", "refractive_index", "emission"), _NUMBER
 ) | {"alpha_mode": partial(TomlTable.word, choices=ALPHA_MODES), "single_sided": TomlTable.flag}
+FIELD: dict[str, Reader] = {
+    "scalars": lambda table, key: (
+        table.text(key) if isinstance(table.values[key], str) else table.numbers(key)
+    ),
+    "face_scalars": _NUMBERS,
+    "cmap": lambda table, key: (
+        table.text(key) if isinstance(table.values[key], str) else _colors_in(table, key)
+    ),
+    **dict.fromkeys(("clim", "levels", "categories"), _NUMBERS),
+    "log_scale": TomlTable.flag,
+    "isolines": lambda table, key: (
+        table.flag(key) if isinstance(table.values[key], bool) else table.color(key)
+    ),
+    "isoline_width": _NUMBER,
+    **dict.fromkeys(("nan_color", "below_color", "above_color"), TomlTable.color),
+    "label": TomlTable.text,
+}
+"""The keys that colour an object by a field."""
+
 _LENS: dict[str, Reader] = {"up": TomlTable.direction, "fov": _NUMBER, "size": _NUMBERS}
 
 
@@ -145,6 +166,26 @@ class ShapeRequest:
 @cache
 def _defaults_of(shape: str) -> dict[str, Any]:
     return {key: each.default for key, each in inspect.signature(SHAPES[shape].build).parameters.items()}
+
+
+def _colors_in(table: TomlTable, key: str) -> list[Floats]:
+    items = table.items(key)
+    return [items.color(index) for index in items.values]
+
+
+def colored(objects: Sequence[Geometry], field: dict[str, Any]) -> Sequence[Geometry]:
+    """The objects with what was read of `FIELD`."""
+    if not field:
+        return objects
+    mapping = {key: value for key, value in field.items() if key not in ("scalars", "face_scalars")}
+    scalars = field.get("scalars", field.get("face_scalars"))
+    if scalars is None or isinstance(scalars, str):
+        return all_colored_by(objects, scalars, mapping)
+    if len(objects) != 1:
+        raise InputError(f"a list of scalars is for one mesh, but the model has {len(objects):,} objects")
+    if "face_scalars" in field:
+        return [objects[0].colored_by(face_scalars=scalars, **mapping)]
+    return [objects[0].colored_by(scalars, **mapping)]
 
 
 def transform_of(table: TomlTable) -> Floats:
@@ -187,6 +228,11 @@ class MaterialOverride:
     def applied_to(self, item: Geometry) -> Geometry:
         if self.color is None and self.opacity is None and not self.finish:
             return item
+        if item.color_scale is not None and self.color is None and "texture" not in self.finish:
+            item = item if self.opacity is None else item.colored_by(opacity=self.opacity)
+            if not isinstance(item, Mesh):
+                return item
+            return item.restyled(item.base_colors, None, replace(item.material, **self.finish))
         if not isinstance(item, Mesh):
             return item.recolored(self._colored(item.colors, self.color))
         color, changes = self.color, self.finish

@@ -164,6 +164,14 @@ class ColorScale:
         return self._band_count is None and len(self._table) >= _FEWEST_SHADES
 
     @cached_property
+    def thresholds(self) -> Floats:
+        """`boundaries` as they are drawn: a value on one belongs above it, unless it is the last."""
+        bounds = self.boundaries
+        slack = _ROUNDING * (bounds if self.log_scale else np.full(len(bounds), np.ptp(bounds)))
+        slack = np.minimum(slack, np.gradient(bounds) / 1000)
+        return frozen(np.sort(bounds - slack * np.append(np.ones(len(bounds) - 1), -1)))
+
+    @cached_property
     def steps(self) -> Steps:
         """The whole staircase, with the colours below and above the range. Neighbours differ."""
         ends = self.colors[[0, -1]]
@@ -172,11 +180,9 @@ class ColorScale:
         for row, color in enumerate((self.below_color, self.above_color)):
             if color is not None:
                 ends[row] = np.multiply(color, (1, 1, 1, np.ravel(self.opacity)[-row]))
-        colors, bounds = np.vstack([ends[0], self.colors, ends[1]]), self.boundaries
-        slack = _ROUNDING * np.minimum(np.gradient(bounds) * len(bounds), np.ptp(bounds))
-        thresholds = bounds - slack * np.append(np.ones(len(bounds) - 1), -1)
+        colors = np.vstack([ends[0], self.colors, ends[1]])
         kept = run_starts(*colors.T)
-        return Steps(frozen(np.sort(thresholds[kept[1:]])), frozen(colors[kept]))
+        return Steps(frozen(self.thresholds[kept[1:]]), frozen(colors[kept]))
 
     def coarsened(self, tolerance: float) -> Steps:
         """`steps`, with the shades of a continuous map joined where they differ by at most this."""

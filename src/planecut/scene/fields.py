@@ -64,19 +64,24 @@ class FieldCarrier(Transformable):
     def _paint_field(self, field: Field, scale: ColorScale) -> None:
         """Replace the colours of an object that is being made by those of its field."""
 
-    def colored_by(self, scalars: str | ArrayLike | None = None, **mapping: Unpack[ScaleOptions]) -> Self:
+    def colored_by(
+        self,
+        scalars: str | ArrayLike | None = None,
+        *,
+        face_scalars: ArrayLike | None = None,
+        **mapping: Unpack[ScaleOptions],
+    ) -> Self:
         """A copy that shows a field.
 
         Args:
-            scalars: one of `field_names`, or a value for each vertex, or else for each element.
-                By default the field that it shows already.
+            scalars: one of `field_names`, or a value for each vertex. By default the field that it shows.
+            face_scalars: in place of those, a value for each element.
             mapping: the arguments of `ColorScale`.
         """
-        if scalars is None or isinstance(scalars, str):
+        if face_scalars is None and (scalars is None or isinstance(scalars, str)):
             return all_colored_by([self], scalars, mapping)[0]
-        values, shown = as_floats(scalars, "scalars"), copy.copy(self)
-        on_elements = values.shape[:1] == (self.element_count,) != (len(self.vertices),)
-        shown._take_scalars(*((None, values) if on_elements else (values, None)), mapping)
+        shown = copy.copy(self)
+        shown._take_scalars(scalars, face_scalars, mapping)
         shown._fit_field()
         return shown
 
@@ -108,6 +113,9 @@ class FieldCarrier(Transformable):
                 f"give just one of: colours, a texture, scalars at vertices, scalars on {self.ELEMENTS}"
             )
         self._drop_field()
+        rows = as_floats(at_vertices, "scalars") if at_vertices is not None else np.empty(())
+        if rows.shape[:1] == (self.element_count,) != (len(self.vertices),) != (rows.size,):
+            at_vertices, on_elements = None, rows
         if at_vertices is not None:
             self.scalars = as_scalars(at_vertices, "scalars", len(self.vertices), "vertices")
         else:
@@ -235,9 +243,11 @@ def run_colors(scale: ColorScale, values: Floats, offsets: Ints) -> Floats:
 
 
 def numeric_arrays(arrays: Any) -> dict[str, NDArray[Any]]:
-    """Those of a library's named arrays that can be fields."""
+    """Copies of those of a library's named arrays that can be fields."""
     found = ((str(name), np.asarray(arrays[name])) for name in arrays.keys())  # noqa: SIM118
-    return {name: values for name, values in found if values.dtype.kind in "biuf" and values.ndim}
+    return {
+        name: frozen(values.copy()) for name, values in found if values.dtype.kind in "biuf" and values.ndim
+    }
 
 
 def _as_fields(arrays: Fields | None, count: int, items: str) -> dict[str, NDArray[Any]] | None:

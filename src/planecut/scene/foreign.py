@@ -1,4 +1,4 @@
-"""trimesh and PyVista objects as planecut geometry.
+"""trimesh, PyVista and meshio objects as planecut geometry.
 
 Whoever holds one has imported its library, so it is never imported here.
 """
@@ -11,17 +11,18 @@ from typing import Any
 import numpy as np
 
 from planecut.base.arrays import Bools, Floats, Ints, offsets_of, owners_of, take_runs
-from planecut.base.colors import as_colors, run_means, to_srgb
+from planecut.base.colors import as_colors, to_srgb
 from planecut.base.units import UNITS
 from planecut.errors import InputError
 from planecut.geometry.triangulate import strip_triangles
 from planecut.scene.emission import with_emission
+from planecut.scene.fields import Field, all_colored_by, numeric_arrays
 from planecut.scene.lines import Lines, Points
 from planecut.scene.masks import masked_rows
 from planecut.scene.materials import Material
 from planecut.scene.mesh import Mesh
 from planecut.scene.objects import Geometry, distinct_names
-from planecut.scene.volumes import VolumeSurface
+from planecut.scene.volumes import VolumeSurface, VtkVolume
 
 _UNIT_NAMES = {
     "micron": "um",
@@ -36,13 +37,17 @@ _GHOSTS, _HIDDEN_POINT, _HIDDEN_CELL = "vtkGhostType", 2, 32  # How VTK marks wh
 
 
 def convert(item: Any) -> tuple[list[Geometry], str | None] | None:
-    """The object's geometry and its unit, or None if it is from neither library."""
+    """The object's geometry and its unit, or None if it is from none of these libraries."""
     if _is_a(item, "trimesh.parent", "Geometry"):
         unit = str(getattr(item, "units", None)).lower()
         unit = next((short for name, short in _UNIT_NAMES.items() if unit.startswith(name)), unit)
         return list(_from_trimesh(item)), unit if unit in UNITS else None
     if _is_a(item, "pyvista", "DataObject"):
-        return list(_from_pyvista(item, None)), None
+        return _showing_active(list(_from_pyvista(item, None))), None
+    if _is_a(item, "meshio", "Mesh"):
+        from planecut.scene.finite_elements import from_meshio
+
+        return from_meshio(item), None
     return None
 
 
@@ -137,28 +142,60 @@ def _pbr_appearance(mesh: Any, has_uv: bool) -> dict[str, Any]:
     return {"vertex_colors": to_srgb(as_colors(tints) * color), "material": material}
 
 
-def _from_pyvista(item: Any, name: str | None) -> Iterator[Geometry]:
+def _showing_active(pieces: list[tuple[Geometry, str | None]]) -> list[Geometry]:
+    """Each piece in its active scalars. Those of one name share their range."""
+    objects = [piece for piece, _ in pieces]
+    for field in {field for _, field in pieces if field is not None}:
+        numbers = [n for n, (piece, own) in enumerate(pieces) if own == field and field in piece.field_names]
+        shown = all_colored_by([objects[n] for n in numbers], field, {}) if numbers else []
+        for number, piece in zip(numbers, shown, strict=True):
+            objects[number] = piece
+    return objects
+
+
+def _from_pyvista(item: Any, name: str | None) -> Iterator[tuple[Geometry, str | None]]:
+    """Each piece, with the name of the field that it is to show."""
     if _is_a(item, "pyvista", "MultiBlock"):
         for key, block in zip(distinct_names([key or "block" for key in item.keys()]), item, strict=True):  # noqa: SIM118
             if block is not None:
                 yield from _from_pyvista(block, key if name is None else f"{name}/{key}")
-    elif _is_a(item, "pyvista", "PolyData"):
+    elif _is_a(item, "pyvista", "DataSet"):
+        association, active = item.active_scalars_info
+        has_colors = any(_vtk_colors(arrays) is not None for arrays in (item.point_data, item.cell_data))
+        if association.name == "CELL" and active in item.point_data:  # It would be found first.
+            item = item.copy(deep=False)
+            item.point_data.remove(active)
+        yield from ((piece, None if has_colors else active) for piece in _from_data_set(item, name))
+    else:
+        raise InputError(f"a PyVista {type(item).__name__} has no geometry to draw")
+
+
+def _from_data_set(item: Any, name: str | None) -> Iterator[Geometry]:
+    if _is_a(item, "pyvista", "PolyData"):
         yield from _from_polydata(item, name)
     elif _is_a(item, "pyvista", "PointSet"):
-        yield Points(_vtk_points(item), _vtk_colors(item.point_data), name)
-    elif _is_a(item, "pyvista", "DataSet"):
+        yield Points(
+            _vtk_points(item), _vtk_colors(item.point_data), name, fields=_vtk_fields(item.point_data)
+        )
+    else:
         data = _without_blanks(item)
         recent = "algorithm" in inspect.signature(data.extract_surface).parameters
         surface = data.extract_surface(**({"algorithm": "dataset_surface"} if recent else {}))
         cell_colors = _vtk_colors(data.cell_data)
         colors = _vtk_colors(data.point_data) if cell_colors is None else cell_colors
+        inside = None if colors is None else Field(colors[:, :3], is_at_vertices=cell_colors is None)
+        fields = _vtk_fields(data.point_data), _vtk_fields(data.cell_data)
         for piece in _from_polydata(surface, name):
-            if isinstance(piece, Mesh) and colors is not None:
-                yield VolumeSurface.of(piece, data, colors, are_of_cells=cell_colors is not None)
+            if isinstance(piece, Mesh) and (inside is not None or any(fields)):
+                yield VolumeSurface.of(piece, VtkVolume(data, *fields), inside)
             else:
                 yield piece
-    else:
-        raise InputError(f"a PyVista {type(item).__name__} has no geometry to draw")
+
+
+def _vtk_fields(arrays: Any) -> dict[str, Any]:
+    """Without VTK's own bookkeeping, and the normals, which are kept as such."""
+    skipped = (_GHOSTS, "vtkOriginalPointIds", "vtkOriginalCellIds", "Normals")
+    return numeric_arrays({key: arrays[key] for key in arrays.keys() if key not in skipped})  # noqa: SIM118
 
 
 def _ghosts(arrays: Any, flags: int, count: int) -> Bools:
@@ -199,10 +236,13 @@ def _from_polydata(data: Any, name: str | None) -> Iterator[Geometry]:
     )
     firsts = offsets_of([len(offsets) - 1 for _, offsets in (dots, lines, polygons, strips)])
 
-    def colors_of(cells: Ints, corners: Ints, offsets: Ints) -> Floats | None:
-        if cell_colors is not None:
-            return cell_colors[cells]
-        return None if point_colors is None else run_means(point_colors[corners], offsets)
+    point_fields, cell_fields = _vtk_fields(data.point_data), _vtk_fields(data.cell_data)
+    point_colors = point_colors if cell_colors is None else None
+
+    def taken(values: Any, rows: Ints) -> Any:
+        if isinstance(values, dict):
+            return {key: each[rows] for key, each in values.items()}
+        return None if values is None else values[rows]
 
     triangles = strips[0][strip_triangles(strips[1])]
     corners = np.concatenate([polygons[0], triangles.reshape(-1)])
@@ -216,19 +256,32 @@ def _from_polydata(data: Any, name: str | None) -> Iterator[Geometry]:
         yield Mesh(
             vertices,
             corners,
-            None if cell_colors is None else cell_colors[cells],
+            taken(cell_colors, cells),
             name,
             offsets=offsets,
-            vertex_colors=point_colors if cell_colors is None else None,
+            vertex_colors=point_colors,
+            fields=point_fields,
+            face_fields=taken(cell_fields, cells),
             uv=None if uv is None else np.nan_to_num(np.asarray(uv))[corners, :2],
             normals=None if normals is None else np.nan_to_num(np.asarray(normals))[corners],
         )
     cells, corners, offsets = _at_least(2, shown, np.arange(firsts[1], firsts[2]), *lines)
     if len(cells):
-        yield Lines(vertices[corners], colors_of(cells, corners, offsets), name, offsets=offsets)
+        yield Lines(
+            vertices[corners],
+            taken(cell_colors, cells),
+            name,
+            offsets=offsets,
+            vertex_colors=taken(point_colors, corners),
+            fields=taken(point_fields, corners),
+            line_fields=taken(cell_fields, cells),
+        )
     cells, corners, offsets = _at_least(1, shown, owners_of(dots[1]), dots[0], np.arange(len(dots[0]) + 1))
     if len(cells):
-        yield Points(vertices[corners], colors_of(cells, corners, offsets), name)
+        colors = taken(point_colors, corners) if cell_colors is None else cell_colors[cells]
+        yield Points(
+            vertices[corners], colors, name, fields=taken(cell_fields, cells) | taken(point_fields, corners)
+        )
 
 
 def _at_least(size: int, shown: Bools, cells: Ints, corners: Ints, offsets: Ints) -> tuple[Ints, Ints, Ints]:

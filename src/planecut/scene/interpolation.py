@@ -5,7 +5,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from planecut.base.arrays import Floats, Indices, Ints, dots, normalized, offsets_of, owners_of, take_runs
+from planecut.base.arrays import (
+    Floats,
+    Indices,
+    Ints,
+    dots,
+    groups_of,
+    joined,
+    normalized,
+    offsets_of,
+    owners_of,
+    take_runs,
+)
 from planecut.scene.group import Group
 from planecut.scene.mesh import Mesh
 
@@ -20,6 +31,28 @@ def attribute_at(
     triangles, weights = locate(scene, faces, points)
     blended = interpolated(values[scene.triangle_corners[triangles]], weights)
     return normalized(blended) if attribute.is_normal else blended
+
+
+class FieldLookup:
+    """The colours of a scene's fields, for faces that they vary across."""
+
+    def __init__(self, scene: Group) -> None:
+        scales = [None if mesh.scalars is None else mesh.color_scale for mesh in scene.meshes]
+        numbers = {scale: number for number, scale in enumerate(dict.fromkeys(filter(None, scales)))}
+        self.scales = tuple(numbers)
+        of_meshes = np.array([-1 if scale is None else numbers[scale] for scale in scales], np.int32)
+        self.face_scales = of_meshes[scene.face_meshes] if numbers else of_meshes[:0]
+        """Each face's index in `scales`, or -1. Empty without scales, as is what follows."""
+        rows = (np.zeros(len(m.corners)) if m.scalars is None else m.corner_scalars for m in scene.meshes)
+        self.corner_values = joined(rows if numbers else (), np.empty(0))  # type: ignore[arg-type]
+
+    def paint(self, colors: Floats, faces: Indices, corners: Ints, weights: Floats) -> None:
+        """Replace those of the (n, 4) colours that a field gives, at (n, 3) weights of these corners."""
+        for number, rows in groups_of(self.face_scales[faces]) if self.scales else ():
+            if number >= 0:
+                colors[rows] = self.scales[number](
+                    interpolated(self.corner_values[corners[rows]], weights[rows])
+                )
 
 
 def locate(scene: Group, faces: Indices, points: Floats) -> tuple[Ints, Floats]:

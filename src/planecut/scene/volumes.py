@@ -1,12 +1,15 @@
-"""The surface of a coloured volume, which knows the colours inside it too."""
+"""The surface of a volume of cells, which knows the colours and fields inside it too."""
 
-from typing import Any, Self
+from abc import ABC, abstractmethod
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planecut.base.arrays import Floats, dots, frozen, normalized
+from planecut.base.arrays import Floats, Ints, dots, frozen, normalized
 from planecut.base.colors import Colors
+from planecut.scene.color_scale import ColorScale
+from planecut.scene.fields import Field, field_named
 from planecut.scene.materials import Material
 from planecut.scene.mesh import Mesh
 from planecut.scene.transforms import as_matrix, translation
@@ -14,25 +17,45 @@ from planecut.scene.transforms import as_matrix, translation
 _INSET = 1e-6  # Of the volume's size. A cut along the cells' walls must show the cells that stay.
 
 
+class Slice(NamedTuple):
+    """A plane's way through cells."""
+
+    points: Floats
+    """From the volume's centre."""
+    triangles: Ints
+    values: Floats
+    """At the points or on the triangles, as the field is at the nodes or on the cells."""
+
+
+class Volume(ABC):
+    """Cells, with named arrays at their nodes and on themselves."""
+
+    def __init__(self, nodes: Floats, node_fields: dict[str, Any], cell_fields: dict[str, Any]) -> None:
+        low, high = nodes.min(axis=0), nodes.max(axis=0)
+        self.centre, self.size = (low + high) / 2, float(np.linalg.norm(high - low))
+        self.node_fields, self.cell_fields = node_fields, cell_fields
+
+    @abstractmethod
+    def sliced(self, origin: Floats, normal: Floats, field: Field) -> Slice | None:
+        """By a plane whose origin is measured from the centre. None if it cuts no cell."""
+
+
 class VolumeSurface(Mesh):
     """A mesh that can fill its own sections.
 
     Attributes:
-        volume: a PyVista grid of its own, whose array "RGB" has the colours of its points or its cells.
-        frame: the 4 x 4 matrix from the grid's space to the world.
+        inside: what a section shows: values for `color_scale`, or without one RGB; or None.
+        frame: the 4 x 4 matrix from the volume's space to the world.
     """
 
-    volume: Any
+    volume: Volume
+    inside: Field | None
     frame: Floats
 
     @classmethod
-    def of(cls, surface: Mesh, grid: Any, colors: Floats, *, are_of_cells: bool) -> "VolumeSurface":
+    def of(cls, surface: Mesh, volume: Volume, colors: Field | None = None) -> "VolumeSurface":
         self = surface.as_a(cls)
-        structure = grid.copy(deep=False)
-        structure.clear_data()
-        self.volume, self.frame = structure.copy(), np.eye(4)
-        arrays = self.volume.cell_data if are_of_cells else self.volume.point_data
-        arrays["RGB"] = colors[:, :3].astype(np.float32)
+        self.volume, self.inside, self.frame = volume, colors, np.eye(4)
         return self
 
     def transformed(self, matrix: ArrayLike) -> Self:
@@ -43,40 +66,75 @@ class VolumeSurface(Mesh):
     def restyled(self, colors: Colors, vertex_colors: Colors | None, material: Material) -> Self:
         """Painted over, it no longer shows the volume's colours."""
         styled = super().restyled(colors, vertex_colors, material)
-        styled.volume = None
+        if styled.color_scale is None:
+            styled.inside = None
         return styled
 
+    def _drop_field(self) -> None:
+        super()._drop_field()
+        self.inside = None
+
+    def _inner(self, name: str | None) -> Field | None:
+        if name is None:
+            return self.inside
+        return field_named(name, self.volume.node_fields, self.volume.cell_fields)
+
+    def _extent(self, name: str | None, field: Field) -> Floats:
+        inner = self._inner(name)
+        return self._used(field) if inner is None else inner.values
+
+    def _showing(self, name: str | None, field: Field, asked: ColorScale, scale: ColorScale) -> Self:
+        shown = super()._showing(name, field, asked, scale)
+        shown.inside = self._inner(name)
+        return shown
+
     def cap(self, point: Floats, normal: Floats) -> Mesh | None:
-        """The volume's colours on a plane, in triangles that face along its normal; or None."""
-        if self.volume is None:
+        """What is inside, on a plane, in triangles that face along its normal; or None."""
+        if self.inside is None:
             return None
-        centre, linear = np.array(self.volume.center), self.frame[:3, :3]
-        frame = self.frame @ translation(centre)
+        linear, frame = self.frame[:3, :3], self.frame @ translation(self.volume.centre)
         across, height = linear.T @ normal, (point - frame[:3, 3]) @ normal
-        origin = normalized(across) * (height / np.linalg.norm(across) - _INSET * self.volume.length)
-        # Only the cells at the plane, about the origin: VTK may give a slice in float32.
-        cells = self._cells_at(centre + origin, normalized(across))
-        if not cells.n_cells:
+        origin = normalized(across) * (height / np.linalg.norm(across) - _INSET * self.volume.size)
+        if (cut := self.volume.sliced(origin, normalized(across), self.inside)) is None:
             return None
-        cells.points = np.asarray(cells.points, np.float64) - centre
-        cut = cells.slice(normal=normalized(across), origin=origin, generate_triangles=True)
-        if not cut.GetNumberOfPolys():
-            return None
-        points = np.asarray(cut.points, np.float64) @ linear.T
+        points, triangles = cut.points @ linear.T, cut.triangles
         points += np.outer(height - points @ normal, normal)
-        triangles = np.asarray(cut.faces).reshape(-1, 4)[:, 1:]
         a, b, c = points[triangles.T]
         triangles = np.where(dots(np.cross(b - a, c - a), normal)[:, None] < 0, triangles[:, ::-1], triangles)
-        if "RGB" in cut.cell_data:
-            colors = np.asarray(cut.cell_data["RGB"])[-len(triangles) :]
+        looks: dict[str, Any]
+        if self.color_scale is None:
+            looks = {"vertex_colors" if self.inside.is_at_vertices else "colors": cut.values.clip(0, 1)}
         else:
-            colors = np.asarray(cut.point_data["RGB"])[triangles].mean(axis=1)
-        cap = Mesh(points + frame[:3, 3], triangles, colors.clip(0, 1))
+            looks = {"scalars" if self.inside.is_at_vertices else "face_scalars": cut.values}
+            looks["cmap"] = self.color_scale
+        cap = Mesh(points + frame[:3, 3], triangles, **looks)
         return cap.with_precision(np.tile(self.precision.max(axis=0), (len(triangles), 1)))
 
-    def _cells_at(self, point: Floats, normal: Floats) -> Any:
-        sides = self.volume.copy(deep=False)
-        sides.clear_data()
-        sides.point_data["below"] = ((np.asarray(sides.points) - point) @ normal < 0).astype(float)
-        below = np.asarray(sides.point_data_to_cell_data()["below"])
-        return self.volume.extract_cells(np.flatnonzero((below > 0) & (below < 1)))
+
+class VtkVolume(Volume):
+    """A PyVista grid, which VTK slices."""
+
+    def __init__(self, grid: Any, node_fields: dict[str, Any], cell_fields: dict[str, Any]) -> None:
+        super().__init__(np.reshape(grid.bounds, (3, 2)).T, node_fields, cell_fields)
+        structure = grid.copy(deep=False)
+        structure.clear_data()
+        self._grid = structure.copy()
+
+    def sliced(self, origin: Floats, normal: Floats, field: Field) -> Slice | None:
+        # Only the cells at the plane, about the origin: VTK may give a slice in float32.
+        grid = self._grid.copy(deep=False)
+        grid.point_data["below"] = ((np.asarray(grid.points) - self.centre - origin) @ normal < 0) * 1.0
+        below = np.asarray(grid.point_data_to_cell_data()["below"])
+        (grid.point_data if field.is_at_vertices else grid.cell_data)["values"] = field.values.copy()
+        cells = grid.extract_cells(np.flatnonzero((below > 0) & (below < 1)))
+        if not cells.n_cells:
+            return None
+        cells.points = np.asarray(cells.points, np.float64) - self.centre
+        cut = cells.slice(normal=normal, origin=origin, generate_triangles=True)
+        if not cut.GetNumberOfPolys():
+            return None
+        triangles = np.asarray(cut.faces).reshape(-1, 4)[:, 1:]
+        values = (
+            cut.point_data["values"] if field.is_at_vertices else cut.cell_data["values"][-len(triangles) :]
+        )
+        return Slice(np.asarray(cut.points, np.float64), triangles, np.asarray(values))

@@ -152,7 +152,14 @@ class LineArt:
         if self.settings["style"] == "hatched":
             found += self._shade(crack)
         if model.scene.face_count > model.body.face_count:
-            caps = np.flatnonzero(self._rings.faces >= model.body.face_count)
+            # Hatching would hide a field.
+            shows_field = np.array(
+                [self._is_filled and mesh.color_scale is not None for mesh in model.scene.meshes]
+            )
+            faces = self._rings.faces
+            caps = np.flatnonzero(
+                (faces >= model.body.face_count) & ~shows_field[model.scene.face_meshes[faces]]
+            )
             cut_parts = np.unique(model.scene.face_parts[model.body.face_count :])
             turns = np.searchsorted(cut_parts, model.scene.face_parts[self._rings.faces[caps]]).astype(
                 np.int64
