@@ -23,6 +23,10 @@ FORMATS = {
     "step": "step",
     "stp": "step",
     **dict.fromkeys(("vtu", "vtk", "msh", "inp", "bdf", "nas"), "finite_elements"),
+    "iges": "iges",
+    "igs": "iges",
+    "brep": "brep",
+    "brp": "brep",
     "wad": "wad",
     "toml": "scene_file",
 }

@@ -1,31 +1,17 @@
-"""STEP, meshed by Open CASCADE through the `cascadio` package.
+"""STEP, in one file or several.
 
-It runs in a process of its own: it cannot be interrupted, prints as it goes, and may crash on a damaged file.
+Open CASCADE would open any path that an assembly names. So it is given only copies, in a folder of their
+own, in which each name of a file is that of another copy, or is blank.
 """
 
-import os
 import re
-import subprocess
-import sys
-import tempfile
-import time
-from contextlib import suppress
-from importlib.util import find_spec
 from pathlib import Path
 
-from planecut.base import jobs
-from planecut.base.files import read_bytes
-from planecut.base.units import UNITS
-from planecut.errors import ReadError, import_extra
-from planecut.readers.gltf import objects_in
+from planecut.base.files import check_bytes, find_beside, naming, read_bytes
+from planecut.errors import ReadError
+from planecut.readers import mesher
 from planecut.scene.scene import Scene
-from planecut.scene.transforms import scaling
 
-# Relative to each edge, so that a watch and a ship are equally smooth; a full circle gets about 60 sides.
-_CONVERT = """
-import cascadio
-cascadio.step_to_glb("model.step", "model.glb", tol_linear=0.01, tol_angular=0.2, tol_relative=True)
-"""
 _SI_PREFIXES = {
     b".MICRO.": "um",
     b".MILLI.": "mm",
@@ -35,33 +21,100 @@ _SI_PREFIXES = {
     b".KILO.": "km",
 }
 _CONVERTED = {b"INCH": "in", b"FOOT": "ft", b"MILLIMET": "mm", b"CENTIMET": "cm", b"MET": "m"}
-_FILE_NAME = rb"((?i:DOCUMENT_FILE|APPLIED_EXTERNAL_IDENTIFICATION_ASSIGNMENT)\s*\(\s*')"
-# Other documents, such as data sheets, are only attached.
-_EXTERNAL_PART = re.compile(
-    rb"'external definition'|DOCUMENT_TYPE\s*\(\s*'geometry'|"
-    + _FILE_NAME
-    + rb"[^']*\.(?:ste?p[zx]?|p21|jt)'",
-    re.IGNORECASE,
+_STRING, _COMMENT = rb"'(?:[^']|'')*+'", rb"/\*(?s:.*?)(?:\*/|\Z)"
+# The entities that Open CASCADE takes the names of files from, by their long and short names.
+_NAMING = (
+    rb"(?:DOCUMENT(?:_FILE)?|APPLIED_EXTERNAL_IDENTIFICATION_ASSIGNMENT|EXTERNAL_SOURCE"
+    rb"|DCMNT|DCMFL|AEIA|EXTSRC)\s*+\("
 )
-_POLL = 0.1  # Seconds.
-_USUAL_SPEED = 1e6  # Bytes a second. The mesher reports no progress, so it is estimated.
+_PART_SUFFIXES, _UNREAD_SUFFIXES = (".stp", ".step", ".p21"), (".stpz", ".stpx", ".stepz", ".jt")
+_ELSEWHERE = re.compile(rb"'external definition'|DOCUMENT_TYPE\s*\(\s*'geometry'", re.IGNORECASE)
+_DEEPEST = 64
+_ESCAPE = re.compile(r"\\X2\\((?:[0-9A-F]{4})+)\\X0\\|\\X\\([0-9A-F]{2})|\\(\\)|'(')")
 
 
 def read(path: Path) -> Scene:
-    if find_spec("cascadio") is None:
-        import_extra("cascadio", extra="step", purpose=f"{path}: reading STEP")
-    data = read_bytes(path).removeprefix(b"\xef\xbb\xbf")
+    mesher.check_installed(path, "STEP")
+    copies = _Copies()
+    copies.add(path)
+    if len(copies.files) > 1:
+        mesher.check_installed(path, "an assembly in several files", needs_ocp=True)
+    return mesher.scene_of(copies.files, path, _unit(next(iter(copies.files.values()))) or "m")
+
+
+class _Copies:
+    """A model and all that it leads to.
+
+    Attributes:
+        files: what each copy holds, by its name. The model is first.
+    """
+
+    def __init__(self) -> None:
+        self.files: dict[str, bytes] = {}
+        self._names: dict[Path, str] = {}
+        self._size = 0
+
+    def add(self, path: Path, within: tuple[Path, ...] = ()) -> str:
+        real = path.resolve()
+        if real in within:
+            raise ReadError("the assembly contains itself")
+        if len(within) > _DEEPEST:
+            raise ReadError(f"the assembly's files are nested more than {_DEEPEST} deep")
+        if real not in self._names:
+            name = self._names[real] = f"{len(self._names)}.step"
+            self.files[name] = data = _checked(read_bytes(path))
+            self._size += len(data)
+            check_bytes(self._size)
+            self.files[name] = self._relinked(data, path, (*within, real))
+        return self._names[real]
+
+    def _relinked(self, data: bytes, path: Path, within: tuple[Path, ...]) -> bytes:
+        """The data without comments, and with no name of a file but those of copies."""
+        data = re.sub(b"(" + _STRING + b")|" + _COMMENT, lambda match: match[1] or b" ", data)
+        parts = []
+
+        def renamed(string: re.Match[bytes]) -> bytes:
+            name = _text(string[0])
+            if name.lower().endswith(_UNREAD_SUFFIXES):
+                raise ReadError(f"its part {name!r} is not plain STEP; export the assembly as one file")
+            if not name.lower().endswith(_PART_SUFFIXES):  # Such as a data sheet, which is only attached.
+                return b"''"
+            if (part := find_beside(path, name)) is None:
+                raise ReadError(f"the assembly keeps its parts in other files, and {name!r} was not found")
+            if part.resolve() == within[-1]:  # Some programs name the file itself as a document.
+                return b"''"
+            parts.append(part)
+            with naming(part):
+                return f"'{self.add(part, within)}'".encode()
+
+        def relinked(match: re.Match[bytes]) -> bytes:
+            return re.sub(_STRING, renamed, match[0]) if match[1] else match[0]
+
+        if re.search(_NAMING, data.upper()):
+            entity = rb"\b(" + _NAMING + rb")(?:[^';]++|" + _STRING + rb")*+"
+            data = re.sub(_STRING + b"|" + entity, relinked, data, flags=re.IGNORECASE)
+            if not parts and _ELSEWHERE.search(data):
+                raise ReadError("the assembly keeps its parts in other files, which are not STEP")
+        return data
+
+
+def _checked(data: bytes) -> bytes:
     if b"ISO-10303-21" not in data[:4096].upper():
         raise ReadError("line 1: not a STEP file, which starts with 'ISO-10303-21;'")
     if b"END-ISO-10303-21" not in data[-65536:].upper():
         raise ReadError("truncated: the file ends without 'END-ISO-10303-21;'")
-    if re.search(rb"(?i:DOCUMENT_FILE)\s*\(", data):
-        if _EXTERNAL_PART.search(data):
-            raise ReadError("the assembly keeps its parts in other files; export it as one file")
-        data = re.sub(_FILE_NAME + rb"(?:[^']|'')*+'", rb"\1'", data)  # So that the mesher opens none.
-    unit = _unit(data)
-    scene = Scene(objects_in(_to_glb(data), path), up=(0, 0, 1), unit=unit or "m")
-    return scene.transformed(scaling(UNITS["m"] / UNITS[unit or "m"]))  # The mesher gives metres.
+    return data.removeprefix(b"\xef\xbb\xbf")
+
+
+def _text(string: bytes) -> str:
+    """What a quoted string stands for. Line breaks are no part of it."""
+
+    def unescaped(match: re.Match[str]) -> str:
+        if match[1]:
+            return bytes.fromhex(match[1]).decode("utf-16-be", "replace")
+        return chr(int(match[2], 16)) if match[2] else match[3] or match[4]
+
+    return _ESCAPE.sub(unescaped, re.sub(rb"[\r\n]", b"", string[1:-1]).decode(errors="replace")).strip()
 
 
 def _unit(data: bytes) -> str | None:
@@ -79,40 +132,3 @@ def _unit(data: bytes) -> str | None:
             return _SI_PREFIXES.get(prefix[1]) if prefix else None
         break
     return "mm"
-
-
-def _to_glb(data: bytes) -> bytes:
-    with tempfile.TemporaryDirectory(prefix="planecut-") as name:
-        folder = Path(name)
-        (folder / "model.step").write_bytes(data)
-        paths = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
-        with (
-            (folder / "log").open("wb") as log,
-            subprocess.Popen(
-                [sys.executable, "-c", _CONVERT],
-                cwd=folder,
-                env={**os.environ, "PYTHONPATH": paths},
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-            ) as child,
-        ):
-            try:
-                _wait(child, 1 + len(data) / _USUAL_SPEED)
-            finally:
-                child.kill()
-        output = re.sub(r"\x1b\[[\d;]*m", "", (folder / "log").read_text(errors="replace"))
-        complaints = [line.strip(" *") for line in output.splitlines() if re.search(r"ERR|Error", line)]
-        if child.returncode or complaints or not (folder / "model.glb").is_file():
-            cause = " ".join(complaints[0].split()) if complaints else "it holds no surfaces, or is damaged"
-            raise ReadError(f"Open CASCADE could not mesh it: {cause[:200]}")
-        return read_bytes(folder / "model.glb")
-
-
-def _wait(child: "subprocess.Popen[bytes]", usual_seconds: float) -> None:
-    start = time.monotonic()
-    while child.poll() is None:
-        elapsed = time.monotonic() - start
-        jobs.report("meshing", elapsed / (elapsed + usual_seconds))
-        with suppress(subprocess.TimeoutExpired):
-            child.wait(_POLL)

@@ -243,6 +243,13 @@ class Group(Movable):
         return frozen(np.repeat(np.arange(len(counts), dtype=np.int32), counts))
 
     @cached_property
+    def cad_faces(self) -> Ints:
+        """(m,): a number for each face's CAD face that no other mesh has, or -1."""
+        own = (np.full(m.face_count, -1) if m.cad_faces is None else m.cad_faces for m in self.meshes)
+        numbers = joined(own, np.empty(0, np.int64))
+        return frozen(np.where(numbers < 0, -1, self.face_meshes.astype(np.int64) << 32 | numbers))
+
+    @cached_property
     def face_normals(self) -> Floats:
         """(m, 3): unit normals by the right-hand rule, averaged over a warped face; zero without area."""
         a, b, c = self.vertices[self.triangle_vertices.T]
@@ -343,9 +350,10 @@ def members_of(item: SceneLike) -> Iterator[Geometry | Group]:
 def _from_other_library(item: SceneLike) -> Group | None:
     if isinstance(item, list | tuple):
         return None
+    from planecut.scene.cad import objects
     from planecut.scene.foreign import convert
 
-    converted = convert(item)
+    converted = objects.convert(item) or convert(item)
     return None if converted is None else Group(converted[0], unit=converted[1])
 
 

@@ -68,6 +68,7 @@ class Mesh(FieldCarrier):
         corners, offsets: the faces in that flat form.
         base_colors: (m, 4) RGBA of each face, before its material's texture and alpha mode.
         uv, normals: None, or a row for each of `corners`.
+        cad_faces: None, or for each face a number for the face of the B-rep that it approximates.
     """
 
     ELEMENTS = "faces"
@@ -79,8 +80,10 @@ class Mesh(FieldCarrier):
         "normals": Attribute("corner", is_normal=True),
         "base_colors": Attribute("element"),
         "precision": Attribute("element"),
+        "cad_faces": Attribute("element"),
         "_uncut_colors": Attribute("element"),
     }
+    cad_faces: Indices | None = None
     _uncut_colors: Floats | None = None  # The pieces of a textured face all show the mean of the whole.
     _unmoved: "Mesh | None" = None
 
@@ -315,6 +318,17 @@ class Mesh(FieldCarrier):
         """A copy that was cut or gathered from faces of this precision."""
         known = copy.copy(self)
         known.precision = frozen(rows)
+        return known
+
+    def with_cad_faces(self, numbers: ArrayLike) -> Self:
+        """A copy whose edges are just where these numbers change. Its `normals` must be the surfaces' own."""
+        given = np.asarray(numbers)
+        if self.normals is None or given.shape != (self.face_count,) or given.dtype.kind not in "iu":
+            raise InputError(
+                f"CAD faces need normals, and a whole number for each of {self.face_count} faces"
+            )
+        known = copy.copy(self)
+        known.cad_faces = frozen(np.unique(given, return_inverse=True)[1].astype(np.int32))
         return known
 
     def _coarsened(self, affine: Floats) -> Self:

@@ -34,7 +34,7 @@ class Folds:
 
     def __init__(self, scene: Scene, origins: Indices | None = None) -> None:
         self._scene = scene
-        self._normals, has_area = _triangle_normals(scene)
+        self._normals, self.triangle_areas, has_area = _triangle_normals(scene)
         topology, sides = welded(scene, np.bincount(scene.triangle_faces, has_area, scene.face_count) > 0)
         self.vertices, self.ends = topology.vertices, topology.edges
         self._stitched = topology, sides
@@ -150,8 +150,8 @@ class Folds:
         )
 
 
-def _triangle_normals(scene: Scene) -> tuple[Floats, Bools]:
-    """Unit normals, and which triangles are wide enough to have one. The others get their face's."""
+def _triangle_normals(scene: Scene) -> tuple[Floats, Floats, Bools]:
+    """Unit normals, areas, and which triangles are wide enough for a normal. The others get their face's."""
     a, b, c = (scene.vertices.take(column, axis=0) for column in scene.triangle_vertices.T)
     sides = b - a, c - a, c - b
     normals = np.cross(sides[0], sides[1])
@@ -162,7 +162,7 @@ def _triangle_normals(scene: Scene) -> tuple[Floats, Bools]:
     normals /= np.where(has_area, areas, 1)[:, None]
     if len(normals) != scene.face_count:
         normals[~has_area] = scene.face_normals[scene.triangle_faces[~has_area]]
-    return normals, has_area
+    return normals, areas / 2, has_area
 
 
 def _side_triangles(scene: Scene) -> Ints:

@@ -1,0 +1,237 @@
+"""Open CASCADE shapes, meshed for drawing."""
+
+import math
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+from OCP import GeomAbs, TopAbs
+from OCP.Bnd import Bnd_Box
+from OCP.BRep import BRep_Tool
+from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Surface
+from OCP.BRepBndLib import BRepBndLib
+from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy, BRepBuilderAPI_NurbsConvert
+from OCP.BRepGProp import BRepGProp
+from OCP.BRepLib import BRepLib_ToolTriangulatedShape
+from OCP.BRepMesh import BRepMesh_IncrementalMesh
+from OCP.GCPnts import GCPnts_TangentialDeflection
+from OCP.GProp import GProp_GProps
+from OCP.IMeshTools import IMeshTools_Parameters
+from OCP.ShapeFix import ShapeFix_Shape
+from OCP.ShapeUpgrade import ShapeUpgrade_ShapeDivideClosed
+from OCP.TopExp import TopExp_Explorer
+from OCP.TopLoc import TopLoc_Location
+from OCP.TopoDS import TopoDS
+
+from planecut import limits
+from planecut.base import jobs
+from planecut.base.arrays import Floats, Ints, offsets_of
+from planecut.base.colors import SURFACE_COLOR, Color, as_color
+from planecut.base.files import warn
+from planecut.scene.lines import Lines
+from planecut.scene.mesh import Mesh
+
+Shape = Any
+"""A `TopoDS_Shape`."""
+
+# Facets stray by a fifth of a pixel when the whole fills 1000, and by one when a single part does.
+_SAG_OF_WHOLE, _SAG_OF_PART = 2e-4, 1e-3
+_TURN = 0.5  # Radians. The mesher halves it, so a circle has at least 26 sides.
+_MANY_FACES = 2000  # With more, each is small in the picture, and the sag grows to bound the work.
+_ENDLESS = 1e50
+_MOST_NAMED = 10
+# Older versions of OCP have the second name.
+_as_face, _as_edge = (
+    getattr(TopoDS, name, None) or getattr(TopoDS, f"{name}_s") for name in ("Face", "Edge")
+)
+
+
+class _Patch(NamedTuple):
+    """The triangles of one face."""
+
+    vertices: Floats
+    normals: Floats
+    triangles: Ints
+
+
+def subshapes(shape: Shape, kind: str, outside: str = "SHAPE") -> Iterator[Shape]:
+    """Those of a kind such as "FACE", but for those within one of the kind `outside`."""
+    explorer = TopExp_Explorer(shape, *(getattr(TopAbs, f"TopAbs_{name}") for name in (kind, outside)))
+    while explorer.More():
+        yield explorer.Current()
+        explorer.Next()
+
+
+def matrix_of(location: Any) -> Floats:
+    transform = location.Transformation()
+    rows = [[transform.Value(row, column) for column in (1, 2, 3, 4)] for row in (1, 2, 3)]
+    return np.array([*rows, [0, 0, 0, 1]])
+
+
+def box_of(shape: Shape) -> Floats:
+    """(2, 3) around its faces, or (0, 3) if it has none. Construction lines have no part in it."""
+    box = Bnd_Box()
+    for face in subshapes(shape, "FACE"):
+        BRepBndLib.Add_s(face, box, False)
+    if box.IsVoid():
+        return np.empty((0, 3))
+    return np.clip([box.CornerMin().Coord(), box.CornerMax().Coord()], -_ENDLESS, _ENDLESS)
+
+
+def size_of(points: Floats) -> float:
+    return float(np.linalg.norm(np.ptp(points, axis=0))) if len(points) else 0
+
+
+def meshes_of(
+    shape: Shape, name: str | None, whole: float = 0, paints: Sequence[tuple[Shape, Color]] = ()
+) -> list[Mesh]:
+    """A mesh for each solid, and one for any other faces. The shape keeps the triangles.
+
+    Args:
+        whole: the size of the assembly that it is a part of.
+        paints: colours for the faces of its subshapes. Later ones win.
+    """
+    bodies = [list(subshapes(solid, "FACE")) for solid in subshapes(shape, "SOLID")]
+    bodies.append(list(subshapes(shape, "FACE", outside="SOLID")))
+    if not (size := size_of(box_of(shape))):
+        return []
+    sag = min(_SAG_OF_WHOLE * max(whole, size), _SAG_OF_PART * size)
+    total = sum(map(len, bodies))
+    sag *= max(1, math.sqrt(total / _MANY_FACES))
+    _triangulate(shape, sag)
+
+    colors = {hash(face): as_color(color) for some, color in paints for face in subshapes(some, "FACE")}
+    meshes, failed, count = [], [], 0
+    for faces in bodies:
+        patches: list[_Patch] = []
+        surfaces: dict[Hashable, int] = {}
+        numbers, tints = [], []
+        for face in map(_as_face, faces):
+            count += 1
+            jobs.report("meshing", count / total)
+            own = _patches_of(face) or _mended(face, sag)
+            if not own and _area_of(face) > sag**2:
+                failed.append(count)
+            patches += own
+            numbers += [surfaces.setdefault(_surface_of(face, size) or count, len(surfaces))] * len(own)
+            tints += [colors.get(hash(face), as_color(SURFACE_COLOR))] * len(own)
+        if patches:
+            meshes.append(_joined(patches, numbers, tints, name))
+    if failed:
+        listed = ", ".join(map(str, failed[:_MOST_NAMED])) + ", ..." * (len(failed) > _MOST_NAMED)
+        warn(
+            f"{name or 'a shape'!r}: left out, since Open CASCADE could not mesh it: face {listed} of {count}"
+        )
+    return meshes
+
+
+def lines_of(shape: Shape, name: str | None) -> list[Lines]:
+    """The edges of a shape that has no faces."""
+    polylines = []
+    for edge in map(_as_edge, subshapes(shape, "EDGE")):
+        if not BRep_Tool.Degenerated_s(edge):
+            points = GCPnts_TangentialDeflection(BRepAdaptor_Curve(edge), _TURN / 10, _ENDLESS)
+            polylines.append([points.Value(i + 1).Coord() for i in range(points.NbPoints())])
+    return [Lines(polylines, name=name)] if polylines else []
+
+
+def copy_of(shape: Shape) -> Shape:
+    """With the same geometry, and no triangles."""
+    return BRepBuilderAPI_Copy(shape, False).Shape()
+
+
+def _triangulate(shape: Shape, sag: float) -> None:
+    parameters = IMeshTools_Parameters()
+    parameters.Deflection = parameters.DeflectionInterior = sag
+    parameters.Angle = parameters.AngleInterior = _TURN
+    parameters.MinSize = sag / 2  # Or a pinched spline is refined for minutes.
+    BRepMesh_IncrementalMesh(shape, parameters)
+
+
+def _patches_of(face: Shape) -> list[_Patch]:
+    """Its triangles, if it has any."""
+    location = TopLoc_Location()
+    mesh = BRep_Tool.Triangulation_s(face, location)
+    if mesh is None or not mesh.NbTriangles():
+        return []
+    BRepLib_ToolTriangulatedShape.ComputeNormals_s(face, mesh)
+    vertices = _rows(mesh.Node, mesh.NbNodes(), "Coord")
+    normals = _rows(mesh.Normal, mesh.NbNodes(), "Coord")
+    triangles = _rows(mesh.Triangle, mesh.NbTriangles(), "Get").astype(np.int64) - 1
+    is_reversed = face.Orientation() == TopAbs.TopAbs_REVERSED
+    normals *= -1 if is_reversed else 1
+    if not location.IsIdentity():
+        matrix = matrix_of(location)
+        vertices, normals = vertices @ matrix[:3, :3].T + matrix[:3, 3], normals @ matrix[:3, :3].T
+        is_reversed ^= bool(np.linalg.det(matrix) < 0)
+    return [_Patch(vertices, normals, triangles[:, ::-1] if is_reversed else triangles)]
+
+
+def _rows(item: Callable[[int], Any], count: int, getter: str) -> Floats:
+    """OCP has no arrays, so this is a call for each row."""
+    rows = map(getattr(type(item(1)), getter), map(item, range(1, count + 1)))
+    return np.fromiter(chain.from_iterable(rows), np.float64, 3 * count).reshape(-1, 3)
+
+
+def _mended(face: Shape, sag: float) -> list[_Patch]:
+    """The triangles of the first repair that gives any."""
+    for repair in (_healed, _divided, _as_spline):
+        with suppress(Exception):  # OCP's exceptions have no base class of their own.
+            shape = repair(BRepBuilderAPI_Copy(face).Shape())
+            _triangulate(shape, sag)
+            patches = [_patches_of(_as_face(piece)) for piece in subshapes(shape, "FACE")]
+            if patches and all(patches):
+                return list(chain.from_iterable(patches))
+    return []
+
+
+def _healed(shape: Shape) -> Shape:
+    fixer = ShapeFix_Shape(shape)
+    fixer.Perform()
+    return fixer.Shape()
+
+
+def _divided(shape: Shape) -> Shape:
+    divider = ShapeUpgrade_ShapeDivideClosed(_healed(shape))
+    divider.Perform()
+    return divider.Result()
+
+
+def _as_spline(shape: Shape) -> Shape:
+    return _healed(BRepBuilderAPI_NurbsConvert(shape).Shape())
+
+
+def _area_of(face: Shape) -> float:
+    properties = GProp_GProps()
+    BRepGProp.SurfaceProperties_s(face, properties)
+    return abs(float(properties.Mass()))
+
+
+def _surface_of(face: Shape, size: float) -> Hashable:
+    """The same for the pieces of one cone, sphere or torus, which many programs write in halves."""
+    surface = BRepAdaptor_Surface(face, False)
+    kind, axis = surface.GetType(), np.zeros(3)
+    if kind == GeomAbs.GeomAbs_Sphere:
+        sphere = surface.Sphere()
+        lengths = [*sphere.Location().Coord(), sphere.Radius()]
+    elif kind == GeomAbs.GeomAbs_Torus:
+        torus = surface.Torus()
+        lengths = [*torus.Location().Coord(), torus.MajorRadius(), torus.MinorRadius()]
+        axis = np.array(torus.Axis().Direction().Coord())
+    elif kind == GeomAbs.GeomAbs_Cone:
+        cone = surface.Cone()
+        lengths, axis = cone.Apex().Coord(), np.multiply(cone.Axis().Direction().Coord(), cone.SemiAngle())
+    else:
+        return None
+    return kind, *np.append(np.divide(lengths, size), np.outer(axis, axis)).round(7).tolist()
+
+
+def _joined(patches: list[_Patch], numbers: list[int], colors: list[Floats], name: str | None) -> Mesh:
+    counts = [len(patch.triangles) for patch in patches]
+    limits.check_faces(sum(counts))
+    vertices, normals, triangles = map(np.concatenate, zip(*patches, strict=True))
+    triangles += offsets_of([len(patch.vertices) for patch in patches])[:-1].repeat(counts)[:, None]
+    mesh = Mesh(vertices, triangles, np.repeat(colors, counts, axis=0), name, normals=normals[triangles])
+    return mesh.with_cad_faces(np.repeat(numbers, counts))
