@@ -94,6 +94,7 @@ def test_errors(read, capfd, old, new, cause):
 
 def test_the_missing_extra_is_named(read, monkeypatch):
     monkeypatch.setitem(sys.modules, "cascadio", None)
+    monkeypatch.setitem(sys.modules, "OCP", None)
     with pytest.raises(pc.MissingExtraError, match=r"pip install 'planecut\[step\]'"):
         read("a.step", disc())
 

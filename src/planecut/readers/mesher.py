@@ -34,7 +34,8 @@ _WITH_OCP = "from planecut.readers.mesher import serve; serve()"
 _WITH_CASCADIO = """
 import cascadio, pathlib, sys
 file = pathlib.Path(sys.argv[3])
-meshed = cascadio.load(file.read_bytes(), file.suffix[1:], tol_linear=0.01, tol_angular=0.2, tol_relative=True)
+data, kind = file.read_bytes(), file.suffix[1:]
+meshed = cascadio.load(data, kind, tol_linear=0.01, tol_angular=0.2, tol_relative=True)
 if meshed:
     pathlib.Path("result").write_bytes(meshed)
 """

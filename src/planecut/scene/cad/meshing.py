@@ -77,7 +77,7 @@ def box_of(shape: Shape) -> Floats:
         BRepBndLib.Add_s(face, box, False)
     if box.IsVoid():
         return np.empty((0, 3))
-    return np.clip([box.CornerMin().Coord(), box.CornerMax().Coord()], -_ENDLESS, _ENDLESS)
+    return np.array([box.CornerMin().Coord(), box.CornerMax().Coord()]).clip(-_ENDLESS, _ENDLESS)
 
 
 def size_of(points: Floats) -> float:

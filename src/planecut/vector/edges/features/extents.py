@@ -1,0 +1,68 @@
+"""How far the true surfaces reach, where that is between the vertices of their mesh."""
+
+import numpy as np
+
+from planecut.base.arrays import Floats, dots, normalized
+from planecut.vector.edges.features.rims import Rims
+from planecut.vector.edges.features.surfaces import Surfaces, lifted
+
+_LEVEL = np.cos(np.radians(1))
+_SPREAD = 1e-9  # Three normals whose determinant is smaller lie in a plane.
+
+
+def reach_of(surfaces: Surfaces, rims: Rims, way: Floats) -> float:
+    """The greatest height along a unit vector."""
+    scene = surfaces.scene
+    found = [(scene.vertices @ way)[scene.corners], _of_conics(surfaces, rims, way) @ way]
+    if surfaces.has_cad:
+        found += [_of_splines(surfaces, rims, way), _of_facets(surfaces, way) @ way]
+    return float(np.concatenate(found).max())
+
+
+def _of_conics(surfaces: Surfaces, rims: Rims, way: Floats) -> Floats:
+    """The highest points of whole conics, where they are on the arcs."""
+    chosen = np.flatnonzero(rims.of_folds >= 0)
+    conics = rims.conics.take(rims.of_folds[chosen])
+    tops = np.exp(1j * np.arctan2(conics.seconds @ way, conics.firsts @ way))
+    ends = surfaces.folds.vertices[surfaces.folds.ends[chosen].T]
+    starts, stops = (conics.phases_of(points) / tops for points in ends)
+    return conics.points_at(tops)[(starts.imag * stops.imag < 0) & (starts.real > 0)]
+
+
+def _of_splines(surfaces: Surfaces, rims: Rims, way: Floats) -> Floats:
+    """The heights of the tops of parabolas through each vertex that is higher than its neighbours."""
+    points = surfaces.folds.vertices[rims.bends]
+    points = points[(points @ way).argmax(axis=1) == 1] if len(points) else points
+    steps = np.diff(points, axis=1)
+    lengths = np.linalg.norm(steps, axis=2)
+    (rise, fall), (before, after) = (steps @ way / lengths).T, lengths.T
+    slopes = (rise * after + fall * before) / (before + after)
+    heights: Floats = points[:, 1] @ way + slopes**2 * (before + after) / (4 * (rise - fall))
+    return heights
+
+
+def _of_facets(surfaces: Surfaces, way: Floats) -> Floats:
+    """The points of CAD faces that look along the way: within a triangle, or on a side that is no edge."""
+    scene, folds = surfaces.scene, surfaces.folds
+    inner = np.flatnonzero(surfaces.is_cad & ~surfaces.is_edge)
+    inner = inner[(np.abs(scene.face_normals @ way)[folds.faces[inner]] > 0.8).all(axis=1)]
+    ends, normals = folds.vertices[folds.ends[inner]], surfaces.normals_along(inner)[:, :, 0]
+    turns = normals[:, 1] - normals[:, 0]
+    # Where the blend of the two normals is nearest the way, or its opposite.
+    (first, second), cosines = (normals @ way).T, 1 - dots(turns, turns) / 2
+    with np.errstate(divide="ignore", invalid="ignore"):
+        along = (second - cosines * first) / ((first + second) * (1 - cosines))
+    is_top = (along > 0) & (along < 1)
+    weights = np.column_stack([1 - along, along])
+    blends = normalized(np.einsum("nk,nki->ni", weights[is_top], normals[is_top]))
+    is_top[is_top] = np.abs(blends @ way) > _LEVEL
+    on_sides = lifted(ends[is_top], normals[is_top], weights[is_top])
+
+    corners = scene.triangle_corners[np.unique(folds.wings[inner])]
+    corners = corners[np.abs(np.linalg.det(scene.corner_normals[corners])) > _SPREAD]
+    normals = scene.corner_normals[corners]
+    weights = np.linalg.inv(normals).transpose(0, 2, 1) @ way
+    is_top = (weights > 0).all(axis=1) | (weights < 0).all(axis=1)
+    weights = weights[is_top] / weights[is_top].sum(axis=1, keepdims=True)
+    within = lifted(scene.vertices[scene.corners[corners[is_top]]], normals[is_top], weights)
+    return np.concatenate([on_sides, within])
