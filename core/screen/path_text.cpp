@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <numbers>
 #include <utility>
 
 namespace planecut {
@@ -49,6 +50,69 @@ void PathText::add(std::span<const Vec2> points, bool closed) {
         pen_ = start;
     } else if (!moved) {
         step_to(start, 'l');  // With round caps, this is a dot.
+    }
+    used_ = out - text_.data();
+}
+
+void PathText::add_steps(std::span<const Step> steps, bool closed) {
+    add_command('m', {steps[0].end});
+    const Rounded start = pen_;
+    for (size_t i = 1; i < steps.size(); ++i) {
+        const Step& step = steps[i];
+        if (step.verb == Verb::kArc) {
+            add_arc(steps[i - 1].end, step);
+        } else if (step.verb == Verb::kCubic) {
+            add_command('c', {step.first, step.second, step.end});
+        } else if (!closed || i + 1 < steps.size() || step.end != steps[0].end) {
+            add_command('l', {step.end});
+        }
+    }
+    if (!closed) return;
+    add_command(relative_ ? 'z' : 'h', {});
+    pen_ = start;
+}
+
+// In parts so short that a cubic is true to the last digit, since many viewers draw an arc as one.
+void PathText::add_arc(Vec2 from, const Step& arc) {
+    constexpr double kQuarterError =
+        2.8e-4;  // Of a cubic on the unit circle. It falls as the angle's sixth power.
+    Vec2 spoke = from - arc.first;
+    const double radius = length(spoke), quarters = std::abs(arc.sweep) / (std::numbers::pi / 2);
+    const double fineness = greater(1.0, std::pow(kQuarterError * radius * scale_, 1.0 / 6));
+    const int parts = static_cast<int>(std::clamp(std::ceil(quarters * fineness), 1.0, 1e4));
+    const double turn = arc.sweep / parts, handle = 4 * std::tan(turn / 4) / 3;
+    const auto across = [](Vec2 way) { return Vec2{-way.y, way.x}; };
+    for (int part = 1; part <= parts; ++part) {
+        const Vec2 next = spoke * std::cos(turn) + across(spoke) * std::sin(turn);
+        const Vec2 end = part == parts ? arc.end : arc.first + next;
+        if (relative_) {
+            add_command('a', {end}, {radius, radius, 0, 0, turn > 0 ? 1.0 : 0.0});
+        } else {
+            add_command('c', {arc.first + spoke + across(spoke) * handle, end - across(next) * handle, end});
+        }
+        spoke = next;
+    }
+}
+
+void PathText::add_command(char command, std::initializer_list<Vec2> points,
+                           std::initializer_list<double> numbers) {
+    const size_t needed = used_ + (points.size() + numbers.size() + 1) * kMostBytesPerPoint;
+    if (text_.size() < needed) text_.resize(2 * needed);
+    char* out = text_.data() + used_;
+    if (relative_ && (command == 'm' || command != implied_)) {
+        *out++ = command;
+        after_command_ = true;
+    }
+    implied_ = command == 'm' ? 'l' : command;
+    for (const double number : numbers) out = write(out, std::llrint(number * scale_));
+    const Rounded origin = relative_ ? pen_ : Rounded{0, 0};
+    for (const Vec2 point : points) {
+        pen_ = {std::llrint(point.x * scale_), std::llrint(point.y * scale_)};
+        out = write(write(out, pen_.x - origin.x), pen_.y - origin.y);
+    }
+    if (!relative_) {
+        *out++ = command;
+        *out++ = points.size() == 0 ? '\n' : ' ';
     }
     used_ = out - text_.data();
 }

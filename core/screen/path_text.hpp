@@ -1,10 +1,12 @@
 // Coordinates as text: the inner loop of the SVG and PDF writers.
 #pragma once
 
+#include <initializer_list>
 #include <span>
 #include <string>
 
 #include "base/vec.hpp"
+#include "geometry/curve_fit.hpp"
 
 namespace planecut {
 
@@ -15,6 +17,8 @@ class PathText {
     PathText(bool relative, int decimals);
 
     void add(std::span<const Vec2> points, bool closed);
+    // Arcs become cubics where the text is not relative.
+    void add_steps(std::span<const Step> steps, bool closed);
     std::string take();
 
   private:
@@ -24,6 +28,9 @@ class PathText {
         bool operator==(const Rounded&) const = default;
     };
 
+    void add_arc(Vec2 from, const Step& arc);
+    void add_command(char command, std::initializer_list<Vec2> points,
+                     std::initializer_list<double> numbers = {});
     char* write(char* out, int64_t number);
 
     bool relative_;
@@ -32,6 +39,7 @@ class PathText {
     std::string text_;
     size_t used_ = 0;
     Rounded pen_{0, 0};
+    char implied_ = 0;  // The command that relative text need not repeat.
     bool after_command_ = true, after_fraction_ = false;
 };
 

@@ -196,17 +196,19 @@ int32_t RingMerger::take_successor(int32_t edge) {
 }
 
 void RingMerger::emit_ring(int32_t label, double thinnest, Rings& out) {
+    const bool keeps_all = straight_ == kKeepJunctions;
     const auto bends = [&](Vec2 before, Vec2 here, Vec2 after) {
         const Vec2 in = here - before, onward = after - here, chord = after - before;
         const double bend = cross(in, onward);
-        return dot(in, onward) <= 0 || bend * bend > straight_ * straight_ * dot(chord, chord);
+        return keeps_all || dot(in, onward) <= 0 || bend * bend > straight_ * straight_ * dot(chord, chord);
     };
     // A junction that joined nothing leaves no trace.
     corners_.clear();
     int32_t origin = edges_[ring_.back()].origin;
     for (const int32_t number : ring_) {
         const Edge& edge = edges_[number];
-        if (std::exchange(origin, edge.origin) != edge.origin) corners_.push_back(vertices_[edge.from]);
+        if (std::exchange(origin, edge.origin) != edge.origin || keeps_all)
+            corners_.push_back(vertices_[edge.from]);
     }
     const size_t start = out.points.size();
     for (size_t corner = 0; corner < corners_.size(); ++corner) {

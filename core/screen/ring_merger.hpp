@@ -17,6 +17,9 @@ namespace planecut {
 
 class RingMerger {
   public:
+    // As `straight`: every vertex stays, and an edge gets one wherever another ends on it.
+    static constexpr double kKeepJunctions = -1;
+
     // Gaps up to `gap` wide close, and a vertex within `straight` of the line past it is left out.
     RingMerger(Job& job, double gap, double straight) : job_(job), gap_(gap), straight_(straight) {}
 

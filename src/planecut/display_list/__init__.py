@@ -1,6 +1,7 @@
 """What a vector picture is made of, before it has a file format."""
 
 from planecut.display_list.curves import Arc, Bezier, Curves, Polyline
+from planecut.display_list.fitting import fitted
 from planecut.display_list.items import Fills, Item, Markers, Polygons, Strokes, Text
 from planecut.display_list.paints import BlendedPaint, LevelPaint, LevelSets, SolidPaint
 from planecut.geometry.paths import Paths
@@ -21,4 +22,5 @@ __all__ = [
     "SolidPaint",
     "Strokes",
     "Text",
+    "fitted",
 ]

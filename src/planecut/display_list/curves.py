@@ -93,6 +93,21 @@ class Curves:
     def are_loops(self) -> Bools:
         return np.array([_meet(ends_of(path[0])[0], ends_of(path[-1])[1]) for path in self.paths], bool)
 
+    def flattened(self, tolerance: float) -> Paths:
+        return Paths.of(
+            np.concatenate([_flat(segment, tolerance)[place > 0 :] for place, segment in enumerate(path)])
+            for path in self.paths
+        )
+
+    def transformed(self, scale: float, offset: Floats) -> "Curves":
+        def moved(segment: Segment) -> Segment:
+            if isinstance(segment, Arc):
+                centre = tuple(np.multiply(segment.centre, scale) + offset)
+                return segment._replace(centre=centre, radius=segment.radius * scale)
+            return segment._replace(points=segment.points * scale + offset)
+
+        return Curves(map(moved, path) for path in self.paths)
+
 
 Shapes = Paths | Curves
 """What an item fills or strokes. Straight paths have their own flat arrays, since there can be millions."""
@@ -100,26 +115,14 @@ Shapes = Paths | Curves
 
 def flattened(shapes: Shapes, tolerance: float) -> Paths:
     """Polylines that stray from the paths by no more than `tolerance`."""
-    if isinstance(shapes, Paths):
-        return shapes
-    return Paths.of(
-        np.concatenate([_flat(segment, tolerance)[place > 0 :] for place, segment in enumerate(path)])
-        for path in shapes.paths
-    )
+    return shapes if isinstance(shapes, Paths) else shapes.flattened(tolerance)
 
 
 def transformed(shapes: Shapes, scale: float, offset: Floats) -> Shapes:
     """The paths scaled about the origin, and then moved."""
     if isinstance(shapes, Paths):
         return Paths(shapes.points * scale + offset, shapes.offsets)
-
-    def moved(segment: Segment) -> Segment:
-        if isinstance(segment, Arc):
-            centre = tuple(np.multiply(segment.centre, scale) + offset)
-            return segment._replace(centre=centre, radius=segment.radius * scale)
-        return segment._replace(points=segment.points * scale + offset)
-
-    return Curves(map(moved, path) for path in shapes.paths)
+    return shapes.transformed(scale, offset)
 
 
 def ends_of(segment: Segment) -> Floats:
@@ -164,9 +167,9 @@ def _flat(segment: Segment, tolerance: float) -> Floats:
         return segment.points
     if isinstance(segment, Arc):
         bend = segment.radius * math.radians(segment.sweep) ** 2
-        return segment.points(int(_steps_for(bend, tolerance)))
+        return segment.points(int(steps_for(bend, tolerance)))
     controls = segment.points[np.arange(0, len(segment.points) - 1, 3)[:, None] + np.arange(4)]
-    counts = _steps_for(6 * np.linalg.norm(np.diff(controls, 2, axis=1), axis=2).max(axis=1), tolerance)
+    counts = steps_for(6 * np.linalg.norm(np.diff(controls, 2, axis=1), axis=2).max(axis=1), tolerance)
     owners, steps = steps_of(counts)
     points, along = controls[owners], ((steps + 1) / counts[owners])[:, None, None]
     for _ in range(3):  # De Casteljau.
@@ -174,6 +177,6 @@ def _flat(segment: Segment, tolerance: float) -> Floats:
     return np.concatenate([segment.points[:1], points[:, 0]])
 
 
-def _steps_for(bends: ArrayLike, tolerance: float) -> Ints:
+def steps_for(bends: ArrayLike, tolerance: float) -> Ints:
     steps: Ints = np.ceil(np.sqrt(np.divide(bends, 8 * tolerance))).clip(1, _MOST_STEPS).astype(np.int64)
     return steps

@@ -14,7 +14,7 @@ from planecut.base.arrays import Bools, Floats, Indices, Ints, dots, joined, nor
 from planecut.geometry.precision import FLOOR, SLACK
 from planecut.raytrace.crossings import Intersections, rows_joined, rows_taken
 from planecut.scene import shapes
-from planecut.scene.exact_shapes import ExactShape, Plane, Quadric
+from planecut.scene.exact_shapes import ExactShape, Plane, Quadric, QuadricSet
 from planecut.scene.exact_shapes_bezier import BezierPatch
 from planecut.scene.scene import Scene
 from planecut.trees.boxes import BoxIndex
@@ -47,31 +47,34 @@ _NO_SOLUTIONS = Solutions(
 
 
 class SolvedShapes:
-    """These meshes of a scene, by their places in `scene.meshes`."""
+    """These meshes of a scene, by their places in `scene.meshes`. Each solid of a set counts as a shape."""
 
     def __init__(self, scene: Scene, indices: list[int]) -> None:
-        self.shapes: list[ExactShape] = [
-            mesh for place in indices if isinstance(mesh := scene.meshes[place], ExactShape)
-        ]
-        counts = [shape.face_count for shape in self.shapes]
-        self._first_faces = offsets_of([mesh.face_count for mesh in scene.meshes])[indices]
-        self._first_colors, self._precision = offsets_of(counts), scene.face_precision
-        self._colors = np.concatenate([shape.base_colors for shape in self.shapes])
-        frames = np.array([shape.frame for shape in self.shapes])
+        meshes = [mesh for place in indices if isinstance(mesh := scene.meshes[place], ExactShape)]
+        starts = offsets_of([len(mesh.frames) for mesh in meshes])
+        owners = owners_of(starts)
+        self.shapes = [meshes[owner] for owner in owners.tolist()]
+        self._first_colors = offsets_of(np.array([mesh.faces_each for mesh in meshes])[owners])
+        shifts = (
+            offsets_of([mesh.face_count for mesh in scene.meshes])[indices] - self._first_colors[starts[:-1]]
+        )
+        self._first_faces, self._precision = self._first_colors[:-1] + shifts[owners], scene.face_precision
+        self._colors = np.concatenate([mesh.base_colors for mesh in meshes])
+        frames = np.concatenate([mesh.frames for mesh in meshes])
         self._centres, self._inverses = frames[:, :3, 3], np.linalg.inv(frames[:, :3, :3])
-        self._tiles = np.array([shape.tiles for shape in self.shapes])
-        self._sizes = np.array([np.ptp(shape.vertices, axis=0).max() for shape in self.shapes])
-        self._segments = np.array([getattr(shape, "segments", 1) for shape in self.shapes])
+        self._tiles = np.array([mesh.tiles for mesh in meshes])[owners]
+        self._sizes = np.array([np.ptp(mesh.vertices, axis=0).max() for mesh in meshes])[owners]
+        self._segments = np.array([getattr(mesh, "segments", 1) for mesh in meshes])[owners]
         self._planes = [number for number, shape in enumerate(self.shapes) if isinstance(shape, Plane)]
         # Quadrics of one class are solved together; each mesh of patches is a group of its own.
         leaders: dict[object, int] = {}
-        keys = [
-            type(shape) if isinstance(shape, Quadric) else number for number, shape in enumerate(self.shapes)
+        keys = [getattr(mesh, "kind", number) for number, mesh in enumerate(meshes)]
+        self._groups = np.array([leaders.setdefault(*pair) for pair in zip(keys, starts, strict=False)])[
+            owners
         ]
-        self._groups = np.array([leaders.setdefault(key, number) for number, key in enumerate(keys)])
 
-        cages = [_cages_of(shape) @ shape.frame[:3, :3].T + shape.frame[:3, 3] for shape in self.shapes]
-        self._first_cages = offsets_of([len(own) for own in cages])
+        cages = [_cages_of(mesh) for mesh in meshes]
+        self._first_cages = offsets_of((np.array([len(own) for own in cages]) // np.diff(starts))[owners])
         self._cage_shapes = owners_of(self._first_cages)
         self._cages = BoxIndex(joined(cages, np.empty((0, 8, 3))))
 
@@ -92,8 +95,8 @@ class SolvedShapes:
         groups = self._groups[owners]
         for leader in np.flatnonzero(np.bincount(groups)).tolist():
             rows, shape = np.flatnonzero(groups == leader), self.shapes[leader]
-            if isinstance(shape, Quadric):
-                yield self._on_quadrics(origins, directions, shape, rays[rows], owners[rows])
+            if isinstance(shape, Quadric | QuadricSet):
+                yield self._on_quadrics(origins, directions, shape.kind, rays[rows], owners[rows])
             elif isinstance(shape, BezierPatch):
                 yield self._on_patches(origins, directions, shape, rays[rows], cages[rows])
 
@@ -112,7 +115,7 @@ class SolvedShapes:
         return Solutions(rays, np.full_like(rays, number), t[rays], upward, uv, np.zeros_like(rays))
 
     def _on_quadrics(
-        self, origins: Floats, directions: Floats, kind: Quadric, rays: Ints, numbers: Ints
+        self, origins: Floats, directions: Floats, kind: type[Quadric], rays: Ints, numbers: Ints
     ) -> Solutions:
         starts, ways = self._local(origins.take(rays, axis=0), directions.take(rays, axis=0), numbers)
         # From where the line passes the centre, since a distant start would cancel away the answer.
@@ -164,9 +167,11 @@ class SolvedShapes:
 
 
 def _cages_of(shape: ExactShape) -> Floats:
-    """(k, 8, 3): the corners of boxes that hold the shape, in its own space."""
+    """(k, 8, 3): the corners of boxes that hold the shape."""
     if isinstance(shape, Plane):
         return np.empty((0, 8, 3))
     centres, halves = shape.boxes() if isinstance(shape, BezierPatch) else (np.zeros((1, 3)), np.ones((1, 3)))
-    corners: Floats = centres[:, None] + (halves + _CLEARANCE * halves.max(axis=1)[:, None])[:, None] * _CUBE
-    return corners
+    own = centres[:, None] + (halves + _CLEARANCE * halves.max(axis=1)[:, None])[:, None] * _CUBE
+    frames = shape.frames[:, None]
+    corners: Floats = own @ frames[..., :3, :3].swapaxes(2, 3) + frames[..., None, :3, 3]
+    return corners.reshape(-1, 8, 3)

@@ -56,6 +56,11 @@ def _patch_faces(given: dict[str, Any]) -> int:
     return points.size // (4 * 4 * 3) * _segments(given) ** 2
 
 
+def _set_faces(kind: type[exact_shapes.Quadric], count: int, given: int | None) -> int:
+    segments = exact_shapes.set_segments(kind, count, given)
+    return count * (segments * ((segments + 1) // 2) if kind is exact_shapes.Sphere else segments + 2)
+
+
 _ROUND: dict[str, Reader] = {"radius": _NUMBER, "segments": _NUMBER, "tiles": _NUMBERS}
 SHAPES = {
     "sphere": ShapeBuilder(
@@ -70,6 +75,24 @@ SHAPES = {
     ),
     "cone": ShapeBuilder(
         exact_shapes.Cone, _ROUND | {"height": _NUMBER}, faces=lambda given: _segments(given) + 1
+    ),
+    "spheres": ShapeBuilder(
+        exact_shapes.spheres,
+        {"centres": _NUMBERS, "radii": _NUMBERS, "colors": TomlTable.colors, "segments": _NUMBER},
+        ("centres",),
+        lambda given: _set_faces(exact_shapes.Sphere, _rows(given["centres"]), given["segments"]),
+    ),
+    "cylinders": ShapeBuilder(
+        exact_shapes.cylinders,
+        {
+            "starts": _NUMBERS,
+            "ends": _NUMBERS,
+            "radius": _NUMBERS,
+            "colors": TomlTable.colors,
+            "segments": _NUMBER,
+        },
+        ("starts", "ends"),
+        lambda given: _set_faces(exact_shapes.Cylinder, _rows(given["starts"]), given["segments"]),
     ),
     "patch": ShapeBuilder(
         BezierPatch,

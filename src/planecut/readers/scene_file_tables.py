@@ -5,6 +5,8 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
+
 from planecut.base.arrays import Floats, as_direction
 from planecut.base.colors import as_color
 from planecut.errors import InputError, LimitError, ReadError
@@ -118,6 +120,11 @@ class TomlTable:
         given = self._checked(key, lambda value: isinstance(value, str) or _is_numbers(value), "a colour")
         with self.blaming(key):
             return as_color(given)
+
+    def colors(self, key: str) -> Floats:
+        """A list of them, each a name or numbers."""
+        items = self.items(key)
+        return np.array([items.color(place) for place in items.values]).reshape(-1, 4)
 
     def table(self, key: str) -> "TomlTable":
         return TomlTable(self._checked(key, lambda value: isinstance(value, dict), "a table"), self.path(key))

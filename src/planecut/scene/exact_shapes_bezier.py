@@ -36,14 +36,23 @@ class BezierPatch(ExactShape):
         self.segments = as_whole(segments, "segments")
         limits.check_faces(len(self._control) * max(self.segments, _CELLS) ** 2)
 
-        steps = np.linspace(0, 1, self.segments + 1)
+        own, points = self.divided(self.segments)
+        self._tessellate(own, 1, points.uv[own.corners], points.normals[own.corners], options)
+
+    def divided(self, count: int) -> tuple[Mesh, SurfacePoints]:
+        """A mesh in its own space, of `count` x `count` faces a patch.
+
+        With it come the normal and uv of each vertex, and for each face the tessellation's face there.
+        """
+        steps = np.linspace(0, 1, count + 1)
         shape = len(self._control), len(steps), len(steps)
         patches, rows, columns = np.indices(shape, np.int64).reshape(3, -1)
         numbers = np.arange(len(patches)).reshape(shape)
         corners = [numbers[:, :-1, :-1], numbers[:, :-1, 1:], numbers[:, 1:, 1:], numbers[:, 1:, :-1]]
         own = Mesh(self._lattice(steps), np.stack(corners, axis=-1).reshape(-1, 4))
         points = self.surface_points(patches, np.column_stack([steps[columns], steps[rows]]))
-        self._tessellate(own, 1, points.uv[own.corners], points.normals[own.corners], options)
+        firsts = corners[0].ravel()
+        return own, points._replace(faces=self._faces_at(patches[firsts], points.uv[firsts] + 0.5 / count))
 
     @property
     def control_points(self) -> Floats:
@@ -64,9 +73,12 @@ class BezierPatch(ExactShape):
 
     def surface_points(self, patches: Ints, uv: Floats) -> SurfacePoints:
         """What is at (n, 2) parameters on these patches."""
+        return SurfacePoints(core.normals(self._control, patches, uv), uv, self._faces_at(patches, uv))
+
+    def _faces_at(self, patches: Ints, uv: Floats) -> Ints:
         columns, rows = np.clip(uv * self.segments, 0, self.segments - 1).astype(np.int64).T
-        faces = (patches * self.segments + rows) * self.segments + columns
-        return SurfacePoints(core.normals(self._control, patches, uv), uv, faces)
+        faces: Ints = (patches * self.segments + rows) * self.segments + columns
+        return faces
 
     @cached_property
     def _cells(self) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut.base.arguments import as_name
-from planecut.base.arrays import Floats, as_direction, as_floats, as_number, as_points, as_vector
+from planecut.base.arrays import Floats, as_direction, as_floats, as_number, as_points, as_vector, normalized
 from planecut.errors import InputError
 from planecut.scene.attributes import Attributes, Selection, transformed_normals
 
@@ -60,6 +60,12 @@ def rotation(angle: float, axis: ArrayLike) -> Floats:
         cosine * np.eye(3) + sine * np.cross(np.eye(3), unit) + (1 - cosine) * np.outer(unit, unit)
     )
     return matrix
+
+
+def axes_about(directions: Floats) -> Floats:
+    """(n, 3, 3): right-handed unit axes, as rows, of which the last are these unit vectors."""
+    across = normalized(np.cross(np.eye(3)[np.abs(directions).argmin(axis=1)], directions))
+    return np.stack([across, np.cross(directions, across), directions], axis=1)
 
 
 class Movable(ABC):

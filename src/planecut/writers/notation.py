@@ -7,10 +7,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from planecut._core import paths
+from planecut._core import curves, paths
 from planecut.base.arrays import Bools, Floats, Ints
 from planecut.base.jobs import thread_count
 from planecut.display_list.curves import Arc, Bezier, Curves, Polyline, Segment, Shapes, ends_of
+from planecut.display_list.fitting import FittedCurves
 from planecut.display_list.items import DisplayList
 from planecut.display_list.paints import LevelSets
 from planecut.display_list.seams import MergedFills
@@ -76,6 +77,9 @@ class Notation:
         return self._text(shapes, np.arange(count), np.array([0, count]), closed, self.decimals)[0]
 
     def _text(self, shapes: Shapes, order: Ints, starts: Ints, closed: Bools, decimals: int) -> list[bytes]:
+        if isinstance(shapes, FittedCurves):
+            steps = shapes.verbs, shapes.rows, shapes.offsets
+            return curves.text(*steps, order, starts, closed, self._relative, decimals)
         if isinstance(shapes, Curves):
             spell = svg_path if self._relative else pdf_path
             texts = [spell(shapes.paths[path], closed[path], decimals) for path in order.tolist()]

@@ -1,0 +1,245 @@
+"""Exact shapes, meshed for one view: finely where they are large, and not at all where unseen."""
+
+import math
+from itertools import count, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from planecut.base.arrays import Bools, Floats, Indices, Ints, groups_of, joined, offsets_of, owners_of
+from planecut.scene.camera import Camera
+from planecut.scene.exact_shapes import ExactShape, Quadric, QuadricSet, Sphere
+from planecut.scene.exact_shapes_bezier import BezierPatch
+from planecut.scene.exact_shapes_facets import Facets, dome, dome_points, even_lattice, lattice
+from planecut.scene.mesh import Mesh
+from planecut.scene.objects import Geometry
+from planecut.scene.scene import Scene
+from planecut.visibility.solids import Solids, are_in_view, is_refined, magnification
+
+VECTOR_TOLERANCE = 0.015
+PIXEL_TOLERANCE = 0.05
+"""In pixels: how far a mesh may lie from its surface."""
+
+# In a crowd, the small shapes get coarser until the triangles are this few or the tolerance is this wide.
+_BUDGETS = ((300_000, 0.15), (4_000_000, 2))
+_LEAST_STEPS, _MOST_STEPS = 8, 8192  # Round a quadric.
+_MOST_EVEN_STEPS = 600  # A sphere that needs more is larger than most pictures: only what shows is refined.
+_MOST_FACETS = 250_000  # Of one such sphere, or of one set of patches.
+
+# A solid is left out; or meshed about the line of sight, as its outline, its near side or whole; or about its
+# own axis: freely, by dividing its faces evenly, or by dividing them where they show.
+_NONE, _DISC, _DOME, _BALL, _LATTICE, _DIVIDED, _GRADED = range(7)
+_TRIANGLES = (0, 0, 0.35, 0.7, 1, 1)  # Of a sphere in each form, over the square of its steps.
+_MOST_HALVINGS = 16
+_NO_NUMBERS = np.empty(0, np.int64)
+
+
+class ViewMesh(NamedTuple):
+    """A scene with plain meshes in place of its exact shapes."""
+
+    scene: Scene
+    faces: Indices | None = None
+    """For each face, the one in the given scene that it stands for; None if the scene is the given one."""
+    tolerances: Floats | None = None
+    """In pixels, for each face: how far it may lie from its surface, or 0 if it is the surface."""
+    solids: Ints | None = None
+    """For each face, its quadric's number in `Solids`, or -1."""
+
+
+def meshed_for_view(
+    solids: Solids,
+    tolerance: float,
+    *,
+    whole: bool = False,
+    keep_faces: bool = False,
+    outlined: Bools | None = None,
+) -> ViewMesh:
+    """The scene of these solids, with meshes that lie within `tolerance` pixels of its exact shapes.
+
+    Args:
+        whole: whether what the camera cannot see is needed too, as for shadows, sections and hidden lines.
+        keep_faces: whether a single shape's faces are only divided, so that each facet lies within one.
+        outlined: the solids of which only the outline matters, as their paint needs no normals.
+    """
+    scene = solids.scene
+    if not len(solids) and not any(isinstance(mesh, BezierPatch) for mesh in scene.meshes):
+        return ViewMesh(scene)
+    plan = _plan_for(solids, tolerance, whole, keep_faces, outlined)
+    places = dict(zip(solids.shapes, pairwise(solids.starts.tolist()), strict=True))
+    numbers, first_face = count(), 0
+    objects: list[Geometry] = []
+    faces, tolerances, owners = [], [], []
+    for name, item in scene.named_objects():
+        if isinstance(item, Mesh):
+            place, own = next(numbers), np.arange(item.face_count)
+            members, strays, face_count = np.full(len(own), -1), np.zeros(len(own)), item.face_count
+            if place in places:
+                item, own, members = _quadrics_meshed(solids, place, np.arange(*places[place]), plan)
+                strays = plan.tolerances[members]
+            elif isinstance(item, BezierPatch) and is_refined(item):
+                item, own = _patches_meshed(item, solids.camera, tolerance)
+                members, strays = np.full(len(own), -1), np.full(len(own), tolerance)
+            faces.append(own + first_face)
+            tolerances.append(strays)
+            owners.append(members)
+            first_face += face_count
+        objects.append(item.named(name))
+    numbered = np.concatenate(faces).astype(np.int32)
+    return ViewMesh(scene.with_objects(objects), numbered, np.concatenate(tolerances), np.concatenate(owners))
+
+
+class _Plan(NamedTuple):
+    """How each solid is meshed."""
+
+    forms: Ints
+    steps: Ints
+    """Round its axis."""
+    tolerances: Floats
+
+
+def _plan_for(
+    solids: Solids, tolerance: float, whole: bool, keep_faces: bool, outlined: Bools | None
+) -> _Plan:
+    is_free = solids.is_plain & ~(solids.is_single & keep_faces)
+    is_dome = is_free & solids.is_sphere & solids.is_far
+    forms = np.where(is_dome, _BALL, np.where(is_free, _LATTICE, _DIVIDED))
+    if not whole:
+        forms[is_dome & solids.is_opaque] = _DOME
+        forms[solids.are_hidden] = _NONE
+        if outlined is not None:
+            # A disc through the outline lies inside the sphere, so it is in the same order with all outside.
+            forms[(forms == _DOME) & outlined & solids.are_lone(forms != _NONE)] = _DISC
+
+    is_lattice = solids.is_sphere & (forms >= _LATTICE)  # Its rows and its columns each take half.
+    sizes = np.maximum(solids.radii * (1 + is_lattice), 1e-9)
+    squares = np.where(solids.is_sphere, np.take(_TRIANGLES, forms), 0)
+    lines = np.where(forms == _NONE, 0, np.where(solids.is_sphere, 1, 4))
+    # The largest keep their fineness longest. A disc costs little, and its outline is all that shows.
+    typical = np.median(sizes[forms != _NONE]) if forms.any() else 1
+    shares = np.minimum(typical / sizes, 1) * np.where(forms == _DISC, 0.3, 1)
+    widest = tolerance
+    for budget, limit in _BUDGETS:
+        while True:
+            tolerances = np.maximum(widest * shares, tolerance)
+            steps = np.ceil(np.pi * np.sqrt(sizes / (2 * tolerances))).clip(_LEAST_STEPS, _MOST_STEPS)
+            even = np.where(solids.is_sphere, np.minimum(steps, _MOST_EVEN_STEPS), steps)
+            if (even * (lines + even * squares)).sum() <= budget or widest >= limit:
+                break
+            widest = min(1.2 * widest, limit)
+    forms[solids.is_sphere & (forms > _DISC) & (steps > _MOST_EVEN_STEPS)] = _GRADED
+    # Few different counts, so that many solids share each mesh.
+    grain = 2 ** np.maximum(np.floor(np.log2(steps)) - 3, 1)
+    return _Plan(forms, (np.ceil(steps / grain) * grain).astype(np.int64), tolerances)
+
+
+def _quadrics_meshed(solids: Solids, place: int, members: Ints, plan: _Plan) -> tuple[Mesh, Ints, Ints]:
+    """The mesh, and for each of its faces the shape's own face and the solid."""
+    shape, members = solids.shapes[place], members[plan.forms[members] != _NONE]
+    parts, owners = [], []
+    for _, chosen in groups_of(plan.steps[members] * (_GRADED + 1) + plan.forms[members]):
+        own = members[chosen]
+        for some in own[:, None] if plan.forms[own[0]] == _GRADED else [own]:
+            parts.append(_placed(_facets_of(solids, shape, some, plan), solids, some))
+            owners.append(some.repeat(len(parts[-1].faces) // len(some)))
+    solid_numbers = joined(owners, np.empty(0, np.int64))
+    faces = joined((part.faces for part in parts), np.empty(0, np.int64))
+    faces = faces + solids.first_faces[solid_numbers] - solids.first_faces[solids.meshes.searchsorted(place)]
+    return _mesh_of(shape, parts, faces), faces, solid_numbers
+
+
+def _facets_of(solids: Solids, shape: Quadric | QuadricSet, members: Ints, plan: _Plan) -> Facets:
+    """Of solids with one plan, in their own space. A dome's arrays of values have an axis for the solids."""
+    first, segments = members[0], shape.segments
+    form, steps = plan.forms[first], int(plan.steps[first])
+    if form == _GRADED:
+        return lattice(Sphere, segments, *_graded(solids, first, segments, plan.tolerances[first]))
+    if form >= _LATTICE:
+        return even_lattice(
+            shape.kind, segments, steps if form == _LATTICE else -(-steps // segments) * segments
+        )
+    rings = dome(steps, int(form) - _DISC)
+    points = dome_points(rings, solids.eyes[members])
+    normals = points.take(rings.corners, axis=1)
+    middles = np.add.reduceat(normals, rings.offsets[:-1], axis=1).reshape(-1, 3)
+    faces = Sphere.surface_points(middles, np.zeros(1, np.int64), np.array(segments)).faces
+    return Facets(
+        points, rings.corners, rings.offsets, normals, np.empty((0, 2)), faces.reshape(len(members), -1)
+    )
+
+
+def _graded(solids: Solids, member: int, segments: int, tolerance: float) -> tuple[Floats, Floats]:
+    """Where to cut a sphere: its own rows and columns, halved for as long as one shows a facet too coarse."""
+    camera, frame, width = solids.camera, solids.frames[member], solids.widths[member]
+    us, vs = np.linspace(0, 1, segments + 1), np.linspace(0, 1, (segments + 1) // 2 + 1)
+    for _ in range(_MOST_HALVINGS):
+        around, up = np.pi * (us[:-1] + us[1:]), np.pi / 2 * (vs[:-1] + vs[1:])[:, None]
+        turns, rises = 2 * np.pi * np.diff(us), np.pi * np.diff(vs)[:, None]
+        own = np.broadcast_arrays(np.sin(up) * np.cos(around), np.sin(up) * np.sin(around), -np.cos(up))
+        centres, rims = np.stack(own, axis=-1) @ frame[:3, :3].T + frame[:3, 3], np.sin(up) + rises / 2
+        radii = width * np.hypot(turns * rims, rises) / 2
+        scales = width / 8 * magnification(camera, centres, radii) * are_in_view(camera, centres, radii)
+        columns = (scales * rims * turns**2 > tolerance / 2).any(axis=0)
+        rows = (scales * rises**2 > tolerance / 2).any(axis=1)
+        if len(us) * len(vs) > _MOST_FACETS or not (columns.any() or rows.any()):
+            break
+        us = np.union1d(us, around[columns] / (2 * np.pi))
+        vs = np.union1d(vs, up[rows, 0] / np.pi)
+    return us, vs
+
+
+def _placed(facets: Facets, solids: Solids, members: Ints) -> Facets:
+    """A copy in the world for each of the solids, in one set of arrays."""
+    frames, copies = solids.frames[members], len(members)
+    return Facets(
+        (facets.vertices @ frames[:, :3, :3].swapaxes(1, 2) + frames[:, None, :3, 3]).reshape(-1, 3),
+        (facets.corners + facets.vertices.shape[-2] * np.arange(copies)[:, None]).ravel(),
+        offsets_of(np.tile(np.diff(facets.offsets), copies)),
+        (facets.normals @ solids.inverses[members]).reshape(-1, 3),
+        np.tile(facets.uv, (copies, 1)),
+        np.broadcast_to(facets.faces, (copies, len(facets.offsets) - 1)).ravel(),
+    )
+
+
+def _mesh_of(shape: ExactShape, parts: list[Facets], faces: Ints) -> Mesh:
+    """Facets in the world, with the look of these faces of the shape."""
+    starts = offsets_of([len(part.vertices) for part in parts])
+    corners = joined((part.corners + start for part, start in zip(parts, starts, strict=False)), _NO_NUMBERS)
+    offsets = offsets_of(joined((np.diff(part.offsets) for part in parts), _NO_NUMBERS))
+    order: Ints | slice = slice(None)
+    if np.linalg.slogdet(shape.frame)[0] < 0:  # Outsides must stay outside.
+        order = (offsets[:-1] + offsets[1:] - 1)[owners_of(offsets)] - np.arange(len(corners))
+    is_textured = shape.material.texture is not None
+    mesh = Mesh(
+        joined((part.vertices for part in parts), np.empty((0, 3))),
+        corners[order],
+        shape.base_colors.take(faces, axis=0),
+        offsets=offsets,
+        uv=joined((part.uv for part in parts), np.empty((0, 2)))[order] * shape.tiles
+        if is_textured
+        else None,
+        normals=joined((part.normals for part in parts), np.empty((0, 3)))[order],
+        material=shape.material,
+    )
+    mesh.sources = shape.sources
+    if "precision" in vars(shape):  # It was moved, perhaps by a matrix that is less sure than doubles.
+        return mesh.with_precision(np.maximum(mesh.precision, shape.precision[faces]))
+    return mesh
+
+
+def _patches_meshed(shape: BezierPatch, camera: Camera, tolerance: float) -> tuple[Mesh, Ints]:
+    """All patches are divided alike, so that those that share an edge share its vertices."""
+    control, segments = shape.control_points, shape.segments
+    centres = control.mean(axis=(1, 2))
+    radii = np.linalg.norm(control - centres[:, None, None], axis=-1).max(axis=(1, 2))
+    # Filip, Magedson and Markot, "Surface algorithms using bounds on derivatives" (1986).
+    seconds = np.diff(control, 2, 1), np.diff(control, 2, 2), 3 * np.diff(np.diff(control, 1, 1), 1, 2)
+    bends = 6 * sum(np.linalg.norm(each, axis=-1).max(axis=(1, 2)) for each in seconds)
+    strays = bends / 8 * magnification(camera, centres, radii) * are_in_view(camera, centres, radii)
+    steps = min(math.sqrt(strays.max() / tolerance), math.sqrt(_MOST_FACETS / len(control)))
+    own, points = shape.divided(max(math.ceil(steps / segments), 1) * segments)
+    vertices = own.transformed(shape.frame).vertices
+    normals = points.normals[own.corners] @ np.linalg.inv(shape.frame[:3, :3])
+    facets = Facets(
+        vertices, own.corners.astype(np.int64), own.offsets, normals, points.uv[own.corners], points.faces
+    )
+    return _mesh_of(shape, [facets], points.faces), points.faces
