@@ -1,0 +1,196 @@
+"""The light on small spheres and cylinders as gradients, which take a tenth of the room of level sets.
+
+Each solid's gradient is fitted to its true colours, and checked against them. One that fails gets none.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from planecut.base.arrays import Bools, Floats, Ints, dots, groups_of, normalized
+from planecut.display_list.gradients import Gradients
+from planecut.geometry.paths import Paths
+from planecut.geometry.projection import from_screen, homogeneous, to_pixels, view_vectors
+from planecut.scene.exact_shapes import Cylinder
+from planecut.scene.shading import brightness, highlight, illumination, lights_of
+from planecut.scene.transforms import axes_about
+from planecut.vector.gradient_fit import RadialShapes, disc_samples, fitted_shapes, stop_solver, stop_weights
+from planecut.visibility.solids import Solids
+
+_LARGEST = 120  # Radius, in pixels. On a larger solid, a gradient's stops would show.
+_MOST_FITS = 96  # Spheres that are lit alike share the shape of their gradients, though not its colours.
+_BATCH = 1 << 17  # Samples in memory.
+# Up to each radius: the samples on a sphere, their reach, and the knots of each of its gradients.
+_SPHERE_PLANS = (
+    (10, 48, 0.95, [np.linspace(0, 1, 5) ** 0.7]),
+    (_LARGEST, 240, 0.98, [np.linspace(0, 1, 8), np.linspace(0, 1, 7) ** 0.5]),
+)
+_CYLINDER_KNOTS = ((3, 4), (12, 8), (_LARGEST, 16))
+
+
+class SolidLight(NamedTuple):
+    gradients: Gradients
+    choices: Ints
+    """Each solid's gradient, or -1. A cylinder's is for its side."""
+    colors: Floats
+    """(solids, 4): the mean of each gradient."""
+
+
+class _Fit(NamedTuple):
+    """Gradients for some solids: a layer of colour, and perhaps one of shade."""
+
+    members: Ints
+    layers: list[tuple[Floats, Floats, Floats]]
+    """The frames, the foci and the (n, k, 4) stops."""
+    wanted: Floats
+    shown: Floats
+    """(n, samples, 3), like `wanted`."""
+
+
+def solid_light(solids: Solids) -> SolidLight | None:
+    """For the opaque solids of one colour that gradients suit, if there are any."""
+    ahead = homogeneous(solids.camera, solids.centres)[:, 2] > solids.widths + np.linalg.norm(solids.axes, axis=1)
+    able = solids.is_opaque & solids.is_far & ahead & ~solids.are_hidden & (solids.radii > 1e-3)
+    choices, colors = np.full(len(solids), -1), solids.colors.copy()
+    frames, foci, stops, shades, count = [], [], [], [], 0
+    for fit in (*_on_spheres(solids, able), *_on_cylinders(solids, able)):
+        good = np.flatnonzero(_are_close(fit, solids.radii[fit.members]))
+        choices[fit.members[good]] = count + np.arange(len(good))
+        colors[fit.members, :3] = fit.wanted.mean(axis=1)
+        for layer, (own_frames, own_foci, own_stops) in enumerate(fit.layers if len(good) else (), 1):
+            count += len(good)
+            frames.append(own_frames[good])
+            foci.append(own_foci[good])
+            stops.append(Paths.uniform(own_stops[good]))
+            shades.append(count + np.arange(len(good)) if layer < len(fit.layers) else np.full(len(good), -1))
+    if not count:
+        return None
+    every = Gradients(np.concatenate(frames), np.concatenate(foci), Paths.joined(stops), np.concatenate(shades))
+    return SolidLight(every, choices, colors)
+
+
+def _are_close(fit: _Fit, radii: Floats) -> Bools:
+    """A mean error of 2/255 passes, or on a small solid that of moving its light by half a pixel."""
+    errors, allowed = np.abs(fit.shown - fit.wanted).mean(axis=2), np.maximum(2, 40 / radii) / 255
+    close: Bools = (errors.mean(axis=1) <= allowed) & (errors.max(axis=1) <= 6 * allowed)
+    return close
+
+
+def _by_size(solids: Solids, among: Bools, limits: list[int]) -> Iterator[tuple[int, Ints]]:
+    members = np.flatnonzero(among & (solids.radii <= limits[-1]))
+    for size, chosen in groups_of(np.searchsorted(limits, solids.radii[members])):
+        yield size, members[chosen]
+
+
+def _on_spheres(solids: Solids, able: Bools) -> Iterator[_Fit]:
+    for size, members in _by_size(solids, able & solids.is_sphere, [plan[0] for plan in _SPHERE_PLANS]):
+        _, count, reach, knots = _SPHERE_PLANS[size]
+        points, discs = disc_samples(count, reach), _outlines(solids, members)
+        pixels = np.column_stack([points.real, points.imag, np.ones(count)]) @ discs
+        batches = np.array_split(np.arange(len(members)), -(-len(members) * count // _BATCH))
+        wanted = np.concatenate([_sphere_colors(solids, members[own], pixels[own]) for own in batches])
+        greys = wanted.sum(axis=2)
+        greys /= np.maximum(greys.max(axis=1, keepdims=True), 1e-9)
+        kinds = _alike(greys @ np.column_stack([points.real, points.imag, abs(points) ** 2]) / count)
+        means = np.array([greys[own].mean(axis=0) for _, own in groups_of(kinds)])
+        (shapes, _), *shading = fitted_shapes(points, means, knots)
+
+        weights, layers = stop_weights(shapes.positions(points), shapes.knots), []
+        for shade, values in shading:
+            weights *= stop_weights(shade.positions(points), shade.knots) @ values[..., None]
+            layers.append(_radial(shade, kinds, discs, values[kinds, :, None].repeat(3, axis=2)))
+        ramps = (stop_solver(weights)[kinds] @ wanted).clip(0, 1)
+        yield _Fit(members, [_radial(shapes, kinds, discs, ramps), *layers], wanted, weights[kinds] @ ramps)
+
+
+def _alike(features: Floats) -> Ints:
+    """Numbers from 0 that rows share if they are close, on the finest lattice that gives few enough."""
+    step = 2e-4
+    while True:
+        cells = np.rint(features / step).astype(np.int64) @ (1 << 40, 1 << 20, 1)
+        found, kinds = np.unique(cells, return_inverse=True)
+        if len(found) <= _MOST_FITS:
+            return kinds
+        step *= 1.5
+
+
+def _radial(shapes: RadialShapes, kinds: Ints, discs: Floats, ramps: Floats) -> tuple[Floats, Floats, Floats]:
+    axes, foci, offsets = (column[kinds] for column in shapes.placed())
+    frames = np.stack([axes.real, axes.imag, np.broadcast_to((0, 0, 1), axes.shape)], axis=-1) @ discs
+    return frames, foci, np.dstack([offsets, ramps])
+
+
+def _outlines(solids: Solids, members: Ints) -> Floats:
+    """(n, 3, 2): frames that take the unit disc to these spheres' outlines, without turning it."""
+    eyes, turns = solids.eyes[members], np.linspace(0, 2 * np.pi, 8, endpoint=False)
+    heights = (eyes[:, 3] / np.linalg.norm(eyes[:, :3], axis=1))[:, None]
+    circle = np.sqrt(1 - heights**2) * np.exp(1j * turns)
+    own = np.dstack(np.broadcast_arrays(circle.real, circle.imag, heights)) @ axes_about(normalized(eyes[:, :3]))
+    pixels = to_pixels(solids.camera, homogeneous(solids.camera, _in_world(solids, members, own)))
+    centres = pixels.mean(axis=1, keepdims=True)
+    spread = (pixels - centres).swapaxes(1, 2) @ (pixels - centres) / 4
+    squares, axes = np.linalg.eigh(spread)
+    roots = axes * np.sqrt(squares.clip(1e-12))[:, None] @ axes.swapaxes(1, 2)
+    return np.concatenate([roots, centres], axis=1)
+
+
+def _in_world(solids: Solids, members: Ints, own: Floats) -> Floats:
+    points: Floats = own @ solids.frames[members, :3, :3].swapaxes(1, 2) + solids.centres[members, None]
+    return points
+
+
+def _sphere_colors(solids: Solids, members: Ints, pixels: Floats) -> Floats:
+    """Where the rays through (n, k, 2) pixels meet these spheres, or pass closest."""
+    camera, shape = solids.camera, (*pixels.shape[:2], 3)
+    starts = from_screen(camera, np.pad(pixels.reshape(-1, 2), ((0, 0), (0, 1)))).reshape(shape)
+    inverses = solids.inverses[members].swapaxes(1, 2)
+    ways = normalized(view_vectors(camera, starts) @ inverses)
+    own = (starts - solids.centres[members, None]) @ inverses
+    own -= dots(own, ways)[..., None] * ways
+    own -= np.sqrt(np.maximum(1 - dots(own, own), 0))[..., None] * ways
+    return _colors_at(solids, members, own, own)
+
+
+def _on_cylinders(solids: Solids, able: Bools) -> Iterator[_Fit]:
+    """Light is even along a cylinder, so its gradient runs from one outline to the other."""
+    places = [place for place, shape in solids.shapes.items() if shape.kind is Cylinder]
+    distances = np.hypot(*solids.eyes[:, :2].T)
+    able = able & np.isin(solids.meshes, places) & (distances > 1.001 * solids.eyes[:, 3] + 1e-9 * np.abs(solids.eyes[:, 2]))
+    for size, every in _by_size(solids, able, [limit for limit, _ in _CYLINDER_KNOTS]):
+        count = _CYLINDER_KNOTS[size][1]
+        knots = (1 - np.cos(np.linspace(0, np.pi, count))) / 2
+        across, along = np.tile(np.linspace(-0.95, 0.95, 2 * count), 3), np.repeat([-0.8, 0, 0.8], 2 * count)
+        across, along = np.append(across, (-1, 1, -1, 1)), np.append(along, (-1, -1, 1, 1))
+        for members in np.array_split(every, -(-len(every) * len(across) * count // (8 * _BATCH))):
+            eyes = solids.eyes[members]
+            reach = np.arccos(eyes[:, 3] / distances[members]) * 2 / np.pi
+            angles = np.arctan2(eyes[:, 1], eyes[:, 0])[:, None] + reach[:, None] * np.arcsin(across)
+            own = np.dstack(np.broadcast_arrays(np.cos(angles), np.sin(angles), along))
+            pixels = to_pixels(solids.camera, homogeneous(solids.camera, _in_world(solids, members, own)))
+            a, b, c, d = pixels[:, -4:].swapaxes(0, 1)
+            lengthwise = normalized(c + d - a - b)
+            sideways, width = lengthwise[:, ::-1] * (1, -1), (b + d - a - c) / 2
+            span = dots(width, sideways)[:, None]
+            span = np.copysign(np.maximum(abs(span), 1e-3), span)
+            frames = np.stack([sideways * span, lengthwise * span, (a + c) / 2], axis=1)
+            weights = stop_weights(dots(pixels[:, :-4] - frames[:, None, 2], (sideways / span)[:, None]), knots)
+            wanted = _colors_at(solids, members, own[:, :-4], own[:, :-4] * (1, 1, 0))
+            ramps = (stop_solver(weights) @ wanted).clip(0, 1)
+            stops = np.dstack([np.broadcast_to(knots, ramps.shape[:2]), ramps])
+            yield _Fit(members, [(frames, np.full(len(members), np.nan), stops)], wanted, weights @ ramps)
+
+
+def _colors_at(solids: Solids, members: Ints, own: Floats, own_normals: Floats) -> Floats:
+    """(n, k, 3): the lit colours at points of these solids, which are given in their own spaces."""
+    camera, lights = solids.camera, lights_of(solids.scene, solids.camera)
+    points = _in_world(solids, members, own).reshape(-1, 3)
+    normals = normalized(own_normals @ solids.inverses[members]).reshape(-1, 3)
+    finishes = [(m.material.emission, m.material.specular, m.material.shininess) for m in solids.scene.meshes]
+    emission, specular, shininess = np.array(finishes)[solids.meshes[members]].T.repeat(own.shape[1], axis=1)
+    colors = brightness(illumination(points, normals, lights), emission)
+    colors *= solids.colors[members, :3].repeat(own.shape[1], axis=0)
+    for light in lights if specular.any() else ():
+        term = highlight(normalized(view_vectors(camera, points)), normals, light.toward(points), shininess)
+        colors += (term * specular)[:, None] * (light.color * light.intensity)
+    return np.minimum(colors, 1).reshape(own.shape)
