@@ -101,6 +101,16 @@ class Image:
         """(height, width, 3): its unit normal in world space, turned toward the eye, or zero."""
         return self._gbuffer.normals()
 
+    def of_original(self, scene: Scene, renumbered: Callable[[Indices], Indices]) -> "Image":
+        """The same picture, as one of the scene that this one's stands for."""
+        return Image(
+            scene,
+            self.camera,
+            self.method,
+            self._paint,
+            lambda: (hits := self._trace())._replace(faces=renumbered(hits.faces)),
+        )
+
     def save(
         self,
         path: PathLike,

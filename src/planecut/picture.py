@@ -16,6 +16,7 @@ from planecut.options.viewpoint import CameraOptions, camera_for
 from planecut.scene.camera import Camera, plane_of
 from planecut.scene.plane import check_reach
 from planecut.scene.scene import Scene, SceneLike, as_scene
+from planecut.visibility.view_meshes import meshed_for_pixels
 from planecut.writers import BUFFERS, PIXEL_FORMATS, VECTOR_FORMATS, format_of
 
 if TYPE_CHECKING:
@@ -59,9 +60,12 @@ class Picture:
     def image(self) -> "Image":
         """The picture as pixels."""
         check_size(self.camera.size)
-        module = import_module(_PIXEL_MODULES[pixel_method(self.settings, self.scene)])
-        image: Image = module.draw(self._drawn_scene, self.camera, self.settings)
-        return image
+        scene, method = self._drawn_scene, pixel_method(self.settings, self.scene)
+        # The ray method solves exact shapes, and the exact one meshes them as it does for vectors.
+        view = None if method in ("ray", "exact") else meshed_for_pixels(scene, self.camera, self.settings)
+        draw = import_module(_PIXEL_MODULES[method]).draw
+        image: Image = draw(view.scene if view else scene, self.camera, self.settings)
+        return image.of_original(scene, view.original_faces) if view else image
 
     @property
     def rgba(self) -> Bytes:

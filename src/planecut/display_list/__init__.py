@@ -2,8 +2,9 @@
 
 from planecut.display_list.curves import Arc, Bezier, Curves, Polyline
 from planecut.display_list.fitting import fitted
+from planecut.display_list.gradients import Gradients
 from planecut.display_list.items import Fills, Item, Markers, Polygons, Strokes, Text
-from planecut.display_list.paints import BlendedPaint, LevelPaint, LevelSets, SolidPaint
+from planecut.display_list.paints import BlendedPaint, GradientPaint, LevelPaint, LevelSets, SolidPaint
 from planecut.geometry.paths import Paths
 
 __all__ = [
@@ -12,6 +13,8 @@ __all__ = [
     "BlendedPaint",
     "Curves",
     "Fills",
+    "GradientPaint",
+    "Gradients",
     "Item",
     "LevelPaint",
     "LevelSets",

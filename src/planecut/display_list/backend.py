@@ -8,9 +8,10 @@ from typing import Generic, TypeVar, get_args
 
 import numpy as np
 
-from planecut.base.arrays import as_number, as_points, as_positive, as_vector
+from planecut.base.arrays import as_floats, as_number, as_points, as_positive, as_vector
 from planecut.base.colors import colors_for
 from planecut.display_list.curves import Curves, Shapes
+from planecut.display_list.gradients import Gradients
 from planecut.display_list.items import (
     Fills,
     Item,
@@ -21,7 +22,14 @@ from planecut.display_list.items import (
     Text,
     unknown_item,
 )
-from planecut.display_list.paints import BlendedPaint, BlendMode, LevelPaint, LevelSets, SolidPaint
+from planecut.display_list.paints import (
+    BlendedPaint,
+    BlendMode,
+    GradientPaint,
+    LevelPaint,
+    LevelSets,
+    SolidPaint,
+)
 from planecut.errors import InputError, check_choice
 from planecut.geometry.paths import Paths
 
@@ -41,6 +49,15 @@ class Backend(ABC, Generic[Output]):
                 fills = _checked_fills(item)
                 _check_levels(levels, len(fills.rings))
                 return self.level_fills(fills, levels)
+            case Fills(paint=GradientPaint(gradients=Gradients()) as graded):
+                fills = _checked_fills(item)
+                _check_gradients(graded, len(fills.rings))
+                rest = fills._replace(paint=SolidPaint(graded.colors)).take(np.flatnonzero(graded.charts < 0))
+                # The rest gives only its outline to these fills, so it needs no more than one colour.
+                outlined = graded._replace(colors=graded.colors * (0, 0, 0, 1))
+                return self.gradient_fills(
+                    fills._replace(paint=outlined), graded, rest._replace(paint=graded.rest)
+                )
             case Fills(paint=BlendedPaint() as blend):
                 check_choice("blend mode", blend.mode, get_args(BlendMode))
                 return self.blended_fills(_checked_fills(item), blend)
@@ -72,6 +89,9 @@ class Backend(ABC, Generic[Output]):
     def level_fills(self, fills: Fills, paint: LevelPaint) -> Output: ...
 
     @abstractmethod
+    def gradient_fills(self, fills: Fills, paint: GradientPaint, rest: Fills) -> Output: ...
+
+    @abstractmethod
     def blended_fills(self, fills: Fills, paint: BlendedPaint) -> Output: ...
 
     @abstractmethod
@@ -91,7 +111,31 @@ def _checked_fills(fills: Fills) -> Fills:
     rings, parts = _checked(fills.rings), np.asarray(fills.parts)
     if parts.shape != (len(rings),) or ((parts < 0) | (parts >= len(fills.names))).any():
         raise InputError("fills need a part for each ring: its place in their names")
-    return fills._replace(parts=parts)
+    if fills.tolerances is None:
+        return fills._replace(parts=parts)
+    tolerances = as_floats(fills.tolerances, "tolerances")
+    if tolerances.shape != parts.shape or not (np.isfinite(tolerances) & (tolerances >= 0)).all():
+        raise InputError("fills need no tolerances, or a length of 0 or more for each ring")
+    return fills._replace(parts=parts, tolerances=tolerances)
+
+
+def _check_gradients(paint: GradientPaint, count: int) -> None:
+    frames, foci, stops, shades = paint.gradients
+    shapes = frames.shape, foci.shape, shades.shape, stops.points.shape[1:]
+    if shapes != ((len(stops), 3, 2), (len(stops),), (len(stops),), (4,)) or (abs(foci) >= 1).any():
+        raise InputError("each gradient needs a frame, a focus between -1 and 1, stops and a shade")
+    if not (
+        np.isfinite(frames).all() and np.isfinite(stops.points).all() and np.linalg.det(frames[:, :2]).all()
+    ):
+        raise InputError("a gradient's frame and stops must be finite, and its axes not parallel")
+    if shades.max(initial=-1) >= len(stops) or (shades[shades[shades >= 0]] >= 0).any():
+        raise InputError("a gradient's shade must be -1, or a gradient that has none")
+    if (
+        paint.colors.shape != (count, 4)
+        or paint.charts.shape != (count,)
+        or (paint.charts >= len(stops)).any()
+    ):
+        raise InputError("a gradient paint needs an RGBA colour for each ring, and a gradient or -1")
 
 
 def _check_levels(paint: LevelPaint, count: int) -> None:

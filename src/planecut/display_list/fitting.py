@@ -1,4 +1,4 @@
-"""Polylines to lines, circular arcs and Béziers, in flat arrays. core/geometry/curve_fit.hpp has the method."""
+"""Polylines to lines, circular arcs and Béziers, by the method of core/geometry/curve_fit.hpp."""
 
 import math
 from collections.abc import Iterator
@@ -35,7 +35,7 @@ class FittedCurves(Curves):
 
     Attributes:
         verbs: each step's kind: a move, a line, an arc or a cubic.
-        rows: (n, 7): a cubic's control points or else an arc's centre, the end, and an arc's sweep in radians.
+        rows: (n, 7): two control points or an arc's centre, the end, and an arc's sweep in radians.
     """
 
     def __init__(self, verbs: Bytes, rows: Floats, offsets: Ints) -> None:

@@ -9,7 +9,7 @@ from planecut.geometry.paths import Paths
 
 
 class Gradients(NamedTuple):
-    """Each has a space of its own, in which its offsets run from 0 to 1. Past its stops, it keeps their colour.
+    """Each runs from offset 0 to 1 in a space of its own. Past its stops, it keeps their colour.
 
     A radial one runs from its focus out to the unit circle, and a linear one along x.
     """

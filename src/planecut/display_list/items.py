@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut.base.arguments import as_list
-from planecut.base.arrays import Floats, Indices, as_floats, as_positive, as_vector, runs_of
+from planecut.base.arrays import Floats, Indices, Ints, as_floats, as_positive, as_vector, runs_of
 from planecut.base.colors import INK_COLOR, Color, as_color
 from planecut.base.units import POINTS_PER
 from planecut.display_list.curves import Shapes, transformed
@@ -24,6 +24,8 @@ class Fills(NamedTuple):
     parts: Indices
     """Each ring's place in `names`."""
     names: tuple[str, ...]
+    tolerances: Floats | None = None
+    """For polygons that stand for round shapes: how far the curves that writers fit may stray from each."""
 
     @property
     def name(self) -> str:
@@ -33,18 +35,19 @@ class Fills(NamedTuple):
     def silhouette(self) -> "Fills":
         """The same regions in black, with their opacities."""
         colors = self.paint.colors * [0, 0, 0, 1]
-        return Fills(self.rings, SolidPaint(colors), np.zeros(len(colors), np.int32), ("",))
+        return Fills(self.rings, SolidPaint(colors), np.zeros(len(colors), np.int32), ("",), self.tolerances)
+
+    def take(self, rings: Ints) -> "Fills":
+        tolerances = None if self.tolerances is None else self.tolerances[rings]
+        return Fills(
+            self.rings.take(rings), self.paint.take(rings), self.parts[rings], self.names, tolerances
+        )
 
     def by_part(self) -> dict[str, "Fills"]:
         """The regions of each part that has any, by its name."""
         order = np.argsort(self.parts, kind="stable")
         groups = (order[start:end] for start, end in runs_of(self.parts[order]))
-        return {
-            self.names[self.parts[own[0]]]: Fills(
-                self.rings.take(own), self.paint.take(own), self.parts[own], self.names
-            )
-            for own in groups
-        }
+        return {self.names[self.parts[own[0]]]: self.take(own) for own in groups}
 
 
 class _PenFields(NamedTuple):
@@ -130,7 +133,8 @@ def placed(item: Item, scale: float, offset: ArrayLike) -> Item:
     if isinstance(item, Text):
         return item._replace(position=tuple((np.multiply(item.position, scale) + shift).tolist()))
     if isinstance(item, Fills):
-        item = item._replace(paint=item.paint.transformed(scale, shift))
+        tolerances = None if item.tolerances is None else item.tolerances * abs(scale)
+        item = item._replace(paint=item.paint.transformed(scale, shift), tolerances=tolerances)
     return item._replace(rings=transformed(item.rings, scale, shift))
 
 

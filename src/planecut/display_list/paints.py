@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from planecut.base.arrays import Floats, Indices, Ints
+from planecut.display_list.gradients import Gradients
 from planecut.geometry.paths import Paths
 
 Numbers = NDArray[np.integer[Any]]
@@ -87,7 +88,28 @@ class BlendedPaint(NamedTuple):
         )
 
 
-Paint = SolidPaint | LevelPaint | BlendedPaint
+class GradientPaint(NamedTuple):
+    """The paint that gives some regions an opaque gradient each, and leaves the others to another paint."""
+
+    colors: Floats
+    """(n, 4): of each ring. Under a gradient, its mean."""
+    charts: Indices
+    """Each ring's place in `gradients`, or -1."""
+    gradients: Gradients
+    rest: "Paint"
+    """Of just the rings with -1."""
+
+    def take(self, rings: Numbers) -> "GradientPaint":
+        places = (np.cumsum(self.charts < 0) - 1)[rings][self.charts[rings] < 0]
+        return GradientPaint(self.colors[rings], self.charts[rings], self.gradients, self.rest.take(places))
+
+    def transformed(self, scale: float, offset: Floats) -> "GradientPaint":
+        return self._replace(
+            gradients=self.gradients.transformed(scale, offset), rest=self.rest.transformed(scale, offset)
+        )
+
+
+Paint = SolidPaint | LevelPaint | BlendedPaint | GradientPaint
 
 
 def blended(under: NDArray[Any], over: NDArray[Any], mode: BlendMode) -> NDArray[Any]:

@@ -16,12 +16,13 @@ from typing import NamedTuple
 import numpy as np
 
 from planecut._core import paths
-from planecut.base.arrays import Bytes, Indices, Ints, offsets_of
+from planecut.base.arrays import Bytes, Floats, Indices, Ints, offsets_of
 from planecut.base.colors import to_bytes
 from planecut.base.jobs import thread_count
 from planecut.display_list.curves import Shapes
+from planecut.display_list.fitting import fitted_regions
 from planecut.display_list.items import Fills
-from planecut.display_list.paints import LevelPaint
+from planecut.display_list.paints import GradientPaint, LevelPaint
 from planecut.geometry.paths import Paths
 
 UNDERCOAT_WIDTH = 2.0
@@ -66,10 +67,25 @@ def merged(
     return Paths(*regions[:2]), regions[2], Paths(*outline[:2])
 
 
+def _rounded(
+    rings: Paths, labels: Ints, tolerances: Floats, crack: float, threads: int | None
+) -> tuple[Shapes, Indices, Shapes]:
+    """As `merged`, with curves for edges. Rings of different tolerances stay apart."""
+    widths, kinds = np.unique(tolerances, return_inverse=True)
+    keys, fine = np.unique(labels * len(widths) + kinds, return_inverse=True)
+    rings, owners, _ = merged(rings, fine.astype(np.int32), crack, threads)
+    curves, owners, outline = fitted_regions(rings, owners, widths[keys % len(widths)], crack, threads)
+    return curves, (keys // len(widths)).astype(np.int32)[owners], outline
+
+
 def merge_fills(fills: Fills, pixel: float = 1, threads: int | None = None) -> MergedFills:
     """The patches of non-empty fills, in a picture where a pixel measures `pixel`."""
     colors = np.ascontiguousarray(to_bytes(fills.paint.colors))
-    charts = fills.paint.charts if isinstance(fills.paint, LevelPaint) else np.full(len(colors), -1, np.int32)
+    charts = (
+        fills.paint.charts
+        if isinstance(fills.paint, LevelPaint | GradientPaint)
+        else np.full(len(colors), -1, np.int32)
+    )
     shuffled = (colors.view("<u4")[:, 0] * np.uint32(_SHUFFLE)).astype(np.int64)
     keys = fills.parts.astype(np.int64) << 33 | np.where(charts < 0, 1 << 32 | shuffled, charts)
     patches, labels = np.unique(keys, return_inverse=True)
@@ -77,7 +93,9 @@ def merge_fills(fills: Fills, pixel: float = 1, threads: int | None = None) -> M
     samples[labels] = np.arange(len(labels))
 
     rings, owners, outline = fills.rings, labels.astype(np.int32), fills.rings
-    if isinstance(rings, Paths):  # Curves stay apart, and the non-zero rule joins them.
+    if isinstance(rings, Paths) and fills.tolerances is not None and fills.tolerances.any():
+        rings, owners, outline = _rounded(rings, labels, fills.tolerances, _CRACK * pixel, threads)
+    elif isinstance(rings, Paths):  # Curves stay apart, and the non-zero rule joins them.
         rings, owners, outline = merged(rings, owners, _CRACK * pixel, threads)
         # Few patches are large ones, which the merger's batches have left in pieces.
         before = len(labels)

@@ -10,6 +10,7 @@ from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
 from planecut.vector import exact
 from planecut.visibility.kernel import Rings
+from planecut.visibility.view_meshes import meshed_for_pixels
 from planecut.writers.canvas import rasterize
 
 UNDECIDED = -2
@@ -21,7 +22,12 @@ def draw(scene: Scene, camera: Camera, settings: Settings) -> Image:
         drawing = exact.draw(scene, camera, settings)
         return Painted(rasterize(drawing, camera.size, settings["threads"]), {"items": len(drawing.items)})
 
-    return Image(scene, camera, "exact", paint, lambda: _trace(scene, camera, settings))
+    def trace() -> GBuffer:
+        view = meshed_for_pixels(scene, camera, settings)
+        hits = _trace(scene if view is None else view.scene, camera, settings)
+        return hits if view is None else hits._replace(faces=view.original_faces(hits.faces))
+
+    return Image(scene, camera, "exact", paint, trace)
 
 
 def _trace(scene: Scene, camera: Camera, settings: Settings) -> GBuffer:

@@ -6,14 +6,23 @@ from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
 from planecut.vector.fills import in_paint_order, surfaces_of
 from planecut.vector.ink import ink_of
+from planecut.vector.round_faces import rounded
 from planecut.visibility.occluders import Occluders
 
 
 def draw(scene: Scene, camera: Camera, settings: Settings) -> Drawing:
+    scene, round_faces = rounded(scene, camera, settings)
     if has_lines(settings):
         from planecut.vector import line_art
 
-        return Drawing(camera.size, line_art.draw(scene, camera, settings), background=settings["background"])
+        return Drawing(
+            camera.size,
+            line_art.draw(scene, camera, settings, round_faces),
+            background=settings["background"],
+        )
     occluders = Occluders.of(scene, camera, scene.face_colors[:, 3], settings["cull"], settings["threads"])
-    items = [*surfaces_of(scene, camera, occluders.visibility.rings(), settings), *ink_of(scene, occluders)]
+    items = [
+        *surfaces_of(scene, camera, occluders.visibility.rings(), settings, round_faces),
+        *ink_of(scene, occluders),
+    ]
     return Drawing(camera.size, in_paint_order(items), background=settings["background"])

@@ -14,16 +14,20 @@ from planecut.scene.scene import Scene
 from planecut.scene.shading import shaded_colors
 from planecut.scene.smoothing import corner_normals
 from planecut.vector.light import SurfaceLight
+from planecut.vector.round_faces import RoundFaces
 from planecut.visibility.kernel import OPAQUE, Rings
 
 Layered = tuple[int, Item]
 """An item, and the kernel's layer for it."""
 
 
-def surfaces_of(scene: Scene, camera: Camera, rings: Rings, settings: Settings) -> Iterator[Layered]:
+def surfaces_of(
+    scene: Scene, camera: Camera, rings: Rings, settings: Settings, round_faces: RoundFaces | None = None
+) -> Iterator[Layered]:
     is_lit, is_flat = settings["style"] != "unlit", settings["shading"] == "flat"
     rings, reached = in_light(scene, camera, rings, settings, smooth=not is_flat) if is_lit else (rings, None)
-    for layer, own, shares in _by_layer(rings, reached):
+
+    def fills_of(own: Rings, shares: Floats | None) -> Fills:
         paint: Paint
         if not is_lit:
             paint = SolidPaint(scene.face_colors[own.faces])
@@ -31,7 +35,10 @@ def surfaces_of(scene: Scene, camera: Camera, rings: Rings, settings: Settings) 
             paint = _flat_paint(scene, camera, own.faces, shares, settings["threads"])
         else:
             paint = SurfaceLight(scene, camera, own, shares, settings).on_colors(scene.face_colors[own.faces])
-        yield layer, Fills(own.paths, paint, scene.face_parts[own.faces], scene.part_names)
+        return Fills(own.paths, paint, scene.face_parts[own.faces], scene.part_names)
+
+    for layer, own, shares in _by_layer(rings, reached):
+        yield layer, round_faces.fills(scene, own, shares, fills_of) if round_faces else fills_of(own, shares)
 
 
 def _by_layer(rings: Rings, reached: Floats | None) -> Iterator[tuple[int, Rings, Floats | None]]:

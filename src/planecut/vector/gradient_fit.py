@@ -4,6 +4,7 @@ A gradient's shape is six numbers: its focus, how fast its rings drift as they g
 One gradient follows one light well. A second, whose greys multiply the first, takes up what other lights add.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,9 @@ Complexes = NDArray[np.complex128]
 
 _ROUNDS = 14
 _NUDGE = 1e-5
-_BOUNDS = np.array([3, 0.9, 0.4])  # Of the focus, the drift and the ovalness. Viewers disagree past a drift of 1.
+_BOUNDS = np.array(
+    [3, 0.9, 0.4]
+)  # Of the focus, the drift and the ovalness. Viewers disagree past a drift of 1.
 _STIFFNESS = 0.02  # Holds a stop that few samples see in line with its neighbours.
 _RIM = np.exp(2j * np.pi * np.arange(16) / 16)
 
@@ -79,7 +82,9 @@ def _bending(count: int) -> Floats:
     return bending
 
 
-def fitted_shapes(points: Complexes, values: Floats, knots: list[Floats]) -> list[tuple[RadialShapes, Floats]]:
+def fitted_shapes(
+    points: Complexes, values: Floats, knots: list[Floats]
+) -> list[tuple[RadialShapes, Floats]]:
     """For each row of values up to 1, gradients with these knots whose product fits it, and their stops.
 
     The method is Levenberg and Marquardt's, on all rows at once.
@@ -88,14 +93,20 @@ def fitted_shapes(points: Complexes, values: Floats, knots: list[Floats]) -> lis
     bright = np.exp(1j * np.angle((values - values.mean(axis=1, keepdims=True)) @ points))[:, None]
     state, bending = np.zeros((count, bounds[-1])), np.zeros((bounds[-1], bounds[-1]))
     is_stop = np.ones(bounds[-1], bool)
-    for start, end in zip(bounds, bounds[1:], strict=False):
-        is_stop[start : start + 6], bending[start + 6 : end, start + 6 : end] = False, _bending(end - start - 6)
+    for start, end in pairwise(bounds):
+        is_stop[start : start + 6], bending[start + 6 : end, start + 6 : end] = (
+            False,
+            _bending(end - start - 6),
+        )
     state[:, is_stop] = 1
     state[:, :6] = (bright * (0.7, -0.5, 0)).view(np.float64)
 
     def layers(state: Floats) -> list[tuple[RadialShapes, Floats]]:
         return [
-            (RadialShapes(state[:, start : start + 6].copy(), own), state[:, start + 6 : start + 6 + len(own)])
+            (
+                RadialShapes(state[:, start : start + 6].copy(), own),
+                state[:, start + 6 : start + 6 + len(own)],
+            )
             for start, own in zip(bounds, knots, strict=False)
         ]
 
@@ -104,10 +115,16 @@ def fitted_shapes(points: Complexes, values: Floats, knots: list[Floats]) -> lis
         factors, columns = zip(*(_with_slopes(*layer, points) for layer in layers(state)), strict=True)
         product = np.prod(factors, axis=0)
         others = factors[::-1] if len(factors) == 2 else [np.ones_like(product)]
-        slopes = np.concatenate([own * other[..., None] for own, other in zip(columns, others, strict=True)], 2)
+        slopes = np.concatenate(
+            [own * other[..., None] for own, other in zip(columns, others, strict=True)], 2
+        )
         misses, bent = values - product, state @ bending
         pull = (misses[:, None] @ slopes)[:, 0] - bent
-        return (misses**2).sum(axis=1) + (bent * state).sum(axis=1), slopes.swapaxes(1, 2) @ slopes + bending, pull
+        return (
+            (misses**2).sum(axis=1) + (bent * state).sum(axis=1),
+            slopes.swapaxes(1, 2) @ slopes + bending,
+            pull,
+        )
 
     first = layers(state)[0][0]
     solver = stop_solver(stop_weights(first.positions(points), knots[0]))

@@ -9,6 +9,8 @@ import numpy as np
 from planecut._core import polygons
 from planecut.base.arrays import Floats, Indices, Ints, groups_of, run_starts
 from planecut.base.jobs import thread_count
+from planecut.display_list.curves import Shapes
+from planecut.display_list.fitting import fitted
 from planecut.display_list.items import Item, Pen, Strokes
 from planecut.geometry.paths import Paths
 from planecut.options.pens import WIREFRAME_PENS, Pens, as_pen, pens_for
@@ -24,6 +26,7 @@ from planecut.vector.edges.model import CUT_JOINTS, EdgeModel
 from planecut.vector.edges.result import Edges
 from planecut.vector.fills import Layered, in_light, in_paint_order, surfaces_of
 from planecut.vector.ink import Inks, ink_of, line_owners
+from planecut.vector.round_faces import RoundFaces
 from planecut.vector.strokes import coincidence, straightened
 from planecut.visibility.kernel import HIDDEN, Rings
 from planecut.visibility.occluders import Occluders, solid_opacities
@@ -31,11 +34,14 @@ from planecut.visibility.occluders import Occluders, solid_opacities
 _HATCH_SPACING = 6.0  # Line widths.
 
 
-def draw(scene: Scene, camera: Camera, settings: Settings) -> list[Item]:
+def draw(
+    scene: Scene, camera: Camera, settings: Settings, round_faces: RoundFaces | None = None
+) -> list[Item]:
     model = EdgeModel.seen_by(camera, scene, settings, settings["threads"], settings["style"])
     pens = pens_for(settings, WIREFRAME_PENS if settings["style"] == "wireframe" else None)
     spacing = settings["hatch_spacing"] or _HATCH_SPACING * (settings["line_width"] or 1)
-    return LineArt(model, camera, settings, pens, spacing).items()
+    round_faces = round_faces and round_faces.after(model.section)
+    return LineArt(model, camera, settings, pens, spacing, round_faces=round_faces).items()
 
 
 @dataclass
@@ -55,12 +61,13 @@ class LineArt:
     spacing: float
     shortest: float = 0
     overpaints: bool = True
+    round_faces: RoundFaces | None = None
 
     def items(self) -> list[Item]:
         scene = self.model.scene
         layered: list[Layered] = []
         if self._is_filled:
-            layered += surfaces_of(scene, self.camera, self._rings, self.settings)
+            layered += surfaces_of(scene, self.camera, self._rings, self.settings, self.round_faces)
         if "hatching" in self.pens:
             layered += self._hatching()
         layered += self._strokes()
@@ -114,6 +121,8 @@ class LineArt:
         chains = edges.network.chained(groups)
         paths = straightened(chains.paths, coincidence(self.camera.size))
         firsts = chains.links[chains.offsets[:-1]]
+        faces = edges.curves.faces[edges.rows[chains.links]]
+        tolerances = self.round_faces and self.round_faces.along(faces, chains.offsets[:-1])
         for _, chosen in groups_of(groups[firsts]):
             link = firsts[chosen[0]]
             if is_own[link] and self._stacks_lines:
@@ -121,7 +130,10 @@ class LineArt:
             kind = "hidden" if is_hidden[link] else KINDS[kinds[link]]
             pen = own_pens[inks[link]] if is_own[link] else self.pens.get(kind, Pen())
             name = kind if parts[link] < 0 else names[parts[link]]
-            yield int(layers[link]), Strokes(paths.take(chosen), pen, name)
+            lines: Shapes = paths.take(chosen)
+            if tolerances is not None and tolerances[chosen].any():
+                lines = fitted(paths.take(chosen), tolerances[chosen])
+            yield int(layers[link]), Strokes(lines, pen, name)
 
     @cached_property
     def _inks(self) -> Inks:

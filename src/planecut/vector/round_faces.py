@@ -1,15 +1,21 @@
 """A scene made ready for a vector picture in which its exact shapes are round."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from planecut.base.arrays import Floats, Indices, Ints, dots
-from planecut.options.settings import FILLED_STYLES, Settings, has_lines
+from planecut.base.arrays import Floats, Indices, Ints
+from planecut.display_list.items import Fills
+from planecut.display_list.paints import GradientPaint, Paint, SolidPaint
+from planecut.display_list.seams import merged
+from planecut.geometry.paths import Paths
+from planecut.options.settings import Settings
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
 from planecut.scene.section import Section
 from planecut.vector.solid_light import SolidLight, solid_light
+from planecut.visibility.kernel import Rings
 from planecut.visibility.solids import Solids
 from planecut.visibility.view_meshes import VECTOR_TOLERANCE, meshed_for_view, needs_of
 
@@ -32,7 +38,38 @@ class RoundFaces(NamedTuple):
             return self
         caps = (0, section.capped.face_count - section.body.face_count)
         tolerances = np.pad(self.tolerances[section.faces], caps, constant_values=FIT * VECTOR_TOLERANCE)
-        return RoundFaces(tolerances, np.pad(self.solids[section.faces], caps, constant_values=-1), self.light)
+        return RoundFaces(
+            tolerances, np.pad(self.solids[section.faces], caps, constant_values=-1), self.light
+        )
+
+    def fills(
+        self,
+        scene: Scene,
+        rings: Rings,
+        reached: Floats | None,
+        fills_of: Callable[[Rings, Floats | None], Fills],
+    ) -> Fills:
+        """Of one layer's rings and their shares of the lights. `fills_of` paints those without a gradient."""
+        solids, tolerances = self.solids[rings.faces], self.tolerances[rings.faces]
+        if reached is not None:  # A gradient is for the full light.
+            solids[np.isin(solids, solids[(reached < 1).any(axis=1)])] = -1
+        graded, others = np.flatnonzero(solids >= 0), np.flatnonzero(solids < 0)
+        if self.light is None or not len(graded):
+            return fills_of(rings, reached)._replace(tolerances=tolerances)
+        paths = rings.paths.take(others)
+        rest: Paint = SolidPaint(np.empty((0, 4)))
+        if len(others):
+            own = Rings(paths, rings.faces[others], rings.layers[others])
+            rest = fills_of(own, None if reached is None else reached[others]).paint
+        regions, owners, _ = merged(rings.paths.take(graded), solids[graded].astype(np.int32))
+        samples = np.empty(len(self.light.choices), np.int64)
+        samples[solids[graded]] = graded
+        rows = np.append(others, samples[owners])
+        charts = np.append(np.full(len(others), -1), self.light.choices[owners]).astype(np.int32)
+        colors = np.concatenate([rest.colors, self.light.colors[owners]])
+        paint = GradientPaint(colors, charts, self.light.gradients, rest)
+        parts = scene.face_parts[rings.faces[rows]]
+        return Fills(Paths.joined([paths, regions]), paint, parts, scene.part_names, tolerances[rows])
 
     def along(self, faces: Indices, starts: Ints) -> Floats:
         """The tolerance of each run of edges, given the (n, 2) faces that they lie on, or -1."""
@@ -44,11 +81,12 @@ def rounded(scene: Scene, camera: Camera, settings: Settings) -> tuple[Scene, Ro
     if (needs := needs_of(scene, settings)) is None:
         return scene, None
     solids = Solids(scene, camera)
-    light = solid_light(solids) if settings["style"] == "shaded" and not needs.whole else None
+    shown = ~solids.are_hidden | (settings["section"] is not None)
+    light = solid_light(solids, shown) if settings["style"] == "shaded" and len(solids) else None
     outlined = np.full(len(solids), settings["style"] == "unlit") if light is None else light.choices >= 0
     view = meshed_for_view(solids, VECTOR_TOLERANCE, needs, outlined)
     painted = np.full(len(view.solids), -1)
     if light is not None:
         painted = np.where(np.append(light.choices, -1)[view.solids] >= 0, view.solids, -1)
-        painted[solids.are_caps(view.solids, view.faces)] = -1
+        painted[solids.are_caps(painted, view.faces)] = -1
     return view.scene, RoundFaces(FIT * view.tolerances, painted, light)

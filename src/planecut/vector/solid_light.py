@@ -12,7 +12,6 @@ from planecut.base.arrays import Bools, Floats, Ints, dots, groups_of, normalize
 from planecut.display_list.gradients import Gradients
 from planecut.geometry.paths import Paths
 from planecut.geometry.projection import from_screen, homogeneous, to_pixels, view_vectors
-from planecut.scene.exact_shapes import Cylinder
 from planecut.scene.shading import brightness, highlight, illumination, lights_of
 from planecut.scene.transforms import axes_about
 from planecut.vector.gradient_fit import RadialShapes, disc_samples, fitted_shapes, stop_solver, stop_weights
@@ -48,10 +47,12 @@ class _Fit(NamedTuple):
     """(n, samples, 3), like `wanted`."""
 
 
-def solid_light(solids: Solids) -> SolidLight | None:
-    """For the opaque solids of one colour that gradients suit, if there are any."""
-    ahead = homogeneous(solids.camera, solids.centres)[:, 2] > solids.widths + np.linalg.norm(solids.axes, axis=1)
-    able = solids.is_opaque & solids.is_far & ahead & ~solids.are_hidden & (solids.radii > 1e-3)
+def solid_light(solids: Solids, among: Bools) -> SolidLight | None:
+    """For those among the opaque solids of one colour that gradients suit, if there are any."""
+    ahead = homogeneous(solids.camera, solids.centres)[:, 2] > solids.widths + np.linalg.norm(
+        solids.axes, axis=1
+    )
+    able = solids.is_opaque & solids.is_far & ahead & among & (solids.radii > 1e-3)
     choices, colors = np.full(len(solids), -1), solids.colors.copy()
     frames, foci, stops, shades, count = [], [], [], [], 0
     for fit in (*_on_spheres(solids, able), *_on_cylinders(solids, able)):
@@ -66,7 +67,9 @@ def solid_light(solids: Solids) -> SolidLight | None:
             shades.append(count + np.arange(len(good)) if layer < len(fit.layers) else np.full(len(good), -1))
     if not count:
         return None
-    every = Gradients(np.concatenate(frames), np.concatenate(foci), Paths.joined(stops), np.concatenate(shades))
+    every = Gradients(
+        np.concatenate(frames), np.concatenate(foci), Paths.joined(stops), np.concatenate(shades)
+    )
     return SolidLight(every, choices, colors)
 
 
@@ -126,7 +129,9 @@ def _outlines(solids: Solids, members: Ints) -> Floats:
     eyes, turns = solids.eyes[members], np.linspace(0, 2 * np.pi, 8, endpoint=False)
     heights = (eyes[:, 3] / np.linalg.norm(eyes[:, :3], axis=1))[:, None]
     circle = np.sqrt(1 - heights**2) * np.exp(1j * turns)
-    own = np.dstack(np.broadcast_arrays(circle.real, circle.imag, heights)) @ axes_about(normalized(eyes[:, :3]))
+    own = np.dstack(np.broadcast_arrays(circle.real, circle.imag, heights)) @ axes_about(
+        normalized(eyes[:, :3])
+    )
     pixels = to_pixels(solids.camera, homogeneous(solids.camera, _in_world(solids, members, own)))
     centres = pixels.mean(axis=1, keepdims=True)
     spread = (pixels - centres).swapaxes(1, 2) @ (pixels - centres) / 4
@@ -154,9 +159,10 @@ def _sphere_colors(solids: Solids, members: Ints, pixels: Floats) -> Floats:
 
 def _on_cylinders(solids: Solids, able: Bools) -> Iterator[_Fit]:
     """Light is even along a cylinder, so its gradient runs from one outline to the other."""
-    places = [place for place, shape in solids.shapes.items() if shape.kind is Cylinder]
     distances = np.hypot(*solids.eyes[:, :2].T)
-    able = able & np.isin(solids.meshes, places) & (distances > 1.001 * solids.eyes[:, 3] + 1e-9 * np.abs(solids.eyes[:, 2]))
+    able = (
+        able & solids.is_cylinder & (distances > 1.001 * solids.eyes[:, 3] + 1e-9 * np.abs(solids.eyes[:, 2]))
+    )
     for size, every in _by_size(solids, able, [limit for limit, _ in _CYLINDER_KNOTS]):
         count = _CYLINDER_KNOTS[size][1]
         knots = (1 - np.cos(np.linspace(0, np.pi, count))) / 2
@@ -174,7 +180,9 @@ def _on_cylinders(solids: Solids, able: Bools) -> Iterator[_Fit]:
             span = dots(width, sideways)[:, None]
             span = np.copysign(np.maximum(abs(span), 1e-3), span)
             frames = np.stack([sideways * span, lengthwise * span, (a + c) / 2], axis=1)
-            weights = stop_weights(dots(pixels[:, :-4] - frames[:, None, 2], (sideways / span)[:, None]), knots)
+            weights = stop_weights(
+                dots(pixels[:, :-4] - frames[:, None, 2], (sideways / span)[:, None]), knots
+            )
             wanted = _colors_at(solids, members, own[:, :-4], own[:, :-4] * (1, 1, 0))
             ramps = (stop_solver(weights) @ wanted).clip(0, 1)
             stops = np.dstack([np.broadcast_to(knots, ramps.shape[:2]), ramps])

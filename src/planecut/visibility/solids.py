@@ -5,11 +5,12 @@ from functools import cached_property
 import numpy as np
 
 from planecut._core import curves as core
-from planecut.base.arrays import Bools, Floats, Ints, joined, offsets_of, owners_of
+from planecut.base.arrays import Bools, Floats, Indices, Ints, joined, offsets_of, owners_of
 from planecut.geometry.projection import frustum_planes, homogeneous, to_pixels
 from planecut.scene.camera import Camera
-from planecut.scene.exact_shapes import ExactShape, Quadric, QuadricSet, Sphere
+from planecut.scene.exact_shapes import Cylinder, Quadric, QuadricSet, Sphere
 from planecut.scene.exact_shapes_bezier import BezierPatch
+from planecut.scene.mesh import Mesh
 from planecut.scene.objects import Geometry
 from planecut.scene.scene import Scene
 
@@ -49,6 +50,8 @@ class Solids:
             [s.faces_each for s in shapes]
         )
         self.is_sphere = each([shape.kind is Sphere for shape in shapes]) > 0
+        self.is_cylinder = each([shape.kind is Cylinder for shape in shapes]) > 0
+        self._segments = each([shape.segments for shape in shapes])
         self.is_single = each([isinstance(shape, Quadric) for shape in shapes]) > 0
         self.colors = joined((shape.colors[:: shape.faces_each] for shape in shapes), np.empty((0, 4)))
         self.is_plain = joined(map(_are_plain, shapes), np.empty(0, bool))
@@ -68,6 +71,11 @@ class Solids:
 
     def __len__(self) -> int:
         return len(self.frames)
+
+    def are_caps(self, solids: Ints, faces: Indices) -> Bools:
+        """Whether each of these faces of the scene is a flat end of its solid."""
+        caps: Bools = ~self.is_sphere[solids] & (faces - self.first_faces[solids] >= self._segments[solids])
+        return caps
 
     @cached_property
     def are_hidden(self) -> Bools:
@@ -99,9 +107,11 @@ class Solids:
         return lone
 
 
-def is_refined(shape: ExactShape) -> bool:
-    """Colours that were given to its vertices belong to its own mesh."""
-    return shape.needs_solving and shape.vertex_colors is None
+def is_refined(mesh: Mesh) -> bool:
+    """Whether pictures mesh it anew. Colours and values at the vertices belong to the mesh that it has."""
+    if not isinstance(mesh, Quadric | QuadricSet | BezierPatch):
+        return False
+    return mesh.needs_solving and mesh.vertex_colors is None and mesh.scalars is None
 
 
 def _are_plain(shape: Quadric | QuadricSet) -> Bools:

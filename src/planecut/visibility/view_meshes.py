@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from planecut.base.arrays import Bools, Floats, Indices, Ints, groups_of, joined, offsets_of, owners_of
+from planecut.options.settings import Settings, has_lines
 from planecut.scene.camera import Camera
 from planecut.scene.exact_shapes import ExactShape, Quadric, QuadricSet, Sphere
 from planecut.scene.exact_shapes_bezier import BezierPatch
@@ -22,7 +23,7 @@ PIXEL_TOLERANCE = 0.05
 
 # In a crowd, the small shapes get coarser until the triangles are this few or the tolerance is this wide.
 _BUDGETS = ((300_000, 0.15), (4_000_000, 2))
-_LEAST_STEPS, _MOST_STEPS = 8, 8192  # Round a quadric.
+_LEAST_STEPS, _MOST_STEPS = 14, 8192  # Round a quadric. With fewer, its edges would pass for creases.
 _MOST_EVEN_STEPS = 600  # A sphere that needs more is larger than most pictures: only what shows is refined.
 _MOST_FACETS = 250_000  # Of one such sphere, or of one set of patches.
 
@@ -34,37 +35,63 @@ _MOST_HALVINGS = 16
 _NO_NUMBERS = np.empty(0, np.int64)
 
 
+class Needs(NamedTuple):
+    """What a picture needs of a mesh, besides the faces that show."""
+
+    closed: bool = False
+    """The far side of each solid that shows, by which its outline is told from a border."""
+    whole: bool = False
+    """All that the camera cannot see, as for shadows, sections and hidden lines."""
+    keep_faces: bool = False
+    """That a single shape's faces are only divided, so that each facet lies within one."""
+
+
 class ViewMesh(NamedTuple):
-    """A scene with plain meshes in place of its exact shapes."""
+    """A scene with plain meshes in place of its exact shapes. The arrays have a row for each of its faces."""
 
     scene: Scene
-    faces: Indices | None = None
-    """For each face, the one in the given scene that it stands for; None if the scene is the given one."""
-    tolerances: Floats | None = None
-    """In pixels, for each face: how far it may lie from its surface, or 0 if it is the surface."""
-    solids: Ints | None = None
-    """For each face, its quadric's number in `Solids`, or -1."""
+    original: Scene
+    faces: Indices
+    """The original face that it stands for."""
+    tolerances: Floats
+    """In pixels: how far it may lie from its surface, or 0 if it is the surface."""
+    solids: Ints
+    """Its quadric's number in `Solids`, or -1."""
+
+    def original_faces(self, faces: Indices) -> Indices:
+        """-1 stays -1, and numbers after the last face, such as those of a section's caps, stay after it."""
+        known = np.append(self.faces, np.int32(-1))[np.minimum(faces, len(self.faces))]
+        return np.where(faces < len(self.faces), known, faces + (self.original.face_count - len(self.faces)))
+
+
+def has_curves(scene: Scene) -> bool:
+    return any(is_refined(mesh) for mesh in scene.meshes)
+
+
+def needs_of(scene: Scene, settings: Settings) -> Needs | None:
+    """None if there is nothing to mesh, or the picture is meant to show the facets."""
+    if settings["shading"] == "flat" or settings["style"] == "wireframe" or settings["crease"] == 0:
+        return None
+    hidden = settings["style"] == "technical" if settings["hidden"] is None else settings["hidden"]
+    whole = hidden or settings["shadows"] or settings["slices"] or settings["section"] is not None
+    return Needs(has_lines(settings), bool(whole)) if has_curves(scene) else None
+
+
+def meshed_for_pixels(scene: Scene, camera: Camera, settings: Settings) -> ViewMesh | None:
+    if (needs := needs_of(scene, settings)) is None:
+        return None
+    return meshed_for_view(Solids(scene, camera), PIXEL_TOLERANCE, needs._replace(keep_faces=True))
 
 
 def meshed_for_view(
-    solids: Solids,
-    tolerance: float,
-    *,
-    whole: bool = False,
-    keep_faces: bool = False,
-    outlined: Bools | None = None,
+    solids: Solids, tolerance: float, needs: Needs, outlined: Bools | None = None
 ) -> ViewMesh:
     """The scene of these solids, with meshes that lie within `tolerance` pixels of its exact shapes.
 
     Args:
-        whole: whether what the camera cannot see is needed too, as for shadows, sections and hidden lines.
-        keep_faces: whether a single shape's faces are only divided, so that each facet lies within one.
         outlined: the solids of which only the outline matters, as their paint needs no normals.
     """
-    scene = solids.scene
-    if not len(solids) and not any(isinstance(mesh, BezierPatch) for mesh in scene.meshes):
-        return ViewMesh(scene)
-    plan = _plan_for(solids, tolerance, whole, keep_faces, outlined)
+    scene, plan = solids.scene, _plan_for(solids, tolerance, needs, outlined)
     places = dict(zip(solids.shapes, pairwise(solids.starts.tolist()), strict=True))
     numbers, first_face = count(), 0
     objects: list[Geometry] = []
@@ -85,7 +112,9 @@ def meshed_for_view(
             first_face += face_count
         objects.append(item.named(name))
     numbered = np.concatenate(faces).astype(np.int32)
-    return ViewMesh(scene.with_objects(objects), numbered, np.concatenate(tolerances), np.concatenate(owners))
+    return ViewMesh(
+        scene.with_objects(objects), scene, numbered, np.concatenate(tolerances), np.concatenate(owners)
+    )
 
 
 class _Plan(NamedTuple):
@@ -97,14 +126,12 @@ class _Plan(NamedTuple):
     tolerances: Floats
 
 
-def _plan_for(
-    solids: Solids, tolerance: float, whole: bool, keep_faces: bool, outlined: Bools | None
-) -> _Plan:
-    is_free = solids.is_plain & ~(solids.is_single & keep_faces)
+def _plan_for(solids: Solids, tolerance: float, needs: Needs, outlined: Bools | None) -> _Plan:
+    is_free = solids.is_plain & ~(solids.is_single & needs.keep_faces)
     is_dome = is_free & solids.is_sphere & solids.is_far
     forms = np.where(is_dome, _BALL, np.where(is_free, _LATTICE, _DIVIDED))
-    if not whole:
-        forms[is_dome & solids.is_opaque] = _DOME
+    if not needs.whole:
+        forms[is_dome & solids.is_opaque & (not needs.closed)] = _DOME
         forms[solids.are_hidden] = _NONE
         if outlined is not None:
             # A disc through the outline lies inside the sphere, so it is in the same order with all outside.
@@ -120,7 +147,9 @@ def _plan_for(
     widest = tolerance
     for budget, limit in _BUDGETS:
         while True:
-            tolerances = np.maximum(widest * shares, tolerance)
+            tolerances = tolerance * 2 ** (
+                np.rint(3 * np.log2(np.maximum(widest * shares / tolerance, 1))) / 3
+            )
             steps = np.ceil(np.pi * np.sqrt(sizes / (2 * tolerances))).clip(_LEAST_STEPS, _MOST_STEPS)
             even = np.where(solids.is_sphere, np.minimum(steps, _MOST_EVEN_STEPS), steps)
             if (even * (lines + even * squares)).sum() <= budget or widest >= limit:

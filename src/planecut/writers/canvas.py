@@ -24,7 +24,7 @@ from planecut.display_list.backend import Backend
 from planecut.display_list.curves import Shapes, flattened
 from planecut.display_list.items import DisplayList, Fills, Markers, Pen, Polygons, Strokes, Text
 from planecut.display_list.page import PageSize, check_size
-from planecut.display_list.paints import BlendedPaint, LevelPaint, blended
+from planecut.display_list.paints import BlendedPaint, GradientPaint, LevelPaint, blended
 from planecut.geometry.dashes import dashed_within
 from planecut.geometry.paths import Paths
 from planecut.writers.notation import HAIRLINE
@@ -97,6 +97,24 @@ class _PixelWriter(Backend[None]):
             shades *= self._summed(region, colors[own][:, [3, 3, 3, 3]], box)
             layer[_slices(box - window[0])] += shades
         canvas.composite(self._pixels, layer, *window[0].tolist())
+
+    def gradient_fills(self, fills: Fills, paint: GradientPaint, rest: Fills) -> None:
+        if not len(fills.rings):
+            return
+        rings, pixels = self._placed(fills.rings), self._pixels
+        window, self._pixels = self._window(rings), np.zeros_like(pixels)
+        self.draw(rest)
+        layer, self._pixels = np.divide(self._pixels[_slices(window)], 65535, dtype=np.float32), pixels
+        layer[..., :3] *= layer[..., 3:]
+        gradients = paint.gradients.transformed(self._scale, self._shift)
+        for gradient, own in groups_of(paint.charts):
+            if gradient >= 0:
+                box = self._window(region := rings.take(own))
+                centres = np.mgrid[_slices(box)[::-1]].T + 0.5
+                shares = self._summed(region, np.ones((len(own), 4)), box)
+                shares[..., :3] *= gradients.colors_at(gradient, centres)
+                layer[_slices(box - window[0])] += shares
+        canvas.composite(pixels, layer, *window[0].tolist())
 
     def blended_fills(self, fills: Fills, paint: BlendedPaint) -> None:
         if not len(fills.rings):

@@ -121,6 +121,9 @@ class _DxfWriter(Backend[None]):
 
     blended_fills = level_fills
 
+    def gradient_fills(self, fills: Fills, paint: Paint, rest: Fills) -> None:
+        self.level_fills(fills, paint)
+
     def polygons(self, polygons: Polygons) -> None:
         for ring, color in zip(self._placed(polygons.rings), polygons.colors, strict=True):
             self._hatch([ring], color, polygons.name)

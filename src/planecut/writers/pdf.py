@@ -9,16 +9,18 @@ import numpy as np
 import pydyf
 
 from planecut.base.arrays import Bytes, Floats, runs_of
-from planecut.base.colors import as_color
+from planecut.base.colors import as_color, to_bytes
 from planecut.display_list.backend import Backend
 from planecut.display_list.curves import Arc
+from planecut.display_list.gradients import Gradients
 from planecut.display_list.items import DisplayList, Fills, Markers, Polygons, Strokes, Text
 from planecut.display_list.page import PageSize
-from planecut.display_list.paints import BlendedPaint, LevelPaint, LevelSets
+from planecut.display_list.paints import BlendedPaint, GradientPaint, LevelPaint, LevelSets
 from planecut.display_list.seams import UNDERCOAT_WIDTH, MergedFills, merge_fills
 from planecut.writers.notation import HAIRLINE, Chunks, Notation, number, pdf_path, printable
 from planecut.writers.pdf_text import Typesetter
 
+_GRADIENT_SAMPLES = 48
 _EFFORT = 3  # zlib's higher levels take several times as long on coordinates, and save a tenth.
 
 
@@ -92,6 +94,51 @@ class _PdfWriter(Backend[Chunks]):
         )
         content = ["q\n", *under, f"Q q /{mode} gs\n", self._shown(self._group(over)), "Q\n"]
         yield from content if was_cut else self._cut(self._merged(fills.silhouette()), content)
+
+    def gradient_fills(self, fills: Fills, paint: GradientPaint, rest: Fills) -> Chunks:
+        """The gradients' undercoat, then the rest with its own, and then the gradients."""
+        if not len(fills.rings):
+            return
+        merged, was_cut, self._is_cut = self._merged(fills), self._is_cut, True
+        patches, chosen = self._notation.patches(merged), np.flatnonzero(merged.charts >= 0)
+        multiply = self._named("ExtGState", "multiply", pydyf.Dictionary({"BM": "/Multiply"}))
+        under, over = [], []
+        for gradient, patch in zip(merged.charts[chosen].tolist(), chosen.tolist(), strict=True):
+            path, shade = patches[patch].decode(), paint.gradients.shades[gradient]
+            name = self._pattern(paint.gradients, gradient)
+            coats = [f"/{name} SCN {path}S\n", f"/{name} scn {path}f\n"]
+            if shade >= 0:
+                name = self._pattern(paint.gradients, shade)
+                coats[0] += f"q /{multiply} gs /{name} SCN {path}S Q\n"
+                coats[1] += f"q /{multiply} gs /{name} scn {path}f Q\n"
+            under.append(coats[0] if path else "")
+            over.append(coats[1] if path else "")
+
+        def coat(painted: list[str], step: int) -> Chunks:
+            yield f"q /Pattern cs /Pattern CS {number(UNDERCOAT_WIDTH * self._notation.pixel)} w 2 j\n"
+            for start, end in runs_of(merged.parts[chosen])[::step]:
+                yield from self._in_part(fills.names[merged.parts[chosen[start]]], painted[start:end][::step])
+            yield "Q\n"
+
+        content = [*coat(under, -1), "q\n", *self.draw(rest), "Q\n", *coat(over, 1)]
+        self._is_cut = was_cut
+        yield from content if was_cut else self._cut(merged, content)
+
+    def _pattern(self, gradients: Gradients, gradient: int) -> str:
+        """Its matrix leads to the space of the group that it is used in, which is the drawing's."""
+        focus, bounds = gradients.foci[gradient], gradients.stops.offsets[gradient : gradient + 2] - (0, 1)
+        first, last = gradients.stops.points[bounds, 0].tolist()
+        span = f"[{number(first)} {number(max(last, first + 1e-3))}]"
+        samples = to_bytes(gradients.ramp(gradient, np.linspace(first, last, _GRADIENT_SAMPLES)))
+        table = {"FunctionType": 0, "Domain": span, "Range": "[0 1 0 1 0 1]", "BitsPerSample": 8}
+        function = self._added(pydyf.Stream([samples.tobytes()], table | {"Size": f"[{len(samples)}]"}))
+        shape = "2/Coords[0 0 1 0]" if np.isnan(focus) else f"3/Coords[{number(focus)} 0 0 0 0 1]"
+        shading = (
+            f"<</ShadingType {shape}/ColorSpace/DeviceRGB/Extend[true true]/Function {function.number} 0 R>>"
+        )
+        matrix = f"[{' '.join(map(number, gradients.frames[gradient].ravel().tolist()))}]"
+        pattern = pydyf.Dictionary({"PatternType": 2, "Shading": shading, "Matrix": matrix})
+        return self._named("Pattern", function.number, pattern)
 
     def _merged(self, fills: Fills) -> MergedFills:
         return merge_fills(fills, self._notation.pixel, self._notation.threads)

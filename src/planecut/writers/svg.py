@@ -6,15 +6,18 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import groupby
 
+import numpy as np
+
 from planecut.base.arrays import Bytes, Floats, Indices, runs_of
 from planecut.base.colors import as_color, to_bytes
 from planecut.display_list.backend import Backend
 from planecut.display_list.items import DisplayList, Fills, Markers, Polygons, Strokes, Text
 from planecut.display_list.lettering import is_right_to_left
 from planecut.display_list.page import PageSize
-from planecut.display_list.paints import BlendedPaint, LevelPaint, LevelSets
+from planecut.display_list.paints import BlendedPaint, GradientPaint, LevelPaint, LevelSets
 from planecut.display_list.seams import UNDERCOAT_WIDTH, MergedFills, merge_fills
 from planecut.writers.notation import HAIRLINE, Chunks, Notation, number, printable
+from planecut.writers.svg_gradients import SvgGradients
 
 _NAMESPACES = (
     'xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"'
@@ -93,6 +96,33 @@ class _SvgWriter(Backend[Chunks]):
         ]
         self._is_cut = was_cut
         yield from content if was_cut else self._cut(self._merged(fills.silhouette()), content)
+
+    def gradient_fills(self, fills: Fills, paint: GradientPaint, rest: Fills) -> Chunks:
+        """The gradients' undercoat, then the rest with its own, and then the gradients."""
+        if not len(fills.rings):
+            return
+        merged, was_cut, self._is_cut = self._merged(fills), self._is_cut, True
+        patches, chosen = self._notation.patches(merged), np.flatnonzero(merged.charts >= 0)
+        key = self._key(paint.gradients.stops.points.tobytes(), *patches)
+        size, spelled = len(chosen) // _MOST_BATCHES + 1, SvgGradients(paint.gradients, key, self._notation)
+        over, under = [], []
+        for start, end in runs_of(merged.parts[chosen]):
+            over.append(self._group(fills.names[merged.parts[chosen[start]]]))
+            for first in range(start, end, size):
+                batch = chosen[first : min(first + size, end)].tolist()
+                under.append(f'<use xlink:href="#{key}.f{first}"/>')
+                painted = (spelled.painted(merged.charts[patch], patches[patch].decode()) for patch in batch)
+                over += [f'<g id="{key}.f{first}">', *painted, "</g>\n"]
+            over.append("</g>\n")
+        width = number(UNDERCOAT_WIDTH * self._notation.pixel)
+        content = [
+            f'<g{_AS_ONE}><g stroke-width="{width}" stroke-linejoin="bevel">{"".join(under[::-1])}</g>\n',
+            *self.draw(rest),
+            f'<g stroke-width="0">\n{"".join(over)}</g></g>\n',
+        ]
+        self._is_cut = was_cut
+        yield f"<defs>\n{''.join(spelled.definitions)}</defs>\n"
+        yield from content if was_cut else self._cut(merged, content)
 
     def _merged(self, fills: Fills) -> MergedFills:
         return merge_fills(fills, self._notation.pixel, self._notation.threads)
