@@ -73,7 +73,7 @@ def stop_weights(positions: Floats, knots: Floats) -> Floats:
 def stop_solver(weights: Floats) -> Floats:
     """(n, k, samples): the matrices that take the samples' values to the stops that fit them best."""
     transposed = weights.swapaxes(1, 2)
-    return np.linalg.solve(transposed @ weights + _bending(weights.shape[2]), transposed)
+    return np.asarray(np.linalg.solve(transposed @ weights + _bending(weights.shape[2]), transposed), float)
 
 
 def _bending(count: int) -> Floats:

@@ -119,7 +119,7 @@ def _alike(features: Floats) -> Ints:
 
 
 def _radial(shapes: RadialShapes, kinds: Ints, discs: Floats, ramps: Floats) -> tuple[Floats, Floats, Floats]:
-    axes, foci, offsets = (column[kinds] for column in shapes.placed())
+    axes, foci, offsets = shapes._replace(numbers=shapes.numbers[kinds]).placed()
     frames = np.stack([axes.real, axes.imag, np.broadcast_to((0, 0, 1), axes.shape)], axis=-1) @ discs
     return frames, foci, np.dstack([offsets, ramps])
 

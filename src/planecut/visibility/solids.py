@@ -65,7 +65,7 @@ class Solids:
         self.is_far = np.linalg.norm(own, axis=1) >= _LEAST_DISTANCE * self.eyes[:, 3]
         # Each lies within `widths` of a segment, which for a sphere is a point.
         self.axes = linear[:, :, 2] * ~self.is_sphere[:, None]
-        stretches = np.linalg.svd(linear - self.axes[..., None] * (0, 0, 1), compute_uv=False)
+        stretches = np.linalg.svd(linear - self.axes[..., None] * (0, 0, 1), compute_uv=False).astype(float)
         self.widths, self._cores = stretches[:, 0], stretches[:, 2]
         self.radii = self.widths * magnification(camera, self.centres, self.widths, self.axes)
 
