@@ -19,6 +19,8 @@ from planecut.scene.scene import Scene
 from planecut.scene.shading import shaded_colors
 from planecut.scene.sides import turned_away
 from planecut.vector.ink import ink_of
+from planecut.vector.surface_colors import SurfaceColors
+from planecut.visibility.kernel import Rings
 from planecut.visibility.occluders import Occluders
 
 _LEAST_AREA = 1e-9  # Square pixels. A polygon seen edge-on would still get the stroke that closes its seams.
@@ -31,10 +33,12 @@ def draw(scene: Scene, camera: Camera, settings: Settings) -> Drawing:
     shown = (-areas if settings["cull"] else np.abs(areas)) > _LEAST_AREA
     kept = np.flatnonzero(shown & (scene.face_colors[faces, 3] > 0) & ~turned_away(scene, camera)[faces])
     rings, faces = rings.take(kept), faces[kept]
-    if settings["style"] == "unlit":
-        colors = scene.face_colors[faces]
-    else:
-        colors = shaded_colors(scene, camera, faces, settings["threads"])
+    colors, varied = scene.face_colors[faces], SurfaceColors(scene, camera, settings["threads"], smooth=False)
+    if varied.vary:
+        pieces = varied.pieces(Rings(rings, faces, np.zeros_like(faces)))
+        (rings, faces, _), colors = pieces.rings, pieces.colors
+    if settings["style"] != "unlit":
+        colors = shaded_colors(scene, camera, faces, settings["threads"], unlit=colors)
     items = [Polygons(rings, colors, "faces"), *_lines_and_points(scene, camera, settings)]
     return Drawing(camera.size, items, background=settings["background"])
 

@@ -90,14 +90,20 @@ def brightness(light: Floats, emission: Floats) -> Floats:
 
 
 def shaded_colors(
-    scene: Scene, camera: Camera, faces: Indices, threads: int | None = None, *, reached: Floats | None = None
+    scene: Scene,
+    camera: Camera,
+    faces: Indices,
+    threads: int | None = None,
+    *,
+    reached: Floats | None = None,
+    unlit: Floats | None = None,
 ) -> Floats:
-    """(n, 4): the RGBA of these faces, each lit as at its centre. See `illumination`."""
+    """(n, 4): the RGBA of these faces, or else `unlit`, each lit as at its centre. See `illumination`."""
     centres, normals = polygons.frames(
         scene.vertices, scene.corners, scene.offsets, faces, thread_count(threads)
     )
     normals = facing(normals, centres, camera)
-    colors = scene.face_colors[faces]
+    colors = scene.face_colors[faces] if unlit is None else unlit.copy()
     light = illumination(centres, normals, lights_of(scene, camera), reached)
     colors[:, :3] *= brightness(light, face_values(scene, "emission", faces))
     return np.minimum(colors, 1, out=colors)

@@ -15,6 +15,7 @@ from planecut.scene.shading import shaded_colors
 from planecut.scene.smoothing import corner_normals
 from planecut.vector.light import SurfaceLight
 from planecut.vector.round_faces import RoundFaces
+from planecut.vector.surface_colors import SurfaceColors
 from planecut.visibility.kernel import OPAQUE, Rings
 
 Layered = tuple[int, Item]
@@ -25,11 +26,15 @@ def surfaces_of(
     scene: Scene, camera: Camera, rings: Rings, settings: Settings, round_faces: RoundFaces | None = None
 ) -> Iterator[Layered]:
     is_lit, is_flat = settings["style"] != "unlit", settings["shading"] == "flat"
+    colors = SurfaceColors(scene, camera, settings["threads"], blends_corners=not is_flat)
+    is_flat &= not colors.vary  # Then flat light is laid over them.
     rings, reached = in_light(scene, camera, rings, settings, smooth=not is_flat) if is_lit else (rings, None)
 
     def fills_of(own: Rings, shares: Floats | None) -> Fills:
         paint: Paint
-        if not is_lit:
+        if colors.vary:
+            own, paint = _varied_paint(scene, camera, own, shares, colors, settings)
+        elif not is_lit:
             paint = SolidPaint(scene.face_colors[own.faces])
         elif is_flat:
             paint = _flat_paint(scene, camera, own.faces, shares, settings["threads"])
@@ -48,6 +53,25 @@ def _by_layer(rings: Rings, reached: Floats | None) -> Iterator[tuple[int, Rings
     for layer, chosen in groups_of(rings.layers):
         own = Rings(rings.paths.take(chosen), rings.faces[chosen], rings.layers[chosen])
         yield layer, own, None if reached is None else reached[chosen]
+
+
+def _varied_paint(
+    scene: Scene,
+    camera: Camera,
+    rings: Rings,
+    reached: Floats | None,
+    colors: SurfaceColors,
+    settings: Settings,
+) -> tuple[Rings, Paint]:
+    """The rings cut wherever their colours jump, and the paint for those pieces."""
+    pieces = colors.pieces(rings)
+    paint = colors.paint(pieces)
+    if settings["style"] == "unlit" or not len(pieces.sources):
+        return pieces.rings, paint
+    light = SurfaceLight(
+        scene, camera, pieces.rings, None if reached is None else reached[pieces.sources], settings
+    )
+    return pieces.rings, light.on_colors(paint.colors) if isinstance(paint, SolidPaint) else light.over(paint)
 
 
 def _flat_paint(
