@@ -1,0 +1,279 @@
+#include "raster/resampling.hpp"
+
+#include <algorithm>
+#include <cassert>
+#include <cmath>
+#include <vector>
+
+namespace planecut::raster {
+namespace {
+
+constexpr int32_t kNoFace = -1;
+constexpr double kOnEdge = -1e-6;  // The least weight of a point that counts as inside its triangle.
+constexpr int kMostBatches = 2;    // Of four lookups each, along a sample's footprint.
+constexpr int kSpread = 4;         // Pixels: past the reach of a viewer's filter.
+constexpr int kBlock = 16;         // JPEG codes squares of this side.
+
+using Weights = std::array<double, 3>;
+
+struct Hit {
+    const TexturedTriangle* triangle = nullptr;
+    Weights weights{};
+    double scale = 0;  // That normalised them.
+
+    [[nodiscard]] double least() const { return std::min({weights[0], weights[1], weights[2]}); }
+};
+
+Hit hit_of(const TexturedTriangle& triangle, Vec2 at) {
+    Hit hit{&triangle};
+    for (int k = 0; k < 3; ++k) {
+        const auto& row = triangle.weights[k];
+        hit.weights[k] = row[0] * at.x + row[1] * at.y + row[2];
+    }
+    const double sum = hit.weights[0] + hit.weights[1] + hit.weights[2];
+    if (!(sum > 1e-300)) return {&triangle, {-1, 1, 1}, 0};  // Past the horizon, or edge-on.
+    hit.scale = 1 / sum;
+    for (double& weight : hit.weights) weight *= hit.scale;
+    return hit;
+}
+
+class Sampler {
+  public:
+    Sampler(const Chart& chart, const TextureLookup& lookup) : chart_(chart), lookup_(lookup) {}
+
+    // The triangle of the face that holds the point, or misses it by least.
+    Hit locate(int32_t face, Vec2 at) {
+        const int64_t first = chart_.starts[face], count = chart_.starts[face + 1] - first;
+        assert(count > 0);
+        Hit best;
+        for (int64_t step = 0; step < count; ++step) {  // Outwards from the last one, which is mostly near.
+            const int64_t number = (last_ % count + count + (step % 2 ? step / 2 + 1 : -step / 2)) % count;
+            const Hit hit = hit_of(chart_.triangles[first + number], at);
+            if (!best.triangle || hit.least() > best.least()) best = hit;
+            if (best.least() >= kOnEdge) {
+                last_ = number;
+                break;
+            }
+        }
+        return best;
+    }
+
+    [[nodiscard]] Byte4 color_at(Hit hit) const {
+        const TexturedTriangle& triangle = *hit.triangle;
+        if (hit.least() < 0) {
+            double sum = 0;
+            for (double& weight : hit.weights) sum += weight = std::max(weight, 0.0);
+            for (double& weight : hit.weights) weight /= sum;
+        }
+        Vec2 uv{}, across{}, down{};
+        Float4 tint{};
+        for (int k = 0; k < 3; ++k) {
+            uv = uv + triangle.uv[k] * hit.weights[k];
+            tint += lanes_of(triangle.tints[k]) * static_cast<float>(hit.weights[k]);
+        }
+        for (int k = 0; k < 3; ++k) {
+            across = across + (triangle.uv[k] - uv) * (triangle.weights[k][0] * hit.scale);
+            down = down + (triangle.uv[k] - uv) * (triangle.weights[k][1] * hit.scale);
+        }
+        Float4 color = averaged(uv, across, down, tint);
+        const float alpha = color[3];
+        color /= std::max(alpha, kLeastDivisor);
+        color[3] = alpha;
+        return __builtin_convertvector(truncated(clamped(color, 0, 1) * 255 + 0.5F), Byte4);
+    }
+
+  private:
+    // The mean over a sample, whose sides are `across` and `down` in uv: lookups along the longer of them.
+    [[nodiscard]] Float4 averaged(Vec2 uv, Vec2 across, Vec2 down, Float4 tint) const {
+        const auto& [textures, texture, cutoff] = lookup_;
+        const TextureLevel& level = textures.levels[texture.first_level];
+        const auto in_texels = [&](Vec2 side) {
+            const Vec2 texels{side.x * static_cast<double>(level.width),
+                              side.y * static_cast<double>(level.height)};
+            return std::min(dot(texels, texels), 1e12);
+        };
+        if (in_texels(across) < in_texels(down)) std::swap(across, down);
+        const double longer = in_texels(across), shorter = in_texels(down);
+        const int batches = longer > 16 * std::max(shorter, 1.0) ? kMostBatches : 1;
+        const auto footprint = static_cast<float>(std::max(shorter / 4, longer / (16 * batches * batches)));
+
+        const auto coordinates = [&](double middle, double major, double minor, Float4 along, Wrap wrap) {
+            // Floats would lose the fraction of a far tile.
+            middle = wrap == Wrap::kClamp ? middle : middle - 2 * std::floor(middle / 2);
+            const auto small = [](double value) { return static_cast<float>(std::clamp(value, -1e3, 1e3)); };
+            return small(middle) + small(major) * along + small(minor) * Float4{-1, 3, -3, 1} / 8;
+        };
+        Colors sum{};
+        for (int batch = 0; batch < batches; ++batch) {
+            const Float4 along =
+                (Float4{1, 3, 5, 7} / 8 + static_cast<float>(batch)) / static_cast<float>(batches) - 0.5F;
+            auto place =
+                Textures::place_of(texture, coordinates(uv.x, across.x, down.x, along, texture.wraps[0]),
+                                   coordinates(uv.y, across.y, down.y, along, texture.wraps[1]));
+            place.footprint = footprint;
+            const bool is_fine = footprint <= 1;
+            Colors colors = textures.nearest && is_fine ? textures.nearest_to(level, place)
+                                                        : textures.filtered(texture, place);
+            const Float4 own_alpha = colors.alpha;
+            colors = colors * Colors::of(tint);
+            // The smaller copies of a cut-out are made after the cut, and their alpha is what it covers.
+            if (cutoff >= 0 && !is_fine) colors.alpha = own_alpha;
+            if (cutoff >= 0 && is_fine) colors.alpha = colors.alpha >= cutoff ? splat(1.0F) : splat(0.0F);
+            sum = sum + colors.premultiplied();
+        }
+        const auto [a, b, c, d] = transposed(sum.red, sum.green, sum.blue, sum.alpha);
+        return (a + b + c + d) / static_cast<float>(4 * batches);
+    }
+
+    const Chart& chart_;
+    const TextureLookup& lookup_;
+    int64_t last_ = 0;
+};
+
+// Calls `visit(face, start, end)` for each side of each ring.
+template <class Visit>
+void for_each_side(Job& job, const Chart& chart, const Visit& visit) {
+    for (size_t ring = 0; ring < chart.faces.size(); ++ring) {
+        job.poll();
+        const int64_t first = chart.offsets[ring], end = chart.offsets[ring + 1];
+        for (int64_t corner = first; corner < end; ++corner) {
+            visit(static_cast<int32_t>(chart.faces[ring]), chart.points[corner],
+                  chart.points[corner + 1 < end ? corner + 1 : first]);
+        }
+    }
+}
+
+// The face at each sample.
+std::vector<int32_t> scan(Job& job, const Chart& chart, int width, int height) {
+    const auto first_from = [](double at, int size) {
+        return static_cast<int>(std::clamp(std::ceil(at - 0.5), 0.0, static_cast<double>(size)));
+    };
+    std::vector<std::vector<std::pair<int32_t, int>>> crossings(height);  // Face and column, in each row.
+    for_each_side(job, chart, [&](int32_t face, Vec2 start, Vec2 end) {
+        if (start.y > end.y) std::swap(start, end);
+        for (int row = first_from(start.y, height); row < first_from(end.y, height); ++row) {
+            const double x = start.x + (end.x - start.x) * (row + 0.5 - start.y) / (end.y - start.y);
+            crossings[row].emplace_back(face, first_from(x, width));
+        }
+    });
+    std::vector<int32_t> faces(static_cast<size_t>(width) * height, kNoFace);
+    job.for_each("resampling textures", height, 64, [&](size_t row) {
+        auto& own = crossings[row];
+        std::ranges::sort(own);
+        for (size_t k = 0; k + 1 < own.size(); k += 2) {
+            assert(own[k].first == own[k + 1].first);
+            std::fill_n(&faces[row * width] + own[k].second, own[k + 1].second - own[k].second, own[k].first);
+        }
+    });
+    return faces;
+}
+
+// Grows the known pixels by `reach` steps. `claim(from, to)` must make the second one known.
+template <class IsKnown, class Claim>
+void dilate(Job& job, int width, int height, int reach, const IsKnown& is_known, const Claim& claim) {
+    std::vector<std::pair<size_t, size_t>> steps, taken;
+    const auto look_around = [&](size_t at, int x, int y) {
+        if (x > 0 && !is_known(at - 1)) steps.emplace_back(at, at - 1);
+        if (x + 1 < width && !is_known(at + 1)) steps.emplace_back(at, at + 1);
+        if (y > 0 && !is_known(at - width)) steps.emplace_back(at, at - width);
+        if (y + 1 < height && !is_known(at + width)) steps.emplace_back(at, at + width);
+    };
+    for (int y = 0; y < height; ++y) {
+        job.poll();
+        for (int x = 0; x < width; ++x) {
+            if (const size_t at = static_cast<size_t>(y) * width + x; is_known(at)) look_around(at, x, y);
+        }
+    }
+    for (int round = 0; round < reach && !steps.empty(); ++round) {
+        job.poll();
+        taken.clear();
+        std::swap(steps, taken);
+        for (const auto& [from, to] : taken) {
+            if (is_known(to)) continue;
+            claim(from, to);
+            look_around(to, static_cast<int>(to % width), static_cast<int>(to / width));
+        }
+    }
+}
+
+}  // namespace
+
+void resample(Job& job, const Chart& chart, const TextureLookup& lookup, int bleed, Canvas<Byte4> image) {
+    const int width = image.width, height = image.height;
+    const auto centre_of = [&](size_t column, size_t row) {
+        return Vec2{static_cast<double>(column) + 0.5, static_cast<double>(row) + 0.5};
+    };
+    std::vector<int32_t> faces = scan(job, chart, width, height);
+    job.for_each("resampling textures", height, 16, [&](size_t row) {
+        Sampler sampler(chart, lookup);
+        for (size_t column = 0, at = row * width; column < static_cast<size_t>(width); ++column, ++at) {
+            if (faces[at] == kNoFace) continue;
+            image.pixels[at] = sampler.color_at(sampler.locate(faces[at], centre_of(column, row)));
+        }
+    });
+
+    // A sliver may hold no sample, so those that a side passes through take the colour there.
+    Sampler sampler(chart, lookup);
+    for_each_side(job, chart, [&](int32_t face, Vec2 start, Vec2 end) {
+        const Vec2 way = end - start;
+        const int steps = static_cast<int>(std::max(std::abs(way.x), std::abs(way.y))) + 1;
+        for (int step = 0; step < steps; ++step) {
+            const Vec2 point = start + way * ((step + 0.5) / steps);
+            if (!(point.x >= 0 && point.x < width && point.y >= 0 && point.y < height)) continue;
+            const size_t at = static_cast<size_t>(point.y) * width + static_cast<size_t>(point.x);
+            if (faces[at] != kNoFace) continue;
+            faces[at] = face;
+            image.pixels[at] = sampler.color_at(sampler.locate(face, point));
+        }
+    });
+
+    // A face goes on under what hides it. Past its own edge the colour is drawn out, since the image may
+    // hold something else there.
+    dilate(
+        job, width, height, bleed, [&](size_t at) { return faces[at] != kNoFace; },
+        [&](size_t from, size_t to) {
+            faces[to] = faces[from];
+            const Hit hit = sampler.locate(faces[to], centre_of(to % width, to / width));
+            image.pixels[to] = hit.least() >= kOnEdge ? sampler.color_at(hit) : image.pixels[from];
+        });
+}
+
+void spread_colors(Job& job, Canvas<Byte4> image) {
+    const int width = image.width, height = image.height;
+    std::vector<uint8_t> known(image.pixels.size());
+    std::ranges::transform(image.pixels, known.begin(), [](Byte4 pixel) { return pixel[3] != 0; });
+    const Byte4 rgb{255, 255, 255, 0};
+    dilate(
+        job, width, height, kSpread, [&](size_t at) { return known[at] != 0; },
+        [&](size_t from, size_t to) {
+            known[to] = 1;
+            image.pixels[to] = image.pixels[from] & rgb;
+        });
+
+    // The rest takes the mean of its block, or of the block before, which costs an encoder next to nothing.
+    Byte4 mean{};
+    for (int top = 0; top < height; top += kBlock) {
+        job.poll();
+        for (int left = 0; left < width; left += kBlock) {
+            const auto for_each_pixel = [&](const auto& visit) {
+                for (int y = top; y < std::min(top + kBlock, height); ++y) {
+                    for (int x = left; x < std::min(left + kBlock, width); ++x) {
+                        visit(static_cast<size_t>(y) * width + x);
+                    }
+                }
+            };
+            Int4 sum{};
+            int count = 0;
+            for_each_pixel([&](size_t at) {
+                if (known[at]) sum += __builtin_convertvector(image.pixels[at], Int4);
+                count += known[at];
+            });
+            if (count) mean = __builtin_convertvector(sum / count, Byte4) & rgb;
+            for_each_pixel([&](size_t at) {
+                if (!known[at]) image.pixels[at] = mean;
+            });
+        }
+    }
+}
+
+}  // namespace planecut::raster

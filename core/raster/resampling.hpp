@@ -1,0 +1,40 @@
+// A texture as it lies in the picture, sampled on a grid there (Heckbert 1989).
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "base/job.hpp"
+#include "base/vec.hpp"
+#include "raster/canvas.hpp"
+#include "raster/texture.hpp"
+
+namespace planecut::raster {
+
+struct TexturedTriangle {
+    // Each row times (x, y, 1) is a corner's weight at that point of the grid, before they are normalised.
+    std::array<std::array<double, 3>, 3> weights;
+    std::array<Vec2, 3> uv;
+    std::array<Rgba, 3> tints;
+};
+
+// Regions that do not overlap. Ring i shows the triangles from `starts[faces[i]]` to the next start.
+struct Chart {
+    std::span<const Vec2> points;
+    std::span<const int64_t> offsets, faces, starts;
+    std::span<const TexturedTriangle> triangles;
+};
+
+struct TextureLookup {
+    Textures textures;
+    Texture texture;
+    float cutoff;  // The least alpha that is drawn, and then as opaque; negative where alpha blends.
+};
+
+// Paints the chart and `bleed` samples around it on a clear image. Sample (i, j) lies at (i + 0.5, j + 0.5).
+void resample(Job& job, const Chart& chart, const TextureLookup& lookup, int bleed, Canvas<Byte4> image);
+
+// Gives clear pixels the colours beside them. Viewers filter colour and alpha apart, and would show black.
+void spread_colors(Job& job, Canvas<Byte4> image);
+
+}  // namespace planecut::raster
