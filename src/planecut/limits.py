@@ -14,6 +14,9 @@ MAX_OBJECTS = 1_000_000
 MAX_TEXTURE_PIXELS = 1 << 30
 """Pixels in all the textures of one model or scene file."""
 
+MAX_RESAMPLED_PIXELS = 1 << 27
+"""Pixels in one image of a vector file. A texture that would need more gets fewer dots to the inch."""
+
 MAX_CUT_PIECES = 3_000_000
 """Pieces that cutting may add to one view, on top of one for each triangle."""
 

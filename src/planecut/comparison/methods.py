@@ -12,11 +12,11 @@ from planecut.comparison.indexes import IndexFigures, index_figures
 from planecut.comparison.report import Trial, sheet_of, text_of
 from planecut.display_list.page import check_size
 from planecut.errors import LimitError
+from planecut.geometry.scan import UNDECIDED, labels_at
 from planecut.options.declaration import takes_options
 from planecut.options.settings import VisibilityOptions, settings_of
 from planecut.options.viewpoint import camera_for
 from planecut.picture import render
-from planecut.raster.exact import UNDECIDED, faces_of
 from planecut.scene.camera import Camera
 from planecut.scene.exact_shapes import ExactShape
 from planecut.scene.mesh import Mesh
@@ -121,10 +121,10 @@ class ExactFaces:
     def __init__(self, scene: Scene, camera: Camera, cull: bool = False, threads: int | None = None) -> None:
         drawn = (scene.face_colors[:, 3] > 0).astype(np.float64)
         rings = Visibility(scene, camera, opacities=drawn, cull=cull, threads=threads).rings()
-        self.faces = faces_of(rings, camera.size)
+        self.faces = labels_at(rings.paths, rings.faces, camera.size)
         self._judged = self.faces != UNDECIDED
         for offset in _AROUND:
-            self._judged &= faces_of(rings, camera.size, offset) == self.faces
+            self._judged &= labels_at(rings.paths, rings.faces, camera.size, offset) == self.faces
         # The exact view knows nothing of the holes in a texture.
         holed = np.array([_has_holes(mesh) for mesh in scene.meshes], bool)[scene.face_meshes]
         self._judged &= ~np.append(holed, [False, False])[self.faces]

@@ -11,8 +11,8 @@ from planecut.base.arrays import Bytes, Floats, Indices, Ints, joined
 from planecut.options.settings import Settings
 from planecut.raster.color_steps import NO_STEPS, StepTables
 from planecut.raster.copies import hidden_copies
-from planecut.raster.mipmaps import NO_TEXTURE, Atlas
 from planecut.scene.mesh import Mesh
+from planecut.scene.mipmaps import NO_TEXTURE, Atlas
 from planecut.scene.scene import Scene
 from planecut.scene.smoothing import corner_normals
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from planecut.base.arrays import Floats, Ints
-from planecut.raster.mipmaps import Atlas
+from planecut.scene.mipmaps import Atlas
 from planecut.scene.scene import Scene
 from planecut.scene.textures import Texture
 

@@ -83,6 +83,17 @@ class Texture:
         """(h, w, 4) RGBA with straight alpha, the top row first."""
         return self._source if isinstance(self._source, np.ndarray) else _decode(self._source, self.name)
 
+    @cached_property
+    def is_opaque(self) -> bool:
+        return bool(self.pixels[..., 3].min() == 255)
+
+    def crop(self, low: Floats, high: Floats) -> Bytes:
+        """A copy of the texels between two (column, row) corners, which may lie outside the image."""
+        height, width = self.pixels.shape[:2]
+        rows = _wrapped(np.arange(low[1], high[1]), height, self.wrap[1])
+        columns = _wrapped(np.arange(low[0], high[0]), width, self.wrap[0])
+        return self.pixels[np.ix_(rows, columns)]
+
     def sample(self, uv: ArrayLike) -> Floats:
         """(..., 4): RGBA in 0..1 of the texel under each (..., 2) point."""
         points = as_floats(uv, "uv")

@@ -1,4 +1,4 @@
-"""Textures as the rasteriser reads them: every level of every image in one array."""
+"""Textures as the core reads them: every level of every image in one array."""
 
 import numpy as np
 
@@ -20,14 +20,19 @@ class Atlas:
         self._images: list[Bytes] = []
         self._entries: dict[tuple[Texture, bool], tuple[tuple[int, int, int, int], bool]] = {}
 
-    def add(self, texture: Texture, keep_alpha: bool) -> tuple[tuple[int, int, int, int], bool]:
-        """Its first level, count of levels and two wrap modes; and whether all of it is opaque."""
+    def add(
+        self, texture: Texture, keep_alpha: bool, cutoff: float | None = None
+    ) -> tuple[tuple[int, int, int, int], bool]:
+        """Its first level, count of levels and two wrap modes; and whether all of it is opaque.
+
+        Args:
+            cutoff: with one, the alpha of the smaller copies is the share of texels that reach it.
+        """
         if (texture, keep_alpha) not in self._entries:
-            pixels = texture.pixels
-            opaque = bool(pixels[..., 3].min() == 255)
+            pixels, opaque = texture.pixels, texture.is_opaque
             if not opaque and not keep_alpha:
                 pixels, opaque = pixels | np.array([0, 0, 0, 255], np.uint8), True
-            levels = _halvings(pixels) if self._mipmaps else [pixels]
+            levels = _halvings(pixels, cutoff) if self._mipmaps else [pixels]
             across, down = (WRAP_MODES.index(mode) for mode in texture.wrap)
             self._entries[texture, keep_alpha] = (len(self._images), len(levels), across, down), opaque
             self._images += levels
@@ -43,10 +48,12 @@ class Atlas:
         return np.ascontiguousarray(joined(rows, np.empty((0, 4), np.uint8)))
 
 
-def _halvings(pixels: Bytes) -> list[Bytes]:
+def _halvings(pixels: Bytes, cutoff: float | None) -> list[Bytes]:
     from PIL import Image
 
     levels, image = [pixels], Image.fromarray(pixels)
+    if cutoff is not None:
+        image.putalpha(Image.fromarray(pixels[..., 3] >= cutoff * 255))
     while max(image.size) > 1:
         # Pillow weights by alpha, so the colour of a clear texel does not bleed.
         image = image.resize((max(image.width // 2, 1), max(image.height // 2, 1)), Image.Resampling.BOX)

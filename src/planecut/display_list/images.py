@@ -1,0 +1,59 @@
+"""The paint that fills regions with images. Their pixels are made when the size on paper is known."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from planecut.base.arrays import Bytes, Floats, Indices, Ints
+
+
+class PlacedImage(NamedTuple):
+    pixels: Bytes
+    """(height, width, 4) straight RGBA."""
+    matrix: Floats
+    """(2, 3): from (column, row, 1), counted from the image's top left corner, to the picture."""
+
+
+class ImageSource(Protocol):
+    """The colours of one region of the picture, which go on a little past its edge."""
+
+    def own_pixels(self, margin: float, samples: float) -> PlacedImage | None:
+        """The original pixels, to `margin` past the region, if they serve as well as so many samples."""
+
+    def sampled(self, box: Floats, size: tuple[int, int], margin: float, threads: int | None) -> Bytes:
+        """(height, width, 4): means over the cells of a grid between the (2, 2) corners of a box."""
+
+
+class ImagePaint(NamedTuple):
+    """The paint that gives each region an image."""
+
+    sources: Sequence[ImageSource]
+    images: Indices
+    """Each ring's place in `sources`. The rings of one image belong to one part."""
+    colors: Floats
+    """(n, 4): the mean under each ring, for formats without images."""
+    scale: float = 1.0
+    offset: tuple[float, float] = (0.0, 0.0)
+    """With `scale`, what takes the sources' coordinates to the picture's."""
+
+    def take(self, rings: Ints) -> "ImagePaint":
+        return self._replace(images=self.images[rings], colors=self.colors[rings])
+
+    def transformed(self, scale: float, shift: Floats) -> "ImagePaint":
+        x, y = np.multiply(self.offset, scale) + shift
+        return self._replace(scale=self.scale * scale, offset=(x, y))
+
+    def own_pixels(self, image: int, margin: float, samples: float) -> PlacedImage | None:
+        """As a source gives them, but in the picture's coordinates."""
+        found = self.sources[image].own_pixels(margin / self.scale, samples)
+        if found is None:
+            return None
+        return found._replace(matrix=found.matrix * self.scale + np.outer(self.offset, (0, 0, 1)))
+
+    def sampled(
+        self, image: int, box: Floats, size: tuple[int, int], margin: float, threads: int | None
+    ) -> Bytes:
+        return self.sources[image].sampled(
+            (box - self.offset) / self.scale, size, margin / self.scale, threads
+        )
