@@ -3,6 +3,7 @@
 from planecut.display_list.curves import Arc, Bezier, Curves, Polyline
 from planecut.display_list.fitting import fitted
 from planecut.display_list.gradients import Gradients
+from planecut.display_list.images import ImagePaint
 from planecut.display_list.items import Fills, Item, Markers, Polygons, Strokes, Text
 from planecut.display_list.paints import BlendedPaint, GradientPaint, LevelPaint, LevelSets, SolidPaint
 from planecut.geometry.paths import Paths
@@ -15,6 +16,7 @@ __all__ = [
     "Fills",
     "GradientPaint",
     "Gradients",
+    "ImagePaint",
     "Item",
     "LevelPaint",
     "LevelSets",

@@ -12,6 +12,7 @@ from planecut.base.arrays import as_floats, as_number, as_points, as_positive, a
 from planecut.base.colors import colors_for
 from planecut.display_list.curves import Curves, Shapes
 from planecut.display_list.gradients import Gradients
+from planecut.display_list.images import ImagePaint
 from planecut.display_list.items import (
     Fills,
     Item,
@@ -58,6 +59,11 @@ class Backend(ABC, Generic[Output]):
                 return self.gradient_fills(
                     fills._replace(paint=outlined), graded, rest._replace(paint=graded.rest)
                 )
+            case Fills(paint=ImagePaint(sources, images) as pictures):
+                fills = _checked_fills(item)
+                if np.shape(images) != (len(fills.rings),) or not np.isin(images, range(len(sources))).all():
+                    raise InputError("an image paint needs an image for each ring: its place in the sources")
+                return self.image_fills(fills, pictures)
             case Fills(paint=BlendedPaint() as blend):
                 check_choice("blend mode", blend.mode, get_args(BlendMode))
                 return self.blended_fills(_checked_fills(item), blend)
@@ -90,6 +96,9 @@ class Backend(ABC, Generic[Output]):
 
     @abstractmethod
     def gradient_fills(self, fills: Fills, paint: GradientPaint, rest: Fills) -> Output: ...
+
+    @abstractmethod
+    def image_fills(self, fills: Fills, paint: ImagePaint) -> Output: ...
 
     @abstractmethod
     def blended_fills(self, fills: Fills, paint: BlendedPaint) -> Output: ...

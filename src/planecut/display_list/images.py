@@ -1,11 +1,13 @@
 """The paint that fills regions with images. Their pixels are made when the size on paper is known."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
-from planecut.base.arrays import Bytes, Floats, Indices, Ints
+from planecut.base.arrays import Bytes, Floats, Indices
+from planecut.geometry.paths import Paths
 
 
 class PlacedImage(NamedTuple):
@@ -17,6 +19,10 @@ class PlacedImage(NamedTuple):
 
 class ImageSource(Protocol):
     """The colours of one region of the picture, which go on a little past its edge."""
+
+    @property
+    def bounds(self) -> Floats:
+        """(2, 2): the region's low and high corner."""
 
     def own_pixels(self, margin: float, samples: float) -> PlacedImage | None:
         """The original pixels, to `margin` past the region, if they serve as well as so many samples."""
@@ -33,16 +39,22 @@ class ImagePaint(NamedTuple):
     """Each ring's place in `sources`. The rings of one image belong to one part."""
     colors: Floats
     """(n, 4): the mean under each ring, for formats without images."""
+    outline: Paths | None = None
+    """What to cut it to in place of its own. It runs a pixel past its rings, to close seams with other fills."""
     scale: float = 1.0
     offset: tuple[float, float] = (0.0, 0.0)
     """With `scale`, what takes the sources' coordinates to the picture's."""
 
-    def take(self, rings: Ints) -> "ImagePaint":
+    def take(self, rings: NDArray[np.integer[Any]]) -> "ImagePaint":
         return self._replace(images=self.images[rings], colors=self.colors[rings])
 
     def transformed(self, scale: float, shift: Floats) -> "ImagePaint":
         x, y = np.multiply(self.offset, scale) + shift
-        return self._replace(scale=self.scale * scale, offset=(x, y))
+        outline = self.outline and Paths(self.outline.points * scale + shift, self.outline.offsets)
+        return self._replace(outline=outline, scale=self.scale * scale, offset=(x, y))
+
+    def bounds(self, image: int) -> Floats:
+        return self.sources[image].bounds * self.scale + np.array(self.offset)
 
     def own_pixels(self, image: int, margin: float, samples: float) -> PlacedImage | None:
         """As a source gives them, but in the picture's coordinates."""

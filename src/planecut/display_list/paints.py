@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from planecut.base.arrays import Floats, Indices, Ints
 from planecut.display_list.gradients import Gradients
+from planecut.display_list.images import ImagePaint
 from planecut.geometry.paths import Paths
 
 Numbers = NDArray[np.integer[Any]]
@@ -109,7 +110,12 @@ class GradientPaint(NamedTuple):
         )
 
 
-Paint = SolidPaint | LevelPaint | BlendedPaint | GradientPaint
+Paint = SolidPaint | LevelPaint | BlendedPaint | GradientPaint | ImagePaint
+
+
+def lowest(paint: Paint) -> Paint:
+    """The paint under all that are blended over it, which gives the opacity."""
+    return lowest(paint.under) if isinstance(paint, BlendedPaint) else paint
 
 
 def blended(under: NDArray[Any], over: NDArray[Any], mode: BlendMode) -> NDArray[Any]:

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from planecut._core import paths
-from planecut.base.arrays import Bytes, Floats, Indices, Ints, offsets_of
+from planecut.base.arrays import Bytes, Floats, Indices, Ints, normalized, offsets_of, successors_of
 from planecut.base.colors import to_bytes
 from planecut.base.jobs import thread_count
 from planecut.display_list.curves import Shapes
@@ -28,7 +28,7 @@ from planecut.geometry.paths import Paths
 UNDERCOAT_WIDTH = 2.0
 """In pixels. It covers a whole pixel around each edge down to half size."""
 
-_CRACK = 0.004  # Pixels: wider than what the kernel moves a boundary by, and finer than a file's coordinates.
+CRACK = 0.004  # Pixels: wider than what the kernel moves a boundary by, and finer than a file's coordinates.
 _BATCH = 8192  # Rings that the merger takes at once.
 # Multiplying by this shuffles the colours, so that a fine mesh's undercoat is neither too light nor too dark.
 _SHUFFLE = 0x9E3779B1
@@ -60,7 +60,7 @@ class MergedFills(NamedTuple):
 
 
 def merged(
-    rings: Paths, labels: Indices, crack: float = _CRACK, threads: int | None = None
+    rings: Paths, labels: Indices, crack: float = CRACK, threads: int | None = None
 ) -> tuple[Paths, Indices, Paths]:
     """Neighbours of equal label (0 or more) merged, each new ring's label, and the outline of all."""
     regions, outline = paths.merge(rings.points, rings.offsets, labels, crack, thread_count(threads))
@@ -76,6 +76,17 @@ def _rounded(
     rings, owners, _ = merged(rings, fine.astype(np.int32), crack, threads)
     curves, owners, outline = fitted_regions(rings, owners, widths[keys % len(widths)], crack, threads)
     return curves, (keys // len(widths)).astype(np.int32)[owners], outline
+
+
+def grown(rings: Paths, pixel: float = 1) -> Paths:
+    """Each side moved outward: by the non-zero rule, the region and its undercoat, for what has no stroke."""
+    distance = UNDERCOAT_WIDTH / 2 * pixel
+    ends = np.stack([rings.points, rings.points[successors_of(rings.offsets)]], axis=1)
+    outward = normalized(ends[:, 1] - ends[:, 0])[:, ::-1] * (distance, -distance)
+    # A corner that barely turns needs one point.
+    turns = np.abs(outward[successors_of(rings.offsets)] - outward).max(axis=1) > distance / 2
+    moved = Paths((ends + outward[:, None]).reshape(-1, 2), 2 * rings.offsets)
+    return moved.with_points(np.column_stack([np.ones_like(turns), turns]).ravel())
 
 
 def merge_fills(fills: Fills, pixel: float = 1, threads: int | None = None) -> MergedFills:
@@ -94,14 +105,14 @@ def merge_fills(fills: Fills, pixel: float = 1, threads: int | None = None) -> M
 
     rings, owners, outline = fills.rings, labels.astype(np.int32), fills.rings
     if isinstance(rings, Paths) and fills.tolerances is not None and fills.tolerances.any():
-        rings, owners, outline = _rounded(rings, labels, fills.tolerances, _CRACK * pixel, threads)
+        rings, owners, outline = _rounded(rings, labels, fills.tolerances, CRACK * pixel, threads)
     elif isinstance(rings, Paths):  # Curves stay apart, and the non-zero rule joins them.
-        rings, owners, outline = merged(rings, owners, _CRACK * pixel, threads)
+        rings, owners, outline = merged(rings, owners, CRACK * pixel, threads)
         # Few patches are large ones, which the merger's batches have left in pieces.
         before = len(labels)
         while before > max(_BATCH, 2 * len(owners)) and len(patches) * 16 < before:
             before = len(owners)
-            rings, owners, _ = merged(rings, owners, _CRACK * pixel, threads)
+            rings, owners, _ = merged(rings, owners, CRACK * pixel, threads)
     starts = offsets_of(np.bincount(owners, minlength=len(patches)))
     order = np.argsort(owners, kind="stable")
     return MergedFills(rings, order, starts, colors[samples], patches >> 33, charts[samples], outline)

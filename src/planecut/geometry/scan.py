@@ -12,7 +12,7 @@ UNDECIDED = -2
 def labels_at(
     rings: Paths, labels: Ints | Indices, size: tuple[int, int], offset: tuple[float, float] = (0.5, 0.5)
 ) -> Indices:
-    """(height, width): the label of the ring that holds one point in each pixel; -1 for none, or `UNDECIDED`."""
+    """(height, width): the label at one point in each pixel; -1 where there is no ring, or `UNDECIDED`."""
     start = rings.points - offset
     end = start[successors_of(rings.offsets)]
     top, bottom = np.sort(np.ceil([start[:, 1], end[:, 1]]).clip(0, size[1]).astype(np.int64), axis=0)

@@ -87,6 +87,12 @@ class Texture:
     def is_opaque(self) -> bool:
         return bool(self.pixels[..., 3].min() == 255)
 
+    @cached_property
+    def is_stencil(self) -> bool:
+        """Whether nearly all that shows of it is opaque, as in a cut-out with a soft edge."""
+        alphas = self.pixels[..., 3]
+        return bool(np.count_nonzero(alphas == 255) >= 0.75 * np.count_nonzero(alphas))
+
     def crop(self, low: Floats, high: Floats) -> Bytes:
         """A copy of the texels between two (column, row) corners, which may lie outside the image."""
         height, width = self.pixels.shape[:2]

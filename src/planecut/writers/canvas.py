@@ -22,9 +22,11 @@ from planecut.base.colors import as_color, colors_for
 from planecut.base.units import POINTS_PER
 from planecut.display_list.backend import Backend
 from planecut.display_list.curves import Shapes, flattened
+from planecut.display_list.images import ImagePaint
 from planecut.display_list.items import DisplayList, Fills, Markers, Pen, Polygons, Strokes, Text
 from planecut.display_list.page import PageSize, check_size
-from planecut.display_list.paints import BlendedPaint, GradientPaint, LevelPaint, blended
+from planecut.display_list.paints import BlendedPaint, GradientPaint, LevelPaint, blended, lowest
+from planecut.display_list.seams import grown, merged
 from planecut.geometry.dashes import dashed_within
 from planecut.geometry.paths import Paths
 from planecut.writers.notation import HAIRLINE
@@ -32,6 +34,8 @@ from planecut.writers.notation import HAIRLINE
 _PIXELS_PER_POINT = 254 / 72  # Ten to the millimetre, for a drawing that is measured on paper.
 _FLATNESS = 0.02  # Pixels: how far the straight pieces of a curve may stray from it.
 _FINEST_DASHES = 0.25  # Pixels to a pattern. Round ends close the gaps of a finer one.
+_SAMPLES = 2  # Along each side of a pixel, for images. Each is itself a mean.
+_REACH = 2  # Pixels that an image may run past its rings.
 _ROWS = 256  # That are rounded to bytes at once.
 
 
@@ -116,21 +120,51 @@ class _PixelWriter(Backend[None]):
                 layer[_slices(box - window[0])] += shares
         canvas.composite(pixels, layer, *window[0].tolist())
 
+    def image_fills(self, fills: Fills, paint: ImagePaint) -> None:
+        if not len(fills.rings):
+            return
+        paint, rings = paint.transformed(self._scale, self._shift), self._placed(fills.rings)
+        window = self._window(rings, _REACH)
+        layer = np.zeros((*(window[1] - window[0])[::-1], 4), np.float32)
+        weights = np.zeros_like(layer)
+        rings, images, outline = merged(rings, np.asarray(paint.images, np.int32), threads=self._threads)
+        for image, own in groups_of(images):
+            region = rings.take(own)
+            box = self._window(region, _REACH)
+            width, height = (box[1] - box[0]).tolist()
+            if not width or not height:
+                continue
+            size = width * _SAMPLES, height * _SAMPLES
+            pixels = _reduced(paint.sampled(image, box.astype(np.float64), size, _REACH, self._threads))
+            weight = self._covered(region, box)
+            if paint.outline is not None:  # Beside its region, where no other image is.
+                weight += self._covered(grown(region), box) / 1024
+            layer[_slices(box - window[0])] += pixels * weight
+            weights[_slices(box - window[0])] += weight
+        layer *= self._covered(outline if paint.outline is None else paint.outline, window)
+        layer /= np.where(weights > 1e-5, weights, np.inf)
+        canvas.composite(self._pixels, layer, *window[0].tolist())
+
+    def _covered(self, rings: Paths, window: Ints) -> NDArray[np.float32]:
+        return self._summed(rings, np.ones((len(rings), 4)), window).clip(0, 1)
+
     def blended_fills(self, fills: Fills, paint: BlendedPaint) -> None:
         if not len(fills.rings):
             return
-        window, pixels, coats = self._window(self._placed(fills.rings)), self._pixels, []
+        window, pixels, coats = self._window(self._placed(fills.rings), _REACH), self._pixels, []
         for own in paint.under, paint.over:
             self._pixels = np.zeros_like(pixels)
             self.draw(fills._replace(paint=own))
             coats.append(np.divide(self._pixels[_slices(window)], 65535, dtype=np.float32))
         self._pixels, (layer, over) = pixels, coats
+        if isinstance(under := lowest(paint), ImagePaint) and under.outline is not None:
+            _extend(over)
         layer[..., :3] = blended(layer[..., :3], over[..., :3], paint.mode) * layer[..., 3:]
         canvas.composite(pixels, layer, *window[0].tolist())
 
-    def _window(self, rings: Paths) -> Ints:
+    def _window(self, rings: Paths, margin: int = 0) -> Ints:
         """(2, 2): the low and the high corner of the pixels that the rings touch."""
-        corners = np.floor([rings.points.min(axis=0), rings.points.max(axis=0) + 1])
+        corners = np.floor([rings.points.min(axis=0) - margin, rings.points.max(axis=0) + 1 + margin])
         window: Ints = corners.clip(0, self._size).astype(np.int64)
         return window
 
@@ -203,3 +237,21 @@ class _PixelWriter(Backend[None]):
 
 def _slices(window: Ints) -> tuple[slice, slice]:
     return slice(*window[:, 1]), slice(*window[:, 0])
+
+
+def _reduced(samples: Bytes) -> NDArray[np.float32]:
+    """The premultiplied mean of each pixel's samples."""
+    total = np.zeros((len(samples) // _SAMPLES, samples.shape[1] // _SAMPLES, 4), np.float32)
+    for row, column in np.ndindex(_SAMPLES, _SAMPLES):
+        own = np.divide(samples[row::_SAMPLES, column::_SAMPLES], 255, dtype=np.float32)
+        own[..., :3] *= own[..., 3:]
+        total += own / _SAMPLES**2
+    return total
+
+
+def _extend(pixels: NDArray[np.float32]) -> None:
+    """Give the clear pixels beside others their colour."""
+    for _ in range(_REACH):
+        for view in pixels, pixels[::-1], pixels.swapaxes(0, 1), pixels.swapaxes(0, 1)[::-1]:
+            beside = (view[1:, :, 3] == 0) & (view[:-1, :, 3] > 0)
+            view[1:][beside] = view[:-1][beside]

@@ -119,7 +119,7 @@ class _DxfWriter(Backend[None]):
         """A hatch has one colour, so smooth colour becomes its mean."""
         self.draw(fills._replace(paint=SolidPaint(paint.colors)))
 
-    blended_fills = level_fills
+    image_fills = blended_fills = level_fills
 
     def gradient_fills(self, fills: Fills, paint: Paint, rest: Fills) -> None:
         self.level_fills(fills, paint)

@@ -4,6 +4,7 @@ Seams are closed as between colours (see display_list/seams.py): each image is p
 region grown by a pixel, and then within the exact one. Alpha is an image of its own, in a mask.
 """
 
+import hashlib
 import io
 import logging
 import math
@@ -14,14 +15,13 @@ import numpy as np
 from planecut import limits
 from planecut._core import resampling
 from planecut.base import jobs
-from planecut.base.arrays import Bytes, Floats, groups_of, normalized, successors_of
+from planecut.base.arrays import Bytes, Floats, groups_of
 from planecut.base.units import POINTS_PER
 from planecut.display_list.curves import flattened
-from planecut.display_list.images import ImagePaint, PlacedImage
+from planecut.display_list.images import ImagePaint
 from planecut.display_list.items import DisplayList, Fills
 from planecut.display_list.page import PageSize
-from planecut.display_list.seams import CRACK, UNDERCOAT_WIDTH, merged
-from planecut.geometry.paths import Paths
+from planecut.display_list.seams import CRACK, grown, merged
 from planecut.writers.notation import Notation
 
 _DPI = 300
@@ -43,81 +43,90 @@ class Encoded(NamedTuple):
     is_grey: bool
 
 
-class ImagePatch(NamedTuple):
-    name: str
-    path: bytes
-    undercoat: bytes
-    """Empty if the patch has no neighbours."""
+class ImageFile(NamedTuple):
     matrix: Floats
     """See `PlacedImage`."""
     colors: Encoded
     alphas: Encoded | float
 
 
-def density_of(drawing: DisplayList, page: PageSize) -> float:
-    """The samples to one of the picture's units: at least one for each of its pixels."""
-    inches = min(np.divide(page.in_points, drawing.size)) / POINTS_PER["in"]
-    return float(max(_DPI * inches, 1 / drawing.pixel))
+class ImagePatch(NamedTuple):
+    name: str
+    path: bytes
+    undercoat: bytes
+    """Empty if the patch is alone, and the outline is all the cut that it needs."""
+    image: ImageFile
 
 
-def image_patches(
-    fills: Fills, paint: ImagePaint, notation: Notation, density: float
-) -> tuple[list[ImagePatch], bytes]:
-    """A patch for each image, in order of part, and the outline of them all."""
-    pixel = notation.pixel
-    flat = flattened(fills.rings, 10.0**-notation.decimals)
-    rings, images, outline = merged(flat, paint.images.astype(np.int32), CRACK * pixel, notation.threads)
-    parts = np.zeros(len(paint.sources), np.int64)
-    parts[paint.images] = fills.parts
-    regions = sorted(groups_of(images), key=lambda region: parts[region[0]])
-    patches = []
-    for done, (image, own) in enumerate(regions):
-        jobs.report("writing images", done / len(regions))
-        region = rings.take(own)
-        if path := notation.rings(region):
-            grown = notation.rings(_grown(region, UNDERCOAT_WIDTH / 2 * pixel)) if len(regions) > 1 else b""
-            (pixels, matrix), is_own = _image_of(paint, image, region, notation, density)
-            name = fills.names[parts[image]]
-            patches.append(ImagePatch(name, path, grown, matrix, *_encoded(pixels, is_own)))
-    return patches, notation.rings(outline)
+class ImagePatches(NamedTuple):
+    """In order of part."""
+
+    patches: list[ImagePatch]
+    outline: bytes
+
+    @property
+    def opacity(self) -> float | None:
+        """That of all their pixels, or None if they differ."""
+        alphas = {patch.image.alphas for patch in self.patches}
+        return only if len(alphas) == 1 and isinstance(only := alphas.pop(), float) else None
 
 
-def box_around(rings: Paths, margin: float, step: float = 1) -> Floats:
-    """(2, 2) corners, at whole steps."""
-    low, high = rings.points.min(axis=0) - margin, rings.points.max(axis=0) + margin
-    return np.array([np.floor(low / step), np.ceil(high / step)]) * step
+class ImageEncoder:
+    """For one file. An image is made once, however many items show it."""
 
+    def __init__(self, drawing: DisplayList, page: PageSize, notation: Notation) -> None:
+        inches = min(np.divide(page.in_points, drawing.size)) / POINTS_PER["in"]
+        self._density, self._notation = float(max(_DPI * inches, 1 / drawing.pixel)), notation
+        self._files: dict[tuple[object, ...], ImageFile] = {}
+        self._encoded: dict[tuple[object, ...], tuple[Encoded, Encoded | float]] = {}
+        self._latest: tuple[object, object, ImagePatches] | None = None
 
-def _image_of(
-    paint: ImagePaint, image: int, region: Paths, notation: Notation, density: float
-) -> tuple[PlacedImage, bool]:
-    """And whether its pixels are the original ones."""
-    margin = _MARGIN * notation.pixel
-    box = box_around(region, margin, notation.pixel)
-    sides = (box[1] - box[0]) * density
-    most = limits.MAX_RESAMPLED_PIXELS
-    fraction = min(1, math.sqrt(most / sides.prod()), _LONGEST_SIDE / sides.max())
-    if (own := paint.own_pixels(image, margin, sides.prod() * fraction**2)) is not None:
-        return own, True
-    if fraction < 1:
-        logging.getLogger("planecut").warning(
-            f"a texture gets {_DPI * fraction:.0f} dpi, since {_DPI} would take too many pixels at this size"
-            " (planecut.limits.MAX_RESAMPLED_PIXELS)"
-        )
-    width, height = np.ceil(sides * fraction).astype(int).tolist()
-    pixels = paint.sampled(image, box, (width, height), margin, notation.threads)
-    low, high = box + np.array([[_INSET], [-_INSET]]) * notation.pixel
-    return PlacedImage(pixels, np.column_stack([np.diag((high - low) / (width, height)), low])), False
+    def patches(self, fills: Fills, paint: ImagePaint) -> ImagePatches:
+        if self._latest is None or self._latest[0] is not fills.rings or self._latest[1] is not paint:
+            self._latest = fills.rings, paint, self._patches(fills, paint)
+        return self._latest[2]
 
+    def _patches(self, fills: Fills, paint: ImagePaint) -> ImagePatches:
+        notation, patches = self._notation, []
+        flat, labels = flattened(fills.rings, 10.0**-notation.decimals), np.asarray(paint.images, np.int32)
+        rings, images, outline = merged(flat, labels, CRACK * notation.pixel, notation.threads)
+        parts = np.zeros(len(paint.sources), np.int64)
+        parts[labels] = fills.parts
+        regions = sorted(groups_of(images), key=lambda region: parts[region[0]])
+        has_seams = len(regions) > 1 or paint.outline is not None
+        for done, (image, own) in enumerate(regions):
+            jobs.report("writing images", done / len(regions))
+            region = rings.take(own)
+            if path := notation.rings(region):
+                undercoat = notation.rings(grown(region, notation.pixel)) if has_seams else b""
+                key = id(paint.sources[image]), paint.scale, paint.offset
+                if key not in self._files:
+                    self._files[key] = self._file_of(paint, image)
+                patches.append(ImagePatch(fills.names[parts[image]], path, undercoat, self._files[key]))
+        spelled = notation.rings(outline if paint.outline is None else paint.outline)
+        return ImagePatches(patches if spelled else [], spelled)
 
-def _grown(rings: Paths, distance: float) -> Paths:
-    """Each side moved outward. By the non-zero rule they hold the region and a band around it."""
-    ends = np.stack([rings.points, rings.points[successors_of(rings.offsets)]], axis=1)
-    outward = normalized(ends[:, 1] - ends[:, 0])[:, ::-1] * (distance, -distance)
-    # A corner that barely turns needs one point.
-    turns = np.abs(outward[successors_of(rings.offsets)] - outward).max(axis=1) > distance / 2
-    moved = Paths((ends + outward[:, None]).reshape(-1, 2), 2 * rings.offsets)
-    return moved.with_points(np.column_stack([np.ones_like(turns), turns]).ravel())
+    def _file_of(self, paint: ImagePaint, image: int) -> ImageFile:
+        pixel = self._notation.pixel
+        margin, (low, high) = _MARGIN * pixel, paint.bounds(image) / pixel
+        box = np.array([np.floor(low - _MARGIN), np.ceil(high + _MARGIN)]) * pixel
+        sides = (box[1] - box[0]) * self._density
+        fraction = min(1, math.sqrt(limits.MAX_RESAMPLED_PIXELS / sides.prod()), _LONGEST_SIDE / sides.max())
+        if (own := paint.own_pixels(image, margin, sides.prod() * fraction**2)) is not None:
+            key = own.pixels.shape, hashlib.sha256(own.pixels.tobytes()).digest()
+            if key not in self._encoded:
+                self._encoded[key] = _encoded(own.pixels, is_own=True)
+            return ImageFile(own.matrix, *self._encoded[key])
+        if fraction < 1:
+            logging.getLogger("planecut").warning(
+                f"a texture gets {_DPI * fraction:.0f} dpi, since {_DPI} would take too many pixels at this"
+                " size (planecut.limits.MAX_RESAMPLED_PIXELS)"
+            )
+        width, height = np.ceil(sides * fraction).astype(int).tolist()
+        pixels = paint.sampled(image, box, (width, height), margin, self._notation.threads)
+        low, high = box + np.array([[_INSET], [-_INSET]]) * pixel
+        matrix = np.column_stack([np.diag((high - low) / (width, height)), low])
+        return ImageFile(matrix, *_encoded(pixels, is_own=False))
 
 
 def _encoded(pixels: Bytes, is_own: bool) -> tuple[Encoded, Encoded | float]:

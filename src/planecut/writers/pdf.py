@@ -3,6 +3,7 @@
 import io
 import zlib
 from collections.abc import Iterable
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -13,10 +14,12 @@ from planecut.base.colors import as_color, to_bytes
 from planecut.display_list.backend import Backend
 from planecut.display_list.curves import Arc
 from planecut.display_list.gradients import Gradients
+from planecut.display_list.images import ImagePaint
 from planecut.display_list.items import DisplayList, Fills, Markers, Polygons, Strokes, Text
 from planecut.display_list.page import PageSize
-from planecut.display_list.paints import BlendedPaint, GradientPaint, LevelPaint, LevelSets
+from planecut.display_list.paints import BlendedPaint, GradientPaint, LevelPaint, LevelSets, lowest
 from planecut.display_list.seams import UNDERCOAT_WIDTH, MergedFills, merge_fills
+from planecut.writers.images import Encoded, ImageEncoder, ImagePatches, png_stream
 from planecut.writers.notation import HAIRLINE, Chunks, Notation, number, pdf_path, printable
 from planecut.writers.pdf_text import Typesetter
 
@@ -25,19 +28,21 @@ _EFFORT = 3  # zlib's higher levels take several times as long on coordinates, a
 
 
 def encode(drawing: DisplayList, page: PageSize, threads: int | None) -> bytes:
-    return _PdfWriter(drawing, threads).document(page)
+    return _PdfWriter(drawing, page, threads).document()
 
 
 class _PdfWriter(Backend[Chunks]):
-    def __init__(self, drawing: DisplayList, threads: int | None) -> None:
-        self._drawing = drawing
+    def __init__(self, drawing: DisplayList, page: PageSize, threads: int | None) -> None:
+        self._drawing, self._page = drawing, page
         self._notation = Notation(drawing, relative=False, threads=threads)
+        self._encoder = ImageEncoder(drawing, page, self._notation)
         self._pdf, self._typesetter = pydyf.PDF(), Typesetter()
         self._resources = self._added(pydyf.Dictionary())
         self._names: dict[tuple[str, object], str] = {}
         self._is_cut = False  # Whether a group round the fills at hand gives their outline and opacity.
 
-    def document(self, page: PageSize) -> bytes:
+    def document(self) -> bytes:
+        page = self._page
         content = self._stream(self._content(page))
         if any(isinstance(item, Text) for item in self._drawing.items):
             self._resources["Font"] = self._typesetter.fonts(lambda text: self._stream([text]).reference)
@@ -93,7 +98,48 @@ class _PdfWriter(Backend[Chunks]):
             "ExtGState", paint.mode, pydyf.Dictionary({"BM": "/" + paint.mode.title().replace("-", "")})
         )
         content = ["q\n", *under, f"Q q /{mode} gs\n", self._shown(self._group(over)), "Q\n"]
-        yield from content if was_cut else self._cut(self._merged(fills.silhouette()), content)
+        if was_cut:
+            yield from content
+        elif isinstance(bottom := lowest(paint), ImagePaint):
+            yield from self._cut_to_images(self._encoder.patches(fills, bottom), content)
+        else:
+            yield from self._cut(self._merged(fills.silhouette()), content)
+
+    def image_fills(self, fills: Fills, paint: ImagePaint) -> Chunks:
+        images = self._encoder.patches(fills, paint)
+        yield from self._images(images) if self._is_cut else self._cut_to_images(images, self._images(images))
+
+    def _cut_to_images(self, images: ImagePatches, content: Iterable[str | bytes]) -> Chunks:
+        if images.patches:
+            yield from self._clipped(
+                images.outline, images.opacity, self._images(images, alphas=True), content
+            )
+
+    def _images(self, images: ImagePatches, *, alphas: bool = False) -> Chunks:
+        """Their colours, marked with their parts, or else their alphas as greys."""
+        shown = []
+        for patch in images.patches:
+            file = patch.image.alphas if alphas else patch.image.colors
+            if isinstance(file, float):
+                shown.append(b"%s g\n%sf" % (number(file).encode(), patch.undercoat or patch.path))
+                continue
+            # An image fills the unit square, with its first row at the top.
+            width, height = file.size
+            matrix = patch.image.matrix @ [[width, 0, 0], [0, -height, height], [0, 0, 1]]
+            name = self._names.get(("XObject", file.data)) or self._named("XObject", file.data, _image(file))
+            shown.append(f"{' '.join(number(value, 5) for value in matrix.T.ravel())} cm /{name} Do".encode())
+        pairs = list(zip(images.patches, shown, strict=True))
+        for is_under in True, False:
+            for name, run in groupby(pairs[::-1] if is_under else pairs, lambda pair: pair[0].name):
+                painted = [
+                    b"q %sW n %s Q\n" % (patch.undercoat if is_under else patch.path, use)
+                    if patch.undercoat
+                    else b""
+                    if is_under
+                    else b"q %s Q\n" % use
+                    for patch, use in run
+                ]
+                yield from painted if alphas else self._in_part(name, painted)
 
     def gradient_fills(self, fills: Fills, paint: GradientPaint, rest: Fills) -> Chunks:
         """The gradients' undercoat, then the rest with its own, and then the gradients."""
@@ -156,15 +202,17 @@ class _PdfWriter(Backend[Chunks]):
 
     def _cut(self, merged: MergedFills, content: Iterable[str | bytes]) -> Chunks:
         """Opaque content, given the outline and the opacities of the patches."""
-        outline = self._notation.rings(merged.outline)
+        greys = self._undercoated(merged, merged.colors[:, [3, 3, 3]])
+        return self._clipped(self._notation.rings(merged.outline), merged.opacity, greys, content)
+
+    def _clipped(
+        self, outline: bytes, alpha: float | None, greys: Chunks, content: Iterable[str | bytes]
+    ) -> Chunks:
+        """Without one alpha for all, `greys` paint it."""
         if not outline:
             return
-        greys: list[str | bytes]
-        if merged.opacity is None:
-            greys = [outline, "W n\n", *self._undercoated(merged, merged.colors[:, [3, 3, 3]])]
-        else:
-            greys = ["1 1 1 rg\n", outline, "f\n"]
-        yield f"{self._mask(greys)} {self._opacity(1 if merged.opacity is None else merged.opacity)}\n"
+        mask = [outline, "W n\n", *greys] if alpha is None else ["1 1 1 rg\n", outline, "f\n"]
+        yield f"{self._mask(mask)} {self._opacity(1 if alpha is None else alpha)}\n"
         yield self._shown(self._group(content))
 
     def _mask(self, greys: Iterable[str | bytes], box: Floats | None = None) -> str:
@@ -274,3 +322,20 @@ class _PdfWriter(Backend[Chunks]):
 
 def _spelled(colors: Floats) -> list[bytes]:
     return [" ".join(map(number, color)).encode() for color in colors.tolist()]
+
+
+def _image(file: Encoded) -> Any:
+    width, height = file.size
+    entries = {
+        "Type": "/XObject",
+        "Subtype": "/Image",
+        "Width": width,
+        "Height": height,
+        "ColorSpace": "/DeviceGray" if file.is_grey else "/DeviceRGB",
+        "BitsPerComponent": 8,
+        "Interpolate": "true",
+    }
+    if file.format == "JPEG":
+        return pydyf.Stream([file.data], {**entries, "Filter": "/DCTDecode"})
+    rows = pydyf.Dictionary({"Predictor": 15, "Colors": 1 if file.is_grey else 3, "Columns": width})
+    return pydyf.Stream([png_stream(file.data)], {**entries, "Filter": "/FlateDecode", "DecodeParms": rows})

@@ -1,23 +1,30 @@
 """Drawings as SVG 1.1."""
 
+import binascii
 import re
 import zlib
 from collections import Counter
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from planecut.base.arrays import Bytes, Floats, Indices, runs_of
 from planecut.base.colors import as_color, to_bytes
 from planecut.display_list.backend import Backend
+from planecut.display_list.images import ImagePaint
 from planecut.display_list.items import DisplayList, Fills, Markers, Polygons, Strokes, Text
 from planecut.display_list.lettering import is_right_to_left
 from planecut.display_list.page import PageSize
-from planecut.display_list.paints import BlendedPaint, GradientPaint, LevelPaint, LevelSets
+from planecut.display_list.paints import BlendedPaint, GradientPaint, LevelPaint, LevelSets, lowest
 from planecut.display_list.seams import UNDERCOAT_WIDTH, MergedFills, merge_fills
 from planecut.writers.notation import HAIRLINE, Chunks, Notation, number, printable
 from planecut.writers.svg_gradients import SvgGradients
+
+if TYPE_CHECKING:
+    from planecut.writers.images import Encoded, ImageEncoder, ImagePatches
 
 _NAMESPACES = (
     'xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"'
@@ -34,19 +41,26 @@ _ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}
 def encode(drawing: DisplayList, page: PageSize, threads: int | None) -> list[bytes]:
     return [
         chunk.encode() if isinstance(chunk, str) else chunk
-        for chunk in _SvgWriter(drawing, threads).document(page)
+        for chunk in _SvgWriter(drawing, page, threads).document()
     ]
 
 
 class _SvgWriter(Backend[Chunks]):
-    def __init__(self, drawing: DisplayList, threads: int | None) -> None:
-        self._drawing = drawing
+    def __init__(self, drawing: DisplayList, page: PageSize, threads: int | None) -> None:
+        self._drawing, self._page = drawing, page
         self._notation = Notation(drawing, relative=True, threads=threads)
         self._uses: Counter[str] = Counter()
         self._is_cut = False  # Whether a group round the fills at hand gives their outline and opacity.
+        self._image_ids: dict[bytes, str] = {}
 
-    def document(self, page: PageSize) -> Chunks:
-        width, height = map(number, self._drawing.size)
+    @cached_property
+    def _encoder(self) -> "ImageEncoder":
+        from planecut.writers.images import ImageEncoder
+
+        return ImageEncoder(self._drawing, self._page, self._notation)
+
+    def document(self) -> Chunks:
+        page, (width, height) = self._page, map(number, self._drawing.size)
         unit = page.unit.removesuffix("px")
         yield (
             f'<svg {_NAMESPACES} width="{number(page.width)}{unit}" height="{number(page.height)}{unit}"'
@@ -95,7 +109,58 @@ class _SvgWriter(Backend[Chunks]):
             "</g>\n</g>\n",
         ]
         self._is_cut = was_cut
-        yield from content if was_cut else self._cut(self._merged(fills.silhouette()), content)
+        if was_cut:
+            yield from content
+        elif isinstance(under := lowest(paint), ImagePaint):
+            yield from self._cut_to_images(self._encoder.patches(fills, under), content)
+        else:
+            yield from self._cut(self._merged(fills.silhouette()), content)
+
+    def image_fills(self, fills: Fills, paint: ImagePaint) -> Chunks:
+        images = self._encoder.patches(fills, paint)
+        content = [f"<g{_AS_ONE}>\n", *self._images(images), "</g>\n"]
+        yield from content if self._is_cut else self._cut_to_images(images, content)
+
+    def _cut_to_images(self, images: "ImagePatches", content: Iterable[str | bytes]) -> Chunks:
+        if images.patches:
+            yield from self._clipped(
+                images.outline, images.opacity, self._images(images, alphas=True), content
+            )
+
+    def _images(self, images: "ImagePatches", *, alphas: bool = False) -> Chunks:
+        """Their colours, in a group for each part, or else their alphas as greys."""
+        shown = []
+        for patch in images.patches:
+            file = patch.image.alphas if alphas else patch.image.colors
+            if isinstance(file, float):
+                grey = _paint("fill", as_color((file, file, file)))
+                shown.append(b'<path%s d="%s"/>' % (grey.encode(), patch.undercoat or patch.path))
+                continue
+            yield from self._defined(file)
+            matrix = " ".join(f"{value:.8g}" for value in patch.image.matrix.T.ravel())
+            shown.append(
+                f'<use xlink:href="#{self._image_ids[file.data]}" transform="matrix({matrix})"/>'.encode()
+            )
+        pairs = list(zip(images.patches, shown, strict=True))
+        for patch, use in pairs[::-1]:
+            yield from self._within(patch.undercoat, use) if patch.undercoat else ()
+        for name, run in groupby(pairs, lambda pair: pair[0].name):
+            yield "<g>" if alphas else self._group(name)
+            for patch, use in run:
+                yield from self._within(patch.path, use) if patch.undercoat else [use]
+            yield "</g>\n"
+
+    def _defined(self, file: "Encoded") -> Chunks:
+        if file.data not in self._image_ids:
+            key = self._image_ids[file.data] = self._key(file.data) + ".i"
+            yield f'<defs><image id="{key}" width="{file.size[0]}" height="{file.size[1]}"'
+            yield f' xlink:href="data:image/{file.format.lower()};base64,'
+            yield from (binascii.b2a_base64(file.data, newline=False), '"/></defs>\n')
+
+    def _within(self, path: bytes, content: bytes) -> Chunks:
+        key = self._key(path) + ".c"
+        yield from (f'<clipPath id="{key}"><path d="', path, f'"/></clipPath><g clip-path="url(#{key})">')
+        yield from (content, "</g>\n")
 
     def gradient_fills(self, fills: Fills, paint: GradientPaint, rest: Fills) -> Chunks:
         """The gradients' undercoat, then the rest with its own, and then the gradients."""
@@ -147,15 +212,24 @@ class _SvgWriter(Backend[Chunks]):
 
     def _cut(self, merged: MergedFills, content: Iterable[str | bytes]) -> Chunks:
         """Opaque content, given the outline and the opacities of the patches."""
-        outline = self._notation.rings(merged.outline)
-        key = self._key(merged.colors.tobytes(), outline)
+        greys = self._undercoated(merged, merged.colors[:, [3, 3, 3]])
+        return self._clipped(self._notation.rings(merged.outline), merged.opacity, greys, content)
+
+    def _clipped(
+        self, outline: bytes, alpha: float | None, greys: Chunks, content: Iterable[str | bytes]
+    ) -> Chunks:
+        """Without one alpha for all, `greys` paint it."""
+        mask = (
+            [] if alpha is not None else [part.encode() if isinstance(part, str) else part for part in greys]
+        )
+        key = self._key(outline, *mask)
         yield from (f'<clipPath id="{key}.outline"><path d="', outline, '"/></clipPath>\n')
-        opacity = "" if merged.opacity in (1, None) else f' opacity="{number(merged.opacity)}"'
-        if merged.opacity is None:
+        opacity = "" if alpha in (1, None) else f' opacity="{number(alpha)}"'
+        if alpha is None:
             width, height = map(number, self._drawing.size)
             frame = f'x="0" y="0" width="{width}" height="{height}"'
             yield f'<mask id="{key}.alpha" maskUnits="userSpaceOnUse" {frame}>\n'
-            yield from self._undercoated(merged, merged.colors[:, [3, 3, 3]])
+            yield from mask
             yield "</mask>\n"
             opacity = f' mask="url(#{key}.alpha)"'
         yield f'<g clip-path="url(#{key}.outline)"{opacity}>\n'

@@ -1,46 +1,84 @@
 """Textured faces as images inside exact boundaries.
 
 charts.py divides what is seen into regions over which a texture is continuous. source.py makes the image of
-one, when a writer knows the size on paper.
+one, when a writer knows the size on paper. Light is laid over the images, and stays vectors.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 
 import numpy as np
 
-from planecut.base.arrays import groups_of
+from planecut.base.arrays import Bools, Ints, groups_of
 from planecut.display_list.images import ImagePaint
 from planecut.display_list.items import Fills
+from planecut.display_list.paints import Paint
+from planecut.display_list.seams import merged
+from planecut.geometry.paths import Paths
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
 from planecut.vector.textures.charts import TexturedFaces, charts_of
+from planecut.vector.textures.joins import joins_of
 from planecut.vector.textures.source import ChartImage, Lookup
 from planecut.visibility.kernel import OPAQUE, Rings
 
+Lighting = Callable[[Ints, Paint], Paint]
+"""From the numbers of some rings of one layer, and their paint, to that paint under the light."""
 
-def textured_fills(scene: Scene, camera: Camera, rings: Rings, nearest: bool) -> Iterator[tuple[int, Fills]]:
-    """Rings of textured faces, unlit: the fills of each layer."""
-    faces, numbers = np.unique(rings.faces, return_inverse=True)
-    textured = TexturedFaces(scene, camera, faces)
-    shared = cache(Lookup)
 
-    def lookup_of(face: int, layer: int) -> Lookup:
-        mesh = scene.meshes[textured.meshes[face]]
-        material = mesh.material
-        if layer == OPAQUE or material.alpha_mode != "mask":
-            return shared(material.texture, layer != OPAQUE and material.alpha_mode != "opaque", nearest)
+class TexturedFills:
+    """Those of the kernel's rings that `is_textured` picks.
+
+    Args:
+        nearest: whether texels stay square.
+    """
+
+    def __init__(
+        self, scene: Scene, camera: Camera, rings: Rings, is_textured: Bools, lit: Lighting, nearest: bool
+    ) -> None:
+        self._scene, self._every, self._lit, self._nearest = scene, rings, lit, nearest
+        self._chosen = np.flatnonzero(is_textured)
+        self._rings = rings.take(self._chosen)
+        faces, self._faces = np.unique(self._rings.faces, return_inverse=True)
+        self._textured = TexturedFaces(scene, camera, faces)
+        self._shared_lookup = cache(Lookup)
+        self._layers = dict(groups_of(self._rings.layers))
+        self._paints = {layer: self._paint_of(layer, own) for layer, own in self._layers.items()}
+
+    def fills(self) -> Iterator[tuple[int, Fills]]:
+        """Of each layer. They come before its other fills, and run a little under opaque ones."""
+        for layer, own in self._layers.items():
+            opaque = np.flatnonzero(self._every.layers == OPAQUE) if layer == OPAQUE else own
+            outline = None
+            if len(opaque) > len(own):
+                outline = merged(self._every.paths.take(opaque), np.zeros(len(opaque), np.int32))[2]
+            yield layer, self._fills_of(own, self._paints[layer], outline)
+
+    def joins(self) -> Iterator[tuple[int, Fills]]:
+        """What closes the seams with later layers. It comes after all of a layer's fills."""
+        if len(self._layers) > 1:
+            for layer, own, strips in joins_of(self._textured, self._rings, self._faces):
+                paint = self._paints[layer].take(np.searchsorted(self._layers[layer], own))
+                yield layer, self._fills_of(own, paint, strips)
+
+    def _fills_of(self, own: Ints, paint: ImagePaint, outline: Paths | None) -> Fills:
+        rings, lit = self._rings.take(own), self._lit(self._chosen[own], paint._replace(outline=outline))
+        return Fills(rings.paths, lit, self._scene.face_parts[rings.faces], self._scene.part_names)
+
+    def _paint_of(self, layer: int, own: Ints) -> ImagePaint:
+        paths, faces, textured = self._rings.paths.take(own), self._faces[own], self._textured
+        charts = charts_of(textured, paths, faces)
+        sources = []
+        for _, members in groups_of(charts):
+            lookup = self._lookup_of(textured.meshes[faces[members[0]]], layer)
+            sources.append(ChartImage(lookup, textured.triangles, paths.take(members), faces[members]))
+        return ImagePaint(sources, charts.astype(np.int32), self._scene.face_colors[self._rings.faces[own]])
+
+    def _lookup_of(self, number: int, layer: int) -> Lookup:
+        mesh = self._scene.meshes[number]
+        material, lookup = mesh.material, self._shared_lookup
+        keeps_alpha = layer != OPAQUE and material.alpha_mode != "opaque"
+        if not keeps_alpha or material.alpha_mode == "blend":
+            return lookup(material.texture, keeps_alpha, self._nearest)
         own_cutoff = material.alpha_cutoff / max(mesh.base_colors[:, 3].max(), 1e-9)
-        return shared(material.texture, True, nearest, material.alpha_cutoff, own_cutoff)
-
-    for layer, chosen in groups_of(rings.layers):
-        paths, own = rings.paths.take(chosen), numbers[chosen]
-        charts = charts_of(textured, paths, own)
-        sources = [
-            ChartImage(
-                lookup_of(own[members[0]], layer), textured.triangles, paths.take(members), own[members]
-            )
-            for _, members in groups_of(charts)
-        ]
-        paint = ImagePaint(sources, charts.astype(np.int32), scene.face_colors[faces[own]])
-        yield layer, Fills(paths, paint, scene.face_parts[faces[own]], scene.part_names)
+        return lookup(material.texture, keeps_alpha, self._nearest, material.alpha_cutoff, own_cutoff)

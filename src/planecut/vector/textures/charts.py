@@ -31,7 +31,7 @@ from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
 from planecut.vector.textures.triangles import TexturedTriangles
 
-_GRID = 1200  # The most points along a side of the picture at which faces are found to be neighbours.
+GRID = 1200  # The most points along a side of the picture at which faces are found to be neighbours.
 _LEAST_PATCH = 48**2  # Square pixels. Own pixels do not pay for the seams around a smaller one.
 _LEAST_JUMP = 0.5  # Pixels that the texture must be shifted by across a contour, for it to show.
 _MOST_CUTS = 24  # Rounds. Each halves the contours within a chart, at worst.
@@ -119,7 +119,7 @@ def _end_affine_patches(textured: TexturedFaces, links: Ints, areas: Floats) -> 
 
 def _neighbours(rings: Paths, faces: Ints, size: tuple[int, int]) -> tuple[Ints, Floats]:
     """(n, 2) faces that lie side by side in the picture, and a point between each two."""
-    step, low = max(1, max(size) / _GRID), np.floor(rings.points.min(axis=0))
+    step, low = max(1, max(size) / GRID), np.floor(rings.points.min(axis=0))
     width, height = ((rings.points.max(axis=0) - low) // step + 1).astype(int).tolist()
     grid = labels_at(Paths((rings.points - low) / step, rings.offsets), faces, (width, height))
     pairs, points = [], []

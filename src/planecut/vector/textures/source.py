@@ -69,6 +69,10 @@ class ChartImage:
     rings: Paths
     faces: Ints
 
+    @property
+    def bounds(self) -> Floats:
+        return np.array([self.rings.points.min(axis=0), self.rings.points.max(axis=0)])
+
     def sampled(self, box: Floats, size: tuple[int, int], margin: float, threads: int | None) -> Bytes:
         faces, numbers = np.unique(self.faces, return_inverse=True)
         own, steps = self.triangles.of_faces(faces), (box[1] - box[0]) / size
