@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut.base.arguments import as_list
-from planecut.base.arrays import Floats, Indices, Ints, as_floats, as_positive, as_vector, runs_of
+from planecut.base.arrays import Floats, Indices, Ints, as_vector, runs_of
 from planecut.base.colors import INK_COLOR, Color, as_color
+from planecut.base.pens import Pen as Pen
 from planecut.base.units import POINTS_PER
 from planecut.display_list.curves import Shapes, transformed
 from planecut.display_list.paints import Paint, SolidPaint
@@ -48,25 +49,6 @@ class Fills(NamedTuple):
         order = np.argsort(self.parts, kind="stable")
         groups = (order[start:end] for start, end in runs_of(self.parts[order]))
         return {self.names[self.parts[own[0]]]: self.take(own) for own in groups}
-
-
-class _PenFields(NamedTuple):
-    color: Color
-    width: float
-    dashes: tuple[float, ...]
-
-
-class Pen(_PenFields):
-    """How a stroke looks. Lengths are in the picture's units."""
-
-    __slots__ = ()
-
-    def __new__(cls, color: Color = INK_COLOR, width: float = 1.0, dashes: ArrayLike = ()) -> "Pen":
-        as_color(color)
-        lengths = as_floats(dashes, "a pen's dashes")
-        if lengths.ndim != 1 or (len(lengths) and not (lengths.min() >= 0 and 0 < lengths.sum() < np.inf)):
-            raise InputError(f"a pen's dashes must be lengths, on and off in turn, not {dashes!r}")
-        return super().__new__(cls, color, as_positive(width, "a pen's width"), tuple(lengths.tolist()))
 
 
 class Strokes(NamedTuple):

@@ -4,17 +4,12 @@ import re
 from typing import NamedTuple
 
 from planecut import limits
-from planecut.base.arrays import as_number, as_positive
+from planecut.base.pens import as_length
 from planecut.base.units import POINTS_PER
 from planecut.errors import InputError, LimitError
 
 Length = str | float
 """A number with a unit, such as "90mm". A plain number is in pixels."""
-
-
-def as_length(value: float, what: str) -> float:
-    """A size on a page. Files spell it with four decimals, and no page is wider than a picture may be."""
-    return as_number(as_positive(value, what), what, 1e-4, limits.MAX_PICTURE_SIDE)
 
 
 def check_size(size: tuple[int, int]) -> None:

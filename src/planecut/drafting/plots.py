@@ -7,9 +7,9 @@ import numpy as np
 from planecut.base.arrays import as_number, runs_of
 from planecut.base.colors import INK_COLOR
 from planecut.base.paper import PaperLike, paper_size
+from planecut.base.pens import as_length
 from planecut.display_list.curves import flattened
 from planecut.display_list.items import Item, Markers, Pen, Strokes, placed
-from planecut.display_list.page import as_length
 from planecut.drawing import Drawing
 from planecut.errors import InputError, check_choice
 from planecut.geometry.dashes import dashed, lengths_of
@@ -120,7 +120,7 @@ def plot(
     camera = camera_for(scene, camera, options, usual_size=page.pixels, margin=FIT_MARGIN)
     model = EdgeModel.seen_by(camera, scene, settings, settings["threads"], style)
 
-    defaults = dict.fromkeys((*KINDS, "hatching"), Pen(INK_COLOR, 1))
+    defaults = dict.fromkeys((*KINDS, "mesh", "hatching"), Pen(INK_COLOR, 1))
     defaults["hidden"] = Pen(INK_COLOR, 1, () if style == "wireframe" else _DASHES)
     pens = pens_for(settings, defaults)
     scale = float(((np.array(page.size) - 2 * page.margin) / camera.size).min())
@@ -128,7 +128,9 @@ def plot(
     spacing = settings["hatch_spacing"] or _HATCH_SPACING * hatch_width
     offset = (np.array(page.size) - scale * np.array(camera.size)) / 2
     shortest = hatch_width if min_length is None else min_length
-    art = LineArt(model, camera, settings, pens, spacing / scale, shortest / scale, overpaints=False)
+    art = LineArt(
+        model, camera, settings, pens, spacing / scale, shortest / scale, overpaints=False, scale=scale
+    )
     items = [placed(item, scale, offset) for item in art.items()]
     radius = scale * strokes.coincidence(camera.size)
     layers = _layers(items, settings, pens.get("line", Pen()).width, radius, min_length)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from planecut import limits
-from planecut.base.arrays import Floats, offsets_of, segments_along, steps_of
+from planecut.base.arrays import Floats, Ints, offsets_of, segments_along, steps_of
 from planecut.errors import LimitError
 from planecut.geometry.clipping import clip_segments, points_along
 from planecut.geometry.paths import Paths
@@ -14,6 +14,13 @@ from planecut.geometry.paths import Paths
 def lengths_of(paths: Paths) -> Floats:
     reached = _distances(paths)
     return reached[paths.offsets[1:] - 1] - reached[paths.offsets[:-1]]
+
+
+def lengths_before(lengths: Floats, owners: Ints) -> Floats:
+    """How far along its polyline each segment starts. `owners` are their polylines, ascending."""
+    before = np.cumsum(lengths) - lengths
+    along: Floats = before - before[np.searchsorted(owners, owners)]
+    return along
 
 
 def dashed(paths: Paths, dashes: Sequence[float], phases: Floats | None = None) -> Paths:
@@ -48,8 +55,7 @@ def dashed_within(paths: Paths, dashes: Sequence[float], low: Floats, high: Floa
     """Only the dashes between two corners of a box, at a cost that does not depend on the others."""
     segments, owners = segments_along(paths.points, paths.offsets)
     lengths = np.hypot(*(segments[:, 1] - segments[:, 0]).T)
-    before = np.cumsum(lengths) - lengths
-    before -= before[np.searchsorted(owners, owners)]
+    before = lengths_before(lengths, owners)
     inside = clip_segments(np.concatenate([segments - low, high - segments], axis=2))
     seen = inside[:, 0] <= inside[:, 1]
     if not seen.any():
@@ -58,6 +64,17 @@ def dashed_within(paths: Paths, dashes: Sequence[float], low: Floats, high: Floa
     return dashed(
         Paths(ends, np.arange(0, len(ends) + 1, 2)), dashes, (before + inside[:, 0] * lengths)[seen]
     )
+
+
+def dash_intervals(lengths: Floats, dashes: Sequence[float], phases: Floats) -> tuple[Ints, Floats]:
+    """For each dash on straight segments, its segment and (n, 2) from where to where along it, in 0..1."""
+    # Each segment is laid level, at the height of its number.
+    rows = np.arange(len(lengths))
+    level = np.stack([np.column_stack([0 * lengths, rows]), np.column_stack([lengths, rows])], axis=1)
+    cut = dashed(Paths.uniform(level), dashes, phases)
+    ends = cut.points[np.column_stack([cut.offsets[:-1], cut.offsets[1:] - 1])]
+    segments = np.rint(ends[:, 0, 1]).astype(np.int64)
+    return segments, ends[..., 0] / np.maximum(lengths[segments, None], 1e-300)
 
 
 def check_stroke_count(count: float, what: str) -> None:

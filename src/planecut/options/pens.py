@@ -4,15 +4,11 @@ from collections.abc import Mapping
 from typing import Annotated, TypedDict
 
 from planecut.base.arguments import check_type
-from planecut.base.colors import INK_COLOR, Color, as_color
-from planecut.display_list.items import Pen
-from planecut.display_list.page import as_length
-from planecut.errors import InputError, check_choice
+from planecut.base.colors import INK_COLOR
+from planecut.base.pens import Pen, PenLike, as_length, as_pen
+from planecut.errors import check_choice
 from planecut.options.declaration import Option
 from planecut.scene.lines import USUAL_LINE_WIDTH
-
-PenLike = Pen | Color | None
-"""Text may be "COLOR", "COLOR:WIDTH" or "COLOR:WIDTH:DASH,GAP", with any part empty; or "none"."""
 
 Pens = dict[str, Pen]
 """By kind of line. A kind that is missing is not drawn."""
@@ -30,6 +26,7 @@ _DEFAULTS = {
     "crease": Pen(INK_COLOR, 1.0),
     "intersection": Pen(INK_COLOR, 1.0),
     "slice": Pen(INK_COLOR, 0.7),
+    "mesh": Pen(INK_COLOR, 0.5),
     "hatching": Pen(INK_COLOR, 0.6),
     "hidden": Pen(_GREY, 0.8, (6, 4)),
 }
@@ -77,29 +74,3 @@ def pens_for(settings: PenOptions, defaults: Pens | None = None) -> Pens:
     wishes = (dict.fromkeys(EDGE_KINDS, given["edges"]) if "edges" in given else {}) | dict(given)
     chosen = {kind: as_pen(wishes[kind], pen) if kind in wishes else pen for kind, pen in pens.items()}
     return {kind: pen for kind, pen in chosen.items() if pen is not None}
-
-
-def as_pen(wish: PenLike, default: Pen) -> Pen | None:
-    """A checked pen that can be hashed. What the wish does not say comes from the default."""
-    if wish is None or (isinstance(wish, str) and wish.strip().lower() == "none"):
-        return None
-    if isinstance(wish, str):
-        wish = _parsed(wish, default)
-    pen = wish if isinstance(wish, Pen) else default._replace(color=wish)
-    color = tuple(as_color(pen.color).tolist())
-    return Pen(color, as_length(pen.width, "a pen's width"), pen.dashes)
-
-
-def _parsed(text: str, default: Pen) -> Pen:
-    color, _, rest = text.partition(":")
-    width, has_dashes, dashes = rest.partition(":")
-    try:
-        return Pen(
-            color.strip() or default.color,
-            float(width) if width.strip() else default.width,
-            tuple(map(float, dashes.replace(",", " ").split())) if has_dashes else default.dashes,
-        )
-    except InputError:
-        raise
-    except ValueError:
-        raise InputError(f"a pen is COLOR, COLOR:WIDTH or COLOR:WIDTH:DASH,GAP, not {text!r}") from None

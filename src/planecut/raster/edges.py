@@ -4,11 +4,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from planecut.base.arrays import Bytes, Floats
-from planecut.display_list.items import Pen
+from planecut.base.arrays import Bytes
 from planecut.options.pens import EDGE_KINDS, WIREFRAME_PENS, pens_for
 from planecut.raster.frames import Frame
-from planecut.raster.ink import draw_ink
+from planecut.raster.ink import draw_ink, segment_lines
 from planecut.scene.lines import Lines
 from planecut.scene.scene import Scene
 from planecut.vector.edges.curves import KINDS
@@ -28,12 +27,18 @@ def draw_edges(rgba: Bytes, frame: Frame) -> None:
         # Everything goes down first in the hidden pen, with no faces to test it against.
         pen = pens["hidden"]
         lines = [
-            Lines(item.vertices, pen.color, width=pen.width, offsets=item.offsets) for item in scene.lines
+            Lines(item.vertices, pen.color, width=pen.width, dashes=item.dashes, offsets=item.offsets)
+            for item in scene.lines
+            if item.hidden is None
         ]
         bare = Frame(Scene(), camera, settings)
-        draw_ink(rgba, Scene([_lines(curves.ends, pen), *lines]), camera, settings, bare, are_edges=True)
+        draw_ink(
+            rgba, Scene([segment_lines(curves.ends, pen), *lines]), camera, settings, bare, are_edges=True
+        )
     curves = curves.take(np.flatnonzero(~_model_of(frame).are_turned_away(curves, camera)))
-    edges = [_lines(curves.ends[curves.kinds == KINDS.index(kind)], pens[kind]) for kind in EDGE_KINDS[::-1]]
+    edges = [
+        segment_lines(curves.ends[curves.kinds == KINDS.index(kind)], pens[kind]) for kind in EDGE_KINDS[::-1]
+    ]
     draw_ink(rgba, Scene(edges), camera, settings, frame, are_edges=True)
     draw_ink(rgba, scene, camera, settings, frame)
 
@@ -48,9 +53,3 @@ def _model_of(frame: Frame) -> EdgeModel:
             frame.camera, Scene(frame.scene), settings, settings["threads"], settings["style"]
         )
     return known[key]
-
-
-def _lines(segments: Floats, pen: Pen) -> Lines:
-    return Lines(
-        segments.reshape(-1, 3), pen.color, width=pen.width, offsets=2 * np.arange(len(segments) + 1)
-    )

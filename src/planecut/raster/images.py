@@ -17,7 +17,7 @@ def painted(frame: Frame, inked: Scene | None = None) -> Painted:
         from planecut.raster.edges import draw_edges
 
         draw_edges(result.rgba, frame)
-    elif inked.lines or inked.points:
+    elif inked.has_ink:
         from planecut.raster.ink import draw_ink
 
         draw_ink(result.rgba, inked, frame.camera, frame.settings, frame)

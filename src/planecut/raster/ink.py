@@ -12,15 +12,30 @@ from typing import NamedTuple
 import numpy as np
 
 from planecut._core import canvas
-from planecut.base.arrays import Bools, Bytes, Floats, Ints, joined, run_starts, runs_of, steps_of
+from planecut.base.arrays import (
+    Bools,
+    Bytes,
+    Floats,
+    Ints,
+    groups_of,
+    joined,
+    offsets_of,
+    run_starts,
+    runs_of,
+    steps_of,
+)
+from planecut.base.pens import Pen
 from planecut.geometry import precision
 from planecut.geometry.clipping import clip_segments, points_along
+from planecut.geometry.dashes import dash_intervals, lengths_before
 from planecut.geometry.projection import clipped_to_pixels, frustum_heights, homogeneous
 from planecut.image import blend_into
+from planecut.options.pens import pens_for
 from planecut.options.settings import Settings
 from planecut.raster.frames import Frame
 from planecut.scene.camera import Camera
 from planecut.scene.lines import Lines, Points, segments_of
+from planecut.scene.mesh_edges import mesh_edges
 from planecut.scene.scene import Scene
 from planecut.visibility.kernel import Spans
 from planecut.visibility.marks import Marks, paint_order
@@ -59,6 +74,11 @@ class _ClippedMarks(NamedTuple):
         return _ClippedMarks._make(column[chosen] for column in self)
 
     @property
+    def lengths(self) -> Floats:
+        lengths: Floats = np.hypot(*(self.ends[:, 1] - self.ends[:, 0]).T)
+        return lengths
+
+    @property
     def extents(self) -> Floats:
         """How far each runs along its longer axis, in pixels."""
         longer: Floats = np.abs(self.ends[:, 1] - self.ends[:, 0]).max(axis=1)
@@ -87,10 +107,11 @@ class _DepthTest:
 
     Args:
         are_edges: whether the lines are the faces' own edges, which get no allowance and keep their order.
+        behind: whether it passes what is hidden, and not what is seen.
     """
 
-    def __init__(self, scene: Scene, frame: Frame, are_edges: bool) -> None:
-        self._frame, self._are_edges = frame, are_edges
+    def __init__(self, scene: Scene, frame: Frame, *, are_edges: bool = False, behind: bool = False) -> None:
+        self._frame, self._are_edges, self._behind = frame, are_edges, behind
         self._segments, self._polylines = segments_of(scene.lines)
         self._centres = joined((points.vertices for points in scene.points), np.empty((0, 3)))
         self._precision = np.concatenate(
@@ -121,6 +142,8 @@ class _DepthTest:
             again = covered[has_moved]
             hidden[again], tints[again] = frame.probe(pixels[again], moved[has_moved], known[again])
         colors = strokes.colors[owners]
+        if self._behind:
+            return hidden, colors
         return ~hidden, np.hstack([tints[:, :3] + (1 - tints[:, 3:]) * colors[:, :3], colors[:, 3:]])
 
     @cached_property
@@ -160,12 +183,61 @@ class _DepthTest:
             kept,
             intervals,
         )
-        if self._are_edges:
-            return strokes
+        if not self._are_edges and not self._behind:
+            ordered = self._ordered(strokes, ends[..., 2], rows)
+        else:
+            ordered = strokes, np.arange(len(kept)), np.zeros(len(kept))
+        return self._dashed(scene, strokes, *ordered)
+
+    def _ordered(
+        self, strokes: _ClippedMarks, depths: Floats, rows: Ints
+    ) -> tuple[_ClippedMarks, Ints, Floats]:
+        """Pieces in paint order, the stroke that each is of, and how far along it the piece starts."""
+        widths, colors, are_dots = strokes.widths, strokes.colors, strokes.are_dots
         pens = np.cumsum(run_starts(widths, *colors.T), dtype=np.int64)[~are_dots]
-        marks = Marks(pixels, ends[..., 2], widths, colors, np.zeros_like(kept), pens, rows[~are_dots])
-        sources, fractions = paint_order(marks, camera)
-        return strokes.take(sources).between(fractions)
+        marks = Marks(strokes.ends, depths, widths, colors, np.zeros_like(rows), pens, rows[~are_dots])
+        sources, fractions = paint_order(marks, self._frame.camera)
+        return strokes.take(sources).between(fractions), sources, fractions[:, 0]
+
+    def _dashed(
+        self, scene: Scene, whole: _ClippedMarks, pieces: _ClippedMarks, sources: Ints, starts: Floats
+    ) -> _ClippedMarks:
+        """The pieces in their order, with those of dashed lines cut into their dashes."""
+        if not any(lines.dashes for lines in scene.lines):
+            return pieces
+        polylines = np.append(self._polylines, np.full(len(self._centres), 1 << 40))[whole.sources]
+        phases = lengths_before(whole.lengths, polylines)[sources] + starts * whole.lengths[sources]
+        firsts = offsets_of([len(lines.colors) for lines in scene.lines])
+        found = []
+        for number, own in groups_of(np.searchsorted(firsts, polylines[sources], "right") - 1):
+            if number == len(scene.lines) or not (lines := scene.lines[number]).dashes:
+                found.append((own, np.tile((0.0, 1.0), (len(own), 1))))
+                continue
+            if lines.travel is not None:
+                phases[own] += lines.travel[lines.offsets[polylines[sources[own]] - firsts[number]]]
+            cut, fractions = dash_intervals(pieces.take(own).lengths, lines.dashes, phases[own])
+            found.append((own[cut], fractions))
+        if not found:
+            return pieces
+        cut, fractions = map(np.concatenate, zip(*found, strict=True))
+        order = np.argsort(cut, kind="stable")
+        return pieces.take(cut[order]).between(fractions[order])
+
+
+def _tests_of(scene: Scene, frame: Frame, are_edges: bool = False) -> Iterator[_DepthTest]:
+    """In paint order: the edges of meshes, the hidden stretches of lines, and then lines and points."""
+    usual, cull = pens_for(frame.settings).get("mesh"), frame.settings["cull"]
+    if edges := [segment_lines(some.ends, some.pen) for some in mesh_edges(scene, frame.camera, usual, cull)]:
+        yield _DepthTest(Scene(edges), frame, are_edges=True)
+    if behind := [lines.as_hidden() for lines in scene.lines if lines.hidden]:
+        yield _DepthTest(Scene(behind), frame, behind=True)
+    if scene.lines or scene.points:
+        yield _DepthTest(scene, frame, are_edges=are_edges)
+
+
+def segment_lines(segments: Floats, pen: Pen) -> Lines:
+    offsets = 2 * np.arange(len(segments) + 1)
+    return Lines(segments.reshape(-1, 3), pen.color, width=pen.width, dashes=pen.dashes, offsets=offsets)
 
 
 def draw_ink(
@@ -178,11 +250,11 @@ def draw_ink(
     are_edges: bool = False,
 ) -> None:
     """Paint the scene's lines and points into `rgba`, where the faces of `frame` leave them visible."""
-    if not scene.lines and not scene.points:
+    if not scene.has_ink:
         return
-    test = _DepthTest(scene, frame or Frame(scene, camera, settings), are_edges)
+    tests = _tests_of(scene, frame or Frame(scene, camera, settings), are_edges)
     algorithm, coverage = settings["line_algorithm"], np.zeros(rgba.shape, np.uint8)
-    for strokes in test.batches():
+    for test, strokes in ((test, strokes) for test in tests for strokes in test.batches()):
         if algorithm in (None, "antialiased"):
             _stroke(rgba, _visible_part(strokes, test), coverage)
         else:
@@ -201,8 +273,7 @@ def _stroke(rgba: Bytes, marks: VisibleMarks, coverage: Bytes) -> None:
 
 def visible_marks(scene: Scene, frame: Frame) -> Iterator[VisibleMarks]:
     """What shows of the scene's lines and points, a batch at a time."""
-    test = _DepthTest(scene, frame, are_edges=False)
-    return (_visible_part(strokes, test) for strokes in test.batches())
+    return (_visible_part(strokes, test) for test in _tests_of(scene, frame) for strokes in test.batches())
 
 
 def _visible_part(strokes: _ClippedMarks, test: _DepthTest) -> VisibleMarks:

@@ -18,7 +18,7 @@ from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
 from planecut.scene.shading import shaded_colors
 from planecut.scene.sides import turned_away
-from planecut.vector.ink import ink_of
+from planecut.vector.object_lines import all_ink
 from planecut.vector.surface_colors import SurfaceColors
 from planecut.visibility.kernel import Rings
 from planecut.visibility.occluders import Occluders
@@ -80,12 +80,12 @@ def _unfolded(scene: Scene, camera: Camera, faces: Indices) -> tuple[Indices, In
 
 def _lines_and_points(scene: Scene, camera: Camera, settings: Settings) -> Iterator[Item]:
     """What is visible of them, to go on top: a stroke is wider than the place that it has in the order."""
-    if not scene.lines and not scene.points:
+    if not scene.has_ink:
         return
     opacities = scene.face_colors[:, 3]
     if np.isin(opacities, (0, 1)).all():
         occluders = Occluders.of(scene, camera, opacities, settings["cull"], settings["threads"])
-        yield from (item for _, item in ink_of(scene, occluders))
+        yield from (item for _, item in all_ink(scene, occluders, settings))
         return
     # On top of translucent faces, they must take on the colour of those that they lie behind.
     frame = Frame(scene, camera, settings)

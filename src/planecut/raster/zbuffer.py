@@ -30,6 +30,7 @@ from planecut.raster.frames import Frame, Order, Pieces, Rule
 from planecut.raster.images import image_of
 from planecut.raster.surfaces import ShadingInputs, shading_inputs
 from planecut.scene.camera import Camera
+from planecut.scene.objects import Geometry
 from planecut.scene.scene import Scene, SceneLike, as_scene, in_one_unit
 from planecut.scene.transforms import as_matrix
 
@@ -109,13 +110,13 @@ class Rasterizer:
         return Scene(objects, up=still.up, lights=still.lights, camera=still.camera, unit=still.unit)
 
     def _inked(self, matrices: list[Floats]) -> Scene:
-        """The lines and points, in their places."""
+        """The lines, points and meshes with edges, in their places."""
         moved = [
             item.transformed(matrix)
             for group, matrix in zip(self._moving, matrices, strict=True)
-            for item in (*group.lines, *group.points)
+            for item in _with_ink(group)
         ]
-        return Scene([*self._still.lines, *self._still.points, *moved]) if moved else self._still
+        return Scene([*_with_ink(self._still), *moved]) if moved else self._still
 
     @cached_property
     def _bounds(self) -> list[list[slice]]:
@@ -167,3 +168,7 @@ def _turned_over(whole: Pieces, shading: ShadingInputs, chosen: slice) -> tuple[
     triangles, corners = whole.triangles.copy(), shading.triangle_corners.copy()
     triangles[chosen], corners[chosen] = triangles[chosen, ::-1], corners[chosen, ::-1]
     return whole._replace(triangles=triangles), shading._replace(triangle_corners=corners)
+
+
+def _with_ink(scene: Scene) -> list[Geometry]:
+    return [*scene.lines, *scene.points, *(mesh for mesh in scene.meshes if mesh.edges is not None)]

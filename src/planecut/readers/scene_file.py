@@ -34,7 +34,7 @@ from planecut.scene.transforms import rotation, scaling
 VERSION = 1
 
 _KEYS = ("version", "include", "up", "unit", "camera", "objects", "materials", "lights", "cameras")
-_OBJECT_KEYS = ("name", "color", "material", "upright", "transform", *parts.STEPS, *parts.FIELD)
+_OBJECT_KEYS = ("name", "color", "edges", "material", "upright", "transform", *parts.STEPS, *parts.FIELD)
 _Z = np.array([0.0, 0, 1])
 
 
@@ -171,6 +171,8 @@ class _SceneFileReader:
         style = _style_named(table, document) if "material" in table else MaterialOverride()
         if "color" in table:
             style = replace(style, color=table.color("color"))
+        if "edges" in table:
+            style = replace(style, edges=parts.edges_of(table))
         matrix, name = parts.transform_of(table), table.text("name") if "name" in table else None
         table.exclude("scalars", "face_scalars")
         table.exclude("color", *parts.FIELD)

@@ -13,6 +13,7 @@ from planecut.base.arrays import Floats, as_floats, as_whole
 from planecut.base.colors import colors_for
 from planecut.base.files import find_file
 from planecut.errors import InputError
+from planecut.base.pens import Pen, PenLike, as_pen
 from planecut.readers.counts import Counts
 from planecut.readers.scene_file_tables import Reader, TomlTable
 from planecut.readers.textures import counted
@@ -123,7 +124,11 @@ SHAPES = {
     "mesh": ShapeBuilder(
         Mesh, dict.fromkeys(("vertices", "faces", "uv", "normals"), _NUMBERS), ("vertices", "faces")
     ),
-    "lines": ShapeBuilder(Lines, {"polylines": _NUMBERS, "width": _NUMBER}, ("polylines",)),
+    "lines": ShapeBuilder(
+        Lines,
+        {"polylines": _NUMBERS, "width": _NUMBER, "dashes": _NUMBERS, "hidden": TomlTable.flag},
+        ("polylines",),
+    ),
     "points": ShapeBuilder(Points, {"xyz": _NUMBERS, "size": _NUMBER}, ("xyz",)),
 }
 STEPS = ("scale", "rotate", "translate", "matrix")
@@ -247,8 +252,11 @@ class MaterialOverride:
     color: Floats | None = None
     opacity: float | None = None
     finish: dict[str, Any] = field(default_factory=dict)
+    edges: bool | PenLike = None
 
     def applied_to(self, item: Geometry) -> Geometry:
+        if self.edges is not None and isinstance(item, Mesh):
+            item = item.with_edges(self.edges)
         if self.color is None and self.opacity is None and not self.finish:
             return item
         if item.color_scale is not None and self.color is None and "texture" not in self.finish:
@@ -275,6 +283,18 @@ class MaterialOverride:
         if self.opacity is not None:
             colors[..., 3] = self.opacity
         return colors_for(colors, len(old), "items")
+
+
+def edges_of(table: TomlTable) -> bool | PenLike:
+    """True or false, a colour, or a pen as text."""
+    given = table.values["edges"]
+    if isinstance(given, bool):
+        return given
+    if not isinstance(given, str):
+        return table.color("edges")
+    with table.blaming("edges"):
+        as_pen(given, Pen())
+    return given
 
 
 def style_of(table: TomlTable, file: Path) -> MaterialOverride:

@@ -14,6 +14,7 @@ from planecut import limits
 from planecut.base.arguments import check_type, is_list, type_name
 from planecut.base.arrays import Floats, Indices, Ints, as_direction, frozen, joined, normalized, offsets_of
 from planecut.base.colors import Color, as_color
+from planecut.base.pens import PenLike
 from planecut.base.units import UNITS
 from planecut.errors import InputError, check_choice
 from planecut.geometry.precision import CONTACT
@@ -110,6 +111,19 @@ class Group(Movable):
     def color_scales(self) -> tuple[ColorScale, ...]:
         """Those of the fields that it shows, each once."""
         return tuple({item.color_scale: None for item in self.objects if item.color_scale is not None})
+
+    def with_edges(self, edges: bool | PenLike = True, *patterns: str) -> Self:
+        """A copy in which all meshes have their edges drawn, or just those that `select(*patterns)` gives."""
+        names = self._matching(patterns) if patterns else set(self.part_names)
+        return self.with_objects(
+            item.with_edges(edges) if name in names and isinstance(item, Mesh) else item
+            for name, item in self.named_objects()
+        )
+
+    @property
+    def has_ink(self) -> bool:
+        """Whether any of its objects is drawn with strokes or dots."""
+        return bool(self.lines or self.points) or any(mesh.edges is not None for mesh in self.meshes)
 
     def named_objects(self) -> Iterator[tuple[str, Geometry]]:
         """Each object, after the name of its part."""

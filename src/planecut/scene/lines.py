@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planecut.base.arguments import as_list, as_name
+from planecut.base.arguments import as_flag, as_list, as_name
 from planecut.base.arrays import (
     Floats,
     Ints,
@@ -21,7 +21,10 @@ from planecut.base.arrays import (
     split_runs,
 )
 from planecut.base.colors import INK_COLOR, Colors, colors_for, run_means
+from planecut.base.pens import Pen, hidden_pen
 from planecut.errors import InputError
+from planecut.geometry.clipping import clip_segments, points_along
+from planecut.geometry.projection import CameraLike, clipped_to_pixels, frustum_heights, homogeneous
 from planecut.scene.attributes import Attribute, Attributes, Selection
 from planecut.scene.color_scale import ColorScale, ScaleOptions
 from planecut.scene.fields import FIELD_ATTRIBUTES, Field, FieldCarrier, Fields, run_colors
@@ -40,6 +43,9 @@ class Lines(FieldCarrier):
         name: the part that they belong to.
         width: of the stroke: in pixels, or in millimetres in a plot or on a sheet. By default 1.5 pixels,
             or that of the pen.
+        dashes: lengths on and off in turn, in the unit of `width`.
+        hidden: whether the stretches behind faces are drawn, dashed in the line's own colour. By default
+            the picture's style decides, and they get the pen of hidden edges.
         offsets: if given, `polylines` is (n, 3), and line i is `polylines[offsets[i]:offsets[i + 1]]`.
         vertex_colors: one colour for each point, which are blended along the lines.
         scalars, line_scalars: in place of colours, a value for each point or for each polyline.
@@ -54,8 +60,11 @@ class Lines(FieldCarrier):
         "vertices": Attribute("vertex"),
         "vertex_colors": Attribute("vertex"),
         "colors": Attribute("element"),
+        "travel": Attribute("vertex"),
     }
     vertex_colors: Floats | None = None
+    travel: Floats | None = None
+    """For pieces that were cut for one view: how many pixels along its whole line each point lies."""
 
     def __init__(
         self,
@@ -64,6 +73,8 @@ class Lines(FieldCarrier):
         name: str | None = None,
         *,
         width: float | None = None,
+        dashes: ArrayLike = (),
+        hidden: bool | None = None,
         offsets: ArrayLike | None = None,
         vertex_colors: Colors | None = None,
         scalars: ArrayLike | Sequence[ArrayLike] | None = None,
@@ -93,6 +104,8 @@ class Lines(FieldCarrier):
             self._resample(vertex=kept, element=sources)
         self._fit_field()
         self.name = as_name(name)
+        self.dashes = Pen(dashes=dashes).dashes
+        self.hidden = None if hidden is None else as_flag(hidden, "hidden")
         self.has_width = width is not None
         self.width = USUAL_LINE_WIDTH if width is None else as_positive(width, "width")
 
@@ -118,6 +131,25 @@ class Lines(FieldCarrier):
         painted.vertex_colors = None
         painted._drop_field()
         return painted
+
+    def as_hidden(self) -> Self:
+        """A copy that looks as its hidden stretches do."""
+        styled = copy.copy(self)
+        _, styled.width, styled.dashes = hidden_pen(Pen(width=self.width, dashes=self.dashes))
+        return styled
+
+    def with_travel(self, camera: CameraLike) -> Self:
+        """A copy whose pieces will keep their places in the pattern of its dashes."""
+        segments, polylines = segments_of([self])
+        ends = homogeneous(camera, segments)
+        inside = clip_segments(frustum_heights(camera, ends))
+        pixels = clipped_to_pixels(camera, points_along(ends, inside))
+        lengths = np.hypot(*(pixels[:, 1] - pixels[:, 0]).T) * (inside[:, 0] < inside[:, 1])
+        steps = np.zeros(len(self.vertices))
+        steps[np.arange(len(lengths)) + polylines + 1] = lengths
+        reached, measured = np.cumsum(steps), copy.copy(self)
+        measured.travel = reached - reached[self.offsets[:-1]].repeat(np.diff(self.offsets))
+        return measured
 
     def pieces(self, vertices: Selection, offsets: Ints, polylines: Selection) -> Self:
         """Polylines through points that are taken from these, and the one that each is a stretch of."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
-from typing import Any, ClassVar, Self, TypeVar, Unpack
+from typing import Any, ClassVar, Literal, Self, TypeVar, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -29,6 +29,7 @@ from planecut.base.arrays import (
     take_runs,
 )
 from planecut.base.colors import SURFACE_COLOR, Colors, as_colors, colors_for, run_means
+from planecut.base.pens import Pen, PenLike, as_pen
 from planecut.errors import InputError
 from planecut.geometry import precision
 from planecut.geometry.planar import Blend
@@ -60,6 +61,7 @@ class Mesh(FieldCarrier):
             if the counts differ.
         normals: for smooth shading, given as `uv` is. Where one is zero, the face's own stands in.
         material: the texture, alpha mode and shine. Under a texture, `colors` is white by default.
+        edges: draws every edge of its faces: True, a colour, a `Pen`, or text such as "grey:0.5".
         scalars, face_scalars: in place of colours, a value for each vertex or for each face.
         fields, face_fields: more such arrays, by name, for `colored_by` to choose from.
         mapping: `cmap`, `clim`, `levels` and the other arguments of `ColorScale`.
@@ -86,6 +88,7 @@ class Mesh(FieldCarrier):
     cad_faces: Indices | None = None
     _uncut_colors: Floats | None = None  # The pieces of a textured face all show the mean of the whole.
     _unmoved: "Mesh | None" = None
+    edges: Literal[True] | PenLike = None
 
     def __init__(
         self,
@@ -99,6 +102,7 @@ class Mesh(FieldCarrier):
         uv: ArrayLike | None = None,
         normals: ArrayLike | None = None,
         material: Material | None = None,
+        edges: bool | PenLike = None,
         scalars: ArrayLike | None = None,
         face_scalars: ArrayLike | None = None,
         fields: Fields | None = None,
@@ -113,7 +117,7 @@ class Mesh(FieldCarrier):
         flat, bounds = _flatten(faces) if offsets is None else (_flat_corners(faces), as_offsets(offsets))
         self.corners = frozen(_checked_corners(flat, bounds, len(self.vertices)))
         self.offsets = frozen(bounds)
-        self.name = as_name(name)
+        self.name, self.edges = as_name(name), _as_edges(edges)
         self.uv = None if uv is None else self._for_corners(uv, "uv", 2)
         self.normals = (
             None if normals is None else frozen(normalized(self._for_corners(normals, "normals", 3)))
@@ -187,6 +191,7 @@ class Mesh(FieldCarrier):
         other = kind.__new__(kind)
         for name in (*self.ATTRIBUTES, "corners", "offsets", "name", "material", "sources", "_blends_colors"):
             setattr(other, name, getattr(self, name))
+        other.edges = self.edges
         other.color_scale, other._asked_scale = self.color_scale, self._asked_scale
         return other
 
@@ -284,6 +289,12 @@ class Mesh(FieldCarrier):
         """A copy in one colour, or one for each face or vertex. These replace any texture."""
         return self.restyled(colors, None, replace(self.material, texture=None, alpha_mode="blend"))
 
+    def with_edges(self, edges: bool | PenLike = True) -> Self:
+        """A copy whose edges are drawn so. See `edges`."""
+        styled = copy.copy(self)
+        styled.edges = _as_edges(edges)
+        return styled
+
     def restyled(self, colors: Colors, vertex_colors: Colors | None, material: Material) -> Self:
         """A copy of the same geometry with another material, and base colours that replace any field."""
         styled = copy.copy(self)
@@ -377,6 +388,13 @@ def face_colors_of(meshes: Sequence[Mesh]) -> list[Floats]:
         frozen(means[m.unmoved] if m.unmoved in means else m.material.with_alpha_mode(m.base_colors))
         for m in meshes
     ]
+
+
+def _as_edges(edges: bool | PenLike) -> Literal[True] | PenLike:
+    """Kept as it was given, since what it leaves unsaid differs between a screen and a plotter."""
+    if isinstance(edges, bool | np.bool_):
+        return True if edges else None
+    return None if as_pen(edges, Pen()) is None else edges
 
 
 def as_offsets(offsets: ArrayLike) -> Ints:

@@ -5,7 +5,6 @@ from planecut.options.settings import Settings, has_lines
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
 from planecut.vector.fills import in_paint_order, surfaces_of
-from planecut.vector.ink import ink_of
 from planecut.vector.round_faces import rounded
 from planecut.visibility.occluders import Occluders
 
@@ -21,8 +20,9 @@ def draw(scene: Scene, camera: Camera, settings: Settings) -> Drawing:
             background=settings["background"],
         )
     occluders = Occluders.of(scene, camera, scene.face_colors[:, 3], settings["cull"], settings["threads"])
-    items = [
-        *surfaces_of(scene, camera, occluders.visibility.rings(), settings, round_faces),
-        *ink_of(scene, occluders),
-    ]
+    items = [*surfaces_of(scene, camera, occluders.visibility.rings(), settings, round_faces)]
+    if scene.has_ink:
+        from planecut.vector.object_lines import all_ink
+
+        items += all_ink(scene, occluders, settings)
     return Drawing(camera.size, in_paint_order(items), background=settings["background"])

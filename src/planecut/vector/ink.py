@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planecut.base.arrays import Ints, joined, offsets_of, owners_of, run_starts, runs_of
+from planecut.base.arrays import Floats, Ints, joined, offsets_of, owners_of, run_starts, runs_of
 from planecut.display_list.items import Item, Markers, Pen, Strokes
 from planecut.geometry.clipping import points_along
+from planecut.geometry.dashes import dashed, lengths_before
 from planecut.geometry.paths import Paths
 from planecut.geometry.projection import depths_of
 from planecut.scene.lines import Lines, Points, segments_of
@@ -26,6 +27,8 @@ class Inks(NamedTuple):
     polyline_pens: Ints
     sizes: Sequence[float]
     """Of each `Points`."""
+    scale: float = 1.0
+    """The pens' units in one of the camera's pixels."""
 
     @classmethod
     def of(cls, scene: Scene) -> "Inks":
@@ -33,7 +36,7 @@ class Inks(NamedTuple):
         owners = line_owners(scene)
         is_first = run_starts(owners, *colors.T)
         looks = zip(colors[is_first].tolist(), owners[is_first].tolist(), strict=True)
-        pens = [Pen(tuple(color), scene.lines[owner].width) for color, owner in looks]
+        pens = [Pen(tuple(color), scene.lines[i].width, scene.lines[i].dashes) for color, i in looks]
         return cls(pens, np.cumsum(is_first) - 1, [points.size for points in scene.points])
 
 
@@ -79,8 +82,10 @@ def ink_of(scene: Scene, occluders: Occluders, inks: Inks | None = None) -> Iter
         (np.diff(chains) == 0) & (np.diff(sources) == 1) & (fractions[:-1, 1] == 1) & (fractions[1:, 0] == 0)
     )
 
-    line_names, dot_names, owners = _names_of(scene, Lines), _names_of(scene, Points), line_owners(scene)
+    line_names, dot_names, owners = names_of(scene, Lines), names_of(scene, Points), line_owners(scene)
     groups, layers = np.append(pens, -1 - clouds[dots.segments])[sources], marks.layers[sources]
+    lengths = np.hypot(*(lines.ends[:, 1] - lines.ends[:, 0]).T)
+    travelled = lengths_before(lengths, stretches)
     for first, last in runs_of(layers, groups):
         own, group = slice(first, last), int(groups[first])
         item: Item
@@ -90,15 +95,31 @@ def ink_of(scene: Scene, occluders: Occluders, inks: Inks | None = None) -> Iter
             heads = np.flatnonzero(~follows_on[own])
             points = ends[own][np.column_stack([~follows_on[own], np.ones(last - first, bool)])]
             paths = Paths(points, np.append(heads + np.arange(len(heads)), len(points)))
-            name = line_names[owners[polylines[lines.segments[sources[first]]]]]
-            item = Strokes(paths, inks.pens[group], name)
+            spans = sources[own][heads]
+            rows = polylines[lines.segments[spans]]
+            owner = owners[rows[0]]
+            item = Strokes(paths, inks.pens[group], line_names[owner])
+            if item.pen.dashes:
+                phases = travelled[spans] + fractions[own][heads, 0] * lengths[spans]
+                if (travel := scene.lines[owner].travel) is not None:
+                    phases += travel[scene.lines[owner].offsets[rows - np.searchsorted(owners, owner)]]
+                item = phased(item, phases, inks.scale)
         yield int(layers[first]), item
+
+
+def phased(strokes: Strokes, phases: Floats, scale: float) -> Strokes:
+    """Dashed paths that start so many pixels into their pattern. A pen cannot, so the dashes become paths."""
+    if not phases.any():
+        return strokes
+    assert isinstance(strokes.lines, Paths)
+    dashes = dashed(strokes.lines, [dash / scale for dash in strokes.pen.dashes], phases)
+    return strokes._replace(lines=dashes, pen=strokes.pen._replace(dashes=()))
 
 
 def _visible(spans: Spans) -> Spans:
     return spans.take(spans.layers != HIDDEN)
 
 
-def _names_of(scene: Scene, kind: type) -> list[str]:
+def names_of(scene: Scene, kind: type) -> list[str]:
     pairs = zip(scene.objects, scene.object_parts, strict=True)
     return [scene.part_names[part] for item, part in pairs if isinstance(item, kind)]

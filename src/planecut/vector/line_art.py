@@ -9,11 +9,12 @@ import numpy as np
 from planecut._core import polygons
 from planecut.base.arrays import Floats, Indices, Ints, groups_of, run_starts
 from planecut.base.jobs import thread_count
+from planecut.base.pens import as_pen
 from planecut.display_list.curves import Shapes
 from planecut.display_list.fitting import fitted
 from planecut.display_list.items import Item, Pen, Strokes
 from planecut.geometry.paths import Paths
-from planecut.options.pens import WIREFRAME_PENS, Pens, as_pen, pens_for
+from planecut.options.pens import WIREFRAME_PENS, Pens, pens_for
 from planecut.options.settings import FILLED_STYLES, Settings
 from planecut.scene.camera import Camera
 from planecut.scene.group import face_values
@@ -26,6 +27,7 @@ from planecut.vector.edges.model import CUT_JOINTS, EdgeModel
 from planecut.vector.edges.result import Edges
 from planecut.vector.fills import Layered, in_light, in_paint_order, surfaces_of
 from planecut.vector.ink import Inks, ink_of, line_owners
+from planecut.vector.object_lines import edge_strokes, hidden_strokes
 from planecut.vector.round_faces import RoundFaces
 from planecut.vector.strokes import coincidence, straightened
 from planecut.visibility.kernel import HIDDEN, Rings
@@ -52,6 +54,7 @@ class LineArt:
         pens: passed through to the strokes, so in any unit.
         overpaints: whether a stroke can cover another, as a plotter's cannot.
         spacing, shortest: of the lines of hatching, in the camera's pixels.
+        scale: the pens' units in one such pixel.
     """
 
     model: EdgeModel
@@ -62,6 +65,7 @@ class LineArt:
     shortest: float = 0
     overpaints: bool = True
     round_faces: RoundFaces | None = None
+    scale: float = 1
 
     def items(self) -> list[Item]:
         scene = self.model.scene
@@ -70,6 +74,11 @@ class LineArt:
             layered += surfaces_of(scene, self.camera, self._rings, self.settings, self.round_faces)
         if "hatching" in self.pens:
             layered += self._hatching()
+        layered += edge_strokes(
+            self.model.body, self._occluders, self.pens.get("mesh"), self.settings["cull"]
+        )
+        if "line" in self.pens:
+            layered += hidden_strokes(self.model.body, self._occluders, self._inks)
         layered += self._strokes()
         if "line" in self.pens:
             body = self.model.body
@@ -116,7 +125,11 @@ class LineArt:
         inks[is_own] = of_runs[self._inks.polyline_pens[edges.curves.sources[edges.rows[is_own]]]]
         parts = np.where(is_own | (self.settings["layers"] == "part"), edges.parts, -1)
         layers = np.maximum(edges.layers, 0)
-        groups = _ranks(layers, parts, heaviness, inks)
+        is_styled = np.zeros(len(kinds), bool)  # A hidden stretch of lines that say how theirs look.
+        behind = np.flatnonzero((kinds == KINDS.index("line")) & is_hidden)
+        says = np.array([lines.hidden is not None for lines in self.model.body.lines], bool)
+        is_styled[behind] = says[line_owners(self.model.body)[edges.curves.sources[edges.rows[behind]]]]
+        groups = _ranks(layers, parts, heaviness, inks, is_styled.astype(np.int64))
 
         chains = edges.network.chained(groups)
         paths = straightened(chains.paths, coincidence(self.camera.size))
@@ -125,7 +138,7 @@ class LineArt:
         tolerances = self.round_faces and self.round_faces.along(faces, chains.offsets[:-1])
         for _, chosen in groups_of(groups[firsts]):
             link = firsts[chosen[0]]
-            if is_own[link] and self._stacks_lines:
+            if is_styled[link] or (is_own[link] and self._stacks_lines):
                 continue
             kind = "hidden" if is_hidden[link] else KINDS[kinds[link]]
             pen = own_pens[inks[link]] if is_own[link] else self.pens.get(kind, Pen())
@@ -149,7 +162,7 @@ class LineArt:
             pens = [as_pen(wish, pen) or pen for pen in pens]
         scale = usual.width / USUAL_LINE_WIDTH
         sizes = [points.size * (1 if points.has_size else scale) for points in model.original.points]
-        return Inks(pens, inks.polyline_pens, sizes)
+        return Inks(pens, inks.polyline_pens, sizes, self.scale)
 
     @cached_property
     def _stacks_lines(self) -> bool:

@@ -161,7 +161,8 @@ def _views(
         spacing = (settings["hatch_spacing"] or _HATCH_SPACING) / scale
         offset = np.array(boxes[name].centre) - scale * np.array(view.camera.size) / 2
         yield from (
-            placed(item, scale, offset) for item in LineArt(model, view.camera, own, pens, spacing).items()
+            placed(item, scale, offset)
+            for item in LineArt(model, view.camera, own, pens, spacing, scale=scale).items()
         )
 
 
