@@ -111,7 +111,8 @@ class Sampler {
                 Textures::place_of(texture, coordinates(uv.x, across.x, down.x, along, texture.wraps[0]),
                                    coordinates(uv.y, across.y, down.y, along, texture.wraps[1]));
             place.footprint = footprint;
-            const bool is_fine = footprint <= 1;
+            const bool is_fine =
+                footprint < 4;  // The lookup reads the image itself, not just smaller copies.
             Colors colors = textures.nearest && is_fine ? textures.nearest_to(level, place)
                                                         : textures.filtered(texture, place);
             const Float4 own_alpha = colors.alpha;

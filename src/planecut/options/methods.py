@@ -30,7 +30,9 @@ def pixel_method(settings: Settings, scene: Scene | None = None) -> str:
 
 def pixels_only(settings: Settings) -> list[str]:
     """The options given that no vector picture can honour."""
-    return [name for name in given(PixelOptions, settings) if name not in ("order", "shading")]
+    return [
+        name for name in given(PixelOptions, settings) if name not in ("order", "shading", "texture_filter")
+    ]
 
 
 def _varies_across_faces(mesh: Mesh) -> bool:
@@ -50,6 +52,8 @@ def vector_method(settings: Settings) -> str:
     method = _choose(settings, VECTOR_METHODS)
     if method == "painter" and settings["shading"] == "smooth":
         raise InputError("the painter method gives each vector face one shade: use exact for smooth shading")
+    if method == "painter" and settings["texture_filter"]:
+        raise InputError("the painter method gives each vector face one colour: use exact for texture_filter")
     return method
 
 

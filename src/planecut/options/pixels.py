@@ -30,7 +30,7 @@ class ScanOptions(TypedDict, total=False):
     ]
     texture_filter: Annotated[
         Literal["linear", "nearest"] | None,
-        _SamplingOption("By default linear. Nearest keeps texels square."),
+        Option("By default linear. Nearest keeps texels square."),
     ]
     line_algorithm: Annotated[
         Literal["antialiased", "midpoint", "parametric"] | None,

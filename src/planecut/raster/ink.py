@@ -254,7 +254,7 @@ def draw_ink(
         return
     tests = _tests_of(scene, frame or Frame(scene, camera, settings), are_edges)
     algorithm, coverage = settings["line_algorithm"], np.zeros(rgba.shape, np.uint8)
-    for test, strokes in ((test, strokes) for test in tests for strokes in test.batches()):
+    for test, strokes in ((each, batch) for each in tests for batch in each.batches()):
         if algorithm in (None, "antialiased"):
             _stroke(rgba, _visible_part(strokes, test), coverage)
         else:

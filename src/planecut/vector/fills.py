@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from planecut.base.arrays import Floats, Indices, groups_of
+from planecut.base.arrays import Floats, Indices, Ints, groups_of
 from planecut.base.jobs import in_chunks
 from planecut.display_list.items import Fills, Item
 from planecut.display_list.paints import Paint, SolidPaint
@@ -42,8 +42,26 @@ def surfaces_of(
             paint = SurfaceLight(scene, camera, own, shares, settings).on_colors(scene.face_colors[own.faces])
         return Fills(own.paths, paint, scene.face_parts[own.faces], scene.part_names)
 
-    for layer, own, shares in _by_layer(rings, reached):
+    def lit(chosen: Ints, paint: Paint) -> Paint:
+        light = SurfaceLight(scene, camera, rings.take(chosen), _rows(reached, chosen), settings)
+        return light.over(paint)
+
+    textured, plain = None, (rings, reached)
+    has_texture = np.array([mesh.material.texture is not None for mesh in scene.meshes], bool)
+    if has_texture.any() and (is_textured := has_texture[scene.face_meshes[rings.faces]]).any():
+        from planecut.vector.textures import TexturedFills
+
+        nearest, others = settings["texture_filter"] == "nearest", np.flatnonzero(~is_textured)
+        textured = TexturedFills(scene, camera, rings, is_textured, lit if is_lit else None, nearest)
+        plain = rings.take(others), _rows(reached, others)
+        yield from textured.fills()
+    for layer, own, shares in _by_layer(*plain):
         yield layer, round_faces.fills(scene, own, shares, fills_of) if round_faces else fills_of(own, shares)
+    yield from textured.joins() if textured else ()
+
+
+def _rows(reached: Floats | None, chosen: Ints) -> Floats | None:
+    return None if reached is None else reached[chosen]
 
 
 def _by_layer(rings: Rings, reached: Floats | None) -> Iterator[tuple[int, Rings, Floats | None]]:
@@ -51,8 +69,7 @@ def _by_layer(rings: Rings, reached: Floats | None) -> Iterator[tuple[int, Rings
         yield OPAQUE, rings, reached
         return
     for layer, chosen in groups_of(rings.layers):
-        own = Rings(rings.paths.take(chosen), rings.faces[chosen], rings.layers[chosen])
-        yield layer, own, None if reached is None else reached[chosen]
+        yield layer, rings.take(chosen), _rows(reached, chosen)
 
 
 def _varied_paint(

@@ -53,6 +53,7 @@ class SurfaceLight:
             flat = np.flatnonzero(~self._varies)
             self._varies[flat] = self._change_across(flat) > STEP
         self._varies &= (self._emission < 1) | (self._specular > 0)
+        self._varies &= settings["shading"] != "flat"
 
     def on_colors(self, colors: Floats) -> Paint:
         """The paint for rings with these (n, 4) colours."""

@@ -60,6 +60,9 @@ class Rings(NamedTuple):
     faces: Indices
     layers: Indices
 
+    def take(self, chosen: Ints) -> "Rings":
+        return Rings(self.paths.take(chosen), self.faces[chosen], self.layers[chosen])
+
 
 class Spans(NamedTuple):
     """Runs that divide what the picture holds of each segment, in order of segment and then along it."""

@@ -34,7 +34,13 @@ class TexturedFills:
     """
 
     def __init__(
-        self, scene: Scene, camera: Camera, rings: Rings, is_textured: Bools, lit: Lighting, nearest: bool
+        self,
+        scene: Scene,
+        camera: Camera,
+        rings: Rings,
+        is_textured: Bools,
+        lit: Lighting | None,
+        nearest: bool,
     ) -> None:
         self._scene, self._every, self._lit, self._nearest = scene, rings, lit, nearest
         self._chosen = np.flatnonzero(is_textured)
@@ -62,7 +68,8 @@ class TexturedFills:
                 yield layer, self._fills_of(own, paint, strips)
 
     def _fills_of(self, own: Ints, paint: ImagePaint, outline: Paths | None) -> Fills:
-        rings, lit = self._rings.take(own), self._lit(self._chosen[own], paint._replace(outline=outline))
+        rings, paint = self._rings.take(own), paint._replace(outline=outline)
+        lit = paint if self._lit is None else self._lit(self._chosen[own], paint)
         return Fills(rings.paths, lit, self._scene.face_parts[rings.faces], self._scene.part_names)
 
     def _paint_of(self, layer: int, own: Ints) -> ImagePaint:
