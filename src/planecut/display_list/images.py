@@ -40,7 +40,7 @@ class ImagePaint(NamedTuple):
     colors: Floats
     """(n, 4): the mean under each ring, for formats without images."""
     outline: Paths | None = None
-    """What to cut it to in place of its own. It runs a pixel past its rings, to close seams with other fills."""
+    """What to cut it to, if not its rings. It runs a pixel past them, to close seams with other fills."""
     scale: float = 1.0
     offset: tuple[float, float] = (0.0, 0.0)
     """With `scale`, what takes the sources' coordinates to the picture's."""
@@ -54,7 +54,7 @@ class ImagePaint(NamedTuple):
         return self._replace(outline=outline, scale=self.scale * scale, offset=(x, y))
 
     def bounds(self, image: int) -> Floats:
-        return self.sources[image].bounds * self.scale + np.array(self.offset)
+        return np.asarray(self.sources[image].bounds * self.scale + self.offset)
 
     def own_pixels(self, image: int, margin: float, samples: float) -> PlacedImage | None:
         """As a source gives them, but in the picture's coordinates."""

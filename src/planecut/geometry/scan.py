@@ -25,6 +25,6 @@ def labels_at(
         changes = np.bincount(indices, weights, size[1] * (size[0] + 1)).reshape(size[1], -1)
         return changes.cumsum(axis=1, dtype=np.float64)[:, :-1]
 
-    numbers = labels[owners_of(rings.offsets)[edges]] + 1
+    numbers: Floats = labels[owners_of(rings.offsets)[edges]].astype(np.float64) + 1
     counts, sums = summed_along_rows(entering), summed_along_rows(entering * numbers)
     return np.where((counts == 1) | (counts == 0) & (sums == 0), sums - 1, UNDECIDED).astype(np.int32)

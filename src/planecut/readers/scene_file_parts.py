@@ -12,8 +12,8 @@ import numpy as np
 from planecut.base.arrays import Floats, as_floats, as_whole
 from planecut.base.colors import colors_for
 from planecut.base.files import find_file
-from planecut.errors import InputError
 from planecut.base.pens import Pen, PenLike, as_pen
+from planecut.errors import InputError
 from planecut.readers.counts import Counts
 from planecut.readers.scene_file_tables import Reader, TomlTable
 from planecut.readers.textures import counted

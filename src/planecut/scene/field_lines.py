@@ -101,6 +101,8 @@ def _between_faces(mesh: Mesh, levels: Floats) -> tuple[Floats, Ints]:
 
 def in_stretches(lines: Lines, camera: Camera) -> Lines:
     """Polylines of one colour each. Those of one colour stand together, so that they are one stroke."""
+    if lines.dashes or lines.hidden:
+        lines = lines.with_travel(camera)
     owners = owners_of(lines.offsets)
     starts = np.flatnonzero(owners[1:] == owners[:-1])
     if not len(starts):

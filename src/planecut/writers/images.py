@@ -134,7 +134,7 @@ def _encoded(pixels: Bytes, is_own: bool) -> tuple[Encoded, Encoded | float]:
     highest = int(alphas.max())
     is_even = alphas.min() == highest
     if not is_even:
-        pixels = np.require(pixels, requirements="CW")
+        pixels = np.require(pixels, requirements=["C", "W"])
         resampling.spread_colors(pixels)
     return _smallest(pixels[..., :3], is_own), highest / 255 if is_even else _file(alphas, "PNG")
 

@@ -211,6 +211,7 @@ class _PdfWriter(Backend[Chunks]):
         """Without one alpha for all, `greys` paint it."""
         if not outline:
             return
+        mask: list[str | bytes]
         mask = [outline, "W n\n", *greys] if alpha is None else ["1 1 1 rg\n", outline, "f\n"]
         yield f"{self._mask(mask)} {self._opacity(1 if alpha is None else alpha)}\n"
         yield self._shown(self._group(content))

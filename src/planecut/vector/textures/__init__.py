@@ -46,7 +46,7 @@ class TexturedFills:
         self._chosen = np.flatnonzero(is_textured)
         self._rings = rings.take(self._chosen)
         faces, self._faces = np.unique(self._rings.faces, return_inverse=True)
-        self._textured = TexturedFaces(scene, camera, faces)
+        self._textured = TexturedFaces(scene, camera, faces.astype(np.int64))
         self._shared_lookup = cache(Lookup)
         self._layers = dict(groups_of(self._rings.layers))
         self._paints = {layer: self._paint_of(layer, own) for layer, own in self._layers.items()}

@@ -16,6 +16,7 @@ import numpy as np
 from planecut.base.arrays import (
     Bools,
     Floats,
+    Indices,
     Ints,
     groups_of,
     offsets_of,
@@ -64,7 +65,7 @@ class TexturedFaces:
         # A hash is far faster to sort than rows. One that collides only costs an edge its sharpness.
         bits = (rows + 0.0).view(np.uint64)
         factors = np.random.default_rng(0).integers(1 << 62, size=rows.shape[1], dtype=np.uint64) * 2 + 1
-        starts = ((bits ^ bits >> np.uint64(32)) * factors).sum(axis=1, dtype=np.uint64)
+        starts = (bits ^ bits >> np.uint64(32)) @ factors
         ends = starts[successors_of(3 * np.arange(len(triangles.uv) + 1))]
         keys = np.minimum(starts, ends) * factors[0] + np.maximum(starts, ends)
         order = np.argsort(keys, kind="stable")
@@ -92,13 +93,14 @@ class TexturedFaces:
             found = around[:, None] @ maps.transpose(0, 1, 3, 2)
             uv = found[..., :2] / found[..., 2:]
             steps = np.abs(uv[:, :, 1:] - uv[:, :, :1]).max(axis=(2, 3)).sum(axis=1)
-            return ~(np.abs(uv[:, 0, 0] - uv[:, 1, 0]).max(axis=1) <= (1 + _LEAST_JUMP) * steps)
+            gaps: Floats = np.abs(uv[:, 0, 0] - uv[:, 1, 0]).max(axis=1)
+            return np.asarray(~(gaps <= (1 + _LEAST_JUMP) * steps))
 
 
 def charts_of(textured: TexturedFaces, rings: Paths, faces: Ints) -> Ints:
     """The chart of each ring, from 0 up. The rings are those of one layer, and `faces` are theirs."""
     count = len(textured.faces)
-    areas = np.bincount(faces, rings.signed_areas(), count)
+    areas = np.bincount(faces, rings.signed_areas(), count).astype(np.float64)
     links = textured.links[(areas[textured.links] > 0).all(axis=1)]
     links = links[~_end_affine_patches(textured, links, areas)]
     neighbours, pixels = _neighbours(rings, faces, textured.camera.size)
@@ -156,7 +158,7 @@ def _without_contours(textured: TexturedFaces, links: Ints, neighbours: Ints, pi
     return charts
 
 
-def _shared(charts: Ints, meshes: Ints, neighbours: Ints, rings: Paths, faces: Ints) -> Ints:
+def _shared(charts: Ints, meshes: Indices, neighbours: Ints, rings: Paths, faces: Ints) -> Ints:
     """The charts of a mesh that has too many, or too sprawling ones, gathered by greedy colouring."""
     seen, members = np.unique(charts[faces], return_inverse=True)
     lows, highs = np.full((len(seen), 2), np.inf), np.full((len(seen), 2), -np.inf)

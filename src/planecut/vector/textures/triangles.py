@@ -85,7 +85,7 @@ class TexturedTriangles(NamedTuple):
 
     def affine_map(self) -> Floats | None:
         """(3, 3): from (x, y, 1) to (u, v, 1), if one such map serves all."""
-        model, every = np.abs(self.turns).argmax(keepdims=True), np.arange(len(self.uv))
+        model, every = np.abs(self.turns).argmax(axis=0, keepdims=True), np.arange(len(self.uv))
         if not self.turns[model[0]] or not self.fit(every, model.repeat(len(every))).all():
             return None
         corners = self.corners[model[0]]
