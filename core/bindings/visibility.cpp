@@ -1,9 +1,18 @@
 #include "camera.hpp"
+#include "visibility/depth_sort.hpp"
 #include "visibility/faces.hpp"
+#include "visibility/peeler.hpp"
 #include "visibility/segments.hpp"
+#include "visibility/span_layers.hpp"
 
 namespace planecut::bindings {
 namespace {
+
+nb::tuple tuple_of(Spans spans) {
+    return nb::make_tuple(
+        to_numpy<int32_t>(std::move(spans.segments)), to_numpy<int32_t>(std::move(spans.layers)),
+        to_numpy<double>(std::move(spans.intervals)), to_numpy<double>(std::move(spans.points)));
+}
 
 // Triangles that are projected once, and then asked about any number of times.
 class Visibility {
@@ -24,9 +33,22 @@ class Visibility {
         });
     }
 
-    [[nodiscard]] nb::tuple rings(int64_t most_pieces) const {
-        auto found =
-            run_job(threads_, [&](Job& job) { return visible_faces(job, *mesh_, *occluders_, most_pieces); });
+    // Whether the translucent faces are too deep to peel. If so, they now have an order.
+    bool sort_if_deep(int64_t most_pieces) {
+        auto ordered = run_job(threads_, [&](Job& job) {
+            return is_worth_peeling(job, *mesh_, *occluders_)
+                       ? nullptr
+                       : std::make_unique<Fragments>(depth_sorted(job, *mesh_, *occluders_, most_pieces));
+        });
+        if (!ordered_) ordered_ = std::move(ordered);  // Another thread may be reading the first.
+        return ordered_ != nullptr;
+    }
+
+    [[nodiscard]] nb::tuple rings(bool ordered, int64_t most_pieces) const {
+        const Fragments* fragments = ordered ? ordered_.get() : nullptr;
+        auto found = run_job(threads_, [&](Job& job) {
+            return visible_faces(job, *mesh_, *occluders_, fragments, most_pieces);
+        });
         return nb::make_tuple(to_numpy<double>(std::move(found.rings.points)),
                               to_numpy<int64_t>(std::move(found.rings.offsets)),
                               to_numpy<int32_t>(std::move(found.rings.labels)),
@@ -37,12 +59,19 @@ class Visibility {
                                   const Array<int32_t, -1>& ranks, int64_t most_pieces) const {
         const Segments segments{items_of<std::array<Vec3, 2>>(ends), items_of<Precision>(precision),
                                 items_of<int32_t>(ranks)};
-        auto found = run_job(threads_, [&](Job& job) {
+        return tuple_of(run_job(threads_, [&](Job& job) {
             return visible_spans(job, *mesh_, *occluders_, segments, most_pieces);
-        });
-        return nb::make_tuple(
-            to_numpy<int32_t>(std::move(found.segments)), to_numpy<int32_t>(std::move(found.layers)),
-            to_numpy<double>(std::move(found.intervals)), to_numpy<double>(std::move(found.points)));
+        }));
+    }
+
+    [[nodiscard]] nb::tuple layered(const Array<double, -1, 2, 3>& ends, const Array<int32_t, -1>& segments,
+                                    const Array<int32_t, -1>& counts,
+                                    const Array<double, -1, 2>& intervals) const {
+        if (!ordered_) throw std::logic_error("the faces have no order");
+        const CountedSpans spans{items_of<std::array<Vec3, 2>>(ends), items_of<int32_t>(segments),
+                                 items_of<int32_t>(counts), items_of<Vec2>(intervals)};
+        return tuple_of(run_job(
+            threads_, [&](Job& job) { return layered_spans(job, *mesh_, *occluders_, *ordered_, spans); }));
     }
 
   private:
@@ -51,6 +80,7 @@ class Visibility {
     int threads_;
     std::unique_ptr<ScreenMesh> mesh_;
     std::unique_ptr<Occluders> occluders_;
+    std::unique_ptr<Fragments> ordered_;
 };
 
 }  // namespace
@@ -59,6 +89,8 @@ NB_MODULE(visibility, module) {
     nb::class_<Visibility>(module, "Visibility")
         .def(nb::init<nb::handle, nb::handle, const Array<double, -1>&, bool, int>(), "faces"_a, "camera"_a,
              nb::kw_only(), "opacities"_a, "cull"_a, "threads"_a)
+        .def("sort_if_deep", &Visibility::sort_if_deep)
+        .def("layered", &Visibility::layered)
         .def("rings", &Visibility::rings)
         .def("spans", &Visibility::spans);
 }

@@ -9,11 +9,17 @@ namespace planecut {
 namespace {
 
 constexpr double kSlack = 32;  // A leaf gets a hull when its boxes are this many times its triangles.
+// A node gets a ceiling when its items' boxes cover its own this many times.
+constexpr double kStackedLeaf = 4, kStacked = 12;
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
 constexpr BoxTree::Entry kEmpty{{kInfinity, kInfinity, -kInfinity, -kInfinity}, -kInfinity};
 
 BoxTree::Entry united(const BoxTree::Entry& a, const BoxTree::Entry& b) {
     return {a.box.united(b.box), greater(a.nearest, b.nearest)};
+}
+
+double area_of(const GridBox& box) {
+    return static_cast<double>(box.right - box.left) * (box.bottom - box.top);
 }
 
 void append_corners(const GridBox& box, std::vector<GridPoint>& points) {
@@ -34,18 +40,20 @@ void BoxTree::Node::set(size_t lane, const Entry& entry) {
     nearest[half][place] = entry.nearest;
 }
 
-BoxTree::BoxTree(Job& job, Buffer<int32_t> items, const std::function<Item(int32_t)>& item_of)
+BoxTree::BoxTree(Job& job, Buffer<int32_t> items, const std::function<Item(int32_t)>& item_of,
+                 const std::function<Relief(int32_t)>& relief_of)
     : items_(std::move(items)), leaves_(Job::chunk_count(items_.size(), kWidth)) {
     nodes_.reserve(leaves_ + leaves_ / (kWidth - 1) + kMostLevels);
     nodes_.resize(leaves_);
     hulls_.resize(leaves_);
     totals_.reserve(nodes_.capacity());
     totals_.resize(leaves_);
+    std::vector<double> boxed(leaves_);
     job.for_each("indexing", leaves_, 1024, [&](size_t leaf) {
         const auto own =
             std::span(items_).subspan(leaf * kWidth, std::min(kWidth, items_.size() - leaf * kWidth));
         Entry total = kEmpty;
-        double boxed = 0, covered = 0;
+        double covered = 0;
         for (size_t lane = 0; lane < own.size(); ++lane) {
             const Item item = item_of(own[lane]);
             const Entry entry{item.triangle.box(), item.nearest};
@@ -53,11 +61,11 @@ BoxTree::BoxTree(Job& job, Buffer<int32_t> items, const std::function<Item(int32
             total = united(total, entry);
             const auto [a, b, c] = item.triangle.corners;
             covered += static_cast<double>(turn(a, b, c)) / 2;
-            boxed += (entry.box.right - entry.box.left) * (entry.box.bottom - entry.box.top);
+            boxed[leaf] += area_of(entry.box);
         }
         for (size_t lane = own.size(); lane < kWidth; ++lane) nodes_[leaf].set(lane, kEmpty);
         totals_[leaf] = total;
-        if (boxed < kSlack * covered) return;
+        if (boxed[leaf] < kSlack * covered) return;
         std::vector<GridPoint> points;
         for (const int32_t item : own)
             std::ranges::copy(item_of(item).triangle.corners, std::back_inserter(points));
@@ -68,6 +76,59 @@ BoxTree::BoxTree(Job& job, Buffer<int32_t> items, const std::function<Item(int32
         for (size_t first = begin; first < end; first += kWidth)
             add_parent(first, std::min(first + kWidth, end));
     }
+    ceilings_.resize(nodes_.size());
+    if (relief_of) add_ceilings(job, std::move(boxed), item_of, relief_of);
+}
+
+// A ceiling has the slope of the node's largest item.
+void BoxTree::add_ceilings(Job& job, std::vector<double> boxed, const std::function<Item(int32_t)>& item_of,
+                           const std::function<Relief(int32_t)>& relief_of) {
+    const auto ceiling_of = [&](std::span<const int32_t> own) {
+        Line slope = relief_of(std::ranges::max(own, {}, [&](int32_t item) {
+                         const auto [a, b, c] = item_of(item).triangle.corners;
+                         return turn(a, b, c);
+                     })).plane;
+        slope.c = 0;
+        double height = -kInfinity;
+        for (const int32_t item : own) {
+            const GridTriangle& triangle = item_of(item).triangle;
+            const Relief relief = relief_of(item);
+            for (int corner = 0; corner < 3; ++corner)
+                height = greater(height, relief.corners[corner] - slope.at(triangle.corners[corner].vec()));
+        }
+        return Line{slope.a, slope.b, height + slope.steepness()};  // Snapping moved the corners.
+    };
+    for (size_t begin = 0, held = kWidth; boxed.size() > 1; held *= kWidth) {
+        job.for_each("indexing", boxed.size(), Job::chunk_count(8192, held), [&](size_t node) {
+            if (boxed[node] < (begin == 0 ? kStackedLeaf : kStacked) * area_of(totals_[begin + node].box))
+                return;
+            const auto own =
+                std::span(items_).subspan(node * held, std::min(held, items_.size() - node * held));
+            ceilings_[begin + node] = std::make_unique<Line>(ceiling_of(own));
+        });
+        std::vector<double> above(Job::chunk_count(boxed.size(), kWidth));
+        for (size_t node = 0; node < boxed.size(); ++node) above[node / kWidth] += boxed[node];
+        begin += std::exchange(boxed, std::move(above)).size();
+    }
+}
+
+void BoxTree::set_nearest(size_t position, float nearest) {
+    size_t node = position / kWidth, lane = position % kWidth;
+    for (size_t begin = 0, count = leaves_;; begin += std::exchange(count, Job::chunk_count(count, kWidth))) {
+        auto& lanes = nodes_[begin + node].nearest;
+        lanes[lane / 4][lane % 4] = nearest;
+        nearest = std::ranges::max(std::bit_cast<std::array<float, kWidth>>(lanes));
+        if (std::exchange(totals_[begin + node].nearest, nearest) == nearest || count == 1) return;
+        const auto siblings =
+            std::span(children_).subspan((begin + count + node / kWidth - leaves_) * kWidth, kWidth);
+        lane = std::ranges::find(siblings, begin + node) - siblings.begin();
+        node /= kWidth;
+    }
+}
+
+void BoxTree::reset_nearest(float nearest) {
+    for (Node& node : nodes_) node.nearest.fill(Floats{} + nearest);
+    for (Entry& total : totals_) total.nearest = nearest;
 }
 
 void BoxTree::add_parent(size_t first, size_t end) {
@@ -104,7 +165,7 @@ void BoxTree::Shortlist::gather(const GridBox& box) {
     box_ = box;
     size_ = 0;
     complete_ = true;
-    tree_.find_leaves(box, -kInfinity, Anywhere{&complete_}, [&](uint32_t leaf) {
+    tree_.find_leaves<Sequence::kNearestFirst>(box, -kInfinity, Anywhere{&complete_}, [&](uint32_t leaf) {
         complete_ = complete_ && size_ < leaves_.size();
         if (!complete_) return true;
         nodes_[size_ / kWidth].set(size_ % kWidth, tree_.totals_[leaf]);

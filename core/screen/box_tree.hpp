@@ -2,7 +2,8 @@
 // subtree comes to the eye. Items must arrive in an order that keeps neighbours together.
 //
 // Slanted slivers, as in fans and along cylinders, have boxes that all overlap. Their nodes get hulls as
-// well.
+// well. Sheets stacked at a slant have depths that all overlap. Their nodes get a ceiling: a plane parallel
+// to the sheets, with everything behind it.
 #pragma once
 
 #include <array>
@@ -12,6 +13,7 @@
 #include <cstdint>
 #include <limits>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "base/buffer.hpp"
@@ -32,16 +34,33 @@ class BoxTree {
         float nearest;
     };
 
-    BoxTree() = default;
-    BoxTree(Job& job, Buffer<int32_t> items, const std::function<Item(int32_t)>& item_of);
+    // How near an item comes: roughly as a function on the grid, and at most at each of its corners.
+    struct Relief {
+        Line plane;
+        std::array<double, 3> corners;
+    };
 
-    // Calls `visit(item)` until it returns true, roughly nearest first, for the items that overlap the inside
-    // of `box` and come as near as `farthest`. Subtrees that fail `region.may_overlap` are skipped.
-    template <class Region, class Visit>
-    bool find(const GridBox& box, float farthest, const Region& region, const Visit& visit) const {
-        return find_leaves(box, farthest, region,
-                           [&](uint32_t leaf) { return find_in(leaf, box, farthest, visit); });
+    enum class Sequence : uint8_t { kNearestFirst, kFarthestFirst };
+
+    BoxTree() = default;
+    // Without `relief_of` there are no ceilings.
+    BoxTree(Job& job, Buffer<int32_t> items, const std::function<Item(int32_t)>& item_of,
+            const std::function<Relief(int32_t)>& relief_of);
+
+    // Calls `visit(item)` until it returns true, roughly in that sequence, for the items that overlap the
+    // inside of `box` and come as near as `farthest`, which `visit` may raise. Subtrees are skipped if they
+    // fail `region.may_overlap`, or if the region knows its depth and `is_above` their ceiling.
+    template <Sequence kSequence = Sequence::kNearestFirst, class Region, class Visit>
+    bool find(const GridBox& box, const float& farthest, const Region& region, const Visit& visit) const {
+        return find_leaves<kSequence>(box, farthest, region,
+                                      [&](uint32_t leaf) { return find_in(leaf, box, farthest, visit); });
     }
+
+    [[nodiscard]] std::span<const int32_t> items() const { return items_; }
+    // Changes how near the item at this position among those given comes.
+    void set_nearest(size_t position, float nearest);
+    // The same for all items.
+    void reset_nearest(float nearest);
 
     class Shortlist;
 
@@ -71,8 +90,9 @@ class BoxTree {
         }
     };
 
-    template <class Region, class Visit>
-    bool find_leaves(const GridBox& box, float farthest, const Region& region, const Visit& visit) const {
+    template <Sequence kSequence, class Region, class Visit>
+    bool find_leaves(const GridBox& box, const float& farthest, const Region& region,
+                     const Visit& visit) const {
         if (items_.empty()) return false;
         std::array<uint32_t, kWidth * kMostLevels> stack;
         size_t pending = 0;
@@ -85,9 +105,14 @@ class BoxTree {
             }
             assert(pending + kWidth <= stack.size());
             const Node& node = nodes_[number];
-            for (unsigned lanes = node.hits(box, farthest); lanes != 0; lanes &= lanes - 1) {
-                const int lane = std::countr_zero(lanes);
+            for (unsigned lanes = node.hits(box, farthest); lanes != 0;) {
+                const int lane = kSequence == Sequence::kNearestFirst ? std::countr_zero(lanes)
+                                                                      : 31 - std::countl_zero(lanes);
+                lanes ^= 1U << lane;
                 const uint32_t child = children_[(number - leaves_) * kWidth + lane];
+                if constexpr (requires { region.is_above(Line{}, box); }) {
+                    if (ceilings_[child] && region.is_above(*ceilings_[child], node.box(lane))) continue;
+                }
                 const Hull* hull = hulls_[child].get();
                 if (hull != nullptr ? region.may_overlap(*hull) : region.may_overlap(node.box(lane)))
                     stack[pending++] = child;
@@ -105,10 +130,13 @@ class BoxTree {
     }
 
     void add_parent(size_t first, size_t end);
+    void add_ceilings(Job& job, std::vector<double> boxed, const std::function<Item(int32_t)>& item_of,
+                      const std::function<Relief(int32_t)>& relief_of);
 
-    Buffer<Node> nodes_;                        // Level by level from the leaves; the root is last.
-    std::vector<std::unique_ptr<Hull>> hulls_;  // Of each node, if it has one.
-    Buffer<Entry> totals_;                      // Of each node.
+    Buffer<Node> nodes_;                           // Level by level from the leaves; the root is last.
+    std::vector<std::unique_ptr<Hull>> hulls_;     // Of each node, if it has one.
+    std::vector<std::unique_ptr<Line>> ceilings_;  // Likewise.
+    Buffer<Entry> totals_;                         // Of each node.
     Buffer<uint32_t> children_;
     Buffer<int32_t> items_;
     size_t leaves_ = 0;

@@ -28,6 +28,9 @@ struct GridBox {
         return {lesser(left, other.left), lesser(top, other.top), greater(right, other.right),
                 greater(bottom, other.bottom)};
     }
+    [[nodiscard]] bool meets(const GridBox& other) const {
+        return left < other.right && top < other.bottom && right > other.left && bottom > other.top;
+    }
     [[nodiscard]] bool holds(const GridBox& other) const {
         return left <= other.left && top <= other.top && right >= other.right && bottom >= other.bottom;
     }
@@ -44,6 +47,10 @@ struct GridTriangle {
         const auto [a, b, c] = corners;
         return {static_cast<float>(std::min({a.x, b.x, c.x})), static_cast<float>(std::min({a.y, b.y, c.y})),
                 static_cast<float>(std::max({a.x, b.x, c.x})), static_cast<float>(std::max({a.y, b.y, c.y}))};
+    }
+
+    [[nodiscard]] double highest(const Line& line) const {
+        return largest({line.at(corners[0].vec()), line.at(corners[1].vec()), line.at(corners[2].vec())});
     }
 
     // False if one of the edges has the whole hull outside. For a box, that test would cost more than it

@@ -35,6 +35,7 @@ struct Line {
     [[nodiscard]] double at(Vec2 point) const { return a * point.x + b * point.y + c; }
     [[nodiscard]] double steepness() const { return std::abs(a) + std::abs(b); }
     Line operator-() const { return {-a, -b, -c}; }
+    Line operator-(const Line& other) const { return {a - other.a, b - other.b, c - other.c}; }
     [[nodiscard]] bool is_exact() const {
         const auto fits = [](double value, double most) {
             return value == std::rint(value) && std::abs(value) <= most;

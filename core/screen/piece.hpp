@@ -55,6 +55,11 @@ class ScreenPiece {
     }
 
     [[nodiscard]] GridBox box() const;
+    [[nodiscard]] double highest(const Line& line) const {
+        double value = line.at(corners_[0].point);
+        for (const Corner& corner : *this) value = greater(value, line.at(corner.point));
+        return value;
+    }
     // False if one of the piece's lines has the whole box or hull outside.
     template <class Bound>
     [[nodiscard]] bool may_overlap(const Bound& bound) const {
@@ -84,6 +89,14 @@ bool overlaps(const Region& region, const GridTriangle& triangle) {
     return (region.outside(a) & region.outside(b) & region.outside(c)) == 0 &&
            (region.reach(a, b) & kPositive) && (region.reach(b, c) & kPositive) &&
            (region.reach(c, a) & kPositive);
+}
+
+inline bool overlaps(const ScreenPiece& first, const ScreenPiece& second) {
+    const auto enters = [](const ScreenPiece& piece, const ScreenPiece& other) {
+        return std::ranges::all_of(
+            other, [&](const auto& corner) { return (piece.reach(corner.edge) & kPositive) != 0; });
+    };
+    return enters(first, second) && enters(second, first);
 }
 
 // Whether a segment meets the region's interior.

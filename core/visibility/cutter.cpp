@@ -15,7 +15,7 @@ constexpr size_t kEasySearch = 8;
 [[gnu::flatten]] bool Cutter::is_wholly_visible(int32_t facet) const {
     const Facet& own = mesh_.facets[facet];
     return occluders_.covers[facet] == kNone &&
-           !nearby_.find(own.box(), own.farthest, own, [&](int32_t other) {
+           !nearby_.find(own.box(), own.farthest, FacetRegion(mesh_, facet, own), [&](int32_t other) {
                if (other == facet || !overlaps(own, mesh_.facets[other])) return false;
                const Order order = order_of(mesh_, facet, other);
                return order != Order::kBehind &&
@@ -23,10 +23,12 @@ constexpr size_t kEasySearch = 8;
            });
 }
 
-void Cutter::cut(int32_t facet, const std::function<void(const ScreenPiece&)>& keep) {
+void Cutter::cut(int32_t facet, const ScreenPiece& region,
+                 const std::function<void(const ScreenPiece&)>& keep) {
     facet_ = facet;
-    tasks_.push_back(
-        {ScreenPiece(mesh_.facets[facet]), facet, occluders_.covers[facet], kNoTrials, false, 0, 0});
+    int32_t cover = occluders_.covers[facet];
+    if (cover != kNone && !overlaps(region, mesh_.facets[cover])) cover = kNone;
+    tasks_.push_back({region, facet, cover, kNoTrials, false, 0, 0});
     for (size_t steps = 1; !tasks_.empty(); ++steps) {
         if (steps % 64 == 0) job_.poll();
         Task task = tasks_.back();
@@ -77,7 +79,8 @@ std::optional<Cutter::Obstacle> Cutter::obstacle_to(Task& task) {
         }
     } else {
         task.listed = !occluders_.opaque.find(
-            piece.box(), farthest_of(mesh_, task.subject, piece), piece, [&](int32_t other) {
+            piece.box(), farthest_of(mesh_, task.subject, piece), FacetRegion(mesh_, task.subject, piece),
+            [&](int32_t other) {
                 if (other != task.subject && overlaps(piece, mesh_.facets[other])) {
                     const Order order = order_of(mesh_, task.subject, other);
                     consider({other, order,

@@ -26,8 +26,8 @@ class Cutter {
 
     // The quick answer for most facets: whether nothing at all hides any of it.
     [[nodiscard]] bool is_wholly_visible(int32_t facet) const;
-    // Calls `keep` with each convex piece that stays visible.
-    void cut(int32_t facet, const std::function<void(const ScreenPiece&)>& keep);
+    // Calls `keep` with each convex piece of this region of the facet that stays visible.
+    void cut(int32_t facet, const ScreenPiece& region, const std::function<void(const ScreenPiece&)>& keep);
 
     // Speeds up `is_wholly_visible` for the facets in this box.
     void approach(const GridBox& box) { nearby_.gather(box); }

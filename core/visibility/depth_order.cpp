@@ -62,9 +62,8 @@ Order order_by_planes(const ScreenMesh& mesh, int32_t facet, int32_t other) {
 }
 
 Line depth_line(const ScreenMesh& mesh, int32_t facet, int32_t other) {
-    const Line own = mesh.projection.nearness(mesh.supports[facet]),
-               rival = mesh.projection.nearness(mesh.supports[other]);
-    return Line{rival.a - own.a, rival.b - own.b, rival.c - own.c}.snapped();
+    return (mesh.projection.nearness(mesh.supports[other]) - mesh.projection.nearness(mesh.supports[facet]))
+        .snapped();
 }
 
 float farthest_of(const ScreenMesh& mesh, int32_t facet, const ScreenPiece& piece) {

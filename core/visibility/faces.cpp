@@ -33,10 +33,11 @@ Vec2 settled(Vec2 point) {
 
 class FaceTracer {
   public:
-    FaceTracer(Job& job, const ScreenMesh& mesh, const Occluders& occluders,
+    FaceTracer(Job& job, const ScreenMesh& mesh, const Occluders& occluders, const Fragments* ordered,
                std::atomic<int64_t>& spare_pieces)
         : mesh_(mesh),
           occluders_(occluders),
+          ordered_(ordered),
           spare_pieces_(spare_pieces),
           cutter_(job, mesh, occluders),
           peeler_(job, mesh, occluders),
@@ -52,7 +53,7 @@ class FaceTracer {
         for (int32_t facet = first; facet != kNone; facet = mesh_.face_links[facet].next) {
             if (occluders_.hide(facet)) continue;
             const bool uncovered = cutter_.is_wholly_visible(facet);
-            const auto layer = !uncovered ? std::nullopt : opaque ? kNone : peeler_.layer_of(facet);
+            const auto layer = !uncovered ? std::nullopt : opaque ? kNone : layer_of(facet);
             if (layer && alone) {
                 for (const GridPoint corner : mesh_.facets[facet].corners)
                     rings.points.push_back(mesh_.projection.in_pixels(corner.vec()));
@@ -73,16 +74,36 @@ class FaceTracer {
     }
 
   private:
+    // If all of a translucent facet is in one.
+    [[nodiscard]] std::optional<int32_t> layer_of(int32_t facet) const {
+        if (ordered_ == nullptr) return peeler_.layer_of(facet);
+        return (*ordered_)[facet].is_cut() ? std::nullopt : std::optional((*ordered_)[facet].layer);
+    }
+
     void collect(int32_t facet, bool uncovered, bool opaque) {
         bool first = true;
         const auto count_and_store = [&](const ScreenPiece& piece, int32_t layer) {
             if (!std::exchange(first, false) && --spare_pieces_ < 0) throw LimitExceeded("pieces");
             store(piece, layer, true);
         };
-        const auto keep = [&](const ScreenPiece& piece) {
-            opaque ? count_and_store(piece, kNone) : peeler_.peel(facet, piece, std::cref(count_and_store));
+        const auto visible_in = [&](const ScreenPiece& region, const auto& keep) {
+            uncovered ? keep(region) : cutter_.cut(facet, region, std::cref(keep));
         };
-        uncovered ? keep(ScreenPiece(mesh_.facets[facet])) : cutter_.cut(facet, std::cref(keep));
+        if (opaque || ordered_ == nullptr) {
+            visible_in(ScreenPiece(mesh_.facets[facet]), [&](const ScreenPiece& piece) {
+                opaque ? count_and_store(piece, kNone)
+                       : peeler_.peel(facet, piece, std::cref(count_and_store));
+            });
+            return;
+        }
+        ordered_->find(
+            facet, [](int32_t /*fragment*/) { return true; },
+            [&](int32_t fragment) {
+                visible_in(ordered_->shape_of(fragment), [&](const ScreenPiece& piece) {
+                    count_and_store(piece, (*ordered_)[fragment].layer);
+                });
+                return false;
+            });
     }
 
     void store(const ScreenPiece& piece, int32_t layer, bool is_cut) {
@@ -121,6 +142,7 @@ class FaceTracer {
 
     const ScreenMesh& mesh_;
     const Occluders& occluders_;
+    const Fragments* ordered_;
     std::atomic<int64_t>& spare_pieces_;
     Cutter cutter_;
     Peeler peeler_;
@@ -132,9 +154,10 @@ class FaceTracer {
 
 }  // namespace
 
-FaceRings visible_faces(Job& job, const ScreenMesh& mesh, const Occluders& occluders, int64_t most_pieces) {
+FaceRings visible_faces(Job& job, const ScreenMesh& mesh, const Occluders& occluders,
+                        const Fragments* ordered, int64_t most_pieces) {
     std::atomic<int64_t> spare_pieces = most_pieces;
-    PerThread<FaceTracer> tracers(job, job, mesh, occluders, spare_pieces);
+    PerThread<FaceTracer> tracers(job, job, mesh, occluders, ordered, spare_pieces);
     // Few faces may each be cut many times, so a small scene is dealt out in small chunks.
     const size_t grain = std::clamp<size_t>(mesh.facets.size() / 64, 1, kGrain);
     std::vector<Buffer<int32_t>> layers(Job::chunk_count(mesh.facets.size(), grain));

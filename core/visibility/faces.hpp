@@ -4,16 +4,19 @@
 #include <cstdint>
 
 #include "screen/rings.hpp"
+#include "visibility/fragments.hpp"
 #include "visibility/occluders.hpp"
 
 namespace planecut {
 
 struct FaceRings {
     Rings rings;  // Labelled with their faces. Neighbours on the screen tend to be neighbours here.
-    Buffer<int32_t> layers;  // Of each ring: the translucent faces in front of it, or kNone if it is opaque.
+    Buffer<int32_t> layers;  // Of each ring, or kNone if it is opaque.
 };
 
+// Translucent faces take the layers of their `ordered` fragments, or are peeled if that is null.
 // Throws LimitExceeded once cutting has added more than `most_pieces`.
-FaceRings visible_faces(Job& job, const ScreenMesh& mesh, const Occluders& occluders, int64_t most_pieces);
+FaceRings visible_faces(Job& job, const ScreenMesh& mesh, const Occluders& occluders,
+                        const Fragments* ordered, int64_t most_pieces);
 
 }  // namespace planecut

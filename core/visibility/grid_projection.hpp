@@ -43,6 +43,9 @@ class GridProjection {
     [[nodiscard]] double steps_per_pixel() const { return steps_per_pixel_; }
 
     [[nodiscard]] Vec3 local(Vec3 world) const { return (world - origin_) * scale_; }
+    [[nodiscard]] Vec3 in_axes(Vec3 local) const {
+        return {dot(axes_[0], local), dot(axes_[1], local), dot(axes_[2], local)};
+    }
     // Local space along the camera's axes, with x and y in pixels from the centre once divided by the weight.
     [[nodiscard]] Vec3 view(Vec3 local) const {
         return {dot(axes_[0], local) * focal_, dot(axes_[1], local) * focal_, dot(axes_[2], local)};

@@ -13,17 +13,18 @@ constexpr size_t kGrain = 512;
     const auto [a, b, c] = facet.corners;
     const GridPoint middle{(a.x + b.x + c.x) / 3, (a.y + b.y + c.y) / 3};
     int32_t cover = kNone;
-    tree.find(GridBox::around(middle.vec(), middle.vec(), 1), facet.nearest, facet, [&](int32_t other) {
-        const auto [p, q, r] = mesh.facets[other].corners;
-        if (other == subject || (turn(p, q, middle) | turn(q, r, middle) | turn(r, p, middle)) < 0)
-            return false;
-        const bool surely_overlaps = facet.outside(middle) == 0;
-        if (!(surely_overlaps || overlaps(facet, mesh.facets[other])) ||
-            !walk.is_in_front(facet, subject, other))
-            return false;
-        cover = other;
-        return true;
-    });
+    tree.find(GridBox::around(middle.vec(), middle.vec(), 1), facet.nearest,
+              FacetRegion(mesh, subject, facet), [&](int32_t other) {
+                  const auto [p, q, r] = mesh.facets[other].corners;
+                  if (other == subject || (turn(p, q, middle) | turn(q, r, middle) | turn(r, p, middle)) < 0)
+                      return false;
+                  const bool surely_overlaps = facet.outside(middle) == 0;
+                  if (!(surely_overlaps || overlaps(facet, mesh.facets[other])) ||
+                      !walk.is_in_front(facet, subject, other))
+                      return false;
+                  cover = other;
+                  return true;
+              });
     if (cover == kNone) return kNone;
     const auto barrier = walk.barrier(facet, subject, cover);
     return barrier ? barrier->facet : Occluders::kAll;

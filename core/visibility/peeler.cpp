@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <limits>
+#include <span>
 #include <tuple>
 
 #include "base/tolerances.hpp"
@@ -12,6 +14,9 @@ namespace planecut {
 namespace {
 
 constexpr unsigned kAllEdges = 7;
+constexpr double kSamples = 96;
+// What peeling may cost, in tests of one facet against another.
+constexpr double kCostOfScene = 20'000, kCostOfFacet = 40;
 
 // Of the triangle's edges with a bit in `among`, those that pass through the region.
 template <class Region>
@@ -33,6 +38,11 @@ bool holds_sample(const GridTriangle& triangle, const Region& region) {
         if (sign < 0) return false;
     }
     return true;
+}
+
+bool is_continued(const ScreenMesh& mesh, int32_t facet, int edge) {
+    const int32_t next = mesh.facets[facet].neighbours[edge];
+    return next != kNone && std::ranges::count(mesh.facets[next].neighbours, facet) > 0;
 }
 
 }  // namespace
@@ -89,9 +99,7 @@ unsigned Peeler::borders_of(int32_t facet, int32_t occluder) const {
     unsigned borders = 0;
     for (int edge = 0; edge < 3; ++edge) {
         const int32_t next = mesh_.facets[occluder].neighbours[edge];
-        const bool takes_over = next != kNone &&
-                                std::ranges::count(mesh_.facets[next].neighbours, occluder) > 0 &&
-                                is_in_front(facet, next);
+        const bool takes_over = is_continued(mesh_, occluder, edge) && is_in_front(facet, next);
         borders |= (takes_over ? 0U : 1U) << edge;
     }
     return borders;
@@ -153,6 +161,47 @@ std::optional<Line> Peeler::narrow(Task& task) {
 void Peeler::count(Task& task, const TranslucentOccluder& occluder) const {
     ++task.layer;
     task.transmittance *= 1 - mesh_.opacity_of(occluder.facet);
+}
+
+bool is_worth_peeling(Job& job, const ScreenMesh& mesh, const Occluders& occluders) {
+    const auto area_of = [&](int32_t facet) {
+        const auto [a, b, c] = mesh.facets[facet].corners;
+        return static_cast<double>(turn(a, b, c));
+    };
+    const std::span<const int32_t> facets = occluders.translucent.items();
+    const auto count = static_cast<double>(facets.size());
+    double area = 0;
+    for (const int32_t facet : facets) area += area_of(facet);
+
+    double budget = kCostOfScene + kCostOfFacet * count, due = 0.5;
+    for (const int32_t facet : facets) {
+        // Half of the samples go by area, or a few large panes would be missed among many small faces.
+        const double chance = lesser(kSamples / 2 * (1 / count + area_of(facet) / area), 1.0);
+        due += chance;
+        if (due < 1) continue;
+        due -= 1;
+        job.poll();
+        const Facet& own = mesh.facets[facet];
+        double overlapping = 0, contours = 0;
+        // Each contour cuts the facet, and may meet each other one.
+        const auto cost = [&] {
+            return (overlapping + contours * (4 + lesser(contours, 64.0) / 4)) / chance;
+        };
+        const bool spent = occluders.translucent.find(
+            own.box(), -std::numeric_limits<float>::infinity(), own, [&](int32_t other) {
+                const Facet& occluder = mesh.facets[other];
+                if (other == facet || !overlaps(own, occluder)) return false;
+                unsigned open = 0;
+                for (int edge = 0; edge < 3; ++edge)
+                    open |= (is_continued(mesh, other, edge) ? 0U : 1U) << edge;
+                overlapping += 1;
+                contours += std::popcount(edges_across(own, occluder, open));
+                return cost() > budget;
+            });
+        if (spent) return false;
+        budget -= cost();
+    }
+    return true;
 }
 
 }  // namespace planecut

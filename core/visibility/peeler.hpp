@@ -51,4 +51,8 @@ class Peeler {
     std::vector<Task> tasks_;
 };
 
+// Peeling parts layers only along contours, where no seam shows, but n layers cost it n^2 or more. This
+// estimates from a sample of the facets whether its cost stays in step with their number.
+bool is_worth_peeling(Job& job, const ScreenMesh& mesh, const Occluders& occluders);
+
 }  // namespace planecut

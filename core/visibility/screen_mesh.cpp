@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/tolerances.hpp"
 #include "screen/hilbert.hpp"
 
 namespace planecut {
@@ -82,6 +83,26 @@ ScreenMesh::ScreenMesh(Job& job, const Surfaces& input, const Camera& camera)
         }
     });
     link_neighbours(job);
+}
+
+Line ScreenMesh::bounding_plane(int32_t facet, int direction) const {
+    const Support& support = supports[facet];
+    Line plane = projection.nearness(support);
+    const double nearest = projection.nearness(facets[facet].nearest);
+    plane.c +=
+        direction * (std::abs(projection.lift(support, nearest, support.slack + support.floor)) +
+                     tolerance::kCrackSteps * plane.steepness() + std::abs(nearest) * tolerance::kRounding);
+    return plane;
+}
+
+BoxTree::Relief ScreenMesh::relief_of(int32_t facet) const {
+    const Facet& own = facets[facet];
+    const Line plane = bounding_plane(facet, 1);
+    // A facet that is seen edge-on has a wild plane.
+    const auto at = [&](int corner) {
+        return lesser(plane.at(own.corners[corner].vec()), projection.nearness(own.nearest));
+    };
+    return {plane, {at(0), at(1), at(2)}};
 }
 
 }  // namespace planecut

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "base/buffer.hpp"
@@ -39,9 +40,16 @@ class ScreenMesh : public TriangleSetup {
         for (int32_t facet = 0; facet < std::ssize(facets); ++facet) {
             if (chosen(facet)) items.push_back(facet);
         }
-        return {job, std::move(items),
-                [&](int32_t facet) { return BoxTree::Item{facets[facet], facets[facet].nearest}; }};
+        return {job, std::move(items), [&](int32_t facet) { return item_of(facet); },
+                [&](int32_t facet) { return relief_of(facet); }};
     }
+    [[nodiscard]] BoxTree::Item item_of(int32_t facet) const {
+        return {facets[facet], facets[facet].nearest};
+    }
+    [[nodiscard]] BoxTree::Relief relief_of(int32_t facet) const;
+    // A facet's nearness on the grid, moved toward the eye (+1) or away (-1) past all that is coplanar with
+    // it.
+    [[nodiscard]] Line bounding_plane(int32_t facet, int direction) const;
 
     // Neighbours along the curve are searched for together, this many at a time.
     static constexpr size_t kGroup = 32;
@@ -64,6 +72,30 @@ class ScreenMesh : public TriangleSetup {
 
   private:
     void link_neighbours(Job& job);
+};
+
+// A region of a facet, for a search that wants only what may be in front of it.
+template <class Region>
+class FacetRegion {
+  public:
+    FacetRegion(const ScreenMesh& mesh, int32_t facet, const Region& region)
+        : mesh_(mesh), region_(region), facet_(facet) {}
+
+    template <class Bound>
+    [[nodiscard]] bool may_overlap(const Bound& bound) const {
+        return region_.may_overlap(bound);
+    }
+    [[nodiscard]] bool is_above(const Line& ceiling, const GridBox& box) const {
+        if (!floor_) floor_ = mesh_.bounding_plane(facet_, -1);
+        const Line excess = ceiling - *floor_;
+        return box.highest(excess) < 0 || region_.highest(excess) < 0;
+    }
+
+  private:
+    const ScreenMesh& mesh_;
+    const Region& region_;
+    int32_t facet_;
+    mutable std::optional<Line> floor_;  // Most searches meet no ceiling.
 };
 
 }  // namespace planecut

@@ -11,39 +11,13 @@
 
 #include "base/gather.hpp"
 #include "base/tolerances.hpp"
+#include "visibility/track.hpp"
 
 namespace planecut {
 namespace {
 
 constexpr size_t kGrain = 512;
 constexpr int32_t kUnranked = std::numeric_limits<int32_t>::max();
-
-struct Interval {
-    double from, to;
-
-    [[nodiscard]] bool is_empty() const { return from >= to; }
-    // Keeps the part where a linear function, with these values at 0 and 1, is not negative.
-    void keep(double at_start, double at_end) {
-        if (at_start < 0 && at_end < 0) {
-            to = -1;
-        } else if (at_start < 0) {
-            from = greater(from, at_start / (at_start - at_end));
-        } else if (at_end < 0) {
-            to = lesser(to, at_start / (at_start - at_end));
-        }
-    }
-};
-
-// The line that a segment follows on the grid.
-struct Track {
-    Line line;
-
-    template <class Bound>
-    [[nodiscard]] bool may_overlap(const Bound& bound) const {
-        const double margin = 2 * tolerance::kCrackSteps * line.steepness();
-        return bound.highest(line) >= -margin && bound.highest(-line) >= -margin;
-    }
-};
 
 class SegmentCutter {
   public:
@@ -57,27 +31,17 @@ class SegmentCutter {
              Spans& out) {
         rank_ = rank;
         known_ = known;
-        for (int end = 0; end < 2; ++end) {
-            local_[end] = projection_.local(ends[end]);
-            view_[end] = projection_.view(local_[end]);
-            weighted_[end] = projection_.weighted(view_[end]);
-        }
-        seen_ = {0, 1};
-        for (int wall = 0; wall < GridProjection::kWalls; ++wall)
-            seen_.keep(projection_.inside(wall, view_[0]), projection_.inside(wall, view_[1]));
-        if (seen_.is_empty() || projection_.weight(view_at((seen_.from + seen_.to) / 2)) <= 0) return;
-
-        middle_ = local_[0] + (local_[1] - local_[0]) * ((seen_.from + seen_.to) / 2);
-        find_changes();
-        divide();
+        const Track track(projection_, ends);
+        if (track.seen.is_empty()) return;
+        middle_ =
+            track.local[0] + (track.local[1] - track.local[0]) * ((track.seen.from + track.seen.to) / 2);
+        find_changes(track);
+        divide(track);
         for (size_t run = 0; run < runs_.size(); ++run) {
             const double from = runs_[run].start,
-                         to = run + 1 < runs_.size() ? runs_[run + 1].start : seen_.to;
+                         to = run + 1 < runs_.size() ? runs_[run + 1].start : track.seen.to;
             assert(0 <= from && from < to && to <= 1);
-            out.segments.push_back(segment);
-            out.layers.push_back(runs_[run].layer);
-            out.intervals.push_back({from, to});
-            for (const double end : {from, to}) out.points.push_back(projection_.in_pixels(grid_at(end)));
+            out.add(segment, runs_[run].layer, {from, to}, {track.pixel_at(from), track.pixel_at(to)});
         }
     }
 
@@ -91,50 +55,35 @@ class SegmentCutter {
         int32_t layer;
     };
 
-    [[nodiscard]] Vec3 view_at(double at) const { return view_[0] * (1 - at) + view_[1] * at; }
-    [[nodiscard]] Vec2 grid_at(double at) const { return projection_.on_grid(view_at(at)); }
-
-    void find_changes() {
-        const Vec2 from = grid_at(seen_.from), to = grid_at(seen_.to), step = to - from;
-        const GridBox box = GridBox::around(min(from, to), max(from, to), 2 * tolerance::kCrackSteps);
-        const float farthest = projection_.bound(
-            std::min(projection_.nearness(view_at(seen_.from)), projection_.nearness(view_at(seen_.to))), -1);
-        const Track track{{-step.y, step.x, cross(from, step)}};
+    void find_changes(const Track& track) {
         changes_.clear();
         const auto record = [&](int32_t facet, int opaque) {
-            const Interval covered = behind(facet, opaque * tolerance::kCrackSteps);
+            const Interval covered = behind(track, facet, opaque * tolerance::kCrackSteps);
             if (covered.is_empty()) return false;
             changes_.push_back({covered.from, opaque, 1 - opaque});
             changes_.push_back({covered.to, -opaque, opaque - 1});
-            return opaque == 1 && covered.from <= seen_.from && covered.to >= seen_.to;
+            return opaque == 1 && covered.from <= track.seen.from && covered.to >= track.seen.to;
         };
-        if (occluders_.opaque.find(box, farthest, track, [&](int32_t facet) { return record(facet, 1); }))
-            return;
-        occluders_.translucent.find(box, farthest, track, [&](int32_t facet) { return record(facet, 0); });
+        if (track.find_in(occluders_.opaque, [&](int32_t facet) { return record(facet, 1); })) return;
+        track.find_in(occluders_.translucent, [&](int32_t facet) { return record(facet, 0); });
     }
 
-    [[nodiscard]] Interval behind(int32_t facet, double growth) const {
+    [[nodiscard]] Interval behind(const Track& track, int32_t facet, double growth) const {
         __builtin_prefetch(&mesh_.facets[facet]);
         const Support& support = mesh_.supports[facet];
-        const double at_start = support.height_of(local_[0]), at_end = support.height_of(local_[1]);
+        const double at_start = support.height_of(track.local[0]), at_end = support.height_of(track.local[1]);
         const bool outranked = rank_ != kUnranked && mesh_.face_of(facet) >= rank_;
         // No gap is narrower than this, and most facets get no further.
         if (!outranked && lesser(at_start, at_end) > -2.0 * support.slack) return {0, 0};
 
-        Interval covered = seen_;
+        Interval covered = track.seen;
         const Facet& own = mesh_.facets[facet];
-        const auto value = [&](const Line& line, int end) {
-            return line.a * weighted_[end].x + line.b * weighted_[end].y +
-                   line.c * projection_.weight(view_[end]);
-        };
-        const auto keep_inside = [&](const Line& line) { covered.keep(value(line, 0), value(line, 1)); };
+        const auto keep_inside = [&](const Line& line) { track.keep_inside(line, covered); };
         std::array<Line, 3> edges{own.line(0), own.line(1), own.line(2)};
         double inside = 0;
         for (Line& line : edges) {
-            // Without growth, a segment along an edge belongs to one of the two facets there.
-            line.c +=
-                growth > 0 ? growth * line.steepness() : std::copysign(0.5, line.a != 0 ? line.a : line.b);
-            inside = lesser(inside, greater(value(line, 0), value(line, 1)));
+            line = growth > 0 ? Line{line.a, line.b, line.c + growth * line.steepness()} : nudged(line);
+            inside = lesser(inside, greater(track.value(line, 0), track.value(line, 1)));
         }
         if (inside < 0) return {0, 0};  // Both ends are outside one edge.
         for (const Line& line : edges) keep_inside(line);
@@ -160,14 +109,14 @@ class SegmentCutter {
     }
 
     // Turns changes into runs. A run no longer than a crack is wide joins its neighbour.
-    void divide() {
-        runs_.assign(1, {seen_.from, 0});
+    void divide(const Track& track) {
+        runs_.assign(1, {track.seen.from, 0});
         if (changes_.empty()) return;
         std::ranges::sort(changes_, {}, &Change::at);
-        changes_.push_back({seen_.to, 0, 0});
+        changes_.push_back({track.seen.to, 0, 0});
         raw_.clear();
         int opaque = 0, translucent = 0;
-        double start = seen_.from;
+        double start = track.seen.from;
         for (const Change& change : changes_) {
             const int32_t layer = opaque > 0 ? kNone : translucent;
             if (change.at > start && (raw_.empty() || raw_.back().layer != layer))
@@ -182,22 +131,19 @@ class SegmentCutter {
         Run widest{0, 0};
         for (size_t run = 0; run < raw_.size(); ++run) {
             const auto [from, layer] = raw_[run];
-            const double to = run + 1 < raw_.size() ? raw_[run + 1].start : seen_.to;
+            const double to = run + 1 < raw_.size() ? raw_[run + 1].start : track.seen.to;
             if (to - from > widest.start) widest = {to - from, layer};
-            if (raw_.size() == 1 || length(grid_at(to) - grid_at(from)) <= shortest_) continue;
+            if (raw_.size() == 1 || length(track.grid_at(to) - track.grid_at(from)) <= shortest_) continue;
             if (runs_.empty() || runs_.back().layer != layer)
-                runs_.push_back({runs_.empty() ? seen_.from : from, layer});
+                runs_.push_back({runs_.empty() ? track.seen.from : from, layer});
         }
-        if (runs_.empty()) runs_.push_back({seen_.from, widest.layer});
+        if (runs_.empty()) runs_.push_back({track.seen.from, widest.layer});
     }
 
     const ScreenMesh& mesh_;
     const GridProjection& projection_;
     const Occluders& occluders_;
     double shortest_;
-    std::array<Vec3, 2> local_{}, view_{};
-    std::array<Vec2, 2> weighted_{};
-    Interval seen_{};
     int32_t rank_ = 0;
     Precision known_{};
     Vec3 middle_{};
@@ -223,6 +169,10 @@ Spans visible_spans(Job& job, const ScreenMesh& mesh, const Occluders& occluders
         if (spare_pieces < 0) throw LimitExceeded("pieces");
         return found;
     });
+    return Spans::of(parts);
+}
+
+Spans Spans::of(std::vector<Spans>& parts) {
     return {joined(parts, &Spans::segments), joined(parts, &Spans::layers), joined(parts, &Spans::intervals),
             joined(parts, &Spans::points)};
 }

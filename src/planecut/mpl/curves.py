@@ -19,4 +19,5 @@ def cut_lines(
     segments, exists = segments_of(chains)
     segments = in_world(segments.take(exists & ~np.isnan(segments.ends[..., 0]).any(axis=1)), shapes, view)
     spans, lying = cut_curves(segments.ends, segments.follows, surfaces.occluders, segments.ranks)
+    spans = surfaces.visibility.among_rings(spans, segments.ends)
     return segments._replace(lying=lying), WorldSpans(spans.segments, spans.layers, spans.intervals)

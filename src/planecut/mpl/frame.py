@@ -80,7 +80,7 @@ class CompositeArtist(Artist):
             covering = bisect_right(
                 ascending, np.inf if isinstance(own.artist, Text) else zorders[own.artist]
             )
-            own.hide_behind(surfaces.smooth_visibility, int(shapes.firsts[covering]))
+            own.hide_behind(surfaces.occluders, int(shapes.firsts[covering]))
         _stack(lines, markers)
 
         sources: list[tuple[int, VisibleLines | ArtistMarkers | None]] = [(_EDGES, edges), (_MARKS, lines)]

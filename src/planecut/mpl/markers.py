@@ -17,7 +17,8 @@ from planecut.mpl import clipping, internals
 from planecut.mpl.brush import ArtistState, DrawCall, brush_of, draw_unnamed, set_hatch
 from planecut.mpl.shapes import cycled, styles_of
 from planecut.mpl.view import AxesView
-from planecut.visibility.kernel import HIDDEN, Visibility
+from planecut.visibility.kernel import HIDDEN
+from planecut.visibility.occluders import Occluders
 from planecut.visibility.stacking import DepthSamples
 
 
@@ -45,8 +46,10 @@ class ArtistMarkers(ABC):
         self._shown = np.flatnonzero(shown)
         self._layers = self.levels = np.zeros(len(self._shown), np.int64)
 
-    def hide_behind(self, visibility: Visibility, rank: int) -> None:
-        layers = visibility.layers_of(self._world[self._shown], rank)
+    def hide_behind(self, occluders: Occluders, rank: int) -> None:
+        points = self._world[self._shown]
+        layers = occluders.smooth_visibility.layers_of(points, rank)
+        layers = occluders.visibility.points_among_rings(layers, points)
         self._shown, self._layers = self._shown[layers != HIDDEN], layers[layers != HIDDEN].astype(np.int64)
         self.levels = np.zeros_like(self._layers)
 

@@ -50,6 +50,7 @@ class ShapeSegments(NamedTuple):
         """Of the chosen edges, numbered among all. They are as sure as their faces."""
         probes = self.probes[chosen]
         spans = visibility.spans(probes, self.ranks[chosen], np.zeros((len(probes), 3)))
+        spans = visibility.among_rings(spans, probes)
         return WorldSpans(
             np.flatnonzero(chosen).astype(np.int32)[spans.segments], spans.layers, spans.intervals
         )

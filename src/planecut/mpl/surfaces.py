@@ -16,7 +16,7 @@ from planecut.mpl.twists import TwistedQuads
 from planecut.mpl.view import AxesView
 from planecut.mpl.warps import WarpedPolygons
 from planecut.visibility.bulges import Bulges
-from planecut.visibility.kernel import HIDDEN, OPAQUE, Rings, Visibility
+from planecut.visibility.kernel import HIDDEN, OPAQUE, Rings
 from planecut.visibility.occluders import Curvature, Occluders, TriangleFaces
 
 _BARE_HATCH = 0.01  # A hatch without a fill counts as this opaque: the kernel leaves out what is clear.
@@ -134,10 +134,6 @@ class VisibleFaces:
         if (layers != OPAQUE).any():  # An opaque ring does not say how much glass is before it.
             is_mixed |= self._opacities >= 1
         return found, ~has_sliver & ((found == HIDDEN) | ((missing <= 0) & ~is_mixed))
-
-    @property
-    def smooth_visibility(self) -> Visibility:
-        return self.occluders.smooth_visibility
 
 
 def _curvature_of(tessellation: Tessellation, vertices: Floats, count: int, view: AxesView) -> Curvature:

@@ -55,8 +55,10 @@ def ink_of(scene: Scene, occluders: Occluders, inks: Inks | None = None) -> Iter
     centres = joined((points.vertices for points in scene.points), np.empty((0, 3)))
     colors = joined((points.colors for points in scene.points), np.empty((0, 4)))
     clouds = owners_of(offsets_of([len(points.vertices) for points in scene.points]))
-    lines = _visible(cut_curves(segments, follows, occluders).spans)
+    visibility = occluders.visibility
+    lines = visibility.among_rings(_visible(cut_curves(segments, follows, occluders).spans), segments)
     dots = _visible(cut_dots(centres, occluders))
+    dots = dots._replace(layers=visibility.points_among_rings(dots.layers, centres[dots.segments]))
 
     count, pens = len(lines.segments), inks.polyline_pens[polylines[lines.segments]]
     (start, end), fractions = depths_of(camera, segments)[lines.segments].T[..., None], lines.intervals

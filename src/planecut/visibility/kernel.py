@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -25,8 +26,8 @@ HIDDEN = -1
 OPAQUE = -1
 """The layer of an opaque face's ring.
 
-Any other layer is the number of translucent faces in front. Paint the opaque rings first; then, from the
-highest layer down to 0, a layer's rings followed by its spans and points.
+Paint the opaque rings first; then, from the highest layer down to 0, a layer's rings followed by the spans
+and points that `Visibility.among_rings` puts in it.
 """
 
 
@@ -127,17 +128,29 @@ class Visibility:
         self._view = visibility.Visibility(
             scene, camera, opacities=opacities, cull=as_flag(cull, "cull"), threads=thread_count(threads)
         )
+        self._has_glass = bool(((opacities > 0) & (opacities < 1)).any())
 
-    def rings(self) -> Rings:
-        """What is visible of each face. Where faces are coplanar, the later one is in front."""
+    @cached_property
+    def is_sorted(self) -> bool:
+        """Whether the translucent faces are too deep to peel, so that layers give only their order."""
         with _piece_limit() as most:
-            points, offsets, faces, layers = self._view.rings(most)
+            return self._has_glass and self._view.sort_if_deep(most)
+
+    def rings(self, *, peeled: bool = False) -> Rings:
+        """What is visible of each face. Where faces are coplanar, the later one is in front.
+
+        Args:
+            peeled: whether each layer must be the number of translucent faces in front, at any cost.
+        """
+        ordered = not peeled and self.is_sorted
+        with _piece_limit() as most:
+            points, offsets, faces, layers = self._view.rings(ordered, most)
         return Rings(Paths(points, offsets), faces, layers)
 
     def spans(
         self, segments: Floats, ranks: ArrayLike | None = None, precision: Floats | None = None
     ) -> Spans:
-        """Cut (n, 2, 3) finite segments wherever their layer changes.
+        """Cut (n, 2, 3) finite segments wherever their layer, the count of glass in front, changes.
 
         Args:
             ranks: for each segment, the first face that covers it where they are coplanar; by default none.
@@ -150,6 +163,21 @@ class Visibility:
                 segments, precision, ranks.astype(np.int32), most
             )
         return Spans(numbers, layers, intervals, ends.reshape(-1, 2, 2))
+
+    def among_rings(self, spans: Spans, segments: Floats) -> Spans:
+        """Spans of these (n, 2, 3) segments, with the layers that paint them rightly between the `rings`."""
+        if not (spans.layers > 0).any() or not self.is_sorted:
+            return spans
+        columns = map(np.ascontiguousarray, (segments, spans.segments, spans.layers, spans.intervals))
+        numbers, layers, intervals, ends = self._view.layered(*columns)
+        return Spans(numbers, layers, intervals, ends.reshape(-1, 2, 2))
+
+    def points_among_rings(self, layers: Indices, points: Floats) -> Indices:
+        """The same for the layers of (n, 3) points."""
+        count = len(points)
+        whole = np.tile([0.0, 1.0], (count, 1))
+        spans = Spans(np.arange(count, dtype=np.int32), layers, whole, np.empty((0, 2, 2)))
+        return self.among_rings(spans, np.stack([points, points], axis=1)).layers
 
     def layers_of(self, points: Floats, ranks: ArrayLike | None = None) -> Indices:
         """The layer of each of (n, 3) finite points. Those outside the picture are hidden."""

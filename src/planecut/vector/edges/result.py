@@ -74,7 +74,7 @@ class Edges:
     ) -> "Edges":
         camera = occluders.camera
         curves = model.curves(camera, kinds, cull)
-        spans = _spans_of(model, curves, occluders)
+        spans = occluders.visibility.among_rings(_spans_of(model, curves, occluders), curves.ends)
         is_hidden, ranks = spans.layers == HIDDEN, curves.kinds[spans.segments]
         # What comes first is drawn: the nearer layer, and within a layer the weightier kind.
         precedence = np.where(is_hidden, spans.layers.max(initial=0) + 1, spans.layers) * len(KINDS) + ranks

@@ -50,7 +50,7 @@ class LightView:
         return layers
 
     def _edges_in(self, camera: Camera, visibility: Visibility) -> tuple[Floats, Ints]:
-        receivers, rings = self._receivers, visibility.rings()
+        receivers, rings = self._receivers, visibility.rings(peeled=True)
         chosen = np.flatnonzero(receivers.face_light(self._light)[self._triangles[rings.faces]])
         paths, triangles = rings.paths.take(chosen), self._triangles[rings.faces[chosen]]
         corners = receivers.scene.triangles[triangles]

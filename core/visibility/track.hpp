@@ -1,0 +1,82 @@
+// A segment's way across the grid. Along it, walls, edges and heights are all linear in the world's
+// parameter.
+#pragma once
+
+#include <array>
+
+#include "base/tolerances.hpp"
+#include "screen/box_tree.hpp"
+#include "visibility/grid_projection.hpp"
+
+namespace planecut {
+
+struct Interval {
+    double from, to;
+
+    [[nodiscard]] bool is_empty() const { return from >= to; }
+    // Keeps the part where a linear function, with these values at 0 and 1, is not negative.
+    void keep(double at_start, double at_end) {
+        if (at_start < 0 && at_end < 0) {
+            to = -1;
+        } else if (at_start < 0) {
+            from = greater(from, at_start / (at_start - at_end));
+        } else if (at_end < 0) {
+            to = lesser(to, at_start / (at_start - at_end));
+        }
+    }
+};
+
+class Track {
+  public:
+    Track(const GridProjection& projection, const std::array<Vec3, 2>& ends);
+
+    [[nodiscard]] Vec2 grid_at(double at) const { return projection_.on_grid(view_at(at)); }
+    [[nodiscard]] Vec2 pixel_at(double at) const { return projection_.in_pixels(grid_at(at)); }
+    // A line's value at one end, times that end's weight.
+    [[nodiscard]] double value(const Line& line, int end) const {
+        return line.a * weighted_[end].x + line.b * weighted_[end].y +
+               line.c * projection_.weight(view_[end]);
+    }
+    void keep_inside(const Line& line, Interval& interval) const {
+        interval.keep(value(line, 0), value(line, 1));
+    }
+
+    // Visits the facets that may be in front, until `visit` returns true.
+    template <class Visit>
+    bool find_in(const BoxTree& tree, const Visit& visit) const {
+        const GridBox box =
+            GridBox::around(min(ends_[0], ends_[1]), max(ends_[0], ends_[1]), 2 * tolerance::kCrackSteps);
+        return tree.find(box, farthest_, *this, visit);
+    }
+    template <class Bound>
+    [[nodiscard]] bool may_overlap(const Bound& bound) const {
+        const double margin = 2 * tolerance::kCrackSteps * line_.steepness();
+        return bound.highest(line_) >= -margin && bound.highest(-line_) >= -margin;
+    }
+    [[nodiscard]] bool is_above(const Line& ceiling, const GridBox& /*box*/) const {
+        // A line may lie on a face that it misses by a little: see `gap_to_line`.
+        const double margin = 4 * kGridReach * tolerance::kLineOfPicture * ceiling.steepness() +
+                              std::abs(nearness_[0]) * tolerance::kLineOfPicture;
+        return lesser(nearness_[0] - ceiling.at(ends_[0]), nearness_[1] - ceiling.at(ends_[1])) > margin;
+    }
+
+    std::array<Vec3, 2> local{};
+    Interval seen{0, 1};  // What the frustum holds.
+
+  private:
+    [[nodiscard]] Vec3 view_at(double at) const { return view_[0] * (1 - at) + view_[1] * at; }
+
+    const GridProjection& projection_;
+    std::array<Vec3, 2> view_{};
+    std::array<Vec2, 2> weighted_{}, ends_{};
+    std::array<double, 2> nearness_{};
+    float farthest_ = 0;
+    Line line_{};
+};
+
+// The line moved off the grid's points, so that a segment along an edge belongs to one of the two sides.
+inline Line nudged(const Line& line) {
+    return {line.a, line.b, line.c + std::copysign(0.5, line.a != 0 ? line.a : line.b)};
+}
+
+}  // namespace planecut

@@ -1,0 +1,113 @@
+"""Translucent faces that are too deep to peel: their layers against ray casts."""
+
+import numpy as np
+import pytest
+import shapely
+from oracles import deep_scenes
+from oracles.hard_scenes import SQUARE, eight_views, random_triangles, soup
+from oracles.pictures import wrong_pixels
+from oracles.rays import RayOracle, random_points
+
+import planecut as pc
+from planecut.visibility.kernel import HIDDEN, OPAQUE, Visibility
+
+pytestmark = pytest.mark.core
+
+
+def woven(count):
+    """Strips that make cycles, and never cross."""
+    strip = np.array([(-1, 0.3, -0.02), (1, 0.3, 0.02), (1, 0.5, 0.02), (-1, 0.5, -0.02)])
+    ring = [soup([strip]).rotated(120 * turn, (0, 0, 1)) for turn in range(3)]
+    return [mesh.rotated(7 * i, (0, 0, 1)).translated((0, 0, i / 10)) for i in range(count) for mesh in ring]
+
+
+def coplanar(count):
+    shifts = np.random.default_rng(0).random((count, 3)) * (1, 1, 0)
+    tilted = soup([SQUARE + shift for shift in shifts]).rotated(30, (1, 2, 0))
+    return [tilted, random_triangles(10, 0, size=1)]
+
+
+SCENES = {
+    "panes": lambda: deep_scenes.panes(40),
+    "voxels": lambda: deep_scenes.voxels(216),
+    "touching": lambda: [pc.shapes.box().translated(place) for place in np.ndindex(5, 5, 5)],
+    "spheres": lambda: [pc.shapes.sphere(1, segments=16).translated((i / 5, i % 3 / 4, 0)) for i in range(8)],
+    "crossing": lambda: random_triangles(150, 1, size=1),
+    "woven": lambda: woven(25),
+    "coplanar": lambda: coplanar(50),
+}
+
+
+def rings_over(rings, points):
+    """For each point, the (layer, face) of the rings that hold it, from the front."""
+    polygons = [shapely.Polygon(ring) for ring in rings.paths.tolist()]
+    inside, numbers = shapely.STRtree(polygons).query(shapely.points(points), "intersects")
+    layers = np.where(rings.layers == OPAQUE, 1 << 30, rings.layers)
+    found = [set() for _ in points]
+    for point, number in zip(inside, numbers, strict=True):
+        found[point] ^= {(layers[number], rings.faces[number])}
+    return [sorted(own) for own in found]
+
+
+def deep_view(name, view):
+    scene = pc.Scene(SCENES[name]())
+    opacities = np.where(np.random.default_rng(view).random(scene.face_count) < 0.02, 1, 0.1)
+    camera = pc.Camera.fit(scene, (0.5 - view, 0.3, 0.8), ortho=view == 1)
+    visibility = Visibility(scene, camera, opacities=opacities)
+    assert visibility.is_sorted
+    return scene, camera, opacities, visibility
+
+
+@pytest.mark.parametrize("view", range(2))
+@pytest.mark.parametrize("name", SCENES)
+def test_layers_ascend_along_every_ray(name, view):
+    scene, camera, opacities, visibility = deep_view(name, view)
+    points = random_points(camera, 1000)
+    hits = RayOracle(scene, camera).all_hits(points)
+    for point, found in enumerate(rings_over(visibility.rings(), points)):
+        true = hits.faces[hits.rays == point]
+        true = true[: np.append(opacities[true], 1).argmax() + 1].tolist()
+        shown = [face for _, face in found]
+        assert len({layer for layer, _ in found}) == len(found)
+        assert shown == true
+
+
+@pytest.mark.parametrize("name", ["panes", "crossing", "woven"])
+def test_spans_and_points_go_between_the_faces(name):
+    scene, camera, _, visibility = deep_view(name, 0)
+    segments = np.random.default_rng(0).uniform(*scene.bounds, (12, 2, 3))
+    spans = visibility.among_rings(visibility.spans(segments), segments)
+    spans = spans.take(spans.layers != HIDDEN)
+    start, end = segments[spans.segments].transpose(1, 0, 2)
+    points = start + (end - start) * spans.intervals.mean(axis=1, keepdims=True)
+    counts = visibility.layers_of(points)
+    over = rings_over(visibility.rings(), camera.project(points)[:, :2])
+    for layers in (spans.layers, visibility.points_among_rings(counts, points)):
+        before = [sum(own < layer for own, _ in found) for found, layer in zip(over, layers, strict=True)]
+        assert before == counts.tolist()
+    assert counts.max() > 3
+
+
+@pytest.mark.parametrize("name", ["panes", "voxels", "spheres"])
+def test_sheets_that_do_not_cross_stay_whole_and_in_one_layer(name):
+    scene = pc.Scene(deep_scenes.SCENES[name]({"panes": 60, "voxels": 216, "spheres": 12}[name]))
+    camera = pc.Camera.fit(scene, (0.5, 0.3, 0.8))
+    rings = Visibility(scene, camera, opacities=scene.face_colors[:, 3]).rings()
+    assert len(rings.faces) == len(np.unique(rings.faces))
+    bodies = rings.faces // scene.objects[0].face_count
+    assert len(np.unique(np.column_stack([bodies, rings.layers]), axis=0)) <= 2 * len(scene.objects)
+
+
+def test_shallow_glass_is_peeled():
+    scene = pc.Scene(deep_scenes.spheres(2))
+    assert not Visibility(scene, eight_views(scene)[0], opacities=scene.face_colors[:, 3]).is_sorted
+
+
+def test_the_picture_is_right_and_the_same_on_any_number_of_threads(tmp_path):
+    colors = np.column_stack([np.random.default_rng(0).random((100, 3)), np.full(100, 0.2)])
+    scene = pc.Scene(soup(pc.Scene(random_triangles(100, 2, size=1)).triangles, colors))
+    camera = pc.Camera.fit(scene, (0.5, 0.3, 0.8), size=(160, 160))
+    pictures = [pc.render(scene, camera, "unlit", threads=threads) for threads in (1, 3)]
+    assert pictures[0].drawing.to_svg() == pictures[1].drawing.to_svg()
+    pictures[0].save(tmp_path / "a.svg")
+    assert wrong_pixels(tmp_path / "a.svg", scene, camera, shaded=False) == []
