@@ -11,7 +11,7 @@ from planecut.errors import check_choice
 from planecut.options.declaration import takes_options
 from planecut.options.methods import VECTOR_METHODS, pixel_method, pixels_only, vector_method
 from planecut.options.pixels import PixelOptions
-from planecut.options.settings import Method, Settings, Style, VectorOptions, settings_of
+from planecut.options.settings import Method, Settings, SoftShadowOptions, Style, VectorOptions, settings_of
 from planecut.options.viewpoint import CameraOptions, camera_for
 from planecut.scene.camera import Camera, plane_of
 from planecut.scene.plane import check_reach
@@ -54,12 +54,21 @@ class Picture:
         """The picture as vectors."""
         module = import_module(_VECTOR_MODULES[vector_method(self.settings)])
         drawing: Drawing = module.draw(self._drawn_scene, self.camera, self.settings)
+        if self.settings["floor"]:
+            from planecut.vector.floor import floor_shadow
+
+            drawing.items[:0] = floor_shadow(self._drawn_scene, self.camera, self.settings)
         return drawing.made_from(self.scene.sources)
 
     @once
     def image(self) -> "Image":
         """The picture as pixels."""
         check_size(self.camera.size)
+        if self.settings["floor"]:
+            from planecut.raster.floor import on_floor
+
+            bare: Settings = {**self.settings, "floor": False, "background": None}
+            return on_floor(Picture(self.scene, self.camera, bare).image, self.settings)
         scene, method = self._drawn_scene, pixel_method(self.settings, self.scene)
         # The ray method solves exact shapes, and the exact one meshes them as it does for vectors.
         view = None if method in ("ray", "exact") else meshed_for_pixels(scene, self.camera, self.settings)
@@ -131,7 +140,7 @@ class Picture:
         return f"<Picture: {self.camera.size[0]} x {self.camera.size[1]}, {self.settings['style']}>"
 
 
-class RenderOptions(CameraOptions, VectorOptions, PixelOptions, total=False):
+class RenderOptions(CameraOptions, VectorOptions, SoftShadowOptions, PixelOptions, total=False):
     pass
 
 

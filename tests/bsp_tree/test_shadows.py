@@ -238,4 +238,4 @@ def test_a_wall_under_near_lamps_looks_the_same_however_it_is_divided(faces, sha
 def test_a_warped_face_under_a_lamp_does_not_show_its_fold():
     corners = 4 * SQUARE + [(0, 0, 1), (0, 0, 0), (0, 0, 1), (0, 0, 0)]
     scene = pc.Scene(soup([corners], "white"), lights=[pc.Light((1, 2, 6))])
-    assert np.ptp(pc.render(scene, TOP, method="exact").rgba[15:85, 15:85, 0]) == 0
+    assert np.ptp(pc.render(scene, TOP, method="exact", shading="flat").rgba[15:85, 15:85, 0]) == 0

@@ -150,7 +150,9 @@ def test_the_painters_vectors_match_its_pixels(tmp_path, name, view, cull, order
     scene, cameras = hard_scene(name)
     seen = cameras[view]
     camera = pc.Camera(seen.eye, seen.target, seen.up, seen.fov, (240, 240), seen.height)
-    picture = pc.render(scene, camera, method="painter", order=order, cull=cull, background="white")
+    picture = pc.render(
+        scene, camera, method="painter", order=order, cull=cull, background="white", shading="flat"
+    )
     picture.save(tmp_path / "a.svg")
     ours, truth = premultiplied(picture.rgba), in_a_viewer(tmp_path / "a.svg", camera.size)
     errors = 255 * np.abs(ours - truth)

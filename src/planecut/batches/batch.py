@@ -278,7 +278,9 @@ def _draw(task: _ModelJob) -> dict[str, Stamps]:
     for file, view in task.pictures.items():
         viewpoint, paths = replace(request.viewpoint, view=view), [task.folder / file]
         if request.frames is None:
-            camera = viewpoint.camera(scene, section=request.options.get("section"))
+            camera = viewpoint.camera(
+                scene, section=request.options.get("section"), floor=bool(request.options.get("floor"))
+            )
             render(scene, camera, **request.options).save(paths[0], **viewpoint.paper)
         else:
             camera = turntables.first_camera(scene, viewpoint)

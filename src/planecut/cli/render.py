@@ -61,7 +61,11 @@ def command(model: str, output: str, turntable: int | None, fps: float, **option
         )
         return
     check_outputs([output, *buffers.values()], scene.sources)
-    picture = render(scene, viewpoint.camera(scene, section=options["section"]), **common.given(options))
+    picture = render(
+        scene,
+        viewpoint.camera(scene, section=options["section"], floor=options["floor"]),
+        **common.given(options),
+    )
     picture.save(output, **viewpoint.paper)
     for buffer, path in buffers.items():
         picture.save(path, buffer=buffer)

@@ -16,7 +16,7 @@ def pixel_method(settings: Settings, scene: Scene | None = None) -> str:
     """The method asked for; else the best one that honours every option."""
     has_faces = settings["style"] in FILLED_STYLES
     for name in given(PixelOptions, settings):
-        if not has_faces and name != "line_algorithm":
+        if not has_faces and name != "line_algorithm" and (name, settings["style"]) != ("shading", "hatched"):
             raise InputError(
                 f"the option {name} concerns faces, and the style {settings['style']} draws none"
             )

@@ -51,7 +51,21 @@ class VectorOptions(LineOptions, VisibilityOptions, total=False):
     shadows: Shadows
 
 
-class Settings(VectorOptions, PixelOptions, total=False):
+class SoftShadowOptions(TypedDict, total=False):
+    ambient_occlusion: Annotated[
+        bool,
+        Option(
+            "Soft shade in corners and pockets, and where things touch.",
+            default=False,
+            methods=("exact", "ray"),
+        ),
+    ]
+    floor: Annotated[
+        bool, Option("Stand the scene on a floor that shows nothing but its soft shadow.", default=False)
+    ]
+
+
+class Settings(VectorOptions, SoftShadowOptions, PixelOptions, total=False):
     """Every option of a picture. Renderers get it from `settings_of`, with no key missing."""
 
     style: Style
@@ -70,6 +84,10 @@ def settings_of(options: Mapping[str, Any], line_width: float | None = None) -> 
         settings["shadows"] = style in LIT_STYLES and _is_ray_traced(settings)
     if settings["shadows"] and style not in LIT_STYLES:
         raise InputError(f"shadows need the style hatched or shaded: {style} has no light")
+    if settings["ambient_occlusion"] and style != "shaded":
+        raise InputError(f"ambient_occlusion needs the style shaded, not {style}")
+    if settings["floor"] and style not in FILLED_STYLES:
+        raise InputError(f"floor needs the style shaded or unlit: {style} draws no faces to stand on it")
     if settings["crease"] is not None and style in FILLED_STYLES and not settings["outline"]:
         raise InputError(f"crease needs outline, or a style that draws edges: {style} draws none")
     if settings["slice_axis"] is not None and not settings["slices"]:

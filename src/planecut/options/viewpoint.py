@@ -95,11 +95,14 @@ class Viewpoint:
         if self.target and not self.eye:
             raise InputError("--target needs --eye")
 
-    def camera(self, scene: Scene, usual_size: tuple[int, int] | None = None, **framing: Any) -> Camera:
+    def camera(
+        self, scene: Scene, usual_size: tuple[int, int] | None = None, *, floor: bool = False, **framing: Any
+    ) -> Camera:
         """The camera asked for. What was not said comes from the scene's own camera, if it has one.
 
         Args:
             usual_size: the default for a camera that does not stand where the scene's own does.
+            floor: whether a fitted camera also frames the shadow on a floor.
             framing: `margin` and `section`, for a camera that is fitted to the scene.
         """
         if self.camera_name is not None and self.camera_name not in scene.cameras:
@@ -128,6 +131,12 @@ class Viewpoint:
         else:
             view = "iso" if self.view is None else self.view
             fitted = Camera.fit(scene, view, size=size, fov=fov, ortho=ortho, up=up, **framing)
+            if floor:
+                from planecut.scene.floor import with_shadow
+
+                fitted = Camera.fit(
+                    with_shadow(scene, fitted), view, size=size, fov=fov, ortho=ortho, up=up, **framing
+                )
             eye, target, height = fitted.eye, fitted.target, fitted.height if self.height is None else height
         camera = Camera(eye, target, up, fov, size, height)
         if ortho and height is None:
@@ -150,4 +159,6 @@ def camera_for(
         return camera
     size = None if wishes["size"] is None else Size(wishes["size"])
     viewpoint = Viewpoint(wishes["view"], ortho=wishes["ortho"], size=size, camera_name=camera)
-    return viewpoint.camera(scene, section=options.get("section"), **framing)
+    return viewpoint.camera(
+        scene, section=options.get("section"), floor=bool(options.get("floor")), **framing
+    )

@@ -23,6 +23,7 @@ from planecut.raytrace.world import World
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
 from planecut.scene.shading import lights_of
+from planecut.vector.occlusion import Occlusion
 
 BOUNCES = 8
 MIN_WEIGHT = 1 / 512
@@ -63,6 +64,7 @@ class _TracedImage:
             sky=self.background[:3] + 1 - self.background[3],
             tone_map=ToneMap(settings["tone_map"] or "clip", float(settings["exposure"] or 1)),
             shadows=bool(settings["shadows"]),
+            occlusion=Occlusion(self.scene, self.camera, settings) if settings["ambient_occlusion"] else None,
             cull=settings["cull"],
             bounces=BOUNCES if settings["bounces"] is None else settings["bounces"],
             min_weight=MIN_WEIGHT if settings["min_weight"] is None else float(settings["min_weight"]),

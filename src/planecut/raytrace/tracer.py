@@ -19,6 +19,7 @@ from planecut.raytrace.tone import ToneMap
 from planecut.raytrace.world import World
 from planecut.scene.lights import AMBIENT, Light
 from planecut.scene.shading import brightness, highlight, rolled_off
+from planecut.vector.occlusion import Occlusion
 
 RAYS_AT_ONCE = 1 << 15
 """Enough that NumPy's overhead is small, and few enough that their arrays stay in the cache."""
@@ -61,6 +62,7 @@ class Tracer:
     """The RGB that a mirror shows where it shows nothing of the scene."""
     tone_map: ToneMap
     shadows: bool
+    occlusion: Occlusion | None
     cull: bool
     bounces: int
     min_weight: float
@@ -213,6 +215,9 @@ class Tracer:
                     specular * reaching * highlight(view.incoming, view.smooth, toward, shininess), power
                 )
         light_sum = rolled_off(light_sum, self.lights or ())
+        if self.occlusion is not None:
+            solid = np.flatnonzero(colors[:, 3] == 1)
+            light_sum[solid] *= self.occlusion.light_at(found.points[solid], view.smooth[solid])[:, None]
         return colors[:, :3] * brightness(light_sum, self.world.shader.value_at("emission", found)), glints
 
     def _reaching(

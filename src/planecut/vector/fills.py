@@ -27,7 +27,7 @@ def surfaces_of(
 ) -> Iterator[Layered]:
     is_lit, is_flat = settings["style"] != "unlit", settings["shading"] == "flat"
     colors = SurfaceColors(scene, camera, settings["threads"], blends_corners=not is_flat)
-    is_flat &= not colors.vary  # Then flat light is laid over them.
+    is_flat &= not (colors.vary or settings["ambient_occlusion"])  # Then flat light is laid over them.
     rings, reached = in_light(scene, camera, rings, settings, smooth=not is_flat) if is_lit else (rings, None)
 
     def fills_of(own: Rings, shares: Floats | None) -> Fills:

@@ -10,7 +10,6 @@ from planecut.geometry.dashes import check_stroke_count
 from planecut.geometry.paths import Paths
 from planecut.scene.lights import AMBIENT
 
-_LUMINANCE = (0.2126, 0.7152, 0.0722)
 _OFF_ROUND_NUMBERS = 0.2137  # Of the spacing: edges tend to lie at round numbers, and lines should not.
 
 
@@ -36,10 +35,16 @@ _CUTS = tuple(
 )
 
 
-def shade_lines(rings: Paths, light: Floats, spacing: float, crack: float) -> Floats:
-    """(n, 2, 2) lines that are the denser, the less of (m, 3) RGB light each ring gets."""
-    levels = (light @ _LUMINANCE - AMBIENT) / (1 - AMBIENT)
-    darker = ((rings.take(np.flatnonzero(levels < level)), pattern) for level, pattern in _SHADES)
+TONE_BOUNDS = np.array([AMBIENT + (1 - AMBIENT) * share for share, _ in reversed(_SHADES)])
+"""The luminances of light, ascending, at which a pattern ends. A tone is the number of them reached."""
+
+
+def shade_lines(rings: Paths, tones: Ints, spacing: float, crack: float) -> Floats:
+    """(n, 2, 2) lines that are the denser, the lower each ring's tone is."""
+    darker = (
+        (rings.take(np.flatnonzero(tones < len(_SHADES) - number)), pattern)
+        for number, (_, pattern) in enumerate(_SHADES)
+    )
     return np.concatenate([hatch(region, pattern, spacing, crack) for region, pattern in darker])
 
 

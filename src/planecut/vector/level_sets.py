@@ -38,6 +38,7 @@ STEP = 2 / 255
 """Between levels of a colour channel. At twice this, faint bands show."""
 
 _MOST_LEVELS = 4096
+_BORDER = 3  # Nodes outside the picture: see core/contours/lattice.hpp.
 
 Ramp = Callable[[Floats, Indices], Floats]
 """The (n, 3) colours of n values, given for each a ring that has its label."""
@@ -53,6 +54,32 @@ class _Lattice(NamedTuple):
         """Two pixels apart; closer in a picture that will be enlarged, and wider in a poster."""
         side = max(camera.size)
         return cls(*camera.size, max(min(max(side / 400, 0.5), 2), side / 1200))
+
+
+def levels_on_grid(
+    values: Floats, size: tuple[int, int], spacing: float, threads: int | None
+) -> list[tuple[float, Paths]]:
+    """Each level but the lowest of values that lie `spacing` apart from the picture's corner.
+
+    A level is the region that reaches it, and its rise over the last: 1, or more where that would not show.
+    """
+    columns, rows = (int(side / spacing) + 2 for side in size)
+    padded = np.pad(values, (0, 1), "edge")[:rows, :columns].ravel()
+    row, column = np.indices((rows, columns)).reshape(2, -1)
+    nodes = (row + _BORDER) * (columns + 2 * _BORDER) + column + _BORDER
+    chart = np.column_stack([nodes, np.arange(len(nodes)), (row < rows - 1) & (column < columns - 1)])
+    points, offsets, owners, middles, _ = contours.levels(
+        _Lattice(*size, spacing),
+        chart.astype(np.int32),
+        offsets_of([len(nodes)]),
+        padded,
+        thread_count(threads),
+    )
+    rings = Paths(points, offsets)
+    return [
+        (float(rise), rings.take(np.flatnonzero(owners == level)))
+        for level, rise in enumerate(np.diff(middles), 1)
+    ]
 
 
 class _Surface(NamedTuple):

@@ -17,7 +17,7 @@ from planecut.scene.scene import Scene
 from planecut.scene.shading import brightness, facing, highlight, illumination, lights_of
 from planecut.scene.smoothing import corner_normals
 from planecut.vector.level_sets import STEP, Samples
-from planecut.visibility.kernel import Rings
+from planecut.visibility.kernel import OPAQUE, Rings
 
 _FLAT = 1e-3  # Normals that differ by less change no colour.
 _LEAST_MATTE = 1 / 64  # Of a colour, under the brightest highlight.
@@ -52,6 +52,11 @@ class SurfaceLight:
         if self._specular.any() or any(light.position is not None for light in self._lights):
             flat = np.flatnonzero(~self._varies)
             self._varies[flat] = self._change_across(flat) > STEP
+        self._occlusion = None
+        if settings["ambient_occlusion"] and (rings.layers == OPAQUE).any():
+            from planecut.vector.occlusion import Occlusion
+
+            self._occlusion, self._varies[:] = Occlusion(scene, camera, settings), True
         self._varies &= (self._emission < 1) | (self._specular > 0)
         self._varies &= settings["shading"] != "flat"
 
@@ -71,7 +76,7 @@ class SurfaceLight:
 
         samples, (diffuse, shine), tint = self._samples, self._sampled_light, self._tint
         shines = shine.max(initial=0) > STEP / 2
-        if tint is None or (shines and (tint < 1).any()):
+        if tint is None or ((shines or self._occlusion) and (tint < 1).any()):
             return samples.rgb_paint(colors[samples.rings, :3] * diffuse + shine, lit)
         unlit = brightness(np.full((len(colors), 1), AMBIENT), self._emission)
         # A dark colour changes less, and needs fewer levels.
@@ -97,7 +102,10 @@ class SurfaceLight:
     def light_at(self, points: Floats, normals: Floats, rings: Ints | Indices) -> tuple[Floats, Floats]:
         """(n, 3) twice: what multiplies the colour at points of these rings, and what is then added to it."""
         reached = None if self._reached is None else self._reached[rings]
-        diffuse = brightness(illumination(points, normals, self._lights, reached), self._emission[rings])
+        diffuse = illumination(points, normals, self._lights, reached)
+        if self._occlusion is not None:
+            diffuse *= self._occlusion.light_at(points, normals)[:, None]
+        diffuse = brightness(diffuse, self._emission[rings])
         shine = np.zeros_like(diffuse)
         shiny = np.flatnonzero(self._specular[rings])
         points, normals, rings = points[shiny], normals[shiny], rings[shiny]

@@ -6,9 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from planecut._core import polygons
 from planecut.base.arrays import Floats, Indices, Ints, groups_of, run_starts
-from planecut.base.jobs import thread_count
 from planecut.base.pens import as_pen
 from planecut.display_list.curves import Shapes
 from planecut.display_list.fitting import fitted
@@ -17,19 +15,18 @@ from planecut.geometry.paths import Paths
 from planecut.options.pens import WIREFRAME_PENS, Pens, pens_for
 from planecut.options.settings import FILLED_STYLES, Settings
 from planecut.scene.camera import Camera
-from planecut.scene.group import face_values
 from planecut.scene.lines import USUAL_LINE_WIDTH
 from planecut.scene.scene import Scene
-from planecut.scene.shading import brightness, facing, illumination, lights_of
 from planecut.vector import hatching
 from planecut.vector.edges.curves import KINDS
 from planecut.vector.edges.model import CUT_JOINTS, EdgeModel
 from planecut.vector.edges.result import Edges
-from planecut.vector.fills import Layered, in_light, in_paint_order, surfaces_of
+from planecut.vector.fills import Layered, in_paint_order, surfaces_of
 from planecut.vector.ink import Inks, ink_of, line_owners
 from planecut.vector.object_lines import edge_strokes, hidden_strokes
 from planecut.vector.round_faces import RoundFaces
 from planecut.vector.strokes import coincidence, straightened
+from planecut.vector.tones import toned_rings
 from planecut.visibility.kernel import HIDDEN, Rings
 from planecut.visibility.occluders import Occluders, solid_opacities
 
@@ -198,19 +195,12 @@ class LineArt:
 
     def _shade(self, crack: float) -> Iterator[tuple[str, Floats]]:
         scene = self.model.scene
-        rings, reached = in_light(scene, self.camera, self._rings, self.settings)
-        threads = thread_count(self.settings["threads"])
-        centres, normals = polygons.frames(scene.vertices, scene.corners, scene.offsets, rings.faces, threads)
-        light = illumination(
-            centres, facing(normals, centres, self.camera), lights_of(scene, self.camera), reached
-        )
-        light = brightness(light, face_values(scene, "emission", rings.faces))
-
+        rings, tones = toned_rings(scene, self.camera, self._rings, self.settings)
         chosen = np.flatnonzero(rings.faces < self.model.body.face_count)
         parts = scene.face_parts[rings.faces[chosen]] * (self.settings["layers"] == "part")
         for part, members in groups_of(parts):
             own = chosen[members]
-            lines = hatching.shade_lines(rings.paths.take(own), light[own], self.spacing, crack)
+            lines = hatching.shade_lines(rings.paths.take(own), tones[own], self.spacing, crack)
             yield self._hatch_name(part), lines
 
     def _hatch_name(self, part: int) -> str:

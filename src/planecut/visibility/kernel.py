@@ -1,6 +1,6 @@
 """The exact kernel: faces, segments and points in; the pieces of them that the camera sees out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import NamedTuple, Protocol
@@ -60,6 +60,11 @@ class Rings(NamedTuple):
     paths: Paths
     faces: Indices
     layers: Indices
+
+    @classmethod
+    def joining(cls, groups: Sequence["Rings"]) -> "Rings":
+        paths, faces, layers = zip(*groups, strict=True)
+        return cls(Paths.joined(paths), np.concatenate(faces), np.concatenate(layers))
 
     def take(self, chosen: Ints) -> "Rings":
         return Rings(self.paths.take(chosen), self.faces[chosen], self.layers[chosen])

@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planecut.base.arrays import Bools, Floats, Ints, offsets_of
+from planecut.base.arrays import Bools, Floats, Ints
 from planecut.errors import check_choice
-from planecut.geometry.paths import Paths
 from planecut.scene.camera import Camera
 from planecut.scene.lights import Light
 from planecut.scene.scene import Scene
@@ -103,12 +102,12 @@ def lit_rings(
     if not len(to_cut):
         return LitRings(rings, of_faces[rings.faces])
 
-    overlay = ShadowCells(_take(rings, to_cut), camera, edges, edge_faces, threads)
+    overlay = ShadowCells(rings.take(to_cut), camera, edges, edge_faces, threads)
     points, triangles = receivers.under(overlay.centres, overlay.faces)
     of_cells = np.column_stack([beam.fractions_at(points, triangles) for beam in beams])
     cut, of_cut = overlay.merged(of_cells)
-    kept = _take(rings, np.flatnonzero(~is_mixed[rings.faces]))
-    return LitRings(_joined(kept, cut), np.concatenate([of_faces[kept.faces], of_cut]))
+    kept = rings.take(np.flatnonzero(~is_mixed[rings.faces]))
+    return LitRings(Rings.joining([kept, cut]), np.concatenate([of_faces[kept.faces], of_cut]))
 
 
 def _judge_faces(receivers: Receivers, beams: list[Beam]) -> tuple[Floats, Bools, Floats, Ints]:
@@ -126,16 +125,3 @@ def _judge_faces(receivers: Receivers, beams: list[Beam]) -> tuple[Floats, Bools
         is_mixed[scene.triangle_faces[under]] = True
     edges, owners = map(np.concatenate, zip(*found, receivers.seams(is_mixed), strict=True))
     return of_faces, is_mixed, edges, scene.triangle_faces[owners].astype(np.int64)
-
-
-def _take(rings: Rings, chosen: Ints) -> Rings:
-    return Rings(rings.paths.take(chosen), rings.faces[chosen], rings.layers[chosen])
-
-
-def _joined(first: Rings, second: Rings) -> Rings:
-    counts = np.concatenate([np.diff(rings.paths.offsets) for rings in (first, second)])
-    return Rings(
-        Paths(np.concatenate([first.paths.points, second.paths.points]), offsets_of(counts)),
-        np.concatenate([first.faces, second.faces]),
-        np.concatenate([first.layers, second.layers]),
-    )

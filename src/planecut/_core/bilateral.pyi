@@ -1,0 +1,3 @@
+from planecut.base.arrays import Floats
+
+def sums(cells: Floats, queries: Floats, /) -> Floats: ...

@@ -1,0 +1,99 @@
+"""A floor that shows nothing but the soft shadow on it: black, more or less translucent.
+
+It lies under everything, so it is painted first, and hides nothing.
+"""
+
+import math
+
+import numpy as np
+
+from planecut.base.arrays import Floats, Ints
+from planecut.display_list.items import Fills, Item
+from planecut.display_list.paints import SolidPaint
+from planecut.options.settings import Settings
+from planecut.scene.camera import Camera
+from planecut.scene.floor import floor_level
+from planecut.scene.scene import Scene
+from planecut.scene.shading import lights_of
+from planecut.trees.index import Index
+from planecut.vector.level_sets import STEP, levels_on_grid
+from planecut.vector.occlusion import BLOCK, batches, directions, frames_about, turns_of
+
+_CELLS, _SHARP_CELLS = 250, 500  # Along the picture's longer side.
+_RAYS = 12  # From each cell to each light, and twice as many to the sky.
+_WIDE, _NARROW = 0.22, 0.02  # The sine of a light's half angle: the second where faces get sharp shadows.
+_FROM_LIGHTS, _FROM_SKY = 0.3, 0.45  # How much darker the floor is for the loss of each, as optical depth.
+_SKY_REACH = 0.2  # Of the scene's diagonal.
+_FADE = 0.04  # Of the picture: a shadow fades out towards the frame.
+_LIFT = 1e-4  # Of the reach. Rays start below the floor, so that they meet what lies on it.
+
+
+def floor_shadow(scene: Scene, camera: Camera, settings: Settings) -> list[Item]:
+    """Regions that each darken those before by the same small step."""
+    if settings["section"] is not None:
+        from planecut.vector.edges.model import EdgeModel
+
+        cut = EdgeModel.seen_by(camera, scene, settings, settings["threads"], settings["style"]).scene
+        scene = scene.with_objects(cut.objects)
+    if not scene.face_count:
+        return []
+    spacing = max(camera.size) / (_SHARP_CELLS if settings["shadows"] else _CELLS)
+    columns, rows = (math.ceil(side / spacing) + 1 for side in camera.size)
+    places = np.indices((rows, columns)).reshape(2, -1).T[:, ::-1]
+    origins, sights = camera.rays(places * spacing)
+    heights, falls = origins @ scene.up - floor_level(scene), -sights @ scene.up
+    seen = np.flatnonzero((falls > 1e-6) & ((heights > 0) | camera.is_orthographic))
+    points = origins[seen] + sights[seen] * (heights[seen] / falls[seen])[:, None]
+
+    depths = np.zeros(len(places))
+    depths[seen] = _optical_depths(scene, camera, settings, points, turns_of(places[seen]))
+    inside = np.minimum(places * spacing, camera.size - places * spacing).min(axis=1)
+    fade = np.clip(inside / (_FADE * min(camera.size)), 0, 1)
+    depths = _blurred(depths.reshape(rows, columns)) * (fade * (2 - fade)).reshape(rows, columns)
+    levels = levels_on_grid(depths / STEP, camera.size, spacing, settings["threads"])
+    return [
+        Fills(
+            rings,
+            SolidPaint(np.tile((0, 0, 0, alpha * STEP), (len(rings), 1))),
+            np.zeros(len(rings), np.int32),
+            ("floor",),
+        )
+        for alpha, rings in levels
+    ]
+
+
+def _optical_depths(scene: Scene, camera: Camera, settings: Settings, points: Floats, turns: Ints) -> Floats:
+    index, opacities = Index(scene, threads=settings["threads"]), np.append(scene.face_colors[:, 3], 0)
+    reach = _SKY_REACH * float(np.linalg.norm(np.ptp(scene.bounds, axis=0)))
+    lights = [light for light in lights_of(scene, camera) if light.casts_shadow]
+    power = sum(light.intensity for light in lights)
+    to_sky = directions(2 * _RAYS) @ frames_about(scene.up[None])[0]
+    to_light = directions(_RAYS // 3, _NARROW) if settings["shadows"] else directions(_RAYS, _WIDE)
+    starts = points - scene.up * (_LIFT * reach)
+    is_near = ((points > scene.bounds[0] - reach) & (points < scene.bounds[1] + reach)).all(axis=1)
+
+    depths = np.zeros(len(points))
+    for rows in batches(len(points)):
+        near = rows.start + np.flatnonzero(is_near[rows])
+        hits = index.cast(starts[near, None], to_sky[turns[near]], far=reach)
+        fading = (1 - np.minimum(hits.t / reach, 1)) ** 2
+        depths[near] = _FROM_SKY * (opacities[hits.faces] * fading).mean(axis=1)
+        for light in lights:
+            ways = to_light[turns[rows]] @ frames_about(light.toward(points[rows]))
+            far = (
+                np.inf
+                if light.position is None
+                else np.linalg.norm(light.position - points[rows], axis=1)[:, None]
+            )
+            faces = index.cast(starts[rows, None], ways, far=far).faces
+            depths[rows] += _FROM_LIGHTS * light.intensity / power * opacities[faces].mean(axis=1)
+    return depths
+
+
+def _blurred(values: Floats) -> Floats:
+    """Twice over a block each way, which takes in every direction equally."""
+    weights = np.convolve(np.ones(BLOCK), np.ones(BLOCK)) / BLOCK**2
+    for _ in range(2):
+        padded = np.pad(values, ((0, 0), (BLOCK - 1, BLOCK - 1)), "edge")
+        values = (np.lib.stride_tricks.sliding_window_view(padded, len(weights), axis=1) @ weights).T
+    return values

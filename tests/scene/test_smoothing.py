@@ -1,0 +1,165 @@
+"""Which surfaces are taken for curved, and the normals that they get."""
+
+import itertools
+
+import numpy as np
+import pytest
+from oracles.hard_scenes import soup
+from scipy.spatial import ConvexHull
+
+import planecut as pc
+from planecut.base.arrays import normalized
+from planecut.scene.smoothing import corner_normals
+
+
+def hull(points):
+    """Wound at random."""
+    return pc.Mesh(points, ConvexHull(points).simplices)
+
+
+def ring(count, radius, z, phase=0.0):
+    angles = (np.arange(count) + phase) * 2 * np.pi / count
+    return np.column_stack([radius * np.cos(angles), radius * np.sin(angles), np.full(count, z)])
+
+
+def chamfered(across):
+    signs = np.array(list(itertools.product((-1, 1), repeat=3)))
+    return hull(np.vstack([signs * sides for sides in ((1, 0.8, across), (0.8, 1, across), (0.8, 0.8, 1))]))
+
+
+def degrees(a, b):
+    return np.degrees(np.arctan2(np.linalg.norm(np.cross(a, b), axis=1), np.abs((a * b).sum(axis=1))))
+
+
+def bends(scene, shading=None):
+    """The most that each face's corner normals differ from its own, in degrees."""
+    angles = degrees(corner_normals(scene, shading), corner_normals(scene, "flat"))
+    return np.maximum.reduceat(angles, scene.offsets[:-1])
+
+
+CRISP = {
+    "box": lambda: pc.shapes.box(),
+    "chamfered block": lambda: chamfered(0.8),
+    "shallow chamfers": lambda: chamfered(0.9),
+    "brilliant": lambda: hull(
+        np.vstack(
+            [
+                *(ring(8, 0.55, 0.32), ring(8, 0.76, 0.21, 0.5), ring(16, 1, 0)),
+                *(ring(8, 0.25, -0.68, 0.5), [(0, 0, -0.88)]),
+            ]
+        )
+    ),
+    "crystal": lambda: hull(normalized(np.random.default_rng(1).normal(size=(24, 3)))),
+    "voxels": lambda: pc.shapes.merge(
+        pc.shapes.box().translated(place)
+        for place in np.argwhere(np.random.default_rng(2).random((6, 6, 6)) < 0.5)
+    ),
+    "eight-sided prism": lambda: pc.shapes.cylinder(segments=8),
+    "low roof": lambda: pc.shapes.extrude([(0, 0), (4, 0), (4, 1), (2, 1.1), (0, 1)]),
+}
+
+
+@pytest.mark.parametrize("name", CRISP)
+def test_polyhedra_stay_crisp(name):
+    assert bends(pc.Scene(CRISP[name]())).max() < 1e-9
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_ball_is_round_however_it_is_stored(seed):
+    random = np.random.default_rng(seed)
+    triangles = pc.Scene(pc.shapes.sphere(segments=16 + 8 * seed)).triangles.copy()
+    flipped = random.random(len(triangles)) < 0.5
+    triangles[flipped] = triangles[flipped, ::-1]
+    scale = 10.0 ** random.integers(-9, 9)
+    scene = pc.Scene(soup(random.permutation(triangles) * scale, "white"))
+    normals = corner_normals(scene)
+    assert degrees(normals, scene.vertices[scene.corners] / scale).max() < 1
+    assert ((normals * corner_normals(scene, "flat")).sum(axis=1) > 0.9).all()
+    np.testing.assert_allclose(np.linalg.norm(normals, axis=1), 1)
+
+
+def test_a_grid_closes_at_its_seam_and_its_poles():
+    u, v = np.meshgrid(np.linspace(0, 2 * np.pi, 33), np.linspace(0, np.pi, 17))
+    scene = pc.Scene(pc.shapes.grid(np.dstack([np.cos(u) * np.sin(v), np.sin(u) * np.sin(v), np.cos(v)])))
+    assert degrees(corner_normals(scene), scene.vertices[scene.corners]).max() < 0.5
+
+
+def test_both_skins_of_a_double_sided_ball_are_round():
+    triangles = pc.Scene(pc.shapes.sphere(segments=24)).triangles
+    scene = pc.Scene(soup(np.vstack([triangles, triangles[:, ::-1]]), "white"))
+    assert degrees(corner_normals(scene), scene.vertices[scene.corners]).max() < 1
+
+
+@pytest.mark.parametrize("segments", [12, 48, 20_000])
+def test_a_cylinder_is_round_between_flat_ends(segments):
+    scene = pc.Scene(pc.shapes.cylinder(segments=segments))
+    sides = slice(4 * segments)
+    assert (
+        degrees(corner_normals(scene)[sides], scene.vertices[scene.corners[sides]] * (1, 1, 0)).max() < 1e-3
+    )
+    assert bends(scene)[-2:].max() < 1e-9
+
+
+def test_a_cone_keeps_its_slope_at_the_tip():
+    scene = pc.Scene(pc.shapes.cone(1, 2))
+    np.testing.assert_allclose(corner_normals(scene)[: 3 * 48, 2], 1 / np.sqrt(5), atol=2e-3)
+
+
+@pytest.mark.parametrize("steps", [3, 12])
+def test_flats_stay_flat_beside_fillets_which_run_into_them(steps):
+    centres = np.repeat([(2, 1), (-2, 1), (-2, -1), (2, -1)], steps + 1, axis=0)
+    angles = (np.arange(4)[:, None] + np.linspace(0, 1, steps + 1)).ravel() * np.pi / 2
+    block = pc.shapes.extrude(centres + 0.3 * np.column_stack([np.cos(angles), np.sin(angles)]))
+    scene = pc.Scene(soup(pc.Scene(block).triangles.astype(np.float32), "white"))
+    points = scene.vertices[scene.corners]
+    outward = (points - points.clip((-2, -1, 0), (2, 1, 0))) * (1, 1, 0)
+    upright = corner_normals(scene, "flat")[:, 2] == 0
+    assert degrees(corner_normals(scene)[upright], outward[upright]).max() < 0.01
+
+
+def test_a_shallow_shoulder_on_a_shaft_stays_sharp():
+    scene = pc.Scene(pc.shapes.revolve([(0, 0), (1, 0), (1, 2), (0.6, 3), (0, 3)]))
+    slopes = np.abs(corner_normals(scene)[:, 2])
+    np.testing.assert_allclose(np.unique(slopes.round(2)), [0, 0.4 / np.hypot(0.4, 1), 1], atol=0.01)
+
+
+def test_a_terrain_follows_its_slopes():
+    x, y = np.meshgrid(*[np.linspace(-3, 3, 40)] * 2)
+    scene = pc.Scene(pc.shapes.height_field(x, y, np.sin(2 * x) * np.cos(y)))
+    x, y, _ = scene.vertices[scene.corners].T
+    truth = np.column_stack([-2 * np.cos(2 * x) * np.cos(y), np.sin(2 * x) * np.sin(y), np.ones_like(x)])
+    assert degrees(corner_normals(scene), truth)[np.maximum(abs(x), abs(y)) < 3].max() < 2.5
+
+
+def test_own_normals_are_kept_and_smooth_rounds_more():
+    tilted = pc.Mesh(np.eye(3), [[0, 1, 2]], normals=[(0, 0, 1)] * 3)
+    scene = pc.Scene([tilted, pc.shapes.cylinder(segments=10)])
+    assert corner_normals(scene)[:3].tolist() == [[0, 0, 1]] * 3
+    np.testing.assert_allclose(bends(scene)[1:11], 0, atol=1e-9)
+    np.testing.assert_allclose(bends(scene, "smooth")[1:11], 18)
+    assert corner_normals(scene) is corner_normals(scene)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_any_tangle_of_faces_gets_unit_normals(seed):
+    random = np.random.default_rng(seed)
+    vertices = random.integers(0, 3, (12, 3)) * (1, 1, 0.2)
+    scene = pc.Scene(pc.Mesh(vertices, random.integers(0, 12, (40 << seed, 3))))
+    lengths = np.linalg.norm(corner_normals(scene), axis=1)
+    assert ((abs(lengths - 1) < 1e-12) | (lengths == 0)).all()
+    assert lengths.mean() > 0.4
+
+
+@pytest.mark.parametrize("name", ["spot.obj", "teapot.obj", "stanford-bunny.obj"])
+def test_real_curved_models_are_smooth(shared, name):
+    scene = pc.load(shared / "models" / name)
+    assert (bends(scene) > 0.01).mean() > 0.98
+
+
+@pytest.mark.parametrize("name", ["featuretype.STL", "fandisk.obj"])
+def test_real_parts_keep_their_flats(shared, name):
+    scene = pc.load(shared / "models" / name)
+    is_level = np.abs(scene.face_normals[:, 2]) > 1 - 1e-9
+    assert is_level.sum() > 500
+    assert bends(scene)[is_level].max() < 0.01
+    assert (bends(scene) > 0.01).mean() > 0.3
