@@ -20,6 +20,8 @@ constexpr double kWider = 3;        // A plane has this many times its neighbour
 constexpr double kWiderTriangle =
     12;                          // or this many if it is one triangle, as scans have those of all sizes.
 constexpr int kManyFacets = 64;  // More than the crown or the pavilion of a gem has.
+constexpr int kVeryManyFacets = 200;
+constexpr double kUneven = 1.3;  // The mean square of areas over the square of their mean.
 constexpr int kFewestInRing = 12, kFewestInStrip = 4;
 
 // Counts distinct numbers, up to three.
@@ -44,14 +46,27 @@ struct Facet {
 };
 
 struct Surface {
-    int32_t facets = 0, hinges = 0;
-    float turns = 0;
+    int32_t facets = 0, polygons = 0, hinges = 0;  // A polygon is a facet that is more than a triangle.
+    double turns = 0, area = 0, squared_areas = 0;
     bool has_ends = false, branches = false, is_bent = false;
 
+    void add(const Facet& facet) {
+        ++facets;
+        polygons += facet.triangles > 1 ? 1 : 0;
+        area += facet.area;
+        squared_areas += facet.area * facet.area;
+        has_ends |= !facet.neighbours.has_two();
+        branches |= facet.neighbours.has_more;
+        is_bent |= facet.is_bent;
+    }
+
     [[nodiscard]] bool is_curved() const {
-        if (is_bent || facets >= kManyFacets) return true;
-        if (facets > 2 && turns < kSlight * static_cast<float>(hinges)) return true;
-        return !branches && facets >= (has_ends ? kFewestInStrip : kFewestInRing);
+        if (is_bent || facets >= kVeryManyFacets) return true;
+        if (facets >= kFewestInStrip && turns < kSlight * static_cast<double>(hinges)) return true;
+        if (!branches) return facets >= kFewestInRing || (has_ends && polygons >= kFewestInStrip);
+        // Triangles of all sizes are the hull of some points.
+        return facets >= kManyFacets &&
+               (4 * polygons > facets || squared_areas * facets < kUneven * area * area);
     }
 };
 
@@ -143,13 +158,7 @@ class Classifier {
             surfaces[numbers[one]].turns += hinge.turn;
         });
         for (size_t face = 0; face < facets_.size(); ++face) {
-            if (std::cmp_not_equal(facet_of_[face], face)) continue;
-            const Facet& facet = facets_[face];
-            Surface& surface = surfaces[numbers[face]];
-            ++surface.facets;
-            surface.has_ends |= !facet.neighbours.has_two();
-            surface.branches |= facet.neighbours.has_more;
-            surface.is_bent |= facet.is_bent;
+            if (std::cmp_equal(facet_of_[face], face)) surfaces[numbers[face]].add(facets_[face]);
         }
         flat_.resize(facets_.size());
         for (size_t face = 0; face < facets_.size(); ++face) {

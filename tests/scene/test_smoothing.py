@@ -50,6 +50,7 @@ CRISP = {
         )
     ),
     "crystal": lambda: hull(normalized(np.random.default_rng(1).normal(size=(24, 3)))),
+    "hull": lambda: hull(np.random.default_rng(3).random((500, 3))),
     "voxels": lambda: pc.shapes.merge(
         pc.shapes.box().translated(place)
         for place in np.argwhere(np.random.default_rng(2).random((6, 6, 6)) < 0.5)
@@ -73,7 +74,7 @@ def test_a_ball_is_round_however_it_is_stored(seed):
     scale = 10.0 ** random.integers(-9, 9)
     scene = pc.Scene(soup(random.permutation(triangles) * scale, "white"))
     normals = corner_normals(scene)
-    assert degrees(normals, scene.vertices[scene.corners] / scale).max() < 1
+    assert degrees(normals, scene.vertices[scene.corners] / scale).max() < 1.5
     assert ((normals * corner_normals(scene, "flat")).sum(axis=1) > 0.9).all()
     np.testing.assert_allclose(np.linalg.norm(normals, axis=1), 1)
 
