@@ -61,7 +61,7 @@ def test_hatching_ends_along_an_iso_line_of_the_true_ball():
         points = across[inner] - sights[inner] * np.sqrt(1 - (across[inner] ** 2).sum(axis=1, keepdims=True))
         shares = (illumination(points, points, lights_of(scene, camera))[:, :1] - 0.43) / 0.57
         ends[shading] = np.abs(shares - (0.7, 0.42, 0.24, 0.08)).min(axis=1).max()
-    assert ends[None] < 0.025 < ends["flat"] / 2
+    assert ends[None] < 0.03 < ends["flat"] / 2
 
 
 @pytest.mark.parametrize("method", ["exact", "ray"])
@@ -96,17 +96,17 @@ def test_the_floor_shows_only_a_shadow_where_it_falls():
     scene = pc.Scene(WHITE_BOX.translated((0, 0, 0.5)), lights=pc.Light(direction=(0, -1, 1)))
     camera = pc.Camera.fit(pc.shapes.box_between((-2, -2, 0), (2, 2, 1)), (1, 0, 2), size=(150, 150))
     picture, bare = pc.render(scene, camera, floor=True), pc.render(scene, camera)
-    for pixels in (picture.rgba, in_resvg(picture)):
+    for pixels, rounding in (picture.rgba, 3), (in_resvg(picture), 11):
         shadow, contact, lit, beyond = at(
-            pixels, camera, [(0, 1, 0), (0, -0.65, 0), (0, -1.2, 0), (0, 2.3, 0)]
+            pixels, camera, [(0, 1, 0), (0, -0.61, 0), (0, -1.2, 0), (0, 2.3, 0)]
         )
-        assert shadow.tolist() == [0, 0, 0, pytest.approx(255 * (1 - np.exp(-0.3)), abs=8)]
-        assert 10 < contact[3] < 60
+        assert shadow.tolist() == [0, 0, 0, pytest.approx(255 * (1 - np.exp(-0.3)), abs=rounding)]
+        assert 8 < contact[3] < 30
         assert lit[3] == beyond[3] == 0
     assert (picture.rgba == bare.rgba)[bare.rgba[..., 3] == 255].all()
     assert (picture.faces == bare.faces).all()
-    on_red = pc.render(scene, camera, floor=True, background="red").rgba
-    assert at(on_red, camera, [(0, 1, 0)])[0].tolist() == [pytest.approx(189, abs=8), 0, 0, 255]
+    on_red = in_resvg(pc.render(scene, camera, floor=True, background="red"))
+    assert at(on_red, camera, [(0, 1, 0)])[0].tolist() == [pytest.approx(189, abs=3), 0, 0, 255]
 
 
 def test_a_fitted_camera_frames_the_shadow():

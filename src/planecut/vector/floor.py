@@ -8,6 +8,7 @@ import math
 import numpy as np
 
 from planecut.base.arrays import Floats, Ints
+from planecut.base.colors import as_color
 from planecut.display_list.items import Fills, Item
 from planecut.display_list.paints import SolidPaint
 from planecut.options.settings import Settings
@@ -51,14 +52,14 @@ def floor_shadow(scene: Scene, camera: Camera, settings: Settings) -> list[Item]
     fade = np.clip(inside / (_FADE * min(camera.size)), 0, 1)
     depths = _blurred(depths.reshape(rows, columns)) * (fade * (2 - fade)).reshape(rows, columns)
     levels = levels_on_grid(depths / STEP, camera.size, spacing, settings["threads"])
+    steps = STEP * np.array([rise for rise, _ in levels])
+    colors = np.outer(steps, (0, 0, 0, 1))
+    if settings["background"] is not None and (ground := as_color(settings["background"]))[3] == 1:
+        # Viewers round each translucent layer, which adds up. Opaque ones are the same in all.
+        colors = ground * np.exp(np.outer(-steps.cumsum(), (1, 1, 1, 0)))
     return [
-        Fills(
-            rings,
-            SolidPaint(np.tile((0, 0, 0, alpha * STEP), (len(rings), 1))),
-            np.zeros(len(rings), np.int32),
-            ("floor",),
-        )
-        for alpha, rings in levels
+        Fills(rings, SolidPaint(np.tile(color, (len(rings), 1))), np.zeros(len(rings), np.int32), ("floor",))
+        for color, (_, rings) in zip(colors, levels, strict=True)
     ]
 
 
@@ -76,7 +77,7 @@ def _optical_depths(scene: Scene, camera: Camera, settings: Settings, points: Fl
     for rows in batches(len(points)):
         near = rows.start + np.flatnonzero(is_near[rows])
         hits = index.cast(starts[near, None], to_sky[turns[near]], far=reach)
-        fading = (1 - np.minimum(hits.t / reach, 1)) ** 2
+        fading = 1 - np.minimum(hits.t / reach, 1)
         depths[near] = _FROM_SKY * (opacities[hits.faces] * fading).mean(axis=1)
         for light in lights:
             ways = to_light[turns[rows]] @ frames_about(light.toward(points[rows]))
