@@ -16,9 +16,9 @@ class Facets(NamedTuple):
     vertices: Floats
     corners: Ints
     offsets: Ints
-    normals: Floats
+    normals: Floats | None
+    """For each corner; None on the unit sphere, where they are the vertices."""
     uv: Floats
-    """These two for each corner."""
     faces: Ints
     """The face of the shape's own tessellation that each lies on."""
 
@@ -40,7 +40,8 @@ def lattice(kind: type[Quadric], segments: int, us: Floats, vs: Floats) -> Facet
     corners = np.concatenate([quads[distinct], *caps])
     offsets = offsets_of([*distinct.sum(axis=1), *map(len, caps)])
     points = kind.corner_points(vertices[corners], offsets, segments)
-    return Facets(vertices, corners, offsets, points.normals, points.uv, points.faces[offsets[:-1]])
+    normals = None if kind is Sphere else points.normals
+    return Facets(vertices, corners, offsets, normals, points.uv, points.faces[offsets[:-1]])
 
 
 @lru_cache(maxsize=32)

@@ -14,7 +14,9 @@ from planecut.base.arrays import Floats
 
 Complexes = NDArray[np.complex128]
 
-_ROUNDS = 14
+_ROUNDS = 20
+# The first shape of each gradient, on a disc that is brightest along x.
+_STARTS = [(1, -0.3, 0), (-0.3, 0.2, 0)]
 _NUDGE = 1e-5
 _BOUNDS = np.array(
     [3, 0.9, 0.4]
@@ -99,7 +101,7 @@ def fitted_shapes(
             _bending(end - start - 6),
         )
     state[:, is_stop] = 1
-    state[:, :6] = (bright * (0.7, -0.5, 0)).view(np.float64)
+    state[:, :6] = (bright * _STARTS[0]).view(np.float64)
 
     def layers(state: Floats) -> list[tuple[RadialShapes, Floats]]:
         return [
@@ -130,6 +132,7 @@ def fitted_shapes(
     solver = stop_solver(stop_weights(first.positions(points), knots[0]))
     state[:, 6 : bounds[1]] = (solver @ values[..., None])[..., 0].clip(0, 1)
     for start, own in zip(bounds[1:], knots[1:], strict=False):
+        state[:, start : start + 6] = (bright * _STARTS[1]).view(np.float64)
         state[:, start + 6 : start + 6 + len(own)] -= 0.1 * own**4  # A level one has no shape to improve.
     (cost, matrix, pull), damping = linearised(state), np.full(count, 0.01)
     for _ in range(_ROUNDS):

@@ -17,15 +17,16 @@ from planecut.scene.transforms import axes_about
 from planecut.vector.gradient_fit import RadialShapes, disc_samples, fitted_shapes, stop_solver, stop_weights
 from planecut.visibility.solids import Solids
 
-_LARGEST = 120  # Radius, in pixels. On a larger solid, a gradient's stops would show.
-_MOST_FITS = 96  # Spheres that are lit alike share the shape of their gradients, though not its colours.
-_BATCH = 1 << 17  # Samples in memory.
+_SMALLEST, _LARGEST = 1e-3, 120  # Radii, in pixels. On a larger solid, a gradient's stops would show.
+_MOST_FITS = 64  # Spheres that are lit alike share the shape of their gradients, though not its colours.
+_BATCH = 1 << 16  # Samples in memory.
+_IN_LINE = 1 / 255
 # Up to each radius: the samples on a sphere, their reach, and the knots of each of its gradients.
 _SPHERE_PLANS = (
-    (10, 48, 0.95, [np.linspace(0, 1, 5) ** 0.7]),
-    (_LARGEST, 240, 0.98, [np.linspace(0, 1, 8), np.linspace(0, 1, 7) ** 0.5]),
+    (16, 40, 0.95, [np.linspace(0, 1, 5) ** 0.7]),
+    (_LARGEST, 160, 0.98, [np.linspace(0, 1, 8), np.linspace(0, 1, 7) ** 0.5]),
 )
-_CYLINDER_KNOTS = ((3, 4), (12, 8), (_LARGEST, 16))
+_CYLINDER_PLANS = ((4, 4), (24, 7), (_LARGEST, 13))  # Up to each radius: the number of stops.
 
 
 class SolidLight(NamedTuple):
@@ -52,10 +53,24 @@ def solid_light(solids: Solids, among: Bools) -> SolidLight | None:
     ahead = homogeneous(solids.camera, solids.centres)[:, 2] > solids.widths + np.linalg.norm(
         solids.axes, axis=1
     )
-    able = solids.is_opaque & solids.is_far & ahead & among & (solids.radii > 1e-3)
+    able = solids.is_opaque & solids.is_far & ahead & among & (solids.radii > _SMALLEST)
     choices, colors = np.full(len(solids), -1), solids.colors.copy()
     frames, foci, stops, shades, count = [], [], [], [], 0
-    for fit in (*_on_spheres(solids, able), *_on_cylinders(solids, able)):
+
+    def waiting(kind: Bools, largest: float) -> Ints:
+        return np.flatnonzero(able & kind & (choices < 0) & (solids.radii <= largest))
+
+    def fits() -> Iterator[_Fit]:
+        """The briefest first. Each is tried on the solids that those before it did not suit."""
+        for largest, *plan in _SPHERE_PLANS:
+            if len(members := waiting(solids.is_sphere, largest)):
+                yield _on_spheres(solids, members, *plan)
+        for largest, knots in _CYLINDER_PLANS:
+            every = waiting(solids.is_cylinder, largest)
+            for members in _batches(every[_show_sides(solids.eyes[every])], knots * knots):
+                yield _on_cylinders(solids, members, knots)
+
+    for fit in fits():
         good = np.flatnonzero(_are_close(fit, solids.radii[fit.members]))
         choices[fit.members[good]] = count + np.arange(len(good))
         colors[fit.members, :3] = fit.wanted.mean(axis=1)
@@ -63,7 +78,7 @@ def solid_light(solids: Solids, among: Bools) -> SolidLight | None:
             count += len(good)
             frames.append(own_frames[good])
             foci.append(own_foci[good])
-            stops.append(Paths.uniform(own_stops[good]))
+            stops.append(_thinned(own_stops[good]))
             shades.append(count + np.arange(len(good)) if layer < len(fit.layers) else np.full(len(good), -1))
     if not count:
         return None
@@ -80,31 +95,37 @@ def _are_close(fit: _Fit, radii: Floats) -> Bools:
     return close
 
 
-def _by_size(solids: Solids, among: Bools, limits: list[int]) -> Iterator[tuple[int, Ints]]:
-    members = np.flatnonzero(among & (solids.radii <= limits[-1]))
-    for size, chosen in groups_of(np.searchsorted(limits, solids.radii[members])):
-        yield size, members[chosen]
+def _thinned(stops: Floats) -> Paths:
+    """(n, k, 4) stops, without those that lie in line with their neighbours. No two in a row are left out."""
+    kept = np.ones(stops.shape[:2], bool)
+    for place in range(1, stops.shape[1] - 1):
+        before, here, after = stops[:, place - 1 : place + 2].swapaxes(0, 1)
+        between = before + (after - before) * ((here - before) / (after - before + 1e-300))[:, :1]
+        kept[:, place] = ~kept[:, place - 1] | (np.abs(here - between).max(axis=1) > _IN_LINE)
+    return Paths.uniform(stops).with_points(kept.ravel())
 
 
-def _on_spheres(solids: Solids, able: Bools) -> Iterator[_Fit]:
-    for size, members in _by_size(solids, able & solids.is_sphere, [plan[0] for plan in _SPHERE_PLANS]):
-        _, count, reach, knots = _SPHERE_PLANS[size]
-        points, discs = disc_samples(count, reach), _outlines(solids, members)
-        pixels = np.column_stack([points.real, points.imag, np.ones(count)]) @ discs
-        batches = np.array_split(np.arange(len(members)), -(-len(members) * count // _BATCH))
-        wanted = np.concatenate([_sphere_colors(solids, members[own], pixels[own]) for own in batches])
-        greys = wanted.sum(axis=2)
-        greys /= np.maximum(greys.max(axis=1, keepdims=True), 1e-9)
-        kinds = _alike(greys @ np.column_stack([points.real, points.imag, abs(points) ** 2]) / count)
-        means = np.array([greys[own].mean(axis=0) for _, own in groups_of(kinds)])
-        (shapes, _), *shading = fitted_shapes(points, means, knots)
+def _batches(members: Ints, samples: int) -> list[Ints]:
+    return [members[start : start + _BATCH // samples] for start in range(0, len(members), _BATCH // samples)]
 
-        weights, layers = stop_weights(shapes.positions(points), shapes.knots), []
-        for shade, values in shading:
-            weights *= stop_weights(shade.positions(points), shade.knots) @ values[..., None]
-            layers.append(_radial(shade, kinds, discs, values[kinds, :, None].repeat(3, axis=2)))
-        ramps = (stop_solver(weights)[kinds] @ wanted).clip(0, 1)
-        yield _Fit(members, [_radial(shapes, kinds, discs, ramps), *layers], wanted, weights[kinds] @ ramps)
+
+def _on_spheres(solids: Solids, members: Ints, count: int, reach: float, knots: list[Floats]) -> _Fit:
+    points, discs = disc_samples(count, reach), _outlines(solids, members)
+    pixels = np.column_stack([points.real, points.imag, np.ones(count)]) @ discs
+    batches = _batches(np.arange(len(members)), count)
+    wanted = np.concatenate([_sphere_colors(solids, members[own], pixels[own]) for own in batches])
+    greys = wanted @ np.ones(3)
+    greys /= np.maximum(greys.max(axis=1, keepdims=True), 1e-9)
+    kinds = _alike(greys @ np.column_stack([points.real, points.imag, abs(points) ** 2]) / count)
+    means = np.array([greys[own].mean(axis=0) for _, own in groups_of(kinds)])
+    (shapes, _), *shading = fitted_shapes(points, means, knots)
+
+    weights, layers = stop_weights(shapes.positions(points), shapes.knots), []
+    for shade, values in shading:
+        weights *= stop_weights(shade.positions(points), shade.knots) @ values[..., None]
+        layers.append(_radial(shade, kinds, discs, values[kinds, :, None].repeat(3, axis=2)))
+    ramps = (stop_solver(weights)[kinds] @ wanted).clip(0, 1)
+    return _Fit(members, [_radial(shapes, kinds, discs, ramps), *layers], wanted, weights[kinds] @ ramps)
 
 
 def _alike(features: Floats) -> Ints:
@@ -157,36 +178,32 @@ def _sphere_colors(solids: Solids, members: Ints, pixels: Floats) -> Floats:
     return _colors_at(solids, members, own, own)
 
 
-def _on_cylinders(solids: Solids, able: Bools) -> Iterator[_Fit]:
+def _show_sides(eyes: Floats) -> Bools:
+    outside: Bools = np.hypot(*eyes[:, :2].T) > 1.001 * eyes[:, 3] + 1e-9 * np.abs(eyes[:, 2])
+    return outside
+
+
+def _on_cylinders(solids: Solids, members: Ints, count: int) -> _Fit:
     """Light is even along a cylinder, so its gradient runs from one outline to the other."""
-    distances = np.hypot(*solids.eyes[:, :2].T)
-    able = (
-        able & solids.is_cylinder & (distances > 1.001 * solids.eyes[:, 3] + 1e-9 * np.abs(solids.eyes[:, 2]))
-    )
-    for size, every in _by_size(solids, able, [limit for limit, _ in _CYLINDER_KNOTS]):
-        count = _CYLINDER_KNOTS[size][1]
-        knots = (1 - np.cos(np.linspace(0, np.pi, count))) / 2
-        across, along = np.tile(np.linspace(-0.95, 0.95, 2 * count), 3), np.repeat([-0.8, 0, 0.8], 2 * count)
-        across, along = np.append(across, (-1, 1, -1, 1)), np.append(along, (-1, -1, 1, 1))
-        for members in np.array_split(every, -(-len(every) * len(across) * count // (8 * _BATCH))):
-            eyes = solids.eyes[members]
-            reach = np.arccos(eyes[:, 3] / distances[members]) * 2 / np.pi
-            angles = np.arctan2(eyes[:, 1], eyes[:, 0])[:, None] + reach[:, None] * np.arcsin(across)
-            own = np.dstack(np.broadcast_arrays(np.cos(angles), np.sin(angles), along))
-            pixels = to_pixels(solids.camera, homogeneous(solids.camera, _in_world(solids, members, own)))
-            a, b, c, d = pixels[:, -4:].swapaxes(0, 1)
-            lengthwise = normalized(c + d - a - b)
-            sideways, width = lengthwise[:, ::-1] * (1, -1), (b + d - a - c) / 2
-            span = dots(width, sideways)[:, None]
-            span = np.copysign(np.maximum(abs(span), 1e-3), span)
-            frames = np.stack([sideways * span, lengthwise * span, (a + c) / 2], axis=1)
-            weights = stop_weights(
-                dots(pixels[:, :-4] - frames[:, None, 2], (sideways / span)[:, None]), knots
-            )
-            wanted = _colors_at(solids, members, own[:, :-4], own[:, :-4] * (1, 1, 0))
-            ramps = (stop_solver(weights) @ wanted).clip(0, 1)
-            stops = np.dstack([np.broadcast_to(knots, ramps.shape[:2]), ramps])
-            yield _Fit(members, [(frames, np.full(len(members), np.nan), stops)], wanted, weights @ ramps)
+    eyes, knots = solids.eyes[members], (1 - np.cos(np.linspace(0, np.pi, count))) / 2
+    # Three rows of samples across it, and last the ends of its outlines.
+    across = np.append(np.tile(np.sin(np.linspace(-1.3, 1.3, 2 * count)), 3), (-1, 1, -1, 1))
+    along = np.append(np.repeat([-0.6, 0, 0.6], 2 * count), (-1, -1, 1, 1))
+    reach = np.arccos(eyes[:, 3] / np.hypot(*eyes[:, :2].T)) * 2 / np.pi
+    angles = np.arctan2(eyes[:, 1], eyes[:, 0])[:, None] + reach[:, None] * np.arcsin(across)
+    own = np.dstack(np.broadcast_arrays(np.cos(angles), np.sin(angles), along))
+    pixels = to_pixels(solids.camera, homogeneous(solids.camera, _in_world(solids, members, own)))
+    a, b, c, d = pixels[:, -4:].swapaxes(0, 1)
+    lengthwise = normalized(c + d - a - b)
+    sideways = lengthwise[:, ::-1] * (1, -1)
+    span = dots((b + d - a - c) / 2, sideways)[:, None]
+    span = np.copysign(np.maximum(abs(span), _SMALLEST), span)
+    frames = np.stack([sideways * span, lengthwise * span, (a + c) / 2], axis=1)
+    weights = stop_weights(dots(pixels[:, :-4] - frames[:, None, 2], (sideways / span)[:, None]), knots)
+    wanted = _colors_at(solids, members, own[:, :-4], own[:, :-4] * (1, 1, 0))
+    ramps = (stop_solver(weights) @ wanted).clip(0, 1)
+    stops = np.dstack([np.broadcast_to(knots, ramps.shape[:2]), ramps])
+    return _Fit(members, [(frames, np.full(len(members), np.nan), stops)], wanted, weights @ ramps)
 
 
 def _colors_at(solids: Solids, members: Ints, own: Floats, own_normals: Floats) -> Floats:

@@ -6,7 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planecut.base.arrays import Bools, Floats, Indices, Ints, groups_of, joined, offsets_of, owners_of
+from planecut.base.arrays import (
+    Bools,
+    Floats,
+    Indices,
+    Ints,
+    frozen,
+    groups_of,
+    joined,
+    normalized,
+    offsets_of,
+    owners_of,
+)
 from planecut.options.settings import Settings, has_lines
 from planecut.scene.camera import Camera
 from planecut.scene.exact_shapes import ExactShape, Quadric, QuadricSet, Sphere
@@ -43,7 +54,7 @@ class Needs(NamedTuple):
     whole: bool = False
     """All that the camera cannot see, as for shadows, sections and hidden lines."""
     keep_faces: bool = False
-    """That a single shape's faces are only divided, so that each facet lies within one."""
+    """True face numbers. A single shape's faces are then only divided, so that each facet lies within one."""
 
 
 class ViewMesh(NamedTuple):
@@ -124,6 +135,8 @@ class _Plan(NamedTuple):
     steps: Ints
     """Round its axis."""
     tolerances: Floats
+    numbers_faces: bool
+    """Whether a dome's facets say which face they lie on. If not, they give their solid's first."""
 
 
 def _plan_for(solids: Solids, tolerance: float, needs: Needs, outlined: Bools | None) -> _Plan:
@@ -158,7 +171,7 @@ def _plan_for(solids: Solids, tolerance: float, needs: Needs, outlined: Bools | 
     forms[solids.is_sphere & (forms > _DISC) & (steps > _MOST_EVEN_STEPS)] = _GRADED
     # Few different counts, so that many solids share each mesh.
     grain = 2 ** np.maximum(np.floor(np.log2(steps)) - 3, 1)
-    return _Plan(forms, (np.ceil(steps / grain) * grain).astype(np.int64), tolerances)
+    return _Plan(forms, (np.ceil(steps / grain) * grain).astype(np.int64), tolerances, needs.keep_faces)
 
 
 def _quadrics_meshed(solids: Solids, place: int, members: Ints, plan: _Plan) -> tuple[Mesh, Ints, Ints]:
@@ -187,13 +200,13 @@ def _facets_of(solids: Solids, shape: Quadric | QuadricSet, members: Ints, plan:
             shape.kind, segments, steps if form == _LATTICE else -(-steps // segments) * segments
         )
     rings = dome(steps, int(form) - _DISC)
-    points = dome_points(rings, solids.eyes[members])
-    normals = points.take(rings.corners, axis=1)
-    middles = np.add.reduceat(normals, rings.offsets[:-1], axis=1).reshape(-1, 3)
-    faces = Sphere.surface_points(middles, np.zeros(1, np.int64), np.array(segments)).faces
-    return Facets(
-        points, rings.corners, rings.offsets, normals, np.empty((0, 2)), faces.reshape(len(members), -1)
-    )
+    points, faces = dome_points(rings, solids.eyes[members]), np.zeros(1, np.int64)
+    if plan.numbers_faces:
+        middles = np.add.reduceat(points.take(rings.corners, axis=1), rings.offsets[:-1], axis=1).reshape(
+            -1, 3
+        )
+        faces = Sphere.surface_points(middles, faces, np.array(segments)).faces.reshape(len(members), -1)
+    return Facets(points, rings.corners, rings.offsets, None, np.empty((0, 2)), faces)
 
 
 def _graded(solids: Solids, member: int, segments: int, tolerance: float) -> tuple[Floats, Floats]:
@@ -219,11 +232,15 @@ def _graded(solids: Solids, member: int, segments: int, tolerance: float) -> tup
 def _placed(facets: Facets, solids: Solids, members: Ints) -> Facets:
     """A copy in the world for each of the solids, in one set of arrays."""
     frames, copies = solids.frames[members], len(members)
+    if facets.normals is None:
+        normals = normalized(facets.vertices @ solids.inverses[members]).take(facets.corners, axis=1)
+    else:
+        normals = normalized(facets.normals @ solids.inverses[members])
     return Facets(
         (facets.vertices @ frames[:, :3, :3].swapaxes(1, 2) + frames[:, None, :3, 3]).reshape(-1, 3),
         (facets.corners + facets.vertices.shape[-2] * np.arange(copies)[:, None]).ravel(),
         offsets_of(np.tile(np.diff(facets.offsets), copies)),
-        (facets.normals @ solids.inverses[members]).reshape(-1, 3),
+        normals.reshape(-1, 3),
         np.tile(facets.uv, (copies, 1)),
         np.broadcast_to(facets.faces, (copies, len(facets.offsets) - 1)).ravel(),
     )
@@ -237,19 +254,20 @@ def _mesh_of(shape: ExactShape, parts: list[Facets], faces: Ints) -> Mesh:
     order: Ints | slice = slice(None)
     if np.linalg.slogdet(shape.frame)[0] < 0:  # Outsides must stay outside.
         order = (offsets[:-1] + offsets[1:] - 1)[owners_of(offsets)] - np.arange(len(corners))
-    is_textured = shape.material.texture is not None
-    mesh = Mesh(
-        joined((part.vertices for part in parts), np.empty((0, 3))),
-        corners[order],
-        shape.base_colors.take(faces, axis=0),
-        offsets=offsets,
-        uv=joined((part.uv for part in parts), np.empty((0, 2)))[order] * shape.tiles
-        if is_textured
-        else None,
-        normals=joined((part.normals for part in parts), np.empty((0, 3)))[order],
-        material=shape.material,
+    mesh = Mesh(np.empty((0, 3)), np.empty((0, 3), int), uv=np.empty((0, 2)), material=shape.material)
+    # Set at once: the checks that users' meshes get would take longer than making this one did.
+    mesh.vertices = frozen(joined((part.vertices for part in parts), mesh.vertices))
+    mesh.corners, mesh.offsets = frozen(corners[order].astype(np.int32)), frozen(offsets)
+    mesh.normals = frozen(
+        joined((part.normals for part in parts if part.normals is not None), np.empty((0, 3)))[order]
     )
-    mesh.sources = shape.sources
+    mesh.base_colors, mesh.sources, mesh.uv = (
+        frozen(shape.base_colors.take(faces, axis=0)),
+        shape.sources,
+        None,
+    )
+    if shape.material.texture is not None:
+        mesh.uv = frozen(joined((part.uv for part in parts), np.empty((0, 2)))[order] * shape.tiles)
     if "precision" in vars(shape):  # It was moved, perhaps by a matrix that is less sure than doubles.
         return mesh.with_precision(np.maximum(mesh.precision, shape.precision[faces]))
     return mesh
@@ -267,7 +285,7 @@ def _patches_meshed(shape: BezierPatch, camera: Camera, tolerance: float) -> tup
     steps = min(math.sqrt(strays.max() / tolerance), math.sqrt(_MOST_FACETS / len(control)))
     own, points = shape.divided(max(math.ceil(steps / segments), 1) * segments)
     vertices = own.transformed(shape.frame).vertices
-    normals = points.normals[own.corners] @ np.linalg.inv(shape.frame[:3, :3])
+    normals = normalized(points.normals @ np.linalg.inv(shape.frame[:3, :3]))[own.corners]
     facets = Facets(
         vertices, own.corners.astype(np.int64), own.offsets, normals, points.uv[own.corners], points.faces
     )
