@@ -185,7 +185,7 @@ def _show_sides(eyes: Floats) -> Bools:
 
 def _on_cylinders(solids: Solids, members: Ints, count: int) -> _Fit:
     """Light is even along a cylinder, so its gradient runs from one outline to the other."""
-    eyes, knots = solids.eyes[members], (1 - np.cos(np.linspace(0, np.pi, count))) / 2
+    eyes, knots = solids.eyes[members], np.round(0.5 - np.cos(np.linspace(0, np.pi, count)) / 2, 2)
     # Three rows of samples across it, and last the ends of its outlines.
     across = np.append(np.tile(np.sin(np.linspace(-1.3, 1.3, 2 * count)), 3), (-1, 1, -1, 1))
     along = np.append(np.repeat([-0.6, 0, 0.6], 2 * count), (-1, -1, 1, 1))

@@ -2,9 +2,14 @@
 
 import math
 
+import numpy as np
+
+from planecut.base.arrays import Floats, dots
 from planecut.base.colors import to_bytes
 from planecut.display_list.gradients import Gradients
 from planecut.writers.notation import Notation
+
+_THOUSANDTHS = ["0", *(f"{count / 1000:g}".lstrip("0") for count in range(1, 1001))]
 
 
 class SvgGradients:
@@ -17,12 +22,16 @@ class SvgGradients:
     def __init__(self, gradients: Gradients, key: str, notation: Notation) -> None:
         self.definitions: list[str] = []
         self._key, self._defined = key, set[int]()
-        self._frames = gradients.frames.reshape(-1, 6).round(notation.decimals + 1).tolist()
+        self._frames = gradients.frames.reshape(-1, 6).round(notation.decimals).tolist()
+        # A linear one runs square to its y axis.
+        across, origins = np.linalg.inv(gradients.frames[:, :2])[..., 0], gradients.frames[:, 2]
+        ends = origins + across / dots(across, across)[:, None]
+        self._ends = np.hstack([origins, ends]).round(notation.decimals).tolist()
         self._foci, self._shades = gradients.foci.round(3).tolist(), gradients.shades.tolist()
         self._starts, stops = gradients.stops.offsets.tolist(), gradients.stops.points
-        self._offsets = [f"{offset:g}".lstrip("0") or "0" for offset in stops[:, 0].round(3).tolist()]
+        self._offsets = _fractions(stops[:, 0])
         self._colors = to_bytes(stops[:, 1:]).tobytes().hex(" ", 3).split()
-        self._alphas = (1 - stops[:, 1]).round(3).tolist()
+        self._alphas = _fractions(1 - stops[:, 1])
 
     def painted(self, gradient: int, path: str) -> str:
         """Filled, and stroked as widely as a group round it says. A shade is translucent black."""
@@ -45,14 +54,20 @@ class SvgGradients:
     def _definition(self, gradient: int, name: str, is_shade: bool) -> str:
         rows, focus = range(*self._starts[gradient : gradient + 2]), self._foci[gradient]
         if is_shade:
-            stops = [f'<stop offset="{self._offsets[i]}" stop-opacity="{self._alphas[i]:g}"/>' for i in rows]
+            stops = [f'<stop offset="{self._offsets[i]}" stop-opacity="{self._alphas[i]}"/>' for i in rows]
         else:
             stops = [f'<stop offset="{self._offsets[i]}" stop-color="#{self._colors[i]}"/>' for i in rows]
-        tag, shape = "radialGradient", f'cx="0" cy="0" r="1" fx="{focus:g}"'
         if math.isnan(focus):
-            tag, shape = "linearGradient", 'x2="1"'
-        matrix = " ".join(map(repr, self._frames[gradient]))
-        return (
-            f'<{tag} id="{name}" gradientUnits="userSpaceOnUse" {shape} gradientTransform="matrix({matrix})">'
-            f"{''.join(stops)}</{tag}>\n"
-        )
+            tag, shape = "linearGradient", 'x1="{}" y1="{}" x2="{}" y2="{}"'.format(*self._ends[gradient])
+        else:
+            matrix = " ".join(map(repr, self._frames[gradient]))
+            tag, shape = (
+                "radialGradient",
+                f'cx="0" cy="0" r="1" fx="{focus:g}" gradientTransform="matrix({matrix})"',
+            )
+        return f'<{tag} id="{name}" gradientUnits="userSpaceOnUse" {shape}>{"".join(stops)}</{tag}>\n'
+
+
+def _fractions(values: Floats) -> list[str]:
+    """Of numbers from 0 to 1."""
+    return [_THOUSANDTHS[count] for count in np.rint(1000 * values.clip(0, 1)).astype(np.int64).tolist()]
