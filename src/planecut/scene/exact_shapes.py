@@ -281,6 +281,10 @@ class QuadricSet(ExactShape):
             colors = each.repeat(self._faces_each, axis=0)
         super()._paint(colors, vertex_colors)
 
+    def _as_given(self, values: Floats) -> Floats:
+        is_for_solids = values.shape[:1] == (len(self._frames),)
+        return values.repeat(self._faces_each, axis=0) if is_for_solids else values
+
     @property
     def frames(self) -> Floats:
         return self.frame @ self._frames

@@ -113,14 +113,21 @@ class FieldCarrier(Transformable):
                 f"give just one of: colours, a texture, scalars at vertices, scalars on {self.ELEMENTS}"
             )
         self._drop_field()
-        rows = as_floats(at_vertices, "scalars") if at_vertices is not None else np.empty(())
-        if rows.shape[:1] == (self.element_count,) != (len(self.vertices),) != (rows.size,):
-            at_vertices, on_elements = None, rows
-        if at_vertices is not None:
-            self.scalars = as_scalars(at_vertices, "scalars", len(self.vertices), "vertices")
+        values: Any = on_elements if at_vertices is None else at_vertices
+        rows = self._as_given(as_floats(values, "scalars"))
+        fits_only_elements = rows.shape[:1] == (self.element_count,) and len(self.vertices) not in (
+            len(rows),
+            rows.size,
+        )
+        if at_vertices is not None and not fits_only_elements:
+            self.scalars = as_scalars(rows, "scalars", len(self.vertices), "vertices")
         else:
-            self.element_scalars = as_scalars(on_elements, "scalars", self.element_count, self.ELEMENTS)
+            self.element_scalars = as_scalars(rows, "scalars", self.element_count, self.ELEMENTS)
         self._asked_scale = scale_of(mapping)
+
+    def _as_given(self, values: Floats) -> Floats:
+        """Scalars with a row for each vertex or element, if this kind also takes them in another way."""
+        return values
 
     def _fit_field(self) -> None:
         if (asked := self._asked_scale) is not None and (field := self._field(None)) is not None:

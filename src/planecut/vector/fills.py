@@ -22,6 +22,9 @@ Layered = tuple[int, Item]
 """An item, and the kernel's layer for it."""
 
 
+_LIGHT_STEP = 4 / 255  # Coarser than on a plain surface: colour that changes too hides the steps.
+
+
 def surfaces_of(
     scene: Scene, camera: Camera, rings: Rings, settings: Settings, round_faces: RoundFaces | None = None
 ) -> Iterator[Layered]:
@@ -40,7 +43,8 @@ def surfaces_of(
             paint = _flat_paint(scene, camera, own.faces, shares, settings["threads"])
         else:
             paint = SurfaceLight(scene, camera, own, shares, settings).on_colors(scene.face_colors[own.faces])
-        return Fills(own.paths, paint, scene.face_parts[own.faces], scene.part_names)
+        tolerances = round_faces.tolerances[own.faces] if round_faces else None
+        return Fills(own.paths, paint, scene.face_parts[own.faces], scene.part_names, tolerances)
 
     def lit(chosen: Ints, paint: Paint) -> Paint:
         light = SurfaceLight(scene, camera, rings.take(chosen), _rows(reached, chosen), settings)
@@ -88,7 +92,9 @@ def _varied_paint(
     light = SurfaceLight(
         scene, camera, pieces.rings, None if reached is None else reached[pieces.sources], settings
     )
-    return pieces.rings, light.on_colors(paint.colors) if isinstance(paint, SolidPaint) else light.over(paint)
+    if isinstance(paint, SolidPaint):
+        return pieces.rings, light.on_colors(paint.colors)
+    return pieces.rings, light.over(paint, _LIGHT_STEP)
 
 
 def _flat_paint(

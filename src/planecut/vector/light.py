@@ -95,9 +95,9 @@ class SurfaceLight:
         paint = samples.paint(values * scales[samples.rings], STEP, ramp, lit)
         return self._blended(paint, "screen", np.zeros((len(flat), 3)), shine) if shines else paint
 
-    def over(self, paint: Paint) -> Paint:
-        """Another paint of the same rings, such as a field's or a texture's, under this light."""
-        return self._laid_over(paint, *self._flat_light)
+    def over(self, paint: Paint, step: float = STEP) -> Paint:
+        """Another paint of the same rings, such as a field's or a texture's, under levels of this light."""
+        return self._laid_over(paint, *self._flat_light, step)
 
     def light_at(self, points: Floats, normals: Floats, rings: Ints | Indices) -> tuple[Floats, Floats]:
         """(n, 3) twice: what multiplies the colour at points of these rings, and what is then added to it."""
@@ -116,14 +116,17 @@ class SurfaceLight:
             shine[shiny] += term[:, None] * (light.color * light.intensity)
         return diffuse, shine
 
-    def _laid_over(self, paint: Paint, flat_diffuse: Floats, flat_shine: Floats) -> Paint:
+    def _laid_over(self, paint: Paint, flat_diffuse: Floats, flat_shine: Floats, step: float = STEP) -> Paint:
         diffuse, shine = self._sampled_light
         gains = _gains(flat_diffuse, flat_shine), _gains(diffuse, shine)
-        paint = self._blended(paint, "multiply", *(np.minimum(gain, 1) for gain in gains))
-        paint = self._blended(paint, "color-dodge", *(1 - 1 / np.maximum(gain, 1) for gain in gains))
+        paint = self._blended(paint, "multiply", np.minimum(gains[0], 1), np.minimum(gains[1], 1), step)
+        flat, sampled = (1 - 1 / np.maximum(gain, 1) for gain in gains)
+        paint = self._blended(paint, "color-dodge", flat, sampled)
         return self._blended(paint, "screen", flat_shine, shine)
 
-    def _blended(self, paint: Paint, mode: BlendMode, flat: Floats, sampled: Floats) -> Paint:
+    def _blended(
+        self, paint: Paint, mode: BlendMode, flat: Floats, sampled: Floats, step: float = STEP
+    ) -> Paint:
         """A paint under the colours of the flat rings and of the samples, if these would change it."""
         neutral = float(mode == "multiply")
         if all(np.abs(values - neutral).max(initial=0) < STEP / 2 for values in (flat, sampled)):
@@ -135,7 +138,7 @@ class SurfaceLight:
             over = SolidPaint(colors)
         elif (sampled[:, 1:] == sampled[:, :1]).all():
             greys = np.minimum(sampled[:, 0], 1)
-            over = self._samples.paint(greys, STEP, lambda values, _: values[:, None].repeat(3, 1), colors)
+            over = self._samples.paint(greys, step, lambda values, _: values[:, None].repeat(3, 1), colors)
         else:
             over = self._samples.rgb_paint(sampled, colors)
         return BlendedPaint(paint, over, mode)

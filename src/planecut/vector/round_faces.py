@@ -7,7 +7,7 @@ import numpy as np
 
 from planecut.base.arrays import Floats, Indices, Ints
 from planecut.display_list.items import Fills
-from planecut.display_list.paints import GradientPaint, Paint, SolidPaint
+from planecut.display_list.paints import GradientPaint, SolidPaint
 from planecut.display_list.seams import merged
 from planecut.geometry.paths import Paths
 from planecut.options.settings import Settings
@@ -49,27 +49,32 @@ class RoundFaces(NamedTuple):
         reached: Floats | None,
         fills_of: Callable[[Rings, Floats | None], Fills],
     ) -> Fills:
-        """Of one layer's rings and their shares of the lights. `fills_of` paints those without a gradient."""
+        """Of one layer's rings and their shares of the lights.
+
+        `fills_of` paints those without a gradient, and may cut them.
+        """
         solids, tolerances = self.solids[rings.faces], self.tolerances[rings.faces]
         if reached is not None:  # A gradient is for the full light.
             solids[np.isin(solids, solids[(reached < 1).any(axis=1)])] = -1
         graded, others = np.flatnonzero(solids >= 0), np.flatnonzero(solids < 0)
         if self.light is None or not len(graded):
-            return fills_of(rings, reached)._replace(tolerances=tolerances)
-        paths = rings.paths.take(others)
-        rest: Paint = SolidPaint(np.empty((0, 4)))
+            return fills_of(rings, reached)
+        own = Rings(rings.paths.take(others), rings.faces[others], rings.layers[others])
+        rest = Fills(own.paths, SolidPaint(np.empty((0, 4))), own.faces, scene.part_names, np.empty(0))
         if len(others):
-            own = Rings(paths, rings.faces[others], rings.layers[others])
-            rest = fills_of(own, None if reached is None else reached[others]).paint
+            rest = fills_of(own, None if reached is None else reached[others])
+        assert isinstance(rest.rings, Paths)
+        assert rest.tolerances is not None
         regions, owners, _ = merged(rings.paths.take(graded), solids[graded].astype(np.int32))
         samples = np.empty(len(self.light.choices), np.int64)
         samples[solids[graded]] = graded
-        rows = np.append(others, samples[owners])
-        charts = np.append(np.full(len(others), -1), self.light.choices[owners]).astype(np.int32)
-        colors = np.concatenate([rest.colors, self.light.colors[owners]])
-        paint = GradientPaint(colors, charts, self.light.gradients, rest)
-        parts = scene.face_parts[rings.faces[rows]]
-        return Fills(Paths.joined([paths, regions]), paint, parts, scene.part_names, tolerances[rows])
+        rows = samples[owners]
+        charts = np.append(np.full(len(rest.rings), -1), self.light.choices[owners]).astype(np.int32)
+        colors = np.concatenate([rest.paint.colors, self.light.colors[owners]])
+        paint = GradientPaint(colors, charts, self.light.gradients, rest.paint)
+        parts = np.append(rest.parts, scene.face_parts[rings.faces[rows]])
+        tolerances = np.append(rest.tolerances, tolerances[rows])
+        return Fills(Paths.joined([rest.rings, regions]), paint, parts, scene.part_names, tolerances)
 
     def along(self, faces: Indices, starts: Ints) -> Floats:
         """The tolerance of each run of edges, given the (n, 2) faces that they lie on, or -1."""

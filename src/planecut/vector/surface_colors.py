@@ -21,7 +21,7 @@ from planecut.vector.bands import banded
 from planecut.vector.level_sets import Samples
 from planecut.visibility.kernel import Rings
 
-_SHADE = 3 / 255  # Between levels, in the channel that changes most.
+_SHADE = 3.5 / 255  # Between levels, in the channel that changes most.
 _JUMP = 16 / 255  # Neighbours in a colour map that differ by more have a sharp edge between them.
 _OPACITIES = 32  # Across faces whose corners differ in alpha.
 _LEAST_AREA = 8  # In square pixels. Smaller faces are finer than level sets, and keep their mean colours.
