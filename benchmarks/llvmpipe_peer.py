@@ -10,6 +10,7 @@ import numpy as np
 
 from planecut.scene.lights import AMBIENT
 from planecut.scene.shading import lights_of
+from planecut.scene.smoothing import corner_normals
 
 # From GL/gl.h.
 _TRIANGLES, _UNSIGNED_BYTE, _FLOAT, _RGBA, _RENDERER = 0x0004, 0x1401, 0x1406, 0x1908, 0x1F01
@@ -20,7 +21,7 @@ _DIFFUSE, _POSITION, _COLOR_AND_DEPTH = 0x1201, 0x1203, 0x4100
 
 
 class Llvmpipe:
-    """One lit view of a scene in one colour, with a sample a pixel. The triangles are uploaded beforehand."""
+    """One view of a scene in one colour, lit at its corners, with a sample a pixel. It is uploaded first."""
 
     def __init__(self, scene, camera):
         name = ctypes.util.find_library("OSMesa")
@@ -37,7 +38,7 @@ class Llvmpipe:
 
         to_eye = camera.axes.T * (1, -1, -1)
         corners = (scene.triangles - camera.eye) @ to_eye
-        normals = (scene.face_normals[scene.triangle_faces] @ to_eye)[:, None].repeat(3, axis=1)
+        normals = corner_normals(scene)[scene.triangle_corners] @ to_eye
         self._count = 3 * len(corners)
         self._upload(np.concatenate([corners, normals], axis=2).astype(np.float32))
         self._light(scene, camera, to_eye)

@@ -8,6 +8,7 @@ from oracles.hard_scenes import HARD_SCENES, SQUARE, hard_scene, soup
 
 import planecut as pc
 from planecut.comparison.methods import ExactFaces
+from planecut.scene.shading import lights_of
 
 _METHODS = {"zbuffer": "zbuffer", "BSP painter": "painter", "Warnock": "warnock"}
 _SHRINK = 3  # Of the hard scenes' pictures.
@@ -23,7 +24,10 @@ def _against_llvmpipe():
     scene = pc.load(harness.model("stanford-bunny.obj"))
     camera = pc.Camera.fit(scene, size=(1920, 1080))
     llvmpipe = Llvmpipe(scene, camera)
-    difference = np.abs(llvmpipe.draw().astype(int) - pc.render(scene, camera, samples=1).rgba).mean()
+    # OpenGL adds lights as they are, as planecut does a scene's own.
+    suns = [pc.Light(direction=sun.direction, intensity=sun.intensity) for sun in lights_of(scene, camera)]
+    ours = pc.render(pc.Scene(scene, lights=suns), camera, samples=1).rgba
+    difference = np.abs(llvmpipe.draw().astype(int) - ours).mean()
     if difference > 0.1:
         raise RuntimeError(f"llvmpipe drew another picture: it differs by {difference:.2f} in 255")
     peer = best_time(llvmpipe.draw, 15)
@@ -38,7 +42,11 @@ def _against_llvmpipe():
     ]
     for what, draw, speedup in cases:
         yield Row(
-            f"Bunny, 1080p, lit: {what}", best_time(draw, 15), peer, against="llvmpipe", speedup=speedup
+            f"Bunny, 1080p, smooth light: {what}",
+            best_time(draw, 15),
+            peer,
+            against="llvmpipe",
+            speedup=speedup,
         )
 
 

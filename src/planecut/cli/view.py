@@ -15,7 +15,7 @@ from planecut.options.viewpoint import Viewpoint
 )
 @click.option("--walk/--orbit", default=None, help="How to begin.  [default: walk in a Doom level]")
 @common.camera_options
-@common.picture_options("style", "method", "shadows", "outline")
+@common.picture_options("style", "method", "shading", "shadows", "outline")
 @click.option("--background", metavar="COLOR", help="A CSS name or hex.  [default: white; saved transparent]")
 @click.option("--cull/--no-cull", default=None, help="Leave out faces that are seen from behind.")
 @common.root_option

@@ -9,6 +9,11 @@ from planecut.options.declaration import Option
 _SamplingOption = partial(Option, methods=("zbuffer", "painter", "warnock", "ray"))
 _RayOption = partial(Option, methods=("ray",))
 
+Shading = Annotated[
+    Literal["flat", "smooth"] | None,
+    Option("By default curved surfaces are smooth. Flat gives each face one shade."),
+]
+
 
 class ScanOptions(TypedDict, total=False):
     """Those that the z-buffer takes."""
@@ -24,10 +29,7 @@ class ScanOptions(TypedDict, total=False):
     antialias: Annotated[
         Literal["box", "jitter"] | None, _SamplingOption("Samples on a lattice, as by default, or jittered.")
     ]
-    shading: Annotated[
-        Literal["flat", "smooth"] | None,
-        Option("By default curved surfaces are smooth. Flat gives each face one shade."),
-    ]
+    shading: Shading
     texture_filter: Annotated[
         Literal["linear", "nearest"] | None,
         Option("By default linear. Nearest keeps texels square."),

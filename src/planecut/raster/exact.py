@@ -28,13 +28,13 @@ def draw(scene: Scene, camera: Camera, settings: Settings) -> Image:
 def _trace(scene: Scene, camera: Camera, settings: Settings) -> GBuffer:
     """A z-buffer gives the same faces, and depths too. A section's caps are numbered after the faces."""
     kept = {"style": settings["style"], "cull": settings["cull"], "threads": settings["threads"]}
-    flat = settings_of({**kept, "shading": "flat"})
+    plain = settings_of({**kept, "shading": settings["shading"]})
     if settings["section"] is None:
-        return Frame(scene, camera, flat).trace()
+        return Frame(scene, camera, plain).trace()
     from planecut.vector.edges.model import EdgeModel
 
     section = EdgeModel.seen_by(camera, scene, settings, settings["threads"], settings["style"]).section
     assert section is not None
-    hits = Frame(section.capped, camera, flat).trace()
+    hits = Frame(section.capped, camera, plain).trace()
     caps = scene.face_count + np.arange(section.capped.face_count - len(section.faces))
     return hits._replace(faces=np.concatenate([section.faces, caps, [-1]]).astype(np.int32)[hits.faces])

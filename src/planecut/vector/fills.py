@@ -1,6 +1,6 @@
 """The kernel's rings as lit fills, and the order in which layers are painted."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -33,22 +33,30 @@ def surfaces_of(
     is_flat &= not (colors.vary or settings["ambient_occlusion"])  # Then flat light is laid over them.
     rings, reached = in_light(scene, camera, rings, settings, smooth=not is_flat) if is_lit else (rings, None)
 
+    occlusion = None
+    if settings["ambient_occlusion"]:
+        from planecut.vector.occlusion import Occlusion
+
+        occlusion = Occlusion(scene, camera, settings)
+
+    def light_on(own: Rings, shares: Floats | None) -> SurfaceLight:
+        return SurfaceLight(scene, camera, own, shares, settings, occlusion)
+
     def fills_of(own: Rings, shares: Floats | None) -> Fills:
         paint: Paint
         if colors.vary:
-            own, paint = _varied_paint(scene, camera, own, shares, colors, settings)
+            own, paint = _varied_paint(own, shares, colors, light_on if is_lit else None)
         elif not is_lit:
             paint = SolidPaint(scene.face_colors[own.faces])
         elif is_flat:
             paint = _flat_paint(scene, camera, own.faces, shares, settings["threads"])
         else:
-            paint = SurfaceLight(scene, camera, own, shares, settings).on_colors(scene.face_colors[own.faces])
+            paint = light_on(own, shares).on_colors(scene.face_colors[own.faces])
         tolerances = round_faces.tolerances[own.faces] if round_faces else None
         return Fills(own.paths, paint, scene.face_parts[own.faces], scene.part_names, tolerances)
 
     def lit(chosen: Ints, paint: Paint) -> Paint:
-        light = SurfaceLight(scene, camera, rings.take(chosen), _rows(reached, chosen), settings)
-        return light.over(paint)
+        return light_on(rings.take(chosen), _rows(reached, chosen)).over(paint)
 
     textured, plain = None, (rings, reached)
     has_texture = np.array([mesh.material.texture is not None for mesh in scene.meshes], bool)
@@ -77,21 +85,17 @@ def _by_layer(rings: Rings, reached: Floats | None) -> Iterator[tuple[int, Rings
 
 
 def _varied_paint(
-    scene: Scene,
-    camera: Camera,
     rings: Rings,
     reached: Floats | None,
     colors: SurfaceColors,
-    settings: Settings,
+    light_on: Callable[[Rings, Floats | None], SurfaceLight] | None,
 ) -> tuple[Rings, Paint]:
     """The rings cut wherever their colours jump, and the paint for those pieces."""
     pieces = colors.pieces(rings)
     paint = colors.paint(pieces)
-    if settings["style"] == "unlit" or not len(pieces.sources):
+    if light_on is None or not len(pieces.sources):
         return pieces.rings, paint
-    light = SurfaceLight(
-        scene, camera, pieces.rings, None if reached is None else reached[pieces.sources], settings
-    )
+    light = light_on(pieces.rings, _rows(reached, pieces.sources))
     if isinstance(paint, SolidPaint):
         return pieces.rings, light.on_colors(paint.colors)
     return pieces.rings, light.over(paint, _LIGHT_STEP)

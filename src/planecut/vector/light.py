@@ -1,6 +1,7 @@
 """Light that varies across faces, as paint: on curved surfaces, under lamps and in highlights."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -19,6 +20,9 @@ from planecut.scene.smoothing import corner_normals
 from planecut.vector.level_sets import STEP, Samples
 from planecut.visibility.kernel import OPAQUE, Rings
 
+if TYPE_CHECKING:
+    from planecut.vector.occlusion import Occlusion
+
 _FLAT = 1e-3  # Normals that differ by less change no colour.
 _LEAST_MATTE = 1 / 64  # Of a colour, under the brightest highlight.
 
@@ -34,7 +38,13 @@ class SurfaceLight:
     """
 
     def __init__(
-        self, scene: Scene, camera: Camera, rings: Rings, reached: Floats | None, settings: Settings
+        self,
+        scene: Scene,
+        camera: Camera,
+        rings: Rings,
+        reached: Floats | None,
+        settings: Settings,
+        occlusion: "Occlusion | None" = None,
     ) -> None:
         self._scene, self._camera, self._rings, self._reached = scene, camera, rings, reached
         self._threads, self._lights = settings["threads"], lights_of(scene, camera)
@@ -52,13 +62,11 @@ class SurfaceLight:
         if self._specular.any() or any(light.position is not None for light in self._lights):
             flat = np.flatnonzero(~self._varies)
             self._varies[flat] = self._change_across(flat) > STEP
-        self._occlusion = None
-        if settings["ambient_occlusion"] and (rings.layers == OPAQUE).any():
-            from planecut.vector.occlusion import Occlusion
-
-            self._occlusion, self._varies[:] = Occlusion(scene, camera, settings), True
-        self._varies &= (self._emission < 1) | (self._specular > 0)
         self._varies &= settings["shading"] != "flat"
+        self._occlusion, self._is_opaque = occlusion, rings.layers == OPAQUE
+        if occlusion is not None:
+            self._varies |= self._is_opaque
+        self._varies &= (self._emission < 1) | (self._specular > 0)
 
     def on_colors(self, colors: Floats) -> Paint:
         """The paint for rings with these (n, 4) colours."""
@@ -104,7 +112,8 @@ class SurfaceLight:
         reached = None if self._reached is None else self._reached[rings]
         diffuse = illumination(points, normals, self._lights, reached)
         if self._occlusion is not None:
-            diffuse *= self._occlusion.light_at(points, normals)[:, None]
+            solid = np.flatnonzero(self._is_opaque[rings])
+            diffuse[solid] *= self._occlusion.light_at(points[solid], normals[solid])[:, None]
         diffuse = brightness(diffuse, self._emission[rings])
         shine = np.zeros_like(diffuse)
         shiny = np.flatnonzero(self._specular[rings])

@@ -87,7 +87,8 @@ def rounded(scene: Scene, camera: Camera, settings: Settings) -> tuple[Scene, Ro
         return scene, None
     solids = Solids(scene, camera)
     shown = ~solids.are_hidden | (settings["section"] is not None)
-    light = solid_light(solids, shown) if settings["style"] == "shaded" and len(solids) else None
+    is_graded = settings["style"] == "shaded" and not settings["ambient_occlusion"]
+    light = solid_light(solids, shown) if is_graded and len(solids) else None
     outlined = np.full(len(solids), settings["style"] == "unlit") if light is None else light.choices >= 0
     view = meshed_for_view(solids, VECTOR_TOLERANCE, needs, outlined)
     painted = np.full(len(view.solids), -1)

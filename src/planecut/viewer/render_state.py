@@ -28,6 +28,7 @@ class RenderState:
     style: str = "shaded"
     method: str = "zbuffer"
     outline: bool = False
+    shading: str | None = None
     shadows: bool = False
     cull: bool = False
     background: Color | None = None
@@ -37,6 +38,7 @@ class RenderState:
     def options(self) -> dict[str, Any]:
         """Those that change the vector picture, where they are not the default."""
         chosen = {"style": self.style, "outline": self.outline, "shadows": self._casts, "cull": self.cull}
+        chosen["shading"] = self.shading if self.style in LIT_STYLES else None
         changed = {name: value for name, value in chosen.items() if value != getattr(RenderState, name)}
         return changed if self.background is None else changed | {"background": self.background}
 
@@ -66,7 +68,9 @@ class RenderState:
             camera = Camera(camera.eye, camera.target, camera.up, camera.fov, size, camera.height)
         style = "unlit" if self.style == "unlit" else "shaded"
         return self._frame(
-            scene, camera, {"style": style, "cull": self.cull, "method": "zbuffer", "samples": 1}
+            scene,
+            camera,
+            {"style": style, "cull": self.cull, "shading": self.shading, "method": "zbuffer", "samples": 1},
         )
 
     def _frame(self, scene: Scene, camera: Camera, options: dict[str, Any]) -> Bytes:

@@ -11,6 +11,7 @@ from planecut.errors import InputError, import_extra
 from planecut.levels.level import Level
 from planecut.options.declaration import takes_options
 from planecut.options.lines import Outline
+from planecut.options.pixels import Shading
 from planecut.options.settings import Background, Method, Shadows, Style, VisibilityOptions, settings_of
 from planecut.options.viewpoint import Size, Viewpoint
 from planecut.readers import load
@@ -30,6 +31,7 @@ class ViewerOptions(VisibilityOptions, total=False):
     style: Style
     method: Method
     outline: Outline
+    shading: Shading
     shadows: Shadows
     background: Background
 
