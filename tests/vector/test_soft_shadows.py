@@ -109,9 +109,10 @@ def test_the_floor_shows_only_a_shadow_where_it_falls():
     assert at(on_red, camera, [(0, 1, 0)])[0].tolist() == [pytest.approx(189, abs=3), 0, 0, 255]
 
 
-def test_a_fitted_camera_frames_the_shadow():
+@pytest.mark.parametrize("section", [None, "x"])
+def test_a_fitted_camera_frames_the_shadow(section):
     tower = pc.shapes.box((1, 1, 3))
-    alphas = pc.render(tower, floor=True, size=(100, 100)).rgba[..., 3]
+    alphas = pc.render(tower, floor=True, section=section, size=(100, 100)).rgba[..., 3]
     assert ((alphas > 20) & (alphas < 200)).sum() > 200
     assert max(alphas[:, :4].max(), alphas[:, -4:].max(), alphas[-4:].max()) <= 6
 

@@ -134,9 +134,8 @@ class Viewpoint:
             if floor:
                 from planecut.scene.floor import with_shadow
 
-                fitted = Camera.fit(
-                    with_shadow(scene, fitted), view, size=size, fov=fov, ortho=ortho, up=up, **framing
-                )
+                framed = with_shadow(scene, fitted, framing.pop("section", None))
+                fitted = Camera.fit(framed, view, size=size, fov=fov, ortho=ortho, up=up, **framing)
             eye, target, height = fitted.eye, fitted.target, fitted.height if self.height is None else height
         camera = Camera(eye, target, up, fov, size, height)
         if ortho and height is None:

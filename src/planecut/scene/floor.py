@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from planecut.base.arrays import Floats
-from planecut.scene.camera import Camera
+from planecut.scene.camera import Camera, plane_of
 from planecut.scene.lines import Points
+from planecut.scene.plane import Plane, remains_of
 from planecut.scene.scene import Scene
 from planecut.scene.shading import lights_of
 
@@ -21,9 +22,13 @@ def floor_level(scene: Scene) -> float:
     return float((scene.used_vertices @ scene.up).min()) if len(scene.used_vertices) else 0.0
 
 
-def with_shadow(scene: Scene, camera: Camera) -> Scene:
+def with_shadow(scene: Scene, camera: Camera, section: Plane | str | None) -> Scene:
     """The scene and points about its shadow on the floor, for a camera that looks this way to frame."""
-    if not scene.face_count or camera.axes[2] @ scene.up >= 0:
+    has_faces = scene.face_count > 0
+    if section is not None:
+        remains = remains_of(scene, plane_of(section, scene, camera))
+        scene = Scene(remains, up=scene.up, lights=scene.lights)
+    if not has_faces or not len(scene.used_vertices) or camera.axes[2] @ scene.up >= 0:
         return scene
     points = scene.used_vertices[:: 1 + len(scene.used_vertices) // _MOST_POINTS]
     heights = (points @ scene.up - floor_level(scene))[:, None]

@@ -65,6 +65,12 @@ def floor_shadow(scene: Scene, camera: Camera, settings: Settings) -> list[Item]
 
 def _optical_depths(scene: Scene, camera: Camera, settings: Settings, points: Floats, turns: Ints) -> Floats:
     index, opacities = Index(scene, threads=settings["threads"]), np.append(scene.face_colors[:, 3], 0)
+    is_solid = opacities[scene.triangle_faces] == 1
+    solids = (
+        None
+        if is_solid.all()
+        else Index(scene.mesh_of_triangles(np.flatnonzero(is_solid)), threads=settings["threads"])
+    )
     reach = _SKY_REACH * float(np.linalg.norm(np.ptp(scene.bounds, axis=0)))
     lights = [light for light in lights_of(scene, camera) if light.casts_shadow]
     power = sum(light.intensity for light in lights)
@@ -86,8 +92,10 @@ def _optical_depths(scene: Scene, camera: Camera, settings: Settings, points: Fl
                 if light.position is None
                 else np.linalg.norm(light.position - points[rows], axis=1)[:, None]
             )
-            faces = index.cast(starts[rows, None], ways, far=far).faces
-            depths[rows] += _FROM_LIGHTS * light.intensity / power * opacities[faces].mean(axis=1)
+            lost = opacities[index.cast(starts[rows, None], ways, far=far).faces]
+            if solids is not None:  # What lies behind glass casts its full shadow.
+                lost[solids.blocked(starts[rows, None], ways, far=far)] = 1
+            depths[rows] += _FROM_LIGHTS * light.intensity / power * lost.mean(axis=1)
     return depths
 
 
