@@ -50,6 +50,9 @@ MAX_ANIMATION_PIXELS = 1 << 30
 MAX_PROCESS_CELLS = 2_000_000
 """Cells in a sample of the BSP-tree process."""
 
+MAX_LINK_ENTRIES = 25_000_000
+"""Rows times columns of a sparse relation, since each entry gets a probability."""
+
 MAX_PATH_PORTALS = 20_000_000
 """Portals, and parts of them, that planning a path may examine at once."""
 

@@ -13,7 +13,7 @@ import pytest
 from click.testing import CliRunner
 
 import planecut as pc
-from planecut.batches import workers
+from planecut.base import workers
 from planecut.batches.ledger import FILE_NAME, open_ledger
 from planecut.cli import main
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import planecut as pc
-from planecut.batches.workers import cluster
+from planecut.base.workers import cluster
 
 
 def wait_until(condition):

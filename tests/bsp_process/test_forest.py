@@ -97,3 +97,11 @@ def test_the_unit_of_the_features_does_not_matter(unit):
     features = np.random.default_rng(0).random((60, 3))
     values = features[:, 0] + features[:, 1]
     assert pc.BSPForestRegressor(3).fit(features * unit, values).score(features * unit, values) > 0.99
+
+
+def test_a_forest_is_the_same_on_any_number_of_threads():
+    features = np.random.default_rng(0).random((3000, 3))
+    forests = [BSPForestRegressor(12, max_cuts=8, random_state=0, threads=threads) for threads in (1, 3)]
+    one, three = (forest.fit(features, features.sum(axis=1)).predict(features) for forest in forests)
+    assert len(forests[0].trees_) > 1
+    assert np.array_equal(one, three)

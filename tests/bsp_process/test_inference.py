@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
-from scipy import special, stats
+from scipy import sparse, special, stats
 
 import planecut as pc
+from planecut import LimitError
 from planecut.bsp_process.inference import chain
 from planecut.bsp_process.process import BSPProcess
 from planecut.geometry.cells import UNIT_SQUARE
@@ -133,3 +134,18 @@ def test_oblique_cuts_beat_the_axes_on_held_out_links():
 def test_bad_input(action, message):
     with pytest.raises(pc.Error, match=message):
         action(BSPProcess(1))
+
+
+def test_a_sparse_relation_on_several_cores_gives_the_samples_of_the_dense_one():
+    links = np.random.default_rng(0).random((7, 5)) < 0.4
+    process, options = BSPProcess.with_mean_cells(2), {"sweeps": 50, "chains": 2, "particles": 2}
+    dense = process.fit_links(links, threads=1, **options)
+    spread = process.fit_links(sparse.csr_array(links), threads=2, **options)
+    assert np.array_equal(spread.probabilities, dense.probabilities)
+    assert np.array_equal(spread.rows, dense.rows)
+    assert not np.array_equal(dense.rows[0], dense.rows[25])
+
+
+def test_a_vast_sparse_relation_is_refused_before_it_is_filled():
+    with pytest.raises(LimitError, match="MAX_LINK_ENTRIES"):
+        BSPProcess(1).fit_links(sparse.coo_matrix((10**6, 10**6)))

@@ -1,15 +1,19 @@
 """How long work runs: on how many threads, and who hears of its progress."""
 
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
+from typing import TypeVar
 
 from planecut.base.arguments import check_type
 from planecut.base.arrays import as_whole
 
 Listener = Callable[[str, float], None]
 """Called a few times a second with the name of a stage and the fraction of it that is done."""
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
 
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 _MAX_THREADS = 1024
@@ -43,10 +47,25 @@ def report(stage: str, fraction: float) -> None:
 def in_chunks(work: Callable[[slice], None], rows: int, threads: int | None) -> None:
     """Call `work` on slices that cover `range(rows)`. NumPy releases the GIL, so threads help."""
     chunks = [slice(start, start + _CHUNK) for start in range(0, rows, _CHUNK)]
-    if len(chunks) < 3 or thread_count(threads) == 1:
-        list(map(work, chunks))
-        return
-    from concurrent.futures import ThreadPoolExecutor
+    on_threads(work, chunks, 1 if len(chunks) < 3 else threads)
 
-    with ThreadPoolExecutor(thread_count(threads)) as pool:
-        list(pool.map(work, chunks))
+
+def on_threads(
+    work: Callable[[Task], Result], tasks: Sequence[Task], threads: int | None, stage: str = ""
+) -> list[Result]:
+    """`work` of each task, in order. With a `stage`, progress is reported under that name."""
+    count = min(thread_count(threads), len(tasks))
+    with ExitStack() as stack:
+        outcomes: Iterator[Result] = map(work, tasks)
+        if count > 1:
+            from concurrent.futures import ThreadPoolExecutor
+
+            pool = ThreadPoolExecutor(count)
+            stack.callback(pool.shutdown, cancel_futures=True)
+            outcomes = pool.map(work, tasks)
+        results = []
+        for result in outcomes:
+            results.append(result)
+            if stage:
+                report(stage, len(results) / len(tasks))
+        return results

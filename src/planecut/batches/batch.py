@@ -14,11 +14,11 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, Unpack
 
-from planecut.base import jobs
+from planecut.base import jobs, workers
 from planecut.base.arguments import as_flag, as_list, check_path
 from planecut.base.atomic import PathLike, check_outputs, protecting
 from planecut.base.files import reading
-from planecut.batches import turntables, workers
+from planecut.batches import turntables
 from planecut.batches.ledger import Ledger, Stamps, open_ledger, path_from, stamps_of
 from planecut.errors import Error, InputError, WriteError, check_choice
 from planecut.options.declaration import takes_options

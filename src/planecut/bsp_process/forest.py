@@ -17,7 +17,7 @@ from sklearn.utils import check_random_state  # noqa: E402
 from sklearn.utils.multiclass import check_classification_targets  # noqa: E402
 from sklearn.utils.validation import check_is_fitted, validate_data  # noqa: E402
 
-_ROWS_PER_BATCH = 1 << 16  # Trees times samples: enough to hide NumPy's overhead, and still in the cache.
+_ROWS_PER_BATCH = 1 << 15  # Trees times samples: enough to hide NumPy's overhead, and still in the cache.
 
 
 class _Forest(BaseEstimator):  # type: ignore[misc]
@@ -31,6 +31,7 @@ class _Forest(BaseEstimator):  # type: ignore[misc]
         min_samples_split: int = 2,
         directions: Literal["oblique", "axes"] = "oblique",
         random_state: int | np.random.RandomState | None = None,
+        threads: int | None = None,
     ) -> None:
         """
         Args:
@@ -40,6 +41,7 @@ class _Forest(BaseEstimator):  # type: ignore[misc]
             max_cuts: a tree keeps only this many of its earliest cuts.
             min_samples_split: a node with fewer samples is not cut, nor is one whose targets are all equal.
             directions: "oblique", or "axes" for the Mondrian process.
+            threads: by default, the cores that the process may use. The forest is the same on any number.
         """
         self.n_estimators = n_estimators
         self.n_candidates = n_candidates
@@ -48,6 +50,7 @@ class _Forest(BaseEstimator):  # type: ignore[misc]
         self.min_samples_split = min_samples_split
         self.directions = directions
         self.random_state = random_state
+        self.threads = threads
 
     def _growth(self) -> Growth:
         check_choice("directions", self.directions, ("oblique", "axes"))
@@ -71,12 +74,16 @@ class _Forest(BaseEstimator):  # type: ignore[misc]
         self.scales_ = np.where(spreads > 0, spreads, np.inf)
         samples = Samples(self._scaled(features), targets, weights)
 
-        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
+        # Batches do not depend on the number of threads, and each has its own random numbers.
         batch = max(1, _ROWS_PER_BATCH // len(features))
-        self.trees_ = []
-        for done in range(0, count, batch):
-            jobs.report("growing", done / count)
-            self.trees_.append(grow(samples, min(batch, count - done), growth, rng))
+        sizes = [min(batch, count - done) for done in range(0, count, batch)]
+        rngs = np.random.default_rng(check_random_state(self.random_state).randint(2**31)).spawn(len(sizes))
+        self.trees_ = jobs.on_threads(
+            lambda number: grow(samples, sizes[number], growth, rngs[number]),
+            range(len(sizes)),
+            self.threads,
+            "growing",
+        )
         self.n_cuts_ = np.concatenate([trees.cut_counts for trees in self.trees_])
         return self
 
@@ -88,7 +95,9 @@ class _Forest(BaseEstimator):  # type: ignore[misc]
         features = self._scaled(validate_data(self, given, dtype=np.float64, reset=False))
         rows = max(1, _ROWS_PER_BATCH // self.trees_[0].count_of_trees)
         parts = np.split(features, range(rows, len(features), rows))
-        totals = np.concatenate([sum(trees.total(part) for trees in self.trees_) for part in parts])
+        totals = np.concatenate(
+            jobs.on_threads(lambda part: sum(trees.total(part) for trees in self.trees_), parts, self.threads)
+        )
         mean: Floats = totals / len(self.n_cuts_)
         return mean
 

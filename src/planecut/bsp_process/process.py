@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from planecut.base.arrays import Floats, as_number
 from planecut.bsp_process.directions import Weight, directions_of
 from planecut.bsp_process.inference.chain import Schedule
-from planecut.bsp_process.inference.links import LinkPosterior, fit_links
+from planecut.bsp_process.inference.links import LinkPosterior, Relation, fit_links
 from planecut.bsp_process.inference.points import PointPosterior, fit_points
 from planecut.bsp_process.inference.tree import Prior
 from planecut.bsp_process.partition import LevelCuts, Partition, check_cell_count
@@ -77,6 +77,7 @@ class BSPProcess:
         chains: int = 4,
         particles: int = 20,
         seed: Seed = 0,
+        threads: int | None = None,
     ) -> PointPosterior:
         """The posterior, when each cell has its own odds for the labels of the points in it.
 
@@ -87,27 +88,30 @@ class BSPProcess:
             sweeps: of each chain. The first half is discarded.
             chains: independent runs, whose samples are pooled.
             particles: of the conditional sequential Monte Carlo in each sweep.
-            seed: the same seed gives the same samples.
+            seed: the same seed gives the same samples, on any number of cores.
+            threads: chains that run at once, each in a process. By default, the cores that may be used.
         """
-        schedule = Schedule(sweeps, chains, particles, _generator(seed))
+        schedule = Schedule(sweeps, chains, particles, _generator(seed), threads)
         return fit_points(self._prior, points, labels, polygon, concentration, schedule)
 
     def fit_links(
         self,
-        matrix: ArrayLike,
+        matrix: Relation,
         *,
         concentration: float = 0.5,
         sweeps: int = 60,
         chains: int = 4,
         particles: int = 20,
         seed: Seed = 0,
+        threads: int | None = None,
     ) -> LinkPosterior:
         """The posterior for a relation: a matrix of 0 and 1, with NaN or a mask where it is unknown.
 
-        Each row has a hidden x and each column a hidden y in the unit square, and each cell there has its own
-        chance of a link. The options are those of `fit_points`.
+        In a sparse matrix, what is not stored is 0. Each row has a hidden x and each column a hidden y in
+        the unit square, and each cell there has its own chance of a link.
+        The options are those of `fit_points`.
         """
-        schedule = Schedule(sweeps, chains, particles, _generator(seed))
+        schedule = Schedule(sweeps, chains, particles, _generator(seed), threads)
         return fit_links(self._prior, matrix, concentration, schedule)
 
     def __repr__(self) -> str:

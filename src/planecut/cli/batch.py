@@ -6,8 +6,8 @@ from typing import IO, Any
 import click
 
 from planecut.base.atomic import protecting
+from planecut.base.workers import cluster
 from planecut.batches.batch import batch
-from planecut.batches.workers import cluster
 from planecut.cli import common
 from planecut.errors import InputError, ReadError
 from planecut.scene.camera import VIEWS

@@ -4,8 +4,10 @@ Particles alone would seldom improve a cut that is nearly right, as all below it
 """
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -20,6 +22,9 @@ from planecut.geometry.paths import Paths
 
 # A Metropolis step is between these parts of a radian, and of its cell's size.
 _SMALLEST_STEP, _LARGEST_STEP = 0.003, 0.3
+_SWEEPS_FOR_PROCESSES = 100  # Fewer are over before a process has started.
+
+Samples = TypeVar("Samples")
 
 
 @dataclass
@@ -28,33 +33,59 @@ class Schedule:
     chains: int
     particles: int
     rng: np.random.Generator
+    threads: int | None
+    number: int = 0
+    """Of the chain that this is the schedule of."""
 
     def __post_init__(self) -> None:
         self.sweeps, self.chains = as_whole(self.sweeps, "sweeps"), as_whole(self.chains, "chains")
         self.particles = as_whole(self.particles, "particles", least=2)
+        jobs.thread_count(self.threads)
 
-    def kept_sweeps(self, chain: int) -> Iterator[bool]:
-        """For each sweep of a chain, whether to keep its result."""
+    def run(self, sample: Callable[["Schedule"], Samples]) -> list[Samples]:
+        """What each chain gives. Each has its own random numbers, so it may run in any process."""
+        seeds = self.rng.integers(2**63, size=self.chains)
+        own = [replace(self, rng=np.random.default_rng(seed), number=n) for n, seed in enumerate(seeds)]
+        processes = min(jobs.thread_count(self.threads), self.chains)
+        if processes == 1 or self.sweeps * self.chains < _SWEEPS_FOR_PROCESSES:
+            return list(map(sample, own))
+        from planecut.base.workers import on_this_machine
+
+        found: dict[int, Samples] = {}
+        jobs.report("sampling", 0)
+        with closing(on_this_machine(sample, iter(own), processes)) as outcomes:
+            for chain, outcome in outcomes:
+                if isinstance(outcome, BaseException):
+                    raise outcome
+                found[chain.number] = outcome
+                jobs.report("sampling", len(found) / self.chains)
+        return [found[number] for number in range(self.chains)]
+
+    def kept_sweeps(self) -> Iterator[bool]:
+        """For each sweep of its chain, whether to keep the result."""
         for sweep in range(self.sweeps):
-            jobs.report("sampling", (chain + sweep / self.sweeps) / self.chains)
+            jobs.report("sampling", (self.number + sweep / self.sweeps) / self.chains)
             yield sweep >= self.sweeps // 2
+
+
+def check_prior(prior: Prior, polygon: Floats) -> None:
+    cells = prior.mean_cells(polygon)
+    # A sweep's memory and time grow with the square of the cell count.
+    if not cells <= (most := math.isqrt(limits.MAX_PROCESS_CELLS)):
+        raise LimitError(
+            f"the prior has about {cells:.3g} cells, and inference takes up to {most:,} (the square "
+            "root of planecut.limits.MAX_PROCESS_CELLS): lower the budget, or use with_mean_cells"
+        )
 
 
 class Chain:
     def __init__(
         self, prior: Prior, polygon: Floats, points: Floats, likelihood: Likelihood, schedule: Schedule
     ) -> None:
-        cells = prior.mean_cells(polygon)
-        # A sweep's memory and time grow with the square of the cell count.
-        if not cells <= (most := math.isqrt(limits.MAX_PROCESS_CELLS)):
-            raise LimitError(
-                f"the prior has about {cells:.3g} cells, and inference takes up to {most:,} (the square "
-                "root of planecut.limits.MAX_PROCESS_CELLS): lower the budget, or use with_mean_cells"
-            )
         self.root = CutNode(polygon, 0, np.arange(len(points)))
         self._prior, self._points, self._likelihood = prior, points, likelihood
         self._particles, self._rng = schedule.particles, schedule.rng
-        self._depths, self._sweeps = int(math.log2(cells)) + 3, 0
+        self._depths, self._sweeps = int(math.log2(prior.mean_cells(polygon))) + 3, 0
 
     def move_points(self, points: Floats) -> None:
         self._points = points

@@ -1,18 +1,21 @@
 """Link prediction: a relation whose entry (i, j) lies at row i's hidden x and column j's hidden y."""
 
+import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import partial
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from planecut import limits
 from planecut.base.arrays import Floats, Ints, as_floats, as_whole
 from planecut.bsp_process.figures import PALETTE, draw_cells
-from planecut.bsp_process.inference.chain import Chain, Schedule
+from planecut.bsp_process.inference.chain import Chain, Schedule, check_prior
 from planecut.bsp_process.inference.tree import Likelihood, Prior
 from planecut.bsp_process.partition import Partition
 from planecut.drawing import Drawing
-from planecut.errors import InputError
+from planecut.errors import InputError, LimitError
 from planecut.geometry.cells import rectangle
 from planecut.geometry.paths import Paths
 
@@ -20,6 +23,19 @@ from planecut.geometry.paths import Paths
 _STEPS = (None, 0.1, 0.02)
 _POWER_ITERATIONS = 20
 _LEAST_CHANCE = 1e-12  # A draw from a sharp beta distribution can round to 0 or 1.
+
+
+@runtime_checkable
+class Sparse(Protocol):
+    """A sparse matrix or array of SciPy's."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+    def toarray(self) -> ArrayLike: ...
+
+
+Relation = ArrayLike | Sparse
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -58,33 +74,54 @@ class _Known(NamedTuple):
     likelihood: Likelihood
 
 
-def fit_links(prior: Prior, matrix: ArrayLike, concentration: float, schedule: Schedule) -> LinkPosterior:
-    values = _as_relation(matrix)
-    entries, everywhere = np.array(np.nonzero(~np.isnan(values))), np.indices(values.shape).reshape(2, -1)
-    known = _Known(entries, Likelihood(values[*entries].astype(np.int64), 2, concentration))
+class _ChainSamples(NamedTuple):
+    total: Floats
+    """Of every entry's chance, over the samples."""
+    partitions: list[Partition]
+    coordinates: list[list[Floats]]
 
-    total, partitions, rows, columns = np.zeros(values.size), [], [], []
-    for number in range(schedule.chains):
-        coordinates = _first_coordinates(values, schedule.rng)
-        chain = Chain(prior, rectangle(1, 1), _places(coordinates, entries), known.likelihood, schedule)
-        for kept in schedule.kept_sweeps(number):
-            chain.sweep()
-            partition = chain.root.partition()
-            coordinates = _moved(coordinates, partition, known, schedule.rng)
-            chain.move_points(points := _places(coordinates, entries))
-            if kept:
-                odds = known.likelihood.odds(partition, points)
-                total += (odds[:, 1] / odds.sum(axis=1))[partition.locate(_places(coordinates, everywhere))]
-                partitions.append(partition)
-                rows.append(coordinates[0])
-                columns.append(coordinates[1])
-    probabilities = total.reshape(values.shape) / len(partitions)
+
+def fit_links(prior: Prior, matrix: Relation, concentration: float, schedule: Schedule) -> LinkPosterior:
+    values = _as_relation(matrix)
+    entries = np.array(np.nonzero(~np.isnan(values)))
+    known = _Known(entries, Likelihood(values[*entries].astype(np.int64), 2, concentration))
+    check_prior(prior, rectangle(1, 1))
+    chains = schedule.run(partial(_samples, prior, values, known))
+    partitions = [partition for chain in chains for partition in chain.partitions]
+    rows, columns = zip(*(pair for chain in chains for pair in chain.coordinates), strict=True)
+    probabilities = np.sum([chain.total for chain in chains], axis=0).reshape(values.shape) / len(partitions)
     return LinkPosterior(
         probabilities, partitions, np.array(rows), np.array(columns), np.array(np.nonzero(values == 1))
     )
 
 
-def _as_relation(matrix: ArrayLike) -> Floats:
+def _samples(prior: Prior, values: Floats, known: _Known, schedule: Schedule) -> _ChainSamples:
+    everywhere, found = np.indices(values.shape).reshape(2, -1), _ChainSamples(np.zeros(values.size), [], [])
+    coordinates = _first_coordinates(values, schedule.rng)
+    chain = Chain(prior, rectangle(1, 1), _places(coordinates, known.entries), known.likelihood, schedule)
+    for kept in schedule.kept_sweeps():
+        chain.sweep()
+        partition = chain.root.partition()
+        coordinates = _moved(coordinates, partition, known, schedule.rng)
+        chain.move_points(points := _places(coordinates, known.entries))
+        if kept:
+            odds = known.likelihood.odds(partition, points)
+            found.total[:] += (odds[:, 1] / odds.sum(axis=1))[
+                partition.locate(_places(coordinates, everywhere))
+            ]
+            found.partitions.append(partition)
+            found.coordinates.append(coordinates)
+    return found
+
+
+def _as_relation(matrix: Relation) -> Floats:
+    if isinstance(matrix, Sparse):
+        if (entries := math.prod(matrix.shape)) > limits.MAX_LINK_ENTRIES:
+            raise LimitError(
+                f"the matrix has {entries:,} entries, past the limit of {limits.MAX_LINK_ENTRIES:,}"
+                " (planecut.limits.MAX_LINK_ENTRIES)"
+            )
+        matrix = matrix.toarray()
     values = as_floats(matrix, "the matrix")
     if values.ndim != 2 or not values.size:
         raise InputError(f"the matrix must have shape (rows, columns), not {values.shape}")

@@ -1,6 +1,7 @@
 """Labelled points in the plane."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from planecut.base.arrays import Floats, as_points, as_whole
 from planecut.bsp_process.figures import PALETTE, draw_cells, tinted
-from planecut.bsp_process.inference.chain import Chain, Schedule
+from planecut.bsp_process.inference.chain import Chain, Schedule, check_prior
 from planecut.bsp_process.inference.tree import Likelihood, Prior
 from planecut.bsp_process.partition import Partition
 from planecut.drawing import Drawing
@@ -84,14 +85,20 @@ def fit_points(
     likelihood = Likelihood(numbers, len(classes), concentration)
     corners = _box_around(positions) if polygon is None else as_convex(polygon)
 
-    partitions = []
-    for number in range(schedule.chains):
-        chain = Chain(prior, corners, positions, likelihood, schedule)
-        for kept in schedule.kept_sweeps(number):
-            chain.sweep()
-            if kept:
-                partitions.append(chain.root.partition())
-    return PointPosterior(partitions, classes, positions, likelihood)
+    check_prior(prior, corners)
+    chains = schedule.run(partial(_samples, prior, corners, positions, likelihood))
+    return PointPosterior([sample for chain in chains for sample in chain], classes, positions, likelihood)
+
+
+def _samples(
+    prior: Prior, polygon: Floats, points: Floats, likelihood: Likelihood, schedule: Schedule
+) -> list[Partition]:
+    chain, partitions = Chain(prior, polygon, points, likelihood, schedule), []
+    for kept in schedule.kept_sweeps():
+        chain.sweep()
+        if kept:
+            partitions.append(chain.root.partition())
+    return partitions
 
 
 def _as_labels(labels: ArrayLike) -> NDArray[Any]:

@@ -7,7 +7,7 @@ import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import contextmanager
 from functools import partial
@@ -38,7 +38,7 @@ def on_executor(
 
 def on_this_machine(
     work: Callable[[Task], Result], tasks: Iterator[Task], processes: int
-) -> Iterator[tuple[Task, Result | BaseException]]:
+) -> Generator[tuple[Task, Result | BaseException], None, None]:
     """The same on worker processes. When one dies, the tasks in flight run again alone, to find the cause."""
     work = partial(_unless_stopping, work)
     suspects: deque[Task] = deque()
