@@ -34,6 +34,15 @@ void sum(const Pixels<float>& sums, const Array<double, -1, 2>& points, const Ar
     });
 }
 
+void stack(const Pixels<float>& pixels, const Array<double, -1, 2>& points, const Array<int64_t, -1>& offsets,
+           const Array<int64_t, -1>& starts, const Array<double, -1, 4>& colors, int threads) {
+    const Canvas<Rgba32> out = canvas_of<Rgba32>(pixels);
+    run_job(threads, [&](Job& job) {
+        stack_regions(job, items_of<Vec2>(points), items_of<int64_t>(offsets), items_of<int64_t>(starts),
+                      items_of<Rgba>(colors), out.width, out.pixels);
+    });
+}
+
 void composite(const Pixels<uint16_t>& pixels, const Array<float, -1, -1, 4>& layer, int left, int top) {
     run_job(1, [&](Job&) {
         canvas_of<Short4>(pixels).composite(items_of<Rgba32>(layer), static_cast<int>(layer.shape(1)), left,
@@ -57,6 +66,7 @@ void stroke(const Pixels<Channel>& pixels, const Array<double, -1, 2, 2>& segmen
 NB_MODULE(canvas, module) {
     module.def("fill", &fill);
     module.def("sum", &sum);
+    module.def("stack", &stack);
     module.def("composite", &composite);
     module.def("stroke_bytes", &stroke<Byte4, uint8_t>);
     module.def("stroke_shorts", &stroke<Short4, uint16_t>);

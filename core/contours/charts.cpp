@@ -16,6 +16,8 @@ constexpr double kWeld = 256;            // Corners are one if they agree to a p
 constexpr double kAttributeWeld = 1024;  // and their attributes to one over this.
 constexpr double kReach = 1;             // How far a triangle is extrapolated, in its own heights.
 constexpr int kLastColor = 63;           // So many surfaces round one node are too small to tell apart.
+constexpr double kOnCorner = 0.01;       // Pixels.
+constexpr Vec3 kCentre{1.0 / 3, 1.0 / 3, 1.0 / 3};
 constexpr size_t kPollEvery = 4096;
 
 // The rings of one face that have one label.
@@ -24,21 +26,49 @@ struct Patch {
     int32_t ring;     // The first; `next_ring_` leads to the others.
     int32_t sibling;  // Another patch of the face.
     int32_t color = 0;
+    bool is_whole = false;  // Whether all of the face shows.
 };
 
+// The nodes of one row that a patch claims, and the cells below them that it shows in.
+struct Run {
+    int32_t row;
+    int16_t first, last, first_cell, last_cell;
+};
+
+// On a doubtful node: one that may have several samples.
 struct Claim {
-    int32_t node, patch, sample;
-    bool covers;
+    int32_t patch, sample;
+    int32_t earlier;  // Another claim on the node.
 };
 
-struct SurfacePoint {
-    int32_t patch, triangle;
-    Vec3 weights;
-    double least = -std::numeric_limits<double>::infinity();  // Of the weights: negative outside.
+struct NodeState {
+    int32_t entry = kNone;  // Its sample or, if it is doubtful, its latest claim.
+    bool is_doubtful = false;
+};
+
+// A triangle's barycentric weights at any pixel.
+class Barycentrics {
+  public:
+    Barycentrics(Vec3 a, Vec3 b, Vec3 c) : lines_{cross(b, c - b), cross(c, a - c), cross(a, b - a)} {}
+
+    [[nodiscard]] Vec3 at(Vec2 pixel) const {
+        const Vec3 ray{pixel.x, pixel.y, 1},
+            areas{dot(lines_[0], ray), dot(lines_[1], ray), dot(lines_[2], ray)};
+        return areas * (1 / (areas.x + areas.y + areas.z));
+    }
+
+  private:
+    std::array<Vec3, 3> lines_;
 };
 
 auto run_of(const std::vector<int32_t>& offsets, size_t item) {
     return std::views::iota(offsets[item], offsets[item + 1]);
+}
+
+int32_t counted(size_t count) {
+    if (count >= std::numeric_limits<int32_t>::max())
+        throw LimitExceeded("this view has too many faces for smooth colour");
+    return static_cast<int32_t>(count);
 }
 
 uint64_t hash_rounded(uint64_t hash, double value) {
@@ -53,9 +83,11 @@ class ChartFinder {
     Charts find(std::span<const int32_t> faces) {
         gather_patches(faces);
         join_patches();
+        reserve_samples();
+        for (int32_t patch = 0; patch < std::ssize(patches_); ++patch) find_runs(patch);
         for (int32_t patch = 0; patch < std::ssize(patches_); ++patch) claim_nodes(patch);
-        sort_claims();
-        take_samples();
+        sample_doubtful_nodes();
+        rein_in_samples();
         color_sheets();
         list_charts();
         return std::move(charts_);
@@ -66,8 +98,19 @@ class ChartFinder {
         if ((item + 1) % kPollEvery == 0) job_.poll();
     }
 
+    // Pages that stay unused cost nothing, and growing would copy.
+    void reserve_samples() {
+        rivals_.reserve(nodes_.size());
+        least_weights_.reserve(nodes_.size());
+        charts_.sample_rings.reserve(nodes_.size());
+        charts_.sample_triangles.reserve(nodes_.size());
+        charts_.sample_weights.reserve(nodes_.size());
+        runs_.reserve(4 * patches_.size());
+    }
+
     void gather_patches(std::span<const int32_t> faces) {
         std::vector<int32_t> of_faces(surface_.offsets.size(), kNone);
+        patches_.reserve(rings_.size());
         next_ring_.assign(rings_.size(), kNone);
         for (int32_t ring = 0; ring < std::ssize(faces); ++ring) {
             const int32_t face = faces[ring], label = rings_.labels[ring];
@@ -102,6 +145,21 @@ class ChartFinder {
         return dot(origin, cross(surface_.vertices[b] - origin, surface_.vertices[c] - origin));
     }
 
+    // Only triangles and quadrilaterals are tried.
+    [[nodiscard]] bool shows_whole(const Patch& patch) const {
+        const int64_t first = surface_.offsets[patch.face], count = surface_.offsets[patch.face + 1] - first;
+        const auto ring = rings_[patch.ring];
+        if (count > 4 || std::ssize(ring) != count || next_ring_[patch.ring] != kNone) return false;
+        return std::ranges::all_of(surface_.corners.subspan(first, count), [&](int32_t vertex) {
+            const Vec3 corner = surface_.vertices[vertex];
+            double nearest = std::numeric_limits<double>::infinity();
+            for (const Vec2 point : ring)
+                nearest = lesser(nearest, std::abs(point.x * corner.z - corner.x) +
+                                              std::abs(point.y * corner.z - corner.y));
+            return nearest < kOnCorner * corner.z;
+        });
+    }
+
     // Sides run the same way round in the picture, so that two faces folded onto each other do not join.
     void join_patches() {
         for (const Patch& patch : patches_) {
@@ -118,7 +176,8 @@ class ChartFinder {
         table.reset(sides.size());
         for (int32_t number = 0; number < std::ssize(patches_); ++number) {
             poll(number);
-            const Patch& patch = patches_[number];
+            Patch& patch = patches_[number];
+            patch.is_whole = shows_whole(patch);
             double winding = 0;
             for (int64_t triangle = surface_.triangle_offsets[patch.face];
                  triangle < surface_.triangle_offsets[patch.face + 1]; ++triangle)
@@ -154,7 +213,7 @@ class ChartFinder {
     }
 
     // In each row of cells, all from the patch's first to its last. It lies behind whatever hides some.
-    void claim_nodes(int32_t patch) {
+    void find_runs(int32_t patch) {
         poll(patch);
         int top = lattice_.rows, bottom = 0;
         for_each_edge(patches_[patch], [&](Vec2 upper, Vec2 lower) {
@@ -173,96 +232,133 @@ class ChartFinder {
         Span above;
         for (int row = top; row <= bottom + 1; ++row) {
             const Span below = std::exchange(spans_[row], {});
-            const int last = std::max(above.last, below.last) + 1;
-            for (int column = std::min(above.first, below.first); column <= last; ++column) {
-                const bool covers = column >= below.first && column <= below.last;
-                claims_.push_back({row * lattice_.columns + column, patch, kNone, covers});
-            }
+            runs_.push_back({row, static_cast<int16_t>(std::min(above.first, below.first)),
+                             static_cast<int16_t>(std::max(above.last, below.last) + 1),
+                             static_cast<int16_t>(below.first), static_cast<int16_t>(below.last)});
             above = below;
         }
-        if (claims_.size() > std::numeric_limits<int32_t>::max() / 2)
-            throw LimitExceeded("this view has too many faces for smooth colour");
-        claim_offsets_.push_back(static_cast<int32_t>(claims_.size()));
+        run_offsets_.push_back(counted(runs_.size()));
+        // Sheets meet only where a face is cut or lacks a neighbour. All other nodes have one sample.
+        const auto sides =
+            std::span(neighbours_).subspan(side_offsets_[patch], run_of(side_offsets_, patch).size());
+        if (!patches_[patch].is_whole || std::ranges::find(sides, kNone) != sides.end())
+            for_each_node(patch, [&](int32_t node, const Run&, int) { nodes_[node].is_doubtful = true; });
     }
 
-    void sort_claims() {
-        node_offsets_.assign(static_cast<size_t>(lattice_.columns) * lattice_.rows + 2, 0);
-        for (const Claim& claim : claims_) ++node_offsets_[claim.node + 2];
-        std::partial_sum(node_offsets_.begin(), node_offsets_.end(), node_offsets_.begin());
-        by_node_.resize(claims_.size());
-        for (int32_t claim = 0; claim < std::ssize(claims_); ++claim)
-            by_node_[node_offsets_[claims_[claim].node + 1]++] = claim;
-        node_offsets_.pop_back();
+    template <class Visit>
+    void for_each_node(int32_t patch, const Visit& visit) const {
+        for (const int32_t place : run_of(run_offsets_, patch)) {
+            const Run run = runs_[place];
+            for (int column = run.first; column <= run.last; ++column)
+                visit(run.row * lattice_.columns + column, run, column);
+        }
     }
 
-    // Moves `best` to this patch if the pixel lies in it, or less far outside.
-    void locate(int32_t patch, Vec2 pixel, SurfacePoint& best) const {
+    [[nodiscard]] Vec2 pixel_at(int column, int row) const {
+        return lattice_.to_pixels({static_cast<double>(column), static_cast<double>(row)});
+    }
+
+    [[nodiscard]] auto triangles_of(int32_t patch) const {
         const int32_t face = patches_[patch].face;
-        for (int64_t triangle = surface_.triangle_offsets[face];
-             best.least < 0 && triangle < surface_.triangle_offsets[face + 1]; ++triangle) {
-            const auto spoke = [&](int corner) {
-                const Vec3 point = surface_.vertices[surface_.triangles[triangle][corner]];
-                return Vec2{point.x, point.y} - pixel * point.z;
-            };
-            const Vec2 a = spoke(0), b = spoke(1), c = spoke(2);
-            const Vec3 areas{cross(b, c), cross(c, a), cross(a, b)};
-            const Vec3 weights = areas * (1 / (areas.x + areas.y + areas.z));
-            const double least = -largest(weights * -1);
-            if (least > best.least && std::isfinite(dot(weights, weights))) {
-                best = {patch, static_cast<int32_t>(triangle), weights, least};
-            } else if (best.triangle == kNone) {
-                best.triangle = static_cast<int32_t>(triangle);
-            }
-        }
+        return std::views::iota(static_cast<int32_t>(surface_.triangle_offsets[face]),
+                                static_cast<int32_t>(surface_.triangle_offsets[face + 1]));
     }
 
-    void take_samples() {
-        std::vector<int32_t> waiting(patches_.size(), kNone), group;  // Each patch's claim on this node.
-        for (int32_t node = 0; node + 1 < std::ssize(node_offsets_); ++node) {
-            poll(node);
-            const auto own =
-                std::span(by_node_).subspan(node_offsets_[node], run_of(node_offsets_, node).size());
-            if (own.empty()) continue;
-            const auto [row, column] = std::div(node, lattice_.columns);
-            const Vec2 pixel = lattice_.to_pixels({static_cast<double>(column), static_cast<double>(row)});
-            for (const int32_t claim : own) waiting[claims_[claim].patch] = claim;
-            const auto first = static_cast<int32_t>(rivals_.size());
-            for (const int32_t seed : own) {
-                if (claims_[seed].sample != kNone) continue;
-                const auto sample = static_cast<int32_t>(rivals_.size());
-                const auto enter = [&](int32_t patch) {
-                    claims_[std::exchange(waiting[patch], kNone)].sample = sample;
-                    group.push_back(patch);
-                };
-                SurfacePoint best{claims_[seed].patch, kNone, {1.0 / 3, 1.0 / 3, 1.0 / 3}};
-                for (enter(best.patch); !group.empty();) {
-                    const int32_t patch = group.back();
-                    group.pop_back();
-                    if (best.least < 0) locate(patch, pixel, best);
-                    for (const int32_t side : run_of(side_offsets_, patch))
-                        if (neighbours_[side] != kNone && waiting[neighbours_[side]] != kNone)
-                            enter(neighbours_[side]);
-                }
-                add_sample(best, first);
-            }
-        }
+    [[nodiscard]] Barycentrics barycentrics_of(int32_t triangle) const {
+        const auto [a, b, c] = surface_.triangles[triangle];
+        return {surface_.vertices[a], surface_.vertices[b], surface_.vertices[c]};
     }
 
-    // `first` is the first sample of its node.
-    void add_sample(const SurfacePoint& point, int32_t first) {
-        const auto sample = static_cast<int32_t>(rivals_.size());
-        const Patch& patch = patches_[point.patch];
+    int32_t add_sample(int32_t patch) {
+        const int32_t sample = counted(rivals_.size());
         rivals_.push_back(sample);
-        for (int32_t other = sample - 1; other >= first; --other) {
-            if (rings_.labels[charts_.sample_rings[other]] != patch.label) continue;
-            rivals_[sample] = std::exchange(rivals_[other], sample);
-            break;
+        least_weights_.push_back(-std::numeric_limits<float>::max());
+        charts_.sample_rings.push_back(patches_[patch].ring);
+        charts_.sample_triangles.push_back(triangles_of(patch).front());
+        charts_.sample_weights.push_back(kCentre);
+        return sample;
+    }
+
+    // Moves a sample to a triangle that it lies in, or less far outside.
+    void offer(int32_t sample, int32_t patch, int32_t triangle, Vec3 weights) {
+        const auto least = static_cast<float>(greater(-largest(weights * -1), -0x1p100));
+        if (!(least > least_weights_[sample]) || !std::isfinite(dot(weights, weights))) return;
+        least_weights_[sample] = least;
+        charts_.sample_rings[sample] = patches_[patch].ring;
+        charts_.sample_triangles[sample] = triangle;
+        charts_.sample_weights[sample] = weights;
+    }
+
+    void claim_nodes(int32_t patch) {
+        poll(patch);
+        const auto triangles = triangles_of(patch);
+        const Barycentrics first = barycentrics_of(triangles.front());
+        for_each_node(patch, [&](int32_t node, const Run& run, int column) {
+            NodeState& state = nodes_[node];
+            if (state.is_doubtful) {
+                claims_.push_back({patch, kNone, std::exchange(state.entry, counted(claims_.size()))});
+                return;
+            }
+            if (state.entry == kNone) state.entry = add_sample(patch);
+            if (least_weights_[state.entry] >= 0) return;
+            const Vec2 pixel = pixel_at(column, run.row);
+            offer(state.entry, patch, triangles.front(), first.at(pixel));
+            for (const int32_t other : triangles | std::views::drop(1))
+                offer(state.entry, patch, other, barycentrics_of(other).at(pixel));
+        });
+        claim_offsets_.push_back(counted(claims_.size()));
+    }
+
+    void sample_doubtful_nodes() {
+        waiting_.assign(patches_.size(), kNone);
+        for (int32_t node = 0; node < std::ssize(nodes_); ++node) {
+            if (!nodes_[node].is_doubtful) continue;
+            poll(node);
+            const Vec2 pixel = pixel_at(node % lattice_.columns, node / lattice_.columns);
+            const auto first = static_cast<int32_t>(rivals_.size());
+            for (int32_t claim = nodes_[node].entry; claim != kNone; claim = claims_[claim].earlier)
+                waiting_[claims_[claim].patch] = claim;
+            for (int32_t claim = nodes_[node].entry; claim != kNone; claim = claims_[claim].earlier) {
+                if (claims_[claim].sample != kNone) continue;
+                const int32_t patch = claims_[claim].patch, sample = sample_group(patch, pixel);
+                for (int32_t other = sample - 1; other >= first; --other) {
+                    if (rings_.labels[charts_.sample_rings[other]] != patches_[patch].label) continue;
+                    rivals_[sample] = std::exchange(rivals_[other], sample);
+                    break;
+                }
+            }
         }
-        constexpr Vec3 kCentre{1.0 / 3, 1.0 / 3, 1.0 / 3};
-        const double kept = point.least < -kReach ? (kCentre.x + kReach) / (kCentre.x - point.least) : 1;
-        charts_.sample_rings.push_back(patch.ring);
-        charts_.sample_triangles.push_back(point.triangle);
-        charts_.sample_weights.push_back(kCentre + (point.weights - kCentre) * kept);
+    }
+
+    // One sample for all the waiting patches that hang together with this one.
+    int32_t sample_group(int32_t seed, Vec2 pixel) {
+        const int32_t sample = add_sample(seed);
+        const auto enter = [&](int32_t patch) {
+            claims_[std::exchange(waiting_[patch], kNone)].sample = sample;
+            group_.push_back(patch);
+        };
+        for (enter(seed); !group_.empty();) {
+            const int32_t patch = group_.back();
+            group_.pop_back();
+            for (const int32_t triangle : triangles_of(patch)) {
+                if (least_weights_[sample] >= 0) break;
+                offer(sample, patch, triangle, barycentrics_of(triangle).at(pixel));
+            }
+            for (const int32_t side : run_of(side_offsets_, patch))
+                if (neighbours_[side] != kNone && waiting_[neighbours_[side]] != kNone)
+                    enter(neighbours_[side]);
+        }
+        return sample;
+    }
+
+    // Beside a triangle that is seen edge-on, its plane soon runs far from the surface.
+    void rein_in_samples() {
+        for (size_t sample = 0; sample < least_weights_.size(); ++sample) {
+            if (least_weights_[sample] >= -kReach) continue;
+            Vec3& weights = charts_.sample_weights[sample];
+            weights =
+                kCentre + (weights - kCentre) * ((kCentre.x + kReach) / (kCentre.x - least_weights_[sample]));
+        }
     }
 
     // Calls `visit(sample)` for the patch's samples that share their node with another of their label.
@@ -339,15 +435,18 @@ class ChartFinder {
                 static_cast<int32_t>(std::ranges::lower_bound(keys, key_of_chart(patch)) - keys.begin());
             for (int32_t ring = patch.ring; ring != kNone; ring = next_ring_[ring])
                 charts_.of_rings[ring] = chart;
-            for (const int32_t own : run_of(claim_offsets_, number)) {
-                const Claim& claim = claims_[own];
-                Entry& entry = latest[claim.sample];
+            int32_t claim = claim_offsets_[number];
+            for_each_node(number, [&](int32_t node, const Run& run, int column) {
+                const int32_t sample =
+                    nodes_[node].is_doubtful ? claims_[claim++].sample : nodes_[node].entry;
+                Entry& entry = latest[sample];
                 if (entry.chart != chart) {
                     entry = {chart, static_cast<int32_t>(nodes[chart].size())};
-                    nodes[chart].push_back({claim.node, claim.sample, 0});
+                    nodes[chart].push_back({node, sample, 0});
                 }
-                nodes[chart][entry.place].covers |= static_cast<int32_t>(claim.covers);
-            }
+                nodes[chart][entry.place].covers |= static_cast<int32_t>(column >= run.first_cell) &
+                                                    static_cast<int32_t>(column <= run.last_cell);
+            });
         }
         charts_.node_offsets.push_back(0);
         for (const auto& own : nodes) {
@@ -357,7 +456,7 @@ class ChartFinder {
     }
 
     struct Span {
-        int first = std::numeric_limits<int>::max(), last = -2;
+        int first = std::numeric_limits<int16_t>::max(), last = -2;
     };
 
     Job& job_;
@@ -368,9 +467,14 @@ class ChartFinder {
     std::vector<int32_t> next_ring_;
     std::vector<int32_t> neighbours_, side_offsets_{0};  // The patch across each side of each patch.
     std::vector<Span> spans_ = std::vector<Span>(lattice_.rows);
+    std::vector<NodeState> nodes_ =
+        std::vector<NodeState>(static_cast<size_t>(lattice_.columns) * lattice_.rows);
+    std::vector<Run> runs_;
     std::vector<Claim> claims_;
-    std::vector<int32_t> claim_offsets_{0}, by_node_, node_offsets_;
-    std::vector<int32_t> rivals_;  // Links the samples of one node and label in a circle.
+    std::vector<int32_t> run_offsets_{0}, claim_offsets_{0};  // Of each patch.
+    std::vector<int32_t> waiting_, group_;  // `waiting_` has each patch's claim on the node at hand.
+    std::vector<float> least_weights_;      // Of each sample: negative outside its triangle.
+    std::vector<int32_t> rivals_;           // Links the samples of one node and label in a circle.
     Charts charts_;
 };
 

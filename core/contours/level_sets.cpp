@@ -3,26 +3,33 @@
 #include <algorithm>
 #include <array>
 #include <cassert>
+#include <limits>
 #include <numeric>
 #include <utility>
+
+#include "contours/simplifier.hpp"
 
 namespace planecut::contours {
 namespace {
 
 constexpr float kOutside = -1;
-// How far a point may move. Within the chart: by a part of a level, between two bounds in cells.
-constexpr float kLevelSlack = 0.45F, kLeastSlack = 0.1F, kMostSlack = 1.5F;
-constexpr float kBesideSlack = 0.45F, kOutsideSlack = 0.95F;  // In cells, which keep it out of the chart.
-constexpr float kThinnest = 0.5F;                             // In cells: the median level's least width.
+constexpr int kSpread = 4;  // Nodes.
+// How far a point in the chart may move: by a part of a level, between two bounds in cells.
+constexpr float kLevelSlack = 0.6F, kLeastSlack = 0.25F, kMostSlack = 2;
+constexpr float kThinnest = 1;  // In cells: the least width of a chart's median level.
+constexpr float kWidest = 7;    // In cells. The eye finds the step between levels that are wider.
+constexpr int32_t kFirstHalfStep = 1 << 24;  // Added to a level, it labels the half-step along its edge.
 
 struct Node {
     float value = kOutside;  // Level k holds the nodes with k or more.
-    bool is_sampled = false, covers = false;
+    float slack = 0;         // Of the cell to its right and below it, if the chart shows there.
+    int16_t distance = 0;    // From the nearest sample, in nodes.
+    int16_t half_step = 0;   // The level whose edge this lies along, where levels are wide.
 };
 
-struct Point {
-    float x, y;
-    float strictness;  // One over how far it may move.
+// Where a ring crosses the edge from one node to the next.
+struct Crossing {
+    float along, slack;
 };
 
 class LevelTracer {
@@ -31,48 +38,46 @@ class LevelTracer {
 
     LevelSets trace(std::span<const ChartNode> nodes, std::span<const double> samples) {
         load(nodes, samples);
-        spread();
-        // Every ring has a piece with its outside on the left: it starts there.
-        firsts_.resize(grid_.size() + 1);
-        for (size_t node = 1; node < grid_.size(); ++node)
-            firsts_[node + 1] = firsts_[node] + std::max(level_at(node) - level_at(node - 1), 0);
-        is_traced_.resize(firsts_.back());
-        for (size_t node = 1; node < grid_.size(); ++node) {
-            for (size_t crossing = firsts_[node]; crossing < firsts_[node + 1]; ++crossing) {
-                if (is_traced_[crossing] != 0) continue;
-                const int level = level_at(node - 1) + 1 + static_cast<int>(crossing - firsts_[node]);
-                follow(static_cast<int>(node), level);
-                simplify(level);
-            }
-        }
+        spread(0, 1);
+        smooth_rim();
+        trace_levels(0, 0, 1);
+        for (int distance = 2; distance <= kSpread; ++distance) spread(rim_, distance);
+        trace_levels(1, std::numeric_limits<int>::max(), kSpread);
+        trace_half_steps();
         return in_order();
     }
 
   private:
-    [[nodiscard]] int level_at(size_t node) const { return static_cast<int>(grid_[node].value); }
-
     void load(std::span<const ChartNode> nodes, std::span<const double> samples) {
         int right = 0, bottom = 0;
         left_ = lattice_.columns, top_ = lattice_.rows;
-        double least = samples[nodes[0].sample];
+        least_ = most_ = samples[nodes[0].sample];
         for (const ChartNode& node : nodes) {
-            const auto [row, column] = std::div(node.node, lattice_.columns);
-            left_ = std::min(left_, column - 2), right = std::max(right, column + 3);
-            top_ = std::min(top_, row - 2), bottom = std::max(bottom, row + 3);
-            least = std::min(least, samples[node.sample]);
+            const int row = node.node / lattice_.columns, column = node.node % lattice_.columns;
+            left_ = std::min(left_, column), right = std::max(right, column);
+            top_ = std::min(top_, row), bottom = std::max(bottom, row);
+            least_ = lesser(least_, samples[node.sample]), most_ = greater(most_, samples[node.sample]);
         }
-        width_ = right - left_;
-        grid_.resize(static_cast<size_t>(width_) * (bottom - top_));
-        base_ = std::round(least);
+        left_ -= kSpread + 1, top_ -= kSpread + 1;
+        width_ = right + kSpread + 2 - left_;
+        steps_ = {-1, -width_, 1, width_};
+        grid_.resize(static_cast<size_t>(width_) * (bottom + kSpread + 2 - top_));
+        base_ = std::round(least_);
+        std::vector<int> covered;
+        covered.reserve(nodes.size());
+        filled_.reserve(2 * nodes.size());
         for (const ChartNode& node : nodes) {
-            const auto [row, column] = std::div(node.node, lattice_.columns);
-            const int place = (row - top_) * width_ + column - left_;
-            Node& own = grid_[place];
-            if (!own.is_sampled) sampled_.push_back(place);
-            own = {static_cast<float>(samples[node.sample] - base_), true, own.covers || node.covers != 0};
+            const int place =
+                (node.node / lattice_.columns - top_) * width_ + node.node % lattice_.columns - left_;
+            if (grid_[place].value == kOutside) filled_.push_back(place);
+            if (node.covers != 0) covered.push_back(place);
+            grid_[place].value = static_cast<float>(samples[node.sample] - base_);
         }
-        stride_ = std::max(std::floor(median_slope() * kThinnest), 1.0F);
-        for (const int node : sampled_) grid_[node].value = greater(grid_[node].value / stride_ + 0.5F, 0);
+        stride_ = std::max(std::floor(median_slope(covered) * kThinnest), 1.0F);
+        for (const int node : filled_) grid_[node].value = greater(grid_[node].value / stride_ + 0.5F, 0);
+        for (const int cell : covered)
+            grid_[cell].slack =
+                greater(kLevelSlack / greater(slope_in(cell), kLevelSlack / kMostSlack), kLeastSlack);
     }
 
     // In levels a cell.
@@ -82,107 +87,165 @@ class LevelTracer {
         return std::sqrt((falling * falling + rising * rising) / 2);
     }
 
-    [[nodiscard]] float median_slope() const {
+    [[nodiscard]] float median_slope(std::span<const int> cells) const {
         std::vector<float> slopes;
-        for (size_t place = 0; place < sampled_.size(); place += 1 + sampled_.size() / 4096)
-            if (grid_[sampled_[place]].covers) slopes.push_back(slope_in(sampled_[place]));
-        if (slopes.empty()) return 0;
+        for (size_t place = 0; place < cells.size(); place += 1 + cells.size() / 4096)
+            slopes.push_back(slope_in(cells[place]));
         const auto middle = slopes.begin() + std::ssize(slopes) / 2;
         std::ranges::nth_element(slopes, middle);
         return *middle;
     }
 
-    void spread() {
+    // Gives the empty nodes round the filled ones, from `first` on, the mean of their nearer neighbours.
+    void spread(size_t first, int distance) {
         const std::array around{-width_ - 1, -width_, -width_ + 1, -1, 1, width_ - 1, width_, width_ + 1};
-        for (const int node : sampled_) {
+        rim_ = filled_.size();
+        for (size_t place = first; place < rim_; ++place) {
             for (const int step : around) {
-                if (grid_[node + step].value != kOutside) continue;
+                const int node = filled_[place] + step;
+                if (grid_[node].value != kOutside) continue;
                 float sum = 0, count = 0;
-                for (const int back : around)
-                    if (const Node& other = grid_[node + step + back]; other.is_sampled)
-                        sum += other.value, ++count;
-                grid_[node + step].value = sum / count;
+                for (const int back : around) {
+                    const Node& other = grid_[node + back];
+                    if (other.value != kOutside && other.distance < distance) sum += other.value, ++count;
+                }
+                grid_[node] = {sum / count, 0, static_cast<int16_t>(distance)};
+                filled_.push_back(node);
             }
         }
     }
 
-    // Where a level crosses the edge from a node that it holds to the one in direction `way`, which it lacks.
-    [[nodiscard]] Point crossing_of(int inner, int outer, float level) const {
-        const Node &from = grid_[inner], &to = grid_[outer];
-        const int cell = std::min(inner, outer), other = cell - (std::abs(inner - outer) == 1 ? width_ : 1);
-        if (to.value == kOutside) return {0.5F, 0, 1 / kOutsideSlack};
-        if (!grid_[cell].covers && !grid_[other].covers)
-            return {0.5F, 0, 1 / (from.is_sampled || to.is_sampled ? kBesideSlack : kOutsideSlack)};
-        const float strictness = slope_in(grid_[cell].covers ? cell : other) / kLevelSlack;
-        return {(from.value - level) / (from.value - to.value), 0,
-                std::clamp(strictness, 1 / kMostSlack, 1 / kLeastSlack)};
+    // Light changes faster toward a silhouette than the lattice can follow, which would show as dashes.
+    void smooth_rim() {
+        const std::array pairs{1, width_ - 1, width_, width_ + 1};
+        std::vector<std::pair<int, float>> rim;
+        for (const int node : std::span(filled_).first(rim_)) {
+            const auto is_between = [&](int step) {
+                return grid_[node - step].distance + grid_[node + step].distance == 0;
+            };
+            if (!std::ranges::all_of(pairs, is_between)) rim.emplace_back(node, 0);
+        }
+        for (auto& [node, value] : rim) {
+            // By opposite neighbours only, so that an even slope stays as it is.
+            float sum = grid_[node].value, count = 1;
+            for (const int step : pairs) {
+                const Node &before = grid_[node - step], &after = grid_[node + step];
+                if (before.distance + after.distance == 0) sum += before.value + after.value, count += 2;
+            }
+            value = sum / count;
+        }
+        for (const auto& [node, value] : rim) grid_[node].value = value;
     }
 
-    // Walks clockwise round a region, from the edge on the left of one of its nodes.
-    void follow(int start, int level) {
-        constexpr std::array<float, 4> kX{-1, 0, 1, 0}, kY{0, -1, 0, 1};
-        const std::array steps{-1, -width_, 1, width_};
+    // Every ring passes between a node and its left neighbour that is lower. It is followed from there.
+    void trace_levels(int lowest, int highest, int reach) {
+        const auto below = [&](int node) {
+            return std::max(static_cast<int>(grid_[node - 1].value), lowest - 1);
+        };
+        const auto count_at = [&](int node) {
+            return std::max(std::min(static_cast<int>(grid_[node].value), highest) - below(node), 0);
+        };
+        firsts_.resize(grid_.size());
+        int64_t total = 0;
+        for (const int node : filled_) {
+            firsts_[node] = total - below(node) - 1;
+            total += count_at(node);
+        }
+        is_traced_.assign(total, 0);
+        for (const int node : filled_) {
+            for (int level = below(node) + 1, end = level + count_at(node); level < end; ++level)
+                if (is_traced_[firsts_[node] + level] == 0)
+                    trace_level(node, level, static_cast<float>(reach));
+        }
+    }
+
+    // Where levels are wide, a band of the colour between them is laid over the edge of each.
+    void trace_half_steps() {
+        std::vector<int> banded;
+        for (const int node : std::span(filled_).first(rim_)) {
+            const float value = grid_[node].value, level = std::nearbyint(value);
+            if (level < 1 || std::abs(value - level) > 0.25F || slope_in(node) * kWidest > 1) continue;
+            grid_[node].half_step = static_cast<int16_t>(level);
+            banded.push_back(node);
+        }
+        is_traced_.assign(grid_.size(), 0);
+        for (const int start : banded) {
+            const int16_t level = grid_[start].half_step;
+            if (grid_[start - 1].half_step == level || is_traced_[start] != 0) continue;
+            const auto holds = [&](const Node& node) { return node.half_step == level; };
+            follow(start, holds, [&](int node, unsigned way) {
+                if (way == 0) is_traced_[node] = 1;
+                const float inner = grid_[node].value - level,
+                            outer = grid_[node + step_to(way)].value - level;
+                const float along =
+                    std::abs(outer) > 0.25F ? (std::copysign(0.25F, outer) - inner) / (outer - inner) : 0.5F;
+                return Crossing{along, kMostSlack};
+            });
+            keep(kFirstHalfStep + level);
+        }
+    }
+
+    void trace_level(int start, int level, float reach) {
+        const std::array cells{-1, -width_, 0, 0}, other_cells{-1 - width_, -1 - width_, -width_, -1};
         const auto threshold = static_cast<float>(level);
-        const auto [row, column] = std::div(start, width_);
-        auto x = static_cast<float>(column + left_), y = static_cast<float>(row + top_);
+        const auto holds = [&](const Node& node) { return node.value >= threshold; };
+        follow(start, holds, [&](int node, unsigned way) {
+            const Node &inner = grid_[node], &outer = grid_[node + step_to(way)];
+            if (way == 0) is_traced_[firsts_[node] + level] = 1;
+            if (outer.value == kOutside) return Crossing{0.5F, reach};
+            const float slack = greater(grid_[node + cells[way]].slack, grid_[node + other_cells[way]].slack);
+            if (slack > 0) return Crossing{(inner.value - threshold) / (inner.value - outer.value), slack};
+            // Outside the chart, it need only stay there.
+            return Crossing{0.5F, greater(static_cast<float>(inner.distance + outer.distance) / 2, 0.5F)};
+        });
+        keep(level);
+    }
+
+    // Ways are left, up, right and down.
+    [[nodiscard]] int step_to(unsigned way) const { return steps_[way]; }
+
+    // Walks clockwise round a region, over the edges from a node that it holds to one that it lacks.
+    template <class Holds, class Cross>
+    void follow(int start, const Holds& holds, const Cross& cross) {
+        static constexpr std::array<float, 4> kX{-1, 0, 1, 0}, kY{0, -1, 0, 1};
+        const int row = start / width_ + top_, column = start % width_ + left_;
+        auto x = static_cast<float>(column), y = static_cast<float>(row);
         int node = start;
         unsigned way = 0;
+        float passed = kMostSlack;
         ring_.clear();
         do {
-            const int outer = node + steps[way];
-            if (way == 0) is_traced_[firsts_[node] + level - level_at(outer) - 1] = 1;
-            const Point along = crossing_of(node, outer, threshold);
-            ring_.push_back({x + kX[way] * along.x, y + kY[way] * along.x, along.strictness});
+            // Points that may move by cells need not all be tried.
+            const auto [along, slack] = cross(node, way);
+            if (++passed + 1 >= slack) {
+                ring_.push_back({x + kX[way] * along, y + kY[way] * along, slack});
+                passed = 0;
+            }
             const unsigned ahead = (way + 1) % 4;
-            if (grid_[node + steps[ahead]].value < threshold) {
+            if (!holds(grid_[node + step_to(ahead)])) {
                 way = ahead;
                 continue;
             }
-            node += steps[ahead], x += kX[ahead], y += kY[ahead];
-            if (grid_[node + steps[way]].value >= threshold) {
-                node += steps[way], x += kX[way], y += kY[way];
+            node += step_to(ahead), x += kX[ahead], y += kY[ahead];
+            if (holds(grid_[node + step_to(way)])) {
+                node += step_to(way), x += kX[way], y += kY[way];
                 way = (way + 3) % 4;
             }
         } while (node != start || way != 0);
-        if ((traced_.size() + 1) % 256 == 0) job_.poll();
     }
 
-    // The point between two others that strays most from the segment between them, if any strays too far.
-    [[nodiscard]] size_t worst_between(size_t first, size_t last) const {
-        const Point from = ring_[first];
-        const float dx = ring_[last].x - from.x, dy = ring_[last].y - from.y;
-        const float scale = 1 / greater(dx * dx + dy * dy, 1e-12F);
-        size_t worst = first;
-        float most = 1;
-        for (size_t place = first + 1; place < last; ++place) {
-            const Point point = ring_[place];
-            const float x = point.x - from.x, y = point.y - from.y;
-            const float along = lesser(greater((x * dx + y * dy) * scale, 0), 1);
-            const float off_x = x - along * dx, off_y = y - along * dy;
-            const float error = (off_x * off_x + off_y * off_y) * point.strictness * point.strictness;
-            if (error > most) most = error, worst = place;
-        }
-        return worst;
+    void keep(int level) {
+        simplify_ring(ring_);
+        if (ring_.size() < 3) return;
+        for (const LoosePoint& point : ring_)
+            traced_.points.push_back(lattice_.to_pixels({point.x, point.y}));
+        traced_.close(level);
+        if (traced_.size() % 256 == 0) job_.poll();
     }
 
-    void simplify(int level) {
-        const size_t start = traced_.points.size();
-        ring_.push_back(ring_[0]);
-        ends_.assign(1, ring_.size() - 1);
-        for (size_t first = 0; !ends_.empty();) {
-            if (const size_t worst = worst_between(first, ends_.back()); worst != first) {
-                ends_.push_back(worst);
-            } else {
-                traced_.points.push_back(lattice_.to_pixels({ring_[first].x, ring_[first].y}));
-                first = ends_.back();
-                ends_.pop_back();
-            }
-        }
-        if (traced_.points.size() >= start + 3) {
-            traced_.close(level);
-        } else {
-            traced_.points.resize(start);
-        }
+    [[nodiscard]] double value_of(int32_t label) const {
+        const double level = label < kFirstHalfStep ? label : label - kFirstHalfStep - 0.5;
+        return std::clamp(base_ + level * stride_, least_, most_);
     }
 
     [[nodiscard]] LevelSets in_order() const {
@@ -193,25 +256,28 @@ class LevelTracer {
         int32_t level = -1;
         for (const size_t ring : order) {
             if (std::exchange(level, traced_.labels[ring]) != traced_.labels[ring])
-                sets.values.push_back(base_ + static_cast<double>(level) * stride_);
+                sets.values.push_back(value_of(level));
             const auto points = traced_.view()[ring];
             sets.rings.points.insert(sets.rings.points.end(), points.begin(), points.end());
             sets.rings.close(static_cast<int32_t>(sets.values.size() - 1));
         }
-        assert(!sets.values.empty());  // The lowest level is three cells wide at least.
+        assert(!sets.values.empty());  // The lowest level is four cells wide at least.
         return sets;
     }
 
     Job& job_;
     const Lattice& lattice_;
     int left_ = 0, top_ = 0, width_ = 0;
-    double base_ = 0;
+    std::array<int, 4> steps_{};
+    double base_ = 0, least_ = 0, most_ = 0;
     float stride_ = 1;
     std::vector<Node> grid_;
-    std::vector<int> sampled_;
-    std::vector<size_t> firsts_, ends_;  // `firsts_` numbers the levels that begin on the left of each node.
+    std::vector<int> filled_;  // The nodes with a value, by distance. The farthest begin at `rim_`.
+    size_t rim_ = 0;
+    Buffer<int64_t>
+        firsts_;  // Plus a level: its flag in `is_traced_`, for the edge on the left of each node.
     std::vector<uint8_t> is_traced_;
-    std::vector<Point> ring_;
+    std::vector<LoosePoint> ring_;
     Rings traced_;
 };
 

@@ -1,7 +1,7 @@
 // The regions of a chart where a sampled value is at least each whole number, by marching squares.
 //
-// The values are first spread a node past the chart, so that regions close outside it. Their rings are then
-// simplified (Douglas and Peucker), each point by as much as changes the value there by a part of a level.
+// The values are first spread a few nodes past the chart, so that regions close outside it. Their rings are
+// then simplified: each point may move by a part of a level, or as far as keeps it outside the chart.
 #pragma once
 
 #include <span>
@@ -13,11 +13,12 @@
 namespace planecut::contours {
 
 struct LevelSets {
-    Rings rings;                 // In order of level, and labelled with their place in `values`.
-    std::vector<double> values;  // The middle of each level. The first covers the whole chart.
+    Rings rings;                 // In order of painting, and labelled with their place in `values`.
+    std::vector<double> values;  // The middle of each level. The first covers the chart and a cell more.
 };
 
-// Levels are 1 apart, or more in a chart where most would be thinner than a pixel.
+// Levels are 1 apart, or more in a chart where most would be thinner than a cell.
+// Where they are very wide, half-steps follow them.
 LevelSets trace_levels(Job& job, const Lattice& lattice, std::span<const ChartNode> nodes,
                        std::span<const double> samples);
 

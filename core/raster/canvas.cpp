@@ -134,6 +134,42 @@ void sum_rings(Job& job, std::span<const Vec2> points, std::span<const int64_t> 
             });
 }
 
+void stack_regions(Job& job, std::span<const Vec2> points, std::span<const int64_t> offsets,
+                   std::span<const int64_t> starts, std::span<const Rgba> colors, int columns,
+                   std::span<Rgba32> pixels) {
+    if (pixels.empty()) return;
+    constexpr size_t kRows = 64;  // Few enough to stay in the cache from one region to the next.
+    job.run("filling", pixels.size() / columns, kRows, [&](const Job::Chunk& rows) {
+        const auto top = static_cast<int>(rows.begin), bottom = static_cast<int>(rows.end);
+        Band band{0, top, columns, bottom, std::vector<Float4>((rows.end - rows.begin) * columns)};
+        for (size_t region = 0; region < colors.size(); ++region) {
+            int left = columns, right = 0;
+            for (int64_t ring = starts[region]; ring < starts[region + 1]; ++ring) {
+                for (int64_t here = offsets[ring], before = offsets[ring + 1] - 1; here < offsets[ring + 1];
+                     before = here++) {
+                    const Vec2 low = min(points[before], points[here]),
+                               high = max(points[before], points[here]);
+                    if (high.y <= top || low.y >= bottom) continue;
+                    left = std::min(left, pixel_at(low.x - 1, 0, columns));
+                    right = std::max(right, pixel_at(high.x + 3, 0, columns));
+                    band.add_edge(points[before], points[here], Float4{1, 1, 1, 1});
+                }
+            }
+            const Float4 color = lanes_of(colors[region]);
+            for (size_t row = rows.begin; row < rows.end; ++row) {
+                float winding = 0;
+                for (int x = left; x < right; ++x) {
+                    winding += std::exchange(band.changes[(row - rows.begin) * columns + x], Float4{})[0];
+                    if (std::abs(winding) < kLeastAlpha) continue;
+                    Rgba32& pixel = pixels[row * columns + x];
+                    const auto under = std::bit_cast<Float4>(pixel);
+                    pixel = std::bit_cast<Rgba32>(under + (color - under) * lesser(std::abs(winding), 1));
+                }
+            }
+        }
+    });
+}
+
 template <class Pixel>
 void Canvas<Pixel>::composite(std::span<const Rgba32> layer, int columns, int left, int top) {
     for (size_t start = 0, row = top; start < layer.size(); start += columns, ++row) {

@@ -19,6 +19,11 @@ using Rgba32 = std::array<float, 4>;
 void sum_rings(Job& job, std::span<const Vec2> points, std::span<const int64_t> offsets,
                std::span<const Rgba> values, int columns, std::span<Rgba32> sums);
 
+// Paints opaque regions one over the other. Region i has the rings from `starts[i]` to `starts[i + 1]`.
+void stack_regions(Job& job, std::span<const Vec2> points, std::span<const int64_t> offsets,
+                   std::span<const int64_t> starts, std::span<const Rgba> colors, int columns,
+                   std::span<Rgba32> pixels);
+
 // Straight RGBA pixels, as Byte4 or, where many layers would add up their rounding, Short4.
 template <class Pixel>
 struct Canvas {

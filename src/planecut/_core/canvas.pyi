@@ -9,6 +9,9 @@ def fill(
 def sum(
     sums: NDArray[np.float32], points: Floats, offsets: Ints, values: Floats, threads: int, /
 ) -> None: ...
+def stack(
+    pixels: NDArray[np.float32], points: Floats, offsets: Ints, starts: Ints, colors: Floats, threads: int, /
+) -> None: ...
 def composite(pixels: NDArray[np.uint16], layer: NDArray[np.float32], left: int, top: int, /) -> None: ...
 def stroke_bytes(
     pixels: Bytes, segments: Floats, offsets: Ints, colors: Floats, widths: Floats, coverage: Bytes, /

@@ -148,7 +148,8 @@ def _check_gradients(paint: GradientPaint, count: int) -> None:
 
 
 def _check_levels(paint: LevelPaint, count: int) -> None:
-    rings, ring_starts, colors, starts = paint.levels
+    rings, ring_starts, colors, starts, grain = paint.levels
+    as_positive(grain, "the grain of level sets")
     _checked(rings)
     for runs, total in (ring_starts, len(rings)), (starts, len(ring_starts) - 1):
         if not len(runs) or runs[0] != 0 or runs[-1] != total or (np.diff(runs) <= 0).any():

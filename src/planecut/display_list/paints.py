@@ -29,7 +29,7 @@ class SolidPaint(NamedTuple):
 class LevelSets(NamedTuple):
     """Smooth colour as opaque regions that are painted one over the other, in runs called charts.
 
-    A chart's first level covers all its rings. Its levels run a few pixels past them, and writers cut them.
+    A chart's first level covers its rings and a few pixels round them. The others may run farther still.
     """
 
     rings: Paths
@@ -39,13 +39,17 @@ class LevelSets(NamedTuple):
     """(levels, 3)."""
     starts: Ints
     """Chart i has the levels from `starts[i]` to `starts[i + 1]`."""
+    grain: float
+    """Points may be rounded to multiples of this."""
 
     def of_chart(self, chart: int) -> "LevelSets":
         first, end = self.starts[chart : chart + 2]
         starts = self.ring_starts[first : end + 1]
         offsets = self.rings.offsets[starts[0] : starts[-1] + 1]
         rings = Paths(self.rings.points[offsets[0] : offsets[-1]], offsets - offsets[0])
-        return LevelSets(rings, starts - starts[0], self.colors[first:end], np.array([0, end - first]))
+        return LevelSets(
+            rings, starts - starts[0], self.colors[first:end], np.array([0, end - first]), self.grain
+        )
 
 
 class LevelPaint(NamedTuple):
@@ -62,7 +66,7 @@ class LevelPaint(NamedTuple):
 
     def transformed(self, scale: float, offset: Floats) -> "LevelPaint":
         rings = Paths(self.levels.rings.points * scale + offset, self.levels.rings.offsets)
-        return self._replace(levels=self.levels._replace(rings=rings))
+        return self._replace(levels=self.levels._replace(rings=rings, grain=self.levels.grain * scale))
 
 
 BlendMode = Literal["multiply", "screen", "color-dodge"]

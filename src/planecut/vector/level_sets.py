@@ -188,6 +188,7 @@ class Samples:
             offsets_of(np.bincount(owners, minlength=len(middles))),
             np.clip(ramp(middles * step, rings[owners_of(starts)]), 0, 1),
             starts,
+            self._lattice.spacing / 4,
         )
         colors, charted = colors.copy(), np.flatnonzero(self._charts >= 0)
         means = np.add.reduceat(steps[samples], firsts) / np.diff(self._offsets) * step

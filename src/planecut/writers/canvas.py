@@ -80,7 +80,7 @@ class _PixelWriter(Backend[None]):
         self._fill(self._placed(fills.rings), fills.paint.colors)
 
     def level_fills(self, fills: Fills, paint: LevelPaint) -> None:
-        """Levels nest, so each adds its difference from the one below, by the area that it has in a pixel."""
+        """Each chart is painted on its own, and then weighed by the area that its rings have in a pixel."""
         if not len(fills.rings):
             return
         rings = self._placed(fills.rings)
@@ -94,12 +94,13 @@ class _PixelWriter(Backend[None]):
                 continue
             region, levels = rings.take(own), paint.levels.of_chart(chart)
             box = self._window(region)
-            rises = np.diff(np.pad(levels.colors, [(1, 0), (0, 1)]), axis=0)
-            shades = self._summed(
-                self._placed(levels.rings), rises.repeat(np.diff(levels.ring_starts), 0), box
+            shares = self._summed(region, colors[own][:, [3, 3, 3, 3]], box)
+            shades, stacked = np.zeros_like(shares), self._placed(levels.rings)
+            rgba = np.pad(levels.colors, [(0, 0), (0, 1)])
+            canvas.stack(
+                shades, stacked.points - box[0], stacked.offsets, levels.ring_starts, rgba, self._threads
             )
-            shades *= self._summed(region, colors[own][:, [3, 3, 3, 3]], box)
-            layer[_slices(box - window[0])] += shades
+            layer[_slices(box - window[0])] += shades * shares
         canvas.composite(self._pixels, layer, *window[0].tolist())
 
     def gradient_fills(self, fills: Fills, paint: GradientPaint, rest: Fills) -> None:

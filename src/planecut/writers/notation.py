@@ -15,6 +15,7 @@ from planecut.display_list.fitting import FittedCurves
 from planecut.display_list.items import DisplayList
 from planecut.display_list.paints import LevelSets
 from planecut.display_list.seams import MergedFills
+from planecut.geometry.paths import Paths
 
 HAIRLINE = 1.0
 """In pixels: the stroke that closes the seams between opaque polygons that are painted one by one.
@@ -61,12 +62,9 @@ class Notation:
         return self._text(merged.rings, merged.order, merged.starts, closed, self.decimals - rough)
 
     def levels(self, levels: LevelSets) -> list[bytes]:
-        """One path for each level. Iso-lines need a digit less than boundaries."""
-        count = len(levels.rings)
-        closed = np.ones(count, bool)
-        return self._text(
-            levels.rings, np.arange(count), levels.ring_starts, closed, max(self.decimals - 1, 0)
-        )
+        """One path for each level, in whole grains."""
+        rings = Paths(levels.rings.points / levels.grain, levels.rings.offsets)
+        return self._text(rings, np.arange(len(rings)), levels.ring_starts, np.ones(len(rings), bool), 0)
 
     def each_ring(self, rings: Shapes) -> list[bytes]:
         numbers = np.arange(len(rings) + 1)

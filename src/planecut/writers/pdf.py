@@ -243,8 +243,9 @@ class _PdfWriter(Backend[Chunks]):
 
     def _chart(self, levels: LevelSets, region: bytes | None) -> tuple[bytes, bytes]:
         """One chart's undercoat, and the chart cut to its region. The top of the undercoat needs no cut."""
-        pairs = zip(_spelled(levels.colors), self._notation.levels(levels), strict=True)
-        stack = b"".join(b"%s rg\n%sf\n" % pair for pair in pairs)
+        paths, grain = self._notation.levels(levels), number(levels.grain, 9).encode()
+        stack = b"".join(b"%s rg\n%sf\n" % pair for pair in zip(_spelled(levels.colors), paths, strict=True))
+        stack = b"q %s 0 0 %s 0 0 cm\n%sW n\n%sQ\n" % (grain, grain, paths[0], stack)
         if region is None:
             return b"", stack
         points = levels.rings.points

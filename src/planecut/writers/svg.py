@@ -272,10 +272,21 @@ class _SvgWriter(Backend[Chunks]):
         yield "</g>\n"
 
     def _stacks(self, levels: LevelSets, charts: Indices) -> list[bytes]:
-        """The levels of each of these charts."""
-        pairs = zip(_spelled(to_bytes(levels.colors)), self._notation.levels(levels), strict=True)
-        paths = [b'<path fill="%s" d="%s"/>\n' % pair for pair in pairs]
-        return [b"".join(paths[levels.starts[chart] : levels.starts[chart + 1]]) for chart in charts]
+        """The levels of each of these charts, cut to its first."""
+        colors, paths = _spelled(to_bytes(levels.colors)), self._notation.levels(levels)
+        stacks = []
+        for first, end in levels.starts[charts[:, None] + [0, 1]].tolist():
+            key = self._key(paths[first])
+            start = (
+                f'<clipPath id="{key}.c"><path id="{key}.p" d="{paths[first].decode()}"/></clipPath>\n'
+                f'<g transform="scale({number(levels.grain, 9)})" clip-path="url(#{key}.c)">'
+                f'<use xlink:href="#{key}.p" fill="{colors[first].decode()}"/>\n'
+            )
+            pairs = zip(colors[first + 1 : end], paths[first + 1 : end], strict=True)
+            stacks.append(
+                b"".join([start.encode(), *(b'<path fill="%s" d="%s"/>\n' % pair for pair in pairs), b"</g>"])
+            )
+        return stacks
 
     def strokes(self, strokes: Strokes) -> Chunks:
         pen = strokes.pen
