@@ -35,7 +35,7 @@ nb::tuple charts(nb::handle spacing, nb::handle mesh, nb::handle paths, const Ar
 }
 
 nb::tuple levels(nb::handle spacing, const Array<int32_t, -1, 3>& nodes, const Array<int64_t, -1>& offsets,
-                 const Array<double, -1>& samples, int threads) {
+                 const Array<double, -1>& samples, bool half_steps, int threads) {
     const Lattice lattice = lattice_of(spacing);
     std::vector<double> values;
     std::vector<int64_t> starts{0};
@@ -44,7 +44,7 @@ nb::tuple levels(nb::handle spacing, const Array<int32_t, -1, 3>& nodes, const A
         job.for_each("contouring", sets.size(), 1, [&](size_t chart) {
             const auto own =
                 items_of<ChartNode>(nodes).subspan(offsets(chart), offsets(chart + 1) - offsets(chart));
-            sets[chart] = trace_levels(job, lattice, own, items_of<double>(samples));
+            sets[chart] = trace_levels(job, lattice, own, items_of<double>(samples), half_steps);
         });
         std::vector<Rings> parts;
         for (LevelSets& set : sets) {

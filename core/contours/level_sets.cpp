@@ -36,14 +36,14 @@ class LevelTracer {
   public:
     LevelTracer(Job& job, const Lattice& lattice) : job_(job), lattice_(lattice) {}
 
-    LevelSets trace(std::span<const ChartNode> nodes, std::span<const double> samples) {
+    LevelSets trace(std::span<const ChartNode> nodes, std::span<const double> samples, bool half_steps) {
         load(nodes, samples);
         spread(0, 1);
         smooth_rim();
         trace_levels(0, 0, 1);
         for (int distance = 2; distance <= kSpread; ++distance) spread(rim_, distance);
         trace_levels(1, std::numeric_limits<int>::max(), kSpread);
-        trace_half_steps();
+        if (half_steps) trace_half_steps();
         return in_order();
     }
 
@@ -284,8 +284,8 @@ class LevelTracer {
 }  // namespace
 
 LevelSets trace_levels(Job& job, const Lattice& lattice, std::span<const ChartNode> nodes,
-                       std::span<const double> samples) {
-    return LevelTracer(job, lattice).trace(nodes, samples);
+                       std::span<const double> samples, bool half_steps) {
+    return LevelTracer(job, lattice).trace(nodes, samples, half_steps);
 }
 
 }  // namespace planecut::contours

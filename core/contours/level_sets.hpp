@@ -18,8 +18,8 @@ struct LevelSets {
 };
 
 // Levels are 1 apart, or more in a chart where most would be thinner than a cell.
-// Where they are very wide, half-steps follow them.
+// Where they are very wide, half-steps may follow them: bands, which do not nest.
 LevelSets trace_levels(Job& job, const Lattice& lattice, std::span<const ChartNode> nodes,
-                       std::span<const double> samples);
+                       std::span<const double> samples, bool half_steps);
 
 }  // namespace planecut::contours

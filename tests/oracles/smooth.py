@@ -10,7 +10,7 @@ from planecut.scene.smoothing import corner_normals
 
 
 def smooth_picture(scene, camera):
-    """(height, width, 3) on white, by one ray a pixel; and the pixels that are away from contours and creases."""
+    """(height, width, 3) on white, by one ray a pixel; and the pixels away from contours and creases."""
     pixels, lights = pixel_centres(camera.size), scene.lights or studio_lights(camera)
     hits = RayOracle(scene, camera).all_hits(pixels)
     if (scene.face_colors[:, 3] == 1).all():

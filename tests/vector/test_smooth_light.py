@@ -99,8 +99,7 @@ def test_flat_faces_stay_single_fills():
     (fills,) = drawing_of(box, pc.Camera.fit(box)).items
     assert isinstance(fills.paint, SolidPaint)
 
-    drawing, _, scene, camera = drawn("part")
-    (fills,) = drawing.items
+    (fills,) = drawn("part")[0].items
     areas = fills.rings.signed_areas()
     assert 0.4 < areas[fills.paint.charts < 0].sum() / areas.sum() < 0.9
 
@@ -118,7 +117,7 @@ def test_the_size_follows_the_picture_and_not_the_mesh():
     sizes, ball = [], pc.Scene(pc.shapes.sphere())
     vertices, faces = ball.vertices, ball.triangle_vertices
     for _ in range(2):
-        sizes.append(len(pc.render(pc.Mesh(vertices, faces), size=(500, 500)).to_svg()))
+        sizes.append(len(drawing_of(pc.Mesh(vertices, faces), pc.Camera.fit(ball, size=(500, 500))).to_svg()))
         vertices, faces = subdivided(*subdivided(vertices, faces))
         vertices /= np.linalg.norm(vertices, axis=1, keepdims=True)
     assert sizes[1] < 1.3 * sizes[0]
@@ -131,11 +130,11 @@ def test_each_part_holds_its_own_levels():
     assert all(group.count("<path fill") > 20 for group in groups)
 
 
-def test_a_ball_does_not_shadow_itself_in_steps(path):
-    ball = pc.Scene(restyled(pc.shapes.torus(), "white"), lights=[pc.Light(direction=(0.1, 0, 1))])
-    camera = pc.Camera.fit(ball, size=SIZE)
-    pc.render(ball, camera, shadows=True).save(path)
-    assert errors(path, *smooth_picture(ball, camera)).max() <= 6
+def test_a_ring_does_not_shadow_itself_in_steps(path):
+    ring = pc.Scene(restyled(pc.shapes.torus(), "white"), lights=[pc.Light(direction=(0.1, 0, 1))])
+    camera = pc.Camera.fit(ring, size=SIZE)
+    pc.render(ring, camera, shadows=True).save(path)
+    assert errors(path, *smooth_picture(ring, camera)).max() <= 6
 
 
 def test_levels_move_with_their_fills(path):
@@ -164,8 +163,8 @@ def test_levels_that_do_not_fit_are_refused():
 def test_any_view_is_covered_exactly(seed):
     """From inside, through the eye's plane, at any scale and in the smallest pictures."""
     random = np.random.default_rng(seed)
-    scale, knot = 10.0 ** random.integers(-6, 7), drawn("ring")[2]
-    scene = pc.Scene(pc.Mesh(knot.vertices * scale, knot.triangle_vertices))
+    scale, ring = 10.0 ** random.integers(-6, 7), drawn("ring")[2]
+    scene = pc.Scene(pc.Mesh(ring.vertices * scale, ring.triangle_vertices))
     eye, target = random.normal(size=(2, 3)) * scale * [[0.8], [0.3]]
     camera = pc.Camera(
         eye, target, fov=random.uniform(20, 150), size=tuple(random.integers(1, 90, 2).tolist())

@@ -73,6 +73,7 @@ def levels_on_grid(
         chart.astype(np.int32),
         offsets_of([len(nodes)]),
         padded,
+        False,
         thread_count(threads),
     )
     rings = Paths(points, offsets)
@@ -179,7 +180,7 @@ class Samples:
         """
         steps = np.clip(np.nan_to_num(values / step), -_MOST_LEVELS, _MOST_LEVELS)
         points, offsets, owners, middles, starts = contours.levels(
-            self._lattice, self._nodes, self._offsets, steps, self._threads
+            self._lattice, self._nodes, self._offsets, steps, True, self._threads
         )
         samples, firsts = self._nodes[:, 1], self._offsets[:-1]
         rings = self.rings[samples[firsts]]

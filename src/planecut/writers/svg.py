@@ -275,7 +275,9 @@ class _SvgWriter(Backend[Chunks]):
         """The levels of each of these charts, cut to its first."""
         colors, paths = _spelled(to_bytes(levels.colors)), self._notation.levels(levels)
         stacks = []
-        for first, end in levels.starts[charts[:, None] + [0, 1]].tolist():
+        for first, end in zip(
+            levels.starts[charts].tolist(), levels.starts[charts + 1].tolist(), strict=True
+        ):
             key = self._key(paths[first])
             start = (
                 f'<clipPath id="{key}.c"><path id="{key}.p" d="{paths[first].decode()}"/></clipPath>\n'
