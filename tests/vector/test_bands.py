@@ -3,7 +3,7 @@ import pytest
 from oracles.rays import RayOracle, pixel_centres
 
 import planecut as pc
-from planecut.raster.exact import faces_of
+from planecut.geometry.scan import labels_at
 from planecut.vector.bands import banded
 from planecut.visibility.kernel import Visibility
 
@@ -27,6 +27,6 @@ def test_each_pixel_is_in_the_band_of_the_value_that_its_ray_meets(eye):
     seen = np.isfinite(depths)
     origins, directions = camera.rays(pixels[seen])
     expected = np.searchsorted(bounds, (origins + depths[seen, None] * directions) @ slope)
-    found = faces_of(pieces._replace(faces=bands), camera.size).ravel()[seen]
+    found = labels_at(pieces.paths, bands, camera.size).ravel()[seen]
     assert len(set(expected)) > 4
     assert (found != expected).sum() <= 1
