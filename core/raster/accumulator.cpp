@@ -26,8 +26,6 @@ void Palette::clear() {
 }
 
 void Palette::update() {
-    for (size_t slot = entries_.size(); slot < tile_.slots.size(); ++slot)
-        shader_.prefetch(tile_.slots[slot].plane.facet->source);
     for (size_t slot = entries_.size(); slot < tile_.slots.size(); ++slot) {
         const Shader::Paint paint = shader_.paint_of(tile_.slots[slot].plane);
         entries_.push_back({paint, -1});

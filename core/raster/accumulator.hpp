@@ -57,7 +57,7 @@ class Accumulator {
     static constexpr int kGroups = kTilePixels / 4;
 
     Accumulator(Job& job, const RasterMesh& mesh, const Shader& shader)
-        : tile(job, mesh), layers(job, mesh, tile), palette(tile, shader), shader_(shader) {}
+        : tile(job, mesh, shader), layers(job, mesh, tile), palette(tile, shader), shader_(shader) {}
 
     // Sums the samples of all patterns in the tile that has begun, and returns how many were covered.
     int64_t run(std::span<const Pattern> patterns);

@@ -121,7 +121,9 @@ class Shader {
 
     // Starts to load what `paint_of` reads: a mesh's order is seldom that of the tiles.
     [[gnu::always_inline]] void prefetch(int32_t source) const {  // GCC drops a call that only prefetches.
-        const int32_t face = inputs_.triangle_faces[source];
+        const bool are_alike = inputs_.triangle_faces.size() == inputs_.face_colors.size();  // Spares a wait.
+        const int32_t face = are_alike ? source : inputs_.triangle_faces[source];
+        __builtin_prefetch(&inputs_.triangle_faces[source]);
         __builtin_prefetch(&inputs_.face_colors[face]);
         if (inputs_.triangle_normals.empty()) {
             __builtin_prefetch(&inputs_.face_centres[face]);

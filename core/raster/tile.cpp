@@ -94,6 +94,7 @@ void Tile::sort_roughly(std::vector<Entry>& entries) {
 int32_t Tile::slot_of(Entry& entry) {
     if (entry.slot == 0) {
         entry.slot = static_cast<int32_t>(slots.size());
+        shader_.prefetch(entry.facet->source);
         const FacetPlane plane = mesh_.plane_of(*entry.facet);
         slots.push_back({plane, ramp_of(plane)});
     }

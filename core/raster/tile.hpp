@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "raster/scan.hpp"
+#include "raster/shader.hpp"
 
 namespace planecut::raster {
 
@@ -25,7 +26,7 @@ class Tile {
         int32_t cell, slot;
     };
 
-    Tile(Job& job, const RasterMesh& mesh) : job_(job), mesh_(mesh) {}
+    Tile(Job& job, const RasterMesh& mesh, const Shader& shader) : job_(job), mesh_(mesh), shader_(shader) {}
 
     // `facets` are ascending.
     void begin(const Rect& area, std::span<const int32_t> facets);
@@ -69,6 +70,7 @@ class Tile {
     std::array<Float4, kTilePixels> lows_{};  // The owners' nearness less their margins.
     Job& job_;
     const RasterMesh& mesh_;
+    const Shader& shader_;
     Rect area_{};
     std::vector<Entry> ordered_, opaque_, translucent_, spare_;
     int32_t cover_ = 0;  // The slot of a facet that covers the whole tile, and is drawn before all others.

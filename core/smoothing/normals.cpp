@@ -23,22 +23,26 @@ struct Fan {
     }
 };
 
-// The angle between two vectors to within 1e-4 (Abramowitz and Stegun 4.4.45), and zero if one is zero.
-float angle_between(Vec3 a, Vec3 b) {
-    const double squares = dot(a, a) * dot(b, b);
-    if (!std::isnormal(squares)) return 0;
-    const double along = dot(a, b);
-    const float x = std::sqrt(lesser(static_cast<float>(along * along / squares), 1));
+// The cosine of the angle between two sides that follow each other, squared but with its sign.
+float signed_square_cosine(Vec3 arriving, Vec3 leaving) {
+    const double along = -dot(arriving, leaving);
+    return static_cast<float>(along * std::abs(along) /
+                              greater(dot(arriving, arriving) * dot(leaving, leaving), 0x1p-1000));
+}
+
+// That angle, to within 1e-4 (Abramowitz and Stegun 4.4.45).
+float angle_of(float signed_square) {
+    constexpr float kRight = std::numbers::pi_v<float> / 2;
+    const float x = std::sqrt(lesser(std::abs(signed_square), 1));
     const float acute =
         std::sqrt(1 - x) * (1.5707288F + x * (-0.2121144F + x * (0.074261F - x * 0.0187293F)));
-    constexpr float kRight = std::numbers::pi_v<float> / 2;
-    return kRight - std::copysign(kRight - acute, along < 0 ? -1.0F : 1.0F);
+    return kRight - std::copysign(kRight - acute, signed_square);
 }
 
 // Zero at a corner whose side has no length: the next has its angle.
 std::vector<float> corner_angles(Job& job, const HingedMesh& mesh) {
     const Polygons& polygons = mesh.polygons;
-    std::vector<float> angles(mesh.welded.size());
+    std::vector<float> angles(mesh.welded.size(), 1);
     job.for_each("smoothing", polygons.size(), kGrain, [&](size_t face) {
         const auto side = [&](int32_t corner) {
             return mesh.position(polygons.after(face, corner)) - mesh.position(corner);
@@ -49,10 +53,11 @@ std::vector<float> corner_angles(Job& job, const HingedMesh& mesh) {
         for (int32_t corner = polygons.begin(face); corner < polygons.end(face); ++corner) {
             const Vec3 leaving = side(corner);
             if (dot(leaving, leaving) == 0) continue;
-            angles[corner] = angle_between(arriving * -1, leaving);
+            angles[corner] = signed_square_cosine(arriving, leaving);
             arriving = leaving;
         }
     });
+    for (float& angle : angles) angle = angle_of(angle);  // Apart, so that it is done four at a time.
     return angles;
 }
 
