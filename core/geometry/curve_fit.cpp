@@ -12,6 +12,7 @@ constexpr double kStraight = 0.25;
 // How many times as far as a line or an arc a later kind of step must get, to be worth its longer text.
 constexpr double kWorthwhile = 1.4;
 constexpr double kLeastSamples = 12;  // Along a cubic, which may swing out between few vertices.
+constexpr double kSampled = 0.9;  // Of the tolerance, where a cubic is checked. Elsewhere it may stray more.
 constexpr int kRounds = 6;
 constexpr double kAlong =
     0.002;  // The weight of an error along the curve, which only keeps the steps stable.
@@ -78,6 +79,22 @@ Vec2 centre_of(std::span<const Vec2> points) {
         return Vec2{yy * sum.x - xy * sum.y, xx * sum.y - xy * sum.x} * (1 / (xx * yy - xy * xy));
     const double spread = xx * across.x * across.x + 2 * xy * across.x * across.y + yy * across.y * across.y;
     return chord * 0.5 + across * (dot(sum, across) / spread);
+}
+
+// Whether the cubic keeps close to the line from each sample to the next, and to its own end.
+bool stays_between(const Cubic& cubic, std::span<const CurveSample> samples, double tolerance) {
+    for (size_t i = 0; i < samples.size(); ++i) {
+        const CurveSample from = samples[i],
+                          to = i + 1 < samples.size() ? samples[i + 1] : CurveSample{cubic.end, 1};
+        if (to.t - from.t > 3 / kLeastSamples) return false;  // So wide a gap could hide a loop.
+        const Vec2 edge = to.point - from.point;
+        for (const double share : {1.0 / 3, 2.0 / 3}) {
+            const Vec2 offset = cubic.at(from.t + (to.t - from.t) * share) - from.point;
+            const Vec2 gap = offset - edge * lesser(greater(0.0, dot(offset, edge) / dot(edge, edge)), 1);
+            if (dot(gap, gap) > tolerance * tolerance) return false;
+        }
+    }
+    return true;
 }
 
 }  // namespace
@@ -213,8 +230,6 @@ bool CurveFitter::fits_cubic(size_t first, size_t last, Step& step) {
                 t = lesser(greater(reached, t + dot(point - cubic.at(t), velocity) / dot(velocity, velocity)),
                            1);
             }
-            // A wide gap between samples could hide a loop.
-            if (t - reached > 3 / kLeastSamples) return false;
             reached = t;
             const Vec2 miss = point - cubic.at(t), along = velocity * (1 / length(velocity));
             if (!std::isfinite(miss.x + miss.y + along.x)) return false;
@@ -222,8 +237,8 @@ bool CurveFitter::fits_cubic(size_t first, size_t last, Step& step) {
             equations.add(t, {-along.y, along.x}, miss, 1);
             equations.add(t, along, miss, kAlong);
         }
-        // Between the samples it may stray a little more.
-        if (std::sqrt(worst) <= 0.9 * tolerance_ && 1 - reached <= 3 / kLeastSamples) {
+        if (std::sqrt(worst) <= kSampled * tolerance_ &&
+            stays_between(cubic, samples_, kSampled * tolerance_)) {
             step.first = start + cubic.first, step.second = start + cubic.second;
             return true;
         }

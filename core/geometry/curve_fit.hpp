@@ -33,17 +33,18 @@ struct StepPaths {
 // Where a loop is best opened: at its sharpest corner. Its first point is not repeated.
 size_t sharpest_corner(std::span<const Vec2> loop);
 
+// A point of a polyline, and the parameter at which a curve passes it.
+struct CurveSample {
+    Vec2 point;
+    double t;
+};
+
 class CurveFitter {
   public:
     // Appends the steps after the first point. With no tolerance, they are the polyline's edges.
     void fit(std::span<const Vec2> points, double tolerance, std::vector<Step>& out);
 
   private:
-    struct Sample {
-        Vec2 point;
-        double t;
-    };
-
     size_t reach(Verb verb, size_t first, size_t least, Step& step);
     bool fits(Verb verb, size_t first, size_t last, Step& step);
     [[nodiscard]] bool fits_line(std::span<const Vec2> points) const;
@@ -52,7 +53,7 @@ class CurveFitter {
 
     std::span<const Vec2> points_;
     std::vector<double> distances_;  // Along the polyline, to each point.
-    std::vector<Sample> samples_;
+    std::vector<CurveSample> samples_;
     double tolerance_ = 0;
 };
 

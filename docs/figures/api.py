@@ -36,7 +36,10 @@ RESULTS += " Impact Penetration Separation Shape DepthAxes"
 # A class's member is public if the manual names it, or if it is among these.
 UNMENTIONED = "recolored is_orthographic focal_length to_svg channels cell_count predict_proba"
 # Names that serve planecut's other modules, although the manual has the word or a public module the class.
-INTERNAL = "ExactShape Item Quadric SurfacePoints uniform topology face_precision of parse take core"
+INTERNAL = (
+    "ExactShape Item Quadric QuadricSet SurfacePoints set_segments uniform topology face_precision of parse"
+    " take core"
+)
 MANUAL = "".join(
     path.read_text(encoding="utf-8")
     for path in PAGE.parent.glob("*.md")

@@ -25,6 +25,7 @@ from planecut.vector import strokes
 from planecut.vector.edges.curves import KINDS
 from planecut.vector.edges.model import EdgeModel
 from planecut.vector.line_art import LineArt
+from planecut.vector.round_faces import rounded
 
 PlotStyle = Literal["lines", "technical", "wireframe", "hatched"]
 PLOT_STYLES = get_args(PlotStyle)
@@ -118,7 +119,9 @@ def plot(
     width = as_length(pen_width, "pen_width")
     settings = settings_of({"style": style, **options}, line_width=width)
     camera = camera_for(scene, camera, options, usual_size=page.pixels, margin=FIT_MARGIN)
-    model = EdgeModel.seen_by(camera, scene, settings, settings["threads"], style)
+    model = EdgeModel.seen_by(
+        camera, rounded(scene, camera, settings)[0], settings, settings["threads"], style
+    )
 
     defaults = dict.fromkeys((*KINDS, "mesh", "hatching"), Pen(INK_COLOR, 1))
     defaults["hidden"] = Pen(INK_COLOR, 1, () if style == "wireframe" else _DASHES)

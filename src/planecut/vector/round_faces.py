@@ -17,10 +17,7 @@ from planecut.scene.section import Section
 from planecut.vector.solid_light import SolidLight, solid_light
 from planecut.visibility.kernel import Rings
 from planecut.visibility.solids import Solids
-from planecut.visibility.view_meshes import VECTOR_TOLERANCE, meshed_for_view, needs_of
-
-FIT = 1.5
-"""How far a fitted curve may stray from a mesh's outline, beside how far that may from the true one."""
+from planecut.visibility.view_meshes import FIT, VECTOR_TOLERANCE, meshed_for_view, needs_of
 
 
 class RoundFaces(NamedTuple):

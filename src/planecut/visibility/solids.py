@@ -108,10 +108,10 @@ class Solids:
 
 
 def is_refined(mesh: Mesh) -> bool:
-    """Whether pictures mesh it anew. Colours and values at the vertices belong to the mesh that it has."""
+    """Whether pictures mesh it anew. Drawn edges, and what its vertices hold, belong to its own mesh."""
     if not isinstance(mesh, Quadric | QuadricSet | BezierPatch):
         return False
-    return mesh.needs_solving and mesh.vertex_colors is None and mesh.scalars is None
+    return mesh.needs_solving and all(own is None for own in (mesh.edges, mesh.vertex_colors, mesh.scalars))
 
 
 def _are_plain(shape: Quadric | QuadricSet) -> Bools:

@@ -31,6 +31,8 @@ from planecut.visibility.solids import Solids, are_in_view, is_refined, magnific
 VECTOR_TOLERANCE = 0.015
 PIXEL_TOLERANCE = 0.05
 """In pixels: how far a mesh may lie from its surface."""
+FIT = 1.5
+"""How far a fitted curve may stray from a mesh's outline, beside how far that may from the true one."""
 
 # In a crowd, the small shapes get coarser until the triangles are this few or the tolerance is this wide.
 _BUDGETS = ((300_000, 0.15), (4_000_000, 2))
@@ -74,6 +76,16 @@ class ViewMesh(NamedTuple):
         known = np.append(self.faces, np.int32(-1))[np.minimum(faces, len(self.faces))]
         return np.where(faces < len(self.faces), known, faces + (self.original.face_count - len(self.faces)))
 
+    def original_vertices(self, vertices: Indices) -> Indices:
+        """-1 for -1, and for the vertices of a mesh that was made for the view."""
+        old, new = self.original.meshes, self.scene.meshes
+        starts = offsets_of([len(mesh.vertices) for mesh in old]).tolist()
+        numbers = [
+            np.full(len(made.vertices), -1) if is_refined(given) else start + np.arange(len(given.vertices))
+            for given, made, start in zip(old, new, starts, strict=False)
+        ]
+        return np.concatenate([*numbers, [-1]]).astype(np.int32)[vertices]
+
 
 def has_curves(scene: Scene) -> bool:
     return any(is_refined(mesh) for mesh in scene.meshes)
@@ -84,8 +96,9 @@ def needs_of(scene: Scene, settings: Settings) -> Needs | None:
     if settings["shading"] == "flat" or settings["style"] == "wireframe" or settings["crease"] == 0:
         return None
     hidden = settings["style"] == "technical" if settings["hidden"] is None else settings["hidden"]
-    whole = hidden or settings["shadows"] or settings["slices"] or settings["section"] is not None
-    return Needs(has_lines(settings), bool(whole)) if has_curves(scene) else None
+    whole = hidden or settings["shadows"] or settings["ambient_occlusion"] or settings["slices"]
+    whole = whole or settings["section"] is not None
+    return Needs(has_lines(settings) or scene.has_ink, bool(whole)) if has_curves(scene) else None
 
 
 def meshed_for_pixels(scene: Scene, camera: Camera, settings: Settings) -> ViewMesh | None:

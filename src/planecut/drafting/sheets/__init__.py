@@ -23,6 +23,7 @@ from planecut.scene.scene import Scene, SceneLike, as_scene
 from planecut.vector.edges.curves import KINDS
 from planecut.vector.edges.model import EdgeModel
 from planecut.vector.line_art import LineArt
+from planecut.vector.round_faces import rounded
 
 # Of visible edges, in millimetres, up to A3 or tabloid and beyond. Thin lines are half as wide (ISO 128).
 _LINE_WIDTHS, _LARGE_PAPER = (0.35, 0.5), 450
@@ -157,12 +158,19 @@ def _views(
         model = cut.model if cut and name in (cut.view, "iso") else whole
         is_bare = name == "iso" or model is not whole
         own: Settings = {**settings, "hidden": False} if is_bare else settings
+        meshed, round_faces = rounded(scene, view.camera, own)
+        if round_faces:
+            plane = cut.plane if cut and model is not whole else None
+            model = EdgeModel(meshed, settings, plane, settings["threads"])
+            round_faces = round_faces.after(model.section)
         scale = zoom / view.camera.focal_length
         spacing = (settings["hatch_spacing"] or _HATCH_SPACING) / scale
         offset = np.array(boxes[name].centre) - scale * np.array(view.camera.size) / 2
         yield from (
             placed(item, scale, offset)
-            for item in LineArt(model, view.camera, own, pens, spacing, scale=scale).items()
+            for item in LineArt(
+                model, view.camera, own, pens, spacing, round_faces=round_faces, scale=scale
+            ).items()
         )
 
 

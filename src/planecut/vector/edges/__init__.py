@@ -5,6 +5,7 @@ in space that are worth a line, less what joints.py finds flush. The kernel cuts
 runs, which result.py merges and chains.
 """
 
+from dataclasses import replace
 from typing import Unpack
 
 from planecut.options.declaration import checked, takes_options
@@ -16,6 +17,8 @@ from planecut.scene.scene import SceneLike, as_scene
 from planecut.vector.edges.model import EdgeModel
 from planecut.vector.edges.result import Edges
 from planecut.visibility.occluders import Occluders, solid_opacities
+from planecut.visibility.solids import Solids
+from planecut.visibility.view_meshes import VECTOR_TOLERANCE, Needs, meshed_for_view, needs_of
 
 __all__ = ["Edges", "edges"]
 
@@ -39,6 +42,9 @@ def edges(
     """
     scene, settings = as_scene(scene), checked(Settings, {**options, "crease": crease})
     camera, cull, threads = camera_for(scene, camera, options), settings["cull"], settings["threads"]
-    model = EdgeModel.seen_by(camera, scene, settings, threads)
+    view = None
+    if needs_of(scene, settings):
+        view = meshed_for_view(Solids(scene, camera), VECTOR_TOLERANCE, Needs(True, True, keep_faces=True))
+    model = EdgeModel.seen_by(camera, view.scene if view else scene, settings, threads)
     occluders = Occluders.of(model.scene, camera, solid_opacities(model.scene), cull, threads)
-    return Edges.of(model, occluders, cull=cull)
+    return replace(Edges.of(model, occluders, cull=cull), view=view)

@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from planecut.base.arrays import Bools, Floats, Indices, Ints, joined, split_runs, successors_of
+from planecut.display_list.curves import Shapes
+from planecut.display_list.fitting import fitted
 from planecut.display_list.items import Strokes
 from planecut.drawing import Drawing
 from planecut.errors import check_choice
@@ -22,6 +24,7 @@ from planecut.vector.strokes import Chains, Network, coincidence
 from planecut.visibility.kernel import HIDDEN, Spans
 from planecut.visibility.occluders import Occluders
 from planecut.visibility.surface_curves import cut_curves, cut_dots
+from planecut.visibility.view_meshes import FIT, ViewMesh
 
 
 class Segments(NamedTuple):
@@ -61,6 +64,8 @@ class Edges:
     """(n, 2): the scene's points that are in the picture."""
     dot_layers: Indices
     dot_parts: Indices
+    view: ViewMesh | None = None
+    """Where the model's faces come from, if the scene has exact shapes."""
 
     @classmethod
     def of(
@@ -141,6 +146,8 @@ class Edges:
         vertices = np.full(curves.faces.shape, -1, np.int32)
         vertices[is_side] = section.vertices[sides] if section else sides
         faces = np.append(section.faces, np.int32(-1))[curves.faces] if section else curves.faces
+        if self.view:
+            faces, vertices = self.view.original_faces(faces), self.view.original_vertices(vertices)
         ends, kinds = self.network.nodes[self.network.links], np.array(KINDS)[curves.kinds]
         return Segments(ends, self.layers == HIDDEN, kinds, self.parts, faces, vertices, curves.ends)
 
@@ -175,9 +182,19 @@ class Edges:
     def drawing(self) -> Drawing:
         """The polylines, with the hidden ones dashed."""
         pens = pens_for({})
-        hidden = Strokes(self._hidden.paths, pens["hidden"], "hidden")
-        drawing = Drawing(self.size, [hidden, Strokes(self._visible.paths, pens["crease"], "visible")])
+        hidden = Strokes(self._rounded(self._hidden), pens["hidden"], "hidden")
+        drawing = Drawing(
+            self.size, [hidden, Strokes(self._rounded(self._visible), pens["crease"], "visible")]
+        )
         return drawing.made_from(self.model.original.sources)
+
+    def _rounded(self, chains: Chains) -> Shapes:
+        if self.view is None:
+            return chains.paths
+        section, tolerances = self.model.section, FIT * self.view.tolerances
+        of_faces = np.append(tolerances[section.faces] if section else tolerances, 0)
+        of_links = of_faces[self.curves.faces[self.rows[chains.links]]].max(axis=1)
+        return fitted(chains.paths, np.maximum.reduceat(of_links, chains.offsets[:-1]))
 
     def _repr_svg_(self) -> str:
         return self.drawing._repr_svg_()
