@@ -62,9 +62,9 @@ def solid_light(solids: Solids, among: Bools) -> SolidLight | None:
 
     def fits() -> Iterator[_Fit]:
         """The briefest first. Each is tried on the solids that those before it did not suit."""
-        for largest, *plan in _SPHERE_PLANS:
+        for largest, samples, reach, layers in _SPHERE_PLANS:
             if len(members := waiting(solids.is_sphere, largest)):
-                yield _on_spheres(solids, members, *plan)
+                yield _on_spheres(solids, members, samples, reach, layers)
         for largest, knots in _CYLINDER_PLANS:
             every = waiting(solids.is_cylinder, largest)
             for members in _batches(every[_show_sides(solids.eyes[every])], knots * knots):

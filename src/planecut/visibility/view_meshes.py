@@ -213,7 +213,8 @@ def _facets_of(solids: Solids, shape: Quadric | QuadricSet, members: Ints, plan:
             shape.kind, segments, steps if form == _LATTICE else -(-steps // segments) * segments
         )
     rings = dome(steps, int(form) - _DISC)
-    points, faces = dome_points(rings, solids.eyes[members]), np.zeros(1, np.int64)
+    points = dome_points(rings, solids.eyes[members])
+    faces: Ints = np.zeros(1, np.int64)
     if plan.numbers_faces:
         middles = np.add.reduceat(points.take(rings.corners, axis=1), rings.offsets[:-1], axis=1).reshape(
             -1, 3

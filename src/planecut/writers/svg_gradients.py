@@ -24,7 +24,7 @@ class SvgGradients:
         self._key, self._defined = key, set[int]()
         self._frames = gradients.frames.reshape(-1, 6).round(notation.decimals).tolist()
         # A linear one runs square to its y axis.
-        across, origins = np.linalg.inv(gradients.frames[:, :2])[..., 0], gradients.frames[:, 2]
+        across, origins = np.linalg.inv(gradients.frames[:, :2])[..., 0].astype(float), gradients.frames[:, 2]
         ends = origins + across / dots(across, across)[:, None]
         self._ends = np.hstack([origins, ends]).round(notation.decimals).tolist()
         self._foci, self._shades = gradients.foci.round(3).tolist(), gradients.shades.tolist()
