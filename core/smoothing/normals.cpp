@@ -9,6 +9,7 @@ namespace planecut::smoothing {
 namespace {
 
 constexpr double kTipCosine = 0.94;  // 20 degrees.
+constexpr double kTipLength = 1e-4;
 
 // The corners that share a normal.
 struct Fan {
@@ -30,12 +31,11 @@ float signed_square_cosine(Vec3 arriving, Vec3 leaving) {
                               greater(dot(arriving, arriving) * dot(leaving, leaving), 0x1p-1000));
 }
 
-// That angle, to within 1e-4 (Abramowitz and Stegun 4.4.45).
+// That angle, to within 2e-4 (Abramowitz and Stegun 4.4.45).
 float angle_of(float signed_square) {
     constexpr float kRight = std::numbers::pi_v<float> / 2;
     const float x = std::sqrt(lesser(std::abs(signed_square), 1));
-    const float acute =
-        std::sqrt(1 - x) * (1.5707288F + x * (-0.2121144F + x * (0.074261F - x * 0.0187293F)));
+    const float acute = std::sqrt(1 - x) * (kRight + x * (-0.2121144F + x * (0.074261F - x * 0.0187293F)));
     return kRight - std::copysign(kRight - acute, signed_square);
 }
 
@@ -113,8 +113,9 @@ void corner_normals(Job& job, const Polygons& polygons, bool is_eager, std::span
         for (int32_t corner = polygons.begin(face); corner < polygons.end(face); ++corner) {
             const Fan& fan = fans[fan_of[corner]];
             const double cosine = dot(fan.sum, own);
-            const bool keeps_own = flat[face] != 0 || cosine == 0 || is_tip(fan, std::abs(cosine));
-            normals[corner] = keeps_own ? own : fan.sum * std::copysign(1.0, cosine);
+            normals[corner] = flat[face] != 0 || cosine == 0  ? own
+                              : is_tip(fan, std::abs(cosine)) ? own * kTipLength
+                                                              : fan.sum * std::copysign(1.0, cosine);
         }
     });
 }

@@ -142,7 +142,8 @@ class Rasterizer:
             linear = linear / (np.abs(linear).max() or 1)
             cofactors = np.cross(linear[[1, 2, 0]], linear[[2, 0, 1]]) * np.copysign(1, np.linalg.det(linear))
             normals[faces] = normalized(normals[faces] @ cofactors.T)
-            smooth[triangles] = normalized(smooth[triangles] @ cofactors.T)
+            lengths = np.linalg.norm(smooth[triangles], axis=2, keepdims=True)
+            smooth[triangles] = normalized(smooth[triangles] @ cofactors.T) * lengths
             if np.linalg.det(linear) < 0:
                 smooth[triangles] = smooth[triangles, ::-1]
                 whole, shading = _turned_over(whole, shading, triangles)

@@ -14,7 +14,8 @@ _kept: WeakKeyDictionary[Group, dict[str | None, Floats]] = WeakKeyDictionary()
 def corner_normals(scene: Group, shading: str | None = None) -> Floats:
     """(c, 3): the unit normal that shades each of the scene's corners, computed once for a scene.
 
-    A face that is flat has the very same normal at all its corners.
+    A face that is flat has the very same normal at all its corners. The tip of a cone has a very short one,
+    which leaves the direction to the other corners: so normalise after interpolating, and not before.
 
     Args:
         shading: None gives a mesh's own normals, or else rounds what approximates a curved surface.
