@@ -14,13 +14,22 @@ constexpr double kTipLength = 1e-4;
 // The corners that share a normal.
 struct Fan {
     Vec3 sum{};
+    float weight = 0;
     float turn = 0;  // The most at any of its hinges.
-    bool is_pinned = false;
+    bool is_pinned = false, is_tip = false;
 
-    void add(Vec3 normal, double angle, bool is_flat) {
+    void add(Vec3 normal, float angle, bool is_flat) {
         if (is_pinned) return;
         sum = is_flat ? normal : sum + normal * std::copysign(angle, dot(sum, normal) + 0.0);
+        weight = is_flat ? 1 : weight + angle;
         is_pinned = is_flat;
+    }
+
+    // The tip of a cone has no normal. There the faces lean far from their mean, but little from one another.
+    void finish() {
+        const double norm = greater(length(sum), 0x1p-500), cosine = norm / greater(weight, 0x1p-100F);
+        is_tip = cosine < kTipCosine && 2 - 2 * cosine > 4 * turn * turn;
+        sum = sum * (1 / norm);
     }
 };
 
@@ -88,11 +97,6 @@ std::vector<int32_t> find_fans(Job& job, const HingedMesh& mesh, std::vector<Fan
     return fan_of;
 }
 
-// The tip of a cone has no normal. There the faces lean far from their mean, but little from one another.
-bool is_tip(const Fan& fan, double cosine) {
-    return cosine < kTipCosine && 2 - 2 * cosine > 4 * fan.turn * fan.turn;
-}
-
 }  // namespace
 
 void corner_normals(Job& job, const Polygons& polygons, bool is_eager, std::span<Vec3> normals) {
@@ -106,16 +110,17 @@ void corner_normals(Job& job, const Polygons& polygons, bool is_eager, std::span
         for (int32_t corner = polygons.begin(face); corner < polygons.end(face); ++corner)
             fans[fan_of[corner]].add(mesh.normals[face], angles[corner], flat[face] != 0);
     });
-    for (Fan& fan : fans) fan.sum = fan.sum * (1 / greater(length(fan.sum), 0x1p-500));
+    for (Fan& fan : fans) fan.finish();
 
     job.for_each("smoothing", polygons.size(), kGrain, [&](size_t face) {
         const Vec3 own = mesh.normals[face];
         for (int32_t corner = polygons.begin(face); corner < polygons.end(face); ++corner) {
             const Fan& fan = fans[fan_of[corner]];
             const double cosine = dot(fan.sum, own);
-            normals[corner] = flat[face] != 0 || cosine == 0  ? own
-                              : is_tip(fan, std::abs(cosine)) ? own * kTipLength
-                                                              : fan.sum * std::copysign(1.0, cosine);
+            if (flat[face] == 0 && fan.is_tip)
+                normals[corner] = own * kTipLength;
+            else
+                normals[corner] = flat[face] != 0 || cosine == 0 ? own : fan.sum * std::copysign(1.0, cosine);
         }
     });
 }

@@ -73,7 +73,7 @@ def test_the_options_pick_the_method(scene, options, method):
         ("a.png", {"antialias": "fxaa"}, "unknown antialias"),
         ("a.svg", {"method": "zbuffer"}, "gives only pixels"),
         ("a.pdf", {"method": "ray"}, "gives only pixels"),
-        ("a.svg", {"shading": "smooth"}, "applies only to pixels"),
+        ("a.svg", {"antialias": "jitter"}, "applies only to pixels"),
         ("a.svg", {"method": "painter", "outline": True}, "the option outline: use exact or zbuffer$"),
         ("a.xyz", {}, "suffix must be one of"),
     ],

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from planecut.base.arrays import Floats, dots
+from planecut.base.arrays import Floats, dots, normalized
 from planecut.scene.lights import Light
 from planecut.vector.shadows.receivers import Receivers
 
@@ -16,7 +16,7 @@ def terminator_leads(receivers: Receivers, light: Light, corner_normals: Floats)
     """
     scene, triangles = receivers.scene, receivers.triangles
     corners, flat = scene.triangles[triangles], receivers.normals[triangles]
-    normals = corner_normals[scene.triangle_corners[triangles]]
+    normals = normalized(corner_normals[scene.triangle_corners[triangles]])
     normals *= np.where(dots(normals.sum(axis=1), flat) < 0, -1, 1)[:, None, None]
     centres = corners.mean(axis=1)
     toward = light.toward(centres)
