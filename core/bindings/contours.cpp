@@ -22,7 +22,9 @@ nb::tuple charts(nb::handle spacing, nb::handle mesh, nb::handle paths, const Ar
                           held.read<int64_t, int64_t>(mesh, "offsets"),
                           held.read<std::array<int32_t, 3>, int32_t>(mesh, "triangles"),
                           held.read<int64_t, int64_t>(mesh, "triangle_offsets"),
-                          held.read<double, double>(mesh, "attributes")};
+                          held.read<double, double>(mesh, "attributes"),
+                          nb::cast<double>(mesh.attr("tiny")),
+                          nb::cast<double>(mesh.attr("blur"))};
     const RingsView rings{held.read<Vec2, double>(paths, "points"),
                           held.read<int64_t, int64_t>(paths, "offsets"), items_of<int32_t>(labels)};
     Charts found = run_job(

@@ -12,11 +12,11 @@
 namespace planecut::contours {
 namespace {
 
-constexpr double kWeld = 256;            // Corners are one if they agree to a pixel over this,
-constexpr double kAttributeWeld = 1024;  // and their attributes to one over this.
-constexpr double kReach = 1;             // How far a triangle is extrapolated, in its own heights.
-constexpr int kLastColor = 63;           // So many surfaces round one node are too small to tell apart.
-constexpr double kOnCorner = 0.01;       // Pixels.
+constexpr double kWeld = 256;  // Corners are one if they agree to a pixel over this.
+constexpr double kSameAttribute = 1e-3;
+constexpr double kReach = 1;        // How far a triangle is extrapolated, in its own heights.
+constexpr int kLastColor = 63;      // So many surfaces round one node are too small to tell apart.
+constexpr double kOnCorner = 0.01;  // Pixels.
 constexpr Vec3 kCentre{1.0 / 3, 1.0 / 3, 1.0 / 3};
 constexpr size_t kPollEvery = 4096;
 
@@ -27,6 +27,7 @@ struct Patch {
     int32_t sibling;  // Another patch of the face.
     int32_t color = 0;
     bool is_whole = false;  // Whether all of the face shows.
+    bool is_tiny = false;
 };
 
 // The nodes of one row that a patch claims, and the cells below them that it shows in.
@@ -130,12 +131,23 @@ class ChartFinder {
         const int32_t vertex = surface_.corners[corner];
         const Vec3 point = surface_.vertices[vertex];
         const double scale = kWeld / point.z;
-        uint64_t key = hash_rounded(hash_rounded(label, point.x * scale), point.y * scale);
-        key = hash_rounded(key, surface_.depths[vertex] * kWeld);
-        const size_t width = surface_.attributes.size() / surface_.corners.size();
-        for (const double value : surface_.attributes.subspan(corner * width, width))
-            key = hash_rounded(key, value * kAttributeWeld);
-        return key;
+        const uint64_t key = hash_rounded(hash_rounded(label, point.x * scale), point.y * scale);
+        return hash_rounded(key, surface_.depths[vertex] * kWeld);
+    }
+
+    [[nodiscard]] bool agree(int32_t corner, int32_t other, double tolerance) const {
+        for (size_t column = 0; column < width_; ++column)
+            if (std::abs(surface_.attributes[corner * width_ + column] -
+                         surface_.attributes[other * width_ + column]) > tolerance)
+                return false;
+        return true;
+    }
+
+    [[nodiscard]] bool is_tiny(const Patch& patch) const {
+        const auto ring = rings_[patch.ring];
+        Vec2 low = ring[0], high = low;
+        for (const Vec2 point : ring) low = min(low, point), high = max(high, point);
+        return next_ring_[patch.ring] == kNone && greater(high.x - low.x, high.y - low.y) < surface_.tiny;
     }
 
     // Positive if the triangle runs clockwise in the picture.
@@ -170,6 +182,7 @@ class ChartFinder {
         struct Side {
             uint64_t key;
             int32_t patch;
+            std::array<int32_t, 2> corners;
         };
         Buffer<Side> sides(neighbours_.size());
         IndexTable table;
@@ -177,25 +190,31 @@ class ChartFinder {
         for (int32_t number = 0; number < std::ssize(patches_); ++number) {
             poll(number);
             Patch& patch = patches_[number];
-            patch.is_whole = shows_whole(patch);
+            patch.is_whole = shows_whole(patch), patch.is_tiny = is_tiny(patch);
             double winding = 0;
             for (int64_t triangle = surface_.triangle_offsets[patch.face];
                  triangle < surface_.triangle_offsets[patch.face + 1]; ++triangle)
                 winding += winding_of(triangle);
-            int64_t corner = surface_.offsets[patch.face];
-            uint64_t from = key_of(surface_.offsets[patch.face + 1] - 1, patch.label);
+            auto corner = static_cast<int32_t>(surface_.offsets[patch.face]);
+            auto before = static_cast<int32_t>(surface_.offsets[patch.face + 1] - 1);
+            uint64_t from = key_of(before, patch.label);
             for (const int32_t side : run_of(side_offsets_, number)) {
-                const uint64_t to = key_of(corner++, patch.label), key = winding > 0 ? to - from : from - to;
-                sides[side] = {key, number};
+                const uint64_t to = key_of(corner, patch.label);
+                const Side& own = sides[side] = winding > 0 ? Side{to - from, number, {before, corner}}
+                                                            : Side{from - to, number, {corner, before}};
                 int32_t& twin =
-                    table.find(to + from, [&](int32_t other) { return sides[other].key == -key; });
+                    table.find(to + from, [&](int32_t other) { return sides[other].key == -own.key; });
                 if (twin == kNone) {
                     twin = side;
                 } else {
-                    neighbours_[side] = sides[twin].patch;
-                    neighbours_[twin] = number;
+                    const Side& other = sides[twin];
+                    const bool blurs = patch.is_tiny && patches_[other.patch].is_tiny;
+                    const double tolerance = blurs ? greater(surface_.blur, kSameAttribute) : kSameAttribute;
+                    if (agree(own.corners[0], other.corners[1], tolerance) &&
+                        agree(own.corners[1], other.corners[0], tolerance))
+                        neighbours_[side] = other.patch, neighbours_[twin] = number;
                 }
-                from = to;
+                from = to, before = corner++;
             }
         }
     }
@@ -463,6 +482,7 @@ class ChartFinder {
     const Lattice& lattice_;
     const Surface& surface_;
     const RingsView& rings_;
+    size_t width_ = surface_.attributes.size() / std::max<size_t>(surface_.corners.size(), 1);
     std::vector<Patch> patches_;
     std::vector<int32_t> next_ring_;
     std::vector<int32_t> neighbours_, side_offsets_{0};  // The patch across each side of each patch.

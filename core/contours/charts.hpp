@@ -23,6 +23,7 @@ struct Surface {
     std::span<const std::array<int32_t, 3>> triangles;  // Vertex numbers.
     std::span<const int64_t> triangle_offsets;          // Of each face's triangles.
     std::span<const double> attributes;                 // A row a corner. Faces join only where these agree.
+    double tiny, blur;  // Between faces under `tiny` pixels across, they need agree only to within `blur`.
 };
 
 struct Charts {

@@ -56,6 +56,11 @@ class _Lattice(NamedTuple):
         return cls(*camera.size, max(min(max(side / 400, 0.5), 2), side / 1200))
 
 
+def tiny_size(camera: Camera) -> float:
+    """In pixels: a face that is less across is too small for levels to follow."""
+    return 2 * _Lattice.over(camera).spacing
+
+
 def levels_on_grid(
     values: Floats, size: tuple[int, int], spacing: float, threads: int | None
 ) -> list[tuple[float, Paths]]:
@@ -93,9 +98,11 @@ class _Surface(NamedTuple):
     triangles: Indices
     triangle_offsets: Ints
     attributes: Floats
+    tiny: float
+    blur: float
 
     @classmethod
-    def of(cls, scene: Scene, camera: Camera, attributes: Floats) -> "_Surface":
+    def of(cls, scene: Scene, camera: Camera, attributes: Floats, blur: float) -> "_Surface":
         points = homogeneous(camera, scene.vertices)
         vertices = points.take([0, 1, 3], axis=1)
         vertices[:, :2] += vertices[:, 2:] * (np.array(camera.size) / 2)
@@ -108,6 +115,8 @@ class _Surface(NamedTuple):
             scene.triangle_vertices,
             offsets_of(np.bincount(scene.triangle_faces, minlength=scene.face_count)),
             np.ascontiguousarray(attributes, np.float64),
+            tiny_size(camera),
+            blur,
         )
 
 
@@ -122,6 +131,7 @@ class Samples:
             does. A ring with -1 gets no samples, and keeps one colour.
         attributes: (corners, k): what the value depends on besides position, scaled to about 1. The value may
             jump where two faces disagree about these by a thousandth.
+        blur: a jump in them up to this is smoothed over between faces that are under `tiny_size`.
 
     Attributes:
         rings, triangles, weights: each sample's ring, triangle and (n, 3) barycentric weights.
@@ -135,12 +145,13 @@ class Samples:
         labels: Ints | Indices,
         attributes: Floats | None = None,
         threads: int | None = None,
+        blur: float = 0.0,
     ) -> None:
         self._scene, self._lattice, self._threads = scene, _Lattice.over(camera), thread_count(threads)
         if len(scene.part_names) > 1:  # Each part's group holds its own levels.
             keys = labels.astype(np.int64) * len(scene.part_names) + scene.face_parts[rings.faces]
             labels = np.where(labels < 0, -1, np.unique(keys, return_inverse=True)[1])
-        surface = _Surface.of(scene, camera, np.empty(0) if attributes is None else attributes)
+        surface = _Surface.of(scene, camera, np.empty(0) if attributes is None else attributes, blur)
         self._charts, self.rings, self.triangles, self.weights, self._nodes, self._offsets = contours.charts(
             self._lattice, surface, rings.paths, rings.faces.astype(np.int32), labels.astype(np.int32)
         )

@@ -17,13 +17,15 @@ from planecut.scene.lights import AMBIENT
 from planecut.scene.scene import Scene
 from planecut.scene.shading import brightness, facing, highlight, illumination, lights_of
 from planecut.scene.smoothing import corner_normals
-from planecut.vector.level_sets import STEP, Samples
+from planecut.vector.level_sets import STEP, Samples, tiny_size
 from planecut.visibility.kernel import OPAQUE, Rings
 
 if TYPE_CHECKING:
     from planecut.vector.occlusion import Occlusion
 
 _FLAT = 1e-3  # Normals that differ by less change no colour.
+_GENTLE = 0.6  # Between normals, about 35 degrees: among tiny faces, a gentler crease is only roughness.
+_SMALLEST_PLANE = 16  # In tiny faces' areas.
 _LEAST_MATTE = 1 / 64  # Of a colour, under the brightest highlight.
 
 
@@ -59,6 +61,7 @@ class SurfaceLight:
         self._sides = np.where(dots(own, facing(normals, self._centres, camera)) < 0, -1.0, 1.0)
         self._normals = own * self._sides[:, None]
         self._varies = spreads > _FLAT
+        self._varies[self._specks()] = True
         if self._specular.any() or any(light.position is not None for light in self._lights):
             flat = np.flatnonzero(~self._varies)
             self._varies[flat] = self._change_across(flat) > STEP
@@ -115,7 +118,7 @@ class SurfaceLight:
             solid = np.flatnonzero(self._is_opaque[rings])
             diffuse[solid] *= self._occlusion.light_at(points[solid], normals[solid])[:, None]
         diffuse = brightness(diffuse, self._emission[rings])
-        shine = np.zeros_like(diffuse)
+        shine = np.zeros(diffuse.shape)
         shiny = np.flatnonzero(self._specular[rings])
         points, normals, rings = points[shiny], normals[shiny], rings[shiny]
         sight = normalized(view_vectors(self._camera, points))
@@ -159,7 +162,9 @@ class SurfaceLight:
             kinds, own = np.unique(shares, return_inverse=True)
             labels = np.unique(labels * len(kinds) + own, return_inverse=True)[1]
         labels[~self._varies] = -1
-        return Samples(self._scene, self._camera, self._rings, labels, self._corner_normals, self._threads)
+        return Samples(
+            self._scene, self._camera, self._rings, labels, self._corner_normals, self._threads, _GENTLE
+        )
 
     @cached_property
     def _sampled_light(self) -> tuple[Floats, Floats]:
@@ -189,6 +194,21 @@ class SurfaceLight:
             np.ones(3)
         ]
         return tints[0] if np.allclose(tints, tints[0]) else None
+
+    def _specks(self) -> Ints:
+        """Tiny flat rings amid a curved mesh that are no part of a larger plane. Each would cost a fill."""
+        meshes = self._scene.face_meshes[self._rings.faces]
+        is_curved = 10 * np.bincount(meshes, self._varies) > np.bincount(meshes)
+        flat = np.flatnonzero(~self._varies & is_curved[meshes])
+        if not len(flat):
+            return flat
+        paths, tiny = self._rings.paths.take(flat), tiny_size(self._camera)
+        directions = np.rint(self._normals[flat] / _FLAT) @ (4 / _FLAT) ** np.arange(3)
+        planes = np.unique(directions, return_inverse=True)[1]
+        is_small = np.bincount(planes, paths.signed_areas())[planes] < _SMALLEST_PLANE * tiny**2
+        low, high = paths.boxes()
+        specks: Ints = flat[is_small & ((high - low).max(axis=1) < tiny)]
+        return specks
 
     def _change_across(self, rings: Ints) -> Floats:
         """A bound on how much the light differs over each of these flat rings' faces."""
