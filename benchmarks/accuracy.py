@@ -61,7 +61,7 @@ def _count_wrong(name):
 def _check_files(name):
     scene = _load(name)
     camera = pc.Camera.fit(scene)
-    picture, results = pc.render(scene, camera), {}
+    picture, results = pc.render(scene, camera, shading="flat"), {}
     inside = interior(scene, camera) if name in OPAQUE else None
     with TemporaryDirectory() as folder:
         for suffix in VIEWERS:

@@ -25,7 +25,9 @@ def rows():
     ours, peer = _to_svg(bunny), gl2ps_peer.bunny()
     yield from _against_gl2ps(ours, peer)
     yield Row("Bunny, SVG size", ours.file_size, peer.file_size, unit="B", against="gl2ps", at_most=0.25)
-    yield from _large(bunny, ours.seconds)
+    flat = _to_svg(bunny, shading="flat")
+    yield Row("Bunny, shaded flat", flat.seconds, peer.seconds, against="gl2ps", speedup=50)
+    yield from _large(bunny, ours)
     for closed, state in ((True, "closed"), (False, "one face removed")):
         seconds = _to_svg(pc.Scene(fanned_cylinder(20_000, closed))).seconds
         what = f"Fanned cylinder, 20,000 faces, {state}"
@@ -52,11 +54,12 @@ def _against_gl2ps(our_bunny, peer_bunny):
     yield Row("Geometric mean of the five", *means, against="gl2ps", speedup=10)
 
 
-def _large(bunny, bunny_seconds):
+def _large(bunny, small):
     vertices, faces = subdivided(*subdivided(bunny.vertices, bunny.triangle_vertices))
     scene = pc.Scene(pc.Mesh(vertices, faces), up=bunny.up)
-    one, two = (_to_svg(scene, threads).seconds for threads in (1, 2))
-    yield Row("Bunny subdivided to 1.1M faces", one, bunny_seconds, against="the bunny", at_most=20)
+    (one, size), (two, _) = (_to_svg(scene, threads) for threads in (1, 2))
+    yield Row("1.1M faces, SVG size", size, small.file_size, unit="B", against="the bunny", at_most=2)
+    yield Row("Bunny subdivided to 1.1M faces", one, small.seconds, against="the bunny", at_most=20)
     yield Row("1.1M faces, two threads", two, one, against="one thread", speedup=1.7)
 
     yield Row("1.1M faces, peak memory of the process", _peak_memory(scene), unit="B", at_most=1e9)
@@ -64,7 +67,9 @@ def _large(bunny, bunny_seconds):
     huge = pc.Scene(pc.Mesh(*subdivided(*subdivided(*_in_ninths(bunny.triangles)))), up=bunny.up)
     # Against a million, which is 0.9 of what was measured.
     million = one * 1e6 / scene.face_count
-    yield Row("Bunny subdivided to 10M faces", _to_svg(huge).seconds, million, against="1M faces", at_most=12)
+    seconds, size = _to_svg(huge)
+    yield Row("10M faces, SVG size", size, small.file_size, unit="B", against="the bunny", at_most=2)
+    yield Row("Bunny subdivided to 10M faces", seconds, million, against="1M faces", at_most=12)
     yield Row("10M faces, peak memory of the process", _peak_memory(huge), unit="B", at_most=8e9)
 
 
@@ -85,13 +90,15 @@ def _peak_memory(scene):
     return harness.peak_memory("-c", _FROM_ARRAYS, arrays, harness.scratch("large.svg"))
 
 
-def _to_svg(scene, threads=1):
+def _to_svg(scene, threads=1, **options):
     """Each run starts from bare arrays, since a scene keeps what it has derived."""
     camera, path = pc.Camera.fit(scene), harness.scratch("planecut.svg")
     arrays = [(mesh.vertices, mesh.faces, _colors(mesh), mesh.name) for mesh in scene.meshes]
 
     def draw():
-        pc.render(pc.Scene([pc.Mesh(*given) for given in arrays]), camera, threads=threads).save(path)
+        pc.render(pc.Scene([pc.Mesh(*given) for given in arrays]), camera, threads=threads, **options).save(
+            path
+        )
 
     return gl2ps_peer.Result(harness.best_time(draw, repeats=7, budget=25), path.stat().st_size)
 

@@ -172,3 +172,12 @@ def test_any_view_is_covered_exactly(seed):
     smooth, flat = (pc.render(scene, camera, method="exact", shading=way).rgba for way in (None, "flat"))
     assert np.abs(smooth[..., 3].astype(int) - flat[..., 3]).max() <= 1
     assert smooth[smooth[..., 3] == 255][:, :3].min(initial=255) > 60
+
+
+def test_roughness_finer_than_the_picture_costs_no_fills():
+    ball = pc.Scene(pc.shapes.sphere())
+    vertices = ball.vertices * np.random.default_rng(0).uniform(0.99, 1.01, (len(ball.vertices), 1))
+    coarse, camera = (vertices, ball.triangle_vertices), pc.Camera.fit(ball, size=(40, 40))
+    fine = subdivided(*subdivided(*coarse))
+    sizes = [len(drawing_of(pc.Mesh(*arrays), camera).to_svg()) for arrays in (coarse, fine)]
+    assert sizes[1] < 2 * sizes[0]

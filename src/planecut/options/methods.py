@@ -21,7 +21,7 @@ def pixel_method(settings: Settings, scene: Scene | None = None) -> str:
                 f"the option {name} concerns faces, and the style {settings['style']} draws none"
             )
     if has_faces and scene is not None and any(map(_varies_across_faces, scene.meshes)):
-        # The exact method gives a face one colour, so it is the last resort.
+        # The pixel methods work these out at every sample, and the exact method only in levels.
         return _choose(settings, ("zbuffer", "painter", "warnock", "ray", "exact"))
     if not has_lines(settings):
         return _choose(settings, ("zbuffer", "exact", "painter", "warnock", "ray"))
