@@ -69,6 +69,8 @@ def test_every_shape(load):
         "patch": f"control_points = {np.random.default_rng(0).random((4, 4, 3)).tolist()}",
         "extrude": f"outline = {square}\nholes = [[[1.2, 0.2], [1.8, 0.2], [1.5, 0.8]]]",
         "revolve": f"profile = {square}",
+        "spheres": "centres = [[0, 0, 0], [1, 0, 0]]",
+        "cylinders": "starts = [[0, 0, 0]]\nends = [[1, 0, 0]]",
         "tube": "path = [[0, 0, 0], [0, 0, 1]]",
         "mesh": "vertices = [[0, 0, 0], [1, 0, 0], [0, 1, 0]]\nfaces = [[0, 1, 2]]",
         "lines": "polylines = [[0, 0, 0], [0, 0, 1]]",

@@ -185,6 +185,12 @@ def test_a_sheet_has_true_circles(tmp_path):
     assert max(radii) == pytest.approx(20, abs=1e-3)
 
 
+def test_a_texture_runs_on_across_the_facets():
+    globe = Sphere(0.5, material=pc.Material(np.indices((4, 8)).sum(axis=0) % 2 / 2))
+    paint = pc.render(globe, SMALL, "unlit").drawing.items[0].paint
+    assert len(paint.sources) <= 2
+
+
 def test_flat_shading_shows_the_tessellation():
     shape = Sphere(segments=8, name="ball")
     first, second = (pc.render(own, SMALL, shading="flat").drawing for own in (shape, shape.tessellation()))

@@ -9,6 +9,8 @@ from planecut.base.arrays import Floats, Ints, offsets_of, steps_of
 from planecut.scene.exact_shapes import Cone, Quadric, Sphere
 from planecut.scene.transforms import axes_about
 
+_UV_STEPS = 2**22  # Neighbours get the same bits at a corner, so that a texture is seen to run on.
+
 
 class Facets(NamedTuple):
     """Polygons, as `Mesh` has them."""
@@ -41,7 +43,8 @@ def lattice(kind: type[Quadric], segments: int, us: Floats, vs: Floats) -> Facet
     offsets = offsets_of([*distinct.sum(axis=1), *map(len, caps)])
     points = kind.corner_points(vertices[corners], offsets, segments)
     normals = None if kind is Sphere else points.normals
-    return Facets(vertices, corners, offsets, normals, points.uv, points.faces[offsets[:-1]])
+    uv = np.rint(points.uv * _UV_STEPS) / _UV_STEPS
+    return Facets(vertices, corners, offsets, normals, uv, points.faces[offsets[:-1]])
 
 
 @lru_cache(maxsize=32)

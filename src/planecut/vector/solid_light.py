@@ -23,8 +23,8 @@ _BATCH = 1 << 16  # Samples in memory.
 _IN_LINE = 1 / 255
 # Up to each radius: the samples on a sphere, their reach, and the knots of each of its gradients.
 _SPHERE_PLANS = (
-    (16, 40, 0.95, [np.linspace(0, 1, 5) ** 0.7]),
-    (_LARGEST, 160, 0.98, [np.linspace(0, 1, 8), np.linspace(0, 1, 7) ** 0.5]),
+    (16, 40, 0.95, [np.array([0, 0.4, 0.6, 0.8, 1])]),
+    (_LARGEST, 160, 0.98, [np.linspace(0, 1, 8).round(2), np.array([0, 0.4, 0.58, 0.7, 0.8, 0.91, 1])]),
 )
 _CYLINDER_PLANS = ((4, 4), (24, 7), (_LARGEST, 13))  # Up to each radius: the number of stops.
 

@@ -38,6 +38,7 @@ FIT = 1.5
 _BUDGETS = ((300_000, 0.15), (4_000_000, 2))
 _LEAST_STEPS, _MOST_STEPS = 14, 8192  # Round a quadric. With fewer, its edges would pass for creases.
 _MOST_EVEN_STEPS = 600  # A sphere that needs more is larger than most pictures: only what shows is refined.
+_MOST_NEAR_STEPS = 100  # The same for one that is round the eye or beside it.
 _MOST_FACETS = 250_000  # Of one such sphere, or of one set of patches.
 
 # A solid is left out; or meshed about the line of sight, as its outline, its near side or whole; or about its
@@ -181,7 +182,8 @@ def _plan_for(solids: Solids, tolerance: float, needs: Needs, outlined: Bools | 
             if (even * (lines + even * squares)).sum() <= budget or widest >= limit:
                 break
             widest = min(1.2 * widest, limit)
-    forms[solids.is_sphere & (forms > _DISC) & (steps > _MOST_EVEN_STEPS)] = _GRADED
+    most = np.where(solids.is_far | needs.whole, _MOST_EVEN_STEPS, _MOST_NEAR_STEPS)
+    forms[solids.is_sphere & (forms > _DISC) & (steps > most)] = _GRADED
     # Few different counts, so that many solids share each mesh.
     grain = 2 ** np.maximum(np.floor(np.log2(steps)) - 3, 1)
     return _Plan(forms, (np.ceil(steps / grain) * grain).astype(np.int64), tolerances, needs.keep_faces)

@@ -168,7 +168,8 @@ class _SvgWriter(Backend[Chunks]):
             return
         merged, was_cut, self._is_cut = self._merged(fills), self._is_cut, True
         patches, chosen = self._notation.patches(merged), np.flatnonzero(merged.charts >= 0)
-        key = self._key(paint.gradients.stops.points.tobytes(), *patches)
+        # A short one, since it is spelled several times for each gradient.
+        key = self._unique(self._key(paint.gradients.stops.points.tobytes(), *patches)[:6])
         size, spelled = len(chosen) // _MOST_BATCHES + 1, SvgGradients(paint.gradients, key, self._notation)
         over, under = [], []
         for start, end in runs_of(merged.parts[chosen]):
