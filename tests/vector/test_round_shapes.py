@@ -187,8 +187,10 @@ def test_a_sheet_has_true_circles(tmp_path):
 
 def test_a_texture_runs_on_across_the_facets():
     globe = Sphere(0.5, material=pc.Material(np.indices((4, 8)).sum(axis=0) % 2 / 2))
-    paint = pc.render(globe, SMALL, "unlit").drawing.items[0].paint
-    assert len(paint.sources) <= 2
+    (mesh,) = meshed_for_view(Solids(pc.Scene(globe), SMALL), 0.01, Needs()).scene.meshes
+    off_seam = ((mesh.uv > 0) & (mesh.uv < 1)).all(axis=1)
+    pairs = np.unique(np.column_stack([mesh.corners, mesh.uv])[off_seam], axis=0)
+    assert len(pairs) == len(np.unique(mesh.corners[off_seam])) > 2000
 
 
 def test_flat_shading_shows_the_tessellation():
