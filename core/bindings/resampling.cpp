@@ -17,10 +17,12 @@ Canvas<Byte4> pixels_of(const Image& image) {
 
 void paint(const Image& image, nb::handle chart, nb::handle lookup, int bleed, int threads) {
     Attributes arrays;
-    const Chart regions{
-        arrays.read<Vec2, double>(chart, "points"), arrays.read<int64_t, int64_t>(chart, "offsets"),
-        arrays.read<int64_t, int64_t>(chart, "faces"), arrays.read<int64_t, int64_t>(chart, "starts"),
-        arrays.read<TexturedTriangle, double>(chart, "triangles")};
+    const Chart regions{arrays.read<Vec2, double>(chart, "points"),
+                        arrays.read<int64_t, int64_t>(chart, "offsets"),
+                        arrays.read<int64_t, int64_t>(chart, "faces"),
+                        arrays.read<int64_t, int64_t>(chart, "starts"),
+                        arrays.read<TexturedTriangle, double>(chart, "triangles"),
+                        arrays.read<Vec2, double>(chart, "uv_bounds")};
     const TextureLookup texture{
         {arrays.read<TextureLevel, int64_t>(lookup, "levels"),
          arrays.read<int32_t, uint8_t>(lookup, "texels"), nb::cast<bool>(lookup.attr("nearest"))},

@@ -10,9 +10,10 @@ namespace {
 
 constexpr int32_t kNoFace = -1;
 constexpr double kOnEdge = -1e-6;  // The least weight of a point that counts as inside its triangle.
-constexpr int kMostBatches = 2;    // Of four lookups each, along a sample's footprint.
-constexpr int kSpread = 4;         // Pixels: past the reach of a viewer's filter.
-constexpr int kBlock = 16;         // JPEG codes squares of this side.
+constexpr float kInside = 1e-6F;
+constexpr int kMostBatches = 2;  // Of four lookups each, along a sample's footprint.
+constexpr int kSpread = 4;       // Pixels: past the reach of a viewer's filter.
+constexpr int kBlock = 16;       // JPEG codes squares of this side.
 
 using Weights = std::array<double, 3>;
 
@@ -97,19 +98,22 @@ class Sampler {
         const int batches = longer > 16 * std::max(shorter, 1.0) ? kMostBatches : 1;
         const auto footprint = static_cast<float>(std::max(shorter / 4, longer / (16 * batches * batches)));
 
-        const auto coordinates = [&](double middle, double major, double minor, Float4 along, Wrap wrap) {
+        const auto coordinates = [&](double Vec2::* axis, Float4 along, Wrap wrap) {
             // Floats would lose the fraction of a far tile.
-            middle = wrap == Wrap::kClamp ? middle : middle - 2 * std::floor(middle / 2);
+            const double tile = wrap == Wrap::kClamp ? 0 : 2 * std::floor(uv.*axis / 2);
             const auto small = [](double value) { return static_cast<float>(std::clamp(value, -1e3, 1e3)); };
-            return small(middle) + small(major) * along + small(minor) * Float4{-1, 3, -3, 1} / 8;
+            const Float4 at = small(uv.*axis - tile) + small(across.*axis) * along +
+                              small(down.*axis) * Float4{-1, 3, -3, 1} / 8;
+            // A sample on the chart's edge must not take in the image's other side.
+            return clamped(at, small(chart_.uv_bounds[0].*axis - tile) + kInside,
+                           small(chart_.uv_bounds[1].*axis - tile) - kInside);
         };
         Colors sum{};
         for (int batch = 0; batch < batches; ++batch) {
             const Float4 along =
                 (Float4{1, 3, 5, 7} / 8 + static_cast<float>(batch)) / static_cast<float>(batches) - 0.5F;
-            auto place =
-                Textures::place_of(texture, coordinates(uv.x, across.x, down.x, along, texture.wraps[0]),
-                                   coordinates(uv.y, across.y, down.y, along, texture.wraps[1]));
+            auto place = Textures::place_of(texture, coordinates(&Vec2::x, along, texture.wraps[0]),
+                                            coordinates(&Vec2::y, along, texture.wraps[1]));
             place.footprint = footprint;
             const bool is_fine =
                 footprint < 4;  // The lookup reads the image itself, not just smaller copies.

@@ -23,6 +23,7 @@ struct Chart {
     std::span<const Vec2> points;
     std::span<const int64_t> offsets, faces, starts;
     std::span<const TexturedTriangle> triangles;
+    std::span<const Vec2> uv_bounds;  // The lowest and the highest.
 };
 
 struct TextureLookup {

@@ -84,9 +84,11 @@ class Mesh(FieldCarrier):
         "precision": Attribute("element"),
         "cad_faces": Attribute("element"),
         "_uncut_colors": Attribute("element"),
+        "uncut_faces": Attribute("element"),
     }
     cad_faces: Indices | None = None
     _uncut_colors: Floats | None = None  # The pieces of a textured face all show the mean of the whole.
+    uncut_faces: Indices | None = None  # The face that each of these was cut from, if they are pieces.
     _unmoved: "Mesh | None" = None
     edges: Literal[True] | PenLike = None
 
@@ -205,7 +207,7 @@ class Mesh(FieldCarrier):
         cut = self.as_a(Mesh)
         cut._resample(vertex=through(self.corners, corners), corner=corners, element=faces)
         cut.corners, cut.offsets = frozen(np.arange(offsets[-1], dtype=np.int32)), frozen(offsets)
-        cut._uncut_colors = frozen(colors)
+        cut._uncut_colors, cut.uncut_faces = frozen(colors), frozen(faces.copy())
         if (values := self.corner_scalars) is not None:
             cut.scalars = frozen(corners.of(values))
         return cut

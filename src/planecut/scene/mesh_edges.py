@@ -35,6 +35,11 @@ def mesh_edges(scene: Group, camera: Camera, usual: Pen | None, cull: bool) -> I
         alone = _alone[mesh]
         topology = alone.topology
         sides = np.flatnonzero(topology.corner_edges >= 0)
+        if mesh.uncut_faces is not None:  # The pieces of one face have no edge between them.
+            first, second = np.append(mesh.uncut_faces, -1)[
+                topology.edge_faces[topology.corner_edges[sides]]
+            ].T
+            sides = sides[first != second]
         if cull or mesh.material.single_sided:
             sight = view_vectors(camera, mesh.vertices[mesh.corners[mesh.offsets[:-1]]])
             sides = sides[~is_back(alone.face_normals, sight)[topology.corner_faces[sides]]]

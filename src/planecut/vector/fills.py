@@ -30,7 +30,9 @@ def surfaces_of(
 ) -> Iterator[Layered]:
     is_lit, is_flat = settings["style"] != "unlit", settings["shading"] == "flat"
     colors = SurfaceColors(scene, camera, settings["threads"], blends_corners=not is_flat)
-    is_flat &= not (colors.vary or settings["ambient_occlusion"])  # Then flat light is laid over them.
+    has_texture = np.array([mesh.material.texture is not None for mesh in scene.meshes], bool)
+    # Flat light is laid over any of these.
+    is_flat &= not (colors.vary or has_texture.any() or settings["ambient_occlusion"])
     rings, reached = in_light(scene, camera, rings, settings, smooth=not is_flat) if is_lit else (rings, None)
 
     occlusion = None
@@ -59,7 +61,6 @@ def surfaces_of(
         return light_on(rings.take(chosen), _rows(reached, chosen)).over(paint)
 
     textured, plain = None, (rings, reached)
-    has_texture = np.array([mesh.material.texture is not None for mesh in scene.meshes], bool)
     if has_texture.any() and (is_textured := has_texture[scene.face_meshes[rings.faces]]).any():
         from planecut.vector.textures import TexturedFills
 

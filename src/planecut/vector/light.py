@@ -65,7 +65,6 @@ class SurfaceLight:
         if self._specular.any() or any(light.position is not None for light in self._lights):
             flat = np.flatnonzero(~self._varies)
             self._varies[flat] = self._change_across(flat) > STEP
-        self._varies &= settings["shading"] != "flat"
         self._occlusion, self._is_opaque = occlusion, rings.layers == OPAQUE
         if occlusion is not None:
             self._varies |= self._is_opaque

@@ -15,7 +15,7 @@ from planecut.geometry.topology import components
 from planecut.vector.textures.charts import GRID, TexturedFaces
 from planecut.visibility.kernel import OPAQUE, Rings
 
-_WIDTH = 0.75  # Pixels, on each side of the line.
+_WIDTH = 1.0  # Pixels, on each side of the line.
 
 
 def joins_of(textured: TexturedFaces, rings: Rings, faces: Ints) -> Iterator[tuple[int, Ints, Paths]]:
@@ -44,10 +44,13 @@ def joins_of(textured: TexturedFaces, rings: Rings, faces: Ints) -> Iterator[tup
             paths = rings.paths.take(continued)
             sides = np.stack([paths.points, paths.points[successors_of(paths.offsets)]], axis=1)
             owners = continued[owners_of(paths.offsets)]
-            outward = normalized(sides[:, 1] - sides[:, 0])[:, ::-1] * (1, -1)
+            along = normalized(sides[:, 1] - sides[:, 0])
+            outward = along[:, ::-1] * (1, -1)
             cells = ((sides.mean(axis=1) + outward * step) // step).astype(np.int64)
             column, row = cells.clip(0, (width - 1, height - 1)).T
             is_join = np.any([grid[row, column] == surfaces[owners] for grid in later], axis=0)
+            # Where two follow each other, the first runs on to cover the corner.
+            sides[:, 1] += along * _WIDTH * is_join[successors_of(paths.offsets), None]
             if is_join.any():
                 yield layer, np.unique(owners[is_join]), _strips(sides[is_join], outward[is_join] * _WIDTH)
         if place + 1 < len(layers):

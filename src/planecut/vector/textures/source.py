@@ -58,6 +58,7 @@ class _Chart(NamedTuple):
     faces: Ints
     starts: Ints
     triangles: Floats
+    uv_bounds: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +82,8 @@ class ChartImage:
         rows = np.hstack([column.reshape(len(weights), -1) for column in (weights, own.uv, tints)])
         points, starts = (self.rings.points - box[0]) / steps, offsets_of(np.diff(own.starts))
         image = np.zeros((size[1], size[0], 4), np.uint8)
-        chart = _Chart(points, self.rings.offsets, numbers, starts, rows)
+        reach = np.array([own.uv.min(axis=(0, 1)), own.uv.max(axis=(0, 1))])
+        chart = _Chart(points, self.rings.offsets, numbers, starts, rows, reach)
         resampling.paint(image, chart, self.lookup, math.ceil(margin / steps.min()), thread_count(threads))
         if not self.lookup.keeps_alpha or (tints[..., 3] == tints[0, 0, 3]).all():
             self._even_out(image, tints[0, 0, 3])
