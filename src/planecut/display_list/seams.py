@@ -67,6 +67,18 @@ def merged(
     return Paths(*regions[:2]), regions[2], Paths(*outline[:2])
 
 
+def merged_whole(
+    rings: Paths, labels: Indices, count: int, crack: float = CRACK, threads: int | None = None
+) -> tuple[Paths, Indices, Paths]:
+    """As `merged`, for `count` labels. If they are few, it joins what the merger's batches leave in pieces."""
+    before = len(labels)
+    rings, labels, outline = merged(rings, labels, crack, threads)
+    while before > max(_BATCH, 2 * len(labels)) and count * 16 < before:
+        before = len(labels)
+        rings, labels, _ = merged(rings, labels, crack, threads)
+    return rings, labels, outline
+
+
 def _rounded(
     rings: Paths, labels: Ints, tolerances: Floats, crack: float, threads: int | None
 ) -> tuple[Shapes, Indices, Shapes]:
@@ -85,6 +97,7 @@ def grown(rings: Paths, pixel: float = 1) -> Paths:
     outward = normalized(ends[:, 1] - ends[:, 0])[:, ::-1] * (distance, -distance)
     # A corner that barely turns needs one point.
     turns = np.abs(outward[successors_of(rings.offsets)] - outward).max(axis=1) > distance / 2
+    ends[:, 1] += outward[:, ::-1] * (-1, 1) * turns[:, None]
     moved = Paths((ends + outward[:, None]).reshape(-1, 2), 2 * rings.offsets)
     return moved.with_points(np.column_stack([np.ones_like(turns), turns]).ravel())
 
@@ -107,12 +120,7 @@ def merge_fills(fills: Fills, pixel: float = 1, threads: int | None = None) -> M
     if isinstance(rings, Paths) and fills.tolerances is not None and fills.tolerances.any():
         rings, owners, outline = _rounded(rings, labels, fills.tolerances, CRACK * pixel, threads)
     elif isinstance(rings, Paths):  # Curves stay apart, and the non-zero rule joins them.
-        rings, owners, outline = merged(rings, owners, CRACK * pixel, threads)
-        # Few patches are large ones, which the merger's batches have left in pieces.
-        before = len(labels)
-        while before > max(_BATCH, 2 * len(owners)) and len(patches) * 16 < before:
-            before = len(owners)
-            rings, owners, _ = merged(rings, owners, CRACK * pixel, threads)
+        rings, owners, outline = merged_whole(rings, owners, len(patches), CRACK * pixel, threads)
     starts = offsets_of(np.bincount(owners, minlength=len(patches)))
     order = np.argsort(owners, kind="stable")
     return MergedFills(rings, order, starts, colors[samples], patches >> 33, charts[samples], outline)

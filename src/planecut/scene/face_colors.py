@@ -1,4 +1,4 @@
-"""The one colour that a vector picture gives each face: under a texture, the mean over the face."""
+"""The mean of a texture over each face: it decides what hides, and colours formats that have no images."""
 
 import numpy as np
 

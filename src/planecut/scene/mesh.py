@@ -228,7 +228,7 @@ class Mesh(FieldCarrier):
 
     @cached_property
     def colors(self) -> Floats:
-        """(m, 4): each face's RGBA as a vector picture shows it; under a texture, the mean over the face."""
+        """(m, 4): each face's one RGBA; under a texture, the mean over the face."""
         return face_colors_of([self])[0]
 
     @property

@@ -21,7 +21,7 @@ from planecut.display_list.curves import flattened
 from planecut.display_list.images import ImagePaint
 from planecut.display_list.items import DisplayList, Fills
 from planecut.display_list.page import PageSize
-from planecut.display_list.seams import CRACK, grown, merged
+from planecut.display_list.seams import CRACK, grown, merged_whole
 from planecut.writers.notation import Notation
 
 _DPI = 300
@@ -89,7 +89,9 @@ class ImageEncoder:
     def _patches(self, fills: Fills, paint: ImagePaint) -> ImagePatches:
         notation, patches = self._notation, []
         flat, labels = flattened(fills.rings, 10.0**-notation.decimals), np.asarray(paint.images, np.int32)
-        rings, images, outline = merged(flat, labels, CRACK * notation.pixel, notation.threads)
+        rings, images, outline = merged_whole(
+            flat, labels, len(paint.sources), CRACK * notation.pixel, notation.threads
+        )
         parts = np.zeros(len(paint.sources), np.int64)
         parts[labels] = fills.parts
         regions = sorted(groups_of(images), key=lambda region: parts[region[0]])
@@ -98,7 +100,7 @@ class ImageEncoder:
             jobs.report("writing images", done / len(regions))
             region = rings.take(own)
             if path := notation.rings(region):
-                undercoat = notation.rings(grown(region, notation.pixel)) if has_seams else b""
+                undercoat = notation.rings(grown(region, notation.pixel), rough=True) if has_seams else b""
                 key = id(paint.sources[image]), paint.scale, paint.offset
                 if key not in self._files:
                     self._files[key] = self._file_of(paint, image)

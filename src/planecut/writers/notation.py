@@ -50,8 +50,8 @@ class Notation:
     def number(self, value: float) -> str:
         return number(value, self.decimals)
 
-    def rings(self, rings: Shapes) -> bytes:
-        return self._as_one(rings, np.ones(len(rings), bool))
+    def rings(self, rings: Shapes, *, rough: bool = False) -> bytes:
+        return self._as_one(rings, np.ones(len(rings), bool), rough)
 
     def lines(self, lines: Shapes) -> bytes:
         return self._as_one(lines, lines.are_loops())
@@ -70,9 +70,9 @@ class Notation:
         numbers = np.arange(len(rings) + 1)
         return self._text(rings, numbers[:-1], numbers, np.ones(len(rings), bool), self.decimals)
 
-    def _as_one(self, shapes: Shapes, closed: Bools) -> bytes:
+    def _as_one(self, shapes: Shapes, closed: Bools, rough: bool = False) -> bytes:
         count = len(shapes)
-        return self._text(shapes, np.arange(count), np.array([0, count]), closed, self.decimals)[0]
+        return self._text(shapes, np.arange(count), np.array([0, count]), closed, self.decimals - rough)[0]
 
     def _text(self, shapes: Shapes, order: Ints, starts: Ints, closed: Bools, decimals: int) -> list[bytes]:
         if isinstance(shapes, FittedCurves):

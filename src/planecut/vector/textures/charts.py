@@ -34,6 +34,8 @@ from planecut.vector.textures.triangles import TexturedTriangles
 
 GRID = 1200  # The most points along a side of the picture at which faces are found to be neighbours.
 _LEAST_PATCH = 48**2  # Square pixels. Own pixels do not pay for the seams around a smaller one.
+_LEVEL = 1e-4  # The change in w, as a share of it, below which a face may be free of perspective.
+_STEPS = 1 << 24  # To the scene's size, or a unit of uv or tint: what is nearer than one is the same.
 _LEAST_JUMP = 0.5  # Pixels that the texture must be shifted by across a contour, for it to show.
 _MOST_CUTS = 24  # Rounds. Each halves the contours within a chart, at worst.
 _MOST_CHARTS = 400  # Of one mesh, each with an image.
@@ -54,16 +56,18 @@ class TexturedFaces:
         """(n, 2): the faces of one mesh that share an edge, with its uv and tint, and show the same side."""
         triangles = self.triangles
         owners = owners_of(triangles.starts).repeat(3)
+        # Faces that each work out a shared corner for themselves may differ in its last digits.
+        positions = self._positions - self._positions.min(axis=(0, 1))
         rows = np.hstack(
             [
-                self._positions.reshape(-1, 3),
+                positions.reshape(-1, 3) / (positions.max() or 1),
                 triangles.uv.reshape(-1, 2),
                 triangles.tints.reshape(-1, 4),
                 self.meshes[owners, None],
             ]
         )
         # A hash is far faster to sort than rows. One that collides only costs an edge its sharpness.
-        bits = (rows + 0.0).view(np.uint64)
+        bits = (np.floor(rows * _STEPS + 0.3) + 0.0).view(np.uint64)
         factors = np.random.default_rng(0).integers(1 << 62, size=rows.shape[1], dtype=np.uint64) * 2 + 1
         starts = (bits ^ bits >> np.uint64(32)) @ factors
         ends = starts[successors_of(3 * np.arange(len(triangles.uv) + 1))]
@@ -110,11 +114,15 @@ def charts_of(textured: TexturedFaces, rings: Paths, faces: Ints) -> Ints:
 
 
 def _end_affine_patches(textured: TexturedFaces, links: Ints, areas: Floats) -> Bools:
-    first, second = textured.leaders[links].T
-    alike = textured.triangles.fit(first, second)
-    patches = components(len(areas), links[alike])
-    is_affine = textured.triangles.fit(textured.leaders, textured.leaders)
-    is_large = np.bincount(patches, areas * is_affine)[patches] >= _LEAST_PATCH
+    """Which links lie on the edge of a large patch that one affine map places."""
+    triangles, leaders = textured.triangles, textured.leaders
+    is_level = np.ptp(triangles.corners[leaders, :, 2], axis=1) < _LEVEL
+    level = links[is_level[links].all(axis=1)]
+    patches = components(len(areas), level[triangles.fit(*leaders[level].T)])
+    members = np.flatnonzero(is_level & (np.bincount(patches, areas)[patches] >= _LEAST_PATCH))
+    # Small faces fit their neighbours on a curved surface too.
+    strays = members[~triangles.fit(leaders[members], leaders[patches[members]])]
+    is_large = np.isin(patches, np.setdiff1d(patches[members], patches[strays]))
     ends: Bools = (patches[links[:, 0]] != patches[links[:, 1]]) & is_large[links].any(axis=1)
     return ends
 

@@ -15,7 +15,7 @@ from planecut.geometry.topology import components
 from planecut.vector.textures.charts import GRID, TexturedFaces
 from planecut.visibility.kernel import OPAQUE, Rings
 
-_WIDTH = 1.0  # Pixels, on each side of the line.
+_WIDTH = 0.75  # Pixels, on each side of the line.
 
 
 def joins_of(textured: TexturedFaces, rings: Rings, faces: Ints) -> Iterator[tuple[int, Ints, Paths]]:
@@ -50,7 +50,8 @@ def joins_of(textured: TexturedFaces, rings: Rings, faces: Ints) -> Iterator[tup
             column, row = cells.clip(0, (width - 1, height - 1)).T
             is_join = np.any([grid[row, column] == surfaces[owners] for grid in later], axis=0)
             # Where two follow each other, the first runs on to cover the corner.
-            sides[:, 1] += along * _WIDTH * is_join[successors_of(paths.offsets), None]
+            starts, ends = (sides.round(2) @ (1, 1j)).T
+            sides[:, 1] += along * _WIDTH * np.isin(ends, starts[is_join])[:, None]
             if is_join.any():
                 yield layer, np.unique(owners[is_join]), _strips(sides[is_join], outward[is_join] * _WIDTH)
         if place + 1 < len(layers):
