@@ -70,7 +70,7 @@ def merged(
 def merged_whole(
     rings: Paths, labels: Indices, count: int, crack: float = CRACK, threads: int | None = None
 ) -> tuple[Paths, Indices, Paths]:
-    """As `merged`, for `count` labels. If they are few, it joins what the merger's batches leave in pieces."""
+    """As `merged`, for `count` labels. If they are few, it joins what the merger's batches leave apart."""
     before = len(labels)
     rings, labels, outline = merged(rings, labels, crack, threads)
     while before > max(_BATCH, 2 * len(labels)) and count * 16 < before:
