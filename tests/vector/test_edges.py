@@ -135,7 +135,7 @@ def test_a_t_junction_is_no_line(filler):
     points = [(-2, -1), (0, -1), (0, 1), (-2, 1), (2, -1), (2, 1), (0, 0.3), (2, 0.3)]
     vertices = [(x, y, 0.2 * max(x, 0)) for x, y in points]
     mesh = pc.Mesh(vertices, [[0, 1, 2, 3], [1, 4, 7, 6], [6, 7, 5, 2], *filler])
-    edges = pc.edges(mesh, ortho((0, 0, 9)))
+    edges = pc.edges(mesh, ortho((0, 0, 9)), crease=30)
     assert length_of(edges.visible) == pytest.approx(1200)
     assert set(edges.segments.kinds) == {"boundary"}
 

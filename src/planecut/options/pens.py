@@ -13,7 +13,7 @@ from planecut.scene.lines import USUAL_LINE_WIDTH
 Pens = dict[str, Pen]
 """By kind of line. A kind that is missing is not drawn."""
 
-EDGE_KINDS = ("section", "boundary", "silhouette", "part", "crease", "intersection")
+EDGE_KINDS = ("section", "boundary", "silhouette", "part", "crease", "intersection", "tangent")
 
 _GREY = (0.4, 0.4, 0.4, 1.0)
 # In line widths.
@@ -25,6 +25,7 @@ _DEFAULTS = {
     "part": Pen(INK_COLOR, 1.1),
     "crease": Pen(INK_COLOR, 1.0),
     "intersection": Pen(INK_COLOR, 1.0),
+    "tangent": Pen(INK_COLOR, 0.5),
     "slice": Pen(INK_COLOR, 0.7),
     "mesh": Pen(INK_COLOR, 0.5),
     "hatching": Pen(INK_COLOR, 0.6),

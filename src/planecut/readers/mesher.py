@@ -24,6 +24,7 @@ from planecut.base.units import UNITS
 from planecut.errors import LimitError, ReadError, import_extra
 from planecut.geometry.topology import components
 from planecut.readers.nodes import SceneNode, flatten
+from planecut.scene.cad.apexes import with_apexes_mended
 from planecut.scene.mesh import Mesh
 from planecut.scene.objects import Geometry
 from planecut.scene.scene import Scene
@@ -88,7 +89,11 @@ def _with_cad_faces(item: Geometry) -> Geometry:
         return item
     triangles = item.corners.reshape(-1, 3)
     links = np.concatenate([triangles[:, :2], triangles[:, 1:]])
-    return item.with_cad_faces(components(len(item.vertices), links)[triangles[:, 0]])
+    normals = with_apexes_mended(item.normals.reshape(-1, 3, 3), triangles)
+    mesh = Mesh(item.vertices, triangles, item.base_colors, item.name, normals=normals).with_precision(
+        item.precision
+    )
+    return mesh.with_cad_faces(components(len(item.vertices), links)[triangles[:, 0]])
 
 
 def _run(program: str, files: dict[str, bytes], path: Path) -> bytes:

@@ -8,8 +8,6 @@ import numpy as np
 
 from planecut.base.arrays import Floats, Indices, Ints, groups_of, run_starts
 from planecut.base.pens import as_pen
-from planecut.display_list.curves import Shapes
-from planecut.display_list.fitting import fitted
 from planecut.display_list.items import Item, Pen, Strokes
 from planecut.geometry.paths import Paths
 from planecut.options.pens import WIREFRAME_PENS, Pens, pens_for
@@ -25,7 +23,7 @@ from planecut.vector.fills import Layered, in_paint_order, surfaces_of
 from planecut.vector.ink import Inks, ink_of, line_owners
 from planecut.vector.object_lines import edge_strokes, hidden_strokes
 from planecut.vector.round_faces import RoundFaces
-from planecut.vector.strokes import coincidence, straightened
+from planecut.vector.strokes import coincidence
 from planecut.vector.tones import toned_rings
 from planecut.visibility.kernel import HIDDEN, Rings
 from planecut.visibility.occluders import Occluders, solid_opacities
@@ -128,8 +126,8 @@ class LineArt:
         is_styled[behind] = says[line_owners(self.model.body)[edges.curves.sources[edges.rows[behind]]]]
         groups = _ranks(layers, parts, heaviness, inks, is_styled.astype(np.int64))
 
-        chains = edges.network.chained(groups)
-        paths = straightened(chains.paths, coincidence(self.camera.size))
+        curves = edges.true_curves(self._is_filled)
+        chains = edges.network.chained(_ranks(groups, curves) if (curves != -1).any() else groups)
         firsts = chains.links[chains.offsets[:-1]]
         faces = edges.curves.faces[edges.rows[chains.links]]
         tolerances = self.round_faces and self.round_faces.along(faces, chains.offsets[:-1])
@@ -140,10 +138,8 @@ class LineArt:
             kind = "hidden" if is_hidden[link] else KINDS[kinds[link]]
             pen = own_pens[inks[link]] if is_own[link] else self.pens.get(kind, Pen())
             name = kind if parts[link] < 0 else names[parts[link]]
-            lines: Shapes = paths.take(chosen)
-            if tolerances is not None and tolerances[chosen].any():
-                lines = fitted(paths.take(chosen), tolerances[chosen])
-            yield int(layers[link]), Strokes(lines, pen, name)
+            for lines in edges.shapes(chains, curves, chosen, tolerances):
+                yield int(layers[link]), Strokes(lines, pen, name)
 
     @cached_property
     def _inks(self) -> Inks:

@@ -29,6 +29,7 @@ from planecut.vector.round_faces import rounded
 _LINE_WIDTHS, _LARGE_PAPER = (0.35, 0.5), 450
 _HATCH_SPACING = 2.0
 _PENS = dict.fromkeys(KINDS, Pen(INK_COLOR, 1.0)) | {
+    "tangent": Pen(INK_COLOR, 0.5),
     "slice": Pen(INK_COLOR, 0.5),
     "hatching": Pen(INK_COLOR, 0.5),
     "hidden": Pen(INK_COLOR, 0.5, (6, 3)),

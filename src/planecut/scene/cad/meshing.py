@@ -30,6 +30,7 @@ from planecut.base import jobs
 from planecut.base.arrays import Floats, Ints, offsets_of
 from planecut.base.colors import SURFACE_COLOR, Color, as_color
 from planecut.base.files import warn
+from planecut.scene.cad.apexes import with_apexes_mended
 from planecut.scene.lines import Lines
 from planecut.scene.mesh import Mesh
 
@@ -93,16 +94,19 @@ def meshes_of(
         whole: the size of the assembly that it is a part of.
         paints: colours for the faces of its subshapes. Later ones win.
     """
-    bodies = [list(subshapes(solid, "FACE")) for solid in subshapes(shape, "SOLID")]
-    bodies.append(list(subshapes(shape, "FACE", outside="SOLID")))
     if not (size := size_of(box_of(shape))):
         return []
     sag = min(_SAG_OF_WHOLE * max(whole, size), _SAG_OF_PART * size)
-    total = sum(map(len, bodies))
-    sag *= max(1, math.sqrt(total / _MANY_FACES))
+    sag *= max(1, math.sqrt(sum(1 for _ in subshapes(shape, "FACE")) / _MANY_FACES))
     _triangulate(shape, sag)
-
     colors = {hash(face): as_color(color) for some, color in paints for face in subshapes(some, "FACE")}
+    if any(_is_closed(face) for face in _failures_in(shape)):
+        shape, colors = _opened(shape, colors)
+        _triangulate(shape, sag)
+
+    bodies = [list(subshapes(solid, "FACE")) for solid in subshapes(shape, "SOLID")]
+    bodies.append(list(subshapes(shape, "FACE", outside="SOLID")))
+    total = sum(map(len, bodies))
     meshes, failed, count = [], [], 0
     for faces in bodies:
         patches: list[_Patch] = []
@@ -148,6 +152,28 @@ def _triangulate(shape: Shape, sag: float) -> None:
     parameters.Angle = parameters.AngleInterior = _TURN
     parameters.MinSize = sag / 2  # Or a pinched spline is refined for minutes.
     BRepMesh_IncrementalMesh(shape, parameters)
+
+
+def _failures_in(shape: Shape) -> list[Shape]:
+    faces = map(_as_face, subshapes(shape, "FACE"))
+    return [face for face in faces if BRep_Tool.Triangulation_s(face, TopLoc_Location()) is None]
+
+
+def _is_closed(face: Shape) -> bool:
+    return any(BRep_Tool.IsClosed_s(_as_edge(edge), face) for edge in subshapes(face, "EDGE"))
+
+
+def _opened(shape: Shape, colors: dict[int, Floats]) -> tuple[Shape, dict[int, Floats]]:
+    """A copy with the faces that close on themselves in halves, and its colours. Edges stay shared."""
+    copier = BRepBuilderAPI_Copy(shape)
+    divider = ShapeUpgrade_ShapeDivideClosed(copier.Shape())
+    divider.Perform()
+    return divider.Result(), {
+        hash(piece): colors[hash(face)]
+        for face in subshapes(shape, "FACE")
+        if hash(face) in colors
+        for piece in subshapes(divider.GetContext().Apply(copier.ModifiedShape(face)), "FACE")
+    }
 
 
 def _patches_of(face: Shape) -> list[_Patch]:
@@ -233,5 +259,6 @@ def _joined(patches: list[_Patch], numbers: list[int], colors: list[Floats], nam
     limits.check_faces(sum(counts))
     vertices, normals, triangles = map(np.concatenate, zip(*patches, strict=True))
     triangles += offsets_of([len(patch.vertices) for patch in patches])[:-1].repeat(counts)[:, None]
-    mesh = Mesh(vertices, triangles, np.repeat(colors, counts, axis=0), name, normals=normals[triangles])
+    normals = with_apexes_mended(normals[triangles], triangles)
+    mesh = Mesh(vertices, triangles, np.repeat(colors, counts, axis=0), name, normals=normals)
     return mesh.with_cad_faces(np.repeat(numbers, counts))

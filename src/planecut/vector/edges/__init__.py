@@ -3,6 +3,9 @@
 folds.py stitches the faces together and finds the two that meet along each edge. model.py gathers the curves
 in space that are worth a line, less what joints.py finds flush. The kernel cuts those into visible and hidden
 runs, which result.py merges and chains.
+
+features/ finds the surfaces, circles and cylinders that a mesh approximates. With those, smooth.py gives the
+lines of the true surfaces, and true_curves.py their arcs in the picture.
 """
 
 from dataclasses import replace

@@ -8,8 +8,11 @@ from numpy.typing import ArrayLike
 
 from planecut.base.arrays import Floats, Indices, Ints
 
-KINDS = ("line", "section", "boundary", "silhouette", "part", "crease", "intersection", "slice")
+KINDS = ("line", "section", "boundary", "silhouette", "part", "crease", "intersection", "tangent", "slice")
 """Where an edge is of several kinds, or lines of several kinds coincide, the first of these counts."""
+
+SPLINE = -2
+"""In place of a conic: a segment of some other smooth curve."""
 
 
 class FeatureLines(NamedTuple):
@@ -21,6 +24,10 @@ class FeatureLines(NamedTuple):
     """(n, 2): the faces that it lies on, or -1."""
     sources: Ints
     """For a side of a face, the corner that it starts from; for a line, its polyline; otherwise -1."""
+    probes: Floats
+    """(n, 2, 3): the segment whose visibility it has. Mostly that is itself."""
+    conics: Ints
+    """The circle or ellipse that it is a chord of, or -1, or `SPLINE`."""
 
     @classmethod
     def of(cls, kind: str, ends: Floats, faces: ArrayLike = -1, sources: ArrayLike = -1) -> "FeatureLines":
@@ -30,6 +37,8 @@ class FeatureLines(NamedTuple):
             np.full(count, KINDS.index(kind)),
             np.broadcast_to(faces, (count, 2)).astype(np.int32),
             np.broadcast_to(sources, count).astype(np.int64),
+            ends,
+            np.full(count, -1),
         )
 
     @classmethod

@@ -75,8 +75,11 @@ NO_JOINTS = Joints(np.empty(0, np.int64), np.empty((0, 2)), np.empty((0, 2), np.
 
 def _parts_of(curves: FeatureLines, rows: Ints, intervals: Floats) -> FeatureLines:
     whole, fractions = curves.take(rows), intervals[..., None]
-    inner = whole.ends[:, :1] + (whole.ends[:, 1:] - whole.ends[:, :1]) * fractions
-    return whole._replace(ends=np.where(fractions == 1, whole.ends[:, 1:], inner))
+    ends, probes = (
+        np.where(fractions == 1, some[:, 1:], some[:, :1] + (some[:, 1:] - some[:, :1]) * fractions)
+        for some in (whole.ends, whole.probes)
+    )
+    return whole._replace(ends=ends, probes=probes)
 
 
 def contacts_of(triangles: Floats) -> Floats:

@@ -23,8 +23,11 @@ from planecut.scene.section import cut, level_segments
 from planecut.scene.sides import has_single_sided, turned_away
 from planecut.vector.edges.creases import creases_of
 from planecut.vector.edges.curves import KINDS, FeatureLines
+from planecut.vector.edges.features import features_of
+from planecut.vector.edges.features.surfaces import Surfaces
 from planecut.vector.edges.folds import Folds
 from planecut.vector.edges.joints import NO_JOINTS, Joints, contacts_of, joints_of, outward_signs
+from planecut.vector.edges.smooth import SmoothSurfaces
 
 CUT_JOINTS = "cut joint"
 """Among the kinds that are asked for, in place of "part": only where two parts meet in a section."""
@@ -58,6 +61,8 @@ class EdgeModel:
     def curves(self, camera: Camera, kinds: Collection[str] = KINDS, cull: bool = False) -> FeatureLines:
         """The edges, and last of all the scene's own lines."""
         found = [self._edges(camera, kinds, cull)]
+        if "silhouette" in kinds and self.smooth.is_smooth.any():
+            found[0] = FeatureLines.joining([found[0], self.smooth.contours(camera)])
         if "intersection" in kinds:
             curves, joints = self._intersections, self._intersection_joints
             joints = joints.seen_by(camera, curves.ends[joints.edges])
@@ -99,19 +104,48 @@ class EdgeModel:
 
     @cached_property
     def _folds(self) -> Folds:
-        return Folds(self.body, self.section.faces if self.section else None)
+        return Folds(self.body, self.section.faces) if self.section else features_of(self.original).folds
+
+    @cached_property
+    def _surfaces(self) -> Surfaces:
+        return Surfaces(self.body, self._folds) if self.section else features_of(self.original).surfaces
+
+    @cached_property
+    def smooth(self) -> SmoothSurfaces:
+        origins = self.section.faces if self.section else np.arange(self.body.face_count, dtype=np.int32)
+        has_pins = self._settings["crease"] is None and self._has_joints
+        return SmoothSurfaces(self._surfaces, features_of(self.original), origins, self._plane, has_pins)
+
+    @cached_property
+    def _tangents(self) -> Bools:
+        found = np.zeros(len(self._folds.ends), bool)
+        if self._surfaces.has_cad and not self._settings["crease"]:
+            edges = np.flatnonzero(self._surfaces.is_cad & ~self.smooth.is_within)
+            found[edges] = self._surfaces.are_tangent(edges)
+        return found
 
     @cached_property
     def _creases(self) -> Bools:
-        return creases_of(self._folds, self._settings["crease"])
+        """A B-rep has all its edges, unless a least angle is asked for."""
+        surfaces, least = self._surfaces, self._settings["crease"]
+        if least:
+            return creases_of(self._folds, least)
+        of_cad = surfaces.is_cad & ~self._tangents
+        if surfaces.is_cad.all():
+            return of_cad
+        plain = creases_of(self._folds, least) | surfaces.is_shallow_edge
+        return np.where(surfaces.is_cad, of_cad, plain)
 
     def _edges(self, camera: Camera, kinds: Collection[str], cull: bool) -> FeatureLines:
         folds = self._folds
         is_silhouette, is_idle = folds.outlines(folds.facings(camera), cull)
+        if self.smooth.is_smooth.any():
+            self.smooth.correct(is_silhouette, is_idle, camera, cull)
         if has_single_sided(self.body):  # What is drawn ends here, even where the surface is flat.
             first, second = turned_away(self.body, camera)[folds.faces].T
             is_silhouette |= (first != second) & ~folds.is_crowded
         tests = {"boundary": folds.is_boundary, "silhouette": is_silhouette, "part": folds.joins_parts}
+        tests["tangent"] = self._tangents
         if "crease" in kinds:
             tests["crease"] = self._creases
         if self._plane is not None:
@@ -125,9 +159,10 @@ class EdgeModel:
         faces = folds.faces.take(chosen, axis=0)
         faces[folds.is_boundary[chosen], 1] = -1
         ends = folds.vertices.take(folds.ends.take(chosen, axis=0), axis=0)
-        curves = FeatureLines(ends, found[chosen], faces, folds.sides[chosen])
+        curves = FeatureLines.of("crease", ends, faces, folds.sides[chosen])._replace(kinds=found[chosen])
         if not len(chosen):
             return curves
+        curves = self.smooth.on_true_curves(curves, chosen, camera)
         joints = self._fold_joints.seen_by(camera, folds.vertices[folds.ends[self._fold_joints.edges]])
         within = "crease" if self._settings["crease"] == 0 and "crease" in kinds else None
         return joints.applied(curves, chosen, within, "part" if {"part", CUT_JOINTS} & set(kinds) else within)
@@ -176,6 +211,8 @@ class EdgeModel:
     @cached_property
     def _intersections(self) -> FeatureLines:
         scene, most = self.body, limits.MAX_CUT_PIECES
+        if len(scene.meshes) == 1 and self._surfaces.has_cad:  # A solid's faces only meet.
+            return FeatureLines.joining([])
         topology = scene.topology
         triangles = topology.corners[scene.triangle_corners]
         try:
@@ -186,8 +223,12 @@ class EdgeModel:
             raise LimitError(
                 f"faces cross each other more than {most:,} times (planecut.limits.MAX_CUT_PIECES)"
             ) from None
+        ends = ends.reshape(-1, 2, 3)
+        if self.smooth.is_smooth.any():
+            are_real = ~self.smooth.are_contacts(ends, pairs)
+            ends, pairs = ends[are_real], pairs[are_real]
         faces = np.sort(scene.triangle_faces[pairs], axis=1)
-        return FeatureLines.of("intersection", ends.reshape(-1, 2, 3), faces)
+        return FeatureLines.of("intersection", ends, faces)
 
     @cached_property
     def _slices(self) -> FeatureLines:

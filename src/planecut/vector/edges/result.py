@@ -1,6 +1,6 @@
 """Lines in the picture: cut by visibility, drawn once each, and traceable to where they came from."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -14,17 +14,25 @@ from planecut.display_list.fitting import fitted
 from planecut.display_list.items import Strokes
 from planecut.drawing import Drawing
 from planecut.errors import check_choice
-from planecut.geometry.projection import depths_of
+from planecut.geometry.paths import Paths
+from planecut.geometry.projection import clipped_to_pixels, depths_of, divisors_of, homogeneous
+from planecut.geometry.topology import components
 from planecut.options.pens import pens_for
+from planecut.scene.camera import Camera
 from planecut.scene.lines import Lines, Points
 from planecut.scene.scene import Scene
-from planecut.vector.edges.curves import KINDS, FeatureLines
+from planecut.vector.edges.curves import KINDS, SPLINE, FeatureLines
 from planecut.vector.edges.model import EdgeModel
-from planecut.vector.strokes import Chains, Network, coincidence
+from planecut.vector.edges.true_curves import Ellipses
+from planecut.vector.strokes import Chains, Network, coincidence, straightened
 from planecut.visibility.kernel import HIDDEN, Spans
 from planecut.visibility.occluders import Occluders
 from planecut.visibility.surface_curves import cut_curves, cut_dots
 from planecut.visibility.view_meshes import FIT, ViewMesh
+
+# In pixels.
+_UNSEEN = 0.5
+_SPLINE_TOLERANCES = 0.1, 0.4
 
 
 class Segments(NamedTuple):
@@ -55,7 +63,8 @@ class Edges:
     """
 
     model: EdgeModel
-    size: tuple[int, int]
+    camera: Camera
+    ellipses: Ellipses
     curves: FeatureLines
     network: Network
     rows: Indices
@@ -87,15 +96,21 @@ class Edges:
         # Slices show a surface's shape, which hidden ones would only blur.
         order = order[~(is_hidden & ((ranks == KINDS.index("slice")) | (not hidden)))[order]]
         order = order[(is_hidden | ~model.are_turned_away(curves, camera)[spans.segments])[order]]
-        network, pieces = Network.merging(spans.ends.take(order, axis=0), coincidence(camera.size))
+        ellipses = Ellipses.seen_by(camera, model.smooth.conics()[0])
+        ends, order = _aligned(spans.ends.take(order, axis=0), order, spans, curves, model, ellipses)
+        network, places = Network.merging(ends, coincidence(camera.size))
+        pieces = order[places]
+        if model.smooth.is_smooth.any():
+            kept = _without_specks(network, is_hidden[pieces] & (ranks[pieces] != KINDS.index("line")))
+            network, pieces = network.take(kept), pieces[kept]
 
         points = joined((item.vertices for item in model.body.points), np.empty((0, 3)))
         dots = cut_dots(points, occluders)
         parts = _parts_of(model.body, Points, (len(item.vertices) for item in model.body.points))
-        pieces = order[pieces]
         return cls(
             model,
-            camera.size,
+            camera,
+            ellipses,
             curves,
             network,
             spans.segments[pieces],
@@ -104,6 +119,55 @@ class Edges:
             dots.layers,
             parts[dots.segments],
         )
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.camera.size
+
+    def true_curves(self, is_filled: bool = False) -> Ints:
+        """For each piece, the ellipse that it is drawn as, or -1, or `SPLINE`.
+
+        A plain mesh's rim stays a polygon where its facets would show beside the curve.
+        """
+        conics, faces = self.curves.conics[self.rows], self.curves.faces[self.rows]
+        rows = np.flatnonzero(conics >= 0)
+        table, sags = self.model.smooth.conics()
+        numbers, own = self.ellipses.of_conics[conics[rows]], conics[rows]
+        radii = np.append(np.hypot(*self.ellipses.conics.firsts.T), 0)[numbers]
+        is_true = sags[own] * radii <= _UNSEEN * np.linalg.norm(table.firsts[own], axis=1)
+        is_true |= np.append(self.model.smooth.is_smooth, False)[faces[rows]].any(axis=1)
+        if not is_filled:  # Seen along its axis, it has no facets beside it.
+            is_true |= np.append(np.hypot(*self.ellipses.conics.seconds.T), 0)[numbers] >= radii * (1 - 1e-9)
+        conics[rows] = np.where(is_true, numbers, -1)
+        return conics
+
+    def shapes(
+        self, chains: Chains, curves: Ints, chosen: Ints, tolerances: Floats | None
+    ) -> Iterator[Shapes]:
+        """The chosen chains as lines, arcs and splines. Each keeps to one of the pieces' `true_curves`.
+
+        Args:
+            tolerances: how far each chain may move, if it is on an exact shape.
+        """
+        firsts = chains.links[chains.offsets[chosen]]
+        own, radius = curves[firsts], coincidence(self.size)
+        if (own == -1).any():
+            rest = chosen[own == -1]
+            paths = straightened(chains.paths.take(rest), radius)
+            yield (
+                fitted(paths, tolerances[rest])
+                if tolerances is not None and tolerances[rest].any()
+                else paths
+            )
+        if (own >= 0).any():
+            yield self.ellipses.arcs(chains.paths.take(chosen[own >= 0]), own[own >= 0])
+        if (own == SPLINE).any():
+            rows = self.rows[firsts[own == SPLINE]]
+            sags = np.append(self.model.smooth.sags, 0)[self.curves.faces[rows]].max(axis=1)
+            sags *= self.camera.focal_length / divisors_of(self.camera, self.curves.ends[rows, 0]).clip(
+                1e-300
+            )
+            yield fitted(chains.paths.take(chosen[own == SPLINE]), (1.5 * sags).clip(*_SPLINE_TOLERANCES))
 
     @cached_property
     def visible(self) -> list[Floats]:
@@ -180,21 +244,25 @@ class Edges:
 
     @property
     def drawing(self) -> Drawing:
-        """The polylines, with the hidden ones dashed."""
-        pens = pens_for({})
-        hidden = Strokes(self._rounded(self._hidden), pens["hidden"], "hidden")
-        drawing = Drawing(
-            self.size, [hidden, Strokes(self._rounded(self._visible), pens["crease"], "visible")]
-        )
-        return drawing.made_from(self.model.original.sources)
+        """The lines, with the hidden ones dashed."""
+        pens, curves, is_hidden = pens_for({}), self.true_curves(), self.layers == HIDDEN
+        chains = self.network.chained(2 * (curves - SPLINE) + is_hidden)
+        are_hidden = is_hidden[chains.links[chains.offsets[:-1]]]
+        tolerances = self._tolerances_of(chains)
+        items = [
+            Strokes(lines, pens[pen], name)
+            for name, pen, chosen in (("hidden", "hidden", are_hidden), ("visible", "crease", ~are_hidden))
+            for lines in [*self.shapes(chains, curves, np.flatnonzero(chosen), tolerances)] or [Paths.of([])]
+        ]
+        return Drawing(self.size, items).made_from(self.model.original.sources)
 
-    def _rounded(self, chains: Chains) -> Shapes:
+    def _tolerances_of(self, chains: Chains) -> Floats | None:
         if self.view is None:
-            return chains.paths
+            return None
         section, tolerances = self.model.section, FIT * self.view.tolerances
         of_faces = np.append(tolerances[section.faces] if section else tolerances, 0)
         of_links = of_faces[self.curves.faces[self.rows[chains.links]]].max(axis=1)
-        return fitted(chains.paths, np.maximum.reduceat(of_links, chains.offsets[:-1]))
+        return np.maximum.reduceat(of_links, chains.offsets[:-1])
 
     def _repr_svg_(self) -> str:
         return self.drawing._repr_svg_()
@@ -221,8 +289,14 @@ def _spans_of(model: EdgeModel, curves: FeatureLines, occluders: Occluders) -> S
     """The scene's own lines are the last curves. Where they coincide, the nearest comes first."""
     first = np.count_nonzero(curves.kinds != KINDS.index("line"))
     spans = occluders.visibility.spans(
-        curves.ends[:first], precision=model.precision_of(curves.faces[:first])
+        curves.probes[:first], precision=model.precision_of(curves.faces[:first])
     )
+    if model.smooth.is_smooth.any():
+        moved = np.flatnonzero((curves.probes != curves.ends).any(axis=(1, 2))[spans.segments])
+        whole, camera, ends = curves.ends[spans.segments[moved]], occluders.camera, spans.ends.copy()
+        points = whole[:, :1] + np.diff(whole, axis=1) * spans.intervals[moved, :, None]
+        ends[moved] = clipped_to_pixels(camera, homogeneous(camera, points))
+        spans = spans._replace(ends=ends)
     if first == len(curves.kinds):
         return spans
     ends = curves.ends[first:]
@@ -230,6 +304,30 @@ def _spans_of(model: EdgeModel, curves: FeatureLines, occluders: Occluders) -> S
     depths = depths_of(occluders.camera, ends).sum(axis=1)[own.segments]
     own = own._replace(segments=own.segments + np.int32(first)).take(np.argsort(depths, kind="stable"))
     return spans.followed_by(own)
+
+
+def _aligned(
+    ends: Floats, order: Ints, spans: Spans, curves: FeatureLines, model: EdgeModel, ellipses: Ellipses
+) -> tuple[Floats, Ints]:
+    """The spans in this order, with those on the conics of smooth surfaces cut into pieces that coincide."""
+    if not model.smooth.is_smooth.any():
+        return ends, order
+    rows = spans.segments[order]
+    numbers = np.append(ellipses.of_conics, -1)[curves.conics[rows].clip(-1)]
+    is_smooth = np.append(model.smooth.is_smooth, False)[curves.faces[rows]].any(axis=1)
+    is_chord = (numbers >= 0) & np.isin(numbers, numbers[is_smooth])
+    pieces, owners = ellipses.aligned(ends[is_chord], numbers[is_chord])
+    places = np.concatenate([np.flatnonzero(~is_chord), np.flatnonzero(is_chord)[owners]])
+    back = np.argsort(places, kind="stable")
+    return np.concatenate([ends[~is_chord], pieces])[back], order[places[back]]
+
+
+def _without_specks(network: Network, is_hidden: Bools) -> Ints:
+    """The pieces, less the tiny hidden ones that are left where a true curve ends among facets."""
+    links = network.links[is_hidden]
+    runs = components(len(network.nodes), links)[links[:, 0]]
+    lengths = np.bincount(runs, np.hypot(*np.subtract(*network.nodes[links.T]).T))[runs]
+    return np.delete(np.arange(len(is_hidden)), np.flatnonzero(is_hidden)[lengths < _UNSEEN])
 
 
 def _parts_of(scene: Scene, kind: type, counts: Iterable[int]) -> Indices:

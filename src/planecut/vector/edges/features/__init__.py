@@ -15,13 +15,16 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planecut.base.arrays import Floats, Ints, groups_of, normalized
+from planecut.base.arrays import Bools, Floats, Indices, Ints, groups_of, normalized
 from planecut.scene.scene import Scene
 from planecut.vector.edges.features.cylinders import Walls, walls_of
 from planecut.vector.edges.features.extents import reach_of
+from planecut.vector.edges.features.fits import Fits, fits_of
 from planecut.vector.edges.features.rims import Rims, rims_of
 from planecut.vector.edges.features.surfaces import WIDEST_STEP, Surfaces
 from planecut.vector.edges.folds import Folds
+
+_CRACKED = 0.2  # Of a solid's edges.
 
 
 class Circle(NamedTuple):
@@ -80,6 +83,36 @@ class Features:
     def rims(self) -> Rims:
         """The circles and ellipses as arrays."""
         return rims_of(self.surfaces, self.walls.regions if self.surfaces.has_cad else self.surfaces.regions)
+
+    @cached_property
+    def fits(self) -> Fits:
+        return fits_of(self.walls)
+
+    @cached_property
+    def are_sheets(self) -> Bools:
+        """For each face, whether its mesh is open, by more than the cracks around a face that was mended."""
+        meshes, folds = self.scene.face_meshes, self.folds
+        owners, count = meshes[folds.faces[:, 0]], len(self.scene.meshes)
+        rims, edges = (
+            np.bincount(owners, some, count) for some in (folds.is_boundary, self.surfaces.is_edge)
+        )
+        found: Bools = (rims > _CRACKED * edges)[meshes]
+        return found
+
+    def conics_between(self, faces: Indices, points: Floats) -> Ints:
+        """The conic that runs between each of (n, 2) faces and past each point, or -1."""
+        rims = self.rims
+        chosen = np.flatnonzero(rims.of_folds >= 0)
+        if not len(chosen):
+            return np.full(len(faces), -1)
+        known, wanted = (
+            np.sort(pairs).astype(np.int64) @ (1 << 32, 1) for pairs in (self.folds.faces[chosen], faces)
+        )
+        order = np.argsort(known)
+        places = order[np.searchsorted(known[order], wanted).clip(max=len(known) - 1)]
+        numbers = rims.of_folds[chosen[places]]
+        is_near = rims.conics.take(numbers).misses(points) <= 2 * rims.sags[numbers]
+        return np.where((known[places] == wanted) & is_near, numbers, -1)
 
     @cached_property
     def circles(self) -> list[Circle]:

@@ -25,6 +25,8 @@ class Rims(NamedTuple):
     conics: Conics
     """By their major and minor half-axes."""
     are_circles: Bools
+    sags: Floats
+    """How far its chords stray from it."""
     of_folds: Ints
     """For each fold, its conic or -1."""
     bends: Ints
@@ -57,16 +59,19 @@ def rims_of(surfaces: Surfaces, regions: Ints) -> Rims:
 
     numbers = np.full(len(edges), -1)
     found: list[Conics] = []
+    sags: list[Floats] = []
     for is_circle, is_joined in ((True, True), (False, runs.is_cad[first]), (True, is_even | ~runs.is_bend)):
-        conics, own = _fitted(runs, is_joined & (numbers[first] < 0), is_circle)
+        conics, own_sags, own = _fitted(runs, is_joined & (numbers[first] < 0), is_circle)
         numbers = np.where(own < 0, numbers, own + numbers.max(initial=-1) + 1)
         found.append(conics)
+        sags.append(own_sags)
     of_folds = np.full(len(folds.ends), -1)
     of_folds[edges] = numbers
     are_circles = np.repeat([True, False, True], [len(conics.centres) for conics in found])
     tips = runs.joints[runs.is_bend & runs.is_cad[first] & (numbers[first] < 0)]
     bends = folds.ends[edges].ravel()[np.column_stack([tips[:, 0] ^ 1, tips[:, 0], tips[:, 1] ^ 1])]
-    return Rims(Conics(*map(np.concatenate, zip(*found, strict=True))), are_circles, of_folds, bends)
+    conics = Conics(*map(np.concatenate, zip(*found, strict=True)))
+    return Rims(conics, are_circles, np.concatenate(sags), of_folds, bends)
 
 
 def _runs_of(surfaces: Surfaces, edges: Ints, sides: Ints) -> _Runs:
@@ -88,10 +93,12 @@ def _runs_of(surfaces: Surfaces, edges: Ints, sides: Ints) -> _Runs:
     return _Runs(points, joints, is_bend, chords, surfaces.contacts[folds.faces[edges, 0]], is_cad)
 
 
-def _fitted(runs: _Runs, is_joined: Bools, is_circle: bool) -> tuple[Conics, Ints]:
-    """The conics of the runs that these joints make, and each fold's, or -1."""
+def _fitted(runs: _Runs, is_joined: Bools, is_circle: bool) -> tuple[Conics, Floats, Ints]:
+    """The conics of the runs that these joints make, their sags, and each fold's, or -1."""
     labels = components(len(runs.chords), runs.joints[is_joined] // 2)
     bends = runs.joints[is_joined & runs.is_bend, 0]
+    if not len(bends):
+        return Conics(*np.empty((3, 0, 3))), np.empty(0), np.full(len(runs.chords), -1)
     names, bend_counts = np.unique(labels[bends // 2], return_counts=True)
     count = len(names)
     numbers = np.where(np.isin(labels, names), np.searchsorted(names, labels), -1)
@@ -127,4 +134,4 @@ def _fitted(runs: _Runs, is_joined: Bools, is_circle: bool) -> tuple[Conics, Int
         bend_counts + (np.bincount(numbers[ends // 2], None, count) > 0)
     )
     fits &= is_cad | (widest <= _WIDEST_CHORD * mean_steps)
-    return conics.take(fits), np.append(np.where(fits, np.cumsum(fits) - 1, -1), -1)[numbers]
+    return conics.take(fits), sags[fits], np.append(np.where(fits, np.cumsum(fits) - 1, -1), -1)[numbers]

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from planecut.base.arrays import Bools, Floats, Ints, dots, normalized, steps_of
+from planecut.base.arrays import Bools, Floats, Ints, dots, normalized, owners_of, steps_of
 from planecut.geometry.conics import maxima_by, sums_by
 from planecut.geometry.precision import CONTACT
 from planecut.geometry.topology import components
@@ -75,20 +75,17 @@ class Surfaces:
         """Unit vectors along these folds."""
         return normalized(np.subtract(*self.folds.vertices[self.folds.ends[chosen].T]))
 
-    def normals_along(self, chosen: Ints) -> Floats:
-        """(n, 2, 2, 3): for each end of these folds, the normal of each wing at its nearest corner."""
+    def corners_along(self, chosen: Ints) -> Ints:
+        """(n, 2, 2): for each end of these folds, the nearest corner of each wing."""
         scene, folds = self.scene, self.folds
         corners = scene.triangle_corners[folds.wings[chosen]]
-        gaps = (
-            scene.vertices[scene.corners[corners]][:, None] - folds.vertices[folds.ends[chosen], None, None]
-        )
-        nearest = np.take_along_axis(corners[:, None], dots(gaps, gaps).argmin(axis=3)[..., None], 3)
-        normals: Floats = scene.corner_normals[nearest[..., 0]]
-        return normals
+        ends = folds.vertices[folds.ends[chosen]]
+        gaps = scene.vertices[scene.corners[corners]][:, None] - ends[:, :, None, None]
+        return np.take_along_axis(corners[:, None], dots(gaps, gaps).argmin(axis=3)[..., None], 3)[..., 0]
 
     def are_tangent(self, chosen: Ints) -> Bools:
         """Whether the CAD faces run into each other smoothly along these folds."""
-        normals = self.normals_along(chosen)
+        normals = self.scene.corner_normals[self.corners_along(chosen)]
         cosines = (
             dots(normals[:, :, 0], normals[:, :, 1]) * np.where(self.folds.agree[chosen], 1, -1)[:, None]
         )
@@ -124,7 +121,11 @@ class Surfaces:
         # A triangle is flat whatever it samples, and so is a quadrilateral with gentle bends all round.
         is_polygon = np.bincount(self.facets[scene.triangle_faces], minlength=count) > 1
         is_walled = np.bincount(self.facets[folds.faces[self._is_sharp]].ravel(), minlength=count) > 0
-        is_flat = is_large & (dwarfs | (is_polygon & is_walled))
+        facets = self.facets[owners_of(scene.offsets)]
+        points = scene.vertices[scene.corners]
+        warps = np.abs(dots(points - points[scene.offsets[facets]], scene.face_normals[facets]))
+        is_level = maxima_by(facets, warps, count) <= np.radians(FLAT) * np.sqrt(areas)
+        is_flat = is_large & is_level & (dwarfs | (is_polygon & is_walled))
         is_shown = is_flat[pairs].all(axis=1) | (is_flat & dwarfs)[pairs].any(axis=1)
         rows = np.flatnonzero(is_shown & (folds.angles[bends] >= _SHALLOWEST) & (pairs[:, 0] != pairs[:, 1]))
 
@@ -138,6 +139,17 @@ class Surfaces:
         is_alongside = np.abs(dots(self.ways_of(bends[own]), self.ways_of(bends[others]))) >= _ALONGSIDE
         found[bends[rows]] = True
         found[bends[own[is_other & is_alongside]]] = False
+        # An edge ends at other edges.
+        while found.any():
+            degrees = np.bincount(folds.ends[found | self._is_sharp].ravel(), minlength=len(folds.vertices))
+            chosen = np.flatnonzero(found)
+            runs = components(
+                len(degrees), folds.ends[chosen[(degrees[folds.ends[chosen]] <= 2).all(axis=1)]]
+            )
+            is_loose = np.isin(runs[folds.ends[chosen]], runs[degrees == 1]).any(axis=1)
+            if not is_loose.any():
+                break
+            found[chosen[is_loose]] = False
         return found
 
 
