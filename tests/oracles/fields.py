@@ -4,7 +4,9 @@ import numpy as np
 from matplotlib import colormaps
 from scipy.ndimage import binary_erosion, morphological_gradient
 
+import planecut as pc
 from oracles.rays import RayOracle, pixel_centres
+from oracles.smooth import smooth_picture
 
 
 def interpolated(scene, camera, at_vertices):
@@ -44,3 +46,16 @@ def errors(drawn, truth, mask):
     """Of 255: the mean over the channels, and the 99th percentile and the largest of the worst channel."""
     wrong = 255 * np.abs(drawn[mask][:, :3] - truth[mask])
     return wrong.mean(), np.percentile(wrong.max(axis=1), 99), wrong.max()
+
+
+def true_colors(mesh, camera, cmap="viridis", lit=True):
+    """(height, width, 3) of one opaque mesh with a field or corner colours, and the pixels to judge."""
+    scene = pc.Scene(mesh)
+    if mesh.scalars is None:
+        truth, depths = interpolated(scene, camera, mesh.vertex_colors[:, :3])
+    else:
+        values, depths = interpolated(scene, camera, mesh.scalars)
+        scale = mesh.color_scale
+        truth = mapped(values[..., 0], cmap, *scale.clim, scale.levels, scale.log_scale)
+    light, away = smooth_picture(pc.Scene(mesh.recolored("white")), camera)
+    return truth * (light if lit else 1), away & away_from_contours(depths, truth)

@@ -55,6 +55,7 @@ def describe(scene: Scene) -> dict[str, Any]:
         "up": (scene.up + 0.0).tolist(),
         "area": float(np.linalg.norm(doubled, axis=1).sum() / 2),
         "volume": float(np.vdot(a, doubled) / 6) if facts["closed"] else None,
+        "fields": list(scene.field_names),
         "parts": parts,
     }
 
@@ -87,6 +88,7 @@ def _lines(facts: dict[str, Any], every_part: bool) -> list[str]:
         "area": numbers([facts["area"]]),
         "volume": volume is not None and numbers([abs(volume)]) + (" (inside out)" if volume < 0 else ""),
         "closed": "yes" if facts["closed"] else f"no: {facts['not_closed_because']}",
+        "fields": ", ".join(name if name.isprintable() else repr(name) for name in facts["fields"]),
         "parts": f"{len(facts['parts']):,}",
     }
     lines = [f"{label:<8}{text}" for label, text in rows.items() if text]

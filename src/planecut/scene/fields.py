@@ -27,6 +27,7 @@ Fields = Mapping[str, ArrayLike]
 """Arrays by name, with a number or a vector in each row."""
 
 _NAMES_SHOWN = 12
+_NEARLY_OPAQUE = 0.9
 
 
 class Field(NamedTuple):
@@ -235,7 +236,7 @@ def as_scalars(values: Any, what: str, count: int, items: str) -> Floats:
 def run_colors(scale: ColorScale, values: Floats, offsets: Ints) -> Floats:
     """One colour for each run of values, such as a face's: that of their mean.
 
-    Its alpha is the mean over the steps that the run passes, so it is 0 or 1 only if all of theirs are.
+    Its alpha is what visibility goes by: halfway between the least and the most that the run passes.
     """
     if len(offsets) == 1:
         return frozen(np.empty((0, 4)))
@@ -243,9 +244,14 @@ def run_colors(scale: ColorScale, values: Floats, offsets: Ints) -> Floats:
     colors, alphas = scale(np.add.reduceat(values, starts) / np.diff(offsets)), steps.colors[:, 3]
     if np.ptp(alphas):
         lows, highs = np.minimum.reduceat(values, starts), np.maximum.reduceat(values, starts)
-        known, sums = ~np.isnan(lows), np.append(0, np.cumsum(alphas))
-        first, end = steps.at(lows[known]), steps.at(highs[known]) + 1
-        colors[known, 3] = np.round((sums[end] - sums[first]) / (end - first), 9)
+        known = np.flatnonzero(~np.isnan(lows))
+        spans = steps.at(lows[known]) * len(alphas) + steps.at(highs[known])
+        distinct, rows = np.unique(spans, return_inverse=True)
+        passed = [alphas[first : last + 1] for first, last in zip(*divmod(distinct, len(alphas)), strict=True)]
+        colors[known, 3] = np.array([(each.min() + each.max()) / 2 for each in passed])[rows]
+        # Opaque faces join their neighbours' translucent layer, or a seam would show between the two.
+        if any(map(np.ptp, passed)):
+            colors[known, 3] = np.minimum(colors[known, 3], _NEARLY_OPAQUE)
     return frozen(colors)
 
 

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from planecut.geometry.topology import Topology
 
 SceneLike = Any
-"""A Scene, Mesh, Lines, Points, trimesh or PyVista object, or a list of them."""
+"""A Scene, Mesh, Lines, Points, trimesh, PyVista or meshio object, or a list of them."""
 
 _NAMES_SHOWN = 12
 

@@ -23,6 +23,7 @@ from planecut.visibility.kernel import Rings
 
 _SHADE = 3.5 / 255  # Between levels, in the channel that changes most.
 _JUMP = 16 / 255  # Neighbours in a colour map that differ by more have a sharp edge between them.
+_VAST = 1e30
 _OPACITIES = 32  # Across faces whose corners differ in alpha.
 _LEAST_AREA = 8  # In square pixels. Smaller faces are finer than level sets, and keep their mean colours.
 
@@ -122,9 +123,9 @@ class SurfaceColors:
         scene, values = self._scene, np.nan_to_num(self._fields.corner_values)
         spans = np.array([np.ptp(scale.boundaries) for scale in self._fields.scales])
         sizes = spans[self._fields.face_scales].repeat(np.diff(scene.offsets))
-        samples = Samples(
-            scene, self._camera, pieces.rings, pieces.ramps, (values / sizes)[:, None], self._threads
-        )
+        with np.errstate(over="ignore"):
+            shares = np.clip(values / sizes, -_VAST, _VAST)[:, None]
+        samples = Samples(scene, self._camera, pieces.rings, pieces.ramps, shares, self._threads)
         places = samples.at_corners(values)
         for number, rows in groups_of(pieces.ramps[samples.rings]):
             places[rows] = np.interp(places[rows], self._ramps[number].values, self._ramps[number].places)
@@ -187,13 +188,16 @@ class SurfaceColors:
 
     def _cut(self, pieces: Pieces, values: Floats, bounds: Floats) -> tuple[Pieces, Ints]:
         """The pieces cut at bounds on the corners' values, and the number of bounds below each part."""
-        count = len(pieces.sources)
-        if not len(bounds):
-            return pieces, np.zeros(count, np.int64)
-        numbered = pieces.rings._replace(layers=np.arange(count, dtype=np.int32))
+        at_corners, starts = np.searchsorted(bounds, values, "right"), self._scene.offsets[:-1]
+        low, high = (ufunc.reduceat(at_corners, starts)[pieces.rings.faces] for ufunc in (np.minimum, np.maximum))
+        whole, crossed = np.flatnonzero(low == high), np.flatnonzero(low < high)
+        if not len(crossed):
+            return pieces, low
+        numbered = pieces.rings.take(crossed)._replace(layers=crossed.astype(np.int32))
         parts, zones = banded(self._scene, self._camera, numbered, values, bounds)
-        rows = parts.layers
-        return Pieces(parts._replace(layers=pieces.rings.layers[rows]), *(c[rows] for c in pieces[1:])), zones  # type: ignore[arg-type]
+        cut = _taken(pieces, parts.layers.astype(np.int64))
+        cut = cut._replace(rings=cut.rings._replace(paths=parts.paths))
+        return _joined([_taken(pieces, whole), cut]), np.append(low[whole], zones)
 
 
 def _has_blend(mesh: Mesh) -> bool:
@@ -204,8 +208,7 @@ def _has_blend(mesh: Mesh) -> bool:
 
 
 def _taken(pieces: Pieces, rows: Ints) -> Pieces:
-    paths, faces, layers = pieces.rings
-    return Pieces._make([Rings(paths.take(rows), faces[rows], layers[rows]), *(c[rows] for c in pieces[1:])])
+    return Pieces._make([pieces.rings.take(rows), *(c[rows] for c in pieces[1:])])
 
 
 def _joined(parts: list[Pieces]) -> Pieces:
