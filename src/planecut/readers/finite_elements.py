@@ -39,6 +39,8 @@ def read(path: Path) -> Scene:
     except (Error, MemoryError):
         raise
     except Exception as error:  # meshio checks little, so damage shows as an error of any kind.
+        if b"\r" in (head := read_bytes(path, _HEAD)) and b"\n" not in head:
+            raise ReadError("its lines end in CR alone: save it with LF or CRLF") from None
         raise ReadError(
             f"meshio cannot read it: {str(error) or 'it is damaged, or of another format'}"
         ) from None

@@ -247,7 +247,9 @@ def run_colors(scale: ColorScale, values: Floats, offsets: Ints) -> Floats:
         known = np.flatnonzero(~np.isnan(lows))
         spans = steps.at(lows[known]) * len(alphas) + steps.at(highs[known])
         distinct, rows = np.unique(spans, return_inverse=True)
-        passed = [alphas[first : last + 1] for first, last in zip(*divmod(distinct, len(alphas)), strict=True)]
+        passed = [
+            alphas[first : last + 1] for first, last in zip(*divmod(distinct, len(alphas)), strict=True)
+        ]
         colors[known, 3] = np.array([(each.min() + each.max()) / 2 for each in passed])[rows]
         # Opaque faces join their neighbours' translucent layer, or a seam would show between the two.
         if any(map(np.ptp, passed)):

@@ -18,7 +18,7 @@ from planecut.scene.fields import Field, all_colored_by, field_names_of, numeric
 from planecut.scene.lines import Lines, Points
 from planecut.scene.mesh import Mesh
 from planecut.scene.objects import Geometry
-from planecut.scene.volumes import Slice, Volume, VolumeSurface
+from planecut.scene.volumes import CellGrid, Slice, VolumeSurface
 
 # Each kind's faces; and its edges, in the order of their middle nodes. A digit is a corner.
 _KINDS = {
@@ -35,7 +35,7 @@ _QUADRATIC = re.compile(r"triangle[67]|quad[89]|tetra10|pyramid1[34]|wedge1[58]|
 _BOOKKEEPING = re.compile(r"gmsh:|vtk[A-Z]|\w+:ref$|su2:tag$|normals?$", re.IGNORECASE)
 
 
-class _Rings(NamedTuple):
+class _NodeRings(NamedTuple):
     """Faces with the same number of nodes."""
 
     nodes: Ints
@@ -44,7 +44,7 @@ class _Rings(NamedTuple):
     has_middles: bool
     """Whether every second node lies in the middle of an edge."""
 
-    def take(self, chosen: Any) -> "_Rings":
+    def take(self, chosen: Any) -> "_NodeRings":
         return self._replace(nodes=self.nodes[chosen], cells=self.cells[chosen])
 
     @property
@@ -61,7 +61,7 @@ def from_meshio(source: Any, name: str | None = None, active: str | None = None)
     limits.check_faces(max(len(points), int(starts[-1])), "nodes or cells")
     node_fields = numeric_arrays(source.point_data)
     cell_fields = numeric_arrays({key: _joined(arrays) for key, arrays in source.cell_data.items()})
-    blocks: dict[int, list[_Rings]] = {0: [], 1: [], 2: [], 3: []}
+    blocks: dict[int, list[_NodeRings]] = {0: [], 1: [], 2: [], 3: []}
     for block, start in zip(source.cells, starts, strict=False):
         if len(block):
             blocks[block.dim] += (_checked(rings, len(points)) for rings in _rings_of(block, start))
@@ -82,7 +82,7 @@ def from_meshio(source: Any, name: str | None = None, active: str | None = None)
         shown = _outer(own, points) if dimension == 3 else own
         objects.append(_object_of(shown, dimension, points, node_fields, cell_fields, name))
         if dimension == 3 and isinstance(objects[0], Mesh):
-            objects[0] = VolumeSurface.of(objects[0], _CellVolume(points, own, node_fields, cell_fields))
+            objects[0] = VolumeSurface.of(objects[0], _MeshioGrid(points, own, node_fields, cell_fields))
     if not objects and len(points):
         on_dots = {key: rows for key, rows in cell_fields.items() if _are_in_order(blocks[0], len(points))}
         objects.append(Points(points, None, name, fields=on_dots | node_fields))
@@ -96,22 +96,22 @@ def _joined(arrays: list[Any]) -> Any:
     return np.concatenate(filled) if len({array.shape[1:] for array in filled}) == 1 else None
 
 
-def _are_in_order(dots: list[_Rings], count: int) -> bool:
+def _are_in_order(dots: list[_NodeRings], count: int) -> bool:
     return len(dots) == 1 and np.array_equal(dots[0].nodes[:, 0], np.arange(count))
 
 
-def _rings_of(block: Any, start: int) -> Iterator[_Rings]:
+def _rings_of(block: Any, start: int) -> Iterator[_NodeRings]:
     if block.type.startswith("polyhedron"):
         faces = [(face, start + cell) for cell, own in enumerate(block.data) for face in own]
         for size in sorted({len(face) for face, _ in faces}):
             nodes, owners = zip(*(pair for pair in faces if len(pair[0]) == size), strict=True)
-            yield _Rings(np.array(nodes), np.array(owners), False)
+            yield _NodeRings(np.array(nodes), np.array(owners), False)
         return
     data, cells = np.asarray(block.data), start + np.arange(len(block))
     if block.dim == 1:  # Both ends come first, and then the nodes between them.
-        yield _Rings(np.hstack([data[:, :1], data[:, 2:], data[:, 1:2]]), cells, False)
+        yield _NodeRings(np.hstack([data[:, :1], data[:, 2:], data[:, 1:2]]), cells, False)
     elif block.type in ("vertex", "polygon"):
-        yield _Rings(data, cells, False)
+        yield _NodeRings(data, cells, False)
     else:
         kind = next((kind for kind in _KINDS if kind in block.type.lower()), None)
         if kind is None:
@@ -119,7 +119,7 @@ def _rings_of(block: Any, start: int) -> Iterator[_Rings]:
         for ring in _faces_of(kind, has_middles := bool(_QUADRATIC.fullmatch(block.type))):
             if data.ndim != 2 or data.shape[1] <= max(ring):
                 raise InputError(f"the {block.type} cells have too few nodes")
-            yield _Rings(data[:, ring], cells, has_middles)
+            yield _NodeRings(data[:, ring], cells, has_middles)
 
 
 def _faces_of(kind: str, has_middles: bool) -> Iterator[list[int]]:
@@ -132,13 +132,13 @@ def _faces_of(kind: str, has_middles: bool) -> Iterator[list[int]]:
         ]
 
 
-def _checked(rings: _Rings, count: int) -> _Rings:
+def _checked(rings: _NodeRings, count: int) -> _NodeRings:
     if rings.nodes.dtype.kind not in "iu" or rings.nodes.min() < 0 or rings.nodes.max() >= count:
         raise InputError(f"a cell has a node that is not among the {count:,} points")
     return rings._replace(nodes=rings.nodes.astype(np.int32))
 
 
-def _free_lines(blocks: dict[int, list[_Rings]]) -> list[_Rings]:
+def _free_lines(blocks: dict[int, list[_NodeRings]]) -> list[_NodeRings]:
     """Those that are no edge of a face or a solid."""
 
     def keys(firsts: Ints, seconds: Ints) -> Ints:
@@ -151,17 +151,19 @@ def _free_lines(blocks: dict[int, list[_Rings]]) -> list[_Rings]:
     return free
 
 
-def _outer(solids: list[_Rings], points: Floats) -> list[_Rings]:
+def _outer(solids: list[_NodeRings], points: Floats) -> list[_NodeRings]:
     """The faces that no two cells share, looking outward."""
     cells = np.concatenate([rings.cells for rings in solids])
     middles = np.concatenate([points[rings.corners].mean(axis=1) for rings in solids])
     centres = _means(cells, middles)
-    kinds: dict[tuple[int, bool], list[_Rings]] = {}
+    kinds: dict[tuple[int, bool], list[_NodeRings]] = {}
     for rings in solids:
         kinds.setdefault((rings.nodes.shape[1], rings.has_middles), []).append(rings)
     outer = []
     for (_, has_middles), alike in kinds.items():
-        rings = _Rings(np.vstack([r.nodes for r in alike]), np.hstack([r.cells for r in alike]), has_middles)
+        rings = _NodeRings(
+            np.vstack([r.nodes for r in alike]), np.hstack([r.cells for r in alike]), has_middles
+        )
         keys = np.sort(rings.corners, axis=1)
         order = np.lexsort(keys.T)
         is_first = run_starts(*keys[order].T)
@@ -179,18 +181,18 @@ def _means(groups: Ints, rows: Floats) -> Floats:
     return means
 
 
-def _polygons(rings: _Rings) -> Iterator[_Rings]:
+def _polygons(rings: _NodeRings) -> Iterator[_NodeRings]:
     """With middle nodes, a face is a triangle at each corner and a polygon between those."""
     if not rings.has_middles:
         yield rings
         return
     for corner in range(0, rings.nodes.shape[1], 2):
-        yield _Rings(rings.nodes[:, [corner - 1, corner, corner + 1]], rings.cells, False)
-    yield _Rings(rings.nodes[:, 1::2], rings.cells, False)
+        yield _NodeRings(rings.nodes[:, [corner - 1, corner, corner + 1]], rings.cells, False)
+    yield _NodeRings(rings.nodes[:, 1::2], rings.cells, False)
 
 
 def _object_of(
-    shown: list[_Rings],
+    shown: list[_NodeRings],
     dimension: int,
     points: Floats,
     node_fields: dict[str, Any],
@@ -208,9 +210,13 @@ def _object_of(
     return Mesh(points[used], corners, None, name, offsets=offsets, fields=fields, face_fields=on_cells)
 
 
-class _CellVolume(Volume):
+class _MeshioGrid(CellGrid):
     def __init__(
-        self, points: Floats, solids: list[_Rings], node_fields: dict[str, Any], cell_fields: dict[str, Any]
+        self,
+        points: Floats,
+        solids: list[_NodeRings],
+        node_fields: dict[str, Any],
+        cell_fields: dict[str, Any],
     ) -> None:
         super().__init__(points, node_fields, cell_fields)
         self._points, self._solids = points - self.centre, solids

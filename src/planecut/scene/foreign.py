@@ -22,7 +22,7 @@ from planecut.scene.masks import masked_rows
 from planecut.scene.materials import Material
 from planecut.scene.mesh import Mesh
 from planecut.scene.objects import Geometry, distinct_names
-from planecut.scene.volumes import VolumeSurface, VtkVolume
+from planecut.scene.volumes import VolumeSurface, VtkGrid
 
 _UNIT_NAMES = {
     "micron": "um",
@@ -187,7 +187,7 @@ def _from_data_set(item: Any, name: str | None) -> Iterator[Geometry]:
         fields = _vtk_fields(data.point_data), _vtk_fields(data.cell_data)
         for piece in _from_polydata(surface, name):
             if isinstance(piece, Mesh) and (inside is not None or any(fields)):
-                yield VolumeSurface.of(piece, VtkVolume(data, *fields), inside)
+                yield VolumeSurface.of(piece, VtkGrid(data, *fields), inside)
             else:
                 yield piece
 

@@ -27,7 +27,7 @@ class Slice(NamedTuple):
     """At the points or on the triangles, as the field is at the nodes or on the cells."""
 
 
-class Volume(ABC):
+class CellGrid(ABC):
     """Cells, with named arrays at their nodes and on themselves."""
 
     def __init__(self, nodes: Floats, node_fields: dict[str, Any], cell_fields: dict[str, Any]) -> None:
@@ -48,12 +48,12 @@ class VolumeSurface(Mesh):
         frame: the 4 x 4 matrix from the volume's space to the world.
     """
 
-    volume: Volume
+    volume: CellGrid
     inside: Field | None
     frame: Floats
 
     @classmethod
-    def of(cls, surface: Mesh, volume: Volume, colors: Field | None = None) -> "VolumeSurface":
+    def of(cls, surface: Mesh, volume: CellGrid, colors: Field | None = None) -> "VolumeSurface":
         self = surface.as_a(cls)
         self.volume, self.inside, self.frame = volume, colors, np.eye(4)
         return self
@@ -111,7 +111,7 @@ class VolumeSurface(Mesh):
         return cap.with_precision(np.tile(self.precision.max(axis=0), (len(triangles), 1)))
 
 
-class VtkVolume(Volume):
+class VtkGrid(CellGrid):
     """A PyVista grid, which VTK slices."""
 
     def __init__(self, grid: Any, node_fields: dict[str, Any], cell_fields: dict[str, Any]) -> None:

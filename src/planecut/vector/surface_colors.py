@@ -28,7 +28,7 @@ _OPACITIES = 32  # Across faces whose corners differ in alpha.
 _LEAST_AREA = 8  # In square pixels. Smaller faces are finer than level sets, and keep their mean colours.
 
 
-class Pieces(NamedTuple):
+class ColoredPieces(NamedTuple):
     """Parts of rings, each of which has one opacity and no jump in its colour."""
 
     rings: Rings
@@ -42,7 +42,7 @@ class Pieces(NamedTuple):
     """Whether its corner colours are interpolated."""
 
 
-class _Ramp(NamedTuple):
+class _ScaleRamp(NamedTuple):
     """A stretch of a colour scale without a jump. Values are measured along it in levels."""
 
     values: Floats
@@ -50,7 +50,7 @@ class _Ramp(NamedTuple):
     colors: Floats
 
     @classmethod
-    def of(cls, bounds: Floats, colors: Floats) -> "_Ramp":
+    def of(cls, bounds: Floats, colors: Floats) -> "_ScaleRamp":
         places = np.append(0, np.cumsum(np.abs(np.diff(colors[:, :3], axis=0)).max(axis=1)))
         # A whole number of levels, so that both ends have their own colours.
         places *= np.ceil(places[-1] / _SHADE) / places[-1]
@@ -78,7 +78,7 @@ class SurfaceColors:
         blends_corners: bool = True,
     ) -> None:
         self._scene, self._camera, self._threads, self._smooth = scene, camera, threads, smooth
-        self._fields, self._ramps = FieldLookup(scene), list[_Ramp]()
+        self._fields, self._ramps = FieldLookup(scene), list[_ScaleRamp]()
         self._blends = np.array(
             [smooth and blends_corners and _has_blend(mesh) for mesh in scene.meshes], bool
         )
@@ -89,11 +89,11 @@ class SurfaceColors:
     def vary(self) -> bool:
         return bool(self._fields.scales or self._blends.any())
 
-    def pieces(self, rings: Rings) -> Pieces:
+    def pieces(self, rings: Rings) -> ColoredPieces:
         """They keep the rings' order."""
         count = len(rings.faces)
         colors = self._scene.face_colors.take(rings.faces, axis=0)
-        whole = Pieces(rings, np.arange(count), colors, np.full(count, -1), np.zeros(count, bool))
+        whole = ColoredPieces(rings, np.arange(count), colors, np.full(count, -1), np.zeros(count, bool))
         found = [*self._of_fields(whole), *self._of_corners(whole)]
         is_left = np.ones(count, bool)
         for pieces in found:
@@ -102,7 +102,7 @@ class SurfaceColors:
         order = np.argsort(every.sources, kind="stable")
         return _taken(every, order[every.colors[order, 3] > 0])
 
-    def paint(self, pieces: Pieces) -> Paint:
+    def paint(self, pieces: ColoredPieces) -> Paint:
         """For the pieces of one layer."""
         rings, blends = pieces.rings, pieces.blends
         paint: Paint = SolidPaint(pieces.colors)
@@ -119,7 +119,7 @@ class SurfaceColors:
             return self._field_paint(pieces, pieces.colors)
         return BlendedPaint(paint, self._field_paint(pieces, np.ones_like(pieces.colors)))
 
-    def _field_paint(self, pieces: Pieces, others: Floats) -> Paint:
+    def _field_paint(self, pieces: ColoredPieces, others: Floats) -> Paint:
         scene, values = self._scene, np.nan_to_num(self._fields.corner_values)
         spans = np.array([np.ptp(scale.boundaries) for scale in self._fields.scales])
         sizes = spans[self._fields.face_scales].repeat(np.diff(scene.offsets))
@@ -138,7 +138,7 @@ class SurfaceColors:
 
         return samples.paint(places, 1, colors_at, others)
 
-    def _of_fields(self, whole: Pieces) -> Iterator[Pieces]:
+    def _of_fields(self, whole: ColoredPieces) -> Iterator[ColoredPieces]:
         if not self._fields.scales:
             return
         values, faces = self._fields.corner_values, whole.rings.faces
@@ -163,10 +163,10 @@ class SurfaceColors:
         for first, end in zip(firsts, np.append(firsts[1:], len(colors)), strict=True):
             ramps.append(len(self._ramps) if end - first > 1 else -1)
             if end - first > 1:
-                self._ramps.append(_Ramp.of(bounds[first : end + 1], colors[first:end]))
+                self._ramps.append(_ScaleRamp.of(bounds[first : end + 1], colors[first:end]))
         return thresholds[jumps], colors[firsts], np.array(ramps)
 
-    def _of_corners(self, whole: Pieces) -> Iterator[Pieces]:
+    def _of_corners(self, whole: ColoredPieces) -> Iterator[ColoredPieces]:
         if not self._blends.any():
             return
         scene, rings = self._scene, whole.rings
@@ -186,10 +186,12 @@ class SurfaceColors:
             pieces.colors[:, 3] = zones / _OPACITIES
             yield pieces
 
-    def _cut(self, pieces: Pieces, values: Floats, bounds: Floats) -> tuple[Pieces, Ints]:
+    def _cut(self, pieces: ColoredPieces, values: Floats, bounds: Floats) -> tuple[ColoredPieces, Ints]:
         """The pieces cut at bounds on the corners' values, and the number of bounds below each part."""
         at_corners, starts = np.searchsorted(bounds, values, "right"), self._scene.offsets[:-1]
-        low, high = (ufunc.reduceat(at_corners, starts)[pieces.rings.faces] for ufunc in (np.minimum, np.maximum))
+        low, high = (
+            ufunc.reduceat(at_corners, starts)[pieces.rings.faces] for ufunc in (np.minimum, np.maximum)
+        )
         whole, crossed = np.flatnonzero(low == high), np.flatnonzero(low < high)
         if not len(crossed):
             return pieces, low
@@ -207,11 +209,11 @@ def _has_blend(mesh: Mesh) -> bool:
     )
 
 
-def _taken(pieces: Pieces, rows: Ints) -> Pieces:
-    return Pieces._make([pieces.rings.take(rows), *(c[rows] for c in pieces[1:])])
+def _taken(pieces: ColoredPieces, rows: Ints) -> ColoredPieces:
+    return ColoredPieces._make([pieces.rings.take(rows), *(c[rows] for c in pieces[1:])])
 
 
-def _joined(parts: list[Pieces]) -> Pieces:
+def _joined(parts: list[ColoredPieces]) -> ColoredPieces:
     paths, faces, layers = zip(*(part.rings for part in parts), strict=True)
     rings = Rings(Paths.joined(paths), np.hstack(faces), np.hstack(layers))
-    return Pieces._make([rings, *map(np.concatenate, zip(*(part[1:] for part in parts), strict=True))])
+    return ColoredPieces._make([rings, *map(np.concatenate, zip(*(part[1:] for part in parts), strict=True))])
