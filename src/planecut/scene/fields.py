@@ -30,7 +30,7 @@ _NAMES_SHOWN = 12
 _NEARLY_OPAQUE = 0.9
 
 
-class Field(NamedTuple):
+class ScalarField(NamedTuple):
     """One number for each vertex, or else for each element."""
 
     values: Floats
@@ -62,7 +62,7 @@ class FieldCarrier(Transformable):
         """Of faces, polylines or dots."""
 
     @abstractmethod
-    def _paint_field(self, field: Field, scale: ColorScale) -> None:
+    def _paint_field(self, field: ScalarField, scale: ColorScale) -> None:
         """Replace the colours of an object that is being made by those of its field."""
 
     def colored_by(
@@ -134,7 +134,7 @@ class FieldCarrier(Transformable):
         if (asked := self._asked_scale) is not None and (field := self._field(None)) is not None:
             self._show(field, asked, asked.fitted([self._used(field)]))
 
-    def _show(self, field: Field, asked: ColorScale, scale: ColorScale) -> None:
+    def _show(self, field: ScalarField, asked: ColorScale, scale: ColorScale) -> None:
         values = field.values
         self.scalars, self.element_scalars = (values, None) if field.is_at_vertices else (None, values)
         self._asked_scale, self.color_scale = asked, scale
@@ -143,23 +143,23 @@ class FieldCarrier(Transformable):
     def _drop_field(self) -> None:
         self.scalars = self.element_scalars = self.color_scale = self._asked_scale = None
 
-    def _field(self, name: str | None) -> Field | None:
+    def _field(self, name: str | None) -> ScalarField | None:
         """The field of this name, or the one that it shows."""
         if name is not None:
             return field_named(name, self.vertex_fields or {}, self.element_fields or {})
         if self.scalars is not None:
-            return Field(self.scalars, True)
-        return None if self.element_scalars is None else Field(self.element_scalars, False)
+            return ScalarField(self.scalars, True)
+        return None if self.element_scalars is None else ScalarField(self.element_scalars, False)
 
-    def _used(self, field: Field) -> Floats:
+    def _used(self, field: ScalarField) -> Floats:
         """The values that set the range."""
         return field.values
 
-    def _extent(self, name: str | None, field: Field) -> Floats:
+    def _extent(self, name: str | None, field: ScalarField) -> Floats:
         """As `_used`, with any more of the field that a section could show."""
         return self._used(field)
 
-    def _showing(self, name: str | None, field: Field, asked: ColorScale, scale: ColorScale) -> Self:
+    def _showing(self, name: str | None, field: ScalarField, asked: ColorScale, scale: ColorScale) -> Self:
         shown = copy.copy(self)
         shown._show(field, asked, scale)
         return shown
@@ -172,7 +172,7 @@ def all_colored_by(
     objects: Sequence[_Carrier], name: str | None, mapping: Mapping[str, Any]
 ) -> list[_Carrier]:
     """Those that have the field show it, over one range. Without a name, each keeps the field that it has."""
-    groups: dict[tuple[ColorScale | None, ColorScale | None], dict[int, Field]] = {}
+    groups: dict[tuple[ColorScale | None, ColorScale | None], dict[int, ScalarField]] = {}
     for number, item in enumerate(objects):
         if (field := item._field(name)) is not None:
             key = (item._asked_scale, item.color_scale) if name is None else (None, None)
@@ -204,11 +204,15 @@ def _no_field(name: str | None, names: tuple[str, ...]) -> InputError:
     return InputError(f"{cause}: scalars may be {listed}" if names else f"{cause}: the model has none")
 
 
-def field_named(name: str, at_vertices: Mapping[str, Any], on_elements: Mapping[str, Any]) -> Field | None:
+def field_named(
+    name: str, at_vertices: Mapping[str, Any], on_elements: Mapping[str, Any]
+) -> ScalarField | None:
     """A vector gives its magnitude, and "NAME:x" or "NAME:0" one component."""
     for arrays in (at_vertices, on_elements):
         if name in arrays:
-            return Field(as_scalars(arrays[name], name, len(arrays[name]), "rows"), arrays is at_vertices)
+            return ScalarField(
+                as_scalars(arrays[name], name, len(arrays[name]), "rows"), arrays is at_vertices
+            )
     match = re.fullmatch(r"(.*):([xyzXYZ]|[0-9]{1,4})", name, re.DOTALL)
     for arrays in (at_vertices, on_elements):
         if match and match[1] in arrays:
@@ -216,7 +220,7 @@ def field_named(name: str, at_vertices: Mapping[str, Any], on_elements: Mapping[
             columns = values.reshape(len(values), int(np.prod(values.shape[1:]))).T
             if (column := "xyz".index(axis) if axis.isalpha() else int(axis)) >= len(columns):
                 raise InputError(f"{match[1]!r} has no component {axis}: it has {len(columns)}, from 0")
-            return Field(as_scalars(columns[column], name, len(values), "rows"), arrays is at_vertices)
+            return ScalarField(as_scalars(columns[column], name, len(values), "rows"), arrays is at_vertices)
     return None
 
 

@@ -14,7 +14,7 @@ from planecut import limits
 from planecut.base.arrays import Floats, Ints, as_points, dots, offsets_of, run_starts
 from planecut.errors import InputError
 from planecut.geometry.planar import Blend
-from planecut.scene.fields import Field, all_colored_by, field_names_of, numeric_arrays
+from planecut.scene.fields import ScalarField, all_colored_by, field_names_of, numeric_arrays
 from planecut.scene.lines import Lines, Points
 from planecut.scene.mesh import Mesh
 from planecut.scene.objects import Geometry
@@ -221,7 +221,7 @@ class _MeshioGrid(CellGrid):
         super().__init__(points, node_fields, cell_fields)
         self._points, self._solids = points - self.centre, solids
 
-    def sliced(self, origin: Floats, normal: Floats, field: Field) -> Slice | None:
+    def sliced(self, origin: Floats, normal: Floats, field: ScalarField) -> Slice | None:
         heights = (self._points - origin) @ normal
         is_below, ends, owners = heights < 0, [], []
         for rings in self._solids:

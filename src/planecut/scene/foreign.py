@@ -16,7 +16,7 @@ from planecut.base.units import UNITS
 from planecut.errors import InputError
 from planecut.geometry.triangulate import strip_triangles
 from planecut.scene.emission import with_emission
-from planecut.scene.fields import Field, all_colored_by, numeric_arrays
+from planecut.scene.fields import ScalarField, all_colored_by, numeric_arrays
 from planecut.scene.lines import Lines, Points
 from planecut.scene.masks import masked_rows
 from planecut.scene.materials import Material
@@ -183,7 +183,7 @@ def _from_data_set(item: Any, name: str | None) -> Iterator[Geometry]:
         surface = data.extract_surface(**({"algorithm": "dataset_surface"} if recent else {}))
         cell_colors = _vtk_colors(data.cell_data)
         colors = _vtk_colors(data.point_data) if cell_colors is None else cell_colors
-        inside = None if colors is None else Field(colors[:, :3], is_at_vertices=cell_colors is None)
+        inside = None if colors is None else ScalarField(colors[:, :3], is_at_vertices=cell_colors is None)
         fields = _vtk_fields(data.point_data), _vtk_fields(data.cell_data)
         for piece in _from_polydata(surface, name):
             if isinstance(piece, Mesh) and (inside is not None or any(fields)):

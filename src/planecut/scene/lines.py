@@ -27,7 +27,7 @@ from planecut.geometry.clipping import clip_segments, points_along
 from planecut.geometry.projection import CameraLike, clipped_to_pixels, frustum_heights, homogeneous
 from planecut.scene.attributes import Attribute, Attributes, Selection
 from planecut.scene.color_scale import ColorScale, ScaleOptions
-from planecut.scene.fields import FIELD_ATTRIBUTES, Field, FieldCarrier, Fields, run_colors
+from planecut.scene.fields import FIELD_ATTRIBUTES, FieldCarrier, Fields, ScalarField, run_colors
 from planecut.scene.masks import masked_rows, unbroken_runs, unmasked
 from planecut.scene.mesh import as_offsets
 
@@ -113,7 +113,7 @@ class Lines(FieldCarrier):
     def element_count(self) -> int:
         return len(self.offsets) - 1
 
-    def _paint_field(self, field: Field, scale: ColorScale) -> None:
+    def _paint_field(self, field: ScalarField, scale: ColorScale) -> None:
         self.vertex_colors = None
         if self.scalars is None:
             self.colors = frozen(scale(field.values))
@@ -249,7 +249,7 @@ class Points(FieldCarrier):
     def element_count(self) -> int:
         return len(self.vertices)
 
-    def _paint_field(self, field: Field, scale: ColorScale) -> None:
+    def _paint_field(self, field: ScalarField, scale: ColorScale) -> None:
         self.colors = frozen(scale(field.values))
 
     def recolored(self, colors: Colors) -> Self:

@@ -37,7 +37,7 @@ from planecut.geometry.self_crossings import Rerouted, rerouted
 from planecut.scene.attributes import Attribute, Attributes, through
 from planecut.scene.color_scale import ColorScale, ScaleOptions
 from planecut.scene.face_colors import texture_means
-from planecut.scene.fields import FIELD_ATTRIBUTES, Field, FieldCarrier, Fields, run_colors
+from planecut.scene.fields import FIELD_ATTRIBUTES, FieldCarrier, Fields, ScalarField, run_colors
 from planecut.scene.masks import unmasked, unpadded
 from planecut.scene.materials import PLAIN, Material
 from planecut.scene.transforms import as_matrix
@@ -153,7 +153,7 @@ class Mesh(FieldCarrier):
             colors = (1, 1, 1) if textured else SURFACE_COLOR
         self.base_colors: Floats = colors_for(colors, self.face_count, "faces")
 
-    def _paint_field(self, field: Field, scale: ColorScale) -> None:
+    def _paint_field(self, field: ScalarField, scale: ColorScale) -> None:
         self._forget_colors()
         self.vertex_colors = None
         if self.material.texture is not None or self.material.alpha_mode != "blend":
@@ -163,7 +163,7 @@ class Mesh(FieldCarrier):
         else:
             self.base_colors = run_colors(scale, self.scalars[self.corners], self.offsets)
 
-    def _used(self, field: Field) -> Floats:
+    def _used(self, field: ScalarField) -> Floats:
         return field.values[self.corners] if field.is_at_vertices else field.values
 
     def _forget_colors(self) -> None:

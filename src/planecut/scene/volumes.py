@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from planecut.base.arrays import Floats, Ints, dots, frozen, normalized
 from planecut.base.colors import Colors
 from planecut.scene.color_scale import ColorScale
-from planecut.scene.fields import Field, field_named
+from planecut.scene.fields import ScalarField, field_named
 from planecut.scene.materials import Material
 from planecut.scene.mesh import Mesh
 from planecut.scene.transforms import as_matrix, translation
@@ -36,7 +36,7 @@ class CellGrid(ABC):
         self.node_fields, self.cell_fields = node_fields, cell_fields
 
     @abstractmethod
-    def sliced(self, origin: Floats, normal: Floats, field: Field) -> Slice | None:
+    def sliced(self, origin: Floats, normal: Floats, field: ScalarField) -> Slice | None:
         """By a plane whose origin is measured from the centre. None if it cuts no cell."""
 
 
@@ -49,11 +49,11 @@ class VolumeSurface(Mesh):
     """
 
     volume: CellGrid
-    inside: Field | None
+    inside: ScalarField | None
     frame: Floats
 
     @classmethod
-    def of(cls, surface: Mesh, volume: CellGrid, colors: Field | None = None) -> "VolumeSurface":
+    def of(cls, surface: Mesh, volume: CellGrid, colors: ScalarField | None = None) -> "VolumeSurface":
         self = surface.as_a(cls)
         self.volume, self.inside, self.frame = volume, colors, np.eye(4)
         return self
@@ -74,16 +74,16 @@ class VolumeSurface(Mesh):
         super()._drop_field()
         self.inside = None
 
-    def _inner(self, name: str | None) -> Field | None:
+    def _inner(self, name: str | None) -> ScalarField | None:
         if name is None:
             return self.inside
         return field_named(name, self.volume.node_fields, self.volume.cell_fields)
 
-    def _extent(self, name: str | None, field: Field) -> Floats:
+    def _extent(self, name: str | None, field: ScalarField) -> Floats:
         inner = self._inner(name)
         return self._used(field) if inner is None else inner.values
 
-    def _showing(self, name: str | None, field: Field, asked: ColorScale, scale: ColorScale) -> Self:
+    def _showing(self, name: str | None, field: ScalarField, asked: ColorScale, scale: ColorScale) -> Self:
         shown = super()._showing(name, field, asked, scale)
         shown.inside = self._inner(name)
         return shown
@@ -120,7 +120,7 @@ class VtkGrid(CellGrid):
         structure.clear_data()
         self._grid = structure.copy()
 
-    def sliced(self, origin: Floats, normal: Floats, field: Field) -> Slice | None:
+    def sliced(self, origin: Floats, normal: Floats, field: ScalarField) -> Slice | None:
         # Only the cells at the plane, about the origin: VTK may give a slice in float32.
         grid = self._grid.copy(deep=False)
         grid.point_data["below"] = ((np.asarray(grid.points) - self.centre - origin) @ normal < 0) * 1.0
