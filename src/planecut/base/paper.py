@@ -3,7 +3,7 @@
 import re
 
 from planecut.base.arguments import as_flag
-from planecut.base.arrays import as_floats
+from planecut.base.arrays import as_floats, as_positive
 from planecut.base.units import RULER_UNITS, UNITS
 from planecut.errors import InputError
 
@@ -64,3 +64,14 @@ def _parsed(text: str) -> list[float]:
         )
     lengths = (match[1], match[2] or match[4]), (match[3], match[4] or match[2])
     return [round(float(value) * UNITS[unit or "mm"], 6) for value, unit in lengths]
+
+
+def parse_scale(scale: str | float) -> float:
+    """The length on paper over the true length, from a ratio such as "1:2"."""
+    if not isinstance(scale, str):
+        return as_positive(scale, "scale")
+    drawn, colon, true = scale.partition(":")
+    try:
+        return as_positive(as_positive(float(drawn), "scale") / float(true if colon else 1), "scale")
+    except (ValueError, ZeroDivisionError):
+        raise InputError(f"scale must be a ratio such as 1:2 or 5:1, not {scale!r}") from None

@@ -32,6 +32,11 @@ from planecut.writers import format_of
     type=click.Choice(list(UNITS), case_sensitive=False),
     help="Of the model.  [default: the file's, else mm]",
 )
+@click.option(
+    "--dimension-unit",
+    type=click.Choice(list(UNITS), case_sensitive=False),
+    help="Of the figures.  [default: the model's]",
+)
 @common.point_option("--up", help="[default: the format's custom]")
 @click.option("--dimensions/--no-dimensions", default=True, help="Give the overall size.  [default: on]")
 @click.option("--title", help="[default: the file's name]")

@@ -7,7 +7,8 @@ import numpy as np
 
 from planecut.base.arguments import as_flag, as_name
 from planecut.base.colors import INK_COLOR
-from planecut.base.paper import US_PAPERS, PaperLike, paper_name, paper_size
+from planecut.base.files import warn
+from planecut.base.paper import US_PAPERS, PaperLike, paper_name, paper_size, parse_scale
 from planecut.base.units import UNITS
 from planecut.display_list.items import Item, Pen, placed
 from planecut.drafting.sheets import annotations, layout, title_block
@@ -65,6 +66,7 @@ def sheet(
     scale: str | float | None = None,
     unit: str | None = None,
     dimensions: bool = True,
+    dimension_unit: str | None = None,
     title: str | None = None,
     author: str = "",
     date: str = "",
@@ -84,6 +86,7 @@ def sheet(
         angle: "first" or "third". By default third on US paper, and otherwise first.
         scale: such as "1:2" or 0.5. By default the largest of 1, 2 and 5 times a power of ten that fits.
         unit: of the model's coordinates. By default the scene's; if it has none, millimetres are assumed.
+        dimension_unit: what dimensions are written in. By default the model's unit.
         title: by default the name of the part, if there is just one.
         dimensions: whether the overall size is given.
         author, date, number, material: for the title block.
@@ -97,17 +100,25 @@ def sheet(
     given_unit = scene.unit if unit is None else unit
     check_choice("unit", "mm" if given_unit is None else given_unit, tuple(UNITS))
     millimetres = UNITS[given_unit or "mm"]
+    if scene.unit not in (None, given_unit):
+        warn(
+            f"the model is in {scene.unit}, but is read as {unit}, which changes its size;"
+            f" to write its dimensions in {unit}, use dimension_unit= or --dimension-unit"
+        )
+    if dimension_unit is not None:
+        check_choice("dimension_unit", dimension_unit, tuple(UNITS))
+    factor = millimetres / UNITS[dimension_unit] if dimension_unit else 1
 
     views = layout.views_of(scene)
     if cut := _cut_of(scene, settings, views):
         views["iso"] = layout.view_of(cut.model.scene, "iso")
-    wanted = None if scale is None else layout.parse_scale(scale)
+    wanted = None if scale is None else parse_scale(scale)
     ratio, boxes = layout.arranged(views, title_block.room_on(size), angle, wanted, millimetres)
     items = list(_views(scene, settings, cut, views, boxes, ratio * millimetres))
     items += annotations.captions(boxes, angle, dimensions, cut.view if cut else None)
     if dimensions:
         items += annotations.dimensions(
-            views, boxes, angle, {cut.view: cut.model.body.used_vertices} if cut else {}
+            views, boxes, angle, {cut.view: cut.model.body.used_vertices} if cut else {}, factor
         )
     if cut:
         items += annotations.cutting_line(views, boxes, cut.plane, cut.view)
@@ -119,7 +130,7 @@ def sheet(
         "date": date,
         "number": number,
         "scale": layout.scale_text(ratio),
-        "units": given_unit or "mm (assumed)",
+        "units": dimension_unit or given_unit or "mm (assumed)",
         "size": paper_name(paper) or f"{size[0]:g} \u00d7 {size[1]:g}",
     }
     texts = {label: as_name(entry, label) or "" for label, entry in entries.items()}

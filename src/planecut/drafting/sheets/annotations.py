@@ -22,7 +22,7 @@ _CAPTION_DROP = 10.5  # From a view to the baseline of its caption, past the arr
 _CLEARANCE = 1.0  # Between a line and what it measures or is labelled with.
 _OVERSHOOT = 2.0
 _ARROW = (3.0, 0.5)  # Length, and half the width.
-_DIGITS = 5
+_DIGITS = 6
 _CAPTIONS = {"front": "FRONT", "top": "TOP", "side": "RIGHT SIDE", "iso": "ISOMETRIC"}
 
 
@@ -37,20 +37,25 @@ def captions(boxes: Mapping[str, SheetBox], angle: str, dimensioned: bool, cut: 
 
 
 def dimensions(
-    views: Mapping[str, SheetView], boxes: Mapping[str, SheetBox], angle: str, remains: Mapping[str, Floats]
+    views: Mapping[str, SheetView],
+    boxes: Mapping[str, SheetBox],
+    angle: str,
+    remains: Mapping[str, Floats],
+    factor: float,
 ) -> Iterator[Item]:
     """Width, height and depth, once each, on the sides that face away from the other views.
 
     Args:
         remains: for a view that is a section, the (n, 3) vertices that are left in it.
+        factor: the model's unit, in that of the figures.
     """
     side = 1 if angle == "third" else -1
     for name, axis, outward in (("front", 0, side), ("front", 1, -side), ("side", 0, side)):
         view, box = views[name], boxes[name]
-        if view.extent[axis] > 1e-9 * views["iso"].extent.max():  # A flat model has no thickness to give.
-            shown = from_target(view.camera, remains[name])[:, :2] if name in remains else view.points
-            points = _on_page(view, box, view.points), _on_page(view, box, shown)
-            yield from _dimension(*points, axis, outward, float(view.extent[axis]))
+        if view.size[axis] > 1e-9 * views["iso"].extent.max():  # A flat model has no thickness to give.
+            shown = from_target(view.camera, remains[name])[:, :2] if name in remains else view.solid
+            points = _on_page(view, box, view.solid), _on_page(view, box, shown)
+            yield from _dimension(*points, axis, outward, factor * float(view.size[axis]))
 
 
 def cutting_line(
@@ -76,7 +81,7 @@ def cutting_line(
 
 
 def figure(value: float) -> str:
-    """A length to five digits, which hides what float32 added; whole units are never rounded away."""
+    """A length to six digits, which hides what float32 added; whole units are never rounded away."""
     digits = max(_DIGITS, len(str(int(value))))
     return np.format_float_positional(value, digits, unique=False, fractional=False, trim="-")
 

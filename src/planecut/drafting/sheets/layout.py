@@ -12,11 +12,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planecut.base.arrays import Floats, as_positive
+from planecut.base.arrays import Floats
 from planecut.errors import InputError
 from planecut.geometry.projection import from_target
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
+from planecut.vector.edges.features import features_of
 
 
 class _Grid(NamedTuple):
@@ -63,6 +64,10 @@ class SheetView(NamedTuple):
     """(n, 2): the model's vertices to the right of and below the view's centre, in its own units."""
     extent: Floats
     """Its width and height."""
+    solid: Floats
+    """(n, 2): the same for the vertices of its faces, if it has any."""
+    size: Floats
+    """The true width and height of those faces."""
 
 
 def views_of(scene: Scene) -> dict[str, SheetView]:
@@ -74,7 +79,13 @@ def views_of(scene: Scene) -> dict[str, SheetView]:
 def view_of(scene: Scene, name: str) -> SheetView:
     camera = Camera.fit(scene, name, size=(_PIXELS, _PIXELS), ortho=True)
     points = from_target(camera, scene.used_vertices)[:, :2]
-    return SheetView(camera, points, np.array([np.ptp(column) for column in points.T]))
+    extent = np.array([np.ptp(column) for column in points.T])
+    if not scene.face_count:
+        return SheetView(camera, points, extent, points, extent)
+    solid = points[: len(points) - sum(len(item.vertices) for item in scene.lines + scene.points)]
+    return SheetView(
+        camera, points, extent, solid, np.ptp(features_of(scene).bounds(camera.axes[:2]), axis=0)
+    )
 
 
 def arranged(
@@ -132,16 +143,6 @@ class _GridLayout:
             half = zoom * self._views[name].extent / 2
             boxes[name] = SheetBox(*(centre - half).tolist(), *(centre + half).tolist())
         return boxes
-
-
-def parse_scale(scale: str | float) -> float:
-    if not isinstance(scale, str):
-        return as_positive(scale, "scale")
-    drawn, colon, true = scale.partition(":")
-    try:
-        return as_positive(as_positive(float(drawn), "scale") / float(true if colon else 1), "scale")
-    except (ValueError, ZeroDivisionError):
-        raise InputError(f"scale must be a ratio such as 1:2 or 5:1, not {scale!r}") from None
 
 
 def scale_text(scale: float) -> str:

@@ -1,0 +1,24 @@
+import pytest
+
+import planecut as pc
+from planecut import shapes
+from planecut.display_list import Text
+
+
+def figures(sheet):
+    return sorted(item.text for item in sheet.items if isinstance(item, Text) and item.name == "dimensions")
+
+
+def test_a_rod_has_its_diameter_and_a_construction_line_no_size():
+    rod = shapes.extrude(shapes.circle(20, segments=31), 1234.56).rotated(3)
+    assert figures(pc.sheet([rod, pc.Lines([[(0, 0, -99), (0, 0, 1400)]])])) == ["1234.56", "40", "40"]
+
+
+def test_dimensions_in_another_unit(caplog):
+    block = pc.Scene(shapes.box((25.4, 50.8, 3.175)), unit="mm")
+    assert figures(pc.sheet(block, dimension_unit="in")) == ["0.125", "1", "2"]
+    assert not caplog.text
+    pc.sheet(block, unit="in")
+    assert "is in mm, but is read as in" in caplog.text
+    with pytest.raises(pc.InputError, match="dimension_unit"):
+        pc.sheet(block, dimension_unit="yard")
