@@ -62,7 +62,8 @@ class SurfaceLight:
         self._normals = own * self._sides[:, None]
         self._varies = spreads > _FLAT
         self._varies[self._specks()] = True
-        if self._specular.any() or any(light.position is not None for light in self._lights):
+        self._is_local = self._specular.any() or any(light.position is not None for light in self._lights)
+        if self._is_local:
             flat = np.flatnonzero(~self._varies)
             self._varies[flat] = self._change_across(flat) > STEP
         self._occlusion, self._is_opaque = occlusion, rings.layers == OPAQUE
@@ -79,7 +80,7 @@ class SurfaceLight:
         if not len(varying):
             return SolidPaint(lit)
         meshes = self._scene.face_meshes[self._rings.faces[varying]]
-        of_meshes = np.empty((len(self._scene.meshes), 4))
+        of_meshes = np.zeros((len(self._scene.meshes), 4))
         of_meshes[meshes] = own = colors.take(varying, axis=0)
         if (of_meshes.take(meshes, axis=0) != own).any():
             return self._laid_over(SolidPaint(lit), np.ones_like(diffuse), np.zeros_like(shine))
@@ -89,9 +90,9 @@ class SurfaceLight:
         if tint is None or ((shines or self._occlusion) and (tint < 1).any()):
             return samples.rgb_paint(colors[samples.rings, :3] * diffuse + shine, lit)
         unlit = brightness(np.full((len(colors), 1), AMBIENT), self._emission)
-        # A dark colour changes less, and needs fewer levels.
+        # A dark or faint colour changes less, and needs fewer levels.
         scales = np.zeros(len(colors))
-        scales[varying] = np.maximum(of_meshes[:, :3].max(axis=1), STEP)[meshes]
+        scales[varying] = np.maximum(of_meshes[:, :3].max(axis=1) * np.sqrt(of_meshes[:, 3]), STEP)[meshes]
 
         def ramp(values: Floats, rings: Indices) -> Floats:
             values = values / scales[rings]
@@ -170,11 +171,13 @@ class SurfaceLight:
         if not self._varies.any():
             return np.empty((0, 3)), np.empty((0, 3))
         samples = self._samples
-        points, normals = samples.points, samples.at_corners(self._corner_normals)
+        normals = samples.at_corners(self._corner_normals)
+        # Matte surfaces under suns look the same anywhere.
+        points = samples.points if self._is_local or self._occlusion else np.broadcast_to(0.0, normals.shape)
         diffuse, shine = np.empty((2, len(samples), 3))
 
         def shade(rows: slice) -> None:
-            rings = samples.rings[rows]
+            rings = samples.rings[rows].astype(np.intp)
             seen = normalized(normals[rows]) * self._sides[rings, None]
             diffuse[rows], shine[rows] = self.light_at(points[rows], seen, rings)
 
