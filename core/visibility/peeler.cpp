@@ -45,6 +45,11 @@ bool is_continued(const ScreenMesh& mesh, int32_t facet, int edge) {
     return next != kNone && std::ranges::count(mesh.facets[next].neighbours, facet) > 0;
 }
 
+// To within a factor of two. A piece is dropped by the light at one sample, which must stand for all of it.
+bool pass_alike(const ScreenMesh& mesh, int32_t facet, int32_t other) {
+    return std::ilogb(1 - mesh.opacity_of(facet)) == std::ilogb(1 - mesh.opacity_of(other));
+}
+
 }  // namespace
 
 std::optional<int32_t> Peeler::layer_of(int32_t facet) const {
@@ -99,7 +104,8 @@ unsigned Peeler::borders_of(int32_t facet, int32_t occluder) const {
     unsigned borders = 0;
     for (int edge = 0; edge < 3; ++edge) {
         const int32_t next = mesh_.facets[occluder].neighbours[edge];
-        const bool takes_over = is_continued(mesh_, occluder, edge) && is_in_front(facet, next);
+        const bool takes_over = is_continued(mesh_, occluder, edge) && pass_alike(mesh_, occluder, next) &&
+                                is_in_front(facet, next);
         borders |= (takes_over ? 0U : 1U) << edge;
     }
     return borders;

@@ -9,6 +9,7 @@ from oracles.views import beside_edges, crossing_edges, ring_areas, wrong_points
 import planecut as pc
 from planecut.demos import demo
 from planecut.scene import shapes
+from planecut.visibility.kernel import Visibility
 
 ABOVE = pc.Camera((0, 0, 5), (0, 0, 0), height=4, size=(400, 400))
 
@@ -118,3 +119,12 @@ def test_a_view_of_nothing_is_empty(objects):
         view = pc.visible(scene, camera)
         assert (view.points.shape, view.offsets.tolist(), len(view.faces)) == ((0, 2), [0], 0)
         assert view.areas.tolist() == [0] * scene.face_count
+
+
+def test_a_nearly_opaque_face_takes_away_only_what_lies_behind_it():
+    box = pc.Scene(pc.shapes.box())
+    camera, opacities = pc.Camera.fit(box), np.array([0.5, 0.9999, 0.5, 0.5, 0.5, 0.5])
+    rings = Visibility(box, camera, opacities=opacities).rings()
+    # Each point of the box's outline shows two faces, but for those of the one that shuts out the light.
+    areas = pc.visible(box, camera).areas
+    assert rings.paths.signed_areas().sum() == pytest.approx(2 * areas.sum() - areas[1], rel=1e-6)
