@@ -16,15 +16,15 @@ nb::tuple charts(nb::handle spacing, nb::handle mesh, nb::handle paths, const Ar
                  const Array<int32_t, -1>& labels) {
     Attributes held;
     const Lattice lattice = lattice_of(spacing);
-    const Surface surface{held.read<Vec3, double>(mesh, "vertices"),
-                          held.read<double, double>(mesh, "depths"),
-                          held.read<int32_t, int32_t>(mesh, "corners"),
-                          held.read<int64_t, int64_t>(mesh, "offsets"),
-                          held.read<std::array<int32_t, 3>, int32_t>(mesh, "triangles"),
-                          held.read<int64_t, int64_t>(mesh, "triangle_offsets"),
-                          held.read<double, double>(mesh, "attributes"),
-                          nb::cast<double>(mesh.attr("tiny")),
-                          nb::cast<double>(mesh.attr("blur"))};
+    const ProjectedMesh surface{held.read<Vec3, double>(mesh, "vertices"),
+                                held.read<double, double>(mesh, "depths"),
+                                held.read<int32_t, int32_t>(mesh, "corners"),
+                                held.read<int64_t, int64_t>(mesh, "offsets"),
+                                held.read<std::array<int32_t, 3>, int32_t>(mesh, "triangles"),
+                                held.read<int64_t, int64_t>(mesh, "triangle_offsets"),
+                                held.read<double, double>(mesh, "attributes"),
+                                nb::cast<double>(mesh.attr("tiny")),
+                                nb::cast<double>(mesh.attr("blur"))};
     const RingsView rings{held.read<Vec2, double>(paths, "points"),
                           held.read<int64_t, int64_t>(paths, "offsets"), items_of<int32_t>(labels)};
     Charts found = run_job(

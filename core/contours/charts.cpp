@@ -31,7 +31,7 @@ struct Patch {
 };
 
 // The nodes of one row that a patch claims, and the cells below them that it shows in.
-struct Run {
+struct NodeRow {
     int32_t row;
     int16_t first, last, first_cell, last_cell;
 };
@@ -78,7 +78,7 @@ uint64_t hash_rounded(uint64_t hash, double value) {
 
 class ChartFinder {
   public:
-    ChartFinder(Job& job, const Lattice& lattice, const Surface& surface, const RingsView& rings)
+    ChartFinder(Job& job, const Lattice& lattice, const ProjectedMesh& surface, const RingsView& rings)
         : job_(job), lattice_(lattice), surface_(surface), rings_(rings) {}
 
     Charts find(std::span<const int32_t> faces) {
@@ -261,13 +261,13 @@ class ChartFinder {
         const auto sides =
             std::span(neighbours_).subspan(side_offsets_[patch], run_of(side_offsets_, patch).size());
         if (!patches_[patch].is_whole || std::ranges::find(sides, kNone) != sides.end())
-            for_each_node(patch, [&](int32_t node, const Run&, int) { nodes_[node].is_doubtful = true; });
+            for_each_node(patch, [&](int32_t node, const NodeRow&, int) { nodes_[node].is_doubtful = true; });
     }
 
     template <class Visit>
     void for_each_node(int32_t patch, const Visit& visit) const {
         for (const int32_t place : run_of(run_offsets_, patch)) {
-            const Run run = runs_[place];
+            const NodeRow run = runs_[place];
             for (int column = run.first; column <= run.last; ++column)
                 visit(run.row * lattice_.columns + column, run, column);
         }
@@ -312,7 +312,7 @@ class ChartFinder {
         poll(patch);
         const auto triangles = triangles_of(patch);
         const Barycentrics first = barycentrics_of(triangles.front());
-        for_each_node(patch, [&](int32_t node, const Run& run, int column) {
+        for_each_node(patch, [&](int32_t node, const NodeRow& run, int column) {
             NodeState& state = nodes_[node];
             if (state.is_doubtful) {
                 claims_.push_back({patch, kNone, std::exchange(state.entry, counted(claims_.size()))});
@@ -455,7 +455,7 @@ class ChartFinder {
             for (int32_t ring = patch.ring; ring != kNone; ring = next_ring_[ring])
                 charts_.of_rings[ring] = chart;
             int32_t claim = claim_offsets_[number];
-            for_each_node(number, [&](int32_t node, const Run& run, int column) {
+            for_each_node(number, [&](int32_t node, const NodeRow& run, int column) {
                 const int32_t sample =
                     nodes_[node].is_doubtful ? claims_[claim++].sample : nodes_[node].entry;
                 Entry& entry = latest[sample];
@@ -480,7 +480,7 @@ class ChartFinder {
 
     Job& job_;
     const Lattice& lattice_;
-    const Surface& surface_;
+    const ProjectedMesh& surface_;
     const RingsView& rings_;
     size_t width_ = surface_.attributes.size() / std::max<size_t>(surface_.corners.size(), 1);
     std::vector<Patch> patches_;
@@ -489,7 +489,7 @@ class ChartFinder {
     std::vector<Span> spans_ = std::vector<Span>(lattice_.rows);
     std::vector<NodeState> nodes_ =
         std::vector<NodeState>(static_cast<size_t>(lattice_.columns) * lattice_.rows);
-    std::vector<Run> runs_;
+    std::vector<NodeRow> runs_;
     std::vector<Claim> claims_;
     std::vector<int32_t> run_offsets_{0}, claim_offsets_{0};  // Of each patch.
     std::vector<int32_t> waiting_, group_;  // `waiting_` has each patch's claim on the node at hand.
@@ -500,7 +500,7 @@ class ChartFinder {
 
 }  // namespace
 
-Charts find_charts(Job& job, const Lattice& lattice, const Surface& surface, const RingsView& rings,
+Charts find_charts(Job& job, const Lattice& lattice, const ProjectedMesh& surface, const RingsView& rings,
                    std::span<const int32_t> faces) {
     return ChartFinder(job, lattice, surface, rings).find(faces);
 }

@@ -15,7 +15,7 @@
 
 namespace planecut::contours {
 
-struct Surface {
+struct ProjectedMesh {
     std::span<const Vec3> vertices;  // Homogeneous pixels: w x, w y and w.
     std::span<const double> depths;  // Of each vertex, in about a pixel's unit.
     std::span<const int32_t> corners;
@@ -35,7 +35,7 @@ struct Charts {
 };
 
 // Rings of different labels never share a chart, and those with a negative one get none.
-Charts find_charts(Job& job, const Lattice& lattice, const Surface& surface, const RingsView& rings,
+Charts find_charts(Job& job, const Lattice& lattice, const ProjectedMesh& surface, const RingsView& rings,
                    std::span<const int32_t> faces);
 
 }  // namespace planecut::contours

@@ -7,14 +7,14 @@ are continuous (core/contours/charts.hpp), and writers cut each chart's levels t
 
 Take the samples for the rings of one layer, work out a value at each, and say which colour a value has::
 
-    samples = Samples(scene, camera, rings, labels, corner_normals)
+    samples = LatticeSamples(scene, camera, rings, labels, corner_normals)
     light = light_at(samples.points, normalized(samples.at_corners(corner_normals)))
     paint = samples.paint(light, 2 / 255, lambda values, rings: colors[rings, :3] * values[:, None], colors)
     Fills(rings.paths, paint, parts, names)
 
 A field is painted in the same way, from `at_vertices` and a colour map. For exact bands, cut the rings
 with `bands.banded` instead, and give each piece one colour.
-`Samples.rgb_paint` takes colours that no one value gives. `BlendedPaint(any_paint, grey_levels)` lays light
+`LatticeSamples.rgb_paint` takes colours that no one value gives. `BlendedPaint(any_paint, grey_levels)` lays light
 over another paint of the same rings.
 """
 
@@ -88,7 +88,7 @@ def levels_on_grid(
     ]
 
 
-class _Surface(NamedTuple):
+class _ProjectedMesh(NamedTuple):
     """See core/contours/charts.hpp."""
 
     vertices: Floats
@@ -102,7 +102,7 @@ class _Surface(NamedTuple):
     blur: float
 
     @classmethod
-    def of(cls, scene: Scene, camera: Camera, attributes: Floats, blur: float) -> "_Surface":
+    def of(cls, scene: Scene, camera: Camera, attributes: Floats, blur: float) -> "_ProjectedMesh":
         points = homogeneous(camera, scene.vertices)
         vertices = points.take([0, 1, 3], axis=1)
         vertices[:, :2] += vertices[:, 2:] * (np.array(camera.size) / 2)
@@ -120,7 +120,7 @@ class _Surface(NamedTuple):
         )
 
 
-class Samples:
+class LatticeSamples:
     """Points of the visible surfaces, about two pixels apart and in true perspective.
 
     Beside a surface, a few lie just outside their triangle, in its plane: clip what must stay in a range.
@@ -151,7 +151,7 @@ class Samples:
         if len(scene.part_names) > 1:  # Each part's group holds its own levels.
             keys = labels.astype(np.int64) * len(scene.part_names) + scene.face_parts[rings.faces]
             labels = np.where(labels < 0, -1, np.unique(keys, return_inverse=True)[1])
-        surface = _Surface.of(scene, camera, np.empty(0) if attributes is None else attributes, blur)
+        surface = _ProjectedMesh.of(scene, camera, np.empty(0) if attributes is None else attributes, blur)
         self._charts, self.rings, self.triangles, self.weights, self._nodes, self._offsets = contours.charts(
             self._lattice, surface, rings.paths, rings.faces.astype(np.int32), labels.astype(np.int32)
         )

@@ -17,7 +17,7 @@ from planecut.scene.lights import AMBIENT
 from planecut.scene.scene import Scene
 from planecut.scene.shading import brightness, facing, highlight, illumination, lights_of
 from planecut.scene.smoothing import corner_normals
-from planecut.vector.level_sets import STEP, Samples, tiny_size
+from planecut.vector.level_sets import STEP, LatticeSamples, tiny_size
 from planecut.visibility.kernel import OPAQUE, Rings
 
 if TYPE_CHECKING:
@@ -156,13 +156,13 @@ class SurfaceLight:
         return BlendedPaint(paint, over, mode)
 
     @cached_property
-    def _samples(self) -> Samples:
+    def _samples(self) -> LatticeSamples:
         labels = self._scene.face_meshes[self._rings.faces].astype(np.int64)
         for shares in () if self._reached is None else self._reached.T:
             kinds, own = np.unique(shares, return_inverse=True)
             labels = np.unique(labels * len(kinds) + own, return_inverse=True)[1]
         labels[~self._varies] = -1
-        return Samples(
+        return LatticeSamples(
             self._scene, self._camera, self._rings, labels, self._corner_normals, self._threads, _GENTLE
         )
 

@@ -18,7 +18,7 @@ from planecut.scene.interpolation import FieldLookup
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene
 from planecut.vector.bands import banded
-from planecut.vector.level_sets import Samples
+from planecut.vector.level_sets import LatticeSamples
 from planecut.visibility.kernel import Rings
 
 _SHADE = 3.5 / 255  # Between levels, in the channel that changes most.
@@ -111,7 +111,9 @@ class SurfaceColors:
             colors = pieces.colors.copy()
             colors[pieces.ramps >= 0, :3] = 1
             labels = np.where(blends, to_bytes(colors[:, 3]).astype(np.int64), -1)
-            samples = Samples(self._scene, self._camera, rings, labels, self._corner_colors, self._threads)
+            samples = LatticeSamples(
+                self._scene, self._camera, rings, labels, self._corner_colors, self._threads
+            )
             paint = samples.rgb_paint(samples.at_corners(self._corner_colors[:, :3]), colors, _SHADE)
         if (pieces.ramps < 0).all():
             return paint
@@ -125,7 +127,7 @@ class SurfaceColors:
         sizes = spans[self._fields.face_scales].repeat(np.diff(scene.offsets))
         with np.errstate(over="ignore"):
             shares = np.clip(values / sizes, -_VAST, _VAST)[:, None]
-        samples = Samples(scene, self._camera, pieces.rings, pieces.ramps, shares, self._threads)
+        samples = LatticeSamples(scene, self._camera, pieces.rings, pieces.ramps, shares, self._threads)
         places = samples.at_corners(values)
         for number, rows in groups_of(pieces.ramps[samples.rings]):
             places[rows] = np.interp(places[rows], self._ramps[number].values, self._ramps[number].places)
