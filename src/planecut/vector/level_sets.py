@@ -14,8 +14,8 @@ Take the samples for the rings of one layer, work out a value at each, and say w
 
 A field is painted in the same way, from `at_vertices` and a colour map. For exact bands, cut the rings
 with `bands.banded` instead, and give each piece one colour.
-`LatticeSamples.rgb_paint` takes colours that no one value gives. `BlendedPaint(any_paint, grey_levels)` lays light
-over another paint of the same rings.
+`LatticeSamples.rgb_paint` takes colours that no one value gives. `BlendedPaint(any_paint, grey_levels)`
+lays light over another paint of the same rings.
 """
 
 from collections.abc import Callable
