@@ -7,6 +7,7 @@
 #include "base/tolerances.hpp"
 #include "base/vec.hpp"
 #include "cells.hpp"
+#include "geometry/delaunay.hpp"
 #include "screen/line.hpp"
 
 namespace planecut::bindings {
@@ -51,11 +52,18 @@ nb::tuple cut_by_lines(const Points& points, const Offsets& offsets, const Array
     });
 }
 
+nb::object delaunay(const Array<double, -1, 2>& points, const Array<int64_t, -1, 3>& triangles) {
+    return to_numpy<int64_t>(run_job(1, [&](Job& job) {
+        return flipped_to_delaunay(job, items_of<Vec2>(points), items_of<std::array<int64_t, 3>>(triangles));
+    }));
+}
+
 }  // namespace
 
 NB_MODULE(polygons, module) {
     module.def("frames", &frames);
     module.def("precision", &precision, nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
+    module.def("delaunay", &delaunay);
     module.def("cut_by_lines", &cut_by_lines);
     module.attr("GRID_REACH") = kGridReach;
     module.attr("UNKNOWN_ERROR") = tolerance::kUnknownError;

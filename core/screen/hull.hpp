@@ -30,6 +30,16 @@ class Hull {
         for (const auto& chain : chains_) points.insert(points.end(), chain.begin(), chain.end());
     }
 
+    [[nodiscard]] bool holds(GridPoint point) const {
+        if (point.x < chains_[0].front().x || point.x > chains_[0].back().x) return false;
+        return std::ranges::all_of(std::array{0, 1}, [&](int side) {
+            const std::vector<GridPoint>& chain = chains_[side];
+            const auto next =
+                std::ranges::lower_bound(chain.begin() + 1, chain.end() - 1, point.x, {}, &GridPoint::x);
+            return turn(next[-1], *next, point) * (1 - 2 * side) >= 0;
+        });
+    }
+
     // The largest value that `line` takes on the hull.
     [[nodiscard]] double highest(const Line& line) const {
         const std::vector<GridPoint>& chain = chains_[line.b > 0 ? 1 : 0];

@@ -78,7 +78,7 @@ std::optional<Cutter::Obstacle> Cutter::obstacle_to(Task& task) {
             if (overlaps(piece, mesh_.facets[obstacles_[number].facet])) consider(obstacles_[number]);
         }
     } else {
-        task.listed = !occluders_.opaque.find(
+        task.listed = !occluders_.opaque.find<BoxTree::Sequence::kFarthestFirst>(
             piece.box(), farthest_of(mesh_, task.subject, piece), FacetRegion(mesh_, task.subject, piece),
             [&](int32_t other) {
                 if (other != task.subject && overlaps(piece, mesh_.facets[other])) {

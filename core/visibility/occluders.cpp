@@ -7,14 +7,24 @@ namespace {
 
 constexpr size_t kGrain = 512;
 
+// One point, as the region of a search.
+struct Spot {
+    GridPoint point;
+
+    [[nodiscard]] bool may_overlap(const Hull& hull) const { return hull.holds(point); }
+    [[nodiscard]] static bool may_overlap(const GridBox& /*box*/) { return true; }
+    [[nodiscard]] double highest(const Line& line) const { return line.at(point.vec()); }
+};
+
 [[gnu::flatten]] int32_t cover_of(const ScreenMesh& mesh, const BoxTree::Shortlist& tree, SheetWalk& walk,
                                   int32_t subject) {
     const Facet& facet = mesh.facets[subject];
     const auto [a, b, c] = facet.corners;
     const GridPoint middle{(a.x + b.x + c.x) / 3, (a.y + b.y + c.y) / 3};
+    const Spot spot{middle};
     int32_t cover = kNone;
-    tree.find(GridBox::around(middle.vec(), middle.vec(), 1), facet.nearest,
-              FacetRegion(mesh, subject, facet), [&](int32_t other) {
+    tree.find(GridBox::around(middle.vec(), middle.vec(), 1), facet.nearest, FacetRegion(mesh, subject, spot),
+              [&](int32_t other) {
                   const auto [p, q, r] = mesh.facets[other].corners;
                   if (other == subject || (turn(p, q, middle) | turn(q, r, middle) | turn(r, p, middle)) < 0)
                       return false;
