@@ -150,10 +150,11 @@ class BoxTree::Shortlist {
     // Lists the leaves that searches within `box` can reach, unless they are many or have hulls.
     void gather(const GridBox& box);
 
-    // As the tree's `find`, and in the same order.
+    // As the tree's `find`. Where leaves are too many to list, as in a stack, the closest cover is the best.
     template <class Region, class Visit>
     bool find(const GridBox& box, float farthest, const Region& region, const Visit& visit) const {
-        if (!complete_ || !box_.holds(box)) return tree_.find(box, farthest, region, visit);
+        if (!complete_ || !box_.holds(box))
+            return tree_.find<Sequence::kFarthestFirst>(box, farthest, region, visit);
         unsigned lanes = 0;
         for (size_t node = 0; node * kWidth < size_; ++node)
             lanes |= nodes_[node].hits(box, farthest) << (node * kWidth);

@@ -40,6 +40,8 @@ struct GridBox {
 struct GridTriangle {
     std::array<GridPoint, 3> corners;
 
+    [[nodiscard]] static size_t size() { return 3; }
+    [[nodiscard]] Vec2 point(size_t corner) const { return corners[corner].vec(); }
     [[nodiscard]] GridPoint end_of(int edge) const { return corners[edge == 2 ? 0 : edge + 1]; }
     [[nodiscard]] Line line(int edge) const { return Line::through(corners[edge], end_of(edge)); }
 

@@ -24,6 +24,7 @@ class ScreenPiece {
     explicit ScreenPiece(const GridTriangle& triangle);
 
     [[nodiscard]] size_t size() const { return size_; }
+    [[nodiscard]] Vec2 point(size_t corner) const { return corners_[corner].point; }
     const Corner& operator[](size_t corner) const { return corners_[corner]; }
     [[nodiscard]] const Corner* begin() const { return corners_.data(); }
     [[nodiscard]] const Corner* end() const { return corners_.data() + size_; }
@@ -97,6 +98,28 @@ inline bool overlaps(const ScreenPiece& first, const ScreenPiece& second) {
             other, [&](const auto& corner) { return (piece.reach(corner.edge) & kPositive) != 0; });
     };
     return enters(first, second) && enters(second, first);
+}
+
+// Whether the triangle surely meets the region only on the knife's positive side, with a step to spare.
+template <class Region>
+bool meets_only_above(const Region& region, const GridTriangle& triangle, const Line& knife) {
+    const std::array<Line, 3> edges{triangle.line(0), triangle.line(1), triangle.line(2)};
+    unsigned beyond = 7;
+    const auto add = [&](Vec2 point) {
+        for (int edge = 0; edge < 3; ++edge)
+            beyond &= ~((edges[edge].at(point) > -edges[edge].steepness() ? 1U : 0U) << edge);
+    };
+    Vec2 from = region.point(region.size() - 1);
+    double here = knife.at(from) - knife.steepness();
+    for (size_t corner = 0; corner < region.size(); ++corner) {
+        const Vec2 to = region.point(corner);
+        const double there = knife.at(to) - knife.steepness();
+        if (there <= 0) add(to);
+        if ((here <= 0) != (there <= 0)) add(from + (to - from) * (here / (here - there)));
+        from = to;
+        here = there;
+    }
+    return beyond != 0;
 }
 
 // Whether a segment meets the region's interior.

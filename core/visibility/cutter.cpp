@@ -63,7 +63,7 @@ void Cutter::cut(int32_t facet, const ScreenPiece& region,
 
 // Something that strictly hides part of the piece; failing that, the next rival. A search of the tree ends
 // early while it is easy. A hard one, as among slivers, runs to its end and leaves a list for the piece's
-// parts.
+// parts. The farthest come first, since in a stack the next sheet hides nearly all that the others do.
 std::optional<Cutter::Obstacle> Cutter::obstacle_to(Task& task) {
     obstacles_.resize(task.end);
     size_t looked = 0, strict = 0;
@@ -106,7 +106,8 @@ bool Cutter::still_stands(const Task& task, Obstacle& obstacle) const {
                other.source > mesh_.facets[facet_].source;
     }
     if (obstacle.order != Order::kCrossing) return obstacle.order == Order::kInFront;
-    const unsigned sides = task.piece.reach(obstacle.depth);
+    unsigned sides = task.piece.reach(obstacle.depth);
+    if (sides == kBoth && meets_only_above(task.piece, other, obstacle.depth)) sides = kPositive;
     if (sides == kPositive) obstacle.order = Order::kInFront;
     if (sides != kBoth) return sides == kPositive;
     ScreenPiece covered = task.piece;

@@ -55,6 +55,16 @@ Buffer<int32_t> in_spatial_order(Job& job, const ScreenMesh& mesh, std::span<con
     return items;
 }
 
+// Snapping can make neighbours overlap by a hair, which must not keep them out of one layer.
+bool only_touch(const GridTriangle& first, const GridTriangle& second) {
+    const auto parts = [](const Line& edge, const GridTriangle& other) {
+        return other.highest(edge) <= tolerance::kCrackSteps * edge.steepness();
+    };
+    return std::ranges::any_of(std::array{0, 1, 2}, [&](int edge) {
+        return parts(first.line(edge), second) || parts(second.line(edge), first);
+    });
+}
+
 }  // namespace
 
 FragmentIndex::FragmentIndex(Job& job, const ScreenMesh& mesh, Fragments& fragments,
@@ -91,7 +101,7 @@ std::optional<FragmentIndex::Blocker> FragmentIndex::blocker_in(const Region& re
     waiting_.find<kFarthestFirst>(box, farthest, FacetRegion(mesh_, facet, region), [&](int32_t other) {
         if (other == facet || !overlaps(region, mesh_.facets[other])) return false;
         const Order order = order_of(mesh_, facet, other);
-        if (order == Order::kBehind) return false;
+        if (order == Order::kBehind || only_touch(mesh_.facets[facet], mesh_.facets[other])) return false;
         if (order == Order::kCoplanar &&
             std::pair(mesh_.facets[other].source, other) < std::pair(mesh_.facets[facet].source, facet))
             return false;

@@ -45,8 +45,10 @@ class SheetWalk {
     template <class Region>
     [[nodiscard]] bool is_in_front(const Region& region, int32_t subject, int32_t other) const {
         const Order order = order_of(mesh_, subject, other);
-        return order == Order::kInFront ||
-               (order == Order::kCrossing && region.reach(depth_line(mesh_, subject, other)) == kPositive);
+        if (order != Order::kCrossing) return order == Order::kInFront;
+        // The planes of long slivers cross nearly always, but mostly far from where the two overlap.
+        const Line depth = depth_line(mesh_, subject, other);
+        return meets_only_above(region, mesh_.facets[other], depth) || region.reach(depth) == kPositive;
     }
 
   private:

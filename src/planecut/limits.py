@@ -20,6 +20,9 @@ MAX_RESAMPLED_PIXELS = 1 << 27
 MAX_CUT_PIECES = 3_000_000
 """Pieces that cutting may add to one view, on top of one for each triangle."""
 
+MAX_PLOT_CUTS = 30_000
+"""Cuts that ordering the translucent faces of a 3D plot may make, on top of four for each triangle."""
+
 MAX_BSP_CUTS = 5_000_000
 """Cuts that building a BSP tree or a shadow volume may make, on top of four for each triangle."""
 

@@ -134,3 +134,16 @@ def test_outlines_that_only_touch_themselves_or_twist_in_space_stay_as_given():
     shapes = [np.pad(outline, ((0, 0), (0, 1))) for outline in OUTLINES.values()]
     for points in [*shapes, np.array([(0, 0, 0), (1, 1, 0), (1, 0, 0.2), (0, 1, 0.2)])]:
         assert pc.Mesh(points, [range(len(points))]).corners.tolist() == list(range(len(points)))
+
+
+def test_a_perforated_plate_has_no_long_slivers():
+    centres = [(i + 0.5, j + 0.5) for i in range(12) for j in range(12)]
+    holes = [pc.shapes.circle(0.3, center=centre, segments=12) for centre in centres]
+    plate = pc.shapes.extrude([(0, 0), (12, 0), (12, 12), (0, 12)], 1, holes=holes)
+    triangles = pc.Scene(plate).triangles
+    top = triangles[(triangles[..., 2] == triangles[..., 2].max()).all(axis=1)]
+    areas = np.cross(top[:, 1] - top[:, 0], top[:, 2] - top[:, 0])[:, 2] / 2
+    assert areas.min() > 0
+    assert areas.sum() == pytest.approx(144 * (1 - 3 * 0.3**2))
+    inner = top[((top[..., :2] > 0) & (top[..., :2] < 12)).all(axis=(1, 2))]
+    assert np.ptp(inner, axis=1).max() <= 1.001

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from mpl_toolkits.mplot3d.art3d import Poly3DCollection
+from oracles import deep_scenes
 from oracles.axes import SIZE, AxesOracle, figure_of, pixels_of
 from oracles.pictures import on_white, rasterize
 from oracles.plots import PLOTS, VIEWS, grid, wave
@@ -132,3 +133,14 @@ def test_random_triangles_lines_and_dots(seed):
             ax.scatter(*random.uniform(-1, 1, (3, 8)), color=color, s=60, depthshade=False)
 
     check(plot, pixels_of(figure_of(plot, "planecut", (20, 50))), (20, 50))
+
+
+@pytest.mark.parametrize(("name", "size"), [("cubes", 6), ("noisy", 12), ("tetrahedra", 4)])
+def test_no_pixel_is_wrong_in_deep_plots(name, size):
+    def plot(ax):
+        deep_scenes.PLOTS[name](ax, np.random.default_rng(0), size)
+
+    ax = figure_of(plot, "planecut")
+    drawn = pixels_of(ax)
+    assert ax._planecut.memory.surfaces.visibility.is_sorted
+    assert AxesOracle(plot, (30, -60)).wrong_pixels(drawn).far == 0

@@ -12,6 +12,7 @@ from oracles.pictures import rasterize
 from oracles.plots import PLOTS
 
 from planecut import limits
+from planecut.mpl import surfaces
 
 
 def tangle(ax):
@@ -60,3 +61,18 @@ def test_a_name_that_only_a_file_writer_needs(stage, monkeypatch):
     with pytest.warns(UserWarning, match="own order.*no_such_name"):
         stage.figure.savefig(file := io.BytesIO(), format="pdf")
     assert file.getvalue().rstrip().endswith(b"%%EOF")
+
+
+def test_too_many_crossings_are_not_tried_again(monkeypatch):
+    def plot(ax):
+        ax.add_collection(Poly3DCollection(np.random.default_rng(0).random((200, 3, 3)), alpha=0.5))
+
+    ax = figure_of(plot, "planecut")
+    monkeypatch.setattr(limits, "MAX_PLOT_CUTS", 0)
+    with pytest.warns(UserWarning, match="own order.*MAX_PLOT_CUTS"):
+        first = pixels_of(ax)
+    tries = []
+    monkeypatch.setattr(surfaces, "VisibleFaces", lambda *given: tries.append(given))
+    assert np.array_equal(pixels_of(ax), first)
+    assert np.array_equal(first, pixels_of(figure_of(plot, "3d")))
+    assert not tries

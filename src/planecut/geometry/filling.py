@@ -21,18 +21,19 @@ class Regions(NamedTuple):
     offsets: Ints
 
 
-def nested(rings: Paths, is_directed: Bools) -> Regions:
+def nested(rings: Paths, is_directed: Bools, groups: Ints | None = None) -> Regions:
     """A ring is a hole in the smallest outline around it if it runs the other way. Large ones come first.
 
     Args:
         is_directed: whether the way that each runs means anything. If not, the even-odd rule decides.
+        groups: a number for each ring, if only those of one number can lie in each other.
     """
     areas = rings.signed_areas()
     by_size = np.argsort(-np.abs(areas), kind="stable")
     rings, signs, is_directed = rings.take(by_size), np.sign(areas[by_size]), is_directed[by_size]
     # The smallest outline so far around each ring; and that again if the ring is a hole in it, else itself.
     around, outlines = np.arange(len(rings)), np.arange(len(rings))
-    for ring, inner in _enclosed(rings):
+    for ring, inner in _enclosed(rings, 0 if groups is None else groups[by_size]):
         by_turn = is_directed[inner] & is_directed[outlines[ring]]
         if outlines[ring] == ring:
             around[inner] = ring
@@ -44,12 +45,13 @@ def nested(rings: Paths, is_directed: Bools) -> Regions:
     return Regions(by_size[order], np.flatnonzero(np.diff(outlines[order], prepend=-1, append=-1)))
 
 
-def _enclosed(rings: Paths) -> Iterator[tuple[int, Ints]]:
+def _enclosed(rings: Paths, groups: Ints | int) -> Iterator[tuple[int, Ints]]:
     """In order, each ring that encloses later ones, and those."""
     (lows, highs), probes = rings.boxes(), _probes(rings)
-    by_x = np.argsort(lows[:, 0])
-    firsts = np.searchsorted(lows[by_x, 0], lows[:, 0])
-    counts = np.searchsorted(lows[by_x, 0], highs[:, 0], "right") - firsts
+    lefts, rights = groups + 1j * lows[:, 0], groups + 1j * highs[:, 0]  # These sort by group first.
+    by_x = np.argsort(lefts)
+    firsts = np.searchsorted(lefts[by_x], lefts)
+    counts = np.searchsorted(lefts[by_x], rights, "right") - firsts
     for start, end in runs_of(np.cumsum(counts) // _BATCH):
         outer, steps = steps_of(counts[start:end])
         outer += start

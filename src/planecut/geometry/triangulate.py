@@ -23,7 +23,7 @@ from planecut.geometry.planar import cross
 # Above this, a convex polygon is cut ear by ear: a fan's slivers would cross everything behind them.
 _LARGEST_FAN = 8
 # More ears than this are flipped into plump triangles, for the same reason.
-_MOST_EARS = 64
+_MOST_EARS = 12
 # An angle below this is rounding: a polygon a million of its sizes from the origin has 1e-10.
 _ROUNDING = 1e-8
 _EASING = 1e-6  # Of a side's length: well above rounding, and too little to pass another corner.

@@ -21,7 +21,7 @@ _UNSEEN = 2 / 255  # A seam this faint is not worth the bytes that would close i
 
 
 def fill_steps(
-    layers: dict[int, PatchLayer], turn: int, renderer: Any
+    layers: dict[int, PatchLayer], turn: int, renderer: Any, *, peeled: bool
 ) -> Iterator[tuple[int, DrawCall | TransparencyGroup]]:
     """Those of one turn, each with its layer's number. Opaque patches never overlap, and all go first."""
     clarity = 1.0  # At most this much of a layer shows through those before it.
@@ -30,7 +30,7 @@ def fill_steps(
         group = [part for part in layer.styled if turn == (0 if opaque else part[0].state.turn)]
         if group:
             yield from ((number, step) for step in _layer_steps(layer, group, opaque, clarity, renderer))
-        if not opaque:
+        if peeled and not opaque:  # Only then is a layer behind all the lower ones.
             clarity *= 1 - layer.colors[:, 3].min()
 
 
@@ -49,7 +49,12 @@ def _layer_steps(
     for group in _by_clip(images):
         yield DrawCall(_common_state(group), partial(draw_as_image, layer, group))
     # Two faces that each cover half of a pixel let through too much by a quarter of their opacity squared.
-    if not opaque and clarity * alphas.max() ** 2 / 4 > _UNSEEN and has_groups(renderer):
+    if (
+        not opaque
+        and clarity * alphas.max() ** 2 / 4 > _UNSEEN
+        and layer.regions.has_seams
+        and has_groups(renderer)
+    ):
         yield from _groups(layer, vectors)
     else:
         yield from _patch_steps(layer, vectors, alphas)

@@ -67,6 +67,7 @@ class CompositeArtist(Artist):
         shapes = Shapes(states, view)
         surfaces = memory.surfaces_of(shapes, view)
         self._layers = layers_of(surfaces, shapes, view)
+        self._is_peeled = not surfaces.visibility.is_sorted
         self._covers = _covers(states, len(self._others), view)
 
         edges, lines = (
@@ -83,15 +84,17 @@ class CompositeArtist(Artist):
             own.hide_behind(surfaces.occluders, int(shapes.firsts[covering]))
         _stack(lines, markers)
 
-        sources: list[tuple[int, VisibleLines | ArtistMarkers | None]] = [(_EDGES, edges), (_MARKS, lines)]
+        sources = [
+            (kind, own.steps(alone=not markers)) for kind, own in ((_EDGES, edges), (_MARKS, lines)) if own
+        ]
         self._marks: list[list[_Keyed]] = [[] for _ in range(len(self._others) + 1)]
-        for kind, source in sources + [(_MARKS, own) for own in markers]:
-            for layer, level, number, step in source.steps() if source else ():
+        for kind, steps in sources + [(_MARKS, own.steps()) for own in markers]:
+            for layer, level, number, step in steps:
                 self._marks[step.state.turn].append(((-layer, kind, level, number), step))
 
     def _steps(self, turn: int, renderer: Any) -> Iterator[DrawCall | TransparencyGroup]:
         keyed = list(self._marks[turn])
-        for layer, step in fill_steps(self._layers, turn, renderer):
+        for layer, step in fill_steps(self._layers, turn, renderer, peeled=self._is_peeled):
             if layer == OPAQUE:
                 yield step
             else:

@@ -14,7 +14,7 @@ from matplotlib.transforms import Affine2D
 from planecut.base.arrays import Floats, Ints, runs_of
 from planecut.geometry.projection import to_screen
 from planecut.mpl import clipping, internals
-from planecut.mpl.brush import ArtistState, DrawCall, brush_of, draw_unnamed, set_hatch
+from planecut.mpl.brush import ArtistState, DrawCall, brush_of, draw_unnamed, draws_pixels, set_hatch
 from planecut.mpl.shapes import cycled, styles_of
 from planecut.mpl.view import AxesView
 from planecut.visibility.kernel import HIDDEN
@@ -72,6 +72,25 @@ class ArtistMarkers(ABC):
     def _draw(self, chosen: Ints, renderer: Any) -> None: ...
 
 
+class _Stamps:
+    """Stands in for a renderer while a line draws, to stamp its markers again without setting up the line."""
+
+    def __init__(self, renderer: Any) -> None:
+        self.renderer = renderer
+        self._calls: list[tuple[Any, ...]] = []
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.renderer, name)
+
+    def draw_markers(self, context: Any, marker: Path, shape: Any, points: Path, *rest: Any) -> None:
+        self._calls.append((context, marker, shape, rest))
+        self.renderer.draw_markers(context, marker, shape, points, *rest)
+
+    def repeat(self, points: Floats) -> None:
+        for context, marker, shape, rest in self._calls:
+            self.renderer.draw_markers(context, marker, shape, Path(points), *rest)
+
+
 class LineMarkers(ArtistMarkers):
     """Matplotlib draws these itself, from a 2D line with the same properties."""
 
@@ -85,11 +104,17 @@ class LineMarkers(ArtistMarkers):
         )
         self._stand_in.update_from(line)
         self._stand_in.set_linestyle("none")
+        self._stamps: _Stamps | None = None
 
     def _draw(self, chosen: Ints, renderer: Any) -> None:
         # Opaque markers without a contrasting edge look the same in any order, but others need this.
         chosen = chosen[np.argsort(-self._centres[chosen, 2], kind="stable")]
+        if self._stamps and self._stamps.renderer is renderer:
+            self._stamps.repeat(self._offsets[chosen])
+            return
         self._stand_in.set_data(*self._offsets[chosen].T)
+        if draws_pixels(renderer) and self._state.effects is None and not self._state.rasterized:
+            renderer = self._stamps = _Stamps(renderer)
         self._stand_in.draw(renderer)
 
 

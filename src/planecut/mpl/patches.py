@@ -44,6 +44,11 @@ class MergedRings(NamedTuple):
         starts = offsets_of(np.bincount(owners, minlength=labels.max() + 1))
         return cls(regions.take(np.argsort(owners, kind="stable")), starts, outline)
 
+    @property
+    def has_seams(self) -> bool:
+        """Whether the regions of two labels meet."""
+        return len(self.rings) != len(self.outline) or len(self.rings.points) != len(self.outline.points)
+
     def rings_of(self, labels: Ints) -> tuple[Paths, Ints]:
         """The rings of some labels, and where those of each start."""
         numbers, starts = take_runs(self.starts, labels)

@@ -4,6 +4,7 @@ Matplotlib fills by the non-zero rule. Ears are tried first; if they do not add 
 its outline crosses itself, and it is cut into trapezoids.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -15,8 +16,8 @@ from planecut.base.arrays import (
     Ints,
     dots,
     normalized,
-    offsets_of,
     owners_of,
+    run_starts,
     successors_of,
     take_runs,
 )
@@ -29,6 +30,7 @@ from planecut.mpl.shapes import ShapePaths
 # Relative errors below this, in a height or an area, are rounding: float32 data leaves 1e-7.
 _ROUNDING = 1e-6
 _MOST_TESTS = 250_000  # Pairs of rings or of sides to test for crossing: a few milliseconds.
+_PLANES = np.array([(1, 2), (0, 2), (0, 1)])  # The axes that are left without each.
 
 
 class Triangles(NamedTuple):
@@ -67,11 +69,9 @@ class _Collector:
 def triangles_of(rings: ShapePaths) -> Triangles:
     out = _Collector(rings.points)
     sizes, ring_counts = np.diff(rings.offsets), np.bincount(rings.shapes)
-    alone, firsts = ring_counts[rings.shapes] == 1, offsets_of(ring_counts)
-    for shape in np.flatnonzero(ring_counts > 1).tolist():
-        own = firsts[shape] + np.flatnonzero(sizes[firsts[shape] : firsts[shape + 1]] >= 3)
-        if len(own):
-            alone[own] = _add_holed(out, rings.points, *take_runs(rings.offsets, own), shape)
+    alone = ring_counts[rings.shapes] == 1
+    if len(own := np.flatnonzero(~alone & (sizes >= 3))):
+        alone[own] = _add_holed(out, rings.points, *take_runs(rings.offsets, own), rings.shapes[own])
     for size in np.unique(sizes[alone & (sizes >= 3)]).tolist():
         chosen = np.flatnonzero(alone & (sizes == size))
         corners, shapes = rings.offsets[chosen, None] + np.arange(size), rings.shapes[chosen]
@@ -153,61 +153,69 @@ def _double_areas(triangles: Floats) -> Floats:
     return np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1)  # type: ignore[no-any-return]
 
 
-def _add_holed(out: _Collector, points: Floats, positions: Ints, offsets: Ints, shape: int) -> Bools:
-    """Of one shape's rings, those that have holes or are holes. Returns which ones are left."""
-    left = np.zeros(len(offsets) - 1, bool)
-    spokes = points[positions] - points[positions[offsets[owners_of(offsets)]]]
+def _add_holed(out: _Collector, points: Floats, positions: Ints, offsets: Ints, shapes: Ints) -> Bools:
+    """Of rings that share a shape, those that have holes or are holes. Returns which are left."""
+    owners, is_first = owners_of(offsets), run_starts(shapes)
+    firsts, numbers = np.append(np.flatnonzero(is_first), len(shapes)), np.cumsum(is_first) - 1
+    corners = points[positions]
+    spokes = corners - corners[offsets[owners]]
     areas = np.add.reduceat(np.cross(spokes, spokes[successors_of(offsets)]), offsets[:-1])
-    normal = normalized(areas[np.abs(areas).sum(axis=1).argmax()])
-    signed = areas @ normal
-    flat = Paths(_flattened(points[positions], normal), offsets)
-    if _are_tangled(flat, signed):
-        _add_trapezoids(out, points[positions], offsets, normal, shape)
+    largest = np.lexsort((-np.abs(areas).sum(axis=1), numbers))[firsts[:-1]]
+    normals = normalized(areas[largest])[numbers]
+    signed = dots(areas, normals)
+    flat = Paths(
+        np.take_along_axis(corners, _PLANES[np.abs(normals).argmax(axis=1)[owners]], axis=1), offsets
+    )
+
+    def add_trapezoids(rings: Ints) -> None:
+        indices, bounds = take_runs(offsets, rings)
+        _add_trapezoids(out, corners[indices], bounds, normals[rings[0]], shapes[rings[0]])
+
+    left, outlines, boxes = np.ones(len(shapes), bool), flat.tolist(), np.stack(flat.boxes())
+    for start, end in pairwise(firsts.tolist()):
+        if _are_tangled(outlines[start:end], boxes[:, start:end], signed[start:end]):
+            add_trapezoids(np.arange(start, end))
+            left[start:end] = False
+    if not left.any():
         return left
-    order, starts = nested(flat, np.ones(len(flat), bool))
-    is_holed = np.diff(starts) > 1
-    left[order[starts[:-1][~is_holed]]] = True
-    if not is_holed.any():
+    plain = np.flatnonzero(left)
+    order, starts = nested(flat.take(plain), np.ones(len(plain), bool), numbers[plain])
+    members, starts = take_runs(starts, np.flatnonzero(np.diff(starts) > 1))
+    if not len(members):
         return left
-    members, starts = take_runs(starts, np.flatnonzero(is_holed))
-    rings = order[members]
-    corners, owners = fill_regions(flat, Regions(rings, starts))
-    ears = positions[corners]
-    covered = np.bincount(owners, _double_areas(points[ears]), len(starts) - 1)
+    rings = plain[order[members]]
+    left[rings] = False
+    ears, regions = fill_regions(flat, Regions(rings, starts))
+    covered = np.bincount(regions, _double_areas(corners[ears]), len(starts) - 1)
     fits = np.abs(covered - np.abs(np.add.reduceat(signed[rings], starts[:-1]))) <= _ROUNDING * covered
-    out.add(ears[fits[owners]], shape)
+    out.add(positions[ears[fits[regions]]], shapes[rings[starts[regions[fits[regions]]]]])
     for region in np.flatnonzero(~fits):
-        indices, bounds = take_runs(offsets, rings[starts[region] : starts[region + 1]])
-        _add_trapezoids(out, points[positions[indices]], bounds, normal, shape)
+        add_trapezoids(rings[starts[region] : starts[region + 1]])
     return left
 
 
-def _flattened(points: Floats, normal: Floats) -> Floats:
-    return np.delete(points, np.abs(normal).argmax(), axis=1)
-
-
-def _are_tangled(rings: Paths, areas: Floats) -> bool:
+def _are_tangled(rings: list[Floats], boxes: Floats, areas: Floats) -> bool:
     """Whether rings cross or cover a place twice. Very many or long ones, as in maps, are taken not to."""
     if len(rings) ** 2 > _MOST_TESTS:
         return False
-    (lows, highs), sizes = rings.boxes(), np.diff(rings.offsets)
+    (lows, highs), sizes = boxes, np.array([len(ring) for ring in rings])
     meet = (lows[:, None] <= highs).all(axis=2)
     firsts, seconds = np.nonzero(np.triu(meet & meet.T, 1))
     if sizes[firsts] @ sizes[seconds] > _MOST_TESTS:
         return False
-    outlines = [Path(np.vstack([ring, ring[:1]])) for ring in rings.tolist()] if len(firsts) else []
+    outlines = [Path(np.vstack([ring, ring[:1]])) for ring in rings] if len(firsts) else []
     windings = np.zeros(len(rings))
     for a, b in zip(firsts.tolist(), seconds.tolist(), strict=True):
         if outlines[a].intersects_path(outlines[b], filled=False):
             return True
         for inner, outer in ((a, b), (b, a)):
-            if outlines[outer].contains_point(rings.points[rings.offsets[inner]]):
+            if outlines[outer].contains_point(rings[inner][0]):
                 windings[inner] += np.sign(areas[outer])
     return bool((windings * areas > 0).any())
 
 
 def _add_trapezoids(out: _Collector, points: Floats, offsets: Ints, normal: Floats, shape: int) -> None:
     """Flat rings that cross."""
-    plane = np.delete(np.arange(3), np.abs(normal).argmax())
+    plane = _PLANES[np.abs(normal).argmax()]
     quads, _ = trapezoids_of(points, offsets, np.zeros(len(offsets) - 1, np.int64), plane)
     out.add(out.add_vertices(quads.reshape(-1, 3)).reshape(-1, 4)[:, TRIANGLES], shape)

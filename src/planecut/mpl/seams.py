@@ -23,7 +23,7 @@ _MOST_UNDERCOAT_COLORS = 512  # Viewers clip each path on its own.
 def draw_as_image(layer: PatchLayer, group: Group, renderer: Any) -> None:
     """On Agg: the patches are drawn aside, where their colours mix, and take their outline's coverage."""
     everything = patches_of(group)
-    if len(everything) == 1 or not draws_pixels(renderer):
+    if len(everything) == 1 or not layer.regions.has_seams or not draws_pixels(renderer):
         for style, patches in group:
             layer.draw(style, patches, layer.colors, renderer)
         return

@@ -158,8 +158,8 @@ class VisibleLines:
         """Split the stretches where the level of their samples changes."""
         self.stretches = pieces._replace(levels=levels).joined()
 
-    def steps(self) -> Iterator[tuple[int, int, int, DrawCall]]:
-        """Each with its layer, level and first artist."""
+    def steps(self, *, alone: bool) -> Iterator[tuple[int, int, int, DrawCall]]:
+        """Each with its layer, level and first artist. If no markers come between, one holds many levels."""
         stretches, shapes = self.stretches, self._shapes
         owners = self._owners[stretches.polylines]
         artists, styles = shapes.artists[owners], shapes.style_numbers[owners]
@@ -170,7 +170,8 @@ class VisibleLines:
         # Lines take turns with the markers of other artists. Edges do not, so they are grouped by style.
         groups = 2 * styles + is_shared if self._are_edges else artists
         order = np.lexsort((self._turns[stretches.polylines], groups, stretches.levels, stretches.layers))
-        runs = runs_of(stretches.layers[order], stretches.levels[order], styles[order], groups[order])
+        between = () if alone and not self._are_edges else (stretches.levels[order], groups[order])
+        runs = runs_of(stretches.layers[order], styles[order], *between)
         batches = np.array([start for start, _ in runs])
         owners, is_dashed = owners[order], np.array([bool(style.dashes) for style in shapes.styles])
         colors, widths = shapes.edges[owners], shapes.widths[owners]
@@ -178,6 +179,7 @@ class VisibleLines:
         apart = is_dashed[styles[order]] | (colors[:, 3] < 1) & (
             np.diff(stretches.polylines[order], prepend=0) != 0
         )
+        apart |= np.diff(groups[order], prepend=0) != 0
         lines = Polylines(parts.take(order), closed[order], phases[order], colors, widths)
         ink = Ink(lines, apart, batches, self._view.transform)
         for batch, first in enumerate(order[batches].tolist()):

@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from planecut import limits
 from planecut.base.arrays import Bools, Floats, Indices, Ints, dots, successors_of
+from planecut.errors import LimitError
 from planecut.geometry.planar import cross
 from planecut.geometry.projection import to_screen
 from planecut.geometry.topology import Topology
@@ -104,6 +106,10 @@ class VisibleFaces:
         curvature = partial(_curvature_of, tessellation, vertices, len(opacities), view)
         self.occluders = Occluders(faces, view.camera, opacities, curvature)
         self.visibility = self.occluders.visibility
+        try:
+            self.visibility.sort_if_deep(limits.MAX_PLOT_CUTS + 4 * len(corners))
+        except LimitError:
+            raise LimitError("too many translucent faces cross (planecut.limits.MAX_PLOT_CUTS)") from None
         self.rings: Rings = self.visibility.rings()
         self.patches: tuple[Ints, Any] | None = None  # The rings' last labels, and what they merged into.
 
@@ -154,11 +160,21 @@ class FaceCache:
 
     def __init__(self) -> None:
         self.surfaces: VisibleFaces | None = None
+        # What was past a limit, the limits, and the message. Another view would take as long to fail again.
+        self._refusal: tuple[Tessellation, Floats, tuple[int, int], str] | None = None
 
     def surfaces_of(self, shapes: Shapes, view: AxesView) -> VisibleFaces:
         opacities = np.maximum(shapes.faces[:, 3], _BARE_HATCH * shapes.hatched)
-        last = self.surfaces
+        last, limit = self.surfaces, (limits.MAX_CUT_PIECES, limits.MAX_PLOT_CUTS)
+        if self._refusal:
+            refused, old_opacities, old_limit, message = self._refusal
+            if limit == old_limit and refused.match(shapes) and np.array_equal(opacities, old_opacities):
+                raise LimitError(message)
         tessellation = last.tessellation if last and last.tessellation.match(shapes) else Tessellation(shapes)
         if last is None or not last.match(tessellation, opacities, view):
-            last = self.surfaces = VisibleFaces(tessellation, opacities, view)
+            try:
+                last = self.surfaces = VisibleFaces(tessellation, opacities, view)
+            except LimitError as error:
+                self._refusal = tessellation, opacities, limit, str(error)
+                raise
         return last

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -133,13 +132,19 @@ class Visibility:
         self._view = visibility.Visibility(
             scene, camera, opacities=opacities, cull=as_flag(cull, "cull"), threads=thread_count(threads)
         )
-        self._has_glass = bool(((opacities > 0) & (opacities < 1)).any())
+        self._is_sorted: bool | None = None if ((opacities > 0) & (opacities < 1)).any() else False
 
-    @cached_property
+    def sort_if_deep(self, most_cuts: int) -> bool:
+        """As `is_sorted`, but it raises a `LimitError` past this many cuts."""
+        if self._is_sorted is None:
+            self._is_sorted = self._view.sort_if_deep(most_cuts)
+        return self._is_sorted
+
+    @property
     def is_sorted(self) -> bool:
         """Whether the translucent faces are too deep to peel, so that layers give only their order."""
         with _piece_limit() as most:
-            return self._has_glass and self._view.sort_if_deep(most)
+            return self.sort_if_deep(most)
 
     def rings(self, *, peeled: bool = False) -> Rings:
         """What is visible of each face. Where faces are coplanar, the later one is in front.

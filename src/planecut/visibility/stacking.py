@@ -5,17 +5,21 @@ depth would take one call for each marker and each bit of a line. Instead they a
 in levels, and a thing rises to the next level only when it would otherwise go under something behind it.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from planecut._core.lines import buried, risen
 from planecut.base.arrays import Floats, Ints, dots, normalized, steps_of
 
 _CELLS_PER_SAMPLE = 9  # On average at most. Cells grow until this holds.
 _NEIGHBOURS = 8  # How many of the samples behind it, in its cell, a sample may touch.
 _STEEPEST = 6  # Samples in one plane overlap at depths that differ by up to this many times their radii.
 _MOST_PUSHES = 8
-_MOST_RAISES, _MOST_RAISED_PAIRS = 4, 200_000  # The effort that is spent on keeping lines in one piece.
+# A sample with this many before it in each of its cells is only sorted into one of a few slabs of depth.
+_DEEPEST, _SLABS = 64, 24
+_MOST_RAISES = 4  # The effort that is spent on keeping lines in one piece.
 _PARALLEL_SINE = 0.05
 _LEAST_CROSSING = 0.1  # At a smaller sine on the page, two lines cross too far from their samples to tell.
 
@@ -38,61 +42,60 @@ class DepthSamples(NamedTuple):
 
 def levels_of(samples: DepthSamples, wholes: Ints | None = None) -> Ints:
     """Each sample's level. Those with one number in `wholes` get the same, unless lines weave."""
-    members, cells = _cells_of(samples)
-    turns = samples.artists * (samples.turns.max(initial=0) + 1) + samples.turns
-    # Where samples touch in space, markers lie on lines, and later artists on earlier ones.
-    ranks = samples.artists + ~samples.directions.any(axis=1) * (samples.artists.max(initial=0) + 1)
-    depths = _settled_depths(samples, ranks, *_by_cell(members, cells, np.argsort(-samples.centres[:, 2])))
-    order = np.lexsort((turns, ranks, -depths))
-    members, cells = _by_cell(members, cells, order)
-
-    same_cell = cells[1:] == cells[:-1]
-    under, over = members[:-1][same_cell], members[1:][same_cell]
-    rises = turns[over] < turns[under]
-    levels = np.zeros(len(order), np.int64)
-    if not rises.any():
-        return levels
-    pairs = np.stack([under, over, rises])[:, np.argsort(_inverse(order)[over], kind="stable")]
-    levels = raised = _risen(levels, pairs)
-    for _ in range(_MOST_RAISES if len(under) <= _MOST_RAISED_PAIRS else 0):
-        if wholes is None:
-            break
-        tops = np.zeros(wholes.max() + 1, np.int64)
-        np.maximum.at(tops, wholes, raised)
-        raised = tops[wholes]
-        if (raised[over] >= raised[under] + rises).all():
-            return raised
-        raised = _risen(raised, pairs)
+    ranges, width = _ranges_of(samples)
+    order = np.argsort(-samples.centres[:, 2], kind="stable")
+    is_buried = buried(ranges.take(order, axis=0), width, _DEEPEST) > 0
+    if not is_buried.any():
+        return _exact_levels(samples, ranges, width, wholes)
+    # What lies under so many barely shows, and would need a level for every few samples.
+    levels, under, shown = np.empty(len(order), np.int64), order[is_buried], np.sort(order[~is_buried])
+    levels[under] = np.arange(len(under)) * _SLABS // len(under)
+    upper = DepthSamples._make(column.take(shown, axis=0) for column in samples)
+    levels[shown] = _SLABS + _exact_levels(upper, ranges[shown], width, None)
     return levels
 
 
-def _risen(least: Ints, pairs: Ints) -> Ints:
-    """The lowest levels that satisfy the (3, n) pairs, which come from the back: under, over and rise."""
-    levels = least.tolist()
-    for start in range(0, pairs.shape[1], _MOST_RAISED_PAIRS):
-        for lower, upper, rise in zip(*pairs[:, start : start + _MOST_RAISED_PAIRS].tolist(), strict=True):
-            if levels[lower] + rise > levels[upper]:
-                levels[upper] = levels[lower] + rise
-    return np.array(levels, np.int64)
+def _exact_levels(samples: DepthSamples, ranges: Ints, width: int, wholes: Ints | None) -> Ints:
+    turns = samples.artists * (samples.turns.max(initial=0) + 1) + samples.turns
+    # Where samples touch in space, markers lie on lines, and later artists on earlier ones.
+    is_line = samples.directions.any(axis=1)
+    ranks = samples.artists + ~is_line * (samples.artists.max(initial=0) + 1)
+    depths = samples.centres[:, 2]
+    if is_line.any():
+        members, steps = steps_of(ranges[:, 1] * ranges[:, 2])
+        rows, columns = np.divmod(steps, ranges[members, 1])
+        cells = ranges[members, 0] + rows * width + columns
+        depths = _settled_depths(samples, ranks, *_by_cell(members, cells, np.argsort(-depths)))
+    order = np.lexsort((turns, ranks, -depths))
+    places, rise = _inverse(order), partial(risen, ranges.take(order, axis=0), width, turns[order])
+    levels = raised = rise(np.zeros(len(order), np.int64))[places]
+    if wholes is None or not levels.any():
+        return levels
+    for _ in range(_MOST_RAISES):
+        tops = np.zeros(wholes.max() + 1, np.int64)
+        np.maximum.at(tops, wholes, raised)
+        raised = rise(tops[wholes[order]])[places]
+        if (raised == tops[wholes]).all():
+            return raised
+    return levels
 
 
-def _cells_of(samples: DepthSamples) -> tuple[Ints, Ints]:
-    """Each pair of a sample and a grid cell that its square meets. Each layer has cells of its own."""
-    centres, radii = samples.centres[:, :2], samples.radii[:, None]
+def _ranges_of(samples: DepthSamples) -> tuple[Ints, int]:
+    """The cells that each sample's square meets (the first, columns and rows), and the grid's width.
+
+    Each layer has cells of its own.
+    """
+    centres, radii = samples.centres[:, :2].T.copy(), samples.radii
     side = max(float(np.median(radii)) * 1.5, 1.0)
     while True:
         lows = np.floor((centres - radii) / side).astype(np.int64)
         spans = np.floor((centres + radii) / side).astype(np.int64) - lows + 1
-        counts = spans[:, 0] * spans[:, 1]
-        if counts.sum() <= _CELLS_PER_SAMPLE * len(counts):
+        if spans[0] @ spans[1] <= _CELLS_PER_SAMPLE * len(radii):
             break
         side *= 1.5
-    members, steps = steps_of(counts)
-    rows, columns = np.divmod(steps, spans[members, 0])
-    lows -= lows.min(axis=0)
-    width, height = (lows + spans).max(axis=0)
-    corners = (samples.layers * height + lows[:, 1]) * width + lows[:, 0]
-    return members, corners[members] + rows * width + columns
+    lows -= lows.min(axis=1, keepdims=True)
+    width, height = (lows + spans).max(axis=1).tolist()
+    return np.column_stack([(samples.layers * height + lows[1]) * width + lows[0], *spans]), width
 
 
 def _inverse(order: Ints) -> Ints:
@@ -134,7 +137,7 @@ def _close_pairs(samples: DepthSamples, ranks: Ints, members: Ints, cells: Ints)
     depths, own_ranks = samples.centres[:, 2], ranks[members]
     is_line = np.abs(samples.directions).sum(axis=1) > 0
     pairs = [np.empty(0, np.int64)]
-    for step in range(1, _NEIGHBOURS + 1 if is_line.any() else 0):
+    for step in range(1, _NEIGHBOURS + 1):
         found = np.flatnonzero((cells[step:] == cells[:-step]) & (own_ranks[step:] != own_ranks[:-step]))
         a, b = members[found], members[found + step]
         lower, upper = np.where(ranks[a] < ranks[b], [a, b], [b, a])

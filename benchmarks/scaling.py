@@ -1,0 +1,108 @@
+"""Deep, translucent and sliver-rich scenes: ten times the input, and Matplotlib beside stock.
+
+All times are processor time on one thread.
+"""
+
+import io
+import statistics
+import time
+
+import harness
+import numpy as np
+from harness import Row
+from oracles.deep_scenes import PLOTS, SCENES
+
+import planecut as pc
+
+STYLES = {
+    "flat": {"shading": "flat"},
+    "outlined": {"shading": "flat", "outline": True},
+    "shadows": {"shading": "flat", "shadows": True},
+    "technical": {"style": "technical"},
+}
+# The smaller input of each scene. Those in `CROSSING` may also grow with their output.
+SIZES = {
+    "plates": 100,
+    "panes": 100,
+    "spheres": 5,
+    "voxels": 500,
+    "holes": 300,
+    "fan": 2000,
+    "jagged": 2000,
+    "fins": 100,
+    "pipes": 10,
+    "grass": 500,
+}
+CROSSING = {"pipes", "grass"}
+TRANSLUCENT = {"panes", "spheres", "voxels"}
+BESIDE_BUNNY = {"plates": 1000, "panes": 300, "holes": 3025, "pipes": 200}
+
+
+def cost(geometry, **options):
+    """Seconds to an SVG, and its bytes."""
+    scene = pc.Scene(geometry)
+    start = time.process_time()
+    size = len(pc.render(scene, threads=1, **options).drawing.to_svg())
+    return time.process_time() - start, size
+
+
+def peak_memory(name, size):
+    code = f"import sys; sys.path[:0] = [{str(harness.FOLDER)!r}]; from scaling import SCENES, cost"
+    code += f"; cost(SCENES[{name!r}]({size}))"
+    return harness.peak_memory("-c", code)
+
+
+def growth_rows():
+    for name, size in SIZES.items():
+        small, large = SCENES[name](size), SCENES[name](10 * size)
+        for style, options in STYLES.items():
+            if style == "shadows" and name in TRANSLUCENT:
+                continue  # n panes cast up to n shadows on each other, so the picture itself has n^2 regions.
+            (before, fewer), (after, more) = (
+                min(cost(small, **options) for _ in range(2)),
+                cost(large, **options),
+            )
+            allowed = 1.5 * max(10, more / fewer if name in CROSSING else 0)
+            what = f"{name}, {style}: {10 * size:,}"
+            yield Row(what, after, before, against=f"{size:,}", at_most=round(allowed))
+        peaks = [peak_memory(name, count) for count in (10 * size, size)]
+        yield Row(f"{name}, memory: {10 * size:,}", *peaks, unit="B", against=f"{size:,}", at_most=15)
+
+
+def plot_cost(name, projection, kind):
+    from matplotlib.figure import Figure
+
+    import planecut.mpl  # noqa: F401
+
+    figure, file = Figure(), io.BytesIO()
+    PLOTS[name](figure.add_subplot(projection=projection), np.random.default_rng(0))
+    start = time.process_time()
+    figure.savefig(file, format=kind)
+    return time.process_time() - start, file.tell()
+
+
+def plot_rows():
+    ratios = []
+    for name in PLOTS:
+        for kind in ("png", "pdf", "svg"):
+            (ours, size), (stock, usual) = (plot_cost(name, axes, kind) for axes in ("planecut", "3d"))
+            if kind != "svg":
+                ratios.append(ours / stock)
+                yield Row(f"{name}, {kind}", ours, stock, against="stock", at_most=5)
+            if kind != "png":
+                yield Row(f"{name}, size of {kind}", size, usual, unit="B", against="stock", at_most=2)
+    yield Row("plots: geometric mean of the times", statistics.geometric_mean(ratios), unit="x", at_most=2)
+
+
+def rows():
+    yield from growth_rows()
+    yield from plot_rows()
+    bunny = pc.load(harness.model("stanford-bunny.obj"))
+    usual, _ = min(cost(bunny, shading="flat") for _ in range(3))
+    for name, size in BESIDE_BUNNY.items():
+        seconds, _ = cost(SCENES[name](size), shading="flat")
+        yield Row(f"{size:,} {name}", seconds, usual, against="flat bunny", at_most=10)
+
+
+if __name__ == "__main__":
+    harness.main(rows)
