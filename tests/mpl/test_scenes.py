@@ -135,7 +135,7 @@ def test_random_triangles_lines_and_dots(seed):
     check(plot, pixels_of(figure_of(plot, "planecut", (20, 50))), (20, 50))
 
 
-@pytest.mark.parametrize(("name", "size"), [("cubes", 6), ("noisy", 12), ("tetrahedra", 4)])
+@pytest.mark.parametrize(("name", "size"), [("cubes", 6), ("noisy", 24), ("tetrahedra", 4)])
 def test_no_pixel_is_wrong_in_deep_plots(name, size):
     def plot(ax):
         deep_scenes.PLOTS[name](ax, np.random.default_rng(0), size)
