@@ -125,8 +125,11 @@ nb::tuple cast(const Tree& tree, const Points& origins, const Points& directions
 }
 
 nb::tuple cells(const Tree& tree, const Array<double, 2, 3>& box, const Array<uint8_t, -1>& wishes,
-                const Array<double, -1, 2, 3>& trims) {
+                const Array<double, -1, 2, 3>& trims, double merging_gap) {
     auto found = run_job(1, [&](Job& job) {
+        if (merging_gap >= 0)
+            return bsp::merged_cells_of(job, tree, items_of<Aabb>(box)[0], items_of<uint8_t>(wishes),
+                                        merging_gap);
         return bsp::cells_of(job, tree, items_of<Aabb>(box)[0], items_of<uint8_t>(wishes),
                              items_of<Aabb>(trims));
     });

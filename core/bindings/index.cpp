@@ -1,5 +1,7 @@
 #include "index.hpp"
 
+#include "index/winding.hpp"
+
 namespace planecut::bindings {
 namespace {
 
@@ -92,6 +94,16 @@ nb::tuple inside(const TriangleTree& index, const Array<double, -1, 4>& halves,
     }));
 }
 
+void make_winding(Winding* winding, const TriangleTree& index, int threads) {
+    run_job(threads, [&](Job& job) { new (winding) Winding(job, index.soup); });
+}
+
+void winding_numbers(const Winding& winding, const Points& points, const Output<double, -1>& found,
+                     int threads) {
+    run_job(threads,
+            [&](Job& job) { winding.numbers(job, items_of<Vec3>(points), slots_of<double>(found)); });
+}
+
 nb::tuple size(const TriangleTree& index) {
     if (const auto* wide = std::get_if<Bvh>(&index.tree)) {
         return nb::make_tuple(wide->nodes().size(), wide->nodes().size_bytes());
@@ -112,6 +124,9 @@ NB_MODULE(index, module) {
         .def("closest", closest)
         .def("inside", inside)
         .def("size", size);
+    nb::class_<Winding>(module, "Winding")
+        .def("__init__", make_winding, nb::keep_alive<1, 2>())
+        .def("numbers", winding_numbers);
     module.def("bvh", bvh, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
     module.def("partition", partition);
 }

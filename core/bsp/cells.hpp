@@ -24,4 +24,9 @@ enum Wish : uint8_t { kCell = 1, kBelow = 2 };
 Cells cells_of(Job& job, const Tree& tree, const Aabb& box, std::span<const uint8_t> wishes,
                std::span<const Aabb> trims);
 
+// The cells of the leaves that wish for theirs, joined from the bottom up wherever two make one that is
+// convex to within `gap`. Each has the lowest node that holds all of it.
+Cells merged_cells_of(Job& job, const Tree& tree, const Aabb& box, std::span<const uint8_t> wishes,
+                      double gap);
+
 }  // namespace planecut::bsp

@@ -57,6 +57,9 @@ from planecut.scene.mesh import Mesh as Mesh
 from planecut.scene.plane import Plane as Plane
 from planecut.scene.scene import Scene as Scene
 from planecut.scene.textures import Texture as Texture
+from planecut.solids.booleans import difference as difference
+from planecut.solids.booleans import intersection as intersection
+from planecut.solids.booleans import union as union
 from planecut.trees.index import Index as Index
 from planecut.trees.points import PointIndex as PointIndex
 from planecut.vector.edges import Edges as Edges

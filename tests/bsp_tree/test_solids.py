@@ -61,7 +61,7 @@ def test_contains_agrees_with_winding_numbers(name):
     true = winding_numbers(scene.triangles, points) != 0
     assert 0 < true.sum() < len(true)
     for splitter in SPLITTERS:
-        assert np.array_equal(BSPTree(scene, splitter).contains(points), true)
+        assert np.array_equal(BSPTree(scene, splitter).contains(points, rooms=True), true)
 
 
 @pytest.mark.parametrize("name", DISJOINT)
@@ -130,7 +130,8 @@ def test_pieces_are_convex_closed_and_hold_their_points():
         assert np.abs(areas.sum(axis=0)).max() < 1e-13
         assert np.einsum("wi,wvi->wv", areas, cell.vertices - starts[:, None]).max() < 1e-13
         assert np.sum(areas * starts) / 3 == pytest.approx(cell.volume, abs=1e-13)
-    assert np.array_equal(tree.leaf_of(pieces.centres), pieces.nodes)
+    for leaf, node in zip(tree.leaf_of(pieces.centres)[::7], pieces.nodes[::7], strict=True):
+        assert tree.node(leaf) in tree.node(node).walk()
     assert volume_of(pc.Scene(pieces.to_mesh(shrink=0.5))) == pytest.approx(tree.volume / 8)
     assert len(BSPTree(through_float32(shapes.box())).convex_pieces()) == 1
 
@@ -267,3 +268,57 @@ def test_cells_can_be_sliced():
     assert (cells[1:3].nodes.tolist(), len(cells.take([]))) == (cells.nodes[1:3].tolist(), 0)
     with pytest.raises(pc.InputError, match="shrink"):
         cells.to_mesh(shrink=2)
+
+
+def test_inside_means_one_thing_in_a_room():
+    scene, points = [inside_out(shapes.box(10)), shapes.box(2)], [(0, 0, 0), (3, 0, 0), (9, 0, 0)]
+    tree = BSPTree(scene)
+    for answers in (
+        tree.contains(points),
+        pc.motion.overlaps(tree, points),
+        pc.Index(scene).contains(points),
+    ):
+        assert answers.tolist() == [True, False, False]
+
+
+@pytest.mark.parametrize("name", SOLIDS)
+def test_an_index_knows_the_inside_of_a_mesh_with_holes(name):
+    whole = pc.Scene(SOLIDS[name])
+    kept = whole.triangles[np.arange(len(whole.triangles)) % 19 > 0]
+    index, points = (
+        pc.Index(pc.Mesh(kept.reshape(-1, 3), np.arange(kept.size // 3).reshape(-1, 3))),
+        samples(whole, 300),
+    )
+    a, b, c = (
+        corner / np.linalg.norm(corner, axis=-1, keepdims=True)
+        for corner in kept.transpose(1, 0, 2)[:, None] - points[:, None]
+    )
+    numbers = np.abs(np.arctan2((a * np.cross(b, c)).sum(-1), 1 + (a * b + b * c + c * a).sum(-1)).sum(1)) / (
+        2 * np.pi
+    )
+    clear = np.abs(numbers - 0.5) > 0.02
+    assert np.array_equal(index.contains(points, rooms=True)[clear], numbers[clear] > 0.5)
+    assert np.array_equal(index.signed_distance(points, rooms=True)[clear] < 0, numbers[clear] > 0.5)
+
+
+def test_signed_distances_of_a_box():
+    index = pc.Index(shapes.box(2))
+    assert index.signed_distance([(0, 0, 0.5), (0, 0, 3), (1, 0, 0)]).tolist() == [-0.5, 2, 0]
+    assert index.contains((1, 1, 1))
+    index.refit(index.scene.vertices * 4)
+    assert index.signed_distance((0, 0, 3)) == -1
+    assert not pc.Index([]).contains((0, 0, 0))
+
+
+@pytest.mark.parametrize("solid", [shapes.sphere(), shapes.cylinder().rotated(30, (1, 2, 3)), shapes.cone()])
+def test_a_convex_solid_is_one_piece(solid):
+    assert BSPTree(solid).convex_pieces().volumes == pytest.approx([volume_of(pc.Scene(solid))])
+
+
+@pytest.mark.parametrize("solid", [RING, loop(star())], ids=["3D", "2D"])
+def test_few_pieces_hold_the_solid_tightly(solid):
+    tree = BSPTree(solid)
+    pieces, points = tree.convex_pieces(max_pieces=8), samples(tree, 2000)
+    assert len(pieces) == 8
+    assert pieces.volumes.sum() < 1.3 * tree.volume
+    assert np.any([holds(cell, points[tree.contains(points)]) for cell in pieces], axis=0).all()

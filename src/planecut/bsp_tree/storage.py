@@ -18,29 +18,32 @@ from numpy.typing import NDArray
 
 from planecut import limits
 from planecut._core import bsp
-from planecut.base.arrays import Ints, as_whole, frozen, joined, offsets_of
+from planecut.base.arrays import Bytes, Indices, Ints, as_whole, frozen, joined, offsets_of
 from planecut.base.atomic import PathLike, protecting, write_atomically
 from planecut.base.files import check_unpacked, naming, read_bytes
 from planecut.errors import InputError, ReadError
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene
 from planecut.trees.bsp.build_options import BuildOptions, as_order, as_regions
-from planecut.trees.bsp.dynamic import DynamicBSP
 from planecut.trees.bsp.objects import ObjectTable, TreeObject, precision_of
+from planecut.trees.bsp.tree import BSP
+from planecut.trees.bsp.visible_sets import row_bytes
 
 FORMAT, VERSION = "planecut-bsp", 1
 _OPTIONS = ("splitter", "seed", "candidates", "balance", "leaf_size", "max_depth", "tolerance")
 
 Arrays = Mapping[str, NDArray[Any]]
-Parts = tuple[ObjectTable, BuildOptions, bsp.Tree]
+Parts = tuple[ObjectTable, BuildOptions, bsp.Tree, tuple[Indices, Bytes] | None]
 
 
-def write(tree: DynamicBSP, path: PathLike) -> None:
+def write(tree: BSP, path: PathLike) -> None:
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
         for name, array in (arrays_of(tree) | _arrays_of_meshes(tree.table.whole.meshes)).items():
             # An entry made by hand has a fixed date, so one tree always gives the same bytes.
-            with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as entry:
+            member = zipfile.ZipInfo(f"{name}.npy")
+            member.compress_type = zipfile.ZIP_DEFLATED if name == "visible" else zipfile.ZIP_STORED
+            with archive.open(member, "w", force_zip64=True) as entry:
                 np.save(entry, array, allow_pickle=False)
     with protecting(tree.table.sources):
         write_atomically(path, content.getvalue())
@@ -87,7 +90,7 @@ def _unpacked(data: bytes, path: Path) -> Arrays:
         )
 
 
-def arrays_of(tree: DynamicBSP) -> dict[str, NDArray[Any]]:
+def arrays_of(tree: BSP) -> dict[str, NDArray[Any]]:
     """All of a tree but its meshes."""
     table, options = tree.table, tree.options
     header = {
@@ -105,7 +108,9 @@ def arrays_of(tree: DynamicBSP) -> dict[str, NDArray[Any]]:
         "unit": table.setting.unit,
     }
     (planes, links), (fragments, points) = tree.layout.node_rows, tree.layout.fragment_rows
+    sets = tree.known_pvs
     return {
+        **({} if sets is None else {"clusters": sets.clusters, "visible": sets.rows}),
         "header": np.frombuffer(json.dumps(header, default=lambda number: number.item()).encode(), np.uint8),
         "planes": planes,
         "links": links,
@@ -150,7 +155,18 @@ def restore(arrays: Arrays, meshes: list[tuple[Mesh, ...]], setting: Scene) -> P
         order=as_order(arrays["order"], table.whole.face_count),
         regions=as_regions(arrays["regions"], dimensions),
     )
-    return table, options, _core_of(arrays, table, header["reserved_nodes"])
+    return table, options, _core_of(arrays, table, header["reserved_nodes"]), _sets_of(arrays, table)
+
+
+def _sets_of(arrays: Arrays, table: ObjectTable) -> tuple[Indices, Bytes] | None:
+    if "visible" not in arrays:
+        return None
+    count, is_leaf = table.whole.face_count, arrays["links"][:, 0] < 0
+    clusters = _checked_array(arrays, "clusters", np.int32)
+    rows = _checked_array(arrays, "visible", np.uint8, row_bytes(count))
+    fits = len(clusters) == len(is_leaf) and _within(clusters[is_leaf], 0, len(rows))
+    _require(fits and not (rows[:, -1] >> count % 8).any(), "its visible sets do not fit it")
+    return clusters, rows
 
 
 def _core_of(arrays: Arrays, table: ObjectTable, reserved: int) -> bsp.Tree:

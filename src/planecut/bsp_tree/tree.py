@@ -5,14 +5,16 @@ from typing import TYPE_CHECKING, Any, Self
 from numpy.typing import ArrayLike
 
 from planecut.base.arguments import check_path
-from planecut.base.arrays import Floats
+from planecut.base.arrays import Bytes, Floats, Indices
 from planecut.base.atomic import PathLike
 from planecut.base.jobs import thread_count
+from planecut.errors import InputError
 from planecut.scene.camera import Camera
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene
 from planecut.trees.bsp.dynamic import DynamicBSP
 from planecut.trees.bsp.tree import BSP
+from planecut.trees.bsp.visible_sets import VisibleSets
 
 if TYPE_CHECKING:
     from planecut.drawing import Drawing
@@ -26,6 +28,7 @@ class BSPTree(BSP):
 
     Args:
         geometry: a mesh or scene, or (n, 2, 2) segments. A segment's front is on its right.
+        dimensions: 2 for a tree that starts without geometry and will take segments.
         splitter: how a cell's plane is chosen.
             "hybrid": planes that halve crowded cells, and then as "best".
             "random": a face that spans the cell if there is one, else the next in a random order.
@@ -81,6 +84,18 @@ class BSPTree(BSP):
 
         return slide(self, start, end, radius, shape=shape, threads=threads)
 
+    def level_of_detail(self, detail: int | Camera, *, pixels: float = 1.0) -> Scene:
+        """The solid's surface in fewer triangles, with its colours and parts. It needs the extra `solids`.
+
+        Args:
+            detail: the most triangles; or a camera, on whose screen the surface may move by `pixels`.
+        """
+        from planecut.solids.detail import level_of_detail
+
+        if self.dimensions != 3:
+            raise InputError("a 2D tree has no surface to simplify")
+        return level_of_detail(self.scene, detail, pixels)
+
     def diagram(self, eye: ArrayLike | Camera | None = None, *, steps: int = 6) -> "Drawing":
         """A small tree's partition beside its nodes, step by step, and the order of painting from an eye.
 
@@ -106,8 +121,8 @@ class BSPTree(BSP):
 
         check_path("path", path)
         thread_count(threads)
-        table, options, core = storage.read(path)
-        return cls._assembled(table, options, threads, core)
+        table, options, core, sets = storage.read(path)
+        return cls._assembled(table, options, threads, core)._knowing(sets)
 
     def __getstate__(self) -> _Pickled:
         from planecut.bsp_tree import storage
@@ -120,8 +135,15 @@ class BSPTree(BSP):
         from planecut.bsp_tree import storage
 
         arrays, meshes, setting, threads = state
-        table, options, core = storage.restore(arrays, meshes, setting)
+        table, options, core, sets = storage.restore(arrays, meshes, setting)
         DynamicBSP.__init__(self, table, options, threads, core)
+        self._knowing(sets)
+
+    def _knowing(self, sets: tuple[Indices, Bytes] | None) -> Self:
+        if sets is not None:
+            tree = self.snapshot()
+            tree._derived["pvs"] = VisibleSets(tree, *sets)
+        return self
 
     def _repr_svg_(self) -> str:
         from planecut.bsp_tree import diagram

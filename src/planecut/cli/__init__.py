@@ -15,7 +15,19 @@ import click
 
 from planecut.errors import Error
 
-_COMMANDS = ("render", "info", "sheet", "plot", "tree", "compare", "view", "dungeon", "image", "batch")
+_COMMANDS = (
+    "render",
+    "info",
+    "convert",
+    "sheet",
+    "plot",
+    "tree",
+    "compare",
+    "view",
+    "dungeon",
+    "image",
+    "batch",
+)
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 

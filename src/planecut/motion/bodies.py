@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, replace
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,13 +14,11 @@ from planecut.errors import InputError
 from planecut.motion.shapes import Shape, as_shape, common_shape
 from planecut.trees.bsp.objects import ObjectTable
 from planecut.trees.bsp.space import as_rows, lifted, spread
-from planecut.trees.bsp.tree import BSP
+from planecut.trees.bsp.tree import BSP, solids_of
 
 # The columns of the core's rows.
 FRACTION, POSITION, NORMAL, TRIANGLE, STARTED_INSIDE = 0, slice(1, 4), slice(4, 7), 7, 8
 GAP, GAP_NORMAL, GAP_TRIANGLE = 0, slice(1, 4), 4
-
-_solids: WeakKeyDictionary[ObjectTable, BSP | bool] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -126,31 +123,6 @@ def faces_of(table: ObjectTable, triangles: Floats) -> Indices:
     faces = np.full(len(triangles), -1, np.int32)
     faces[triangles >= 0] = table.whole.faces[triangles[triangles >= 0].astype(np.int64)]
     return faces
-
-
-def solids_of(tree: BSP) -> BSP | None:
-    """A tree of the objects that are closed and face outward. What is closed but faces inward is a room."""
-    if tree.table not in _solids:
-        _solids[tree.table] = _find_solids(tree)
-    solids = _solids[tree.table]
-    return solids if isinstance(solids, BSP) else tree if solids else None
-
-
-def _find_solids(tree: BSP) -> BSP | bool:
-    """True stands for the whole tree, which the cache must not keep alive."""
-    if tree.is_solid and _signed_volume(tree.triangles) > 0:
-        return True
-    bodies = tree.table.objects.values()
-    solids = [body for body in bodies if not body.openness and _signed_volume(body.simplices) > 0]
-    if not solids:
-        return False
-    if tree.dimensions == 2:
-        return BSP(np.concatenate([body.simplices for body in solids]), threads=tree.threads)
-    return BSP([mesh for body in solids for mesh in body.meshes], threads=tree.threads)
-
-
-def _signed_volume(simplices: Floats) -> float:
-    return float(np.linalg.det(simplices - simplices[:1, :1]).sum())
 
 
 def _rows(points: Floats) -> Floats:

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from planecut.base.arguments import as_list, check_type
 from planecut.base.arrays import as_vector
+from planecut.base.atomic import PathLike
 from planecut.scene.camera import Camera, check_camera
 from planecut.scene.group import Group, members_of, unit_factors
 from planecut.scene.group import SceneLike as SceneLike
@@ -60,6 +61,12 @@ class Scene(Group):
         other = super().with_objects(objects)
         other.lights, other.camera, other.cameras = self.lights, self.camera, dict(self.cameras)
         return other
+
+    def save(self, path: PathLike) -> None:
+        """Write the faces as GLB, OBJ, STL or PLY, by the suffix. GLB and OBJ keep colours and parts."""
+        from planecut.scene.saving import save
+
+        save(self, path)
 
 
 def as_scene(scene: SceneLike) -> Scene:

@@ -3,14 +3,16 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut import limits
 from planecut._core.index import TriangleTree, bvh, partition
-from planecut.base.arrays import Bools, Indices, as_points, joined, offsets_of, split_runs
+from planecut._core.polygons import ROUNDING
+from planecut.base.arguments import as_flag
+from planecut.base.arrays import Bools, Floats, Indices, as_points, joined, offsets_of, split_runs
 from planecut.base.jobs import thread_count
 from planecut.errors import InputError, check_choice
 from planecut.scene.mesh import Mesh
@@ -19,6 +21,9 @@ from planecut.trees.locality import local_order
 from planecut.trees.partitions import FlatTree, grow
 from planecut.trees.rays import AllHits, ClosestPoints, Hits, Rays, as_queries, as_reach
 from planecut.trees.regions import Region, half_spaces, is_one_region
+
+if TYPE_CHECKING:
+    from planecut.trees.inside import Interior
 
 IndexKind = Literal["bvh", "kd", "octree", "bsp", "bih"]
 BoundingVolume = Literal["boxes", "spheres"]
@@ -51,6 +56,7 @@ class Index:
         if bounds != "boxes" and kind != "bvh":
             raise InputError(f"only a bvh can have {bounds} as bounds, not a {kind}")
         self.kind, self.bounds, self.threads = kind, bounds, threads
+        self._interior: tuple[TriangleTree, Interior] | None = None
         self._build(as_scene(scene), None)
 
     def _build(self, scene: Scene, shape: TriangleTree | None) -> None:
@@ -147,6 +153,33 @@ class Index:
         return ClosestPoints(
             scene, found.reshape(*shape, 3), distances.reshape(shape), triangles.reshape(shape)
         )
+
+    def contains(self, points: ArrayLike, *, rooms: bool = False) -> Bools:
+        """Whether each of (..., 3) points is inside a solid or on a face. The mesh may be open or dirty.
+
+        Args:
+            rooms: whether what a surface that faces inward encloses counts as inside too.
+        """
+        flat, shape = as_queries(points, "points", 3)
+        inside, rounding = self._encloses(flat, rooms), ROUNDING * float(np.abs(self.scene.bounds).max())
+        inside[~inside] = self.closest(flat[~inside], within=rounding).found
+        return inside.reshape(shape)[()]
+
+    def signed_distance(self, points: ArrayLike, *, rooms: bool = False) -> Floats:
+        """The distance from each of (..., 3) points to the surface, negative inside. See `contains`."""
+        flat, shape = as_queries(points, "points", 3)
+        distances = self.closest(flat).distances
+        return (np.where(self._encloses(flat, rooms), -distances, distances) + 0.0).reshape(shape)[()]
+
+    def _encloses(self, points: Floats, rooms: bool) -> Bools:
+        from planecut.trees.inside import Interior
+
+        (scene, tree), known = self._state, self._interior
+        if known is None or known[0] is not tree:
+            known = self._interior = tree, Interior(scene, tree, thread_count(self.threads))
+        order, inside = local_order(points), np.empty(len(points), bool)
+        inside[order] = known[1].holds(points.take(order, axis=0), as_flag(rooms, "rooms"))
+        return inside
 
     def in_frustum(self, regions: Region | Sequence[Region]) -> Indices | list[Indices]:
         """The faces that reach into a region, hidden or not, in ascending order; for a list, a list of those.

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from planecut.base.arrays import Bytes
+from planecut.base.arrays import Bytes, Indices
 from planecut.base.colors import Color
 from planecut.errors import InputError
 from planecut.levels.level import Level
@@ -14,6 +14,7 @@ from planecut.options.settings import FILLED_STYLES, LIT_STYLES, settings_of
 from planecut.picture import render
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
+from planecut.viewer.culling import draw_faces
 from planecut.viewer.sky import paint_sky
 
 _PAPER = "white"
@@ -60,8 +61,12 @@ class RenderState:
             scene, camera, self.options | {"method": self.method_in_use, "shadows": self._casts}
         )
 
-    def draft(self, scene: Scene, camera: Camera) -> Bytes:
-        """A quick frame, for while the view moves: faces alone, through the z-buffer, with one sample."""
+    def draft(self, scene: Scene, camera: Camera, faces: Indices | None = None) -> Bytes:
+        """A quick frame, for while the view moves: faces alone, through the z-buffer, with one sample.
+
+        Args:
+            faces: those that may be seen, if that is known.
+        """
         shrink = math.ceil(math.sqrt(math.prod(camera.size) / _MOST_DRAFT_PIXELS))
         if shrink > 1:
             size = max(camera.size[0] // shrink, 1), max(camera.size[1] // shrink, 1)
@@ -71,14 +76,22 @@ class RenderState:
             scene,
             camera,
             {"style": style, "cull": self.cull, "shading": self.shading, "method": "zbuffer", "samples": 1},
+            faces,
         )
 
-    def _frame(self, scene: Scene, camera: Camera, options: dict[str, Any]) -> Bytes:
+    def _frame(
+        self, scene: Scene, camera: Camera, options: dict[str, Any], faces: Indices | None = None
+    ) -> Bytes:
+        def draw() -> Bytes:
+            if faces is None:
+                return render(scene, camera, threads=self.threads, **options).rgba
+            return draw_faces(scene, camera, faces, options | {"threads": self.threads})
+
         options = options | {"background": _PAPER if self.background is None else self.background}
         if not (isinstance(scene, Level) and scene.is_interior and options["method"] in _SCANNING):
-            return render(scene, camera, threads=self.threads, **options).rgba
+            return draw()
         # Such a level's light is in its colours, and its texels are meant to be square.
         options |= {"style": "unlit", "texture_filter": "nearest"}
-        rgba = render(scene, camera, threads=self.threads, **options).rgba
+        rgba = draw()
         paint_sky(rgba, scene, camera)
         return rgba

@@ -10,9 +10,11 @@ import time
 import pygame
 
 from planecut.base import jobs
-from planecut.base.arrays import Bytes
+from planecut.base.arrays import Bytes, Indices
 from planecut.errors import Error
+from planecut.levels.level import Level
 from planecut.viewer.controls import Controls
+from planecut.viewer.culling import Culler
 from planecut.viewer.hud import Hud
 
 _FRAME_RATE = 60
@@ -54,6 +56,7 @@ class Screen:
 
     def __init__(self, controls: Controls, title: str) -> None:
         self.controls, self.is_open = controls, True
+        self.culler: Culler | None = None
         self._title = title
         self._held: set[str] = set()
         self._tapped: set[str] = set()  # A key counts for one step, even if it is up again by then.
@@ -76,6 +79,8 @@ class Screen:
         return self
 
     def __exit__(self, *_: object) -> None:
+        if self.culler:
+            self.culler.stop()
         pygame.quit()
 
     def run(self) -> None:
@@ -159,9 +164,22 @@ class Screen:
         if is_quick and not controls.walk:
             self._finish(interruptible=False)
         else:
-            self._show(controls.state.draft(controls.scene, controls.camera), is_finished=False)
+            self._show(
+                controls.state.draft(controls.scene, controls.camera, self._visible_faces()),
+                is_finished=False,
+            )
             self._rate = f"{1000 * (time.perf_counter() - start):.0f} ms draft"
         self._changed_at = time.monotonic()
+
+    def _visible_faces(self) -> Indices | None:
+        """On foot in a level. Culling shows what lies behind faces, except from within an interior."""
+        controls, level = self.controls, self.controls.scene
+        if not (controls.walk and isinstance(level, Level)) or (
+            controls.state.cull and not level.is_interior
+        ):
+            return None
+        self.culler = self.culler or Culler(level)
+        return None if self.culler.sets is None else self.culler.sets.faces(controls.camera)
 
     def _kind_of_frame(self) -> str:
         return repr((self.controls.state, self.controls.size))

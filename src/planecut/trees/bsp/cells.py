@@ -61,14 +61,14 @@ class Cells:
 
     @property
     def inside(self) -> Bools:
-        """Whether each cell's centre is inside the solid. An empty leaf is all inside or all outside."""
+        """Whether each cell's centre is enclosed, by a solid or a room. So is all of an empty leaf."""
         # The tree's lock comes first, as it does when the tree asks: `cached_property` has a lock of its own.
         with self.tree.lock:
             return self._inside
 
     @cached_property
     def _inside(self) -> Bools:
-        return self.tree.classify(self.centres, tolerance=0) < 0
+        return DynamicBSP.classify(self.tree, self.centres, tolerance=0) < 0
 
     @cached_property
     def radii(self) -> Floats:
@@ -163,11 +163,14 @@ def cells_within(tree: DynamicBSP, nodes: ArrayLike | None, bounds: ArrayLike | 
     return cells_of(tree, np.flatnonzero(is_leaf) if nodes is None else _as_nodes(nodes, len(is_leaf)), box)
 
 
-def cells_of(tree: DynamicBSP, nodes: Ints, box: Floats, trims: Floats | None = None) -> Cells:
+def cells_of(
+    tree: DynamicBSP, nodes: Ints, box: Floats, trims: Floats | None = None, *, gap: float = -1
+) -> Cells:
     """In order of a walk that takes fronts first. A cell that misses the box is left out.
 
     Args:
         trims: (n, 2, d): for each of the tree's nodes, a box to cut its cell down to.
+        gap: unless negative, leaves are joined where they are convex together to within this.
     """
     wanted = np.zeros(len(tree.children), np.int64)
     wanted[nodes] = 1
@@ -179,7 +182,7 @@ def cells_of(tree: DynamicBSP, nodes: Ints, box: Floats, trims: Floats | None = 
         boxes[:, 1, 2] = height
     boxes = np.ascontiguousarray(boxes)
     numbers, volumes, centres, wall_counts, wall_nodes, point_counts, points = tree.layout.core.cells(
-        boxes[0], wishes.astype(np.uint8), boxes[1:]
+        boxes[0], wishes.astype(np.uint8), boxes[1:], gap
     )
     cells = Cells(
         tree, numbers, volumes, centres, offsets_of(wall_counts), wall_nodes, offsets_of(point_counts), points

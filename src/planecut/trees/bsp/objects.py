@@ -1,6 +1,6 @@
 """What a tree is made of: objects, each a scene or some segments, whose faces are numbered in turn."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut import limits
-from planecut.base.arrays import Floats, Indices, as_floats, as_points, frozen, joined, offsets_of
+from planecut.base.arrays import Floats, Indices, as_floats, as_points, as_whole, frozen, joined, offsets_of
 from planecut.errors import InputError
 from planecut.geometry import precision
 from planecut.geometry.topology import weld
@@ -111,8 +111,19 @@ class ObjectTable:
         return Scene([self.setting, *(item.meshes for item in self.objects.values())]).sources
 
     @classmethod
-    def of(cls, geometry: Geometry) -> "ObjectTable":
+    def of(cls, geometry: Geometry, dimensions: int | None = None) -> "ObjectTable":
         """Each mesh of a scene is an object. Segments are one."""
+        if dimensions is not None:
+            if (
+                as_whole(dimensions, "dimensions", 2, 3) == 2
+                and isinstance(geometry, Sized)
+                and not len(geometry)
+            ):
+                return cls({}, 2, Scene(), 0)
+            if (dimensions == 2) != is_numeric(geometry):
+                raise InputError(
+                    f"a {dimensions}D tree is built from {'segments' if dimensions == 2 else 'a scene'}"
+                )
         if is_numeric(geometry):
             return cls({0: TreeObject.of(geometry)}, 2, Scene(), 1)
         scene = as_scene(geometry)
@@ -153,7 +164,10 @@ class ObjectTable:
         elif item.dimensions == self.dimensions:
             objects[number] = item
         else:
-            raise InputError(f"a {item.dimensions}D object cannot go into a {self.dimensions}D tree")
+            raise InputError(
+                f"a {item.dimensions}D object cannot go into a {self.dimensions}D tree"
+                + ": start it with dimensions=2" * (not objects and self.dimensions == 3)
+            )
         edited = ObjectTable(objects, self.dimensions, self.setting, max(self.next_number, number + 1))
         edited._is_edited = True
         return edited

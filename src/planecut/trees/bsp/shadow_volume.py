@@ -26,11 +26,11 @@ class ShadowVolume:
         sources, triangles: the face that each is part of, ascending, and its row in the tree's `triangles`.
     """
 
-    def __init__(self, tree: DynamicBSP, light: Light) -> None:
+    def __init__(self, tree: DynamicBSP, light: object) -> None:
         if not isinstance(light, Light):
             raise InputError(f"light must be a planecut.Light, not {type(light).__name__}")
         if tree.dimensions != 3:
-            raise InputError("a 2D tree has no shadow volume; `sees` tells what a point reaches")
+            raise InputError("the light of a 2D tree is a point: give its 2 coordinates")
         tree.check_complete("they have no order from the light")
         whole = tree.table.whole
         casts = (tree.scene.face_colors[whole.faces, 3] >= 1) & light.casts_shadow

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from planecut.base.arrays import Bools, Floats
+from planecut.geometry.precision import CONTACT
 from planecut.scene.camera import Camera
 from planecut.trees.bsp.cells import Cells, cells_of, grown
 from planecut.trees.bsp.dynamic import DynamicBSP
@@ -35,6 +36,12 @@ class Solid:
         cones = np.linalg.det(tree.triangles - tree.bounds.mean(axis=0))
         volume = abs(float(cones.sum())) / math.factorial(tree.dimensions)
         return math.isclose(float(self.pieces.volumes.sum()), volume, rel_tol=_SAME_VOLUME)
+
+    @cached_property
+    def merged(self) -> Cells:
+        """The pieces, joined wherever they are convex together to within the faces' precision."""
+        gap = float(self._tree.table.whole.precision[:, CONTACT].min(initial=np.inf))
+        return cells_of(self._tree, self.pieces.nodes.astype(np.int64), self._box, gap=gap)
 
     def cut_at_depth(self, depth: int) -> Cells:
         return self._cut(self._tree.layout.depths >= depth)

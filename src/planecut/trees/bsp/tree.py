@@ -1,10 +1,12 @@
 """Building a BSP tree, and the questions that it answers."""
 
+from copy import copy
 from dataclasses import replace
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, overload
+from weakref import WeakKeyDictionary
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from planecut._core import bsp
 from planecut.base.arguments import as_flag
@@ -25,9 +27,13 @@ from planecut.trees.bsp.cells import Cells, cells_within
 from planecut.trees.bsp.dynamic import DynamicBSP
 from planecut.trees.bsp.nodes import Node
 from planecut.trees.bsp.objects import Geometry, ObjectTable
+from planecut.trees.bsp.portals import Portals, portals_of
 from planecut.trees.bsp.shadow_volume import ShadowVolume
+from planecut.trees.bsp.shadow_wedges import ShadowWedges, view_rays
 from planecut.trees.bsp.solids import Solid
-from planecut.trees.bsp.space import as_row_pairs, as_rows
+from planecut.trees.bsp.space import ROUNDING, as_eye, as_row_pairs, as_rows, lifted
+from planecut.trees.bsp.visible_sets import VisibleSets, find_visible_sets
+from planecut.trees.inside import faces_inward
 
 _END_OF_SIGHT = 2.0**-30  # The part of a line of sight, at each end, where a face is the one it stands on.
 
@@ -44,9 +50,10 @@ class BSP(DynamicBSP):
 
     def __init__(
         self,
-        geometry: Geometry,
+        geometry: Geometry = (),
         splitter: Splitter | None = None,
         *,
+        dimensions: int | None = None,
         seed: int = 0,
         candidates: int | None = None,
         balance: float | None = None,
@@ -57,7 +64,7 @@ class BSP(DynamicBSP):
         reserve: ArrayLike | None = None,
         threads: int | None = None,
     ) -> None:
-        table = ObjectTable.of(geometry)
+        table = ObjectTable.of(geometry, dimensions)
         if splitter is None:
             splitter = "hybrid" if order is None else "given"
         check_choice("splitter", splitter, SPLITTERS)
@@ -101,6 +108,8 @@ class BSP(DynamicBSP):
         eye: ArrayLike | Camera | None = None,
         *,
         direction: ArrayLike | None = None,
+        heading: ArrayLike | None = None,
+        fov: float | None = None,
         front_to_back: bool = False,
     ) -> Indices:
         """Fragment numbers, back to front. Of coplanar faces, the later counts as in front from both sides.
@@ -110,10 +119,18 @@ class BSP(DynamicBSP):
         Args:
             eye: a point, or a camera. Subtrees that a camera cannot see are left out.
             direction: instead, the way to an eye at infinity.
+            heading, fov: in 2D, the way that the eye faces, and the degrees that it takes in: 180 by
+                default. Subtrees outside them are left out.
             front_to_back: the reverse order.
         """
         layout = self.layout
-        order = layout.fragments_among(layout.piece_order(eye, direction))
+        if heading is not None and (self.dimensions != 2 or eye is None):
+            raise InputError("a heading is for an eye in a 2D tree; in 3D, give a camera")
+        if (rays := view_rays(heading, fov)) is None:
+            pieces = layout.piece_order(eye, direction)
+        else:
+            pieces = _order_between(layout.core, as_eye(eye, direction, 2)[0], rays)
+        order = layout.fragments_among(pieces)
         return order[::-1].copy() if as_flag(front_to_back, "front_to_back") else order
 
     def leaf_of(self, points: ArrayLike) -> Indices:
@@ -122,18 +139,43 @@ class BSP(DynamicBSP):
         layout = self.layout  # It holds the lease.
         return layout.core.leaves(rows, thread_count(self.threads)).reshape(shape)[()]
 
-    def contains(self, points: ArrayLike) -> Bools:
-        """Whether each of (..., d) points is inside or on the surface."""
-        return self.classify(points) <= 0
+    def classify(
+        self, points: ArrayLike, *, tolerance: float | None = None, rooms: bool = False
+    ) -> NDArray[np.int8]:
+        """-1 inside a solid, 0 on a face and +1 outside, for (..., d) points. Solids may overlap and nest.
 
-    def convex_pieces(self) -> Cells:
-        """The solid as convex cells that do not overlap."""
-        return self._solid.pieces
+        Args:
+            tolerance: the distance within which a point is on the surface; by default that of rounding.
+            rooms: whether what a surface that faces inward encloses counts as inside too.
+        """
+        tree = copy(self)
+        sides = DynamicBSP.classify(tree, points, tolerance=tolerance)
+        if as_flag(rooms, "rooms") or (solids := solids_of(tree)) is tree:
+            return sides
+        own = 1 if solids is None else solids.classify(points, tolerance=tolerance)
+        return np.where(sides == 0, 0, own).astype(np.int8)[()]
+
+    def contains(self, points: ArrayLike, *, rooms: bool = False) -> Bools:
+        """Whether each of (..., d) points is inside a solid or on a face. See `classify`."""
+        return self.classify(points, rooms=rooms) <= 0
+
+    def convex_pieces(self, max_pieces: int | None = None) -> Cells:
+        """What the surface encloses, as convex cells that do not overlap. A convex solid is one.
+
+        Args:
+            max_pieces: if it takes more, this many hulls that hold it tightly. They may overlap.
+        """
+        pieces = self._solid.merged
+        if max_pieces is None or len(pieces) <= as_whole(max_pieces, "max_pieces"):
+            return pieces
+        from planecut.trees.bsp.hulls import hulls_of
+
+        return hulls_of(pieces.tree, max_pieces)
 
     @property
     def volume(self) -> float:
         """Of the solid, where overlaps count once. In 2D, its area."""
-        return float(self.convex_pieces().volumes.sum())
+        return float(self._solid.pieces.volumes.sum())
 
     def approximation(self, detail: int | Camera, *, pixels: float = 1.0) -> Cells:
         """Convex cells that hold the solid, from the tree cut off. Each finer one lies within a coarser one.
@@ -163,9 +205,48 @@ class BSP(DynamicBSP):
             _, faces = core.cast(first, second - first, _END_OF_SIGHT, 1 - _END_OF_SIGHT, threads)
         return faces.reshape(shape)[()] < 0
 
-    def shadow_volume(self, light: Light) -> ShadowVolume:
-        """The faces cut into what a light reaches and what it does not. Only opaque faces stop it."""
+    @overload
+    def shadow_volume(self, light: Light) -> ShadowVolume: ...
+    @overload
+    def shadow_volume(self, light: ArrayLike) -> ShadowWedges: ...
+    def shadow_volume(self, light: Light | ArrayLike) -> ShadowVolume | ShadowWedges:
+        """What a light reaches. Only opaque faces stop it. In 2D it is a point, and takes more blockers."""
+        if self.dimensions == 2 and not isinstance(light, Light):
+            return ShadowWedges(self, light)
         return ShadowVolume(self.snapshot(), light)
+
+    def visible_from(
+        self,
+        eye: ArrayLike,
+        *,
+        heading: ArrayLike | None = None,
+        fov: float | None = None,
+        bounds: ArrayLike | None = None,
+    ) -> Floats:
+        """(k, 2): the polygon that an eye in a 2D tree sees, anticlockwise.
+
+        Args:
+            heading, fov: as for `order`. Without a heading, the eye sees all round.
+            bounds: the box (low, high) where sight ends; by default a tenth beyond the tree and the eye.
+        """
+        return ShadowWedges(self, eye).polygon(heading=heading, fov=fov, bounds=bounds)
+
+    def portals(self, *, bounds: ArrayLike | None = None) -> Portals:
+        """The convex openings between leaves, which no face covers, within `bounds` as for `cells`."""
+        return portals_of(self.snapshot(), bounds)
+
+    def pvs(self) -> VisibleSets:
+        """What each cell may see. It is found once, kept until the next edit, and saved with the tree."""
+        tree = self.snapshot()
+        if tree.known_pvs is None:  # Not under the lock, which other queries need meanwhile.
+            tree._derived["pvs"] = find_visible_sets(tree)
+        sets: VisibleSets = tree._derived["pvs"]
+        return sets
+
+    @property
+    def known_pvs(self) -> VisibleSets | None:
+        """What `pvs` gives, if that takes no work."""
+        return self._derived.get("pvs")
 
     @property
     def _solid(self) -> Solid:
@@ -191,3 +272,43 @@ class BSP(DynamicBSP):
     def __repr__(self) -> str:
         figures = self.statistics
         return f"<BSPTree: {figures.fragments:,} fragments, {figures.nodes:,} nodes, depth {figures.depth}>"
+
+
+_solids: WeakKeyDictionary[ObjectTable, BSP | bool] = WeakKeyDictionary()
+
+
+def solids_of(tree: BSP) -> BSP | None:
+    """A tree of the objects that are closed and face outward. What is closed but faces inward is a room."""
+    if tree.table not in _solids:
+        _solids[tree.table] = _find_solids(tree)
+    solids = _solids[tree.table]
+    return solids if isinstance(solids, BSP) else tree if solids else None
+
+
+def _find_solids(tree: BSP) -> BSP | bool:
+    """True stands for the whole tree, which the cache must not keep alive."""
+    if tree.is_solid and not faces_inward(tree.triangles):
+        return True
+    solids = [
+        body for body in tree.table.objects.values() if not body.openness and not faces_inward(body.simplices)
+    ]
+    if not solids:
+        return False
+    if tree.dimensions == 2:
+        return BSP(np.concatenate([body.simplices for body in solids]), threads=tree.threads)
+    return BSP([mesh for body in solids for mesh in body.meshes], threads=tree.threads)
+
+
+def _order_between(core: bsp.Tree, eye: list[float], rays: Floats) -> Indices:
+    """Back to front in a field of view. It may be concave, but each half of it is convex."""
+
+    def order_within(*normals: Floats) -> Indices:
+        offsets = ROUNDING * np.abs(eye[:2]).max() - np.array(normals) @ eye[:2]
+        return core.order(eye, np.column_stack([lifted(np.array(normals)), offsets]))
+
+    right, middle, left = rays[:, ::-1] * (-1, 1)
+    if rays[0] @ rays[1] >= 0:
+        return order_within(right, -left, rays[1])
+    halves = [order_within(right, -middle), order_within(middle, -left)]
+    whole = core.order(eye, np.empty((0, 4)))
+    return whole[np.isin(whole, np.concatenate(halves))]

@@ -1,0 +1,1 @@
+"""Booleans and levels of detail of closed meshes, through manifold3d."""

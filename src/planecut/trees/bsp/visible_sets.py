@@ -1,0 +1,151 @@
+"""Potentially visible sets. core/bsp/visible_sets.hpp has the method."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from planecut import limits
+from planecut._core import sight
+from planecut.base.arrays import Bools, Bytes, Floats, Indices, Ints, as_vector, dots, frozen, owners_of
+from planecut.base.jobs import thread_count
+from planecut.errors import InputError, LimitError
+from planecut.geometry.topology import components
+from planecut.scene.camera import Camera
+from planecut.scene.group import face_values
+from planecut.scene.mesh import Mesh
+from planecut.trees.bsp.cells import cells_within, grown
+from planecut.trees.bsp.dynamic import DynamicBSP
+from planecut.trees.bsp.portals import LEAVES, NODE, TRIANGLE, core_box
+from planecut.trees.bsp.space import ROUNDING, lifted
+
+_FROM_FRONT, _FROM_BACK, _EITHER_WAY = 1, 2, 3  # The core's `Passage`.
+# Each cluster may flow through every boundary. Leaves are clustered until that product is about this.
+_WORK, _MOST_CLUSTERS = 2e8, 1000
+_COARSER_BEHIND = 64  # Few eyes are behind the faces, so clusters there are this much larger.
+
+
+class VisibleSets:
+    """For each cell of a tree, the faces that may be seen from somewhere in it. Later edits change nothing.
+
+    Attributes:
+        clusters: for each node, the row of its leaf, or -1 if it is no leaf. Neighbours may share one.
+        rows: (clusters, bytes): a bit for each face, lowest first.
+    """
+
+    def __init__(self, tree: DynamicBSP, clusters: Indices, rows: Bytes) -> None:
+        self._tree, self.clusters, self.rows = tree, frozen(clusters), frozen(rows)
+        self._box = grown(tree.bounds, 0.1)
+        self._rounding = ROUNDING * float(np.abs(self._box).max())
+
+    def faces(self, eye: ArrayLike | Camera) -> Indices:
+        """Every face that can be seen from the eye's cell, whichever way one looks, in ascending order."""
+        if isinstance(eye, Camera) and eye.is_orthographic:
+            raise InputError("an orthographic camera looks from no one point, so it has no visible set")
+        point = as_vector(eye.eye if isinstance(eye, Camera) else eye, "eye", self._tree.dimensions)
+        is_within = ((self._box[0] < point) & (point < self._box[1])).all()
+        row = self._row_of(self._leaves_at(point)) if is_within else self._from_outside
+        return np.flatnonzero(np.unpackbits(row, bitorder="little")).astype(np.int32)
+
+    def _row_of(self, leaves: list[int] | Indices) -> Bytes:
+        row: Bytes = np.bitwise_or.reduce(self.rows[np.unique(self.clusters[leaves])])
+        return row
+
+    def _leaves_at(self, point: Floats) -> list[int]:
+        """An eye within a plane's thickness is on both sides of it."""
+        (planes, links), place = self._tree.layout.node_rows, np.append(lifted(point), 1)
+        leaves, pending = [], [0]
+        for node in pending:
+            if links[node, 0] < 0:
+                leaves.append(node)
+                continue
+            height, reach = planes[node, :4] @ place, planes[node, 4] + self._rounding
+            pending += links[node, :2][[height >= -reach, height <= reach]].tolist()
+        return leaves
+
+    @cached_property
+    def _from_outside(self) -> Bytes:
+        """Whoever looks in from afar does so through a cell at the box's side."""
+        cells = cells_within(self._tree, None, self._box)
+        return self._row_of(cells.nodes[owners_of(cells.wall_offsets)[cells.wall_nodes < 0]])
+
+    def __repr__(self) -> str:
+        return f"<VisibleSets: {len(self.rows):,} sets of {self._tree.table.whole.face_count:,} faces>"
+
+
+def row_bytes(face_count: int) -> int:
+    return face_count // 8 + 1
+
+
+def find_visible_sets(tree: DynamicBSP) -> VisibleSets:
+    if tree.options.tolerance:
+        raise InputError("with a tolerance, faces stray from their cells; build the tree without one")
+    core, box, threads = tree.layout.core, core_box(grown(tree.bounds, 0.1)), thread_count(tree.threads)
+    is_opaque, is_single_sided = _opacity(tree)
+    found = sight.boundaries(core, box, is_opaque, True, threads)
+    boundaries = found.rows()
+    of_faces = np.flatnonzero(boundaries[:, TRIANGLE] >= 0)
+    triangles = boundaries[of_faces, TRIANGLE]
+    faces_front = dots(_normals(tree.triangles)[triangles], tree.planes[boundaries[of_faces, NODE], :-1]) > 0
+    passages = np.full(len(boundaries), _EITHER_WAY, np.uint8)
+    passages[of_faces] = np.where(faces_front, _FROM_BACK, _FROM_FRONT) * is_single_sided[triangles]
+
+    links = boundaries[passages == _EITHER_WAY, LEAVES]
+    rooms = components(len(tree.children), links)
+    sides = np.where(faces_front[:, None], (1, -1), (-1, 1))
+    is_behind = np.bincount(rooms[boundaries[of_faces, LEAVES]].ravel(), sides.ravel(), len(rooms))[rooms] < 0
+    clusters = _clusters(tree, links, is_behind, min(_WORK / max(len(boundaries), 1), _MOST_CLUSTERS))
+    shape = int(clusters.max()) + 1, row_bytes(tree.table.whole.face_count)
+    if shape[0] * shape[1] > limits.MAX_FILE_BYTES:
+        raise LimitError(f"{shape[0]:,} visible sets are too large (planecut.limits.MAX_FILE_BYTES)")
+    rows = np.zeros(shape, np.uint8)
+    sight.visible_sets(core, box, found, passages, clusters, rows, threads)
+    return VisibleSets(tree, clusters, rows)
+
+
+def _opacity(tree: DynamicBSP) -> tuple[Bools, Bools]:
+    """Whether each triangle hides what is behind it, and whether it does so only from its front."""
+    faces, scene = tree.table.whole.faces, tree.scene
+    if tree.dimensions == 2 or not len(faces):
+        return np.ones(len(faces), bool), np.zeros(len(faces), bool)
+    is_opaque = np.concatenate([_opaque_faces(mesh) for mesh in scene.meshes])[faces]
+    return is_opaque, face_values(scene, "single_sided", faces) > 0
+
+
+def _opaque_faces(mesh: Mesh) -> Bools:
+    """A mean colour would miss a small hole in a texture."""
+    lowest, texture = np.array(mesh.base_colors), mesh.material.texture
+    if mesh.vertex_colors is not None:
+        lowest[:, 3] = np.minimum(lowest[:, 3], mesh.vertex_colors[:, 3].min(initial=1))
+    if texture is not None and mesh.material.alpha_mode != "opaque":
+        lowest[:, 3] *= texture.pixels[..., 3].min() / 255
+    return mesh.material.with_alpha_mode(lowest)[:, 3] >= 1
+
+
+def _normals(simplices: Floats) -> Floats:
+    sides = simplices[:, 1:] - simplices[:, :1]
+    return sides[:, 0, ::-1] * (1, -1) if sides.shape[1] == 1 else np.cross(sides[:, 0], sides[:, 1])
+
+
+def _clusters(tree: DynamicBSP, links: Indices, is_behind: Bools, wanted: float) -> Indices:
+    """Leaves of one small subtree that portals join, or that all lie behind faces."""
+    layout = tree.layout
+    counts = layout.core.subtree_sums(layout.is_leaf.astype(np.int64))
+
+    def tops(most: float) -> Ints:
+        small = np.flatnonzero(counts[layout.parents[1:]] <= most) + 1
+        return components(len(counts), np.column_stack([small, layout.parents[small]]))
+
+    most = 1.0
+    while True:
+        near = tops(most)
+        labels = components(len(counts), links[near[links[:, 0]] == near[links[:, 1]]])
+        if most > 1:
+            labels = np.where(is_behind, len(counts) + tops(most * _COARSER_BEHIND), labels)
+        distinct, numbers = np.unique(labels[layout.is_leaf], return_inverse=True)
+        if len(distinct) <= wanted or most >= counts[0]:
+            break
+        most *= 1.5
+    clusters = np.full(len(counts), -1, np.int32)
+    clusters[layout.is_leaf] = numbers
+    return clusters
