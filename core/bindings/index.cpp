@@ -104,6 +104,23 @@ void winding_numbers(const Winding& winding, const Points& points, const Output<
             [&](Job& job) { winding.numbers(job, items_of<Vec3>(points), slots_of<double>(found)); });
 }
 
+// A Bvh's boxes below the root: low and high corners, and depth.
+nb::object boxes(const TriangleTree& index) {
+    const auto& tree = std::get<Bvh>(index.tree);
+    std::vector<double> depths(tree.nodes().size());
+    std::vector<std::array<double, 7>> rows;
+    for (size_t number = 0; const Bvh::Node& node : tree.nodes()) {
+        const double depth = depths[number++] + 1;
+        for (int lane = 0; lane < 4; ++lane) {
+            if (node.children[lane] == Bvh::kEmpty) continue;
+            if (node.children[lane] > 0) depths[node.children[lane]] = depth;
+            const auto [low, high, radius] = tree.volume(node, lane);
+            rows.push_back({low.x, low.y, low.z, high.x, high.y, high.z, depth});
+        }
+    }
+    return to_numpy<double>(std::move(rows));
+}
+
 nb::tuple size(const TriangleTree& index) {
     if (const auto* wide = std::get_if<Bvh>(&index.tree)) {
         return nb::make_tuple(wide->nodes().size(), wide->nodes().size_bytes());
@@ -123,6 +140,7 @@ NB_MODULE(index, module) {
         .def("boxes_met", boxes_met)
         .def("closest", closest)
         .def("inside", inside)
+        .def("boxes", boxes)
         .def("size", size);
     nb::class_<Winding>(module, "Winding")
         .def("__init__", make_winding, nb::keep_alive<1, 2>())

@@ -88,10 +88,11 @@ class Rasterizer {
     }
 
     [[nodiscard]] nb::object sift(const Array<int32_t, -1, 4>& squares, const Array<int64_t, -1>& offsets,
-                                  const Array<int32_t, -1>& facets) const {
+                                  const Array<int32_t, -1>& facets,
+                                  const Array<int32_t, -1>& surrounding) const {
         return to_numpy<uint8_t>(run_job(threads_, [&](Job& job) {
             return raster::sift(job, *mesh_, items_of<Rect>(squares), items_of<int64_t>(offsets),
-                                items_of<int32_t>(facets));
+                                items_of<int32_t>(facets), items_of<int32_t>(surrounding));
         }));
     }
 

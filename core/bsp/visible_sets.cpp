@@ -10,6 +10,8 @@ namespace planecut::bsp {
 namespace {
 
 constexpr int kQuads = 12, kBins = 4 * kQuads;
+// Among slanted planes a beam may grow by a little again and again. Widening it puts an end to that.
+constexpr int kExactVisits = 3, kWidenings = 4;
 constexpr float kSlop = 0x1p-20F;  // Sixteen roundings to float32; an offset takes five.
 
 // Lines as seen along one axis. With the octant mirrored to be the first, the one through (x, y) with
@@ -30,6 +32,16 @@ struct Fan {
             high[quad] = greater(high[quad], other.high[quad]);
         }
         return any(grown);
+    }
+
+    // More each time, and at last to all lines.
+    void widen(int times) {
+        const float margin = times < kWidenings ? std::ldexp(1.F, 2 * times - 10) : 0;
+        if (times >= kWidenings) begin = 0, end = kQuads;
+        for (int quad = begin; quad < end; ++quad) {
+            low[quad] = times < kWidenings ? low[quad] - margin : splat(-HUGE_VALF);
+            high[quad] = times < kWidenings ? high[quad] + margin : splat(HUGE_VALF);
+        }
     }
 
     void close(int quad) { low[quad] = splat(HUGE_VALF), high[quad] = splat(-HUGE_VALF); }
@@ -96,6 +108,7 @@ class Flow {
     struct Reached {
         Beam beam;
         int32_t leaf;
+        int visits;
         bool is_queued;
     };
     using Turn = std::array<int32_t, 3>;  // The sweep, the leaf's rank, and the leaf.
@@ -117,7 +130,10 @@ class Flow {
             if (step % 4096 == 0) job_.poll();
             const Turn turn = queue_.top();
             queue_.pop();
-            reached_[slots_[turn[2]]].is_queued = false;
+            Reached& here = reached_[slots_[turn[2]]];
+            here.is_queued = false;
+            if (++here.visits > kExactVisits)
+                for (Fan& fan : here.beam) fan.widen(here.visits - kExactVisits);
             for (const Exit& exit : graph_.exits[turn[2]]) {
                 if (exit.beyond == kNone && is_marked(exit.face)) continue;
                 if (!pass(reached_[slots_[turn[2]]].beam, exit, narrowed)) continue;
@@ -134,7 +150,7 @@ class Flow {
             if (used_ == reached_.size()) reached_.emplace_back();
             slots_[leaf] = static_cast<int32_t>(used_);
             Reached& fresh = reached_[used_++];
-            fresh.leaf = leaf, fresh.is_queued = false;
+            fresh.leaf = leaf, fresh.visits = 0, fresh.is_queued = false;
             for (Fan& fan : fresh.beam) fan.begin = fan.end = 0;
         }
         Reached& there = reached_[slots_[leaf]];

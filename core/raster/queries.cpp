@@ -70,23 +70,28 @@ std::vector<ProbeFragment> test_probes(Job& job, const RasterMesh& mesh, const S
 }
 
 std::vector<Cover> sift(Job& job, const RasterMesh& mesh, std::span<const Rect> squares,
-                        std::span<const int64_t> offsets, std::span<const int32_t> facets) {
+                        std::span<const int64_t> offsets, std::span<const int32_t> facets,
+                        std::span<const int32_t> surrounding) {
     std::vector<Cover> covers(facets.size());
     job.for_each("subdividing", squares.size(), kGrain, [&](size_t number) {
         const Rect& square = squares[number];
         const Vec2 centre =
             mesh.on_grid({(square.left + square.right) / 2.0, (square.top + square.bottom) / 2.0});
         std::optional<FacetPlane> front;
+        int32_t front_face = -1;
         for (int64_t item = offsets[number]; item < offsets[number + 1]; ++item) {
             const RasterFacet& facet = mesh.facets[facets[item]];
             covers[item] = mesh.cover_of(facet, square);
+            if (covers[item] != Cover::kNothing && surrounding[item] >= 0) covers[item] = Cover::kAll;
             if (covers[item] != Cover::kAll || !facet.opaque) continue;
             const FacetPlane plane = mesh.plane_of(facet);
-            if (!front || mesh.is_in_front(plane, *front, centre)) front = plane;
+            if (!front || mesh.is_in_front(plane, *front, centre))
+                front = plane, front_face = surrounding[item];
         }
         for (int64_t item = offsets[number]; front && item < offsets[number + 1]; ++item) {
             const RasterFacet& facet = mesh.facets[facets[item]];
             if (covers[item] != Cover::kNothing && &facet != front->facet &&
+                (front_face < 0 || surrounding[item] != front_face) &&
                 mesh.hides(*front, mesh.plane_of(facet), square))
                 covers[item] = Cover::kNothing;
         }

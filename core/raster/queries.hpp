@@ -29,7 +29,9 @@ std::vector<ProbeFragment> test_probes(Job& job, const RasterMesh& mesh, const S
 
 // One step of Warnock's algorithm. Square i holds `facets[offsets[i]:offsets[i + 1]]`. Says how much of its
 // square each of them covers; that is nothing if the nearest facet that covers it all hides it.
+// `surrounding` has a facet's flat face, if the square is within that face's outline, and else -1.
 std::vector<Cover> sift(Job& job, const RasterMesh& mesh, std::span<const Rect> squares,
-                        std::span<const int64_t> offsets, std::span<const int32_t> facets);
+                        std::span<const int64_t> offsets, std::span<const int32_t> facets,
+                        std::span<const int32_t> surrounding);
 
 }  // namespace planecut::raster

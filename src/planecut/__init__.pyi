@@ -11,6 +11,7 @@ from planecut.bsp_process.forest import BSPForestClassifier as BSPForestClassifi
 from planecut.bsp_process.forest import BSPForestRegressor as BSPForestRegressor
 from planecut.bsp_process.partition import Partition as Partition
 from planecut.bsp_process.process import BSPProcess as BSPProcess
+from planecut.bsp_tree.diagram.boxes import index_diagram as index_diagram
 from planecut.bsp_tree.tree import BSPTree as BSPTree
 from planecut.comparison.methods import Comparison as Comparison
 from planecut.comparison.methods import compare as compare

@@ -30,7 +30,11 @@ _MOST_FACES_SHOWN = 50_000  # As SVG in a notebook.
 # Each module has `draw(scene, camera, settings)`.
 _PIXEL_MODULES = {name: f"planecut.raster.{name}" for name in ("exact", "painter", "warnock", "zbuffer")}
 _PIXEL_MODULES["ray"] = "planecut.raytrace"
-_VECTOR_MODULES = {"exact": "planecut.vector.exact", "painter": "planecut.raster.painter_vectors"}
+_VECTOR_MODULES = {
+    "warnock": "planecut.raster.warnock_vectors",
+    "exact": "planecut.vector.exact",
+    "painter": "planecut.raster.painter_vectors",
+}
 
 
 class Picture:

@@ -60,8 +60,8 @@ def test_flat_lines_give_a_2d_tree_and_the_order_from_the_eye(tmp_path):
     model.write_text("".join(f"v {x} 7 {z}\n" for wall in WALLS for x, z in wall) + "l 1 2\nl 3 4\nl 5 6\n")
     assert run(model, "--splitter", "given", "-o", picture, "--eye", 5, 7, 0.5).startswith("3 segments in 2D")
     words = texts(picture.read_text())
-    assert "Back to front from the eye at (5, 0.5): C, A, B" in words
-    assert any("B divides the cell in front of A" in word for word in words)
+    assert "Back to front from the eye at (5, 0.5): B, A, C" in words
+    assert any("C divides the cell in front of A" in word for word in words)
 
 
 @pytest.mark.parametrize(("model", "name"), [("demo:walls", "a.pdf"), ("demo:cycle", "a.png")])
@@ -100,8 +100,8 @@ def test_a_diagram_in_3d_names_every_node_in_the_order_of_painting(eye):
     ("geometry", "options", "word"),
     [
         (WALLS, {}, "Back to front"),
-        (pc.shapes.torus(segments=12, tube_segments=6), {"max_depth": 3}, "a leaf"),
-        (disjoint_segments(40, 0), {"splitter": "axis"}, "a leaf"),
+        (pc.shapes.torus(segments=12, tube_segments=6), {"max_depth": 3}, "p1"),
+        (disjoint_segments(40, 0), {"splitter": "axis"}, "p1"),
         (disjoint_segments(300, 0), {}, "leaves by depth"),
         (pc.demo("part"), {}, "leaves by depth"),
         (pc.demo("knot"), {}, "leaves by depth"),

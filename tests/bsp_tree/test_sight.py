@@ -3,22 +3,13 @@ import pickle
 import numpy as np
 import pytest
 import shapely
+from oracles.partitions import unblocked
 
 import planecut as pc
 from planecut.trees.bsp import visible_sets
 from planecut.viewer.render_state import RenderState
 
 pytestmark = pytest.mark.core
-
-
-def unblocked(segments, eye, points):
-    """Every line of sight against every segment."""
-
-    def turn(a, b, c):
-        return (b - a)[..., 0] * (c - a)[..., 1] - (b - a)[..., 1] * (c - a)[..., 0]
-
-    a, b, p = segments[:, 0], segments[:, 1], points[:, None]
-    return ~((turn(a, b, eye) * turn(a, b, p) < 0) & (turn(eye, p, a) * turn(eye, p, b) < 0)).any(axis=1)
 
 
 def walls(seed):
@@ -80,7 +71,7 @@ def test_portals_lie_between_their_leaves_and_off_the_faces(geometry):
     assert tree.sees(centres + step, centres - step).all()
 
 
-@pytest.mark.parametrize(("name", "most"), [("demo:building", 30), ("demo:crossing", 100), ("walls", 1000)])
+@pytest.mark.parametrize(("name", "most"), [("demo:building", 8), ("demo:cycle", 100), ("walls", 1000)])
 def test_no_face_that_a_ray_meets_is_lost(name, most, monkeypatch):
     monkeypatch.setattr(visible_sets, "_MOST_CLUSTERS", most)
     tree, random = pc.BSPTree(walls(2)[0] if name == "walls" else pc.load(name)), np.random.default_rng(0)
@@ -107,7 +98,7 @@ def test_sets_are_saved_and_an_edit_drops_them(tmp_path):
 
 
 def test_a_draft_of_the_visible_set_is_the_whole_draft(monkeypatch):
-    monkeypatch.setattr(visible_sets, "_MOST_CLUSTERS", 60)
+    monkeypatch.setattr(visible_sets, "_MOST_CLUSTERS", 20)
     level = pc.load("dungeon:7")
     eye = level.start + np.array([0, 0, 1.6])
     camera, state = pc.Camera(eye, eye + level.heading, fov=60, size=(160, 100)), RenderState()

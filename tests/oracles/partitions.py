@@ -79,3 +79,13 @@ def winding_numbers(triangles, points):
         below = la * lb * lc + np.sum(a * b, 1) * lc + np.sum(b * c, 1) * la + np.sum(c * a, 1) * lb
         numbers[place] = np.arctan2(np.sum(a * np.cross(b, c), 1), below).sum() / (2 * np.pi)
     return np.rint(numbers).astype(int)
+
+
+def unblocked(segments, eye, points):
+    """Every line of sight against every segment."""
+
+    def turn(a, b, c):
+        return (b - a)[..., 0] * (c - a)[..., 1] - (b - a)[..., 1] * (c - a)[..., 0]
+
+    a, b, p = segments[:, 0], segments[:, 1], points[:, None]
+    return ~((turn(a, b, eye) * turn(a, b, p) < 0) & (turn(eye, p, a) * turn(eye, p, b) < 0)).any(axis=1)

@@ -1,10 +1,11 @@
 """The public BSP tree. Sweeps, diagrams and files are imported on first use, to keep start-up short."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 from numpy.typing import ArrayLike
 
-from planecut.base.arguments import check_path
+from planecut.base.arguments import check_path, is_list
 from planecut.base.arrays import Bytes, Floats, Indices
 from planecut.base.atomic import PathLike
 from planecut.base.jobs import thread_count
@@ -96,16 +97,45 @@ class BSPTree(BSP):
             raise InputError("a 2D tree has no surface to simplify")
         return level_of_detail(self.scene, detail, pixels)
 
-    def diagram(self, eye: ArrayLike | Camera | None = None, *, steps: int = 6) -> "Drawing":
+    def diagram(
+        self, eye: ArrayLike | Camera | None = None, *, steps: int = 6, labels: Sequence[str] | None = None
+    ) -> "Drawing":
         """A small tree's partition beside its nodes, step by step, and the order of painting from an eye.
 
         Args:
             steps: the most that are drawn before the finished tree.
+            labels: a name for each face; by default A, B, C... The pieces of B are B1, B2...
         """
         from planecut.bsp_tree import diagram
 
         tree = self.snapshot()
-        return diagram.draw(tree, eye, steps).made_from(tree.table.sources)
+        return diagram.draw(tree, eye, steps, labels).made_from(tree.table.sources)
+
+    def slides(
+        self,
+        eye: ArrayLike | Camera | None = None,
+        *,
+        ray: tuple[ArrayLike, ArrayLike] | None = None,
+        labels: Sequence[str] | None = None,
+    ) -> "list[Drawing]":
+        """One drawing for each step of building a small tree, of painting it from an eye, or of a ray's walk.
+
+        Args:
+            ray: its origin and direction.
+            labels: as for `diagram`.
+        """
+        from planecut.bsp_tree import diagram
+
+        tree = self.snapshot()
+        if ray is not None:
+            if eye is not None or not is_list(ray) or len(ray) != 2:
+                raise InputError("give either an eye, or a ray as its origin and direction")
+            slides = diagram.ray_slides(tree, *ray, labels)
+        elif eye is not None:
+            slides = diagram.traversal_slides(tree, eye, labels)
+        else:
+            slides = diagram.building_slides(tree, labels)
+        return [slide.made_from(tree.table.sources) for slide in slides]
 
     def save(self, path: PathLike) -> None:
         """Write the tree and its objects, whole or not at all. A texture becomes each face's mean colour."""

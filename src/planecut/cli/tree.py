@@ -51,6 +51,7 @@ _COLUMNS = {
 @click.option("-o", "--output", metavar="FILE", help="Draw a small tree to .svg, .pdf or .png.")
 @common.point_option("--eye", help="Draw the order of painting from here.")
 @click.option("--steps", type=int, help="The most steps to draw.  [default: 6]")
+@click.option("--labels", metavar="A,B,...", help="The faces' names in the picture.")
 @click.option("--save", metavar="FILE", help=f"Write the tree to a .{_SUFFIX} file.")
 @click.option(
     "--splitter",
@@ -71,6 +72,7 @@ def command(
     output: str | None,
     eye: Triple | None,
     steps: int | None,
+    labels: str | None,
     save: str | None,
     as_json: bool,
     root: str | None,
@@ -83,8 +85,10 @@ def command(
     """
     if output:
         format_of(output, VECTOR_FORMATS + PIXEL_FORMATS)
-    elif eye or steps is not None:
-        raise InputError(f"--{'eye' if eye else 'steps'} needs a picture to draw: add -o FILE")
+    elif eye or labels or steps is not None:
+        raise InputError(
+            f"--{'eye' if eye else 'labels' if labels else 'steps'} needs a picture to draw: add -o FILE"
+        )
     if save:
         format_of(save, (_SUFFIX,))
     options = common.given(options)
@@ -105,7 +109,9 @@ def command(
         tree.save(save)
     if output:
         viewer = None if eye is None else np.array(eye)[axes]
-        (tree.diagram(viewer) if steps is None else tree.diagram(viewer, steps=steps)).save(output)
+        tree.diagram(viewer, **common.given({"steps": steps, "labels": labels and labels.split(",")})).save(
+            output
+        )
 
 
 def _geometry_of(model: str, root: str | None) -> tuple[Scene | Floats, list[int]]:

@@ -11,10 +11,9 @@ from planecut._core.motion import meeting_triangles, meshes_meet
 from planecut.base.arrays import Floats, Indices, as_floats, frozen
 from planecut.errors import InputError, LimitError
 from planecut.geometry.topology import components
-from planecut.motion.bodies import solids_of
 from planecut.scene.scene import Scene, SceneLike
 from planecut.scene.transforms import as_matrix, translation
-from planecut.trees.bsp.tree import BSP
+from planecut.trees.bsp.tree import BSP, solids_of
 from planecut.trees.index import Index
 
 _AT_REST = frozen(np.eye(4))

@@ -42,6 +42,8 @@ def _varies_across_faces(mesh: Mesh) -> bool:
 
 
 def vector_method(settings: Settings) -> str:
+    if settings["subdivision"] and pixels_only(settings) == ["subdivision"]:
+        return _choose(settings, ("warnock",))
     if settings["method"] not in (None, *VECTOR_METHODS):
         raise InputError(
             f"the {settings['method']} method gives only pixels:"

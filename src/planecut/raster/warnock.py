@@ -10,7 +10,22 @@ from typing import NamedTuple
 import numpy as np
 
 from planecut.base import jobs
-from planecut.base.arrays import Bools, Bytes, Indices, Ints, offsets_of, owners_of, take_runs
+from planecut.base.arrays import (
+    Bools,
+    Bytes,
+    Floats,
+    Indices,
+    Ints,
+    dots,
+    joined,
+    offsets_of,
+    owners_of,
+    run_starts,
+    successors_of,
+    take_runs,
+)
+from planecut.geometry.clipping import clip_segments
+from planecut.geometry.precision import CONTACT
 from planecut.image import Image, Painted, blend_into
 from planecut.options.settings import Settings
 from planecut.raster.frames import Frame, Result
@@ -23,6 +38,8 @@ _QUARTERS = np.array([(0, 0), (1, 0), (0, 1), (1, 1)], np.int32)
 _TILE_SIDE = 32  # The rasteriser writes whole tiles.
 _BATCH = 1 << 19  # Facets in squares that are judged at once; fewer in large squares, which multiply.
 _SMALLEST_DRAWN = 8  # The cross that splits a smaller square would blot it out.
+_CROSS = np.array([[(0.5, 0), (0.5, 1)], [(0, 0.5), (1, 0.5)]])
+_MARGIN = 0.05  # Pixels, well past the rounding of the rasteriser's grid.
 _RULING = np.array([[0.8, 0.1, 0.1, 0.7]])
 
 
@@ -56,8 +73,40 @@ class _Leaves(NamedTuple):
     rectangles: Indices
 
 
+class _Outlines:
+    """The rasteriser knows triangles. This tells where those of a flat polygon cover a square together."""
+
+    def __init__(self, scene: Scene, camera: Camera) -> None:
+        points, owners = scene.vertices[scene.corners], owners_of(scene.offsets)
+        warps = np.abs(dots(points - points[scene.offsets[owners]], scene.face_normals[owners]))
+        is_warped = np.bincount(owners, warps > scene.face_precision[owners, CONTACT], scene.face_count) > 0
+        self._is_polygon = (np.diff(scene.offsets) > 3) & ~is_warped
+        self._offsets, self._following = scene.offsets, successors_of(scene.offsets)
+        # Homogeneous pixels, since a corner may lie behind the eye.
+        local = (points - camera.eye) @ camera.axes.T
+        centre = np.array(camera.size) / 2
+        scales = np.diag(camera.project(camera.eye + camera.axes[2] + camera.axes[:2])[:, :2] - centre)
+        self._weights = np.ones((len(local), 1)) if camera.is_orthographic else local[:, 2:]
+        self._pixels = local[:, :2] * scales + centre * self._weights
+
+    def surrounding(self, bounds: Indices, squares: Ints, faces: Indices) -> Indices:
+        """Of faces that reach into squares: each face, if its outline misses the square, and else -1."""
+        starts = run_starts(squares, faces)
+        leads = np.flatnonzero(starts)
+        is_clear = self._is_polygon[faces[leads]]
+        asked = np.flatnonzero(is_clear)
+        corners, offsets = take_runs(self._offsets, faces[leads[asked]])
+        pairs, ends = asked[owners_of(offsets)], np.column_stack([corners, self._following[corners]])
+        box, pixels, weights = bounds[squares[leads[pairs]], None], self._pixels[ends], self._weights[ends]
+        heights = pixels - (box[..., :2] - _MARGIN) * weights, (box[..., 2:] + _MARGIN) * weights - pixels
+        low, high = clip_segments(np.concatenate(heights, axis=2)).T
+        is_clear[pairs[low <= high]] = False
+        return np.where(is_clear[np.cumsum(starts) - 1], faces, np.int32(-1))
+
+
 class _Warnock(Frame):
     _squares: int
+    _crosses: list[Floats]
     _ruled: Bools
     """With a spare row and column, on which lands whatever lies outside."""
 
@@ -67,6 +116,13 @@ class _Warnock(Frame):
             rows, columns = np.nonzero(self._ruled[:-1, :-1])
             blend_into(rgba, rows, columns, _RULING)
         return Painted(rgba, counts | {"squares": self._squares})
+
+    def ruling(self) -> Floats:
+        """(n, 2, 2): the lines that split squares."""
+        for _ in self._subdivide():
+            pass
+        lines = joined(self._crosses, np.empty((0, 2, 2)))
+        return np.minimum(lines[(lines[:, 0] < self.camera.size).all(axis=1)], self.camera.size)
 
     def _scan(self, action: Callable[[], Result]) -> list[Result]:
         results = []
@@ -86,12 +142,14 @@ class _Warnock(Frame):
         faces, everything = self.scene.triangle_faces[sources], np.arange(len(sources), dtype=np.int32)
         side = 1 << (max(width, height) - 1).bit_length()
         pending = [_Squares(side, np.zeros((1, 2), np.int32), offsets_of([len(faces)]), everything)]
-        settled, lot = 0, []
+        settled, lot, outlines = 0, [], _Outlines(self.scene, self.camera)
+        self._crosses = []
         while pending:
             squares = pending.pop()
             ends = np.minimum(squares.corners + squares.side, np.array([width, height], np.int32))
             bounds = np.hstack([squares.corners, ends])
-            covers = self.core.sift(bounds, squares.offsets, squares.facets)
+            surrounding = outlines.surrounding(bounds, owners_of(squares.offsets), faces[squares.facets])
+            covers = self.core.sift(bounds, squares.offsets, squares.facets, surrounding)
             kept = covers != _NOTHING
             owners, left = owners_of(squares.offsets)[kept], squares.facets[kept]
             whole = _are_simple(len(bounds), owners, faces[left], opaque[left], covers[kept])
@@ -115,6 +173,8 @@ class _Warnock(Frame):
     def _rule(self, squares: _Squares) -> None:
         """Marks the crosses that split these squares."""
         if self.settings["subdivision"] and squares.side >= _SMALLEST_DRAWN:
+            cross = squares.corners[:, None, None] + _CROSS * squares.side
+            self._crosses.append(cross.reshape(-1, 2, 2))
             along = np.minimum(squares.corners[:, None] + np.arange(squares.side)[:, None], self.camera.size)
             middle = np.minimum(squares.corners[:, None] + squares.side // 2, self.camera.size)
             self._ruled[middle[..., 1], along[..., 0]] = self._ruled[along[..., 1], middle[..., 0]] = True
@@ -125,10 +185,17 @@ def draw(scene: Scene, camera: Camera, settings: Settings) -> Image:
     return Image(scene, camera, "warnock", frame.paint_with_squares, frame.trace)
 
 
+def ruling(scene: Scene, camera: Camera, settings: Settings) -> tuple[Floats, Floats]:
+    """The (n, 2, 2) lines of the subdivision, and their colour."""
+    return _Warnock(scene, camera, settings).ruling(), _RULING[0]
+
+
 def _are_simple(count: int, owners: Ints, faces: Indices, opaque: Indices, covers: Bytes) -> Bools:
     """Whether each square holds at most one face, or only layers that cover it, at most one opaque."""
     new_face = (np.diff(owners, prepend=-1) != 0) | (np.diff(faces, prepend=-1) != 0)
     single = np.bincount(owners, new_face, count) <= 1
-    layered = (np.bincount(owners, covers == _PART, count) == 0) & (np.bincount(owners, opaque, count) <= 1)
+    layered = (np.bincount(owners, covers == _PART, count) == 0) & (
+        np.bincount(owners, opaque * new_face, count) <= 1
+    )
     simple: Bools = single | layered
     return simple

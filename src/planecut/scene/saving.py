@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from planecut.base.arguments import check_path
-from planecut.base.arrays import normalized, owners_of
+from planecut.base.arrays import Floats, normalized, owners_of
 from planecut.base.atomic import PathLike, check_outputs, write_atomically
 from planecut.base.files import warn
 from planecut.base.units import UNITS
@@ -42,7 +42,7 @@ def save(scene: Group, path: PathLike) -> None:
         write_atomically(file, content)
 
 
-def _gltf_frame(scene: Group) -> np.ndarray:
+def _gltf_frame(scene: Group) -> Floats:
     """glTF is in metres, with y up."""
     right = normalized(np.cross(scene.up, (0, 0, 1) if abs(scene.up[2]) < 0.9 else (0, -1, 0)))
     frame = np.eye(4)

@@ -65,7 +65,7 @@ class Index:
         if (self.kind, self.bounds) == ("bvh", "boxes") or not len(triangles):
             tree = bvh(vertices, triangles, scene.triangle_precision, shape, threads)
         else:
-            flat = _flat_tree(scene, self.kind, threads)
+            flat = flat_tree(scene, self.kind, threads)
             tree = partition(vertices, triangles, scene.triangle_precision, *flat, self.bounds == "spheres")
         self._state = scene, tree  # One value, so that a query on another thread sees both or neither.
 
@@ -221,7 +221,7 @@ class Index:
         )
 
 
-def _flat_tree(scene: Scene, kind: IndexKind, threads: int) -> FlatTree:
+def flat_tree(scene: Scene, kind: IndexKind, threads: int) -> FlatTree:
     if kind == "bsp":
         from planecut.trees.bsp_partition import from_bsp
 

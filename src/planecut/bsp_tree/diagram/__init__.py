@@ -1,14 +1,16 @@
 """Pictures of a tree: its partition beside its nodes, step by step."""
 
 import textwrap
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planecut.base.arrays import as_vector, as_whole
+from planecut.base.arrays import Floats, as_vector, as_whole
 from planecut.bsp_tree.diagram.chart import chart, depth_histogram
 from planecut.bsp_tree.diagram.legend import INK, Legend, Panel
 from planecut.bsp_tree.diagram.partition import PartitionPicture, fragments_picture
+from planecut.bsp_tree.diagram.walks import Step, painting_steps, ray_steps
 from planecut.display_list.items import Item, Text
 from planecut.drawing import Drawing
 from planecut.errors import InputError
@@ -21,25 +23,84 @@ MOST_NODES, MOST_FRAGMENTS = 100, 2000
 _WIDTH, _MARGIN, _CAPTION = 1100, 20, 30
 _STEP_HEIGHT, _LAST_HEIGHT = 230, 440
 _COLUMNS = 2
+_SLIDE = Panel(_MARGIN, _MARGIN + _CAPTION, _WIDTH - 2 * _MARGIN, 520)
 _LETTERS_A_LINE = 140
 _MOST_PICTURED = 5000  # Fragments in a notebook's picture of a large tree.
+
+Labels = Sequence[str] | None
 
 
 def is_small(tree: BSP) -> bool:
     return tree.statistics.nodes <= MOST_NODES and tree.statistics.fragments <= MOST_FRAGMENTS
 
 
-def draw(tree: BSP, eye: ArrayLike | Camera | None, steps: int) -> Drawing:
-    """See `BSPTree.diagram`."""
+def _prepared(tree: BSP, eye: ArrayLike | Camera | None, labels: Labels) -> tuple[Legend, PartitionPicture]:
     if not is_small(tree):
         figures = tree.statistics
         raise InputError(
             f"a tree of {figures.nodes:,} nodes and {figures.fragments:,} fragments is too large to draw;"
             f" the most is {MOST_NODES} and {MOST_FRAGMENTS:,}, so try a smaller model or a largest depth"
         )
-    legend = Legend(tree)
+    legend = Legend(tree, labels)
     viewer = eye if eye is None or isinstance(eye, Camera) else as_vector(eye, "eye", tree.dimensions)
-    partition = PartitionPicture(tree, legend, viewer)
+    return legend, PartitionPicture(tree, legend, viewer)
+
+
+def building_slides(tree: BSP, labels: Labels) -> list[Drawing]:
+    legend, partition = _prepared(tree, None, labels)
+    left, right = _SLIDE.divided(_MARGIN)
+    steps = (range(turn, turn + 1) for turn in range(len(legend.nodes)))
+    return [
+        _slide(_story(legend, new), [*partition.step(left, new), *chart(legend, right, new)]) for new in steps
+    ]
+
+
+def traversal_slides(tree: BSP, eye: ArrayLike | Camera, labels: Labels) -> list[Drawing]:
+    legend, partition = _prepared(tree, eye, labels)
+    return _walk_slides(legend, partition, painting_steps(legend, partition.eye), "Painted", None)
+
+
+def ray_slides(tree: BSP, origin: ArrayLike, direction: ArrayLike, labels: Labels) -> list[Drawing]:
+    start, way = (
+        as_vector(origin, "origin", tree.dimensions),
+        as_vector(direction, "direction", tree.dimensions),
+    )
+    if not way.any():
+        raise InputError("direction must not be zero")
+    legend, partition = _prepared(tree, start if tree.dimensions == 2 else None, labels)
+    steps, end = ray_steps(legend, start, way)
+    return _walk_slides(legend, partition, steps, "Tested", np.array([start, end]))
+
+
+def _walk_slides(
+    legend: Legend, partition: PartitionPicture, steps: list[Step], verb: str, ray: Floats | None
+) -> list[Drawing]:
+    (left, right), slides, done = _SLIDE.divided(_MARGIN), [], []
+    for step in steps:
+        done += [step.node] * step.is_done
+        items = [*partition.walk(left, [*done, step.node], ray)]
+        items += chart(legend, right, range(len(legend.nodes)), done, step.node)
+        names = ", ".join(legend.names.get(node, "a leaf") for node in done)[-_LETTERS_A_LINE:]
+        items += [
+            Text(
+                f"{verb}: {names or 'nothing'}",
+                (_MARGIN, _SLIDE.top + _SLIDE.height + 26),
+                14,
+                "order",
+                color=INK,
+            )
+        ]
+        slides.append(_slide(step.story, items))
+    return slides
+
+
+def _slide(story: str, items: list[Item]) -> Drawing:
+    return Drawing((_WIDTH, _WIDTH * 9 // 16), [_caption(story, _SLIDE), *items], background="white")
+
+
+def draw(tree: BSP, eye: ArrayLike | Camera | None, steps: int, labels: Labels = None) -> Drawing:
+    """See `BSPTree.diagram`."""
+    legend, partition = _prepared(tree, eye, labels)
     # The first steps teach the most, so only the later ones are taken several at a time.
     as_whole(steps, "steps", 0)
     count = min(steps, max(len(legend.nodes) - 1, 0))
@@ -65,7 +126,7 @@ def draw(tree: BSP, eye: ArrayLike | Camera | None, steps: int) -> Drawing:
         _caption(f"The tree: {_summary(tree)}. Fronts branch left; a dark square still holds faces.", panel)
     ]
     items += [*partition.result(left, painted), *chart(legend, right, range(len(legend.nodes)), painted)]
-    lines = _order_lines(legend, partition, painted)
+    lines = _order_lines(legend, partition)
     items += [
         Text(line, (_MARGIN, top + _LAST_HEIGHT + 26 + 20 * index), 14, "order", color=INK)
         for index, line in enumerate(lines)
@@ -109,8 +170,8 @@ def _story(legend: Legend, new: range) -> str:
     return f"{first} divides the cell {side} {legend.names[parent]}"
 
 
-def _order_lines(legend: Legend, partition: PartitionPicture, painted: list[int]) -> list[str]:
+def _order_lines(legend: Legend, partition: PartitionPicture) -> list[str]:
     eye = partition.eye.eye if isinstance(partition.eye, Camera) else partition.eye
     position = ", ".join(f"{value:.3g}" for value in np.asarray(eye) + 0.0)
-    names = ", ".join(legend.names.get(node, "a leaf") for node in painted)
+    names = ", ".join(legend.pieces[piece] for piece in legend.tree.order(partition.eye))
     return textwrap.wrap(f"Back to front from the eye at ({position}): {names or 'nothing'}", _LETTERS_A_LINE)

@@ -7,7 +7,7 @@ import numpy as np
 from planecut.base.arrays import Floats, Ints
 from planecut.base.colors import as_color
 from planecut.bsp_tree.diagram.legend import FAINT, INK, Legend, Panel, badges, palette
-from planecut.display_list.items import Item, Pen, Polygons, Strokes, Text
+from planecut.display_list.items import Item, Markers, Pen, Polygons, Strokes, Text
 from planecut.geometry.paths import Paths
 from planecut.trees.bsp.tree import BSP
 
@@ -16,7 +16,9 @@ _LARGEST_BADGE, _TALLEST_LEVEL, _WIDEST_SLOT = 26, 64, 30
 _MOST_BARS = 80
 
 
-def chart(legend: Legend, panel: Panel, new: range, painted: Sequence[int] = ()) -> Iterator[Item]:
+def chart(
+    legend: Legend, panel: Panel, new: range, painted: Sequence[int] = (), current: int | None = None
+) -> Iterator[Item]:
     """The tree once the nodes up to the end of `new` are in it. Those in `painted` get their place in it."""
     layout = legend.tree.layout
     inner = np.array(legend.nodes[: new.stop], np.int64)
@@ -31,11 +33,19 @@ def chart(legend: Legend, panel: Panel, new: range, painted: Sequence[int] = ())
     is_empty = layout.is_leaf[tips] & (np.diff(layout.node_offsets)[tips] == 0)
     squares = positions[tips, None] + _SQUARE * size * np.where(is_empty, 0.25, 0.45)[:, None, None]
     yield Polygons(Paths.of(squares), np.where(is_empty[:, None], as_color(FAINT), as_color(INK)), "tree")
+    if current is not None:
+        yield Markers(positions[[current]], as_color(INK)[None], size + 8, "tree")
     names = [legend.names[node] for node in inner.tolist()]
     yield from badges(positions[inner], legend.colors[inner], names, size, "tree")
     for rank, node in enumerate(painted):
         x, y = positions[node].tolist()
-        yield Text(str(rank + 1), (x + 0.58 * size, y + 0.18 * size), 0.5 * size, "order", color=INK)
+        yield Text(
+            str(rank + 1),
+            (x + 0.58 * size + 4 * (node == current), y + 0.18 * size),
+            0.5 * size,
+            "order",
+            color=INK,
+        )
 
 
 def _positions(legend: Legend, shown: Ints, turns: int, panel: Panel) -> tuple[Floats, float]:

@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planecut.base.arrays import Floats, Indices, normalized, owners_of
+from planecut.base.arguments import as_list
+from planecut.base.arrays import Floats, Indices, groups_of, normalized, owners_of
 from planecut.display_list.items import Item, Markers, Text
+from planecut.errors import InputError
 from planecut.trees.bsp.tree import BSP
 
 INK, FAINT, SOLID = "#22262b", "#aab0b8", "#e4e8ee"
@@ -35,15 +37,23 @@ class Legend:
     Attributes:
         nodes: those with a plane, in the order that the diagram adds them.
         turns: each node's index in `nodes`. A leaf's is past the end.
+        pieces: each fragment's name: its face's, with a number if that is cut.
+        names: each node's: that of its first fragment, or p1, p2... for a plane that holds none.
         holders: the node that holds each fragment.
     """
 
-    def __init__(self, tree: BSP) -> None:
+    def __init__(self, tree: BSP, labels: Sequence[str] | None = None) -> None:
         self.tree = tree
         self.nodes = [] if tree.layout.is_leaf[0] else [0]
         for node in self.nodes:
             self.nodes += [child for child in tree.children[node].tolist() if not tree.layout.is_leaf[child]]
-        self.names = {node: _letters(turn) for turn, node in enumerate(self.nodes)}
+        self.pieces = _piece_names(tree, labels)
+        self.names: dict[int, str] = {}
+        bare = 0
+        for node in self.nodes:
+            own = self.pieces[slice(*tree.node_offsets[node : node + 2])]
+            bare += not own
+            self.names[node] = own[0] + "+" * (len(own) > 1) if own else f"p{bare}"
         self.turns = np.full(len(tree.children), len(self.nodes))
         self.turns[self.nodes] = np.arange(len(self.nodes))
         self.colors = np.vstack([palette(len(self.nodes)), UNFILED])[self.turns]
@@ -69,7 +79,7 @@ def badges(centres: Floats, colors: Floats, texts: Sequence[str], size: float, n
     yield Markers(centres, np.ones_like(colors), size + 2.5, name)
     yield Markers(centres, colors, size, name)
     for (x, y), text in zip(centres.tolist(), texts, strict=True):
-        height = size * (0.62 if len(text) == 1 else 0.52)
+        height = size * (0.62 if len(text) == 1 else min(0.52, 1.45 / max(len(text), 1)))
         yield Text(text, (x, y + 0.36 * height), height, name, anchor=0.5, color="white")
 
 
@@ -85,4 +95,20 @@ def spread(centres: Floats, size: float) -> Floats:
 
 def _letters(turn: int) -> str:
     lead, last = divmod(turn, len(ascii_uppercase))
-    return (ascii_uppercase[lead - 1] if lead else "") + ascii_uppercase[last]
+    return (_letters(lead - 1) if lead else "") + ascii_uppercase[last]
+
+
+def _piece_names(tree: BSP, labels: Sequence[str] | None) -> list[str]:
+    """A segment's pieces are numbered from its start, and a polygon's from its first corner."""
+    whole = tree.table.whole
+    given = list(map(_letters, range(whole.face_count))) if labels is None else labels
+    faces = [str(label) for label in (given if isinstance(given, str) else as_list(given, "labels", "names"))]
+    if len(faces) != whole.face_count:
+        raise InputError(f"labels must name each of {whole.face_count:,} faces, not {len(faces):,}")
+    names = [faces[face] for face in tree.sources.tolist()]
+    for face, own in groups_of(tree.sources):
+        start = whole.simplices[np.searchsorted(whole.faces, face), 0]
+        distances = [np.linalg.norm(tree.fragments[piece].mean(axis=0) - start) for piece in own]
+        for rank, piece in enumerate(own[np.argsort(distances)] if len(own) > 1 else ()):
+            names[piece] += "." * names[piece][-1:].isdigit() + str(rank + 1)
+    return names

@@ -76,6 +76,21 @@ class PartitionPicture:
         yield Markers(eye, as_color(INK)[None], 9, "eye")
         yield Text("eye", (eye[0, 0] + 8, eye[0, 1] + 4), 13, "eye", color=INK)
 
+    def walk(self, panel: Panel, nodes: Sequence[int], ray: Floats | None = None) -> Iterator[Item]:
+        """With every plane, and these nodes named. A ray, given by its two ends, is drawn over them."""
+        labels, turns = {node: self._legend.names.get(node, "") for node in nodes}, len(self._legend.nodes)
+        if self._tree.dimensions == 3:
+            camera = self._camera(panel, self.eye if ray is None else None)
+            yield from self._view(panel, camera, turns, labels, [], 21)
+            ends = None if ray is None else camera.project(ray)[:, :2] + panel[:2]
+        else:
+            yield from self._plan(panel, turns, labels, 21)
+            ends = _fitted(np.asarray(self.eye)[None] if ray is None else ray, self._box, panel)
+        if ends is not None:
+            yield Markers(ends[:1], as_color(INK)[None], 9, "eye")
+            if ray is not None:
+                yield Strokes(Paths.of([ends]), Pen(INK, 1.6), "ray")
+
     @cached_property
     def _planes(self) -> dict[int, Floats]:
         """The part of each node's plane that lies in its cell: the wall that its front child has there."""

@@ -29,7 +29,7 @@ class ShadowWedges:
         self._core = sight.ShadowWedges(self.light.tolist())
         with tree.lock, tree.lease() as core:
             self._core.add_tree(core)
-            self._corners = np.vstack([tree.bounds, self.light])
+            self._corners = np.vstack([*(tree.bounds if tree.objects else ()), self.light])
 
     def add(self, segments: ArrayLike) -> None:
         """Block the light with one (2, 2) segment, or with (n, 2, 2)."""
