@@ -23,7 +23,7 @@ SECTIONS = [
     ("Matplotlib", "matplotlib", "mpl"),
     ("Batches", "batches", "batch BatchReport turntable"),
     ("BSP trees", "bsp", "BSPTree"),
-    ("Rays and points", "queries", "Index PointIndex"),
+    ("Rays and points", "queries", "Index PointIndex index_diagram union difference intersection"),
     ("Motion", "collision", "motion Walker Collider find_path"),
     ("Levels", "dungeons", "dungeon Dungeon doom_map doom_maps DoomMap Level view"),
     ("Image coding", "image-coding", "encode_image decode_image CodedImage"),

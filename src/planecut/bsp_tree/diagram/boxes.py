@@ -67,7 +67,7 @@ def index_diagram(
 
     def wires(chosen: Ints) -> Floats:
         if radii.any():
-            circles = boxes[chosen, :1, None] + radii[chosen, None, None, None] * _CIRCLES
+            circles: Floats = boxes[chosen, :1, None] + radii[chosen, None, None, None] * _CIRCLES
             return circles.reshape(-1, len(_TURN), 3)
         return boxes[chosen][:, _EDGES, np.arange(3)].reshape(-1, 2, 3)
 
@@ -123,7 +123,9 @@ def _are_entered(boxes: Floats, radii: Floats, ends: Floats) -> Bools:
     if radii.any():
         way, offsets = ends[1] - ends[0], boxes[:, 0] - ends[0]
         nearest = np.clip(offsets @ way / (way @ way or 1), 0, 1)[:, None] * way
-        return np.less_equal(np.linalg.norm(offsets - nearest, axis=1), radii)
+        entered: Bools = np.linalg.norm(offsets - nearest, axis=1) <= radii
+        return entered
     slack = 1e-9 * np.ptp(boxes[0], axis=0).max()
     low, high = clip_segments(np.concatenate([ends - boxes[:, :1], boxes[:, 1:] - ends], axis=2) + slack).T
-    return np.less_equal(low, high)
+    entered = low <= high
+    return entered
