@@ -135,10 +135,24 @@ def test_random_triangles_lines_and_dots(seed):
     check(plot, pixels_of(figure_of(plot, "planecut", (20, 50))), (20, 50))
 
 
-@pytest.mark.parametrize(("name", "size"), [("cubes", 6), ("noisy", 24), ("tetrahedra", 4)])
-def test_no_pixel_is_wrong_in_deep_plots(name, size):
+def noisy_triangles(ax, random, size):
+    """Unlike twisted quads, triangles leave no choice of diagonal for the oracle to make differently."""
+    x, y = grid(size)
+    ax.plot_trisurf(x.ravel(), y.ravel(), random.normal(size=x.size), cmap="viridis", alpha=0.5)
+
+
+def marked_cubes(ax, random, size):
+    deep_scenes.cubes(ax, random, size)
+    ax.plot([-1, size + 1], [0.3, size - 0.4], [0.4, size - 0.7], color="crimson", linewidth=3)
+    ax.scatter(*random.uniform(0, size, (3, 10)), color="black", s=25, depthshade=False)
+
+
+@pytest.mark.parametrize(
+    ("draw", "size"), [(marked_cubes, 6), (noisy_triangles, 24), (deep_scenes.tetrahedra, 4)]
+)
+def test_no_pixel_is_wrong_in_deep_plots(draw, size):
     def plot(ax):
-        deep_scenes.PLOTS[name](ax, np.random.default_rng(0), size)
+        draw(ax, np.random.default_rng(0), size)
 
     ax = figure_of(plot, "planecut")
     drawn = pixels_of(ax)
