@@ -1,5 +1,6 @@
 #include "smoothing/creases.hpp"
 
+#include <array>
 #include <limits>
 
 #include "base/disjoint_sets.hpp"
@@ -22,6 +23,9 @@ constexpr double kWiderTriangle =
 constexpr int kManyFacets = 64;  // More than the crown or the pavilion of a gem has.
 constexpr int kVeryManyFacets = 200;
 constexpr double kUneven = 1.3;  // The mean square of areas over the square of their mean.
+// On a scan, a net of creases with a loose end to this many hinges is noise, unless it folds right back.
+constexpr int kRagged = 8, kSpeck = 8;
+constexpr float kFolded = 1.8F;  // 128 degrees.
 constexpr int kFewestInRing = 12, kFewestInStrip = 4;
 
 // Counts distinct numbers, up to three.
@@ -101,6 +105,55 @@ class Classifier {
         if (hinge.turn < (is_eager_ ? gentle_ : kSlight)) return false;
         return !may_be_smooth(hinge) || (hinge.turn > kStandsOut * turn_beyond(hinge.one) &&
                                          hinge.turn > kStandsOut * turn_beyond(hinge.other));
+    }
+
+    // Takes out of `creases` those that are only where a surface bends tightly, and rounds the faces there.
+    void drop_spurious(std::vector<uint8_t>& creases) {
+        struct Net {
+            int32_t hinges = 0, inner = 0, specks = 0, loose_ends = 0;
+        };
+        std::vector<const Hinge*> sharp;
+        for (size_t item = 0; item < creases.size(); ++item)
+            if (creases[item] != 0) sharp.push_back(&mesh_.hinges[item]);
+        const auto ends_of = [&](const Hinge* hinge) {
+            return std::array{mesh_.welded[hinge->one.low], mesh_.welded[hinge->one.high]};
+        };
+        DisjointSets sets(mesh_.polygons.vertices.size());
+        std::vector<int32_t> degrees(mesh_.polygons.vertices.size());
+        for (const Hinge* hinge : sharp) {
+            const auto [low, high] = ends_of(hinge);
+            sets.join(low, high);
+            ++degrees[low], ++degrees[high];
+        }
+        const std::vector<int32_t> net_of = std::move(sets).labels();
+        std::vector<Net> nets(net_of.size());
+        std::vector<int32_t> sizes(facets_.size());
+        for (const int32_t surface : surface_of_) ++sizes[surface];
+        // A few stray triangles, beside a large curved surface.
+        const auto is_speck = [&](int32_t face, int32_t beside) {
+            return sizes[surface_of_[face]] <= kSpeck && facets_[facet_of_[face]].triangles == 1 &&
+                   sizes[surface_of_[beside]] >= kVeryManyFacets && !is_flat(beside);
+        };
+        for (const Hinge* hinge : sharp) {
+            const auto [low, high] = ends_of(hinge);
+            const int32_t one = hinge->one.face, other = hinge->other.face;
+            Net& net = nets[net_of[low]];
+            ++net.hinges;
+            net.inner += surface_of_[one] == surface_of_[other] && !is_flat(one) && !is_flat(other) ? 1 : 0;
+            net.specks += is_speck(one, other) || is_speck(other, one) ? 1 : 0;
+            net.loose_ends += (degrees[low] == 1 ? 1 : 0) + (degrees[high] == 1 ? 1 : 0);
+        }
+        for (const Hinge* hinge : sharp) {
+            const Net& net = nets[net_of[ends_of(hinge)[0]]];
+            const bool is_ragged = net.inner > 0 && kRagged * net.loose_ends >= net.hinges;
+            const bool is_speckled = net.specks > 0 && 2 * (net.specks + net.inner) > net.hinges;
+            if (hinge->turn >= kFolded || !(is_ragged || is_speckled)) continue;
+            const auto is_wide = [&](int32_t face) {
+                return is_flat(face) && facets_[facet_of_[face]].triangles > 1;
+            };
+            if (is_wide(hinge->one.face) || is_wide(hinge->other.face)) continue;
+            creases[hinge - mesh_.hinges.data()] = flat_[hinge->one.face] = flat_[hinge->other.face] = 0;
+        }
     }
 
   private:
@@ -199,7 +252,11 @@ class Classifier {
 
 std::vector<uint8_t> remove_creases(Job& job, HingedMesh& mesh, bool is_eager) {
     Classifier classifier(job, mesh, is_eager);
-    std::erase_if(mesh.hinges, [&](const Hinge& hinge) { return classifier.is_crease(hinge); });
+    std::vector<uint8_t> creases(mesh.hinges.size());
+    std::ranges::transform(mesh.hinges, creases.begin(),
+                           [&](const Hinge& hinge) { return classifier.is_crease(hinge); });
+    if (!is_eager) classifier.drop_spurious(creases);
+    std::erase_if(mesh.hinges, [&](const Hinge& hinge) { return creases[&hinge - mesh.hinges.data()] != 0; });
     return std::move(classifier).flat_faces();
 }
 

@@ -166,3 +166,13 @@ def test_real_parts_keep_their_flats(shared, name):
     assert is_level.sum() > 500
     assert bends(scene)[is_level].max() < 0.01
     assert (bends(scene) > 0.01).mean() > 0.3
+
+
+def test_a_scans_noise_leaves_no_creases():
+    steps = np.arange(40.0)
+    heights = np.random.default_rng(0).normal(0, 0.16, (40, 40))
+    sheet = pc.Scene(pc.shapes.height_field(steps, steps, heights))
+    rough = pc.Scene(pc.Mesh(sheet.vertices, sheet.triangle_vertices))
+    normals, shared = corner_normals(rough), np.zeros_like(sheet.vertices)
+    shared[rough.corners] = normals
+    assert np.abs(normals - shared[rough.corners]).max() < 1e-9
