@@ -51,12 +51,12 @@ Boundaries boundaries(const bsp::Tree& tree, const Corners& box, const Array<boo
     });
 }
 
-void visible_sets(const bsp::Tree& tree, const Corners& box, const Boundaries& found,
-                  const Array<uint8_t, -1>& passages, const Array<int32_t, -1>& clusters,
-                  const Output<uint8_t, -1, -1>& rows, int threads) {
-    run_job(threads, [&](Job& job) {
-        bsp::find_visible_sets(job, tree, items_of<Aabb>(box)[0], found, items_of<uint8_t>(passages),
-                               items_of<int32_t>(clusters), {rows.data(), rows.size()}, rows.shape(1));
+int64_t visible_sets(const bsp::Tree& tree, const Corners& box, const Boundaries& found,
+                     const Array<uint8_t, -1>& passages, const Array<int32_t, -1>& clusters,
+                     const Output<uint8_t, -1, -1>& rows, int threads) {
+    return run_job(threads, [&](Job& job) {
+        return bsp::find_visible_sets(job, tree, items_of<Aabb>(box)[0], found, items_of<uint8_t>(passages),
+                                      items_of<int32_t>(clusters), {rows.data(), rows.size()}, rows.shape(1));
     });
 }
 

@@ -90,7 +90,8 @@ class Flow {
   public:
     Flow(Job& job, const LeafGraph& graph) : job_(job), graph_(graph), slots_(graph.exits.size(), kNone) {}
 
-    void run(std::span<const int32_t> sources, std::span<uint8_t> row) {
+    // Returns how many boundaries were tried.
+    int64_t run(std::span<const int32_t> sources, std::span<uint8_t> row) {
         row_ = row;
         Aabb box;
         for (const int32_t leaf : sources) {
@@ -99,9 +100,10 @@ class Flow {
                 if (exit.face != kNone) mark(exit.face);
             }
         }
-        if (box.empty()) return;
+        if (box.empty()) return 0;
         origin_ = (box.low + box.high) * 0.5;  // Bins widen a beam least near the origin of offsets.
         for (octant_ = 0; std::cmp_less(octant_, graph_.octants); ++octant_) flood(sources);
+        return std::exchange(tries_, 0);
     }
 
   private:
@@ -165,6 +167,7 @@ class Flow {
     bool pass(const Beam& beam, const Exit& exit, Beam& narrowed) {
         const Vec3 outward = times(exit.outward, signs_);
         if (largest(outward) <= 0 && outward != Vec3{}) return false;
+        ++tries_;
         corners_.clear();
         float size = 0;
         for (const Vec3 point : graph_.boundaries.corners_of(graph_.boundaries.items[exit.boundary])) {
@@ -209,6 +212,7 @@ class Flow {
     std::vector<int32_t> slots_;  // Of each node, in `reached_`.
     std::vector<Reached> reached_;
     size_t used_ = 0;
+    int64_t tries_ = 0;
     std::priority_queue<Turn, std::vector<Turn>, std::greater<>> queue_;
     std::vector<Float4> corners_;
     std::span<uint8_t> row_;
@@ -218,9 +222,9 @@ class Flow {
 
 }  // namespace
 
-void find_visible_sets(Job& job, const Tree& tree, const Aabb& box, const Boundaries& boundaries,
-                       std::span<const uint8_t> passages, std::span<const int32_t> clusters,
-                       std::span<uint8_t> rows, size_t row_bytes) {
+int64_t find_visible_sets(Job& job, const Tree& tree, const Aabb& box, const Boundaries& boundaries,
+                          std::span<const uint8_t> passages, std::span<const int32_t> clusters,
+                          std::span<uint8_t> rows, size_t row_bytes) {
     const bool is_flat = tree.dimensions == 2;
     LeafGraph graph{boundaries, is_flat ? 1 : 3, is_flat ? 4 : 8, 1 / largest(box.high - box.low), {}, {},
                     {}};
@@ -245,10 +249,12 @@ void find_visible_sets(Job& job, const Tree& tree, const Aabb& box, const Bounda
     std::vector<std::vector<int32_t>> members(rows.size() / row_bytes);
     for (int32_t leaf = 0; std::cmp_less(leaf, clusters.size()); ++leaf)
         if (clusters[leaf] != kNone) members[clusters[leaf]].push_back(leaf);
+    std::atomic<int64_t> tries = 0;
     PerThread<Flow> flows(job, job, graph);
     job.run("finding visible sets", members.size(), 1, [&](const Job::Chunk& chunk) {
-        flows[chunk].run(members[chunk.begin], rows.subspan(chunk.begin * row_bytes, row_bytes));
+        tries += flows[chunk].run(members[chunk.begin], rows.subspan(chunk.begin * row_bytes, row_bytes));
     });
+    return tries;
 }
 
 }  // namespace planecut::bsp

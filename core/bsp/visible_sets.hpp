@@ -14,9 +14,9 @@ namespace planecut::bsp {
 enum Passage : uint8_t { kFromFront = 1, kFromBack = 2 };
 
 // Sets a bit in each cluster's row for every face that may be seen from one of its leaves. `clusters` has
-// one for each node, or kNone.
-void find_visible_sets(Job& job, const Tree& tree, const Aabb& box, const Boundaries& boundaries,
-                       std::span<const uint8_t> passages, std::span<const int32_t> clusters,
-                       std::span<uint8_t> rows, size_t row_bytes);
+// one for each node, or kNone. Returns how many boundaries beams were tried against.
+int64_t find_visible_sets(Job& job, const Tree& tree, const Aabb& box, const Boundaries& boundaries,
+                          std::span<const uint8_t> passages, std::span<const int32_t> clusters,
+                          std::span<uint8_t> rows, size_t row_bytes);
 
 }  // namespace planecut::bsp

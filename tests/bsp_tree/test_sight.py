@@ -7,6 +7,7 @@ from oracles.partitions import unblocked
 
 import planecut as pc
 from planecut.trees.bsp import visible_sets
+from planecut.viewer.culling import Culler
 from planecut.viewer.render_state import RenderState
 
 pytestmark = pytest.mark.core
@@ -102,6 +103,8 @@ def test_a_draft_of_the_visible_set_is_the_whole_draft(monkeypatch):
     level = pc.load("dungeon:7")
     eye = level.start + np.array([0, 0, 1.6])
     camera, state = pc.Camera(eye, eye + level.heading, fov=60, size=(160, 100)), RenderState()
-    faces = pc.BSPTree(level).pvs().faces(camera)
+    culler = Culler(level)
+    culler.thread.join()
+    faces = culler.sets.faces(camera)
     assert len(faces) < level.face_count
     assert np.array_equal(state.draft(level, camera, faces), state.draft(level, camera))

@@ -11,7 +11,7 @@ from planecut.errors import InputError
 from planecut.trees.bsp.cells import grown
 from planecut.trees.bsp.dynamic import DynamicBSP
 from planecut.trees.bsp.objects import as_segments
-from planecut.trees.bsp.space import as_box, as_distance, as_rows
+from planecut.trees.bsp.space import ROUNDING, as_box, as_distance, as_rows
 
 _NARROWEST = 1e-6  # Degrees between two rays that rounding cannot swap.
 
@@ -61,8 +61,9 @@ class ShadowWedges:
         box = grown(np.array([self._corners.min(axis=0), self._corners.max(axis=0)]), 0.1)
         if bounds is not None:
             box = as_box(bounds, "bounds", 2)
-        around = grown(np.array([self.light, self.light]), 0)
-        if bounds is not None and not ((box[0] < around[0]) & (around[1] < box[1])).all():
+        if (np.abs(box - self.light) <= ROUNDING * np.abs(box).max()).any() or (
+            np.clip(self.light, *box) != self.light
+        ).any():
             raise InputError(f"bounds {box.tolist()} must lie round the eye at {self.light.tolist()}")
         fence = np.ascontiguousarray(box[[[0, 0], [1, 0], [1, 1], [0, 1], [0, 0]], [0, 1]])
         fence = np.stack([fence[:-1], fence[1:]], axis=1)
@@ -95,7 +96,7 @@ def _as_blockers(segments: ArrayLike) -> Floats:
 
 def _without_seam(corners: Floats) -> Floats:
     """An outline that starts and ends on one ray, without the corners that only that ray made."""
-    rounding = np.ptp(grown(corners[:1].repeat(2, axis=0), 0), axis=0).max()
+    rounding = ROUNDING * np.abs(corners).max()
     if np.abs(corners[0] - corners[-1]).max() > rounding:
         return corners
     chord, offset = corners[1] - corners[-2], corners[0] - corners[-2]

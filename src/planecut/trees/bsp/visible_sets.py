@@ -20,8 +20,8 @@ from planecut.trees.bsp.portals import LEAVES, NODE, TRIANGLE, core_box
 from planecut.trees.bsp.space import ROUNDING, lifted
 
 _FROM_FRONT, _FROM_BACK, _EITHER_WAY = 1, 2, 3  # The core's `Passage`.
-# Each cluster may flow through every boundary. Leaves are clustered until that product is about this.
-_WORK, _MOST_CLUSTERS = 2e8, 1000
+# A sample of clusters tells how many can be had for this many tries of a beam against a boundary.
+_WORK, _MOST_CLUSTERS, _SAMPLES = 4e7, 1000, 8
 _COARSER_BEHIND = 64  # Few eyes are behind the faces, so clusters there are this much larger.
 
 
@@ -92,15 +92,23 @@ def find_visible_sets(tree: DynamicBSP) -> VisibleSets:
 
     links = boundaries[passages == _EITHER_WAY, LEAVES]
     rooms = components(len(tree.children), links)
-    sides = np.where(faces_front[:, None], (1, -1), (-1, 1))
-    is_behind = np.bincount(rooms[boundaries[of_faces, LEAVES]].ravel(), sides.ravel(), len(rooms))[rooms] < 0
-    clusters = _clusters(tree, links, is_behind, min(_WORK / max(len(boundaries), 1), _MOST_CLUSTERS))
-    shape = int(clusters.max()) + 1, row_bytes(tree.table.whole.face_count)
-    if shape[0] * shape[1] > limits.MAX_FILE_BYTES:
-        raise LimitError(f"{shape[0]:,} visible sets are too large (planecut.limits.MAX_FILE_BYTES)")
-    rows = np.zeros(shape, np.uint8)
-    sight.visible_sets(core, box, found, passages, clusters, rows, threads)
-    return VisibleSets(tree, clusters, rows)
+    # A room that leaks is one with the space behind its walls, and has as many fronts as backs.
+    owners, backs = rooms[boundaries[of_faces, LEAVES]].ravel(), np.column_stack([~faces_front, faces_front])
+    is_behind = (np.bincount(owners, backs.ravel() - 0.9, len(rooms)) > 0)[rooms]
+
+    def flow(clusters: Indices) -> tuple[Bytes, int]:
+        shape = int(clusters.max()) + 1, row_bytes(tree.table.whole.face_count)
+        if shape[0] * shape[1] > limits.MAX_FILE_BYTES:
+            raise LimitError(f"{shape[0]:,} visible sets are too large (planecut.limits.MAX_FILE_BYTES)")
+        rows = np.zeros(shape, np.uint8)
+        return rows, sight.visible_sets(core, box, found, passages, clusters, rows, threads)
+
+    clusters = _clusters(tree, links, is_behind, _MOST_CLUSTERS)
+    stride = int(clusters.max()) // _SAMPLES + 1
+    sample, tries = flow(np.where(clusters % stride == 0, clusters // stride, -1).astype(np.int32))
+    if (affordable := _WORK * len(sample) / max(tries, 1)) < clusters.max():
+        clusters = _clusters(tree, links, is_behind, affordable)
+    return VisibleSets(tree, clusters, flow(clusters)[0])
 
 
 def _opacity(tree: DynamicBSP) -> tuple[Bools, Bools]:
