@@ -5,6 +5,9 @@ from OCP import BRepPrimAPI, gp
 from OCP.BRepAlgoAPI import BRepAlgoAPI_Cut, BRepAlgoAPI_Fuse
 from OCP.BRepBuilderAPI import BRepBuilderAPI_NurbsConvert, BRepBuilderAPI_Transform
 from OCP.BRepFilletAPI import BRepFilletAPI_MakeChamfer, BRepFilletAPI_MakeFillet
+from OCP.BRepTools import BRepTools
+from OCP.IGESControl import IGESControl_Writer
+from OCP.STEPControl import STEPControl_AsIs, STEPControl_Writer
 from OCP.TopAbs import TopAbs_EDGE
 from OCP.TopExp import TopExp_Explorer
 from OCP.TopoDS import TopoDS
@@ -87,3 +90,17 @@ def generated(seed):
     if seed % 5 < 2:
         tools.append(cylinder(2, 200, (width / 2, -50, height / 2 - 2), (0.2 * (seed % 5), 1, 0)))
     return cut(fused(shape, boss), *tools), (width, depth, height + rise), holes
+
+
+def save(shape, path):
+    """As STEP, IGES or BREP, by the suffix."""
+    if path.suffix == ".brep":
+        BRepTools.Write_s(shape, str(path))
+    elif path.suffix == ".igs":
+        writer = IGESControl_Writer()
+        writer.AddShape(shape)
+        writer.Write(str(path))
+    else:
+        writer = STEPControl_Writer()
+        writer.Transfer(shape, STEPControl_AsIs)
+        writer.Write(str(path))

@@ -6,7 +6,7 @@ from typing import Self
 
 from planecut.base.atomic import PathLike, protecting, write_atomically
 from planecut.display_list.items import DisplayList
-from planecut.display_list.page import Length, PageSize
+from planecut.display_list.page import Length, ModelSpace, PageSize
 from planecut.writers import PIXEL_FORMATS, VECTOR_FORMATS, format_of
 
 
@@ -20,9 +20,11 @@ class Drawing(DisplayList):
     Attributes:
         items: a list, in the order of painting, to read or change. `planecut.display_list` has their kinds.
         sources: the files that it was made from, which `save` does not write over.
+        model_space: if it has one, the coordinates of a DXF that is given no size.
     """
 
     sources: frozenset[Path] = frozenset()
+    model_space: ModelSpace | None = None
 
     def made_from(self, sources: frozenset[Path]) -> Self:
         """This drawing, with these among its `sources`."""
@@ -44,6 +46,8 @@ class Drawing(DisplayList):
                 both, the picture is centred in that box.
         """
         page = PageSize.fitting(self.size, self.unit, width, height)
+        if width is None and height is None:
+            page = page._replace(model=self.model_space)
         suffix = format_of(path, VECTOR_FORMATS + PIXEL_FORMATS)
         with protecting(self.sources):
             if suffix in PIXEL_FORMATS:

@@ -1,18 +1,21 @@
 """The front door: a scene and a camera in, a picture out."""
 
+import copy
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Literal, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Unpack, cast
 
 from planecut.base.arrays import Bytes, Floats, Indices
 from planecut.base.atomic import PathLike
 from planecut.base.once import once
+from planecut.base.paper import parse_scale
 from planecut.display_list.page import Length, check_size
-from planecut.errors import check_choice
+from planecut.errors import InputError, check_choice
 from planecut.options.declaration import takes_options
 from planecut.options.methods import VECTOR_METHODS, pixel_method, pixels_only, vector_method
 from planecut.options.pixels import PixelOptions
+from planecut.options.scales import camera_at_scale, flat, millimetres_per_pixel, model_space_of
 from planecut.options.settings import Method, Settings, SoftShadowOptions, Style, VectorOptions, settings_of
-from planecut.options.viewpoint import CameraOptions, camera_for
+from planecut.options.viewpoint import CameraOptions, Viewpoint, viewpoint_for
 from planecut.scene.camera import Camera, plane_of
 from planecut.scene.plane import check_reach
 from planecut.scene.scene import Scene, SceneLike, as_scene
@@ -39,6 +42,11 @@ _VECTOR_MODULES = {
 
 class Picture:
     """A view of a scene. It is drawn, as vectors or as pixels, when first asked for either."""
+
+    scale: float | None = None
+    """The length on paper over the true length, if one was asked for."""
+    viewpoint: Viewpoint | None = None
+    """What its camera was made from, unless it was given one."""
 
     def __init__(self, scene: Scene, camera: Camera, settings: Settings) -> None:
         self.scene, self.camera, self.settings = scene, camera, settings
@@ -120,10 +128,29 @@ class Picture:
             width, height: the size on paper, such as "90mm" or "3.5in". One follows from the other.
         """
         check_choice("buffer", buffer, BUFFERS)
-        if buffer == "rgba" and format_of(path, FORMATS) in VECTOR_FORMATS:
-            self.drawing.save(path, width=width, height=height, threads=self.settings["threads"])
+        suffix = format_of(path, FORMATS) if buffer == "rgba" else None
+        if self.scale is not None:
+            if width is not None or height is not None:
+                raise InputError("give either a scale or a size on paper, not both")
+            across = self.drawing.size[0] if suffix in VECTOR_FORMATS else self.camera.size[0]
+            width = f"{across * millimetres_per_pixel(self.scene, self.camera, self.scale):.9f}mm"
+        if suffix in VECTOR_FORMATS:
+            drawing = self._for_cad() if suffix == "dxf" else self.drawing
+            drawing.save(path, width=width, height=height, threads=self.settings["threads"])
         else:
             self.image.save(path, buffer=buffer, width=width, height=height)
+
+    def _for_cad(self) -> "Drawing":
+        """A named view is orthographic there, and in the model's coordinates unless it has a size."""
+        scene, viewpoint, picture = self.scene, self.viewpoint, self
+        if viewpoint is None or not viewpoint.names_view(scene):
+            return self.drawing
+        if not self.camera.is_orthographic:
+            picture = Picture(scene, flat(viewpoint).camera(scene, **_framing(self.settings)), self.settings)
+        drawing = copy.copy(picture.drawing)
+        if viewpoint.size is None:
+            drawing.model_space = model_space_of(scene, picture.camera)
+        return drawing
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, str | bytes]:
         """For notebooks: vectors, unless the options give only pixels or a browser would labour."""
@@ -138,7 +165,7 @@ class Picture:
 
     def __getstate__(self) -> dict[str, Any]:
         """What was drawn is left out, and drawn again when it is asked for."""
-        return {"scene": self.scene, "camera": self.camera, "settings": self.settings}
+        return {name: getattr(self, name) for name in ("scene", "camera", "settings", "scale", "viewpoint")}
 
     def __repr__(self) -> str:
         return f"<Picture: {self.camera.size[0]} x {self.camera.size[1]}, {self.settings['style']}>"
@@ -154,6 +181,8 @@ def render(
     camera: Camera | str | None = None,
     style: Style = "shaded",
     method: Method = None,
+    *,
+    scale: str | float | None = None,
     **options: Unpack[RenderOptions],
 ) -> Picture:
     """A picture of the scene.
@@ -161,10 +190,32 @@ def render(
     Args:
         camera: a `Camera`, or the name of one of `scene.cameras`. By default the scene's own, or else one
             that frames it in the iso view. `view`, `size` and `ortho` stand in place of a `Camera`.
+        scale: such as "1:2", for an orthographic picture that is so large on paper.
     """
     scene, settings = as_scene(scene), settings_of({**options, "style": style, "method": method})
+    viewpoint = viewpoint_for(camera, options)
+    return picture_of(scene, viewpoint or cast(Camera, camera), settings, scale)
+
+
+def picture_of(
+    scene: Scene, view: Camera | Viewpoint, settings: Settings, scale: str | float | None
+) -> Picture:
     pixel_method(settings)  # What no method can draw as pixels, none can draw as vectors.
-    camera = camera_for(scene, camera, options)
+    ratio = None if scale is None else parse_scale(scale)
+    if isinstance(view, Camera):
+        camera = view
+    elif ratio is None:
+        camera = view.camera(scene, **_framing(settings))
+    else:
+        camera = camera_at_scale(scene, view, ratio, **_framing(settings))
+    if ratio is not None:
+        millimetres_per_pixel(scene, camera, ratio)
     if settings["section"] is not None:
         check_reach(scene, plane_of(settings["section"], scene, camera))
-    return Picture(scene, camera, settings)
+    picture = Picture(scene, camera, settings)
+    picture.scale, picture.viewpoint = ratio, None if isinstance(view, Camera) else view
+    return picture
+
+
+def _framing(settings: Settings) -> dict[str, Any]:
+    return {"section": settings["section"], "floor": bool(settings["floor"])}

@@ -10,6 +10,8 @@ from OCP.TopExp import TopExp_Explorer
 from OCP.TopoDS import TopoDS
 from scipy.spatial import KDTree
 
+from planecut.display_list.curves import flattened
+
 _STEP = 0.1  # Pixels.
 
 
@@ -69,3 +71,11 @@ def strays(ours, theirs, within=0.5):
         return points, np.isinf(np.concatenate(gaps))
 
     return far(theirs, ours), far(ours, theirs)
+
+
+def drawn(drawing):
+    """The visible and the hidden polylines of `Edges.drawing`."""
+    return [
+        [line for item in drawing.items if item.name == name for line in flattened(item.lines, 0.02).tolist()]
+        for name in ("visible", "hidden")
+    ]

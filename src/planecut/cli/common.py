@@ -110,6 +110,9 @@ camera_options = with_options(
         "--height", type=float, help="Orthographic, showing this many model units from top to bottom."
     ),
 )
+scale_option = click.option(
+    "--scale", metavar="A:B", help="Orthographic, and so large on paper, such as 1:2."
+)
 light_options = with_options(
     point_option("--light", "lamps", multiple=True, help="A lamp here. Repeatable."),
     point_option(

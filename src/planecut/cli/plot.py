@@ -8,6 +8,7 @@ import click
 from planecut.base.atomic import check_outputs
 from planecut.cli import common
 from planecut.drafting.plots import FIT_MARGIN, MARGIN, PAPER, PLOT_STYLES, PlotPage, plot
+from planecut.options.scales import flat
 from planecut.options.viewpoint import Viewpoint
 from planecut.picture import FORMATS
 from planecut.writers import format_of
@@ -24,6 +25,7 @@ from planecut.writers import format_of
 @common.picture_options("shadows", "cull")
 @common.edge_options
 @common.camera_options
+@common.scale_option
 @common.light_options
 @common.root_option
 @common.threads_option
@@ -32,11 +34,13 @@ def command(model: str, output: str, **options: Any) -> None:
 
     The page is A4 portrait by default, with one layer for each pen. Lengths are in millimetres.
     """
-    format_of(output, FORMATS)
+    suffix = format_of(output, FORMATS)
     viewpoint = Viewpoint.taken_from(options)
     if viewpoint.size and viewpoint.size.width and not options["paper"]:  # A size on paper is the page's.
         options["paper"] = f"{viewpoint.size.width}x{viewpoint.size.height}"
         viewpoint = replace(viewpoint, size=None)
+    if options["scale"] or (suffix == "dxf" and isinstance(viewpoint.view, str)):
+        viewpoint = flat(viewpoint)
     page = PlotPage.of(options["paper"] or PAPER, options["landscape"], options["margin"])
     scene = common.load_lit(model, options)
     check_outputs([output], scene.sources)

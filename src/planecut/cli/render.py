@@ -9,8 +9,9 @@ from click.core import ParameterSource
 from planecut.base.atomic import check_outputs
 from planecut.cli import common
 from planecut.errors import InputError
+from planecut.options.settings import settings_of
 from planecut.options.viewpoint import Viewpoint
-from planecut.picture import FORMATS, render
+from planecut.picture import FORMATS, picture_of
 from planecut.writers import BUFFER_FORMATS, format_of
 
 _buffer_options = common.with_options(
@@ -35,13 +36,16 @@ def _buffer_paths(options: dict[str, Any], output: str) -> dict[Any, str]:
 @click.argument("model")
 @common.output_option
 @common.camera_options
+@common.scale_option
 @common.render_options
 @common.field_options
 @common.light_options
 @_buffer_options
 @common.turntable_options
 @common.root_option
-def command(model: str, output: str, turntable: int | None, fps: float, **options: Any) -> None:
+def command(
+    model: str, output: str, turntable: int | None, fps: float, scale: str | None, **options: Any
+) -> None:
     """Draw MODEL: a file, or a built-in scene such as demo:part."""
     format_of(output, FORMATS)
     buffers = _buffer_paths(options, output)
@@ -50,6 +54,8 @@ def command(model: str, output: str, turntable: int | None, fps: float, **option
     has_fps = click.get_current_context().get_parameter_source("fps") != ParameterSource.DEFAULT
     if has_fps and turntable is None:
         raise InputError("--fps is for a turntable: give --turntable too")
+    if scale is not None and turntable is not None:
+        raise InputError("--scale is for one picture, not for a turntable")
     viewpoint = Viewpoint.taken_from(options)
     scene = common.load_lit(model, options)
     if turntable is not None:
@@ -61,11 +67,7 @@ def command(model: str, output: str, turntable: int | None, fps: float, **option
         )
         return
     check_outputs([output, *buffers.values()], scene.sources)
-    picture = render(
-        scene,
-        viewpoint.camera(scene, section=options["section"], floor=options["floor"]),
-        **common.given(options),
-    )
-    picture.save(output, **viewpoint.paper)
+    picture = picture_of(scene, viewpoint, settings_of(common.given(options)), scale)
+    picture.save(output, **(viewpoint.paper if scale is None else {}))
     for buffer, path in buffers.items():
         picture.save(path, buffer=buffer)

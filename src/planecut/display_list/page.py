@@ -35,10 +35,22 @@ def parse_length(length: Length, what: str) -> tuple[float, str]:
     return as_length(float(match[1]), what), match[2] or "px"
 
 
+class ModelSpace(NamedTuple):
+    """The model's own coordinates in an orthographic picture of it, with y up."""
+
+    scale: float
+    """Its units in one of the picture's."""
+    origin: tuple[float, float]
+    """Of the picture's top left corner."""
+    unit: str | None
+
+
 class PageSize(NamedTuple):
     width: float
     height: float
     unit: str
+    model: ModelSpace | None = None
+    """For DXF, which then has the model at its true size. The page gives only the widths of lines."""
 
     @classmethod
     def fitting(

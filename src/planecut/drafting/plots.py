@@ -6,7 +6,7 @@ import numpy as np
 
 from planecut.base.arrays import as_number, runs_of
 from planecut.base.colors import INK_COLOR
-from planecut.base.paper import PaperLike, paper_size
+from planecut.base.paper import PaperLike, paper_size, parse_scale
 from planecut.base.pens import as_length
 from planecut.display_list.curves import flattened
 from planecut.display_list.items import Item, Markers, Pen, Strokes, placed
@@ -16,10 +16,11 @@ from planecut.geometry.dashes import dashed, lengths_of
 from planecut.geometry.paths import Paths
 from planecut.options.declaration import takes_options
 from planecut.options.pens import pens_for
+from planecut.options.scales import millimetres_per_pixel
 from planecut.options.settings import Settings, VectorOptions, settings_of
 from planecut.options.viewpoint import CameraOptions, camera_for
 from planecut.scene.camera import Camera
-from planecut.scene.scene import SceneLike, as_scene
+from planecut.scene.scene import Scene, SceneLike, as_scene
 from planecut.scene.shapes import circle
 from planecut.vector import strokes
 from planecut.vector.edges.curves import KINDS
@@ -97,6 +98,7 @@ def plot(
     paper: PaperLike = PAPER,
     landscape: bool | None = None,
     margin: float = MARGIN,
+    scale: str | float | None = None,
     pen_width: float = 0.3,
     min_length: float | None = None,
     **options: Unpack[PlotOptions],
@@ -111,6 +113,7 @@ def plot(
         landscape: whether the paper lies on its side. Named sizes stand upright by default.
         min_length: shorter strokes are left out. By default, the width of their pen.
         margin: what stays free on each side of the paper.
+        scale: such as "1:2", for an orthographic drawing that is so large. By default it fills the page.
         pen_width: of every pen, unless `pens` or `line_width` says otherwise.
     """
     check_choice("style for a plot", style, PLOT_STYLES)
@@ -118,6 +121,8 @@ def plot(
     scene, page = as_scene(scene), PlotPage.of(paper, landscape, margin)
     width = as_length(pen_width, "pen_width")
     settings = settings_of({"style": style, **options}, line_width=width)
+    if scale is not None and not isinstance(camera, Camera) and options.get("ortho") is None:
+        options["ortho"] = True
     camera = camera_for(scene, camera, options, usual_size=page.pixels, margin=FIT_MARGIN)
     model = EdgeModel.seen_by(
         camera, rounded(scene, camera, settings)[0], settings, settings["threads"], style
@@ -126,18 +131,33 @@ def plot(
     defaults = dict.fromkeys((*KINDS, "mesh", "hatching"), Pen(INK_COLOR, 1))
     defaults["hidden"] = Pen(INK_COLOR, 1, () if style == "wireframe" else _DASHES)
     pens = pens_for(settings, defaults)
-    scale = float(((np.array(page.size) - 2 * page.margin) / camera.size).min())
+    zoom = float(((np.array(page.size) - 2 * page.margin) / camera.size).min())
+    if scale is not None:
+        zoom = _zoom_at(parse_scale(scale), scene, camera, page)
     hatch_width = pens.get("hatching", Pen()).width
     spacing = settings["hatch_spacing"] or _HATCH_SPACING * hatch_width
-    offset = (np.array(page.size) - scale * np.array(camera.size)) / 2
+    offset = (np.array(page.size) - zoom * np.array(camera.size)) / 2
     shortest = hatch_width if min_length is None else min_length
     art = LineArt(
-        model, camera, settings, pens, spacing / scale, shortest / scale, overpaints=False, scale=scale
+        model, camera, settings, pens, spacing / zoom, shortest / zoom, overpaints=False, scale=zoom
     )
-    items = [placed(item, scale, offset) for item in art.items()]
-    radius = scale * strokes.coincidence(camera.size)
+    items = [placed(item, zoom, offset) for item in art.items()]
+    radius = zoom * strokes.coincidence(camera.size)
     layers = _layers(items, settings, pens.get("line", Pen()).width, radius, min_length)
     return Plot(page.size, layers, background=settings["background"], unit="mm").made_from(scene.sources)
+
+
+def _zoom_at(scale: float, scene: Scene, camera: Camera, page: PlotPage) -> float:
+    """The millimetres in one of the camera's pixels."""
+    zoom, half = millimetres_per_pixel(scene, camera, scale), np.array(camera.size) / 2
+    reach = np.abs(camera.project(scene.used_vertices)[:, :2] - half).max(axis=0, initial=0)
+    needed, room = 2 * zoom * np.minimum(reach, half), np.array(page.size) - 2 * page.margin
+    if (needed > room * (1 + FIT_MARGIN)).any():
+        raise InputError(
+            f"at this scale the drawing takes {needed[0]:.4g} x {needed[1]:.4g} mm,"
+            f" but the margins leave {room[0]:g} x {room[1]:g}"
+        )
+    return zoom
 
 
 def _layers(

@@ -83,6 +83,11 @@ class Viewpoint:
         """The size on paper, as keywords of `save`."""
         return {"width": self.size.width, "height": self.size.height} if self.size else {}
 
+    def names_view(self, scene: Scene) -> bool:
+        """Whether it only says from which side to look, and leaves the lens open."""
+        is_named = isinstance(self.view, str) or (self.view is None and scene.camera is None)
+        return is_named and self.ortho is not False and not (self.eye or self.fov or self.camera_name)
+
     def __post_init__(self) -> None:
         if self.up is not None:
             object.__setattr__(self, "up", tuple(as_vector(self.up, "up").tolist()))
@@ -145,19 +150,26 @@ class Viewpoint:
         return camera
 
 
-def camera_for(
-    scene: Scene, camera: Camera | str | None, options: Mapping[str, Any], **framing: Any
-) -> Camera:
-    """The camera that is given or named, or else the one that the `CameraOptions` ask for."""
+def viewpoint_for(camera: Camera | str | None, options: Mapping[str, Any]) -> Viewpoint | None:
+    """What the `CameraOptions` and a camera's name ask for, unless a `Camera` is given."""
     wishes = checked(CameraOptions, options)
     for name in given(CameraOptions, wishes):
         if camera is not None and (name == "view" or not isinstance(camera, str)):
             raise InputError(f"give either a camera or {name}=, not both")
     if not isinstance(camera, str | None):
         check_camera(camera)
-        return camera
+        return None
     size = None if wishes["size"] is None else Size(wishes["size"])
-    viewpoint = Viewpoint(wishes["view"], ortho=wishes["ortho"], size=size, camera_name=camera)
+    return Viewpoint(wishes["view"], ortho=wishes["ortho"], size=size, camera_name=camera)
+
+
+def camera_for(
+    scene: Scene, camera: Camera | str | None, options: Mapping[str, Any], **framing: Any
+) -> Camera:
+    """The camera that is given or named, or else the one that the `CameraOptions` ask for."""
+    if (viewpoint := viewpoint_for(camera, options)) is None:
+        assert isinstance(camera, Camera)
+        return camera
     return viewpoint.camera(
         scene, section=options.get("section"), floor=bool(options.get("floor")), **framing
     )

@@ -24,9 +24,9 @@ from planecut.geometry.paths import Paths
 from planecut.writers.notation import printable
 
 _VERSION = "R2010"  # Its text is UTF-8.
-_UNIT_CODES = {"in": 1, "mm": 4, "cm": 5}
+_UNIT_CODES = {None: 0, "in": 1, "ft": 2, "mm": 4, "cm": 5, "m": 6, "km": 7, "um": 13, "dm": 14}
 _LONGEST_NAME = 240  # Leaves room for a number within the format's 255.
-_DECIMALS = 6
+_DECIMALS, _DIGITS = 6, 10  # On paper, and of a model at any size.
 _THINNEST_ELLIPSE = 1e-6  # The format allows no smaller ratio.
 
 Outline = Floats | Sequence[Segment]
@@ -44,7 +44,7 @@ class _DxfWriter(Backend[None]):
     def __init__(self, drawing: DisplayList, page: PageSize, threads: int | None) -> None:
         self._ezdxf = import_extra("ezdxf", extra="dxf", purpose="writing DXF")
         unit = page.unit if page.unit in _UNIT_CODES else "mm"
-        self._document = self._ezdxf.new(_VERSION, units=_UNIT_CODES[unit])
+        self._document = self._ezdxf.new(_VERSION, units=_UNIT_CODES[page.model.unit if page.model else unit])
         self._document.header["$LWDISPLAY"] = 1
         self._document.styles.get("Standard").dxf.font = "arial.ttf"
         self._space = self._document.modelspace()
@@ -57,10 +57,14 @@ class _DxfWriter(Backend[None]):
         self._origin = (sides + self._scale * size * (-1, 1)) / 2
         self._millimetres = self._scale * POINTS_PER[unit] / POINTS_PER["mm"]
         self._pixel = drawing.pixel
-        self._page = np.array([(0, 0), sides])
+        self._page, self._decimals = np.array([(0, 0), sides]), _DECIMALS
+        if page.model:
+            self._scale, self._origin = page.model.scale, np.array(page.model.origin)
+            self._page = self._origin + self._scale * size * np.array([(0, -1), (1, 0)])
+            self._decimals = _DIGITS - math.ceil(math.log10(self._scale * size.max()))
         self._boxes: list[Floats] = []
-        self._space.reset_limits((0, 0), tuple(sides))
-        self._document.set_modelspace_vport(sides[1] * 1.1, tuple(sides / 2))
+        self._space.reset_limits(*map(tuple, self._page.tolist()))
+        self._document.set_modelspace_vport(np.ptp(self._page[:, 1]) * 1.1, tuple(self._page.mean(axis=0)))
 
     def file(self) -> bytes:
         reached = np.concatenate(self._boxes or [self._page])
@@ -163,7 +167,7 @@ class _DxfWriter(Backend[None]):
 
     def _on_page(self, points: Floats, radius: float = 0) -> Floats:
         """The points in the file's coordinates. Its extents grow to hold them."""
-        placed: Floats = (points * (self._scale, -self._scale) + self._origin).round(_DECIMALS)
+        placed: Floats = (points * (self._scale, -self._scale) + self._origin).round(self._decimals)
         if len(rows := placed.reshape(-1, 2)):
             reach = radius * self._scale
             self._boxes.append(np.array([rows.min(axis=0) - reach, rows.max(axis=0) + reach]))

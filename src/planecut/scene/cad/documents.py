@@ -14,6 +14,7 @@ from OCP.BRepTools import BRepTools
 from OCP.IFSelect import IFSelect_RetDone
 from OCP.IGESCAFControl import IGESCAFControl_Reader
 from OCP.Quantity import Quantity_TOC_sRGB
+from OCP.ShapeFix import ShapeFix_Shape
 from OCP.STEPCAFControl import STEPCAFControl_Reader
 from OCP.STEPConstruct import STEPConstruct_ExternRefs
 from OCP.TCollection import TCollection_ExtendedString
@@ -26,6 +27,7 @@ from OCP.XCAFPrs import XCAFPrs, XCAFPrs_DocumentExplorer, XCAFPrs_DocumentExplo
 
 from planecut.base.arrays import Floats
 from planecut.base.colors import Color
+from planecut.base.files import warn
 from planecut.errors import ReadError
 from planecut.scene.cad.meshing import Shape, box_of, copy_of, matrix_of, meshes_of, size_of, subshapes
 from planecut.scene.mesh import Mesh
@@ -47,6 +49,7 @@ class _Leaf(NamedTuple):
     label: Any
     name: str | None
     matrix: Floats
+    location: Any
 
 
 def instances_in(files: list[str], most: int) -> list[Instance]:
@@ -65,6 +68,9 @@ def instances_in(files: list[str], most: int) -> list[Instance]:
     boxes = {part: np.array(list(product(*box_of(shape).T))).reshape(-1, 3) for part, shape in shapes.items()}
     corners = [boxes[leaf.part] @ leaf.matrix[:3, :3].T + leaf.matrix[:3, 3] for leaf in leaves]
     whole = size_of(np.concatenate([np.empty((0, 3)), *corners]))
+    for part, leaf in labels.items():
+        if not any(True for _ in subshapes(shapes[part], "VERTEX")):
+            warn(f"the part {leaf.name!r} is empty, or is kept in a file that is not STEP")
     if is_iges:
         return _sewn(leaves, shapes, whole)
     meshes = {
@@ -107,11 +113,12 @@ def _leaves_of(document: Any) -> Iterator[_Leaf]:
         node = explorer.Current()
         above = [explorer.Current(depth).RefLabel for depth in reversed(range(explorer.CurrentDepth()))]
         name = next(filter(None, map(_name_of, [node.RefLabel, node.Label, *above])), None)
+        location = TopLoc_Location().Multiplied(node.Location)
         entry = OCP.TCollection.TCollection_AsciiString()
         OCP.TDF.TDF_Tool.Entry_s(node.RefLabel, entry)
         label = OCP.TDF.TDF_Label()  # The node's own is overwritten at the next step.
         OCP.TDF.TDF_Tool.Label_s(document.GetData(), entry, label)
-        yield _Leaf((entry.ToCString(), _color_of(node.Style)), label, name, matrix_of(node.Location))
+        yield _Leaf((entry.ToCString(), _color_of(node.Style)), label, name, matrix_of(location), location)
         explorer.Next()
 
 
@@ -150,14 +157,18 @@ def _sewn(leaves: list[_Leaf], shapes: dict[Any, Shape], whole: float) -> list[I
     for leaf in leaves:
         shape = shapes[leaf.part]
         own = _paints(leaf, shape)
-        if any(True for _ in subshapes(shape, "SOLID")) or not np.array_equal(leaf.matrix, np.eye(4)):
+        if any(True for _ in subshapes(shape, "SOLID")):
             instances.append(Instance(leaf.name, leaf.matrix, meshes_of(shape, leaf.name, whole, own)))
             continue
         for face in subshapes(shape, "FACE"):
-            sewing.Add(face)
-        paints += [(face, color) for some, color in own for face in subshapes(some, "FACE")]
+            sewing.Add(face.Moved(leaf.location))
+        paints += [
+            (face.Moved(leaf.location), color) for some, color in own for face in subshapes(some, "FACE")
+        ]
     sewing.Perform()
     if not (sewn := sewing.SewedShape()).IsNull():
-        paints = [(sewing.Modified(face), color) for face, color in paints]
-        instances.append(Instance(None, np.eye(4), meshes_of(sewn, None, whole, paints)))
+        fixer = ShapeFix_Shape(sewn)  # It turns all faces of a shell the same way.
+        fixer.Perform()
+        paints = [(fixer.Context().Apply(sewing.Modified(face)), color) for face, color in paints]
+        instances.append(Instance(None, np.eye(4), meshes_of(fixer.Shape(), None, whole, paints)))
     return instances

@@ -88,7 +88,7 @@ def size_of(points: Floats) -> float:
 def meshes_of(
     shape: Shape, name: str | None, whole: float = 0, paints: Sequence[tuple[Shape, Color]] = ()
 ) -> list[Mesh]:
-    """A mesh for each solid, and one for any other faces. The shape keeps the triangles.
+    """A mesh for each solid or shell, and one for any other faces. The shape keeps the triangles.
 
     Args:
         whole: the size of the assembly that it is a part of.
@@ -105,7 +105,8 @@ def meshes_of(
         _triangulate(shape, sag)
 
     bodies = [list(subshapes(solid, "FACE")) for solid in subshapes(shape, "SOLID")]
-    bodies.append(list(subshapes(shape, "FACE", outside="SOLID")))
+    bodies += [list(subshapes(shell, "FACE")) for shell in subshapes(shape, "SHELL", outside="SOLID")]
+    bodies.append(list(subshapes(shape, "FACE", outside="SHELL")))
     total = sum(map(len, bodies))
     meshes, failed, count = [], [], 0
     for faces in bodies:
@@ -259,6 +260,8 @@ def _joined(patches: list[_Patch], numbers: list[int], colors: list[Floats], nam
     limits.check_faces(sum(counts))
     vertices, normals, triangles = map(np.concatenate, zip(*patches, strict=True))
     triangles += offsets_of([len(patch.vertices) for patch in patches])[:-1].repeat(counts)[:, None]
+    if np.linalg.det((vertices - vertices.mean(axis=0))[triangles]).sum() < 0:  # A shell that is inside out.
+        triangles, normals = triangles[:, ::-1], -normals
     normals = with_apexes_mended(normals[triangles], triangles)
     mesh = Mesh(vertices, triangles, np.repeat(colors, counts, axis=0), name, normals=normals)
     return mesh.with_cad_faces(np.repeat(numbers, counts))

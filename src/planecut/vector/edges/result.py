@@ -15,7 +15,14 @@ from planecut.display_list.items import Strokes
 from planecut.drawing import Drawing
 from planecut.errors import check_choice
 from planecut.geometry.paths import Paths
-from planecut.geometry.projection import clipped_to_pixels, depths_of, divisors_of, homogeneous
+from planecut.geometry.projection import (
+    clipped_to_pixels,
+    depths_of,
+    divisors_of,
+    from_screen,
+    homogeneous,
+    to_screen,
+)
 from planecut.geometry.topology import components
 from planecut.options.pens import pens_for
 from planecut.scene.camera import Camera
@@ -31,7 +38,7 @@ from planecut.visibility.surface_curves import cut_curves, cut_dots
 from planecut.visibility.view_meshes import FIT, ViewMesh
 
 # In pixels.
-_UNSEEN = 0.5
+_UNSEEN, _INSET = 0.5, 1e-3
 _SPLINE_TOLERANCES = 0.1, 0.4
 
 
@@ -288,9 +295,8 @@ class Edges:
 def _spans_of(model: EdgeModel, curves: FeatureLines, occluders: Occluders) -> Spans:
     """The scene's own lines are the last curves. Where they coincide, the nearest comes first."""
     first = np.count_nonzero(curves.kinds != KINDS.index("line"))
-    spans = occluders.visibility.spans(
-        curves.probes[:first], precision=model.precision_of(curves.faces[:first])
-    )
+    probes = _in_picture(curves, occluders.camera) if model.smooth.is_smooth.any() else curves.probes
+    spans = occluders.visibility.spans(probes[:first], precision=model.precision_of(curves.faces[:first]))
     if model.smooth.is_smooth.any():
         moved = np.flatnonzero((curves.probes != curves.ends).any(axis=(1, 2))[spans.segments])
         whole, camera, ends = curves.ends[spans.segments[moved]], occluders.camera, spans.ends.copy()
@@ -304,6 +310,18 @@ def _spans_of(model: EdgeModel, curves: FeatureLines, occluders: Occluders) -> S
     depths = depths_of(occluders.camera, ends).sum(axis=1)[own.segments]
     own = own._replace(segments=own.segments + np.int32(first)).take(np.argsort(depths, kind="stable"))
     return spans.followed_by(own)
+
+
+def _in_picture(curves: FeatureLines, camera: Camera) -> Floats:
+    """The probes. A picture that just holds a model's vertices must not lose the true outline around them."""
+    probes = curves.probes.reshape(-1, 3).copy()
+    moved = np.flatnonzero((curves.probes != curves.ends).any(axis=2))
+    screen, true = (to_screen(camera, some.reshape(-1, 3)[moved]) for some in (probes, curves.ends))
+    beyond = screen[:, :2] - screen[:, :2].clip(0, camera.size)
+    is_near = beyond.any(axis=1) & (np.hypot(*beyond.T) <= 2 * np.linalg.norm(screen - true, axis=1))
+    screen[is_near, :2] = screen[is_near, :2].clip(_INSET, np.subtract(camera.size, _INSET))
+    probes[moved[is_near]] = from_screen(camera, screen[is_near])
+    return probes.reshape(-1, 2, 3)
 
 
 def _aligned(

@@ -22,6 +22,7 @@ _EDGE_ON = 1e-5  # The cosine below which a normal in single precision is square
 _CLEARANCE = 1.5  # Of a face's sag.
 _TOUCHING = np.cos(np.radians(4))  # Surfaces whose normals are closer only touch where their facets cross.
 _SMOOTH = np.cos(np.radians(20))
+_NEAR_OUTLINE = 0.15  # A cosine: within one facet of edge-on.
 _GRAZING = 0.02  # The cosine below which a plane runs along an axis.
 
 
@@ -106,7 +107,7 @@ class SmoothSurfaces:
     def _edges(self) -> tuple[Ints, Floats]:
         """The folds at which a smooth surface ends, and the (n, 2, 3) normals of their wings."""
         chosen = np.flatnonzero(self.is_smooth[self._folds.faces].any(axis=1) & ~self.is_within)
-        return chosen, self._normals[self._surfaces.corners_along(chosen)].mean(axis=1)
+        return chosen, normalized(self._normals[self._surfaces.corners_along(chosen)].sum(axis=1))
 
     def correct(self, is_silhouette: Bools, is_idle: Bools, camera: Camera, cull: bool) -> None:
         """Change the folds' flags from what the facets say to what the surfaces do."""
@@ -127,7 +128,10 @@ class SmoothSurfaces:
         leans = dots(normals, views)
         leans[(np.abs(leans) <= _EDGE_ON) | self._is_apex[scene.triangle_corners[triangles]]] = 0
         is_back = leans > 0
-        kept = np.flatnonzero(is_back.any(axis=1) & ~is_back.all(axis=1))
+        # A surface that only turns as far as edge-on does so at its edge, which is drawn as it is.
+        regions = self._features.walls.regions[self._origins[scene.triangle_faces[triangles]]]
+        has_front = np.isin(regions, regions[(leans < 0).any(axis=1)])
+        kept = np.flatnonzero(is_back.any(axis=1) & ~is_back.all(axis=1) & has_front)
         points, normals, leans, is_back = points[kept], normals[kept], leans[kept], is_back[kept]
         faces, rows = scene.triangle_faces[triangles[kept]], np.arange(len(kept))[:, None]
 
@@ -239,9 +243,18 @@ class SmoothSurfaces:
         return ends
 
     def _clearances(self, chosen: Ints, camera: Camera) -> Floats:
-        """(n, 1, 3): the rim of a hole with a pin in it is probed a little way into the face beside it."""
+        """(n, 1, 3) shifts for probes. That of a hole with a pin in it goes into the face beside it."""
         folds, scene, features = self._folds, self._scene, self._features
         shifts, middles = np.zeros((len(chosen), 3)), folds.vertices[folds.ends[chosen]].mean(axis=1)
+        # A tangent edge at the outline stands clear as a contour does.
+        edges, wings = self._edges
+        rows = np.flatnonzero(np.isin(chosen, edges))
+        first, second = wings[np.searchsorted(edges, chosen[rows])].transpose(1, 0, 2)
+        is_outline = np.abs(dots(first, normalized(view_vectors(camera, middles[rows])))) < _NEAR_OUTLINE
+        is_outline &= (dots(first, second) >= _TOUCHING) & ~folds.is_boundary[chosen[rows]]
+        is_outline &= ~features.are_sheets[self._origins[folds.faces[chosen[rows], 0]]]
+        sags = self.sags[folds.faces[chosen[rows]]].max(axis=1) * is_outline
+        shifts[rows] = _CLEARANCE * sags[:, None] * first
         for wall, other in ((0, 1), (1, 0)):
             margins = features.fits.margins_at(
                 features.walls, self._walls[folds.faces[chosen, wall]], middles

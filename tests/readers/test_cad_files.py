@@ -1,0 +1,110 @@
+import sys
+
+import numpy as np
+import pytest
+
+import planecut as pc
+from planecut.vector.edges.features import features_of
+
+pytest.importorskip("OCP")
+import cad_parts as cad
+from OCP import gp
+from OCP.STEPCAFControl import STEPCAFControl_Writer
+from OCP.STEPControl import STEPControl_AsIs
+from OCP.TCollection import TCollection_ExtendedString
+from OCP.TDataStd import TDataStd_Name
+from OCP.TDocStd import TDocStd_Document
+from OCP.TopLoc import TopLoc_Location
+from OCP.XCAFDoc import XCAFDoc_DocumentTool
+
+
+@pytest.fixture
+def assembly(tmp_path):
+    """model/top.stp, with plate.stp and two of pin.stp beside it."""
+    document = TDocStd_Document(TCollection_ExtendedString("XCAF"))
+    tool = XCAFDoc_DocumentTool.ShapeTool_s(document.Main())
+    top = tool.NewShape()
+    for name, shape, places in (("plate", cad.box(40, 20, 5), [0]), ("pin", cad.cylinder(2, 9), [10, 30])):
+        label = tool.AddShape(shape, False)
+        TDataStd_Name.Set_s(label, TCollection_ExtendedString(name))
+        for x in places:
+            move = gp.gp_Trsf()
+            move.SetTranslation(gp.gp_Vec(x, x and 10, 0))
+            tool.AddComponent(top, label, TopLoc_Location(move))
+    tool.UpdateAssemblies()
+    (tmp_path / "model").mkdir()
+    writer, path = STEPCAFControl_Writer(), tmp_path / "model" / "top.stp"
+    writer.Transfer(document, STEPControl_AsIs, "")
+    writer.Write(str(path))
+    return path
+
+
+def moved_out(assembly, reference):
+    outside = (assembly.parent / "pin.stp").rename(assembly.parents[1] / "pin.stp")
+    assembly.write_text(assembly.read_text().replace("'pin.stp'", reference.replace("@", str(outside))))
+    return outside
+
+
+def test_an_assembly_in_several_files_is_read_and_never_overwritten(assembly):
+    outside = moved_out(assembly, r"'..\\PIN.stp'")
+    scene = pc.load(assembly, root=outside.parent)
+    assert scene.part_names == ("plate", "pin", "pin (2)")
+    assert scene.bounds.tolist() == [[0, 0, 0], [40, 20, 9]]
+    assert {path.name for path in scene.sources} == {"top.stp", "plate.stp", "pin.stp"}
+    (link := outside.with_name("out.svg")).symlink_to(outside)
+    with pytest.raises(pc.WriteError):
+        pc.render(scene).save(link)
+
+
+@pytest.mark.parametrize(
+    "reference",
+    ["'../pin.stp'", "'@'", "/* it's */ '../pi\nn.stp'", r"'\X2\002E002E\X0\/pin.stp'", "'link.stp'"],
+)
+def test_an_assembly_reads_only_within_its_folder(assembly, reference):
+    (assembly.parent / "link.stp").symlink_to(moved_out(assembly, reference))
+    with pytest.raises(pc.ReadError, match="outside the model's folder"):
+        pc.load(assembly)
+
+
+def test_missing_and_circular_parts_are_errors(assembly):
+    part = assembly.with_name("pin.stp")
+    part.write_text(assembly.read_text().replace("'pin.stp'", "'top.stp'"))
+    with pytest.raises(pc.ReadError, match="contains itself"):
+        pc.load(assembly)
+    part.unlink()
+    with pytest.raises(pc.ReadError, match=r"'pin\.stp' was not found"):
+        pc.load(assembly)
+
+
+def test_a_part_of_another_suffix_is_not_left_out_in_silence(assembly, caplog):
+    outside = moved_out(assembly, "'@.dat'")
+    outside.rename(f"{outside}.dat")
+    assert pc.load(assembly).part_names == ("plate",)
+    assert "'pin' is empty" in caplog.text
+
+
+@pytest.mark.parametrize(("name", "has_ocp"), [("a.igs", True), ("a.brep", True), ("a.step", False)])
+def test_each_format_gives_the_true_solid(tmp_path, monkeypatch, name, has_ocp):
+    shape, sizes, holes = cad.generated(4)
+    cad.save(shape, path := tmp_path / name)
+    path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n") + b"\r\n")
+    if not has_ocp:
+        monkeypatch.setitem(sys.modules, "OCP", None)
+    scene = pc.load(path)
+    features = features_of(scene)
+    assert scene.unit == (None if name == "a.brep" else "mm")
+    assert np.ptp(features.bounds(), axis=0) == pytest.approx(sizes, abs=1e-4)
+    found = [2 * cylinder.radius for cylinder in features.cylinders if cylinder.is_hole]
+    assert sorted(found) == pytest.approx(sorted(hole[2] for hole in holes), abs=1e-4)
+    assert {"tangent", "silhouette", "crease"} == set(pc.edges(scene).segments.kinds)
+
+
+@pytest.mark.parametrize("name", ["a.igs", "a.brep"])
+def test_other_content_is_refused(read, name):
+    with pytest.raises(pc.ReadError, match="line 1: not a"):
+        read(name, "solid cube\n")
+
+
+def test_a_face_that_does_not_mesh_is_mended(shared, caplog):
+    assert pc.load(shared / "models" / "conical-surface.step").topology.closure
+    assert not caplog.text
