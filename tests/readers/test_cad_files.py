@@ -105,6 +105,25 @@ def test_other_content_is_refused(read, name):
         read(name, "solid cube\n")
 
 
+def test_objects_of_cad_libraries_keep_labels_colours_and_places():
+    """These have the members of build123d's shapes that are read."""
+    kind = type(
+        "Compound", (), {"__module__": "build123d.topology", "children": (), "label": "", "color": None}
+    )
+    pin, group, move = kind(), kind(), gp.gp_Trsf()
+    move.SetTranslation(gp.gp_Vec(0, 0, 10))
+    pin.wrapped, pin.label = cad.box(1, 2, 3), "pin"
+    group.wrapped, group.children, group.color = (
+        pin.wrapped.Moved(TopLoc_Location(move)),
+        (pin, pin),
+        (1, 0, 0, 1),
+    )
+    scene = pc.Scene(group)
+    assert (scene.part_names, scene.unit) == (("pin", "pin (2)"), "mm")
+    assert scene.bounds.tolist() == [[0, 0, 10], [1, 2, 13]]
+    assert (scene.face_colors == (1, 0, 0, 1)).all()
+
+
 def test_a_face_that_does_not_mesh_is_mended(shared, caplog):
     assert pc.load(shared / "models" / "conical-surface.step").topology.closure
     assert not caplog.text

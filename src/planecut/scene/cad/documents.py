@@ -14,7 +14,6 @@ from OCP.BRepTools import BRepTools
 from OCP.IFSelect import IFSelect_RetDone
 from OCP.IGESCAFControl import IGESCAFControl_Reader
 from OCP.Quantity import Quantity_TOC_sRGB
-from OCP.ShapeFix import ShapeFix_Shape
 from OCP.STEPCAFControl import STEPCAFControl_Reader
 from OCP.STEPConstruct import STEPConstruct_ExternRefs
 from OCP.TCollection import TCollection_ExtendedString
@@ -167,8 +166,6 @@ def _sewn(leaves: list[_Leaf], shapes: dict[Any, Shape], whole: float) -> list[I
         ]
     sewing.Perform()
     if not (sewn := sewing.SewedShape()).IsNull():
-        fixer = ShapeFix_Shape(sewn)  # It turns all faces of a shell the same way.
-        fixer.Perform()
-        paints = [(fixer.Context().Apply(sewing.Modified(face)), color) for face, color in paints]
-        instances.append(Instance(None, np.eye(4), meshes_of(fixer.Shape(), None, whole, paints)))
+        paints = [(sewing.Modified(face), color) for face, color in paints]
+        instances.append(Instance(None, np.eye(4), meshes_of(sewn, None, whole, paints)))
     return instances

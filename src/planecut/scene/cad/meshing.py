@@ -27,9 +27,10 @@ from OCP.TopoDS import TopoDS
 
 from planecut import limits
 from planecut.base import jobs
-from planecut.base.arrays import Floats, Ints, offsets_of
+from planecut.base.arrays import Bools, Floats, Ints, offsets_of
 from planecut.base.colors import SURFACE_COLOR, Color, as_color
 from planecut.base.files import warn
+from planecut.geometry.topology import Topology, components
 from planecut.scene.cad.apexes import with_apexes_mended
 from planecut.scene.lines import Lines
 from planecut.scene.mesh import Mesh
@@ -255,13 +256,30 @@ def _surface_of(face: Shape, size: float) -> Hashable:
     return kind, *np.append(np.divide(lengths, size), np.outer(axis, axis)).round(7).tolist()
 
 
+def _are_inward(vertices: Floats, triangles: Ints, patches: Ints) -> Bools:
+    """Which triangles look into their body. Faces that were sewn together may look either way."""
+    count = int(patches[-1]) + 1
+    topology = Topology(vertices, triangles.ravel().astype(np.int32), 3 * np.arange(len(triangles) + 1))
+    is_shared = topology.face_counts == 2
+    links = patches[topology.edge_faces[is_shared]]
+    links[:, 1] += count * (topology.windings[is_shared] != 0)  # The node count + i is patch i, turned over.
+    labels = components(2 * count, np.concatenate([links, (links + count) % (2 * count)])).reshape(2, -1)
+    is_turned, shells = (labels[0] > labels[1])[patches], labels.min(axis=0)[patches]
+    terms = np.linalg.det((vertices - vertices.mean(axis=0))[triangles]) * np.where(is_turned, -1, 1)
+    if not is_turned.any():  # A void's shell has a negative volume, and is right as it is.
+        shells = 0 * shells
+    found: Bools = is_turned != (np.bincount(shells, terms)[shells] < 0)
+    return found
+
+
 def _joined(patches: list[_Patch], numbers: list[int], colors: list[Floats], name: str | None) -> Mesh:
     counts = [len(patch.triangles) for patch in patches]
     limits.check_faces(sum(counts))
     vertices, normals, triangles = map(np.concatenate, zip(*patches, strict=True))
     triangles += offsets_of([len(patch.vertices) for patch in patches])[:-1].repeat(counts)[:, None]
-    if np.linalg.det((vertices - vertices.mean(axis=0))[triangles]).sum() < 0:  # A shell that is inside out.
-        triangles, normals = triangles[:, ::-1], -normals
+    is_inward = _are_inward(vertices, triangles, np.arange(len(patches)).repeat(counts))
+    normals[np.unique(triangles[is_inward])] *= -1
+    triangles[is_inward] = triangles[is_inward, ::-1]
     normals = with_apexes_mended(normals[triangles], triangles)
     mesh = Mesh(vertices, triangles, np.repeat(colors, counts, axis=0), name, normals=normals)
     return mesh.with_cad_faces(np.repeat(numbers, counts))
