@@ -123,9 +123,9 @@ def _are_entered(boxes: Floats, radii: Floats, ends: Floats) -> Bools:
     if radii.any():
         way, offsets = ends[1] - ends[0], boxes[:, 0] - ends[0]
         nearest = np.clip(offsets @ way / (way @ way or 1), 0, 1)[:, None] * way
-        entered: Bools = np.linalg.norm(offsets - nearest, axis=1) <= radii
-        return entered
+        reached: Bools = np.linalg.norm(offsets - nearest, axis=1) <= radii
+        return reached
     slack = 1e-9 * np.ptp(boxes[0], axis=0).max()
     low, high = clip_segments(np.concatenate([ends - boxes[:, :1], boxes[:, 1:] - ends], axis=2) + slack).T
-    entered = low <= high
+    entered: Bools = low <= high
     return entered
