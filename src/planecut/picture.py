@@ -8,6 +8,7 @@ from planecut.base.arrays import Bytes, Floats, Indices
 from planecut.base.atomic import PathLike
 from planecut.base.once import once
 from planecut.base.paper import parse_scale
+from planecut.display_list.lettering import in_font
 from planecut.display_list.page import Length, check_size
 from planecut.errors import InputError, check_choice
 from planecut.options.declaration import takes_options
@@ -70,6 +71,7 @@ class Picture:
             from planecut.vector.floor import floor_shadow
 
             drawing.items[:0] = floor_shadow(self._drawn_scene, self.camera, self.settings)
+        drawing.items = in_font(drawing.items, self.settings["font"])
         return drawing.made_from(self.scene.sources)
 
     @once

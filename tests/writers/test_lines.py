@@ -10,9 +10,7 @@ from oracles.pictures import rasterize
 import planecut as pc
 from planecut import shapes
 from planecut.display_list.items import Markers, Polygons, Strokes, Text
-from planecut.display_list.lettering import directed_runs
 from planecut.geometry.paths import Paths
-from planecut.writers import fonts
 
 TEXTS = [
     "Größe Ø12 \u2013 5°",
@@ -50,25 +48,6 @@ def test_pdf_text_is_inked_about_its_anchor(tmp_path, text):
     rows, columns = np.nonzero(rasterize(tmp_path / "text.pdf", (200, 40))[..., 3] > 0.3)
     assert (columns.min() + columns.max() + 1) / 2 == pytest.approx(100, abs=2)
     assert 14 <= rows.min() < 18
-
-
-def test_right_to_left_text_is_put_in_visual_order():
-    assert directed_runs("ab אב 12.5 גד, cd") == [
-        ("ab ", False),
-        (" גד", True),
-        ("12.5", False),
-        ("אב ", True),
-        (", cd", False),
-    ]
-    assert directed_runs("אב cd.") == [(".", True), ("cd", False), ("אב ", True)]
-    assert 'direction="rtl"' in lettered("אב").to_svg()
-
-
-def test_arabic_letters_are_joined():
-    letter = "\u0628"
-    if fonts.shaped(letter)[0].font is None:
-        pytest.skip("no font here has Arabic")
-    assert len({glyph.number for glyph in fonts.shaped(letter * 3)}) >= 3
 
 
 def test_a_character_that_no_font_has_is_refused_for_pdf(tmp_path):

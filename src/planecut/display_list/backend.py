@@ -23,6 +23,7 @@ from planecut.display_list.items import (
     Text,
     unknown_item,
 )
+from planecut.display_list.lettering import as_font
 from planecut.display_list.paints import (
     BlendedPaint,
     BlendMode,
@@ -82,7 +83,7 @@ class Backend(ABC, Generic[Output]):
                 as_positive(size, "a text's size")
                 as_number(anchor, "a text's anchor", 0, 1)
                 as_number(angle, "a text's angle")
-                return self.text(item)
+                return self.text(item if item.font is None else item._replace(font=as_font(item.font)))
         if isinstance(item, Item):
             given = ", ".join(f"{field}={type(value).__name__}" for field, value in item._asdict().items())
             raise InputError(f"cannot draw {type(item).__name__}({given}): a field has the wrong type")

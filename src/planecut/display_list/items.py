@@ -80,13 +80,14 @@ class Polygons(NamedTuple):
 
 
 class Text(NamedTuple):
-    """One line of text in a sans-serif font.
+    """One line of text.
 
     Args:
         position: a point on the baseline.
         size: the font's, in the picture's units. Capitals are about 0.72 of it tall.
         anchor: where `position` is along the line: 0 at the left, 0.5 in the middle, 1 at the right.
         angle: counter-clockwise, in degrees.
+        font: an installed font's name, or a font file. By default Liberation Sans, which comes with planecut.
     """
 
     text: str
@@ -96,6 +97,7 @@ class Text(NamedTuple):
     anchor: float = 0.0
     angle: float = 0.0
     color: Color = INK_COLOR
+    font: str | None = None
 
 
 Item = Fills | Strokes | Markers | Polygons | Text

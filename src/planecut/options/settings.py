@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, TypedDict
 
 from planecut.base.arrays import as_whole
 from planecut.base.colors import Color, as_color
+from planecut.display_list.lettering import as_font
 from planecut.errors import InputError
 from planecut.options.declaration import Option, checked, given, option_of
 from planecut.options.lines import LineOptions
@@ -32,6 +33,14 @@ Shadows = Annotated[
     bool | None,
     Option("Let faces cast shadows. By default they do only in the ray method.", methods=("exact", "ray")),
 ]
+FontName = Annotated[
+    str | None,
+    Option(
+        "Of all text: an installed font's name, or a font file. By default Liberation Sans.",
+        as_font,
+        metavar="FONT",
+    ),
+]
 
 STYLES, METHODS = option_of(Style).choices, option_of(Method).choices
 FILLED_STYLES = ("shaded", "unlit")
@@ -49,6 +58,7 @@ class VisibilityOptions(TypedDict, total=False):
 class VectorOptions(LineOptions, VisibilityOptions, total=False):
     background: Background
     shadows: Shadows
+    font: FontName
 
 
 class SoftShadowOptions(TypedDict, total=False):

@@ -141,6 +141,18 @@ class _DxfWriter(Backend[None]):
     def text(self, text: Text) -> None:
         attributes = self._attributes(text.name, _color(text.color))
         height = text.size * CAP_HEIGHT * self._scale
+        if text.font is not None:
+            from planecut.display_list.fonts import font_named
+
+            font = font_named(text.font)
+            height = text.size * font.cap_height * self._scale
+            style = re.sub(r"[^\w-]", "_", font.postscript_name)
+            if style not in self._document.styles:
+                entry = self._document.styles.add(style, font=printable(font.path.name))
+                entry.set_extended_font_data(
+                    printable(font.family), italic=font.is_italic, bold=font.weight > 500
+                )
+            attributes = attributes | {"style": style}
         entity = self._space.add_text(
             _literal(text.text), height=height, rotation=text.angle, dxfattribs=attributes
         )

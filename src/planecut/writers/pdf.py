@@ -45,7 +45,7 @@ class _PdfWriter(Backend[Chunks]):
         page = self._page
         content = self._stream(self._content(page))
         if any(isinstance(item, Text) for item in self._drawing.items):
-            self._resources["Font"] = self._typesetter.fonts(lambda text: self._stream([text]).reference)
+            self._resources["Font"] = self._typesetter.fonts(self._stream, self._added)
         entries = {
             "Type": "/Page",
             "Parent": self._pdf.pages.reference,

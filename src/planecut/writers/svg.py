@@ -326,7 +326,7 @@ class _SvgWriter(Backend[Chunks]):
         direction = ' direction="rtl"' if backwards else ""
         turn = f' transform="rotate({number(-text.angle)} {x} {y})"' if text.angle else ""
         yield (
-            f'<text x="{x}" y="{y}" font-family="{_FONTS}" font-size="{number(text.size)}"'
+            f'<text x="{x}" y="{y}" {_font(text.font)} font-size="{number(text.size)}"'
             f' text-anchor="{anchor}"{direction}{turn}{_paint("fill", as_color(text.color))}'
             f' xml:space="preserve">{_escaped(text.text)}</text>\n'
         )
@@ -334,6 +334,17 @@ class _SvgWriter(Backend[Chunks]):
 
 def _spelled(colors: Bytes) -> list[bytes]:
     return [b"#%02x%02x%02x" % (red, green, blue) for red, green, blue in colors.tolist()]
+
+
+def _font(name: str | None) -> str:
+    if name is None:
+        return f'font-family="{_FONTS}"'
+    from planecut.display_list.fonts import font_named
+
+    font = font_named(name)
+    family = re.sub(r"['\\]", r"\\\g<0>", _escaped(font.family))
+    style = f' font-weight="{round(font.weight, -2)}"' + ' font-style="italic"' * font.is_italic
+    return f"font-family=\"'{family}', {_FONTS}\"{style}"
 
 
 def _escaped(text: str) -> str:

@@ -11,6 +11,7 @@ from planecut.base.files import warn
 from planecut.base.paper import US_PAPERS, PaperLike, paper_name, paper_size, parse_scale
 from planecut.base.units import UNITS
 from planecut.display_list.items import Item, Pen, placed
+from planecut.display_list.lettering import in_font
 from planecut.drafting.sheets import annotations, layout, title_block
 from planecut.drafting.sheets.layout import SheetBox, SheetView
 from planecut.drawing import Drawing
@@ -118,7 +119,12 @@ def sheet(
     items += annotations.captions(boxes, angle, dimensions, cut.view if cut else None)
     if dimensions:
         items += annotations.dimensions(
-            views, boxes, angle, {cut.view: cut.model.body.used_vertices} if cut else {}, factor
+            views,
+            boxes,
+            angle,
+            {cut.view: cut.model.body.used_vertices} if cut else {},
+            factor,
+            settings["font"],
         )
     if cut:
         items += annotations.cutting_line(views, boxes, cut.plane, cut.view)
@@ -134,8 +140,9 @@ def sheet(
         "size": paper_name(paper) or f"{size[0]:g} \u00d7 {size[1]:g}",
     }
     texts = {label: as_name(entry, label) or "" for label, entry in entries.items()}
-    items += title_block.items(size, texts, angle)
+    items += title_block.items(size, texts, angle, settings["font"])
 
+    items = in_font(items, settings["font"])
     result = Sheet(size, _by_layer(items, scene, settings), background=settings["background"], unit="mm")
     result.scale, result.views = ratio, boxes
     return result.made_from(scene.sources)

@@ -42,6 +42,7 @@ def dimensions(
     angle: str,
     remains: Mapping[str, Floats],
     factor: float,
+    font: str | None,
 ) -> Iterator[Item]:
     """Width, height and depth, once each, on the sides that face away from the other views.
 
@@ -55,7 +56,7 @@ def dimensions(
         if view.size[axis] > 1e-9 * views["iso"].extent.max():  # A flat model has no thickness to give.
             shown = from_target(view.camera, remains[name])[:, :2] if name in remains else view.solid
             points = _on_page(view, box, view.solid), _on_page(view, box, shown)
-            yield from _dimension(*points, axis, outward, factor * float(view.size[axis]))
+            yield from _dimension(*points, axis, outward, factor * float(view.size[axis]), font)
 
 
 def cutting_line(
@@ -86,7 +87,9 @@ def figure(value: float) -> str:
     return np.format_float_positional(value, digits, unique=False, fractional=False, trim="-")
 
 
-def _dimension(points: Floats, shown: Floats, axis: int, outward: int, value: float) -> Iterator[Item]:
+def _dimension(
+    points: Floats, shown: Floats, axis: int, outward: int, value: float, font: str | None
+) -> Iterator[Item]:
     """The extent of the points along `axis`, written beyond them on the `outward` side of the other axis."""
     along, across = np.eye(2)[axis], outward * np.eye(2)[1 - axis]
     places, heights = points @ along, points @ across
@@ -99,7 +102,7 @@ def _dimension(points: Floats, shown: Floats, axis: int, outward: int, value: fl
         lines.append([end + (foot + _CLEARANCE - level) * across, end + _OVERSHOOT * across])
 
     # Where there is no room between the extension lines, the arrows and then the figure go outside.
-    length, room = float(np.ptp(places)), width_of(text) * _FIGURES + 2 * _CLEARANCE
+    length, room = float(np.ptp(places)), width_of(text, font) * _FIGURES + 2 * _CLEARANCE
     inward = 1 if length >= 3 * _ARROW[0] else -1
     reach = np.full(2, 0 if inward > 0 else _ARROW[0] + _OVERSHOOT)
     centre = (ends[0] + ends[1]) / 2

@@ -1,6 +1,7 @@
 """A sheet's frame, and the title block in its lower right corner. Lengths are millimetres."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 
 import numpy as np
 
@@ -39,7 +40,9 @@ def room_on(paper: tuple[float, float]) -> SheetBox:
     return SheetBox(_FILING_BORDER, _BORDER, paper[0] - _BORDER, paper[1] - _BORDER - _HEIGHT)
 
 
-def items(paper: tuple[float, float], entries: Mapping[str, str], angle: str) -> Iterator[Item]:
+def items(
+    paper: tuple[float, float], entries: Mapping[str, str], angle: str, font: str | None
+) -> Iterator[Item]:
     left, top, right, block_top = room_on(paper)
     bottom, block_left = block_top + _HEIGHT, right - _WIDTH
     frame = [[(left, top), (right, top), (right, bottom), (left, bottom), (left, top)]]
@@ -55,7 +58,7 @@ def items(paper: tuple[float, float], entries: Mapping[str, str], angle: str) ->
             if label == "projection":
                 yield from _projection_symbol(cell, angle)
             elif entries[label].strip():
-                yield from _entry(entries[label], cell, _TITLE if label == "title" else _ENTRY)
+                yield from _entry(entries[label], cell, _TITLE if label == "title" else _ENTRY, font)
             rules += [[(x, y), (x, y + height)]] if x > block_left else []
             x += width
         rules += [[(block_left, y), (right, y)]] if y > block_top else []
@@ -63,15 +66,14 @@ def items(paper: tuple[float, float], entries: Mapping[str, str], angle: str) ->
     yield Strokes(Paths.of(rules), _RULE, _NAME)
 
 
-def _entry(text: str, cell: SheetBox, size: float) -> Iterator[Text]:
+def _entry(text: str, cell: SheetBox, size: float, font: str | None) -> Iterator[Text]:
     """Text that is too long for its cell shrinks, and takes two lines once it is half the size."""
     room, lines, words = (cell.right - cell.left - 2 * _PADDING) / _WIDER_FONT, [text], text.split()
-    if width_of(text) * size > 2 * room and len(words) > 1:
-        half = max(
-            1, int(np.searchsorted(np.cumsum([width_of(f"{word} ") for word in words]), width_of(text) / 2))
-        )
+    width = partial(width_of, font=font)
+    if width(text) * size > 2 * room and len(words) > 1:
+        half = max(1, int(np.searchsorted(np.cumsum([width(f"{word} ") for word in words]), width(text) / 2)))
         lines, size = [" ".join(words[:half]), " ".join(words[half:])], 0.6 * size
-    size = min(size, room / max(1, *map(width_of, lines)))
+    size = min(size, room / max(1, *map(width, lines)))
     for row, line in enumerate(lines, 1 - len(lines)):
         yield Text(line, (cell.left + _PADDING, cell.bottom - 2.2 + row * 1.15 * size), size, _NAME)
 
