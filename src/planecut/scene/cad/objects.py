@@ -52,10 +52,10 @@ def _parts_of(item: Any, name: str | None, color: tuple[float, ...] | None) -> I
         members, location = [item.obj, *members], item.loc.wrapped
     elif members:  # build123d's.
         location = item.wrapped.Location()
+    elif hasattr(item, "finalize") and hasattr(item, "_faces"):  # CadQuery's Sketch.
+        members = [item._faces]
     elif hasattr(item, "vals"):  # A Workplane.
         members = item.vals()
-    elif hasattr(item, "_faces") and not hasattr(item, "wrapped"):  # CadQuery's Sketch.
-        members = list(item)
     else:  # A shape, or one of build123d's builders.
         members = [getattr(item, key, None) for key in ("wrapped", "part", "sketch", "line")]
         members = [member for member in members if member is not None][:1]
