@@ -25,13 +25,13 @@ SIZES = {
     "plates": 100,
     "panes": 100,
     "spheres": 5,
-    "voxels": 500,
-    "holes": 300,
-    "fan": 2000,
-    "jagged": 2000,
+    "voxels": 216,
+    "holes": 100,
+    "fan": 500,
+    "jagged": 500,
     "fins": 100,
-    "pipes": 10,
-    "grass": 500,
+    "pipes": 4,
+    "grass": 200,
 }
 CROSSING = {"pipes", "grass"}
 TRANSLUCENT = {"panes", "spheres", "voxels"}

@@ -5,7 +5,7 @@ import pytest
 import shapely
 from oracles import deep_scenes
 from oracles.hard_scenes import SQUARE, eight_views, random_triangles, soup
-from oracles.pictures import wrong_pixels
+from oracles.pictures import on_white, rasterize, worst_error, wrong_pixels
 from oracles.rays import RayOracle, random_points
 
 import planecut as pc
@@ -111,3 +111,21 @@ def test_the_picture_is_right_and_the_same_on_any_number_of_threads(tmp_path):
     assert pictures[0].drawing.to_svg() == pictures[1].drawing.to_svg()
     pictures[0].save(tmp_path / "a.svg")
     assert wrong_pixels(tmp_path / "a.svg", scene, camera, shaded=False) == []
+
+
+@pytest.mark.parametrize("outline", [False, True])
+def test_edges_lines_and_dots_look_as_they_do_when_peeled(outline, monkeypatch, tmp_path):
+    apart = pc.Scene(deep_scenes.voxels(125))
+    cubes = pc.Mesh(apart.vertices, apart.corners.reshape(-1, 4), (1, 0.6, 0, 0.3), edges=True)
+    dots = pc.Points(np.random.default_rng(0).uniform(0, 4, (20, 3)), size=3)
+    scene = pc.Scene([cubes, dots, pc.Lines([[(-1, 0, 0.1), (5, 4, 3.7)]], width=2)])
+    camera = pc.Camera.fit(scene, (0.5, 0.3, 0.8), size=(300, 300))
+    assert Visibility(scene, camera, opacities=scene.face_colors[:, 3]).is_sorted
+    pc.render(scene, camera, "unlit", outline=outline).save(tmp_path / "sorted.svg")
+    monkeypatch.setattr(Visibility, "is_sorted", False)
+    pc.render(scene, camera, "unlit", outline=outline).save(tmp_path / "peeled.svg")
+    drawn, true = (
+        on_white(rasterize(tmp_path / f"{name}.svg", camera.size)) for name in ("sorted", "peeled")
+    )
+    assert np.abs(drawn - true).mean() < 1.5 / 255
+    assert worst_error(drawn, true) < 0.25

@@ -333,7 +333,13 @@ class Group(Movable):
 
 def face_values(scene: Group, name: str, faces: Indices | slice = slice(None)) -> Floats:
     """One setting of the material of each of these faces."""
-    return np.array([getattr(mesh.material, name) for mesh in scene.meshes], float)[scene.face_meshes[faces]]
+    meshes, owners = scene.meshes, scene.face_meshes[faces]
+    if len(owners) < len(meshes):  # Such as one layer of a deep stack.
+        meshes, owners = (
+            tuple(meshes[owner] for owner in owners.tolist()),
+            np.arange(len(owners), dtype=owners.dtype),
+        )
+    return np.array([getattr(mesh.material, name) for mesh in meshes], float)[owners]
 
 
 def unit_factors(groups: Iterable[Group], unit: str | None) -> dict[Group, float]:

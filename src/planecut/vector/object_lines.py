@@ -32,7 +32,7 @@ def edge_strokes(
     """What shows of them, each item with its layer. See `mesh_edges`."""
     radius = coincidence(occluders.camera.size)
     for name, pen, ends, precision in mesh_edges(scene, occluders.camera, usual, cull):
-        spans = occluders.visibility.spans(ends, precision=precision)
+        spans = occluders.visibility.among_rings(occluders.visibility.spans(ends, precision=precision), ends)
         for layer, own in groups_of(spans.layers):
             if layer != HIDDEN:
                 paths = Network.merging(spans.ends[own], radius)[0].chained().paths
