@@ -47,6 +47,10 @@ from planecut.raster.zbuffer import Rasterizer as Rasterizer
 from planecut.readers import load as load
 from planecut.scene import exact_shapes as exact_shapes
 from planecut.scene import shapes as shapes
+from planecut.scene.annotations import Angle as Angle
+from planecut.scene.annotations import Arrow as Arrow
+from planecut.scene.annotations import Dimension as Dimension
+from planecut.scene.annotations import Label as Label
 from planecut.scene.camera import Camera as Camera
 from planecut.scene.color_scale import ColorScale as ColorScale
 from planecut.scene.exact_shapes_bezier import BezierPatch as BezierPatch

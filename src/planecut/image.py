@@ -62,7 +62,9 @@ class Image:
         method: str,
         paint: Callable[[], Painted],
         trace: Callable[[], GBuffer],
+        size: tuple[int, int] | None = None,
     ) -> None:
+        self.size = size or camera.size
         self.scene, self.camera, self.method = scene, camera, method
         self._paint, self._trace = paint, trace
 
@@ -128,7 +130,7 @@ class Image:
         from planecut.writers.pixels import write_buffers
 
         with protecting(self.scene.sources):
-            write_buffers(partial(getattr, self), self.camera.size, path, buffer, width, height)
+            write_buffers(partial(getattr, self), self.size, path, buffer, width, height)
 
     def to_pillow(self) -> "PIL.Image.Image":
         import PIL.Image
@@ -145,8 +147,10 @@ class Image:
 
     def __getstate__(self) -> dict[str, Any]:
         """Every array is computed, since what would draw them cannot be pickled."""
-        kept = {name: getattr(self, name) for name in ("scene", "camera", "method", "_painted", "normals")}
+        kept = {
+            name: getattr(self, name) for name in ("scene", "camera", "size", "method", "_painted", "normals")
+        }
         return kept | {"_gbuffer": GBuffer(self.faces, self.depth, self.normals.copy)}
 
     def __repr__(self) -> str:
-        return f"<Image: {self.camera.size[0]} x {self.camera.size[1]}, {self.method}>"
+        return f"<Image: {self.size[0]} x {self.size[1]}, {self.method}>"

@@ -1,18 +1,27 @@
 """The front door: a scene and a camera in, a picture out."""
 
 import copy
+import operator
+from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal, Unpack, cast
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from planecut.base.arrays import Bytes, Floats, Indices
 from planecut.base.atomic import PathLike
+from planecut.base.lengths import PaperScale
 from planecut.base.once import once
 from planecut.base.paper import parse_scale
-from planecut.display_list.lettering import in_font
-from planecut.display_list.page import Length, check_size
+from planecut.base.units import POINTS_PER
+from planecut.display_list.items import placed
+from planecut.display_list.page import Length, PageSize, check_size
 from planecut.errors import InputError, check_choice
 from planecut.options.declaration import takes_options
+from planecut.options.furniture import FURNITURE, FurnitureOptions
 from planecut.options.methods import VECTOR_METHODS, pixel_method, pixels_only, vector_method
+from planecut.options.paper_lengths import MILLIMETRES, scene_on, settings_on
 from planecut.options.pixels import PixelOptions
 from planecut.options.scales import camera_at_scale, flat, millimetres_per_pixel, model_space_of
 from planecut.options.settings import Method, Settings, SoftShadowOptions, Style, VectorOptions, settings_of
@@ -25,10 +34,12 @@ from planecut.writers import BUFFERS, PIXEL_FORMATS, VECTOR_FORMATS, format_of
 
 if TYPE_CHECKING:
     from planecut.drawing import Drawing
+    from planecut.figure.layout import Figure, Layout
     from planecut.image import Image
 
 FORMATS = (*VECTOR_FORMATS, *PIXEL_FORMATS)
 
+_MOST_FITS = 20
 _MOST_FACES_SHOWN = 50_000  # As SVG in a notebook.
 
 # Each module has `draw(scene, camera, settings)`.
@@ -51,44 +62,100 @@ class Picture:
 
     def __init__(self, scene: Scene, camera: Camera, settings: Settings) -> None:
         self.scene, self.camera, self.settings = scene, camera, settings
+        self._paper = PaperScale()
+        self._is_steady = False
+
+    def on_paper(self, width: Length | None = None, height: Length | None = None) -> "Picture":
+        """This picture as `save` draws it at that size: lengths such as "8pt" hold, and defaults print."""
+        picture = self
+        for _ in range(_MOST_FITS if width is not None or height is not None else 0):
+            # A cropped page depends on the size of its text, which depends on the page.
+            size = picture.size if self.settings["crop"] else self.camera.size
+            page = PageSize.fitting(size, "px", width, height)
+            pixel = POINTS_PER["px"] * max(size[0] / page.in_points[0], size[1] / page.in_points[1])
+            paper = PaperScale(pixel, page.unit != "px")
+            if paper.is_printed == picture._paper.is_printed and 1 - 1e-3 < pixel / picture._paper.pixel <= 1:
+                return picture
+            picture = copy.copy(self)
+            picture._paper = paper
+            if not self.settings["crop"]:
+                return picture
+        if picture is not self and picture.size[0] > 1.01 * size[0]:
+            raise InputError(
+                "the text alone is larger than that page: give a larger one, or a smaller font_size"
+            )
+        return picture
+
+    def steadied(self) -> "Picture":
+        """As a frame of a film: its furniture stands still, wherever in the frame the model is."""
+        picture = copy.copy(self)
+        picture._is_steady = True
+        return picture
 
     @once
-    def _drawn_scene(self) -> Scene:
-        if not self.scene.lines and not self.scene.color_scales:
-            return self.scene
-        from planecut.scene.field_lines import with_field_lines
+    def _figure(self) -> "Figure | None":
+        has_bar = self.settings["colorbar"] is not False and self.scene.color_scales
+        if not has_bar and not self.scene.annotations and not any(map(self.settings.get, FURNITURE)):
+            return None
+        from planecut.figure.layout import Figure
 
-        section = self.settings["section"]
-        plane = None if section is None else plane_of(section, self.scene, self.camera)
-        return with_field_lines(self.scene, self.camera, plane)
+        return Figure(self.scene, self.camera, self.settings, self._is_steady, self.scale is not None)
+
+    @once
+    def _layout(self) -> "Layout | None":
+        return self._figure.layout(self._paper) if self._figure else None
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Of the page in pixels: the camera's, unless it is cropped."""
+        return self._layout.size if self._layout else self.camera.size
+
+    def project(self, points: ArrayLike) -> Floats:
+        """As `Camera.project`, but onto the page, where furniture may have moved the model and shrunk it."""
+        if self._layout is None:
+            return self.camera.project(points)
+        return np.asarray(self._layout.camera.project(points) + np.append(self._layout.offset, 0))
+
+    @once
+    def _view(self) -> tuple[Scene, Camera, Settings]:
+        """What a method draws the model from."""
+        scene, camera = self.scene, self._layout.camera if self._layout else self.camera
+        if scene.lines or scene.color_scales:
+            from planecut.scene.field_lines import with_field_lines
+
+            section = self.settings["section"]
+            scene = with_field_lines(
+                scene, camera, None if section is None else plane_of(section, scene, camera)
+            )
+        return scene_on(self._paper, scene), camera, settings_on(self._paper, self.settings)
 
     @once
     def drawing(self) -> "Drawing":
         """The picture as vectors."""
-        module = import_module(_VECTOR_MODULES[vector_method(self.settings)])
-        drawing: Drawing = module.draw(self._drawn_scene, self.camera, self.settings)
+        drawing: Drawing = import_module(_VECTOR_MODULES[vector_method(self.settings)]).draw(*self._view)
         if self.settings["floor"]:
             from planecut.vector.floor import floor_shadow
 
-            drawing.items[:0] = floor_shadow(self._drawn_scene, self.camera, self.settings)
-        drawing.items = in_font(drawing.items, self.settings["font"])
+            drawing.items[:0] = floor_shadow(*self._view)
+        if self._figure and (layout := self._layout):
+            if layout.offset.any():
+                drawing.items = [placed(item, 1, layout.offset) for item in drawing.items]
+            drawing.items += self._figure.overlay(layout)
+            drawing.size = layout.size
+        self._as_drawn = _identities(drawing)
         return drawing.made_from(self.scene.sources)
 
     @once
     def image(self) -> "Image":
         """The picture as pixels."""
         check_size(self.camera.size)
-        if self.settings["floor"]:
-            from planecut.raster.floor import on_floor
+        image = _image_of(*self._view, pixel_method(self.settings, self.scene))
+        if self._figure is None or self._layout is None:
+            return image
+        from planecut.figure.pixels import on_page
 
-            bare: Settings = {**self.settings, "floor": False, "background": None}
-            return on_floor(Picture(self.scene, self.camera, bare).image, self.settings)
-        scene, method = self._drawn_scene, pixel_method(self.settings, self.scene)
-        # The ray method solves exact shapes, and the exact one meshes them as it does for vectors.
-        view = None if method in ("ray", "exact") else meshed_for_pixels(scene, self.camera, self.settings)
-        draw = import_module(_PIXEL_MODULES[method]).draw
-        image: Image = draw(view.scene if view else scene, self.camera, self.settings)
-        return image.of_original(scene, view.original_faces) if view else image
+        check_size(self.size)
+        return on_page(image, self._layout, partial(self._figure.overlay, self._layout), self.settings)
 
     @property
     def rgba(self) -> Bytes:
@@ -131,26 +198,41 @@ class Picture:
         """
         check_choice("buffer", buffer, BUFFERS)
         suffix = format_of(path, FORMATS) if buffer == "rgba" else None
+        if self.scale is not None and (width is not None or height is not None):
+            raise InputError("give either a scale or a size on paper, not both")
+        picture = self if suffix in VECTOR_FORMATS and self._is_edited else self.on_paper(width, height)
         if self.scale is not None:
-            if width is not None or height is not None:
-                raise InputError("give either a scale or a size on paper, not both")
-            across = self.drawing.size[0] if suffix in VECTOR_FORMATS else self.camera.size[0]
+            across = self.drawing.size[0] if suffix in VECTOR_FORMATS else self.size[0]
             width = f"{across * millimetres_per_pixel(self.scene, self.camera, self.scale):.9f}mm"
         if suffix in VECTOR_FORMATS:
-            drawing = self._for_cad() if suffix == "dxf" else self.drawing
+            drawing = picture._for_cad() if suffix == "dxf" else picture.drawing
             drawing.save(path, width=width, height=height, threads=self.settings["threads"])
         else:
-            self.image.save(path, buffer=buffer, width=width, height=height)
+            picture.image.save(path, buffer=buffer, width=width, height=height)
+
+    @property
+    def _is_edited(self) -> bool:
+        """Whether a program has changed `drawing`, which drawing again for the paper would undo."""
+        if "drawing" not in vars(self):
+            return False
+        now = _identities(self.drawing)
+        return len(now) != len(self._as_drawn) or any(map(operator.is_not, now, self._as_drawn))
 
     def _for_cad(self) -> "Drawing":
         """A named view is orthographic there, and in the model's coordinates unless it has a size."""
         scene, viewpoint, picture = self.scene, self.viewpoint, self
         if viewpoint is None or not viewpoint.names_view(scene):
             return self.drawing
-        if not self.camera.is_orthographic:
-            picture = Picture(scene, flat(viewpoint).camera(scene, **_framing(self.settings)), self.settings)
+        has_furniture = any(map(self.settings.get, ("colorbar", *FURNITURE)))
+        is_in_model_space = viewpoint.size is None and not has_furniture
+        if not self.camera.is_orthographic or (is_in_model_space and self._figure):
+            picture = copy.copy(self)
+            if not self.camera.is_orthographic:
+                picture.camera = flat(viewpoint).camera(scene, **_framing(self.settings))
+            if is_in_model_space:  # A colour bar would move the model.
+                picture.settings = {**self.settings, "colorbar": False}
         drawing = copy.copy(picture.drawing)
-        if viewpoint.size is None:
+        if is_in_model_space:
             drawing.model_space = model_space_of(scene, picture.camera)
         return drawing
 
@@ -167,13 +249,32 @@ class Picture:
 
     def __getstate__(self) -> dict[str, Any]:
         """What was drawn is left out, and drawn again when it is asked for."""
-        return {name: getattr(self, name) for name in ("scene", "camera", "settings", "scale", "viewpoint")}
+        kept = ("scene", "camera", "settings", "scale", "viewpoint", "_paper", "_is_steady")
+        return {name: getattr(self, name) for name in kept}
 
     def __repr__(self) -> str:
         return f"<Picture: {self.camera.size[0]} x {self.camera.size[1]}, {self.settings['style']}>"
 
 
-class RenderOptions(CameraOptions, VectorOptions, SoftShadowOptions, PixelOptions, total=False):
+def _identities(drawing: "Drawing") -> list[object]:
+    return [drawing.size, drawing.background, *drawing.items]
+
+
+def _image_of(scene: Scene, camera: Camera, settings: Settings, method: str) -> "Image":
+    if settings["floor"]:
+        from planecut.raster.floor import on_floor
+
+        bare: Settings = {**settings, "floor": False, "background": None}
+        return on_floor(_image_of(scene, camera, bare, method), settings)
+    # The ray method solves exact shapes, and the exact one meshes them as it does for vectors.
+    view = None if method in ("ray", "exact") else meshed_for_pixels(scene, camera, settings)
+    image: Image = import_module(_PIXEL_MODULES[method]).draw(view.scene if view else scene, camera, settings)
+    return image.of_original(scene, view.original_faces) if view else image
+
+
+class RenderOptions(
+    CameraOptions, VectorOptions, SoftShadowOptions, PixelOptions, FurnitureOptions, total=False
+):
     pass
 
 
@@ -203,6 +304,8 @@ def picture_of(
     scene: Scene, view: Camera | Viewpoint, settings: Settings, scale: str | float | None
 ) -> Picture:
     pixel_method(settings)  # What no method can draw as pixels, none can draw as vectors.
+    if settings["colorbar"] and not scene.color_scales:
+        raise InputError("a colour bar needs a scalar field: give an object scalars, or use colored_by")
     ratio = None if scale is None else parse_scale(scale)
     if isinstance(view, Camera):
         camera = view
@@ -210,12 +313,13 @@ def picture_of(
         camera = view.camera(scene, **_framing(settings))
     else:
         camera = camera_at_scale(scene, view, ratio, **_framing(settings))
-    if ratio is not None:
-        millimetres_per_pixel(scene, camera, ratio)
+    pixel = None if ratio is None else millimetres_per_pixel(scene, camera, ratio)
     if settings["section"] is not None:
         check_reach(scene, plane_of(settings["section"], scene, camera))
     picture = Picture(scene, camera, settings)
     picture.scale, picture.viewpoint = ratio, None if isinstance(view, Camera) else view
+    if pixel is not None:
+        picture._paper = PaperScale(MILLIMETRES.pixel / pixel, is_printed=True)
     return picture
 
 

@@ -168,11 +168,11 @@ def _warn_of_other_frames(path: Path, written: list[Path]) -> None:
 def _save_frame(
     scene: Scene, options: Settings, width: str | None, height: str | None, camera: Camera, path: Path
 ) -> None:
-    render(scene, camera, **options).save(path, width=width, height=height)
+    render(scene, camera, **options).steadied().save(path, width=width, height=height)
 
 
 def _pixels_of_frame(scene: Scene, options: Settings, camera: Camera) -> Bytes:
-    return render(scene, camera, **options).rgba
+    return render(scene, camera, **options).steadied().rgba
 
 
 def _reported(results: Iterable[Any], frames: int) -> Iterator[Any]:

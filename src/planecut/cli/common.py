@@ -122,7 +122,7 @@ light_options = with_options(
         help="A sun in this direction. Repeatable.  [default: the scene's lights, or studio lights]",
     ),
 )
-_FIELD_NAMES = ("scalars", "cmap", "clim", "levels", "log_scale", "isolines", "nan_color")
+_FIELD_NAMES = ("scalars", "cmap", "clim", "levels", "log_scale", "isolines", "nan_color", "label")
 field_options = with_options(
     click.option(
         "--scalars",
@@ -146,6 +146,7 @@ field_options = with_options(
     click.option("--log-scale", is_flag=True, default=None, help="Map the field's logarithm."),
     click.option("--isolines", is_flag=True, default=None, help="Draw lines between the bands."),
     click.option("--nan-color", metavar="COLOR", help="Where the field has no value.  [default: grey]"),
+    click.option("--label", metavar="TEXT", help="The colour bar's title.  [default: the field's name]"),
 )
 output_option = click.option(
     "-o", "--output", required=True, metavar="FILE", help="The suffix picks the format."

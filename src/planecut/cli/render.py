@@ -68,6 +68,8 @@ def command(
         return
     check_outputs([output, *buffers.values()], scene.sources)
     picture = picture_of(scene, viewpoint, settings_of(common.given(options)), scale)
-    picture.save(output, **(viewpoint.paper if scale is None else {}))
+    paper = viewpoint.paper if scale is None else {}
+    picture = picture.on_paper(**paper)  # So that the buffers have its layout.
+    picture.save(output, **paper)
     for buffer, path in buffers.items():
         picture.save(path, buffer=buffer)

@@ -65,7 +65,7 @@ class Comparison:
         speck = Camera(camera.eye, camera.target, size=(1, 1))
         for done, (name, options) in enumerate(METHODS.items()):
             jobs.report("comparing", done / len(METHODS))
-            picture = render(Scene(scene), camera, cull=cull, threads=threads, **options)
+            picture = render(Scene(scene), camera, colorbar=False, cull=cull, threads=threads, **options)
             try:
                 # Imports are no method's work, and a scene of its own shares nothing that another has cached.
                 _ = render(Mesh(np.eye(3), [(0, 1, 2)]), speck, **options).rgba

@@ -83,6 +83,8 @@ class Backend(ABC, Generic[Output]):
                 as_positive(size, "a text's size")
                 as_number(anchor, "a text's anchor", 0, 1)
                 as_number(angle, "a text's angle")
+                if item.is_math:
+                    return self.formula(item)
                 return self.text(item if item.font is None else item._replace(font=as_font(item.font)))
         if isinstance(item, Item):
             given = ", ".join(f"{field}={type(value).__name__}" for field, value in item._asdict().items())
@@ -115,6 +117,11 @@ class Backend(ABC, Generic[Output]):
 
     @abstractmethod
     def text(self, text: Text) -> Output: ...
+
+    def formula(self, text: Text) -> Output:
+        from planecut.display_list.formulas import formula_fills
+
+        return self.draw(formula_fills(text))
 
 
 def _checked_fills(fills: Fills) -> Fills:

@@ -88,6 +88,7 @@ class Text(NamedTuple):
         anchor: where `position` is along the line: 0 at the left, 0.5 in the middle, 1 at the right.
         angle: counter-clockwise, in degrees.
         font: an installed font's name, or a font file. By default Liberation Sans, which comes with planecut.
+        is_math: whether the text is TeX between two dollar signs, which is drawn as outlines.
     """
 
     text: str
@@ -98,6 +99,7 @@ class Text(NamedTuple):
     angle: float = 0.0
     color: Color = INK_COLOR
     font: str | None = None
+    is_math: bool = False
 
 
 Item = Fills | Strokes | Markers | Polygons | Text

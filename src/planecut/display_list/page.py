@@ -1,15 +1,13 @@
 """How large a picture is on paper."""
 
-import re
 from typing import NamedTuple
 
 from planecut import limits
+from planecut.base.lengths import Length as Length
+from planecut.base.lengths import split_unit
 from planecut.base.pens import as_length
 from planecut.base.units import POINTS_PER
-from planecut.errors import InputError, LimitError
-
-Length = str | float
-"""A number with a unit, such as "90mm". A plain number is in pixels."""
+from planecut.errors import LimitError
 
 
 def check_size(size: tuple[int, int]) -> None:
@@ -25,14 +23,8 @@ def check_size(size: tuple[int, int]) -> None:
 
 def parse_length(length: Length, what: str) -> tuple[float, str]:
     """A length's positive number and its unit."""
-    if not isinstance(length, str):
-        return as_length(length, what), "px"
-    match = re.fullmatch(rf"\s*(\d+\.?\d*|\.\d+)\s*({'|'.join(POINTS_PER)})?\s*", length.lower())
-    if not match:
-        raise InputError(
-            f"{what} must be a number in {', '.join(POINTS_PER)}, such as '90mm', not {length!r}"
-        )
-    return as_length(float(match[1]), what), match[2] or "px"
+    number, unit = split_unit(length, what) if isinstance(length, str) else (length, "px")
+    return as_length(number, what), unit
 
 
 class ModelSpace(NamedTuple):

@@ -15,6 +15,7 @@ from planecut.errors import InputError, check_choice
 from planecut.geometry.dashes import dashed, lengths_of
 from planecut.geometry.paths import Paths
 from planecut.options.declaration import takes_options
+from planecut.options.paper_lengths import MILLIMETRES, scene_on, settings_on
 from planecut.options.pens import pens_for
 from planecut.options.scales import millimetres_per_pixel
 from planecut.options.settings import Settings, VectorOptions, settings_of
@@ -121,6 +122,7 @@ def plot(
     scene, page = as_scene(scene), PlotPage.of(paper, landscape, margin)
     width = as_length(pen_width, "pen_width")
     settings = settings_of({"style": style, **options}, line_width=width)
+    scene, settings = scene_on(MILLIMETRES, scene), settings_on(MILLIMETRES, settings)
     if scale is not None and not isinstance(camera, Camera) and options.get("ortho") is None:
         options["ortho"] = True
     camera = camera_for(scene, camera, options, usual_size=page.pixels, margin=FIT_MARGIN)
@@ -135,7 +137,7 @@ def plot(
     if scale is not None:
         zoom = _zoom_at(parse_scale(scale), scene, camera, page)
     hatch_width = pens.get("hatching", Pen()).width
-    spacing = settings["hatch_spacing"] or _HATCH_SPACING * hatch_width
+    spacing = float(settings["hatch_spacing"] or _HATCH_SPACING * hatch_width)
     offset = (np.array(page.size) - zoom * np.array(camera.size)) / 2
     shortest = hatch_width if min_length is None else min_length
     art = LineArt(

@@ -5,7 +5,8 @@ from typing import Annotated, Literal, TypedDict
 
 from numpy.typing import ArrayLike
 
-from planecut.base.arrays import as_direction, as_number, as_positive, as_whole
+from planecut.base.arrays import as_direction, as_number, as_whole
+from planecut.base.lengths import Length, as_extent
 from planecut.options.declaration import Option
 from planecut.options.pens import PenOptions
 from planecut.scene.plane import Plane, check_section
@@ -57,8 +58,8 @@ class LineOptions(SectionOptions, PenOptions, total=False):
     outline: Outline
     hidden: Annotated[bool | None, _ExactOption("Draw hidden edges. By default the style decides.")]
     hatch_spacing: Annotated[
-        float | None,
-        _ExactOption("The distance between the lines of hatching.", as_positive, metavar="LENGTH"),
+        Length | None,
+        _ExactOption("The distance between the lines of hatching.", as_extent, metavar="LENGTH"),
     ]
     layers: Annotated[
         Literal["kind", "part"] | None, _ExactOption("What a layer holds: by default one kind of line.")

@@ -1,11 +1,12 @@
 """How each kind of line looks, by default and as users ask."""
 
 from collections.abc import Mapping
-from typing import Annotated, TypedDict
+from typing import Annotated, Any, TypedDict
 
 from planecut.base.arguments import check_type
 from planecut.base.colors import INK_COLOR
-from planecut.base.pens import Pen, PenLike, as_length, as_pen
+from planecut.base.lengths import Length
+from planecut.base.pens import Pen, PenLike, as_pen, as_width
 from planecut.errors import check_choice
 from planecut.options.declaration import Option
 from planecut.scene.lines import USUAL_LINE_WIDTH
@@ -34,12 +35,12 @@ _DEFAULTS = {
 WIREFRAME_PENS = {"hidden": Pen((0.65, 0.65, 0.65, 1.0), 0.7)}
 
 LineWidth = Annotated[
-    float | None,
+    Length | None,
     Option(
-        "Of a crease: 1 px by default. The other pens follow it.",
-        as_length,
+        "Of a crease, in pixels or such as 0.5pt: 1 px by default. The other pens follow it.",
+        as_width,
         methods=("exact", "zbuffer"),
-        metavar="PX",
+        metavar="WIDTH",
     ),
 ]
 
@@ -60,15 +61,25 @@ class PenOptions(TypedDict, total=False):
     ]
 
 
+def line_width_of(settings: PenOptions) -> float:
+    """The one asked for, or else the default."""
+    return float(settings.get("line_width") or max(1.0, _thinnest(settings)))
+
+
+def _thinnest(settings: Mapping[str, Any]) -> float:
+    """The least width of a default pen, which `settings_on` sets for a picture that is printed."""
+    return float(settings.get("thinnest", 0))
+
+
 def pens_for(settings: PenOptions, defaults: Pens | None = None) -> Pens:
     """The pens that the settings ask for, over `defaults`, whose lengths are in line widths."""
-    scale = settings.get("line_width") or 1
+    scale, least = line_width_of(settings), _thinnest(settings)
     pens = {
-        kind: Pen(pen.color, pen.width * scale, tuple(dash * scale for dash in pen.dashes))
+        kind: Pen(pen.color, max(pen.width * scale, least), tuple(dash * scale for dash in pen.dashes))
         for kind, pen in (_DEFAULTS | (defaults or {})).items()
     }
     if "line" not in (defaults or {}):  # In pixels, the scene's own lines have a width of their own.
-        pens["line"] = _DEFAULTS["line"]
+        pens["line"] = Pen(INK_COLOR, USUAL_LINE_WIDTH * max(1, least))
     given = settings.get("pens") or {}
     for name in given:
         check_choice("kind of line", name, ("edges", *_DEFAULTS))

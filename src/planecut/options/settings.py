@@ -8,6 +8,7 @@ from planecut.base.colors import Color, as_color
 from planecut.display_list.lettering import as_font
 from planecut.errors import InputError
 from planecut.options.declaration import Option, checked, given, option_of
+from planecut.options.furniture import FurnitureOptions
 from planecut.options.lines import LineOptions
 from planecut.options.pixels import PixelOptions
 
@@ -75,7 +76,7 @@ class SoftShadowOptions(TypedDict, total=False):
     ]
 
 
-class Settings(VectorOptions, SoftShadowOptions, PixelOptions, total=False):
+class Settings(VectorOptions, SoftShadowOptions, PixelOptions, FurnitureOptions, total=False):
     """Every option of a picture. Renderers get it from `settings_of`, with no key missing."""
 
     style: Style
@@ -104,6 +105,8 @@ def settings_of(options: Mapping[str, Any], line_width: float | None = None) -> 
         raise InputError("slice_axis needs slices")
     if settings["hatch_spacing"] is not None and style != "hatched" and settings["section"] is None:
         raise InputError("hatch_spacing needs a section, or the style hatched")
+    if settings["axis_labels"] is not None and not settings["axes"] and not settings["triad"]:
+        raise InputError("axis_labels needs axes or triad")
     return settings
 
 

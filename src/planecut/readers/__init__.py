@@ -50,7 +50,7 @@ def load(path: str | os.PathLike[str], root: str | os.PathLike[str] | None = Non
         raise InputError(f"load takes a path or 'demo:NAME', not {type(path).__name__}")
     with reading(*roots_of(root)) as read:
         scene = _scene_of(os.fspath(path))
-    mark_sources(scene.objects, read.sources)
+    mark_sources([*scene.objects, *scene.annotations], read.sources)
     return scene
 
 
@@ -93,6 +93,6 @@ def _read(file: Path) -> Scene:
     else:
         with reading(file.parent, file.resolve().parent):
             scene = read(file)
-    if not scene.objects:
+    if not scene.objects and not scene.annotations:
         raise ReadError("the file holds no faces, lines or points")
     return scene

@@ -23,8 +23,10 @@ from planecut.base.units import UNITS
 from planecut.errors import LimitError, ReadError
 from planecut.readers import scene_file_parts as parts
 from planecut.readers.counts import Counts
+from planecut.readers.scene_file_annotations import KINDS, annotations_in
 from planecut.readers.scene_file_parts import MaterialOverride, ShapeRequest
 from planecut.readers.scene_file_tables import TomlTable
+from planecut.scene.annotations import Annotation
 from planecut.scene.camera import Camera
 from planecut.scene.lights import Light
 from planecut.scene.objects import Geometry, distinct_names
@@ -33,7 +35,7 @@ from planecut.scene.transforms import rotation, scaling
 
 VERSION = 1
 
-_KEYS = ("version", "include", "up", "unit", "camera", "objects", "materials", "lights", "cameras")
+_KEYS = ("version", "include", "up", "unit", "camera", "objects", "materials", "lights", "cameras", *KINDS)
 _OBJECT_KEYS = ("name", "color", "edges", "material", "upright", "transform", *parts.STEPS, *parts.FIELD)
 _Z = np.array([0.0, 0, 1])
 
@@ -58,6 +60,7 @@ class SceneFile:
     included: "list[SceneFile]" = field(default_factory=list)
     """Directly or not, each once."""
     placements: list[Placement] = field(default_factory=list)
+    annotations: list[Annotation] = field(default_factory=list)
     lights: list[Light] = field(default_factory=list)
     materials: dict[str, MaterialOverride] = field(default_factory=dict)
     cameras: dict[str, Callable[[Scene], Camera]] = field(default_factory=dict)
@@ -77,7 +80,7 @@ def read(path: Path, load: Callable[[str], Scene]) -> Scene:
     reader = _SceneFileReader(load)
     document = reader.document(path)
     reader.build_shapes()
-    geometry = Scene(_objects_of(document), up=document.up)
+    geometry = Scene([*_objects_of(document), *_annotations_of(document)], up=document.up)
     cameras = {name: make(geometry) for name, make in document.cameras.items()}
     return Scene(
         geometry,
@@ -132,6 +135,8 @@ class _SceneFileReader:
         document.materials |= {
             name: parts.style_of(table, path) for name, table in root.named_tables("materials").items()
         }
+        document.annotations = list(annotations_in(root))
+        document.counts = document.counts.plus(_annotation_counts(document))
         document.lights = [parts.light_of(table) for table in root.tables("lights")]
         cameras = {name: parts.camera_of(table) for name, table in root.named_tables("cameras").items()}
         document.cameras |= cameras
@@ -216,6 +221,7 @@ def _include(document: SceneFile, other: SceneFile) -> None:
         if each not in document.included:
             document.included.append(each)
             _count(document, each.placements)
+            document.counts = document.counts.plus(_annotation_counts(each))
     document.materials |= other.materials
     document.cameras |= other.cameras
     document.camera, document.unit = other.camera or document.camera, document.unit or other.unit
@@ -229,6 +235,10 @@ def _count(document: SceneFile, placements: list[Placement]) -> None:
         document.counts = document.counts.plus(counts.instanced())
         if isinstance(source, SceneFile):
             document.depth = max(document.depth, source.depth + 1)
+
+
+def _annotation_counts(document: SceneFile) -> Counts:
+    return Counts(len(document.annotations), 0, sum(len(item.vertices) for item in document.annotations))
 
 
 def _chosen_camera(root: TomlTable, document: SceneFile) -> str:
@@ -258,13 +268,29 @@ def _objects_of(document: SceneFile) -> list[Geometry]:
     return [item.named(names[key]) for key, item in keyed]
 
 
-def _placed(placement: Placement, document: SceneFile) -> Iterator[Geometry]:
+def _annotations_of(document: SceneFile) -> list[Annotation]:
+    """Those of a scene file that is placed as a model move with it."""
+    found = [item for each in [*document.included, document] for item in each.annotations]
+    for placement in document.every_placement:
+        if isinstance(placement.source, SceneFile):
+            matrix = _matrix_of(placement, document)
+            with placement.table.blaming():
+                found += [item.transformed(matrix) for item in _annotations_of(placement.source)]
+    return found
+
+
+def _matrix_of(placement: Placement, document: SceneFile) -> Floats:
     source, matrix = placement.source, placement.matrix
     if placement.is_upright:
         start, end = (_Z if up is None else up for up in (source.up, document.up))
         matrix = matrix @ _turning(start, end)
     if source.unit and document.unit:
         matrix = matrix @ scaling(UNITS[source.unit] / UNITS[document.unit])
+    return matrix
+
+
+def _placed(placement: Placement, document: SceneFile) -> Iterator[Geometry]:
+    source, matrix = placement.source, _matrix_of(placement, document)
     is_moved = not np.array_equal(matrix, np.eye(4))
     objects = _objects_of(source) if isinstance(source, SceneFile) else source.objects
     for item in parts.colored(objects, placement.field):

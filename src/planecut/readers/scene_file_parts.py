@@ -30,7 +30,7 @@ from planecut.scene.scene import Scene
 from planecut.scene.textures import WRAP_MODES, Texture, is_image
 from planecut.scene.transforms import as_matrix, rotation, scaling, translation
 
-_NUMBER, _NUMBERS = TomlTable.number, TomlTable.numbers
+_NUMBER, _NUMBERS, _LENGTH = TomlTable.number, TomlTable.numbers, TomlTable.length
 _CHECKER_TEXELS = 128  # Along a square's side, so that filtering leaves its edges crisp.
 
 
@@ -126,10 +126,10 @@ SHAPES = {
     ),
     "lines": ShapeBuilder(
         Lines,
-        {"polylines": _NUMBERS, "width": _NUMBER, "dashes": _NUMBERS, "hidden": TomlTable.flag},
+        {"polylines": _NUMBERS, "width": _LENGTH, "dashes": TomlTable.lengths, "hidden": TomlTable.flag},
         ("polylines",),
     ),
-    "points": ShapeBuilder(Points, {"xyz": _NUMBERS, "size": _NUMBER}, ("xyz",)),
+    "points": ShapeBuilder(Points, {"xyz": _NUMBERS, "size": _LENGTH}, ("xyz",)),
 }
 STEPS = ("scale", "rotate", "translate", "matrix")
 """The keys of a transform, in the order in which they apply."""
@@ -155,7 +155,7 @@ FIELD: dict[str, Reader] = {
     "isolines": lambda table, key: (
         table.flag(key) if isinstance(table.values[key], bool) else table.color(key)
     ),
-    "isoline_width": _NUMBER,
+    "isoline_width": _LENGTH,
     **dict.fromkeys(("nan_color", "below_color", "above_color"), TomlTable.color),
     "label": TomlTable.text,
 }

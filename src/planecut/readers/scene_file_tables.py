@@ -73,6 +73,14 @@ class TomlTable:
     def number(self, key: str) -> Any:
         return self._checked(key, _is_number, "a number")
 
+    def length(self, key: str) -> Any:
+        """A number, or text with a unit."""
+        return self._checked(key, _is_length, 'a number, or a length such as "0.5pt"')
+
+    def lengths(self, key: str) -> list[Any]:
+        items = self.items(key)
+        return [items.length(place) for place in items.values]
+
     def numbers(self, key: str) -> Any:
         """One number, or lists of them."""
         return self._checked(key, _is_numbers, "a number or a list of numbers")
@@ -165,6 +173,10 @@ def _listed(value: Any) -> list[Any]:
 
 def _is_number(value: Any) -> bool:
     return type(value) is float or (type(value) is int and abs(value) < 2**63)  # TOML's own range.
+
+
+def _is_length(value: Any) -> bool:
+    return isinstance(value, str) or _is_number(value)
 
 
 def _is_numbers(value: Any, depth: int = _DEEPEST_LIST) -> bool:

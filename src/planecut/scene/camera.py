@@ -21,6 +21,7 @@ from planecut.base.arrays import (
 from planecut.errors import InputError, LimitError
 from planecut.geometry.projection import homogeneous, to_pixels
 from planecut.scene.group import Group, SceneLike
+from planecut.scene.lines import Points
 from planecut.scene.plane import Plane, check_section, remains_of
 
 VIEWS = {
@@ -109,11 +110,11 @@ class Camera:
             raise InputError(f"margin must be at least 0 and below 0.5, not {margin}")
         upward = scene.up if up is None else as_direction(up, "up")
         aim = cls((0, 0, 0), -view_direction(view, upward), upward, fov, size)
-        whole = aim._framing(scene, ortho, margin)
+        whole = aim._framing(_with_annotations(scene, scene), ortho, margin)
         if section is None:
             return whole
         plane = plane_of(section, scene, whole)
-        closer = aim._framing(remains_of(scene, plane), ortho, margin)
+        closer = aim._framing(_with_annotations(remains_of(scene, plane), scene), ortho, margin)
         # An eye that moved across the plane would have the other side taken away.
         return closer if plane_of(section, scene, closer).normal @ plane.normal > 0 else whole
 
@@ -170,6 +171,13 @@ class Camera:
         lens = f"fov={self.fov}" if self.height is None else f"height={self.height}"
         where = f"{self.eye.tolist()}, {self.target.tolist()}, up={self.up.tolist()}"
         return f"Camera({where}, {lens}, size={self.size})"
+
+
+def _with_annotations(shown: Group, scene: Group) -> Group:
+    """Points that frame them too. They are no part of a scene's bounds, which would move its sections."""
+    if not scene.annotations:
+        return shown
+    return Group(Points(np.concatenate([shown.used_vertices, *(item.reach for item in scene.annotations)])))
 
 
 def check_camera(camera: object) -> None:

@@ -13,8 +13,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut.base.arguments import as_flag, as_name
-from planecut.base.arrays import Floats, Ints, as_floats, as_positive, as_whole, frozen, run_starts
+from planecut.base.arrays import Floats, Ints, as_floats, as_whole, frozen, run_starts
 from planecut.base.colors import INK_COLOR, Color, as_color
+from planecut.base.lengths import Length, UsualWidth, as_extent
 from planecut.errors import InputError
 from planecut.scene.colormaps import SHADES, ColormapLike, extremes_of, stretched, table_of
 
@@ -22,6 +23,7 @@ NAN_COLOR = (0.66, 0.66, 0.66, 1.0)
 MOST_LEVELS = 4096
 LARGEST_VALUE = 1e300  # Differences of values must stay finite.
 
+_ISOLINE_WIDTH = UsualWidth(0.75)
 _ROUNDING = 1e-6  # Of the range. A plateau that lies on a level must not flicker between two bands.
 _FEWEST_SHADES = 64  # A map of fewer colours is meant to show each of them.
 
@@ -48,7 +50,7 @@ class ColorScale:
         levels: a number of equal bands, or the values between them. With None, the colours are continuous.
         log_scale: whether equal ratios get equal shares of the map. What is not positive lies below it.
         isolines: True or a colour, for lines between the bands.
-        isoline_width: in pixels.
+        isoline_width: in pixels, or such as "0.5pt".
         nan_color: for values that are NaN, infinite or masked. By default grey.
         below_color, above_color: for values beyond `clim`. By default the colours at its ends.
         opacity: one, or several that are spread evenly over the range.
@@ -62,7 +64,7 @@ class ColorScale:
     _: KW_ONLY
     log_scale: bool = False
     isolines: Color | bool | None = None
-    isoline_width: float = 0.75
+    isoline_width: Length = _ISOLINE_WIDTH
     nan_color: Color | None = None
     below_color: Color | None = None
     above_color: Color | None = None
@@ -75,7 +77,7 @@ class ColorScale:
             "log_scale": as_flag(self.log_scale, "log_scale"),
             "clim": _as_clim(self.clim),
             "levels": _as_levels(self.levels),
-            "isoline_width": as_positive(self.isoline_width, "isoline_width"),
+            "isoline_width": as_extent(self.isoline_width, "isoline_width"),
             "opacity": _as_opacity(self.opacity),
             "categories": _as_categories(self.categories),
             "label": as_name(self.label, "label"),
@@ -235,7 +237,7 @@ class ScaleOptions(TypedDict, total=False):
     levels: int | Sequence[float] | None
     log_scale: bool | None
     isolines: Color | bool | None
-    isoline_width: float | None
+    isoline_width: Length | None
     nan_color: Color | None
     below_color: Color | None
     above_color: Color | None

@@ -19,6 +19,7 @@ from planecut.base.units import UNITS
 from planecut.errors import InputError, check_choice
 from planecut.geometry.precision import CONTACT
 from planecut.geometry.triangulate import triangulate
+from planecut.scene.annotations import Annotation
 from planecut.scene.color_scale import ColorScale, ScaleOptions
 from planecut.scene.fields import all_colored_by, field_names_of
 from planecut.scene.lines import Lines, Points
@@ -55,7 +56,16 @@ class Group(Movable):
         factors = unit_factors(groups, unit)
         members = [item.scaled(factors[item]) if item in factors else item for item in members]
         self.objects: tuple[Geometry, ...] = tuple(
-            piece for item in members for piece in (item.objects if isinstance(item, Group) else [item])
+            piece
+            for item in members
+            if not isinstance(item, Annotation)
+            for piece in (item.objects if isinstance(item, Group) else [item])
+        )
+        self.annotations: tuple[Annotation, ...] = tuple(
+            piece
+            for item in members
+            if isinstance(item, Annotation | Group)
+            for piece in (item.annotations if isinstance(item, Group) else [item])
         )
         self.meshes = tuple(item for item in self.objects if isinstance(item, Mesh))
         self.lines = tuple(item for item in self.objects if isinstance(item, Lines))
@@ -64,12 +74,14 @@ class Group(Movable):
         limits.check_faces(self.face_count)
 
     def with_objects(self, objects: Iterable[Geometry]) -> Self:
-        """Other objects in the same setting."""
-        return type(self)(list(objects), up=self.up if self._has_up else None, unit=self.unit)
+        """Other objects in the same setting, under the same annotations."""
+        return type(self)([*objects, *self.annotations], up=self.up if self._has_up else None, unit=self.unit)
 
     def transformed(self, matrix: ArrayLike) -> Self:
         """A copy under a 4 x 4 affine matrix. Lights and camera stay where they are."""
-        return self.with_objects(item.transformed(matrix) for item in self.objects)
+        moved = self.with_objects(item.transformed(matrix) for item in self.objects)
+        moved.annotations = tuple(item.transformed(matrix) for item in self.annotations)
+        return moved
 
     def __contains__(self, name: object) -> bool:
         return name in self.part_names
@@ -130,7 +142,9 @@ class Group(Movable):
         return zip((self.part_names[part] for part in self.object_parts), self.objects, strict=True)
 
     def _only(self, names: set[str]) -> Self:
-        return self.with_objects(item.named(name) for name, item in self.named_objects() if name in names)
+        chosen = self.with_objects(item.named(name) for name, item in self.named_objects() if name in names)
+        chosen.annotations = tuple(item for item in self.annotations if item.name in names)
+        return chosen
 
     def _matching(self, patterns: tuple[str, ...]) -> set[str]:
         if not patterns:
@@ -154,7 +168,7 @@ class Group(Movable):
         """The files that its objects and textures were read from. Nothing made from it is saved over one."""
         textures = {mesh.material.texture for mesh in self.meshes}
         images = frozenset(file for texture in textures if texture for file in texture.files)
-        return images.union(*{item.sources for item in self.objects})
+        return images.union(*{item.sources for item in (*self.objects, *self.annotations)})
 
     @cached_property
     def vertices(self) -> Floats:
@@ -351,9 +365,9 @@ def unit_factors(groups: Iterable[Group], unit: str | None) -> dict[Group, float
     return {group: UNITS[own] / UNITS[unit] for group, own in stated.items() if own != unit}
 
 
-def members_of(item: SceneLike) -> Iterator[Geometry | Group]:
+def members_of(item: SceneLike) -> Iterator[Geometry | Annotation | Group]:
     """With lists flattened, and the objects of other libraries converted."""
-    if isinstance(item, Geometry | Group):
+    if isinstance(item, Geometry | Annotation | Group):
         yield item
     elif (converted := _from_other_library(item)) is not None:
         yield converted

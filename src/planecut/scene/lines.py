@@ -12,7 +12,6 @@ from planecut.base.arrays import (
     Floats,
     Ints,
     as_points,
-    as_positive,
     frozen,
     has_mask,
     joined,
@@ -21,6 +20,7 @@ from planecut.base.arrays import (
     split_runs,
 )
 from planecut.base.colors import INK_COLOR, Colors, colors_for, run_means
+from planecut.base.lengths import Length, as_extent
 from planecut.base.pens import Pen, hidden_pen
 from planecut.errors import InputError
 from planecut.geometry.clipping import clip_segments, points_along
@@ -42,7 +42,7 @@ class Lines(FieldCarrier):
         colors: one colour, or one for each polyline.
         name: the part that they belong to.
         width: of the stroke: in pixels, or in millimetres in a plot or on a sheet. By default 1.5 pixels,
-            or that of the pen.
+            or that of the pen. A length such as "0.5pt" holds on paper.
         dashes: lengths on and off in turn, in the unit of `width`.
         hidden: whether the stretches behind faces are drawn, dashed in the line's own colour. By default
             the picture's style decides, and they get the pen of hidden edges.
@@ -72,7 +72,7 @@ class Lines(FieldCarrier):
         colors: Colors | None = None,
         name: str | None = None,
         *,
-        width: float | None = None,
+        width: Length | None = None,
         dashes: ArrayLike = (),
         hidden: bool | None = None,
         offsets: ArrayLike | None = None,
@@ -107,7 +107,7 @@ class Lines(FieldCarrier):
         self.dashes = Pen(dashes=dashes).dashes
         self.hidden = None if hidden is None else as_flag(hidden, "hidden")
         self.has_width = width is not None
-        self.width = USUAL_LINE_WIDTH if width is None else as_positive(width, "width")
+        self.width = USUAL_LINE_WIDTH if width is None else as_extent(width, "width")
 
     @property
     def element_count(self) -> int:
@@ -228,7 +228,7 @@ class Points(FieldCarrier):
         colors: Colors | None = None,
         name: str | None = None,
         *,
-        size: float | None = None,
+        size: Length | None = None,
         scalars: ArrayLike | None = None,
         fields: Fields | None = None,
         **mapping: Unpack[ScaleOptions],
@@ -243,7 +243,7 @@ class Points(FieldCarrier):
         self._fit_field()
         self.name = as_name(name)
         self.has_size = size is not None
-        self.size = _USUAL_SIZE if size is None else as_positive(size, "size")
+        self.size = _USUAL_SIZE if size is None else as_extent(size, "size")
 
     @property
     def element_count(self) -> int:

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from planecut.scene.lines import Lines, Points
 from planecut.scene.mesh import Mesh
+from planecut.scene.transforms import Transformable
 
 Geometry = Mesh | Lines | Points
 
 
-def mark_sources(objects: Iterable[Geometry], sources: frozenset[Path]) -> None:
+def mark_sources(objects: Iterable[Transformable], sources: frozenset[Path]) -> None:
     """For whoever has just made the objects from these files."""
     for item in objects:
         item.sources = sources

@@ -10,7 +10,7 @@ from planecut.base.arrays import Floats, Indices, Ints, groups_of, run_starts
 from planecut.base.pens import as_pen
 from planecut.display_list.items import Item, Pen, Strokes
 from planecut.geometry.paths import Paths
-from planecut.options.pens import WIREFRAME_PENS, Pens, pens_for
+from planecut.options.pens import WIREFRAME_PENS, Pens, line_width_of, pens_for
 from planecut.options.settings import FILLED_STYLES, Settings
 from planecut.scene.camera import Camera
 from planecut.scene.lines import USUAL_LINE_WIDTH
@@ -36,7 +36,7 @@ def draw(
 ) -> list[Item]:
     model = EdgeModel.seen_by(camera, scene, settings, settings["threads"], settings["style"])
     pens = pens_for(settings, WIREFRAME_PENS if settings["style"] == "wireframe" else None)
-    spacing = settings["hatch_spacing"] or _HATCH_SPACING * (settings["line_width"] or 1)
+    spacing = float(settings["hatch_spacing"] or _HATCH_SPACING * line_width_of(settings))
     round_faces = round_faces and round_faces.after(model.section)
     return LineArt(model, camera, settings, pens, spacing, round_faces=round_faces).items()
 

@@ -84,7 +84,7 @@ class RenderState:
     ) -> Bytes:
         def draw() -> Bytes:
             if faces is None:
-                return render(scene, camera, threads=self.threads, **options).rgba
+                return render(scene, camera, threads=self.threads, colorbar=False, **options).rgba
             return draw_faces(scene, camera, faces, options | {"threads": self.threads})
 
         options = options | {"background": _PAPER if self.background is None else self.background}

@@ -17,6 +17,7 @@ from planecut.drafting.sheets.layout import SheetBox, SheetView
 from planecut.drawing import Drawing
 from planecut.errors import InputError, check_choice
 from planecut.options.declaration import takes_options
+from planecut.options.paper_lengths import MILLIMETRES, scene_on, settings_on
 from planecut.options.pens import pens_for
 from planecut.options.settings import FILLED_STYLES, Settings, Style, VectorOptions, settings_of
 from planecut.scene.mesh import Mesh
@@ -95,6 +96,7 @@ def sheet(
     scene, dimensions = as_scene(scene), as_flag(dimensions, "dimensions")
     size = paper_size(paper, landscape, usually_landscape=True)
     settings = settings_of({"style": style or "technical", **options}, _LINE_WIDTHS[max(size) > _LARGE_PAPER])
+    scene, settings = scene_on(MILLIMETRES, scene), settings_on(MILLIMETRES, settings)
     if angle is None:
         angle = "third" if paper_name(paper) in US_PAPERS else "first"
     check_choice("angle", angle, layout.ANGLES)
@@ -183,7 +185,7 @@ def _views(
             model = EdgeModel(meshed, settings, plane, settings["threads"])
             round_faces = round_faces.after(model.section)
         scale = zoom / view.camera.focal_length
-        spacing = (settings["hatch_spacing"] or _HATCH_SPACING) / scale
+        spacing = float(settings["hatch_spacing"] or _HATCH_SPACING) / scale
         offset = np.array(boxes[name].centre) - scale * np.array(view.camera.size) / 2
         yield from (
             placed(item, scale, offset)

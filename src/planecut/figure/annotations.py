@@ -1,0 +1,273 @@
+"""A scene's labels, arrows, angle marks and dimensions, as one camera sees them.
+
+A head is a triangle of a fixed size on the page. It is taken back into space, facing the eye at the depth of
+its shaft, and there the kernel cuts it like any face.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from planecut.base.arrays import Floats, Ints, groups_of, normalized, offsets_of, owners_of, segments_along
+from planecut.base.pens import Pen, hidden_pen
+from planecut.figure.blocks import Block, Theme, box_of, corners_of, filled, stroked, typeset
+from planecut.figure.ticks import plain, with_unit
+from planecut.geometry.paths import Paths
+from planecut.geometry.projection import divisors_of
+from planecut.scene.annotations import Angle, Annotation, Arrow, Dimension, Label, LineAnnotation
+from planecut.scene.camera import Camera
+from planecut.scene.mesh import Mesh
+from planecut.scene.scene import Scene
+from planecut.visibility.kernel import HIDDEN, Visibility
+from planecut.visibility.occluders import Occluders, nearer
+from planecut.visibility.surface_curves import cut_curves, cut_dots
+
+_HEAD_SLOPE = 0.3  # Half its width over its length.
+_SHAFT_OVERLAP = 0.15  # Of a head's length.
+
+
+def head_corners(tips: Floats, directions: Floats, lengths: Floats) -> Floats:
+    """(n, 3, 2): clockwise on the page from each tip, given the unit directions in which they point."""
+    back = directions * lengths[:, None]
+    across = back[:, ::-1] * (-_HEAD_SLOPE, _HEAD_SLOPE)
+    return np.stack([tips, tips - back + across, tips - back - across], axis=1)
+
+
+class _Sketch(NamedTuple):
+    """One annotation, before anything hides it."""
+
+    lines: Paths
+    """In space."""
+    heads: Floats
+    """(n, 3, 3), in space."""
+    necks: Floats
+    """(n, 2, 3): the stretch of shaft that each head stands for."""
+    texts: list[Block]
+    pen: Pen
+
+
+class Annotations:
+    """The annotations of a scene in one view.
+
+    Args:
+        page: (2, 2): the box that text is kept within, if any.
+    """
+
+    def __init__(self, scene: Scene, camera: Camera, theme: Theme, page: Floats | None = None) -> None:
+        self._scene, self._camera, self._theme, self._page = scene, camera, theme, page
+        self._frame = np.array([(0, 0), camera.size], np.float64)
+
+    @cached_property
+    def _sketches(self) -> list[_Sketch]:
+        return [self._sketch(item) for item in self._scene.annotations]
+
+    @property
+    def box(self) -> Floats:
+        """Round all that may be drawn."""
+        blocks = [text for sketch in self._sketches for text in sketch.texts]
+        for sketch in self._sketches:
+            if len(points := np.concatenate([sketch.lines.points, sketch.heads.reshape(-1, 3)])):
+                blocks.append(Block([], box_in_view(self._camera, points, sketch.pen.width / 2)))
+        return Block.of(blocks).box
+
+    def drawn(self, model: Scene, cull: bool, threads: int | None) -> Block:
+        """What the opaque faces of `model` leave of them, with all text over all lines."""
+        items, sketches = self._scene.annotations, self._sketches
+        opacities = np.floor(model.face_colors[:, 3])
+        occluders = Occluders.of(model, self._camera, opacities, cull, threads)
+        lines = [*self._lines(occluders), *self._heads(model, occluders, cull, threads)]
+        shy = np.flatnonzero([isinstance(item, Label) and item.hide for item in items])
+        unseen = set(shy.tolist())
+        if unseen:
+            dots = cut_dots(np.concatenate([items[number].vertices for number in shy]), occluders)
+            unseen -= set(shy[dots.segments[dots.layers != HIDDEN]].tolist())
+        texts = [text for n, sketch in enumerate(sketches) if n not in unseen for text in sketch.texts]
+        return Block.of([*lines, *texts])
+
+    def _lines(self, occluders: Occluders) -> Iterator[Block]:
+        paths = Paths.joined([sketch.lines for sketch in self._sketches])
+        if not len(paths):
+            return
+        segments, polylines = segments_along(paths.points, paths.offsets)
+        follows = np.diff(polylines, prepend=-1) == 0
+        spans = cut_curves(segments, follows, occluders).spans
+        runs, firsts = spans.chained(follows)
+        owners = _owners([len(sketch.lines) for sketch in self._sketches])[polylines[spans.segments[firsts]]]
+        for key, own in groups_of(2 * owners + (spans.layers[firsts] != HIDDEN)):
+            item, pen = self._scene.annotations[key // 2], self._sketches[key // 2].pen
+            if key % 2:
+                yield stroked(runs.take(own), pen, _name(item))
+            elif isinstance(item, LineAnnotation) and item.hidden:
+                yield stroked(runs.take(own), self._hidden_pen(pen), _name(item))
+
+    def _hidden_pen(self, pen: Pen) -> Pen:
+        dashed = hidden_pen(pen)
+        return dashed._replace(width=max(dashed.width, min(pen.width, self._theme.paper.thinnest)))
+
+    def _heads(self, model: Scene, occluders: Occluders, cull: bool, threads: int | None) -> Iterator[Block]:
+        heads = np.concatenate([sketch.heads for sketch in self._sketches])
+        if not len(heads):
+            return
+        owners, camera = _owners([len(sketch.heads) for sketch in self._sketches]), self._camera
+        # A head stands a little before its shaft, so that a face which the arrow lies on does not halve it.
+        # One whose shaft is hidden must not come through for that.
+        necks = np.concatenate([sketch.necks for sketch in self._sketches])
+        spans = cut_curves(necks, np.zeros(len(necks), bool), occluders).spans
+        is_clear = np.isin(np.arange(len(heads)), spans.segments[spans.layers != HIDDEN])
+        widths = np.linalg.norm(heads[:, 1] - heads[:, 2], axis=1)
+        lifted = nearer(camera, heads, (widths * is_clear)[:, None])[:, ::-1]
+        both = Scene([*model.meshes, Mesh(lifted.reshape(-1, 3), np.arange(3 * len(heads)).reshape(-1, 3))])
+        opacities = np.append(np.floor(model.face_colors[:, 3]), np.ones(len(heads)))
+        rings = Visibility(both, camera, opacities=opacities, cull=cull, threads=threads).rings()
+        rings = rings.take(np.flatnonzero(rings.faces >= model.face_count))
+        numbers, flat = rings.faces - model.face_count, camera.project(heads)[..., :2]
+        areas = np.bincount(numbers, rings.paths.signed_areas(), len(heads)) if len(numbers) else 0
+        is_in_frame = ((flat >= 0) & (flat <= camera.size)).all(axis=(1, 2))
+        cut = np.flatnonzero(is_in_frame & (areas < 0.9 * Paths.uniform(flat).signed_areas()))
+        for owner, own in groups_of(owners[cut]):
+            item, pen = self._scene.annotations[owner], self._hidden_pen(self._sketches[owner].pen)
+            if isinstance(item, LineAnnotation) and item.hidden:
+                yield stroked(flat[cut[own]][:, [0, 1, 2, 0]], pen._replace(dashes=()), _name(item))
+        for owner, own in groups_of(owners[numbers]):
+            color = self._sketches[owner].pen.color
+            yield filled(rings.paths.take(own), color, _name(self._scene.annotations[owner]))
+
+    def _sketch(self, item: Annotation) -> _Sketch:
+        usual, paper = self._theme, self._theme.paper
+        theme = usual._replace(
+            font_size=usual.font_size if item.size is None else paper.of(item.size),
+            color=usual.color if item.color is None else tuple(item.color.tolist()),
+        )
+        width = usual.line_width * (1.6 if isinstance(item, Arrow) else 1)
+        if isinstance(item, LineAnnotation) and item.width is not None:
+            width = paper.of(item.width)
+        no_lines = Paths.uniform(np.empty((0, 2, 3)))
+        bare = _Sketch(no_lines, np.empty((0, 3, 3)), np.empty((0, 2, 3)), [], Pen(theme.color, width))
+        if isinstance(item, Label):
+            return bare._replace(texts=list(self._label(item, theme)))
+        if isinstance(item, Angle):
+            arc = item.reach
+            text = item.text if item.text is not None or item.is_right else f"{plain(item.degrees, 3)}°"
+            texts = self._text_beyond(text, item, item.vertices[0], arc[len(arc) // 2], theme)
+            return bare._replace(lines=Paths.uniform(arc[None]), texts=list(texts))
+        assert isinstance(item, Arrow | Dimension)
+        head = max(0.7 * usual.font_size, 5 * width) if item.head is None else paper.of(item.head)
+        if isinstance(item, Dimension):
+            return self._dimension(item, self._with_shafts(bare, item.vertices[None, 2:], head, True), theme)
+        ends = item.vertices.reshape(-1, 2, 3)
+        tips = (
+            self._text_beyond(item.text, item, start, end, theme)
+            for start, end in (ends if item.text else [])
+        )
+        return self._with_shafts(bare, ends, head, item.both)._replace(texts=[t for tip in tips for t in tip])
+
+    def _with_shafts(self, sketch: _Sketch, ends: Floats, head: float, both: bool) -> _Sketch:
+        """Shafts that stop inside their heads, which shrink only where an arrow is too short for them."""
+        camera, shafts = self._camera, ends.copy()
+        heads, necks = [], []
+        for tip in (1, 0) if both else (1,):
+            rows = np.flatnonzero(camera.project(ends[:, tip])[:, 2] > 0)
+            tips, tails = ends[rows, tip], ends[rows, 1 - tip]
+            near, far = divisors_of(camera, tips), divisors_of(camera, tails)
+            shares = np.where(far > 0, 1, 0.999 * near / np.where(far > 0, 1, near - far))
+            tails = tips + (tails - tips) * shares[:, None]  # In front of the eye.
+            flat = camera.project(tips)[:, :2]
+            steps = flat - camera.project(tails)[:, :2]
+            spans = np.hypot(*steps.T)
+            seen = spans > 1e-3
+            rows, tips, tails, flat, steps, spans = (a[seen] for a in (rows, tips, tails, flat, steps, spans))
+            lengths = np.minimum(head, spans * (0.4 if both else 0.8))
+            bases = self._along(tips, tails, lengths / spans)
+            shafts[rows, tip] = self._along(tips, tails, (1 - _SHAFT_OVERLAP) * lengths / spans)
+            origins, directions = camera.rays(head_corners(flat, steps / spans[:, None], lengths))
+            depths = camera.project(np.stack([tips, bases, bases], axis=1))[..., 2:]
+            heads.append(origins + directions * depths)
+            necks.append(np.stack([bases, (bases + 9 * tips) / 10], axis=1))
+        shafts = shafts[(ends[:, 0] != ends[:, 1]).any(axis=1)]
+        return sketch._replace(
+            lines=Paths.uniform(shafts), heads=np.concatenate(heads), necks=np.concatenate(necks)
+        )
+
+    def _along(self, starts: Floats, ends: Floats, shares: Floats) -> Floats:
+        """The points in space that are these shares of the way on the page."""
+        near, far = divisors_of(self._camera, starts) * shares, divisors_of(self._camera, ends) * (1 - shares)
+        return np.asarray(starts + (ends - starts) * (near / (near + far))[:, None])
+
+    def _dimension(self, item: Dimension, sketch: _Sketch, theme: Theme) -> _Sketch:
+        feet, ends, em = item.vertices[:2], item.vertices[2:], theme.font_size
+        if (feet != ends).any():
+            pixel = np.abs(divisors_of(self._camera, ends))[:, None] / self._camera.focal_length
+            outward = normalized(ends - feet) * pixel * em
+            extensions = Paths.uniform(np.stack([feet + 0.2 * outward, ends + 0.35 * outward], axis=1))
+            sketch = sketch._replace(lines=Paths.joined([sketch.lines, extensions]))
+        middle, projected = self._in_frame(ends.mean(axis=0)), self._camera.project(item.vertices)[:, :2]
+        if middle is None:
+            return sketch
+        x, y = projected[3] - projected[2] if self._camera.project(ends)[:, 2].min() > 0 else (1.0, 0.0)
+        angle = round((np.degrees(np.arctan2(-y, x)) + 89) % 180 - 89, 2)  # Read from below or the right.
+        up = -np.array([np.sin(np.radians(angle)), np.cos(np.radians(angle))])
+        side = -up if up @ (projected[2] - projected[0]) < -1e-6 else up
+        words = with_unit(item.length, self._scene.unit) if item.text is None else item.text
+        rise = typeset(words, theme, "").size[1] / 2 + 0.1 * em
+        text = typeset(words, theme, _name(item), angle=float(angle)).at(middle + side * rise)
+        return sketch._replace(texts=[self._on_page(text)])
+
+    def _label(self, item: Label, theme: Theme) -> Iterator[Block]:
+        point, em, name = self._in_frame(item.vertices[0]), theme.font_size, _name(item)
+        if point is None:
+            return
+        offset = np.zeros(2)
+        if item.offset is not None:
+            offset = np.array([theme.paper.of(side) for side in item.offset]) * (1, -1)
+        elif item.leader:
+            offset = np.where(point >= self._frame[1] / 2, 1.5, -1.5) * em
+        anchor = 0.5 if abs(offset[0]) <= abs(offset[1]) / 2 else float(offset[0] < 0)
+        text = typeset(item.text or "", theme, name, anchor)
+        if not text.items:
+            return
+        text = text._replace(box=text.box + np.outer((-1, 1), (0.15 * em, 0)))
+        text = self._on_page(text.beyond(point + offset, offset) if offset.any() else text.at(point))
+        if item.leader and ((end := (point + offset).clip(*text.box)) != point).any():
+            yield stroked([[point, end]], Pen(theme.color, theme.line_width), name)
+        if item.background is not None:
+            yield filled([corners_of(text.box)], item.background, name)
+        yield text
+
+    def _text_beyond(
+        self, text: str | None, item: Annotation, start: Floats, end: Floats, theme: Theme
+    ) -> Iterator[Block]:
+        if text and (point := self._in_frame(end)) is not None:
+            direction = point - self._camera.project(end + (start - end) / 1000)[:2]
+            yield self._on_page(
+                typeset(text, theme, _name(item)).beyond(point, direction, theme.font_size / 6)
+            )
+
+    def _in_frame(self, point: Floats) -> Floats | None:
+        projected = self._camera.project(point)
+        is_inside = (
+            projected[2] > 0 and (projected[:2] >= 0).all() and (projected[:2] <= self._frame[1]).all()
+        )
+        return projected[:2] if is_inside else None
+
+    def _on_page(self, text: Block) -> Block:
+        if self._page is None or not text.items:
+            return text
+        return text.moved(np.maximum(np.minimum(self._page[1] - text.box[1], 0), self._page[0] - text.box[0]))
+
+
+def box_in_view(camera: Camera, points: Floats, margin: float) -> Floats:
+    """(2, 2): round what the camera's frame holds of anything between these points, and a margin."""
+    projected, frame = camera.project(points), np.array([(0, 0), camera.size], np.float64)
+    if not len(points) or (projected[:, 2] <= 0).any():
+        return frame if len(points) else box_of([])
+    return np.asarray(box_of(projected[:, :2], margin).clip(*frame))
+
+
+def _owners(counts: list[int]) -> Ints:
+    return owners_of(offsets_of(counts))
+
+
+def _name(item: Annotation) -> str:
+    return item.name or f"{type(item).__name__.lower()}s"

@@ -1,0 +1,85 @@
+"""The legend and the scale bar."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from planecut.base.colors import Color
+from planecut.base.units import UNITS
+from planecut.display_list.items import Markers, Pen
+from planecut.errors import InputError
+from planecut.figure.blocks import Block, Theme, corners_of, filled, stroked, typeset
+from planecut.figure.ticks import round_below, with_unit
+from planecut.geometry.projection import divisors_of
+from planecut.scene.camera import Camera
+from planecut.scene.lines import Lines, Points
+from planecut.scene.mesh import Mesh, face_colors_of
+from planecut.scene.objects import Geometry
+from planecut.scene.scene import Scene
+
+_LEGEND, _SCALE_BAR = "legend", "scale bar"
+_SWATCH = 1.5  # Its length, in font sizes.
+_METRIC = ("km", "m", "mm", "um")
+
+
+def legend(scene: Scene, entries: Mapping[str, Color] | None, height: float, theme: Theme) -> Block:
+    """In as many columns as the height needs. By default it lists the named parts that show no field."""
+    if entries is None:
+        swatches = dict(_swatches(scene, theme))
+    else:
+        swatches = {text: _patch(color, theme) for text, color in entries.items()}
+    if not swatches:
+        raise InputError("a legend lists parts with names, and the scene has none: give name= to its objects")
+    em, rows, x, y = theme.font_size, list[Block](), 0.0, 0.0
+    for text, swatch in swatches.items():
+        label = typeset(text, theme, _LEGEND, 0).at(((_SWATCH + 0.5) * em, 0), (0, 0.5))
+        row = Block.of([swatch, label])
+        if y and y + row.size[1] > height:
+            x, y = Block.of(rows).box[1, 0] + em, 0.0
+        rows.append(row.moved((x, y - row.box[0, 1])))
+        y += row.size[1] + 0.2 * em
+    return Block.of(rows)
+
+
+def _swatches(scene: Scene, theme: Theme) -> Iterator[tuple[str, Block]]:
+    firsts: dict[str, Geometry] = {}
+    for item in scene.objects:
+        if item.name and item.color_scale is None and item.element_count:
+            firsts.setdefault(item.name, item)
+    em = theme.font_size
+    for name, item in firsts.items():
+        colors = next(iter(face_colors_of([item]))) if isinstance(item, Mesh) else item.colors
+        distinct, counts = np.unique(colors[:: len(colors) // 1000 + 1], axis=0, return_counts=True)
+        color = distinct[counts.argmax()]
+        if isinstance(item, Lines):
+            pen = Pen(tuple(color), min(item.width, em), item.dashes)
+            yield name, stroked([[(0, 0), (_SWATCH * em, 0)]], pen, _LEGEND)
+        elif isinstance(item, Points):
+            dot = Markers(np.array([(_SWATCH * em / 2, 0)]), color[None], min(item.size, em), _LEGEND)
+            yield name, Block([dot], _patch(color, theme).box)
+        else:
+            yield name, _patch(color, theme)
+
+
+def _patch(color: Color, theme: Theme) -> Block:
+    ring = corners_of(np.array([(0, -0.4), (_SWATCH, 0.4)]) * theme.font_size)
+    frame = stroked([ring[[0, 1, 2, 3, 0]]], Pen(theme.color, theme.line_width), _LEGEND)
+    return Block.of([filled([ring], color, _LEGEND), frame])
+
+
+def scale_bar(scene: Scene, camera: Camera, length: float | None, room: float, theme: Theme) -> Block:
+    """In perspective it holds at the depth of the scene's centre."""
+    depth = float(divisors_of(camera, scene.bounds.mean(axis=0)))
+    if depth <= 0:
+        raise InputError("a scale bar needs the scene's centre in front of the camera, or ortho=True")
+    pixels = camera.focal_length / depth
+    length = shown = length or round_below(room / pixels)
+    unit = scene.unit
+    if unit in _METRIC:
+        millimetres = length * UNITS[unit]
+        unit = next((name for name in _METRIC if millimetres >= 0.999 * UNITS[name]), _METRIC[-1])
+        shown = millimetres / UNITS[unit]
+    em, end = theme.font_size, length * pixels
+    bar = filled([corners_of([(0, 0), (end, 0.3 * em)])], theme.color, _SCALE_BAR)
+    label = typeset(with_unit(shown, unit), theme, _SCALE_BAR).at((end / 2, -0.1 * em), (0.5, 1))
+    return Block.of([bar, label])
