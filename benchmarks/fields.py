@@ -27,7 +27,7 @@ def rows():
 
 
 def _judged(what, mesh, camera, most_bytes=None):
-    picture, (truth, away) = pc.render(mesh, camera), true_colors(mesh, camera)
+    picture, (truth, away) = pc.render(mesh, camera, colorbar=False), true_colors(mesh, camera)
     with TemporaryDirectory() as folder:
         for suffix, viewer in VIEWERS.items():
             path = Path(folder, f"picture.{suffix}")

@@ -18,6 +18,7 @@ SECTIONS = [
     ("Scenes", "scenes", "load demo Scene Mesh Lines Points ColorScale Material Texture Light Camera"),
     ("Shapes", "shapes", "shapes exact_shapes BezierPatch"),
     ("Pictures", "rendering", "render Picture visible View Drawing Pen display_list progress"),
+    ("Annotations", "annotation", "Label Arrow Angle Dimension"),
     ("Lines, sheets and plots", "lines", "edges Edges Plane sheet Sheet plot Plot"),
     ("Pixels", "pixels", "Image Rasterizer compare Comparison"),
     ("Matplotlib", "matplotlib", "mpl"),

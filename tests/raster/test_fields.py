@@ -13,7 +13,7 @@ METHODS = ["zbuffer", "painter", "warnock", "ray"]
 
 
 def drawn(scene, method, camera=CAMERA):
-    return pc.render(scene, camera, "unlit", method).rgba / 255
+    return pc.render(scene, camera, "unlit", method, colorbar=False).rgba / 255
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -33,7 +33,9 @@ def test_missing_values_plateaus_and_clear_bands(method):
 
     def colors(values, **options):
         mesh = pc.Mesh(corners, [(0, 1, 2, 3)], scalars=values, **options)
-        rgba = pc.render(mesh, camera, "unlit", method, view="top", ortho=True, size=(40, 40)).rgba
+        rgba = pc.render(
+            mesh, camera, "unlit", method, view="top", ortho=True, size=(40, 40), colorbar=False
+        ).rgba
         return {tuple(color) for color in rgba[10:30, [10, 29]].reshape(-1, 4).tolist()}
 
     bands = {"cmap": ["red", "blue"], "levels": 2, "clim": (0, 0.6)}

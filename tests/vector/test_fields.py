@@ -31,7 +31,7 @@ def test_files_agree_with_a_ray_cast(tmp_path, name):
     mesh = MESHES[name]
     camera = pc.Camera.fit(mesh, size=(320, 320)) if "ring" in name else CLOSE
     truth, away = true_colors(mesh, camera)
-    picture = pc.render(mesh, camera, method="exact")
+    picture = pc.render(mesh, camera, method="exact", colorbar=False)
     for drawn in (saved(picture, tmp_path / "a.svg"), saved(picture, tmp_path / "a.pdf"), picture.rgba / 255):
         mean, most, worst = errors(drawn, truth, away)
         assert mean <= 1.5
@@ -41,14 +41,14 @@ def test_files_agree_with_a_ray_cast(tmp_path, name):
 
 def test_the_painters_polygons_show_a_field(tmp_path):
     truth, away = true_colors(MESHES["field"], CLOSE, lit=False)
-    drawn = saved(pc.render(MESHES["field"], CLOSE, "unlit", "painter"), tmp_path / "a.svg")
+    drawn = saved(pc.render(MESHES["field"], CLOSE, "unlit", "painter", colorbar=False), tmp_path / "a.svg")
     mean, _, worst = errors(drawn, truth, away)
     assert mean <= 2
     assert worst <= 10  # Each polygon is stroked, which moves its colour by half a pixel.
 
 
 def test_bands_on_flat_faces_are_plain_fills():
-    svg = pc.render(MESHES["bands"], CLOSE).drawing.to_svg()
+    svg = pc.render(MESHES["bands"], CLOSE, colorbar=False).drawing.to_svg()
     assert "blend" not in svg
     assert len(svg) < 6000
 
@@ -77,7 +77,7 @@ def test_a_cut_shows_its_field_and_isolines_without_hatching():
         levels=[0, 2.5, 9], cmap=["red", "blue"], isolines="lime", isoline_width=4
     )
     camera = pc.Camera((0, 0, 20), (0, 0, 0), up=(0, 1, 0), height=10, size=(100, 100))
-    row = pc.render(scene, camera, "unlit", section="z=0").rgba[50, :, :3].tolist()
+    row = pc.render(scene, camera, "unlit", section="z=0", colorbar=False).rgba[50, :, :3].tolist()
     assert row[30:70] == [[255, 0, 0]] * 40
     assert row[25] == row[74] == [0, 255, 0]
     assert row[14:21] == [[0, 0, 255]] * 7

@@ -40,7 +40,11 @@ def formula_of(source: str) -> Formula:
     with _configuring:
         shares_glyphs, config.svg2 = config.svg2, False
         try:
-            svg = Latex(source[1:-1], size=_EM, inline=True).svgxml()
+            math = Latex(source[1:-1], size=_EM, inline=True)
+            for word in math.mathml.itertext():
+                if re.match(r"\\[A-Za-z]", word):
+                    raise ValueError(f"{word} is unknown")
+            svg = math.svgxml()
         except Exception as error:  # Its parser's errors have no common base.
             reason = str(error) or type(error).__name__
             raise InputError(

@@ -112,12 +112,12 @@ class Annotations:
             return
         owners, camera = _owners([len(sketch.heads) for sketch in self._sketches]), self._camera
         # A head stands a little before its shaft, so that a face which the arrow lies on does not halve it.
-        # One whose shaft is hidden must not come through for that.
+        # One whose shaft is hidden stands as far behind it.
         necks = np.concatenate([sketch.necks for sketch in self._sketches])
         spans = cut_curves(necks, np.zeros(len(necks), bool), occluders).spans
         is_clear = np.isin(np.arange(len(heads)), spans.segments[spans.layers != HIDDEN])
         widths = np.linalg.norm(heads[:, 1] - heads[:, 2], axis=1)
-        lifted = nearer(camera, heads, (widths * is_clear)[:, None])[:, ::-1]
+        lifted = nearer(camera, heads, np.where(is_clear, widths, -widths)[:, None])[:, ::-1]
         both = Scene([*model.meshes, Mesh(lifted.reshape(-1, 3), np.arange(3 * len(heads)).reshape(-1, 3))])
         opacities = np.append(np.floor(model.face_colors[:, 3]), np.ones(len(heads)))
         rings = Visibility(both, camera, opacities=opacities, cull=cull, threads=threads).rings()

@@ -22,7 +22,8 @@ class Scene(Group):
     Faces are numbered across the meshes, in the order given.
 
     Args:
-        objects: meshes, lines, points, annotations, scenes, and trimesh, PyVista or meshio objects: one, or a list.
+        objects: meshes, lines, points, annotations, scenes, and trimesh, PyVista or meshio objects:
+            one, or a list.
         up: the direction that named views keep upright. By default that of the first scene
             among the objects that has one, or else z.
         lights: by default those of the scenes among the objects. With none, studio lights follow the camera.
