@@ -19,7 +19,7 @@ SECTIONS = [
     ("Shapes", "shapes", "shapes exact_shapes BezierPatch"),
     ("Pictures", "rendering", "render Picture visible View Drawing Pen display_list progress"),
     ("Annotations", "annotation", "Label Arrow Angle Dimension"),
-    ("Lines, sheets and plots", "lines", "edges Edges Plane sheet Sheet plot Plot"),
+    ("Lines, sheets and plots", "lines", "edges Edges Plane sheet Sheet Distance Note Detail plot Plot"),
     ("Pixels", "pixels", "Image Rasterizer compare Comparison"),
     ("Matplotlib", "matplotlib", "mpl"),
     ("Batches", "batches", "batch BatchReport turntable"),

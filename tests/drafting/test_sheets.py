@@ -25,7 +25,7 @@ def points_in(sheet, view, *names):
 @pytest.mark.parametrize("paper", ["A4", "A3", "A0", "letter", "ansi d"])
 def test_views_are_aligned_true_to_scale_and_apart(paper, angle):
     sheet = pc.sheet(BLOCK, paper=paper, angle=angle)
-    assert sheet.scale in (0.5, 1, 2, 5)
+    assert sheet.scale in (1, 1.5, 2, 2.5, 3, 4, 5, 6)
     for view, size in {"front": (100, 25.5), "top": (100, 40), "side": (40, 25.5)}.items():
         np.testing.assert_allclose(
             np.ptp(points_in(sheet, view, "silhouette"), axis=0), np.multiply(size, sheet.scale)
@@ -42,7 +42,7 @@ def test_views_are_aligned_true_to_scale_and_apart(paper, angle):
     assert (boxes[:, :2] > (20, 10)).all()
     assert (boxes[:, 2:] < np.subtract(sheet.size, (10, 34))).all()
     with pytest.raises(pc.InputError, match="do not fit"):
-        pc.sheet(BLOCK, paper=paper, angle=angle, scale=sheet.scale * 2.5)
+        pc.sheet(BLOCK, paper=paper, angle=angle, scale=sheet.scale * 1.51)
 
 
 def test_each_view_looks_from_its_side():
@@ -61,11 +61,11 @@ def test_each_view_looks_from_its_side():
 @pytest.mark.parametrize(
     ("factor", "unit", "scale", "figures"),
     [
-        (1, "mm", "1:1", ["100", "25.5", "40"]),
-        (1, "m", "1:1000", ["100", "25.5", "40"]),
+        (1, "mm", "1.5:1", ["100", "25.5", "40"]),
+        (1, "m", "1:600", ["100", "25.5", "40"]),
         (0.05, "in", "1:1", ["5", "1.275", "2"]),
-        (0.001, "mm", "1000:1", ["0.1", "0.0255", "0.04"]),
-        (12345.67, "mm", "1:10000", ["1234567", "314815", "493827"]),
+        (0.001, "mm", "1500:1", ["0.1", "0.0255", "0.04"]),
+        (12345.67, "mm", "1:8000", ["1234567", "314815", "493827"]),
     ],
 )
 def test_dimensions_are_in_the_models_units(factor, unit, scale, figures):

@@ -9,7 +9,8 @@ from planecut.base.atomic import check_outputs
 from planecut.base.units import UNITS
 from planecut.cli import common
 from planecut.drafting.sheets import sheet
-from planecut.drafting.sheets.layout import ANGLES
+from planecut.drafting.sheets.layout import ANGLES, USUAL_VIEWS, VIEWS
+from planecut.drafting.sheets.requests import Annotation, Detail, Dimension, Note
 from planecut.options.viewpoint import Triple
 from planecut.picture import FORMATS
 from planecut.readers import load
@@ -39,6 +40,21 @@ from planecut.writers import format_of
 )
 @common.point_option("--up", help="[default: the format's custom]")
 @click.option("--dimensions/--no-dimensions", default=True, help="Give the overall size.  [default: on]")
+@click.option("--callouts/--no-callouts", default=None, help="Of holes and pins.  [default: as --dimensions]")
+@click.option("--centre-lines/--no-centre-lines", default=True, help="[default: on]")
+@click.option("--views", metavar="A,B", help=f"Of {', '.join(VIEWS)}.  [default: {','.join(USUAL_VIEWS)}]")
+@click.option("--measure", type=float, nargs=6, multiple=True, metavar="X Y Z X Y Z", help="Add a dimension.")
+@click.option(
+    "--note", type=(float, float, float, str), multiple=True, metavar="X Y Z TEXT", help="Add a note."
+)
+@click.option(
+    "--detail",
+    type=(str, float, float, float, float),
+    multiple=True,
+    metavar="VIEW X Y Z RADIUS",
+    help="Add a view of this circle at twice the scale.",
+)
+@click.option("--parts-list", is_flag=True, help="List the parts, and number them in balloons.")
 @click.option("--title", help="[default: the file's name]")
 @click.option("--author")
 @click.option("--date")
@@ -61,4 +77,7 @@ def command(model: str, output: str, up: Triple | None, **options: Any) -> None:
         options["title"] = Path(model.removeprefix("demo:")).stem
     scene = Scene(load(model, options.pop("root")), up=up)
     check_outputs([output], scene.sources)
-    sheet(scene, **common.given(options)).save(output, threads=options["threads"])
+    asked: list[Annotation] = [Dimension(row[:3], row[3:]) for row in options.pop("measure")]
+    asked += [Note(row[:3], row[3]) for row in options.pop("note")]
+    asked += [Detail(row[1:4], row[4], view=row[0]) for row in options.pop("detail")]
+    sheet(scene, annotations=asked, **common.given(options)).save(output, threads=options["threads"])

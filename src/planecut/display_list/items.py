@@ -79,6 +79,14 @@ class Polygons(NamedTuple):
     name: str
 
 
+class Measure(NamedTuple):
+    """What the figure of a dimension stands for."""
+
+    points: Floats
+    """The two ends of a diameter; or two measured points, and a third on the dimension line."""
+    value: float
+
+
 class Text(NamedTuple):
     """One line of text.
 
@@ -89,6 +97,8 @@ class Text(NamedTuple):
         angle: counter-clockwise, in degrees.
         font: an installed font's name, or a font file. By default Liberation Sans, which comes with planecut.
         is_math: whether the text is TeX between two dollar signs, which is drawn as outlines.
+        measure: makes it a dimension in DXF, with the `Strokes` and `Polygons` just before it as its lines
+            and arrows.
     """
 
     text: str
@@ -100,6 +110,7 @@ class Text(NamedTuple):
     color: Color = INK_COLOR
     font: str | None = None
     is_math: bool = False
+    measure: Measure | None = None
 
 
 Item = Fills | Strokes | Markers | Polygons | Text
@@ -117,6 +128,8 @@ def placed(item: Item, scale: float, offset: ArrayLike) -> Item:
     if isinstance(item, Markers):
         return item._replace(centres=np.multiply(item.centres, scale) + shift)
     if isinstance(item, Text):
+        if item.measure:
+            item = item._replace(measure=item.measure._replace(points=item.measure.points * scale + shift))
         return item._replace(position=tuple((np.multiply(item.position, scale) + shift).tolist()))
     if isinstance(item, Fills):
         tolerances = None if item.tolerances is None else item.tolerances * abs(scale)

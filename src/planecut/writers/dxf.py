@@ -14,8 +14,8 @@ from planecut.base.colors import INK_COLOR, Color, as_color, to_bytes
 from planecut.base.units import POINTS_PER
 from planecut.display_list.backend import Backend
 from planecut.display_list.curves import Arc, Bezier, Curves, Polyline, Segment, Shapes, flattened
-from planecut.display_list.items import DisplayList, Fills, Markers, Pen, Polygons, Strokes, Text
-from planecut.display_list.lettering import CAP_HEIGHT
+from planecut.display_list.items import DisplayList, Fills, Markers, Measure, Pen, Polygons, Strokes, Text
+from planecut.display_list.lettering import CAP_HEIGHT, width_of
 from planecut.display_list.page import PageSize
 from planecut.display_list.paints import Paint, SolidPaint
 from planecut.display_list.seams import merge_fills
@@ -35,8 +35,15 @@ Outline = Floats | Sequence[Segment]
 
 def encode(drawing: DisplayList, page: PageSize, threads: int | None) -> bytes:
     writer = _DxfWriter(drawing, page, threads)
-    for item in drawing.items:
-        writer.draw(item)
+    items, place = drawing.items, 0
+    while place < len(items):
+        match items[place : place + 3]:
+            case [Strokes() as lines, Polygons() as arrows, Text(measure=Measure() as measure) as figure]:
+                writer.dimension(lines, arrows, figure, measure)
+                place += 3
+            case _:
+                writer.draw(items[place])
+                place += 1
     return writer.file()
 
 
@@ -164,6 +171,47 @@ class _DxfWriter(Backend[None]):
         ends = np.outer([-text.anchor, 1 - text.anchor], along) * len(text.text)
         corners = np.concatenate([ends + rise * along[::-1] * (-1, 1) for rise in (-0.3, 1)])
         self._boxes.append((start + corners * text.size * self._scale).clip(*self._page))
+
+    def dimension(self, lines: Strokes, arrows: Polygons, figure: Text, measure: Measure) -> None:
+        """Its block has it as it is drawn, and its points and style let a CAD program draw it again."""
+        space, block = self._space, self._document.blocks.new_anonymous_block("D")
+        self._space = block
+        for item in (lines, arrows, figure):
+            self.draw(item)
+        self._space = space
+        first, second, *rest = points = measure.points * (self._scale, -self._scale) + self._origin
+        along = np.array([np.cos(np.radians(figure.angle)), np.sin(np.radians(figure.angle))])
+        height = figure.size * CAP_HEIGHT * self._scale
+        shift = (0.5 - figure.anchor) * width_of(figure.text) * figure.size * self._scale
+        middle = self._on_page(np.array(figure.position)) + shift * along + height / 2 * along[::-1] * (-1, 1)
+        names = ("defpoint2", "defpoint3", "defpoint") if rest else ("defpoint4", "defpoint")
+        # The figure stays live where it is the measurement. A diameter's sign comes with that.
+        text, digits = _literal(figure.text), 4
+        for found in re.finditer(r"\u00d8?(\d+\.?(\d*))", text):
+            is_same = math.isclose(float(found[1]), measure.value, rel_tol=1e-4)
+            if is_same and (rest or found[0] != found[1]):
+                text = text[: found.start(1 if rest else 0)] + "<>" + text[found.end() :]
+                digits = len(found[2])
+                break
+        attributes = dict(zip(names, map(tuple, points.tolist()), strict=True)) | {
+            "layer": self._attributes(figure.name, {})["layer"],
+            "geometry": block.name,
+            "dimstyle": "Standard",
+            "dimtype": (0 if rest else 3) | 32 | 128,  # With a block of its own, and its text placed.
+            "text": re.sub(r"[\\{}]", r"\\\g<0>", text),
+            "text_midpoint": tuple(middle.tolist()),
+        }
+        entity = space.new_entity("DIMENSION", attributes | ({"angle": figure.angle} if rest else {}))
+        length = abs((second - first) @ along) if rest else math.dist(first, second)
+        style = {
+            "dimlfac": measure.value / length,
+            "dimtxt": height,
+            "dimasz": height,
+            "dimdec": min(digits, 8),
+        }
+        override = entity.override()
+        override.update(style | {"dimtad": 1, "dimzin": 8, "dimdsep": ord(".")})
+        override.commit()
 
     def _hatch(self, rings: list[Outline], color: Floats, name: str) -> None:
         if rings:

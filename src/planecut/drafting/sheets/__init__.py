@@ -1,19 +1,22 @@
 """Engineering sheets: aligned views at a standard scale, with a frame, a title block and dimensions."""
 
-from collections.abc import Iterator, Mapping
-from typing import Literal, NamedTuple, Unpack
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Literal, Unpack
 
 import numpy as np
 
-from planecut.base.arguments import as_flag, as_name
+from planecut.base.arguments import as_flag, as_list, as_name, check_type
 from planecut.base.colors import INK_COLOR
 from planecut.base.files import warn
 from planecut.base.paper import US_PAPERS, PaperLike, paper_name, paper_size, parse_scale
 from planecut.base.units import UNITS
 from planecut.display_list.items import Item, Pen, placed
 from planecut.display_list.lettering import in_font
-from planecut.drafting.sheets import annotations, layout, title_block
-from planecut.drafting.sheets.layout import SheetBox, SheetView
+from planecut.drafting.sheets import details, layout, title_block
+from planecut.drafting.sheets.annotator import Annotator, SectionView
+from planecut.drafting.sheets.layout import PlacedView, SheetBox, SheetView
+from planecut.drafting.sheets.parts_list import PartsList
+from planecut.drafting.sheets.requests import Annotation
 from planecut.drawing import Drawing
 from planecut.errors import InputError, check_choice
 from planecut.options.declaration import takes_options
@@ -45,17 +48,11 @@ class Sheet(Drawing):
 
     Attributes:
         scale: the length on paper over the true length.
-        views: for "front", "top", "side" and "iso", the box around it on the page.
+        views: for each view, such as "front" or "detail B", the box around it on the page.
     """
 
     scale: float
     views: Mapping[str, SheetBox]
-
-
-class _SectionView(NamedTuple):
-    model: EdgeModel
-    plane: Plane
-    view: str
 
 
 @takes_options
@@ -67,7 +64,12 @@ def sheet(
     angle: Literal["first", "third"] | None = None,
     scale: str | float | None = None,
     unit: str | None = None,
+    views: Sequence[str] = layout.USUAL_VIEWS,
     dimensions: bool = True,
+    callouts: bool | None = None,
+    centre_lines: bool = True,
+    annotations: Iterable[Annotation] = (),
+    parts_list: bool = False,
     dimension_unit: str | None = None,
     title: str | None = None,
     author: str = "",
@@ -86,11 +88,15 @@ def sheet(
         paper: a name such as "A4" or "letter", or a size such as "600x400mm".
         landscape: whether the paper lies on its side, as named sizes do by default.
         angle: "first" or "third". By default third on US paper, and otherwise first.
-        scale: such as "1:2" or 0.5. By default the largest of 1, 2 and 5 times a power of ten that fits.
+        scale: such as "1:2" or 0.5. By default the largest standard one at which everything fits.
         unit: of the model's coordinates. By default the scene's; if it has none, millimetres are assumed.
         dimension_unit: what dimensions are written in. By default the model's unit.
         title: by default the name of the part, if there is just one.
+        views: any of "front", "top", "side", "left", "bottom", "back" and "iso".
         dimensions: whether the overall size is given.
+        callouts: whether holes and pins get their sizes. By default, if there are `dimensions`.
+        annotations: `Dimension`, `Note` and `Detail` objects.
+        parts_list: whether the parts are listed, and numbered in balloons.
         author, date, number, material: for the title block.
     """
     scene, dimensions = as_scene(scene), as_flag(dimensions, "dimensions")
@@ -112,24 +118,35 @@ def sheet(
         check_choice("dimension_unit", dimension_unit, tuple(UNITS))
     factor = millimetres / UNITS[dimension_unit] if dimension_unit else 1
 
-    views = layout.views_of(scene)
-    if cut := _cut_of(scene, settings, views):
-        views["iso"] = layout.view_of(cut.model.scene, "iso")
-    wanted = None if scale is None else parse_scale(scale)
-    ratio, boxes = layout.arranged(views, title_block.room_on(size), angle, wanted, millimetres)
-    items = list(_views(scene, settings, cut, views, boxes, ratio * millimetres))
-    items += annotations.captions(boxes, angle, dimensions, cut.view if cut else None)
-    if dimensions:
-        items += annotations.dimensions(
-            views,
-            boxes,
-            angle,
-            {cut.view: cut.model.body.used_vertices} if cut else {},
-            factor,
-            settings["font"],
-        )
-    if cut:
-        items += annotations.cutting_line(views, boxes, cut.plane, cut.view)
+    chosen = layout.views_of(scene, _view_names(views))
+    cut = _cut_of(scene, settings, chosen)
+    if cut and "iso" in chosen:
+        chosen["iso"] = layout.view_of(cut.model.scene, "iso")
+    requests = as_list(annotations, "annotations", "Dimension, Note and Detail objects")
+    for request in requests:
+        check_type("annotations", request, Annotation, "Dimension, Note and Detail objects")
+    listed = PartsList(scene, title_block.room_on(size)) if as_flag(parts_list, "parts_list") else None
+    annotator = Annotator(
+        scene,
+        chosen,
+        cut,
+        size,
+        angle,
+        factor,
+        settings["threads"],
+        requests,
+        listed,
+        dimensions=dimensions,
+        callouts=dimensions if callouts is None else as_flag(callouts, "callouts"),
+        centre_lines=as_flag(centre_lines, "centre_lines"),
+    )
+    ratio, boxes, marks = annotator.arranged(None if scale is None else parse_scale(scale), millimetres)
+    on_page = {name: PlacedView(view, boxes[name], ratio * millimetres) for name, view in chosen.items()}
+    drawn = dict(_views(scene, settings, cut, on_page))
+    items = [item for own in drawn.values() for item in own]
+    for name, (detail, source) in annotator.details.items():
+        items += details.enlarged(drawn[source], detail, on_page[source], boxes[name])
+    items += marks
     names = {item.name for item in scene.objects}
     entries = {
         "title": (names.pop() or "" if len(names) == 1 else "") if title is None else title,
@@ -150,32 +167,40 @@ def sheet(
     return result.made_from(scene.sources)
 
 
-def _cut_of(scene: Scene, settings: Settings, views: Mapping[str, SheetView]) -> _SectionView | None:
+def _view_names(views: Sequence[str]) -> list[str]:
+    given = views.replace(",", " ").split() if isinstance(views, str) else as_list(views, "views", "names")
+    names = ["side" if name == "right" else name for name in given]
+    for name in names:
+        check_choice("view", name, layout.VIEWS)
+    if not names:
+        raise InputError("a sheet needs at least one view")
+    return list(dict.fromkeys(names))
+
+
+def _cut_of(scene: Scene, settings: Settings, views: Mapping[str, SheetView]) -> SectionView | None:
     """The section, with the side toward the view that shows it taken away."""
     plane = settings["section"]
     if plane is None:
         return None
     if isinstance(plane, str):
         plane = Plane.parse(plane, scene)
-    for name in ("front", "top", "side"):
+    for name in (name for name in views if name != "iso"):
         toward = -views[name].camera.axes[2]
         if abs(toward @ plane.normal) >= _SQUARE:
             plane = Plane(plane.point, toward)
-            return _SectionView(EdgeModel(scene, settings, plane, settings["threads"]), plane, name)
-    raise InputError(f"a sheet's section must be square to the front, top or side view, and {plane} is not")
+            return SectionView(EdgeModel(scene, settings, plane, settings["threads"]), plane, name)
+    raise InputError(f"a sheet's section must be square to one of its views, and {plane} is not")
 
 
 def _views(
     scene: Scene,
     settings: Settings,
-    cut: _SectionView | None,
-    views: Mapping[str, SheetView],
-    boxes: Mapping[str, SheetBox],
-    zoom: float,
-) -> Iterator[Item]:
+    cut: SectionView | None,
+    views: Mapping[str, PlacedView],
+) -> Iterator[tuple[str, list[Item]]]:
     """A section shows in its own view and in the isometric one. By custom, neither has hidden lines."""
     whole, pens = EdgeModel(scene, settings, None, settings["threads"]), pens_for(settings, _PENS)
-    for name, view in views.items():
+    for name, (view, box, zoom) in views.items():
         model = cut.model if cut and name in (cut.view, "iso") else whole
         is_bare = name == "iso" or model is not whole
         own: Settings = {**settings, "hidden": False} if is_bare else settings
@@ -186,13 +211,9 @@ def _views(
             round_faces = round_faces.after(model.section)
         scale = zoom / view.camera.focal_length
         spacing = float(settings["hatch_spacing"] or _HATCH_SPACING) / scale
-        offset = np.array(boxes[name].centre) - scale * np.array(view.camera.size) / 2
-        yield from (
-            placed(item, scale, offset)
-            for item in LineArt(
-                model, view.camera, own, pens, spacing, round_faces=round_faces, scale=scale
-            ).items()
-        )
+        offset = np.array(box.centre) - scale * np.array(view.camera.size) / 2
+        art = LineArt(model, view.camera, own, pens, spacing, round_faces=round_faces, scale=scale)
+        yield name, [placed(item, scale, offset) for item in art.items()]
 
 
 def _by_layer(items: list[Item], scene: Scene, settings: Settings) -> list[Item]:

@@ -1,49 +1,118 @@
 """Dimensions, captions and the line of a section, around the views. Lengths are millimetres."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from planecut.base.arrays import Floats, normalized
 from planecut.base.colors import INK_COLOR
-from planecut.display_list.items import Item, Pen, Polygons, Strokes, Text
+from planecut.display_list.curves import Arc, Curves
+from planecut.display_list.items import Item, Markers, Measure, Pen, Polygons, Strokes, Text
 from planecut.display_list.lettering import CAP_HEIGHT, width_of
-from planecut.drafting.sheets.layout import SheetBox, SheetView
+from planecut.drafting.sheets.layout import PlacedView, SheetBox
+from planecut.drafting.sheets.placing import Placer, box_of
 from planecut.geometry.paths import Paths
-from planecut.geometry.projection import from_target
 from planecut.scene.plane import Plane
 
-_THIN, _THICK = Pen(INK_COLOR, 0.25), Pen(INK_COLOR, 0.7)
+THIN, _THICK = Pen(INK_COLOR, 0.25), Pen(INK_COLOR, 0.7)
 _CHAIN = Pen(INK_COLOR, 0.25, (8, 1.5, 0.5, 1.5))
 _FIGURES = 3 / CAP_HEIGHT
 _CAPTION = 2.5 / CAP_HEIGHT
 _STANDOFF = 12  # From a view to its dimension line.
+_PITCH = 8  # From one dimension line to the next.
 _CAPTION_DROP = 10.5  # From a view to the baseline of its caption, past the arrows of a cutting line.
 _CLEARANCE = 1.0  # Between a line and what it measures or is labelled with.
 _OVERSHOOT = 2.0
 _ARROW = (3.0, 0.5)  # Length, and half the width.
 _DIGITS = 6
-_CAPTIONS = {"front": "FRONT", "top": "TOP", "side": "RIGHT SIDE", "iso": "ISOMETRIC"}
+_NOTES, _LEADING = 2.5 / CAP_HEIGHT, 4.2
+_SHOULDER, _BALLOON = 3.0, 4.0
+# A leader keeps 15 degrees or more from the lines of a view, and from centre lines.
+_WAYS = np.exp(1j * np.radians([90 * turn + angle for angle in (45, 60, 30, 75, 15) for turn in range(4)]))
+_LENGTHS = np.cumsum(np.linspace(4, 14, 22)) + 3
 
 
-def captions(boxes: Mapping[str, SheetBox], angle: str, dimensioned: bool, cut: str | None) -> Iterator[Item]:
-    for name, box in boxes.items():
-        is_over_dimension = dimensioned and angle == "third" and name in ("front", "side")
-        baseline = box.bottom + (
-            _STANDOFF + _CAPTION_DROP / 2 + _OVERSHOOT if is_over_dimension else _CAPTION_DROP
-        )
-        caption = "SECTION A\u2013A" if name == cut else _CAPTIONS[name]
-        yield Text(caption, (box.centre[0], baseline), _CAPTION, "captions", 0.5)
+class Target(NamedTuple):
+    """A circle or a point on the page that a leader may end on."""
+
+    centre: Floats
+    radius: float = 0
+    tilt: Floats | None = None
+    """Its axis on the page, if that is not the line of sight."""
+    diameter: float | None = None
+    """The figure, if the leader is a dimension."""
+
+    def toward(self, way: Floats) -> Floats:
+        """Its furthest point in a direction."""
+        arm = way if self.tilt is None else way - self.tilt * (self.tilt @ way)
+        return np.asarray(self.centre + self.radius * arm / np.sqrt(max(arm @ way, 1e-12)))
 
 
-def dimensions(
-    views: Mapping[str, SheetView],
-    boxes: Mapping[str, SheetBox],
-    angle: str,
-    remains: Mapping[str, Floats],
-    factor: float,
-    font: str | None,
-) -> Iterator[Item]:
+def caption(placer: Placer, box: SheetBox, text: str) -> None:
+    spots = [(drop + abs(shift), shift, drop) for drop in range(0, 45, 3) for shift in (0, -6, 6, -14, 14)]
+    x, y = box.centre[0], box.bottom + _CAPTION_DROP
+    placer.place(
+        (
+            (cost, [Text(text, (x + shift, y + drop), _CAPTION, "captions", 0.5)])
+            for cost, shift, drop in sorted(spots)
+        ),
+        text,
+    )
+
+
+def leader(placer: Placer, targets: Sequence[Target], lines: Sequence[str], name: str) -> None:
+    """Text at the end of a short slanted line, whose arrow is on one of the targets."""
+    width = max(map(width_of, lines)) * _NOTES
+
+    def choices() -> Iterator[tuple[float, list[Item]]]:
+        for length, way, target in _reaches(targets):
+            tip, side = target.toward(way), float(np.sign(way[0]))
+            knee = tip + length * way
+            end = knee + np.array([side * _SHOULDER, 0])
+            x, y = end[0] + side * _CLEARANCE, end[1] + _NOTES * CAP_HEIGHT / 2
+            rise = _LEADING * (len(lines) - 1)
+            y -= rise * (way[1] < 0)  # Further lines keep away from the leader.
+            left = x - width * (side < 0)
+            if placer.is_free(SheetBox(left, y - _NOTES, left + width, y + rise + 1)):
+                texts = [
+                    Text(line, (x, y + _LEADING * row), _NOTES, name, float(side < 0))
+                    for row, line in enumerate(lines)
+                ]
+                if target.diameter:
+                    chord = np.array([tip, 2 * target.centre - tip])
+                    texts[0] = texts[0]._replace(measure=Measure(chord, target.diameter))
+                line = Strokes(Paths.of([[tip, knee, end]]), THIN, name)
+                yield length, [line, _arrows([(tip, -way)], name), *texts]
+
+    placer.place(choices(), lines[0])
+
+
+def balloon(placer: Placer, spots: Floats, text: str) -> None:
+    """A number in a circle, with a line to a dot on one of (n, 2) spots."""
+
+    def choices() -> Iterator[tuple[float, list[Item]]]:
+        for length, way, target in _reaches([Target(spot) for spot in spots]):
+            end = target.centre + length * way
+            x, y = (end + _BALLOON * way).tolist()
+            if placer.is_free(SheetBox(x - _BALLOON, y - _BALLOON, x + _BALLOON, y + _BALLOON)):
+                line = Strokes(Paths.of([[target.centre, end]]), THIN, "balloons")
+                ring = Strokes(Curves([[Arc((x, y), _BALLOON)]]), THIN, "balloons")
+                dot = Markers(target.centre[None], np.array([INK_COLOR]), 1.0, "balloons")
+                number = Text(text, (x, y + _NOTES * CAP_HEIGHT / 2), _NOTES, "balloons", 0.5)
+                yield length, [line, ring, dot, number]
+
+    placer.place(choices(), f"balloon {text}")
+
+
+def _reaches(targets: Sequence[Target]) -> Iterator[tuple[float, Floats, Target]]:
+    ways = np.column_stack([_WAYS.real, -_WAYS.imag])
+    return ((length, way, target) for length in _LENGTHS.tolist() for way in ways for target in targets)
+
+
+def overall(
+    placer: Placer, views: Mapping[str, PlacedView], angle: str, remains: Mapping[str, Floats], factor: float
+) -> None:
     """Width, height and depth, once each, on the sides that face away from the other views.
 
     Args:
@@ -51,23 +120,63 @@ def dimensions(
         factor: the model's unit, in that of the figures.
     """
     side = 1 if angle == "third" else -1
-    for name, axis, outward in (("front", 0, side), ("front", 1, -side), ("side", 0, side)):
-        view, box = views[name], boxes[name]
-        if view.size[axis] > 1e-9 * views["iso"].extent.max():  # A flat model has no thickness to give.
-            shown = from_target(view.camera, remains[name])[:, :2] if name in remains else view.solid
-            points = _on_page(view, box, view.solid), _on_page(view, box, shown)
-            yield from _dimension(*points, axis, outward, factor * float(view.size[axis]), font)
+    given: list[Floats] = []
+    largest = max(own.view.extent.max() for own in views.values())
+    for name in sorted(views, key=lambda name: (name != "front", name in ("top", "bottom"))):
+        view, box, zoom = views[name]
+        for axis, outward in ((0, side), (1, -side)):
+            way = view.camera.axes[axis]
+            # A flat model has no thickness to give.
+            if view.size[axis] <= 1e-9 * largest or any(abs(way @ other) > 0.5 for other in given):
+                continue
+            given.append(way)
+            along, across = np.eye(2)[axis], outward * np.eye(2)[1 - axis]
+            points = view.solid * zoom + box.centre
+            shown = views[name].on_page(remains[name]) if name in remains else points
+            feet = []
+            for place in ((points @ along).min(), (points @ along).max()):
+                # An extension line starts at the nearest vertex that reaches so far, and is shown.
+                reaching = (some[np.abs(some @ along - place) <= THIN.width / 10] for some in (shown, points))
+                feet.append(
+                    place * along + (next(some for some in reaching if len(some)) @ across).max() * across
+                )
+            value = factor * float(view.size[axis])
+            levels = (points @ across).max() + _STANDOFF + _PITCH * np.arange(8)
+            choices = [
+                (10.0 * number + 5 * end, _linear(np.array(feet), across, level, value, figure(value), end))
+                for number, level in enumerate(levels)
+                for end in (0, 1)
+            ]
+            placer.place(choices, figure(value))
 
 
-def cutting_line(
-    views: Mapping[str, SheetView], boxes: Mapping[str, SheetBox], plane: Plane, cut: str
-) -> Iterator[Item]:
+def distance(placer: Placer, view: PlacedView, ends: Floats, span: Floats, factor: float, text: str) -> None:
+    """A dimension between two points of the model, on the nearer side of the view that has room."""
+    feet, along = view.on_page(ends), normalized(view.view.camera.axes[:2] @ span)
+    value, (left, top, right, bottom) = factor * float(np.linalg.norm(span)), view.box
+    corners = np.array([(left, top), (left, bottom), (right, top), (right, bottom)])
+    text, spots = text.replace("<>", figure(value)), []
+    for side in (1, -1):
+        across = side * along[::-1] * (1, -1)
+        start = (feet @ across).max()
+        levels = (corners @ across).max() + _STANDOFF + _PITCH * np.arange(-40, 6)
+        spots += [(level - start, level, across) for level in levels if level >= start + _PITCH]
+    spots.sort(key=lambda spot: spot[0])
+    placer.place(
+        (
+            (cost, _linear(feet, across, level, value, text, end))
+            for cost, level, across in spots
+            for end in (0, 1)
+        ),
+        text,
+    )
+
+
+def cutting_line(view: PlacedView, plane: Plane) -> Iterator[Item]:
     """The plane, edge-on in a neighbouring view, with arrows that point the way that the section looks."""
-    name = "top" if cut == "front" else "front"
-    view, box = views[name], boxes[name]
-    sight = np.round(view.camera.axes[:2] @ -plane.normal)
+    box, sight = view.box, np.round(view.view.camera.axes[:2] @ -plane.normal)
     along = np.abs(sight[::-1])
-    point = _on_page(view, box, from_target(view.camera, plane.point)[:2])
+    point = view.on_page(plane.point)
     middle = point * np.abs(sight) + np.array(box.centre) * along
     half = along * (np.subtract(box[2:], box[:2]) / 2 + 2 * _CLEARANCE)
     yield Strokes(Paths.of([[middle - half, middle + half]]), _CHAIN, "cutting plane")
@@ -75,51 +184,46 @@ def cutting_line(
         start = middle + way * half
         tip = start + way * along * _OVERSHOOT
         yield Strokes(Paths.of([[start, tip + way * along * _CLEARANCE]]), _THICK, "cutting plane")
-        yield Strokes(Paths.of([[tip - 6 * sight, tip]]), _THIN, "cutting plane")
+        yield Strokes(Paths.of([[tip - 6 * sight, tip]]), THIN, "cutting plane")
         yield _arrows([(tip, sight)], "cutting plane")
         x, y = (tip - 8.5 * sight + (0, _FIGURES * CAP_HEIGHT / 2)).tolist()
         yield Text("A", (x, y), _FIGURES, "cutting plane", 0.5)
 
 
-def figure(value: float) -> str:
-    """A length to six digits, which hides what float32 added; whole units are never rounded away."""
-    digits = max(_DIGITS, len(str(int(value))))
+def figure(value: float, digits: int = _DIGITS) -> str:
+    """A length to few enough digits to hide what float32 added; whole units are never rounded away."""
+    digits = max(digits, len(str(int(value))))
     return np.format_float_positional(value, digits, unique=False, fractional=False, trim="-")
 
 
-def _dimension(
-    points: Floats, shown: Floats, axis: int, outward: int, value: float, font: str | None
-) -> Iterator[Item]:
-    """The extent of the points along `axis`, written beyond them on the `outward` side of the other axis."""
-    along, across = np.eye(2)[axis], outward * np.eye(2)[1 - axis]
-    places, heights = points @ along, points @ across
-    level, text = heights.max() + _STANDOFF, figure(value)
-    ends = [place * along + level * across for place in (places.min(), places.max())]
-    lines = []
-    for end in ends:  # An extension line starts at the nearest vertex that reaches so far, and is shown.
-        reaching = (some[np.abs((some - end) @ along) <= _THIN.width / 10] for some in (shown, points))
-        foot = (next(some for some in reaching if len(some)) @ across).max()
-        lines.append([end + (foot + _CLEARANCE - level) * across, end + _OVERSHOOT * across])
+def _linear(feet: Floats, across: Floats, level: float, value: float, text: str, end: int) -> list[Item]:
+    """A dimension of two points, whose line lies at `level` in the direction `across`.
 
-    # Where there is no room between the extension lines, the arrows and then the figure go outside.
-    length, room = float(np.ptp(places)), width_of(text, font) * _FIGURES + 2 * _CLEARANCE
+    Where there is no room between the extension lines, the arrows go outside, and then the figure, at `end`.
+    """
+    along = across[::-1] * (1, -1)
+    along = along * np.sign(along @ (1, -1e-6))  # Figures read from below or from the right.
+    feet = feet[np.argsort(feet @ along)]
+    ends = feet + np.outer(level - feet @ across, across)
+    lines = [
+        [foot + _CLEARANCE * across, tip + _OVERSHOOT * across] for foot, tip in zip(feet, ends, strict=True)
+    ]
+    label = Text(text, (0, 0), _FIGURES, "dimensions", 0.5)
+    length, room = float(np.ptp(ends @ along)), 2 * (box_of(label).right + _CLEARANCE)
     inward = 1 if length >= 3 * _ARROW[0] else -1
     reach = np.full(2, 0 if inward > 0 else _ARROW[0] + _OVERSHOOT)
-    centre = (ends[0] + ends[1]) / 2
+    centre = ends.mean(axis=0)
     if length < room:
-        reach[1] = _ARROW[0] + room
-        centre = ends[1] + (_ARROW[0] + room / 2) * along
+        reach[1 - end] = _ARROW[0] + room
+        centre = ends[1 - end] + (1 - 2 * end) * (_ARROW[0] + room / 2) * along
     lines.append([ends[0] - reach[0] * along, ends[1] + reach[1] * along])
-    yield Strokes(Paths.of(lines), _THIN, "dimensions")
-    yield _arrows([(ends[0], -inward * along), (ends[1], inward * along)], "dimensions")
-    x, y = (centre - _CLEARANCE * np.abs(across)).tolist()
-    yield Text(text, (x, y), _FIGURES, "dimensions", 0.5, 90 * axis)
-
-
-def _on_page(view: SheetView, box: SheetBox, points: Floats) -> Floats:
-    zoom = max(box.right - box.left, box.bottom - box.top) / (view.extent.max() or 1)
-    on_page: Floats = points * zoom + box.centre
-    return on_page
+    x, y = (centre + _CLEARANCE * along[::-1] * (1, -1)).tolist()
+    angle = round(float(np.degrees(np.arctan2(-along[1], along[0]))), 9) + 0.0
+    return [
+        Strokes(Paths.of(lines), THIN, "dimensions"),
+        _arrows([(ends[0], -inward * along), (ends[1], inward * along)], "dimensions"),
+        label._replace(position=(x, y), angle=angle, measure=Measure(np.array([*feet, ends[0]]), value)),
+    ]
 
 
 def _arrows(arrows: list[tuple[Floats, Floats]], name: str) -> Polygons:

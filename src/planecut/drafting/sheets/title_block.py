@@ -26,7 +26,7 @@ _FRAME, _RULE, _THIN = Pen(INK_COLOR, 0.7), Pen(INK_COLOR, 0.35), Pen(INK_COLOR,
 _LABEL, _ENTRY, _TITLE = (height / CAP_HEIGHT for height in (1.4, 2.5, 4.5))
 _LABEL_COLOR = (0.3, 0.3, 0.3)
 _PADDING = 1.5
-_WIDER_FONT = 1.16  # Where Helvetica and Arial are missing, the font that stands in may be this much wider.
+WIDER_FONT = 1.16  # Where Helvetica and Arial are missing, the font that stands in may be this much wider.
 _NAME = "title block"
 
 
@@ -38,6 +38,11 @@ def room_on(paper: tuple[float, float]) -> SheetBox:
             f" not {paper[0]:g} x {paper[1]:g}"
         )
     return SheetBox(_FILING_BORDER, _BORDER, paper[0] - _BORDER, paper[1] - _BORDER - _HEIGHT)
+
+
+def block_on(paper: tuple[float, float]) -> SheetBox:
+    _, _, right, top = room_on(paper)
+    return SheetBox(right - _WIDTH, top, right, top + _HEIGHT)
 
 
 def items(
@@ -58,7 +63,7 @@ def items(
             if label == "projection":
                 yield from _projection_symbol(cell, angle)
             elif entries[label].strip():
-                yield from _entry(entries[label], cell, _TITLE if label == "title" else _ENTRY, font)
+                yield from entry(entries[label], cell, _TITLE if label == "title" else _ENTRY, font)
             rules += [[(x, y), (x, y + height)]] if x > block_left else []
             x += width
         rules += [[(block_left, y), (right, y)]] if y > block_top else []
@@ -66,9 +71,9 @@ def items(
     yield Strokes(Paths.of(rules), _RULE, _NAME)
 
 
-def _entry(text: str, cell: SheetBox, size: float, font: str | None) -> Iterator[Text]:
+def entry(text: str, cell: SheetBox, size: float, font: str | None) -> Iterator[Text]:
     """Text that is too long for its cell shrinks, and takes two lines once it is half the size."""
-    room, lines, words = (cell.right - cell.left - 2 * _PADDING) / _WIDER_FONT, [text], text.split()
+    room, lines, words = (cell.right - cell.left - 2 * _PADDING) / WIDER_FONT, [text], text.split()
     width = partial(width_of, font=font)
     if width(text) * size > 2 * room and len(words) > 1:
         half = max(1, int(np.searchsorted(np.cumsum([width(f"{word} ") for word in words]), width(text) / 2)))

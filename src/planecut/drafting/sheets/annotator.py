@@ -1,0 +1,167 @@
+"""Chooses the scale, and puts every annotation in its place. That needs only the views' boxes."""
+
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from planecut.base.files import warn
+from planecut.display_list.items import Item
+from planecut.drafting.sheets import annotations, callouts, details, layout, title_block
+from planecut.drafting.sheets.holes import Round, rounds_of
+from planecut.drafting.sheets.layout import PlacedView, SheetBox, SheetView
+from planecut.drafting.sheets.parts_list import PartsList
+from planecut.drafting.sheets.placing import Placer
+from planecut.drafting.sheets.requests import Annotation, Detail, Dimension, Note
+from planecut.errors import InputError, check_choice
+from planecut.scene.plane import Plane
+from planecut.scene.scene import Scene
+from planecut.trees.index import Index
+from planecut.vector.edges.features import features_of
+from planecut.vector.edges.model import EdgeModel
+
+_CAPTIONS = {"side": "RIGHT SIDE", "left": "LEFT SIDE", "iso": "ISOMETRIC"}
+_LETTERS = "BCDEFGHJKLMNPRTUVWY"  # A is the section's, and the rest look like digits or axes.
+_FITTED_DIGITS = 5  # A size that is fitted to facets has one fewer than the vertices.
+_SQUARE = 1e-6
+
+
+class SectionView(NamedTuple):
+    model: EdgeModel
+    plane: Plane
+    view: str
+
+
+@dataclass
+class Annotator:
+    scene: Scene
+    views: Mapping[str, SheetView]
+    cut: SectionView | None
+    paper: tuple[float, float]
+    angle: str
+    factor: float
+    """The model's unit, in that of the figures."""
+    threads: int | None
+    requests: list[Annotation]
+    parts: PartsList | None
+    _: KW_ONLY
+    dimensions: bool
+    callouts: bool
+    centre_lines: bool
+
+    def arranged(
+        self, scale: float | None, millimetres: float
+    ) -> tuple[float, dict[str, SheetBox], list[Item]]:
+        """The largest scale that leaves out the fewest annotations, the views' boxes, and the items."""
+        room = title_block.room_on(self.paper)
+        extents = {name: view.extent for name, view in self.views.items()}
+        extents |= {name: np.full(2, 2 * own.radius * own.zoom) for name, (own, _) in self.details.items()}
+        tries = []
+        for ratio, boxes in layout.arrangements(
+            extents,
+            room._replace(right=self.parts.box.left) if self.parts else room,
+            self.angle,
+            scale,
+            millimetres,
+        ):
+            tries.append((ratio, boxes, self._placed(ratio, boxes, ratio * millimetres)))
+            if not tries[-1][2].missed:
+                break
+        ratio, boxes, placer = min(tries, key=lambda one: len(one[2].missed))
+        if placer.missed:
+            warn(f"the sheet has no room for {'; '.join(placer.missed)}: try larger paper or a smaller scale")
+        return ratio, boxes, placer.items
+
+    @cached_property
+    def details(self) -> dict[str, tuple[Detail, str]]:
+        """By name, each with the view that it is taken from."""
+        asked = [request for request in self.requests if isinstance(request, Detail)]
+        if len(asked) > len(_LETTERS):
+            raise InputError(f"a sheet has at most {len(_LETTERS)} details, not {len(asked)}")
+        return {
+            f"detail {letter}": (detail, self._allowed(detail)[0])
+            for letter, detail in zip(_LETTERS, asked, strict=False)
+        }
+
+    def _placed(self, ratio: float, boxes: Mapping[str, SheetBox], zoom: float) -> Placer:
+        views = {name: PlacedView(view, boxes[name], zoom) for name, view in self.views.items()}
+        square = {name: view for name, view in views.items() if name != "iso"}
+        block, cut = title_block.block_on(self.paper), self.cut
+        frame = title_block.room_on(self.paper)._replace(bottom=block.bottom)
+        placer = Placer(frame, [block, self.parts.box] if self.parts else [block], boxes.values())
+        cuts = {cut.view: cut.plane} if cut else {}
+        if self.centre_lines and self.scene.face_count:
+            for name, view in square.items():
+                lines = callouts.centre_lines(features_of(self.scene).cylinders, view, cuts.get(name))
+                placer.add(lines, is_crossable=True)
+        if cut and (beside := [view for view in square.values() if abs(view.sight @ cut.plane.normal) < 0.5]):
+            placer.add(annotations.cutting_line(beside[0], cut.plane))
+        asked = [request for request in self.requests if isinstance(request, Dimension)]
+        for own in sorted(asked, key=lambda own: float(np.linalg.norm(own.span))):
+            ends = np.array([own.start, own.end])
+            annotations.distance(placer, views[self._true_view(own)], ends, own.span, self.factor, own.text)
+        if self.dimensions:
+            remains = {cut.view: cut.model.body.used_vertices} if cut else {}
+            annotations.overall(placer, square, self.angle, remains, self.factor)
+        for name, (detail, source) in self.details.items():
+            details.mark(placer, detail, name[-1], views[source], boxes[name])
+        for name, box in boxes.items():
+            text = "SECTION A\u2013A" if name in cuts else _CAPTIONS.get(name, name.upper())
+            if name in self.details:
+                text += f" ({layout.scale_text(ratio * self.details[name][0].zoom)})"
+            annotations.caption(placer, box, text)
+        for note in (request for request in self.requests if isinstance(request, Note)):
+            target = annotations.Target(views[self._open_view(note)].on_page(note.point))
+            annotations.leader(
+                placer, [target], [line for line in note.text.splitlines() if line.strip()], "notes"
+            )
+        if self.parts:
+            self.parts.add_balloons(placer, views, self._indexes)
+            placer.items += self.parts.table()
+        callouts.call_out(placer, self._rounds, square, cuts, self.factor)
+        return placer
+
+    @cached_property
+    def _rounds(self) -> list[Round]:
+        if not (self.callouts and self.scene.face_count):
+            return []
+        return rounds_of(
+            self.scene, lambda size: annotations.figure(size * self.factor, _FITTED_DIGITS), self.threads
+        )
+
+    @cached_property
+    def _indexes(self) -> dict[str, Index]:
+        """Of what each view shows."""
+        found = dict.fromkeys(self.views, Index(self.scene, threads=self.threads))
+        if self.cut:
+            found |= dict.fromkeys((self.cut.view, "iso"), Index(self.cut.model.scene, threads=self.threads))
+        return found
+
+    def _allowed(self, request: Annotation) -> list[str]:
+        if request.view is None:
+            return list(self.views)
+        name = "side" if request.view == "right" else request.view
+        check_choice("view", name, tuple(self.views))
+        return [name]
+
+    def _true_view(self, dimension: Dimension) -> str:
+        for name in self._allowed(dimension):
+            if abs(self.views[name].camera.axes[2] @ dimension.span) <= _SQUARE * np.linalg.norm(
+                dimension.span
+            ):
+                return name
+        raise InputError(
+            f"the distance from {dimension.start.tolist()} to {dimension.end.tolist()} is foreshortened in"
+            f" {dimension.view or 'every view'}; give it along one axis"
+        )
+
+    def _open_view(self, note: Note) -> str:
+        names, near = self._allowed(note), 0.005 * float(np.ptp(self.scene.bounds, axis=0).max())
+        return min(
+            names,
+            key=lambda name: bool(
+                self._indexes[name].blocked(note.point, -self.views[name].camera.axes[2], near=near)
+            ),
+        )

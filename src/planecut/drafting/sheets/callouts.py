@@ -1,0 +1,99 @@
+"""What a sheet says of round features: centre lines and marks, and callouts. Lengths are millimetres."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from planecut.base.arrays import Floats, normalized
+from planecut.base.colors import INK_COLOR
+from planecut.display_list.items import Pen, Strokes
+from planecut.drafting.sheets.annotations import Target, leader
+from planecut.drafting.sheets.holes import Round
+from planecut.drafting.sheets.layout import PlacedView
+from planecut.drafting.sheets.placing import Placer
+from planecut.geometry.paths import Paths
+from planecut.scene.plane import Plane
+from planecut.vector.edges.features import Cylinder
+
+_CHAIN = Pen(INK_COLOR, 0.18, (6, 1, 0.5, 1))
+_OVERSHOOT = 2.0
+_SMALLEST = 0.4  # The radius on paper below which a mark would only blot its circle.
+_END_ON = 1 - 1e-6
+_MOST_TARGETS = 8
+
+
+def centre_lines(cylinders: list[Cylinder], view: PlacedView, cut: Plane | None) -> Iterator[Strokes]:
+    """A cross where a cylinder of half a turn or more is seen end-on, and otherwise its axis."""
+    marks: dict[tuple[float, ...], tuple[Floats, float]] = {}
+    axes: dict[tuple[float, ...], list[tuple[float, float, Floats, Floats]]] = {}
+    for item in cylinders:
+        radius, ends = item.radius * view.zoom, view.on_page(item.ends)
+        if item.sweep < 179 or radius < _SMALLEST or (cut and not _is_cut(item.ends, item.radius, cut)):
+            continue
+        if abs(item.axis @ view.sight) >= _END_ON:
+            key = tuple(ends[0].round(1))
+            marks[key] = ends[0], max(radius, marks[key][1] if key in marks else 0)
+        elif item.sweep > 181:
+            way = normalized(ends[1] - ends[0])
+            way = way * np.sign(way @ (1, 0.01))
+            foot = ends[0] - (ends[0] @ way) * way
+            low, high = np.sort(ends @ way) + np.array([-_OVERSHOOT, _OVERSHOOT])
+            axes.setdefault((*way.round(3), *foot.round(1)), []).append((low, high, foot, way))
+    # Each arm starts at the centre, so that dashes cross there.
+    lines = [
+        np.array([centre, centre + arm * (radius + min(radius, _OVERSHOOT))])
+        for centre, radius in marks.values()
+        for arm in np.concatenate([np.eye(2), -np.eye(2)])
+    ]
+    for spans in axes.values():
+        reached = -np.inf
+        for low, high, foot, way in sorted(spans, key=lambda span: span[0]):
+            if low > reached:
+                lines.append(foot + np.outer([low, high], way))
+            reached = max(reached, high)
+            lines[-1][1] = foot + reached * way
+    if lines:
+        yield Strokes(Paths.of(lines), _CHAIN, "centre lines")
+
+
+def call_out(
+    placer: Placer,
+    rounds: list[Round],
+    views: Mapping[str, PlacedView],
+    cuts: Mapping[str, Plane],
+    factor: float,
+) -> None:
+    """One callout for all that are alike, in the view that shows them most nearly end-on, mouth first."""
+    groups: dict[tuple[str, tuple[str, ...]], list[Round]] = {}
+    for item in rounds:
+        out = normalized(item.ends[0] - item.ends[1])
+        leans = {
+            name: float(-view.sight @ out)
+            for name, view in views.items()
+            if name not in cuts or _is_cut(item.ends, item.radius, cuts[name])
+        }
+        if leans:
+            name = max(leans, key=lambda name: (round(abs(leans[name]), 3), leans[name]))
+            is_far = item.is_sided and leans[name] < -0.5
+            groups.setdefault((name, item.lines + ("FROM FAR SIDE",) * is_far), []).append(item)
+    for (name, lines), members in sorted(groups.items(), key=lambda group: -len(group[0][1])):
+        view = views[name]
+        targets = sorted(
+            (_target(item, view, factor) for item in members), key=lambda t: view.inset(t.centre)
+        )
+        count = f"{len(members)}\u00d7 " * (len(members) > 1)
+        leader(placer, targets[:_MOST_TARGETS], (count + lines[0], *lines[1:]), "callouts")
+
+
+def _target(item: Round, view: PlacedView, factor: float) -> Target:
+    axis = normalized(item.ends[0] - item.ends[1])
+    mouth = item.ends[int(not item.is_sided and axis @ view.sight > 0)]
+    if abs(axis @ view.sight) >= _END_ON:
+        return Target(view.on_page(mouth), item.diameter / 2 * view.zoom, diameter=item.diameter * factor)
+    return Target(view.on_page(mouth), item.radius * view.zoom, view.view.camera.axes[:2] @ axis)
+
+
+def _is_cut(ends: Floats, radius: float, plane: Plane) -> bool:
+    heights = (ends - plane.point) @ plane.normal
+    reach = radius * np.linalg.norm(np.cross(normalized(ends[1] - ends[0]), plane.normal))
+    return bool(heights.min() - reach <= 0 <= heights.max() + reach)

@@ -1,0 +1,191 @@
+from itertools import combinations
+
+import ezdxf
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+import planecut as pc
+from planecut import shapes
+from planecut.cli import main
+from planecut.display_list import Polygons, Strokes, Text
+from planecut.display_list.curves import flattened
+from planecut.display_list.lettering import width_of
+
+BLOCK = pc.Scene(shapes.box((120, 50, 20), name="block"), unit="mm")
+
+
+def texts(sheet, name):
+    return [item.text for item in sheet.items if isinstance(item, Text) and item.name == name]
+
+
+def assert_legible(sheet):
+    """Points along every line, and all over every text, in the frame of each text."""
+    samples, letters = [], []
+    for item in sheet.items:
+        if isinstance(item, Strokes | Polygons):
+            for line in flattened(item[0], 0.05).tolist():
+                places = np.append(0, np.linalg.norm(np.diff(line, axis=0), axis=1).cumsum())
+                samples.append(np.interp(np.arange(0, places[-1], 0.4), places, line @ (1, 1j)))
+        elif isinstance(item, Text):
+            turn, width = np.exp(-1j * np.radians(item.angle)), width_of(item.text) * item.size
+            start = complex(*item.position) - item.anchor * width * turn
+            letters.append((item.text, start, turn, width, 0.72 * item.size))
+
+    def covers(letter, points):
+        local = (points - letter[1]) / letter[2]
+        return (
+            (local.real > 0) & (local.real < letter[3]) & (local.imag < 0) & (local.imag > -letter[4])
+        ).any()
+
+    points = np.concatenate(samples)
+    assert [letter[0] for letter in letters if covers(letter, points)] == []
+    for one, (text, start, turn, width, height) in combinations(letters, 2):
+        spread = np.arange(0, width, 0.5)[:, None] - 1j * np.linspace(0, height, 4)
+        assert not covers(one, start + spread * turn), (one[0], text)
+
+
+@pytest.fixture(scope="module")
+def plate():
+    pytest.importorskip("OCP")
+    from cad_parts import box, cone, cut, cylinder
+
+    tools = [cylinder(3.3, 30, (x, 10, -1)) for x in (10, 30, 50)]
+    tools += [cylinder(5.5, 9, (x, 10, 13.5)) for x in (10, 30, 50)]
+    tools += [cylinder(2.5, 30, (70, 10, 8)), cone(0, 2.5, 1.5, (70, 10, 6.5))]
+    tools += [cylinder(2, 30, (15, 35, -1)), cone(2, 4, 2, (15, 35, 18)), cylinder(4.125, 8, (45, 35, -1))]
+    return pc.Scene(cut(box(80, 50, 20), *tools, cylinder(1.5, 9, (71, 35, 10), (1, 0, 0))), unit="mm")
+
+
+@pytest.mark.parametrize("is_plain", [False, True])
+def test_holes_are_counted_and_named(plate, is_plain):
+    scene = pc.Mesh(plate.vertices.astype(np.float32), plate.triangle_vertices) if is_plain else plate
+    sheet = pc.sheet(scene)
+    assert sorted(texts(sheet, "callouts")) == [
+        "3\u00d7 Ø6.6 THRU",
+        "CBORE Ø11, 6.5 DEEP",
+        "CSK Ø8 \u00d7 90°",
+        "FROM FAR SIDE",
+        "Ø3, 9 DEEP",
+        "Ø4 THRU",
+        "Ø5, 12 DEEP",
+        "Ø8.25, 7 DEEP",
+    ]
+    assert_legible(sheet)
+    marks = [item.lines for item in sheet.items if item.name == "centre lines"]
+    centres = np.concatenate([lines.points for lines in marks])
+    left, _, _, bottom = sheet.views["top"]
+    for x, y in (10, 10), (70, 10), (45, 35):
+        assert (
+            np.abs(centres - (left + x * sheet.scale, bottom - y * sheet.scale)).max(axis=1) < 1e-3
+        ).sum() == 4
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_generated_parts_have_their_diameters(seed):
+    pytest.importorskip("OCP")
+    from cad_parts import generated
+
+    shape, _, holes = generated(seed)
+    sheet = pc.sheet(shape, paper="A4", angle=("first", "third")[seed % 2])
+    assert {f"Ø{size:g} THRU" for *_, size in holes} <= set(texts(sheet, "callouts"))
+    assert_legible(sheet)
+
+
+@pytest.mark.parametrize("name", ["featuretype.STEP", "extruder-idler.stp", "as1-oc-214.stp"])
+def test_real_parts_are_legible(shared, name, caplog):
+    assert_legible(pc.sheet(pc.load(shared / "models" / name), parts_list=True))
+    assert "no room" not in caplog.text
+
+
+def test_dxf_dimensions_measure_the_model(plate, tmp_path):
+    pc.sheet(plate, scale="1:2", annotations=[pc.Dimension((0, 0, 0), (30, 40, 0))]).save(tmp_path / "a.dxf")
+    document = ezdxf.readfile(tmp_path / "a.dxf")
+    assert not document.audit().has_errors
+    found = {}
+    for entity in document.modelspace().query("DIMENSION"):
+        assert entity.override()["dimlfac"] == pytest.approx(2, rel=1e-5)
+        is_linear = entity.dimtype == 0
+        length = entity.get_measurement() if is_linear else entity.dxf.defpoint.distance(entity.dxf.defpoint4)
+        found[round(2 * length, 4)] = entity.dxf.text
+        assert {part.dxftype() for part in entity.virtual_entities()} == {"LWPOLYLINE", "HATCH", "TEXT"}
+    assert set(found) == {80, 50, 20, 6.6, 3, 4, 5, 8.25}
+    assert (found[80], found[6.6]) == ("<>", "3\u00d7 <> THRU")
+
+
+@pytest.mark.parametrize("angle", ["first", "third"])
+def test_any_views_stand_in_line(angle):
+    sheet = pc.sheet(BLOCK, views="front,top,right,left,bottom,back,iso", angle=angle)
+    across = sorted(("left", "front", "side", "back"), key=lambda name: sheet.views[name].left)
+    assert across[:: 1 if angle == "third" else -1] == ["left", "front", "side", "back"]
+    assert (sheet.views["bottom"].top > sheet.views["front"].top) == (angle == "third")
+    assert_legible(sheet)
+    assert texts(pc.sheet(BLOCK, views=["top"], angle=angle), "dimensions") == ["120", "50"]
+    assert list(pc.sheet(BLOCK, views=["iso"]).views) == ["iso"]
+
+
+def test_dimensions_notes_and_details_by_request():
+    corner = (60, -25, 10)
+    wanted = [
+        pc.Dimension((30, 15, 10), corner, text="<> REF"),
+        pc.Dimension((58, 0, 0), corner, along="x"),
+        pc.Note((0, 0, 10), "Polish\nthis face", view="top"),
+        pc.Detail(corner, 6, zoom=3),
+    ]
+    sheet = pc.sheet(BLOCK, annotations=wanted, scale=1)
+    assert sorted(texts(sheet, "dimensions")) == ["120", "2", "20", "50", "50 REF"]
+    assert texts(sheet, "notes") == ["Polish", "this face"]
+    arrow = next(item for item in sheet.items if isinstance(item, Polygons) and item.name == "notes")
+    assert arrow.rings.points[0] == pytest.approx(sheet.views["top"].centre)
+    assert "DETAIL B (3:1)" in texts(sheet, "captions")
+    enlarged = [item for item in sheet.items if item.name == "silhouette"][-1].lines.points
+    offsets = enlarged - sheet.views["detail B"].centre
+    assert np.array([offsets.min(axis=0), offsets.max(axis=0)]) == pytest.approx(np.diag([-18, 18]), abs=0.01)
+    assert_legible(sheet)
+
+
+def test_a_parts_list_counts_copies_and_balloons_point_at_their_parts():
+    pegs = [shapes.box(10, name=f"peg ({n})").translated((30 * n - 30, 0, 15)) for n in range(3)]
+    sheet = pc.sheet(
+        [BLOCK, *pegs, shapes.box(6, name="peg (7)").translated((50, 0, 13))],
+        parts_list=True,
+        views=["front"],
+    )
+    assert texts(sheet, "parts list")[3:] == ["1", "block", "1", "2", "peg", "3", "3", "peg (7)", "1"]
+    dots = [item.centres[0] for item in sheet.items if item.name == "balloons" and hasattr(item, "centres")]
+    left, _, _, bottom = sheet.views["front"]
+    block, peg, small = (np.array(dots) - (left, bottom)) / sheet.scale * (1, -1) - (60, 10)
+    assert abs(block[1]) < 10 < peg[1]
+    assert abs((peg[0] + 15) % 30 - 15) < 5
+    assert np.abs(small - (50, 13)).max() < 3
+    assert_legible(sheet)
+
+
+def test_what_finds_no_room_is_named(caplog):
+    assert not texts(pc.sheet(BLOCK, annotations=[pc.Note((0, 0, 10), "long " * 80)], scale=1), "notes")
+    assert "no room for long" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"views": []}, "at least one"),
+        ({"views": ["under"]}, "unknown view"),
+        ({"annotations": ["hello"]}, "Dimension, Note"),
+        ({"annotations": [pc.Dimension((0, 0, 0), (1, 2, 4))]}, "foreshortened"),
+        ({"annotations": [pc.Note((0, 0, 0), "a", view="back")]}, "unknown view"),
+    ],
+)
+def test_bad_requests_are_refused(options, message):
+    with pytest.raises(pc.InputError, match=message):
+        pc.sheet(BLOCK, **options)
+
+
+def test_the_command_takes_requests(tmp_path):
+    words = (
+        "--views front,top --measure -45 0 0 32 0 0 --note 0 -40 5 Deburr --detail top 45 22 0 9 --parts-list"
+    )
+    result = CliRunner().invoke(main, ["sheet", "demo:part", "-o", str(tmp_path / "a.svg"), *words.split()])
+    assert result.exit_code == 0, result.output
+    written = (tmp_path / "a.svg").read_text(encoding="utf-8")
+    assert all(text in written for text in (">77<", "Deburr", "DETAIL B", "QTY", "THRU"))
