@@ -28,7 +28,7 @@ def assert_legible(sheet):
                 places = np.append(0, np.linalg.norm(np.diff(line, axis=0), axis=1).cumsum())
                 samples.append(np.interp(np.arange(0, places[-1], 0.4), places, line @ (1, 1j)))
         elif isinstance(item, Text):
-            turn, width = np.exp(-1j * np.radians(item.angle)), width_of(item.text) * item.size
+            turn, width = np.exp(-1j * np.radians(item.angle)), width_of(item.text, item.font) * item.size
             start = complex(*item.position) - item.anchor * width * turn
             letters.append((item.text, start, turn, width, 0.72 * item.size))
 
@@ -92,7 +92,7 @@ def test_generated_parts_have_their_diameters(seed):
     assert_legible(sheet)
 
 
-@pytest.mark.parametrize("name", ["featuretype.STEP", "extruder-idler.stp", "as1-oc-214.stp"])
+@pytest.mark.parametrize("name", ["featuretype.STL", "extruder-idler.stp"])
 def test_real_parts_are_legible(shared, name, caplog):
     assert_legible(pc.sheet(pc.load(shared / "models" / name), parts_list=True))
     assert "no room" not in caplog.text

@@ -182,7 +182,7 @@ class _DxfWriter(Backend[None]):
         first, second, *rest = points = measure.points * (self._scale, -self._scale) + self._origin
         along = np.array([np.cos(np.radians(figure.angle)), np.sin(np.radians(figure.angle))])
         height = figure.size * CAP_HEIGHT * self._scale
-        shift = (0.5 - figure.anchor) * width_of(figure.text) * figure.size * self._scale
+        shift = (0.5 - figure.anchor) * width_of(figure.text, figure.font) * figure.size * self._scale
         middle = self._on_page(np.array(figure.position)) + shift * along + height / 2 * along[::-1] * (-1, 1)
         names = ("defpoint2", "defpoint3", "defpoint") if rest else ("defpoint4", "defpoint")
         # The figure stays live where it is the measurement. A diameter's sign comes with that.

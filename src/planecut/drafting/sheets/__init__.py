@@ -95,6 +95,7 @@ def sheet(
         views: any of "front", "top", "side", "left", "bottom", "back" and "iso".
         dimensions: whether the overall size is given.
         callouts: whether holes and pins get their sizes. By default, if there are `dimensions`.
+        centre_lines: whether cylinders get their axes and centre marks.
         annotations: `Dimension`, `Note` and `Detail` objects.
         parts_list: whether the parts are listed, and numbered in balloons.
         author, date, number, material: for the title block.
@@ -139,6 +140,7 @@ def sheet(
         dimensions=dimensions,
         callouts=dimensions if callouts is None else as_flag(callouts, "callouts"),
         centre_lines=as_flag(centre_lines, "centre_lines"),
+        font=settings["font"],
     )
     ratio, boxes, marks = annotator.arranged(None if scale is None else parse_scale(scale), millimetres)
     on_page = {name: PlacedView(view, boxes[name], ratio * millimetres) for name, view in chosen.items()}

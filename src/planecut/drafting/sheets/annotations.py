@@ -7,7 +7,7 @@ import numpy as np
 
 from planecut.base.arrays import Floats, normalized
 from planecut.base.colors import INK_COLOR
-from planecut.display_list.curves import Arc, Curves
+from planecut.display_list.curves import Arc, Curves, flattened
 from planecut.display_list.items import Item, Markers, Measure, Pen, Polygons, Strokes, Text
 from planecut.display_list.lettering import CAP_HEIGHT, width_of
 from planecut.drafting.sheets.layout import PlacedView, SheetBox
@@ -46,12 +46,17 @@ class Target(NamedTuple):
     def toward(self, way: Floats) -> Floats:
         """Its furthest point in a direction."""
         arm = way if self.tilt is None else way - self.tilt * (self.tilt @ way)
-        return np.asarray(self.centre + self.radius * arm / np.sqrt(max(arm @ way, 1e-12)))
+        return np.asarray(self.centre + self.radius * arm / np.sqrt(max(float(arm @ way), 1e-12)))
 
 
 def caption(placer: Placer, box: SheetBox, text: str) -> None:
     spots = [(drop + abs(shift), shift, drop) for drop in range(0, 45, 3) for shift in (0, -6, 6, -14, 14)]
     x, y = box.centre[0], box.bottom + _CAPTION_DROP
+    for item in placer.items:  # Below the view's own dimensions.
+        if isinstance(item, Strokes) and item.name == "dimensions":
+            points = flattened(item.lines, 1).points
+            if box.left - 1 <= points[0, 0] <= box.right + 1 and box.top <= points[0, 1] <= box.bottom + 2:
+                y = max(y, points[:, 1].max() + _CAPTION_DROP / 2)
     placer.place(
         (
             (cost, [Text(text, (x + shift, y + drop), _CAPTION, "captions", 0.5)])
@@ -63,7 +68,7 @@ def caption(placer: Placer, box: SheetBox, text: str) -> None:
 
 def leader(placer: Placer, targets: Sequence[Target], lines: Sequence[str], name: str) -> None:
     """Text at the end of a short slanted line, whose arrow is on one of the targets."""
-    width = max(map(width_of, lines)) * _NOTES
+    width = max(width_of(line, placer.font) for line in lines) * _NOTES
 
     def choices() -> Iterator[tuple[float, list[Item]]]:
         for length, way, target in _reaches(targets):
@@ -121,7 +126,7 @@ def overall(
     """
     side = 1 if angle == "third" else -1
     given: list[Floats] = []
-    largest = max(own.view.extent.max() for own in views.values())
+    largest = max(own.view.extent.max() for own in views.values()) if views else 0
     for name in sorted(views, key=lambda name: (name != "front", name in ("top", "bottom"))):
         view, box, zoom = views[name]
         for axis, outward in ((0, side), (1, -side)):
@@ -143,7 +148,10 @@ def overall(
             value = factor * float(view.size[axis])
             levels = (points @ across).max() + _STANDOFF + _PITCH * np.arange(8)
             choices = [
-                (10.0 * number + 5 * end, _linear(np.array(feet), across, level, value, figure(value), end))
+                (
+                    10.0 * number + 5 * end,
+                    _linear(placer, np.array(feet), across, level, value, figure(value), end),
+                )
                 for number, level in enumerate(levels)
                 for end in (0, 1)
             ]
@@ -164,7 +172,7 @@ def distance(placer: Placer, view: PlacedView, ends: Floats, span: Floats, facto
     spots.sort(key=lambda spot: spot[0])
     placer.place(
         (
-            (cost, _linear(feet, across, level, value, text, end))
+            (cost, _linear(placer, feet, across, level, value, text, end))
             for cost, level, across in spots
             for end in (0, 1)
         ),
@@ -196,7 +204,9 @@ def figure(value: float, digits: int = _DIGITS) -> str:
     return np.format_float_positional(value, digits, unique=False, fractional=False, trim="-")
 
 
-def _linear(feet: Floats, across: Floats, level: float, value: float, text: str, end: int) -> list[Item]:
+def _linear(
+    placer: Placer, feet: Floats, across: Floats, level: float, value: float, text: str, end: int
+) -> list[Item]:
     """A dimension of two points, whose line lies at `level` in the direction `across`.
 
     Where there is no room between the extension lines, the arrows go outside, and then the figure, at `end`.
@@ -208,7 +218,7 @@ def _linear(feet: Floats, across: Floats, level: float, value: float, text: str,
     lines = [
         [foot + _CLEARANCE * across, tip + _OVERSHOOT * across] for foot, tip in zip(feet, ends, strict=True)
     ]
-    label = Text(text, (0, 0), _FIGURES, "dimensions", 0.5)
+    label = Text(text, (0, 0), _FIGURES, "dimensions", 0.5, font=placer.font)
     length, room = float(np.ptp(ends @ along)), 2 * (box_of(label).right + _CLEARANCE)
     inward = 1 if length >= 3 * _ARROW[0] else -1
     reach = np.full(2, 0 if inward > 0 else _ARROW[0] + _OVERSHOOT)

@@ -50,6 +50,7 @@ class Annotator:
     dimensions: bool
     callouts: bool
     centre_lines: bool
+    font: str | None
 
     def arranged(
         self, scale: float | None, millimetres: float
@@ -90,7 +91,7 @@ class Annotator:
         square = {name: view for name, view in views.items() if name != "iso"}
         block, cut = title_block.block_on(self.paper), self.cut
         frame = title_block.room_on(self.paper)._replace(bottom=block.bottom)
-        placer = Placer(frame, [block, self.parts.box] if self.parts else [block], boxes.values())
+        placer = Placer(frame, [block, self.parts.box] if self.parts else [block], boxes.values(), self.font)
         cuts = {cut.view: cut.plane} if cut else {}
         if self.centre_lines and self.scene.face_count:
             for name, view in square.items():
@@ -119,7 +120,7 @@ class Annotator:
             )
         if self.parts:
             self.parts.add_balloons(placer, views, self._indexes)
-            placer.items += self.parts.table()
+            placer.items += self.parts.table(self.font)
         callouts.call_out(placer, self._rounds, square, cuts, self.factor)
         return placer
 

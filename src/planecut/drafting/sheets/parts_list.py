@@ -48,7 +48,7 @@ class PartsList:
         if self.box.top < room.top:
             raise InputError(f"a list of {len(self._items):,} parts does not fit this paper")
 
-    def table(self) -> Iterator[Item]:
+    def table(self, font: str | None) -> Iterator[Item]:
         """It stands on the title block, and so reads upward."""
         left, top, right, bottom = self.box
         edges = (left + np.cumsum([0, *_COLUMNS])).tolist()
@@ -58,7 +58,9 @@ class PartsList:
             rules.append([(left, y), (right, y)])
             for text, start, end in zip(row, edges, edges[1:], strict=False):
                 cell = SheetBox(start, y, end, y + _ROW)
-                yield from (line._replace(name=_NAME) for line in title_block.entry(text, cell, _LETTERS))
+                yield from (
+                    line._replace(name=_NAME) for line in title_block.entry(text, cell, _LETTERS, font)
+                )
         yield Strokes(Paths.of(rules), THIN, _NAME)
 
     def spots(self, view: PlacedView, index: Index) -> dict[int, Floats]:

@@ -1,23 +1,26 @@
 """Free places for text on a sheet, found on a grid of what is taken. Lengths are millimetres."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
 
-from planecut.base.arrays import Floats, steps_of
+from planecut.base.arrays import Ints, steps_of
 from planecut.display_list.curves import flattened
 from planecut.display_list.items import Item, Polygons, Strokes, Text
-from planecut.display_list.lettering import CAP_HEIGHT, width_of
+from planecut.display_list.lettering import CAP_HEIGHT, in_font, width_of
 from planecut.drafting.sheets.layout import SheetBox
 from planecut.drafting.sheets.title_block import WIDER_FONT
 
 _CELL, _MOST_CELLS = 0.5, 2400
 _DESCENT = 0.1  # Of the font size. Sheets are lettered mostly in capitals.
 
+_width_of = lru_cache(256)(width_of)  # Each text is tried in many places.
+
 
 def box_of(text: Text) -> SheetBox:
     along = np.exp(-1j * np.radians(text.angle)) * text.size
-    ends = np.array([-text.anchor, 1 - text.anchor]) * width_of(text.text) * WIDER_FONT
+    ends = np.array([-text.anchor, 1 - text.anchor]) * _width_of(text.text, text.font) * WIDER_FONT
     corners = (ends[:, None] + 1j * np.array([_DESCENT, -CAP_HEIGHT])) * along + complex(*text.position)
     return SheetBox(corners.real.min(), corners.imag.min(), corners.real.max(), corners.imag.max())
 
@@ -26,11 +29,14 @@ class Placer:
     """Text keeps off views, lines and text. Lines keep off text, and cross other lines only at a cost.
 
     Attributes:
+        font: of all text.
         items: what has been placed.
         missed: the texts that found no place.
     """
 
-    def __init__(self, frame: SheetBox, reserved: Iterable[SheetBox], views: Iterable[SheetBox]) -> None:
+    def __init__(
+        self, frame: SheetBox, reserved: Iterable[SheetBox], views: Iterable[SheetBox], font: str | None
+    ) -> None:
         self._cell = max(_CELL, max(frame) / _MOST_CELLS)
         self._shape = np.ceil(np.array(frame[2:]) / self._cell).astype(np.int64) + 2
         self._closed = np.ones(self._shape, bool)  # To lines as well as to text.
@@ -40,11 +46,12 @@ class Placer:
             self._closed[self._cells(box, 1.5)] = True
         for box in views:
             self._views[self._cells(box, 1)] = True
+        self.font = font
         self.items: list[Item] = []
         self.missed: list[str] = []
 
     def add(self, items: Iterable[Item], is_crossable: bool = False) -> None:
-        for item in items:
+        for item in in_font(items, self.font):
             self.items.append(item)
             if isinstance(item, Text):
                 self._closed[self._cells(box_of(item), 0.5)] = True
@@ -70,7 +77,9 @@ class Placer:
         return bool(taken[0].size) and not any(some.any() for some in taken)
 
     def _cost(self, items: Sequence[Item]) -> float:
-        if not all(self.is_free(box_of(item)) for item in items if isinstance(item, Text)):
+        if not all(
+            self.is_free(box_of(item)) for item in in_font(items, self.font) if isinstance(item, Text)
+        ):
             return np.inf
         cost = 0.0
         for item in items:
@@ -90,7 +99,7 @@ class Placer:
         )
         return x, y
 
-    def _along(self, item: Strokes | Polygons) -> tuple[Floats, ...]:
+    def _along(self, item: Strokes | Polygons) -> tuple[Ints, ...]:
         paths = flattened(item.lines if isinstance(item, Strokes) else item.rings, self._cell / 4)
         points = (paths.points / self._cell).clip(-self._shape, 2 * self._shape)
         steps = np.diff(points, axis=0, append=points[-1:])
