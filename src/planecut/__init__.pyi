@@ -22,7 +22,7 @@ from planecut.drafting.plots import plot as plot
 from planecut.drafting.sheets import Sheet as Sheet
 from planecut.drafting.sheets import sheet as sheet
 from planecut.drafting.sheets.requests import Detail as Detail
-from planecut.drafting.sheets.requests import Dimension as Dimension
+from planecut.drafting.sheets.requests import Distance as Distance
 from planecut.drafting.sheets.requests import Note as Note
 from planecut.drawing import Drawing as Drawing
 from planecut.errors import Error as Error

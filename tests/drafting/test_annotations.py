@@ -99,7 +99,7 @@ def test_real_parts_are_legible(shared, name, caplog):
 
 
 def test_dxf_dimensions_measure_the_model(plate, tmp_path):
-    pc.sheet(plate, scale="1:2", annotations=[pc.Dimension((0, 0, 0), (30, 40, 0))]).save(tmp_path / "a.dxf")
+    pc.sheet(plate, scale="1:2", annotations=[pc.Distance((0, 0, 0), (30, 40, 0))]).save(tmp_path / "a.dxf")
     document = ezdxf.readfile(tmp_path / "a.dxf")
     assert not document.audit().has_errors
     found = {}
@@ -127,8 +127,8 @@ def test_any_views_stand_in_line(angle):
 def test_dimensions_notes_and_details_by_request():
     corner = (60, -25, 10)
     wanted = [
-        pc.Dimension((30, 15, 10), corner, text="<> REF"),
-        pc.Dimension((58, 0, 0), corner, along="x"),
+        pc.Distance((30, 15, 10), corner, text="<> REF"),
+        pc.Distance((58, 0, 0), corner, along="x"),
         pc.Note((0, 0, 10), "Polish\nthis face", view="top"),
         pc.Detail(corner, 6, zoom=3),
     ]
@@ -171,8 +171,8 @@ def test_what_finds_no_room_is_named(caplog):
     [
         ({"views": []}, "at least one"),
         ({"views": ["under"]}, "unknown view"),
-        ({"annotations": ["hello"]}, "Dimension, Note"),
-        ({"annotations": [pc.Dimension((0, 0, 0), (1, 2, 4))]}, "foreshortened"),
+        ({"annotations": ["hello"]}, "Distance, Note"),
+        ({"annotations": [pc.Distance((0, 0, 0), (1, 2, 4))]}, "foreshortened"),
         ({"annotations": [pc.Note((0, 0, 0), "a", view="back")]}, "unknown view"),
     ],
 )

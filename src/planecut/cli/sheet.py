@@ -10,7 +10,7 @@ from planecut.base.units import UNITS
 from planecut.cli import common
 from planecut.drafting.sheets import sheet
 from planecut.drafting.sheets.layout import ANGLES, USUAL_VIEWS, VIEWS
-from planecut.drafting.sheets.requests import Annotation, Detail, Dimension, Note
+from planecut.drafting.sheets.requests import Detail, Distance, Note, Request
 from planecut.options.viewpoint import Triple
 from planecut.picture import FORMATS
 from planecut.readers import load
@@ -77,7 +77,7 @@ def command(model: str, output: str, up: Triple | None, **options: Any) -> None:
         options["title"] = Path(model.removeprefix("demo:")).stem
     scene = Scene(load(model, options.pop("root")), up=up)
     check_outputs([output], scene.sources)
-    asked: list[Annotation] = [Dimension(row[:3], row[3:]) for row in options.pop("measure")]
+    asked: list[Request] = [Distance(row[:3], row[3:]) for row in options.pop("measure")]
     asked += [Note(row[:3], row[3]) for row in options.pop("note")]
     asked += [Detail(row[1:4], row[4], view=row[0]) for row in options.pop("detail")]
     sheet(scene, annotations=asked, **common.given(options)).save(output, threads=options["threads"])

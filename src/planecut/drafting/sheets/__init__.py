@@ -16,7 +16,7 @@ from planecut.drafting.sheets import details, layout, title_block
 from planecut.drafting.sheets.annotator import Annotator, SectionView
 from planecut.drafting.sheets.layout import PlacedView, SheetBox, SheetView
 from planecut.drafting.sheets.parts_list import PartsList
-from planecut.drafting.sheets.requests import Annotation
+from planecut.drafting.sheets.requests import Request
 from planecut.drawing import Drawing
 from planecut.errors import InputError, check_choice
 from planecut.options.declaration import takes_options
@@ -68,7 +68,7 @@ def sheet(
     dimensions: bool = True,
     callouts: bool | None = None,
     centre_lines: bool = True,
-    annotations: Iterable[Annotation] = (),
+    annotations: Iterable[Request] = (),
     parts_list: bool = False,
     dimension_unit: str | None = None,
     title: str | None = None,
@@ -96,7 +96,7 @@ def sheet(
         dimensions: whether the overall size is given.
         callouts: whether holes and pins get their sizes. By default, if there are `dimensions`.
         centre_lines: whether cylinders get their axes and centre marks.
-        annotations: `Dimension`, `Note` and `Detail` objects.
+        annotations: `Distance`, `Note` and `Detail` objects.
         parts_list: whether the parts are listed, and numbered in balloons.
         author, date, number, material: for the title block.
     """
@@ -123,9 +123,9 @@ def sheet(
     cut = _cut_of(scene, settings, chosen)
     if cut and "iso" in chosen:
         chosen["iso"] = layout.view_of(cut.model.scene, "iso")
-    requests = as_list(annotations, "annotations", "Dimension, Note and Detail objects")
+    requests = as_list(annotations, "annotations", "Distance, Note and Detail objects")
     for request in requests:
-        check_type("annotations", request, Annotation, "Dimension, Note and Detail objects")
+        check_type("annotations", request, Request, "Distance, Note and Detail objects")
     listed = PartsList(scene, title_block.room_on(size)) if as_flag(parts_list, "parts_list") else None
     annotator = Annotator(
         scene,

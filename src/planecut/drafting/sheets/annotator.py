@@ -14,7 +14,7 @@ from planecut.drafting.sheets.holes import Round, rounds_of
 from planecut.drafting.sheets.layout import PlacedView, SheetBox, SheetView
 from planecut.drafting.sheets.parts_list import PartsList
 from planecut.drafting.sheets.placing import Placer
-from planecut.drafting.sheets.requests import Annotation, Detail, Dimension, Note
+from planecut.drafting.sheets.requests import Detail, Distance, Note, Request
 from planecut.errors import InputError, check_choice
 from planecut.scene.plane import Plane
 from planecut.scene.scene import Scene
@@ -44,7 +44,7 @@ class Annotator:
     factor: float
     """The model's unit, in that of the figures."""
     threads: int | None
-    requests: list[Annotation]
+    requests: list[Request]
     parts: PartsList | None
     _: KW_ONLY
     dimensions: bool
@@ -99,7 +99,7 @@ class Annotator:
                 placer.add(lines, is_crossable=True)
         if cut and (beside := [view for view in square.values() if abs(view.sight @ cut.plane.normal) < 0.5]):
             placer.add(annotations.cutting_line(beside[0], cut.plane))
-        asked = [request for request in self.requests if isinstance(request, Dimension)]
+        asked = [request for request in self.requests if isinstance(request, Distance)]
         for own in sorted(asked, key=lambda own: float(np.linalg.norm(own.span))):
             ends = np.array([own.start, own.end])
             annotations.distance(placer, views[self._true_view(own)], ends, own.span, self.factor, own.text)
@@ -140,14 +140,14 @@ class Annotator:
             found |= dict.fromkeys((self.cut.view, "iso"), Index(self.cut.model.scene, threads=self.threads))
         return found
 
-    def _allowed(self, request: Annotation) -> list[str]:
+    def _allowed(self, request: Request) -> list[str]:
         if request.view is None:
             return list(self.views)
         name = "side" if request.view == "right" else request.view
         check_choice("view", name, tuple(self.views))
         return [name]
 
-    def _true_view(self, dimension: Dimension) -> str:
+    def _true_view(self, dimension: Distance) -> str:
         for name in self._allowed(dimension):
             if abs(self.views[name].camera.axes[2] @ dimension.span) <= _SQUARE * np.linalg.norm(
                 dimension.span

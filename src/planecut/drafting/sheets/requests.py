@@ -7,7 +7,7 @@ from planecut.base.arrays import as_positive, as_vector
 from planecut.errors import InputError, check_choice
 
 
-class Dimension:
+class Distance:
     """The distance between two points of the model, on a sheet.
 
     Args:
@@ -64,7 +64,7 @@ class Detail:
         )
 
 
-Annotation = Dimension | Note | Detail
+Request = Distance | Note | Detail
 
 
 def _as_text(text: str) -> str:
