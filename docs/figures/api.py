@@ -20,6 +20,7 @@ SECTIONS = [
     ("Pictures", "rendering", "render Picture visible View Drawing Pen display_list progress"),
     ("Annotations", "annotation", "Label Arrow Angle Dimension"),
     ("Lines, sheets and plots", "lines", "edges Edges Plane sheet Sheet Distance Note Detail plot Plot"),
+    ("Outlines and assemblies", "cad", "outline section Outline explode"),
     ("Pixels", "pixels", "Image Rasterizer compare Comparison"),
     ("Matplotlib", "matplotlib", "mpl"),
     ("Batches", "batches", "batch BatchReport turntable"),
@@ -33,7 +34,9 @@ SECTIONS = [
     ("Errors", "rendering", "Error InputError ReadError WriteError LimitError MissingExtraError"),
 ]
 # Classes that planecut makes and returns, so that their constructors are not public.
-RESULTS = "Picture View Edges Sheet Plot Image Comparison BatchReport Dungeon DoomMap Level Partition Path"
+RESULTS = (
+    "Picture View Edges Outline Sheet Plot Image Comparison BatchReport Dungeon DoomMap Level Partition Path"
+)
 RESULTS += " Impact Penetration Separation Shape DepthAxes"
 # A class's member is public if the manual names it, or if it is among these.
 UNMENTIONED = "recolored is_orthographic focal_length to_svg channels cell_count predict_proba"

@@ -17,6 +17,9 @@ from planecut.comparison.methods import Comparison as Comparison
 from planecut.comparison.methods import compare as compare
 from planecut.demos import demo as demo
 from planecut.display_list.items import Pen as Pen
+from planecut.drafting.outlines import Outline as Outline
+from planecut.drafting.outlines import outline as outline
+from planecut.drafting.outlines import section as section
 from planecut.drafting.plots import Plot as Plot
 from planecut.drafting.plots import plot as plot
 from planecut.drafting.sheets import Sheet as Sheet
@@ -57,6 +60,7 @@ from planecut.scene.annotations import Label as Label
 from planecut.scene.camera import Camera as Camera
 from planecut.scene.color_scale import ColorScale as ColorScale
 from planecut.scene.exact_shapes_bezier import BezierPatch as BezierPatch
+from planecut.scene.exploded import explode as explode
 from planecut.scene.lights import Light as Light
 from planecut.scene.lines import Lines as Lines
 from planecut.scene.lines import Points as Points

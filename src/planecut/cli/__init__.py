@@ -20,6 +20,7 @@ _COMMANDS = (
     "info",
     "convert",
     "sheet",
+    "outline",
     "plot",
     "tree",
     "compare",

@@ -11,6 +11,7 @@ from planecut.options.settings import Settings
 from planecut.options.viewpoint import Size
 from planecut.readers import load
 from planecut.scene.camera import VIEWS
+from planecut.scene.exploded import explode
 from planecut.scene.lights import AMBIENT, Light
 from planecut.scene.scene import Scene
 
@@ -175,9 +176,25 @@ paper_options = with_options(
 )
 
 
+part_options = with_options(
+    click.option("--hide", multiple=True, metavar="PATTERN", help="Leave out these parts, such as 'bolt*'."),
+    click.option(
+        "--explode", type=float, metavar="AMOUNT", help="Move the parts apart: 1 doubles their distances."
+    ),
+)
+
+
+def load_parts(model: str, options: dict[str, Any]) -> Scene:
+    """Removes --root, --hide and --explode from a command's options."""
+    scene, hidden, amount = load(model, options.pop("root")), options.pop("hide"), options.pop("explode")
+    if hidden:
+        scene = scene.without(*hidden)
+    return scene if amount is None else explode(scene, amount)
+
+
 def load_lit(model: str, options: dict[str, Any]) -> Scene:
-    """Removes --root, the field and the lights from a command's options. The lights replace the model's."""
-    scene, lamps, suns = load(model, options.pop("root")), options.pop("lamps"), options.pop("suns")
+    """Also removes the field and the lights from a command's options. The lights replace the model's."""
+    scene, lamps, suns = load_parts(model, options), options.pop("lamps"), options.pop("suns")
     if field := given({name: options.pop(name, None) for name in _FIELD_NAMES}):
         scene = scene.colored_by(**field)
     if not lamps and not suns:

@@ -27,6 +27,7 @@ from planecut.writers import format_of
 @common.camera_options
 @common.scale_option
 @common.light_options
+@common.part_options
 @common.root_option
 @common.threads_option
 def command(model: str, output: str, **options: Any) -> None:

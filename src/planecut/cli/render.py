@@ -42,6 +42,7 @@ def _buffer_paths(options: dict[str, Any], output: str) -> dict[Any, str]:
 @common.light_options
 @_buffer_options
 @common.turntable_options
+@common.part_options
 @common.root_option
 def command(
     model: str, output: str, turntable: int | None, fps: float, scale: str | None, **options: Any

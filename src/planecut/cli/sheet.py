@@ -13,7 +13,6 @@ from planecut.drafting.sheets.layout import ANGLES, USUAL_VIEWS, VIEWS
 from planecut.drafting.sheets.requests import Detail, Distance, Note, Request
 from planecut.options.viewpoint import Triple
 from planecut.picture import FORMATS
-from planecut.readers import load
 from planecut.scene.scene import Scene
 from planecut.writers import format_of
 
@@ -65,6 +64,7 @@ from planecut.writers import format_of
     "--line-width", type=float, metavar="MM", help="Of visible edges.  [default: 0.35; 0.5 past A3]"
 )
 @common.edge_options
+@common.part_options
 @common.root_option
 @common.threads_option
 def command(model: str, output: str, up: Triple | None, **options: Any) -> None:
@@ -75,7 +75,7 @@ def command(model: str, output: str, up: Triple | None, **options: Any) -> None:
     format_of(output, FORMATS)
     if options["title"] is None:
         options["title"] = Path(model.removeprefix("demo:")).stem
-    scene = Scene(load(model, options.pop("root")), up=up)
+    scene = Scene(common.load_parts(model, options), up=up)
     check_outputs([output], scene.sources)
     asked: list[Request] = [Distance(row[:3], row[3:]) for row in options.pop("measure")]
     asked += [Note(row[:3], row[3]) for row in options.pop("note")]

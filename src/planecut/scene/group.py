@@ -97,6 +97,10 @@ class Group(Movable):
         """A scene of the parts whose names fit any of the patterns, in which `*` and `?` are wildcards."""
         return self._only(self._matching(patterns))
 
+    def without(self, *patterns: str) -> Self:
+        """A scene of the parts that `select(*patterns)` leaves out."""
+        return self._only(set(self.part_names) - self._matching(patterns))
+
     def recolored(self, color: Color, *patterns: str) -> Self:
         """A copy in which all parts have one colour, or just those that `select(*patterns)` gives."""
         rgba, names = as_color(color), self._matching(patterns) if patterns else set(self.part_names)

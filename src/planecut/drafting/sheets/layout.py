@@ -86,7 +86,8 @@ def views_of(scene: Scene, names: Sequence[str]) -> dict[str, SheetView]:
 
 
 def view_of(scene: Scene, name: str) -> SheetView:
-    camera = Camera.fit(scene, "right" if name == "side" else name, size=(_PIXELS, _PIXELS), ortho=True)
+    bare = Scene(scene.objects, up=scene.up) if scene.annotations else scene  # They would move the centre.
+    camera = Camera.fit(bare, "right" if name == "side" else name, size=(_PIXELS, _PIXELS), ortho=True)
     points = from_target(camera, scene.used_vertices)[:, :2]
     extent = np.array([np.ptp(column) for column in points.T])
     if not scene.face_count:
