@@ -65,7 +65,8 @@ void Body::assign(const bsp::Tree& tree, std::span<const Vec3> arms, double ball
         headings_.push_back(unit(arm));
     }
     double half_width = sides.empty() ? radius : HUGE_VAL;
-    for (const Vec3 side : sides) half_width = std::min(half_width, reach(side));
+    side_reaches_.clear();
+    for (const Vec3 side : sides) half_width = std::min(half_width, side_reaches_.emplace_back(reach(side)));
 
     const Aabb& box = tree.bounds[0];
     const double scale = largest(extent) + (box.empty() ? 0 : largest(max(abs(box.low), abs(box.high))));
@@ -87,11 +88,26 @@ Contact Body::along(Vec3 normal, Vec3 centre, const Obstacle& obstacle) const {
             normal == obstacle.normal};
 }
 
+bool Body::passes(Vec3 start, Vec3 move, const Obstacle& obstacle) const {
+    const Vec3 a = start - obstacle.corners[0], b = start - obstacle.corners[1],
+               c = start - obstacle.corners[2];
+    for (size_t number = 0; number < sides.size(); ++number) {
+        const Vec3 side = sides[number], heights{dot(side, a), dot(side, b), dot(side, c)};
+        const double rate = dot(side, move);
+        const double ahead = -largest(heights * -1) + std::min(rate, 0.0),
+                     behind = -largest(heights) - std::max(rate, 0.0);
+        if (std::max(ahead, behind) > side_reaches_[number] + slop) return true;
+    }
+    return false;
+}
+
 // Every direction gives a true parting plane, so one that rounding spoiled can only lose to a better one.
 Contact Body::contact(Vec3 centre, const Obstacle& obstacle) const {
     Contact best = along(obstacle.normal, centre, obstacle);
     if (arms_.empty() && obstacle.faces(centre)) return best;
     const auto consider = [&](Vec3 way) {
+        // Most of a prism's edges give the same few directions.
+        if (way == Vec3{} || (arms_.size() > 3 && cross(way, best.normal) == Vec3{})) return;
         const Vec3 normal = unit(way);
         if (normal == Vec3{}) return;
         const Contact other = along(normal, centre, obstacle);

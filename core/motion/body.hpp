@@ -62,6 +62,10 @@ class Body {
     // corner a body with no ball gets less than its distance, but the right sign.
     [[nodiscard]] Contact contact(Vec3 centre, const Obstacle& obstacle) const;
 
+    // Whether the plane of one of its sides parts it from the triangle all along a move. Much cheaper than a
+    // contact, and true of most triangles near a body with many sides.
+    [[nodiscard]] bool passes(Vec3 start, Vec3 move, const Obstacle& obstacle) const;
+
     double radius = 0;
     double slop = 0, skin = 0, floor = 0, lip = 0, ledge = 0;  // See tolerances.hpp.
     Vec3 extent{};
@@ -71,6 +75,7 @@ class Body {
   private:
     std::span<const Vec3> arms_;
     std::vector<Vec3> headings_;  // The arms as unit vectors.
+    std::vector<double> side_reaches_;
 };
 
 }  // namespace planecut::motion

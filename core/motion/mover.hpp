@@ -12,9 +12,19 @@ struct Impact {
     bool started_inside;  // Deeper in a face than the lip.
 };
 
+// The triangles that a body meets: those outside a range, or those in it.
+struct Filter {
+    int32_t begin = 0, end = 0;
+    bool within = false;
+
+    [[nodiscard]] bool keeps(int32_t triangle) const {
+        return (triangle >= begin && triangle < end) == within;
+    }
+};
+
 class Mover {
   public:
-    explicit Mover(const bsp::Tree& tree) : tree_(tree) {}
+    explicit Mover(const bsp::Tree& tree, Filter filter = {}) : tree_(tree), filter_(filter) {}
 
     void become(std::span<const Vec3> arms, double radius) { body_.assign(tree_, arms, radius); }
     [[nodiscard]] const Body& body() const { return body_; }
@@ -58,6 +68,7 @@ class Mover {
     std::optional<Vec3> over_ledge(const Impact& impact, Vec3 move, std::span<const Contact> touching);
 
     const bsp::Tree& tree_;
+    Filter filter_;
     Body body_;
     std::vector<Stretch> stack_;
 };
@@ -81,7 +92,11 @@ void Mover::walk(Vec3 start, Vec3 move, const double& limit, const double& margi
         if (here.enter > limit || (here.node >= 0 && !meets(here, tree_.bounds[here.node]))) continue;
         const bsp::Node& node = tree_.nodes[here.node < 0 ? ~here.node : here.node];
         if (here.node < 0 || node.is_leaf()) {
-            tree_.own_triangles(node, [&](const Aabb& box) { return meets(here, box); }, visit);
+            tree_.own_triangles(
+                node, [&](const Aabb& box) { return meets(here, box); },
+                [&](int32_t triangle) {
+                    if (filter_.keeps(triangle)) visit(triangle);
+                });
             continue;
         }
         const double height = node.plane.height(start), rate = dot(node.plane.normal, move);

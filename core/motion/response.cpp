@@ -73,7 +73,7 @@ Vec3 Mover::lift(Vec3 centre) {
 // allow.
 std::optional<Vec3> Mover::push_out(Vec3 centre) {
     if (deepest(centre, -body_.lip).triangle == kNone) return centre;
-    Mover point(tree_);
+    Mover point(tree_, filter_);
     point.become({}, 0);
     // In a gap that it just fits, a body has no room for the skin.
     for (const double room : {body_.skin, body_.floor / 4}) {

@@ -12,9 +12,9 @@ from planecut.base.arrays import Bools, Floats, Indices, Ints, Scalar
 from planecut.base.jobs import thread_count
 from planecut.errors import InputError
 from planecut.motion.shapes import Shape, as_shape, common_shape
-from planecut.trees.bsp.objects import ObjectTable
+from planecut.trees.bsp.solid_objects import sides_of_solids
 from planecut.trees.bsp.space import as_rows, lifted, spread
-from planecut.trees.bsp.tree import BSP, solids_of
+from planecut.trees.bsp.tree import BSP
 
 # The columns of the core's rows.
 FRACTION, POSITION, NORMAL, TRIANGLE, STARTED_INSIDE = 0, slice(1, 4), slice(4, 7), 7, 8
@@ -47,7 +47,9 @@ class Bodies:
         check_tree(tree)
         tree = copy(tree)
         form = as_shape(body)
-        arms = lifted(form.arms(tree.dimensions, tree.scene.up if tree.dimensions == 3 else np.eye(2)[1]))
+        arms = lifted(
+            form.arms(tree.dimensions, tree.table.setting.up if tree.dimensions == 3 else np.eye(2)[1])
+        )
         rows = {what: as_rows(values, what, tree.dimensions) for what, values in positions.items()}
         shapes = {what: own for what, (_, own) in rows.items()}
         shape = common_shape(**shapes, radius=form.radius.shape, shape=arms.shape[:-2])
@@ -101,10 +103,7 @@ class Bodies:
 
     def are_buried(self, centres: Floats) -> Bools:
         """Whether each centre is inside a solid."""
-        solids = solids_of(self.tree)
-        if solids is None:
-            return np.zeros(len(centres), bool)
-        return solids.classify(centres[:, : self.tree.dimensions]) < 0
+        return sides_of_solids(self.tree, centres[:, : self.tree.dimensions]) < 0
 
     def shaped(self, values: NDArray[Scalar]) -> NDArray[Scalar]:
         """One value or vector a body, in the caller's shape and dimensions. A single value is a scalar."""
@@ -116,13 +115,6 @@ class Bodies:
 def check_tree(tree: object) -> None:
     if not isinstance(tree, BSP):
         raise InputError(f"bodies move through a BSPTree, not a {type(tree).__name__}: build one from it")
-
-
-def faces_of(table: ObjectTable, triangles: Floats) -> Indices:
-    """The faces of the core's column of triangles; -1 stays."""
-    faces = np.full(len(triangles), -1, np.int32)
-    faces[triangles >= 0] = table.whole.faces[triangles[triangles >= 0].astype(np.int64)]
-    return faces
 
 
 def _rows(points: Floats) -> Floats:

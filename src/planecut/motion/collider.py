@@ -13,7 +13,8 @@ from planecut.errors import InputError, LimitError
 from planecut.geometry.topology import components
 from planecut.scene.scene import Scene, SceneLike
 from planecut.scene.transforms import as_matrix, translation
-from planecut.trees.bsp.tree import BSP, solids_of
+from planecut.trees.bsp.solid_objects import sides_of_solids
+from planecut.trees.bsp.tree import BSP
 from planecut.trees.index import Index
 
 _AT_REST = frozen(np.eye(4))
@@ -79,7 +80,7 @@ class Collider:
     def _holds_part_of(self, other: "Collider", placing: Floats) -> bool:
         """The surfaces do not meet, so one point tells for each connected part."""
         points = other._samples @ placing[:3, :3].T + placing[:3, 3]
-        return self._solid is not None and bool(self._solid.contains(points).any())
+        return bool((sides_of_solids(self._tree, points) <= 0).any())
 
     @cached_property
     def _samples(self) -> Floats:
@@ -88,8 +89,8 @@ class Collider:
         return self.scene.vertices[np.unique(parts[corners[:, 0]])]
 
     @cached_property
-    def _solid(self) -> BSP | None:
-        return solids_of(BSP(self.scene, threads=self._threads))
+    def _tree(self) -> BSP:
+        return BSP(self.scene, threads=self._threads)
 
     def __repr__(self) -> str:
         return f"<Collider: {len(self.scene.triangle_faces):,} triangles>"

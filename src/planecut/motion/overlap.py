@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from planecut.base.arguments import as_flag
 from planecut.base.arrays import Bools, Floats, Indices, normalized
-from planecut.motion.bodies import GAP, GAP_NORMAL, GAP_TRIANGLE, Bodies, faces_of
+from planecut.motion.bodies import GAP, GAP_NORMAL, GAP_TRIANGLE, Bodies
 from planecut.motion.shapes import Shape
 from planecut.motion.sweeps import body_of
 from planecut.trees.bsp.space import lifted
@@ -19,15 +19,19 @@ _FIRST_REACH, _WIDENING = 2.0**-10, 1.5
 _BATCH = 4096  # Bodies that are searched for at once.
 
 
-class Penetration(NamedTuple):
-    """The face that each body is deepest in. Moving by `depth * normal` frees it from that triangle.
-
-    A body that is in no face has depth 0, normal 0 and face -1.
-    """
-
+class _Depths(NamedTuple):
     depth: Floats
     normal: Floats
     face: Indices
+
+
+class Penetration(_Depths):
+    """The face that each body is deepest in. Moving by `depth * normal` frees it from that triangle.
+
+    A body that is in no face has depth 0, normal 0 and face -1. `object` is the face's, or -1.
+    """
+
+    object: Indices
 
 
 def overlaps(
@@ -57,9 +61,11 @@ def penetration(
     """How deep each body is in a face, and in which. `radius`, `shape` and `threads` are those of `sweep`."""
     bodies, (centres,) = Bodies.placed(tree, body_of(radius, shape), threads, position=position)
     rows = bodies.deepest(centres)
-    faces = faces_of(bodies.tree.table, rows[:, GAP_TRIANGLE])
+    faces = bodies.tree.table.faces_of(rows[:, GAP_TRIANGLE])
     depths = np.where(faces >= 0, -rows[:, GAP], 0)
-    return Penetration(bodies.shaped(depths), bodies.shaped(rows[:, GAP_NORMAL]), bodies.shaped(faces))
+    found = Penetration(bodies.shaped(depths), bodies.shaped(rows[:, GAP_NORMAL]), bodies.shaped(faces))
+    found.object = bodies.tree.table.objects_of(found.face)
+    return found
 
 
 def push_out(

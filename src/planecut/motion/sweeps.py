@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from planecut.base.arrays import Bools, Floats, Indices
 from planecut.errors import InputError
-from planecut.motion.bodies import FRACTION, NORMAL, POSITION, STARTED_INSIDE, TRIANGLE, Bodies, faces_of
+from planecut.motion.bodies import FRACTION, NORMAL, POSITION, STARTED_INSIDE, TRIANGLE, Bodies
 from planecut.motion.shapes import Shape
 from planecut.trees.bsp.tree import BSP
 
@@ -23,6 +23,7 @@ class Impact:
         position: where the centre stops. Start the next move from here.
         normal: of unit length, toward the body; zero if the move is free.
         face: the one that is touched, or -1.
+        object: the number of the object that the face is part of, or -1.
         hit: whether a face is touched.
     """
 
@@ -33,7 +34,8 @@ class Impact:
         self.fraction: Floats = bodies.shaped(rows[:, FRACTION])
         self.position: Floats = bodies.shaped(rows[:, POSITION])
         self.normal: Floats = bodies.shaped(rows[:, NORMAL])
-        self.face: Indices = bodies.shaped(faces_of(self._table, rows[:, TRIANGLE]))
+        self.face: Indices = bodies.shaped(self._table.faces_of(rows[:, TRIANGLE]))
+        self.object: Indices = self._table.objects_of(self.face)
         self.hit: Bools = self.face >= 0
 
     @cached_property

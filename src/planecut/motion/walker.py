@@ -1,39 +1,28 @@
-"""A character on foot: gravity, stairs, jumps and a limit on slopes."""
+"""Characters on foot: gravity, stairs, jumps, platforms and a limit on slopes."""
 
-import math
-from dataclasses import replace
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from planecut.base.arrays import Floats, as_direction, as_positive, as_vector, frozen, normalized
+from planecut.base.arrays import Floats, as_floats, as_positive, frozen
 from planecut.errors import InputError
-from planecut.motion.bodies import FRACTION, NORMAL, POSITION, STARTED_INSIDE, TRIANGLE, Bodies
-from planecut.motion.overlap import push_out
-from planecut.motion.shapes import UprightPrism, as_size
+from planecut.motion.crowd import CRUSHED, GROUND, HEIGHT, VELOCITY, WANTED_HEIGHT, Contacts, Crowd
+from planecut.motion.gait import Gait
+from planecut.motion.paths.ground import GroundPlanner
+from planecut.motion.paths.planner import Path
+from planecut.motion.shapes import as_size, as_sizes
+from planecut.trees.bsp.space import as_rows
 from planecut.trees.bsp.tree import BSP
 
-_GRAVITY_PER_HEIGHT = 9.81 / 1.8
-_MOST_TURNS = 8  # Walls that one stride may be deflected by.
-_MOST_STRIDES = 4096  # In one move. Past that the strides grow, which is still safe.
-_LONGEST_INSTANT = 0.05  # Seconds of a fall that count as a straight line, under the usual gravity.
-# A part of the walker's radius: so short a move is none, and a step so much over the limit is within it.
-_NEGLIGIBLE = 2.0**-20
-_LEVEL = 2.0**-30  # Normals this close are the same, whatever rounding did.
+_REACHED = 2.0**-6  # In radii: a walker this near to a point of its path goes on to the next.
 
 
-class _Touch(NamedTuple):
-    """The end of a straight move. If it was free, there is no normal and the triangle is -1."""
-
-    centre: Floats
-    fraction: float
-    normal: Floats | None
-    triangle: int
-
-
-class Walker:
+class Walker(Gait):
     """An upright cylinder with a flat sole that walks through a 3D tree. The defaults suit metres.
+
+    Given (..., 3) positions it is that many walkers, which pass through one another. Their attributes are
+    then arrays, and what they are given broadcasts.
 
     Args:
         position: of the feet. A walker that is put partly in a wall or floor is pushed out.
@@ -42,10 +31,7 @@ class Walker:
         slope: the steepest ground that it stands on, in degrees. It slides down anything steeper.
         gravity: in units a second squared. By default 9.81 for a height of 1.8, and in proportion for others.
         up: by default the scene's.
-
-    Attributes:
-        grounded: whether it stands on ground.
-        vertical_speed: upward, in units a second.
+        threads: by default, the tree's.
     """
 
     def __init__(
@@ -59,164 +45,153 @@ class Walker:
         slope: float = 50.0,
         gravity: float | None = None,
         up: ArrayLike | None = None,
+        threads: int | None = None,
     ) -> None:
-        if not isinstance(tree, BSP) or tree.dimensions != 3:
-            raise InputError("a walker needs the BSPTree of a 3D scene; in 2D, use slide")
-        self.tree, self.up = tree, tree.scene.up if up is None else as_direction(up, "up")
-        self.radius, self.height = as_positive(radius, "radius"), as_positive(height, "height")
-        self.step, self.slope = as_size(step, "step"), as_size(slope, "slope")
-        if self.slope >= 90:
-            raise InputError(f"slope must be less than 90 degrees, not {slope}")
-        self.gravity = _GRAVITY_PER_HEIGHT * self.height if gravity is None else as_size(gravity, "gravity")
-        self._shape = UprightPrism(self.radius, self.height, self.up)
-        self._body = replace(Bodies.placed(tree, self._shape, 1)[0], tree=tree)  # It follows edits.
-        self.grounded, self.vertical_speed = False, 0.0
-        self.position = position
+        super().__init__(tree, radius, height, step, slope, gravity, up)
+        feet, self._shape = as_rows(position, "position", 3)
+        self._crowd = Crowd(self, np.full(len(feet), float(height)), threads)
+        self._crowd.put(feet)
+        self._planner: GroundPlanner | None = None
+        self._following: tuple[Path, int] | None = None
 
     @property
     def position(self) -> Floats:
         """The middle of the sole. Assign to it to put the walker somewhere else, at rest."""
-        return frozen(self._centre - self.up * self.height / 2)
+        return self._crowd.feet.reshape(*self._shape, 3)
 
     @position.setter
     def position(self, feet: ArrayLike) -> None:
-        self._put(as_vector(feet, "position") + self.up * self.height / 2)
-        self.vertical_speed = 0.0
-        self.grounded = self._is_ground(self._go(self._centre, -self.up * self.radius * _NEGLIGIBLE))
+        self._crowd.put(self._vectors(feet, "position"))
+        self._following = None
 
-    def move(self, velocity: ArrayLike, seconds: float, jump: float = 0.0) -> Floats:
+    @property
+    def height(self) -> Any:
+        """Assign to it to crouch or stand up. Under a ceiling it grows as the room does."""
+        return self._shaped(self._crowd.rows[:, HEIGHT])
+
+    @height.setter
+    def height(self, height: ArrayLike) -> None:
+        heights = self._each(as_sizes(height, "height"), "height")
+        as_positive(float(heights.min(initial=1)), "height")
+        self._crowd.rows[:, WANTED_HEIGHT] = heights
+        self._crowd.walk(0, 0)
+
+    @property
+    def vertical_speed(self) -> Any:
+        """Upward, in units a second. Assign to it to launch the walker."""
+        return self._shaped(
+            np.where(self._crowd.rows[:, GROUND] < 0, self._crowd.rows[:, VELOCITY] @ self.up, 0)
+        )
+
+    @vertical_speed.setter
+    def vertical_speed(self, speed: ArrayLike) -> None:
+        self.push(
+            (
+                self._each(as_floats(speed, "vertical_speed"), "vertical_speed").reshape(self._shape)
+                - self.vertical_speed
+            )[..., None]
+            * self.up
+        )
+
+    @property
+    def grounded(self) -> Any:
+        """Whether it stands on ground."""
+        return self._shaped(self._crowd.rows[:, GROUND] >= 0)
+
+    @property
+    def crushed(self) -> Any:
+        """Whether a moving object has left it no room. It stays where it is until there is some."""
+        return self._shaped(self._crowd.rows[:, CRUSHED] > 0)
+
+    @property
+    def standing_on(self) -> Any:
+        """The number of the object under its feet, or -1."""
+        return self._shaped(self._crowd.floors)
+
+    @property
+    def contacts(self) -> Contacts:
+        return self._crowd.contacts
+
+    def push(self, velocity: ArrayLike) -> None:
+        """Add a velocity, as a blast or a jump pad does. The ground brakes it as hard as gravity pulls."""
+        added = self._vectors(velocity, "velocity")
+        with self.tree.lock:
+            self._crowd.catch_up()  # It leaves a platform from where that now is.
+            rows = self._crowd.rows
+            free = rows[:, CRUSHED] == 0
+            rows[free, VELOCITY] += added[free]
+            rows[free & (added @ self.up > 0) & (rows[:, VELOCITY] @ self.up > 0), GROUND] = -1
+
+    def move(self, velocity: ArrayLike, seconds: float, jump: ArrayLike = 0.0) -> Floats:
         """Walk for a time, and return the new position.
 
         Args:
             velocity: the one wished for, in units a second. Its part along `up` is ignored.
             jump: an upward speed to leave the ground with. It does nothing in the air.
         """
-        wish, seconds = as_vector(velocity, "velocity"), as_size(seconds, "seconds")
-        wish = self._level(wish)
-        if as_size(jump, "jump") and self.grounded:
-            self.grounded, self.vertical_speed = False, float(jump)
-        with self.tree.lock:
-            self._walk(wish, seconds)
+        wishes, seconds = self._vectors(velocity, "velocity"), as_size(seconds, "seconds")
+        jumps = self._each(as_sizes(jump, "jump"), "jump")
+        if jumps.any():
+            self.push((jumps.reshape(self._shape) * self.grounded)[..., None] * self.up)
+        self._crowd.walk(wishes, seconds)
         return self.position
 
-    def _walk(self, wish: Floats, seconds: float) -> None:
-        if self._body.sweep(self._centre[None], self._centre[None])[0, STARTED_INSIDE]:
-            self._put(self._centre)  # An edit of the tree moved something into it.
-        # Short strides, so that a long frame climbs the same stairs and falls into the same pits.
-        instants = seconds / _LONGEST_INSTANT * math.sqrt(self.gravity / self.height / _GRAVITY_PER_HEIGHT)
-        needed = max(float(np.linalg.norm(wish)) * seconds / (self.radius / 2), instants, 1)
-        strides = math.ceil(min(needed, _MOST_STRIDES))
-        for _ in range(strides if seconds else 0):
-            self._stride(wish * (seconds / strides))
-            if not self.grounded:
-                self._fall(seconds / strides)
+    def path_to(self, goal: ArrayLike) -> Path | None:
+        """A path along the ground from here, or None. See `GroundPlanner`, of which the walker keeps one."""
+        self._check_single("path_to")
+        known = self._planner
+        if known is None or (known.height, known.step, known.slope) != (self.height, self.step, self.slope):
+            known = self._planner = GroundPlanner(
+                self.tree, self.radius, self.height, step=self.step, slope=self.slope, up=self.up
+            )
+        return known.path(self.position, goal)
 
-    def _put(self, centre: Floats) -> None:
-        self._centre = push_out(self.tree, centre, self._shape, solid=False, threads=1)
-
-    def _stride(self, move: Floats) -> None:
-        """Goes along the ground or, if that gets further, over it."""
-        start = self._centre
-        self._centre, met = self._advance(start, move)
-        if met and self.grounded and self.step:
-            stepped = self._step_up(start, move)
-            margin = self.radius * _NEGLIGIBLE * np.linalg.norm(move)
-            if stepped is not None and (stepped - self._centre) @ move > margin:
-                self._centre = stepped
-                return
-        if self.grounded:
-            drop = max(self.step, float(np.linalg.norm(move)) * math.tan(math.radians(self.slope)))
-            landing = self._go(self._centre, -self.up * (drop + self.radius * _NEGLIGIBLE))
-            self.grounded = self._is_ground(landing)
-            if self.grounded:
-                self._centre = landing.centre
-
-    def _step_up(self, start: Floats, move: Floats) -> Floats | None:
-        """Up, along and down again; None if that ends on no ground."""
-        margin = self.radius * _NEGLIGIBLE
-        raised = self._go(start, self.up * (self.step + margin)).centre
-        across, met = self._advance(raised, move)
-        # A lintel that the raised walker meets may still leave room for a lower step.
-        rooms = ((self.tree.triangles[met] - start) @ self.up).min(axis=1) - self.height / 2 - margin
-        if len(rooms) and 0 < rooms.min() < (raised - start) @ self.up:
-            across, _ = self._advance(start + self.up * rooms.min(), move)
-        landing = self._go(across, -self.up * (2 * self.step))
-        if (landing.centre - start) @ self.up <= margin:
-            return None
-        if self._is_ground(landing):
-            return landing.centre
-        # A sloping kerb or a rounded nose takes several strides. It is ground if some lies just beyond.
-        ahead, _ = self._advance(across, normalized(move) * self.radius)
-        top = self._go(ahead, -self.up * (2 * self.step))
-        is_step = self._is_ground(top) and (top.centre - landing.centre) @ self.up > 0
-        return landing.centre if is_step else None
-
-    def _advance(self, centre: Floats, wish: Floats) -> tuple[Floats, list[int]]:
-        """Slides a level move up ramps and along walls. Also gives the triangles of the walls."""
-        walls: list[Floats] = []
-        met: list[int] = []
-        ramp = self.up
-        for _ in range(_MOST_TURNS):
-            move = _along_walls(wish, walls)
-            if not move.any():
+    def follow(self, path: Path, speed: float, seconds: float) -> bool:
+        """Walk along a path for a time, from where the last call with it left off. True at its end."""
+        self._check_single("follow")
+        if not isinstance(path, Path) or path.points.shape[1] != 3:
+            raise InputError(f"a walker follows a Path in 3D, not {path!r}")
+        speed, seconds = as_positive(speed, "speed"), as_size(seconds, "seconds")
+        ahead = self._following[1] if self._following and self._following[0] is path else 0
+        near = _REACHED * self.radius
+        while ahead < len(path.points):
+            way = path.points[ahead] - self.position
+            rise = float(way @ self.up)
+            distance = float(np.linalg.norm(way - rise * self.up))
+            if distance <= near and (ahead + 1 < len(path.points) or abs(rise) < self.height / 2):
+                ahead += 1
+            elif seconds > 0:
+                spent = min(seconds, distance / speed) if distance > near else seconds
+                self._crowd.walk(way * (speed / distance) if distance > near else 0, spent)
+                seconds -= spent
+            else:
                 break
-            touch = self._go(centre, move - self.up * min(float(move @ ramp / (self.up @ ramp)), 0.0))
-            centre, wish = touch.centre, wish * (1 - touch.fraction)
-            if touch.normal is None:
-                break
-            if touch.fraction * np.linalg.norm(move) > self.radius * _NEGLIGIBLE:
-                walls, ramp = [], self.up
-            if self._is_ground(touch):
-                ramp = touch.normal
-                continue
-            # A steep slope is a wall, and so is a ceiling: the ramp below it then turns the walker aside.
-            facing = self._level(touch.normal)
-            if np.linalg.norm(facing) < _LEVEL:
-                facing = self._level(ramp)
-            walls.append(facing / (np.linalg.norm(facing) or 1))
-            met.append(touch.triangle)
-        return centre, met
+        if seconds > 0:
+            self._crowd.walk(0, seconds)
+        self._following = path, ahead
+        return ahead == len(path.points)
 
-    def _fall(self, seconds: float) -> None:
-        rise = (self.vertical_speed - self.gravity * seconds / 2) * seconds
-        self.vertical_speed -= self.gravity * seconds
-        touch = self._go(self._centre, self.up * rise)
-        self._centre = touch.centre
-        if touch.normal is None:
-            return
-        if rise > 0:
-            self.vertical_speed = min(self.vertical_speed, 0.0)
-        elif self._is_ground(touch):
-            self.grounded, self.vertical_speed = True, 0.0
-        else:
-            rest = self.up * rise * (1 - touch.fraction)
-            self._centre = self._body.slide(touch.centre[None], (touch.centre + rest)[None])[0]
-            # Wedged between steep slopes, it stands, so that it can jump out.
-            if (self._centre - touch.centre) @ rest <= _NEGLIGIBLE * (rest @ rest):
-                self.grounded, self.vertical_speed = True, 0.0
+    def _check_single(self, what: str) -> None:
+        if self._shape:
+            raise InputError(f"{what} is for one walker, not an array of them")
 
-    def _go(self, centre: Floats, move: Floats) -> _Touch:
-        row = self._body.sweep(centre[None], (centre + move)[None])[0]
-        triangle = int(row[TRIANGLE])
-        return _Touch(row[POSITION], float(row[FRACTION]), row[NORMAL] if triangle >= 0 else None, triangle)
+    def _vectors(self, values: ArrayLike, what: str) -> Floats:
+        rows, shape = as_rows(values, what, 3)
+        return self._each(rows.reshape(*shape, 3), what, (3,))
 
-    def _is_ground(self, touch: _Touch) -> bool:
-        least = math.cos(math.radians(self.slope)) - _LEVEL
-        return touch.normal is not None and bool(touch.normal @ self.up >= max(least, _LEVEL))
+    def _each(self, values: Floats, what: str, own: tuple[int, ...] = ()) -> Floats:
+        """A row for each walker."""
+        try:
+            return np.broadcast_to(values, (*self._shape, *own)).reshape(-1, *own)
+        except ValueError:
+            raise InputError(f"{what} must have shape {(*self._shape, *own)}, not {values.shape}") from None
 
-    def _level(self, vector: Floats) -> Floats:
-        level: Floats = vector - self.up * (vector @ self.up)
-        return level
+    def _shaped(self, values: NDArray[Any]) -> Any:
+        return frozen(values.reshape(self._shape).copy()) if self._shape else values.item()
 
     def __repr__(self) -> str:
+        if self._shape:
+            return f"<Walker: {len(self._crowd.rows):,}, of which {self.grounded.sum():,} on the ground>"
         place = ", ".join(f"{value:.6g}" for value in self.position)
-        return f"<Walker: at ({place}), {'on the ground' if self.grounded else 'in the air'}>"
-
-
-def _along_walls(wish: Floats, walls: list[Floats]) -> Floats:
-    """The level move nearest to the wish that goes into none of the walls."""
-    slack = -_LEVEL * np.linalg.norm(wish)
-    for move in (wish, *(wish - wall * (wish @ wall) for wall in reversed(walls) if wish @ wall < 0)):
-        if all(move @ wall >= (0 if move is wish else slack) for wall in walls):
-            return move
-    return np.zeros(3)
+        state = "crushed" if self.crushed else "on the ground" if self.grounded else "in the air"
+        return f"<Walker: at ({place}), {state}>"

@@ -59,6 +59,11 @@ class BuildOptions:
         candidates, balance = (8, 0.05) if dimensions == 3 else (32, 0.03)
         return candidates, balance, _AXIS_LEAF_SIZE if splitter == "axis" else 0
 
+    @property
+    def completes(self) -> bool:
+        """Whether building goes on until no leaf holds a face."""
+        return self.leaf_size == 0 and self.max_depth is None and self.splitter != "axis"
+
     def build(self, table: ObjectTable, threads: int) -> bsp.Tree:
         core = bsp.Tree()
         core.dimensions = table.dimensions

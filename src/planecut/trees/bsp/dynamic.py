@@ -15,13 +15,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from planecut._core import bsp
-from planecut.base.arrays import Floats, Indices, Ints
+from planecut.base.arrays import Bools, Floats, Indices, Ints
 from planecut.base.jobs import thread_count
 from planecut.errors import InputError, LimitError
 from planecut.scene.scene import Scene
 from planecut.trees.bsp.build_options import BuildOptions
 from planecut.trees.bsp.layout import Statistics, TreeLayout
 from planecut.trees.bsp.lease import Lease
+from planecut.trees.bsp.numbering import renumbered
 from planecut.trees.bsp.objects import Geometry, ObjectStart, ObjectTable, TreeObject
 from planecut.trees.bsp.space import ROUNDING, as_distance, as_rows
 
@@ -61,6 +62,7 @@ class DynamicBSP:
         self._derived: dict[str, Any] = {}
         self._built: TreeSize | None = None
         self._work = 0.0
+        self._leads: Bools | None = None  # See `renumbered`. They hold until the core is compacted.
 
     def __copy__(self) -> Self:
         """It costs nothing until one of the two is edited, and neither sees the other's edits."""
@@ -87,7 +89,7 @@ class DynamicBSP:
                 "layout", lambda: TreeLayout(self._lease.core.compacted(), self.table)
             )
             if self._lease.core is not layout.core:
-                self._lease = layout.lease.another()
+                self._lease, self._leads = layout.lease.another(), None
             return layout
 
     @property
@@ -221,7 +223,23 @@ class DynamicBSP:
         with self.lock:
             self._lease = Lease(self.options.build(self.table, thread_count(self.threads)))
             self.rebuilds += 1
-            self._derived, self._built, self._work = {}, None, 0
+            self._derived, self._built, self._work, self._leads = {}, None, 0, None
+
+    def _fragment_order(self, view: Callable[[bsp.Tree], Indices]) -> Indices:
+        """The fragments of the pieces that `view` picks from a core. After an edit it needs no layout."""
+        with self.lock:
+            if self._leads is None:
+                layout, lease = self.layout, None
+            else:
+                lease, leads = self.lease(), self._leads
+                numbers, self._leads = self._until_edited(
+                    "numbers", lambda: renumbered(self._lease.core, leads)
+                )
+        if lease is None:
+            return layout.fragments_among(view(layout.core))
+        with lease as core:
+            order = numbers[view(core)]
+        return order.compress(order >= 0)
 
     def _until_edited(self, name: str, derive: Callable[[], Derived]) -> Derived:
         with self.lock:
@@ -238,9 +256,15 @@ class DynamicBSP:
             (), np.empty((0, self.dimensions, self.dimensions)), np.empty((0, 3)), np.empty(0, np.int32)
         )
         old, start = self.table.objects.get(number, nothing), self.table.start_of(number)
+        is_compact = "layout" in self._derived
+        if is_compact:
+            self._leads = self.layout.known_leads if self.options.completes else None
         self._derived = {}
         if not self._lease.is_sole:
-            self._lease = Lease(self._lease.core.compacted())
+            self._lease, self._leads = (
+                Lease(self._lease.core.compacted()),
+                self._leads if is_compact else None,
+            )
         try:
             depth = self._exchange(start, old, new or nothing, limited=True)
         except BaseException:

@@ -139,6 +139,18 @@ class TreeLayout:
             return pieces
         return self._fragment_numbers[pieces[leads[pieces]]].astype(np.int32)
 
+    @property
+    def known_leads(self) -> Bools | None:
+        """By its first point, whether each piece begins a fragment; None if edits could not use that.
+
+        An edit cuts the pieces that a leaf holds, which changes what joins.
+        """
+        if "_joined" not in vars(self) or not self.is_complete:
+            return None
+        leads = np.zeros(len(self.pieces.points), bool)
+        leads[self.pieces.offsets[:-1]] = self._joined.leads
+        return leads
+
     @cached_property
     def triangle_count(self) -> int:
         return int(np.count_nonzero(np.bincount(self.piece_triangles)))

@@ -1,5 +1,6 @@
 """What a tree is made of: objects, each a scene or some segments, whose faces are numbered in turn."""
 
+import math
 from collections.abc import Iterable, Sized
 from functools import cached_property
 from itertools import pairwise
@@ -10,7 +11,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut import limits
-from planecut.base.arrays import Floats, Indices, as_floats, as_points, as_whole, frozen, joined, offsets_of
+from planecut.base.arrays import (
+    Floats,
+    Indices,
+    Ints,
+    as_floats,
+    as_points,
+    as_whole,
+    frozen,
+    joined,
+    offsets_of,
+)
 from planecut.errors import InputError
 from planecut.geometry import precision
 from planecut.geometry.topology import weld
@@ -19,9 +30,12 @@ from planecut.scene.scene import Scene, SceneLike, as_scene
 from planecut.scene.stitching import closure_of, leaders_among
 from planecut.scene.transforms import as_matrix
 from planecut.trees.bsp.space import lifted
+from planecut.trees.inside import faces_inward
 
 Geometry = SceneLike
 """Anything that serves as a scene, or (n, 2, 2) segments."""
+
+_UNMOVED = frozen(np.eye(4))
 
 
 class TreeObject:
@@ -32,6 +46,7 @@ class TreeObject:
         simplices: (n, 3, 3) triangles or (n, 2, 2) segments.
         precision: of each.
         faces: of each, counted within the object.
+        placement: 4 x 4: all its moves so far, as one.
     """
 
     def __init__(
@@ -39,6 +54,7 @@ class TreeObject:
     ) -> None:
         self.meshes, self.simplices, self.precision, self.faces = meshes, simplices, precision, faces
         self.dimensions: int = simplices.shape[2]
+        self.placement = _UNMOVED
         self.face_count = sum(mesh.face_count for mesh in meshes) if meshes else len(simplices)
 
     @classmethod
@@ -72,9 +88,23 @@ class TreeObject:
         closure = scene.topology.closure if scene.topology.closure.balanced else closure_of(scene)
         return None if closure.balanced else closure.reason
 
+    @cached_property
+    def volume(self) -> float:
+        """Of a closed object: negative if it faces inward."""
+        cones = np.linalg.det(self.simplices - self.simplices[:1, :1])
+        size = abs(float(cones.sum())) / math.factorial(self.dimensions)
+        return -size if faces_inward(self.simplices) else size
+
     def moved(self, motion: ArrayLike) -> "TreeObject":
         """A copy moved by an offset, or by an affine matrix with one more row than there are dimensions."""
         matrix = _as_motion(motion, self.dimensions)
+        moved = self._transformed(matrix)
+        moved.placement, known = frozen(matrix @ self.placement), vars(self)
+        if "openness" in known and (scale := abs(float(np.linalg.det(matrix)))):
+            vars(moved).update(openness=self.openness, volume=self.volume * scale)
+        return moved
+
+    def _transformed(self, matrix: Floats) -> "TreeObject":
         if self.dimensions == 3:
             return TreeObject.of([mesh.transformed(matrix) for mesh in self.meshes])
         # Column by column, so that equal ends stay equal. A mirror would turn the outline inside out.
@@ -103,7 +133,7 @@ class ObjectTable:
     ) -> None:
         self.objects, self.dimensions = objects, dimensions
         self.setting, self.next_number = setting, next_number
-        self._is_edited = False
+        self.edited: frozenset[int] = frozenset()  # The objects that were inserted or moved, or last removed.
 
     @property
     def sources(self) -> frozenset[Path]:
@@ -156,6 +186,39 @@ class ObjectTable:
             simplex, face = simplex + len(item.simplices), face + item.face_count
         return ObjectStart(simplex, face)
 
+    def faces_of(self, simplices: ArrayLike) -> Indices:
+        """The face of each simplex; -1 stays."""
+        return self._faces[np.asarray(simplices, np.int64)]
+
+    def objects_of(self, faces: Indices) -> Indices:
+        """The number of the object that each face is part of; -1 stays."""
+        starts, numbers = self._face_starts
+        found: Indices = numbers[np.searchsorted(starts, faces, "right")]
+        return found
+
+    def motions_since(self, before: "ObjectTable") -> dict[int, Floats]:
+        """The 4 x 4 motion of each object that has moved since an earlier table, unless it was flat then."""
+        pairs = {
+            number: (before.objects.get(number), self.objects.get(number)) for number in sorted(self.edited)
+        }
+        return {
+            number: np.linalg.solve(old.placement.T, new.placement.T).T.astype(np.float64)
+            for number, (old, new) in pairs.items()
+            if old and new and old is not new and np.linalg.det(old.placement)
+        }
+
+    @cached_property
+    def _face_starts(self) -> tuple[Ints, Indices]:
+        """Of each object; and -1 followed by their numbers."""
+        starts = offsets_of([item.face_count for item in self.objects.values()])[:-1]
+        return starts, np.array([-1, *self.objects], np.int32)
+
+    @cached_property
+    def _faces(self) -> Indices:
+        starts = self._face_starts[0].tolist()
+        faces = [item.faces + start for item, start in zip(self.objects.values(), starts, strict=True)]
+        return frozen(np.concatenate([*faces, [-1]], dtype=np.int32))
+
     def replacing(self, number: int, item: TreeObject | None) -> "ObjectTable":
         """With an object added, changed or, given None, left out."""
         objects = dict(self.objects)
@@ -169,7 +232,7 @@ class ObjectTable:
                 + ": start it with dimensions=2" * (not objects and self.dimensions == 3)
             )
         edited = ObjectTable(objects, self.dimensions, self.setting, max(self.next_number, number + 1))
-        edited._is_edited = True
+        edited.edited = frozenset((self.edited & objects.keys()) | {number})
         return edited
 
     @cached_property
@@ -178,14 +241,12 @@ class ObjectTable:
         objects = list(self.objects.values())
         if len(objects) == 1:
             return objects[0]
-        starts = offsets_of([item.face_count for item in objects]).tolist()
-        faces = (item.faces + start for item, start in zip(objects, starts, strict=False))
         empty = np.empty((0, self.dimensions, self.dimensions))
         return TreeObject(
             tuple(mesh for item in objects for mesh in item.meshes),
             frozen(joined((item.simplices for item in objects), empty)),
             frozen(joined((item.precision for item in objects), np.empty((0, 3)))),
-            frozen(joined(faces, np.empty(0, np.int32))),
+            self._faces[:-1],
         )
 
     @cached_property
@@ -211,7 +272,7 @@ class ObjectTable:
 
     def _pieces(self) -> Iterable[TreeObject]:
         # Objects are quicker taken together, but what each one has cached outlives the next edit.
-        return self.objects.values() if self._is_edited else [self.whole]
+        return self.objects.values() if self.edited else [self.whole]
 
 
 def is_numeric(geometry: Any) -> bool:

@@ -3,7 +3,6 @@
 from copy import copy
 from dataclasses import replace
 from typing import NamedTuple, Self, overload
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -30,19 +29,23 @@ from planecut.trees.bsp.objects import Geometry, ObjectTable
 from planecut.trees.bsp.portals import Portals, portals_of
 from planecut.trees.bsp.shadow_volume import ShadowVolume
 from planecut.trees.bsp.shadow_wedges import ShadowWedges, view_rays
+from planecut.trees.bsp.solid_objects import is_one_solid, sides_of_solids
 from planecut.trees.bsp.solids import Solid
 from planecut.trees.bsp.space import ROUNDING, as_eye, as_row_pairs, as_rows, lifted
 from planecut.trees.bsp.visible_sets import VisibleSets, find_visible_sets
-from planecut.trees.inside import faces_inward
 
 _END_OF_SIGHT = 2.0**-30  # The part of a line of sight, at each end, where a face is the one it stands on.
 
 
-class FirstHits(NamedTuple):
-    """Where rays first meet a face: at `origin + t * direction`. A miss has t inf and face -1."""
-
+class _Hits(NamedTuple):
     t: Floats
     faces: Indices
+
+
+class FirstHits(_Hits):
+    """Where rays first meet a face: at `origin + t * direction`. A miss has t inf, and face and object -1."""
+
+    objects: Indices
 
 
 class BSP(DynamicBSP):
@@ -123,14 +126,12 @@ class BSP(DynamicBSP):
                 default. Subtrees outside them are left out.
             front_to_back: the reverse order.
         """
-        layout = self.layout
         if heading is not None and (self.dimensions != 2 or eye is None):
             raise InputError("a heading is for an eye in a 2D tree; in 3D, give a camera")
-        if (rays := view_rays(heading, fov)) is None:
-            pieces = layout.piece_order(eye, direction)
-        else:
-            pieces = _order_between(layout.core, as_eye(eye, direction, 2)[0], rays)
-        order = layout.fragments_among(pieces)
+        rays, (point, walls) = view_rays(heading, fov), as_eye(eye, direction, self.dimensions)
+        order = self._fragment_order(
+            lambda core: core.order(point, walls) if rays is None else _order_between(core, point, rays)
+        )
         return order[::-1].copy() if as_flag(front_to_back, "front_to_back") else order
 
     def leaf_of(self, points: ArrayLike) -> Indices:
@@ -150,9 +151,9 @@ class BSP(DynamicBSP):
         """
         tree = copy(self)
         sides = DynamicBSP.classify(tree, points, tolerance=tolerance)
-        if as_flag(rooms, "rooms") or (solids := solids_of(tree)) is tree:
+        if as_flag(rooms, "rooms") or is_one_solid(tree.table):
             return sides
-        own = 1 if solids is None else solids.classify(points, tolerance=tolerance)
+        own = sides_of_solids(tree, points, tolerance)
         return np.where(sides == 0, 0, own).astype(np.int8)[()]
 
     def contains(self, points: ArrayLike, *, rooms: bool = False) -> Bools:
@@ -193,9 +194,13 @@ class BSP(DynamicBSP):
     def cast(self, origins: ArrayLike, directions: ArrayLike) -> FirstHits:
         """The first face that each ray meets at t >= 0, from either side. The arguments broadcast."""
         starts, ways, shape = as_row_pairs(self.dimensions, origins=origins, directions=directions)
-        with self.lease() as core:
+        with self.lock:
+            lease, table = self.lease(), self.table
+        with lease as core:
             t, faces = core.cast(starts, ways, 0, np.inf, thread_count(self.threads))
-        return FirstHits(t.reshape(shape)[()], faces.reshape(shape)[()])
+        hits = FirstHits(t.reshape(shape)[()], faces.reshape(shape)[()])
+        hits.objects = table.objects_of(hits.faces)
+        return hits
 
     def sees(self, starts: ArrayLike, ends: ArrayLike) -> Bools:
         """Whether no face lies between each two points. One that a point lies on does not count."""
@@ -272,31 +277,6 @@ class BSP(DynamicBSP):
     def __repr__(self) -> str:
         figures = self.statistics
         return f"<BSPTree: {figures.fragments:,} fragments, {figures.nodes:,} nodes, depth {figures.depth}>"
-
-
-_solids: WeakKeyDictionary[ObjectTable, BSP | bool] = WeakKeyDictionary()
-
-
-def solids_of(tree: BSP) -> BSP | None:
-    """A tree of the objects that are closed and face outward. What is closed but faces inward is a room."""
-    if tree.table not in _solids:
-        _solids[tree.table] = _find_solids(tree)
-    solids = _solids[tree.table]
-    return solids if isinstance(solids, BSP) else tree if solids else None
-
-
-def _find_solids(tree: BSP) -> BSP | bool:
-    """True stands for the whole tree, which the cache must not keep alive."""
-    if tree.is_solid and not faces_inward(tree.triangles):
-        return True
-    solids = [
-        body for body in tree.table.objects.values() if not body.openness and not faces_inward(body.simplices)
-    ]
-    if not solids:
-        return False
-    if tree.dimensions == 2:
-        return BSP(np.concatenate([body.simplices for body in solids]), threads=tree.threads)
-    return BSP([mesh for body in solids for mesh in body.meshes], threads=tree.threads)
 
 
 def _order_between(core: bsp.Tree, eye: list[float], rays: Floats) -> Indices:
