@@ -1,5 +1,6 @@
 """Walkers on their paths, and what a query costs after a small edit."""
 
+import itertools
 import time
 
 import harness
@@ -49,7 +50,7 @@ def follow_rows():
         tree = pc.BSPTree(scene)
         places = np.concatenate([reachable_places(tree, start, gait, rng) for start in starts])
         places, planner = rng.permutation(places)[: PATHS + 1], GroundPlanner(tree, **gait)
-        paths = [planner.path(*pair) for pair in zip(places, places[1:], strict=False)]
+        paths = [planner.path(*pair) for pair in itertools.pairwise(places)]
         done = sum(completes(tree, path, gait, rng.choice([1 / 60, 1 / 24, 1 / 7])) for path in paths)
         yield Row(f"Paths that a walker completes, of {PATHS}, in {name}", done, unit="", at_least=PATHS)
 

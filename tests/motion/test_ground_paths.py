@@ -23,7 +23,8 @@ def test_in_at_the_door_and_up_the_stairs(seconds):
     scene = pc.demo("building")
     walker = pc.Walker(pc.BSPTree(scene), (6.5, -3, -0.125))
     path = walker.path_to((7.5, 4, 3))
-    assert path.points[-1, 2] > 2.5 and follows(walker, path, seconds)
+    assert path.points[-1, 2] > 2.5
+    assert follows(walker, path, seconds)
     feet = path.at(np.linspace(0, path.length, 300))
     assert pc.Index(scene).closest(feet).distances.max() < 0.35
 
@@ -41,7 +42,8 @@ def test_a_door_with_little_to_spare_at_any_angle(seed):
         path = walker.path_to(turn[:3, :3] @ (3, 3, 0))
         assert (path is not None) == is_open
         if is_open:
-            assert path.length < 1.1 * 2 * np.hypot(3, 3 - middle) and follows(walker, path)
+            assert path.length < 1.1 * 2 * np.hypot(3, 3 - middle)
+            assert follows(walker, path)
 
 
 def test_it_goes_round_a_pit_and_follows_edits():
@@ -50,7 +52,8 @@ def test_it_goes_round_a_pit_and_follows_edits():
     assert planner.path(*ends) is None
     tree.insert(box((-1, 3, -1), (1, 3.3, 0)))
     path = planner.path(*ends)
-    assert path.points[:, 1].max() > 2.7 and follows(pc.Walker(tree, ends[0]), path)
+    assert path.points[:, 1].max() > 2.7
+    assert follows(pc.Walker(tree, ends[0]), path)
     assert planner.path(ends[0], (0, 0, 0)) is None
     assert planner.path(ends[0], ends[0]).length == 0
 

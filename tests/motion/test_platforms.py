@@ -20,7 +20,8 @@ def test_a_lift_crushes_and_lets_go(speed, thickness):
             tree.move(lift, (0, 0, way))
             assert 0.5 - 1e-9 <= walker.move(STILL, FRAME)[2] <= 1.2 + 1e-9
         assert walker.crushed == (way > 0)
-    assert walker.position == pytest.approx((0, 0, 0.5)) and walker.standing_on == lift
+    assert walker.position == pytest.approx((0, 0, 0.5))
+    assert walker.standing_on == lift
 
 
 @pytest.mark.parametrize("speed", [0.03, 0.7])
@@ -40,9 +41,11 @@ def test_a_crusher_pushes_nobody_through_the_floor_and_crouching_escapes_it():
     tree = pc.BSPTree(pc.Mesh([(-9, -9, 0), (9, -9, 0), (9, 9, 0), (-9, 9, 0)], [[0, 1, 2, 3]]))
     crusher, walker = tree.insert(box((-2, -2, 2), (2, 2, 5))), pc.Walker(tree, STILL)
     tree.move(crusher, (0, 0, -0.8))
-    assert walker.move((1, 0, 0), FRAME) == pytest.approx(STILL, abs=1e-9) and walker.crushed
+    assert walker.move((1, 0, 0), FRAME) == pytest.approx(STILL, abs=1e-9)
+    assert walker.crushed
     walker.height = 1
-    assert walker.move((3, 0, 0), 1) == pytest.approx((3, 0, 0), abs=1e-9) and not walker.crushed
+    assert walker.move((3, 0, 0), 1) == pytest.approx((3, 0, 0), abs=1e-9)
+    assert not walker.crushed
 
 
 def test_platforms_carry_and_turn_their_riders():
@@ -66,7 +69,8 @@ def test_it_stands_up_only_where_there_is_room():
     walker.height = 1.8
     assert walker.height == pytest.approx(1.2)
     walker.move((3, 0, 0), 1)
-    assert walker.move(STILL, FRAME) == pytest.approx((6, 0, 0), abs=1e-9) and walker.height == 1.8
+    assert walker.move(STILL, FRAME) == pytest.approx((6, 0, 0), abs=1e-9)
+    assert walker.height == 1.8
 
 
 def test_impulses():
