@@ -17,6 +17,8 @@ from planecut.options.settings import Settings
 from planecut.raster.ink import draw_ink
 from planecut.raster.sampling import CENTRE, DEFAULT_SAMPLES, sample_offsets
 from planecut.raytrace.crossings import Intersections
+from planecut.raytrace.indirect import IndirectLight
+from planecut.raytrace.lamps import GlowingFaces
 from planecut.raytrace.tone import ToneMap
 from planecut.raytrace.tracer import RAYS_AT_ONCE, Film, Tracer
 from planecut.raytrace.world import World
@@ -58,21 +60,34 @@ class _TracedImage:
     def paint(self) -> Painted:
         settings = self.settings
         offsets = sample_offsets(int(settings["samples"] or DEFAULT_SAMPLES), settings["antialias"])
+        bounces = BOUNCES if settings["bounces"] is None else settings["bounces"]
+        lights = None if settings["style"] == "unlit" else lights_of(self.scene, self.camera)
+        glowing = indirect = None
+        if lights and any(mesh.material.radiance for mesh in self.scene.meshes):
+            glowing = GlowingFaces(self.scene)
+            if glowing.is_main_light and not self.scene.lights:
+                lights, indirect = (), IndirectLight(self.scene, self.world, glowing, bounces)
         tracer = Tracer(
             world=self.world,
-            lights=None if settings["style"] == "unlit" else lights_of(self.scene, self.camera),
+            lights=lights,
+            glowing=glowing,
+            indirect=indirect,
             sky=self.background[:3] + 1 - self.background[3],
             tone_map=ToneMap(settings["tone_map"] or "clip", float(settings["exposure"] or 1)),
             shadows=bool(settings["shadows"]),
             occlusion=Occlusion(self.scene, self.camera, settings) if settings["ambient_occlusion"] else None,
             cull=settings["cull"],
-            bounces=BOUNCES if settings["bounces"] is None else settings["bounces"],
+            bounces=bounces,
             min_weight=MIN_WEIGHT if settings["min_weight"] is None else float(settings["min_weight"]),
         )
         rgba = np.empty((self.pixel_count, 4), np.uint8)
 
         def paint_run(pixels: slice, positions: Floats) -> Counter[str]:
-            film = tracer.trace(positions, self._stopped)
+            # A pixel's samples take one run of the sequence, and each pixel another.
+            starts = np.random.default_rng(pixels.start).integers(
+                1 << 20, size=len(positions) // len(offsets)
+            )
+            film = tracer.trace(positions, (np.arange(len(offsets))[:, None] + starts).ravel(), self._stopped)
             rgba[pixels] = to_bytes(self._developed(film, tracer.tone_map, len(offsets)))
             return film.counts
 

@@ -18,7 +18,7 @@ class SurfaceShader:
     """Read-only once it is made, so threads share it.
 
     Attributes:
-        opacities: of each face, or NaN where it may vary across one.
+        opacities: of each face, or NaN where it may vary across one, or with the light's colour.
     """
 
     def __init__(self, scene: Scene, camera: Camera, texture_filter: str | None) -> None:
@@ -48,6 +48,19 @@ class SurfaceShader:
                     colors[rows] * self._texels(number, found, rows, sharp)
                 )
         return colors
+
+    def tints_at(self, found: Intersections, colors: Floats) -> Floats:
+        """(n, 3): what a mirror image is multiplied by. It is the hue alone, so greys tint nothing."""
+        rgb = colors[:, :3]
+        peaks = np.maximum(np.maximum(rgb[:, :1], rgb[:, 1:2]), rgb[:, 2:])
+        hues = np.divide(rgb, peaks, out=np.ones_like(rgb), where=peaks > 0)
+        return 1 - self.value_at("tint", found)[:, None] * (1 - hues)
+
+    def passing_at(self, found: Intersections) -> Floats:
+        """(n, 3): the light that gets through. Each of a pane's two faces gives half of its tint."""
+        colors = self.colors_at(found)
+        is_glass = self.value_at("refractive_index", found)[:, None] != 1
+        return (1 - colors[:, 3:]) * np.where(is_glass, np.sqrt(self.tints_at(found, colors)), 1)
 
     def _texels(self, number: int, found: Intersections, rows: Ints, sharp: bool) -> Floats:
         uv, texture = found.uv.take(rows, axis=0), self._materials[number].texture
@@ -96,6 +109,9 @@ def _opacities_of(mesh: Mesh) -> Floats:
         varies = bool(np.ptp(mesh.color_scale.steps.colors[:, 3]))
     if material.texture is not None:
         varies = varies or material.texture.pixels[..., 3].min() < 255
+    if material.refractive_index != 1 and material.tint and material.alpha_mode == "blend":
+        colors = mesh.base_colors if own is None else own
+        varies = varies or bool((np.ptp(colors[:, :3], axis=1) * (1 - colors[:, 3])).any())
     if varies and material.alpha_mode != "opaque":
         return np.full(mesh.face_count, np.nan)
     return material.with_alpha_mode(mesh.base_colors)[:, 3]

@@ -15,7 +15,9 @@ import numpy as np
 from planecut.base.arrays import Bools, Floats, Ints, dots, normalized
 from planecut.raytrace import optics
 from planecut.raytrace.crossings import Intersections, rows_joined, rows_taken
-from planecut.raytrace.tone import ToneMap
+from planecut.raytrace.indirect import IndirectLight
+from planecut.raytrace.lamps import SHADOW_RAYS, GlowingFaces, unshadowed
+from planecut.raytrace.tone import GAMMA, ToneMap
 from planecut.raytrace.world import World
 from planecut.scene.lights import AMBIENT, Light
 from planecut.scene.shading import brightness, highlight, rolled_off
@@ -26,13 +28,13 @@ RAYS_AT_ONCE = 1 << 15
 
 _UNSEEN_PIXELS = 0.05  # A new ray may start this far off its face, however vast the scene.
 _DARKEST = 1e-30  # What an opaque layer lets through, so that it has a logarithm.
-_SHORT_OF_LAMP = 1 - 1e-6  # A lamp that lies in a ceiling is not behind it.
 
 
 class Wave(NamedTuple):
     origins: Floats
     directions: Floats
     weights: Floats
+    tints: Floats  # (n, 3): what metal and glass have left of each channel.
     samples: Ints
     mirrored: Bools  # Whether the ray has been reflected. If so, it cannot make its sample transparent.
 
@@ -43,7 +45,8 @@ class Wave(NamedTuple):
 class Film:
     """What has reached each of some samples."""
 
-    def __init__(self, count: int) -> None:
+    def __init__(self, seeds: Ints) -> None:
+        count, self.seeds = len(seeds), seeds  # Where each sample starts in a sequence of points on lights.
         self.light = np.zeros((3, count))
         self.clear = np.zeros(count)  # The weight that went through everything and out of the scene.
         self.counts: Counter[str] = Counter()
@@ -63,15 +66,22 @@ class Tracer:
     tone_map: ToneMap
     shadows: bool
     occlusion: Occlusion | None
+    glowing: GlowingFaces | None
+    indirect: IndirectLight | None
+    """It takes the place of the ambient light."""
     cull: bool
     bounces: int
     min_weight: float
 
-    def trace(self, samples: Floats, stopped: Event) -> Film:
+    def trace(self, samples: Floats, seeds: Ints, stopped: Event) -> Film:
         """The light at (n, 2) picture points, or part of it if the work is stopped."""
-        count, film = len(samples), Film(len(samples))
+        count, film = len(samples), Film(seeds)
         first = Wave(
-            *self.world.camera.rays(samples), np.ones(count), np.arange(count), np.zeros(count, bool)
+            *self.world.camera.rays(samples),
+            np.ones(count),
+            np.ones((count, 3)),
+            np.arange(count),
+            np.zeros(count, bool),
         )
         waves = [(0, first)]
         # Depth first, so memory stays bounded though each bounce may double the rays.
@@ -104,7 +114,18 @@ class Tracer:
             wave, front, colors.compress(solid, axis=0), wave.weights[front.rays], None, may_bounce, film
         )
 
-        for layers in world.layers(cast, found.rays[~solid]):
+        # Glass ends its ray, so what lies farther on matters only if it is flush.
+        rest, colors = found.where(~solid), colors.compress(~solid, axis=0)
+        glass = (world.shader.value_at("refractive_index", rest) != 1) & may_bounce
+        if glass.any():
+            glass &= ~world.shader.is_hole(rest)
+            glass[glass] = world.are_alone(cast, rest.where(glass))
+            panes, colors = rest.where(glass), colors.compress(glass, axis=0)
+            children += self._shade(
+                wave, panes, colors, wave.weights[panes.rays], glass[glass], may_bounce, film
+            )
+
+        for layers in world.layers(cast, rest.rays[~glass]):
             colors = world.shader.colors_at(layers)
             bends = self._bends(wave, layers, colors) & may_bounce
             passing = np.where(bends, 0, 1 - colors[:, 3])
@@ -119,9 +140,15 @@ class Tracer:
                 wave, layers.where(seen), colors[seen], weights[seen], bends[seen], may_bounce, film
             )
 
-        film.clear += np.bincount(wave.samples, escaping * ~wave.mirrored, len(film.clear))
-        if wave.mirrored.any():
-            film.add(wave.samples, np.outer(escaping * wave.mirrored, self.sky))
+        if bounce == 0:
+            film.clear += escaping
+            return children
+        # Only what passes in every channel is transparency. The rest is a tint, and needs a colour behind it.
+        rows = np.flatnonzero(escaping)
+        tints = wave.tints.take(rows, axis=0) * escaping[rows, None]
+        clear = np.minimum(np.minimum(tints[:, 0], tints[:, 1]), tints[:, 2]) * ~wave.mirrored[rows]
+        film.clear += np.bincount(wave.samples[rows], clear, len(film.clear))
+        film.add(wave.samples[rows], (tints - clear[:, None]) * self.sky)
         return children
 
     def _bends(self, wave: Wave, layers: Intersections, colors: Floats) -> Bools:
@@ -153,16 +180,24 @@ class Tracer:
         view = self._view_of(found, wave.directions)
         alphas, samples = colors[:, 3], wave.samples[found.rays]
         mirror = self.world.shader.value_at("reflectivity", found) * may_bounce
-        lit, glints = (colors[:, :3], None) if self.lights is None else self._lit(found, view, colors, film)
+        lit, glints = (
+            (colors[:, :3], None)
+            if self.lights is None
+            else self._lit(found, view, colors, film, film.seeds[samples])
+        )
         own = lit * (1 - mirror)[:, None]
         if glints is not None:
             own += glints
         own = self.tone_map.limited(own) * alphas[:, None]
         if glints is not None and bends is not None:  # Clear glass has highlights too.
             own += glints * (bends * (1 - alphas))[:, None]
-        film.add(samples, own * weights[:, None])
+        tints = wave.tints.take(found.rays, axis=0)
+        film.add(samples, own * tints * weights[:, None])
 
         children, reflected = [], weights * alphas * mirror
+        if not reflected.any() and (bends is None or not bends.any()):
+            return []
+        hues, metallic = self.world.shader.tints_at(found, colors), reflected.copy()
         if bends is not None and bends.any():
             rows = np.flatnonzero(bends)
             indices = self.world.shader.value_at("refractive_index", found)[rows]
@@ -172,14 +207,27 @@ class Tracer:
             reflected[rows] += through * fresnel
             ways = optics.kept_above(ways, -view.normals[rows])
             inside = found.points[rows] - view.lifts[rows]
-            bent = Wave(inside, ways, through * (1 - fresnel), samples[rows], wave.mirrored[found.rays[rows]])
+            bent = Wave(
+                inside,
+                ways,
+                through * (1 - fresnel),
+                tints[rows] * np.sqrt(hues[rows]),
+                samples[rows],
+                wave.mirrored[found.rays[rows]],
+            )
             children.append(bent.take(np.flatnonzero(bent.weights)))
         if len(rows := np.flatnonzero(reflected)):
             ways = optics.kept_above(
                 optics.mirrored(view.incoming[rows], view.smooth[rows]), view.normals[rows]
             )
             outside = found.points[rows] + view.lifts[rows]
-            children.append(Wave(outside, ways, reflected[rows], samples[rows], np.ones(len(rows), bool)))
+            # What the surface of glass reflects has not been through it.
+            own = 1 - (1 - hues[rows]) * (metallic[rows] / reflected[rows])[:, None]
+            children.append(
+                Wave(
+                    outside, ways, reflected[rows], tints[rows] * own, samples[rows], np.ones(len(rows), bool)
+                )
+            )
         return children
 
     def _view_of(self, found: Intersections, directions: Floats) -> "FacingHits":
@@ -195,53 +243,53 @@ class Tracer:
         return FacingHits(incoming, from_front, normals, smooth, normals * heights[:, None], flush)
 
     def _lit(
-        self, found: Intersections, view: "FacingHits", colors: Floats, film: Film
+        self, found: Intersections, view: "FacingHits", colors: Floats, film: Film, seeds: Ints
     ) -> tuple[Floats, Floats | None]:
         """The colours by Lambert's law, and Phong's highlights if there are any."""
-        light_sum = np.full(found.points.shape, AMBIENT)
+        light_sum = np.full(found.points.shape, AMBIENT if self.indirect is None else 0.0)
         specular = self.world.shader.value_at("specular", found)
         glints = np.zeros_like(light_sum) if specular.any() else None
         for light in self.lights or ():
             toward = light.toward(found.points)
             cosines = dots(view.smooth, toward)
-            reaching = (cosines > 0).astype(np.float64)
+            reaching = (cosines[:, None] > 0).astype(np.float64)
             if self.shadows and light.casts_shadow:
-                reaching = self._reaching(found, view, cosines > 0, light, film)
+                reaching = self._reaching(found, view, cosines > 0, light, film, seeds)
             power = light.color * light.intensity
-            light_sum += np.outer(cosines * reaching, power)
+            light_sum += cosines[:, None] * reaching * power
             if glints is not None:
                 shininess = self.world.shader.value_at("shininess", found)
-                glints += np.outer(
-                    specular * reaching * highlight(view.incoming, view.smooth, toward, shininess), power
+                glints += (
+                    np.outer(specular * highlight(view.incoming, view.smooth, toward, shininess), power)
+                    * reaching
                 )
         light_sum = rolled_off(light_sum, self.lights or ())
+        if self.glowing is not None:
+            starts = _shadow_starts(found, view, np.arange(len(seeds)))
+            shed = self.glowing.falling_on(self.world if self.shadows else None, starts, view.smooth, seeds)
+            if self.indirect is not None:
+                shed = (shed + self.indirect.falling_on(found.points, view.smooth)) * self.indirect.gain
+            light_sum = (light_sum**GAMMA + shed) ** (1 / GAMMA)
         if self.occlusion is not None:
             solid = np.flatnonzero(colors[:, 3] == 1)
             light_sum[solid] *= self.occlusion.light_at(found.points[solid], view.smooth[solid])[:, None]
-        return colors[:, :3] * brightness(light_sum, self.world.shader.value_at("emission", found)), glints
+        emission = self.world.shader.value_at("emission", found)
+        if self.glowing is not None:
+            emission = np.maximum(emission, np.minimum(self.world.shader.value_at("radiance", found), 1))
+        return colors[:, :3] * brightness(light_sum, emission), glints
 
     def _reaching(
-        self, found: Intersections, view: "FacingHits", facing: Bools, light: Light, film: Film
+        self, found: Intersections, view: "FacingHits", facing: Bools, light: Light, film: Film, seeds: Ints
     ) -> Floats:
         """How much of the light gets to each crossing. Coplanar layers share one shadow ray."""
         fractions = view.flush & facing & np.roll(facing, 1)
         rows = np.flatnonzero(facing & ~fractions)
-        film.counts["shadow_rays"] += len(rows)
-        reaching = np.zeros(len(facing))
-        reaching[rows] = self._unshadowed(found, view, rows, light)
+        film.counts["shadow_rays"] += len(rows) * (SHADOW_RAYS if light.size else 1)
+        reaching = np.zeros((len(facing), 3))
+        reaching[rows] = unshadowed(self.world, light, _shadow_starts(found, view, rows), seeds[rows])
         return (
             reaching[np.flatnonzero(~fractions)[np.cumsum(~fractions) - 1]] if fractions.any() else reaching
         )
-
-    def _unshadowed(self, found: Intersections, view: "FacingHits", rows: Ints, light: Light) -> Floats:
-        bulges = found.bulges.take(rows, axis=0)
-        bulges *= (dots(bulges, view.normals.take(rows, axis=0)) > 0)[:, None]
-        starts = found.points.take(rows, axis=0) + view.lifts.take(rows, axis=0) + bulges
-        if light.position is None:
-            return self.world.transmittance(starts, light.toward(starts), np.full(len(rows), np.inf))
-        distances = np.linalg.norm(light.position - starts, axis=1)
-        ways = np.where(distances[:, None] > 0, light.toward(starts), 1)
-        return self.world.transmittance(starts, ways, _SHORT_OF_LAMP * distances)
 
 
 class FacingHits(NamedTuple):
@@ -253,6 +301,12 @@ class FacingHits(NamedTuple):
     smooth: Floats
     lifts: Floats  # From the point to where a ray may start clear of the face.
     flush: Bools  # Whether it is coplanar with the crossing before it.
+
+
+def _shadow_starts(found: Intersections, view: FacingHits, rows: Ints) -> Floats:
+    bulges = found.bulges.take(rows, axis=0)
+    bulges *= (dots(bulges, view.normals.take(rows, axis=0)) > 0)[:, None]
+    return found.points.take(rows, axis=0) + view.lifts.take(rows, axis=0) + bulges
 
 
 def _products_before(factors: Floats, leading: Bools) -> Floats:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from planecut._core.polygons import DOUBLE_ERROR, ROUNDING
-from planecut.base.arrays import Bools, Floats, Ints, joined, normalized, run_starts
+from planecut.base.arrays import Bools, Floats, Ints, dots, joined, normalized, run_starts
 from planecut.geometry.precision import FLOOR, SLACK
 from planecut.options.settings import Settings
 from planecut.raster.copies import hidden_copies
@@ -28,6 +28,7 @@ from planecut.trees.rays import AllHits, Hits
 # Of the distance to the target. A face this near holds the eye, so it is seen edge-on.
 _AT_THE_EYE = 2.0**-36
 _CONTENDING = 1 << 10  # In gaps along a ray: how far behind the nearest a coplanar face may be, at a slant.
+_GRAZING = 1e-30
 _FIRST_RUN = 1024
 _LAYERS_AT_ONCE = 1 << 17  # Crossings in memory, when rays are followed through every layer.
 
@@ -123,6 +124,19 @@ class World:
         alone[rivals[run_starts(found.rays[rivals])]] = True
         return found.where(alone)
 
+    def are_alone(self, cast: Cast, found: Intersections) -> Bools:
+        """Whether no other face can be flush with each of these first crossings."""
+        if self._solved is not None or not len(found.t):
+            return np.zeros(len(found.t), bool)
+        ways = cast.directions.take(found.rays, axis=0)
+        gaps = 2 * (self._widest_gap + found.slack) / np.maximum(np.abs(dots(found.normals, ways)), _GRAZING)
+        near, far = np.maximum(found.t - gaps, self._near), found.t + gaps
+        hits = self._index.cast_all(
+            cast.origins.take(found.rays, axis=0), ways, near=near, far=far, cull=cast.cull
+        )
+        alone: Bools = np.bincount(hits.rays, minlength=len(ways)) == 1
+        return alone
+
     def layers(self, cast: Cast, rays: Ints) -> Iterator[Intersections]:
         """Every crossing of these rays, some rays at a time."""
         origins, directions, cull, _, solutions = cast
@@ -148,13 +162,13 @@ class World:
             start, count = start + count, min(8 * count, _LAYERS_AT_ONCE * count // (len(hits.t) + 1) + 1)
 
     def transmittance(self, origins: Floats, directions: Floats, far: Floats) -> Floats:
-        """The part of the light that passes along each unit ray for its distance `far`, unbent."""
+        """(n, 3): the part of the light that passes along each unit ray for its distance `far`, unbent."""
         blocked = self._index.blocked(origins, directions, near=self._near, far=far)
-        passed = np.ones(len(origins))
+        passed = np.ones((len(origins), 3))
 
         def dim(found: Intersections) -> None:
-            clear = 1 - self.shader.colors_at(found)[:, 3]
-            np.multiply.at(passed, found.rays, np.where(found.t <= far[found.rays], clear, 1))
+            clear = self.shader.passing_at(found)
+            np.multiply.at(passed, found.rays, np.where((found.t <= far[found.rays])[:, None], clear, 1))
 
         if self._solved is not None:
             solutions = self._solved.solve(origins, directions, self._near, cull=False)
@@ -163,13 +177,17 @@ class World:
             if not solid.all():
                 dim(self._solved.described(solutions.where(~solid), origins, directions))
         if self._has_only_opaque_triangles:
-            return passed * ~blocked
-        for some, hits in self._all_hits(origins, directions, np.flatnonzero(blocked & (passed > 0)), False):
+            return passed * ~blocked[:, None]
+        for some, hits in self._all_hits(
+            origins, directions, np.flatnonzero(blocked & passed.any(axis=1)), False
+        ):
             rays, faces = some[hits.rays], self._flat.triangle_faces[self._indexed[hits.triangles]]
             opacities = np.where(hits.t <= far[rays], self.shader.opacities[self._faces[faces]], 0)
             varying = np.flatnonzero(np.isnan(opacities))
             opacities[varying] = 0
-            np.multiply.at(passed, rays, 1 - opacities)
+            clear = np.ones(len(origins))
+            np.multiply.at(clear, rays, 1 - opacities)
+            passed *= clear[:, None]
             dim(self._on_triangles(hits, varying, rays[varying]))
         return passed
 

@@ -140,7 +140,17 @@ _MATRICES: dict[str, Callable[[Any], Floats]] = {
     "matrix": as_matrix,
 }
 _FINISH: dict[str, Reader] = dict.fromkeys(
-    ("alpha_cutoff", "specular", "shininess", "reflectivity", "refractive_index", "emission"), _NUMBER
+    (
+        "alpha_cutoff",
+        "specular",
+        "shininess",
+        "reflectivity",
+        "refractive_index",
+        "emission",
+        "radiance",
+        "tint",
+    ),
+    _NUMBER,
 ) | {"alpha_mode": partial(TomlTable.word, choices=ALPHA_MODES), "single_sided": TomlTable.flag}
 FIELD: dict[str, Reader] = {
     "scalars": lambda table, key: (
@@ -351,6 +361,7 @@ def light_of(table: TomlTable) -> Light:
         "direction": TomlTable.direction,
         "color": TomlTable.color,
         "intensity": _NUMBER,
+        "size": _NUMBER,
         "casts_shadow": TomlTable.flag,
     }
     table.allow(*readers)

@@ -26,6 +26,8 @@ def with_emission(
     if not given_off.any():
         return color, material
     own, reflected = given_off @ LUMINANCE, color[:3] @ LUMINANCE
+    if image is None and given_off.max() > 1:  # What is brighter than white is a lamp.
+        material = replace(material, radiance=min(float(given_off.max()), 1e9))
     given_off = given_off / given_off.max(initial=1)
     # An image is black nearly all over as a rule, and what is left there must take shade.
     fraction = 0 if image is not None and reflected else own / (own + reflected)

@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from planecut import limits
 from planecut.base.arguments import as_flag
-from planecut.base.arrays import Floats, as_direction, as_positive, as_vector, dots, normalized
+from planecut.base.arrays import Floats, as_direction, as_number, as_positive, as_vector, dots, normalized
 from planecut.base.colors import Color, as_color
 from planecut.errors import InputError
 
@@ -16,6 +17,7 @@ class Light:
     """A lamp at `position`, or a sun that lies in `direction` from the scene. Neither fades with distance.
 
     In a picture with shadows, a light that does not cast them shines through everything.
+    A `size` softens them in the ray method: it is the width of a lamp, or that of a sun in degrees.
     """
 
     def __init__(
@@ -26,6 +28,7 @@ class Light:
         color: Color = (1, 1, 1),
         intensity: float = round(1 - AMBIENT, 2),
         casts_shadow: bool = True,
+        size: float = 0.0,
     ) -> None:
         if (position is None) == (direction is None):
             raise InputError("a light needs either a position or a direction")
@@ -34,6 +37,7 @@ class Light:
         self.color = as_color(color)[:3]
         self.intensity = as_positive(intensity, "a light's intensity")
         self.casts_shadow = as_flag(casts_shadow, "casts_shadow")
+        self.size = as_number(size, "a light's size", 0, 90 if position is None else limits.MAX_COORDINATE)
 
     def toward(self, points: Floats) -> Floats:
         """Unit vectors from (n, 3) points to the light."""

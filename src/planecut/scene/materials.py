@@ -19,6 +19,8 @@ _RANGES = {
     "reflectivity": (0, 1),
     "refractive_index": (0.001, 10),
     "emission": (0, 1),
+    "radiance": (0, 1e9),
+    "tint": (0, 1),
 }
 
 
@@ -35,6 +37,8 @@ class Material:
         reflectivity: the part of the colour that is a mirror image.
         refractive_index: of what lies behind a translucent face; 1 bends nothing.
         emission: the part of the colour that the surface gives off itself, whatever light falls on it.
+        radiance: the light that its front sheds on other faces in the ray method, in multiples of its colour.
+        tint: how far a mirror image, and light that passes through glass, take on the colour's hue.
         single_sided: whether a face that is seen from behind is left out. It still casts its shadow.
     """
 
@@ -47,6 +51,8 @@ class Material:
     reflectivity: float = 0.0
     refractive_index: float = 1.0
     emission: float = 0.0
+    radiance: float = 0.0
+    tint: float = 1.0
     single_sided: bool = False
 
     def __post_init__(self) -> None:

@@ -95,6 +95,13 @@ class TreeObject:
         size = abs(float(cones.sum())) / math.factorial(self.dimensions)
         return -size if faces_inward(self.simplices) else size
 
+    @cached_property
+    def areas(self) -> tuple[Floats, float]:
+        """Twice the sum of the vector areas, which is zero round a solid, and of their sizes. In 2D, of sides."""
+        sides = self.simplices[:, 1:] - self.simplices[:, :1]
+        spans = sides[:, 0] if self.dimensions == 2 else np.cross(sides[:, 0], sides[:, 1])
+        return spans.sum(axis=0), float(np.abs(spans).sum())
+
     def moved(self, motion: ArrayLike) -> "TreeObject":
         """A copy moved by an offset, or by an affine matrix with one more row than there are dimensions."""
         matrix = _as_motion(motion, self.dimensions)
@@ -233,6 +240,9 @@ class ObjectTable:
             )
         edited = ObjectTable(objects, self.dimensions, self.setting, max(self.next_number, number + 1))
         edited.edited = frozenset((self.edited & objects.keys()) | {number})
+        changed = [each for each in (self.objects.get(number), item) if each is not None]
+        if "openness" in vars(self) and not any(vars(each).get("openness", True) for each in changed):
+            vars(edited)["openness"] = self.openness  # A closed object neither opens nor closes the others.
         return edited
 
     @cached_property

@@ -16,6 +16,7 @@ from planecut.trees.bsp.dynamic import DynamicBSP
 from planecut.trees.bsp.objects import ObjectTable, TreeObject
 from planecut.trees.bsp.space import as_rows
 
+_CRACKS = 1e-4  # More of a surface than stitching closes.
 # By the first object of each group: the group, and the tree of its solids.
 _trees: WeakKeyDictionary[TreeObject, tuple[list[ref[TreeObject]], DynamicBSP | None]] = WeakKeyDictionary()
 
@@ -23,10 +24,14 @@ _trees: WeakKeyDictionary[TreeObject, tuple[list[ref[TreeObject]], DynamicBSP | 
 def is_one_solid(table: ObjectTable) -> bool:
     """Whether the tree's own inside is that of its solids."""
     objects = table.objects.values()
-    if not table.edited:
-        return not table.openness and table.whole.volume >= 0
-    # Whether open objects close each other is too dear to ask of them all after each edit.
-    return not any(item.openness for item in objects) and sum(item.volume for item in objects) >= 0
+    if table.edited:
+        opened = [item.areas for item in objects if item.openness]
+        if not opened:
+            return sum(item.volume for item in objects) >= 0
+        # Whether open objects close each other is a dear question, and their areas usually settle it.
+        if np.abs(sum(total for total, _ in opened)).max() > _CRACKS * sum(size for _, size in opened):
+            return False
+    return not table.openness and table.whole.volume >= 0
 
 
 def sides_of_solids(tree: DynamicBSP, points: ArrayLike, tolerance: float | None = None) -> NDArray[np.int8]:
