@@ -1,7 +1,7 @@
 """Light that has bounced off matt faces. It varies slowly, so it is found at a few points and blended.
 
-That is an irradiance cache (Ward, Rubinstein and Clear 1988). Each point casts its rays once, and every further
-bounce only looks up the points nearest to their hits.
+That is an irradiance cache (Ward, Rubinstein and Clear 1988). Each point casts its rays once, and every
+further bounce only looks up the points nearest to their hits.
 """
 
 import numpy as np

@@ -89,4 +89,5 @@ def _bends(points: Floats, rounding: float) -> Floats:
     points = points[np.append(np.linalg.norm(np.diff(points, axis=0), axis=1) > rounding, True)]
     ways = normalized(np.diff(points, axis=0))
     turns = np.linalg.norm(np.diff(ways, axis=0), axis=1) > 2.0**-20
-    return points.take([0, *(np.flatnonzero(turns) + 1), -1], axis=0)
+    bends: Floats = points[[0, *(np.flatnonzero(turns) + 1), -1]]
+    return bends

@@ -97,7 +97,7 @@ class TreeObject:
 
     @cached_property
     def areas(self) -> tuple[Floats, float]:
-        """Twice the sum of the vector areas, which is zero round a solid, and of their sizes. In 2D, of sides."""
+        """The sum of the vector areas, which is zero round a solid, and of their sizes; up to a factor."""
         sides = self.simplices[:, 1:] - self.simplices[:, :1]
         spans = sides[:, 0] if self.dimensions == 2 else np.cross(sides[:, 0], sides[:, 1])
         return spans.sum(axis=0), float(np.abs(spans).sum())
