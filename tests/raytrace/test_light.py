@@ -28,9 +28,8 @@ def test_metal_tints_its_mirror_image(tint, expected):
 
 
 def test_glass_tints_what_is_behind_it_and_its_shadow():
-    pane = box(
-        (-1, -1, 1), (1, 1, 1.1), colors=(1, 0.25, 0.25, 0), material=pc.Material(refractive_index=1.0001)
-    )
+    slab, glass = box((-1, -1, 1), (1, 1, 1.1)), pc.Material(refractive_index=1.0001)
+    pane = pc.Mesh(slab.vertices, slab.corners.reshape(-1, 4), colors=(1, 0.25, 0.25, 0), material=glass)
     assert seen([FLOOR, pane], height=3, style="unlit") == pytest.approx((1, 0.25, 0.25), abs=0.005)
     scene = pc.Scene([FLOOR, pane], lights=pc.Light(direction=(0, 0, 1)))
     assert seen(scene) == pytest.approx(0.43 + 0.57 * np.array([1, 0.25, 0.25]), abs=0.005)

@@ -143,7 +143,7 @@ def test_a_ball_does_not_shadow_its_own_lit_side(ball):
 
 
 def test_a_mirror_shows_what_is_at_the_mirrored_angle():
-    mirror = Plane(colors="blue", material=pc.Material(reflectivity=0.75)).rotated(45, (0, 1, 0))
+    mirror = Plane(colors="blue", material=pc.Material(reflectivity=0.75, tint=0)).rotated(45, (0, 1, 0))
     target = Sphere(0.3, colors="red").translated((20, 0, 0))
     assert color([mirror, target], style="unlit") == about(0.75, 0, 0.25, 1)
     assert color([mirror, target], style="unlit", bounces=0) == about(0, 0, 1, 1)

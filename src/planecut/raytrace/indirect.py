@@ -14,8 +14,8 @@ from planecut.raytrace.world import World
 from planecut.scene.scene import Scene
 from planecut.trees.points import PointIndex
 
-_POINTS, _RAYS, _DIRECT_RAYS = 4096, 96, 16  # Points on each side of the faces, and the rays of each.
-_NEIGHBOURS = 12
+_POINTS, _RAYS, _DIRECT_RAYS = 4096, 160, 32  # Points on each side of the faces, and the rays of each.
+_NEIGHBOURS = 16
 _ADAPTED, _MOST_GAIN = 0.8, 8  # The light that a tenth of what is lit should reach, and the limit to that.
 _AT_ONCE = 512
 _LIFT = 2.0**-10  # Of the points' spacing: how far off its face a ray starts.
