@@ -22,7 +22,7 @@ def gait_of(level):
 def reachable_places(tree, start, gait, rng):
     """Where walkers get to by wandering without a fall. No planner has a say in it."""
     crowd, stride = pc.Walker(tree, np.tile(start, (PATHS + 1, 1)), **gait), gait["radius"] / 2
-    for _ in range(40):
+    for _ in range(16):
         angles = rng.uniform(0, 2 * np.pi, PATHS + 1)
         ways = np.column_stack([np.cos(angles), np.sin(angles), 0 * angles])
         for _ in range(30):
@@ -43,7 +43,7 @@ def completes(tree, path, gait, seconds):
 
 def follow_rows():
     rng, house = np.random.default_rng(0), pc.demo("building")
-    worlds = [("the house", house, np.array([(6.5, 2, 0), (7.5, 4, 3)]), {"radius": 0.3})]
+    worlds = [("the house", house, np.array([(6.5, -3, -0.125), (7.5, 4, 3)]), {"radius": 0.3})]
     for name, level in (("a dungeon", pc.load("dungeon:7")), ("Freedoom MAP01", doom("MAP01")[0])):
         worlds.append((name, level.obstacles, [level.start], gait_of(level)))
     for name, scene, starts, gait in worlds:
