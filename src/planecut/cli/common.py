@@ -37,7 +37,8 @@ def _as_pens(
         kind, equals, pen = value.partition("=")
         if not equals:
             raise click.BadParameter(f"expected KIND=PEN, such as crease=red:0.5, not {value!r}")
-        pens[kind.strip().lower()] = pen
+        kind, colon, pattern = kind.strip().partition(":")
+        pens[kind.lower() + colon + pattern] = pen
     return pens or None
 
 

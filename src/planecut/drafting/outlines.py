@@ -119,7 +119,7 @@ def _outline_of(shown: Scene, model: Scene, view: str | ArrayLike) -> Outline:
         numbers, areas = _circles_along(rings, circles, slack), np.abs(rings.signed_areas())
         for ring in np.argsort(areas, kind="stable").tolist():
             start, end = rings.offsets[ring : ring + 2]
-            corners = (rings.points[start:end] @ (1, 1j))[::-1]
+            corners = rings.points[start:end].view(np.complex128)[::-1, 0]
             if areas[ring] > slack * np.abs(corners - np.roll(corners, 1)).sum():  # Or it is a crack.
                 paths.append(list(_segments(corners, np.roll(numbers[start:end][::-1], -1), circles, slack)))
     return Outline(Curves(paths), axes * [[1], [-1]] + 0.0, model.unit, model.sources)
@@ -140,7 +140,7 @@ def _circles_of(model: Scene, camera: Camera) -> Floats:
         ]
     )
     axes = np.concatenate([walls.axes, normals * rims.are_circles[:, None]])
-    return rows[np.abs(axes @ camera.axes[2]) >= _END_ON]
+    return np.asarray(rows[np.abs(axes @ camera.axes[2]) >= _END_ON])
 
 
 def _circles_along(rings: Paths, circles: Floats, slack: float) -> Ints:

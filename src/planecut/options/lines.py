@@ -61,6 +61,10 @@ class LineOptions(SectionOptions, PenOptions, total=False):
         Length | None,
         _ExactOption("The distance between the lines of hatching.", as_extent, metavar="LENGTH"),
     ]
+    caps: Annotated[
+        Literal["hatched", "solid"] | None,
+        _ExactOption("How a section's cut is filled: by default hatched, or solid in the colour of its rim."),
+    ]
     layers: Annotated[
         Literal["kind", "part"] | None, _ExactOption("What a layer holds: by default one kind of line.")
     ]

@@ -16,11 +16,14 @@ Pens = dict[str, Pen]
 
 EDGE_KINDS = ("section", "boundary", "silhouette", "part", "crease", "intersection", "tangent")
 
+PART_PREFIX = "part:"
+"""Of a key of `pens` that is a pattern for the names of parts, and not a kind."""
+
 _GREY = (0.4, 0.4, 0.4, 1.0)
 # In line widths.
 _DEFAULTS = {
     "line": Pen(INK_COLOR, USUAL_LINE_WIDTH),
-    "section": Pen(INK_COLOR, 1.8),
+    "section": Pen(INK_COLOR, 2.5),
     "boundary": Pen(INK_COLOR, 1.8),
     "silhouette": Pen(INK_COLOR, 1.8),
     "part": Pen(INK_COLOR, 1.1),
@@ -82,7 +85,10 @@ def pens_for(settings: PenOptions, defaults: Pens | None = None) -> Pens:
         pens["line"] = Pen(INK_COLOR, USUAL_LINE_WIDTH * max(1, least))
     given = settings.get("pens") or {}
     for name in given:
-        check_choice("kind of line", name, ("edges", *_DEFAULTS))
+        if isinstance(name, str) and name.startswith(PART_PREFIX):
+            as_pen(given[name], Pen())
+        else:
+            check_choice("kind of line", name, ("edges", *_DEFAULTS))
     wishes = (dict.fromkeys(EDGE_KINDS, given["edges"]) if "edges" in given else {}) | dict(given)
     chosen = {kind: as_pen(wishes[kind], pen) if kind in wishes else pen for kind, pen in pens.items()}
     return {kind: pen for kind, pen in chosen.items() if pen is not None}

@@ -103,6 +103,8 @@ def settings_of(options: Mapping[str, Any], line_width: float | None = None) -> 
         raise InputError(f"crease needs outline, or a style that draws edges: {style} draws none")
     if settings["slice_axis"] is not None and not settings["slices"]:
         raise InputError("slice_axis needs slices")
+    if settings["caps"] is not None and settings["section"] is None:
+        raise InputError("caps needs a section")
     if settings["hatch_spacing"] is not None and style != "hatched" and settings["section"] is None:
         raise InputError("hatch_spacing needs a section, or the style hatched")
     if settings["axis_labels"] is not None and not settings["axes"] and not settings["triad"]:

@@ -29,17 +29,18 @@ def explode(
         moves: for the parts that fit each pattern, such as "bolt*", an offset in place of that.
         trails: whether lines named "trails" join each part's centre to where it was.
     """
-    scene, amount = as_scene(scene), as_number(amount, "amount", 0)
+    whole: Scene = as_scene(scene)
+    amount = as_number(amount, "amount", 0)
     check_type("moves", moves, Mapping | None, "a dict from patterns to offsets")
-    count = len(scene.part_names)
+    count = len(whole.part_names)
     lows, highs = np.full((count, 3), np.inf), np.full((count, 3), -np.inf)
-    for part, item in zip(scene.object_parts, scene.objects, strict=True):
+    for part, item in zip(whole.object_parts, whole.objects, strict=True):
         if len(points := Scene(item).used_vertices):
             lows[part] = np.minimum(lows[part], points.min(axis=0))
             highs[part] = np.maximum(highs[part], points.max(axis=0))
     is_there = np.isfinite(lows[:, :1])
     if not is_there.any():
-        return scene
+        return whole
     lows, highs = np.where(is_there, lows, 0), np.where(is_there, highs, 0)
     centres, sides = (lows + highs) / 2, highs - lows
     largest = (sides * np.roll(sides, 1, axis=1)).sum(axis=1).argmax()  # By area, since a plate is a base.
@@ -48,12 +49,12 @@ def explode(
         way = as_direction(along, "along")
         offsets = np.outer(offsets @ way, way)
     for pattern, offset in (moves or {}).items():
-        chosen = np.isin(scene.part_names, scene.select(pattern).part_names)
+        chosen = np.isin(whole.part_names, whole.select(pattern).part_names)
         offsets[chosen] = as_vector(offset, f"moves[{pattern!r}]")
-    pairs = zip(scene.named_objects(), scene.object_parts, strict=True)
+    pairs = zip(whole.named_objects(), whole.object_parts, strict=True)
     objects = [item.named(name).translated(offsets[part]) for (name, item), part in pairs]
     has_moved = np.linalg.norm(offsets, axis=1) > 1e-6 * sides.max()
     if as_flag(trails, "trails") and has_moved.any():
         ends = np.stack([centres, centres + offsets], axis=1)[has_moved]
         objects.append(Lines(list(ends), _TRAIL_COLOR, "trails", hidden=False))
-    return scene.with_objects(objects)
+    return whole.with_objects(objects)

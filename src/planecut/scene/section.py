@@ -45,7 +45,7 @@ def level_segments(corners: Floats, heights: Floats) -> Floats:
 
 def cut(scene: Scene, plane: Plane) -> Section:
     check_reach(scene, plane)
-    heights = plane.heights(scene.vertices, scene.vertex_contacts)
+    heights = plane.vertex_heights(scene)
     faces, offsets, blend = clipped_faces(scene, heights[scene.corners])
     meshes = _meshes(scene, faces, offsets, blend)
     body = scene.with_objects(

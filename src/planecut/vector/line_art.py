@@ -7,10 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from planecut.base.arrays import Floats, Indices, Ints, groups_of, run_starts
-from planecut.base.pens import as_pen
-from planecut.display_list.items import Item, Pen, Strokes
+from planecut.base.pens import PenLike, as_pen
+from planecut.display_list.items import Fills, Item, Pen, Strokes
+from planecut.display_list.paints import SolidPaint
+from planecut.errors import InputError
 from planecut.geometry.paths import Paths
-from planecut.options.pens import WIREFRAME_PENS, Pens, line_width_of, pens_for
+from planecut.options.pens import PART_PREFIX, WIREFRAME_PENS, Pens, line_width_of, pens_for
 from planecut.options.settings import FILLED_STYLES, Settings
 from planecut.scene.camera import Camera
 from planecut.scene.lines import USUAL_LINE_WIDTH
@@ -67,6 +69,8 @@ class LineArt:
         layered: list[Layered] = []
         if self._is_filled:
             layered += surfaces_of(scene, self.camera, self._rings, self.settings, self.round_faces)
+        if self.settings["caps"] == "solid":
+            layered += self._solid_caps()
         if "hatching" in self.pens:
             layered += self._hatching()
         layered += edge_strokes(
@@ -124,7 +128,9 @@ class LineArt:
         behind = np.flatnonzero((kinds == KINDS.index("line")) & is_hidden)
         says = np.array([lines.hidden is not None for lines in self.model.body.lines], bool)
         is_styled[behind] = says[line_owners(self.model.body)[edges.curves.sources[edges.rows[behind]]]]
-        groups = _ranks(layers, parts, heaviness, inks, is_styled.astype(np.int64))
+        wishes, of_parts = self._part_pens()
+        wished = np.where(is_own | is_hidden, -1, of_parts[edges.parts])
+        groups = _ranks(layers, parts, heaviness, inks, is_styled.astype(np.int64), wished)
 
         curves = edges.true_curves(self._is_filled)
         chains = edges.network.chained(_ranks(groups, curves) if (curves != -1).any() else groups)
@@ -137,9 +143,32 @@ class LineArt:
                 continue
             kind = "hidden" if is_hidden[link] else KINDS[kinds[link]]
             pen = own_pens[inks[link]] if is_own[link] else self.pens.get(kind, Pen())
+            if wished[link] >= 0:
+                if (own_pen := as_pen(wishes[wished[link]], pen)) is None:
+                    continue
+                pen = own_pen
             name = kind if parts[link] < 0 else names[parts[link]]
             for lines in edges.shapes(chains, curves, chosen, tolerances):
                 yield int(layers[link]), Strokes(lines, pen, name)
+
+    def _part_pens(self) -> tuple[list[PenLike], Ints]:
+        """What `pens` asks for parts, and for each part, and then for none, its place among those or -1."""
+        names, wishes = self.model.scene.part_names, []
+        numbers = np.full(len(names) + 1, -1)
+        for key, wish in (self.settings["pens"] or {}).items():
+            if key.startswith(PART_PREFIX):
+                chosen = self.model.original.select(key.removeprefix(PART_PREFIX)).part_names
+                numbers[:-1][np.isin(names, chosen)] = len(wishes)
+                wishes.append(wish)
+        return wishes, numbers
+
+    def _solid_caps(self) -> Iterator[Layered]:
+        if not self.overpaints:
+            raise InputError("a pen cannot draw solid caps: use a hatch_spacing as small as its width")
+        caps = np.flatnonzero(self._rings.faces >= self.model.body.face_count)
+        if len(caps):
+            paint = SolidPaint(np.tile(self.pens.get("section", Pen()).color, (len(caps), 1)))
+            yield 0, Fills(self._rings.paths.take(caps), paint, np.zeros(len(caps), np.int32), ("caps",))
 
     @cached_property
     def _inks(self) -> Inks:
@@ -169,7 +198,7 @@ class LineArt:
         found: list[tuple[str, Floats]] = []
         if self.settings["style"] == "hatched":
             found += self._shade(crack)
-        if model.scene.face_count > model.body.face_count:
+        if model.scene.face_count > model.body.face_count and self.settings["caps"] != "solid":
             # Hatching would hide a field.
             shows_field = np.array(
                 [self._is_filled and mesh.color_scale is not None for mesh in model.scene.meshes]

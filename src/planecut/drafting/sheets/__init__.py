@@ -35,6 +35,7 @@ from planecut.vector.round_faces import rounded
 _LINE_WIDTHS, _LARGE_PAPER = (0.35, 0.5), 450
 _HATCH_SPACING = 2.0
 _PENS = dict.fromkeys(KINDS, Pen(INK_COLOR, 1.0)) | {
+    "section": Pen(INK_COLOR, 1.4),
     "tangent": Pen(INK_COLOR, 0.5),
     "slice": Pen(INK_COLOR, 0.5),
     "hatching": Pen(INK_COLOR, 0.5),
@@ -189,7 +190,7 @@ def _cut_of(scene: Scene, settings: Settings, views: Mapping[str, SheetView]) ->
     for name in (name for name in views if name != "iso"):
         toward = -views[name].camera.axes[2]
         if abs(toward @ plane.normal) >= _SQUARE:
-            plane = Plane(plane.point, toward)
+            plane = Plane(plane.point, toward, uncut=plane.uncut)
             return SectionView(EdgeModel(scene, settings, plane, settings["threads"]), plane, name)
     raise InputError(f"a sheet's section must be square to one of its views, and {plane} is not")
 
@@ -225,7 +226,7 @@ def _by_layer(items: list[Item], scene: Scene, settings: Settings) -> list[Item]
     """
     if settings["style"] in FILLED_STYLES:
         return items
-    layers: dict[str, list[Item]] = {"hatching": [], "hidden": []}
+    layers: dict[str, list[Item]] = {"": [], "hatching": [], "hidden": []}
     pairs = zip(scene.objects, scene.object_parts, strict=True)
     inked = [scene.part_names[part] for item, part in pairs if not isinstance(item, Mesh)]
     shared = dict.fromkeys(inked, inked[0]) if inked else {}
