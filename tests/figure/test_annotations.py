@@ -151,3 +151,11 @@ def test_scene_files(tmp_path):
 def test_mistakes(make):
     with pytest.raises(pc.InputError):
         make()
+
+
+def test_an_atom_does_not_hide_its_own_label():
+    centres = [(-1, 0, 0), (0.5, 0, 0)]
+    labels = [pc.Label(xyz, text, hide=True, radius=0.3) for xyz, text in zip(centres, "AB", strict=True)]
+    scene = pc.Scene([WALL, pc.exact_shapes.spheres(centres, 0.3), labels])
+    for factor in 1, 1.5:
+        assert [text.text for text in items(scene.scaled(factor), Text, "labels")] == ["A"]

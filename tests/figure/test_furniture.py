@@ -75,8 +75,8 @@ def test_a_colour_bar_comes_with_a_field_that_shows(caplog):
     [
         (0, 1, "0.0 0.2 0.4 0.6 0.8 1.0", ""),
         (-0.31, 0.29, "\u22120.2 0.0 0.2", ""),
-        (0, 2.1e8, "0 50 100 150 200", "10^{6}"),
-        (1e-7, 4e-7, "100 200 300 400", "10^{-9}"),
+        (0, 2.1e8, "0 50 100 150 200", "10⁶"),
+        (1e-7, 4e-7, "100 200 300 400", "10⁻⁹"),
         (500_000, 500_300, "500000 500100 500200 500300", ""),
     ],
 )
@@ -135,7 +135,7 @@ def test_lengths_on_paper_hold_at_any_width(width, crop, tmp_path):
 @pytest.mark.parametrize("style", ["shaded", "technical", "hatched", "wireframe"])
 def test_defaults_print_at_90_mm(style, tmp_path):
     scene = [
-        FIELD.colored_by(levels=4, isolines=True).with_edges(),
+        FIELD.colored_by(levels=4, isolines=True, clim=(1e-9, 10), log_scale=True).with_edges(),
         pc.Arrow((0, 0, 0), (0, 0, 2), hidden=True),
     ]
     scene.append(pc.Lines([(-2, 0, 0), (2, 0, 0)], hidden=True))
@@ -163,3 +163,26 @@ def test_the_command(tmp_path):
     )
     main(["render", "demo:cycle", "-o", str(tmp_path / "a.svg"), *flags.split()], standalone_mode=False)
     assert ">w<" in (tmp_path / "a.svg").read_text()
+
+
+def test_an_endless_floor_stays_clear_of_the_furniture():
+    scene = [pc.exact_shapes.Plane(infinite=True), FIELD]
+    picture = pc.render(scene, method="ray", size=(200, 150), colorbar="")
+    [bar] = named(pc.Drawing(picture.size, picture._figure.overlay(picture._layout)), "colorbar", Fills)
+    assert np.nonzero(picture.faces >= 0)[1].max() < bar.rings.points[:, 0].min()
+
+
+def test_a_picture_to_scale_grows_its_page():
+    scene = pc.Scene(FIELD.scaled(20), unit="mm")
+    bare, full = (pc.render(scene, view="top", scale="1:1", colorbar=bar) for bar in (False, True))
+    assert full.size[0] > bare.size[0]
+    assert np.ptp(full.project(scene.bounds), axis=0) == pytest.approx(
+        np.ptp(bare.project(scene.bounds), axis=0)
+    )
+
+
+@pytest.mark.parametrize("view", [(0.1, -1, 0.5), (1, 0.05, 0.4), (0, 0, 1), (1, 1, 0.05)])
+def test_the_triads_titles_are_clear_of_its_arrows(view, tmp_path):
+    drawing = pc.render(BOX, view=view, size=(200, 200), triad=True, font_size=16).drawing
+    groups = [named(drawing, "triad", Fills | Strokes), *([text] for text in named(drawing, "triad", Text))]
+    assert sum(ink(drawing, group, tmp_path).astype(int) for group in groups).max() == 1

@@ -21,10 +21,11 @@ from planecut.scene.camera import Camera
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene
 from planecut.visibility.kernel import HIDDEN, Visibility
-from planecut.visibility.occluders import Occluders, nearer
+from planecut.visibility.occluders import Occluders, nearer, sight_lines
 from planecut.visibility.surface_curves import cut_curves, cut_dots
 
 _HEAD_SLOPE = 0.3  # Half its width over its length.
+_CLEARANCE = 1.02  # Of a label's radius, since the mesh of a ball may stand out of it.
 _SHAFT_OVERLAP = 0.15  # Of a head's length.
 
 
@@ -81,7 +82,10 @@ class Annotations:
         shy = np.flatnonzero([isinstance(item, Label) and item.hide for item in items])
         unseen = set(shy.tolist())
         if unseen:
-            dots = cut_dots(np.concatenate([items[number].vertices for number in shy]), occluders)
+            points = np.concatenate([items[number].vertices for number in shy])
+            radii = np.array([item.radius for item in items if isinstance(item, Label) and item.hide])
+            toward = -normalized(sight_lines(self._camera, points))
+            dots = cut_dots(points + toward * radii[:, None] * _CLEARANCE, occluders)
             unseen -= set(shy[dots.segments[dots.layers != HIDDEN]].tolist())
         texts = [text for n, sketch in enumerate(sketches) if n not in unseen for text in sketch.texts]
         return Block.of([*lines, *texts])

@@ -5,7 +5,7 @@ that outline and all text is outside it, so the two cannot meet.
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations, product
+from itertools import combinations, count, product
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from planecut.base.arrays import Floats, normalized
 from planecut.display_list.items import Pen
 from planecut.errors import InputError
 from planecut.figure.annotations import head_corners
-from planecut.figure.blocks import Block, Theme, filled, stroked, typeset
+from planecut.figure.blocks import Block, Theme, box_of, filled, stroked, typeset
 from planecut.figure.ticks import round_ticks, tick_labels
 from planecut.scene.camera import Camera
 
@@ -79,17 +79,18 @@ def _outline_edges(corners: Floats, axis: int, shortest: float) -> Iterator[tupl
 def triad(camera: Camera, titles: Sequence[str], theme: Theme) -> Block:
     """An axis that points at the eye, or away from it, is left out."""
     em, origin = theme.font_size, np.zeros(2)
-    arrows: list[Block] = []
-    texts: list[Block] = []
-    for tip, title in zip(camera.axes[:2].T * 2.6 * em, titles, strict=True):
-        if np.hypot(*tip) < 0.6 * em:
-            continue
-        unit = normalized(tip)
+    pairs = zip(camera.axes[:2].T * 2.6 * em, titles, strict=True)
+    tips = [(tip, title) for tip, title in pairs if np.hypot(*tip) >= 0.6 * em]
+    blocks: list[Block] = []
+    taken = [Block([], box_of(point, 0.2 * em)) for tip, _ in tips for point in np.linspace(origin, tip, 9)]
+    for tip, title in tips:
+        unit, text = normalized(tip), typeset(title, theme, _TRIAD)
         head = head_corners(tip[None], unit[None], np.array([0.6 * em]))
         shaft = stroked([[origin, tip - unit * 0.5 * em]], Pen(theme.color, 1.4 * theme.line_width), _TRIAD)
-        arrows += [shaft, filled(head, theme.color, _TRIAD)]
-        text = typeset(title, theme, _TRIAD).beyond(tip, unit, 0.15 * em)
-        while any(text.meets(other) for other in texts):
-            text = text.moved(unit * em / 4)
-        texts.append(text)
-    return Block.of([*arrows, *texts])
+        # Straight ahead if that is free, or else to a side, or farther out.
+        across = unit[::-1] * (1, -1)
+        ways = unit, unit + across, unit - across, across, -across
+        places = (text.beyond(tip, way, step * em / 4) for step in count(1) for way in ways)
+        taken.append(next(place for place in places if not any(map(place.meets, taken))))
+        blocks += [shaft, filled(head, theme.color, _TRIAD), taken[-1]]
+    return Block.of(blocks)

@@ -1,7 +1,7 @@
 """Items with the box that they take up, and the lines, patches and text that they are made of."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -14,11 +14,17 @@ from planecut.display_list.formulas import formula_of
 from planecut.display_list.items import Fills, Item, Pen, Strokes, Text, placed
 from planecut.display_list.lettering import CAP_HEIGHT, width_of
 from planecut.display_list.paints import SolidPaint
+from planecut.figure.ticks import MINUS, SUPERSCRIPTS
 from planecut.geometry.paths import Paths
 
 _DESCENT, _LEADING = 0.22, 0.26  # Of the font size.
 # A dollar sign before a digit closes nothing, so that prices stay text.
-_MATH = re.compile(r"((?<!\\)\$(?:[^$\\]|\\.)+\$(?!\d))")
+_MATH = r"(?<!\\)\$(?!\s*\$)(?:[^$\\]|\\.)+\$(?!\d)"
+# Few fonts have all the raised digits, so powers of ten are set from plain ones.
+_RUNS = re.compile(rf"({_MATH}|(?<=10)[{SUPERSCRIPTS}]+)")
+_LOWERED = str.maketrans(SUPERSCRIPTS, f"0123456789{MINUS}")
+_EXPONENT_SCALE, _EXPONENT_RISE = 0.75, 0.38
+_LEAST_POINTS = 7.03
 
 
 class Theme(NamedTuple):
@@ -94,6 +100,33 @@ def filled(rings: Paths | Iterable[ArrayLike], colors: Colors, name: str) -> Blo
     return Block([Fills(paths, paint, np.zeros(len(paths), np.int32), (name,))], box_of(paths.points))
 
 
+class _Run(NamedTuple):
+    """Part of a line. Lengths are in font sizes."""
+
+    text: str
+    width: float
+    ascent: float = 0.0
+    descent: float = 0.0
+    scale: float = 1.0
+    rise: float = 0.0
+    is_math: bool = False
+
+
+def _runs(line: str, theme: Theme) -> Iterator[_Run]:
+    for place, text in enumerate(_RUNS.split(line)):
+        if place % 2 == 0:
+            if words := text.replace("\\$", "$"):
+                yield _Run(words, width_of(words, theme.font))
+        elif text.startswith("$"):
+            formula = formula_of(text)
+            yield _Run(text, formula.width, formula.ascent, formula.descent, is_math=True)
+        else:
+            least = _LEAST_POINTS * theme.paper.point / theme.font_size if theme.paper.is_printed else 0
+            digits, scale = text.translate(_LOWERED), min(max(_EXPONENT_SCALE, least), 1)
+            ascent = _EXPONENT_RISE + scale * CAP_HEIGHT
+            yield _Run(digits, scale * width_of(digits, theme.font), ascent, 0, scale, _EXPONENT_RISE)
+
+
 def typeset(text: str, theme: Theme, name: str, anchor: float = 0.5, angle: float = 0.0) -> Block:
     """Lines of text and math, turned counter-clockwise. `anchor` says which end holds in any font."""
     size, radians = theme.font_size, np.radians(angle)
@@ -101,21 +134,18 @@ def typeset(text: str, theme: Theme, name: str, anchor: float = 0.5, angle: floa
     items: list[Item] = []
     top, corners = 0.0, []
     for line in text.splitlines():
-        runs = [(run, bool(place % 2)) for place, run in enumerate(_MATH.split(line)) if run]
-        runs = [(run if is_math else run.replace("\\$", "$"), is_math) for run, is_math in runs]
-        formulas = [formula_of(run) for run, is_math in runs if is_math]
-        widths = [formula_of(run).width if is_math else width_of(run, theme.font) for run, is_math in runs]
+        runs = list(_runs(line, theme))
         # As much room above the capitals as below the baseline, so that the middle looks like the middle.
-        baseline = top + max([CAP_HEIGHT + _DESCENT, *(formula.ascent for formula in formulas)])
-        bottom = baseline + max([_DESCENT, *(formula.descent for formula in formulas)])
-        left = -anchor * sum(widths)
-        corners.append(corners_of([(left, top), (left + sum(widths), bottom)]))
-        for place, ((run, is_math), width) in enumerate(zip(runs, widths, strict=True)):
-            held = anchor if len(runs) == 1 else float(place == 0)  # The end that touches the math.
-            x, y = np.array([left + held * width, baseline]) @ frame
-            if run.strip():
-                position, color, font = (float(x), float(y)), theme.color, theme.font
-                items.append(Text(run, position, size, name, held, angle, color, font, is_math))
-            left += width
+        baseline = top + max([CAP_HEIGHT + _DESCENT, *(run.ascent for run in runs)])
+        bottom = baseline + max([_DESCENT, *(run.descent for run in runs)])
+        left = -anchor * (width := sum(run.width for run in runs))
+        corners.append(corners_of([(left, top), (left + width, bottom)]))
+        for place, run in enumerate(runs):
+            held = anchor if len(runs) == 1 else float(place == 0)  # The end that touches the next run.
+            x, y = (np.array([left + held * run.width, baseline - run.rise]) @ frame).tolist()
+            if run.text.strip():
+                style = angle, theme.color, theme.font, run.is_math
+                items.append(Text(run.text, (x, y), size * run.scale, name, held, *style))
+            left += run.width
         top = bottom + _LEADING - _DESCENT
     return Block(items, box_of(np.concatenate(corners) @ frame)) if items else Block.of([])

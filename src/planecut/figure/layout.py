@@ -35,6 +35,7 @@ from planecut.options.pens import pens_for
 from planecut.options.settings import FILLED_STYLES, Settings, has_lines
 from planecut.scene.camera import Camera, plane_of
 from planecut.scene.color_scale import ColorScale
+from planecut.scene.exact_shapes import Plane
 from planecut.scene.floor import with_shadow
 from planecut.scene.plane import remains_of
 from planecut.scene.scene import Scene
@@ -43,7 +44,7 @@ from planecut.visibility.view_meshes import meshed_for_pixels
 
 _FONT_SHARE, _LEAST_FONT_PIXELS, _LEAST_FONT_POINTS = 0.02, 11.0, 8.0
 _LEAST_SHRINKAGE = 0.25
-_MOST_ROUNDS = 24
+_MOST_ROUNDS = 60
 
 
 class Layout(NamedTuple):
@@ -112,9 +113,14 @@ class Figure:
         return [] if wish is False else scales
 
     @cached_property
+    def _bounds(self) -> Floats:
+        return (self._scene if self._plane is None else remains_of(self._scene, self._plane)).bounds
+
+    @cached_property
     def _model_box(self) -> Floats:
         """In the first camera's pixels."""
-        if self._is_steady:
+        is_endless = any(isinstance(mesh, Plane) and mesh.infinite for mesh in self._scene.meshes)
+        if self._is_steady or is_endless:
             return np.array([(0, 0), self._camera.size], np.float64)
         model = self._meshed(self._camera)
         points = (model if self._plane is None else remains_of(model, self._plane)).used_vertices
@@ -166,10 +172,10 @@ class Figure:
                 is_inside = shrinkage == 1 and (whole.box[0] >= 0).all() and (whole.box[1] <= page).all()
                 offset = origin if is_inside else np.rint(page / 2 - whole.box.mean(axis=0)).astype(np.int64)
                 return Layout(self._camera.size, camera, offset, whole, theme)
-            room = np.maximum(body[1] - body[0], page * shrinkage / 2)
-            shrinkage *= min(1 - (excess / room).max(), 0.99)
-            if shrinkage < _LEAST_SHRINKAGE:
+            if shrinkage <= _LEAST_SHRINKAGE:
                 break
+            # Text does not shrink, so this falls short, and the next round comes closer.
+            shrinkage = max(shrinkage * min(1 - (excess / whole.size).max(), 0.99), _LEAST_SHRINKAGE)
             camera = copy.copy(self._camera)
             camera.size = max(round(page[0] * shrinkage), 1), max(int(page[1] * shrinkage), 1)
         return None
@@ -181,7 +187,7 @@ class Figure:
         blocks = [Block([], body), Block([], Annotations(scene, camera, theme).box)]
         if settings["axes"]:
             units = [f"{name} ({scene.unit})" if scene.unit else name for name in titles]
-            blocks.append(axes(scene.bounds, camera, settings["axis_labels"] or units, theme))
+            blocks.append(axes(self._bounds, camera, settings["axis_labels"] or units, theme))
         middle = Block.of(blocks)
         (left, _), (right, bottom) = middle.box
         corner = Block.of([])

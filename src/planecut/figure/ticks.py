@@ -7,7 +7,8 @@ import numpy as np
 
 from planecut.base.arrays import Floats
 
-MINUS = "\u2212"
+MINUS, _TIMES = "\u2212", "\u00d7"
+SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
 _SLACK = 1e-6  # Of a step: an end that is round but for its last digits gets its tick.
 
 
@@ -56,11 +57,12 @@ def tick_labels(ticks: Floats, *, is_log: bool = False) -> tuple[list[str], str]
     largest = float(np.abs(ticks).max())
     step = float(np.diff(ticks).min()) if len(ticks) > 1 else largest
     power = math.floor(math.log10(largest) + _SLACK) if largest else 0
-    power = 3 * (power // 3) if power < -3 or (power >= 5 and step >= 1e4) else 0
+    is_long = power >= (5 if len(ticks) > 1 else 8) and step >= 1e4  # Map coordinates stay whole.
+    power = 3 * (power // 3) if power < -3 or is_long else 0
     values, tolerance = ticks / 10.0**power, step / 10.0**power / 100
     decimals = next((n for n in range(16) if np.abs(values.round(n) - values).max() <= tolerance), 16)
     labels = [f"{value:z.{decimals}f}".replace("-", MINUS) for value in values]
-    return labels, rf"$\mathsf{{\times 10^{{{power}}}}}$" if power else ""
+    return labels, _TIMES + _ten_to(power) if power else ""
 
 
 def plain(value: float, digits: int = 4) -> str:
@@ -75,5 +77,8 @@ def with_unit(value: float, unit: str | None) -> str:
 
 def _scientific(value: float) -> str:
     mantissa, power = f"{value:.1e}".split("e")
-    factor = "" if mantissa == "1.0" else rf"{float(mantissa):g}{{\times}}"
-    return rf"$\mathsf{{{factor}10^{{{int(power)}}}}}$"
+    return ("" if mantissa == "1.0" else f"{float(mantissa):g}{_TIMES}") + _ten_to(int(power))
+
+
+def _ten_to(power: int) -> str:
+    return "10" + str(power).translate(str.maketrans("0123456789-", SUPERSCRIPTS))

@@ -19,7 +19,13 @@ KINDS: dict[str, tuple[Callable[..., Annotation], dict[str, Reader], dict[str, R
     "labels": (
         Label,
         {"xyz": _POINT, "text": TomlTable.text},
-        {"offset": TomlTable.lengths, "leader": _FLAG, "hide": _FLAG, "background": TomlTable.color},
+        {
+            "offset": TomlTable.lengths,
+            "leader": _FLAG,
+            "hide": _FLAG,
+            "radius": TomlTable.number,
+            "background": TomlTable.color,
+        },
     ),
     "arrows": (
         Arrow,

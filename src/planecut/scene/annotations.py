@@ -8,12 +8,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut.base.arguments import as_flag, as_list, as_name, check_type
-from planecut.base.arrays import Floats, as_floats, as_points, as_positive, as_vector, frozen, normalized
+from planecut.base.arrays import (
+    Floats,
+    as_floats,
+    as_number,
+    as_points,
+    as_positive,
+    as_vector,
+    frozen,
+    normalized,
+)
 from planecut.base.colors import Color, as_color
 from planecut.base.lengths import Length, as_distance, as_extent
 from planecut.errors import InputError
 from planecut.scene.attributes import Attributes
-from planecut.scene.transforms import Transformable
+from planecut.scene.transforms import Transformable, as_matrix
 
 _ARC_STEP = 3.0  # Degrees.
 
@@ -56,6 +65,7 @@ class Label(Annotation):
             Without one it is centred on the point.
         leader: whether a line runs from the text to the point.
         hide: whether the label is left out where an opaque face hides its point.
+        radius: in the model's units, of a ball round the point in which no face hides it, such as its atom.
         background: the colour of a box behind the text.
     """
 
@@ -70,6 +80,7 @@ class Label(Annotation):
         offset: Sequence[Length] | None = None,
         leader: bool = False,
         hide: bool = False,
+        radius: float = 0.0,
         background: Color | None = None,
     ) -> None:
         check_type("text", text, str, "text")
@@ -80,7 +91,13 @@ class Label(Annotation):
             if len(self.offset) != 2:
                 raise InputError(f"offset must be two lengths, right and up, not {offset!r}")
         self.leader, self.hide = as_flag(leader, "leader"), as_flag(hide, "hide")
+        self.radius = as_number(radius, "radius", 0)
         self.background = None if background is None else as_color(background)
+
+    def transformed(self, matrix: ArrayLike) -> Self:
+        moved = super().transformed(matrix)
+        moved.radius *= float(np.linalg.norm(as_matrix(matrix)[:3, :3], 2))
+        return moved
 
 
 class LineAnnotation(Annotation):
