@@ -48,7 +48,7 @@ def axes(bounds: Floats, camera: Camera, titles: Sequence[str], theme: Theme) ->
                 break
         ends = projected[[first, last], :2]
         lines.append(stroked([ends, *np.stack([places, places + normal * _TICK * em], axis=1)], pen, _AXES))
-        texts += [label for label in labels if not any(label.meets(other, 0.1 * em) for other in texts)]
+        texts += [label for label in labels if not any(label.meets(other, 0.4 * em) for other in texts)]
         depth = max((float(np.abs(normal) @ label.size) for label in labels), default=0) + (_TICK + 0.3) * em
         title = _title(f"{titles[axis]} {factor}".strip(), ends, normal, depth, theme)
         while any(title.meets(other) for other in texts):

@@ -194,8 +194,8 @@ class Figure:
         if settings["triad"]:
             corner = triad(camera, titles, theme).at((left, bottom + 0.3 * em), (0, 0))
             blocks.append(corner)
-        if wish := settings["scale_bar"]:
-            length = None if wish is True else wish
+        if settings["scale_bar"]:
+            length = settings["scale_bar_length"]
             bar = scale_bar(scene, camera, length, max((body[1, 0] - body[0, 0]) / 3, 2 * em), theme)
             start = max(right - bar.size[0], corner.box[1, 0] + em, left)
             base = max(bottom + 0.3 * em + bar.size[1], corner.box[1, 1])

@@ -3,8 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, TypedDict
 
-import numpy as np
-
 from planecut.base.arguments import as_flag, as_list, check_type
 from planecut.base.arrays import as_positive
 from planecut.base.colors import Color, as_color
@@ -30,10 +28,6 @@ def _as_legend(value: Any, name: str) -> bool | dict[str, Color]:
     return dict(value)
 
 
-def _as_bar_length(value: Any, name: str) -> bool | float:
-    return bool(value) if isinstance(value, bool | np.bool_) else as_positive(value, name)
-
-
 def _as_axis_labels(value: Any, name: str) -> tuple[str, ...]:
     labels = value.split(",") if isinstance(value, str) else as_list(value, name, "three texts")
     if len(labels) != 3 or not all(isinstance(label, str) for label in labels):
@@ -54,7 +48,10 @@ class FurnitureOptions(TypedDict, total=False):
     axis_labels: Annotated[
         str | Sequence[str] | None, Option("The titles of axes and triad.", _as_axis_labels, metavar="X,Y,Z")
     ]
-    scale_bar: Annotated[bool | float, Option("A bar of a round length.", _as_bar_length, False)]
+    scale_bar: Annotated[bool, Option("A bar that shows a length.", default=False)]
+    scale_bar_length: Annotated[
+        float | None, Option("In the model's units. By default a round one.", as_positive, metavar="LENGTH")
+    ]
     font_size: Annotated[
         Length | None,
         Option("Pixels, or such as 8pt. By default it follows the picture.", as_width, metavar="SIZE"),

@@ -107,6 +107,8 @@ def settings_of(options: Mapping[str, Any], line_width: float | None = None) -> 
         raise InputError("caps needs a section")
     if settings["hatch_spacing"] is not None and style != "hatched" and settings["section"] is None:
         raise InputError("hatch_spacing needs a section, or the style hatched")
+    if settings["scale_bar_length"] is not None and not settings["scale_bar"]:
+        raise InputError("scale_bar_length needs scale_bar")
     if settings["axis_labels"] is not None and not settings["axes"] and not settings["triad"]:
         raise InputError("axis_labels needs axes or triad")
     return settings
