@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Self
 
 from planecut.base.atomic import PathLike, protecting, write_atomically
-from planecut.display_list.items import DisplayList
+from planecut.display_list.items import DisplayList, is_opaque
 from planecut.display_list.page import Length, ModelSpace, PageSize
-from planecut.writers import PIXEL_FORMATS, VECTOR_FORMATS, format_of
+from planecut.writers import PIXEL_FORMATS, VECTOR_FORMATS, check_transparency, format_of
 
 
 class Drawing(DisplayList):
@@ -37,6 +37,7 @@ class Drawing(DisplayList):
         *,
         width: Length | None = None,
         height: Length | None = None,
+        transparency: bool | None = None,
         threads: int | None = None,
     ) -> None:
         """Write the format that the suffix names, whole or not at all.
@@ -44,19 +45,31 @@ class Drawing(DisplayList):
         Args:
             width, height: the size on paper, such as "90mm" or "3.5in". One follows from the other; with
                 both, the picture is centred in that box.
+            transparency: False turns what is translucent into opaque cells, as on white paper; EPS always
+                does. True lets an opaque picture's PDF use masks and blend modes, which makes it smaller.
         """
         page = PageSize.fitting(self.size, self.unit, width, height)
         if width is None and height is None:
             page = page._replace(model=self.model_space)
         suffix = format_of(path, VECTOR_FORMATS + PIXEL_FORMATS)
+        check_transparency(transparency, suffix)
         with protecting(self.sources):
             if suffix in PIXEL_FORMATS:
                 from planecut.writers.canvas import write_pixels
 
                 write_pixels(self, path, page)
+                return
+            drawing: DisplayList = self
+            if (transparency is False or suffix == "eps") and not is_opaque(self):
+                from planecut.writers.flattening import flattened_drawing
+
+                drawing = flattened_drawing(self, threads)
+            writer = import_module(f"planecut.writers.{suffix}")
+            if suffix == "pdf_tex":
+                writer.write(drawing, path, page, threads, bool(transparency))
             else:
-                writer = import_module(f"planecut.writers.{suffix}")
-                write_atomically(path, writer.encode(self, page, threads))
+                options = {"transparency": True} if transparency and suffix == "pdf" else {}
+                write_atomically(path, writer.encode(drawing, page, threads, **options))
 
     def to_svg(self) -> str:
         from planecut.writers import svg

@@ -30,7 +30,7 @@ from planecut.scene.camera import Camera, plane_of
 from planecut.scene.plane import check_reach
 from planecut.scene.scene import Scene, SceneLike, as_scene
 from planecut.visibility.view_meshes import meshed_for_pixels
-from planecut.writers import BUFFERS, PIXEL_FORMATS, VECTOR_FORMATS, format_of
+from planecut.writers import BUFFERS, PIXEL_FORMATS, VECTOR_FORMATS, check_transparency, format_of
 
 if TYPE_CHECKING:
     from planecut.drawing import Drawing
@@ -189,12 +189,15 @@ class Picture:
         buffer: Literal["rgba", "depth", "normals", "faces"] = "rgba",
         width: Length | None = None,
         height: Length | None = None,
+        transparency: bool | None = None,
     ) -> None:
         """Write the format that the suffix names, whole or not at all.
 
         Args:
             buffer: "depth", "normals" or "faces" writes that buffer in place of the picture.
             width, height: the size on paper, such as "90mm" or "3.5in". One follows from the other.
+            transparency: False turns what is translucent into opaque cells, as on white paper; EPS always
+                does. True lets an opaque picture's PDF use masks and blend modes, which makes it smaller.
         """
         check_choice("buffer", buffer, BUFFERS)
         suffix = format_of(path, FORMATS) if buffer == "rgba" else None
@@ -206,8 +209,11 @@ class Picture:
             width = f"{across * millimetres_per_pixel(self.scene, self.camera, self.scale):.9f}mm"
         if suffix in VECTOR_FORMATS:
             drawing = picture._for_cad() if suffix == "dxf" else picture.drawing
-            drawing.save(path, width=width, height=height, threads=self.settings["threads"])
+            drawing.save(
+                path, width=width, height=height, transparency=transparency, threads=self.settings["threads"]
+            )
         else:
+            check_transparency(transparency, format_of(path, PIXEL_FORMATS))
             picture.image.save(path, buffer=buffer, width=width, height=height)
 
     @property

@@ -67,6 +67,11 @@ def path(request, tmp_path):
 def test_files_match_the_ray_cast(name, path):
     drawing, (truth, away), *_ = drawn(name)
     drawing.save(path)
+    if path.suffix == ".pdf" and isinstance(drawing.items[0].paint, BlendedPaint):
+        # Without blend modes there are cells, and PDFium widens those that are narrower than a pixel.
+        assert errors(path, truth, away).mean() <= 1.5
+        assert np.percentile(errors(path, truth, away), 99) <= 6
+        drawing.save(path, transparency=True)
     found = errors(path, truth, away)
     assert away.sum() > 5000
     assert found.mean() <= 1.5
@@ -87,10 +92,12 @@ def test_the_canvas_matches_the_ray_cast(name):
 @pytest.mark.parametrize("name", ["knot", "crossing", "shiny"])
 def test_no_seam_shows_and_the_outline_is_the_exact_one(name, path):
     drawing, _, scene, camera = drawn(name)
-    drawing_of(scene, camera, shading="flat").save(path)
+    drawing_of(scene, camera, shading="flat").save(path, transparency=True)
     flat = rasterize(path, SIZE)[..., 3]
     drawing.save(path)
     assert bleed(path, interior(scene, camera)) < 1e-3
+    assert np.abs(rasterize(path, SIZE)[..., 3] - flat).max() < 0.5  # Without a mask, edges are harder.
+    drawing.save(path, transparency=True)
     assert np.abs(rasterize(path, SIZE)[..., 3] - flat).max() < 0.1
 
 
@@ -133,8 +140,10 @@ def test_each_part_holds_its_own_levels():
 def test_a_ring_does_not_shadow_itself_in_steps(path):
     ring = pc.Scene(restyled(pc.shapes.torus(), "white"), lights=[pc.Light(direction=(0.1, 0, 1))])
     camera = pc.Camera.fit(ring, size=SIZE)
-    pc.render(ring, camera, shadows=True).save(path)
-    assert errors(path, *smooth_picture(ring, camera)).max() <= 6
+    picture, truth = pc.render(ring, camera, shadows=True), smooth_picture(ring, camera)
+    for transparency, limit in (True, 6), (None, 7):
+        picture.save(path, transparency=transparency)
+        assert errors(path, *truth).max() <= limit
 
 
 def test_levels_move_with_their_fills(path):

@@ -12,7 +12,7 @@ from planecut.errors import InputError
 from planecut.options.settings import settings_of
 from planecut.options.viewpoint import Viewpoint
 from planecut.picture import FORMATS, picture_of
-from planecut.writers import BUFFER_FORMATS, format_of
+from planecut.writers import BUFFER_FORMATS, check_transparency, format_of
 
 _buffer_options = common.with_options(
     *(
@@ -40,6 +40,11 @@ def _buffer_paths(options: dict[str, Any], output: str) -> dict[Any, str]:
 @common.render_options
 @common.field_options
 @common.light_options
+@click.option(
+    "--transparency/--no-transparency",
+    default=None,
+    help="Without: translucent faces become opaque cells. With: an opaque PDF may use masks.",
+)
 @_buffer_options
 @common.turntable_options
 @common.part_options
@@ -57,6 +62,10 @@ def command(
         raise InputError("--fps is for a turntable: give --turntable too")
     if scale is not None and turntable is not None:
         raise InputError("--scale is for one picture, not for a turntable")
+    transparency = options.pop("transparency")
+    if transparency is not None and turntable is not None:
+        raise InputError("--transparency is for one picture, not for a turntable")
+    check_transparency(transparency, format_of(output, FORMATS))
     viewpoint = Viewpoint.taken_from(options)
     scene = common.load_lit(model, options)
     if turntable is not None:
@@ -71,6 +80,6 @@ def command(
     picture = picture_of(scene, viewpoint, settings_of(common.given(options)), scale)
     paper = viewpoint.paper if scale is None else {}
     picture = picture.on_paper(**paper)  # So that the buffers have its layout.
-    picture.save(output, **paper)
+    picture.save(output, transparency=transparency, **paper)
     for buffer, path in buffers.items():
         picture.save(path, buffer=buffer)

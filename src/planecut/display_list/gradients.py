@@ -7,6 +7,10 @@ import numpy as np
 from planecut.base.arrays import Floats, Ints
 from planecut.geometry.paths import Paths
 
+_STEP = 3 / 255  # Between the bands that stand for a gradient, in the channel that changes most.
+_NARROWEST = 0.3  # Pixels to a band.
+_SAMPLES = np.linspace(0, 1, 129)
+
 
 class Gradients(NamedTuple):
     """Each runs from offset 0 to 1 in a space of its own. Past its stops, it keeps their colour.
@@ -28,15 +32,45 @@ class Gradients(NamedTuple):
         stops = self.stops.points[self.stops.offsets[number] : self.stops.offsets[number + 1]]
         return np.stack([np.interp(offsets, stops[:, 0], channel) for channel in stops.T[1:]], axis=-1)
 
+    def offsets_at(self, number: int, points: Floats) -> Floats:
+        """Of one gradient, at (..., 2) points of the picture."""
+        frame, focus = self.frames[number], self.foci[number]
+        x, y = np.moveaxis((points - frame[2]) @ np.linalg.inv(frame[:2]), -1, 0)
+        if np.isnan(focus):
+            return np.asarray(x)
+        room, along = 1 - focus**2, (x - focus) * focus
+        return np.asarray((np.sqrt(along**2 + room * ((x - focus) ** 2 + y**2)) + along) / room)
+
     def colors_at(self, number: int, points: Floats) -> Floats:
         """(..., 3): of one gradient under its shade, at points of the picture."""
-        frame, focus, shade = self.frames[number], self.foci[number], self.shades[number]
-        x, y = np.moveaxis((points - frame[2]) @ np.linalg.inv(frame[:2]), -1, 0)
-        if not np.isnan(focus):
-            room, along = 1 - focus**2, (x - focus) * focus
-            x = (np.sqrt(along**2 + room * ((x - focus) ** 2 + y**2)) + along) / room
-        colors = self.ramp(number, x)
+        colors, shade = self.ramp(number, self.offsets_at(number, points)), self.shades[number]
         return colors if shade < 0 else colors * self.colors_at(shade, points)
+
+    def bands(self, number: int, pixel: float) -> tuple[Floats, Floats]:
+        """One gradient in steps too small to see: the n offsets between them, and their n + 1 colours."""
+        first, last = self.stops.points[self.stops.offsets[number : number + 2] - (0, 1), 0]
+        offsets = first + (last - first) * _SAMPLES
+        colors = self.ramp(number, offsets)
+        most = (offsets[1] - first) * np.hypot(*self.frames[number, 0]) / (_NARROWEST * pixel)
+        steps = np.append(0, np.minimum(np.abs(np.diff(colors, axis=0)).max(axis=1) / _STEP, most).cumsum())
+        places = np.interp(np.linspace(0, steps[-1], 2 * int(steps[-1] + 1) + 1), steps, offsets)
+        return places[2:-1:2], self.ramp(number, places[1::2])
+
+    def regions(self, number: int, offsets: Floats, reach: float, sides: int) -> Floats:
+        """(n, k, 2): polygons around what lies below each offset. A linear one's run `reach` of its units."""
+        focus, ends = self.foci[number], offsets[:, None]
+        if np.isnan(focus):
+            x, y = np.where([0, 1, 1, 0], ends, -reach), np.tile([-reach, -reach, reach, reach], ends.shape)
+        else:
+            turns = np.linspace(0, 2 * np.pi, sides, endpoint=False)
+            x, y = focus * (1 - ends) + ends * np.cos(turns), ends * np.sin(turns)
+        corners: Floats = np.stack([x, y, np.ones_like(x)], axis=-1) @ self.frames[number]
+        return corners
+
+    def reach(self, number: int, points: Floats) -> float:
+        """A bound on the coordinates of these points of the picture in one gradient's own space."""
+        frame = self.frames[number]
+        return float(np.ceil(np.abs((points - frame[2]) @ np.linalg.inv(frame[:2])).max()) + 1)
 
     def transformed(self, scale: float, offset: Floats) -> "Gradients":
         return self._replace(frames=self.frames * scale + np.outer((0, 0, 1), offset))

@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike
 
 from planecut.base.arguments import as_list
 from planecut.base.arrays import Floats, Indices, Ints, as_vector, runs_of
-from planecut.base.colors import INK_COLOR, Color, as_color
+from planecut.base.colors import INK_COLOR, Color, as_color, colors_for, to_bytes
 from planecut.base.pens import Pen as Pen
 from planecut.base.units import POINTS_PER
 from planecut.display_list.curves import Shapes, transformed
-from planecut.display_list.paints import Paint, SolidPaint
+from planecut.display_list.paints import Paint, SolidPaint, lowest
 from planecut.errors import InputError, check_choice
 
 
@@ -163,3 +163,17 @@ class DisplayList:
     def pixel(self) -> float:
         """The size of a CSS pixel in the picture's units."""
         return POINTS_PER["px"] / POINTS_PER[self.unit]
+
+
+def is_translucent(item: Item) -> bool:
+    """Whether any of it lets through what lies under it."""
+    if isinstance(item, Strokes | Text):
+        return bool(as_color(item.pen.color if isinstance(item, Strokes) else item.color)[3] < 1)
+    colors = lowest(item.paint).colors if isinstance(item, Fills) else item.colors
+    return bool((to_bytes(colors_for(colors, len(colors), "items")[:, 3]) < 255).any())
+
+
+def is_opaque(drawing: DisplayList) -> bool:
+    """Whether it needs no transparency. A clear background is none at all."""
+    is_tinted = drawing.background is not None and 0 < drawing.background[3] < 1
+    return not is_tinted and not any(map(is_translucent, drawing.items))

@@ -42,6 +42,14 @@ class LevelSets(NamedTuple):
     grain: float
     """Points may be rounded to multiples of this."""
 
+    @property
+    def nested_count(self) -> int:
+        """How many of one chart's levels nest. Half-steps follow, where the colour turns back."""
+        steps = np.diff(self.colors, axis=0)
+        moves = np.flatnonzero(steps.any(axis=1))
+        turns = moves[1:][(steps[moves[1:]] * steps[moves[:-1]]).sum(axis=1) < 0]
+        return int(turns[0]) + 1 if len(turns) else len(self.colors)
+
     def of_chart(self, chart: int) -> "LevelSets":
         first, end = self.starts[chart : chart + 2]
         starts = self.ring_starts[first : end + 1]

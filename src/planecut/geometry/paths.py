@@ -56,6 +56,13 @@ class Paths:
     def with_points(self, kept: Bools) -> "Paths":
         return Paths(self.points[kept], offsets_of(kept)[self.offsets])
 
+    def reversed(self, chosen: Bools | bool = True) -> "Paths":
+        """With these running the other way."""
+        owners, forwards = owners_of(self.offsets), np.arange(len(self.points))
+        backwards = self.offsets[owners] + self.offsets[owners + 1] - 1 - forwards
+        is_turned = np.broadcast_to(chosen, len(self))[owners]
+        return Paths(self.points[np.where(is_turned, backwards, forwards)], self.offsets)
+
     def boxes(self) -> tuple[Floats, Floats]:
         """The low and the high corner of each."""
         starts = self.offsets[:-1]

@@ -6,7 +6,7 @@ from pathlib import Path
 from planecut.base.atomic import PathLike
 from planecut.errors import InputError
 
-VECTOR_FORMATS = ("svg", "pdf", "dxf")
+VECTOR_FORMATS = ("svg", "pdf", "eps", "pdf_tex", "dxf")
 COLOR_FORMATS = ("png", "jpg", "jpeg", "webp", "tif", "tiff", "bmp", "gif", "tga", "ppm", "npy")
 PIXEL_FORMATS = (*COLOR_FORMATS, "npz")
 BUFFERS = ("rgba", "depth", "normals", "faces")
@@ -25,3 +25,14 @@ def format_of(path: PathLike, known: tuple[str, ...]) -> str:
     if suffix not in known:
         raise InputError(f"cannot write {path}: its suffix must be one of .{', .'.join(known)}")
     return suffix
+
+
+def check_transparency(transparency: bool | None, suffix: str) -> None:
+    if transparency is not None and not isinstance(transparency, bool):
+        raise InputError(f"transparency must be True, False or None, not {transparency!r}")
+    if transparency and suffix == "eps":
+        raise InputError("EPS has no transparency: leave it out, or write PDF or SVG")
+    if transparency is False and suffix not in VECTOR_FORMATS:
+        raise InputError(
+            f"transparency=False is for vector files: give a .{suffix} file a background instead"
+        )

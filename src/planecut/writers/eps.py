@@ -1,0 +1,79 @@
+"""Opaque drawings as Encapsulated PostScript, of language level 3. Text is drawn as its glyphs' outlines."""
+
+import base64
+import math
+import zlib
+from collections.abc import Iterable
+
+from planecut.base.colors import as_color
+from planecut.display_list.items import DisplayList, Text
+from planecut.display_list.page import PageSize
+from planecut.writers.images import Encoded, png_stream
+from planecut.writers.notation import Chunks, number
+from planecut.writers.operators import OperatorWriter
+
+_FLATNESS = 0.005  # Pixels.
+_LONGEST_STRING = 60_000  # PostScript's hold 65,535 bytes.
+
+# PDF's operators. Where PostScript has one colour PDF has two, but each is set just before it is used.
+_PROLOGUE = """\
+/q /gsave load def /Q /grestore load def /cm {6 array astore concat} bind def
+/m /moveto load def /l /lineto load def /c /curveto load def /h /closepath load def
+/re {4 2 roll moveto 1 index 0 rlineto 0 exch rlineto neg 0 rlineto closepath} bind def
+/f /fill load def /S /stroke load def /B {gsave fill grestore stroke} bind def
+/W /clip load def /n /newpath load def /rg /setrgbcolor load def /RG /setrgbcolor load def
+/w /setlinewidth load def /J /setlinecap load def /j /setlinejoin load def /d /setdash load def
+/source {/strings exch def /next 0 def
+{next strings length lt {strings next get /next next 1 add def} {()} ifelse}} bind def
+"""
+
+
+def encode(drawing: DisplayList, page: PageSize, threads: int | None) -> bytes:
+    return _EpsWriter(drawing, page, threads).document()
+
+
+class _EpsWriter(OperatorWriter):
+    def document(self) -> bytes:
+        width, height = self._page.in_points
+        content = b"".join(chunk.encode() if isinstance(chunk, str) else chunk for chunk in self._content())
+        return (
+            "%!PS-Adobe-3.0 EPSF-3.0\n"
+            f"%%BoundingBox: 0 0 {math.ceil(width - 1e-6)} {math.ceil(height - 1e-6)}\n"
+            f"%%HiResBoundingBox: 0 0 {number(width)} {number(height)}\n"
+            "%%Creator: planecut\n%%LanguageLevel: 3\n%%DocumentData: Clean7Bit\n%%EndComments\n"
+            f"save 32 dict begin\n{_PROLOGUE}"
+            "{currentfile /ASCII85Decode filter dup /FlateDecode filter cvx exec flushfile} exec\n"
+            f"{_ascii85(zlib.compress(content, 3))}\n"
+            "end restore showpage\n%%EOF\n"
+        ).encode()
+
+    def text(self, text: Text) -> Chunks:
+        from planecut.writers.fonts import outlines_of
+
+        yield f"{self._paint('rg', as_color(text.color))}\n"
+        yield from (self._notation.rings(outlines_of(text, _FLATNESS * self._notation.pixel)), "f\n")
+
+    def _in_part(self, name: str, content: Iterable[str | bytes]) -> Chunks:
+        yield from content
+
+    def _image(self, file: Encoded) -> str:
+        (width, height), channels = file.size, 1 if file.is_grey else 3
+        data, decoder = file.data, "/DCTDecode"
+        if file.format != "JPEG":
+            data, decoder = (
+                png_stream(data),
+                f"<</Predictor 15/Colors {channels}/Columns {width}>>/FlateDecode",
+            )
+        starts = range(0, len(data), _LONGEST_STRING)
+        strings = "".join(f"<{data[start : start + _LONGEST_STRING].hex()}>" for start in starts)
+        return (
+            f"/Device{'Gray' if file.is_grey else 'RGB'} setcolorspace <</ImageType 1"
+            f"/Width {width}/Height {height}/BitsPerComponent 8"
+            f"/Decode[{'0 1 ' * channels}]/ImageMatrix[{width} 0 0 {-height} 0 {height}]"
+            f"/Interpolate true/DataSource [{strings}] source {decoder} filter>> image"
+        )
+
+
+def _ascii85(data: bytes) -> str:
+    """No line starts with a percent sign, which programs that place the file would take for a comment."""
+    return base64.a85encode(data, wrapcol=100).decode().replace("\n%", "\n %").join((" ", "~>"))

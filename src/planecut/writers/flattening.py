@@ -1,0 +1,331 @@
+"""Translucent items and blended paints as opaque cells, for formats without transparency.
+
+Every line along which a colour changes goes into one arrangement. Each of its cells then has one colour,
+which is worked out at one point. Only what a texture shows in becomes an image.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from planecut._core import resampling
+from planecut.base import jobs
+from planecut.base.arrays import Bytes, Floats, Ints, groups_of, owners_of
+from planecut.base.colors import as_color, colors_for, to_bytes
+from planecut.display_list.curves import flattened
+from planecut.display_list.images import ImagePaint, PlacedImage
+from planecut.display_list.items import (
+    DisplayList,
+    Fills,
+    Item,
+    Markers,
+    Polygons,
+    Strokes,
+    Text,
+    is_translucent,
+    placed,
+)
+from planecut.display_list.paints import (
+    BlendedPaint,
+    GradientPaint,
+    LevelPaint,
+    Paint,
+    SolidPaint,
+    blended,
+    lowest,
+)
+from planecut.display_list.seams import CRACK, merged_whole
+from planecut.geometry.arrangement import Cells, closed, covering, sides_within, stroked, topmost
+from planecut.geometry.dashes import dashed_within
+from planecut.geometry.paths import Paths
+from planecut.writers.canvas import rasterize
+
+_GRID = 0.01  # Pixels: that of a file's coordinates.
+_FLATNESS = 0.02  # Pixels.
+_SIDES = 32  # Of a dot, and of a gradient's bands.
+_MOST_JOINED = 4  # Levels that become one where they are faint.
+
+
+class _Coat(NamedTuple):
+    """An item as regions with one paint each, which are painted in the order of their labels."""
+
+    rings: Paths
+    labels: Ints
+    paint: Paint
+    """With a row for each label, as have the parts."""
+    parts: Ints
+    names: tuple[str, ...]
+
+
+def flattened_drawing(drawing: DisplayList, threads: int | None) -> DisplayList:
+    """The same picture on white paper, with only opaque items. Those that were opaque stay as they are."""
+    background, pixel = drawing.background, drawing.pixel
+    paper = np.ones(4) if background is None else np.append(1 + (background[:3] - 1) * background[3], 1)
+    are_clear = [is_translucent(item) for item in drawing.items]
+    end = max((place + 1 for place, is_clear in enumerate(are_clear) if is_clear), default=0)
+    coats = [_coat_of(item, drawing.size, pixel, threads) for item in drawing.items[:end]]
+    clear = [place for place in range(end) if are_clear[place]]
+    # Of layers that cover each other, only the top one needs cells.
+    items: list[Item] = []
+    for is_clear, places in groupby(range(len(are_clear)), are_clear.__getitem__):
+        run = list(places)
+        start, stop = run[0], run[-1] + 1
+        jobs.report("flattening", start / len(are_clear))
+        if not is_clear:
+            items += drawing.items[start:stop]
+        elif _shows(coats[start:stop], [coats[place] for place in clear if place >= stop], pixel):
+            items += _cells(coats[:stop], start, drawing.items[:stop], paper, pixel)
+    has_paper = background is not None and background[3] > 0
+    return DisplayList(drawing.size, items, background=paper if has_paper else None, unit=drawing.unit)
+
+
+def unblended(fills: Fills, pixel: float, threads: int | None) -> list[Fills]:
+    """Opaque fills with a blended paint, as cells or as images with the light in them."""
+    if not len(fills.rings):
+        return []
+    if isinstance(images := lowest(fills.paint), ImagePaint):
+        own = dict(groups_of(images.images))
+        sources = [_LitImage(fills.take(own.get(n, np.arange(0))), n) for n in range(len(images.sources))]
+        return [fills._replace(paint=ImagePaint(sources, images.images, fills.paint.colors, images.outline))]
+    return list(_cells([_coat_of(fills, (0, 0), pixel, threads)], 0, [fills], np.ones(4), pixel))
+
+
+def _shows(coats: Sequence[_Coat], later: Sequence[_Coat], pixel: float) -> bool:
+    """Whether these have any area that the later ones leave bare."""
+    if not any(len(coat.rings) for coat in coats):
+        return False
+    if not later:
+        return True
+    own, others = _joined(coats), _joined(later)
+    cells = Cells([closed(own[0]), sides_within(others[0], _box_of(own[0]))], _GRID * pixel)
+    bare = (topmost(*own, cells.points) >= 0) & (topmost(*others, cells.points) < 0)
+    return bool(cells.rings(np.flatnonzero(bare))[0].signed_areas().sum() > _FLATNESS * pixel**2)
+
+
+def _joined(coats: Sequence[_Coat]) -> tuple[Paths, Ints]:
+    starts = np.cumsum([0, *(len(coat.parts) for coat in coats)])
+    labels = [coat.labels + start for coat, start in zip(coats, starts, strict=False)]
+    return Paths.joined([coat.rings for coat in coats]), np.concatenate(labels)
+
+
+def _box_of(rings: Paths) -> Paths:
+    (left, top), (right, bottom) = rings.points.min(axis=0), rings.points.max(axis=0)
+    return Paths.of([[(left, top), (right, top), (right, bottom), (left, bottom)]])
+
+
+def _cells(
+    coats: Sequence[_Coat], first: int, items: Sequence[Item], paper: Floats, pixel: float
+) -> Iterator[Fills]:
+    """What all the coats give together, wherever those from `first` on lie."""
+    rings = _joined(coats[first:])[0]
+    if not len(rings):
+        return
+    box = _box_of(rings)
+    lines = [sides_within(coat.rings, box) for coat in coats[:first] if len(coat.rings)]
+    lines += [closed(rings), *(own for coat in coats for own in _isolines(coat, coat.paint, box, pixel))]
+    cells = Cells(lines, _GRID * pixel)
+    colors, parts = np.tile(paper, (len(cells.points), 1)), np.full(len(cells.points), -1)
+    names: dict[str, int] = {}
+    for place, coat in enumerate(coats):
+        jobs.report("flattening", place / len(coats))
+        points, labels = covering(coat.rings, coat.labels, cells.points)
+        own = _colors_at(coat.paint, labels, cells.points[points])
+        for _, rows in groups_of(np.arange(len(points)) - np.searchsorted(points, points)):
+            alphas, over, under = own[rows, 3:], own[rows, :3], colors[points[rows], :3]
+            colors[points[rows], :3] = np.where(alphas == 1, over, under + (over - under) * alphas)
+        if place >= first:
+            numbers = np.array([names.setdefault(name, len(names)) for name in coat.names])
+            parts[points] = numbers[coat.parts[labels]]
+    is_image = np.isnan(colors).any(axis=1) & (parts >= 0)
+    if is_image.any():
+        rings, owners = cells.rings(np.flatnonzero(is_image))
+        source = _PaintedImage(items, paper, _box_of(rings).points[::2])
+        # It runs on under the other cells, so that no seam shows between the two.
+        every = cells.rings(np.flatnonzero(parts >= 0))[0]
+        outline = merged_whole(every, np.zeros(len(every), np.int32), 1)[2]
+        paint = ImagePaint([source], np.zeros(len(rings), np.int32), np.ones((len(rings), 4)), outline)
+        yield Fills(rings, paint, np.full(len(rings), parts[owners[0]], np.int32), tuple(names))
+    rings, owners = cells.rings(np.flatnonzero(~is_image & (parts >= 0)))
+    yield Fills(rings, SolidPaint(colors[owners]), parts[owners].astype(np.int32), tuple(names))
+
+
+def _coat_of(item: Item, size: tuple[float, float], pixel: float, threads: int | None) -> _Coat:
+    tolerance = _FLATNESS * pixel
+    if isinstance(item, Text) and item.is_math:
+        from planecut.display_list.formulas import formula_fills
+
+        item = formula_fills(item)
+    if isinstance(item, Fills):
+        rings = flattened(item.rings, tolerance)
+        if not len(rings):
+            return _Coat(rings, np.arange(0), SolidPaint(np.empty((0, 4))), np.arange(0), item.names)
+        labels = np.asarray(item.parts, np.int64)
+        for column in _keys(item.paint):
+            labels = np.unique(labels << 33 | column + 1, return_inverse=True)[1]
+        samples = np.unique(labels, return_index=True)[1]
+        rings, owners, _ = merged_whole(rings, labels.astype(np.int32), len(samples), CRACK * pixel, threads)
+        parts = np.asarray(item.parts, np.int64)[samples]
+        return _Coat(rings, owners.astype(np.int64), item.paint.take(samples), parts, item.names)
+    if isinstance(item, Markers | Polygons):
+        if isinstance(item, Markers):
+            turns = np.linspace(0, 2 * np.pi, _SIDES, endpoint=False)
+            disc = np.column_stack([np.cos(turns), np.sin(turns)]) * item.diameter / 2
+            rings = Paths.uniform(np.reshape(item.centres, (-1, 1, 2)) + disc)
+        else:
+            rings = flattened(item.rings, tolerance)
+        labels, colors = np.arange(len(rings)), colors_for(item.colors, len(rings), "rings")
+    else:
+        if isinstance(item, Strokes):
+            lines, pen = flattened(item.lines, tolerance), item.pen
+            if pen.dashes and len(lines):
+                lines = dashed_within(lines, pen.dashes, np.full(2, -pen.width), np.add(size, pen.width))
+            rings, color = stroked(lines, pen.width), pen.color
+        else:
+            from planecut.writers.fonts import outlines_of
+
+            rings, color = outlines_of(item, tolerance), item.color
+        labels, colors = np.zeros(len(rings), np.int64), as_color(color)[None]
+    return _Coat(rings, labels, SolidPaint(colors), np.zeros(len(colors), np.int64), (item.name,))
+
+
+def _keys(paint: Paint) -> Iterator[Ints]:
+    """Columns of numbers from -1 up, in all of which two rings agree if they are painted alike."""
+    if isinstance(paint, BlendedPaint):
+        yield from (*_keys(paint.under), *_keys(paint.over))
+        return
+    yield np.ascontiguousarray(to_bytes(paint.colors)).view("<u4")[:, 0].astype(np.int64)
+    if isinstance(paint, LevelPaint | GradientPaint):
+        yield paint.charts.astype(np.int64)
+    if isinstance(paint, GradientPaint):
+        for column in _keys(paint.rest):
+            spread = np.zeros(len(paint.charts), np.int64)
+            spread[paint.charts < 0] = column
+            yield spread
+
+
+def _levels_of(paint: LevelPaint, chart: int, label: int) -> tuple[Paths, Ints, Floats]:
+    """A chart's rings, the level of each, and the levels' colours. A faint chart needs fewer."""
+    levels = paint.levels.of_chart(chart)
+    step, count = int(1 / max(paint.colors[label, 3], 1 / _MOST_JOINED)), len(levels.colors)
+    nested = levels.nested_count
+    firsts = np.append(np.arange(0, nested, step), np.arange(nested, count))
+    kept = np.flatnonzero(np.isin(owners := owners_of(levels.ring_starts), firsts))
+    colors = np.add.reduceat(levels.colors, firsts) / np.diff(firsts, append=count)[:, None]
+    return levels.rings.take(kept), np.searchsorted(firsts, owners[kept]), colors
+
+
+def _isolines(coat: _Coat, paint: Paint, box: Paths, pixel: float) -> Iterator[Paths]:
+    """The lines inside a coat's regions along which a paint changes, but for those far from a box."""
+    if isinstance(paint, BlendedPaint):
+        if not isinstance(lowest(paint), ImagePaint):
+            yield from (*_isolines(coat, paint.under, box, pixel), *_isolines(coat, paint.over, box, pixel))
+    elif isinstance(paint, LevelPaint | GradientPaint) and len(coat.rings):
+        (lows, highs), charts = coat.rings.boxes(), paint.charts[coat.labels]
+        near = np.flatnonzero(((lows < box.points[2]) & (highs > box.points[0])).all(axis=1))
+        for chart, own in groups_of(charts[near]):
+            region, labels = coat.rings.take(near[own]), coat.labels[near[own]]
+            if isinstance(paint, LevelPaint):
+                if chart >= 0:
+                    yield sides_within(_levels_of(paint, chart, labels[0])[0], region)
+            elif chart < 0:
+                rest = coat._replace(rings=region, labels=(np.cumsum(paint.charts < 0) - 1)[labels])
+                yield from _isolines(rest, paint.rest, box, pixel)
+            else:
+                gradients = paint.gradients
+                for number in {chart, int(gradients.shades[chart])} - {-1}:
+                    offsets, reach = gradients.bands(number, pixel)[0], gradients.reach(number, region.points)
+                    if len(offsets):
+                        yield sides_within(
+                            Paths.uniform(gradients.regions(number, offsets, reach, _SIDES)), region
+                        )
+
+
+def _colors_at(paint: Paint, labels: Ints, points: Floats) -> Floats:
+    """(n, 4), at points that lie in the regions with these labels. An image gives NaN."""
+    if isinstance(paint, ImagePaint):
+        return np.full((len(labels), 4), np.nan)
+    if isinstance(paint, BlendedPaint):
+        colors = _colors_at(paint.under, labels, points)
+        colors[:, :3] = blended(colors[:, :3], _colors_at(paint.over, labels, points)[:, :3], paint.mode)
+        return colors
+    colors = np.array(paint.colors[labels], np.float64)
+    for chart, own in () if isinstance(paint, SolidPaint) else groups_of(paint.charts[labels]):
+        if isinstance(paint, LevelPaint) and chart >= 0:
+            rings, levels, shades = _levels_of(paint, chart, labels[own[0]])
+            colors[own, :3] = shades[topmost(rings, levels, points[own]).clip(0)]
+        elif isinstance(paint, GradientPaint) and chart >= 0:
+            colors[own, :3] = paint.gradients.colors_at(chart, points[own])
+        elif isinstance(paint, GradientPaint):
+            colors[own] = _colors_at(paint.rest, (np.cumsum(paint.charts < 0) - 1)[labels[own]], points[own])
+    return colors
+
+
+def _painted(
+    items: Sequence[Item], paper: Floats | None, box: Floats, size: tuple[int, int], threads: int | None
+) -> Bytes:
+    width, height = (box[1] - box[0]).tolist()
+    moved = [placed(item, 1, -box[0]) for item in items]
+    return rasterize(DisplayList((width, height), moved, background=paper), size, threads)
+
+
+class _PaintedImage(NamedTuple):
+    """An image source that shows items on paper."""
+
+    items: Sequence[Item]
+    paper: Floats
+    bounds: Floats
+
+    def own_pixels(self, margin: float, samples: float) -> None:
+        return None
+
+    def sampled(self, box: Floats, size: tuple[int, int], margin: float, threads: int | None) -> Bytes:
+        return _painted(self.items, self.paper, box, size, threads)
+
+
+class _LitImage:
+    """An image source: one image of a blended paint, under all that is blended over it."""
+
+    def __init__(self, fills: Fills, number: int) -> None:
+        self._fills, self._number, self._blends = fills, number, list[BlendedPaint]()
+        paint = fills.paint
+        while isinstance(paint, BlendedPaint):
+            self._blends.insert(0, paint)
+            paint = paint.under
+        assert isinstance(paint, ImagePaint)
+        self._paint = paint
+
+    @property
+    def bounds(self) -> Floats:
+        return self._paint.bounds(self._number)
+
+    def own_pixels(self, margin: float, samples: float) -> PlacedImage | None:
+        """They serve only under even light."""
+        overs = [blend.over for blend in self._blends]
+        is_even = all(np.ptp(column) == 0 for over in overs for column in _keys(over))
+        if not is_even or not all(map(_is_solid, overs)):
+            return None
+        own = self._paint.own_pixels(self._number, margin, samples)
+        return own and own._replace(pixels=self._lit(own.pixels, (to_bytes(o.colors[0]) for o in overs)))
+
+    def sampled(self, box: Floats, size: tuple[int, int], margin: float, threads: int | None) -> Bytes:
+        def light(blend: BlendedPaint) -> Bytes:
+            pixels = _painted([self._fills._replace(paint=blend.over)], None, box, size, threads)
+            resampling.spread_colors(pixels)
+            return pixels
+
+        return self._lit(
+            self._paint.sampled(self._number, box, size, margin, threads), map(light, self._blends)
+        )
+
+    def _lit(self, pixels: Bytes, lights: Iterator[Bytes]) -> Bytes:
+        pixels, values = pixels.copy(), np.arange(256) / 255
+        for blend, light in zip(self._blends, lights, strict=True):
+            table = to_bytes(blended(values[:, None], values, blend.mode))
+            pixels[..., :3] = table[pixels[..., :3], light[..., :3]]
+        return pixels
+
+
+def _is_solid(paint: Paint) -> bool:
+    return isinstance(paint, SolidPaint) or (isinstance(paint, LevelPaint) and bool((paint.charts < 0).all()))

@@ -1,0 +1,103 @@
+"""What journals ask of a figure: no transparency, EPS, and labels that LaTeX sets."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+from oracles import journals
+from oracles.journals import OPAQUE, PICTURES, TEXTURED, as_pdf, drawn_by, run, uses_transparency
+from oracles.pictures import excess, on_white, rasterize
+from scipy.ndimage import binary_erosion
+
+import planecut as pc
+from planecut.display_list import Markers, Paths, Polygons, Strokes, Text
+
+SIZE = (200, 150)
+picture = cache(lambda name: journals.picture(name, SIZE))
+
+
+def needs(*programs):
+    return pytest.mark.skipif(bool(journals.missing(*programs)), reason=f"needs {', '.join(programs)}")
+
+
+def check_against_svg(drawing, drawn, folder, scale=4):
+    drawing.save(folder / "truth.svg")
+    truth = on_white(rasterize(folder / "truth.svg", SIZE, scale))
+    assert 255 * np.abs(drawn - truth)[(truth < 1).any(axis=2)].mean() <= 2
+    assert 255 * np.percentile(excess(drawn, truth, 2), 99.9) <= 16
+
+
+@pytest.mark.parametrize("name", PICTURES)
+def test_a_pdf_without_transparency_looks_like_the_svg(name, tmp_path):
+    picture(name).save(path := tmp_path / "a.pdf", transparency=None if name in OPAQUE else False)
+    assert not uses_transparency(path)
+    assert (b"/Image" in path.read_bytes()) == (name in TEXTURED)
+    drawn = rasterize(path, SIZE, 4)
+    check_against_svg(picture(name), on_white(drawn), tmp_path)
+    assert 1 - drawn[binary_erosion(drawn[..., 3] > 0, np.ones((17, 17))), 3].mean() <= 1e-3
+
+
+@needs("gs")
+@pytest.mark.parametrize("name", ["atoms", "glass", "texture", "cut-out"])
+def test_eps_looks_like_the_svg(name, tmp_path):
+    picture(name).save(path := tmp_path / "a.eps")
+    assert path.read_bytes().isascii()
+    check_against_svg(picture(name), on_white(rasterize(as_pdf(path), SIZE, 4)), tmp_path)
+
+
+@needs("gs")
+@pytest.mark.parametrize("name", ["field", "orbital"])
+def test_conversion_makes_no_bitmap(name, tmp_path):
+    picture(name).save(path := tmp_path / "a.pdf", transparency=False)
+    assert journals.bitmaps_after_conversion(path) == 0
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_every_kind_of_item_is_flattened(seed, tmp_path):
+    random = np.random.default_rng(seed)
+    items = [
+        Polygons(Paths.uniform(random.uniform(0, 150, (6, 3, 2))), random.uniform(0.2, 0.9, (6, 4)), "p"),
+        Strokes(Paths.uniform(random.uniform(0, 150, (3, 3, 2))), pc.Pen("navy", 5, (9, 9)), "s"),
+        Markers(random.uniform(0, 150, (9, 2)), random.uniform(0.2, 0.9, (9, 4)), 40, "m"),
+        Strokes(Paths.uniform(random.uniform(0, 150, (3, 4, 2))), pc.Pen((1, 0, 0, 0.4), 8), "s"),
+    ]
+    drawing = pc.Drawing(SIZE, items, background=(1, 1, 0, 0.2))
+    drawing.save(path := tmp_path / "a.pdf", transparency=False)
+    assert not uses_transparency(path)
+    check_against_svg(drawing, on_white(rasterize(path, SIZE, 4)), tmp_path)
+
+
+@needs("mutool", "pdftops")
+def test_translucent_faces_suit_mupdf_and_pdftops(tmp_path):
+    picture("orbital").save(path := tmp_path / "a.pdf")
+    assert uses_transparency(path)
+    check_against_svg(picture("orbital"), drawn_by("mutool", path, (800, 600)), tmp_path)
+    assert run("pdftops", path, tmp_path / "a.ps") == ""
+
+
+@needs("pdflatex", "pdftotext")
+def test_latex_includes_the_pdf_and_sets_labels_as_text(tmp_path):
+    words = [r"\input{x} 50% & #1", r"size $\alpha^2$ here", "Ωμέγα", r"$\text{a \input{x}}$"]
+    labels = [pc.Label((0, 0, 1 + place / 2), text) for place, text in enumerate(words)]
+    figure = pc.render([pc.shapes.box(), *labels])
+    for name in "whole.pdf", "my figure.pdf_tex":
+        figure.save(tmp_path / name, width="90mm")
+    body = r"\includegraphics{whole.pdf}\newpage\input{my figure.pdf_tex}"
+    source = rf"\documentclass{{article}}\usepackage{{graphicx}}\begin{{document}}{body}\end{{document}}"
+    (tmp_path / "paper.tex").write_text(source)
+    log = run("pdflatex", "-interaction=nonstopmode", "-no-shell-escape", "paper.tex", folder=tmp_path)
+    assert "pdfTeX warning" not in log
+    assert r"size\ $\alpha^2$\ here" in (tmp_path / "my figure.pdf_tex").read_text()
+    assert "here" not in run("pdftotext", tmp_path / "my figure-tex.pdf", "-")
+    page = run("pdftotext", "-f", 2, tmp_path / "paper.pdf", "-")
+    assert all(text in page for text in (words[0], words[2], "here"))
+
+
+def test_what_a_format_cannot_do_is_refused(tmp_path):
+    drawing = pc.Drawing(SIZE, [Text("a", (9, 9), 9, "t")])
+    for name, transparency in ("a.eps", True), ("a.png", False), ("a.pdf", "no"):
+        with pytest.raises(pc.InputError, match="transparency"):
+            drawing.save(tmp_path / name, transparency=transparency)
+    with pytest.raises(pc.WriteError, match="LaTeX"):
+        drawing.save(tmp_path / "a}%.pdf_tex")
+    assert not list(tmp_path.iterdir())
