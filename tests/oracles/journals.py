@@ -45,7 +45,7 @@ def _glass(radius):
 PICTURES = {
     "flat": lambda: (pc.demo("part"), {"shading": "flat"}),
     "smooth": lambda: (pc.demo("part"), {"outline": True, "background": "white"}),
-    "field": lambda: (_field(), {}),
+    "field": lambda: (_field(), {"colorbar": False}),
     "atoms": lambda: (_atoms(), {}),
     "texture": lambda: (_textured(), {}),
     "glass": lambda: (pc.demo("glass"), {"outline": True}),

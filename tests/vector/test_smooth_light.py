@@ -10,7 +10,7 @@ from oracles.pictures import bleed, excess, interior, on_white, rasterize
 from oracles.smooth import errors, smooth_picture
 
 import planecut as pc
-from planecut.display_list import LevelPaint, SolidPaint
+from planecut.display_list import BlendedPaint, LevelPaint, SolidPaint
 from planecut.display_list.items import placed
 from planecut.drawing import Drawing
 from planecut.options.settings import settings_of

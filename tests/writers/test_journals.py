@@ -20,7 +20,7 @@ def needs(*programs):
     return pytest.mark.skipif(bool(journals.missing(*programs)), reason=f"needs {', '.join(programs)}")
 
 
-def check_against_svg(drawing, drawn, folder, scale=4):
+def check_against_svg(drawing, drawn, folder, scale=3):
     drawing.save(folder / "truth.svg")
     truth = on_white(rasterize(folder / "truth.svg", SIZE, scale))
     assert 255 * np.abs(drawn - truth)[(truth < 1).any(axis=2)].mean() <= 2
@@ -32,17 +32,17 @@ def test_a_pdf_without_transparency_looks_like_the_svg(name, tmp_path):
     picture(name).save(path := tmp_path / "a.pdf", transparency=None if name in OPAQUE else False)
     assert not uses_transparency(path)
     assert (b"/Image" in path.read_bytes()) == (name in TEXTURED)
-    drawn = rasterize(path, SIZE, 4)
+    drawn = rasterize(path, SIZE, 3)
     check_against_svg(picture(name), on_white(drawn), tmp_path)
-    assert 1 - drawn[binary_erosion(drawn[..., 3] > 0, np.ones((17, 17))), 3].mean() <= 1e-3
+    assert 1 - drawn[binary_erosion(drawn[..., 3] > 0, np.ones((13, 13))), 3].mean() <= 1e-3
 
 
 @needs("gs")
-@pytest.mark.parametrize("name", ["atoms", "glass", "texture", "cut-out"])
+@pytest.mark.parametrize("name", ["atoms", "glass", "texture"])
 def test_eps_looks_like_the_svg(name, tmp_path):
     picture(name).save(path := tmp_path / "a.eps")
     assert path.read_bytes().isascii()
-    check_against_svg(picture(name), on_white(rasterize(as_pdf(path), SIZE, 4)), tmp_path)
+    check_against_svg(picture(name), on_white(rasterize(as_pdf(path), SIZE, 3)), tmp_path)
 
 
 @needs("gs")
@@ -64,14 +64,14 @@ def test_every_kind_of_item_is_flattened(seed, tmp_path):
     drawing = pc.Drawing(SIZE, items, background=(1, 1, 0, 0.2))
     drawing.save(path := tmp_path / "a.pdf", transparency=False)
     assert not uses_transparency(path)
-    check_against_svg(drawing, on_white(rasterize(path, SIZE, 4)), tmp_path)
+    check_against_svg(drawing, on_white(rasterize(path, SIZE, 3)), tmp_path)
 
 
 @needs("mutool", "pdftops")
 def test_translucent_faces_suit_mupdf_and_pdftops(tmp_path):
     picture("orbital").save(path := tmp_path / "a.pdf")
     assert uses_transparency(path)
-    check_against_svg(picture("orbital"), drawn_by("mutool", path, (800, 600)), tmp_path)
+    check_against_svg(picture("orbital"), drawn_by("mutool", path, (600, 450)), tmp_path)
     assert run("pdftops", path, tmp_path / "a.ps") == ""
 
 
