@@ -114,7 +114,8 @@ bool RasterMesh::hides(const FacetPlane& a, const FacetPlane& b, const Rect& rec
         }
     }
     if (are_coplanar(a, b, corner)) return a.facet->source > b.facet->source;
-    return nearer || a.facet->farthest > b.facet->nearest;
+    // A facet's range of depth says nothing of its polygon's other facets.
+    return nearer || (a.facet->farthest > b.facet->nearest && cover_of(*a.facet, rect) == Cover::kAll);
 }
 
 }  // namespace planecut::raster

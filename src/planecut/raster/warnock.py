@@ -101,6 +101,10 @@ class _Outlines:
         heights = pixels - (box[..., :2] - _MARGIN) * weights, (box[..., 2:] + _MARGIN) * weights - pixels
         low, high = clip_segments(np.concatenate(heights, axis=2)).T
         is_clear[pairs[low <= high]] = False
+        # The rasteriser also counts a sliver that ends just outside, so test that the square lies within.
+        x, y = (pixels - box[..., :2] * weights).transpose(2, 1, 0)
+        crosses = ((y[0] > 0) != (y[1] > 0)) & (x[0] * np.abs(y[1]) + x[1] * np.abs(y[0]) > 0)
+        is_clear &= np.bincount(pairs, crosses, len(leads)) % 2 == 1
         return np.where(is_clear[np.cumsum(starts) - 1], faces, np.int32(-1))
 
 
