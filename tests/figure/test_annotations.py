@@ -159,3 +159,9 @@ def test_an_atom_does_not_hide_its_own_label():
     scene = pc.Scene([WALL, pc.exact_shapes.spheres(centres, 0.3), labels])
     for factor in 1, 1.5:
         assert [text.text for text in items(scene.scaled(factor), Text, "labels")] == ["A"]
+
+
+def test_a_named_annotation_goes_with_its_part():
+    own, free = pc.Label((0, 0, 0), "a", name="wall"), pc.Label((0, 0, 0), "b")
+    scene = pc.Scene([WALL.named("wall"), pc.shapes.box(), own, free])
+    assert (scene["wall"].annotations, scene.without("wall").annotations) == ((own,), (free,))

@@ -100,7 +100,7 @@ def filled(rings: Paths | Iterable[ArrayLike], colors: Colors, name: str) -> Blo
     return Block([Fills(paths, paint, np.zeros(len(paths), np.int32), (name,))], box_of(paths.points))
 
 
-class _Run(NamedTuple):
+class _LinePart(NamedTuple):
     """Part of a line. Lengths are in font sizes."""
 
     text: str
@@ -112,19 +112,19 @@ class _Run(NamedTuple):
     is_math: bool = False
 
 
-def _runs(line: str, theme: Theme) -> Iterator[_Run]:
+def _runs(line: str, theme: Theme) -> Iterator[_LinePart]:
     for place, text in enumerate(_RUNS.split(line)):
         if place % 2 == 0:
             if words := text.replace("\\$", "$"):
-                yield _Run(words, width_of(words, theme.font))
+                yield _LinePart(words, width_of(words, theme.font))
         elif text.startswith("$"):
             formula = formula_of(text)
-            yield _Run(text, formula.width, formula.ascent, formula.descent, is_math=True)
+            yield _LinePart(text, formula.width, formula.ascent, formula.descent, is_math=True)
         else:
             least = _LEAST_POINTS * theme.paper.point / theme.font_size if theme.paper.is_printed else 0
             digits, scale = text.translate(_LOWERED), min(max(_EXPONENT_SCALE, least), 1)
             ascent = _EXPONENT_RISE + scale * CAP_HEIGHT
-            yield _Run(digits, scale * width_of(digits, theme.font), ascent, 0, scale, _EXPONENT_RISE)
+            yield _LinePart(digits, scale * width_of(digits, theme.font), ascent, 0, scale, _EXPONENT_RISE)
 
 
 def typeset(text: str, theme: Theme, name: str, anchor: float = 0.5, angle: float = 0.0) -> Block:

@@ -169,7 +169,7 @@ class ScatterMarkers(ArtistMarkers):
             )
 
 
-class Label(ArtistMarkers):
+class TextMarker(ArtistMarkers):
     """Text, which shows if its anchor does."""
 
     def __init__(self, state: ArtistState, number: int, view: AxesView) -> None:
@@ -196,4 +196,4 @@ def markers_of(state: ArtistState, number: int, view: AxesView) -> ArtistMarkers
         return ScatterMarkers(state, number, view)
     if isinstance(artist, Line2D) and internals.has_markers(artist):
         return LineMarkers(state, number, view)
-    return Label(state, number, view) if isinstance(artist, Text) else None
+    return TextMarker(state, number, view) if isinstance(artist, Text) else None

@@ -99,7 +99,10 @@ class Group(Movable):
 
     def without(self, *patterns: str) -> Self:
         """A scene of the parts that `select(*patterns)` leaves out."""
-        return self._only(set(self.part_names) - self._matching(patterns))
+        names = self._matching(patterns)
+        rest = self._only(set(self.part_names) - names)
+        rest.annotations = tuple(item for item in self.annotations if item.name not in names)
+        return rest
 
     def recolored(self, color: Color, *patterns: str) -> Self:
         """A copy in which all parts have one colour, or just those that `select(*patterns)` gives."""
