@@ -153,7 +153,8 @@ class LineArt:
 
     def _part_pens(self) -> tuple[list[PenLike], Ints]:
         """What `pens` asks for parts, and for each part, and then for none, its place among those or -1."""
-        names, wishes = self.model.scene.part_names, []
+        names = self.model.scene.part_names
+        wishes: list[PenLike] = []
         numbers = np.full(len(names) + 1, -1)
         for key, wish in (self.settings["pens"] or {}).items():
             if key.startswith(PART_PREFIX):

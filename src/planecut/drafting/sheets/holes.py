@@ -13,6 +13,7 @@ from planecut.vector.edges.features import Circle, Cylinder, features_of
 
 _LEAST_SWEEP = 200  # Degrees. The bore of a clamp is a hole, and the end of a slot is not.
 _SAME = 2e-3  # Of a radius.
+_ACROSS = np.array([0.25, 0.5, 0.75])  # Where rays tell a cone from a step or a fillet.
 _STEEPEST = 1.8  # Length over radius, of a drill's point or a countersink: a little past 60 degrees.
 
 
@@ -123,7 +124,7 @@ def _countersink(
     for circle in sorted(circles, key=lambda circle: circle.radius):
         height, flare = float((circle.centre - end) @ way), circle.radius - radius
         if flare > _SAME * radius and flare / 4 < height < 4 * flare:
-            hit = index.cast(circle.centre + (radius + flare / 2) * aside, -way)
-            if abs(float(hit.t) - height / 2) < height * (0.15 + 0.02 * radius / flare):
+            hits = index.cast(circle.centre + np.outer(radius + flare * _ACROSS, aside), -way)
+            if np.abs(hits.t / height - (1 - _ACROSS)).max() < 0.1 + 0.02 * radius / flare:
                 return circle.radius, height
     return None

@@ -100,7 +100,7 @@ class EdgeModel:
     def _lie_in(self, plane: Plane, ends: Floats, faces: Indices) -> Bools:
         """Whether each segment lies in the plane, to within the precision of the faces that it is on."""
         contacts = np.append(self.body.face_precision[:, CONTACT], 0)[faces].max(axis=1, keepdims=True)
-        lie_in: Bools = ~plane.heights(ends, contacts).any(axis=1)
+        lie_in = np.asarray(~plane.heights(ends, contacts).any(axis=1))
         if plane.uncut:
             lie_in &= ~np.append(plane.spares(self.body), True)[faces].all(axis=1)
         return lie_in
