@@ -203,7 +203,7 @@ class Picture:
         suffix = format_of(path, FORMATS) if buffer == "rgba" else None
         if self.scale is not None and (width is not None or height is not None):
             raise InputError("give either a scale or a size on paper, not both")
-        picture = self if suffix in VECTOR_FORMATS and self._is_edited else self.on_paper(width, height)
+        picture = self if suffix in VECTOR_FORMATS and self.is_edited else self.on_paper(width, height)
         if self.scale is not None:
             across = self.drawing.size[0] if suffix in VECTOR_FORMATS else self.size[0]
             width = f"{across * millimetres_per_pixel(self.scene, self.camera, self.scale):.9f}mm"
@@ -217,7 +217,7 @@ class Picture:
             picture.image.save(path, buffer=buffer, width=width, height=height)
 
     @property
-    def _is_edited(self) -> bool:
+    def is_edited(self) -> bool:
         """Whether a program has changed `drawing`, which drawing again for the paper would undo."""
         if "drawing" not in vars(self):
             return False

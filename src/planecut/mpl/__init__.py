@@ -9,6 +9,8 @@ A frame goes through these modules in turn:
     edges, curves, markers    the rest, cut by the surfaces (segments)
     strokes                   its visible stretches
     frame                     all as steps, drawn through fills (seams, transparency), ink and brush
+
+`show` brings planecut's own work in: a picture (panel, painting) or a scene (scenes, bands).
 """
 
 from collections.abc import Iterable, Iterator, Mapping
@@ -21,14 +23,22 @@ if not TYPE_CHECKING:
     import_extra("matplotlib", extra="mpl", purpose="planecut.mpl")
 
 from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
 from matplotlib.projections import register_projection
 from mpl_toolkits.mplot3d import Axes3D
+from numpy.typing import ArrayLike
 
 from planecut.mpl.axes import DepthAxes, adopt
 from planecut.mpl.order import ON_TOP
 
-__all__ = ["DepthAxes", "convert", "disable", "enable", "is_enabled", "on_top"]
+if TYPE_CHECKING:
+    from planecut.drawing import Drawing
+    from planecut.mpl.shown import Shown
+    from planecut.picture import Picture
+    from planecut.scene.scene import SceneLike
+
+__all__ = ["DepthAxes", "convert", "disable", "enable", "is_enabled", "on_top", "show", "smooth"]
 
 Target = TypeVar("Target")
 
@@ -94,6 +104,58 @@ def on_top(artist: Target, on: bool = True) -> Target:
         setattr(each, ON_TOP, bool(on))
         each.stale = True
     return artist
+
+
+def show(
+    picture: "Picture | Drawing | SceneLike",
+    ax: Axes | None = None,
+    *,
+    extent: ArrayLike | None = None,
+    **options: Any,
+) -> "Shown":
+    """Put a picture into an axes, as vectors. The result feeds `colorbar`, and has `annotate` and `project`.
+
+    A 3D axes takes the picture's scene instead: it turns with the axes, among the other artists.
+
+    Args:
+        picture: also a drawing, or a scene with `options` for `planecut.render`.
+        ax: by default the current one.
+        extent: left, right, bottom and top in the data of a 2D axes. By default it fills the axes.
+    """
+    from planecut.drawing import Drawing
+    from planecut.mpl.panel import ShownPicture
+    from planecut.picture import Picture, render
+
+    if not isinstance(picture, Picture | Drawing):
+        picture = render(picture, **options)
+    elif options:
+        raise InputError(
+            f"this picture is already made: give {', '.join(options)} to render, or show the scene"
+        )
+    if ax is None:
+        from matplotlib import pyplot
+
+        ax = pyplot.gca()
+    if not isinstance(ax, Axes):
+        raise InputError(f"show needs one Matplotlib axes, not {type(ax).__name__}")
+    if not isinstance(ax, Axes3D):
+        return ShownPicture(picture, ax, extent)
+    if isinstance(picture, Drawing) or extent is not None:
+        raise InputError("a drawing or an extent needs a 2D axes, such as ax.inset_axes([0, 0, 1, 1])")
+    from planecut.mpl.scenes import ShownScene
+
+    return ShownScene(picture, ax)
+
+
+def smooth(surface: Target) -> Target:
+    """Blend the colours of a surface's faces, from a colour map or from light. Returns its argument.
+
+    Call it once its colour map and limits are set. Its axes then draws in true depth order.
+    """
+    from planecut.mpl.bands import smooth_surface
+
+    smooth_surface(surface)
+    return surface
 
 
 def _artists_in(thing: object) -> Iterator[Artist]:

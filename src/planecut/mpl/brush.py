@@ -18,6 +18,7 @@ from planecut.mpl import internals
 from planecut.mpl.internals import NO_COLORS
 
 IDENTITY = IdentityTransform()
+NOWHERE = Path([(-2, -2), (-1, -2), (-2, -1), (-2, -2)], closed=True)
 
 _DECIMALS = 2  # Of a point, in vector files. Matplotlib writes six unless they are zero.
 _NO_OFFSET = np.zeros((1, 2))
@@ -143,7 +144,7 @@ def masked(artist: Any, region: Path) -> Iterator[None]:
         part.set_clip_on(True)
         part.set_clip_box(kept)
         # In SVG, a clip path replaces the clip rectangle.
-        path = region if kept is None else _within(region, kept)
+        path = region if kept is None else within(region, kept)
         # Agg reuses its last mask if the path's address and transform are the same, and addresses recur.
         centre = from_inches.inverted().transform(np.asarray(path.vertices).mean(axis=0))
         transform = Affine2D().translate(*centre) + from_inches
@@ -158,10 +159,10 @@ def masked(artist: Any, region: Path) -> Iterator[None]:
             part.stale = False
 
 
-def _within(region: Path, box: Any) -> Path:
+def within(region: Path, box: Any) -> Path:
     """Never empty, since that would clip nothing."""
     part = region.clip_to_bbox(box)
-    return part if len(part) else Path([(-2, -2), (-1, -2), (-2, -1), (-2, -2)], closed=True)
+    return part if len(part) else NOWHERE
 
 
 def draw_unnamed(artist: Any, renderer: Any) -> None:

@@ -70,7 +70,7 @@ def draw_undercoat(layer: PatchLayer, group: Group, outline: Paths, renderer: An
     into few and short paths.
     """
     patches = patches_of(group)
-    labels, colors = _coarsened(layer.colors[patches, :3])
+    labels, colors = coarsened(layer.colors[patches, :3])
     rings, starts = layer.regions.rings_of(patches)
     coarse = MergedRings.of(rings, labels.repeat(np.diff(starts)))
     used = np.flatnonzero(np.diff(coarse.starts))
@@ -88,7 +88,7 @@ def draw_undercoat(layer: PatchLayer, group: Group, outline: Paths, renderer: An
         draw_paths(renderer, context, paths, faces=colors[used], edges=colors[used], widths=[width])
 
 
-def _coarsened(colors: Floats) -> tuple[Ints, Floats]:
+def coarsened(colors: Floats) -> tuple[Ints, Floats]:
     """A label for each RGB colour, shared by similar ones, and each label's mean as an opaque colour."""
     step = _UNDERCOAT_STEP
     while True:

@@ -92,6 +92,20 @@ def unblended(fills: Fills, pixel: float, threads: int | None) -> list[Fills]:
     return list(_cells([_coat_of(fills, (0, 0), pixel, threads)], 0, [fills], np.ones(4), pixel))
 
 
+def solid_cells(fills: Fills, pixel: float) -> Fills:
+    """Fills with any paint but images, as cells of one colour each. They keep their opacity."""
+    coat = _coat_of(fills, (0, 0), pixel, None)
+    if not len(coat.rings):
+        return fills.silhouette().take(np.arange(0))
+    cells = Cells(
+        [closed(coat.rings), *_isolines(coat, coat.paint, _box_of(coat.rings), pixel)], _GRID * pixel
+    )
+    labels = topmost(coat.rings, coat.labels, cells.points)
+    rings, owners = cells.rings(np.flatnonzero(labels >= 0))
+    colors = _colors_at(coat.paint, labels[owners], cells.points[owners])
+    return Fills(rings, SolidPaint(colors), coat.parts[labels[owners]].astype(np.int32), coat.names)
+
+
 def _shows(coats: Sequence[_Coat], later: Sequence[_Coat], pixel: float) -> bool:
     """Whether these have any area that the later ones leave bare."""
     if not any(len(coat.rings) for coat in coats):
