@@ -186,3 +186,9 @@ def test_the_triads_titles_are_clear_of_its_arrows(view, tmp_path):
     drawing = pc.render(BOX, view=view, size=(200, 200), triad=True, font_size=16).drawing
     groups = [named(drawing, "triad", Fills | Strokes), *([text] for text in named(drawing, "triad", Text))]
     assert sum(ink(drawing, group, tmp_path).astype(int) for group in groups).max() == 1
+
+
+def test_a_fields_name_that_is_no_math_stays_text():
+    box = pc.shapes.box()
+    mesh = pc.Mesh(box.vertices, box.faces, scalars=box.vertices[:, 0], cmap=pc.ColorScale(label=r"$\US$"))
+    assert r"$\US$" in pc.render(mesh).drawing.to_svg()

@@ -14,6 +14,7 @@ from planecut.display_list.formulas import formula_of
 from planecut.display_list.items import Fills, Item, Pen, Strokes, Text, placed
 from planecut.display_list.lettering import CAP_HEIGHT, width_of
 from planecut.display_list.paints import SolidPaint
+from planecut.errors import InputError
 from planecut.figure.ticks import MINUS, SUPERSCRIPTS
 from planecut.geometry.paths import Paths
 
@@ -125,6 +126,17 @@ def _runs(line: str, theme: Theme) -> Iterator[_LinePart]:
             digits, scale = text.translate(_LOWERED), min(max(_EXPONENT_SCALE, least), 1)
             ascent = _EXPONENT_RISE + scale * CAP_HEIGHT
             yield _LinePart(digits, scale * width_of(digits, theme.font), ascent, 0, scale, _EXPONENT_RISE)
+
+
+def as_text(name: str) -> str:
+    """A name from the data. Its dollar signs stand for themselves, unless they hold math that can be set."""
+    try:
+        for run in _RUNS.split(name)[1::2]:
+            if run.startswith("$"):
+                formula_of(run)
+    except InputError:
+        return name.replace("$", "\\$")
+    return name
 
 
 def typeset(text: str, theme: Theme, name: str, anchor: float = 0.5, angle: float = 0.0) -> Block:

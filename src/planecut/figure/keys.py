@@ -8,7 +8,7 @@ from planecut.base.colors import Color
 from planecut.base.units import UNITS
 from planecut.display_list.items import Markers, Pen
 from planecut.errors import InputError
-from planecut.figure.blocks import Block, Theme, corners_of, filled, stroked, typeset
+from planecut.figure.blocks import Block, Theme, as_text, corners_of, filled, stroked, typeset
 from planecut.figure.ticks import round_below, with_unit
 from planecut.geometry.projection import divisors_of
 from planecut.scene.camera import Camera
@@ -32,7 +32,7 @@ def legend(scene: Scene, entries: Mapping[str, Color] | None, height: float, the
         raise InputError("a legend lists parts with names, and the scene has none: give name= to its objects")
     em, rows, x, y = theme.font_size, list[Block](), 0.0, 0.0
     for text, swatch in swatches.items():
-        label = typeset(text, theme, _LEGEND, 0).at(((_SWATCH + 0.5) * em, 0), (0, 0.5))
+        label = typeset(as_text(text), theme, _LEGEND, 0).at(((_SWATCH + 0.5) * em, 0), (0, 0.5))
         row = Block.of([swatch, label])
         if y and y + row.size[1] > height:
             x, y = Block.of(rows).box[1, 0] + em, 0.0

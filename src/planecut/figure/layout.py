@@ -26,7 +26,7 @@ from planecut.display_list.items import Item
 from planecut.errors import InputError
 from planecut.figure.annotations import Annotations, box_in_view
 from planecut.figure.axes import axes, triad
-from planecut.figure.blocks import Block, Theme, typeset
+from planecut.figure.blocks import Block, Theme, as_text, typeset
 from planecut.figure.colorbars import colorbar
 from planecut.figure.keys import legend, scale_bar
 from planecut.options.furniture import FURNITURE
@@ -211,7 +211,7 @@ class Figure:
         length = min(max(0.7 * height, 8 * em), 22 * em, 0.7 * self._camera.size[1])
         bars = Block.of([])
         for scale in scales:
-            text = _wrapped(title if isinstance(title, str) else scale.label or "", room, theme)
+            text = _wrapped(title if isinstance(title, str) else as_text(scale.label or ""), room, theme)
             bar = colorbar(scale, text, length, theme)
             bars = Block.of([bars, bar.moved((max(bars.box[1, 0] + em, 0) - bar.box[0, 0], 0))])
         if not wish:
