@@ -22,9 +22,12 @@ class GroundMap::Scout {
         : gait_(gait),
           walker_(tree, gait, {{}, {}, height, height, 0, 0}),
           narrow_arms_(gait.arms(height, 0.5)),
+          wide_arms_(gait.arms(height, 0.9)),
           narrow_(tree),
+          wide_(tree),
           point_(tree) {
         narrow_.become(narrow_arms_, 0);
+        wide_.become(wide_arms_, 0);
         point_.become({}, 0);
     }
 
@@ -53,10 +56,10 @@ class GroundMap::Scout {
             if (!walker_.grounded() || (straight && length(gait_.level(next - here) - move) > near))
                 return std::nullopt;
             if (length(rest) - length(gait_.level(to - next)) < kStall * length(move)) return here;
-            // A walker may be put on a brink, but is not led along one.
+            // A walker may be put on a brink, but is led along one only by a link of the lattice.
             const bool is_end =
                 std::ranges::any_of(ends, [&](Vec3 end) { return length(next - end) < gait_.radius; });
-            if (!is_end && !is_sure_footed(next)) return std::nullopt;
+            if (!is_end && !is_sure_footed(next) && (straight || !bridges(here, next))) return std::nullopt;
             trail.push_back(here = next);
         }
     }
@@ -97,10 +100,20 @@ class GroundMap::Scout {
         return narrow_.sweep(centre, centre - gait_.up * depth).triangle != kNone;
     }
 
+    // Whether the sole finds ground all along a stride, as it does over a gap that is narrower than it.
+    bool bridges(Vec3 from, Vec3 to) {
+        const double rise = dot(to - from, gait_.up);
+        for (const double part : {0.0, 0.25, 0.5, 0.75, 1.0}) {
+            const Vec3 centre = from + gait_.level(to - from) * part + gait_.up * std::max(rise, 0.0);
+            if (!gait_.is_ground(wide_.sweep(centre, centre - gait_.up * gait_.step))) return false;
+        }
+        return true;
+    }
+
     const Gait& gait_;
     Walker walker_;
-    std::vector<Vec3> narrow_arms_;
-    Mover narrow_, point_;
+    std::vector<Vec3> narrow_arms_, wide_arms_;
+    Mover narrow_, wide_, point_;
 };
 
 GroundMap::GroundMap(Gait gait, double height, double spacing)

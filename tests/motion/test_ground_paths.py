@@ -63,3 +63,10 @@ def test_a_low_beam_lets_only_a_crouching_walker_by():
     assert walker.path_to((3, 0, 0)) is None
     walker.height = 1
     assert walker.path_to((3, 0, 0)).length == pytest.approx(6)
+
+
+@pytest.mark.parametrize(("gap", "is_crossed"), [(0.5, True), (0.7, False)])
+def test_it_steps_over_a_gap_that_is_narrower_than_its_sole(gap, is_crossed):
+    walker = pc.Walker(pc.BSPTree([box((-3, -2, -1), (0, 2, 0)), box((gap, -2, -1), (3, 2, 0))]), (-2, 0, 0))
+    path = walker.path_to((2, 1, 0))
+    assert (path is not None and follows(walker, path)) == is_crossed

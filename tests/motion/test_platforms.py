@@ -1,5 +1,8 @@
 """Walkers among objects that move, and what they can do besides walking."""
 
+import copy
+import pickle
+
 import numpy as np
 import pytest
 
@@ -112,3 +115,11 @@ def test_many_walk_as_each_would_alone():
         assert np.array_equal(crowd.move(wishes, 1, jumps), expected)
     with pytest.raises(pc.InputError, match="shape"):
         crowd.move(wishes[:3], 1)
+
+
+@pytest.mark.parametrize("twin_of", [copy.copy, copy.deepcopy, lambda one: pickle.loads(pickle.dumps(one))])
+def test_a_copy_walks_on_by_itself(twin_of):
+    walker = pc.Walker(pc.BSPTree(FLOOR), STILL)
+    walker.path_to((1, 0, 0))
+    assert twin_of(walker).move((1, 0, 0), 1) == pytest.approx((1, 0, 0), abs=1e-9)
+    assert walker.position == pytest.approx(STILL, abs=1e-9)

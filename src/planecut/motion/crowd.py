@@ -1,5 +1,6 @@
 """Any number of walkers in one array, and what the tree's edits do to them."""
 
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -42,6 +43,11 @@ class Crowd:
         self.rows[:, HEIGHT] = self.rows[:, WANTED_HEIGHT] = heights
         self._table, self._touches = gait.tree.table, np.empty((0, 5))
         self._crushed_since: dict[int, ObjectTable] = {}
+
+    def copy_for(self, gait: Gait) -> "Crowd":
+        twin = copy(self)
+        vars(twin).update(_gait=gait, rows=self.rows.copy())
+        return twin
 
     @property
     def feet(self) -> Floats:

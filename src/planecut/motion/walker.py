@@ -1,6 +1,6 @@
 """Characters on foot: gravity, stairs, jumps, platforms and a limit on slopes."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -170,6 +170,12 @@ class Walker(Gait):
             self._crowd.walk(0, seconds)
         self._following = path, ahead
         return ahead == len(path.points)
+
+    def __copy__(self) -> Self:
+        """It walks on by itself, in the same tree."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), _crowd=self._crowd.copy_for(twin))
+        return twin
 
     def _check_single(self, what: str) -> None:
         if self._shape:

@@ -80,6 +80,9 @@ class GroundPlanner(Gait):
         crowd.walk(0, 0)
         return np.ascontiguousarray(crowd.rows[:, CENTRE]) if (crowd.rows[:, GROUND] >= 0).all() else None
 
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_known": None}
+
     def __repr__(self) -> str:
         return f"<GroundPlanner: radius {self.radius:g}, height {self.height:g}>"
 
