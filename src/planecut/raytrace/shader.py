@@ -54,7 +54,8 @@ class SurfaceShader:
         rgb = colors[:, :3]
         peaks = np.maximum(np.maximum(rgb[:, :1], rgb[:, 1:2]), rgb[:, 2:])
         hues = np.divide(rgb, peaks, out=np.ones_like(rgb), where=peaks > 0)
-        return 1 - self.value_at("tint", found)[:, None] * (1 - hues)
+        tints: Floats = 1 - self.value_at("tint", found)[:, None] * (1 - hues)
+        return tints
 
     def passing_at(self, found: Intersections) -> Floats:
         """(n, 3): the light that gets through. Each of a pane's two faces gives half of its tint."""
