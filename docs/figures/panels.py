@@ -32,9 +32,11 @@ r, turn = np.meshgrid(radii[::4], np.linspace(0, 1.5 * np.pi, 37))
 surface = right.plot_surface(
     r * np.cos(turn), r * np.sin(turn), (1 + 4 / r**2) / 3, clim=(0.65, 1.7), cmap="viridis"
 )
-figure.colorbar(planecut.mpl.smooth(surface), shrink=0.7, pad=0.1, label=r"$\sigma_\theta/p$")
+bar = figure.colorbar(planecut.mpl.smooth(surface), shrink=0.7, pad=0.1, label=r"$\sigma_\theta/p$")
+bar.solids.set(rasterized=False, edgecolor="face")
 right.set(title="(c) Hoop stress", xticks=[-2, 0, 2], yticks=[-2, 0, 2], zticks=[1, 1.5])
 right.set_anchor("N")
 right.tick_params(pad=-2)
 
-figure.savefig(sys.argv[1] if sys.argv[1:] else Path(__file__).parents[1] / "images" / "panels.svg")
+path = sys.argv[1] if sys.argv[1:] else Path(__file__).parents[1] / "images" / "panels.svg"
+figure.savefig(path)
