@@ -11,6 +11,7 @@ from oracles.pictures import rasterize
 from PIL import Image, ImageFont
 
 import planecut as pc
+from planecut.cli import main
 from planecut.display_list.fonts import font_named
 from planecut.display_list.items import Text
 from planecut.display_list.lettering import width_of
@@ -117,3 +118,13 @@ def test_a_font_that_is_not_there_is_refused_at_once(tmp_path, monkeypatch, font
     (tmp_path / "junk.ttf").write_text("not a font")
     with pytest.raises(pc.InputError, match="font"):
         pc.render(pc.shapes.box(), font=font)
+
+
+def test_the_sheet_command_takes_a_font(tmp_path):
+    main(["sheet", "demo:part", "-o", str(tmp_path / "a.pdf"), "--font", SERIF], standalone_mode=False)
+    assert b"+DejaVuSerif" in (tmp_path / "a.pdf").read_bytes()
+
+
+def test_labels_take_the_pictures_font():
+    picture = pc.render([pc.shapes.box(), pc.Label((0, 0, 1), "top")], font=SERIF)
+    assert "'DejaVu Serif'" in picture.drawing.to_svg()

@@ -59,7 +59,7 @@ from planecut.writers import format_of
 @click.option("--date")
 @click.option("--number", help="Of the drawing.")
 @click.option("--material")
-@common.picture_options("background")
+@common.picture_options("background", "font")
 @click.option(
     "--line-width", type=float, metavar="MM", help="Of visible edges.  [default: 0.35; 0.5 past A3]"
 )
