@@ -29,6 +29,12 @@ def rows():
     for viewer in "PDFium", "Poppler", "resvg":
         for scale, limit in BLEED_LIMITS.items():
             yield worst(f"Background bleed, {viewer} at {scale}x", (viewer, scale), "%", limit)
+    parts, away = journals.assembly(SIZE, outline=True), ("transform", "translate(0 9999)")
+    left = sum(
+        journals.left_behind(parts, name, harness.scratch("parts.svg"), away)
+        for name in ("box", "ring", "ball")
+    )
+    yield Row("Pixels that a moved part leaves behind", left, unit="", at_most=0)
 
 
 def _measured(name):

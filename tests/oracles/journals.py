@@ -3,12 +3,15 @@
 import re
 import shutil
 import subprocess
+from xml.etree import ElementTree
 
 import numpy as np
 import pypdfium2
 from PIL import Image
+from scipy.ndimage import binary_dilation, binary_erosion
 
 import planecut as pc
+from oracles.pictures import rasterize
 
 _TRANSPARENCY = re.compile(rb"/(SMask|BM|ca|CA|Group)\b")
 
@@ -109,3 +112,34 @@ def drawn_by(program, path, size):
         sides = "-scale-to-x", size[0], "-scale-to-y", size[1]
         run("pdftoppm", "-png", "-singlefile", *sides, path, output.with_suffix(""))
     return np.asarray(Image.open(output).convert("RGB")) / 255
+
+
+def edited(svg, name, attribute=None):
+    """A copy in which a part's group has this (name, value), or else is deleted."""
+    tree = ElementTree.parse(svg)
+    parent, group = next((up, own) for up in tree.iter() for own in up if own.get("id") == name)
+    group.set(*attribute) if attribute else parent.remove(group)
+    tree.write(path := svg.with_name("edited.svg"))
+    return path
+
+
+def left_behind(picture, name, svg, attribute=None):
+    """How many pixels remain where a part was, more than two from any other part."""
+    picture.save(svg)
+    faces, scene = picture.faces, picture.scene
+    is_other = (faces >= 0) & (scene.face_parts[faces] != scene.part_names.index(name))
+    alpha = rasterize(edited(svg, name, attribute), picture.camera.size)[..., 3]
+    assert (alpha[binary_erosion(is_other, iterations=2)] > 0.9).all()
+    return int((alpha[~binary_dilation(is_other, np.ones((5, 5)))] > 0).sum())
+
+
+def assembly(size, **options):
+    """Parts that cross and hide each other: flat, smooth, round, with a field and with a texture."""
+    parts = [
+        pc.shapes.box(colors="red", name="box"),
+        pc.shapes.torus(colors="gold", name="ring"),
+        pc.exact_shapes.Sphere(0.4, name="ball").translated((0.5, -0.5, 0.6)),
+        _field().translated((0.4, -0.4, -0.6)),
+        _textured().translated((1, 1, -0.2)),
+    ]
+    return pc.render(parts, size=size, colorbar=False, **options)

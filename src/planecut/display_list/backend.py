@@ -44,15 +44,15 @@ class Backend(ABC, Generic[Output]):
     def draw(self, item: Item) -> Output:
         match item:
             case Fills(paint=SolidPaint(colors)):
-                fills = _checked_fills(item)
+                fills = checked_fills(item)
                 paint = SolidPaint(colors_for(colors, len(fills.rings), "rings"))
                 return self.solid_fills(fills._replace(paint=paint))
             case Fills(paint=LevelPaint(levels=LevelSets()) as levels):
-                fills = _checked_fills(item)
+                fills = checked_fills(item)
                 _check_levels(levels, len(fills.rings))
                 return self.level_fills(fills, levels)
             case Fills(paint=GradientPaint(gradients=Gradients()) as graded):
-                fills = _checked_fills(item)
+                fills = checked_fills(item)
                 _check_gradients(graded, len(fills.rings))
                 rest = fills._replace(paint=SolidPaint(graded.colors)).take(np.flatnonzero(graded.charts < 0))
                 # The rest gives only its outline to these fills, so it needs no more than one colour.
@@ -61,13 +61,13 @@ class Backend(ABC, Generic[Output]):
                     fills._replace(paint=outlined), graded, rest._replace(paint=graded.rest)
                 )
             case Fills(paint=ImagePaint(sources, images) as pictures):
-                fills = _checked_fills(item)
+                fills = checked_fills(item)
                 if np.shape(images) != (len(fills.rings),) or not np.isin(images, range(len(sources))).all():
                     raise InputError("an image paint needs an image for each ring: its place in the sources")
                 return self.image_fills(fills, pictures)
             case Fills(paint=BlendedPaint() as blend):
                 check_choice("blend mode", blend.mode, get_args(BlendMode))
-                return self.blended_fills(_checked_fills(item), blend)
+                return self.blended_fills(checked_fills(item), blend)
             case Strokes(lines, Pen() as pen, str(name)):
                 return self.strokes(Strokes(_checked(lines), pen, name))
             case Markers(centres, colors, diameter, str(name)):
@@ -124,7 +124,7 @@ class Backend(ABC, Generic[Output]):
         return self.draw(formula_fills(text))
 
 
-def _checked_fills(fills: Fills) -> Fills:
+def checked_fills(fills: Fills) -> Fills:
     rings, parts = _checked(fills.rings), np.asarray(fills.parts)
     if parts.shape != (len(rings),) or ((parts < 0) | (parts >= len(fills.names))).any():
         raise InputError("fills need a part for each ring: its place in their names")

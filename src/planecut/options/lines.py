@@ -66,5 +66,6 @@ class LineOptions(SectionOptions, PenOptions, total=False):
         _ExactOption("How a section's cut is filled: by default hatched, or solid in the colour of its rim."),
     ]
     layers: Annotated[
-        Literal["kind", "part"] | None, _ExactOption("What a layer holds: by default one kind of line.")
+        Literal["kind", "part"] | None,
+        _ExactOption("What a layer holds: by default one kind of line, or a part if it is filled."),
     ]

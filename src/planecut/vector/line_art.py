@@ -102,6 +102,13 @@ class LineArt:
     def _is_filled(self) -> bool:
         return self.settings["style"] in FILLED_STYLES
 
+    @property
+    def _is_by_part(self) -> bool:
+        """By default where there are fills of several parts: an outline then moves with its part."""
+        if self.settings["layers"] is None:
+            return self._is_filled and len(self.model.scene.part_names) > 1
+        return self.settings["layers"] == "part"
+
     @cached_property
     def _occluders(self) -> Occluders:
         scene, settings = self.model.scene, self.settings
@@ -122,7 +129,8 @@ class LineArt:
         of_runs = np.array([numbers.setdefault(pen, len(numbers)) for pen in self._inks.pens], np.int64)
         own_pens, inks = list(numbers), np.zeros(len(kinds), np.int64)
         inks[is_own] = of_runs[self._inks.polyline_pens[edges.curves.sources[edges.rows[is_own]]]]
-        parts = np.where(is_own | (self.settings["layers"] == "part"), edges.parts, -1)
+        by_part = self._is_by_part & (~is_hidden | (self.settings["layers"] == "part"))
+        parts = np.where(is_own | by_part, edges.parts, -1)
         layers = np.maximum(edges.layers, 0)
         is_styled = np.zeros(len(kinds), bool)  # A hidden stretch of lines that say how theirs look.
         behind = np.flatnonzero((kinds == KINDS.index("line")) & is_hidden)
@@ -223,14 +231,14 @@ class LineArt:
         scene = self.model.scene
         rings, tones = toned_rings(scene, self.camera, self._rings, self.settings)
         chosen = np.flatnonzero(rings.faces < self.model.body.face_count)
-        parts = scene.face_parts[rings.faces[chosen]] * (self.settings["layers"] == "part")
+        parts = scene.face_parts[rings.faces[chosen]] * self._is_by_part
         for part, members in groups_of(parts):
             own = chosen[members]
             lines = hatching.shade_lines(rings.paths.take(own), tones[own], self.spacing, crack)
             yield self._hatch_name(part), lines
 
     def _hatch_name(self, part: int) -> str:
-        return self.model.scene.part_names[part] if self.settings["layers"] == "part" else "hatching"
+        return self.model.scene.part_names[part] if self._is_by_part else "hatching"
 
 
 def _ranks(*columns: Ints | Indices) -> Ints:

@@ -4,7 +4,7 @@ import binascii
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import groupby
 from typing import TYPE_CHECKING
@@ -13,7 +13,7 @@ import numpy as np
 
 from planecut.base.arrays import Bytes, Floats, Indices, runs_of
 from planecut.base.colors import as_color, to_bytes
-from planecut.display_list.backend import Backend
+from planecut.display_list.backend import Backend, checked_fills
 from planecut.display_list.images import ImagePaint
 from planecut.display_list.items import DisplayList, Fills, Markers, Polygons, Strokes, Text
 from planecut.display_list.lettering import is_right_to_left
@@ -22,6 +22,7 @@ from planecut.display_list.paints import BlendedPaint, GradientPaint, LevelPaint
 from planecut.display_list.seams import UNDERCOAT_WIDTH, MergedFills, merge_fills
 from planecut.writers.notation import HAIRLINE, Chunks, Notation, number, printable
 from planecut.writers.svg_gradients import SvgGradients
+from planecut.writers.svg_parts import Part, is_textured, outlines_of_parts, parts_of
 
 if TYPE_CHECKING:
     from planecut.writers.images import Encoded, ImageEncoder, ImagePatches
@@ -51,6 +52,10 @@ class _SvgWriter(Backend[Chunks]):
         self._notation = Notation(drawing, relative=True, threads=threads)
         self._uses: Counter[str] = Counter()
         self._is_cut = False  # Whether a group round the fills at hand gives their outline and opacity.
+        self._clip = b""  # Of the part at hand, if it has neighbours. Its opacity is then given round it.
+        self._nested: set[int] = set()  # The places of strokes that went into their part's group.
+        self._definitions: list[str | bytes] = []
+        self._gradients: dict[int, SvgGradients] = {}
         self._image_ids: dict[bytes, str] = {}
 
     @cached_property
@@ -68,16 +73,79 @@ class _SvgWriter(Backend[Chunks]):
         )
         if self._drawing.background is not None:
             yield f'<rect width="{width}" height="{height}"{_paint("fill", self._drawing.background)}/>\n'
-        # Fills make a group for each of their parts.
-        drawn = (
-            (self.draw(item), None if isinstance(item, Fills) else item.name) for item in self._drawing.items
-        )
-        for name, run in groupby(drawn, lambda pair: pair[1]):
-            yield "" if name is None else self._group(name, layer=True)
-            for chunks, _ in run:
+        for name, run in groupby(self._pieces(), lambda piece: piece[0]):
+            for place, (_, is_layer, chunks) in enumerate(run):
+                yield "" if name is None or place else self._group(name, layer=is_layer)
                 yield from chunks
             yield "" if name is None else "</g>\n"
+        # Outside every part, so that deleting one takes nothing from the others.
+        yield from ("<defs>\n", *self._definitions, "</defs>\n") if self._definitions else ()
         yield "</svg>\n"
+
+    def _pieces(self) -> Iterator[tuple[str | None, bool, Iterable[str | bytes]]]:
+        """What is drawn, each with the name of its group, if any, and whether that is a layer."""
+        items = self._drawing.items
+        outlines, drawn = outlines_of_parts(items), list[tuple[Floats, str]]()
+        for place, item in enumerate(items):
+            if not isinstance(item, Fills):
+                if place not in self._nested:
+                    yield item.name, True, self.draw(item)
+                continue
+            self.draw(item)  # This only checks it.
+            if not (place and is_textured(items[place - 1])):
+                drawn = []
+            if len(item.rings):
+                for alpha, parts in parts_of(checked_fills(item), self._notation):
+                    is_shared = alpha not in (None, 255)
+                    if alpha is not None and is_shared:
+                        yield None, False, [f'<g opacity="{number(alpha / 255)}">\n']
+                    for part in parts:
+                        if part.box is None and (drawn or is_textured(item)):
+                            part = part._replace(box=np.array([(0, 0), self._drawing.size], np.float64))
+                        yield part.name, False, self._part(part, outlines.get((place, part.name), []), drawn)
+                    if is_shared:
+                        yield None, False, ["</g>\n"]
+
+    def _part(self, part: Part, lines: list[int], drawn: list[tuple[Floats, str]]) -> Chunks:
+        """Its fills, which spare the lines `drawn` in earlier parts, and then the strokes at these places."""
+        box, wrappers = part.box, []
+        if part.reach:
+            key = self._key(part.reach) + ".c"
+            yield from (f'<clipPath id="{key}"><path d="', part.reach, '"/></clipPath>')
+            wrappers.append(f'<g clip-path="url(#{key})">')
+        near = [
+            use for own, use in drawn if box is not None and ((own[0] < box[1]) & (own[1] > box[0])).all()
+        ]
+        if box is not None and near:
+            key = self._key(part.clip, *map(str.encode, near)) + ".m"
+            frame = 'x="{}" y="{}" width="{}" height="{}"'.format(*map(number, (*box[0], *(box[1] - box[0]))))
+            yield f'<mask id="{key}" maskUnits="userSpaceOnUse" {frame}><rect {frame} fill="#fff"/>'
+            yield f'<g stroke="#000">{"".join(near)}</g></mask>\n'
+            wrappers.insert(0, f'<g mask="url(#{key})">')
+        under, over = list[str](), list[str | bytes]()
+        for place in lines:
+            strokes = self._drawing.items[place]
+            assert isinstance(strokes, Strokes)
+            self._nested.add(place)
+            start, *path = self.draw(strokes)
+            if box is None:
+                over += [start, *path]
+                continue
+            # The pen is outside the path, so that a mask can use that in black.
+            pen, key = strokes.pen, self._key(*(chunk for chunk in path if isinstance(chunk, bytes))) + ".s"
+            color, width = _paint("stroke", as_color(pen.color)), f' stroke-width="{number(pen.width)}"'
+            over += [f"<g{color}{width}>", str(start).replace(color + width, f' id="{key}"'), *path, "</g>\n"]
+            use = f'<use xlink:href="#{key}"'
+            under.append(f'{use}{color} stroke-width="{number(pen.width + self._notation.pixel)}"/>')
+            drawn.append((box + np.array([[-1], [1]]) * pen.width, f"{use}{width}/>"))
+        yield from wrappers[:1] if near else ()
+        if under and part.clip:  # An undercoat for the seam between a line and the gap that is left for it.
+            yield from self._within(part.clip, "".join(under).encode())
+        yield from wrappers[bool(near) :]
+        self._clip = part.clip
+        yield from self.draw(part.fills)
+        self._clip = b""
+        yield from ("</g>" * len(wrappers), *over)
 
     def _unique(self, name: str) -> str:
         """An XML id. No name keeps a dot, so the numbered ones cannot collide with any other."""
@@ -128,7 +196,7 @@ class _SvgWriter(Backend[Chunks]):
             )
 
     def _images(self, images: "ImagePatches", *, alphas: bool = False) -> Chunks:
-        """Their colours, in a group for each part, or else their alphas as greys."""
+        """Their colours, or else their alphas as greys."""
         shown = []
         for patch in images.patches:
             file = patch.image.alphas if alphas else patch.image.colors
@@ -136,7 +204,7 @@ class _SvgWriter(Backend[Chunks]):
                 grey = _paint("fill", as_color((file, file, file)))
                 shown.append(b'<path%s d="%s"/>' % (grey.encode(), patch.undercoat or patch.path))
                 continue
-            yield from self._defined(file)
+            self._definitions += self._defined(file)
             matrix = " ".join(f"{value:.8g}" for value in patch.image.matrix.T.ravel())
             shown.append(
                 f'<use xlink:href="#{self._image_ids[file.data]}" transform="matrix({matrix})"/>'.encode()
@@ -144,18 +212,15 @@ class _SvgWriter(Backend[Chunks]):
         pairs = list(zip(images.patches, shown, strict=True))
         for patch, use in pairs[::-1]:
             yield from self._within(patch.undercoat, use) if patch.undercoat else ()
-        for name, run in groupby(pairs, lambda pair: pair[0].name):
-            yield "<g>" if alphas else self._group(name)
-            for patch, use in run:
-                yield from self._within(patch.path, use) if patch.undercoat else [use]
-            yield "</g>\n"
+        for patch, use in pairs:
+            yield from self._within(patch.path, use) if patch.undercoat else [use]
 
     def _defined(self, file: "Encoded") -> Chunks:
         if file.data not in self._image_ids:
             key = self._image_ids[file.data] = self._key(file.data) + ".i"
-            yield f'<defs><image id="{key}" width="{file.size[0]}" height="{file.size[1]}"'
+            yield f'<image id="{key}" width="{file.size[0]}" height="{file.size[1]}"'
             yield f' xlink:href="data:image/{file.format.lower()};base64,'
-            yield from (binascii.b2a_base64(file.data, newline=False), '"/></defs>\n')
+            yield from (binascii.b2a_base64(file.data, newline=False), '"/>\n')
 
     def _within(self, path: bytes, content: bytes) -> Chunks:
         key = self._key(path) + ".c"
@@ -170,16 +235,15 @@ class _SvgWriter(Backend[Chunks]):
         patches, chosen = self._notation.patches(merged), np.flatnonzero(merged.charts >= 0)
         # A short one, since it is spelled several times for each gradient.
         key = self._unique(self._key(paint.gradients.stops.points.tobytes(), *patches)[:6])
-        size, spelled = len(chosen) // _MOST_BATCHES + 1, SvgGradients(paint.gradients, key, self._notation)
-        over, under = [], []
-        for start, end in runs_of(merged.parts[chosen]):
-            over.append(self._group(fills.names[merged.parts[chosen[start]]]))
-            for first in range(start, end, size):
-                batch = chosen[first : min(first + size, end)].tolist()
-                under.append(f'<use xlink:href="#{key}.f{first}"/>')
-                painted = (spelled.painted(merged.charts[patch], patches[patch].decode()) for patch in batch)
-                over += [f'<g id="{key}.f{first}">', *painted, "</g>\n"]
-            over.append("</g>\n")
+        if id(paint.gradients) not in self._gradients:
+            self._gradients[id(paint.gradients)] = SvgGradients(paint.gradients, key, self._notation)
+        size, spelled = len(chosen) // _MOST_BATCHES + 1, self._gradients[id(paint.gradients)]
+        over, under, known = [], [], len(spelled.definitions)
+        for first in range(0, len(chosen), size):
+            batch = chosen[first : first + size].tolist()
+            under.append(f'<use xlink:href="#{key}.f{first}"/>')
+            painted = (spelled.painted(merged.charts[patch], patches[patch].decode()) for patch in batch)
+            over += [f'<g id="{key}.f{first}">', *painted, "</g>\n"]
         width = number(UNDERCOAT_WIDTH * self._notation.pixel)
         content = [
             f'<g{_AS_ONE}><g stroke-width="{width}" stroke-linejoin="bevel">{"".join(under[::-1])}</g>\n',
@@ -187,7 +251,7 @@ class _SvgWriter(Backend[Chunks]):
             f'<g stroke-width="0">\n{"".join(over)}</g></g>\n',
         ]
         self._is_cut = was_cut
-        yield f"<defs>\n{''.join(spelled.definitions)}</defs>\n"
+        self._definitions += spelled.definitions[known:]
         yield from content if was_cut else self._cut(merged, content)
 
     def _merged(self, fills: Fills) -> MergedFills:
@@ -201,12 +265,11 @@ class _SvgWriter(Backend[Chunks]):
         if not len(fills.rings):
             return
         merged = self._merged(fills)
-        if not merged.has_seams and not self._is_cut:
-            yield self._group(fills.names[merged.parts[0]])
+        if not (merged.has_seams or self._is_cut or self._clip):
             yield f'<path{_paint("fill", merged.colors[0] / 255)} d="'
-            yield from (self._notation.rings(merged.outline), '"/>\n</g>\n')
+            yield from (self._notation.rings(merged.outline), '"/>\n')
             return
-        content = self._undercoated(merged, merged.colors[:, :3], fills.names, levels)
+        content = self._undercoated(merged, merged.colors[:, :3], levels)
         if levels is not None:
             content = iter([f"<g{_AS_ONE}>\n", *content, "</g>\n"])
         yield from content if self._is_cut else self._cut(merged, content)
@@ -214,6 +277,8 @@ class _SvgWriter(Backend[Chunks]):
     def _cut(self, merged: MergedFills, content: Iterable[str | bytes]) -> Chunks:
         """Opaque content, given the outline and the opacities of the patches."""
         greys = self._undercoated(merged, merged.colors[:, [3, 3, 3]])
+        if self._clip:
+            return self._clipped(self._clip, 1, greys, content)
         return self._clipped(self._notation.rings(merged.outline), merged.opacity, greys, content)
 
     def _clipped(
@@ -237,9 +302,7 @@ class _SvgWriter(Backend[Chunks]):
         yield from content
         yield "</g>\n"
 
-    def _undercoated(
-        self, merged: MergedFills, colors: Bytes, names: tuple[str, ...] = (), levels: LevelSets | None = None
-    ) -> Chunks:
+    def _undercoated(self, merged: MergedFills, colors: Bytes, levels: LevelSets | None = None) -> Chunks:
         """The patches twice: backwards through references that give their strokes width, then as they are."""
         patches, spelled = self._notation.patches(merged), _spelled(colors)
         stacks = [] if levels is None else self._stacks(levels, merged.charts[merged.charts >= 0])
@@ -255,7 +318,6 @@ class _SvgWriter(Backend[Chunks]):
         yield '\n</g>\n<g stroke-width="0">\n'
         stack = iter(stacks)
         for smooth, firsts, end in parts:
-            yield self._group(names[merged.parts[end - 1]]) if names else "<g>"
             for patch in smooth:
                 if patch == 0:  # The top of the undercoat: all the others are painted over what it spills.
                     yield next(stack)
@@ -269,23 +331,20 @@ class _SvgWriter(Backend[Chunks]):
                 for color, path in zip(spelled[batch], patches[batch], strict=True):
                     yield b'<path fill="%s" stroke="%s" d="%s"/>' % (color, color, path)
                 yield "</g>\n"
-            yield "</g>\n"
         yield "</g>\n"
 
     def _stacks(self, levels: LevelSets, charts: Indices) -> list[bytes]:
         """The levels of each of these charts, cut to its first."""
-        colors, paths = _spelled(to_bytes(levels.colors)), self._notation.levels(levels)
         stacks = []
-        for first, end in zip(
-            levels.starts[charts].tolist(), levels.starts[charts + 1].tolist(), strict=True
-        ):
-            key = self._key(paths[first])
+        for own in map(levels.of_chart, charts.tolist()):
+            colors, paths = _spelled(to_bytes(own.colors)), self._notation.levels(own)
+            key = self._key(paths[0])
             start = (
-                f'<clipPath id="{key}.c"><path id="{key}.p" d="{paths[first].decode()}"/></clipPath>\n'
+                f'<clipPath id="{key}.c"><path id="{key}.p" d="{paths[0].decode()}"/></clipPath>\n'
                 f'<g transform="scale({number(levels.grain, 9)})" clip-path="url(#{key}.c)">'
-                f'<use xlink:href="#{key}.p" fill="{colors[first].decode()}"/>\n'
+                f'<use xlink:href="#{key}.p" fill="{colors[0].decode()}"/>\n'
             )
-            pairs = zip(colors[first + 1 : end], paths[first + 1 : end], strict=True)
+            pairs = zip(colors[1:], paths[1:], strict=True)
             stacks.append(
                 b"".join([start.encode(), *(b'<path fill="%s" d="%s"/>\n' % pair for pair in pairs), b"</g>"])
             )

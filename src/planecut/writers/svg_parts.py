@@ -1,0 +1,115 @@
+"""Fills divided among their parts, so that each part's group in an SVG stands on its own.
+
+The earlier of two parts closes their seam: its undercoat runs on under the later one. So a part
+is clipped to itself and its later neighbours together, and nothing of it lies in any other group.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from planecut.base.arrays import Floats, groups_of, owners_of
+from planecut.base.colors import to_bytes
+from planecut.display_list.curves import flattened
+from planecut.display_list.images import ImagePaint
+from planecut.display_list.items import Fills, Item, Strokes, is_translucent
+from planecut.display_list.paints import BlendedPaint, Paint, SolidPaint, lowest
+from planecut.display_list.seams import UNDERCOAT_WIDTH, grown, merge_fills
+from planecut.geometry.paths import Paths
+from planecut.writers.notation import Notation
+
+_FEW_PARTS = 16  # These keep their order. Of more, the intricate come first, so that no clip repeats them.
+
+
+class Part(NamedTuple):
+    name: str
+    fills: Fills
+    clip: bytes = b""
+    """In place of its own outline."""
+    reach: bytes = b""
+    """A second clip, for a paint that runs farther than an undercoat."""
+    box: Floats | None = None
+    """(2, 2): around all of it, if it may have neighbours."""
+
+
+def parts_of(fills: Fills, notation: Notation) -> Iterator[tuple[int | None, list[Part]]]:
+    """In runs of one opacity, as a byte, which a group round them gives. With None, each gives its own."""
+    paint = lowest(fills.paint)
+    alphas, runs = to_bytes(paint.colors[:, 3]), dict[int | None, list[np.ndarray]]()
+    for _, own in groups_of(fills.parts):
+        is_even = np.ptp(alphas[own]) == 0 and (alphas[own[0]] == 255 or not isinstance(paint, ImagePaint))
+        runs.setdefault(int(alphas[own[0]]) if is_even else None, []).append(own)
+    for alpha, members in runs.items():
+        if alpha is not None and len(members) > 1:
+            yield alpha, list(_neighbours(fills.take(np.concatenate(members)), notation))
+        else:
+            is_whole = len(members[0]) == len(alphas)
+            owns = [fills] if is_whole else map(fills.take, members)
+            yield None, [Part(own.names[own.parts[0]], own) for own in owns]
+
+
+def _neighbours(fills: Fills, notation: Notation) -> Iterator[Part]:
+    plain = fills._replace(paint=SolidPaint(np.ones((len(fills.rings), 4))))
+    merged, members = merge_fills(plain, notation.pixel, notation.threads), dict(groups_of(fills.parts))
+    rings, owners = merged.rings.take(merged.order), owners_of(merged.starts)
+    flat, texts = flattened(rings, notation.pixel / 20), notation.each_ring(rings)
+    sizes = np.bincount(owners, np.diff(flat.offsets), len(merged.parts))
+    order = np.argsort(-sizes * (len(sizes) > _FEW_PARTS), kind="stable")
+    ranks, (lows, highs) = np.argsort(order)[owners], flat.boxes()
+    for rank, patch in enumerate(order.tolist()):
+        own, part = np.arange(*merged.starts[patch : patch + 2]), int(merged.parts[patch])
+        if not len(own):
+            continue
+        margin = UNDERCOAT_WIDTH * notation.pixel
+        box = np.array([lows[own].min(axis=0) - margin, highs[own].max(axis=0) + margin])
+        is_near = ((lows < box[1]) & (highs > box[0])).all(axis=1)
+        chosen, taken = np.flatnonzero(is_near & (ranks >= rank)), fills.take(members[part])
+        if isinstance(images := lowest(taken.paint), ImagePaint):
+            outline = flat.take(chosen)
+            if images.outline is not None:
+                outline = Paths.joined(
+                    [images.outline, flat.take(np.flatnonzero(is_near & (ranks < rank))).reversed()]
+                )
+            yield Part(fills.names[part], taken._replace(paint=_outlined(taken.paint, outline)), box=box)
+            continue
+        # Each ring's text starts with a step from the origin.
+        clip = b"M0 0".join(texts[ring] for ring in chosen.tolist() if texts[ring])
+        spills = len(chosen) > len(own) and not isinstance(taken.paint, SolidPaint)
+        reach = notation.rings(grown(flat.take(own), notation.pixel), rough=True) if spills else b""
+        if clip:
+            yield Part(fills.names[part], taken, clip, reach, box)
+
+
+def _outlined(paint: Paint, outline: Paths) -> Paint:
+    if isinstance(paint, BlendedPaint):
+        return paint._replace(under=_outlined(paint.under, outline))
+    return paint._replace(outline=outline) if isinstance(paint, ImagePaint) else paint
+
+
+def is_textured(item: Item) -> bool:
+    """Whether it is the opaque images of a layer, whose other fills come next."""
+    return isinstance(item, Fills) and isinstance(lowest(item.paint), ImagePaint) and not is_translucent(item)
+
+
+def outlines_of_parts(items: Sequence[Item]) -> dict[tuple[int, str], list[int]]:
+    """For the place of fills and a part in them, the places of the solid lines that go into its group.
+
+    Lines on an opaque part may go before translucent fills: any glass there lies in front of them anyway.
+    """
+    homes: dict[str, int] = {}
+    found: dict[tuple[int, str], list[int]] = {}
+    translucent: set[str] = set()
+    for place, item in enumerate(items):
+        if isinstance(item, Fills):
+            names = {item.names[part] for part in np.unique(item.parts).tolist()}
+            if is_translucent(item):
+                translucent |= names
+            else:
+                homes = (homes if place and is_textured(items[place - 1]) else {}) | dict.fromkeys(
+                    names, place
+                )
+        elif isinstance(item, Strokes) and item.name in homes and item.name not in translucent:
+            is_solid = not item.pen.dashes and not is_translucent(item)
+            found.setdefault((homes[item.name], item.name), []).extend([place] * is_solid)
+    return found
