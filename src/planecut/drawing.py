@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Self
 
 from planecut.base.atomic import PathLike, protecting, write_atomically
+from planecut.display_list.backend import check_items
 from planecut.display_list.items import DisplayList, is_opaque
 from planecut.display_list.page import Length, ModelSpace, PageSize
 from planecut.writers import PIXEL_FORMATS, VECTOR_FORMATS, check_transparency, format_of
@@ -59,6 +60,7 @@ class Drawing(DisplayList):
 
                 write_pixels(self, path, page)
                 return
+            check_items(self.items)
             drawing: DisplayList = self
             if (transparency is False or suffix == "eps") and not is_opaque(self):
                 from planecut.writers.flattening import flattened_drawing

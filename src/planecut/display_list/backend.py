@@ -4,6 +4,7 @@ A new kind gets a case and an abstract method here, and then no writer runs unti
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from typing import Generic, TypeVar, get_args
 
 import numpy as np
@@ -122,6 +123,24 @@ class Backend(ABC, Generic[Output]):
         from planecut.display_list.formulas import formula_fills
 
         return self.draw(formula_fills(text))
+
+
+class _Checker(Backend[None]):
+    def blended_fills(self, fills: Fills, paint: BlendedPaint) -> None:
+        for own in paint.under, paint.over:
+            self.draw(fills._replace(paint=own))
+
+    def _skip(self, *_: object, **__: object) -> None:
+        pass
+
+    solid_fills = level_fills = gradient_fills = image_fills = _skip
+    strokes = markers = polygons = text = formula = _skip
+
+
+def check_items(items: Iterable[Item]) -> None:
+    """For a writer that looks at items before it draws them."""
+    for item in items:
+        _Checker().draw(item)
 
 
 def checked_fills(fills: Fills) -> Fills:

@@ -170,7 +170,8 @@ def is_translucent(item: Item) -> bool:
     if isinstance(item, Strokes | Text):
         return bool(as_color(item.pen.color if isinstance(item, Strokes) else item.color)[3] < 1)
     colors = lowest(item.paint).colors if isinstance(item, Fills) else item.colors
-    return bool((to_bytes(colors_for(colors, len(colors), "items")[:, 3]) < 255).any())
+    count = len(item.centres if isinstance(item, Markers) else item.rings)
+    return bool((to_bytes(colors_for(colors, count, "rings")[:, 3]) < 255).any())
 
 
 def is_opaque(drawing: DisplayList) -> bool:

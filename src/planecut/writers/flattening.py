@@ -175,6 +175,8 @@ def _coat_of(item: Item, size: tuple[float, float], pixel: float, threads: int |
         rings = flattened(item.rings, tolerance)
         if not len(rings):
             return _Coat(rings, np.arange(0), SolidPaint(np.empty((0, 4))), np.arange(0), item.names)
+        if isinstance(item.paint, SolidPaint):
+            item = item._replace(paint=SolidPaint(colors_for(item.paint.colors, len(rings), "rings")))
         labels = np.asarray(item.parts, np.int64)
         for column in _keys(item.paint):
             labels = np.unique(labels << 33 | column + 1, return_inverse=True)[1]

@@ -15,6 +15,7 @@ from planecut.base.arrays import Bytes, Floats, Ints, owners_of, runs_of
 from planecut.base.colors import as_color, to_bytes
 from planecut.display_list.backend import Backend
 from planecut.display_list.curves import Arc, Shapes, flattened
+from planecut.display_list.fitting import FittedCurves
 from planecut.display_list.gradients import Gradients
 from planecut.display_list.images import ImagePaint
 from planecut.display_list.items import DisplayList, Fills, Markers, Polygons, Strokes
@@ -135,6 +136,8 @@ class OperatorWriter(Backend[Chunks]):
 
     def _inside(self, outline: Shapes) -> bytes:
         """The clip for an undercoat. Where the inset turns inside out, the outline holds it."""
+        if not isinstance(outline, Paths | FittedCurves):  # These are not merged, so they have inner edges.
+            return b"%sW n\n" % self._notation.rings(outline)
         inset = self._inset(flattened(outline, _FLATNESS * self._notation.pixel))
         paths = self._notation.rings(outline), self._notation.rings(inset, rough=True)
         return b"%sW n %sW n\n" % paths if all(paths) else b""

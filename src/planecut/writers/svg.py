@@ -13,7 +13,7 @@ import numpy as np
 
 from planecut.base.arrays import Bytes, Floats, Indices, runs_of
 from planecut.base.colors import as_color, to_bytes
-from planecut.display_list.backend import Backend, checked_fills
+from planecut.display_list.backend import Backend, check_items, checked_fills
 from planecut.display_list.images import ImagePaint
 from planecut.display_list.items import DisplayList, Fills, Markers, Polygons, Strokes, Text
 from planecut.display_list.lettering import is_right_to_left
@@ -85,13 +85,13 @@ class _SvgWriter(Backend[Chunks]):
     def _pieces(self) -> Iterator[tuple[str | None, bool, Iterable[str | bytes]]]:
         """What is drawn, each with the name of its group, if any, and whether that is a layer."""
         items = self._drawing.items
+        check_items(items)
         outlines, drawn = outlines_of_parts(items), list[tuple[Floats, str]]()
         for place, item in enumerate(items):
             if not isinstance(item, Fills):
                 if place not in self._nested:
                     yield item.name, True, self.draw(item)
                 continue
-            self.draw(item)  # This only checks it.
             if not (place and is_textured(items[place - 1])):
                 drawn = []
             if len(item.rings):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from planecut.base.arrays import Floats, groups_of, owners_of
-from planecut.base.colors import to_bytes
+from planecut.base.colors import colors_for, to_bytes
 from planecut.display_list.curves import flattened
 from planecut.display_list.images import ImagePaint
 from planecut.display_list.items import Fills, Item, Strokes, is_translucent
@@ -35,6 +35,8 @@ class Part(NamedTuple):
 
 def parts_of(fills: Fills, notation: Notation) -> Iterator[tuple[int | None, list[Part]]]:
     """In runs of one opacity, as a byte, which a group round them gives. With None, each gives its own."""
+    if isinstance(fills.paint, SolidPaint):
+        fills = fills._replace(paint=SolidPaint(colors_for(fills.paint.colors, len(fills.rings), "rings")))
     paint = lowest(fills.paint)
     alphas, runs = to_bytes(paint.colors[:, 3]), dict[int | None, list[np.ndarray]]()
     for _, own in groups_of(fills.parts):
