@@ -237,7 +237,8 @@ class _SvgWriter(Backend[Chunks]):
         key = self._unique(self._key(paint.gradients.stops.points.tobytes(), *patches)[:6])
         if id(paint.gradients) not in self._gradients:
             self._gradients[id(paint.gradients)] = SvgGradients(paint.gradients, key, self._notation)
-        size, spelled = len(chosen) // _MOST_BATCHES + 1, self._gradients[id(paint.gradients)]
+            self._definitions += self._gradients[id(paint.gradients)].definitions
+        size, spelled = 4 * len(chosen) // _MOST_BATCHES + 1, self._gradients[id(paint.gradients)]
         over, under, known = [], [], len(spelled.definitions)
         for first in range(0, len(chosen), size):
             batch = chosen[first : first + size].tolist()

@@ -20,7 +20,8 @@ class SvgGradients:
     """
 
     def __init__(self, gradients: Gradients, key: str, notation: Notation) -> None:
-        self.definitions: list[str] = []
+        shared = 'gradientUnits="userSpaceOnUse" cx="0" cy="0" r="1"'
+        self.definitions = [f'<radialGradient id="{key}" {shared}/>\n']
         self._key, self._defined = key, set[int]()
         self._frames = gradients.frames.reshape(-1, 6).round(notation.decimals).tolist()
         # A linear one runs square to its y axis.
@@ -63,9 +64,9 @@ class SvgGradients:
             matrix = " ".join(map(repr, self._frames[gradient]))
             tag, shape = (
                 "radialGradient",
-                f'cx="0" cy="0" r="1" fx="{focus:g}" gradientTransform="matrix({matrix})"',
+                f'fx="{focus:g}" gradientTransform="matrix({matrix})"',
             )
-        return f'<{tag} id="{name}" gradientUnits="userSpaceOnUse" {shape}>{"".join(stops)}</{tag}>\n'
+        return f'<{tag} id="{name}" xlink:href="#{self._key}" {shape}>{"".join(stops)}</{tag}>'
 
 
 def _fractions(values: Floats) -> list[str]:

@@ -14,8 +14,8 @@ from planecut.base.colors import colors_for, to_bytes
 from planecut.display_list.curves import flattened
 from planecut.display_list.images import ImagePaint
 from planecut.display_list.items import Fills, Item, Strokes, is_translucent
-from planecut.display_list.paints import BlendedPaint, Paint, SolidPaint, lowest
-from planecut.display_list.seams import UNDERCOAT_WIDTH, grown, merge_fills
+from planecut.display_list.paints import BlendedPaint, GradientPaint, LevelPaint, Paint, SolidPaint, lowest
+from planecut.display_list.seams import CRACK, UNDERCOAT_WIDTH, grown, merge_fills, merged_whole
 from planecut.geometry.paths import Paths
 from planecut.writers.notation import Notation
 
@@ -77,10 +77,23 @@ def _neighbours(fills: Fills, notation: Notation) -> Iterator[Part]:
             continue
         # Each ring's text starts with a step from the origin.
         clip = b"M0 0".join(texts[ring] for ring in chosen.tolist() if texts[ring])
-        spills = len(chosen) > len(own) and not isinstance(taken.paint, SolidPaint)
+        if isinstance(rings, Paths):  # Rounding could open a crack between the rings.
+            labels = np.zeros(len(chosen), np.int32)
+            clip = notation.rings(merged_whole(rings.take(chosen), labels, 1, CRACK * notation.pixel, 1)[2])
+        elif rank == 0:  # All the others are later.
+            clip = min(clip, notation.rings(merged.outline), key=len)
+        spills = len(chosen) > len(own) and _has_levels(taken.paint)
         reach = notation.rings(grown(flat.take(own), notation.pixel), rough=True) if spills else b""
         if clip:
             yield Part(fills.names[part], taken, clip, reach, box)
+
+
+def _has_levels(paint: Paint) -> bool:
+    if isinstance(paint, BlendedPaint):
+        return _has_levels(paint.under) or _has_levels(paint.over)
+    if isinstance(paint, GradientPaint):
+        return _has_levels(paint.rest)
+    return isinstance(paint, LevelPaint) and bool((paint.charts >= 0).any())
 
 
 def _outlined(paint: Paint, outline: Paths) -> Paint:
