@@ -61,6 +61,9 @@ nb::object delaunay(const Array<double, -1, 2>& points, const Array<int64_t, -1,
 }  // namespace
 
 NB_MODULE(polygons, module) {
+    // Python need not free everything at exit, and users should not hear of it. This holds for all the
+    // modules.
+    nb::set_leak_warnings(false);
     module.def("frames", &frames);
     module.def("precision", &precision, nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
     module.def("delaunay", &delaunay);

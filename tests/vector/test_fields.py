@@ -62,7 +62,7 @@ def test_all_kinds_of_colour_in_one_picture(tmp_path, options):
         BOX.colored_by(np.append(np.nan, VALUES[1:]), cmap="magma", opacity=0.6).translated((1.2, 1.2, 0)),
         pc.exact_shapes.spheres([(0, 0, 1.3), (1, 1, 1.3)], 0.4).colored_by([1, 2]),
     ]
-    camera = pc.Camera.fit(scene, size=(240, 240))
+    camera, options = pc.Camera.fit(scene, size=(240, 240)), options | {"colorbar": False}
     pixels = on_white(pc.render(scene, camera, method="zbuffer", background="white", **options).rgba / 255)
     wrong = 255 * np.abs(saved(pc.render(scene, camera, **options), tmp_path / "a.svg") - pixels).max(axis=2)
     assert wrong.mean() < 2.5
