@@ -26,7 +26,7 @@ class Glyph(NamedTuple):
     advance: float
 
 
-class _Run(NamedTuple):
+class _TextRun(NamedTuple):
     """What the characters that are shaped together share."""
 
     font: Font | None
@@ -53,9 +53,9 @@ def _reordered(text: str) -> str:
     return str(get_display(text))
 
 
-def _runs(text: str, wanted: Font) -> Iterator[_Run]:
+def _runs(text: str, wanted: Font) -> Iterator[_TextRun]:
     """One for each character. Marks and joiners go with their letter."""
-    run = _Run(wanted, "Latn", False)
+    run = _TextRun(wanted, "Latn", False)
     for character in text:
         category, own = unicodedata.category(character), script(character)
         is_backwards = unicodedata.bidirectional(character) in ("R", "AL")
@@ -69,11 +69,11 @@ def _runs(text: str, wanted: Font) -> Iterator[_Run]:
         else:
             is_shared = own == "Zyyy" and is_backwards == run.is_backwards
             font = font_with(character, wanted) or (wanted if category == "Zs" else None)
-            run = _Run(font, run.script if is_shared else own, is_backwards)
+            run = _TextRun(font, run.script if is_shared else own, is_backwards)
         yield run
 
 
-def _shape(run: _Run, letters: str) -> Iterator[Glyph]:
+def _shape(run: _TextRun, letters: str) -> Iterator[Glyph]:
     font = run.font
     if font is None:
         visible = (letter for letter in letters if unicodedata.category(letter) != "Cf")

@@ -29,10 +29,10 @@ STEP = 4 / 255
 
 _MAP_BANDS = 128
 _WELD = 1e-9  # Of a surface's extent along each axis.
-_FINEST = 300_000  # Pieces. More would be smaller than pixels, so the bands widen.
+_FINEST = 300_000  # BandPieces. More would be smaller than pixels, so the bands widen.
 
 
-class Pieces(NamedTuple):
+class BandPieces(NamedTuple):
     """Convex polygons."""
 
     rows: Floats
@@ -42,7 +42,7 @@ class Pieces(NamedTuple):
     """The triangle that each was cut from."""
 
     @classmethod
-    def of(cls, triangles: Floats) -> "Pieces":
+    def of(cls, triangles: Floats) -> "BandPieces":
         """From (n, 3, columns)."""
         numbers = np.arange(len(triangles) + 1)
         return cls(triangles.reshape(-1, triangles.shape[2]), 3 * numbers, numbers[:-1])
@@ -56,7 +56,7 @@ class Pieces(NamedTuple):
     def polygons(self) -> list[Floats]:
         return split_runs(self.rows[:, :3], self.offsets)
 
-    def cut(self, column: int, thresholds: Floats) -> "Pieces":
+    def cut(self, column: int, thresholds: Floats) -> "BandPieces":
         """Where one of the values passes these ascending ones. A polygon that lacks it stays whole."""
         values, starts = self.rows[:, 3 + column], self.offsets[:-1]
         if not len(values):
@@ -76,10 +76,10 @@ class Pieces(NamedTuple):
                 offsets, np.where((bands == ends[owners])[own], 1, heights)
             )
             rows, bands, owners = corners.of(rows), bands[kept], owners[kept]
-        return Pieces(rows, offsets, self.sources[owners])
+        return BandPieces(rows, offsets, self.sources[owners])
 
 
-def in_color_bands(triangles: Floats, colors: Floats) -> tuple[Pieces, Floats]:
+def in_color_bands(triangles: Floats, colors: Floats) -> tuple[BandPieces, Floats]:
     """Triangles with an RGB colour at each corner, as pieces with one each.
 
     The cuts run across the colours' principal axes, so one colour under light needs only one family.
@@ -89,7 +89,7 @@ def in_color_bands(triangles: Floats, colors: Floats) -> tuple[Pieces, Floats]:
     axes = np.linalg.eigh(spread.T @ spread)[1]
     step = STEP / np.abs(axes).max(axis=0)
     steps = (colors - centre) @ axes / step
-    pieces = Pieces.of(np.concatenate([triangles, steps], axis=2))
+    pieces = BandPieces.of(np.concatenate([triangles, steps], axis=2))
     for column in range(3):
         reach = np.ceil(np.abs(steps[..., column]).max())
         pieces = pieces.cut(column, np.arange(-reach, reach) + 0.5)
@@ -146,7 +146,7 @@ def smooth_surface(surface: Any) -> None:
     if np.allclose(heights, values[faces, 0], 0, 1e-6 * np.ptp(points[:, 2])):
         at_corners = points[:, 2:]
     bounds = _bounds_of(surface.norm, min(surface.cmap.N, _MAP_BANDS))
-    pieces = Pieces.of(np.column_stack([points, at_corners])[corners]).cut(0, bounds)
+    pieces = BandPieces.of(np.column_stack([points, at_corners])[corners]).cut(0, bounds)
     means, middles = pieces.means()[:, 0], np.pad((bounds[:-1] + bounds[1:]) / 2, 1, constant_values=np.nan)
     banded = middles[np.searchsorted(bounds, means, "right")]
     surface.set_verts(pieces.polygons())

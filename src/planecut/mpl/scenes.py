@@ -16,7 +16,7 @@ from planecut.base.units import POINTS_PER
 from planecut.errors import InputError
 from planecut.mpl import internals
 from planecut.mpl.axes import adopt
-from planecut.mpl.bands import STEP, Pieces, in_color_bands
+from planecut.mpl.bands import STEP, BandPieces, in_color_bands
 from planecut.mpl.order import ON_TOP
 from planecut.mpl.shown import Shown
 from planecut.options.furniture import FURNITURE
@@ -123,7 +123,9 @@ def _shaded(mesh: Mesh, shades: Floats) -> tuple[list[Floats], Floats]:
         return pieces.polygons(), np.column_stack([blends, colors[pieces.sources, 3]])
     field = None if mesh.color_scale is None else mesh.corner_scalars
     values = np.column_stack([shades / STEP, np.zeros(len(shades)) if field is None else field])
-    pieces = Pieces.of(np.concatenate([triangles, values[corners]], axis=2)).cut(0, np.arange(1 / STEP) + 0.5)
+    pieces = BandPieces.of(np.concatenate([triangles, values[corners]], axis=2)).cut(
+        0, np.arange(1 / STEP) + 0.5
+    )
     if mesh.color_scale is None or field is None:
         colors = colors[pieces.sources]
     else:

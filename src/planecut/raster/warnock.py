@@ -73,7 +73,7 @@ class _Leaves(NamedTuple):
     rectangles: Indices
 
 
-class _Outlines:
+class _PolygonCover:
     """The rasteriser knows triangles. This tells where those of a flat polygon cover a square together."""
 
     def __init__(self, scene: Scene, camera: Camera) -> None:
@@ -146,7 +146,7 @@ class _Warnock(Frame):
         faces, everything = self.scene.triangle_faces[sources], np.arange(len(sources), dtype=np.int32)
         side = 1 << (max(width, height) - 1).bit_length()
         pending = [_Squares(side, np.zeros((1, 2), np.int32), offsets_of([len(faces)]), everything)]
-        settled, lot, outlines = 0, [], _Outlines(self.scene, self.camera)
+        settled, lot, outlines = 0, [], _PolygonCover(self.scene, self.camera)
         self._crosses = []
         while pending:
             squares = pending.pop()

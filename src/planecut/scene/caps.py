@@ -46,7 +46,7 @@ class _Ring(NamedTuple):
     """The segments of the cut that it is made of."""
 
 
-class _Rims(NamedTuple):
+class _CutSegments(NamedTuple):
     """Segments of the cut."""
 
     ends: Floats
@@ -68,18 +68,18 @@ def caps_of(scene: Scene, rims: Floats, crossed: Ints, below: Bools, normal: Flo
     faces, solids = scene.triangle_faces[crossed], _solids(scene)
     flaws = flaws_at(scene, solids, crossed, below)
     colors = _inner_colors(scene, faces)
-    every = _Rims(rims, faces, colors, flaws.holes, flaws.cracks)
+    every = _CutSegments(rims, faces, colors, flaws.holes, flaws.cracks)
     # By colour too, so that solids which touch at a point keep to their own rings.
     order = np.lexsort((*colors.T, solids[faces]))
     order = order[~flaws.is_sheet[order]]
     caps = (
-        _cap(scene, _Rims._make(column[order[start:end]] for column in every), frame)
+        _cap(scene, _CutSegments._make(column[order[start:end]] for column in every), frame)
         for start, end in runs_of(solids[faces[order]])
     )
     return [cap for cap in caps if cap is not None]
 
 
-def _cap(scene: Scene, rims: _Rims, frame: Floats) -> Mesh | None:
+def _cap(scene: Scene, rims: _CutSegments, frame: Floats) -> Mesh | None:
     points = rims.ends.reshape(-1, 3)
     flat = (points - points[0]) @ frame.T
     contacts = scene.face_precision[rims.faces, CONTACT].repeat(2)
@@ -126,7 +126,7 @@ def _inner_colors(scene: Scene, faces: Indices) -> Floats:
     return colors
 
 
-def _bridged(nodes: Floats, links: Ints, rims: _Rims) -> tuple[Indices, Ints]:
+def _bridged(nodes: Floats, links: Ints, rims: _CutSegments) -> tuple[Indices, Ints]:
     """The links and after them those that span holes and cracks; and the rim that each belongs to."""
     sources = np.flatnonzero(links[:, 0] != links[:, 1])
     ends = links[sources].ravel()

@@ -33,7 +33,7 @@ class Rims(NamedTuple):
     """(n, 3): the vertices around each bend of a CAD edge that is no conic."""
 
 
-class _Runs(NamedTuple):
+class _EdgeChains(NamedTuple):
     """Edge folds, and the joints between them. A tip is one end of one of them: 2 * its place + the end."""
 
     points: Floats
@@ -74,7 +74,7 @@ def rims_of(surfaces: Surfaces, regions: Ints) -> Rims:
     return Rims(conics, are_circles, np.concatenate(sags), of_folds, bends)
 
 
-def _runs_of(surfaces: Surfaces, edges: Ints, sides: Ints) -> _Runs:
+def _runs_of(surfaces: Surfaces, edges: Ints, sides: Ints) -> _EdgeChains:
     folds = surfaces.folds
     nodes, is_cad = folds.ends[edges].ravel(), surfaces.is_cad[edges]
     keys = (nodes, *sides.repeat(2, axis=0).T)
@@ -90,10 +90,10 @@ def _runs_of(surfaces: Surfaces, edges: Ints, sides: Ints) -> _Runs:
     joints, is_bend = joints[is_gentle], turns[is_gentle] >= FLAT
     stretches = components(len(edges), joints[~is_bend] // 2)
     chords = sums_by(stretches, np.linalg.norm(points[::2] - points[1::2], axis=1), len(edges))[stretches]
-    return _Runs(points, joints, is_bend, chords, surfaces.contacts[folds.faces[edges, 0]], is_cad)
+    return _EdgeChains(points, joints, is_bend, chords, surfaces.contacts[folds.faces[edges, 0]], is_cad)
 
 
-def _fitted(runs: _Runs, is_joined: Bools, is_circle: bool) -> tuple[Conics, Floats, Ints]:
+def _fitted(runs: _EdgeChains, is_joined: Bools, is_circle: bool) -> tuple[Conics, Floats, Ints]:
     """The conics of the runs that these joints make, their sags, and each fold's, or -1."""
     labels = components(len(runs.chords), runs.joints[is_joined] // 2)
     bends = runs.joints[is_joined & runs.is_bend, 0]
