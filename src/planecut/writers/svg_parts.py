@@ -48,7 +48,18 @@ def parts_of(fills: Fills, notation: Notation) -> Iterator[tuple[int | None, lis
         else:
             is_whole = len(members[0]) == len(alphas)
             owns = [fills] if is_whole else map(fills.take, members)
-            yield None, [Part(own.names[own.parts[0]], own) for own in owns]
+            yield None, [_lone(own, notation) for own in owns]
+
+
+def _lone(fills: Fills, notation: Notation) -> Part:
+    """Light over an image that runs under other fills must not run far."""
+    part, images = Part(fills.names[fills.parts[0]], fills), lowest(fills.paint)
+    if not (isinstance(images, ImagePaint) and images.outline is not None and _has_levels(fills.paint)):
+        return part
+    rings = flattened(fills.rings, notation.pixel / 20)
+    outline = merged_whole(rings, np.zeros(len(rings), np.int32), 1, CRACK * notation.pixel)[2]
+    reach = notation.rings(grown(outline, notation.pixel), rough=True)
+    return part._replace(clip=notation.rings(images.outline), reach=reach)
 
 
 def _neighbours(fills: Fills, notation: Notation) -> Iterator[Part]:
@@ -73,7 +84,7 @@ def _neighbours(fills: Fills, notation: Notation) -> Iterator[Part]:
                 outline = Paths.joined(
                     [images.outline, flat.take(np.flatnonzero(is_near & (ranks < rank))).reversed()]
                 )
-            yield Part(fills.names[part], taken._replace(paint=_outlined(taken.paint, outline)), box=box)
+            yield _lone(taken._replace(paint=_outlined(taken.paint, outline)), notation)._replace(box=box)
             continue
         # Each ring's text starts with a step from the origin.
         clip = b"M0 0".join(texts[ring] for ring in chosen.tolist() if texts[ring])
