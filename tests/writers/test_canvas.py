@@ -150,6 +150,9 @@ def test_the_painters_vectors_match_its_pixels(tmp_path, name, view, cull, order
     scene, cameras = hard_scene(name)
     seen = cameras[view]
     camera = pc.Camera(seen.eye, seen.target, seen.up, seen.fov, (240, 240), seen.height)
+    # The error at an edge grows with its contrast, so the lights are stated.
+    lights = [((-0.62, -0.58, -0.53), 0.49), ((0.45, 0.1, -0.89), 0.21)]
+    scene = pc.Scene(scene, lights=[pc.Light(direction=way @ camera.axes, intensity=i) for way, i in lights])
     picture = pc.render(
         scene, camera, method="painter", order=order, cull=cull, background="white", shading="flat"
     )
