@@ -200,7 +200,7 @@ def test_an_unchanged_view_is_not_solved_again(stage, monkeypatch):
     crossed(stage)
     (line,) = stage.ax.plot([0.3], [1], [0], "ko")
     stage.draw()
-    monkeypatch.setattr(surfaces, "Visibility", None)
+    monkeypatch.setattr(surfaces, "Occluders", None)
     stage.figure.savefig(io.BytesIO(), format="pdf")
     stage.figure.set_dpi(150)
     line.set_data_3d([0.3] * 5, [-1] * 5, [0] * 5)

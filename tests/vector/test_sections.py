@@ -91,7 +91,7 @@ def test_a_cut_adds_its_outline_and_no_diagonals_and_keeps_face_numbers():
 @pytest.mark.parametrize("style", ["lines", "technical", "shaded", "unlit", "hatched"])
 def test_each_part_is_hatched_its_own_way(style):
     left, right = shapes.box(2, colors="red").translated((-1, 0, 0)), shapes.box(2).translated((1, 0, 0))
-    items = pc.render([left, right], ABOVE, style, section="z", hatch_spacing=2).drawing.items
+    items = pc.render([left, right], ABOVE, style, section="z", hatch_spacing=2, layers="kind").drawing.items
     hatches = [item.lines for item in items if isinstance(item, Strokes) and item.name == "hatching"]
     leans = []
     for lines, (low, high) in zip(hatches, [(300, 500), (500, 700)], strict=True):

@@ -121,21 +121,18 @@ def is_textured(item: Item) -> bool:
 def outlines_of_parts(items: Sequence[Item]) -> dict[tuple[int, str], list[int]]:
     """For the place of fills and a part in them, the places of the solid lines that go into its group.
 
-    Lines on an opaque part may go before translucent fills: any glass there lies in front of them anyway.
+    No line moves back past translucent fills, which may lie behind the half of it that overhangs its part.
     """
     homes: dict[str, int] = {}
     found: dict[tuple[int, str], list[int]] = {}
-    translucent: set[str] = set()
     for place, item in enumerate(items):
         if isinstance(item, Fills):
-            names = {item.names[part] for part in np.unique(item.parts).tolist()}
-            if is_translucent(item):
-                translucent |= names
-            else:
-                homes = (homes if place and is_textured(items[place - 1]) else {}) | dict.fromkeys(
-                    names, place
-                )
-        elif isinstance(item, Strokes) and item.name in homes and item.name not in translucent:
+            names = (
+                [] if is_translucent(item) else [item.names[part] for part in np.unique(item.parts).tolist()]
+            )
+            continues = bool(names) and place > 0 and is_textured(items[place - 1])
+            homes = (homes if continues else {}) | dict.fromkeys(names, place)
+        elif isinstance(item, Strokes) and item.name in homes:
             is_solid = not item.pen.dashes and not is_translucent(item)
             found.setdefault((homes[item.name], item.name), []).extend([place] * is_solid)
     return found
