@@ -51,7 +51,8 @@ double usual_depth(const Camera& camera, std::span<const Vec3> vertices, std::sp
     const size_t stride = 1 + static_cast<size_t>(std::ranges::count(chosen, 1)) / kDepthSamples;
     std::vector<double> depths;
     for (size_t vertex = 0, passed = stride; vertex < vertices.size(); ++vertex) {
-        if ((passed += chosen[vertex]) <= stride) continue;
+        passed += chosen[vertex];
+        if (passed <= stride) continue;
         depths.push_back(dot(vertices[vertex] - camera.eye, camera.axes[2]));
         passed = 1;
     }

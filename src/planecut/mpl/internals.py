@@ -98,9 +98,8 @@ def may_have_faces(artist: Any) -> bool:
 
 
 def clips_to_limits(artist: Any) -> bool:
-    if _VERSION < (3, 10) or isinstance(artist, FancyArrowPatch):
-        return False
-    flag = artist._axlim_clip
+    may_lack = _VERSION < (3, 10) or isinstance(artist, FancyArrowPatch)
+    flag = getattr(artist, "_axlim_clip", False) if may_lack else artist._axlim_clip
     return flag is _CUT_LATER or bool(flag)
 
 
