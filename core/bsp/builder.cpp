@@ -22,6 +22,8 @@ Plane plane_of(const Triangle& triangle, int dimensions) {
 // A rough face may be this much of a sure one's size away from it, and no more: planes reach far beyond
 // faces.
 constexpr double kMostOfFace = 0x1p-16;
+// However rough a face is, a thicker plane would blur the edge of its shadow.
+constexpr double kThickestOfFace = 0x1p-12;
 
 Allowance allowance_of(const Tree& tree, int32_t triangle, double tolerance) {
     const auto [a, b, c] = tree.triangles[triangle];
@@ -29,7 +31,8 @@ Allowance allowance_of(const Tree& tree, int32_t triangle, double tolerance) {
     if (tolerance >= 0) return Allowance::fixed(tolerance + rounding);
     const double size = largest(max(max(a, b), c) - min(min(a, b), c));
     const double slack = tree.precision[triangle].slack + rounding, floor = tree.precision[triangle].floor;
-    return {slack, floor, 2 * slack + floor + kMostOfFace * size};
+    return {slack, floor,
+            std::fmin(2 * slack + floor + kMostOfFace * size, rounding + kThickestOfFace * size)};
 }
 
 struct PendingNode {
