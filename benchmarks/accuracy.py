@@ -50,8 +50,18 @@ def _wrong_faces(pool, kind, names):
     yield Row(what, sum(counts.values()), unit="", at_most=0)
 
 
+def _two_sided(scene):
+    """The oracle sees every face from both sides."""
+    bare = (
+        pc.Mesh(m.vertices, m.corners, offsets=m.offsets).with_precision(m.precision) for m in scene.meshes
+    )
+    return pc.Scene(list(bare), up=scene.up)
+
+
 def _count_wrong(name):
-    scene, cameras = hard_scene(name) if name in HARD_SCENES else (scene := _load(name), eight_views(scene))
+    scene, cameras = (
+        hard_scene(name) if name in HARD_SCENES else (scene := _two_sided(_load(name)), eight_views(scene))
+    )
     return sum(
         len(wrong_points(pc.visible(scene, camera), scene, camera, random_points(camera, POINTS, seed)))
         for seed, camera in enumerate(cameras)

@@ -111,7 +111,7 @@ Precision precision_of(const Outline& face, bool is_point, const std::optional<V
     const auto hidden = [&](int axis) {
         const double own = reach[axis];
         return face.has(kRounded, axis) && own < kLargestSingle
-                   ? lesser(kSingleError / 2 * own, kUnknownError * size)
+                   ? lesser(kSingleError * own, kUnknownError * size)
                    : 0;
     };
     const double floor = largest({doubt * rise, hair, dot(normal, {hidden(0), hidden(1), hidden(2)})});
