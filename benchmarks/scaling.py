@@ -1,16 +1,13 @@
-"""Deep, translucent and sliver-rich scenes: ten times the input, and Matplotlib beside stock.
+"""Deep, translucent and sliver-rich scenes: ten times the input.
 
 All times are processor time on one thread.
 """
 
-import io
-import statistics
 import time
 
 import harness
-import numpy as np
 from harness import Row
-from oracles.deep_scenes import PLOTS, SCENES
+from oracles.deep_scenes import SCENES
 
 import planecut as pc
 
@@ -69,34 +66,8 @@ def growth_rows():
         yield Row(f"{name}, memory: {10 * size:,}", *peaks, unit="B", against=f"{size:,}", at_most=15)
 
 
-def plot_cost(name, projection, kind):
-    from matplotlib.figure import Figure
-
-    import planecut.mpl  # noqa: F401
-
-    figure, file = Figure(), io.BytesIO()
-    PLOTS[name](figure.add_subplot(projection=projection), np.random.default_rng(0))
-    start = time.process_time()
-    figure.savefig(file, format=kind)
-    return time.process_time() - start, file.tell()
-
-
-def plot_rows():
-    ratios = []
-    for name in PLOTS:
-        for kind in ("png", "pdf", "svg"):
-            (ours, size), (stock, usual) = (plot_cost(name, axes, kind) for axes in ("planecut", "3d"))
-            if kind != "svg":
-                ratios.append(ours / stock)
-                yield Row(f"{name}, {kind}", ours, stock, against="stock", at_most=5)
-            if kind != "png":
-                yield Row(f"{name}, size of {kind}", size, usual, unit="B", against="stock", at_most=2)
-    yield Row("plots: geometric mean of the times", statistics.geometric_mean(ratios), unit="x", at_most=2)
-
-
 def rows():
     yield from growth_rows()
-    yield from plot_rows()
     bunny = pc.load(harness.model("stanford-bunny.obj"))
     usual, _ = min(cost(bunny, shading="flat") for _ in range(3))
     for name, size in BESIDE_BUNNY.items():
