@@ -1,68 +1,244 @@
-"""Axes with ticks, and the triad.
+"""Axes with ticks, the walls behind the model, and the triad.
 
-The axes are edges of the scene's bounding box that lie on its outline in the picture. The model is inside
-that outline and all text is outside it, so the two cannot meet.
+The axes are edges of a box round the model that lie on its outline in the picture. The model is inside
+that outline and all text is outside it, so the two cannot meet. The walls are the box's three far sides,
+so nothing in it is behind them.
 """
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations, count, product
+from typing import NamedTuple
 
 import numpy as np
 
-from planecut.base.arrays import Floats, normalized
+from planecut.base.arrays import Floats, normalized, offsets_of
+from planecut.base.colors import Color
 from planecut.display_list.items import Pen
 from planecut.errors import InputError
 from planecut.figure.annotations import head_corners
 from planecut.figure.blocks import Block, Theme, box_of, filled, stroked, typeset
 from planecut.figure.ticks import round_ticks, tick_labels
+from planecut.geometry.clipping import clip_polygons, clip_segments, points_along
+from planecut.geometry.paths import Paths
+from planecut.geometry.projection import clipped_to_pixels, frustum_heights, homogeneous
 from planecut.scene.camera import Camera
 
-_AXES, _TRIAD = "axes", "triad"
+_AXES, _WALLS, _TRIAD = "axes", "walls", "triad"
 _MOST_TICKS = 7
 _TICK = 0.35  # Of the font size.
+_LONG_TITLE = 4  # Font sizes.
 _PREFERRED = np.array([-0.4, 1.0])  # The side of the page for an axis: below, or else left.
 
 
-def axes(bounds: Floats, camera: Camera, titles: Sequence[str], theme: Theme) -> Block:
-    corners = np.array(list(product(*bounds.T)))
-    projected = camera.project(corners)
-    if (projected[:, 2] <= 0).any():
+class Lettering(NamedTuple):
+    """How some text differs from the theme's."""
+
+    size: float | None = None
+    color: Color | None = None
+    font: str | None = None
+
+    def on(self, theme: Theme) -> Theme:
+        color = theme.color if self.color is None else self.color
+        return theme._replace(
+            font_size=self.size or theme.font_size, color=color, font=self.font or theme.font
+        )
+
+
+class Axis(NamedTuple):
+    """One direction of a box. Places are in the world, and a pen that is True is the theme's.
+
+    Attributes:
+        ticks, labels: places, and a text for each. By default round places, and their numbers.
+        line, marks: the pens of its edge, and of the ticks on that.
+        mark_length: in pixels, outward. By default it follows the font.
+        grid: the pen of the lines across the walls at its ticks.
+        zero: the place and pen of one more such line.
+        wall: the colour of the wall that it is normal to.
+        turns_text: whether long titles run along it, and crowded labels across it.
+    """
+
+    title: str = ""
+    ticks: Sequence[float] | Floats | None = None
+    labels: Sequence[str] | None = None
+    line: Pen | bool = True
+    marks: Pen | bool = True
+    mark_length: float | None = None
+    grid: Pen | bool = False
+    zero: tuple[float, Pen] | None = None
+    wall: Color | None = None
+    label_lettering: Lettering = Lettering()
+    title_lettering: Lettering = Lettering()
+    turns_text: bool = False
+
+
+class _Edge(NamedTuple):
+    """Where an axis is drawn."""
+
+    axis: int
+    start: Floats
+    """In the world."""
+    ends: Floats
+    """(2, 2), in the picture."""
+    normal: Floats
+    """Outward, in the picture."""
+
+    def places(self, ticks: Floats, camera: Camera) -> Floats:
+        return camera.project(np.where(np.arange(3) == self.axis, ticks[:, None], self.start))[:, :2]
+
+
+def is_before(bounds: Floats, camera: Camera) -> bool:
+    """Whether all of the box is in front of the camera, as `axes` needs."""
+    return bool((camera.project(list(product(*bounds.T)))[:, 2] > 0).all())
+
+
+def axes(bounds: Floats, camera: Camera, given: Sequence[Axis | str], theme: Theme) -> Block:
+    """The lines and text of three axes, of which a title may stand for the whole."""
+    if not is_before(bounds, camera):
         raise InputError("axes need the whole scene in front of the camera: use triad=True")
-    em, pen = theme.font_size, Pen(theme.color, theme.line_width)
+    corners = np.array(list(product(*bounds.T)))
+    projected = camera.project(corners)[:, :2]
     lines: list[Block] = []
     texts: list[Block] = []
-    for axis in range(3):
-        edges = list(_outline_edges(projected[:, :2], axis, em))
-        if not edges:
+    for number, axis in enumerate(Axis(each) if isinstance(each, str) else each for each in given):
+        own = axis.label_lettering.on(theme)
+        em = own.font_size
+        if not (edges := list(_outline_edges(projected, number, em))):
             continue
         first, last, normal = max(edges, key=lambda edge: float(edge[2] @ _PREFERRED))
-        places, labels, factor = np.empty((0, 2)), list[Block](), ""
-        for ticks in round_ticks(bounds[0, axis], bounds[1, axis], _MOST_TICKS):
-            points = np.where(np.arange(3) == axis, ticks[:, None], corners[first])
-            places, (words, factor) = camera.project(points)[:, :2], tick_labels(ticks)
-            labels = [
-                typeset(word, theme, _AXES).clear_of(place, normal, (_TICK + 0.1) * em)
-                for word, place in zip(words, places, strict=True)
+        edge = _Edge(number, corners[first], projected[[first, last]], normal)
+        length = _TICK * em if axis.mark_length is None else axis.mark_length
+        gap = max(length, _TICK * em)
+        places, labels, factor = _labels(axis, bounds[:, number], edge, camera, own, gap + 0.1 * em)
+        marks = np.stack([places, places + normal * length], axis=1)
+        if axis.line is axis.marks:
+            lines.append(_drawn([edge.ends, *marks], axis.line, theme, _AXES))
+        else:
+            lines += [
+                _drawn([edge.ends], axis.line, theme, _AXES),
+                _drawn([*marks], axis.marks, theme, _AXES),
             ]
-            if not any(a.meets(b, 0.15 * em) for a, b in combinations(labels, 2)):
-                break
-        ends = projected[[first, last], :2]
-        lines.append(stroked([ends, *np.stack([places, places + normal * _TICK * em], axis=1)], pen, _AXES))
-        texts += [label for label in labels if not any(label.meets(other, 0.4 * em) for other in texts)]
-        depth = max((float(np.abs(normal) @ label.size) for label in labels), default=0) + (_TICK + 0.3) * em
-        title = _title(f"{titles[axis]} {factor}".strip(), ends, normal, depth, theme)
-        while any(title.meets(other) for other in texts):
-            title = title.moved(normal * em / 4)
-        texts.append(title)
+        depth = max((float(np.abs(normal) @ label.size) for label in labels), default=0) + gap + 0.3 * em
+        if axis.ticks is None:
+            texts += [label for label in labels if not any(label.meets(other, 0.4 * em) for other in texts)]
+        else:  # At a corner, one that was asked for steps aside.
+            inward = [normalized(edge.ends.mean(axis=0) - label.box.mean(axis=0)) for label in labels]
+            ways = (way - (way @ normal) * normal + normal / 2 for way in inward)
+            texts += [_aside(label, way * em / 8, texts) for label, way in zip(labels, ways, strict=True)]
+        title = _title(axis, f"{axis.title} {factor}".strip(), edge, depth, axis.title_lettering.on(theme))
+        is_turned = axis.turns_text and any(getattr(item, "angle", 0) for item in title.items)
+        texts.append(title if is_turned else _aside(title, normal * em / 4, texts))
     return Block.of([*lines, *texts])
 
 
-def _title(text: str, ends: Floats, normal: Floats, depth: float, theme: Theme) -> Block:
-    """Level, unless it is a long one beside an upright axis."""
-    title = typeset(text, theme, _AXES)
-    if abs(normal[0]) > 0.95 and title.size[0] > 1.5 * theme.font_size:
+def walls(bounds: Floats, camera: Camera, given: Sequence[Axis], theme: Theme) -> Block:
+    """The far sides of the box with their grids, to be painted before the model."""
+    toward = -camera.axes[2] if camera.is_orthographic else camera.eye - bounds.mean(axis=0)
+    far = np.where(toward >= 0, bounds[0], bounds[1])
+    panes, grids, zeros = list[Block](), list[Block](), list[Block]()
+    for number, axis in enumerate(given):
+        if axis.wall is not None:
+            ring = np.roll([(0, 0, 0), (0, 1, 0), (0, 1, 1), (0, 0, 1)], number, axis=1)
+            corners = np.where(np.arange(3) == number, far, bounds[ring, np.arange(3)])
+            panes.append(filled(_in_view(corners, camera), axis.wall, _WALLS))
+        if axis.grid:
+            ticks = next(_tick_sets(axis, bounds[:, number]), np.empty(0))
+            grids.append(_drawn(_across_walls(bounds, far, number, ticks, camera), axis.grid, theme, _WALLS))
+        if axis.zero and bounds[0, number] <= axis.zero[0] <= bounds[1, number]:
+            lines = _across_walls(bounds, far, number, np.array(axis.zero[:1]), camera)
+            zeros.append(stroked(lines, axis.zero[1], _WALLS))
+    return Block.of([*panes, *grids, *zeros])
+
+
+def _in_view(corners: Floats, camera: Camera) -> list[Floats]:
+    """What the picture shows of a polygon, clockwise, if anything."""
+    points = homogeneous(camera, corners)
+    for wall in range(5):
+        heights = frustum_heights(camera, points)[:, wall]
+        points = clip_polygons(offsets_of([len(points)]), heights).corners.of(points)
+        if not len(points):
+            return []
+    ring = clipped_to_pixels(camera, points)
+    area = Paths.of([ring]).signed_areas()[0]
+    return [ring if area > 0 else ring[::-1]] if abs(area) > 1e-3 else []
+
+
+def _across_walls(bounds: Floats, far: Floats, number: int, ticks: Floats, camera: Camera) -> list[Floats]:
+    """In the picture: the lines at these places of one axis, on the two walls that it runs along."""
+    segments = np.tile(far, (2, len(ticks), 2, 1))
+    segments[..., number] = ticks[:, None]
+    for wall, along in enumerate(np.delete(np.arange(3), number)):
+        segments[wall, :, :, along] = bounds[:, along]
+    ends = homogeneous(camera, segments.reshape(-1, 2, 3))
+    inside = clip_segments(frustum_heights(camera, ends))
+    return list(clipped_to_pixels(camera, points_along(ends, inside)[inside[:, 0] < inside[:, 1]]))
+
+
+def _drawn(lines: list[Floats], pen: Pen | bool, theme: Theme, name: str) -> Block:
+    if pen is False:
+        return Block.of([])
+    return stroked(lines, Pen(theme.color, theme.line_width) if pen is True else pen, name)
+
+
+def _tick_sets(axis: Axis, span: Floats) -> Iterator[Floats]:
+    """From the fullest to ever fewer."""
+    if axis.ticks is not None:
+        yield np.asarray(axis.ticks, np.float64)
+    elif span[0] < span[1]:
+        yield from round_ticks(span[0], span[1], _MOST_TICKS)
+
+
+def _labels(
+    axis: Axis, span: Floats, edge: _Edge, camera: Camera, theme: Theme, gap: float
+) -> tuple[Floats, list[Block], str]:
+    """The ticks' places in the picture, those labels that have room, and their common factor."""
+    em = theme.font_size
+    places, labels, factor = np.empty((0, 2)), list[Block](), ""
+    words: Sequence[str] = ()
+    for ticks in filter(len, _tick_sets(axis, span)):
+        places = edge.places(ticks, camera)
+        words, factor = tick_labels(ticks) if axis.labels is None else (axis.labels, "")
+        pairs = zip(words, places, strict=True)
+        labels = [typeset(word, theme, _AXES).clear_of(at, edge.normal, gap) for word, at in pairs if word]
+        if not _are_crowded(labels, 0.15 * em if axis.ticks is None else -0.15 * em):
+            return places, labels, factor
+    if axis.ticks is None or not labels:
+        return places, labels, factor
+    if not axis.turns_text:
+        strides = (labels[::stride] for stride in count(2))
+        return places, next(some for some in strides if not _are_crowded(some, 0)), factor
+    angle, labels, last = _upright_angle(edge.normal), [], np.full(2, np.inf)
+    for word, place in zip(words, places, strict=True):
+        if word and np.hypot(*(place - last)) >= 0.75 * em:
+            reach = gap + typeset(word, theme, _AXES).size[0] / 2
+            labels.append(typeset(word, theme, _AXES, angle=angle).at(place + edge.normal * reach))
+            last = place
+    return places, labels, factor
+
+
+def _are_crowded(labels: list[Block], gap: float) -> bool:
+    return any(a.meets(b, gap) for a, b in combinations(labels, 2))
+
+
+def _aside(block: Block, step: Floats, others: list[Block]) -> Block:
+    while any(map(block.meets, others)):
+        block = block.moved(step)
+    return block
+
+
+def _upright_angle(direction: Floats) -> float:
+    """Of text that runs along this line of the page, and is not upside down."""
+    return float(90 - (90 - np.degrees(np.arctan2(-direction[1], direction[0])) + 10) % 180 + 10)
+
+
+def _title(axis: Axis, text: str, edge: _Edge, depth: float, theme: Theme) -> Block:
+    """Level, unless it is a long one beside an upright axis, or the axis turns its text."""
+    title, middle = typeset(text, theme, _AXES), edge.ends.mean(axis=0)
+    if axis.turns_text and title.size[0] > _LONG_TITLE * theme.font_size:
+        turned = typeset(text, theme, _AXES, angle=_upright_angle(edge.ends[1] - edge.ends[0]))
+        return turned.at(middle + edge.normal * (depth + title.size[1] / 2))
+    if abs(edge.normal[0]) > 0.95 and title.size[0] > 1.5 * theme.font_size:
         title = typeset(text, theme, _AXES, angle=90)
-    return title.clear_of(ends.mean(axis=0), normal, depth)
+    return title.clear_of(middle, edge.normal, depth)
 
 
 def _outline_edges(corners: Floats, axis: int, shortest: float) -> Iterator[tuple[int, int, Floats]]:
