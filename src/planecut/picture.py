@@ -2,15 +2,16 @@
 
 import copy
 import operator
-from functools import partial
+from collections.abc import Mapping
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal, Unpack, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planecut.base.arrays import Bytes, Floats, Indices
+from planecut.base.arrays import Bytes, Floats, Indices, Ints
 from planecut.base.atomic import PathLike
+from planecut.base.colors import Color
 from planecut.base.lengths import PaperScale
 from planecut.base.once import once
 from planecut.base.paper import parse_scale
@@ -18,15 +19,24 @@ from planecut.base.units import POINTS_PER
 from planecut.display_list.items import placed
 from planecut.display_list.page import Length, PageSize, check_size
 from planecut.errors import InputError, check_choice
+from planecut.importers import importer_of, page_of
 from planecut.options.declaration import takes_options
 from planecut.options.furniture import FURNITURE, FurnitureOptions
 from planecut.options.methods import VECTOR_METHODS, pixel_method, pixels_only, vector_method
 from planecut.options.paper_lengths import MILLIMETRES, scene_on, settings_on
 from planecut.options.pixels import PixelOptions
 from planecut.options.scales import camera_at_scale, flat, millimetres_per_pixel, model_space_of
-from planecut.options.settings import Method, Settings, SoftShadowOptions, Style, VectorOptions, settings_of
+from planecut.options.settings import (
+    FILLED_STYLES,
+    Method,
+    Settings,
+    SoftShadowOptions,
+    Style,
+    VectorOptions,
+    settings_of,
+)
 from planecut.options.viewpoint import CameraOptions, Viewpoint, viewpoint_for
-from planecut.scene.camera import Camera, plane_of
+from planecut.scene.camera import Camera, as_size, plane_of
 from planecut.scene.plane import check_reach
 from planecut.scene.scene import Scene, SceneLike, as_scene
 from planecut.visibility.view_meshes import meshed_for_pixels
@@ -35,6 +45,7 @@ from planecut.writers import BUFFERS, PIXEL_FORMATS, VECTOR_FORMATS, check_trans
 if TYPE_CHECKING:
     from planecut.drawing import Drawing
     from planecut.figure.layout import Figure, Layout
+    from planecut.figure.page import Page, PageLayout, Viewport
     from planecut.image import Image
 
 FORMATS = (*VECTOR_FORMATS, *PIXEL_FORMATS)
@@ -60,17 +71,29 @@ class Picture:
     viewpoint: Viewpoint | None = None
     """What its camera was made from, unless it was given one."""
 
+    _KEPT: tuple[str, ...] = (
+        "scene",
+        "camera",
+        "settings",
+        "scale",
+        "viewpoint",
+        "_paper",
+        "_is_steady",
+        "_behind",
+    )
+
     def __init__(self, scene: Scene, camera: Camera, settings: Settings) -> None:
         self.scene, self.camera, self.settings = scene, camera, settings
         self._paper = PaperScale()
         self._is_steady = False
+        self._behind: Color | None = settings["background"]
 
     def on_paper(self, width: Length | None = None, height: Length | None = None) -> "Picture":
         """This picture as `save` draws it at that size: lengths such as "8pt" hold, and defaults print."""
         picture = self
         for _ in range(_MOST_FITS if width is not None or height is not None else 0):
             # A cropped page depends on the size of its text, which depends on the page.
-            size = picture.size if self.settings["crop"] else self.camera.size
+            size = picture.size if self.settings["crop"] else self._frame
             page = PageSize.fitting(size, "px", width, height)
             pixel = POINTS_PER["px"] * max(size[0] / page.in_points[0], size[1] / page.in_points[1])
             paper = PaperScale(pixel, page.unit != "px")
@@ -86,6 +109,16 @@ class Picture:
             )
         return picture
 
+    @property
+    def _frame(self) -> tuple[int, int]:
+        return self.camera.size
+
+    def without_own_colorbar(self) -> "Picture":
+        """For a host that draws its own. One that was asked for stays."""
+        if self.settings["colorbar"] is not None:
+            return self
+        return Picture(self.scene, self.camera, {**self.settings, "colorbar": False})
+
     def steadied(self) -> "Picture":
         """As a frame of a film: its furniture stands still, wherever in the frame the model is."""
         picture = copy.copy(self)
@@ -99,7 +132,8 @@ class Picture:
             return None
         from planecut.figure.layout import Figure
 
-        return Figure(self.scene, self.camera, self.settings, self._is_steady, self.scale is not None)
+        settings: Settings = {**self.settings, "background": self._behind}
+        return Figure(self.scene, self.camera, settings, self._is_steady, self.scale is not None)
 
     @once
     def _layout(self) -> "Layout | None":
@@ -110,16 +144,20 @@ class Picture:
         """Of the page in pixels: the camera's, unless it is cropped."""
         return self._layout.size if self._layout else self.camera.size
 
+    @property
+    def framing(self) -> tuple[Camera, Ints]:
+        """The camera that draws the model, and where its top left corner is on the page."""
+        return (self._layout.camera, self._layout.offset) if self._layout else (self.camera, np.zeros(2, int))
+
     def project(self, points: ArrayLike) -> Floats:
         """As `Camera.project`, but onto the page, where furniture may have moved the model and shrunk it."""
-        if self._layout is None:
-            return self.camera.project(points)
-        return np.asarray(self._layout.camera.project(points) + np.append(self._layout.offset, 0))
+        camera, offset = self.framing
+        return np.asarray(camera.project(points) + np.append(offset, 0))
 
     @once
     def _view(self) -> tuple[Scene, Camera, Settings]:
         """What a method draws the model from."""
-        scene, camera = self.scene, self._layout.camera if self._layout else self.camera
+        scene, camera = self.scene, self.framing[0]
         if scene.lines or scene.color_scales:
             from planecut.scene.field_lines import with_field_lines
 
@@ -150,12 +188,15 @@ class Picture:
         """The picture as pixels."""
         check_size(self.camera.size)
         image = _image_of(*self._view, pixel_method(self.settings, self.scene))
-        if self._figure is None or self._layout is None:
+        figure, layout = self._figure, self._layout
+        if figure is None or layout is None:
             return image
         from planecut.figure.pixels import on_page
 
         check_size(self.size)
-        return on_page(image, self._layout, partial(self._figure.overlay, self._layout), self.settings)
+        return on_page(
+            [image], [layout.offset], layout.size, lambda: [[], figure.overlay(layout)], self.settings, True
+        )
 
     @property
     def rgba(self) -> Bytes:
@@ -255,11 +296,112 @@ class Picture:
 
     def __getstate__(self) -> dict[str, Any]:
         """What was drawn is left out, and drawn again when it is asked for."""
-        kept = ("scene", "camera", "settings", "scale", "viewpoint", "_paper", "_is_steady")
-        return {name: getattr(self, name) for name in kept}
+        return {name: getattr(self, name) for name in self._KEPT}
 
     def __repr__(self) -> str:
-        return f"<Picture: {self.camera.size[0]} x {self.camera.size[1]}, {self.settings['style']}>"
+        return f"<Picture: {self._frame[0]} x {self._frame[1]}, {self.settings['style']}>"
+
+
+class PagePicture(Picture):
+    """A page of viewports. Its `scene`, `camera` and `project` are those of the first.
+
+    Args:
+        camera, options: as `render` takes them. They hold for every viewport, in place of its own.
+    """
+
+    _KEPT = (*Picture._KEPT, "_page", "_pictures")
+
+    def __init__(self, page: "Page", camera: Camera | str | None, options: Mapping[str, Any]) -> None:
+        self._page = page = page.overridden(options)
+        self._pictures = [self._picture_of(viewport, camera, options) for viewport in page.viewports]
+        first = self._pictures[0]
+        super().__init__(first.scene, first.camera, {**first.settings, "background": page.background})
+
+    def _picture_of(
+        self, viewport: "Viewport", camera: Camera | str | None, options: Mapping[str, Any]
+    ) -> Picture:
+        own = viewport.options if options.get("style", "shaded") in FILLED_STYLES else {}
+        scene, settings = viewport.scene, settings_of({**own, **options, "background": None})
+        if settings["colorbar"] is None or not scene.color_scales:
+            settings["colorbar"] = False
+        if settings["font_size"] is not None and scene.annotations:
+            scene = Scene(
+                [*scene.objects, *(item.resized(None) for item in scene.annotations)],
+                up=scene.up,
+                lights=scene.lights,
+            )
+        view = viewpoint_for(camera, {**options, "size": None})
+        if view is None:
+            chosen = copy.copy(cast(Camera, camera))
+        else:
+            seen = copy.copy(scene)
+            seen.camera = viewport.camera
+            chosen = copy.copy(view.camera(seen, **_framing(settings)))
+        chosen.size = viewport.camera.size
+        picture = picture_of(scene, chosen, settings, None)
+        picture._behind = self._page.color_behind(viewport)
+        return picture
+
+    @once
+    def viewports(self) -> list[Picture]:
+        """The scene of each, as a picture of its own."""
+        pictures = [copy.copy(picture) for picture in self._pictures]
+        for picture in pictures:
+            picture._paper = self._paper
+        return pictures
+
+    @once
+    def _layers(self) -> "PageLayout":
+        from planecut.figure.layout import theme_of
+        from planecut.figure.page import PageLayout
+
+        return PageLayout(
+            self._page,
+            self.viewports,
+            lambda color: theme_of({**self.settings, "background": color}, self._frame, self._paper),
+            self.settings["font_size"] is not None,
+            self.settings["crop"],
+        )
+
+    @property
+    def _frame(self) -> tuple[int, int]:
+        return self._page.size
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self._layers.size
+
+    @property
+    def framing(self) -> tuple[Camera, Ints]:
+        camera, offset = self.viewports[0].framing
+        return camera, offset + self._layers.corners[0]
+
+    def without_own_colorbar(self) -> Picture:
+        return self
+
+    @once
+    def drawing(self) -> "Drawing":
+        from planecut.drawing import Drawing
+
+        layers = self._layers.layers
+        drawing = Drawing(self.size, layers[0], background=self._page.background)
+        for picture, corner, over in zip(self.viewports, self._layers.corners, layers[1:], strict=True):
+            items = picture.drawing.items
+            drawing.items += [
+                *([placed(item, 1, corner) for item in items] if corner.any() else items),
+                *over,
+            ]
+            drawing.made_from(picture.scene.sources)
+        self._as_drawn = _identities(drawing)
+        return drawing
+
+    @once
+    def image(self) -> "Image":
+        from planecut.figure.pixels import on_page
+
+        check_size(self.size)
+        images = [picture.image for picture in self.viewports]
+        return on_page(images, self._layers.corners, self.size, lambda: self._layers.layers, self.settings)
 
 
 def _identities(drawing: "Drawing") -> list[object]:
@@ -297,13 +439,27 @@ def render(
     """A picture of the scene.
 
     Args:
+        scene: also a whole figure, with its camera, size and settings: a PyVista plotter, a VTK renderer or
+            render window, or a Plotly figure. Options take the place of the figure's own.
         camera: a `Camera`, or the name of one of `scene.cameras`. By default the scene's own, or else one
             that frames it in the iso view. `view`, `size` and `ortho` stand in place of a `Camera`.
         scale: such as "1:2", for an orthographic picture that is so large on paper.
     """
+    if importer_of(scene):
+        return picture_of_figure(scene, camera, {**options, "style": style, "method": method}, scale)
     scene, settings = as_scene(scene), settings_of({**options, "style": style, "method": method})
     viewpoint = viewpoint_for(camera, options)
     return picture_of(scene, viewpoint or cast(Camera, camera), settings, scale)
+
+
+def picture_of_figure(
+    figure: object, camera: Camera | str | None, options: Mapping[str, Any], scale: str | float | None
+) -> Picture:
+    if scale is not None:
+        raise InputError("a whole figure has no scale: render the picture's scene instead")
+    viewpoint_for(camera, options)
+    size = camera.size if isinstance(camera, Camera) else options.get("size")
+    return PagePicture(page_of(figure, None if size is None else as_size(size)), camera, options)
 
 
 def picture_of(

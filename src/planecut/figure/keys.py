@@ -1,6 +1,8 @@
 """The legend and the scale bar."""
 
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +11,7 @@ from planecut.base.units import UNITS
 from planecut.display_list.items import Markers, Pen
 from planecut.errors import InputError
 from planecut.figure.blocks import Block, Theme, as_text, corners_of, filled, stroked, typeset
+from planecut.figure.fixtures import Lettering, Plate, Point, Surroundings
 from planecut.figure.ticks import round_below, with_unit
 from planecut.geometry.projection import divisors_of
 from planecut.scene.camera import Camera
@@ -22,6 +25,51 @@ _SWATCH = 1.5  # Its length, in font sizes.
 _METRIC = ("km", "m", "mm", "um")
 
 
+class LegendEntry(NamedTuple):
+    text: str
+    swatch: Block
+    """It is moved to its place, so only its size counts."""
+    color: Color | None = None
+    """Of the text, if not the legend's."""
+
+
+class Legend(NamedTuple):
+    """A legend with the point `anchor` of its box, from (0, 0) at the top left to (1, 1), at `place`."""
+
+    entries: Sequence[LegendEntry]
+    place: Point
+    anchor: Point = (0, 0)
+    lettering: Lettering = Lettering()
+    title: str = ""
+    title_lettering: Lettering = Lettering()
+    is_upright: bool = True
+    """Whether the entries run down columns, and not along rows."""
+    room: float = math.inf
+    """The length of a column or row, past which another begins."""
+    gap: float = 0.2
+    """Between rows, in font sizes."""
+    plate: Plate = Plate()
+
+    def drawn(self, around: Surroundings) -> Block:
+        return self.in_themes(around.themed(self.lettering), around.themed(self.title_lettering))
+
+    def in_themes(self, theme: Theme, title_theme: Theme) -> Block:
+        em, along = theme.font_size, int(self.is_upright)
+        width, gaps = max((entry.swatch.size[0] for entry in self.entries), default=0), (em, self.gap * em)
+        rows, place = list[Block](), np.zeros(2)
+        for text, swatch, color in self.entries:
+            label = typeset(text, theme if color is None else theme._replace(color=color), _LEGEND, 0)
+            cell = Block([], np.array([(0.0, 0), (width, 0)]))
+            row = Block.of([cell, swatch.at((width / 2, 0)), label.at((width + 0.5 * em, 0), (0, 0.5))])
+            if place[along] and place[along] + row.size[along] > self.room:
+                place[along], place[1 - along] = 0, Block.of(rows).box[1, 1 - along] + gaps[1 - along]
+            rows.append(row.at(place, (0, 0)))
+            place[along] += row.size[along] + gaps[along]
+        title = typeset(self.title, title_theme, _LEGEND, 0)
+        title = title.at((0, -gaps[1]), (0, 1)) if self.is_upright else title.at((-gaps[0], 0), (1, 0))
+        return self.plate.behind(Block.of([title, *rows]), _LEGEND).at(self.place, self.anchor)
+
+
 def legend(scene: Scene, entries: Mapping[str, Color] | None, height: float, theme: Theme) -> Block:
     """In as many columns as the height needs. By default it lists the named parts that show no field."""
     if entries is None:
@@ -30,15 +78,8 @@ def legend(scene: Scene, entries: Mapping[str, Color] | None, height: float, the
         swatches = {text: _patch(color, theme) for text, color in entries.items()}
     if not swatches:
         raise InputError("a legend lists parts with names, and the scene has none: give name= to its objects")
-    em, rows, x, y = theme.font_size, list[Block](), 0.0, 0.0
-    for text, swatch in swatches.items():
-        label = typeset(as_text(text), theme, _LEGEND, 0).at(((_SWATCH + 0.5) * em, 0), (0, 0.5))
-        row = Block.of([swatch, label])
-        if y and y + row.size[1] > height:
-            x, y = Block.of(rows).box[1, 0] + em, 0.0
-        rows.append(row.moved((x, y - row.box[0, 1])))
-        y += row.size[1] + 0.2 * em
-    return Block.of(rows)
+    rows = [LegendEntry(as_text(text), swatch) for text, swatch in swatches.items()]
+    return Legend(rows, (0, 0), room=height).in_themes(theme, theme)
 
 
 def _swatches(scene: Scene, theme: Theme) -> Iterator[tuple[str, Block]]:

@@ -128,16 +128,6 @@ class Figure:
             points = np.vstack([points, with_shadow(self._scene, self._camera, self._plane).used_vertices])
         return box_in_view(self._camera, points, 0)
 
-    def _theme(self, paper: PaperScale) -> Theme:
-        size, background = self._settings["font_size"], self._settings["background"]
-        least = _LEAST_FONT_POINTS * paper.point if paper.is_printed else _LEAST_FONT_PIXELS
-        usual = max(_FONT_SHARE * float(np.sqrt(np.prod(self._camera.size, dtype=float))), least)
-        em = paper.of(size) if isinstance(size, float) else usual
-        rgba = as_color("white" if background is None else background)
-        is_dark = rgba[3] * (1 - rgba[:3] @ (0.3, 0.59, 0.11)) > 0.55
-        color = (1, 1, 1, 1) if is_dark else INK_COLOR
-        return Theme(em, max(em / 16, paper.thinnest), color, paper, self._settings["font"])
-
     def _ink_reach(self, paper: PaperScale) -> float:
         """How far strokes and dots may stand out of the model's box."""
         scene, settings = scene_on(paper, self._scene), settings_on(paper, self._settings)
@@ -147,7 +137,11 @@ class Figure:
         return max(widths, default=0) / 2
 
     def _fitted(self, paper: PaperScale, scales: list[ColorScale]) -> Layout | None:
-        settings, theme, page = self._settings, self._theme(paper), np.array(self._camera.size)
+        settings, theme, page = (
+            self._settings,
+            theme_of(self._settings, self._camera.size, paper),
+            np.array(self._camera.size),
+        )
         camera, origin = self._camera, np.zeros(2, np.int64)
         if not scales and not any(map(settings.get, FURNITURE)):
             return Layout(camera.size, camera, origin, Block.of([]), theme)
@@ -223,6 +217,17 @@ class Figure:
         if bars.size[1] + key.size[1] + em <= room:
             return Block.of([bars, key.at((0, bars.box[1, 1] + em), (0, 0))])
         return Block.of([bars, key.at((bars.box[1, 0] + em, bars.box[:, 1].mean()), (0, 0.5))])
+
+
+def theme_of(settings: Settings, page: tuple[int, int], paper: PaperScale) -> Theme:
+    size, background = settings["font_size"], settings["background"]
+    least = _LEAST_FONT_POINTS * paper.point if paper.is_printed else _LEAST_FONT_PIXELS
+    usual = max(_FONT_SHARE * float(np.sqrt(np.prod(page, dtype=float))), least)
+    em = paper.of(size) if isinstance(size, float) else usual
+    rgba = as_color("white" if background is None else background)
+    is_dark = rgba[3] * (1 - rgba[:3] @ (0.3, 0.59, 0.11)) > 0.55
+    color = (1, 1, 1, 1) if is_dark else INK_COLOR
+    return Theme(em, max(em / 16, paper.thinnest), color, paper, settings["font"])
 
 
 def _wrapped(text: str, room: float, theme: Theme) -> str:

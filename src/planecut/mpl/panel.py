@@ -161,9 +161,7 @@ def _for_panel(picture: Picture, width: float, height: float) -> Picture:
     """As it prints in so many points. The colour bar is left to Matplotlib, unless it was asked for."""
     if picture.is_edited:
         return picture
-    if picture.settings["colorbar"] is None:
-        picture = Picture(picture.scene, picture.camera, {**picture.settings, "colorbar": False})
-    return picture.on_paper(f"{width:f}pt", f"{height:f}pt")
+    return picture.without_own_colorbar().on_paper(f"{width:f}pt", f"{height:f}pt")
 
 
 def _inked(item: Item, factor: float) -> Item:

@@ -50,6 +50,12 @@ class Annotation(Transformable):
         painted.color = as_color(color)
         return painted
 
+    def resized(self, size: Length | None) -> Self:
+        """With another size of font."""
+        sized = copy.copy(self)
+        sized.size = None if size is None else as_extent(size, "size")
+        return sized
+
     def __repr__(self) -> str:
         return f"<{type(self).__name__}{'' if self.text is None else f': {self.text!r}'}>"
 

@@ -81,7 +81,7 @@ class Camera:
             raise InputError(f"fov must be less than 180 degrees, and at least {_FOV_RANGE[0]:g}, not {fov}")
         if self.height is not None and self.height * limits.MAX_COORDINATE**2 < 1:
             raise InputError(f"height must be at least {limits.MAX_COORDINATE**-2:g}, not {height}")
-        self.size = _as_size(size)
+        self.size = as_size(size)
         self.axes = frozen(_axes(as_direction(self.target - self.eye, "the view direction"), self.up))
 
     @classmethod
@@ -233,7 +233,7 @@ def _as_rows(values: ArrayLike, what: str, width: int) -> Floats:
     return rows
 
 
-def _as_size(size: Any) -> tuple[int, int]:
+def as_size(size: Any) -> tuple[int, int]:
     sides = as_floats(size, "size")
     if sides.shape != (2,) or not ((sides >= 1) & (sides == np.floor(sides))).all():
         raise InputError(f"size must be a width and a height in whole pixels, not {size!r}")

@@ -38,33 +38,33 @@ _GHOSTS, _HIDDEN_POINT, _HIDDEN_CELL = "vtkGhostType", 2, 32  # How VTK marks wh
 
 def convert(item: Any) -> tuple[list[Geometry], str | None] | None:
     """The object's geometry and its unit, or None if it is from none of these libraries."""
-    if _is_a(item, "trimesh.parent", "Geometry"):
+    if is_a(item, "trimesh.parent", "Geometry"):
         unit = str(getattr(item, "units", None)).lower()
         unit = next((short for name, short in _UNIT_NAMES.items() if unit.startswith(name)), unit)
         return list(_from_trimesh(item)), unit if unit in UNITS else None
-    if _is_a(item, "pyvista", "DataObject"):
+    if is_a(item, "pyvista", "DataObject"):
         return _showing_active(list(_from_pyvista(item, None))), None
-    if _is_a(item, "meshio", "Mesh"):
+    if is_a(item, "meshio", "Mesh"):
         from planecut.scene.finite_elements import from_meshio
 
         return from_meshio(item), None
     return None
 
 
-def _is_a(item: Any, module: str, name: str) -> bool:
+def is_a(item: Any, module: str, name: str) -> bool:
     return module in sys.modules and isinstance(item, getattr(sys.modules[module], name))
 
 
 def _from_trimesh(item: Any) -> Iterator[Geometry]:
     name = None if (given := item.metadata.get("name")) is None else str(given)
-    if _is_a(item, "trimesh", "Scene"):
+    if is_a(item, "trimesh", "Scene"):
         yield from _trimesh_instances(item)
-    elif _is_a(item, "trimesh", "Trimesh"):
+    elif is_a(item, "trimesh", "Trimesh"):
         yield Mesh(item.vertices, np.asarray(item.faces), name=name, **_trimesh_appearance(item))
-    elif _is_a(item, "trimesh", "PointCloud"):
+    elif is_a(item, "trimesh", "PointCloud"):
         has_colors = len(item.colors) == len(item.vertices) > 0
         yield Points(item.vertices, _trimesh_colors(item, item.colors) if has_colors else None, name)
-    elif _is_a(item, "trimesh.path.path", "Path"):
+    elif is_a(item, "trimesh.path.path", "Path"):
         entities = [entity for entity in item.entities if type(entity).__name__ != "Text"]
         curves = [entity.discrete(item.vertices) for entity in entities]
         inks = [(0, 0, 0) if e.color is None else np.asarray(e.color) / 255 for e in entities]
@@ -155,11 +155,11 @@ def _showing_active(pieces: list[tuple[Geometry, str | None]]) -> list[Geometry]
 
 def _from_pyvista(item: Any, name: str | None) -> Iterator[tuple[Geometry, str | None]]:
     """Each piece, with the name of the field that it is to show."""
-    if _is_a(item, "pyvista", "MultiBlock"):
+    if is_a(item, "pyvista", "MultiBlock"):
         for key, block in zip(distinct_names([key or "block" for key in item.keys()]), item, strict=True):  # noqa: SIM118
             if block is not None:
                 yield from _from_pyvista(block, key if name is None else f"{name}/{key}")
-    elif _is_a(item, "pyvista", "DataSet"):
+    elif is_a(item, "pyvista", "DataSet"):
         association, active = item.active_scalars_info
         has_colors = any(_vtk_colors(arrays) is not None for arrays in (item.point_data, item.cell_data))
         if association.name == "CELL" and active in item.point_data:  # It would be found first.
@@ -171,9 +171,9 @@ def _from_pyvista(item: Any, name: str | None) -> Iterator[tuple[Geometry, str |
 
 
 def _from_data_set(item: Any, name: str | None) -> Iterator[Geometry]:
-    if _is_a(item, "pyvista", "PolyData"):
+    if is_a(item, "pyvista", "PolyData"):
         yield from _from_polydata(item, name)
-    elif _is_a(item, "pyvista", "PointSet"):
+    elif is_a(item, "pyvista", "PointSet"):
         yield Points(
             _vtk_points(item), _vtk_colors(item.point_data), name, fields=_vtk_fields(item.point_data)
         )
@@ -204,7 +204,7 @@ def _ghosts(arrays: Any, flags: int, count: int) -> Bools:
 
 def _blank_points(data: Any) -> Bools:
     blank = _ghosts(data.point_data, _HIDDEN_POINT, data.n_points)
-    return blank if _is_a(data, "pyvista", "ImageData") else blank | np.isnan(data.points).any(axis=1)
+    return blank if is_a(data, "pyvista", "ImageData") else blank | np.isnan(data.points).any(axis=1)
 
 
 def _vtk_points(data: Any) -> Any:
