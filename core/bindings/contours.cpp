@@ -13,7 +13,7 @@ Lattice lattice_of(nb::handle lattice) {
 }
 
 nb::tuple charts(nb::handle spacing, nb::handle mesh, nb::handle paths, const Array<int32_t, -1>& faces,
-                 const Array<int32_t, -1>& labels) {
+                 const Array<int32_t, -1>& labels, int threads) {
     Attributes held;
     const Lattice lattice = lattice_of(spacing);
     const ProjectedMesh surface{held.read<Vec3, double>(mesh, "vertices"),
@@ -27,13 +27,18 @@ nb::tuple charts(nb::handle spacing, nb::handle mesh, nb::handle paths, const Ar
                                 nb::cast<double>(mesh.attr("blur"))};
     const RingsView rings{held.read<Vec2, double>(paths, "points"),
                           held.read<int64_t, int64_t>(paths, "offsets"), items_of<int32_t>(labels)};
-    Charts found = run_job(
-        1, [&](Job& job) { return find_charts(job, lattice, surface, rings, items_of<int32_t>(faces)); });
+    Samples samples;
+    Charts found = run_job(threads, [&](Job& job) {
+        const Patches patches = find_patches(job, surface, rings, items_of<int32_t>(faces));
+        samples = find_samples(job, lattice, surface, patches);
+        Charts all = find_charts(job, lattice, surface, patches, samples);
+        for (int32_t& patch : samples.patches) patch = patches[patch].ring;  // Python knows only rings.
+        return all;
+    });
     return nb::make_tuple(
-        to_numpy<int32_t>(std::move(found.of_rings)), to_numpy<int32_t>(std::move(found.sample_rings)),
-        to_numpy<int32_t>(std::move(found.sample_triangles)),
-        to_numpy<double>(std::move(found.sample_weights)), to_numpy<int32_t>(std::move(found.nodes)),
-        to_numpy<int64_t>(std::move(found.node_offsets)));
+        to_numpy<int32_t>(std::move(found.of_rings)), to_numpy<int32_t>(std::move(samples.patches)),
+        to_numpy<int32_t>(std::move(samples.triangles)), to_numpy<double>(std::move(samples.weights)),
+        to_numpy<int32_t>(std::move(found.nodes)), to_numpy<int64_t>(std::move(found.node_offsets)));
 }
 
 nb::tuple levels(nb::handle spacing, const Array<int32_t, -1, 3>& nodes, const Array<int64_t, -1>& offsets,
@@ -63,16 +68,14 @@ nb::tuple levels(nb::handle spacing, const Array<int32_t, -1, 3>& nodes, const A
                           to_numpy<int64_t>(std::move(starts)));
 }
 
-// (n, k): the rows of `values` that each sample's triangle has at its corners, blended by its weights.
+// (n, k): the rows of `values` at each sample's three corners, blended by its weights.
 nb::object blend(const Array<double, -1, -1>& values, const Array<int32_t, -1, 3>& rows,
-                 const Array<int32_t, -1>& triangles, const Array<double, -1, 3>& weights) {
+                 const Array<double, -1, 3>& weights) {
     const size_t width = values.shape(1);
-    Buffer<double> blended(triangles.size() * width);
+    Buffer<double> blended(rows.shape(0) * width);
     run_job(1, [&](Job& job) {
-        job.for_each("sampling", triangles.size(), 1U << 16U, [&](size_t sample) {
-            const auto at = [&](int corner) {
-                return values.data() + width * rows(triangles(sample), corner);
-            };
+        job.for_each("sampling", rows.shape(0), 1U << 16U, [&](size_t sample) {
+            const auto at = [&](int corner) { return values.data() + width * rows(sample, corner); };
             const double *a = at(0), *b = at(1), *c = at(2);
             for (size_t column = 0; column < width; ++column)
                 blended[sample * width + column] = a[column] + (b[column] - a[column]) * weights(sample, 1) +

@@ -38,12 +38,13 @@ class LevelTracer {
 
     LevelSets trace(std::span<const ChartNode> nodes, std::span<const double> samples, bool half_steps) {
         load(nodes, samples);
-        spread(0, 1);
-        smooth_rim();
-        trace_levels(0, 0, 1);
-        for (int distance = 2; distance <= kSpread; ++distance) spread(rim_, distance);
-        trace_levels(1, std::numeric_limits<int>::max(), kSpread);
-        if (half_steps) trace_half_steps();
+        const std::vector<int> rim = find_rim();
+        std::vector<int> front = spread(rim, 1);
+        smooth(rim);
+        trace_levels(front, 0, 0, 1);
+        for (int distance = 2; distance <= kSpread; ++distance) front = spread(front, distance);
+        trace_levels(filled_, 1, std::numeric_limits<int>::max(), kSpread);
+        if (half_steps) trace_half_steps(std::span(filled_).first(filled_.size() - front.size()));
         return in_order();
     }
 
@@ -96,73 +97,86 @@ class LevelTracer {
         return *middle;
     }
 
-    // Gives the empty nodes round the filled ones, from `first` on, the mean of their nearer neighbours.
-    void spread(size_t first, int distance) {
-        const std::array around{-width_ - 1, -width_, -width_ + 1, -1, 1, width_ - 1, width_, width_ + 1};
-        rim_ = filled_.size();
-        for (size_t place = first; place < rim_; ++place) {
-            for (const int step : around) {
-                const int node = filled_[place] + step;
+    [[nodiscard]] std::array<int, 8> around() const {
+        return {-width_ - 1, -width_, -width_ + 1, -1, 1, width_ - 1, width_, width_ + 1};
+    }
+
+    // The sampled nodes beside empty ones.
+    [[nodiscard]] std::vector<int> find_rim() const {
+        std::vector<int> rim;
+        for (const int node : filled_) {
+            float least = 0;
+            for (const int step : around()) least = lesser(least, grid_[node + step].value);
+            if (least == kOutside) rim.push_back(node);
+        }
+        return rim;
+    }
+
+    // Gives the empty nodes round these the mean of their nearer neighbours, and returns them.
+    std::vector<int> spread(std::span<const int> front, int distance) {
+        std::vector<int> reached;
+        for (const int from : front) {
+            for (const int step : around()) {
+                const int node = from + step;
                 if (grid_[node].value != kOutside) continue;
                 float sum = 0, count = 0;
-                for (const int back : around) {
+                for (const int back : around()) {
                     const Node& other = grid_[node + back];
                     if (other.value != kOutside && other.distance < distance) sum += other.value, ++count;
                 }
                 grid_[node] = {sum / count, 0, static_cast<int16_t>(distance)};
-                filled_.push_back(node);
+                reached.push_back(node);
             }
         }
+        filled_.insert(filled_.end(), reached.begin(), reached.end());
+        return reached;
     }
 
     // Light changes faster toward a silhouette than the lattice can follow, which would show as dashes.
-    void smooth_rim() {
+    void smooth(std::span<const int> rim) {
         const std::array pairs{1, width_ - 1, width_, width_ + 1};
-        std::vector<std::pair<int, float>> rim;
-        for (const int node : std::span(filled_).first(rim_)) {
-            const auto is_between = [&](int step) {
-                return grid_[node - step].distance + grid_[node + step].distance == 0;
-            };
-            if (!std::ranges::all_of(pairs, is_between)) rim.emplace_back(node, 0);
-        }
-        for (auto& [node, value] : rim) {
+        std::vector<float> values;
+        for (const int node : rim) {
             // By opposite neighbours only, so that an even slope stays as it is.
             float sum = grid_[node].value, count = 1;
             for (const int step : pairs) {
                 const Node &before = grid_[node - step], &after = grid_[node + step];
                 if (before.distance + after.distance == 0) sum += before.value + after.value, count += 2;
             }
-            value = sum / count;
+            values.push_back(sum / count);
         }
-        for (const auto& [node, value] : rim) grid_[node].value = value;
+        for (size_t place = 0; place < rim.size(); ++place) grid_[rim[place]].value = values[place];
     }
 
     // Every ring passes between a node and its left neighbour that is lower. It is followed from there.
-    void trace_levels(int lowest, int highest, int reach) {
-        const auto below = [&](int node) {
-            return std::max(static_cast<int>(grid_[node - 1].value), lowest - 1);
+    void trace_levels(std::span<const int> nodes, int lowest, int highest, int reach) {
+        struct Start {
+            int node, level, end;
         };
-        const auto count_at = [&](int node) {
-            return std::max(std::min(static_cast<int>(grid_[node].value), highest) - below(node), 0);
-        };
+        Buffer<Start> starts(nodes.size() + 1);
         firsts_.resize(grid_.size());
+        size_t count = 0;
         int64_t total = 0;
-        for (const int node : filled_) {
-            firsts_[node] = total - below(node) - 1;
-            total += count_at(node);
+        for (const int node : nodes) {
+            const int level = std::max(static_cast<int>(grid_[node - 1].value) + 1, lowest),
+                      end = std::min(static_cast<int>(grid_[node].value), highest) + 1;
+            firsts_[node] = total - level;
+            total += std::max(end - level, 0);
+            starts[count] = {node, level, end};
+            count += static_cast<size_t>(end > level);
         }
         is_traced_.assign(total, 0);
-        for (const int node : filled_) {
-            for (int level = below(node) + 1, end = level + count_at(node); level < end; ++level)
+        for (const auto& [node, first, end] : std::span(starts).first(count)) {
+            for (int level = first; level < end; ++level)
                 if (is_traced_[firsts_[node] + level] == 0)
                     trace_level(node, level, static_cast<float>(reach));
         }
     }
 
     // Where levels are wide, a band of the colour between them is laid over the edge of each.
-    void trace_half_steps() {
+    void trace_half_steps(std::span<const int> nodes) {
         std::vector<int> banded;
-        for (const int node : std::span(filled_).first(rim_)) {
+        for (const int node : nodes) {
             const float value = grid_[node].value, level = std::nearbyint(value);
             if (level < 1 || std::abs(value - level) > 0.25F || slope_in(node) * kWidest > 1) continue;
             grid_[node].half_step = static_cast<int16_t>(level);
@@ -272,8 +286,7 @@ class LevelTracer {
     double base_ = 0, least_ = 0, most_ = 0;
     float stride_ = 1;
     std::vector<Node> grid_;
-    std::vector<int> filled_;  // The nodes with a value, by distance. The farthest begin at `rim_`.
-    size_t rim_ = 0;
+    std::vector<int> filled_;  // The nodes with a value, by distance.
     Buffer<int64_t>
         firsts_;  // Plus a level: its flag in `is_traced_`, for the edge on the left of each node.
     std::vector<uint8_t> is_traced_;

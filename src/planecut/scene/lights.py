@@ -47,8 +47,9 @@ class Light:
 
     def falling_on(self, points: Floats, normals: Floats) -> Floats:
         """(n, 3): the RGB that this light adds at points with these unit normals, by Lambert's law."""
-        cosines = np.maximum(dots(normals, self.toward(points)), 0)
-        added: Floats = cosines[:, None] * (self.color * self.intensity)
+        cosines = dots(normals, self.toward(points)) if self.direction is None else normals @ self.direction
+        # Channel by channel: NumPy is slow along rows of three.
+        added: Floats = np.outer(self.color * self.intensity, np.maximum(cosines, 0)).T
         return added
 
     def __repr__(self) -> str:

@@ -67,7 +67,7 @@ def illumination(
     Args:
         reached: (n, lights): the part of each light that reaches each point; by default all of it.
     """
-    total = np.full(points.shape, AMBIENT)
+    total = np.full(points.shape, AMBIENT, order="F")
     for index, light in enumerate(lights):
         added = light.falling_on(points, normals)
         total += added if reached is None else added * reached[:, index, None]

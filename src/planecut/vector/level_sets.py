@@ -37,6 +37,7 @@ from planecut.visibility.kernel import Rings
 STEP = 2 / 255
 """Between levels of a colour channel. At twice this, faint bands show."""
 
+_ALL = slice(None)
 _MOST_LEVELS = 4096
 _BORDER = 3  # Nodes outside the picture: see core/contours/lattice.hpp.
 
@@ -89,7 +90,7 @@ def levels_on_grid(
 
 
 class _ProjectedMesh(NamedTuple):
-    """See core/contours/charts.hpp."""
+    """See core/contours/patches.hpp."""
 
     vertices: Floats
     depths: Floats
@@ -152,8 +153,9 @@ class LatticeSamples:
             keys = labels.astype(np.int64) * len(scene.part_names) + scene.face_parts[rings.faces]
             labels = np.where(labels < 0, -1, np.unique(keys, return_inverse=True)[1])
         surface = _ProjectedMesh.of(scene, camera, np.empty(0) if attributes is None else attributes, blur)
+        faces, labels = rings.faces.astype(np.int32), labels.astype(np.int32)
         self._charts, self.rings, self.triangles, self.weights, self._nodes, self._offsets = contours.charts(
-            self._lattice, surface, rings.paths, rings.faces.astype(np.int32), labels.astype(np.int32)
+            self._lattice, surface, rings.paths, faces, labels, self._threads
         )
 
     def __len__(self) -> int:
@@ -168,18 +170,18 @@ class LatticeSamples:
         """(n, 3), in the world."""
         return self.at_vertices(self._scene.vertices)
 
-    def at_vertices(self, values: Floats) -> Floats:
+    def at_vertices(self, values: Floats, samples: slice = _ALL) -> Floats:
         """Values with a row for each vertex, interpolated."""
-        return self._interpolated(values, self._scene.triangle_vertices)
+        return self._interpolated(values, self._scene.triangle_vertices, samples)
 
-    def at_corners(self, values: Floats) -> Floats:
+    def at_corners(self, values: Floats, samples: slice = _ALL) -> Floats:
         """Values with a row for each corner, interpolated."""
-        return self._interpolated(values, self._scene.triangle_corners)
+        return self._interpolated(values, self._scene.triangle_corners, samples)
 
-    def _interpolated(self, values: Floats, rows: Indices | Ints) -> Floats:
+    def _interpolated(self, values: Floats, rows: Indices | Ints, samples: slice) -> Floats:
         columns = np.ascontiguousarray(values, np.float64).reshape(len(values), -1)
-        blend = contours.blend(columns, np.ascontiguousarray(rows, np.int32), self.triangles, self.weights)
-        return blend.reshape(-1, *values.shape[1:])
+        chosen = rows.take(self.triangles[samples], axis=0).astype(np.int32, copy=False)
+        return contours.blend(columns, chosen, self.weights[samples]).reshape(-1, *values.shape[1:])
 
     def paint(self, values: Floats, step: float, ramp: Ramp, colors: Floats) -> LevelPaint:
         """The paint in which each sample has the ramp's colour for its value.

@@ -86,7 +86,7 @@ class SurfaceLight:
             return self._laid_over(SolidPaint(lit), np.ones_like(diffuse), np.zeros_like(shine))
 
         samples, (diffuse, shine), tint = self._samples, self._sampled_light, self._tint
-        shines = shine.max(initial=0) > STEP / 2
+        shines = self._specular.any() and shine.max(initial=0) > STEP / 2
         if tint is None or ((shines or self._occlusion) and (tint < 1).any()):
             return samples.rgb_paint(colors[samples.rings, :3] * diffuse + shine, lit)
         unlit = brightness(np.full((len(colors), 1), AMBIENT), self._emission)
@@ -118,6 +118,8 @@ class SurfaceLight:
             solid = np.flatnonzero(self._is_opaque[rings])
             diffuse[solid] *= self._occlusion.light_at(points[solid], normals[solid])[:, None]
         diffuse = brightness(diffuse, self._emission[rings])
+        if not self._specular.any():
+            return diffuse, np.broadcast_to(0.0, diffuse.shape)
         shine = np.zeros(diffuse.shape)
         shiny = np.flatnonzero(self._specular[rings])
         points, normals, rings = points[shiny], normals[shiny], rings[shiny]
@@ -171,18 +173,21 @@ class SurfaceLight:
         if not self._varies.any():
             return np.empty((0, 3)), np.empty((0, 3))
         samples = self._samples
-        normals = samples.at_corners(self._corner_normals)
         # Matte surfaces under suns look the same anywhere.
-        points = samples.points if self._is_local or self._occlusion else np.broadcast_to(0.0, normals.shape)
-        diffuse, shine = np.empty((2, len(samples), 3))
+        is_anywhere, is_matte = not (self._is_local or self._occlusion), not self._specular.any()
+        diffuse, shine = np.empty((3, len(samples))).T, np.zeros((3, 1 if is_matte else len(samples))).T
 
         def shade(rows: slice) -> None:
             rings = samples.rings[rows].astype(np.intp)
-            seen = normalized(normals[rows]) * self._sides[rings, None]
-            diffuse[rows], shine[rows] = self.light_at(points[rows], seen, rings)
+            normals = np.asfortranarray(samples.at_corners(self._corner_normals, rows))
+            normals *= (self._sides[rings] / np.maximum(np.sqrt(dots(normals, normals)), 1e-300))[:, None]
+            points = normals if is_anywhere else samples.at_vertices(self._scene.vertices, rows)
+            diffuse[rows], own = self.light_at(points, normals, rings)
+            if not is_matte:
+                shine[rows] = own
 
         in_chunks(shade, len(samples), self._threads)
-        return diffuse, shine
+        return diffuse, np.broadcast_to(shine, diffuse.shape)
 
     @cached_property
     def _flat_light(self) -> tuple[Floats, Floats]:
