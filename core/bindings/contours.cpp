@@ -87,11 +87,11 @@ nb::object blend(const Array<double, -1, -1>& values, const Array<int32_t, -1, 3
 
 // Each face's unit normal from those at its corners, and how far these differ from its first.
 nb::tuple mean_normals(const Array<double, -1, 3>& corner_normals, const Array<int64_t, -1>& offsets,
-                       const Array<int32_t, -1>& faces) {
+                       const Array<int32_t, -1>& faces, int threads) {
     const auto normals = items_of<Vec3>(corner_normals);
     Buffer<Vec3> means(faces.size());
     Buffer<double> spreads(faces.size());
-    run_job(1, [&](Job& job) {
+    run_job(threads, [&](Job& job) {
         job.for_each("shading", faces.size(), 1U << 16U, [&](size_t place) {
             const int64_t first = offsets(faces(place));
             Vec3 sum{}, spread{};

@@ -82,11 +82,13 @@ class Classifier {
           mesh_(mesh),
           is_eager_(is_eager),
           gentle_(is_eager ? kEagerlyGentle : kGentle),
-          facet_of_(joined_below(kCoplanar)),
-          surface_of_(joined_below(gentle_)),
           facets_(mesh.polygons.size()),
           vertex_turns_(mesh.polygons.vertices.size()) {
-        measure_facets();
+        const auto find_facets = [&] {
+            facet_of_ = joined_below(kCoplanar);
+            measure_facets();
+        };
+        side_by_side(job, find_facets, [&] { surface_of_ = joined_below(gentle_); });
         find_planes();
         each_hinge([&](const Hinge& hinge) {
             if (is_flat(hinge.one.face) || is_flat(hinge.other.face) || !may_be_smooth(hinge)) return;
@@ -159,8 +161,7 @@ class Classifier {
   private:
     template <class Visit>
     void each_hinge(const Visit& visit) const {
-        job_.for_each("smoothing", mesh_.hinges.size(), kGrain,
-                      [&](size_t item) { visit(mesh_.hinges[item]); });
+        in_order(job_, mesh_.hinges.size(), [&](size_t item) { visit(mesh_.hinges[item]); });
     }
 
     [[nodiscard]] std::vector<int32_t> joined_below(float turn) const {
@@ -172,7 +173,7 @@ class Classifier {
     }
 
     void measure_facets() {
-        job_.for_each("smoothing", facets_.size(), kGrain, [&](size_t face) {
+        in_order(job_, facets_.size(), [&](size_t face) {
             Facet& facet = facets_[facet_of_[face]];
             facet.area += mesh_.areas[face];
             facet.triangles += mesh_.polygons.end(face) - mesh_.polygons.begin(face) - 2;
@@ -253,8 +254,8 @@ class Classifier {
 std::vector<uint8_t> remove_creases(Job& job, HingedMesh& mesh, bool is_eager) {
     Classifier classifier(job, mesh, is_eager);
     std::vector<uint8_t> creases(mesh.hinges.size());
-    std::ranges::transform(mesh.hinges, creases.begin(),
-                           [&](const Hinge& hinge) { return classifier.is_crease(hinge); });
+    job.for_each("smoothing", creases.size(), kGrain,
+                 [&](size_t item) { creases[item] = classifier.is_crease(mesh.hinges[item]) ? 1 : 0; });
     if (!is_eager) classifier.drop_spurious(creases);
     std::erase_if(mesh.hinges, [&](const Hinge& hinge) { return creases[&hinge - mesh.hinges.data()] != 0; });
     return std::move(classifier).flat_faces();

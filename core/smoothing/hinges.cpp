@@ -11,7 +11,7 @@ namespace {
 
 // Where more faces than this share an edge, none is taken to continue another.
 constexpr size_t kMostAtEdge = 8;
-constexpr float kNeverSmooth = 2;
+constexpr float kNeverSmooth = 2, kCrowded = 3;  // Turns. The second marks an edge with over two faces.
 
 // Without its last 14 bits, so that a surface closes although sin(2 pi) is not quite 0.
 Vec3 rounded(Vec3 point) {
@@ -28,7 +28,7 @@ Buffer<int32_t> weld(Job& job, const Polygons& polygons) {
     IndexTable table;
     table.reset(vertices.size());
     Buffer<int32_t> firsts(vertices.size()), welded(polygons.corners.size());
-    job.for_each("smoothing", vertices.size(), kGrain, [&](size_t vertex) {
+    in_order(job, vertices.size(), [&](size_t vertex) {
         const Vec3 own = rounded(vertices[vertex]);
         int32_t& first = table.find(hash_pair(hash_pair(bits(own.x), bits(own.y)), bits(own.z)),
                                     [&](int32_t other) { return rounded(vertices[other]) == own; });
@@ -48,7 +48,7 @@ struct HalfEdge {
 template <class Visit>
 void each_half_edge(Job& job, const HingedMesh& mesh, const Visit& visit) {
     const Polygons& polygons = mesh.polygons;
-    job.for_each("smoothing", polygons.size(), kGrain, [&](size_t face) {
+    in_order(job, polygons.size(), [&](size_t face) {
         if (mesh.areas[face] == 0) return;
         for (int32_t corner = polygons.begin(face), end = polygons.end(face), last = end - 1; corner < end;
              last = corner++) {
@@ -105,7 +105,7 @@ void find_hinges(Job& job, HingedMesh& mesh) {
     std::vector<int32_t> latest(vertex_count, kNone);
     Buffer<int32_t> before(edges.size()), lasts(edges.size() + 1);
     size_t count = 0;
-    job.for_each("smoothing", vertex_count, kGrain, [&](size_t vertex) {
+    in_order(job, vertex_count, [&](size_t vertex) {
         const int32_t begin = starts[vertex], end = starts[vertex + 1];
         for (int32_t edge = begin; edge < end; ++edge) {
             const int32_t earlier = std::exchange(latest[edges[edge].far], edge);
@@ -118,16 +118,21 @@ void find_hinges(Job& job, HingedMesh& mesh) {
         }
     });
 
-    mesh.hinges.reserve(count);
-    std::vector<Hinge::Side> sides;
+    mesh.hinges.resize(count);
     job.for_each("smoothing", count, kGrain, [&](size_t item) {
         const int32_t last = lasts[item];
-        if (before[before[last]] == kNone)
-            return mesh.hinges.push_back(hinge_of(mesh, edges[last].side, edges[before[last]].side));
+        mesh.hinges[item] = hinge_of(mesh, edges[last].side, edges[before[last]].side);
+        if (before[before[last]] != kNone) mesh.hinges[item].turn = kCrowded;
+    });
+    std::vector<Hinge::Side> sides;
+    in_order(job, count, [&](size_t item) {
+        if (mesh.hinges[item].turn != kCrowded) return;
         sides.clear();
-        for (int32_t edge = last; edge != kNone; edge = before[edge]) sides.push_back(edges[edge].side);
+        for (int32_t edge = lasts[item]; edge != kNone; edge = before[edge])
+            sides.push_back(edges[edge].side);
         pair_up(mesh, sides);
     });
+    std::erase_if(mesh.hinges, [](const Hinge& hinge) { return hinge.turn == kCrowded; });
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // Polygons, and the edges at which two of them meet. That needs neither welding nor a consistent winding.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -12,6 +13,21 @@
 namespace planecut::smoothing {
 
 constexpr size_t kGrain = size_t{1} << 16U;
+
+// For loops whose steps depend on one another.
+template <class Work>
+void in_order(Job& job, size_t items, const Work& work) {
+    for (size_t begin = 0; begin < items; begin += kGrain) {
+        job.poll();
+        for (size_t item = begin, end = std::min(begin + kGrain, items); item < end; ++item) work(item);
+    }
+}
+
+// Does two things that have nothing in common.
+template <class One, class Other>
+void side_by_side(Job& job, const One& one, const Other& other) {
+    job.for_each("smoothing", 2, 1, [&](size_t task) { task == 0 ? one() : other(); });
+}
 
 struct Polygons {
     std::span<const Vec3> vertices;

@@ -52,7 +52,7 @@ float angle_of(float signed_square) {
 std::vector<float> corner_angles(Job& job, const HingedMesh& mesh) {
     const Polygons& polygons = mesh.polygons;
     std::vector<float> angles(mesh.welded.size(), 1);
-    job.for_each("smoothing", polygons.size(), kGrain, [&](size_t face) {
+    in_order(job, polygons.size(), [&](size_t face) {
         const auto side = [&](int32_t corner) {
             return mesh.position(polygons.after(face, corner)) - mesh.position(corner);
         };
@@ -73,13 +73,13 @@ std::vector<float> corner_angles(Job& job, const HingedMesh& mesh) {
 // Numbers the fans from zero, and returns each corner's.
 std::vector<int32_t> find_fans(Job& job, const HingedMesh& mesh, std::vector<Fan>& fans) {
     DisjointSets sets(mesh.welded.size());
-    job.for_each("smoothing", mesh.hinges.size(), kGrain, [&](size_t item) {
+    in_order(job, mesh.hinges.size(), [&](size_t item) {
         const Hinge& hinge = mesh.hinges[item];
         sets.join(hinge.one.low, hinge.other.low);
         sets.join(hinge.one.high, hinge.other.high);
     });
     // A side without length, as at the pole of a grid, leaves two corners at one vertex.
-    job.for_each("smoothing", mesh.polygons.size(), kGrain, [&](size_t face) {
+    in_order(job, mesh.polygons.size(), [&](size_t face) {
         for (int32_t corner = mesh.polygons.begin(face); corner < mesh.polygons.end(face); ++corner) {
             const int32_t next = mesh.polygons.after(face, corner);
             if (mesh.welded[corner] == mesh.welded[next]) sets.join(corner, next);
@@ -103,10 +103,13 @@ void corner_normals(Job& job, const Polygons& polygons, bool is_eager, std::span
     HingedMesh mesh(job, polygons);
     const std::vector<uint8_t> flat = remove_creases(job, mesh, is_eager);
     std::vector<Fan> fans;
-    const std::vector<int32_t> fan_of = find_fans(job, mesh, fans);
-    const std::vector<float> angles = corner_angles(job, mesh);
+    std::vector<int32_t> fan_of;
+    std::vector<float> angles;
+    side_by_side(
+        job, [&] { fan_of = find_fans(job, mesh, fans); }, [&] { angles = corner_angles(job, mesh); });
+    mesh.hinges = Buffer<Hinge>();
 
-    job.for_each("smoothing", polygons.size(), kGrain, [&](size_t face) {
+    in_order(job, polygons.size(), [&](size_t face) {
         for (int32_t corner = polygons.begin(face); corner < polygons.end(face); ++corner)
             fans[fan_of[corner]].add(mesh.normals[face], angles[corner], flat[face] != 0);
     });

@@ -132,7 +132,7 @@ def in_light(
         camera,
         rings,
         shadows=bool(settings["shadows"]),
-        normals=corner_normals(scene, settings["shading"]) if smooth else None,
+        normals=corner_normals(scene, settings["shading"], settings["threads"]) if smooth else None,
         cull=settings["cull"],
         threads=settings["threads"],
     )

@@ -50,14 +50,16 @@ class SurfaceLight:
     ) -> None:
         self._scene, self._camera, self._rings, self._reached = scene, camera, rings, reached
         self._threads, self._lights = settings["threads"], lights_of(scene, camera)
-        self._corner_normals = corner_normals(scene, settings["shading"])
+        self._corner_normals = corner_normals(scene, settings["shading"], self._threads)
         self._emission, self._specular, self._shininess = (
             face_values(scene, name, rings.faces) for name in ("emission", "specular", "shininess")
         )
         self._centres, normals = polygons.frames(
             scene.vertices, scene.corners, scene.offsets, rings.faces, thread_count(self._threads)
         )
-        own, spreads = contours.mean_normals(self._corner_normals, scene.offsets, rings.faces)
+        own, spreads = contours.mean_normals(
+            self._corner_normals, scene.offsets, rings.faces, thread_count(self._threads)
+        )
         self._sides = np.where(dots(own, facing(normals, self._centres, camera)) < 0, -1.0, 1.0)
         self._normals = own * self._sides[:, None]
         self._varies = spreads > _FLAT
