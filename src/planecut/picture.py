@@ -22,6 +22,7 @@ from planecut.errors import InputError, check_choice
 from planecut.importers import importer_of, page_of
 from planecut.options.declaration import takes_options
 from planecut.options.furniture import FURNITURE, FurnitureOptions
+from planecut.options.lines import with_section_of
 from planecut.options.methods import VECTOR_METHODS, pixel_method, pixels_only, vector_method
 from planecut.options.paper_lengths import MILLIMETRES, scene_on, settings_on
 from planecut.options.pixels import PixelOptions
@@ -36,7 +37,7 @@ from planecut.options.settings import (
     settings_of,
 )
 from planecut.options.viewpoint import CameraOptions, Viewpoint, viewpoint_for
-from planecut.scene.camera import Camera, as_size, plane_of
+from planecut.scene.camera import Camera, as_size, planes_of
 from planecut.scene.plane import check_reach
 from planecut.scene.scene import Scene, SceneLike, as_scene
 from planecut.visibility.view_meshes import meshed_for_pixels
@@ -161,10 +162,7 @@ class Picture:
         if scene.lines or scene.color_scales:
             from planecut.scene.field_lines import with_field_lines
 
-            section = self.settings["section"]
-            scene = with_field_lines(
-                scene, camera, None if section is None else plane_of(section, scene, camera)
-            )
+            scene = with_field_lines(scene, camera, planes_of(self.settings["section"], scene, camera))
         return scene_on(self._paper, scene), camera, settings_on(self._paper, self.settings)
 
     @once
@@ -447,7 +445,8 @@ def render(
     """
     if importer_of(scene):
         return picture_of_figure(scene, camera, {**options, "style": style, "method": method}, scale)
-    scene, settings = as_scene(scene), settings_of({**options, "style": style, "method": method})
+    scene = as_scene(scene)
+    settings = settings_of(with_section_of(scene, {**options, "style": style, "method": method}))
     viewpoint = viewpoint_for(camera, options)
     return picture_of(scene, viewpoint or cast(Camera, camera), settings, scale)
 
@@ -477,7 +476,7 @@ def picture_of(
         camera = camera_at_scale(scene, view, ratio, **_framing(settings))
     pixel = None if ratio is None else millimetres_per_pixel(scene, camera, ratio)
     if settings["section"] is not None:
-        check_reach(scene, plane_of(settings["section"], scene, camera))
+        check_reach(scene, planes_of(settings["section"], scene, camera))
     picture = Picture(scene, camera, settings)
     picture.scale, picture.viewpoint = ratio, None if isinstance(view, Camera) else view
     if pixel is not None:

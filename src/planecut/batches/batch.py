@@ -22,6 +22,7 @@ from planecut.batches import turntables
 from planecut.batches.ledger import Ledger, Stamps, open_ledger, path_from, stamps_of
 from planecut.errors import Error, InputError, WriteError, check_choice
 from planecut.options.declaration import takes_options
+from planecut.options.lines import with_section_of
 from planecut.options.settings import Settings
 from planecut.options.viewpoint import Size, Triple, ViewName, Viewpoint
 from planecut.picture import FORMATS, render
@@ -279,7 +280,9 @@ def _draw(task: _ModelJob) -> dict[str, Stamps]:
         viewpoint, paths = replace(request.viewpoint, view=view), [task.folder / file]
         if request.frames is None:
             camera = viewpoint.camera(
-                scene, section=request.options.get("section"), floor=bool(request.options.get("floor"))
+                scene,
+                section=with_section_of(scene, request.options)["section"],
+                floor=bool(request.options.get("floor")),
             )
             render(scene, camera, **request.options).save(paths[0], **viewpoint.paper)
         else:

@@ -13,6 +13,7 @@ from planecut.readers import load
 from planecut.scene.camera import VIEWS
 from planecut.scene.exploded import explode
 from planecut.scene.lights import AMBIENT, Light
+from planecut.scene.plane import SectionLike
 from planecut.scene.scene import Scene
 
 Decorator = Callable[[Any], Any]
@@ -42,6 +43,15 @@ def _as_pens(
     return pens or None
 
 
+def _as_planes(
+    _context: click.Context, _option: click.Parameter, values: tuple[str, ...]
+) -> SectionLike | None:
+    """The word none overrules a scene's own section."""
+    if len(values) == 1:
+        return [] if values[0].lower() == "none" else values[0]
+    return values or None
+
+
 def _as_axis(text: str) -> tuple[float, ...]:
     named = {"x": "1 0 0", "y": "0 1 0", "z": "0 0 1"}
     return tuple(map(float, named.get(text.lower(), text).replace(",", " ").split()))
@@ -54,6 +64,13 @@ def _as_levels(text: str) -> int | list[float]:
 
 # Those whose values are written otherwise than in Python.
 _PARSED = {
+    "section": click.option(
+        "--section",
+        multiple=True,
+        callback=_as_planes,
+        metavar="PLANE",
+        help="Cut at a plane, such as x, y=12.5 or 'X Y Z NX NY NZ'. Repeat it to take away a corner.",
+    ),
     "slice_axis": click.option(
         "--slice-axis", type=_as_axis, metavar="AXIS", help="x, y, z or X,Y,Z.  [default: up]"
     ),

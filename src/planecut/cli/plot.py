@@ -8,6 +8,7 @@ import click
 from planecut.base.atomic import check_outputs
 from planecut.cli import common
 from planecut.drafting.plots import FIT_MARGIN, MARGIN, PAPER, PLOT_STYLES, PlotPage, plot
+from planecut.options.lines import with_section_of
 from planecut.options.scales import flat
 from planecut.options.viewpoint import Viewpoint
 from planecut.picture import FORMATS
@@ -45,6 +46,7 @@ def command(model: str, output: str, **options: Any) -> None:
     page = PlotPage.of(options["paper"] or PAPER, options["landscape"], options["margin"])
     scene = common.load_lit(model, options)
     check_outputs([output], scene.sources)
+    options = with_section_of(scene, options)
     camera = viewpoint.camera(scene, page.pixels, margin=FIT_MARGIN, section=options["section"])
     result = plot(scene, camera, **common.given(options))
     result.save(output, threads=options["threads"])

@@ -9,6 +9,7 @@ from click.core import ParameterSource
 from planecut.base.atomic import check_outputs
 from planecut.cli import common
 from planecut.errors import InputError
+from planecut.options.lines import with_section_of
 from planecut.options.settings import settings_of
 from planecut.options.viewpoint import Viewpoint
 from planecut.picture import FORMATS, picture_of
@@ -77,7 +78,7 @@ def command(
         )
         return
     check_outputs([output, *buffers.values()], scene.sources)
-    picture = picture_of(scene, viewpoint, settings_of(common.given(options)), scale)
+    picture = picture_of(scene, viewpoint, settings_of(with_section_of(scene, common.given(options))), scale)
     paper = viewpoint.paper if scale is None else {}
     picture = picture.on_paper(**paper)  # So that the buffers have its layout.
     picture.save(output, transparency=transparency, **paper)

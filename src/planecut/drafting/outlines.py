@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
+from planecut.base.arguments import check_type
 from planecut.base.arrays import Floats, Ints, owners_of, runs_of, successors_of
 from planecut.base.atomic import PathLike
 from planecut.base.colors import INK_COLOR
@@ -19,8 +20,8 @@ from planecut.drawing import Drawing
 from planecut.errors import InputError
 from planecut.geometry.conics import Complexes
 from planecut.geometry.paths import Paths
-from planecut.scene.camera import Camera
-from planecut.scene.plane import Plane, check_section
+from planecut.scene.camera import Camera, view_direction
+from planecut.scene.plane import Plane, parsed
 from planecut.scene.scene import Scene, SceneLike, as_scene
 from planecut.scene.section import cut
 from planecut.trees.points import PointIndex
@@ -97,9 +98,8 @@ def section(scene: SceneLike, plane: Plane | str) -> Outline:
             seen from the side that its normal points to.
     """
     scene = as_scene(scene)
-    check_section(plane)
-    if isinstance(plane, str):
-        plane = Plane.parse(plane, scene, -Camera.fit(scene, "iso").axes[2])
+    check_type("section", plane, Plane | str, "a planecut.Plane or an axis such as 'x'")
+    (plane,) = parsed(plane, scene, view_direction("iso", scene.up))
     found = cut(scene, plane)
     return _outline_of(scene.with_objects(found.capped.meshes[len(found.body.meshes) :]), scene, plane.normal)
 

@@ -15,6 +15,7 @@ from planecut.errors import InputError, check_choice
 from planecut.geometry.dashes import dashed, lengths_of
 from planecut.geometry.paths import Paths
 from planecut.options.declaration import takes_options
+from planecut.options.lines import with_section_of
 from planecut.options.paper_lengths import MILLIMETRES, scene_on, settings_on
 from planecut.options.pens import pens_for
 from planecut.options.scales import millimetres_per_pixel
@@ -121,11 +122,12 @@ def plot(
     min_length = None if min_length is None else as_number(min_length, "min_length", 0)
     scene, page = as_scene(scene), PlotPage.of(paper, landscape, margin)
     width = as_length(pen_width, "pen_width")
-    settings = settings_of({"style": style, **options}, line_width=width)
+    asked = with_section_of(scene, options)
+    settings = settings_of({"style": style, **asked}, line_width=width)
     scene, settings = scene_on(MILLIMETRES, scene), settings_on(MILLIMETRES, settings)
     if scale is not None and not isinstance(camera, Camera) and options.get("ortho") is None:
-        options["ortho"] = True
-    camera = camera_for(scene, camera, options, usual_size=page.pixels, margin=FIT_MARGIN)
+        asked["ortho"] = True
+    camera = camera_for(scene, camera, asked, usual_size=page.pixels, margin=FIT_MARGIN)
     model = EdgeModel.seen_by(
         camera, rounded(scene, camera, settings)[0], settings, settings["threads"], style
     )

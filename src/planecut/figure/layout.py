@@ -33,7 +33,7 @@ from planecut.options.furniture import FURNITURE
 from planecut.options.paper_lengths import scene_on, settings_on
 from planecut.options.pens import pens_for
 from planecut.options.settings import FILLED_STYLES, Settings, has_lines
-from planecut.scene.camera import Camera, plane_of
+from planecut.scene.camera import Camera, planes_of
 from planecut.scene.color_scale import ColorScale
 from planecut.scene.exact_shapes import Plane
 from planecut.scene.floor import with_shadow
@@ -72,8 +72,7 @@ class Figure:
     ) -> None:
         self._is_to_scale = is_to_scale
         self._scene, self._camera, self._settings, self._is_steady = scene, camera, settings, is_steady
-        section = settings["section"]
-        self._plane = None if section is None else plane_of(section, scene, camera)
+        self._planes = planes_of(settings["section"], scene, camera)
 
     def layout(self, paper: PaperScale) -> Layout:
         settings, scales = self._settings, self._scales()
@@ -96,7 +95,7 @@ class Figure:
         if self._scene.annotations:
             page = np.array([(0, 0), layout.size], np.float64) - layout.offset
             model = self._meshed(layout.camera)
-            model = model if self._plane is None else cut(model, self._plane).capped
+            model = cut(model, self._planes).capped if self._planes else model
             notes = Annotations(self._scene, layout.camera, layout.theme, page)
             blocks.append(notes.drawn(model, self._settings["cull"], self._settings["threads"]))
         return Block.of(blocks).moved(layout.offset).items
@@ -114,7 +113,7 @@ class Figure:
 
     @cached_property
     def _bounds(self) -> Floats:
-        return (self._scene if self._plane is None else remains_of(self._scene, self._plane)).bounds
+        return (remains_of(self._scene, self._planes) if self._planes else self._scene).bounds
 
     @cached_property
     def _model_box(self) -> Floats:
@@ -123,9 +122,9 @@ class Figure:
         if self._is_steady or is_endless:
             return np.array([(0, 0), self._camera.size], np.float64)
         model = self._meshed(self._camera)
-        points = (model if self._plane is None else remains_of(model, self._plane)).used_vertices
+        points = (remains_of(model, self._planes) if self._planes else model).used_vertices
         if self._settings["floor"]:
-            points = np.vstack([points, with_shadow(self._scene, self._camera, self._plane).used_vertices])
+            points = np.vstack([points, with_shadow(self._scene, self._camera, self._planes).used_vertices])
         return box_in_view(self._camera, points, 0)
 
     def _ink_reach(self, paper: PaperScale) -> float:

@@ -26,6 +26,21 @@ class Blend(NamedTuple):
         return Blend._make(column[chosen] for column in self)
 
 
+class Barycentric(NamedTuple):
+    """Points among three items: (n, 3) numbers and weights."""
+
+    corners: Ints | Indices
+    weights: Floats
+
+    def of(self, values: Floats) -> Floats:
+        weights = self.weights.reshape(-1, 3, *[1] * (values.ndim - 1))
+        blended: Floats = (values[self.corners] * weights).sum(axis=1)
+        return blended
+
+    def take(self, chosen: Ints | slice) -> "Barycentric":
+        return Barycentric(self.corners[chosen], self.weights[chosen])
+
+
 def cross(first: Floats, second: Floats) -> Floats:
     """Of (..., 2) vectors: positive if the second points to the left of the first."""
     product: Floats = first[..., 0] * second[..., 1] - first[..., 1] * second[..., 0]

@@ -24,7 +24,7 @@ from planecut.options.paper_lengths import scene_on, settings_on
 from planecut.options.pens import EDGE_KINDS, pens_for
 from planecut.options.settings import FILLED_STYLES, Settings
 from planecut.picture import Picture
-from planecut.scene.camera import Camera, plane_of
+from planecut.scene.camera import Camera, planes_of
 from planecut.scene.field_lines import with_field_lines
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene
@@ -69,9 +69,9 @@ class ShownScene(Shown):
         super().__init__(scene.color_scales)
         self.axes, had_data = axes, axes.has_data()
         adopt(axes)
-        plane = None if settings["section"] is None else plane_of(settings["section"], scene, picture.camera)
-        scene = with_field_lines(scene, picture.camera, plane)
-        scene = scene if plane is None else cut(scene, plane).capped
+        planes = planes_of(settings["section"], scene, picture.camera)
+        scene = with_field_lines(scene, picture.camera, planes)
+        scene = cut(scene, planes).capped if planes else scene
         self.artists: list[Artist] = [*_faces(scene, settings), *_lines(scene)]
         if scene.face_count and (
             settings["outline"] or settings["hidden"] or settings["style"] not in FILLED_STYLES

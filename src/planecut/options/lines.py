@@ -1,7 +1,8 @@
 """The options that concern lines."""
 
+from collections.abc import Mapping
 from functools import partial
-from typing import Annotated, Literal, TypedDict
+from typing import Annotated, Any, Literal, TypedDict
 
 from numpy.typing import ArrayLike
 
@@ -9,7 +10,8 @@ from planecut.base.arrays import as_direction, as_number, as_whole
 from planecut.base.lengths import Length, as_extent
 from planecut.options.declaration import Option
 from planecut.options.pens import PenOptions
-from planecut.scene.plane import Plane, check_section
+from planecut.scene.plane import SectionLike, members_of_section
+from planecut.scene.scene import Scene
 
 CREASE = 30.0
 
@@ -29,16 +31,22 @@ Outline = Annotated[
 ]
 
 
-def _as_section(section: Plane | str, _name: str) -> Plane | str:
-    check_section(section)
-    return section
+def _as_section(section: SectionLike, _name: str) -> SectionLike | None:
+    members = members_of_section(section)
+    return members[0] if len(members) == 1 else members or None
+
+
+def with_section_of(scene: Scene, options: Mapping[str, Any]) -> dict[str, Any]:
+    """The options, with the scene's own section if they give none."""
+    return {**options, "section": scene.section if options.get("section") is None else options["section"]}
 
 
 class SectionOptions(TypedDict, total=False):
     section: Annotated[
-        Plane | str | None,
+        SectionLike | None,
         _ExactOption(
-            "Cut the scene at a plane, such as x, y=12.5 or 'X Y Z NX NY NZ'.", _as_section, metavar="PLANE"
+            "Cut the scene at a plane, such as x, y=12.5 or 'X Y Z NX NY NZ'. Several take away a corner.",
+            _as_section,
         ),
     ]
     slices: Annotated[

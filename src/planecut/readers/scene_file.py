@@ -8,7 +8,7 @@ import io
 import math
 import re
 import tomllib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -28,15 +28,40 @@ from planecut.readers.scene_file_parts import MaterialOverride, ShapeRequest
 from planecut.readers.scene_file_tables import TomlTable
 from planecut.scene.annotations import Annotation
 from planecut.scene.camera import Camera
+from planecut.scene.exploded import explode
 from planecut.scene.lights import Light
 from planecut.scene.objects import Geometry, distinct_names
+from planecut.scene.plane import members_of_section
 from planecut.scene.scene import Scene
 from planecut.scene.transforms import rotation, scaling
 
 VERSION = 1
 
-_KEYS = ("version", "include", "up", "unit", "camera", "objects", "materials", "lights", "cameras", *KINDS)
-_OBJECT_KEYS = ("name", "color", "edges", "material", "upright", "transform", *parts.STEPS, *parts.FIELD)
+_KEYS = (
+    "version",
+    "include",
+    "up",
+    "unit",
+    "section",
+    "camera",
+    "objects",
+    "materials",
+    "lights",
+    "cameras",
+    *KINDS,
+)
+_OBJECT_KEYS = (
+    "name",
+    "color",
+    "edges",
+    "material",
+    "upright",
+    "hide",
+    "explode",
+    "transform",
+    *parts.STEPS,
+    *parts.FIELD,
+)
 _Z = np.array([0.0, 0, 1])
 
 
@@ -50,6 +75,8 @@ class Placement(NamedTuple):
     name: str | None
     is_upright: bool
     field: dict[str, Any]
+    hidden: list[str]
+    explosion: dict[str, Any] | None
 
 
 @dataclass(eq=False)
@@ -67,6 +94,7 @@ class SceneFile:
     camera: str | None = None
     up: Floats | None = None
     unit: str | None = None
+    section: list[str] | None = None
     counts: Counts = field(default_factory=Counts)
     depth: int = 1
 
@@ -80,7 +108,9 @@ def read(path: Path, load: Callable[[str], Scene]) -> Scene:
     reader = _SceneFileReader(load)
     document = reader.document(path)
     reader.build_shapes()
-    geometry = Scene([*_objects_of(document), *_annotations_of(document)], up=document.up)
+    geometry = Scene(
+        [*_objects_of(document), *_annotations_of(document)], up=document.up, section=document.section
+    )
     cameras = {name: make(geometry) for name, make in document.cameras.items()}
     return Scene(
         geometry,
@@ -149,6 +179,10 @@ class _SceneFileReader:
             document.placements.append(self._placement(table, document))
             _count(document, document.placements[-1:])
 
+        if "section" in root:
+            document.section = root.texts("section")
+            with root.blaming("section"):
+                members_of_section(document.section)
         placements = document.every_placement
         if "up" in root:
             document.up = root.direction("up")
@@ -182,7 +216,11 @@ class _SceneFileReader:
         table.exclude("scalars", "face_scalars")
         table.exclude("color", *parts.FIELD)
         is_upright = "upright" in table and table.flag("upright")
-        return Placement(table, source, matrix, style, name, is_upright, table.read(parts.FIELD))
+        hidden = table.texts("hide") if "hide" in table else []
+        explosion = parts.explosion_of(table) if "explode" in table else None
+        return Placement(
+            table, source, matrix, style, name, is_upright, table.read(parts.FIELD), hidden, explosion
+        )
 
     def _model(self, table: TomlTable, path: Path) -> Scene | SceneFile:
         source = table.text("model")
@@ -225,6 +263,7 @@ def _include(document: SceneFile, other: SceneFile) -> None:
     document.materials |= other.materials
     document.cameras |= other.cameras
     document.camera, document.unit = other.camera or document.camera, document.unit or other.unit
+    document.section = other.section or document.section
     document.up = other.up if document.up is None else document.up
     document.depth = max(document.depth, other.depth + 1)
 
@@ -292,7 +331,11 @@ def _matrix_of(placement: Placement, document: SceneFile) -> Floats:
 def _placed(placement: Placement, document: SceneFile) -> Iterator[Geometry]:
     source, matrix = placement.source, _matrix_of(placement, document)
     is_moved = not np.array_equal(matrix, np.eye(4))
-    objects = _objects_of(source) if isinstance(source, SceneFile) else source.objects
+    objects: Sequence[Geometry] = _objects_of(source) if isinstance(source, SceneFile) else source.objects
+    if placement.hidden:
+        objects = Scene(objects).without(*placement.hidden).objects
+    if placement.explosion is not None:
+        objects = explode(objects, **placement.explosion).objects
     for item in parts.colored(objects, placement.field):
         styled = placement.style.applied_to(item)
         yield styled.transformed(matrix) if is_moved else styled

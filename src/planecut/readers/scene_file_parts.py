@@ -226,6 +226,23 @@ def colored(objects: Sequence[Geometry], field: dict[str, Any]) -> Sequence[Geom
     return [objects[0].colored_by(scalars, **mapping)]
 
 
+def explosion_of(table: TomlTable) -> dict[str, Any]:
+    """The arguments of `explode`, from an amount or a table."""
+    if not isinstance(table.values["explode"], dict):
+        return {"amount": table.number("explode")}
+    own = table.table("explode")
+    readers: dict[str, Reader] = {
+        "amount": _NUMBER,
+        "along": TomlTable.direction,
+        "moves": lambda own, key: {
+            pattern: own.table(key).triple(pattern) for pattern in own.table(key).values
+        },
+        "trails": TomlTable.flag,
+    }
+    own.allow(*readers)
+    return own.read(readers)
+
+
 def transform_of(table: TomlTable) -> Floats:
     """The table's own steps, and then those in its list `transform`."""
     matrix = np.eye(4)
@@ -386,7 +403,7 @@ def camera_of(table: TomlTable) -> Callable[[Scene], Camera]:
     def camera(scene: Scene) -> Camera:
         with table.blaming():
             if "eye" not in arguments:
-                return Camera.fit(scene, **arguments)
+                return Camera.fit(scene, **arguments, section=scene.section)
             defaults: dict[str, Any] = {"target": scene.bounds.mean(axis=0), "up": scene.up}
             return Camera(**defaults | arguments)
 

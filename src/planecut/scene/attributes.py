@@ -5,19 +5,21 @@ comes from, and so carries attributes that it has never heard of.
 """
 
 from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from planecut.base.arrays import Floats, frozen, normalized
-from planecut.geometry.planar import Blend
+from planecut.geometry.planar import Barycentric, Blend
 
 Domain = Literal["vertex", "corner", "element"]
 """What an attribute has a row for. An element is a face, a polyline or a dot."""
 
-Selection = NDArray[Any] | slice | Blend
-"""Where new rows come from: an index into the old ones, or a blend of two."""
+Selection = NDArray[Any] | slice | Blend | Barycentric
+"""Where new rows come from: an index into the old ones, or a blend of two or three."""
+
+_Blend = TypeVar("_Blend", Blend, Barycentric, Blend | Barycentric)
 
 
 class Attribute(NamedTuple):
@@ -31,7 +33,7 @@ class Attribute(NamedTuple):
         """Of an array, or of each in a dict of them."""
         if isinstance(values, dict):
             return {name: self.resampled(each, rows) for name, each in values.items()}
-        if not isinstance(rows, Blend):
+        if not isinstance(rows, Blend | Barycentric):
             return frozen(values[rows])
         blended = rows.of(values)
         return frozen(normalized(blended) if self.is_normal else blended)
@@ -40,8 +42,10 @@ class Attribute(NamedTuple):
 Attributes = Mapping[str, Attribute]
 
 
-def through(indices: NDArray[Any], blend: Blend) -> Blend:
+def through(indices: NDArray[Any], blend: _Blend) -> _Blend:
     """A blend of items as one of what they index, such as corners and their vertices."""
+    if isinstance(blend, Barycentric):
+        return blend._replace(corners=indices[blend.corners])
     return blend._replace(firsts=indices[blend.firsts], seconds=indices[blend.seconds])
 
 

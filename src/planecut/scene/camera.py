@@ -22,7 +22,7 @@ from planecut.errors import InputError, LimitError
 from planecut.geometry.projection import homogeneous, to_pixels
 from planecut.scene.group import Group, SceneLike
 from planecut.scene.lines import Points
-from planecut.scene.plane import Plane, check_section, remains_of
+from planecut.scene.plane import Planes, SectionLike, parsed, remains_of
 
 VIEWS = {
     "iso": (1, -1, 1),
@@ -95,7 +95,7 @@ class Camera:
         ortho: bool = False,
         up: ArrayLike | None = None,
         margin: float = MARGIN,
-        section: Plane | str | None = None,
+        section: SectionLike | None = None,
     ) -> "Camera":
         """The camera that frames the whole scene.
 
@@ -111,12 +111,14 @@ class Camera:
         upward = scene.up if up is None else as_direction(up, "up")
         aim = cls((0, 0, 0), -view_direction(view, upward), upward, fov, size)
         whole = aim._framing(_with_annotations(scene, scene), ortho, margin)
-        if section is None:
+        if not (planes := planes_of(section, scene, whole)):
             return whole
-        plane = plane_of(section, scene, whole)
-        closer = aim._framing(_with_annotations(remains_of(scene, plane), scene), ortho, margin)
-        # An eye that moved across the plane would have the other side taken away.
-        return closer if plane_of(section, scene, closer).normal @ plane.normal > 0 else whole
+        closer = aim._framing(_with_annotations(remains_of(scene, planes), scene), ortho, margin)
+        # An eye that moved across a plane would have the other side taken away.
+        normals = [
+            [plane.normal.tolist() for plane in own] for own in (planes, planes_of(section, scene, closer))
+        ]
+        return closer if normals[0] == normals[1] else whole
 
     def _framing(self, scene: Group, ortho: bool, margin: float) -> "Camera":
         """A camera that looks the same way as this one."""
@@ -184,12 +186,9 @@ def check_camera(camera: object) -> None:
     check_type("camera", camera, Camera | None, "a planecut.Camera")
 
 
-def plane_of(section: Plane | str, scene: Group, camera: Camera) -> Plane:
-    """A section that names no side takes away the camera's."""
-    if isinstance(section, str):
-        return Plane.parse(section, scene, -camera.axes[2], None if camera.is_orthographic else camera.eye)
-    check_section(section)
-    return section
+def planes_of(section: SectionLike | None, scene: Group, camera: Camera) -> Planes:
+    """A plane that names no side takes away the camera's."""
+    return parsed(section, scene, -camera.axes[2], None if camera.is_orthographic else camera.eye)
 
 
 def view_direction(view: str | ArrayLike, up: Floats) -> Floats:

@@ -16,16 +16,16 @@ from planecut.scene.camera import Camera
 from planecut.scene.lines import Lines
 from planecut.scene.mesh import Mesh
 from planecut.scene.objects import Geometry
-from planecut.scene.plane import Plane
+from planecut.scene.plane import Planes
 from planecut.scene.scene import Scene
-from planecut.scene.section import level_segments
+from planecut.scene.section import exposed, level_segments
 from planecut.scene.volumes import VolumeSurface
 
 _SHADE = 4 / 255  # The step in colour from one stretch to the next.
 _SHORTEST = 1.0  # Of a stretch, in pixels, on average over its segment.
 
 
-def with_field_lines(scene: Scene, camera: Camera, section: Plane | None = None) -> Scene:
+def with_field_lines(scene: Scene, camera: Camera, planes: Planes = ()) -> Scene:
     """The scene as it is drawn. Its parts and faces keep their numbers."""
     if not any(map(_has_isolines, scene.meshes)) and not any(map(_varies, scene.lines)):
         return scene
@@ -35,12 +35,9 @@ def with_field_lines(scene: Scene, camera: Camera, section: Plane | None = None)
         objects.append(in_stretches(item, camera) if isinstance(item, Lines) and _varies(item) else item)
         if isinstance(item, Mesh) and _has_isolines(item):
             isolines.append(isolines_of(item, name))
-            if (
-                section
-                and isinstance(item, VolumeSurface)
-                and (cap := item.cap(section.point, section.normal))
-            ):
-                isolines.append(isolines_of(cap, name))
+            for number, plane in enumerate(planes):
+                if isinstance(item, VolumeSurface) and (cap := item.cap(plane.point, plane.normal)):
+                    isolines.append(isolines_of(exposed(cap, planes, number)[0], name))
     named = (item.named(name) for item, (name, _) in zip(objects, scene.named_objects(), strict=True))
     return scene.with_objects([*named, *filter(None, isolines)])
 

@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from planecut.base.arrays import Floats
-from planecut.scene.camera import Camera, plane_of
+from planecut.scene.camera import Camera, planes_of
 from planecut.scene.lines import Points
-from planecut.scene.plane import Plane, remains_of
+from planecut.scene.plane import SectionLike, remains_of
 from planecut.scene.scene import Scene
 from planecut.scene.shading import lights_of
 
@@ -22,11 +22,11 @@ def floor_level(scene: Scene) -> float:
     return float((scene.used_vertices @ scene.up).min()) if len(scene.used_vertices) else 0.0
 
 
-def with_shadow(scene: Scene, camera: Camera, section: Plane | str | None) -> Scene:
+def with_shadow(scene: Scene, camera: Camera, section: SectionLike | None) -> Scene:
     """The scene and points about its shadow on the floor, for a camera that looks this way to frame."""
     has_faces = scene.face_count > 0
-    if section is not None:
-        remains = remains_of(scene, plane_of(section, scene, camera))
+    if planes := planes_of(section, scene, camera):
+        remains = remains_of(scene, planes)
         scene = Scene(remains, up=scene.up, lights=scene.lights)
     if not has_faces or not len(scene.used_vertices) or camera.axes[2] @ scene.up >= 0:
         return scene

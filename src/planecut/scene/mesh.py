@@ -32,7 +32,7 @@ from planecut.base.colors import SURFACE_COLOR, Colors, as_colors, colors_for, r
 from planecut.base.pens import Pen, PenLike, as_pen
 from planecut.errors import InputError
 from planecut.geometry import precision
-from planecut.geometry.planar import Blend
+from planecut.geometry.planar import Barycentric, Blend
 from planecut.geometry.self_crossings import Rerouted, rerouted
 from planecut.scene.attributes import Attribute, Attributes, through
 from planecut.scene.color_scale import ColorScale, ScaleOptions
@@ -197,7 +197,7 @@ class Mesh(FieldCarrier):
         other.color_scale, other._asked_scale = self.color_scale, self._asked_scale
         return other
 
-    def pieces(self, corners: Blend, offsets: Ints, faces: Indices, colors: Floats) -> "Mesh":
+    def pieces(self, corners: Blend | Barycentric, offsets: Ints, faces: Indices, colors: Floats) -> "Mesh":
         """A plain mesh of polygons that were cut from these faces. Each corner gets a vertex of its own.
 
         Args:

@@ -14,6 +14,7 @@ from planecut.scene.group import Group, members_of, unit_factors
 from planecut.scene.group import SceneLike as SceneLike
 from planecut.scene.lights import Light
 from planecut.scene.objects import Geometry
+from planecut.scene.plane import SectionLike, members_of_section
 
 
 class Scene(Group):
@@ -29,6 +30,8 @@ class Scene(Group):
         lights: by default those of the scenes among the objects. With none, studio lights follow the camera.
         camera: the view to draw when no other is asked for.
         cameras: views to choose among, by name. By default those of the scenes among the objects.
+        section: the cut to draw when no other is asked for. By default that of the first scene among the
+            objects that has one, if it is in the same unit.
         unit: the length of 1, a name in `UNITS`, or None if unknown. By default that of the first scene
             among the objects that has one. Scenes that state different units are converted to it.
     """
@@ -41,6 +44,7 @@ class Scene(Group):
         lights: Light | Iterable[Light] | None = None,
         camera: Camera | None = None,
         cameras: Mapping[str, Camera] | None = None,
+        section: SectionLike | None = None,
         unit: str | None = None,
     ) -> None:
         _check_cameras(camera, cameras)
@@ -54,6 +58,9 @@ class Scene(Group):
             cameras = {
                 name: _scaled_camera(own, by) for scene, by in scenes for name, own in scene.cameras.items()
             }
+        if section is None:
+            section = next((scene.section for scene, by in scenes if scene.section and by == 1), None)
+        self.section: SectionLike | None = members_of_section(section) or None
         self.lights: tuple[Light, ...] = _as_lights(lights)
         self.camera = camera
         self.cameras: dict[str, Camera] = dict(cameras)
@@ -61,6 +68,7 @@ class Scene(Group):
     def with_objects(self, objects: Iterable[Geometry]) -> Self:
         other = super().with_objects(objects)
         other.lights, other.camera, other.cameras = self.lights, self.camera, dict(self.cameras)
+        other.section = self.section
         return other
 
     def save(self, path: PathLike) -> None:

@@ -1,6 +1,7 @@
 """Filling regions of the picture with parallel lines: for cut faces, and for shade."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +34,7 @@ _CUTS = tuple(
     for lean, spacing in ((45, 1), (45, 0.6), (60, 1.4), (30, 0.8))
     for angle in (lean, 180 - lean)
 )
+_FURTHER_PLANES = -38  # Degrees.
 
 
 TONE_BOUNDS = np.array([AMBIENT + (1 - AMBIENT) * share for share, _ in reversed(_SHADES)])
@@ -48,10 +50,17 @@ def shade_lines(rings: Paths, tones: Ints, spacing: float, crack: float) -> Floa
     return np.concatenate([hatch(region, pattern, spacing, crack) for region, pattern in darker])
 
 
-def cut_lines(rings: Paths, turns: Ints, spacing: float, crack: float) -> list[tuple[int, Floats]]:
-    """Each distinct number in `turns`, and lines over its rings in the pattern that has that turn."""
-    groups = ((turn, rings.take(chosen)) for turn, chosen in groups_of(turns))
-    return [(turn, hatch(region, _CUTS[turn % len(_CUTS)], spacing, crack)) for turn, region in groups]
+def cut_lines(
+    rings: Paths, turns: Ints, plane: int, spacing: float, crack: float
+) -> Iterator[tuple[int, Floats]]:
+    """Each distinct number in `turns`, and lines over its rings in the pattern that has that turn.
+
+    Each plane of a section has the lines at another angle, which shows the fold between their caps.
+    """
+    for turn, chosen in groups_of(turns):
+        pattern = _CUTS[(turn ^ plane % 2) % len(_CUTS)]
+        pattern = pattern._replace(angle=pattern.angle + _FURTHER_PLANES * (plane // 2))
+        yield turn, hatch(rings.take(chosen), pattern, spacing, crack)
 
 
 def hatch(rings: Paths, pattern: HatchPattern, spacing: float, crack: float) -> Floats:

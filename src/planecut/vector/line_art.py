@@ -207,7 +207,7 @@ class LineArt:
         found: list[tuple[str, Floats]] = []
         if self.settings["style"] == "hatched":
             found += self._shade(crack)
-        if model.scene.face_count > model.body.face_count and self.settings["caps"] != "solid":
+        if model.section and len(model.section.cap_planes) and self.settings["caps"] != "solid":
             # Hatching would hide a field.
             shows_field = np.array(
                 [self._is_filled and mesh.color_scale is not None for mesh in model.scene.meshes]
@@ -217,11 +217,11 @@ class LineArt:
                 (faces >= model.body.face_count) & ~shows_field[model.scene.face_meshes[faces]]
             )
             cut_parts = np.unique(model.scene.face_parts[model.body.face_count :])
-            turns = np.searchsorted(cut_parts, model.scene.face_parts[self._rings.faces[caps]]).astype(
-                np.int64
-            )
-            for turn, lines in hatching.cut_lines(self._rings.paths.take(caps), turns, self.spacing, crack):
-                found.append((self._hatch_name(int(cut_parts[turn])), lines))
+            turns = np.searchsorted(cut_parts, model.scene.face_parts[faces[caps]]).astype(np.int64)
+            for plane, own in groups_of(model.section.cap_planes[faces[caps] - model.body.face_count]):
+                rings = self._rings.paths.take(caps[own])
+                for turn, lines in hatching.cut_lines(rings, turns[own], plane, self.spacing, crack):
+                    found.append((self._hatch_name(int(cut_parts[turn])), lines))
         for name, every in found:
             lines = every[np.linalg.norm(every[:, 1] - every[:, 0], axis=1) >= self.shortest]
             if len(lines):

@@ -20,11 +20,13 @@ from planecut.drafting.sheets.requests import Request
 from planecut.drawing import Drawing
 from planecut.errors import InputError, check_choice
 from planecut.options.declaration import takes_options
+from planecut.options.lines import with_section_of
 from planecut.options.paper_lengths import MILLIMETRES, scene_on, settings_on
 from planecut.options.pens import pens_for
 from planecut.options.settings import FILLED_STYLES, Settings, Style, VectorOptions, settings_of
+from planecut.scene.camera import view_direction
 from planecut.scene.mesh import Mesh
-from planecut.scene.plane import Plane
+from planecut.scene.plane import Plane, parsed
 from planecut.scene.scene import Scene, SceneLike, as_scene
 from planecut.vector.edges.curves import KINDS
 from planecut.vector.edges.model import EdgeModel
@@ -83,7 +85,7 @@ def sheet(
     """Front, top, side and isometric views on one page.
 
     Lengths are in millimetres; `line_width` is 0.35 by default, and 0.5 past A3. A `section` must be square
-    to one of the views.
+    to one of the views; further planes make it a half section.
 
     Args:
         paper: a name such as "A4" or "letter", or a size such as "600x400mm".
@@ -103,7 +105,8 @@ def sheet(
     """
     scene, dimensions = as_scene(scene), as_flag(dimensions, "dimensions")
     size = paper_size(paper, landscape, usually_landscape=True)
-    settings = settings_of({"style": style or "technical", **options}, _LINE_WIDTHS[max(size) > _LARGE_PAPER])
+    asked = with_section_of(scene, {"style": style or "technical", **options})
+    settings = settings_of(asked, _LINE_WIDTHS[max(size) > _LARGE_PAPER])
     scene, settings = scene_on(MILLIMETRES, scene), settings_on(MILLIMETRES, settings)
     if angle is None:
         angle = "third" if paper_name(paper) in US_PAPERS else "first"
@@ -182,16 +185,14 @@ def _view_names(views: Sequence[str]) -> list[str]:
 
 def _cut_of(scene: Scene, settings: Settings, views: Mapping[str, SheetView]) -> SectionView | None:
     """The section, with the side toward the view that shows it taken away."""
-    plane = settings["section"]
-    if plane is None:
+    if settings["section"] is None:
         return None
-    if isinstance(plane, str):
-        plane = Plane.parse(plane, scene)
+    plane, *others = parsed(settings["section"], scene, view_direction("iso", scene.up))
     for name in (name for name in views if name != "iso"):
         toward = -views[name].camera.axes[2]
         if abs(toward @ plane.normal) >= _SQUARE:
-            plane = Plane(plane.point, toward, uncut=plane.uncut)
-            return SectionView(EdgeModel(scene, settings, plane, settings["threads"]), plane, name)
+            planes = (Plane(plane.point, toward, uncut=plane.uncut), *others)
+            return SectionView(EdgeModel(scene, settings, planes, settings["threads"]), planes, name)
     raise InputError(f"a sheet's section must be square to one of its views, and {plane} is not")
 
 
@@ -202,15 +203,15 @@ def _views(
     views: Mapping[str, PlacedView],
 ) -> Iterator[tuple[str, list[Item]]]:
     """A section shows in its own view and in the isometric one. By custom, neither has hidden lines."""
-    whole, pens = EdgeModel(scene, settings, None, settings["threads"]), pens_for(settings, _PENS)
+    whole, pens = EdgeModel(scene, settings, (), settings["threads"]), pens_for(settings, _PENS)
     for name, (view, box, zoom) in views.items():
         model = cut.model if cut and name in (cut.view, "iso") else whole
         is_bare = name == "iso" or model is not whole
         own: Settings = {**settings, "hidden": False} if is_bare else settings
         meshed, round_faces = rounded(scene, view.camera, own)
         if round_faces:
-            plane = cut.plane if cut and model is not whole else None
-            model = EdgeModel(meshed, settings, plane, settings["threads"])
+            planes = cut.planes if cut and model is not whole else ()
+            model = EdgeModel(meshed, settings, planes, settings["threads"])
             round_faces = round_faces.after(model.section)
         scale = zoom / view.camera.focal_length
         spacing = float(settings["hatch_spacing"] or _HATCH_SPACING) / scale

@@ -12,8 +12,9 @@ from planecut.display_list.items import Item, Markers, Measure, Pen, Polygons, S
 from planecut.display_list.lettering import CAP_HEIGHT, width_of
 from planecut.drafting.sheets.layout import PlacedView, SheetBox
 from planecut.drafting.sheets.placing import Placer, box_of
+from planecut.geometry.clipping import clip_segments, points_along
 from planecut.geometry.paths import Paths
-from planecut.scene.plane import Plane
+from planecut.scene.plane import Planes
 
 THIN, _THICK = Pen(INK_COLOR, 0.25), Pen(INK_COLOR, 0.7)
 _CHAIN = Pen(INK_COLOR, 0.25, (8, 1.5, 0.5, 1.5))
@@ -180,22 +181,32 @@ def distance(placer: Placer, view: PlacedView, ends: Floats, span: Floats, facto
     )
 
 
-def cutting_line(view: PlacedView, plane: Plane) -> Iterator[Item]:
-    """The plane, edge-on in a neighbouring view, with arrows that point the way that the section looks."""
-    box, sight = view.box, np.round(view.view.camera.axes[:2] @ -plane.normal)
-    along = np.abs(sight[::-1])
-    point = view.on_page(plane.point)
-    middle = point * np.abs(sight) + np.array(box.centre) * along
-    half = along * (np.subtract(box[2:], box[:2]) / 2 + 2 * _CLEARANCE)
-    yield Strokes(Paths.of([[middle - half, middle + half]]), _CHAIN, "cutting plane")
-    for way in (-1, 1):
-        start = middle + way * half
-        tip = start + way * along * _OVERSHOOT
-        yield Strokes(Paths.of([[start, tip + way * along * _CLEARANCE]]), _THICK, "cutting plane")
-        yield Strokes(Paths.of([[tip - 6 * sight, tip]]), THIN, "cutting plane")
-        yield _arrows([(tip, sight)], "cutting plane")
-        x, y = (tip - 8.5 * sight + (0, _FIGURES * CAP_HEIGHT / 2)).tolist()
-        yield Text("A", (x, y), _FIGURES, "cutting plane", 0.5)
+def cutting_line(view: PlacedView, planes: Planes) -> Iterator[Item]:
+    """The planes, edge-on in a neighbouring view, with arrows that point the way that the section looks."""
+    axes, centre = view.view.camera.axes[:2], np.array(view.box.centre)
+    half = np.subtract(view.box[2:], view.box[:2]) / 2 + 2 * _CLEARANCE
+    edge_on = [planes[0], *(plane for plane in planes[1:] if abs(view.sight @ plane.normal) < 1e-6)]
+    walls = [(view.on_page(plane.point), axes @ plane.normal) for plane in edge_on]
+    frame = [(centre - way * half, way) for way in (*np.eye(2), *-np.eye(2))]
+    for number, (point, normal) in enumerate(walls):
+        along = normal[::-1] * (1, -1)
+        ends = point + np.outer([-2, 2], along) * (np.hypot(*half) + np.hypot(*(point - centre)))
+        others = frame + walls[:number] + walls[number + 1 :]
+        span = clip_segments(np.column_stack([(ends - spot) @ way for spot, way in others])[None])
+        if span[0, 0] >= span[0, 1]:
+            continue
+        ends = points_along(ends[None], span)[0]
+        yield Strokes(Paths.of([ends]), _CHAIN, "cutting plane")
+        for start, way in zip(ends, (-along, along), strict=True):
+            if view.inset(start) > -_CLEARANCE:  # It turns a corner here.
+                continue
+            tip = start + way * _OVERSHOOT
+            yield Strokes(Paths.of([[start, tip + way * _CLEARANCE]]), _THICK, "cutting plane")
+            if number == 0:
+                yield Strokes(Paths.of([[tip + 6 * normal, tip]]), THIN, "cutting plane")
+                yield _arrows([(tip, -normal)], "cutting plane")
+                x, y = (tip + 8.5 * normal + (0, _FIGURES * CAP_HEIGHT / 2)).tolist()
+                yield Text("A", (x, y), _FIGURES, "cutting plane", 0.5)
 
 
 def figure(value: float, digits: int = _DIGITS) -> str:

@@ -16,7 +16,7 @@ from planecut.drafting.sheets.parts_list import PartsList
 from planecut.drafting.sheets.placing import Placer
 from planecut.drafting.sheets.requests import Detail, Distance, Note, Request
 from planecut.errors import InputError, check_choice
-from planecut.scene.plane import Plane
+from planecut.scene.plane import Planes
 from planecut.scene.scene import Scene
 from planecut.trees.index import Index
 from planecut.vector.edges.features import features_of
@@ -30,7 +30,8 @@ _SQUARE = 1e-6
 
 class SectionView(NamedTuple):
     model: EdgeModel
-    plane: Plane
+    planes: Planes
+    """The first is square to the view."""
     view: str
 
 
@@ -92,13 +93,18 @@ class Annotator:
         block, cut = title_block.block_on(self.paper), self.cut
         frame = title_block.room_on(self.paper)._replace(bottom=block.bottom)
         placer = Placer(frame, [block, self.parts.box] if self.parts else [block], boxes.values(), self.font)
-        cuts = {cut.view: cut.plane} if cut else {}
+        cuts = {cut.view: cut.planes} if cut else {}
         if self.centre_lines and self.scene.face_count:
             for name, view in square.items():
-                lines = callouts.centre_lines(features_of(self.scene).cylinders, view, cuts.get(name))
+                lines = callouts.centre_lines(features_of(self.scene).cylinders, view, cuts.get(name, ()))
                 placer.add(lines, is_crossable=True)
-        if cut and (beside := [view for view in square.values() if abs(view.sight @ cut.plane.normal) < 0.5]):
-            placer.add(annotations.cutting_line(beside[0], cut.plane))
+        if cut:
+            leans = {
+                name: [abs(view.sight @ own.normal) for own in cut.planes] for name, view in square.items()
+            }
+            if beside := [name for name in square if leans[name][0] < 0.5]:
+                name = min(beside, key=lambda name: round(float(sum(leans[name])), 3))
+                placer.add(annotations.cutting_line(square[name], cut.planes))
         asked = [request for request in self.requests if isinstance(request, Distance)]
         for own in sorted(asked, key=lambda own: float(np.linalg.norm(own.span))):
             ends = np.array([own.start, own.end])

@@ -12,7 +12,7 @@ from planecut.drafting.sheets.holes import Round
 from planecut.drafting.sheets.layout import PlacedView
 from planecut.drafting.sheets.placing import Placer
 from planecut.geometry.paths import Paths
-from planecut.scene.plane import Plane
+from planecut.scene.plane import Planes
 from planecut.vector.edges.features import Cylinder
 
 _CHAIN = Pen(INK_COLOR, 0.18, (6, 1, 0.5, 1))
@@ -22,13 +22,13 @@ _END_ON = 1 - 1e-6
 _MOST_TARGETS = 8
 
 
-def centre_lines(cylinders: list[Cylinder], view: PlacedView, cut: Plane | None) -> Iterator[Strokes]:
+def centre_lines(cylinders: list[Cylinder], view: PlacedView, cut: Planes) -> Iterator[Strokes]:
     """A cross where a cylinder of half a turn or more is seen end-on, and otherwise its axis."""
     marks: dict[tuple[float, ...], tuple[Floats, float]] = {}
     axes: dict[tuple[float, ...], list[tuple[float, float, Floats, Floats]]] = {}
     for item in cylinders:
         radius, ends = item.radius * view.zoom, view.on_page(item.ends)
-        if item.sweep < 179 or radius < _SMALLEST or (cut and not _is_cut(item.ends, item.radius, cut)):
+        if item.sweep < 179 or radius < _SMALLEST or not _shows(item.ends, item.radius, cut):
             continue
         if abs(item.axis @ view.sight) >= _END_ON:
             key = tuple(ends[0].round(1))
@@ -60,7 +60,7 @@ def call_out(
     placer: Placer,
     rounds: list[Round],
     views: Mapping[str, PlacedView],
-    cuts: Mapping[str, Plane],
+    cuts: Mapping[str, Planes],
     factor: float,
 ) -> None:
     """One callout for all that are alike, in the view that shows them most nearly end-on, mouth first."""
@@ -70,7 +70,7 @@ def call_out(
         leans = {
             name: float(-view.sight @ out)
             for name, view in views.items()
-            if name not in cuts or _is_cut(item.ends, item.radius, cuts[name])
+            if _shows(item.ends, item.radius, cuts.get(name, ()))
         }
         if leans:
             name = max(leans, key=lambda name: (round(abs(leans[name]), 3), leans[name]))
@@ -93,7 +93,11 @@ def _target(item: Round, view: PlacedView, factor: float) -> Target:
     return Target(view.on_page(mouth), item.radius * view.zoom, view.view.camera.axes[:2] @ axis)
 
 
-def _is_cut(ends: Floats, radius: float, plane: Plane) -> bool:
-    heights = (ends - plane.point) @ plane.normal
-    reach = radius * np.linalg.norm(np.cross(normalized(ends[1] - ends[0]), plane.normal))
-    return bool(heights.min() - reach <= 0 <= heights.max() + reach)
+def _shows(ends: Floats, radius: float, cut: Planes) -> bool:
+    """In a section, a cylinder does if the first plane cuts it, or if another leaves it standing."""
+    spans = []
+    for plane in cut:
+        heights = (ends - plane.point) @ plane.normal
+        reach = radius * np.linalg.norm(np.cross(normalized(ends[1] - ends[0]), plane.normal))
+        spans.append((heights.min() - reach, heights.max() + reach))
+    return not cut or spans[0][0] <= 0 <= spans[0][1] or any(low < 0 <= spans[0][1] for low, _ in spans[1:])

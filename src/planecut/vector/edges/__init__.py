@@ -12,7 +12,7 @@ from dataclasses import replace
 from typing import Unpack
 
 from planecut.options.declaration import checked, takes_options
-from planecut.options.lines import Crease, SectionOptions
+from planecut.options.lines import Crease, SectionOptions, with_section_of
 from planecut.options.settings import Settings, VisibilityOptions
 from planecut.options.viewpoint import CameraOptions, camera_for
 from planecut.scene.camera import Camera
@@ -43,8 +43,10 @@ def edges(
         camera: a `Camera`, or the name of one of `scene.cameras`. By default the scene's own, or else one
             that frames it in the iso view. `view`, `size` and `ortho` stand in place of a `Camera`.
     """
-    scene, settings = as_scene(scene), checked(Settings, {**options, "crease": crease})
-    camera, cull, threads = camera_for(scene, camera, options), settings["cull"], settings["threads"]
+    scene = as_scene(scene)
+    asked = with_section_of(scene, options)
+    settings = checked(Settings, {**asked, "crease": crease})
+    camera, cull, threads = camera_for(scene, camera, asked), settings["cull"], settings["threads"]
     view = None
     if needs_of(scene, settings):
         view = meshed_for_view(Solids(scene, camera), VECTOR_TOLERANCE, Needs(True, True, keep_faces=True))

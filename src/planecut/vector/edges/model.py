@@ -7,7 +7,7 @@ import numpy as np
 
 from planecut import limits
 from planecut._core import lines
-from planecut.base.arrays import Bools, Floats, Indices, Ints, as_direction, steps_of
+from planecut.base.arrays import Bools, Floats, Indices, Ints, as_direction, dots, steps_of
 from planecut.base.jobs import thread_count
 from planecut.errors import LimitError
 from planecut.geometry.dashes import check_stroke_count
@@ -15,9 +15,9 @@ from planecut.geometry.precision import CONTACT
 from planecut.geometry.projection import view_vectors
 from planecut.geometry.topology import components
 from planecut.options.lines import LineOptions
-from planecut.scene.camera import Camera, plane_of
+from planecut.scene.camera import Camera, planes_of
 from planecut.scene.lines import segments_of
-from planecut.scene.plane import Plane
+from planecut.scene.plane import Planes, heights_above, spared
 from planecut.scene.scene import Scene
 from planecut.scene.section import cut, level_segments
 from planecut.scene.sides import has_single_sided, turned_away
@@ -44,9 +44,9 @@ class EdgeModel:
         body: the same without the caps.
     """
 
-    def __init__(self, scene: Scene, settings: LineOptions, plane: Plane | None, threads: int | None) -> None:
-        self.original, self._settings, self._plane, self._threads = scene, settings, plane, threads
-        self.section = None if plane is None else cut(scene, plane)
+    def __init__(self, scene: Scene, settings: LineOptions, planes: Planes, threads: int | None) -> None:
+        self.original, self._settings, self._planes, self._threads = scene, settings, planes, threads
+        self.section = cut(scene, planes) if planes else None
         self.scene, self.body = (self.section.capped, self.section.body) if self.section else (scene, scene)
 
     @classmethod
@@ -55,8 +55,7 @@ class EdgeModel:
     ) -> "EdgeModel":
         if style == "wireframe" and settings["crease"] is None:
             settings = {**settings, "crease": 0}
-        plane = None if settings["section"] is None else plane_of(settings["section"], scene, camera)
-        return cls(scene, settings, plane, threads)
+        return cls(scene, settings, planes_of(settings["section"], scene, camera), threads)
 
     def curves(self, camera: Camera, kinds: Collection[str] = KINDS, cull: bool = False) -> FeatureLines:
         """The edges, and last of all the scene's own lines."""
@@ -72,6 +71,11 @@ class EdgeModel:
             found.append(self._slices)
         if cull:
             found[1:] = [self._facing(curves, camera) for curves in found[1:]]
+        if "section" in kinds and self.section and len(self.section.valleys):
+            # Lines lie on faces of the body, and any of the same part tells whose these are.
+            faces = np.full((len(self.body.part_names), 2), -1)
+            faces[self.body.face_parts, 0] = np.arange(self.body.face_count)
+            found.append(FeatureLines.of("section", self.section.valleys, faces[self.section.valley_parts]))
         if "line" in kinds:
             found.append(self._lines)
         return FeatureLines.joining(found)
@@ -84,8 +88,8 @@ class EdgeModel:
         first, second = np.append(away, False)[curves.faces].T
         is_crowded = np.isin(curves.sources, self._folds.sides[self._folds.is_crowded])
         on_both = first & (second | ~has_face[:, 1]) & ~is_crowded
-        if self._plane is not None:  # The rim of a cut belongs to its cap too.
-            on_both &= ~self._lie_in(self._plane, curves.ends, curves.faces)
+        if self._planes:  # The rim of a cut belongs to its cap too.
+            on_both &= ~self._lie_in_cut(curves.ends, curves.faces)
         found: Bools = np.where(curves.kinds == KINDS.index("intersection"), first | second, on_both)
         return found
 
@@ -97,13 +101,12 @@ class EdgeModel:
         )
         return rows
 
-    def _lie_in(self, plane: Plane, ends: Floats, faces: Indices) -> Bools:
-        """Whether each segment lies in the plane, to within the precision of the faces that it is on."""
+    def _lie_in_cut(self, ends: Floats, faces: Indices) -> Bools:
+        """Whether each segment lies in one plane and beyond the rest, within its faces' precision."""
         contacts = np.append(self.body.face_precision[:, CONTACT], 0)[faces].max(axis=1, keepdims=True)
-        lie_in = np.asarray(~plane.heights(ends, contacts).any(axis=1))
-        if plane.uncut:
-            lie_in &= ~np.append(plane.spares(self.body), True)[faces].all(axis=1)
-        return lie_in
+        heights = heights_above(self._planes, ends, contacts)
+        lie_in = (heights.max(axis=1).min(axis=1) == 0) & (heights.min(axis=(1, 2)) == 0)
+        return np.asarray(lie_in & ~np.append(spared(self.body, self._planes), True)[faces].all(axis=1))
 
     @cached_property
     def _folds(self) -> Folds:
@@ -117,7 +120,7 @@ class EdgeModel:
     def smooth(self) -> SmoothSurfaces:
         origins = self.section.faces if self.section else np.arange(self.body.face_count, dtype=np.int32)
         has_pins = self._settings["crease"] is None and self._has_joints
-        return SmoothSurfaces(self._surfaces, features_of(self.original), origins, self._plane, has_pins)
+        return SmoothSurfaces(self._surfaces, features_of(self.original), origins, self._planes, has_pins)
 
     @cached_property
     def _tangents(self) -> Bools:
@@ -151,8 +154,8 @@ class EdgeModel:
         tests["tangent"] = self._tangents
         if "crease" in kinds:
             tests["crease"] = self._creases
-        if self._plane is not None:
-            tests["section"] = self._lie_in(self._plane, folds.vertices[folds.ends], folds.faces)
+        if self._planes:
+            tests["section"] = self._lie_in_cut(folds.vertices[folds.ends], folds.faces)
             is_idle &= ~tests["section"]
         found = np.full(len(is_idle), -1)
         for number, kind in reversed(list(enumerate(KINDS))):
@@ -206,9 +209,10 @@ class EdgeModel:
     def _signs(self) -> Floats:
         """Which way is out of each face. A cap looks at the side that was taken away."""
         signs = outward_signs(self.original)
-        if self.section is None or self._plane is None:
+        if self.section is None:
             return signs
-        caps = self.scene.face_normals[self.body.face_count :] @ self._plane.normal
+        normals = np.array([plane.normal for plane in self._planes])[self.section.cap_planes]
+        caps = dots(self.scene.face_normals[self.body.face_count :], normals)
         return np.concatenate([signs[self.section.faces], np.sign(caps)])
 
     @cached_property

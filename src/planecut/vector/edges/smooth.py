@@ -11,9 +11,10 @@ import numpy as np
 
 from planecut.base.arrays import Bools, Floats, Indices, Ints, dots, normalized, owners_of
 from planecut.geometry.conics import Conics, maxima_by
+from planecut.geometry.precision import CONTACT
 from planecut.geometry.projection import view_vectors
 from planecut.scene.camera import Camera
-from planecut.scene.plane import Plane
+from planecut.scene.plane import Plane, Planes, heights_above
 from planecut.vector.edges.curves import KINDS, SPLINE, FeatureLines
 from planecut.vector.edges.features import Features
 from planecut.vector.edges.features.surfaces import Surfaces, lifted
@@ -36,9 +37,9 @@ class SmoothSurfaces:
     """
 
     def __init__(
-        self, surfaces: Surfaces, features: Features, origins: Indices, plane: Plane | None, has_pins: bool
+        self, surfaces: Surfaces, features: Features, origins: Indices, planes: Planes, has_pins: bool
     ) -> None:
-        self._surfaces, self._features, self._origins, self._plane = surfaces, features, origins, plane
+        self._surfaces, self._features, self._origins, self._planes = surfaces, features, origins, planes
         self._scene, self._folds = surfaces.scene, surfaces.folds
         self.is_smooth: Bools = np.zeros(len(origins), bool)
         """For each face."""
@@ -173,49 +174,55 @@ class SmoothSurfaces:
     def conics(self) -> tuple[Conics, Floats]:
         """What `FeatureLines.conics` counts, and the sags: rims, circles round cylinders, and their cuts."""
         rims = self._features.rims
-        if not self.is_smooth.any() and self._plane is None:
+        if not self.is_smooth.any() and not self._planes:
             return rims.conics, rims.sags
         walls = self._features.walls
-        cuts = walls.sections
-        if (plane := self._plane) is not None:
+        cuts = []
+        for plane in self._planes:
             slopes = walls.axes @ plane.normal
             shears = walls.axes / np.where(np.abs(slopes) < _GRAZING, 1, slopes)[:, None]
             heights = [
-                (cuts.centres - plane.point) @ plane.normal,
-                *(some @ plane.normal for some in cuts[1:]),
+                some @ plane.normal for some in (walls.sections.centres - plane.point, *walls.sections[1:])
             ]
-            cuts = Conics(*(some - high[:, None] * shears for some, high in zip(cuts, heights, strict=True)))
-        columns = zip(rims.conics, walls.sections, cuts.principal(), strict=True)
-        return Conics(*map(np.concatenate, columns)), np.concatenate([rims.sags, walls.sags, walls.sags])
+            pairs = zip(walls.sections, heights, strict=True)
+            cuts.append(Conics(*(some - high[:, None] * shears for some, high in pairs)).principal())
+        columns = zip(rims.conics, walls.sections, *cuts, strict=True)
+        return Conics(*map(np.concatenate, columns)), np.append(rims.sags, np.tile(walls.sags, 1 + len(cuts)))
 
     def on_true_curves(self, curves: FeatureLines, chosen: Ints, camera: Camera) -> FeatureLines:
         """The lines along these folds, with their conics, their probes, and the ends that those allow."""
         folds, features = self._folds, self._features
         faces, is_cut = folds.faces[chosen], curves.kinds == KINDS.index("section")
-        if self._plane is None:
+        if not self._planes:
             conics = features.rims.of_folds[chosen]
         else:
             conics = features.conics_between(self._origins[faces], curves.ends.mean(axis=1))
-        if not self.is_smooth.any() and self._plane is None:
+        if not self.is_smooth.any() and not self._planes:
             return curves._replace(conics=conics)
 
         walls, count = features.walls, len(features.rims.sags)
         on_walls = self._walls[faces].max(axis=1)
         axes = np.vstack([walls.axes, np.zeros(3)])[on_walls]
         is_smooth, ends = self.is_smooth[faces].any(axis=1), curves.ends
-        if self._plane is not None:
-            is_oblique = is_cut & (conics < 0) & (np.abs(axes @ self._plane.normal) >= _GRAZING)
-            conics = np.where(is_oblique, count + len(walls.radii) + on_walls, conics)
-            vertices, rim = folds.vertices.copy(), is_cut & (self.is_smooth & (self._walls >= 0))[faces[:, 0]]
-            nodes = folds.ends[chosen[rim]].ravel()
-            vertices[nodes] = self._onto_walls(vertices[nodes], faces[rim, 0].repeat(2), self._plane)
+        if self._planes:
+            contacts = self._scene.face_precision[faces, CONTACT].max(axis=1, keepdims=True)
+            is_on = heights_above(self._planes, ends, contacts) == 0
+            vertices, is_round = folds.vertices.copy(), (self.is_smooth & (self._walls >= 0))[faces[:, 0]]
+            for number, plane in enumerate(self._planes):
+                is_own = is_cut & is_on[..., number].all(axis=1)
+                is_oblique = is_own & (conics < 0) & (np.abs(axes @ plane.normal) >= _GRAZING)
+                conics = np.where(is_oblique, count + (1 + number) * len(walls.radii) + on_walls, conics)
+                # Where two planes meet, a rim stays with the line between their caps.
+                rim, sides = np.nonzero((is_own & is_round)[:, None] & (is_on.sum(axis=2) == 1))
+                nodes = folds.ends[chosen[rim], sides]
+                vertices[nodes] = self._onto_walls(vertices[nodes], faces[rim, 0], plane)
             ends = vertices[folds.ends[chosen]]
         if camera.is_orthographic:  # Seen along its axis, all that is on a cylinder is on one circle.
             is_end_on = np.linalg.norm(np.cross(axes, camera.axes[2]), axis=1) <= _EDGE_ON
             conics = np.where(is_end_on & is_smooth & (on_walls >= 0), count + on_walls, conics)
             ends = self._widened(ends, folds.ends[chosen], np.where(is_smooth, conics, -1), camera)
         is_bent = np.isin(folds.ends[chosen], features.rims.bends[:, 1]).any(axis=1)
-        if self._plane is not None:
+        if self._planes:
             is_bent = self.sags[faces].any(axis=1)
         conics[(conics < 0) & is_smooth & is_bent] = SPLINE
         return curves._replace(
