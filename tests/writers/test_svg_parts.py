@@ -1,6 +1,7 @@
 """A part's group in an SVG, as an editor changes it."""
 
 from functools import cache
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -8,6 +9,10 @@ from oracles.journals import assembly, edited, left_behind
 from oracles.pictures import excess, on_white, rasterize
 from scipy.ndimage import binary_erosion
 
+import planecut as pc
+from planecut.display_list.items import Fills
+from planecut.display_list.paints import SolidPaint
+from planecut.geometry.paths import Paths
 from planecut.writers.canvas import rasterize as painted
 
 SIZE = (200, 150)
@@ -46,3 +51,66 @@ def test_parts_join_without_seams_and_spare_each_others_lines(outline, tmp_path)
     assert 1 - drawn[inside, 3].mean() < 1e-3
     assert 255 * np.abs(drawn - truth)[inside].mean() < 2
     assert np.percentile(excess(on_white(truth), on_white(drawn)), 99.9) < 0.15
+
+
+def ball(radius, color, name):
+    return pc.shapes.sphere(radius=radius, colors=color, name=name)
+
+
+WOVEN = {
+    "pin": [
+        pc.shapes.box(colors="tan", name="plate").scaled((2, 2, 0.3)),
+        pc.shapes.cylinder(radius=0.3, height=1.6, colors="lightblue", name="pin"),
+    ],
+    "nested": [ball(1, "#3070e066", "outer"), ball(0.6, "#e0303080", "inner")],
+    "crossing": [
+        pc.shapes.box(colors="#3070e066", name="blue"),
+        pc.shapes.box(colors="#e0303080", name="red").translated((0.5, 0.3, 0.3)),
+        pc.shapes.box(colors="gold", name="core").scaled(0.4).with_edges("#00000080"),
+        pc.Lines([[(-1, 0, 0), (1.3, 0.2, 0.2)]], "green", name="wire", width=3, hidden=True),
+        pc.Points([(0, 0, 0.3), (0, 0, 0.8), (0, -0.8, 0)], "purple", name="dots", size=7),
+    ],
+}
+woven = cache(lambda name: pc.render(WOVEN[name], outline=True, hidden=True, size=SIZE))
+
+
+@pytest.mark.parametrize("name", WOVEN)
+def test_each_part_is_one_group_and_the_picture_is_the_same(name, tmp_path):
+    woven(name).save(path := tmp_path / "a.svg")
+    groups = [own.get("id") for own in ElementTree.parse(path).getroot() if own.tag.endswith("}g")]
+    assert sorted(groups) == sorted(woven(name).scene.part_names)
+    truth = painted(woven(name).drawing, (600, 450)) / 255
+    truth[..., :3] *= truth[..., 3:]
+    drawn = rasterize(path, SIZE, 3)
+    assert 255 * np.abs(drawn - truth).mean() < 1
+    assert np.percentile(excess(on_white(truth), on_white(drawn)), 99.9) < 0.1
+
+
+@pytest.mark.parametrize("edit", [None, ("display", "none"), ("transform", "translate(0 999)")])
+def test_glass_inside_glass_leaves_no_trace(edit, tmp_path):
+    woven("nested").save(path := tmp_path / "a.svg")
+    pc.render(WOVEN["nested"][0], woven("nested").camera, outline=True).save(alone := tmp_path / "b.svg")
+    error = np.abs(rasterize(edited(path, "inner", edit), SIZE) - rasterize(alone, SIZE)).max(axis=2)
+    assert np.percentile(error, 97) < 0.02  # Beside the seams between its layers.
+    assert error.max() < 0.2
+
+
+@pytest.mark.parametrize(("gone", "kept"), [("plate", "pin"), ("pin", "plate")])
+def test_hidden_lines_go_with_their_part_and_leave_no_gaps(gone, kept, tmp_path):
+    shown = woven("pin")
+    shown.save(path := tmp_path / "a.svg")
+    parts = np.where(shown.faces >= 0, shown.scene.face_parts[shown.faces], -1)
+    inside = binary_erosion(parts == shown.scene.part_names.index(kept), iterations=2)
+    drawn = rasterize(edited(path, gone, ("display", "none")), SIZE)
+    assert drawn[inside, 3].min() > 0.98
+    own = [item for item in shown.drawing.items if item.name != gone]
+    truth = painted(pc.Drawing(SIZE, own), SIZE) / 255
+    assert np.percentile(np.abs(drawn - truth)[inside], 99.5) < 0.1
+
+
+def test_layers_too_deeply_woven_stay_at_their_depth():
+    square = Paths.of([[(0, 0), (9, 0), (9, 9), (0, 9)]])
+    paint = SolidPaint(np.array([[1, 0, 0, 0.1]]))
+    layers = [Fills(square, paint, np.array([n % 2]), ("a", "b")) for n in range(100)]
+    assert "<use" in pc.Drawing((9, 9), layers[:6]).to_svg()
+    assert "<use" not in pc.Drawing((9, 9), layers).to_svg()

@@ -129,8 +129,7 @@ class LineArt:
         of_runs = np.array([numbers.setdefault(pen, len(numbers)) for pen in self._inks.pens], np.int64)
         own_pens, inks = list(numbers), np.zeros(len(kinds), np.int64)
         inks[is_own] = of_runs[self._inks.polyline_pens[edges.curves.sources[edges.rows[is_own]]]]
-        by_part = self._is_by_part & (~is_hidden | (self.settings["layers"] == "part"))
-        parts = np.where(is_own | by_part, edges.parts, -1)
+        parts = np.where(is_own | self._is_by_part, edges.parts, -1)
         layers = np.maximum(edges.layers, 0)
         is_styled = np.zeros(len(kinds), bool)  # A hidden stretch of lines that say how theirs look.
         behind = np.flatnonzero((kinds == KINDS.index("line")) & is_hidden)
@@ -138,7 +137,8 @@ class LineArt:
         is_styled[behind] = says[line_owners(self.model.body)[edges.curves.sources[edges.rows[behind]]]]
         wishes, of_parts = self._part_pens()
         wished = np.where(is_own | is_hidden, -1, of_parts[edges.parts])
-        groups = _ranks(layers, parts, heaviness, inks, is_styled.astype(np.int64), wished)
+        is_over = (~is_hidden & self._is_filled).astype(np.int64)
+        groups = _ranks(layers, is_over, parts, heaviness, inks, is_styled.astype(np.int64), wished)
 
         curves = edges.true_curves(self._is_filled)
         chains = edges.network.chained(_ranks(groups, curves) if (curves != -1).any() else groups)

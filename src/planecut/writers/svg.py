@@ -4,7 +4,8 @@ import binascii
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
 from typing import TYPE_CHECKING
@@ -12,8 +13,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from planecut.base.arrays import Bytes, Floats, Indices, runs_of
-from planecut.base.colors import as_color, to_bytes
-from planecut.display_list.backend import Backend, check_items, checked_fills
+from planecut.base.colors import as_color, colors_for, to_bytes
+from planecut.display_list.backend import Backend, check_items
 from planecut.display_list.images import ImagePaint
 from planecut.display_list.items import DisplayList, Fills, Markers, Polygons, Strokes, Text
 from planecut.display_list.lettering import is_right_to_left
@@ -22,7 +23,8 @@ from planecut.display_list.paints import BlendedPaint, GradientPaint, LevelPaint
 from planecut.display_list.seams import UNDERCOAT_WIDTH, MergedFills, merge_fills
 from planecut.writers.notation import HAIRLINE, Chunks, Notation, number, printable
 from planecut.writers.svg_gradients import SvgGradients
-from planecut.writers.svg_parts import Part, is_textured, outlines_of_parts, parts_of
+from planecut.writers.svg_groups import Piece, Pieces, groups_of_parts
+from planecut.writers.svg_parts import Part, parts_of, reach_of
 
 if TYPE_CHECKING:
     from planecut.writers.images import Encoded, ImageEncoder, ImagePatches
@@ -53,7 +55,9 @@ class _SvgWriter(Backend[Chunks]):
         self._uses: Counter[str] = Counter()
         self._is_cut = False  # Whether a group round the fills at hand gives their outline and opacity.
         self._clip = b""  # Of the part at hand, if it has neighbours. Its opacity is then given round it.
-        self._nested: set[int] = set()  # The places of strokes that went into their part's group.
+        self._tints: list[str | bytes] = []  # Painted on the fills at hand, before they get their opacity.
+        self._ids: dict[Piece, str] = {}
+        self._lines: dict[Piece, list[str | bytes]] = {}  # Referred to, but not yet written.
         self._definitions: list[str | bytes] = []
         self._gradients: dict[int, SvgGradients] = {}
         self._image_ids: dict[bytes, str] = {}
@@ -73,79 +77,139 @@ class _SvgWriter(Backend[Chunks]):
         )
         if self._drawing.background is not None:
             yield f'<rect width="{width}" height="{height}"{_paint("fill", self._drawing.background)}/>\n'
-        for name, run in groupby(self._pieces(), lambda piece: piece[0]):
-            for place, (_, is_layer, chunks) in enumerate(run):
-                yield "" if name is None or place else self._group(name, layer=is_layer)
-                yield from chunks
-            yield "" if name is None else "</g>\n"
+        yield from self._groups()
         # Outside every part, so that deleting one takes nothing from the others.
         yield from ("<defs>\n", *self._definitions, "</defs>\n") if self._definitions else ()
         yield "</svg>\n"
 
-    def _pieces(self) -> Iterator[tuple[str | None, bool, Iterable[str | bytes]]]:
-        """What is drawn, each with the name of its group, if any, and whether that is a layer."""
-        items = self._drawing.items
-        check_items(items)
-        outlines, drawn = outlines_of_parts(items), list[tuple[Floats, str]]()
-        for place, item in enumerate(items):
-            if not isinstance(item, Fills):
-                if place not in self._nested:
-                    yield item.name, True, self.draw(item)
-                continue
-            if not (place and is_textured(items[place - 1])):
-                drawn = []
-            if len(item.rings):
-                for alpha, parts in parts_of(checked_fills(item), self._notation):
-                    is_shared = alpha not in (None, 255)
-                    if alpha is not None and is_shared:
-                        yield None, False, [f'<g opacity="{number(alpha / 255)}">\n']
-                    for part in parts:
-                        if part.box is None and (drawn or is_textured(item)):
-                            part = part._replace(box=np.array([(0, 0), self._drawing.size], np.float64))
-                        yield part.name, False, self._part(part, outlines.get((place, part.name), []), drawn)
-                    if is_shared:
-                        yield None, False, ["</g>\n"]
+    def _groups(self) -> Chunks:
+        check_items(self._drawing.items)
+        groups = groups_of_parts(self._drawing, self._notation)
+        for name, run in groupby(groups, lambda group: group[0].name):
+            members = list(run)
+            is_layer = not any(isinstance(piece.item, Fills) for piece in members[0])
+            yield "" if name is None else self._group(name, layer=is_layer)
+            for group in members:
+                for piece in group:
+                    yield from self._sparing(piece, self._piece(piece, group))
+            yield "" if name is None else "</g>\n"
 
-    def _part(self, part: Part, lines: list[int], drawn: list[tuple[Floats, str]]) -> Chunks:
-        """Its fills, which spare the lines `drawn` in earlier parts, and then the strokes at these places."""
-        box, wrappers = part.box, []
+    def _piece(self, piece: Piece, group: Pieces) -> Chunks:
+        tints = "".join(map(self._use, piece.tints))
+        if piece.part is not None:
+            wide = (self._use(own, wider=1) for own in group if own.is_undercoated)
+            if piece.part.clip and (under := "".join(wide)):  # For the seam between a line and its gap.
+                yield from self._within(piece.part.clip, under.encode())
+            yield from self._part(piece.part, tints)
+        elif isinstance(piece.item, Fills):
+            if piece.is_referenced and not tints:
+                self._ids[piece] = self._key(piece.box.tobytes(), str(piece.place).encode()) + ".l"
+                yield from (f'<g id="{self._ids[piece]}">', *self._layer(piece, ""), "</g>\n")
+            else:
+                yield from self._layer(piece, tints)
+        elif tints:
+            item = piece.item
+            if isinstance(item, Strokes):
+                under = f"<rect {_frame(piece.box)}{_paint('fill', as_color(as_color(item.pen.color)[:3]))}/>"
+            else:
+                under = self._dots(piece, None, 1, is_opaque=True)
+            mask = self._mask(piece, self._use(piece, "#fff"))
+            self._definitions += self._lines.pop(piece, [])
+            yield f'<g mask="url(#{mask})">{under}{tints}</g>\n'
+        elif piece.is_referenced and isinstance(piece.item, Strokes):
+            self._use(piece)
+            yield from self._lines.pop(piece)
+        else:
+            yield from self.draw(piece.item)
+
+    def _layer(self, piece: Piece, tints: str) -> Chunks:
+        """Translucent fills. Those of several parts get a group each."""
+        assert isinstance(piece.item, Fills)
+        assert piece.rings is not None
+        for alpha, parts in parts_of(piece.item.take(piece.rings), self._notation, {}, {}):
+            yield "" if alpha is None else f'<g opacity="{number(alpha / 255)}">\n'
+            for part in parts:
+                yield self._group(part.name) if piece.name is None else ""
+                yield from self._part(part, tints)
+                yield "</g>\n" if piece.name is None else ""
+            yield "" if alpha is None else "</g>\n"
+
+    def _part(self, part: Part, tints: str) -> Chunks:
         if part.reach:
             key = self._key(part.reach) + ".c"
             yield from (f'<clipPath id="{key}"><path d="', part.reach, '"/></clipPath>')
-            wrappers.append(f'<g clip-path="url(#{key})">')
-        near = [
-            use for own, use in drawn if box is not None and ((own[0] < box[1]) & (own[1] > box[0])).all()
-        ]
-        if box is not None and near:
-            key = self._key(part.clip, *map(str.encode, near)) + ".m"
-            frame = 'x="{}" y="{}" width="{}" height="{}"'.format(*map(number, (*box[0], *(box[1] - box[0]))))
-            yield f'<mask id="{key}" maskUnits="userSpaceOnUse" {frame}><rect {frame} fill="#fff"/>'
-            yield f'<g stroke="#000">{"".join(near)}</g></mask>\n'
-            wrappers.insert(0, f'<g mask="url(#{key})">')
-        under, over = list[str](), list[str | bytes]()
-        for place in lines:
-            strokes = self._drawing.items[place]
-            assert isinstance(strokes, Strokes)
-            self._nested.add(place)
-            start, *path = self.draw(strokes)
-            if box is None:
-                over += [start, *path]
-                continue
-            # The pen is outside the path, so that a mask can use that in black.
-            pen, key = strokes.pen, self._key(*(chunk for chunk in path if isinstance(chunk, bytes))) + ".s"
-            color, width = _paint("stroke", as_color(pen.color)), f' stroke-width="{number(pen.width)}"'
-            over += [f"<g{color}{width}>", str(start).replace(color + width, f' id="{key}"'), *path, "</g>\n"]
-            use = f'<use xlink:href="#{key}"'
-            under.append(f'{use}{color} stroke-width="{number(pen.width + self._notation.pixel)}"/>')
-            drawn.append((box + np.array([[-1], [1]]) * pen.width, f"{use}{width}/>"))
-        yield from wrappers[:1] if near else ()
-        if under and part.clip:  # An undercoat for the seam between a line and the gap that is left for it.
-            yield from self._within(part.clip, "".join(under).encode())
-        yield from wrappers[bool(near) :]
-        self._clip = part.clip
+            yield f'<g clip-path="url(#{key})">'
+        self._clip, self._tints = part.clip, [tints] if tints else []
+        if tints and part.clip:
+            self._tints = list(self._within(reach_of(part.fills, self._notation), tints.encode()))
         yield from self.draw(part.fills)
-        self._clip = b""
-        yield from ("</g>" * len(wrappers), *over)
+        self._clip, self._tints = b"", []
+        yield "</g>" if part.reach else ""
+
+    def _sparing(self, piece: Piece, content: Chunks) -> Chunks:
+        """With gaps for the lines and dots of earlier groups that lie in front of it."""
+        if not piece.spared:
+            yield from content
+            return
+        gaps = "".join(self._use(own, "#000") for own in piece.spared)
+        mask = self._mask(piece, f'<rect {_frame(piece.box)} fill="#fff"/>{gaps}')
+        yield from (f'<g mask="url(#{mask})"><g id="{mask}.g">', *content, "</g></g>\n")
+        if isinstance(piece.item, Fills):
+            yield from self._closing_gaps(piece, f'<use xlink:href="#{mask}.g"/>')
+
+    def _closing_gaps(self, piece: Piece, fills: str) -> Chunks:
+        """Fills the gaps that run right across a piece, once their lines are gone. It only ever darkens."""
+        again: Iterable[str | bytes] = [fills]
+        if piece.part is None:
+            lines, wider = [own for own in piece.spared if own.is_black], 0
+        else:  # No further than to the lighter of the fill and the line, so that the picture stays the same.
+            lines, wider = [own for own in piece.spared if own.is_dashed], 2
+            if lines:
+                lighter = f'<g style="mix-blend-mode:lighten">{"".join(map(self._use, piece.spared))}</g>'
+                outline = self._notation.rings(self._merged(piece.part.fills.silhouette()).outline)
+                again = self._within(outline, (fills + lighter).encode())
+        if lines:
+            mask = self._mask(piece, "".join(self._use(own, "#fff", wider) for own in lines))
+            yield from (f'<g mask="url(#{mask})" style="mix-blend-mode:darken">', *again, "</g>\n")
+
+    def _mask(self, piece: Piece, content: str) -> str:
+        frame = _frame(piece.box)
+        key = self._key(frame.encode(), content.encode()) + ".m"
+        self._definitions.append(f'<mask id="{key}" maskUnits="userSpaceOnUse" {frame}>{content}</mask>\n')
+        return key
+
+    def _use(self, piece: Piece, color: str | None = None, wider: float = 0) -> str:
+        """The piece again, without its tints. Ink may get a colour, and so many pixels more width."""
+        item = piece.item
+        if isinstance(item, Markers):
+            return self._dots(piece, color, wider)
+        if not isinstance(item, Strokes):
+            if piece not in self._ids:
+                self._ids[piece] = self._key(piece.box.tobytes(), str(piece.place).encode()) + ".l"
+                copy = list(self._layer(replace(piece, name=""), ""))
+                self._definitions += [f'<g id="{self._ids[piece]}">', *copy, "</g>\n"]
+            return f'<use xlink:href="#{self._ids[piece]}"/>'
+        rgba = as_color(item.pen.color)
+        if piece not in self._ids:
+            # The pen is outside the path, so that a reference can give another.
+            start, *path = self.draw(item)
+            key = self._ids[piece] = self._key(*(own for own in path if isinstance(own, bytes))) + ".s"
+            pen = f'{_paint("stroke", rgba)} stroke-width="{number(item.pen.width)}"'
+            self._lines[piece] = [f"<g{pen}>", str(start).replace(pen, f' id="{key}"'), *path, "</g>\n"]
+        paint = _paint("stroke", rgba if color is None else np.append(as_color(color)[:3], rgba[3]))
+        width = number(item.pen.width + wider * self._notation.pixel)
+        return f'<use xlink:href="#{self._ids[piece]}"{paint} stroke-width="{width}"/>'
+
+    def _dots(self, piece: Piece, color: str | None, wider: float, *, is_opaque: bool = False) -> str:
+        dots = piece.item
+        assert isinstance(dots, Markers)
+        colors = colors_for(dots.colors, len(dots.centres), "markers").copy()
+        if color is not None:
+            colors[:, :3] = as_color(color)[:3]
+        if is_opaque:
+            colors[:, 3] = 1
+        diameter = dots.diameter + wider * self._notation.pixel
+        return "".join(map(str, self.draw(dots._replace(colors=colors, diameter=diameter))))
 
     def _unique(self, name: str) -> str:
         """An XML id. No name keeps a dot, so the numbered ones cannot collide with any other."""
@@ -266,7 +330,7 @@ class _SvgWriter(Backend[Chunks]):
         if not len(fills.rings):
             return
         merged = self._merged(fills)
-        if not (merged.has_seams or self._is_cut or self._clip):
+        if not (merged.has_seams or self._is_cut or self._clip or self._tints):
             yield f'<path{_paint("fill", merged.colors[0] / 255)} d="'
             yield from (self._notation.rings(merged.outline), '"/>\n')
             return
@@ -300,7 +364,7 @@ class _SvgWriter(Backend[Chunks]):
             yield "</mask>\n"
             opacity = f' mask="url(#{key}.alpha)"'
         yield f'<g clip-path="url(#{key}.outline)"{opacity}>\n'
-        yield from content
+        yield from (*content, *self._tints)
         yield "</g>\n"
 
     def _undercoated(self, merged: MergedFills, colors: Bytes, levels: LevelSets | None = None) -> Chunks:
@@ -390,6 +454,12 @@ class _SvgWriter(Backend[Chunks]):
             f' text-anchor="{anchor}"{direction}{turn}{_paint("fill", as_color(text.color))}'
             f' xml:space="preserve">{_escaped(text.text)}</text>\n'
         )
+
+
+def _frame(box: Floats) -> str:
+    return 'x="{}" y="{}" width="{}" height="{}"'.format(
+        *(number(value, 2) for value in (*box[0], *(box[1] - box[0])))
+    )
 
 
 def _spelled(colors: Bytes) -> list[bytes]:
