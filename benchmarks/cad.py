@@ -8,6 +8,7 @@ import os
 import pickle
 import statistics
 import sys
+from functools import partial
 from pathlib import Path
 
 import harness
@@ -19,13 +20,14 @@ from planecut.display_list import Text
 from planecut.vector.edges.features import features_of
 
 try:
+    import build123d
     import cad_parts
     import ezdxf
     from OCP.Message import Message
     from OCP.STEPControl import STEPControl_Reader
     from oracles import exact_lines
 except ImportError as error:
-    sys.exit(f"{error.name} is missing: pip install 'planecut[cad,dxf]' scipy")
+    sys.exit(f"{error.name} is missing: pip install 'planecut[cad,dxf]' build123d scipy")
 
 TIMED = (
     "featuretype.STEP",
@@ -86,14 +88,22 @@ def _lines(what, shapes):
 
 
 def _times(shapes):
-    ours, theirs = [], []
+    """Like planecut, build123d also draws each line once, and as a line, circle or ellipse if it is one."""
+    seconds = []
     for shape in shapes.values():
-        camera = pc.Camera.fit(shape, "iso", ortho=True)
-        ours.append(harness.best_time(lambda s=shape, c=camera: pc.edges(s, c).drawing, 2))
-        theirs.append(harness.best_time(lambda s=shape, c=camera: exact_lines.compounds(s, c), 1))
-    means = map(statistics.geometric_mean, (ours, theirs))
+        camera, part = pc.Camera.fit(shape, "iso", ortho=True), build123d.Compound.cast(shape)
+        view = [tuple(vector) for vector in (camera.eye, -camera.axes[1], camera.target)]
+        seconds.append(
+            [
+                harness.best_time(lambda s=shape, c=camera: pc.edges(s, c).drawing, 2),
+                harness.best_time(partial(part.drawing_view, *view), 1),
+                harness.best_time(partial(exact_lines.compounds, shape, camera), 1),
+            ]
+        )
+    ours, finished, bare = map(statistics.geometric_mean, zip(*seconds, strict=True))
     what = f"Hidden lines with meshing, geometric mean of {len(shapes)} STEP files"
-    yield Row(what, *means, against="HLRBRep_Algo", speedup=10)
+    yield Row(what, ours, finished, against="HLRBRep_Algo through build123d", speedup=10)
+    yield Row(what, ours, bare, against="HLRBRep_Algo alone", speedup=10)
 
 
 def _sizes(parts):

@@ -124,6 +124,12 @@ def test_objects_of_cad_libraries_keep_labels_colours_and_places():
     assert (scene.face_colors == (1, 0, 0, 1)).all()
 
 
-def test_a_face_that_does_not_mesh_is_mended(shared, caplog):
-    assert pc.load(shared / "models" / "conical-surface.step").topology.closure
+@pytest.mark.parametrize("name", ["conical-surface.step", "extruder-body.stp"])
+def test_a_face_that_does_not_mesh_is_mended(shared, caplog, name):
+    assert pc.load(shared / "models" / name).topology.closure
     assert not caplog.text
+
+
+def test_faces_that_disagree_about_a_corner_leave_no_hole(shared):
+    closure = pc.load(shared / "models" / "Rotation_Pitch_08i.step").topology.closure
+    assert (closure.boundary_edges, closure.balanced) == (0, True)

@@ -32,6 +32,7 @@ from planecut.base.colors import SURFACE_COLOR, Color, as_color
 from planecut.base.files import warn
 from planecut.geometry.topology import Topology, components
 from planecut.scene.cad.apexes import with_apexes_mended
+from planecut.scene.cad.cracks import Triangles, with_cracks_closed
 from planecut.scene.lines import Lines
 from planecut.scene.mesh import Mesh
 
@@ -111,20 +112,22 @@ def meshes_of(
     total = sum(map(len, bodies))
     meshes, failed, count = [], [], 0
     for faces in bodies:
+        crack = 0.0
         patches: list[_Patch] = []
         surfaces: dict[Hashable, int] = {}
         numbers, tints = [], []
         for face in map(_as_face, faces):
             count += 1
             jobs.report("meshing", count / total)
-            own = _patches_of(face) or _mended(face, sag)
+            if not (own := _patches_of(face)):
+                own, crack = _mended(face, sag), 2 * sag
             if not own and _area_of(face) > sag**2:
                 failed.append(count)
             patches += own
             numbers += [surfaces.setdefault(_surface_of(face, size) or count, len(surfaces))] * len(own)
             tints += [colors.get(hash(face), as_color(SURFACE_COLOR))] * len(own)
         if patches:
-            meshes.append(_joined(patches, numbers, tints, name))
+            meshes.append(_joined(patches, numbers, tints, name, crack))
     if failed:
         listed = ", ".join(map(str, failed[:_MOST_NAMED])) + ", ..." * (len(failed) > _MOST_NAMED)
         warn(
@@ -272,14 +275,18 @@ def _are_inward(vertices: Floats, triangles: Ints, patches: Ints) -> Bools:
     return found
 
 
-def _joined(patches: list[_Patch], numbers: list[int], colors: list[Floats], name: str | None) -> Mesh:
+def _joined(
+    patches: list[_Patch], numbers: list[int], colors: list[Floats], name: str | None, crack: float
+) -> Mesh:
     counts = [len(patch.triangles) for patch in patches]
     limits.check_faces(sum(counts))
     vertices, normals, triangles = map(np.concatenate, zip(*patches, strict=True))
-    triangles += offsets_of([len(patch.vertices) for patch in patches])[:-1].repeat(counts)[:, None]
-    is_inward = _are_inward(vertices, triangles, np.arange(len(patches)).repeat(counts))
+    owners = np.arange(len(patches)).repeat(counts)
+    triangles += offsets_of([len(patch.vertices) for patch in patches])[owners, None]
+    is_inward = _are_inward(vertices, triangles, owners)
     normals[np.unique(triangles[is_inward])] *= -1
     triangles[is_inward] = triangles[is_inward, ::-1]
-    normals = with_apexes_mended(normals[triangles], triangles)
-    mesh = Mesh(vertices, triangles, np.repeat(colors, counts, axis=0), name, normals=normals)
-    return mesh.with_cad_faces(np.repeat(numbers, counts))
+    found = Triangles(vertices, triangles, with_apexes_mended(normals[triangles], triangles), owners)
+    found = with_cracks_closed(found, crack) if crack else found
+    mesh = Mesh(found.vertices, found.corners, np.array(colors)[found.patches], name, normals=found.normals)
+    return mesh.with_cad_faces(np.array(numbers)[found.patches])
