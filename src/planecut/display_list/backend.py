@@ -85,6 +85,7 @@ class Backend(ABC, Generic[Output]):
                 as_number(anchor, "a text's anchor", 0, 1)
                 as_number(angle, "a text's angle")
                 if item.is_math:
+                    as_number(item.smallest, "a text's smallest share", 0, 1)
                     return self.formula(item)
                 return self.text(item if item.font is None else item._replace(font=as_font(item.font)))
         if isinstance(item, Item):

@@ -4,13 +4,17 @@ import os
 from functools import cache, cached_property
 from pathlib import Path
 
+import numpy as np
 import uharfbuzz  # type: ignore[import-untyped]
 
+from planecut.base.arrays import Floats
 from planecut.errors import InputError, check_choice
 
 _SHIPPED = Path(__file__).with_name("typeface") / "LiberationSans-Regular.ttf"
 _SUFFIXES = (".ttf", ".otf", ".ttc", ".otc")
 _Name, _Style = uharfbuzz.OTNameIdPredefined, uharfbuzz.StyleTag
+
+Point = tuple[float, float]
 
 
 class Font:
@@ -27,11 +31,41 @@ class Font:
     def has(self, character: str) -> bool:
         return bool(self.harfbuzz.get_nominal_glyph(ord(character)))
 
+    def contours(self, glyph: int) -> list[Floats]:
+        """The points of each one's cubic curves, in font sizes with y up, to fill by the non-zero rule."""
+        self.harfbuzz.draw_glyph_with_pen(glyph, pen := _OutlinePen())
+        chains = (np.array(contour).view(np.float64).reshape(-1, 2) for contour in pen.contours)
+        return [chain / self.face.upem for chain in chains if len(chain) > 1]
+
     @cached_property
     def cap_height(self) -> float:
         """Of the font size."""
         height = self.harfbuzz.get_metric_position_with_fallback(uharfbuzz.OTMetricsTag.CAP_HEIGHT)
         return float(height / self.face.upem)
+
+
+class _OutlinePen:
+    """Collects an outline. The method names are those that font libraries call."""
+
+    def __init__(self) -> None:
+        self.contours: list[list[complex]] = []
+
+    def moveTo(self, point: Point) -> None:
+        self.contours.append([complex(*point)])
+
+    def lineTo(self, end: Point) -> None:
+        here, there = self.contours[-1][-1], complex(*end)
+        self.contours[-1] += [(2 * here + there) / 3, (here + 2 * there) / 3, there]
+
+    def qCurveTo(self, control: Point, end: Point) -> None:
+        here, pull, there = self.contours[-1][-1], 2 * complex(*control), complex(*end)
+        self.contours[-1] += [(here + pull) / 3, (there + pull) / 3, there]
+
+    def curveTo(self, *points: Point) -> None:
+        self.contours[-1] += [complex(*point) for point in points]
+
+    def closePath(self) -> None:
+        pass
 
 
 @cache

@@ -96,9 +96,10 @@ class Text(NamedTuple):
         anchor: where `position` is along the line: 0 at the left, 0.5 in the middle, 1 at the right.
         angle: counter-clockwise, in degrees.
         font: an installed font's name, or a font file. By default Liberation Sans, which comes with planecut.
-        is_math: whether the text is TeX between two dollar signs, which is drawn as outlines.
+        is_math: whether the text is TeX between two dollar signs.
         measure: makes it a dimension in DXF, with the `Strokes` and `Polygons` just before it as its lines
             and arrows.
+        smallest: the share of `size` below which no index in math shrinks.
     """
 
     text: str
@@ -111,6 +112,7 @@ class Text(NamedTuple):
     font: str | None = None
     is_math: bool = False
     measure: Measure | None = None
+    smallest: float = 0.0
 
 
 Item = Fills | Strokes | Markers | Polygons | Text

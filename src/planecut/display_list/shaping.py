@@ -24,6 +24,8 @@ class Glyph(NamedTuple):
     x: float
     y: float
     advance: float
+    scale: float = 1.0
+    """Of its own font size: an index is smaller."""
 
 
 class _TextRun(NamedTuple):

@@ -113,17 +113,22 @@ class _LinePart(NamedTuple):
     is_math: bool = False
 
 
+def _least_share(theme: Theme) -> float:
+    """Of the font size, for an index that prints. None, if the user's font is itself too small."""
+    least = _LEAST_POINTS * theme.paper.point / theme.font_size
+    return min(round(least, 3), 1) if theme.paper.is_printed and least < 1.01 else 0
+
+
 def _runs(line: str, theme: Theme) -> Iterator[_LinePart]:
     for place, text in enumerate(_RUNS.split(line)):
         if place % 2 == 0:
             if words := text.replace("\\$", "$"):
                 yield _LinePart(words, width_of(words, theme.font))
         elif text.startswith("$"):
-            formula = formula_of(text)
+            formula = formula_of(text, _least_share(theme))
             yield _LinePart(text, formula.width, formula.ascent, formula.descent, is_math=True)
         else:
-            least = _LEAST_POINTS * theme.paper.point / theme.font_size if theme.paper.is_printed else 0
-            digits, scale = text.translate(_LOWERED), min(max(_EXPONENT_SCALE, least), 1)
+            digits, scale = text.translate(_LOWERED), max(_EXPONENT_SCALE, _least_share(theme))
             ascent = _EXPONENT_RISE + scale * CAP_HEIGHT
             yield _LinePart(digits, scale * width_of(digits, theme.font), ascent, 0, scale, _EXPONENT_RISE)
 
@@ -156,7 +161,7 @@ def typeset(text: str, theme: Theme, name: str, anchor: float = 0.5, angle: floa
             held = anchor if len(runs) == 1 else float(place == 0)  # The end that touches the next run.
             x, y = (np.array([left + held * run.width, baseline - run.rise]) @ frame).tolist()
             if run.text.strip():
-                style = angle, theme.color, theme.font, run.is_math
+                style = angle, theme.color, theme.font, run.is_math, None, _least_share(theme) * run.is_math
                 items.append(Text(run.text, (x, y), size * run.scale, name, held, *style))
             left += run.width
         top = bottom + _LEADING - _DESCENT

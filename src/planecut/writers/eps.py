@@ -1,4 +1,4 @@
-"""Opaque drawings as Encapsulated PostScript, of language level 3. Text is drawn as its glyphs' outlines."""
+"""Opaque drawings as Encapsulated PostScript, of language level 3."""
 
 import base64
 import math
@@ -8,11 +8,11 @@ from collections.abc import Iterable
 from planecut.base.colors import as_color
 from planecut.display_list.items import DisplayList, Text
 from planecut.display_list.page import PageSize
+from planecut.writers.eps_text import EpsTypesetter
 from planecut.writers.images import Encoded, png_stream
 from planecut.writers.notation import Chunks, number
 from planecut.writers.operators import OperatorWriter
 
-_FLATNESS = 0.005  # Pixels.
 _LONGEST_STRING = 60_000  # PostScript's hold 65,535 bytes.
 
 # PDF's operators. Where PostScript has one colour PDF has two, but each is set just before it is used.
@@ -33,6 +33,10 @@ def encode(drawing: DisplayList, page: PageSize, threads: int | None) -> bytes:
 
 
 class _EpsWriter(OperatorWriter):
+    def __init__(self, drawing: DisplayList, page: PageSize, threads: int | None) -> None:
+        super().__init__(drawing, page, threads)
+        self._typesetter = EpsTypesetter()
+
     def document(self) -> bytes:
         width, height = self._page.in_points
         content = b"".join(chunk.encode() if isinstance(chunk, str) else chunk for chunk in self._content())
@@ -41,17 +45,17 @@ class _EpsWriter(OperatorWriter):
             f"%%BoundingBox: 0 0 {math.ceil(width - 1e-6)} {math.ceil(height - 1e-6)}\n"
             f"%%HiResBoundingBox: 0 0 {number(width)} {number(height)}\n"
             "%%Creator: planecut\n%%LanguageLevel: 3\n%%DocumentData: Clean7Bit\n%%EndComments\n"
-            f"save 32 dict begin\n{_PROLOGUE}"
+            f"save 32 dict begin\n{_PROLOGUE}{self._typesetter.fonts()}"
             "{currentfile /ASCII85Decode filter dup /FlateDecode filter cvx exec flushfile} exec\n"
             f"{_ascii85(zlib.compress(content, 3))}\n"
             "end restore showpage\n%%EOF\n"
         ).encode()
 
     def text(self, text: Text) -> Chunks:
-        from planecut.writers.fonts import outlines_of
-
         yield f"{self._paint('rg', as_color(text.color))}\n"
-        yield from (self._notation.rings(outlines_of(text, _FLATNESS * self._notation.pixel)), "f\n")
+        yield self._typesetter.line(text)
+
+    formula = text
 
     def _in_part(self, name: str, content: Iterable[str | bytes]) -> Chunks:
         yield from content

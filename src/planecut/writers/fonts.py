@@ -14,10 +14,9 @@ from planecut.display_list.items import Text
 from planecut.display_list.shaping import Glyph, shaped
 from planecut.errors import WriteError
 from planecut.geometry.paths import Paths
+from planecut.writers.notation import number, printable
 
 _CURVE_ERROR = 5e-4  # Of the font size: how far TrueType's quadratics may stray from a font's cubics.
-
-Point = tuple[float, float]
 
 
 def font_of(glyph: Glyph) -> Font:
@@ -29,6 +28,26 @@ def font_of(glyph: Glyph) -> Font:
     return glyph.font
 
 
+def line_of(text: Text) -> tuple[tuple[Glyph, ...], Floats, str]:
+    """Its glyphs and rules, as in a `Formula`, and the matrix from those to a page whose y runs down."""
+    if text.is_math:
+        from planecut.display_list.formulas import formula_of
+
+        glyphs, rules, width, *_ = formula_of(text.text, text.smallest)
+    else:
+        glyphs, rules = shaped(printable(text.text), text.font), np.empty((0, 4))
+        width = sum(glyph.advance for glyph in glyphs)
+    cosine, sine = (text.size * part(math.radians(text.angle)) for part in (math.cos, math.sin))
+    x, y = np.subtract(text.position, text.anchor * width * np.array([cosine, -sine]))
+    return glyphs, rules, " ".join(number(value + 0.0) for value in (cosine, -sine, -sine, -cosine, x, y))
+
+
+def rule_operators(rules: Floats, matrix: str) -> str:
+    """For PDF and PostScript."""
+    boxes = "".join(f"{' '.join(map(number, rule))} re " for rule in rules.tolist())
+    return f"q {matrix} cm {boxes}f Q\n" if boxes else ""
+
+
 def truetype_of(font: Font, numbers: Sequence[int]) -> bytes:
     """A font file with just these glyphs, in this order. Every kind of font becomes plain TrueType."""
     from fontTools.fontBuilder import FontBuilder
@@ -36,11 +55,11 @@ def truetype_of(font: Font, numbers: Sequence[int]) -> bytes:
     from fontTools.pens.ttGlyphPen import TTGlyphPen
 
     outlines, advances = {}, {}
-    for place, number in enumerate(numbers):
+    for place, glyph in enumerate(numbers):
         name, pen = f"g{place}" if place else ".notdef", TTGlyphPen(None)
-        font.harfbuzz.draw_glyph_with_pen(number, Cu2QuPen(pen, _CURVE_ERROR * font.face.upem))
+        font.harfbuzz.draw_glyph_with_pen(glyph, Cu2QuPen(pen, _CURVE_ERROR * font.face.upem))
         outlines[name] = pen.glyph(dropImpliedOnCurves=True)
-        advances[name] = font.harfbuzz.get_glyph_h_advance(number)
+        advances[name] = font.harfbuzz.get_glyph_h_advance(glyph)
     builder, file = FontBuilder(font.face.upem), io.BytesIO()
     builder.updateHead(
         created=0x7C25B080, modified=0x7C25B080
@@ -55,14 +74,6 @@ def truetype_of(font: Font, numbers: Sequence[int]) -> bytes:
     builder.setupPost(keepGlyphNames=False)
     builder.save(file)
     return file.getvalue()
-
-
-def contours_of(glyph: Glyph, size: float) -> Curves:
-    """A glyph's outlines about its own origin, at this font size, to fill by the non-zero rule."""
-    font = font_of(glyph)
-    pen = _OutlinePen(size / font.face.upem)
-    font.harfbuzz.draw_glyph_with_pen(glyph.number, pen)
-    return pen.curves()
 
 
 def outlines_of(text: Text, tolerance: float) -> Paths:
@@ -80,34 +91,5 @@ def outlines_of(text: Text, tolerance: float) -> Paths:
 
 @lru_cache(maxsize=1024)
 def _rings_of(glyph: Glyph, tolerance: float) -> list[Floats]:
-    return flattened(contours_of(glyph, 1), tolerance).tolist()
-
-
-class _OutlinePen:
-    """Collects an outline. The method names are those that font libraries call."""
-
-    def __init__(self, scale: float) -> None:
-        self._scale = scale
-        self._contours: list[list[complex]] = []
-
-    def curves(self) -> Curves:
-        """Each contour as one chain of cubics."""
-        chains = (np.array(contour).view(np.float64).reshape(-1, 2) for contour in self._contours)
-        return Curves([Bezier(chain * self._scale)] for chain in chains if len(chain) > 1)
-
-    def moveTo(self, point: Point) -> None:
-        self._contours.append([complex(*point)])
-
-    def lineTo(self, end: Point) -> None:
-        here, there = self._contours[-1][-1], complex(*end)
-        self._contours[-1] += [(2 * here + there) / 3, (here + 2 * there) / 3, there]
-
-    def qCurveTo(self, control: Point, end: Point) -> None:
-        here, pull, there = self._contours[-1][-1], 2 * complex(*control), complex(*end)
-        self._contours[-1] += [(here + pull) / 3, (there + pull) / 3, there]
-
-    def curveTo(self, *points: Point) -> None:
-        self._contours[-1] += [complex(*point) for point in points]
-
-    def closePath(self) -> None:
-        pass
+    contours = font_of(glyph).contours(glyph.number)
+    return flattened(Curves([Bezier(points)] for points in contours), tolerance).tolist()

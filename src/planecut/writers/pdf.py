@@ -68,6 +68,8 @@ class _PdfWriter(OperatorWriter):
         yield f"{self._paint('rg', as_color(text.color))}\n"
         yield self._typesetter.line(text)
 
+    formula = text
+
     def _image(self, file: Encoded) -> str:
         name = self._names.get(("XObject", file.data)) or self._named("XObject", file.data, _image(file))
         return f"/{name} Do"

@@ -99,6 +99,9 @@ def _picture(texts: list[Text], size: tuple[float, float], page: PageSize, graph
         rgb, height = as_color(first.color)[:3], f"{number(first.size * scale, 2)}bp"
         color = "" if np.allclose(rgb, INK_COLOR[:3]) else f"\\color[rgb]{{{','.join(map(number, rgb))}}}"
         font = f"\\fontsize{{{height}}}{{{height}}}\\selectfont{color}{{}}"
+        if share := max(run.smallest for run in line):
+            ratios = (f"\\def\\default{level}ratio{{{share:.3f}}}" for level in ("script", "scriptscript"))
+            font = "".join(ratios) + font
         box = f"\\smash{{\\makebox[0pt][{'lcr'[round(2 * anchor)]}]{{{font}{words}}}}}"
         if first.angle:
             box = f"\\rotatebox{{{number(first.angle)}}}{{{box}}}"
@@ -127,6 +130,8 @@ def _ends(text: Text) -> np.ndarray:
     """(2, 2): of its baseline."""
     from planecut.display_list.formulas import formula_of
 
-    width = text.size * (formula_of(text.text).width if text.is_math else width_of(text.text, text.font))
+    width = text.size * (
+        formula_of(text.text, text.smallest).width if text.is_math else width_of(text.text, text.font)
+    )
     along = np.array([math.cos(math.radians(text.angle)), -math.sin(math.radians(text.angle))])
     return np.asarray(text.position + np.outer([-text.anchor, 1 - text.anchor], along * width))

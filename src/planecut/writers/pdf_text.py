@@ -5,7 +5,6 @@ Chinese, Japanese and Korean characters that no font here has are left to the vi
 """
 
 import hashlib
-import math
 import re
 from collections.abc import Callable
 from itertools import groupby
@@ -14,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import pydyf
 
 from planecut.display_list.items import Text
-from planecut.writers.notation import number, printable
+from planecut.writers.notation import number
 
 if TYPE_CHECKING:
     from planecut.display_list.fonts import Font
@@ -42,21 +41,18 @@ class Typesetter:
 
     def line(self, text: Text) -> str:
         """The operators that show the text, on a page whose y runs down."""
-        from planecut.display_list.shaping import shaped
+        from planecut.writers.fonts import line_of, rule_operators
 
-        glyphs, pen, shown = shaped(printable(text.text), text.font), 0.0, []
+        (glyphs, rules, matrix), pen, shown = line_of(text), 0.0, []
         coded = [(*self._code_of(glyph, text.text), glyph) for glyph in glyphs]
-        for (font, rise), run in groupby(coded, lambda item: (item[0], item[3].y)):
-            shown.append(f"/{font} 1 Tf {number(rise)} Ts [")
+        for (font, rise, scale), run in groupby(coded, lambda item: (item[0], item[3].y, item[3].scale)):
+            shown.append(f"/{font} {number(scale)} Tf {number(rise + 0.0)} Ts [")
             for _, code, width, glyph in run:
-                shift = round(pen - 1000 * glyph.x)
+                shift = round((pen - 1000 * glyph.x) / scale)
                 shown.append(f"{shift or ''}<{code}>")
-                pen += width - shift
+                pen += (width - shift) * scale
             shown.append("] TJ ")
-        start = -text.anchor * sum(glyph.advance for glyph in glyphs)
-        cosine, sine = (text.size * part(math.radians(text.angle)) for part in (math.cos, math.sin))
-        matrix = " ".join(number(value + 0.0) for value in (cosine, -sine, -sine, -cosine, *text.position))
-        return f"BT {matrix} Tm {number(start + 0.0)} 0 Td {''.join(shown).replace('><', '')} ET\n"
+        return f"BT {matrix} Tm {''.join(shown).replace('><', '')} ET\n{rule_operators(rules, matrix)}"
 
     def fonts(self, embed: Embed, add: Callable[[Any], Any]) -> Any:
         """The page's font resources. `add` makes a dictionary an object of the file."""

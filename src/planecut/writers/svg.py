@@ -17,11 +17,12 @@ from planecut.base.colors import as_color, colors_for, to_bytes
 from planecut.display_list.backend import Backend, check_items
 from planecut.display_list.images import ImagePaint
 from planecut.display_list.items import DisplayList, Fills, Markers, Polygons, Strokes, Text
-from planecut.display_list.lettering import is_right_to_left
+from planecut.display_list.lettering import is_right_to_left, width_of
 from planecut.display_list.page import PageSize
 from planecut.display_list.paints import BlendedPaint, GradientPaint, LevelPaint, LevelSets, lowest
 from planecut.display_list.seams import UNDERCOAT_WIDTH, MergedFills, merge_fills
 from planecut.writers.notation import HAIRLINE, Chunks, Notation, number, printable
+from planecut.writers.svg_fonts import SvgFonts
 from planecut.writers.svg_gradients import SvgGradients
 from planecut.writers.svg_groups import Piece, Pieces, groups_of_parts
 from planecut.writers.svg_parts import Part, parts_of, reach_of
@@ -33,8 +34,6 @@ _NAMESPACES = (
     'xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"'
     ' xmlns:inkscape="http://www.inkscape.org/namespaces/inkscape"'
 )
-# Some viewers take sans-serif to mean Arial, and draw no text at all where that is missing.
-_FONTS = "Helvetica, Arial, Liberation Sans, DejaVu Sans, sans-serif"
 _MOST_BATCHES = 64  # A reference costs as much as a small patch, and few neighbours share one of so many.
 # Browsers clip each shape of a group on its own, which roughens an edge that many cross, unless it has this.
 _AS_ONE = ' opacity=".999"'
@@ -60,6 +59,7 @@ class _SvgWriter(Backend[Chunks]):
         self._lines: dict[Piece, list[str | bytes]] = {}  # Referred to, but not yet written.
         self._definitions: list[str | bytes] = []
         self._gradients: dict[int, SvgGradients] = {}
+        self._fonts = SvgFonts()
         self._image_ids: dict[bytes, str] = {}
 
     @cached_property
@@ -78,6 +78,7 @@ class _SvgWriter(Backend[Chunks]):
         if self._drawing.background is not None:
             yield f'<rect width="{width}" height="{height}"{_paint("fill", self._drawing.background)}/>\n'
         yield from self._groups()
+        self._definitions += self._fonts.styles()
         # Outside every part, so that deleting one takes nothing from the others.
         yield from ("<defs>\n", *self._definitions, "</defs>\n") if self._definitions else ()
         yield "</svg>\n"
@@ -444,15 +445,34 @@ class _SvgWriter(Backend[Chunks]):
         yield "</g>\n"
 
     def text(self, text: Text) -> Chunks:
+        if text.anchor and text.text.endswith(" "):  # Inkscape gives a last space no width.
+            turn, shift = np.radians(text.angle), text.anchor * width_of(text.text, text.font) * text.size
+            x, y = np.subtract(text.position, shift * np.array([np.cos(turn), -np.sin(turn)]))
+            text = text._replace(position=(x, y), anchor=0)
+        yield self._text(text, self._fonts.attributes(text) + _paint("fill", as_color(text.color)))
+
+    def formula(self, text: Text) -> Chunks:
+        """Outlines, since editors do not use embedded fonts, under clear text that a search finds."""
+        from planecut.display_list.formulas import formula_of
+
+        formula = formula_of(text.text, text.smallest)
+        if formula.glyphs:
+            fit = f' textLength="{number(formula.width * text.size)}" lengthAdjust="spacingAndGlyphs"'
+            yield from (f'<g role="math" aria-label="{_escaped(text.text)}">', *super().formula(text))
+            yield self._text(
+                text._replace(text=formula.letters), f'font-family="serif" fill-opacity="0"{fit}'
+            )
+            yield "</g>\n"
+
+    def _text(self, text: Text, looks: str) -> str:
         x, y = map(number, text.position)
         backwards = is_right_to_left(text.text)
         anchor = ("start", "middle", "end")[round(2 * (1 - text.anchor if backwards else text.anchor))]
         direction = ' direction="rtl"' if backwards else ""
         turn = f' transform="rotate({number(-text.angle)} {x} {y})"' if text.angle else ""
-        yield (
-            f'<text x="{x}" y="{y}" {_font(text.font)} font-size="{number(text.size)}"'
-            f' text-anchor="{anchor}"{direction}{turn}{_paint("fill", as_color(text.color))}'
-            f' xml:space="preserve">{_escaped(text.text)}</text>\n'
+        return (
+            f'<text x="{x}" y="{y}" {looks} font-size="{number(text.size)}"'
+            f' text-anchor="{anchor}"{direction}{turn} xml:space="preserve">{_escaped(text.text)}</text>\n'
         )
 
 
@@ -464,17 +484,6 @@ def _frame(box: Floats) -> str:
 
 def _spelled(colors: Bytes) -> list[bytes]:
     return [b"#%02x%02x%02x" % (red, green, blue) for red, green, blue in colors.tolist()]
-
-
-def _font(name: str | None) -> str:
-    if name is None:
-        return f'font-family="{_FONTS}"'
-    from planecut.display_list.fonts import font_named
-
-    font = font_named(name)
-    family = re.sub(r"['\\]", r"\\\g<0>", _escaped(font.family))
-    style = f' font-weight="{round(font.weight, -2)}"' + ' font-style="italic"' * font.is_italic
-    return f"font-family=\"'{family}', {_FONTS}\"{style}"
 
 
 def _escaped(text: str) -> str:
