@@ -73,13 +73,12 @@ Shader::Paint Shader::paint_of(const FacetPlane& plane) const {
     const Finish* finish =
         inputs_.face_finishes.empty() ? nullptr : &inputs_.finishes[inputs_.face_finishes[face]];
     const Float4 color = lanes_of(inputs_.face_colors[face]);
-    const bool is_matte =
-        is_white_ &&
-        (finish == nullptr || (!finish->color_varies() && finish->emission == 0 && finish->specular == 0));
+    const bool is_matte = is_white_ && (finish == nullptr ||
+                                        (!finish->color_varies() && finish->is_plain() && !finish->shines()));
     Vec3 normal{};
     if (finish != nullptr && finish->has_normals != 0 && !lighting_.lights.empty()) {
         const auto& given = inputs_.triangle_normals[source];
-        if (given[0] != given[1] || given[1] != given[2] || has_lamps_ || finish->specular > 0 ||
+        if (given[0] != given[1] || given[1] != given[2] || has_lamps_ || finish->shines() ||
             finish->color_varies())
             return {color, splat(1.0F), finish, is_matte};
         const Float4 shared = normals_of(plane)[0];
@@ -94,8 +93,8 @@ Shader::Paint Shader::paint_of(const FacetPlane& plane) const {
         total += lanes_of(light.color) * greater(splat(static_cast<float>(cosine)), Float4{});
     }
     total = white_light_.rolled_off(total);
+    if (finish != nullptr && !lighting_.lights.empty()) total = total * finish->gain + finish->offset;
     total[3] = 1;
-    if (finish != nullptr) total += (1 - total) * finish->emission;
     return {color, total, finish != nullptr && finish->color_varies() ? finish : nullptr, is_matte};
 }
 
@@ -186,8 +185,10 @@ void Shader::shade(const Paint& paint, const Varying& varying, std::span<const Q
     const Colors color = Colors::of(paint.color), light = Colors::of(paint.light);
     const auto smooth_light = [&](Float4 second, Float4 third) {
         const Colors lit = light_at(varying, second, third);
-        if (finish.emission == 0) return lit;
-        return lit * splat(1 - finish.emission) + Colors::of(splat(finish.emission));
+        if (finish.is_plain()) return lit;
+        Colors own = lit * splat(finish.gain) + Colors::of(splat(finish.offset));
+        own.alpha = lit.alpha;
+        return own;
     };
     std::fill_n(colors, quads.size(), color * light);
     for (size_t item = 0; (is_smooth || finish.has_colors != 0) && item < quads.size(); ++item) {
@@ -197,7 +198,7 @@ void Shader::shade(const Paint& paint, const Varying& varying, std::span<const Q
             (is_smooth ? smooth_light(second, third) : light);
     }
     if (finish.texture.level_count > 0) apply_texture(finish.texture, varying, quads, colors);
-    for (size_t item = 0; is_smooth && finish.specular > 0 && item < quads.size(); ++item) {
+    for (size_t item = 0; is_smooth && finish.shines() && item < quads.size(); ++item) {
         const auto [second, third] = weights_at(varying, quads[item]);
         colors[item] = colors[item] + highlights(finish, varying, second, third);
     }
@@ -290,7 +291,7 @@ Colors Shader::highlights(const Finish& finish, const Varying& varying, Float4 s
         for (int lane = 0; lane < 4; ++lane) powers[lane] = std::pow(aligned[lane], finish.shininess);
         total = total + Colors::of(lanes_of(light.color)) * (powers * ones_in(shines));
     }
-    return total * splat(finish.specular);
+    return total * Colors::of(Float4{finish.gloss[0], finish.gloss[1], finish.gloss[2], 0});
 }
 
 }  // namespace planecut::raster

@@ -11,10 +11,13 @@ struct Finish {
     Texture texture;
     int32_t has_colors, has_normals;
     int32_t first_step, step_count;  // With steps, the red of a corner's colour is a value that they map.
-    float cutoff;    // An alpha that reaches it becomes 1, and any other 0. If negative, alphas blend.
-    float emission;  // The part of the colour that needs no light.
-    float specular, shininess;
+    float cutoff;        // An alpha that reaches it becomes 1, and any other 0. If negative, alphas blend.
+    float gain, offset;  // They turn the light on a plain surface into that on this one.
+    std::array<float, 3> gloss;
+    float shininess;
 
+    [[nodiscard]] bool is_plain() const { return gain == 1 && offset == 0; }
+    [[nodiscard]] bool shines() const { return gloss[0] + gloss[1] + gloss[2] > 0; }
     [[nodiscard]] bool color_varies() const { return texture.level_count > 0 || has_colors != 0; }
 };
 
@@ -34,7 +37,8 @@ struct ShadingInputs {
     std::span<const int32_t> triangle_faces;
     std::span<const Rgba> face_colors;  // Straight, as are those of corners.
     std::span<const Vec3> face_centres, face_normals;
-    std::span<const int32_t> face_finishes;  // Empty if no finish varies or emits; so is what follows.
+    std::span<const int32_t>
+        face_finishes;  // Empty if no finish varies or differs from plain; so is what follows.
     std::span<const Finish> finishes;
     std::span<const std::array<int64_t, 3>> triangle_corners;
     std::span<const Rgba> corner_colors;

@@ -54,8 +54,8 @@ class _MeshShading(NamedTuple):
     texture: tuple[int, int, int, int]
     is_smooth: bool
     cutoff: float
-    emission: float
-    specular: float
+    response: tuple[float, float]
+    gloss: Floats
     shininess: float
     steps: tuple[int, int] = NO_STEPS
 
@@ -66,7 +66,7 @@ class _MeshShading(NamedTuple):
     @property
     def row(self) -> tuple[int, ...]:
         floats = (
-            np.array([self.cutoff, self.emission, self.specular, min(self.shininess, 1e30)], np.float32)
+            np.array([self.cutoff, *self.response, *self.gloss, min(self.shininess, 1e30)], np.float32)
             .view(np.int32)
             .tolist()
         )
@@ -94,7 +94,7 @@ def _gather(scene: Scene, shading: str | None, nearest_texel: bool) -> ShadingIn
     opacities = joined((finish.opacities for finish in finishes), np.empty(0))
     every_face = np.arange(scene.face_count, dtype=np.int32)
     centres, normals = polygons.frames(scene.vertices, scene.corners, scene.offsets, every_face, 1)
-    varies = any(finish.varies or finish.emission for finish in finishes)
+    varies = any(finish.varies or finish.response != (1, 0) for finish in finishes)
     smooth = any(finish.is_smooth for finish in finishes)
     textured = any(finish.texture != NO_TEXTURE for finish in finishes)
     return ShadingInputs(
@@ -147,8 +147,8 @@ def _finish_of(mesh: Mesh, shading: str | None, atlas: Atlas) -> _MeshShading:
         texture,
         is_smooth,
         cutoff,
-        material.emission,
-        material.specular * is_smooth,
+        material.response,
+        material.gloss * is_smooth,
         material.shininess,
     )
 

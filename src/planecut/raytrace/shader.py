@@ -33,7 +33,7 @@ class SurfaceShader:
             self._densities = uv_densities(scene)
 
     def value_at(self, name: str, found: Intersections) -> Floats:
-        """(n,): one attribute of each crossing's material."""
+        """(n, ...): one attribute of each crossing's material."""
         values = np.array([getattr(material, name) for material in self._materials], np.float64)
         return values[self._face_materials[found.faces]]
 

@@ -247,8 +247,8 @@ class Tracer:
     ) -> tuple[Floats, Floats | None]:
         """The colours by Lambert's law, and Phong's highlights if there are any."""
         light_sum = np.full(found.points.shape, AMBIENT if self.indirect is None else 0.0)
-        specular = self.world.shader.value_at("specular", found)
-        glints = np.zeros_like(light_sum) if specular.any() else None
+        gloss = self.world.shader.value_at("gloss", found)
+        glints = np.zeros_like(light_sum) if gloss.any() else None
         for light in self.lights or ():
             toward = light.toward(found.points)
             cosines = dots(view.smooth, toward)
@@ -260,7 +260,8 @@ class Tracer:
             if glints is not None:
                 shininess = self.world.shader.value_at("shininess", found)
                 glints += (
-                    np.outer(specular * highlight(view.incoming, view.smooth, toward, shininess), power)
+                    np.outer(highlight(view.incoming, view.smooth, toward, shininess), power)
+                    * gloss
                     * reaching
                 )
         light_sum = rolled_off(light_sum, self.lights or ())
@@ -273,10 +274,13 @@ class Tracer:
         if self.occlusion is not None:
             solid = np.flatnonzero(colors[:, 3] == 1)
             light_sum[solid] *= self.occlusion.light_at(found.points[solid], view.smooth[solid])[:, None]
-        emission = self.world.shader.value_at("emission", found)
-        if self.glowing is not None:
-            emission = np.maximum(emission, np.minimum(self.world.shader.value_at("radiance", found), 1))
-        return colors[:, :3] * brightness(light_sum, emission), glints
+        responses = self.world.shader.value_at("response", found)
+        if self.glowing is not None:  # A lamp gives off at least as much as it sheds.
+            emission = self.world.shader.value_at("emission", found)
+            glow = np.minimum(self.world.shader.value_at("radiance", found), 1)
+            more = np.maximum(glow - emission, 0) / np.maximum(1 - emission, 1e-12)
+            responses = responses + ((0, 1) - responses) * more[:, None]
+        return colors[:, :3] * brightness(light_sum, responses), glints
 
     def _reaching(
         self, found: Intersections, view: "FacingHits", facing: Bools, light: Light, film: Film, seeds: Ints

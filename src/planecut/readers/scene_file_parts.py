@@ -142,6 +142,8 @@ _MATRICES: dict[str, Callable[[Any], Floats]] = {
 _FINISH: dict[str, Reader] = dict.fromkeys(
     (
         "alpha_cutoff",
+        "ambient",
+        "diffuse",
         "specular",
         "shininess",
         "reflectivity",
@@ -151,7 +153,11 @@ _FINISH: dict[str, Reader] = dict.fromkeys(
         "tint",
     ),
     _NUMBER,
-) | {"alpha_mode": partial(TomlTable.word, choices=ALPHA_MODES), "single_sided": TomlTable.flag}
+) | {
+    "alpha_mode": partial(TomlTable.word, choices=ALPHA_MODES),
+    "single_sided": TomlTable.flag,
+    "specular_color": TomlTable.color,
+}
 FIELD: dict[str, Reader] = {
     "scalars": lambda table, key: (
         table.text(key) if isinstance(table.values[key], str) else table.numbers(key)

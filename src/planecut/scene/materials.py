@@ -8,12 +8,16 @@ import numpy as np
 
 from planecut.base.arguments import as_flag
 from planecut.base.arrays import Floats
+from planecut.base.colors import Color, as_color
 from planecut.errors import InputError, check_choice
+from planecut.scene.lights import AMBIENT
 from planecut.scene.textures import ImageLike, Texture
 
 ALPHA_MODES = ("opaque", "mask", "blend")
 _RANGES = {
     "alpha_cutoff": (0, 1),
+    "ambient": (0, 1),
+    "diffuse": (0, 1),
     "specular": (0, 1),
     "shininess": (0, math.inf),
     "reflectivity": (0, 1),
@@ -32,8 +36,11 @@ class Material:
         texture: a `Texture` that multiplies the mesh's colours, or None. An image becomes one that repeats.
         alpha_mode: "blend" mixes by alpha, "opaque" ignores it, and "mask" draws a point opaque if its alpha
             reaches `alpha_cutoff`, and otherwise not at all.
+        ambient: the part of its colour that shows where no light falls.
+        diffuse: how much of the lights' light it scatters.
         specular: the strength of highlights.
         shininess: their Phong exponent.
+        specular_color: multiplies their colour, which is the light's.
         reflectivity: the part of the colour that is a mirror image.
         refractive_index: of what lies behind a translucent face; 1 bends nothing.
         emission: the part of the colour that the surface gives off itself, whatever light falls on it.
@@ -46,8 +53,11 @@ class Material:
     _: KW_ONLY
     alpha_mode: str = "blend"
     alpha_cutoff: float = 0.5
+    ambient: float = AMBIENT
+    diffuse: float = 1.0
     specular: float = 0.0
     shininess: float = 32.0
+    specular_color: Color = (1.0, 1.0, 1.0)
     reflectivity: float = 0.0
     refractive_index: float = 1.0
     emission: float = 0.0
@@ -63,8 +73,20 @@ class Material:
             if not isinstance(value, Real) or not low <= float(value) <= high or math.isinf(value):
                 raise InputError(f"{name} must be a finite number in {low}..{high}, not {value!r}")
             object.__setattr__(self, name, float(value))
+        object.__setattr__(self, "specular_color", tuple(as_color(self.specular_color)[:3].tolist()))
         if not isinstance(self.texture, Texture | None):
             object.__setattr__(self, "texture", Texture(self.texture))
+
+    @property
+    def response(self) -> tuple[float, float]:
+        """A factor and a term, which turn the light on a plain surface into that on this one."""
+        lit = 1 - self.emission
+        return lit * self.diffuse, self.emission + lit * (self.ambient - self.diffuse * AMBIENT)
+
+    @property
+    def gloss(self) -> Floats:
+        """(3,): what multiplies a light's colour in its highlight."""
+        return np.multiply(self.specular_color, self.specular, dtype=np.float64)
 
     def with_alpha_mode(self, rgba: Floats) -> Floats:
         """(..., 4) colours as they are drawn."""

@@ -77,16 +77,18 @@ def illumination(
 def highlight(sight: Floats, normals: Floats, toward: Floats, shininess: Floats) -> Floats:
     """(n,): Phong's term for one light, given unit vectors from the eye, off the surface and to the light.
 
-    Times the light's colour and the material's `specular`, it is added to the lit colour.
+    Times the light's colour and the material's `gloss`, it is added to the lit colour.
     """
     cosines = dots(normals, toward)
     aligned = np.maximum(dots(sight, toward) - 2 * dots(sight, normals) * cosines, 0)
     return np.where(cosines > 0, aligned**shininess, 0)
 
 
-def brightness(light: Floats, emission: Floats) -> Floats:
-    """(n, 3): `illumination` for surfaces that give off these (n,) parts of their colour themselves."""
-    return light + (1 - light) * emission[:, None] if emission.any() else light
+def brightness(light: Floats, responses: Floats) -> Floats:
+    """(n, 3): `illumination` for surfaces whose materials have these (n, 2) values of `response`."""
+    if not len(responses) or (responses == (1, 0)).all():
+        return light
+    return np.maximum(light * responses[:, :1] + responses[:, 1:], 0)
 
 
 def shaded_colors(
@@ -105,5 +107,5 @@ def shaded_colors(
     normals = facing(normals, centres, camera)
     colors = scene.face_colors[faces] if unlit is None else unlit.copy()
     light = illumination(centres, normals, lights_of(scene, camera), reached)
-    colors[:, :3] *= brightness(light, face_values(scene, "emission", faces))
+    colors[:, :3] *= brightness(light, face_values(scene, "response", faces))
     return np.minimum(colors, 1, out=colors)

@@ -51,8 +51,9 @@ class SurfaceLight:
         self._scene, self._camera, self._rings, self._reached = scene, camera, rings, reached
         self._threads, self._lights = settings["threads"], lights_of(scene, camera)
         self._corner_normals = corner_normals(scene, settings["shading"], self._threads)
-        self._emission, self._specular, self._shininess = (
-            face_values(scene, name, rings.faces) for name in ("emission", "specular", "shininess")
+        self._responses = face_values(scene, "response", rings.faces).reshape(-1, 2)
+        self._specular, self._shininess = (
+            face_values(scene, name, rings.faces) for name in ("specular", "shininess")
         )
         self._centres, normals = polygons.frames(
             scene.vertices, scene.corners, scene.offsets, rings.faces, thread_count(self._threads)
@@ -71,7 +72,7 @@ class SurfaceLight:
         self._occlusion, self._is_opaque = occlusion, rings.layers == OPAQUE
         if occlusion is not None:
             self._varies |= self._is_opaque
-        self._varies &= (self._emission < 1) | (self._specular > 0)
+        self._varies &= (self._responses[:, 0] > 0) | (self._specular > 0)
 
     def on_colors(self, colors: Floats) -> Paint:
         """The paint for rings with these (n, 4) colours."""
@@ -89,9 +90,10 @@ class SurfaceLight:
 
         samples, (diffuse, shine), tint = self._samples, self._sampled_light, self._tint
         shines = self._specular.any() and shine.max(initial=0) > STEP / 2
-        if tint is None or ((shines or self._occlusion) and (tint < 1).any()):
+        is_tinted = shines and (shine[:, 1:] != shine[:, :1]).any()
+        if tint is None or is_tinted or (self._occlusion and (tint < 1).any()):
             return samples.rgb_paint(colors[samples.rings, :3] * diffuse + shine, lit)
-        unlit = brightness(np.full((len(colors), 1), AMBIENT), self._emission)
+        unlit = brightness(np.full((len(colors), 1), AMBIENT), self._responses)
         # A dark or faint colour changes less, and needs fewer levels.
         scales = np.zeros(len(colors))
         scales[varying] = np.maximum(of_meshes[:, :3].max(axis=1) * np.sqrt(of_meshes[:, 3]), STEP)[meshes]
@@ -119,17 +121,18 @@ class SurfaceLight:
         if self._occlusion is not None:
             solid = np.flatnonzero(self._is_opaque[rings])
             diffuse[solid] *= self._occlusion.light_at(points[solid], normals[solid])[:, None]
-        diffuse = brightness(diffuse, self._emission[rings])
+        diffuse = brightness(diffuse, self._responses[rings])
         if not self._specular.any():
             return diffuse, np.broadcast_to(0.0, diffuse.shape)
         shine = np.zeros(diffuse.shape)
         shiny = np.flatnonzero(self._specular[rings])
         points, normals, rings = points[shiny], normals[shiny], rings[shiny]
         sight = normalized(view_vectors(self._camera, points))
+        gloss = face_values(self._scene, "gloss", self._rings.faces[rings]).reshape(-1, 3)
         for index, light in enumerate(self._lights):
             term = highlight(sight, normals, light.toward(points), self._shininess[rings])
-            term *= self._specular[rings] * (1 if reached is None else reached[shiny, index])
-            shine[shiny] += term[:, None] * (light.color * light.intensity)
+            term *= 1 if reached is None else reached[shiny, index]
+            shine[shiny] += term[:, None] * gloss * (light.color * light.intensity)
         return diffuse, shine
 
     def _laid_over(self, paint: Paint, flat_diffuse: Floats, flat_shine: Floats, step: float = STEP) -> Paint:

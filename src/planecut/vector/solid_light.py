@@ -211,11 +211,14 @@ def _colors_at(solids: Solids, members: Ints, own: Floats, own_normals: Floats) 
     camera, lights = solids.camera, lights_of(solids.scene, solids.camera)
     points = _in_world(solids, members, own).reshape(-1, 3)
     normals = normalized(own_normals @ solids.inverses[members]).reshape(-1, 3)
-    finishes = [(m.material.emission, m.material.specular, m.material.shininess) for m in solids.scene.meshes]
-    emission, specular, shininess = np.array(finishes)[solids.meshes[members]].T.repeat(own.shape[1], axis=1)
-    colors = brightness(illumination(points, normals, lights), emission)
+    owners = solids.meshes[members].repeat(own.shape[1])
+    responses, gloss, shininess = (
+        np.array([getattr(mesh.material, name) for mesh in solids.scene.meshes])[owners]
+        for name in ("response", "gloss", "shininess")
+    )
+    colors = brightness(illumination(points, normals, lights), responses)
     colors *= solids.colors[members, :3].repeat(own.shape[1], axis=0)
-    for light in lights if specular.any() else ():
+    for light in lights if gloss.any() else ():
         term = highlight(normalized(view_vectors(camera, points)), normals, light.toward(points), shininess)
-        colors += (term * specular)[:, None] * (light.color * light.intensity)
+        colors += term[:, None] * gloss * (light.color * light.intensity)
     return np.minimum(colors, 1).reshape(own.shape)

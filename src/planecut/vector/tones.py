@@ -63,5 +63,5 @@ def _luminance(
     scene: Scene, camera: Camera, faces: Indices, points: Floats, normals: Floats, reached: Floats | None
 ) -> Floats:
     light = illumination(points, normals, lights_of(scene, camera), reached)
-    luminance: Floats = brightness(light, face_values(scene, "emission", faces)) @ LUMINANCE
+    luminance: Floats = brightness(light, face_values(scene, "response", faces)) @ LUMINANCE
     return luminance
