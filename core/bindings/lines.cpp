@@ -1,4 +1,5 @@
 #include "common.hpp"
+#include "lines/burial.hpp"
 #include "lines/clusters.hpp"
 #include "lines/crossings.hpp"
 #include "lines/graph.hpp"
@@ -57,24 +58,23 @@ nb::tuple crossings(const Array<double, -1, 3>& vertices, const Array<int32_t, -
                           to_numpy<int32_t>(std::move(found.triangles)));
 }
 
-nb::object buried(const Array<int64_t, -1, 3>& ranges, int64_t width, int64_t depth) {
-    return to_numpy<int32_t>(
-        run_job(1, [&](Job& job) { return buried_marks(job, {items_of<CellRange>(ranges), width}, depth); }));
+using Marks = Array<double, -1, sizeof(Mark) / sizeof(double)>;
+
+nb::object buried(const Marks& marks, const Array<int64_t, -1>& order) {
+    return to_numpy<int32_t>(run_job(
+        1, [&](Job& job) { return buried_marks(job, items_of<Mark>(marks), items_of<int64_t>(order)); }));
 }
 
-nb::object risen(const Array<int64_t, -1, 3>& ranges, int64_t width, const Array<int64_t, -1>& turns,
-                 const Array<int64_t, -1>& least) {
-    return to_numpy<int64_t>(run_job(1, [&](Job& job) {
-        return risen_levels(job, {items_of<CellRange>(ranges), width}, items_of<int64_t>(turns),
-                            items_of<int64_t>(least));
-    }));
+nb::object stacked(const Marks& marks, const Array<int64_t, -1, 3>& keys) {
+    return to_numpy<int64_t>(run_job(
+        1, [&](Job& job) { return stacked_levels(job, items_of<Mark>(marks), items_of<MarkKeys>(keys)); }));
 }
 
 }  // namespace
 
 NB_MODULE(lines, module) {
     module.def("buried", &buried);
-    module.def("risen", &risen);
+    module.def("stacked", &stacked);
     module.def("clusters", &clusters);
     module.def("stops", &stops);
     module.def("remainders", &remainders);

@@ -1,30 +1,18 @@
 // Levels for marks that overlap in the picture. `planecut.visibility.stacking` explains them.
+//
+// Each cell of a grid lists its marks from the back. Two that are close in that list are compared exactly,
+// and the list itself orders the rest, so the work stays linear however deep the cell is. Marks are then
+// placed once all that is under them has been. A line waits until as long a run of it as possible is free,
+// because every run costs a path in the file.
 #pragma once
-
-#include <cstdint>
-#include <span>
 
 #include "base/buffer.hpp"
 #include "base/job.hpp"
+#include "lines/marks.hpp"
 
 namespace planecut {
 
-// The cells of a grid that a mark meets.
-struct CellRange {
-    int64_t first, columns, rows;
-};
-
-// Of marks that come from the back, in a grid with rows of `width` cells.
-struct StackedMarks {
-    std::span<const CellRange> ranges;
-    int64_t width;
-};
-
-// Whether each has at least `depth` others in front of it, in every one of its cells.
-Buffer<int32_t> buried_marks(Job& job, const StackedMarks& marks, int64_t depth);
-
-// The lowest levels from `least` up at which painting by level, and then by turn, leaves the nearer on top.
-Buffer<int64_t> risen_levels(Job& job, const StackedMarks& marks, std::span<const int64_t> turns,
-                             std::span<const int64_t> least);
+// Levels at which painting by level, then by turn, and then from the back, leaves the nearer on top.
+Buffer<int64_t> stacked_levels(Job& job, std::span<const Mark> marks, std::span<const MarkKeys> keys);
 
 }  // namespace planecut

@@ -197,3 +197,17 @@ def test_on_top_takes_containers_and_nothing_else(stage):
     for wrong in ("line", 3, None, stage.ax):
         with pytest.raises(pc.InputError, match="on_top needs artists"):
             planecut.mpl.on_top(wrong)
+
+
+@pytest.mark.parametrize(
+    "cover", [{"marker": "o", "alpha": 0.004}, {"marker": "o", "mfc": "none"}, {"marker": "_"}]
+)
+def test_dots_keep_their_order_under_thousands_that_do_not_hide_them(stage, cover):
+    count = 2500 if "alpha" not in cover else 100
+    stage.ax.plot([0], [0.89], [0], "o", color="lime", ms=16)
+    stage.ax.plot([0], [0.9], [0], "o", color="r", ms=16)
+    stage.ax.plot(np.zeros(count), np.linspace(-0.9, 0, count), np.zeros(count), "w", ls="", ms=20, **cover)
+    stage.ax.plot(np.full(2500, 0.8), np.linspace(-0.9, 0, 2500), np.zeros(2500), "k.")
+    stage.draw()
+    red, green, _ = stage.color(0, 0.05)
+    assert green > red + 0.5

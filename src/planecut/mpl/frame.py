@@ -75,7 +75,7 @@ class CompositeArtist(Artist):
         )
         markers = [own for number, state in enumerate(states) if (own := markers_of(state, number, view))]
         ascending = sorted(zorders.values())
-        for own in markers:
+        for own in markers if shapes.filled.any() else ():
             # A marker stands out of the face that it lies on, so only a higher zorder covers it.
             # Text takes part because its zorder is low, so that says nothing here.
             covering = bisect_right(
@@ -203,7 +203,7 @@ def _stack(lines: VisibleLines | None, markers: list[ArtistMarkers]) -> None:
         samples, pieces = lines.samples()
         parts.append(samples._replace(artists=2 * samples.artists))
     levels = levels_of(DepthSamples(*map(np.concatenate, zip(*parts, strict=True))))
-    fractions = split_runs(levels, offsets_of([len(part.radii) for part in parts]))
+    fractions = split_runs(levels, offsets_of([len(part.layers) for part in parts]))
     for own, fraction in zip(markers, fractions, strict=False):
         own.levels = fraction
     if lines is not None:

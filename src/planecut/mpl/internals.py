@@ -17,6 +17,7 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.contour import ContourSet
 from matplotlib.patches import FancyArrowPatch, Patch
 from matplotlib.path import Path
+from matplotlib.transforms import Affine2D
 from mpl_toolkits.mplot3d import art3d
 
 from planecut.base.arrays import Bools, Bytes, Floats, joined
@@ -284,6 +285,13 @@ def has_markers(line: Any) -> bool:
     return bool(line._marker) and line.get_markersize() > 0
 
 
+def marker_path(line: Any) -> Path:
+    """In points, about its centre."""
+    marker = line._marker
+    size = 1 if line.get_marker() == "," else line.get_markersize()
+    return marker.get_path().transformed(marker.get_transform() + Affine2D().scale(size))  # type: ignore[no-any-return]
+
+
 def marked_points(line: Any) -> Bools:
     """Which points of a projected line get a marker."""
     points = line.get_xydata()
@@ -376,7 +384,7 @@ def pdf_states(file: Any) -> Any:
     return file._extGStateObject
 
 
-def quick_path(vertices: Floats, codes: Bytes) -> Path:
+def quick_path(vertices: Floats, codes: Bytes | None) -> Path:
     """A path without the constructor's checks, which cost more than Agg takes to fill it."""
     return Path._fast_from_codes_and_verts(vertices, codes, _PLAIN_PATH)  # type: ignore[attr-defined, no-any-return]
 

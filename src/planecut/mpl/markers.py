@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from matplotlib.colors import to_rgba_array
 from matplotlib.lines import Line2D
 from matplotlib.path import Path
 from matplotlib.text import Text
@@ -14,12 +15,15 @@ from matplotlib.transforms import Affine2D
 from planecut.base.arrays import Floats, Ints, runs_of
 from planecut.geometry.projection import to_screen
 from planecut.mpl import clipping, internals
-from planecut.mpl.brush import ArtistState, DrawCall, brush_of, draw_unnamed, draws_pixels, set_hatch
+from planecut.mpl.brush import NOWHERE, ArtistState, DrawCall, brush_of, draw_unnamed, draws_pixels, set_hatch
+from planecut.mpl.marker_ink import MarkerInk, ink_of
 from planecut.mpl.shapes import cycled, styles_of
 from planecut.mpl.view import AxesView
 from planecut.visibility.kernel import HIDDEN
 from planecut.visibility.occluders import Occluders
 from planecut.visibility.stacking import DepthSamples
+
+_SNAPPING = 0.36  # Points: Agg moves a marker to a whole pixel.
 
 
 class ArtistMarkers(ABC):
@@ -27,23 +31,25 @@ class ArtistMarkers(ABC):
 
     Args:
         data: (n, 3) centres, in painting order.
-        radii: in points.
 
     Attributes:
         levels: of those that are visible. Within a layer, a higher level is painted later.
     """
 
-    def __init__(self, state: ArtistState, number: int, data: Floats, radii: Floats, view: AxesView) -> None:
+    def __init__(self, state: ArtistState, number: int, data: Floats, view: AxesView) -> None:
         self._state, artist = state, state.artist
-        self.artist, self.number, self._view, self._radii = artist, number, view, radii
+        self.artist, self.number, self._view = artist, number, view
         box = view.to_box(data)
         self._world = view.to_world(box)
         self._centres = to_screen(view.camera, self._world)
         self._offsets = view.to_projected.transform(self._centres[:, :2])  # As `axes.transData` takes them.
-        shown = np.isfinite(self._centres).all(axis=1) & np.isfinite(radii)
+        shown = np.isfinite(self._centres[:, 2]) & (view.clearances(self._world) > 0)
         if internals.clips_to_limits(artist):
             shown &= (clipping.clearances(box) >= 0).all(axis=1)
-        self._shown = np.flatnonzero(shown)
+        x, y, _ = self._centres.T
+        self._shown = np.flatnonzero(
+            shown & (np.minimum(x, y) >= 0) & (np.maximum(x, y) <= view.camera.size[0])
+        )
         self._layers = self.levels = np.zeros(len(self._shown), np.int64)
 
     def hide_behind(self, occluders: Occluders, rank: int) -> None:
@@ -54,11 +60,21 @@ class ArtistMarkers(ABC):
         self.levels = np.zeros_like(self._layers)
 
     def samples(self) -> DepthSamples:
-        centres, count = self._centres[self._shown], len(self._shown)
-        radii = np.minimum(self._radii[self._shown] * self._view.point, self._view.camera.size[0])
-        numbers = np.full(count, self.number)
+        view, count = self._view, len(self._shown)
+        reaches, solids, opacities = (cycled(part, len(self._centres))[self._shown] for part in self._ink())
+        radii = np.minimum(np.nan_to_num(reaches) * view.point, view.camera.size[0])
+        zeros = np.zeros(count, np.int64)
         return DepthSamples(
-            centres, np.zeros((count, 3)), radii, radii, self._layers, numbers, np.zeros_like(numbers)
+            self._centres[self._shown],
+            np.zeros((count, 3)),
+            radii,
+            radii + _SNAPPING * view.point,
+            np.minimum(np.nan_to_num(solids) * view.point, radii),
+            opacities * (self._state.effects is None),
+            self._layers,
+            zeros + self.number,
+            zeros,
+            zeros > 0,
         )
 
     def steps(self) -> Iterator[tuple[int, int, int, DrawCall]]:
@@ -67,6 +83,9 @@ class ArtistMarkers(ABC):
         for start, end in runs_of(self._layers[order], self.levels[order]):
             step = DrawCall(self._state, partial(self._draw, self._shown[order[start:end]]))
             yield int(self._layers[order[start]]), int(self.levels[order[start]]), self.number, step
+
+    @abstractmethod
+    def _ink(self) -> MarkerInk: ...
 
     @abstractmethod
     def _draw(self, chosen: Ints, renderer: Any) -> None: ...
@@ -88,7 +107,7 @@ class _Stamps:
 
     def repeat(self, points: Floats) -> None:
         for context, marker, shape, rest in self._calls:
-            self.renderer.draw_markers(context, marker, shape, Path(points), *rest)
+            self.renderer.draw_markers(context, marker, shape, internals.quick_path(points, None), *rest)
 
 
 class LineMarkers(ArtistMarkers):
@@ -97,8 +116,9 @@ class LineMarkers(ArtistMarkers):
     def __init__(self, state: ArtistState, number: int, view: AxesView) -> None:
         line = state.artist
         data = internals.line_points(line)[internals.marked_points(line)]
-        radius = (line.get_markersize() + line.get_markeredgewidth()) / 2
-        super().__init__(state, number, data, np.full(len(data), radius), view)
+        # Opaque markers without a contrasting edge look the same in any order, but others need this.
+        depths = view.to_world(view.to_box(data))[:, 2]
+        super().__init__(state, number, data[np.argsort(-depths, kind="stable")], view)
         self._stand_in = Line2D(
             [], [], antialiased=line.get_antialiased(), url=line.get_url(), snap=line.get_snap()
         )
@@ -106,9 +126,14 @@ class LineMarkers(ArtistMarkers):
         self._stand_in.set_linestyle("none")
         self._stamps: _Stamps | None = None
 
+    def _ink(self) -> MarkerInk:
+        line = self.artist
+        colors = line.get_markerfacecolor(), line.get_markeredgecolor()
+        face, edge = (to_rgba_array([color], line.get_alpha())[:, 3] for color in colors)
+        width = 0 if line.get_marker() == "," else line.get_markeredgewidth()
+        return ink_of(internals.marker_path(line), np.ones(1), np.full(1, width), face, edge)
+
     def _draw(self, chosen: Ints, renderer: Any) -> None:
-        # Opaque markers without a contrasting edge look the same in any order, but others need this.
-        chosen = chosen[np.argsort(-self._centres[chosen, 2], kind="stable")]
         if self._stamps and self._stamps.renderer is renderer:
             self._stamps.repeat(self._offsets[chosen])
             return
@@ -128,10 +153,17 @@ class ScatterMarkers(ArtistMarkers):
         self._shape = artist.get_transform().frozen()
         self._matrices = np.reshape(artist.get_transforms(), (-1, 3, 3))
         self._style = styles_of(state, props, 1)[0]
-        reach = max((np.abs(path.vertices).max(initial=0) for path in self._paths), default=np.nan)
-        scales = cycled(self._matrices[:, 0, 0] * 72 / self._dpi, len(data))
-        widths = cycled(props.widths, len(data))
-        super().__init__(state, number, data, reach * scales + widths / 2, view)
+        super().__init__(state, number, data, view)
+
+    def _ink(self) -> MarkerInk:
+        props, count = self._properties, len(self._centres)
+        columns = self._matrices[:, 0, 0] * 72 / self._dpi, props.widths, props.faces[:, 3], props.edges[:, 3]
+        path = Path.make_compound_path(*self._paths) if self._paths else NOWHERE
+        ink = ink_of(path, *(cycled(column, count) for column in columns))
+        is_plain = (
+            len(self._paths) == 1 and not self._style.dashes and (self._shape.get_matrix() == np.eye(3)).all()
+        )
+        return ink._replace(opacities=ink.opacities * is_plain)
 
     def _draw(self, chosen: Ints, renderer: Any) -> None:
         props, artist = self._properties, self.artist
@@ -173,8 +205,10 @@ class TextMarker(ArtistMarkers):
     """Text, which shows if its anchor does."""
 
     def __init__(self, state: ArtistState, number: int, view: AxesView) -> None:
-        anchor, size = state.artist.get_position_3d(), state.artist.get_fontsize()
-        super().__init__(state, number, np.array(anchor, float).reshape(1, 3), np.array([size / 2]), view)
+        super().__init__(state, number, np.array(state.artist.get_position_3d(), float).reshape(1, 3), view)
+
+    def _ink(self) -> MarkerInk:
+        return MarkerInk(np.full(1, self.artist.get_fontsize() / 2), np.zeros(1), np.zeros(1))
 
     def _draw(self, chosen: Ints, renderer: Any) -> None:
         draw_unnamed(self.artist, renderer)

@@ -11,7 +11,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from planecut.base.arrays import Bools, Floats, Ints, normalized, offsets_of, runs_of, steps_of
+from planecut.base.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    dots,
+    normalized,
+    offsets_of,
+    run_starts,
+    runs_of,
+    steps_of,
+)
 from planecut.geometry.paths import Paths
 from planecut.geometry.projection import to_screen
 from planecut.mpl.brush import DrawCall
@@ -30,7 +40,7 @@ _SAMPLE_LENGTH = 2.5
 
 _FLAT = 1e-6  # Thickness over length: float32 data in a plane stays below this.
 _SLAB = 20.0  # In the picture's units.
-_MOST_SAMPLES = 100_000
+_MOST_SAMPLES = 400_000
 
 
 class Stretches(NamedTuple):
@@ -132,27 +142,46 @@ class VisibleLines:
 
     def samples(self) -> tuple[DepthSamples, Stretches]:
         """The stretches in short pieces: as samples, and as stretches."""
-        whole, point = self.stretches, self._view.point
-        lengths = whole.ends - whole.starts
-        widths = self._shapes.widths[self._owners[whole.polylines]] * point
-        wanted = np.maximum(np.maximum(widths, _SAMPLE_LENGTH * point), lengths.sum() / _MOST_SAMPLES)
-        counts = np.maximum(np.ceil(lengths / wanted), 1).astype(np.int64)
-        sources, steps = steps_of(counts)
-        fractions = (steps[:, None] + [0, 1]) / counts[sources, None]
-        starts, ends = (
-            whole.starts[sources, None] * (1 - fractions) + whole.ends[sources, None] * fractions
-        ).T
-        pieces = whole.take(sources)._replace(starts=starts, ends=ends)
+        shapes, pieces = self._shapes, self._short_pieces()
+        owners = self._owners[pieces.polylines]
+        starts, ends = self._at(pieces.starts, 3), self._at(pieces.ends, 3)
+        halves, radii = (ends - starts) / 2, shapes.widths[owners] * self._view.point / 2
+        # A piece with corners stays within an ellipse about its ends.
+        bends = ((pieces.ends - pieces.starts) / 2) ** 2 - dots(halves[:, :2], halves[:, :2])
+        bends = np.sqrt(bends.clip(0))
+        is_plain = np.array([not style.dashes and style.state.effects is None for style in shapes.styles])
         samples = DepthSamples(
-            self._at((starts + ends) / 2, 3),
-            normalized(self._at(ends, 3) - self._at(starts, 3)),
-            widths[sources] / 2,
-            (ends - starts + widths[sources]) / 2,
+            starts + halves,
+            halves,
+            radii,
+            radii + bends,
+            radii - bends,
+            shapes.edges[owners, 3] * is_plain[shapes.style_numbers[owners]],
             pieces.layers,
-            self._shapes.artists[self._owners[pieces.polylines]],
+            shapes.artists[owners],
             self._turns[pieces.polylines],
+            pieces.abutting(),
         )
         return samples, pieces
+
+    def _short_pieces(self) -> Stretches:
+        """Each is part of one segment, or a few short ones."""
+        whole, tape, point = self.stretches, self._tape, self._view.point
+        wanted = max(_SAMPLE_LENGTH * point, (whole.ends - whole.starts).sum() / _MOST_SAMPLES)
+        is_long = np.diff(tape, append=np.inf) > wanted / 2
+        corners = tape[is_long | np.roll(is_long, 1) | run_starts(tape // wanted)]
+        firsts = np.searchsorted(corners, whole.starts, "right")
+        sources, steps = steps_of((np.searchsorted(corners, whole.ends) - firsts).clip(0) + 1)
+        parts, places = whole.take(sources), firsts[sources] + steps
+        starts = np.maximum(corners[places - 1], parts.starts)
+        ends = np.minimum(corners.take(places, mode="clip"), parts.ends)
+
+        widths = self._shapes.widths[self._owners[parts.polylines]] * point
+        counts = np.maximum(np.rint((ends - starts) / np.maximum(widths, wanted)), 1).astype(np.int64)
+        sources, steps = steps_of(counts)
+        fractions = (steps[:, None] + [0, 1]) / counts[sources, None]
+        starts, ends = (starts[sources, None] * (1 - fractions) + ends[sources, None] * fractions).T
+        return parts.take(sources)._replace(starts=starts, ends=ends)
 
     def restack(self, pieces: Stretches, levels: Ints) -> None:
         """Split the stretches where the level of their samples changes."""

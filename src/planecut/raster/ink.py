@@ -184,18 +184,21 @@ class _DepthTest:
             intervals,
         )
         if not self._are_edges and not self._behind:
-            ordered = self._ordered(strokes, ends[..., 2], rows)
+            ordered = self._ordered(scene, strokes, ends[..., 2], rows)
         else:
             ordered = strokes, np.arange(len(kept)), np.zeros(len(kept))
         return self._dashed(scene, strokes, *ordered)
 
     def _ordered(
-        self, strokes: _ClippedMarks, depths: Floats, rows: Ints
+        self, scene: Scene, strokes: _ClippedMarks, depths: Floats, rows: Ints
     ) -> tuple[_ClippedMarks, Ints, Floats]:
         """Pieces in paint order, the stroke that each is of, and how far along it the piece starts."""
         widths, colors, are_dots = strokes.widths, strokes.colors, strokes.are_dots
         pens = np.cumsum(run_starts(widths, *colors.T), dtype=np.int64)[~are_dots]
-        marks = Marks(strokes.ends, depths, widths, colors, np.zeros_like(rows), pens, rows[~are_dots])
+        dashed = np.array([bool(lines.dashes) for lines in scene.lines], bool)
+        polylines = rows[~are_dots]
+        dashed = dashed.repeat([len(lines.colors) for lines in scene.lines])[polylines]
+        marks = Marks(strokes.ends, depths, widths, colors, np.zeros_like(rows), pens, polylines, dashed)
         sources, fractions = paint_order(marks, self._frame.camera)
         return strokes.take(sources).between(fractions), sources, fractions[:, 0]
 

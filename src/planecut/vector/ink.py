@@ -75,6 +75,7 @@ def ink_of(scene: Scene, occluders: Occluders, inks: Inks | None = None) -> Iter
         np.concatenate([lines.layers, dots.layers]).astype(np.int64),
         pens,
         stretches,
+        np.array([bool(pen.dashes) for pen in inks.pens], bool)[pens],
     )
     sources, fractions = paint_order(marks, camera)
     ends = points_along(marks.ends[sources], fractions)

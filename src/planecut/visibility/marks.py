@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planecut.base.arrays import Floats, Ints, normalized, run_starts, steps_of
+from planecut.base.arrays import Bools, Floats, Ints, run_starts, steps_of
 from planecut.scene.camera import Camera
 from planecut.visibility.stacking import DepthSamples, levels_of
 
@@ -29,6 +29,8 @@ class Marks(NamedTuple):
     """Of the segments alone, ascending."""
     polylines: Ints
     """Of the segments alone. A polyline is split only where it weaves."""
+    dashed: Bools
+    """Of the segments alone."""
 
 
 def paint_order(marks: Marks, camera: Camera) -> tuple[Ints, Floats]:
@@ -39,8 +41,7 @@ def paint_order(marks: Marks, camera: Camera) -> tuple[Ints, Floats]:
     artists = np.append(marks.pens, np.full(total - count, marks.pens.max(initial=0) + 1))
     if count and (marks.colors != marks.colors[0]).any():
         sources, fractions, samples = _samples_of(marks, artists, camera)
-        wholes = np.append(marks.polylines, marks.polylines.max() + 1 + np.arange(total - count))
-        levels = levels_of(samples, wholes[sources])
+        levels = levels_of(samples)
         is_first = run_starts(sources, levels)
         fractions = np.column_stack([fractions[is_first, 0], fractions[np.roll(is_first, -1), 1]])
         sources, levels = sources[is_first], levels[is_first]
@@ -68,13 +69,18 @@ def _samples_of(marks: Marks, artists: Ints, camera: Camera) -> tuple[Ints, Floa
     fractions = (indices[:, None] + [0, 1]) / counts[sources, None]
     # A dot whose centre is well within its radius of a line lies on that line.
     thicknesses = np.where(np.arange(len(widths)) < count, _TOUCHING * size, widths / 4)
+    dots = np.arange(len(widths) - count)
+    follows = ~run_starts(np.append(marks.polylines, -1 - dots)[sources], artists[sources])
     samples = DepthSamples(
         ends[sources, 0] + steps[sources] * fractions.mean(axis=1, keepdims=True),
-        normalized(steps)[sources],
+        (steps / (2 * counts[:, None]))[sources],
         (thicknesses * np.minimum(scales.max(axis=1), 1))[sources],
-        ((lengths / counts + widths) / 2)[sources],
+        widths[sources] / 2,
+        widths[sources] / 2,
+        (marks.colors[:, 3] * np.append(~marks.dashed, np.ones(len(dots))))[sources],
         marks.layers[sources],
         artists[sources],
         np.zeros(len(sources), np.int64),
+        follows,
     )
     return sources, fractions, samples
