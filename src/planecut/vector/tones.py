@@ -22,7 +22,7 @@ from planecut.visibility.kernel import Rings
 def toned_rings(scene: Scene, camera: Camera, rings: Rings, settings: Settings) -> tuple[Rings, Ints]:
     """The pieces, and the tone of each. On a curved surface, tones end along iso-lines of its light."""
     normals = corner_normals(scene, settings["shading"])
-    is_curved = contours.mean_normals(normals, scene.offsets, rings.faces)[1] > 0
+    is_curved = contours.mean_normals(normals, scene.offsets, rings.faces, 1)[1] > 0
     flat, reached = in_light(scene, camera, rings.take(np.flatnonzero(~is_curved)), settings)
     centres, level = _frames(scene, camera, flat.faces)
     tones = np.searchsorted(
@@ -44,7 +44,7 @@ def _in_bands(scene: Scene, camera: Camera, rings: Rings, settings: Settings) ->
     for kind, chosen in groups_of(kinds.ravel()):
         own = rings.take(chosen)
         corners, offsets = take_runs(scene.offsets, own.faces)
-        owners, means = owners_of(offsets), contours.mean_normals(normals, scene.offsets, own.faces)[0]
+        owners, means = owners_of(offsets), contours.mean_normals(normals, scene.offsets, own.faces, 1)[0]
         sides = np.where(dots(means, _frames(scene, camera, own.faces)[1]) < 0, -1, 1)
         points, seen = (
             scene.vertices[scene.corners[corners]],

@@ -26,8 +26,12 @@ class Triangles(NamedTuple):
 
     def extended(self, corners: Ints, normals: Floats, beside: Ints) -> "Triangles":
         """With more triangles, each in the patch of an old one."""
-        added = corners, normals, self.patches[beside]
-        return Triangles(self.vertices, *map(np.concatenate, zip(self[1:], added, strict=True)))
+        return Triangles(
+            self.vertices,
+            np.concatenate([self.corners, corners]),
+            np.concatenate([self.normals, normals]),
+            np.concatenate([self.patches, self.patches[beside]]),
+        )
 
 
 def with_cracks_closed(mesh: Triangles, width: float) -> Triangles:
