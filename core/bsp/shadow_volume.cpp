@@ -17,6 +17,10 @@ struct LightCorner {
 // line.
 constexpr double kLeastThickness = 0x1p-12;
 
+// Thick planes along a triangle's sides meet far beyond a sharp corner. So those of one that casts a shadow
+// are no thicker than this part of its width as the light sees it.
+constexpr double kThickestOfWidth = 0x1p-12;
+
 double thickness_of(const Tree& tree, const Node& node) {
     double thickness = kLeastThickness * node.thickness;
     for (const Fragment& fragment : tree.fragments_of(node)) {
@@ -127,7 +131,7 @@ void ShadowVolume::close(const PiecePool& pool, const Visitor& visitor, const Kn
         const Vec3 start = triangle[side];
         const Plane fence =
             Plane::through(start, unit_cross(triangle[(side + 1) % 3] - start, toward_light(start)));
-        wedge = divide(wedge, {fence.height(triangle[opposite]) > 0 ? -fence : fence, face.allowance}) + 1;
+        wedge = divide(wedge, {fence.height(triangle[opposite]) > 0 ? -fence : fence, visitor.piece.allowance}) + 1;
     }
     wedges_[wedge].knife = face;
     do {
@@ -166,12 +170,16 @@ void ShadowVolume::take_node(Job& job, const Tree& tree, const Node& node, std::
         edge_on ? record({whole, 0, 0}, false) : send(pool, whole, record);
         if (shone_on && casts[sources[fan]] != 0) casters.push_back(whole);
     }
-    for (const Piece& caster : casters) {
+    for (Piece caster : casters) {
         if (caster.triangle % 256 == 255) job.poll();
         const auto [a, b, c] = fans[caster.triangle];
         // One that is thinner than a plane has no side that is surely its inside.
         const double longest = std::max({length(b - a), length(c - b), length(a - c)});
-        if (length(cross(b - a, c - a)) <= longest * rounding_of(fans[caster.triangle])) continue;
+        const double rounding = rounding_of(fans[caster.triangle]);
+        const Vec3 span = cross(b - a, c - a), ray = toward_light(a);
+        if (length(span) <= longest * rounding) continue;
+        const double width = std::abs(dot(span, ray)) / (length(ray) * longest);
+        caster.allowance.most = std::min(caster.allowance.most, rounding + kThickestOfWidth * width);
         send(pool, caster, [&](const Visitor& visitor, bool lit) {
             if (lit) close(pool, visitor, face);
         });

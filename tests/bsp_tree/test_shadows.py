@@ -239,3 +239,17 @@ def test_a_warped_face_under_a_lamp_does_not_show_its_fold():
     corners = 4 * SQUARE + [(0, 0, 1), (0, 0, 0), (0, 0, 1), (0, 0, 0)]
     scene = pc.Scene(soup([corners], "white"), lights=[pc.Light((1, 2, 6))])
     assert np.ptp(pc.render(scene, TOP, method="exact", shading="flat").rgba[15:85, 15:85, 0]) == 0
+
+
+@pytest.mark.parametrize("slant", [1e-3, 1e-4, 1e-5])
+def test_a_rounded_plate_that_light_grazes_has_no_shadow_beside_it(slant):
+    rng = np.random.default_rng(0)
+    axes = np.linalg.qr(rng.normal(size=(3, 3)))[0]
+    tiles = np.array([(SQUARE + 2 * np.array([x, y, 0])) * 0.005 for x, y in np.ndindex(4, 4)])
+    scene, light = pc.Scene(soup((tiles @ axes).round(6))), pc.Light(direction=(1, 0.3, slant) @ axes)
+    tree, points = BSPTree(scene), rng.uniform((-0.2, -0.2, -3e-6), (-0.1, 0.1, 3e-6), (3000, 3))
+    points[:, 2] += slant * points[:, 0]
+    assert tree.statistics.nodes < len(tiles)
+    wrong = tree.shadow_volume(light).is_lit(points @ axes) != is_lit(scene, light, points @ axes)
+    assert wrong.mean() < 0.002
+    assert tree.shadow_volume(pc.Light(direction=axes.sum(axis=0))).is_lit(tiles @ axes).all()
