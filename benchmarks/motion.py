@@ -10,6 +10,7 @@ from oracles import sweeps as oracle
 import planecut as pc
 from planecut.base.arrays import normalized
 from planecut.motion import Box, Capsule, Sphere, penetration
+from planecut.motion.bodies import GAP, Bodies
 
 BODIES, MOVES_EACH = 1_700, 50  # For each of 4 shapes in 3 worlds: just over a million moves.
 TRIED = 20  # Short moves that test for being stuck, for each body at the end.
@@ -84,10 +85,13 @@ def wander(tree, index, shape, inner, places, rng):
             np.linalg.norm(reached - along, axis=1) > noise + 1e-9 * np.linalg.norm(moves, axis=1)
         )
 
-        # A body that has stopped must be able to go back the way it came.
+        # A body that has stopped must be able to go back the way it came. If it rested a rounding of float32
+        # deep in a face, that way ends on the face.
         stopped = (impact.fraction > 0) & impact.hit & ~impact.started_inside
         back = tree.slide(impact.position[stopped], places[stopped], shape)
-        counts["stuck"] += np.count_nonzero(np.linalg.norm(back - places[stopped], axis=1) > noise)
+        bodies, (starts,) = Bodies.placed(tree, shape, None, position=places[stopped])
+        sunk = -bodies.deepest(starts, strict=True)[:, GAP]
+        counts["stuck"] += np.count_nonzero(np.linalg.norm(back - starts, axis=1) > noise + sunk)
         counts["stuck"] += np.count_nonzero(impact.started_inside)
         for name, faults in (("crossed", crossed), ("short", short), ("slowed", slowed)):
             counts[name] += np.count_nonzero(faults)

@@ -126,3 +126,12 @@ def test_a_point_on_any_corner_or_edge_of_a_solid_stays_outside(turned, rng):
     starts = starts[(tree.classify(tries) > 0).any(axis=1)]  # The rest are between cubes that touch.
     reached = tree.slide(starts, starts + rng.normal(size=starts.shape))
     assert (tree.classify(reached) >= 0).all()
+
+
+@pytest.mark.parametrize("shape", [Sphere(10), Box((20, 20, 20))])
+def test_a_body_that_rests_a_little_deep_leaves_and_comes_back_to_the_surface(shape):
+    tree = BSPTree(blocks(((0, 0, -1), (4000, 4000, 0))))
+    start, away = (90, 90, 10 - 1e-3), (70, 80, 50)
+    assert not overlaps(tree, start, shape)
+    assert tree.slide(start, away, shape).tolist() == list(away)
+    np.testing.assert_allclose(tree.slide(away, start, shape), (90, 90, 10), rtol=0, atol=1e-9)
