@@ -57,6 +57,22 @@ def as_points(values: ArrayLike, what: str, dimensions: int = 3) -> Floats:
     return frozen(points)
 
 
+def as_vectors(values: Any, what: str, width: int) -> Floats:
+    """(..., width) float64, not copied if it is that already."""
+    rows: Floats = values if type(values) is np.ndarray and values.dtype == float else as_floats(values, what)
+    if rows.shape == (0,):
+        return rows.reshape(0, width)
+    if rows.shape[-1:] != (width,):
+        raise InputError(f"{what} must have shape (..., {width}), not {rows.shape}")
+    return rows
+
+
+def as_queries(values: ArrayLike, what: str, width: int) -> tuple[Floats, tuple[int, ...]]:
+    """(..., width) finite points as (n, width), and the shape that has one answer for each."""
+    given = as_vectors(values, what, width)
+    return as_points(given.reshape(-1, width), what, width), given.shape[:-1]
+
+
 def as_vector(value: ArrayLike, what: str, dimensions: int = 3) -> Floats:
     """One read-only, finite point or direction."""
     vector = as_floats(value, what)

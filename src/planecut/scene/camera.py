@@ -15,6 +15,7 @@ from planecut.base.arrays import (
     as_number,
     as_positive,
     as_vector,
+    as_vectors,
     frozen,
     normalized,
 )
@@ -159,12 +160,14 @@ class Camera:
 
     def project(self, points: ArrayLike) -> Floats:
         """(..., 3) world points as x and y in the picture, and depth along the view axis."""
-        projected = homogeneous(self, _as_rows(points, "points", 3))
+        projected = homogeneous(self, as_vectors(points, "points", 3))
         return np.concatenate([to_pixels(self, projected), projected[..., 2:3]], axis=-1)
 
     def rays(self, pixels: ArrayLike) -> tuple[Floats, Floats]:
         """Origins and directions through (..., 2) picture points. A direction advances depth by 1."""
-        across = (_as_rows(pixels, "pixels", 2) - np.array(self.size) / 2) / self.focal_length @ self.axes[:2]
+        across = (
+            (as_vectors(pixels, "pixels", 2) - np.array(self.size) / 2) / self.focal_length @ self.axes[:2]
+        )
         if self.is_orthographic:
             return self.eye + across, np.zeros_like(across) + self.axes[2]
         return np.zeros_like(across) + self.eye, across + self.axes[2]
@@ -223,13 +226,6 @@ def _centred(across: Floats, depth: Floats) -> float:
         ends = [slopes.argmin(), slopes.argmax()]
         position = float(np.average(across[ends], weights=1 / depth[ends]))
     return position
-
-
-def _as_rows(values: ArrayLike, what: str, width: int) -> Floats:
-    rows = as_floats(values, what)
-    if rows.shape[-1:] != (width,):
-        raise InputError(f"{what} must have shape (..., {width}), not {rows.shape}")
-    return rows
 
 
 def as_size(size: Any) -> tuple[int, int]:

@@ -12,14 +12,14 @@ from planecut import limits
 from planecut._core.index import TriangleTree, bvh, partition
 from planecut._core.polygons import ROUNDING
 from planecut.base.arguments import as_flag
-from planecut.base.arrays import Bools, Floats, Indices, as_points, joined, offsets_of, split_runs
+from planecut.base.arrays import Bools, Floats, Indices, as_points, as_queries, joined, offsets_of, split_runs
 from planecut.base.jobs import thread_count
 from planecut.errors import InputError, check_choice
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene, SceneLike, as_scene
 from planecut.trees.locality import local_order
 from planecut.trees.partitions import FlatTree, grow
-from planecut.trees.rays import AllHits, ClosestPoints, Hits, Rays, as_queries, as_reach
+from planecut.trees.rays import AllHits, ClosestPoints, Hits, Rays, as_reach
 from planecut.trees.regions import Region, half_spaces, is_one_region
 
 if TYPE_CHECKING:

@@ -12,11 +12,11 @@ from numpy.typing import ArrayLike
 from planecut import limits
 from planecut._core import points as core
 from planecut.base.arguments import as_flag
-from planecut.base.arrays import Floats, Ints, as_floats, as_points, take_runs
+from planecut.base.arrays import Floats, Ints, as_floats, as_points, as_queries, take_runs
 from planecut.base.jobs import thread_count
 from planecut.errors import InputError, LimitError, check_choice
 from planecut.trees.locality import local_order
-from planecut.trees.rays import as_queries, as_reach
+from planecut.trees.rays import as_reach
 
 PointIndexKind = Literal["kd", "quadtree", "octree"]
 KINDS = {"kd": None, "quadtree": 2, "octree": 3}

@@ -2,14 +2,23 @@
 
 import math
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut import limits
 from planecut.base.arguments import as_flag
-from planecut.base.arrays import Bools, Floats, Indices, Ints, as_floats, as_points, normalized, owners_of
+from planecut.base.arrays import (
+    Bools,
+    Floats,
+    Indices,
+    Ints,
+    as_floats,
+    as_points,
+    as_vectors,
+    normalized,
+    owners_of,
+)
 from planecut.errors import InputError
 from planecut.scene.scene import Scene
 
@@ -23,7 +32,7 @@ class Rays:
     def __init__(
         self, origins: ArrayLike, directions: ArrayLike, near: ArrayLike, far: ArrayLike, cull: bool
     ) -> None:
-        starts, ways = _as_rows(origins, "origins", 3), _as_rows(directions, "directions", 3)
+        starts, ways = as_vectors(origins, "origins", 3), as_vectors(directions, "directions", 3)
         least, most = as_floats(near, "near"), as_floats(far, "far")
         if not ((least >= 0) & (least < np.inf)).all():
             raise InputError("near must be finite, and 0 or more")
@@ -60,22 +69,6 @@ class Rays:
         row = int(np.argmax(too_short))
         cause = f"is shorter than {1 / self.largest_coordinate:g}" if lengths[row] else "is zero"
         return InputError(f"directions[{row}] {cause}")
-
-
-def _as_rows(values: Any, what: str, width: int) -> Floats:
-    """(..., width) float64, not copied if it is that already."""
-    rows: Floats = values if type(values) is np.ndarray and values.dtype == float else as_floats(values, what)
-    if rows.shape == (0,):
-        return rows.reshape(0, width)
-    if rows.shape[-1:] != (width,):
-        raise InputError(f"{what} must have shape (..., {width}), not {rows.shape}")
-    return rows
-
-
-def as_queries(values: ArrayLike, what: str, width: int) -> tuple[Floats, tuple[int, ...]]:
-    """(..., width) finite points as (n, width), and the shape that has one answer for each."""
-    given = _as_rows(values, what, width)
-    return as_points(given.reshape(-1, width), what, width), given.shape[:-1]
 
 
 def as_reach(value: float, what: str) -> float:

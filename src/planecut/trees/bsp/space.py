@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut._core import polygons
-from planecut.base.arrays import Floats, as_floats, as_points, as_vector
+from planecut.base.arrays import Floats, as_points, as_queries, as_vector
 from planecut.errors import InputError
 from planecut.scene.camera import Camera
 from planecut.trees.regions import half_spaces
@@ -25,12 +25,8 @@ def lifted(points: Floats) -> Floats:
 
 def as_rows(values: ArrayLike, what: str, dimensions: int) -> tuple[Floats, tuple[int, ...]]:
     """(..., dimensions) points as (n, 3), and the shape that has one answer for each."""
-    given = values if isinstance(values, np.ndarray) else as_floats(values, what)
-    if given.shape == (0,):
-        given = given.reshape(0, dimensions)
-    if given.shape[-1:] != (dimensions,):
-        raise InputError(f"{what} must have shape (..., {dimensions}), not {given.shape}")
-    return lifted(as_points(given.reshape(-1, dimensions), what, dimensions)), given.shape[:-1]
+    points, shape = as_queries(values, what, dimensions)
+    return lifted(points), shape
 
 
 def as_row_pairs(dimensions: int, **named: ArrayLike) -> tuple[Floats, Floats, tuple[int, ...]]:
