@@ -12,6 +12,7 @@ import planecut as pc
 from planecut.motion import GroundPlanner, Planner, overlaps
 
 PATHS, EDITS = 100, 40
+RELEASED_SECONDS = 13.6  # For the paths of a disc, on the machine of docs/benchmarks.md.
 
 
 def gait_of(level):
@@ -55,6 +56,10 @@ def follow_rows():
         yield Row(f"Paths that a walker completes, of {PATHS}, in {name}", done, unit="", at_least=PATHS)
 
 
+def find_all(planner, pairs):
+    assert all(planner.path(*pair) is not None for pair in pairs)
+
+
 def dungeon_rows():
     level = pc.dungeon(64, 48, seed=1).scene()
     tree, gait, rng = pc.BSPTree(level.obstacles, threads=1), gait_of(level), np.random.default_rng(1)
@@ -63,13 +68,20 @@ def dungeon_rows():
     floors = tree.cast(places + lift, (0, 0, -1)).t < gait["height"]
     pairs = places[floors & ~overlaps(tree, places + lift, 2 * gait["radius"])][: 2 * PATHS].reshape(-1, 2, 3)
 
-    def plan(planner, pairs):
-        assert all(planner.path(*pair) is not None for pair in pairs)
-
-    # The flying sphere was the only way to a path in 3D. A tenth of the paths is enough to time it.
-    flying = 10 * best_time(lambda: plan(Planner(tree, gait["radius"]), pairs[::10] + lift), 1)
-    walking = best_time(lambda: plan(GroundPlanner(tree, **gait), pairs), 1)
-    yield Row(f"{PATHS} paths through a 64 x 48 dungeon", walking, flying, against="a sphere's", speedup=20)
+    plan = pc.dungeon(64, 48, seed=1)
+    cells = rng.choice(np.argwhere(plan.floor)[:, ::-1] + 0.5, (PATHS, 2))
+    jobs = {
+        "a disc": lambda: (Planner(pc.BSPTree(plan.segments, threads=1), gait["radius"]), cells),
+        "a sphere": lambda: (Planner(pc.BSPTree(level.obstacles, threads=1), gait["radius"]), pairs + lift),
+        "a walker": lambda: (GroundPlanner(tree, **gait), pairs),
+    }
+    for body, job in jobs.items():
+        seconds = best_time(lambda job=job: find_all(*job()), 3)
+        what = f"{PATHS} paths of {body} through a 64 x 48 dungeon, with a new planner"
+        if body == "a disc":
+            yield Row(what, seconds, RELEASED_SECONDS, against="version 0.1.0, as recorded", speedup=20)
+        else:
+            yield Row(what, seconds)
     crowd, wishes = pc.Walker(tree, np.repeat(pairs[:, 0], 10, axis=0), **gait), rng.normal(size=(1000, 3))
     yield Row("A frame of 1,000 walkers, 1 thread", best_time(lambda: crowd.move(wishes, 1 / 60)))
 

@@ -17,6 +17,16 @@ Vec3 away_from_segment(Vec3 point, Vec3 start, Vec3 span, Vec3 heading) {
     return cross(heading, precise_cross(offset, heading));
 }
 
+// The better of the two planes with this unit normal or its opposite, for a body that reaches so far along
+// it.
+Contact across(Vec3 normal, double reach, Vec3 centre, const Obstacle& obstacle) {
+    const auto height = [&](int corner) { return dot(normal, centre - obstacle.corners[corner]); };
+    const Vec3 heights{height(0), height(1), height(2)};
+    const double least = -largest(heights * -1), most = largest(heights);
+    return {greater(least, -most) - reach, least >= -most ? normal : normal * -1, obstacle.triangle,
+            normal == obstacle.normal};
+}
+
 }  // namespace
 
 Obstacle::Obstacle(const bsp::Tree& tree, int32_t number)
@@ -29,10 +39,12 @@ Obstacle::Obstacle(const bsp::Tree& tree, int32_t number)
     if (normal == Vec3{}) normal = {1, 0, 0};
 }
 
-bool Obstacle::faces(Vec3 point) const {
-    if (edges == 1) return dot(point - corners[0], edge(0)) >= 0 && dot(point - corners[1], edge(0)) <= 0;
+bool Obstacle::faces(Vec3 point, double margin) const {
+    const auto least = [&](int from) { return margin > 0 ? margin * length(edge(from)) : 0; };
+    if (edges == 1)
+        return lesser(dot(point - corners[0], edge(0)), dot(corners[1] - point, edge(0))) >= least(0);
     for (int from = 0; from < 3; ++from) {
-        if (dot(cross(normal, edge(from)), point - corners[from]) <= 0) return false;
+        if (dot(cross(normal, edge(from)), point - corners[from]) <= least(from)) return false;
     }
     return true;
 }
@@ -81,11 +93,7 @@ void Body::assign(const bsp::Tree& tree, std::span<const Vec3> arms, double ball
 }
 
 Contact Body::along(Vec3 normal, Vec3 centre, const Obstacle& obstacle) const {
-    const auto height = [&](int corner) { return dot(normal, centre - obstacle.corners[corner]); };
-    const Vec3 heights{height(0), height(1), height(2)};
-    const double least = -largest(heights * -1), most = largest(heights);
-    return {std::max(least, -most) - reach(normal), least >= -most ? normal : normal * -1, obstacle.triangle,
-            normal == obstacle.normal};
+    return across(normal, reach(normal), centre, obstacle);
 }
 
 bool Body::passes(Vec3 start, Vec3 move, const Obstacle& obstacle) const {
@@ -101,26 +109,45 @@ bool Body::passes(Vec3 start, Vec3 move, const Obstacle& obstacle) const {
     return false;
 }
 
+Vec3 Body::support(Vec3 way, Vec3 wish) const {
+    const auto is_level = [&](Vec3 arm) { return std::abs(dot(arm, way)) <= slop * tolerance::kFlat; };
+    Vec3 sum = way * radius;
+    for (const Vec3 arm : arms_)
+        if (!is_level(arm)) sum = sum + arm * std::copysign(1.0, dot(arm, way));
+    for (const Vec3 arm : arms_)
+        if (is_level(arm) && arm != Vec3{})
+            sum = sum + arm * std::clamp(dot(wish - sum, arm) / dot(arm, arm), -1.0, 1.0);
+    return sum;
+}
+
 // Every direction gives a true parting plane, so one that rounding spoiled can only lose to a better one.
 Contact Body::contact(Vec3 centre, const Obstacle& obstacle) const {
     Contact best = along(obstacle.normal, centre, obstacle);
     if (arms_.empty() && obstacle.faces(centre)) return best;
+    if (!thin && !arms_.empty() && best.gap > -lip) {
+        const Vec3 middle = obstacle.corners[0] + (obstacle.edge(0) - obstacle.edge(2)) * (1.0 / 3);
+        if (obstacle.faces(centre + support(best.normal * -1, middle - centre), tolerance::kWellInside * lip))
+            return best;
+    }
+    const auto keep_better = [&](const Contact& other) {
+        if (other.gap > best.gap + (best.is_face ? slop * tolerance::kArrival / 2 : 0)) best = other;
+    };
     const auto consider = [&](Vec3 way) {
         // Most of a prism's edges give the same few directions.
         if (way == Vec3{} || (arms_.size() > 3 && cross(way, best.normal) == Vec3{})) return;
         const Vec3 normal = unit(way);
-        if (normal == Vec3{}) return;
-        const Contact other = along(normal, centre, obstacle);
-        if (other.gap > best.gap + (best.is_face ? slop * tolerance::kArrival / 2 : 0)) best = other;
+        if (normal != Vec3{}) keep_better(along(normal, centre, obstacle));
     };
     const bool solid = obstacle.edges == 3, round = radius > 0 && !thin;
     const Vec3 arm = arms_.empty() ? Vec3{} : arms_[0];
-    for (const Vec3 side : sides) consider(side);
+    for (size_t side = 0; side < sides.size(); ++side)
+        keep_better(across(sides[side], side_reaches_[side], centre, obstacle));
     for (int from = 0; from < obstacle.edges; ++from) {
         const Vec3 edge = obstacle.edge(from), heading = unit(edge), start = obstacle.corners[from];
-        for (const Vec3 own : headings_) {
-            if (solid) consider(precise_cross(own, heading));
-        }
+        // With an edge along one of its arms, a body's own sides are all the planes that there are.
+        const auto is_along = [&](Vec3 own) { return own == heading || own == heading * -1; };
+        if (solid && std::ranges::none_of(headings_, is_along))
+            for (const Vec3 own : headings_) consider(precise_cross(own, heading));
         if (round) consider(away_from_segment(centre - arm, start, edge, heading));
         if (round && !arms_.empty()) consider(away_from_segment(centre + arm, start, edge, heading));
         // A thin body and a triangle add up to something flat, whose rim needs planes and whose tips, bevels.

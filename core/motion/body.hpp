@@ -33,8 +33,8 @@ struct Obstacle {
     Obstacle(const bsp::Tree& tree, int32_t number);
 
     [[nodiscard]] Vec3 edge(int from) const { return corners[(from + 1) % 3] - corners[from]; }
-    // Whether the point lies over or under the triangle.
-    [[nodiscard]] bool faces(Vec3 point) const;
+    // Whether the point lies over or under the triangle, and farther than `margin` from its sides.
+    [[nodiscard]] bool faces(Vec3 point, double margin = 0) const;
     // Its part of the winding number at a point: toward -1/2 just in front, and +1/2 just behind.
     [[nodiscard]] double winding(Vec3 point) const;
 
@@ -73,6 +73,10 @@ class Body {
     bool thin = false;
 
   private:
+    // A point of the corner, edge or side that reaches farthest along a unit vector: one near `wish`. Both
+    // are from the centre.
+    [[nodiscard]] Vec3 support(Vec3 way, Vec3 wish) const;
+
     std::span<const Vec3> arms_;
     std::vector<Vec3> headings_;  // The arms as unit vectors.
     std::vector<double> side_reaches_;

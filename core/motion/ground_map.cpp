@@ -1,7 +1,9 @@
 #include "motion/ground_map.hpp"
 
 #include <cassert>
+#include <numbers>
 #include <queue>
+#include <utility>
 
 namespace planecut::motion {
 namespace {
@@ -11,7 +13,12 @@ constexpr std::array<std::array<int, 2>, 8> kWays{
 constexpr double kArrived = 0x1p-10;  // In radii.
 constexpr double kStall = 1.0 / 32;   // A stride that gains less than this part of its length ends a walk.
 constexpr double kRun = 8;  // In radii: the longest sweep. Its box holds little that is not in the way.
+constexpr double kEager = 1 + 0x1p-10;  // Of equally short ways, the search follows one to its end.
+constexpr double kWidestSquare = std::numbers::sqrt2;  // In radii.
+constexpr size_t kFirstLeap = 8;
 constexpr int kUntilPoll = 1024;
+
+constexpr int opposite(int way) { return way ^ 2; }
 
 }  // namespace
 
@@ -35,6 +42,7 @@ class GroundMap::Scout {
     // part of `to` counts. The trail gets the places on the way, but for those within a level run.
     std::optional<Vec3> head_for(Vec3 from, Vec3 to, bool straight) {
         trail.clear();
+        has_stridden = false;
         const double near = kArrived * gait_.radius;
         for (Vec3 here = from;;) {
             const Vec3 ahead = gait_.level(to - here);
@@ -51,6 +59,7 @@ class GroundMap::Scout {
             const Vec3 move = unit(rest) * std::min(length(rest), gait_.radius / 2);
             walker_.state.centre = here, walker_.state.ground = 0;
             walker_.contacts.clear();
+            has_stridden = true;
             walker_.stride(move);
             const Vec3 next = walker_.state.centre;
             if (!walker_.grounded() || (straight && length(gait_.level(next - here) - move) > near))
@@ -75,6 +84,7 @@ class GroundMap::Scout {
     }
 
     std::vector<Vec3> trail;
+    bool has_stridden = false;  // Whether the latest walk was more than a level run.
     std::array<Vec3, 2> ends{};
 
   private:
@@ -145,93 +155,121 @@ int32_t GroundMap::column_beside(int32_t node, int way) {
     return columns_[own.column].neighbours[way];
 }
 
-int32_t GroundMap::enter(Scout& scout, Vec3 from, Cell cell, bool straight) {
+GroundMap::Entry GroundMap::enter(Scout& scout, Vec3 from, Cell cell, bool straight) {
     const std::optional<Vec3> end = scout.head_for(from, middle_of(cell), straight);
-    if (!end || cell_of(*end) != cell) return kNone;
+    if (!end || cell_of(*end) != cell) return {};
     const int32_t column = column_of(cell);
+    const bool is_plain = !scout.has_stridden && *end != from;
     int on_storey = 0;
     for (const int32_t node : columns_[column].nodes) {
         const Vec3 centre = nodes_[node].centre;
         if (std::abs(dot(centre - *end, gait_.up)) > height_ / 2) continue;
-        if (scout.is_at(*end, centre) || scout.reaches(*end, centre, false)) return node;
+        if (scout.is_at(*end, centre)) {
+            nodes_[node].is_plain |= is_plain;
+            return {node, is_plain};
+        }
+        if (scout.reaches(*end, centre, false)) return {node, false};
         ++on_storey;
     }
-    if (on_storey >= 4) return kNone;  // A cell may be parted, but into no more than its corners.
+    if (on_storey >= 4) return {};  // A cell may be parted, but into no more than its corners.
     columns_[column].nodes.push_back(static_cast<int32_t>(nodes_.size()));
-    nodes_.push_back({*end, cell, column, {}});
+    nodes_.push_back({*end, cell, column, {}, {}, 0, is_plain});
     nodes_.back().links.fill(kUntried);
-    return columns_[column].nodes.back();
+    return {columns_[column].nodes.back(), is_plain};
+}
+
+void GroundMap::join(int32_t node, int way, Entry entry) {
+    Node& own = nodes_[node];
+    own.links[way] = entry.node;
+    if (entry.node == kNone) return;
+    Node& other = nodes_[entry.node];
+    own.lengths[way] = static_cast<float>(length(gait_.level(other.centre - own.centre)) / spacing_);
+    if (!entry.is_run || !own.is_plain) return;
+    other.links[opposite(way)] = node, other.lengths[opposite(way)] = own.lengths[way];
+    own.runs |= 1 << way, other.runs |= 1 << opposite(way);
+}
+
+int32_t GroundMap::run(Scout& scout, int32_t node, int way) {
+    if (node == kNone || !nodes_[node].is_plain) return kNone;
+    const int32_t link = follow(scout, node, way);
+    return (nodes_[node].runs >> way & 1) != 0 ? link : kNone;
+}
+
+int32_t GroundMap::follow(Scout& scout, int32_t node, int way) {
+    if (nodes_[node].links[way] != kUntried) return nodes_[node].links[way];
+    Entry entry;
+    // The walker has covered all of a square that is narrower than itself.
+    if (const int first = way - 4, second = (way + 1) % 4;
+        way >= 4 && spacing_ < kWidestSquare * gait_.radius) {
+        const int32_t corner = run(scout, run(scout, node, first), second);
+        if (corner != kNone && corner == run(scout, run(scout, node, second), first)) entry = {corner, true};
+    }
+    if (const Cell cell = nodes_[node].cell; !entry.is_run)
+        entry =
+            enter(scout, nodes_[node].centre, {cell[0] + kWays[way][0], cell[1] + kWays[way][1]}, way >= 4);
+    join(node, way, entry);
+    return entry.node;
 }
 
 std::vector<int32_t> GroundMap::search(Scout& scout, Vec3 start, Vec3 goal,
                                        const std::function<void(size_t)>& poll) {
-    struct Step {
-        double estimate;
-        int32_t from, way;
-        bool operator<(const Step& other) const {
-            return std::tie(estimate, from, way) > std::tie(other.estimate, other.from, other.way);
-        }
-    };
+    // Lengths are in cells.
     struct Visit {
-        double travelled = HUGE_VAL, offered = HUGE_VAL;
+        double travelled = HUGE_VAL;
         int32_t parent = kNone;
+        bool is_done = false;
+    };
+    struct Step {
+        float estimate;
+        int32_t node;
+        bool operator<(const Step& other) const { return estimate > other.estimate; }
     };
     std::priority_queue<Step> queue;
     std::vector<Visit> visits(nodes_.size());
-    const auto is_done = [&](int32_t node) { return visits[node].travelled < HUGE_VAL; };
+    const Cell target = cell_of(goal);
     // The length of the shortest way along the lattice, if nothing is in it.
-    const auto remaining = [&](Vec3 place) {
-        const double x = std::abs(dot(goal - place, axes_[0])), y = std::abs(dot(goal - place, axes_[1]));
-        return std::max(x, y) + (std::sqrt(2.0) - 1) * std::min(x, y);
+    const auto remaining = [&](int32_t node) {
+        const auto x = static_cast<double>(std::abs(target[0] - nodes_[node].cell[0]));
+        const auto y = static_cast<double>(std::abs(target[1] - nodes_[node].cell[1]));
+        return greater(x, y) + (std::numbers::sqrt2 - 1) * lesser(x, y);
     };
-    const auto arrive = [&](int32_t node, int32_t parent) {
-        visits.resize(nodes_.size());
-        if (node == kNone || is_done(node)) return false;
-        const Node& own = nodes_[node];
-        const double travelled =
-            parent == kNone
-                ? length(own.centre - start)
-                : visits[parent].travelled + length(gait_.level(own.centre - nodes_[parent].centre));
-        visits[node].travelled = travelled, visits[node].parent = parent;
-        for (int way = 0; way < 8; ++way) {
-            const int32_t link = own.links[way];
-            if (link == kNone || (link >= 0 && is_done(link))) continue;
-            const Vec3 next = link >= 0
-                                  ? nodes_[link].centre
-                                  : middle_of({own.cell[0] + kWays[way][0], own.cell[1] + kWays[way][1]});
-            const double total = travelled + length(gait_.level(next - own.centre));
-            if (link >= 0 && total >= visits[link].offered) continue;
-            if (link >= 0) visits[link].offered = total;
-            queue.push({total + remaining(next), node, way});
-        }
-        return remaining(own.centre) < 2 * std::max(spacing_, gait_.radius) &&
-               scout.reaches(own.centre, goal, false);
+    const auto offer = [&](int32_t node, int32_t parent, double travelled) {
+        Visit& visit = visits[node];
+        if (travelled >= visit.travelled || visit.is_done) return;
+        visit = {travelled, parent};
+        queue.push({static_cast<float>(travelled + kEager * remaining(node)), node});
+    };
+    // Whether the search has been to the middle of the next cell, on this level.
+    const auto leads_back = [&](int32_t node, int way) {
+        const int32_t column = column_beside(node, way);
+        return std::ranges::any_of(columns_[column].nodes, [&](int32_t other) {
+            const Vec3 middle = middle_of(nodes_[other].cell) + gait_.up * dot(nodes_[node].centre, gait_.up);
+            return visits[other].is_done && scout.is_at(nodes_[other].centre, middle);
+        });
     };
 
-    int32_t last = kNone;
     const Cell home = cell_of(start);
-    if (const int32_t node = enter(scout, start, home); arrive(node, kNone)) last = node;
-    for (const auto [x, y] : kWays)
-        if (const int32_t node = enter(scout, start, {home[0] + x, home[1] + y}); arrive(node, kNone))
-            last = node;
+    for (int number = 0; number < 9; ++number) {
+        const int32_t node = enter(scout, start, {home[0] + number % 3 - 1, home[1] + number / 3 - 1}).node;
+        visits.resize(nodes_.size());
+        if (node != kNone) offer(node, kNone, length(nodes_[node].centre - start) / spacing_);
+    }
+    const double near = 1 + 2 * std::max(1.0, gait_.radius / spacing_);
+    int32_t last = kNone;
     for (int64_t count = 1; last == kNone && !queue.empty(); ++count) {
         if (count % kUntilPoll == 0) poll(nodes_.size());
-        const auto [estimate, from, way] = queue.top();
+        const int32_t node = queue.top().node;
         queue.pop();
-        if (nodes_[from].links[way] == kUntried) {
-            const Node own = nodes_[from];
-            const Cell cell{own.cell[0] + kWays[way][0], own.cell[1] + kWays[way][1]};
-            const auto is_known = [&](int32_t node) {
-                return is_done(node) && scout.is_at(nodes_[node].centre,
-                                                    middle_of(cell) + gait_.up * dot(own.centre, gait_.up));
-            };
-            if (const int32_t column = column_beside(from, way);
-                std::ranges::any_of(columns_[column].nodes, is_known))
-                continue;
-            const int32_t link = enter(scout, own.centre, cell, way >= 4);
-            nodes_[from].links[way] = link;
+        if (std::exchange(visits[node].is_done, true)) continue;
+        if (remaining(node) < near && scout.reaches(nodes_[node].centre, goal, false)) last = node;
+        for (int way = 0; way < 8; ++way) {
+            if (nodes_[node].links[way] == kUntried && !leads_back(node, way)) {
+                follow(scout, node, way);
+                visits.resize(nodes_.size());
+            }
+            if (const Node& own = nodes_[node]; own.links[way] >= 0)
+                offer(own.links[way], node, visits[node].travelled + own.lengths[way]);
         }
-        if (const int32_t node = nodes_[from].links[way]; arrive(node, from)) last = node;
     }
     std::vector<int32_t> route;
     for (; last != kNone; last = visits[last].parent) route.push_back(last);
@@ -239,43 +277,53 @@ std::vector<int32_t> GroundMap::search(Scout& scout, Vec3 start, Vec3 goal,
     return route;
 }
 
+std::vector<Vec3> GroundMap::retrace(Scout& scout, Vec3 start, std::span<const int32_t> route, Vec3 goal) {
+    std::vector<Vec3> places{start};
+    const auto extend = [&] { places.insert(places.end(), scout.trail.begin(), scout.trail.end()); };
+    const auto is_run = [&](const Node& from, int32_t to) {
+        const auto way = std::ranges::find(from.links, to) - from.links.begin();
+        return (from.runs >> way & 1) != 0;
+    };
+    for (size_t number = 0; number < route.size(); ++number) {
+        const Node& node = nodes_[route[number]];
+        if (number == 0 || !is_run(nodes_[route[number - 1]], route[number])) {
+            const std::optional<Vec3> end = scout.head_for(places.back(), middle_of(node.cell), false);
+            extend();
+            if (end && !scout.is_at(*end, node.centre) && scout.reaches(*end, node.centre, false)) extend();
+            if (!scout.trail.empty() && scout.is_at(places.back(), node.centre)) places.pop_back();
+        }
+        places.push_back(node.centre);
+    }
+    scout.reaches(places.back(), goal, false);
+    extend();
+    places.push_back(goal);
+    return places;
+}
+
 std::vector<Vec3> GroundMap::path(const bsp::Tree& tree, Vec3 start, Vec3 goal,
                                   const std::function<void(size_t)>& poll) {
     Scout scout(tree, gait_, height_);
     scout.ends = {start, goal};
-    std::vector<Vec3> places{start};
-    const auto extend = [&](std::vector<Vec3>& line) {
-        line.insert(line.end(), scout.trail.begin(), scout.trail.end());
-    };
+    std::vector<Vec3> places{start, goal};
     if (!scout.reaches(start, goal, true)) {
         const std::vector<int32_t> route = search(scout, start, goal, poll);
         if (route.empty()) return {};
-        for (const int32_t node : route) {
-            const Vec3 middle = middle_of(nodes_[node].cell), centre = nodes_[node].centre;
-            const std::optional<Vec3> end = scout.head_for(places.back(), middle, false);
-            extend(places);
-            if (end && !scout.is_at(*end, centre) && scout.reaches(*end, centre, false)) extend(places);
-            if (!scout.trail.empty() && scout.is_at(places.back(), centre)) places.pop_back();
-            places.push_back(centre);
-        }
-        scout.reaches(places.back(), goal, false);
-        extend(places);
+        places = retrace(scout, start, route, goal);
     }
-    places.push_back(goal);
 
     // From each bend, on to the farthest place that a doubling search finds a straight walk to.
-    std::vector<Vec3> line{start};
+    std::vector<Vec3> line{start}, trail;
     for (size_t from = 0; from + 1 < places.size();) {
-        size_t good = from + 1, bad = places.size();
-        for (size_t leap = 4; good + 1 < bad; leap *= 2) {
+        size_t good = from, bad = places.size();
+        trail.clear();
+        for (size_t leap = kFirstLeap; good + 1 < bad; leap *= 2) {
             const size_t tried = bad == places.size() ? std::min(good + leap, bad - 1) : (good + bad) / 2;
-            (scout.reaches(places[from], places[tried], true) ? good : bad) = tried;
+            const bool is_straight = scout.reaches(places[from], places[tried], true);
+            (is_straight ? good : bad) = tried;
+            if (is_straight) trail.swap(scout.trail);
         }
-        if (scout.reaches(places[from], places[good], true) && !scout.trail.empty()) {
-            extend(line);
-            line.pop_back();
-        }
-        line.push_back(places[from = good]);
+        if (!trail.empty()) line.insert(line.end(), trail.begin(), trail.end() - 1);
+        line.push_back(places[from = std::max(good, from + 1)]);
     }
     assert(line.size() >= 2);
     return line;

@@ -2,12 +2,13 @@
 //
 // A lattice lies over the ground, with a node on each storey of a cell. A node is where the walker gets to
 // when it heads for the cell's middle. Cells are narrower than the walker, so a row of them leads through any
-// door, and the jambs deflect the walker into it. A* walks a link only when it is the best one left (Dellin
-// and Srinivasa's lazy search), and the map keeps what it learns.
+// door, and the jambs deflect the walker into it. A* walks a link when it first needs it, and the map keeps
+// what it learns. Most links are level runs, which serve both ways; four of them round a square vouch for its
+// diagonals.
 #pragma once
 
 #include <functional>
-#include <map>
+#include <unordered_map>
 
 #include "motion/walker.hpp"
 
@@ -32,27 +33,44 @@ class GroundMap {
         Cell cell;
         int32_t column;
         std::array<int32_t, 8> links;  // A node, kNone or kUntried.
+        std::array<float, 8> lengths;
+        uint8_t runs;   // A bit for each link that is a level run from middle to middle.
+        bool is_plain;  // Whether such a run ends here.
     };
     // The nodes of one cell, and the columns round it.
     struct Column {
         std::vector<int32_t> nodes;
         std::array<int32_t, 8> neighbours;
     };
+    struct Entry {
+        int32_t node = kNone;
+        bool is_run = false;
+    };
+    struct CellHash {
+        size_t operator()(Cell cell) const { return hash_pair(cell[0], cell[1]); }
+    };
 
     [[nodiscard]] Cell cell_of(Vec3 point) const;
     [[nodiscard]] Vec3 middle_of(Cell cell) const;
     int32_t column_of(Cell cell);
     int32_t column_beside(int32_t node, int way);
-    // The node that a walk from a place toward a cell ends at, or kNone.
-    int32_t enter(Scout& scout, Vec3 from, Cell cell, bool straight = false);
+    // Where a walk from a place toward a cell ends.
+    Entry enter(Scout& scout, Vec3 from, Cell cell, bool straight = false);
+    // The node that a link leads to, or kNone.
+    int32_t follow(Scout& scout, int32_t node, int way);
+    // The same, if it is a level run.
+    int32_t run(Scout& scout, int32_t node, int way);
+    void join(int32_t node, int way, Entry entry);
     std::vector<int32_t> search(Scout& scout, Vec3 start, Vec3 goal, const std::function<void(size_t)>& poll);
+    // The places on a walk from the start through these nodes to the goal.
+    std::vector<Vec3> retrace(Scout& scout, Vec3 start, std::span<const int32_t> route, Vec3 goal);
 
     Gait gait_;
     double height_, spacing_;
     std::array<Vec3, 2> axes_;
     std::vector<Node> nodes_;
     std::vector<Column> columns_;
-    std::map<Cell, int32_t> column_numbers_;
+    std::unordered_map<Cell, int32_t, CellHash> column_numbers_;
 };
 
 }  // namespace planecut::motion

@@ -81,21 +81,26 @@ void Mover::walk(Vec3 start, Vec3 move, const double& limit, const double& margi
         if (height + rate * part.leave < 0) part.leave = rate < 0 ? -height / rate : -HUGE_VAL;
         return part;
     };
-    const auto meets = [&](const Stretch& part, const Aabb& box) {
+    const auto swept = [&](const Stretch& part) {
         const Vec3 from = start + move * part.enter, to = start + move * std::min(part.leave, limit);
-        const Aabb swept{min(from, to) - body_.extent, max(from, to) + body_.extent};
-        return swept.grown(margin).overlaps(box);
+        return Aabb{min(from, to) - body_.extent, max(from, to) + body_.extent}.grown(margin);
     };
     for (stack_.assign(1, {0, 0, limit}); !stack_.empty();) {
         const Stretch here = stack_.back();
         stack_.pop_back();
-        if (here.enter > limit || (here.node >= 0 && !meets(here, tree_.bounds[here.node]))) continue;
+        if (here.enter > limit) continue;
+        Aabb reached = swept(here);
+        if (here.node >= 0 && !reached.overlaps(tree_.bounds[here.node])) continue;
         const bsp::Node& node = tree_.nodes[here.node < 0 ? ~here.node : here.node];
         if (here.node < 0 || node.is_leaf()) {
             tree_.own_triangles(
-                node, [&](const Aabb& box) { return meets(here, box); },
+                node, [&](const Aabb& box) { return reached.overlaps(box); },
                 [&](int32_t triangle) {
-                    if (filter_.keeps(triangle)) visit(triangle);
+                    const auto& [a, b, c] = tree_.triangles[triangle];
+                    if (!reached.overlaps({min(min(a, b), c), max(max(a, b), c)}) || !filter_.keeps(triangle))
+                        return;
+                    visit(triangle);
+                    reached = swept(here);
                 });
             continue;
         }

@@ -21,7 +21,8 @@ void Mover::advance(Vec3 start, Vec3 move, double sunk, const Obstacle& obstacle
     const double least_gap = contact.gap + std::min(dot(contact.normal, move) * first.time, 0.0);
     const bool stays_clear = least_gap > floor + arrival;
     if (!stays_clear && !body_.thin && body_.passes(start, move * first.time, obstacle)) return;
-    if (!stays_clear) contact = body_.contact(start, obstacle);
+    // Well off the triangle's plane, that plane will do for the first step.
+    if (!stays_clear && contact.gap <= body_.lip + body_.skin) contact = body_.contact(start, obstacle);
     first.first_gap = std::min(first.first_gap, contact.gap);
     if (stays_clear) return;
     // A body that is in the triangle already may go anywhere but deeper.

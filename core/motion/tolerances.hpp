@@ -20,10 +20,14 @@ constexpr double kLiftBelow = 3, kLiftTo = 6, kLongestLift = 4096;
 constexpr double kThin = 16;
 // The floor counts as reached within this, and a face's own normal wins over another within half of it.
 constexpr double kArrival = 0.25;
+// An arm that rises by less than this is level with a face.
+constexpr double kFlat = 1.0 / 128;
 
 // The lip is how deep a body may sit and still be resting, and the ledge how high a step a slide passes over.
 // Both are what float32 does to a position, but at most this part of a body that is not thin.
 constexpr double kLipOfBody = 0x1p-12;
+// A body whose lowest point is this many lips from a face's sides can leave only along the normal.
+constexpr double kWellInside = 16;
 // Positions count up to this many scene sizes. A body farther out than that cannot have been kept in float32.
 constexpr double kFarthestFloat32 = 8;
 // A move runs along a ledge's top if it is within this angle, which float32 may tilt a small face by.

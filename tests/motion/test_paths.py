@@ -184,6 +184,17 @@ def test_a_path_in_3d_is_nearly_the_shortest():
     assert path.length == pytest.approx(np.hypot(across, 10), rel=0.005)
 
 
+def test_slanting_paths_over_a_wall_are_straight_when_unfolded(rng):
+    planner = Planner(BSPTree(blocks(((0, -30, -30), (1e-6, 30, 4)))), 0.5)
+    for ends in rng.uniform([(-6, -9, -3), (1, -9, -3)], [(-1, 9, 3), (6, 9, 3)], (10, 2, 3)):
+        aside, below = np.abs(ends[:, 0]), 4 - ends[:, 2]
+        away = np.hypot(aside, below)
+        across = np.sqrt(away**2 - 0.25) + (np.arctan2(below, aside) + np.arcsin(0.5 / away)) / 2
+        assert planner.path(*ends).length == pytest.approx(
+            np.hypot(across.sum(), np.ptp(ends[:, 1])), rel=0.002
+        )
+
+
 def test_upstairs_in_the_house():
     tree, ends = BSPTree(pc.demo("building")), [(6.5, -30, 1), (2, 2, 4.5)]
     check(tree, find_path(tree, *ends, 0.3), *ends, 0.3)

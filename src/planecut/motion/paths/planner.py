@@ -1,28 +1,27 @@
 """Path planning's public face."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from planecut._core.routes import tightened
 from planecut.base.arrays import Floats, as_floats, as_positive, as_vector, frozen
 from planecut.base.jobs import thread_count
 from planecut.errors import InputError
 from planecut.motion.bodies import GAP, GAP_NORMAL, Bodies, check_tree
+from planecut.motion.paths.corners import convex_corners
 from planecut.motion.paths.portals import CellsAndPortals
 from planecut.motion.paths.roadmap import Roadmap
-from planecut.motion.paths.shortening import length_of, shortened
-from planecut.motion.paths.taut import convex_corners, pulled_taut
 from planecut.motion.shapes import as_size
 from planecut.trees.bsp.cells import grown
 from planecut.trees.bsp.objects import ObjectTable
-from planecut.trees.bsp.space import ROUNDING, as_box
+from planecut.trees.bsp.space import ROUNDING, as_box, lifted
 from planecut.trees.bsp.tree import BSP
 
-# By dimensions: the default resolution, as a part of the radius, and the rounds of shortening.
-_RESOLUTIONS, _ROUNDS = {2: 2.0**-10, 3: 2.0**-5}, {2: 2, 3: 12}
+# By dimensions: the default resolution, as a part of the radius.
+_RESOLUTIONS = {2: 2.0**-10, 3: 2.0**-5}
 # The cells and portals of each tree's latest box, for other radii and later calls.
 _partitions: WeakKeyDictionary[ObjectTable, CellsAndPortals] = WeakKeyDictionary()
 
@@ -39,7 +38,7 @@ class Path:
 
     @property
     def length(self) -> float:
-        return length_of(self.points)
+        return float(np.linalg.norm(np.diff(self.points, axis=0), axis=1).sum())
 
     def at(self, distance: ArrayLike) -> Floats:
         """The (..., d) points at these distances along it. It stops at its ends."""
@@ -144,21 +143,18 @@ class _PathCache:
         partition = _partition_of(tree, self._box)
         crack = partition.crack
         self._keeper = Bodies.spheres(tree, max(radius, crack), threads)
+        self._corners = convex_corners(self.table.whole.simplices) if tree.dimensions == 2 else None
         self.roadmap = Roadmap(partition, self._body, self._keeper, max(planner.resolution, crack))
 
     def path(self, ends: Floats) -> Floats | None:
         # The box has room for the body all round the scene, so an end outside goes straight to it.
         entries = np.array([self._off_faces(end) for end in ends.clip(*self._box)])
-        route = self.roadmap.route(*entries)
+        route = self.roadmap.route(entries)
         if route is None:
             return None
-        dimensions = ends.shape[1]
-        points = np.vstack([ends[0], route, ends[1]])
-        box = np.array(
-            [np.minimum(ends.min(axis=0), self._box[0]), np.maximum(ends.max(axis=0), self._box[1])]
-        )
-        points = shortened(self._body, points, box, _ROUNDS[dimensions])
-        return pulled_taut(self._body, self._corners, points, box) if dimensions == 2 else points
+        points, box = lifted(np.vstack([ends[0], route, ends[1]])), lifted(np.vstack([ends, self._box]))
+        with self._body.tree.lease() as core:
+            return tightened(core, self._body.radii[0], box, points, self._corners)[:, : ends.shape[1]]
 
     def _off_faces(self, end: Floats) -> Floats:
         """A point on a face is in two cells. This is a place beside it, on the side that sweeps give it."""
@@ -171,10 +167,6 @@ class _PathCache:
             return end
         position: Floats = reached[np.argmax(self._keeper.deepest(reached, strict=True)[:, GAP])]
         return position
-
-    @cached_property
-    def _corners(self) -> Floats:
-        return convex_corners(self.table.whole.simplices)
 
 
 def _raised(body: Bodies, ends: Floats) -> Floats:

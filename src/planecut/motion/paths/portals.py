@@ -78,7 +78,8 @@ class CellsAndPortals:
 def _crack_in(tree: BSP) -> float:
     if not len(tree.triangles):
         return 0.0
-    typical = float(np.median(np.ptp(tree.triangles, axis=1).max(axis=1)))
+    # np.median would load numpy.ma, which takes longer than a small plan.
+    typical = float(np.sort(np.ptp(tree.triangles, axis=1).max(axis=1))[len(tree.triangles) // 2])
     return min(_CRACK_OF_SCENE * tree.table.size, _CRACK_OF_FACE * typical)
 
 

@@ -12,13 +12,14 @@ import copy
 
 import numpy as np
 
+from planecut._core.routes import through_gates
 from planecut.base.arrays import Bools, Floats, Ints, offsets_of, steps_of
 from planecut.geometry.topology import components
 from planecut.motion.bodies import Bodies
 from planecut.motion.paths.gates import find_gates
-from planecut.motion.paths.graphs import shortest_route
 from planecut.motion.paths.patches import Patches, halving_planes, heights_over
 from planecut.motion.paths.portals import CellsAndPortals
+from planecut.trees.bsp.space import lifted
 
 _SIDES, _GATE = slice(0, 2), 2  # A portal's tags: its two regions, and its gate or -1.
 _MOST_PARTNERS = 16  # Gates that each gate is tried against, in one region.
@@ -56,22 +57,33 @@ class Roadmap:
         divided = self._link(np.ones(len(self._cells), bool), 0)
         for _ in range(_FIRST_HALVINGS[dimensions]):
             divided = self._halve(divided & self._can_be_halved())
+        self._graph = self._as_graph()
 
-    def route(self, start: Floats, goal: Floats) -> Floats | None:
-        """Points from the start to the goal, both free and in the box, with free moves between them."""
-        own = copy.copy(self)  # So that an answer never depends on earlier questions.
-        ends = own._add_ends(np.array([start, goal]))
-        if not own._connect(ends):
-            return None
-        links = np.concatenate([own.links, own.links[:, ::-1]])
-        lengths = np.linalg.norm(own.gates[own.links[:, 0]] - own.gates[own.links[:, 1]], axis=1)
-        route = shortest_route(own.gates, links, np.tile(lengths, 2), *ends)
-        assert route is not None
-        return own.gates[[ends[0], *links[route, 1]]]
+    def route(self, ends: Floats) -> Floats | None:
+        """Points from one end to the other, both free and in the box, with free moves between them."""
+        regions = [self._region_of(end) for end in ends]
+        route = through_gates(*self._graph, lifted(ends), *map(self._gates_reached, ends, regions))
+        if not len(route):
+            own = copy.copy(self)  # So that an answer never depends on earlier questions.
+            first, last = own._add_ends(ends, regions)
+            if not own._connect((first, last)):
+                return None
+            route = through_gates(*own._as_graph(), lifted(ends), np.array([first]), np.array([last]))
+        return route[:, : ends.shape[1]]
 
-    def _add_ends(self, points: Floats) -> tuple[int, int]:
+    def _as_graph(self) -> tuple[Floats, Ints, Ints]:
+        """The gates in space, and a ragged list of those that each is linked to."""
+        sources, targets = self.links.ravel(), self.links[:, ::-1].ravel()
+        offsets = offsets_of(np.bincount(sources, minlength=len(self.gates)))
+        return lifted(self.gates), offsets, targets[np.argsort(sources, kind="stable")]
+
+    def _gates_reached(self, point: Floats, region: int) -> Ints:
+        tags = self._portals.tags
+        gates: Ints = tags[(tags[:, 0] == region) | (tags[:, 1] == region), _GATE]
+        return gates[self._body.passes(np.tile(point, (len(gates), 1)), self.gates[gates])]
+
+    def _add_ends(self, points: Floats, regions: list[int]) -> tuple[int, int]:
         first = len(self.gates)
-        regions = [self._region_of(point) for point in points]
         ends = Patches.of(points[:, None], np.column_stack([regions, regions, [first, first + 1]]))
         self.gates, self._portals = (
             np.concatenate([self.gates, points]),
