@@ -11,7 +11,7 @@ option(PLANECUT_WERROR "Treat compiler warnings as errors" OFF)
 option(PLANECUT_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 
 find_package(Threads REQUIRED)
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
 find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp)
@@ -21,6 +21,9 @@ list(REMOVE_ITEM sources ${bindings})
 add_library(core STATIC ${sources})
 target_include_directories(core PUBLIC core)
 target_link_libraries(core PUBLIC Threads::Threads)
+# Parsing these takes as long as compiling most files.
+set(standard_headers <algorithm> <array> <chrono> <cmath> <functional> <memory> <numeric> <ranges> <thread> <vector>)
+target_precompile_headers(core PRIVATE ${standard_headers})
 # The predicates' error bounds assume that each operation rounds once, as written.
 target_compile_options(core PUBLIC -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow)
 if(PLANECUT_WERROR)
@@ -35,7 +38,7 @@ endif()
 # Each binding file is one module of planecut._core, so a command loads only what it runs.
 foreach(binding ${bindings})
   get_filename_component(name ${binding} NAME_WE)
-  nanobind_add_module(${name} NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN planecut ${binding})
+  nanobind_add_module(${name} STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN planecut ${binding})
   target_link_libraries(${name} PRIVATE core)
   install(TARGETS ${name} LIBRARY DESTINATION planecut/_core)
 endforeach()
