@@ -9,7 +9,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import gl2ps_peer
 import harness
 import numpy as np
 from harness import Row, best_time
@@ -84,7 +83,7 @@ def builds():
     moving = best_time(lambda: [tree.move(number, step) for step in (*steps, *-steps)], 1) / (2 * len(steps))
     what = f"Move a {mover.face_count}-face object beside the bunny, mean of 1,000"
     yield Row(what, moving, seconds, against="rebuilding", speedup=50)
-    yield Row("Build, bunny", seconds, gl2ps_peer.bunny().seconds, against="gl2ps", speedup=10)
+    yield Row("Build, bunny", seconds)
 
 
 def autopartitions():

@@ -10,8 +10,6 @@ import harness
 import numpy as np
 from oracles.pictures import face_colors
 
-import planecut as pc
-
 # From GL/gl.h and gl2ps.h.
 _TRIANGLES, _UNSIGNED_BYTE, _FLOAT, _RGBA = 0x0004, 0x1401, 0x1406, 0x1908
 _PROJECTION, _VERTEX_ARRAY, _COLOR_ARRAY = 0x1701, 0x8074, 0x8076
@@ -32,13 +30,6 @@ def measure(scene, camera, path=None):
     _set_camera(camera, -corners[..., 2])
     seconds = harness.best_time(lambda: _write(corners, colors, camera.size, path), repeats=3)
     return Result(seconds, path.stat().st_size)
-
-
-@cache
-def bunny():
-    """The yardstick of several targets: gl2ps on the Stanford bunny, in the default view."""
-    scene = pc.load(harness.model("stanford-bunny.obj"))
-    return measure(scene, pc.Camera.fit(scene))
 
 
 @cache

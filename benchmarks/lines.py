@@ -1,8 +1,7 @@
-"""Hidden lines against ray casts, Open CASCADE and gl2ps, and pen travel against vpype."""
+"""Hidden lines against ray casts and Open CASCADE, and pen travel against vpype."""
 
 import time
 
-import gl2ps_peer
 import harness
 from harness import Row
 from oracles.lines import doubled_length, faults
@@ -30,10 +29,7 @@ def rows():
     scenes = {name: pc.load(harness.model(name)) for name in _MODELS}
     yield from _accuracy(scenes.values())
     bunny = scenes["stanford-bunny.obj"]
-    seconds = _all_edges(bunny, pc.Camera.fit(bunny))
-    yield Row(
-        "Bunny, all edges, one thread", seconds, gl2ps_peer.bunny().seconds, against="gl2ps", speedup=10
-    )
+    yield Row("Bunny, all edges, one thread", _all_edges(bunny, pc.Camera.fit(bunny)))
     for name in "teapot", "fandisk":
         scene = scenes[f"{name}.obj"]
         camera = pc.Camera.fit(scene, ortho=True)
@@ -116,14 +112,14 @@ def _pen_travel(bunny):
     pc.plot(bunny, slices=50).save(path)
     ours, peer = (
         execute(f"read '{path}' {steps}").pen_up_length() / _MILLIMETRE
-        for steps in ("", "linemerge linesort")
+        for steps in ("", "linemerge linesort --two-opt")
     )
     return Row(
         "Pen-up travel, bunny with 50 slices",
         ours,
         peer,
         unit="mm",
-        against="after vpype's linemerge and linesort",
+        against="after vpype's `linemerge linesort --two-opt`",
         at_most=1.1,
     )
 

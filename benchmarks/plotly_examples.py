@@ -15,7 +15,9 @@ def example(make):
 
 def hills(count=25):
     x, y = np.meshgrid(np.linspace(-3, 3, count), np.linspace(-3, 3, count))
-    return 150 * np.exp(-((x - 1) ** 2) - y**2 / 2) + 90 * np.exp(-((x + 1.4) ** 2) - (y - 1) ** 2) + 5 * x + 20
+    return (
+        150 * np.exp(-((x - 1) ** 2) - y**2 / 2) + 90 * np.exp(-((x + 1.4) ** 2) - (y - 1) ** 2) + 5 * x + 20
+    )
 
 
 def helix(count=50):
@@ -69,7 +71,9 @@ def cone():
 
 @example
 def isosurface():
-    return go.Figure(go.Isosurface(**ellipsoids(), isomin=10, isomax=40, caps={"x_show": False, "y_show": False}))
+    return go.Figure(
+        go.Isosurface(**ellipsoids(), isomin=10, isomax=40, caps={"x_show": False, "y_show": False})
+    )
 
 
 @example
@@ -187,7 +191,10 @@ def dates():
 
 @example
 def error_bars():
-    errors = {"error_z": {"array": [0.5, 1, 0.3, 0.8], "thickness": 4}, "error_x": {"type": "percent", "value": 15}}
+    errors = {
+        "error_z": {"array": [0.5, 1, 0.3, 0.8], "thickness": 4},
+        "error_x": {"type": "percent", "value": 15},
+    }
     words = {"text": ["one", "two", "three", "four"], "mode": "markers+text"}
     return go.Figure(go.Scatter3d(x=[1, 2, 3, 4], y=[2, 1, 4, 3], z=[3, 5, 2, 4], **words, **errors))
 
@@ -197,7 +204,9 @@ def symbols():
     names = ["circle", "circle-open", "cross", "diamond", "diamond-open", "square", "square-open", "x"]
     marker = {"size": 16, "line": {"color": "black", "width": 2}}
     traces = [
-        go.Scatter3d(x=[n] * 3, y=[0, 1, 2], z=[0, 1, 0], mode="markers", name=name, marker=marker | {"symbol": name})
+        go.Scatter3d(
+            x=[n] * 3, y=[0, 1, 2], z=[0, 1, 0], mode="markers", name=name, marker=marker | {"symbol": name}
+        )
         for n, name in enumerate(names)
     ]
     return go.Figure(traces, {"legend": {"orientation": "h"}})
@@ -277,7 +286,9 @@ def subplots():
 @example
 def log_axes():
     x, y = np.geomspace(1, 1e4, 20), np.geomspace(0.02, 3, 20)
-    trace = go.Surface(x=x, y=y, z=np.outer(y, np.log(x + 1)) * 1e5, colorbar={"orientation": "h", "len": 0.6})
+    trace = go.Surface(
+        x=x, y=y, z=np.outer(y, np.log(x + 1)) * 1e5, colorbar={"orientation": "h", "len": 0.6}
+    )
     return go.Figure(trace, {"scene": {"xaxis_type": "log", "yaxis_type": "log"}, "template": "simple_white"})
 
 

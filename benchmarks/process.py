@@ -14,6 +14,7 @@ import planecut as pc
 
 TRIANGLE = np.array([(0, 0), (4, 0), (0, 3)]) / 4  # Perimeter 3, area 3 / 8.
 SQUARE = [(0, 0), (1, 0), (1, 1), (0, 1)]
+MONDRIAN = "planecut with axis cuts, a Mondrian process"
 WEIGHTS = (None, "axes")
 
 
@@ -51,14 +52,14 @@ def inference_rows(rng):
     labels = np.where(rng.random(len(labels)) < 0.05, rng.integers(3, size=len(labels)), labels)
     fits = [process.fit_points(points[:400], labels[:400], SQUARE, seed=rng) for process in processes]
     errors = [100 * np.mean(fit.predict(points[400:]) != labels[400:]) for fit in fits]
-    yield Row("Held-out points wrong, slanted classes", *errors, unit="%", against="Mondrian", at_most=1)
+    yield Row("Held-out points wrong, slanted classes", *errors, unit="%", against=MONDRIAN, at_most=1)
 
     x, y = rng.random((70, 1)), rng.random(70)
     for what, linked in ("a diagonal", x + y > 1), ("a diagonal band", np.abs(x - y) < 0.25):
         links, held = rng.random(linked.shape) < np.where(linked, 0.9, 0.1), rng.random(linked.shape) < 0.2
         fits = [process.fit_links(np.where(held, np.nan, links), seed=rng) for process in processes]
         losses = [metrics.log_loss(links[held], fit.probabilities[held]) for fit in fits]
-        yield Row(f"Log loss on held-out links, {what}", *losses, unit="", against="Mondrian", at_most=1)
+        yield Row(f"Log loss on held-out links, {what}", *losses, unit="", against=MONDRIAN, at_most=1)
 
 
 def rmse(model, features, values):
@@ -90,7 +91,7 @@ def forest_rows(rng):
             f"Forest RMSE at 50 cuts, rotated Friedman #1{what}",
             *errors,
             unit="",
-            against="Mondrian",
+            against=MONDRIAN,
             at_most=target,
         )
 

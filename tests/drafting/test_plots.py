@@ -71,7 +71,8 @@ def test_vpype_reads_the_layers_and_cannot_shorten_the_travel_much(tmp_path):
     assert ours.layers[2].property("vp_name") == "2 slice"
     assert ours.layers[2].property("vp_pen_width") == pytest.approx(0.3 * MILLIMETRE, rel=1e-3)
     assert f"2 slice: {len(ours.layers[2]):,} strokes" in result.output
-    assert ours.pen_up_length() < 1.1 * vpype_cli.execute(f"read '{path}' linemerge linesort").pen_up_length()
+    best = vpype_cli.execute(f"read '{path}' linemerge linesort --two-opt")
+    assert ours.pen_up_length() < 1.1 * best.pen_up_length()
 
 
 @pytest.mark.parametrize(

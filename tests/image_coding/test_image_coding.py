@@ -32,6 +32,10 @@ def test_camera_is_well_above_jpeg_2000(length, least):
     coded = encode_image(camera, max_bytes=length)
     assert 0.99 * length <= len(coded) <= length
     assert 10 * np.log10(255**2 / np.mean((decode_image(coded) - camera.astype(float)) ** 2)) > least
+    file, best = io.BytesIO(), {"irreversible": True, "no_jp2": True, "quality_mode": "rates"}
+    Image.fromarray(camera).save(file, "JPEG2000", quality_layers=[camera.size / length], **best)
+    assert file.tell() >= 0.99 * length
+    assert psnr(camera, np.asarray(Image.open(file))) < least - 0.5
 
 
 @pytest.mark.core
