@@ -1,5 +1,6 @@
 """Line drawings for pen plotters: in millimetres, a layer for each pen, and little travel between strokes."""
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple, Unpack, get_args
 
 import numpy as np
@@ -9,7 +10,7 @@ from planecut.base.colors import INK_COLOR
 from planecut.base.paper import PaperLike, paper_size, parse_scale
 from planecut.base.pens import as_length
 from planecut.display_list.curves import flattened
-from planecut.display_list.items import Item, Markers, Pen, Strokes, placed
+from planecut.display_list.items import Item, Markers, Pen, Polygons, Strokes, placed
 from planecut.drawing import Drawing
 from planecut.errors import InputError, check_choice
 from planecut.geometry.dashes import dashed, lengths_of
@@ -170,7 +171,7 @@ def _layers(
     """Plotting programs take a layer's number from the start of its name, and ignore dash patterns."""
     by_pen: dict[tuple[Pen, str], list[tuple[str, Paths]]] = {}
     for item in reversed(items):
-        for some in _circles(item, width) if isinstance(item, Markers) else [item]:
+        for some in _as_strokes(item, width):
             assert isinstance(some, Strokes)
             lines = flattened(some.lines, _FLATNESS)
             lines = dashed(lines, some.pen.dashes) if some.pen.dashes else lines
@@ -194,6 +195,15 @@ def _for_pen(members: list[Paths], pen: Pen, radius: float, least: float) -> Pat
     lines = strokes.bridged(strokes.ordered(network.chained().paths), pen.width, least)
     long_enough = lines.take(np.flatnonzero(lengths_of(lines) >= least))
     return strokes.straightened(strokes.ordered(long_enough), radius)
+
+
+def _as_strokes(item: Item, width: float) -> Sequence[Item]:
+    if not isinstance(item, Polygons):
+        return _circles(item, width) if isinstance(item, Markers) else [item]
+    rings = zip(flattened(item.rings, _FLATNESS).tolist(), item.colors.tolist(), strict=True)
+    return [
+        Strokes(Paths.of([[*ring, ring[0]]]), Pen(tuple(color), width), item.name) for ring, color in rings
+    ]
 
 
 def _circles(markers: Markers, width: float) -> list[Strokes]:

@@ -8,7 +8,8 @@ import numpy as np
 
 from planecut.base.colors import Color
 from planecut.base.units import UNITS
-from planecut.display_list.items import Markers, Pen
+from planecut.display_list.items import Pen
+from planecut.display_list.symbols import symbols
 from planecut.errors import InputError
 from planecut.figure.blocks import Block, Theme, as_text, corners_of, filled, stroked, typeset
 from planecut.figure.fixtures import Lettering, Plate, Point, Surroundings
@@ -96,7 +97,8 @@ def _swatches(scene: Scene, theme: Theme) -> Iterator[tuple[str, Block]]:
             pen = Pen(tuple(color), min(item.width, em), item.dashes)
             yield name, stroked([[(0, 0), (_SWATCH * em, 0)]], pen, _LEGEND)
         elif isinstance(item, Points):
-            dot = Markers(np.array([(_SWATCH * em / 2, 0)]), color[None], min(item.size, em), _LEGEND)
+            centre, size = np.array([(_SWATCH * em / 2, 0)]), np.array([min(item.size, em)])
+            dot = symbols(centre, color[None], size, item.symbol, item.outline, _LEGEND)
             yield name, Block([dot], _patch(color, theme).box)
         else:
             yield name, _patch(color, theme)

@@ -43,6 +43,7 @@ def _object_on(paper: PaperScale, item: Geometry) -> Geometry:
     elif isinstance(item, Points):
         sizes = {"size": paper.of(item.size) if item.has_size else item.size * paper.line_width}
         sizes["has_size"] = item.has_size or paper.line_width > 1
+        sizes["outline"] = _wish_on(paper, item.outline)
     else:
         sizes = {} if isinstance(item.edges, bool) else {"edges": _wish_on(paper, item.edges)}
     if all(getattr(item, name) == size for name, size in sizes.items()):

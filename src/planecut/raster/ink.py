@@ -6,7 +6,7 @@ and what shows of those on a smooth surface, are found as for vectors.
 """
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -20,14 +20,18 @@ from planecut.base.arrays import (
     groups_of,
     joined,
     offsets_of,
+    owners_of,
     run_starts,
     runs_of,
     steps_of,
 )
 from planecut.base.pens import Pen
+from planecut.display_list.items import DisplayList, Item, Strokes
+from planecut.display_list.symbols import symbols
 from planecut.geometry import precision
 from planecut.geometry.clipping import clip_segments, points_along
 from planecut.geometry.dashes import dash_intervals, lengths_before
+from planecut.geometry.paths import Paths
 from planecut.geometry.projection import clipped_to_pixels, frustum_heights, homogeneous
 from planecut.image import blend_into
 from planecut.options.pens import pens_for
@@ -55,7 +59,8 @@ class _ClippedMarks(NamedTuple):
     """(n, 2): what perspective divides each end by."""
     colors: Floats
     widths: Floats
-    are_dots: Bools
+    clouds: Ints
+    """As in `VisibleMarks`."""
     sources: Ints
     """The number of each among the scene's segments and then its points."""
     intervals: Floats
@@ -72,6 +77,10 @@ class _ClippedMarks(NamedTuple):
 
     def take(self, chosen: slice | Ints) -> "_ClippedMarks":
         return _ClippedMarks._make(column[chosen] for column in self)
+
+    @property
+    def are_dots(self) -> Bools:
+        return self.clouds >= 0
 
     @property
     def lengths(self) -> Floats:
@@ -99,7 +108,20 @@ class VisibleMarks(NamedTuple):
     """(n, 2, 2), in pixels. A dot has no length."""
     colors: Floats
     widths: Floats
-    are_dots: Bools
+    clouds: Ints
+    """A dot's place in the scene's `points`, and -1 for a segment."""
+
+    def items(self, scene: Scene) -> Iterator[Item]:
+        segments, colors, widths, clouds = self
+        for start, end in runs_of(clouds, *np.where(clouds < 0, [widths, *colors.T], 0)):
+            own = slice(start, end)
+            if clouds[start] < 0:
+                yield Strokes(Paths.uniform(segments[own]), Pen(colors[start], float(widths[start])), "lines")
+            else:
+                points = scene.points[clouds[start]]
+                yield symbols(
+                    segments[own, 0], colors[own], widths[own], points.symbol, points.outline, "points"
+                )
 
 
 class _DepthTest:
@@ -169,17 +191,17 @@ class _DepthTest:
         rows = np.append(
             self._polylines, sum(len(lines.colors) for lines in scene.lines) + np.arange(len(self._centres))
         )[kept]
-        sizes = [lines.width for lines in scene.lines] + [points.size for points in scene.points]
+        sizes = [np.full(len(lines.colors), lines.width) for lines in scene.lines]
+        sizes += [points.size * points.relative_sizes for points in scene.points]
         colors = np.concatenate([item.colors for item in inked])[rows]
-        widths = np.repeat(sizes, [len(item.colors) for item in inked])[rows]
-        pixels, are_dots = clipped_to_pixels(camera, ends), kept >= count
+        clouds = np.append(np.full(count, -1), owners_of(offsets_of([len(p.colors) for p in scene.points])))
         strokes = _ClippedMarks(
             points_along(world[kept], intervals),
-            pixels,
+            clipped_to_pixels(camera, ends),
             ends[..., -1],
             colors,
-            widths,
-            are_dots,
+            np.concatenate(sizes)[rows],
+            clouds[kept],
             kept,
             intervals,
         )
@@ -257,17 +279,25 @@ def draw_ink(
         return
     tests = _tests_of(scene, frame or Frame(scene, camera, settings), are_edges)
     algorithm, coverage = settings["line_algorithm"], np.zeros(rgba.shape, np.uint8)
+    stroke = partial(_stroke, rgba, coverage, scene)
     for test, strokes in ((each, batch) for each in tests for batch in each.batches()):
         if algorithm in (None, "antialiased"):
-            _stroke(rgba, _visible_part(strokes, test), coverage)
+            stroke(_visible_part(strokes, test))
         else:
-            _draw_stepped(
-                rgba, strokes, test, _midpoint if algorithm == "midpoint" else _parametric, coverage
-            )
+            _draw_stepped(rgba, strokes, test, _midpoint if algorithm == "midpoint" else _parametric, stroke)
 
 
-def _stroke(rgba: Bytes, marks: VisibleMarks, coverage: Bytes) -> None:
-    segments, colors, widths, are_dots = marks
+def _stroke(rgba: Bytes, coverage: Bytes, scene: Scene, marks: VisibleMarks) -> None:
+    segments, colors, widths, clouds = marks
+    are_dots = clouds >= 0
+    if not all(scene.points[cloud].is_plain for cloud in np.unique(clouds[are_dots])):
+        from planecut.writers.canvas import rasterize
+
+        size = rgba.shape[1], rgba.shape[0]
+        layer = rasterize(DisplayList(size, marks.items(scene)), size)
+        rows, columns = np.nonzero(layer[..., 3])
+        blend_into(rgba, rows, columns, layer[rows, columns] / 255)
+        return
     groups = np.flatnonzero(run_starts(widths, are_dots, *colors.T) | are_dots)
     canvas.stroke_bytes(
         rgba, segments, np.append(groups, len(segments)), colors[groups], widths[groups], coverage
@@ -291,7 +321,7 @@ def _visible_part(strokes: _ClippedMarks, test: _DepthTest) -> VisibleMarks:
     segments = points_along(
         strokes.ends[owners], np.column_stack([steps, steps + lengths]) / counts[owners, None]
     )
-    return VisibleMarks(segments, colors, strokes.widths[owners], strokes.are_dots[owners])
+    return VisibleMarks(segments, colors, strokes.widths[owners], strokes.clouds[owners])
 
 
 def _midpoint(strokes: _ClippedMarks) -> tuple[Ints, Ints]:
@@ -320,9 +350,9 @@ def _draw_stepped(
     strokes: _ClippedMarks,
     test: _DepthTest,
     pixels_of: Callable[[_ClippedMarks], tuple[Ints, Ints]],
-    coverage: Bytes,
+    stroke: Callable[[VisibleMarks], None],
 ) -> None:
-    """Whole pixels. A wide line repeats them across its shorter axis. Dots stay round."""
+    """Whole pixels. A wide line repeats them across its shorter axis. Dots keep their shapes."""
     owners, pixels = pixels_of(strokes)
     start, step = strokes.ends[owners, 0], (strokes.ends[:, 1] - strokes.ends[:, 0])[owners]
     along = ((pixels + 0.5 - start) * step).sum(axis=1) / np.maximum((step * step).sum(axis=1), 1e-300)
@@ -332,7 +362,7 @@ def _draw_stepped(
     for first, last in runs_of(strokes.are_dots[owners]):
         own = strokes.take(owners[first:last])
         if own.are_dots[0]:
-            _stroke(rgba, VisibleMarks(own.ends, colors[first:last], own.widths, own.are_dots), coverage)
+            stroke(VisibleMarks(own.ends, colors[first:last], own.widths, own.clouds))
             continue
         widths = np.clip(np.ceil(own.widths - 0.5), 1, 2 * max(rgba.shape)).astype(np.int64)
         sources, steps = steps_of(widths)

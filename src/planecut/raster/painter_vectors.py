@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from planecut.base.arrays import Indices, Ints, runs_of, steps_of, take_runs
-from planecut.display_list.items import Item, Markers, Pen, Polygons, Strokes
+from planecut.base.arrays import Indices, Ints, steps_of, take_runs
+from planecut.display_list.items import Item, Polygons
 from planecut.drawing import Drawing
 from planecut.geometry.clipping import clip_polygons
 from planecut.geometry.paths import Paths
@@ -89,10 +89,5 @@ def _lines_and_points(scene: Scene, camera: Camera, settings: Settings) -> Itera
         return
     # On top of translucent faces, they must take on the colour of those that they lie behind.
     frame = Frame(scene, camera, settings)
-    for segments, colors, widths, are_dots in ink.visible_marks(scene, frame):
-        for start, end in runs_of(are_dots, widths, *np.where(are_dots, 0, colors.T)):
-            if are_dots[start]:
-                yield Markers(segments[start:end, 0], colors[start:end], float(widths[start]), "points")
-            else:
-                lines = Paths.uniform(segments[start:end])
-                yield Strokes(lines, Pen(colors[start], float(widths[start])), "lines")
+    for marks in ink.visible_marks(scene, frame):
+        yield from marks.items(scene)

@@ -129,7 +129,11 @@ SHAPES = {
         {"polylines": _NUMBERS, "width": _LENGTH, "dashes": TomlTable.lengths, "hidden": TomlTable.flag},
         ("polylines",),
     ),
-    "points": ShapeBuilder(Points, {"xyz": _NUMBERS, "size": _LENGTH}, ("xyz",)),
+    "points": ShapeBuilder(
+        Points,
+        {"xyz": _NUMBERS, "size": _LENGTH, "symbol": TomlTable.text, "outline": TomlTable.text},
+        ("xyz",),
+    ),
 }
 STEPS = ("scale", "rotate", "translate", "matrix")
 """The keys of a transform, in the order in which they apply."""

@@ -7,10 +7,11 @@ from typing import Any, ClassVar, Self, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planecut.base.arguments import as_flag, as_list, as_name
+from planecut.base.arguments import as_flag, as_list, as_name, is_list
 from planecut.base.arrays import (
     Floats,
     Ints,
+    as_floats,
     as_points,
     frozen,
     has_mask,
@@ -21,10 +22,11 @@ from planecut.base.arrays import (
 )
 from planecut.base.colors import INK_COLOR, Colors, colors_for, run_means
 from planecut.base.lengths import Length, as_extent
-from planecut.base.pens import Pen, hidden_pen
-from planecut.errors import InputError
+from planecut.base.pens import Pen, PenLike, as_pen, hidden_pen
+from planecut.errors import InputError, check_choice
 from planecut.geometry.clipping import clip_segments, points_along
 from planecut.geometry.projection import CameraLike, clipped_to_pixels, frustum_heights, homogeneous
+from planecut.geometry.symbols import SYMBOLS
 from planecut.scene.attributes import Attribute, Attributes, Selection
 from planecut.scene.color_scale import ColorScale, ScaleOptions
 from planecut.scene.fields import FIELD_ATTRIBUTES, FieldCarrier, Fields, ScalarField, run_colors
@@ -32,6 +34,7 @@ from planecut.scene.masks import masked_rows, unbroken_runs, unmasked
 from planecut.scene.mesh import as_offsets
 
 USUAL_LINE_WIDTH, _USUAL_SIZE = 1.5, 4.0
+_USUAL_OUTLINE = Pen(width=0.75)
 
 
 class Lines(FieldCarrier):
@@ -210,6 +213,9 @@ class Points(FieldCarrier):
         colors: one colour, or one for each point.
         name: the part that they belong to.
         size: a dot's diameter, in the units of a line's width. By default 4 pixels, or 8/3 of the pen.
+            Or a number for each.
+        symbol: "circle", "square" or "diamond", each also with "-open"; or "cross" or "x".
+        outline: the pen of a line round each: a colour, a `Pen`, or text such as "white:0.5".
         scalars: in place of colours, a value for each point.
         fields: more such arrays, by name, for `colored_by` to choose from.
         mapping: `cmap`, `clim`, `levels` and the other arguments of `ColorScale`.
@@ -220,7 +226,10 @@ class Points(FieldCarrier):
         **FIELD_ATTRIBUTES,
         "vertices": Attribute("vertex"),
         "colors": Attribute("element"),
+        "scales": Attribute("element"),
     }
+    scales: Floats | None = None
+    """Each dot's share of `size`, if they differ."""
 
     def __init__(
         self,
@@ -228,7 +237,9 @@ class Points(FieldCarrier):
         colors: Colors | None = None,
         name: str | None = None,
         *,
-        size: Length | None = None,
+        size: Length | ArrayLike | None = None,
+        symbol: str = "circle",
+        outline: PenLike = None,
         scalars: ArrayLike | None = None,
         fields: Fields | None = None,
         **mapping: Unpack[ScaleOptions],
@@ -236,14 +247,35 @@ class Points(FieldCarrier):
         known, missing = unmasked(xyz)
         self.vertices = as_points(known, "xyz")
         self.colors = colors_for(INK_COLOR if colors is None else colors, len(self.vertices), "points")
+        check_choice("symbol", symbol, SYMBOLS)
+        self.symbol, self.outline = symbol, None if outline is None else as_pen(outline, _USUAL_OUTLINE)
+        self._take_size(size)
         self._take_fields(fields, None)
         self._take_scalars(scalars, None, mapping, colors)
         if missing is not None:
             self._resample(vertex=~missing, element=~missing)
         self._fit_field()
         self.name = as_name(name)
+
+    def _take_size(self, size: Any) -> None:
+        if is_list(size) or np.ndim(size):
+            sizes = as_floats(size, "size")
+            if sizes.shape != (len(self.vertices),) or not (np.isfinite(sizes) & (sizes > 0)).all():
+                raise InputError(f"size must be one length, or {len(self.vertices):,} positive numbers")
+            size = float(sizes.max()) if len(sizes) else _USUAL_SIZE
+            self.scales = frozen(sizes / size)
         self.has_size = size is not None
         self.size = _USUAL_SIZE if size is None else as_extent(size, "size")
+
+    @property
+    def relative_sizes(self) -> Floats:
+        """Each dot's share of `size`."""
+        return np.ones(len(self.vertices)) if self.scales is None else self.scales
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the dots are bare discs."""
+        return self.symbol == "circle" and self.outline is None
 
     @property
     def element_count(self) -> int:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from planecut.base.arrays import Floats, Ints, joined, offsets_of, owners_of, run_starts, runs_of
-from planecut.display_list.items import Item, Markers, Pen, Strokes
+from planecut.display_list.items import Item, Pen, Strokes
+from planecut.display_list.symbols import symbols
 from planecut.geometry.clipping import points_along
 from planecut.geometry.dashes import dashed, lengths_before
 from planecut.geometry.paths import Paths
@@ -65,12 +66,12 @@ def ink_of(scene: Scene, occluders: Occluders, inks: Inks | None = None) -> Iter
     dot_depths = depths_of(camera, centres[dots.segments])[:, None].repeat(2, axis=1)
     stretches = np.searchsorted(lines.chained(follows)[1], np.arange(count), "right")
     pen_colors = np.array([pen.color for pen in inks.pens], np.float64).reshape(-1, 4)
+    scales = joined((points.relative_sizes for points in scene.points), np.empty(0))
+    sizes = np.array(inks.sizes)[clouds] * scales
     marks = Marks(
         np.concatenate([lines.ends, dots.ends]),
         np.concatenate([start * (1 - fractions) + end * fractions, dot_depths]),
-        np.append(
-            np.array([pen.width for pen in inks.pens])[pens], np.array(inks.sizes)[clouds[dots.segments]]
-        ),
+        np.append(np.array([pen.width for pen in inks.pens])[pens], sizes[dots.segments]),
         np.concatenate([pen_colors[pens], colors[dots.segments]]),
         np.concatenate([lines.layers, dots.layers]).astype(np.int64),
         pens,
@@ -93,7 +94,8 @@ def ink_of(scene: Scene, occluders: Occluders, inks: Inks | None = None) -> Iter
         own, group = slice(first, last), int(groups[first])
         item: Item
         if group < 0:
-            item = Markers(ends[own, 0], marks.colors[sources[own]], inks.sizes[~group], dot_names[~group])
+            looks = scene.points[~group].symbol, scene.points[~group].outline, dot_names[~group]
+            item = symbols(ends[own, 0], marks.colors[sources[own]], marks.widths[sources[own]], *looks)
         else:
             heads = np.flatnonzero(~follows_on[own])
             points = ends[own][np.column_stack([~follows_on[own], np.ones(last - first, bool)])]
