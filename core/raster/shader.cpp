@@ -93,7 +93,7 @@ Shader::Paint Shader::paint_of(const FacetPlane& plane) const {
         total += lanes_of(light.color) * greater(splat(static_cast<float>(cosine)), Float4{});
     }
     total = white_light_.rolled_off(total);
-    if (finish != nullptr && !lighting_.lights.empty()) total = total * finish->gain + finish->offset;
+    if (finish != nullptr && !lighting_.lights.empty()) total = finish->response(total);
     total[3] = 1;
     return {color, total, finish != nullptr && finish->color_varies() ? finish : nullptr, is_matte};
 }
@@ -186,9 +186,8 @@ void Shader::shade(const Paint& paint, const Varying& varying, std::span<const Q
     const auto smooth_light = [&](Float4 second, Float4 third) {
         const Colors lit = light_at(varying, second, third);
         if (finish.is_plain()) return lit;
-        Colors own = lit * splat(finish.gain) + Colors::of(splat(finish.offset));
-        own.alpha = lit.alpha;
-        return own;
+        return Colors{finish.response(lit.red), finish.response(lit.green), finish.response(lit.blue),
+                      lit.alpha};
     };
     std::fill_n(colors, quads.size(), color * light);
     for (size_t item = 0; (is_smooth || finish.has_colors != 0) && item < quads.size(); ++item) {

@@ -11,12 +11,15 @@ struct Finish {
     Texture texture;
     int32_t has_colors, has_normals;
     int32_t first_step, step_count;  // With steps, the red of a corner's colour is a value that they map.
-    float cutoff;        // An alpha that reaches it becomes 1, and any other 0. If negative, alphas blend.
-    float gain, offset;  // They turn the light on a plain surface into that on this one.
+    float cutoff;  // An alpha that reaches it becomes 1, and any other 0. If negative, alphas blend.
+    float gain, offset, ceiling;  // They turn the light on a plain surface into that on this one.
     std::array<float, 3> gloss;
     float shininess;
 
-    [[nodiscard]] bool is_plain() const { return gain == 1 && offset == 0; }
+    [[nodiscard]] bool is_plain() const { return gain == 1 && offset == 0 && ceiling > 1; }
+    [[nodiscard]] Float4 response(Float4 light) const {
+        return lesser(light * gain + offset, splat(ceiling));
+    }
     [[nodiscard]] bool shines() const { return gloss[0] + gloss[1] + gloss[2] > 0; }
     [[nodiscard]] bool color_varies() const { return texture.level_count > 0 || has_colors != 0; }
 };

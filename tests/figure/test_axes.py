@@ -9,8 +9,9 @@ import shapely
 import planecut as pc
 from planecut.base.lengths import PaperScale
 from planecut.display_list.items import Fills, Pen, Strokes, Text
-from planecut.figure.axes import Axis, Lettering, axes, walls
+from planecut.figure.axes import Axis, BoxAxes, Walls, axes, walls
 from planecut.figure.blocks import Theme
+from planecut.figure.fixtures import Lettering, Surroundings
 
 BOX = np.array([(0.0, 0, 0), (2, 3, 1)])
 THEME = Theme(12, 1, "black", PaperScale(), None)
@@ -68,3 +69,14 @@ def test_crowded_labels_are_turned_or_thinned(turns):
     assert [text.text for text in texts] == (words if turns else words[::2])
     gaps = [abs(a.position[0] - b.position[0]) for a, b in combinations(texts, 2)]
     assert min(gaps) > (12 if turns else 70)
+
+
+def test_as_fixtures_they_end_at_their_overhang():
+    camera = camera_at((4, 4, 3))
+    around = Surroundings(camera.size, camera, np.zeros(2), THEME)
+    given = [Axis("title", wall="red")] * 3
+    whole, cut = walls(BOX, camera_at((4, 4, 3)), given, THEME), Walls(BOX, given, 20).drawn(around)
+    np.testing.assert_allclose(whole.box[:, 0], (0, 600))
+    np.testing.assert_allclose(cut.box[:, 0], (-20, 620))
+    lines = [item for item in BoxAxes(BOX, given, 20).drawn(around).items if isinstance(item, Strokes)]
+    assert max(item.lines.points[:, 0].max() for item in lines) == pytest.approx(620)

@@ -76,9 +76,9 @@ class Backend(ABC, Generic[Output]):
                 return self.markers(
                     Markers(centres, colors_for(colors, len(centres), "markers"), diameter, name)
                 )
-            case Polygons(rings, colors, str(name)):
+            case Polygons(rings, colors, str(name), abut):
                 rings = _checked(rings)
-                return self.polygons(Polygons(rings, colors_for(colors, len(rings), "polygons"), name))
+                return self.polygons(Polygons(rings, colors_for(colors, len(rings), "polygons"), name, abut))
             case Text(str(), position, size, str(), anchor, angle):
                 as_vector(position, "a text's position", 2)
                 as_positive(size, "a text's size")

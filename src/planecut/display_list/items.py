@@ -77,6 +77,8 @@ class Polygons(NamedTuple):
     colors: Floats
     """(n, 4)."""
     name: str
+    abut: bool = True
+    """Whether they may share sides, so that opaque ones need a hairline against seams."""
 
 
 class Measure(NamedTuple):

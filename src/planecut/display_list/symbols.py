@@ -32,11 +32,11 @@ def symbols(
             [Arc((x, y), outer, sweep=-360), *([Arc((x, y), inner)] if inner > 0 else [])]
             for (x, y), (outer, inner) in rows
         )
-        return Polygons(Curves(rings), colors, name)
+        return Polygons(Curves(rings), colors, name, abut=False)
     corners, mitres = polygon_of(shape)
     count = len(corners)
     order = np.append(np.arange(count + 1), np.arange(count, -1, -1)) % count
     offsets = bands.repeat(count + 1, axis=1)[..., None]
     points = centres[:, None] + corners[order] * sizes[:, None, None] + mitres[order] * offsets
     is_kept = ~np.isnan(bands[:, 1:]) | (np.arange(len(order)) < count)
-    return Polygons(Paths.uniform(points).with_points(is_kept.ravel()), colors, name)
+    return Polygons(Paths.uniform(points).with_points(is_kept.ravel()), colors, name, abut=False)

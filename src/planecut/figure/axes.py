@@ -5,6 +5,7 @@ that outline and all text is outside it, so the two cannot meet. The walls are t
 so nothing in it is behind them.
 """
 
+import copy
 from collections.abc import Iterator, Sequence
 from itertools import combinations, count, product
 from typing import NamedTuple
@@ -13,10 +14,12 @@ import numpy as np
 
 from planecut.base.arrays import Floats, normalized, offsets_of
 from planecut.base.colors import Color
-from planecut.display_list.items import Pen
+from planecut.base.files import warn
+from planecut.display_list.items import Item, Pen, Strokes, Text
 from planecut.errors import InputError
 from planecut.figure.annotations import head_corners
 from planecut.figure.blocks import Block, Theme, box_of, filled, stroked, typeset
+from planecut.figure.fixtures import Lettering, Surroundings
 from planecut.figure.ticks import round_ticks, tick_labels
 from planecut.geometry.clipping import clip_polygons, clip_segments, points_along
 from planecut.geometry.paths import Paths
@@ -28,20 +31,6 @@ _MOST_TICKS = 7
 _TICK = 0.35  # Of the font size.
 _LONG_TITLE = 4  # Font sizes.
 _PREFERRED = np.array([-0.4, 1.0])  # The side of the page for an axis: below, or else left.
-
-
-class Lettering(NamedTuple):
-    """How some text differs from the theme's."""
-
-    size: float | None = None
-    color: Color | None = None
-    font: str | None = None
-
-    def on(self, theme: Theme) -> Theme:
-        color = theme.color if self.color is None else self.color
-        return theme._replace(
-            font_size=self.size or theme.font_size, color=color, font=self.font or theme.font
-        )
 
 
 class Axis(NamedTuple):
@@ -71,6 +60,53 @@ class Axis(NamedTuple):
     turns_text: bool = False
 
 
+class Walls(NamedTuple):
+    """`walls` as a fixture under a viewport's scene. They may reach `overhang` pixels beyond it."""
+
+    bounds: Floats
+    axes: Sequence[Axis]
+    overhang: int = 0
+
+    def drawn(self, around: Surroundings) -> Block:
+        seen, (width, height) = around.camera, np.add(around.camera.size, 2 * self.overhang)
+        wider, ratio = copy.copy(seen), height / seen.size[1]
+        wider.size, wider.height = (width, height), seen.height and seen.height * ratio
+        wider.fov = float(np.degrees(2 * np.arctan(ratio * np.tan(np.radians(seen.fov) / 2))))
+        return walls(self.bounds, wider, self.axes, around.theme).moved(around.offset - self.overhang)
+
+
+class BoxAxes(NamedTuple):
+    """`axes` as a fixture of a viewport. What lies more than `overhang` pixels beyond it is left out."""
+
+    bounds: Floats
+    axes: Sequence[Axis]
+    overhang: int = 0
+
+    def drawn(self, around: Surroundings) -> Block:
+        if not is_before(self.bounds, around.camera):
+            warn("the axes' ticks and titles are left out: part of their box is behind the camera")
+            return Block.of([])
+        whole = axes(self.bounds, around.camera, self.axes, around.theme, around.is_sized).moved(
+            around.offset
+        )
+        frame = box_of([(0, 0), around.size], self.overhang)
+        items: list[Item] = []
+        for item in whole.items:
+            if isinstance(item, Strokes) and isinstance(item.lines, Paths):
+                ends = item.lines.points.reshape(-1, 2, 2)
+                inside = clip_segments(np.concatenate([ends - frame[0], frame[1] - ends], axis=2))
+                items += stroked(
+                    points_along(ends, inside)[inside[:, 0] < inside[:, 1]], item.pen, _AXES
+                ).items
+            elif (
+                isinstance(item, Text)
+                and (frame[0] <= item.position).all()
+                and (item.position <= frame[1]).all()
+            ):
+                items.append(item)
+        return Block(items, whole.box.clip(*frame) if items else box_of([]))
+
+
 class _Edge(NamedTuple):
     """Where an axis is drawn."""
 
@@ -91,16 +127,19 @@ def is_before(bounds: Floats, camera: Camera) -> bool:
     return bool((camera.project(list(product(*bounds.T)))[:, 2] > 0).all())
 
 
-def axes(bounds: Floats, camera: Camera, given: Sequence[Axis | str], theme: Theme) -> Block:
+def axes(
+    bounds: Floats, camera: Camera, given: Sequence[Axis | str], theme: Theme, is_sized: bool = False
+) -> Block:
     """The lines and text of three axes, of which a title may stand for the whole."""
     if not is_before(bounds, camera):
         raise InputError("axes need the whole scene in front of the camera: use triad=True")
     corners = np.array(list(product(*bounds.T)))
     projected = camera.project(corners)[:, :2]
+    themed = Surroundings(camera.size, camera, np.zeros(2), theme, is_sized).themed
     lines: list[Block] = []
     texts: list[Block] = []
     for number, axis in enumerate(Axis(each) if isinstance(each, str) else each for each in given):
-        own = axis.label_lettering.on(theme)
+        own = themed(axis.label_lettering)
         em = own.font_size
         if not (edges := list(_outline_edges(projected, number, em))):
             continue
@@ -124,7 +163,7 @@ def axes(bounds: Floats, camera: Camera, given: Sequence[Axis | str], theme: The
             inward = [normalized(edge.ends.mean(axis=0) - label.box.mean(axis=0)) for label in labels]
             ways = (way - (way @ normal) * normal + normal / 2 for way in inward)
             texts += [_aside(label, way * em / 8, texts) for label, way in zip(labels, ways, strict=True)]
-        title = _title(axis, f"{axis.title} {factor}".strip(), edge, depth, axis.title_lettering.on(theme))
+        title = _title(axis, f"{axis.title} {factor}".strip(), edge, depth, themed(axis.title_lettering))
         is_turned = axis.turns_text and any(getattr(item, "angle", 0) for item in title.items)
         texts.append(title if is_turned else _aside(title, normal * em / 4, texts))
     return Block.of([*lines, *texts])

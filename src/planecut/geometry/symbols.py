@@ -16,8 +16,8 @@ _QUARTERS = {
 
 def polygon_of(shape: str) -> tuple[Floats, Floats]:
     """(k, 2) twice: its corners, clockwise on the page and 1 across; and how they move as it grows by 1."""
-    quarter = np.multiply(_QUARTERS["cross"], 1j**0.5) if shape == "x" else _QUARTERS[shape]
-    corners = np.outer((1, 1j, -1, -1j), quarter).reshape(-1, 1).view(np.float64)
+    quarter = np.array(_QUARTERS["cross"]) * 1j**0.5 if shape == "x" else np.array(_QUARTERS[shape])
+    corners = np.outer(1j ** np.arange(4), quarter).reshape(-1, 1).view(np.float64)
     after = normalized(np.roll(corners, -1, axis=0) - corners)[:, ::-1] * (1, -1)
     before = np.roll(after, 1, axis=0)
     return corners, (before + after) / (1 + dots(before, after))[:, None]

@@ -11,6 +11,7 @@ from planecut.base.arrays import Bytes, Floats, Indices, Ints, joined
 from planecut.options.settings import Settings
 from planecut.raster.color_steps import NO_STEPS, StepTables
 from planecut.raster.copies import hidden_copies
+from planecut.scene.materials import PLAIN_RESPONSE
 from planecut.scene.mesh import Mesh
 from planecut.scene.mipmaps import NO_TEXTURE, Atlas
 from planecut.scene.scene import Scene
@@ -54,7 +55,7 @@ class _MeshShading(NamedTuple):
     texture: tuple[int, int, int, int]
     is_smooth: bool
     cutoff: float
-    response: tuple[float, float]
+    response: tuple[float, float, float]
     gloss: Floats
     shininess: float
     steps: tuple[int, int] = NO_STEPS
@@ -94,7 +95,7 @@ def _gather(scene: Scene, shading: str | None, nearest_texel: bool) -> ShadingIn
     opacities = joined((finish.opacities for finish in finishes), np.empty(0))
     every_face = np.arange(scene.face_count, dtype=np.int32)
     centres, normals = polygons.frames(scene.vertices, scene.corners, scene.offsets, every_face, 1)
-    varies = any(finish.varies or finish.response != (1, 0) for finish in finishes)
+    varies = any(finish.varies or finish.response != PLAIN_RESPONSE for finish in finishes)
     smooth = any(finish.is_smooth for finish in finishes)
     textured = any(finish.texture != NO_TEXTURE for finish in finishes)
     return ShadingInputs(

@@ -279,7 +279,7 @@ class Tracer:
             emission = self.world.shader.value_at("emission", found)
             glow = np.minimum(self.world.shader.value_at("radiance", found), 1)
             more = np.maximum(glow - emission, 0) / np.maximum(1 - emission, 1e-12)
-            responses = responses + ((0, 1) - responses) * more[:, None]
+            responses[:, :2] += ((0, 1) - responses[:, :2]) * more[:, None]
         return colors[:, :3] * brightness(light_sum, responses), glints
 
     def _reaching(

@@ -160,6 +160,7 @@ _FINISH: dict[str, Reader] = dict.fromkeys(
 ) | {
     "alpha_mode": partial(TomlTable.word, choices=ALPHA_MODES),
     "single_sided": TomlTable.flag,
+    "saturates": TomlTable.flag,
     "specular_color": TomlTable.color,
 }
 FIELD: dict[str, Reader] = {

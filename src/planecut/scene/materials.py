@@ -14,6 +14,8 @@ from planecut.scene.lights import AMBIENT
 from planecut.scene.textures import ImageLike, Texture
 
 ALPHA_MODES = ("opaque", "mask", "blend")
+NO_CEILING = 1e30
+PLAIN_RESPONSE = (1, 0, NO_CEILING)
 _RANGES = {
     "alpha_cutoff": (0, 1),
     "ambient": (0, 1),
@@ -38,6 +40,7 @@ class Material:
             reaches `alpha_cutoff`, and otherwise not at all.
         ambient: the part of its colour that shows where no light falls.
         diffuse: how much of the lights' light it scatters.
+        saturates: whether it shows no more than its own colour, however much light it scatters.
         specular: the strength of highlights.
         shininess: their Phong exponent.
         specular_color: multiplies their colour, which is the light's.
@@ -55,6 +58,7 @@ class Material:
     alpha_cutoff: float = 0.5
     ambient: float = AMBIENT
     diffuse: float = 1.0
+    saturates: bool = False
     specular: float = 0.0
     shininess: float = 32.0
     specular_color: Color = (1.0, 1.0, 1.0)
@@ -67,7 +71,8 @@ class Material:
 
     def __post_init__(self) -> None:
         check_choice("alpha_mode", self.alpha_mode, ALPHA_MODES)
-        object.__setattr__(self, "single_sided", as_flag(self.single_sided, "single_sided"))
+        for name in ("single_sided", "saturates"):
+            object.__setattr__(self, name, as_flag(getattr(self, name), name))
         for name, (low, high) in _RANGES.items():
             value = getattr(self, name)
             if not isinstance(value, Real) or not low <= float(value) <= high or math.isinf(value):
@@ -78,10 +83,11 @@ class Material:
             object.__setattr__(self, "texture", Texture(self.texture))
 
     @property
-    def response(self) -> tuple[float, float]:
-        """A factor and a term, which turn the light on a plain surface into that on this one."""
+    def response(self) -> tuple[float, float, float]:
+        """A factor, a term and a ceiling, which turn the light on a plain surface into that on this one."""
         lit = 1 - self.emission
-        return lit * self.diffuse, self.emission + lit * (self.ambient - self.diffuse * AMBIENT)
+        term = self.emission + lit * (self.ambient - self.diffuse * AMBIENT)
+        return lit * self.diffuse, term, 1 if self.saturates else NO_CEILING
 
     @property
     def gloss(self) -> Floats:

@@ -11,6 +11,7 @@ from planecut.geometry.projection import view_vectors
 from planecut.scene.camera import Camera
 from planecut.scene.group import face_values
 from planecut.scene.lights import AMBIENT, Light
+from planecut.scene.materials import PLAIN_RESPONSE
 from planecut.scene.scene import Scene
 
 # A key light above the left shoulder and a fill beside the camera, as (right, down, ahead) and intensity.
@@ -85,10 +86,10 @@ def highlight(sight: Floats, normals: Floats, toward: Floats, shininess: Floats)
 
 
 def brightness(light: Floats, responses: Floats) -> Floats:
-    """(n, 3): `illumination` for surfaces whose materials have these (n, 2) values of `response`."""
-    if not len(responses) or (responses == (1, 0)).all():
+    """(n, 3): `illumination` for surfaces whose materials have these (n, 3) values of `response`."""
+    if not len(responses) or (responses == PLAIN_RESPONSE).all():
         return light
-    return np.maximum(light * responses[:, :1] + responses[:, 1:], 0)
+    return np.clip(light * responses[:, :1] + responses[:, 1:2], 0, responses[:, 2:])
 
 
 def shaded_colors(

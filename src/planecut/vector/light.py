@@ -51,7 +51,7 @@ class SurfaceLight:
         self._scene, self._camera, self._rings, self._reached = scene, camera, rings, reached
         self._threads, self._lights = settings["threads"], lights_of(scene, camera)
         self._corner_normals = corner_normals(scene, settings["shading"], self._threads)
-        self._responses = face_values(scene, "response", rings.faces).reshape(-1, 2)
+        self._responses = face_values(scene, "response", rings.faces).reshape(-1, 3)
         self._specular, self._shininess = (
             face_values(scene, name, rings.faces) for name in ("specular", "shininess")
         )

@@ -232,7 +232,7 @@ class _PixelWriter(Backend[None]):
         for ring, (start, end) in enumerate(pairwise(offsets.tolist())):
             bounds, color = np.array([0, end - start]), colors[ring : ring + 1]
             canvas.fill(self._pixels, points[start:end], bounds, color, 1)
-            if color[0, 3] == 1:
+            if polygons.abut and color[0, 3] == 1:
                 canvas.stroke_shorts(self._pixels, sides[start:end], bounds, color, width, self._coverage)
 
 

@@ -227,7 +227,7 @@ class OperatorWriter(Backend[Chunks]):
         rings, colors = self._notation.each_ring(polygons.rings), polygons.colors.tolist()
         for start, end in runs_of(polygons.colors[:, 3]):
             yield f"{self._opacity(colors[start][3])}\n"
-            operator = b"B" if colors[start][3] == 1 else b"f"
+            operator = b"B" if polygons.abut and colors[start][3] == 1 else b"f"
             for ring, color in zip(rings[start:end], colors[start:end], strict=True):
                 spelled = " ".join(map(number, color[:3])).encode()
                 yield b"%s rg %s RG\n%s%s\n" % (spelled, spelled, ring, operator) if ring else b""

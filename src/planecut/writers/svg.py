@@ -440,8 +440,9 @@ class _SvgWriter(Backend[Chunks]):
         rings, colors = self._notation.each_ring(polygons.rings), to_bytes(polygons.colors).tolist()
         for ring, (red, green, blue, alpha) in zip(rings, colors, strict=True):
             color = b"#%02x%02x%02x" % (red, green, blue)
-            extra = b'stroke="%s"' % color if alpha == 255 else b'fill-opacity="%.4f"' % (alpha / 255)
-            yield b'<path fill="%s" %s d="%s"/>\n' % (color, extra, ring) if ring else b""
+            extra = b' stroke="%s"' % color if polygons.abut else b""
+            extra = extra if alpha == 255 else b' fill-opacity="%.4f"' % (alpha / 255)
+            yield b'<path fill="%s"%s d="%s"/>\n' % (color, extra, ring) if ring else b""
         yield "</g>\n"
 
     def text(self, text: Text) -> Chunks:
