@@ -21,6 +21,7 @@ SECTIONS = [
     ("Annotations", "annotation", "Label Arrow Angle Dimension"),
     ("Lines, sheets and plots", "lines", "edges Edges Plane sheet Sheet Distance Note Detail plot Plot"),
     ("Outlines and assemblies", "cad", "outline section Outline explode"),
+    ("Buildings", "buildings", "Building plan elevation sun"),
     ("Pixels", "pixels", "Image Rasterizer compare Comparison"),
     ("Matplotlib", "matplotlib", "mpl"),
     ("Batches", "batches", "batch BatchReport turntable"),
@@ -37,7 +38,7 @@ SECTIONS = [
 RESULTS = (
     "Picture View Edges Outline Sheet Plot Image Comparison BatchReport Dungeon DoomMap Level Partition Path"
 )
-RESULTS += " Impact Penetration Separation Shape DepthAxes"
+RESULTS += " Building Impact Penetration Separation Shape DepthAxes"
 # A class's member is public if the manual names it, or if it is among these.
 UNMENTIONED = "recolored is_orthographic focal_length to_svg channels cell_count predict_proba"
 # Names that serve planecut's other modules, although the manual has the word or a public module the class.

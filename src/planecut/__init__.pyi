@@ -13,6 +13,8 @@ from planecut.bsp_process.partition import Partition as Partition
 from planecut.bsp_process.process import BSPProcess as BSPProcess
 from planecut.bsp_tree.diagram.boxes import index_diagram as index_diagram
 from planecut.bsp_tree.tree import BSPTree as BSPTree
+from planecut.buildings.drawings import elevation as elevation
+from planecut.buildings.drawings import plan as plan
 from planecut.comparison.methods import Comparison as Comparison
 from planecut.comparison.methods import compare as compare
 from planecut.demos import demo as demo
@@ -57,6 +59,7 @@ from planecut.scene.annotations import Angle as Angle
 from planecut.scene.annotations import Arrow as Arrow
 from planecut.scene.annotations import Dimension as Dimension
 from planecut.scene.annotations import Label as Label
+from planecut.scene.building import Building as Building
 from planecut.scene.camera import Camera as Camera
 from planecut.scene.color_scale import ColorScale as ColorScale
 from planecut.scene.exact_shapes_bezier import BezierPatch as BezierPatch
@@ -68,6 +71,7 @@ from planecut.scene.materials import Material as Material
 from planecut.scene.mesh import Mesh as Mesh
 from planecut.scene.plane import Plane as Plane
 from planecut.scene.scene import Scene as Scene
+from planecut.scene.sunlight import sun as sun
 from planecut.scene.textures import Texture as Texture
 from planecut.solids.booleans import difference as difference
 from planecut.solids.booleans import intersection as intersection

@@ -168,7 +168,7 @@ class Picture:
     @once
     def drawing(self) -> "Drawing":
         """The picture as vectors."""
-        drawing: Drawing = import_module(_VECTOR_MODULES[vector_method(self.settings)]).draw(*self._view)
+        drawing = _drawing_of(*self._view, vector_method(self.settings))
         if self.settings["floor"]:
             from planecut.vector.floor import floor_shadow
 
@@ -406,12 +406,33 @@ def _identities(drawing: "Drawing") -> list[object]:
     return [drawing.size, drawing.background, *drawing.items]
 
 
+def _drawing_of(scene: Scene, camera: Camera, settings: Settings, method: str) -> "Drawing":
+    if settings["section"] and method != "exact":
+        from planecut.raster.sections import CutView
+
+        cut = CutView(scene, camera, settings)
+        drawing = _drawing_of(cut.scene, camera, cut.settings, method)
+        drawing.items += cut.overlay()
+        return drawing
+    return cast("Drawing", import_module(_VECTOR_MODULES[method]).draw(scene, camera, settings))
+
+
 def _image_of(scene: Scene, camera: Camera, settings: Settings, method: str) -> "Image":
     if settings["floor"]:
         from planecut.raster.floor import on_floor
 
         bare: Settings = {**settings, "floor": False, "background": None}
         return on_floor(_image_of(scene, camera, bare, method), settings)
+    if settings["section"] and method != "exact":
+        from planecut.figure.pixels import on_page
+        from planecut.raster.sections import CutView
+
+        cut = CutView(scene, camera, settings)
+        faces = _image_of(cut.scene, camera, cut.settings, method)
+        marked = on_page(
+            [faces], [np.zeros(2, int)], camera.size, lambda: [[], cut.overlay()], settings, True
+        )
+        return marked.of_original(scene, cut.original_faces)
     # The ray method solves exact shapes, and the exact one meshes them as it does for vectors.
     view = None if method in ("ray", "exact") else meshed_for_pixels(scene, camera, settings)
     image: Image = import_module(_PIXEL_MODULES[method]).draw(view.scene if view else scene, camera, settings)
@@ -475,8 +496,7 @@ def picture_of(
     else:
         camera = camera_at_scale(scene, view, ratio, **_framing(settings))
     pixel = None if ratio is None else millimetres_per_pixel(scene, camera, ratio)
-    if settings["section"] is not None:
-        check_reach(scene, planes_of(settings["section"], scene, camera))
+    check_reach(scene, planes_of(settings["section"], scene, camera))
     picture = Picture(scene, camera, settings)
     picture.scale, picture.viewpoint = ratio, None if isinstance(view, Camera) else view
     if pixel is not None:

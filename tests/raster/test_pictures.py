@@ -63,7 +63,7 @@ def test_the_options_pick_the_method(scene, options, method):
             "zbuffer method does not take the option shadows: use",
         ),
         ("a.png", {"method": "warnock", "style": "lines"}, "the style lines"),
-        ("a.png", {"method": "painter", "section": "x"}, "the option section: use exact"),
+        ("a.png", {"method": "painter", "slices": 3}, "the option slices: use exact"),
         ("a.png", {"method": "exact", "samples": 4}, "the option samples"),
         ("a.png", {"method": "zbuffer", "order": "centre"}, "the order centre: use painter"),
         ("a.png", {"subdivision": True, "bounces": 1}, "no method takes all"),

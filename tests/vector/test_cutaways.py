@@ -153,3 +153,14 @@ def test_a_scene_file_hides_and_explodes_the_parts_of_a_model(tmp_path):
     (tmp_path / "a.toml").write_text('[[objects]]\nmodel = "stack.toml"\nhide = "d"')
     with pytest.raises(pc.ReadError, match=r"objects\[0\]: no part matches 'd'"):
         pc.load(tmp_path / "a.toml")
+
+
+@pytest.mark.parametrize("method", ["zbuffer", "painter", "warnock", "ray"])
+def test_every_method_draws_the_same_cutaway(method):
+    scene = [shapes.box(2).recolored("orange"), shapes.box(1).translated((0, 0, 1.5)).recolored("skyblue")]
+    options = {"section": ["x", "y"], "size": (90, 90), "shadows": False, "background": "white"}
+    exact, other = (pc.render(scene, method=own, **options) for own in ("exact", method))
+    assert other.stats["method"] == method
+    assert np.abs(exact.rgba.astype(int) - other.rgba).mean() < 1.5
+    assert (exact.faces != other.faces).mean() < 0.01
+    assert other.faces.max() >= 12

@@ -22,6 +22,8 @@ _COMMANDS = (
     "sheet",
     "outline",
     "plot",
+    "plan",
+    "elevation",
     "tree",
     "compare",
     "view",

@@ -7,7 +7,7 @@ import click
 
 from planecut.options.declaration import declared
 from planecut.options.lines import LineOptions
-from planecut.options.settings import Settings
+from planecut.options.settings import STYLES, Settings
 from planecut.options.viewpoint import Size
 from planecut.readers import load
 from planecut.scene.camera import VIEWS
@@ -132,7 +132,14 @@ camera_options = with_options(
 scale_option = click.option(
     "--scale", metavar="A:B", help="Orthographic, and so large on paper, such as 1:2."
 )
+sun_options = with_options(
+    click.option("--time", metavar="TIME", help="The real sun at this time, such as 2025-06-21T15:00+02:00."),
+    click.option(
+        "--place", nargs=2, type=float, metavar="LAT LON", help="For --time.  [default: an IFC file's site]"
+    ),
+)
 light_options = with_options(
+    sun_options,
     point_option("--light", "lamps", multiple=True, help="A lamp here. Repeatable."),
     point_option(
         "--sun",
@@ -202,6 +209,20 @@ part_options = with_options(
 )
 
 
+building_options = with_options(
+    click.option("--scale", metavar="A:B", help="[default: 1:100]"),
+    click.option("--style", type=click.Choice(STYLES, case_sensitive=False), help="[default: lines]"),
+    click.option(
+        "--caps", type=click.Choice(["solid", "hatched"], case_sensitive=False), help="[default: solid]"
+    ),
+    click.option("--line-width", metavar="WIDTH", help="Of thin lines.  [default: 0.18mm]"),
+    sun_options,
+    picture_options("pens", "hatch_spacing", "background", "font", "font_size", "scale_bar", "threads"),
+    part_options,
+    root_option,
+)
+
+
 def load_parts(model: str, options: dict[str, Any]) -> Scene:
     """Removes --root, --hide and --explode from a command's options."""
     scene, hidden, amount = load(model, options.pop("root")), options.pop("hide"), options.pop("explode")
@@ -215,6 +236,13 @@ def load_lit(model: str, options: dict[str, Any]) -> Scene:
     scene, lamps, suns = load_parts(model, options), options.pop("lamps"), options.pop("suns")
     if field := given({name: options.pop(name, None) for name in _FIELD_NAMES}):
         scene = scene.colored_by(**field)
+    time, place = options.pop("time"), options.pop("place")
+    if time is not None:
+        from planecut.scene.building import sun_over
+
+        suns = [*suns, sun_over(scene, time, place).direction]
+    elif place:
+        raise click.UsageError("--place needs --time")
     if not lamps and not suns:
         return scene
     intensity = (1 - AMBIENT) / (len(lamps) + len(suns))  # They share one light's power.

@@ -9,11 +9,25 @@ from click.core import ParameterSource
 from planecut.base.atomic import check_outputs
 from planecut.cli import common
 from planecut.errors import InputError
+from planecut.options.declaration import declared
 from planecut.options.lines import with_section_of
+from planecut.options.pixels import PixelOptions
 from planecut.options.settings import settings_of
 from planecut.options.viewpoint import Viewpoint
 from planecut.picture import FORMATS, picture_of
 from planecut.writers import BUFFER_FORMATS, check_transparency, format_of
+
+_OF_FACES = (
+    "style",
+    "method",
+    "outline",
+    "shadows",
+    "ambient_occlusion",
+    "floor",
+    "scalars",
+    *declared(PixelOptions),
+)
+"""Without any of these, a DXF holds lines."""
 
 _buffer_options = common.with_options(
     *(
@@ -54,7 +68,8 @@ def command(
     model: str, output: str, turntable: int | None, fps: float, scale: str | None, **options: Any
 ) -> None:
     """Draw MODEL: a file, or a built-in scene such as demo:part."""
-    format_of(output, FORMATS)
+    if format_of(output, FORMATS) == "dxf" and not any(options[name] for name in _OF_FACES):
+        options["style"] = "lines"
     buffers = _buffer_paths(options, output)
     if buffers and turntable is not None:
         raise InputError(f"--{next(iter(buffers))} is for one picture, not for a turntable")

@@ -21,7 +21,7 @@ from planecut.errors import InputError
 from planecut.geometry.conics import Complexes
 from planecut.geometry.paths import Paths
 from planecut.scene.camera import Camera, view_direction
-from planecut.scene.plane import Plane, parsed
+from planecut.scene.plane import Plane, check_reach, parsed
 from planecut.scene.scene import Scene, SceneLike, as_scene
 from planecut.scene.section import cut
 from planecut.trees.points import PointIndex
@@ -100,6 +100,7 @@ def section(scene: SceneLike, plane: Plane | str) -> Outline:
     scene = as_scene(scene)
     check_type("section", plane, Plane | str, "a planecut.Plane or an axis such as 'x'")
     (plane,) = parsed(plane, scene, view_direction("iso", scene.up))
+    check_reach(scene, (plane,))
     found = cut(scene, plane)
     return _outline_of(scene.with_objects(found.capped.meshes[len(found.body.meshes) :]), scene, plane.normal)
 

@@ -44,7 +44,7 @@ def with_section_of(scene: Scene, options: Mapping[str, Any]) -> dict[str, Any]:
 class SectionOptions(TypedDict, total=False):
     section: Annotated[
         SectionLike | None,
-        _ExactOption(
+        Option(
             "Cut the scene at a plane, such as x, y=12.5 or 'X Y Z NX NY NZ'. Several take away a corner.",
             _as_section,
         ),
@@ -67,11 +67,11 @@ class LineOptions(SectionOptions, PenOptions, total=False):
     hidden: Annotated[bool | None, _ExactOption("Draw hidden edges. By default the style decides.")]
     hatch_spacing: Annotated[
         Length | None,
-        _ExactOption("The distance between the lines of hatching.", as_extent, metavar="LENGTH"),
+        Option("The distance between the lines of hatching.", as_extent, metavar="LENGTH"),
     ]
     caps: Annotated[
         Literal["hatched", "solid"] | None,
-        _ExactOption("How a section's cut is filled: by default hatched, or solid in the colour of its rim."),
+        Option("How a section's cut is filled: by default hatched, or solid in the colour of its rim."),
     ]
     layers: Annotated[
         Literal["kind", "part"] | None,

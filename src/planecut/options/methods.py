@@ -20,7 +20,12 @@ def pixel_method(settings: Settings, scene: Scene | None = None) -> str:
             raise InputError(
                 f"the option {name} concerns faces, and the style {settings['style']} draws none"
             )
-    if has_faces and scene is not None and any(map(_varies_across_faces, scene.meshes)):
+    if (
+        has_faces
+        and not settings["section"]
+        and scene is not None
+        and any(map(_varies_across_faces, scene.meshes))
+    ):
         # The pixel methods work these out at every sample, and the exact method only in levels.
         return _choose(settings, ("zbuffer", "painter", "warnock", "ray", "exact"))
     if not has_lines(settings):
@@ -79,6 +84,10 @@ def _demands(settings: Settings) -> dict[str, tuple[str, ...]]:
         for name, option in given(Settings, settings).items()
         if option.methods and (name != "shadows" or settings["shadows"])
     }
+    if settings["section"] and (settings["style"] == "wireframe" or settings["crease"] == 0):
+        demands["a section with every edge"] = (
+            "exact",
+        )  # The others would draw those of the caps' triangles.
     if settings["order"] not in (None, "bsp"):
         demands[f"the order {settings['order']}"] = ("painter",)
     if settings["style"] not in FILLED_STYLES:

@@ -10,7 +10,8 @@ from planecut.display_list.page import ModelSpace, parse_length
 from planecut.errors import InputError
 from planecut.geometry.projection import from_target
 from planecut.options.viewpoint import Viewpoint
-from planecut.scene.camera import Camera
+from planecut.scene.camera import Camera, planes_of
+from planecut.scene.plane import remains_of
 from planecut.scene.scene import Scene
 
 _BORDER = 5  # Millimetres around the model, on a page that is made to fit it.
@@ -38,7 +39,9 @@ def camera_at_scale(scene: Scene, viewpoint: Viewpoint, scale: float, **framing:
         length, unit = parse_length(size.height or size.pixels[1], "size")
         pixels, height = size.pixels, length * POINTS_PER[unit] / POINTS_PER["mm"]
     elif viewpoint.height is None:
-        reach = np.abs(from_target(camera, scene.used_vertices)[:, :2]).max(axis=0, initial=0)
+        planes = planes_of(framing.get("section"), scene, camera)
+        shown = remains_of(scene, planes) if planes else scene
+        reach = np.abs(from_target(camera, shown.used_vertices)[:, :2]).max(axis=0, initial=0)
         sides = 2 * (reach * zoom + _BORDER)
         density = min(_PIXELS_PER_MM, _MOST_PIXELS / sides.max())
         across, down = np.ceil(sides * density).astype(int).tolist()

@@ -27,6 +27,7 @@ FORMATS = {
     "igs": "iges",
     "brep": "brep",
     "brp": "brep",
+    "ifc": "ifc",
     "wad": "wad",
     "toml": "scene_file",
 }

@@ -40,7 +40,7 @@ meshed = cascadio.load(data, kind, tol_linear=0.01, tol_angular=0.2, tol_relativ
 if meshed:
     pathlib.Path("result").write_bytes(meshed)
 """
-_WARNING = "planecut: "
+WARNING = "planecut: "
 _COMPLAINT = re.compile(r"(?:[ *]*(?=ERR|Error)|[\w.]+Error: )(.*?)[ *]*$")
 _POLL = 0.1  # Seconds.
 _USUAL_SPEED = 1e6  # Bytes a second. The mesher reports no progress, so it is estimated.
@@ -57,10 +57,10 @@ def scene_of(files: dict[str, bytes], path: Path, unit: str | None) -> Scene:
     if find_spec("OCP") is None:
         from planecut.readers.gltf import objects_in
 
-        glb = _run(_WITH_CASCADIO, files, path)
+        glb = run(_WITH_CASCADIO, files, path)
         objects, millimetres = [*map(_with_cad_faces, objects_in(glb, path))], UNITS["m"]
     else:
-        result = pickle.loads(_run(_WITH_OCP, files, path))
+        result = pickle.loads(run(_WITH_OCP, files, path))
         if isinstance(result, Exception):
             raise result
         objects, millimetres = flatten(result, path.stem), 1
@@ -72,7 +72,7 @@ def serve() -> None:
     """What the other process does. Its arguments are two limits, and the files."""
     from planecut.scene.cad.documents import instances_in
 
-    logging.basicConfig(format=f"\n{_WARNING}%(message)s")
+    logging.basicConfig(format=f"\n{WARNING}%(message)s")
     limits.MAX_FACES = int(sys.argv[1])
     result: list[SceneNode] | Exception
     try:
@@ -96,7 +96,8 @@ def _with_cad_faces(item: Geometry) -> Geometry:
     return mesh.with_cad_faces(components(len(item.vertices), links)[triangles[:, 0]])
 
 
-def _run(program: str, files: dict[str, bytes], path: Path) -> bytes:
+def run(program: str, files: dict[str, bytes], path: Path) -> bytes:
+    """What a program, given two limits and these files, writes to the file "result"."""
     with tempfile.TemporaryDirectory(prefix="planecut-") as name:
         folder = Path(name)
         for file, data in files.items():
@@ -119,8 +120,8 @@ def _run(program: str, files: dict[str, bytes], path: Path) -> bytes:
                 child.kill()
         output = re.sub(r"\x1b\[[\d;]*m", "", (folder / "log").read_text(errors="replace")).splitlines()
         for line in output:
-            if line.startswith(_WARNING):
-                warn(f"{path}: {line.removeprefix(_WARNING)}")
+            if line.startswith(WARNING):
+                warn(f"{path}: {line.removeprefix(WARNING)}")
         complaints = [match[1] for line in output if (match := _COMPLAINT.match(line))]
         if child.returncode or complaints or not (folder / "result").is_file():
             cause = " ".join(complaints[0].split()) if complaints else "it holds no surfaces, or is damaged"

@@ -88,7 +88,7 @@ class SceneFile:
     """Directly or not, each once."""
     placements: list[Placement] = field(default_factory=list)
     annotations: list[Annotation] = field(default_factory=list)
-    lights: list[Light] = field(default_factory=list)
+    lights: list[Callable[[Scene], Light]] = field(default_factory=list)
     materials: dict[str, MaterialOverride] = field(default_factory=dict)
     cameras: dict[str, Callable[[Scene], Camera]] = field(default_factory=dict)
     camera: str | None = None
@@ -114,7 +114,7 @@ def read(path: Path, load: Callable[[str], Scene]) -> Scene:
     cameras = {name: make(geometry) for name, make in document.cameras.items()}
     return Scene(
         geometry,
-        lights=[light for each in [*document.included, document] for light in each.lights],
+        lights=[light(geometry) for each in [*document.included, document] for light in each.lights],
         camera=None if document.camera is None else cameras[document.camera],
         cameras=cameras,
         unit=document.unit,

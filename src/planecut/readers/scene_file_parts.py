@@ -27,6 +27,7 @@ from planecut.scene.materials import ALPHA_MODES, Material
 from planecut.scene.mesh import Mesh
 from planecut.scene.objects import Geometry
 from planecut.scene.scene import Scene
+from planecut.scene.sunlight import sun
 from planecut.scene.textures import WRAP_MODES, Texture, is_image
 from planecut.scene.transforms import as_matrix, rotation, scaling, translation
 
@@ -383,7 +384,8 @@ def file_named(table: TomlTable, key: str, name: str, file: Path) -> Path:
     )
 
 
-def light_of(table: TomlTable) -> Light:
+def light_of(table: TomlTable) -> Callable[[Scene], Light]:
+    """Checks the table now. The real sun needs to know which way is up."""
     readers: dict[str, Reader] = {
         "position": TomlTable.triple,
         "direction": TomlTable.direction,
@@ -392,10 +394,25 @@ def light_of(table: TomlTable) -> Light:
         "size": _NUMBER,
         "casts_shadow": TomlTable.flag,
     }
-    table.allow(*readers)
-    arguments = table.read(readers)
-    with table.blaming():
-        return Light(**arguments)
+    of_sun: dict[str, Reader] = {
+        "time": lambda table, key: table.values[key],
+        "latitude": _NUMBER,
+        "longitude": _NUMBER,
+        "north": TomlTable.direction,
+    }
+    table.allow(*readers, *of_sun)
+    if is_sun := any(key in table for key in of_sun):
+        table.require("time", "latitude", "longitude")
+        table.exclude("time", "position", "direction")
+    arguments = table.read(readers | of_sun)
+
+    def light(scene: Scene) -> Light:
+        with table.blaming():
+            return sun(**arguments, up=scene.up) if is_sun else Light(**arguments)
+
+    if not is_sun:
+        light(Scene())
+    return light
 
 
 def camera_of(table: TomlTable) -> Callable[[Scene], Camera]:

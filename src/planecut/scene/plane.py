@@ -139,6 +139,8 @@ def vertex_heights(scene: Group, planes: Planes) -> Floats:
 
 def check_reach(scene: Group, planes: Planes) -> None:
     """Refuse a plane that would take away all of the scene, or that does not touch it."""
+    if not planes:
+        return
     of_faces = heights_above(planes, scene.vertices, scene.vertex_contacts)[scene.corners]
     reach = np.concatenate([of_faces, *(_heights_of(item, planes) for item in scene.lines + scene.points)])
     if len(reach) and not ((reach.min(axis=0) < 0) & (reach.max(axis=0) >= 0)).all():

@@ -16,7 +16,6 @@ from planecut.scene.mesh import Mesh
 from planecut.scene.plane import (
     Plane,
     Planes,
-    check_reach,
     clipped,
     clipped_faces,
     heights_above,
@@ -62,7 +61,6 @@ def level_segments(corners: Floats, heights: Floats) -> Floats:
 def cut(scene: Scene, planes: Plane | Planes) -> Section:
     """Take away what lies beyond all the planes."""
     planes = (planes,) if isinstance(planes, Plane) else planes
-    check_reach(scene, planes)
     heights = vertex_heights(scene, planes)
     faces, offsets, blend = clipped_faces(scene, heights)
     meshes = _meshes(scene, faces, offsets, blend)

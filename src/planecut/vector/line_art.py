@@ -1,7 +1,7 @@
 """The pictures that have edges, sections or hatching in them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -37,10 +37,16 @@ def draw(
     scene: Scene, camera: Camera, settings: Settings, round_faces: RoundFaces | None = None
 ) -> list[Item]:
     model = EdgeModel.seen_by(camera, scene, settings, settings["threads"], settings["style"])
+    return art_of(model, camera, settings, round_faces and round_faces.after(model.section)).items()
+
+
+def art_of(
+    model: EdgeModel, camera: Camera, settings: Settings, round_faces: RoundFaces | None = None
+) -> "LineArt":
+    """With pens in pixels."""
     pens = pens_for(settings, WIREFRAME_PENS if settings["style"] == "wireframe" else None)
     spacing = float(settings["hatch_spacing"] or _HATCH_SPACING * line_width_of(settings))
-    round_faces = round_faces and round_faces.after(model.section)
-    return LineArt(model, camera, settings, pens, spacing, round_faces=round_faces).items()
+    return LineArt(model, camera, settings, pens, spacing, round_faces=round_faces)
 
 
 @dataclass
@@ -84,6 +90,17 @@ class LineArt:
             inked = body if self._stacks_lines else Scene(body.points)
             layered += ink_of(inked, self._occluders, self._inks)
         return in_paint_order(layered)
+
+    def cut_items(self) -> list[Item]:
+        """Just what marks a section: the caps' hatching or solid fill, and their rims."""
+        art = replace(self, pens={kind: self.pens[kind] for kind in ("section", "part", "hatching")})
+        art.settings = {
+            **self.settings,
+            "style": self.settings["style"] if self._is_filled else "unlit",
+            "outline": False,
+        }
+        caps = art._solid_caps() if self.settings["caps"] == "solid" else art._hatching()
+        return in_paint_order([*caps, *art._strokes()])
 
     @cached_property
     def edges(self) -> Edges:

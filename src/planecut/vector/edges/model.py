@@ -17,7 +17,7 @@ from planecut.geometry.topology import components
 from planecut.options.lines import LineOptions
 from planecut.scene.camera import Camera, planes_of
 from planecut.scene.lines import segments_of
-from planecut.scene.plane import Planes, heights_above, spared
+from planecut.scene.plane import Planes, check_reach, heights_above, spared
 from planecut.scene.scene import Scene
 from planecut.scene.section import cut, level_segments
 from planecut.scene.sides import has_single_sided, turned_away
@@ -46,6 +46,7 @@ class EdgeModel:
 
     def __init__(self, scene: Scene, settings: LineOptions, planes: Planes, threads: int | None) -> None:
         self.original, self._settings, self._planes, self._threads = scene, settings, planes, threads
+        check_reach(scene, planes)
         self.section = cut(scene, planes) if planes else None
         self.scene, self.body = (self.section.capped, self.section.body) if self.section else (scene, scene)
 

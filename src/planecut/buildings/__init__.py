@@ -1,0 +1,1 @@
+"""Architects' drawings: plans, elevations and sections, at a scale."""

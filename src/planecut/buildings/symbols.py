@@ -1,0 +1,73 @@
+"""What a plan shows by convention: the swings of doors, the names of rooms, and north."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+import numpy as np
+import shapely
+
+from planecut.base.arrays import Floats
+from planecut.base.colors import INK_COLOR
+from planecut.base.lengths import Length
+from planecut.base.units import UNITS
+from planecut.scene.annotations import Arrow, Label
+from planecut.scene.building import Room
+from planecut.scene.lines import Lines
+from planecut.scene.objects import Geometry
+from planecut.scene.scene import Scene
+
+THIN, _LETTERS = "0.18mm", "7pt"
+
+_QUARTER = np.linspace(0, np.pi / 2, 25)
+_ARROW = 0.06  # Half its length, as a part of the building's.
+
+
+def swings(doors: Mapping[str, Floats], level: float, width: Length | None) -> list[Lines]:
+    """Each leaf stands open, with the arc that its edge takes."""
+    lines = []
+    for hinge, shut, opened in (leaf for leaves in doors.values() for leaf in leaves):
+        arc = hinge + np.outer(np.cos(_QUARTER), opened - hinge) + np.outer(np.sin(_QUARTER), shut - hinge)
+        lines.append(np.vstack([hinge, arc]))
+        lines[-1][:, 2] = level
+    return [Lines(lines, INK_COLOR, "doors", width=width or THIN)] if lines else []
+
+
+def room_labels(
+    rooms: Iterable[Room], fittings: Iterable[Geometry], level: float, millimetres: float, size: Length | None
+) -> Iterator[Label]:
+    """For the rooms that reach this level: their names and areas, where the floor is clearest of fittings."""
+    unit = "ft" if round(millimetres, 1) in (UNITS["ft"], UNITS["in"]) else "m"
+    here = [room for room in rooms if room.triangles[..., 2].min() < level < room.triangles[..., 2].max()]
+    if not here:
+        return
+    floor_level = np.median([room.triangles[..., 2].min() for room in here])
+    points = [
+        item.vertices[run, :2]
+        for item in fittings
+        if len(item.vertices)
+        and floor_level < item.vertices[:, 2].max()
+        and item.vertices[:, 2].min() <= level
+        for run in (map(slice, item.offsets, item.offsets[1:]) if isinstance(item, Lines) else [slice(None)])
+    ]
+    taken = shapely.STRtree([shapely.multipoints(some).convex_hull for some in points])
+    for name, triangles in here:
+        pieces = shapely.polygons(triangles[..., :2])
+        floor = shapely.union_all(pieces[shapely.area(pieces) > 1e-9 * shapely.area(pieces).max()])
+        if floor.is_empty:
+            continue
+        clear = floor.difference(shapely.union_all(taken.geometries[taken.query(floor)]))
+        clear = clear if clear.area > floor.area / 4 else floor
+        widest = shapely.maximum_inscribed_circle(clear)
+        is_central = clear.contains(floor.centroid.buffer(0.8 * widest.length))
+        x, y = floor.centroid.coords[0] if is_central else widest.coords[0]
+        text = f"{name}\n{floor.area * (millimetres / UNITS[unit]) ** 2:.1f} {unit}\u00b2".strip()
+        yield Label((x, y, level), text.replace("$", "\\$"), name="rooms", size=size or _LETTERS)
+
+
+def north_arrow(scene: Scene, north: Floats, ahead: Floats, level: float) -> Arrow:
+    """Beside the top right corner of a plan in which `ahead` points up."""
+    frame = np.array([np.cross(ahead, scene.up), ahead])
+    points = scene.used_vertices @ frame.T
+    half = _ARROW * np.ptp(points, axis=0).max()
+    centre = (points.max(axis=0) + half * np.array([2, -1.5])) @ frame + level * scene.up
+    ends = centre - half * north / 1.5, centre + half * north / 1.5
+    return Arrow(*ends, name="north", text="N", width=THIN, head="2mm", size=_LETTERS)

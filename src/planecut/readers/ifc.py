@@ -1,0 +1,26 @@
+"""IFC, in the text form of ISO 10303-21. IfcOpenShell reads it, in a process of its own."""
+
+import pickle
+from importlib.util import find_spec
+from pathlib import Path
+
+from planecut.base.files import read_bytes
+from planecut.errors import ReadError, import_extra
+from planecut.readers import mesher
+from planecut.scene.building import Building
+
+_PROGRAM = "from planecut.readers.ifc_elements import serve; serve()"
+
+
+def read(path: Path) -> Building:
+    if find_spec("ifcopenshell") is None:
+        import_extra("ifcopenshell", extra="ifc", purpose=f"{path}: reading IFC")
+    data = read_bytes(path).removeprefix(b"\xef\xbb\xbf").strip()
+    if not data.startswith((b"ISO-10303-21", b"/*")):
+        raise ReadError("line 1: not an IFC file, which starts with 'ISO-10303-21' in ASCII or UTF-8")
+    if b"END-ISO-10303-21" not in data:
+        raise ReadError("the file is cut short: it lacks its last line, 'END-ISO-10303-21;'")
+    result: Building | Exception = pickle.loads(mesher.run(_PROGRAM, {"0.ifc": data}, path))
+    if isinstance(result, Exception):
+        raise result
+    return result
