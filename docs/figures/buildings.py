@@ -18,6 +18,10 @@ home = building_of(house(north=(0.34, 0.94)).file)
 pictures = pc.plan(home), pc.elevation(home, time="2025-03-21T14:00Z"), pc.elevation(home, section="x=3")
 height, left, items = max(picture.size[1] for picture in pictures), 0, []
 for picture in pictures:
-    items += [placed(item, 1, np.array([left, (height - picture.size[1]) / 2])) for item in picture.drawing.items]
+    items += [
+        placed(item, 1, np.array([left, (height - picture.size[1]) / 2])) for item in picture.drawing.items
+    ]
     left += picture.size[0]
-pc.Drawing((left, height), items, background="white").save(ROOT / "docs" / "images" / "buildings.svg", width="900px")
+pc.Drawing((left, height), items, background="white").save(
+    ROOT / "docs" / "images" / "buildings.svg", width="900px"
+)

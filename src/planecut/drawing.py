@@ -61,17 +61,20 @@ class Drawing(DisplayList):
                 write_pixels(self, path, page)
                 return
             check_items(self.items)
-            drawing: DisplayList = self
+            drawing = self._for_format(suffix)
             if (transparency is False or suffix == "eps") and not is_opaque(self):
                 from planecut.writers.flattening import flattened_drawing
 
-                drawing = flattened_drawing(self, threads)
+                drawing = flattened_drawing(drawing, threads)
             writer = import_module(f"planecut.writers.{suffix}")
             if suffix == "pdf_tex":
                 writer.write(drawing, path, page, threads, bool(transparency))
             else:
                 options = {"transparency": True} if transparency and suffix == "pdf" else {}
                 write_atomically(path, writer.encode(drawing, page, threads, **options))
+
+    def _for_format(self, suffix: str) -> DisplayList:
+        return self
 
     def to_svg(self) -> str:
         from planecut.writers import svg

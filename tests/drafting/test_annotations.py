@@ -189,3 +189,12 @@ def test_the_command_takes_requests(tmp_path):
     assert result.exit_code == 0, result.output
     written = (tmp_path / "a.svg").read_text(encoding="utf-8")
     assert all(text in written for text in (">77<", "Deburr", "DETAIL B", "QTY", "THRU"))
+
+
+@pytest.mark.parametrize("options", [{"style": "unlit"}, {"section": "y", "caps": "solid"}])
+def test_a_detail_has_the_fills_of_its_view(options):
+    detail = pc.Detail((20, 0, 20), 5, view="front")
+    sheet = pc.sheet(pc.shapes.box(40), views=["front"], annotations=[detail], scale=1, **options)
+    fills = [item for item in sheet.items if isinstance(item, pc.display_list.Fills)]
+    areas = sorted(abs(item.rings.signed_areas().sum()) for item in fills)
+    assert areas == pytest.approx([np.pi * 10**2 / 4, 40 * 40], rel=1e-3)

@@ -106,3 +106,13 @@ def test_the_outline_of_a_fine_rough_mesh_stays_whole():
     )
     assert len(kept) < len(every) / 5
     assert covered(np.concatenate(every), kept, 0.15).mean() > 0.98
+
+
+def test_a_dxf_has_true_circles(tmp_path):
+    import ezdxf
+
+    rod = pc.Scene(pc.exact_shapes.Cylinder(20, 5), unit="mm")
+    pc.plot([rod, pc.shapes.box((60, 60, 1))], view="top", scale=1).save(tmp_path / "a.dxf")
+    space = ezdxf.readfile(tmp_path / "a.dxf").modelspace()
+    assert [circle.dxf.radius for circle in space.query("CIRCLE")] == pytest.approx([20])
+    assert len(space) == 2

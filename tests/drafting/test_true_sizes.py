@@ -22,3 +22,16 @@ def test_dimensions_in_another_unit(caplog):
     assert "is in mm, but is read as in" in caplog.text
     with pytest.raises(pc.InputError, match="dimension_unit"):
         pc.sheet(block, dimension_unit="yard")
+
+
+@pytest.mark.parametrize(("options", "has_fills"), [("", False), ("--style shaded", True)])
+def test_the_command_writes_lines_to_a_dxf_unless_faces_are_asked_for(tmp_path, options, has_fills):
+    import ezdxf
+    from click.testing import CliRunner
+
+    from planecut.cli import main
+
+    arguments = f"render demo:part --view top -o {tmp_path}/a.dxf {options}"
+    assert CliRunner().invoke(main, arguments.split()).exit_code == 0
+    space = ezdxf.readfile(tmp_path / "a.dxf").modelspace()
+    assert (bool(space.query("HATCH")), bool(space.query("CIRCLE"))) == (has_fills, not has_fills)

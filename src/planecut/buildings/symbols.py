@@ -1,6 +1,7 @@
 """What a plan shows by convention: the swings of doors, the names of rooms, and north."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 import numpy as np
 import shapely
@@ -40,15 +41,15 @@ def room_labels(
     if not here:
         return
     floor_level = np.median([room.triangles[..., 2].min() for room in here])
-    points = [
-        item.vertices[run, :2]
+    shapes = [
+        own
         for item in fittings
-        if len(item.vertices)
-        and floor_level < item.vertices[:, 2].max()
-        and item.vertices[:, 2].min() <= level
-        for run in (map(slice, item.offsets, item.offsets[1:]) if isinstance(item, Lines) else [slice(None)])
+        for own in (
+            np.split(item.vertices, item.offsets[1:-1]) if isinstance(item, Lines) else [item.vertices]
+        )
+        if own[:, 2].max(initial=-np.inf) > floor_level
     ]
-    taken = shapely.STRtree([shapely.multipoints(some).convex_hull for some in points])
+    taken = shapely.STRtree([_hull(own[own[:, 2] <= level, :2]) for own in shapes])
     for name, triangles in here:
         pieces = shapely.polygons(triangles[..., :2])
         floor = shapely.union_all(pieces[shapely.area(pieces) > 1e-9 * shapely.area(pieces).max()])
@@ -61,6 +62,11 @@ def room_labels(
         x, y = floor.centroid.coords[0] if is_central else widest.coords[0]
         text = f"{name}\n{floor.area * (millimetres / UNITS[unit]) ** 2:.1f} {unit}\u00b2".strip()
         yield Label((x, y, level), text.replace("$", "\\$"), name="rooms", size=size or _LETTERS)
+
+
+def _hull(points: Floats) -> Any:
+    """By way of a line, which is made far faster than so many points."""
+    return shapely.convex_hull(shapely.linestrings(points)) if len(points) > 2 else None
 
 
 def north_arrow(scene: Scene, north: Floats, ahead: Floats, level: float) -> Arrow:

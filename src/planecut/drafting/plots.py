@@ -9,8 +9,8 @@ from planecut.base.arrays import as_number, runs_of
 from planecut.base.colors import INK_COLOR
 from planecut.base.paper import PaperLike, paper_size, parse_scale
 from planecut.base.pens import as_length
-from planecut.display_list.curves import flattened
-from planecut.display_list.items import Item, Markers, Pen, Polygons, Strokes, placed
+from planecut.display_list.curves import Curves, flattened
+from planecut.display_list.items import DisplayList, Item, Markers, Pen, Polygons, Strokes, placed
 from planecut.drawing import Drawing
 from planecut.errors import InputError, check_choice
 from planecut.geometry.dashes import dashed, lengths_of
@@ -56,6 +56,16 @@ class PenLayer(NamedTuple):
 
 class Plot(Drawing):
     """A page of strokes in the order that they are to be drawn."""
+
+    _with_curves: tuple[tuple[Item, list[Strokes]], ...] = ()
+    """Each layer, and the same with its true curves."""
+
+    def _for_format(self, suffix: str) -> DisplayList:
+        if suffix != "dxf":
+            return self
+        true = {id(layer): own for layer, own in self._with_curves}
+        items = [own for item in self.items for own in true.get(id(item), [item])]
+        return DisplayList(self.size, items, background=self.background, unit=self.unit)
 
     @property
     def layers(self) -> list[PenLayer]:
@@ -129,9 +139,9 @@ def plot(
     if scale is not None and not isinstance(camera, Camera) and options.get("ortho") is None:
         asked["ortho"] = True
     camera = camera_for(scene, camera, asked, usual_size=page.pixels, margin=FIT_MARGIN)
-    model = EdgeModel.seen_by(
-        camera, rounded(scene, camera, settings)[0], settings, settings["threads"], style
-    )
+    meshed, round_faces = rounded(scene, camera, settings)
+    model = EdgeModel.seen_by(camera, meshed, settings, settings["threads"], style)
+    round_faces = round_faces and round_faces.after(model.section)
 
     defaults = dict.fromkeys((*KINDS, "mesh", "hatching"), Pen(INK_COLOR, 1))
     defaults["hidden"] = Pen(INK_COLOR, 1, () if style == "wireframe" else _DASHES)
@@ -144,12 +154,22 @@ def plot(
     offset = (np.array(page.size) - zoom * np.array(camera.size)) / 2
     shortest = hatch_width if min_length is None else min_length
     art = LineArt(
-        model, camera, settings, pens, spacing / zoom, shortest / zoom, overpaints=False, scale=zoom
+        model,
+        camera,
+        settings,
+        pens,
+        spacing / zoom,
+        shortest / zoom,
+        overpaints=False,
+        round_faces=round_faces,
+        scale=zoom,
     )
     items = [placed(item, zoom, offset) for item in art.items()]
     radius = zoom * strokes.coincidence(camera.size)
     layers = _layers(items, settings, pens.get("line", Pen()).width, radius, min_length)
-    return Plot(page.size, layers, background=settings["background"], unit="mm").made_from(scene.sources)
+    result = Plot(page.size, [layer for layer, _ in layers], background=settings["background"], unit="mm")
+    result._with_curves = tuple(layers)
+    return result.made_from(scene.sources)
 
 
 def _zoom_at(scale: float, scene: Scene, camera: Camera, page: PlotPage) -> float:
@@ -167,29 +187,33 @@ def _zoom_at(scale: float, scene: Scene, camera: Camera, page: PlotPage) -> floa
 
 def _layers(
     items: list[Item], settings: Settings, width: float, radius: float, least: float | None
-) -> list[Strokes]:
-    """Plotting programs take a layer's number from the start of its name, and ignore dash patterns."""
-    by_pen: dict[tuple[Pen, str], list[tuple[str, Paths]]] = {}
+) -> list[tuple[Strokes, list[Strokes]]]:
+    """Each layer for a pen, and with its true curves. Plotting programs read a number from its name."""
+    by_pen: dict[tuple[Pen, str], list[Strokes]] = {}
     for item in reversed(items):
         for some in _as_strokes(item, width):
             assert isinstance(some, Strokes)
-            lines = flattened(some.lines, _FLATNESS)
-            lines = dashed(lines, some.pen.dashes) if some.pen.dashes else lines
             key = some.pen._replace(dashes=()), some.name if settings["layers"] == "part" else ""
-            by_pen.setdefault(key, []).append((some.name, lines))
-    layers: list[Strokes] = []
+            by_pen.setdefault(key, []).append(some)
+    layers: list[tuple[Strokes, list[Strokes]]] = []
     for (pen, _), members in by_pen.items():
-        lines = _for_pen([lines for _, lines in members], pen, radius, pen.width if least is None else least)
-        if len(lines):
-            names = ", ".join(dict.fromkeys(name for name, _ in members))
-            layers.append(Strokes(lines, pen, f"{len(layers) + 1} {names}"))
+        shortest = pen.width if least is None else least
+        if len(lines := _for_pen(members, pen, radius, shortest)):
+            name = f"{len(layers) + 1} {', '.join(dict.fromkeys(some.name for some in members))}"
+            true = [some._replace(name=name) for some in members if isinstance(some.lines, Curves)]
+            if straight := [some for some in members if not isinstance(some.lines, Curves)]:
+                # Short lines may be all that joins two curves.
+                true.insert(0, Strokes(_for_pen(straight, pen, radius, 0) if true else lines, pen, name))
+            layers.append((Strokes(lines, pen, name), true))
     return layers
 
 
-def _for_pen(members: list[Paths], pen: Pen, radius: float, least: float) -> Paths:
-    """Lines of all kinds are chained anew, since one pen draws them."""
+def _for_pen(members: list[Strokes], pen: Pen, radius: float, least: float) -> Paths:
+    """Lines of all kinds are chained anew. Dashes are cut, since plotting programs ignore patterns."""
+    flat = ((flattened(some.lines, _FLATNESS), some.pen.dashes) for some in members)
+    inked = [dashed(lines, dashes) if dashes else lines for lines, dashes in flat]
     network, _ = strokes.Network.merging(
-        np.concatenate([strokes.segments_of(some) for some in members]), radius
+        np.concatenate([strokes.segments_of(some) for some in inked]), radius
     )
     # A fine mesh's outline is a row of short strokes. They are linked first, or it would be left out.
     lines = strokes.bridged(strokes.ordered(network.chained().paths), pen.width, least)

@@ -67,9 +67,7 @@ def building_of(model: Any) -> Building:
     if lost := [
         _own_name(item) for item in products if item.id() not in placed and not item.is_a("IfcSpace")
     ]:
-        warn(
-            f"{len(lost):,} element(s) could not be meshed, and are left out: {', '.join(lost[:_NAMES_SHOWN])}"
-        )
+        warn(f"{len(lost):,} element(s) could not be meshed, such as {', '.join(lost[:_NAMES_SHOWN])}")
 
     storeys = ifc_survey.storeys_of(model, millimetres / UNITS[unit])
     storey_names = dict(zip(storeys, distinct_names([_own_name(item) for item in storeys]), strict=True))
