@@ -1,7 +1,9 @@
 """Drafts of a level from only the faces that the eye's cell can see."""
 
+import os
+import sys
 from contextlib import suppress
-from threading import Event, Thread
+from threading import Event, Thread, get_native_id
 from typing import Any
 
 import numpy as np
@@ -17,6 +19,8 @@ from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
 from planecut.trees.bsp import BSP
 from planecut.trees.bsp.visible_sets import VisibleSets
+
+_NICENESS = 15  # Frames go first.
 
 
 class _StoppedError(Exception):
@@ -37,6 +41,9 @@ class Culler:
             if self._stopped.is_set():
                 raise _StoppedError
 
+        if sys.platform == "linux":  # Elsewhere a thread has no priority of its own to give.
+            with suppress(OSError):
+                os.setpriority(os.PRIO_PROCESS, get_native_id(), _NICENESS)
         with suppress(_StoppedError, LimitError), jobs.progress(listen):
             self.sets = BSP(level, threads=1).pvs()
 
