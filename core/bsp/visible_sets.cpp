@@ -137,7 +137,7 @@ class Flow {
             if (++here.visits > kExactVisits)
                 for (Fan& fan : here.beam) fan.widen(here.visits - kExactVisits);
             for (const Exit& exit : graph_.exits[turn[2]]) {
-                if (exit.beyond == kNone && is_marked(exit.face)) continue;
+                if (exit.beyond == kNone && (exit.face == kNone || is_marked(exit.face))) continue;
                 if (!pass(reached_[slots_[turn[2]]].beam, exit, narrowed)) continue;
                 if (exit.face != kNone) mark(exit.face);
                 if (exit.beyond != kNone) arrive(exit.beyond, narrowed, turn);

@@ -108,3 +108,14 @@ def test_a_draft_of_the_visible_set_is_the_whole_draft(monkeypatch):
     faces = culler.sets.faces(camera)
     assert len(faces) < level.face_count
     assert np.array_equal(state.draft(level, camera, faces), state.draft(level, camera))
+
+
+def test_walls_hide_rooms_without_a_roof_but_not_from_above():
+    level, random = pc.dungeon(30, 20, seed=2).scene(), np.random.default_rng(0)
+    tree, index = pc.BSPTree(level), pc.Index(level)
+    assert len(tree.pvs().faces(np.add(level.start, (0, 0, 1.6)))) < level.face_count / 4
+    low, high = level.bounds
+    for height in (low[2], 0, 1, high[2] - 1e-9, high[2], high[2] + 1e-9, high[2] + 1e-4, high[2] + 1):
+        for x, y in random.uniform(low[:2], high[:2], (6, 2)):
+            met = index.cast((x, y, height), random.normal(size=(400, 3)) * (1, 1, 0.1), near=1e-12).faces
+            assert np.isin(met[met >= 0], tree.pvs().faces((x, y, height))).all()

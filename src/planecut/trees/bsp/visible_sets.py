@@ -1,13 +1,22 @@
 """Potentially visible sets. core/bsp/visible_sets.hpp has the method."""
 
-from functools import cached_property
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut import limits
 from planecut._core import sight
-from planecut.base.arrays import Bools, Bytes, Floats, Indices, Ints, as_vector, dots, frozen, owners_of
+from planecut.base.arrays import (
+    Bools,
+    Bytes,
+    Floats,
+    Indices,
+    Ints,
+    as_vector,
+    dots,
+    frozen,
+    offsets_of,
+    owners_of,
+)
 from planecut.base.jobs import thread_count
 from planecut.errors import InputError, LimitError
 from planecut.geometry.topology import components
@@ -16,12 +25,13 @@ from planecut.scene.group import face_values
 from planecut.scene.mesh import Mesh
 from planecut.trees.bsp.cells import cells_within, grown
 from planecut.trees.bsp.dynamic import DynamicBSP
-from planecut.trees.bsp.portals import LEAVES, NODE, TRIANGLE, core_box
+from planecut.trees.bsp.portals import CORNER_COUNT, LEAVES, NODE, TRIANGLE, core_box
 from planecut.trees.bsp.space import ROUNDING, lifted
 
 _FROM_FRONT, _FROM_BACK, _EITHER_WAY = 1, 2, 3  # The core's `Passage`.
 # A sample of clusters tells how many can be had for this many tries of a beam against a boundary.
 _WORK, _MOST_CLUSTERS, _SAMPLES = 4e7, 1000, 8
+_MARGIN, _OUTWARD = 2.0**-16, np.array([[-1.0], [1.0]])
 _COARSER_BEHIND = 64  # Few eyes are behind the faces, so clusters there are this much larger.
 
 
@@ -30,26 +40,23 @@ class VisibleSets:
 
     Attributes:
         clusters: for each node, the row of its leaf, or -1 if it is no leaf. Neighbours may share one.
-        rows: (clusters, bytes): a bit for each face, lowest first.
+        rows: (clusters, bytes): a bit for each face, lowest first. The last is for eyes out of bounds.
     """
 
     def __init__(self, tree: DynamicBSP, clusters: Indices, rows: Bytes) -> None:
         self._tree, self.clusters, self.rows = tree, frozen(clusters), frozen(rows)
-        self._box = grown(tree.bounds, 0.1)
+        self._box = _box_round(tree)
         self._rounding = ROUNDING * float(np.abs(self._box).max())
+        self._inner = _inner_box(tree)
 
     def faces(self, eye: ArrayLike | Camera) -> Indices:
         """Every face that can be seen from the eye's cell, whichever way one looks, in ascending order."""
         if isinstance(eye, Camera) and eye.is_orthographic:
             raise InputError("an orthographic camera looks from no one point, so it has no visible set")
         point = as_vector(eye.eye if isinstance(eye, Camera) else eye, "eye", self._tree.dimensions)
-        is_within = ((self._box[0] < point) & (point < self._box[1])).all()
-        row = self._row_of(self._leaves_at(point)) if is_within else self._from_outside
+        sets = self.clusters[self._leaves_at(point)].tolist() if _holds(self._box, point) else []
+        row = np.bitwise_or.reduce(self.rows[sets if _holds(self._inner, point) else [*sets, -1]])
         return np.flatnonzero(np.unpackbits(row, bitorder="little")).astype(np.int32)
-
-    def _row_of(self, leaves: list[int] | Indices) -> Bytes:
-        row: Bytes = np.bitwise_or.reduce(self.rows[np.unique(self.clusters[leaves])])
-        return row
 
     def _leaves_at(self, point: Floats) -> list[int]:
         """An eye within a plane's thickness is on both sides of it."""
@@ -63,12 +70,6 @@ class VisibleSets:
             pending += links[node, :2][[height >= -reach, height <= reach]].tolist()
         return leaves
 
-    @cached_property
-    def _from_outside(self) -> Bytes:
-        """Whoever looks in from afar does so through a cell at the box's side."""
-        cells = cells_within(self._tree, None, self._box)
-        return self._row_of(cells.nodes[owners_of(cells.wall_offsets)[cells.wall_nodes < 0]])
-
     def __repr__(self) -> str:
         return f"<VisibleSets: {len(self.rows):,} sets of {self._tree.table.whole.face_count:,} faces>"
 
@@ -80,7 +81,7 @@ def row_bytes(face_count: int) -> int:
 def find_visible_sets(tree: DynamicBSP) -> VisibleSets:
     if tree.options.tolerance:
         raise InputError("with a tolerance, faces stray from their cells; build the tree without one")
-    core, box, threads = tree.layout.core, core_box(grown(tree.bounds, 0.1)), thread_count(tree.threads)
+    core, box, threads = tree.layout.core, core_box(_box_round(tree)), thread_count(tree.threads)
     is_opaque, is_single_sided = _opacity(tree)
     found = sight.boundaries(core, box, is_opaque, True, threads)
     boundaries = found.rows()
@@ -90,13 +91,20 @@ def find_visible_sets(tree: DynamicBSP) -> VisibleSets:
     passages = np.full(len(boundaries), _EITHER_WAY, np.uint8)
     passages[of_faces] = np.where(faces_front, _FROM_BACK, _FROM_FRONT) * is_single_sided[triangles]
 
+    # A line that has left the bounds never comes back, so only eyes outside look through portals there.
+    from_outside, cells = passages.copy(), cells_within(tree, None, _box_round(tree))
+    passages[_are_beyond(tree, found.points(), offsets_of(boundaries[:, CORNER_COUNT]))] = 0
+
     links = boundaries[passages == _EITHER_WAY, LEAVES]
     rooms = components(len(tree.children), links)
     # A room that leaks is one with the space behind its walls, and has as many fronts as backs.
     owners, backs = rooms[boundaries[of_faces, LEAVES]].ravel(), np.column_stack([~faces_front, faces_front])
     is_behind = (np.bincount(owners, backs.ravel() - 0.9, len(rooms)) > 0)[rooms]
+    is_within = np.zeros_like(is_behind)
+    is_within[cells.nodes] = ~_are_beyond(tree, cells.points, cells.offsets[cells.wall_offsets])
+    is_behind |= ~is_within
 
-    def flow(clusters: Indices) -> tuple[Bytes, int]:
+    def flow(clusters: Indices, passages: Bytes = passages) -> tuple[Bytes, int]:
         shape = int(clusters.max()) + 1, row_bytes(tree.table.whole.face_count)
         if shape[0] * shape[1] > limits.MAX_FILE_BYTES:
             raise LimitError(f"{shape[0]:,} visible sets are too large (planecut.limits.MAX_FILE_BYTES)")
@@ -108,7 +116,34 @@ def find_visible_sets(tree: DynamicBSP) -> VisibleSets:
     sample, tries = flow(np.where(clusters % stride == 0, clusters // stride, -1).astype(np.int32))
     if (affordable := _WORK * len(sample) / max(tries, 1)) < clusters.max():
         clusters = _clusters(tree, links, is_behind, affordable)
-    return VisibleSets(tree, clusters, flow(clusters)[0])
+    outermost = np.full_like(clusters, -1)
+    outermost[cells.nodes[owners_of(cells.wall_offsets)[cells.wall_nodes < 0]]] = 0
+    return VisibleSets(tree, clusters, np.vstack([flow(clusters)[0], flow(outermost, from_outside)[0]]))
+
+
+def _box_round(tree: DynamicBSP) -> Floats:
+    """Barely more than the bounds: cells that rose above a level without a roof would see all of it."""
+    return grown(tree.bounds, _MARGIN) + _OUTWARD * 16 * _blur(tree)
+
+
+def _inner_box(tree: DynamicBSP) -> Floats:
+    """What is surely within the bounds."""
+    return tree.bounds - _OUTWARD * _blur(tree)
+
+
+def _are_beyond(tree: DynamicBSP, points: Floats, offsets: Ints) -> Bools:
+    """Whether each run of points lies on or beyond one side of the bounds."""
+    (low, high), points = _inner_box(tree), points[:, : tree.dimensions]
+    sides: Bools = np.logical_and.reduceat(np.hstack([points <= low, points >= high]), offsets[:-1])
+    return np.asarray(sides.any(axis=1))
+
+
+def _blur(tree: DynamicBSP) -> float:
+    return ROUNDING * float(np.abs(tree.bounds).max())
+
+
+def _holds(box: Floats, point: Floats) -> bool:
+    return bool(((box[0] < point) & (point < box[1])).all())
 
 
 def _opacity(tree: DynamicBSP) -> tuple[Bools, Bools]:
