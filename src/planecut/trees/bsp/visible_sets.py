@@ -123,12 +123,14 @@ def find_visible_sets(tree: DynamicBSP) -> VisibleSets:
 
 def _box_round(tree: DynamicBSP) -> Floats:
     """Barely more than the bounds: cells that rose above a level without a roof would see all of it."""
-    return grown(tree.bounds, _MARGIN) + _OUTWARD * 16 * _blur(tree)
+    box: Floats = grown(tree.bounds, _MARGIN) + _OUTWARD * 16 * _blur(tree)
+    return box
 
 
 def _inner_box(tree: DynamicBSP) -> Floats:
     """What is surely within the bounds."""
-    return tree.bounds - _OUTWARD * _blur(tree)
+    box: Floats = tree.bounds - _OUTWARD * _blur(tree)
+    return box
 
 
 def _are_beyond(tree: DynamicBSP, points: Floats, offsets: Ints) -> Bools:
