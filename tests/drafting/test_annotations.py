@@ -81,6 +81,32 @@ def test_holes_are_counted_and_named(plate, is_plain):
         ).sum() == 4
 
 
+def test_positions_are_measured_from_the_lowest_corner_and_stand_by_their_holes(plate):
+    sheet = pc.sheet(plate.translated((7, -300, 2)), views=["top"])
+    left, _, _, bottom = sheet.views["top"]
+    found = [item for item in sheet.items if isinstance(item, Text) and item.name == "positions"]
+    across = {item.text: (item.position[0] - left) / sheet.scale for item in found if item.angle}
+    upward = {item.text: (bottom - item.position[1]) / sheet.scale for item in found if not item.angle}
+    assert across == pytest.approx({str(x): x for x in (0, 10, 15, 30, 45, 50, 70)}, abs=1)
+    assert upward == pytest.approx({"0": 0, "10": 10, "35": 35}, abs=1)
+
+
+def test_crowded_positions_move_apart_and_a_turned_part_has_none():
+    holes = [shapes.circle(1) + np.array([10 + 0.5 * step, 5 + 4 * step]) for step in range(8)]
+    sheet = pc.sheet(shapes.extrude([(0, 0), (90, 0), (90, 40), (0, 40)], 3, holes=holes), scale=1)
+    assert {"10.5", "13.5", "33"} < set(texts(sheet, "positions"))
+    assert_legible(sheet)
+    assert not texts(pc.sheet(shapes.extrude(shapes.circle(9), 3, holes=[shapes.circle(4)])), "positions")
+
+
+def test_a_hole_is_called_out_unless_another_part_is_at_its_mouth_or_in_it():
+    washer = shapes.extrude(shapes.circle(9), 3, holes=[shapes.circle(4)])
+    lids = [shapes.box_between((-9, -9, z), (9, 9, z + 1)) for z in (30, 3)]
+    pin = shapes.box_between((-1, -1, -40), (1, 1, 40))
+    found = [texts(pc.sheet([washer, other], views=["top"]), "callouts") for other in (*lids, pin)]
+    assert found == [["Ø8 THRU"], [], []]
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_generated_parts_have_their_diameters(seed):
     pytest.importorskip("OCP")
@@ -102,13 +128,18 @@ def test_dxf_dimensions_measure_the_model(plate, tmp_path):
     pc.sheet(plate, scale="1:2", annotations=[pc.Distance((0, 0, 0), (30, 40, 0))]).save(tmp_path / "a.dxf")
     document = ezdxf.readfile(tmp_path / "a.dxf")
     assert not document.audit().has_errors
-    found = {}
+    found, ordinates = {}, set()
     for entity in document.modelspace().query("DIMENSION"):
         assert entity.override()["dimlfac"] == pytest.approx(2, rel=1e-5)
+        if entity.dimtype == 6:
+            axis = 0 if entity.dxf.dimtype & 64 else 1
+            ordinates.add((axis, round(2 * abs(entity.get_measurement()[axis]), 4), entity.dxf.text))
+            continue
         is_linear = entity.dimtype == 0
         length = entity.get_measurement() if is_linear else entity.dxf.defpoint.distance(entity.dxf.defpoint4)
         found[round(2 * length, 4)] = entity.dxf.text
         assert {part.dxftype() for part in entity.virtual_entities()} == {"LWPOLYLINE", "HATCH", "TEXT"}
+    assert ordinates == {(0, x, "<>") for x in (10, 15, 30, 35, 45, 50, 70)} | {(1, 10, "<>"), (1, 35, "<>")}
     assert set(found) == {80, 50, 20, 6.6, 3, 4, 5, 8.25}
     assert (found[80], found[6.6]) == ("<>", "3\u00d7 <> THRU")
 

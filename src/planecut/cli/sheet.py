@@ -40,6 +40,7 @@ from planecut.writers import format_of
 @common.point_option("--up", help="[default: the format's custom]")
 @click.option("--dimensions/--no-dimensions", default=True, help="Give the overall size.  [default: on]")
 @click.option("--callouts/--no-callouts", default=None, help="Of holes and pins.  [default: as --dimensions]")
+@click.option("--positions/--no-positions", default=None, help="Of holes.  [default: as --callouts]")
 @click.option("--centre-lines/--no-centre-lines", default=True, help="[default: on]")
 @click.option("--views", metavar="A,B", help=f"Of {', '.join(VIEWS)}.  [default: {','.join(USUAL_VIEWS)}]")
 @click.option("--measure", type=float, nargs=6, multiple=True, metavar="X Y Z X Y Z", help="Add a dimension.")

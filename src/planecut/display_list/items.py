@@ -87,6 +87,8 @@ class Measure(NamedTuple):
     points: Floats
     """The two ends of a diameter; or two measured points, and a third on the dimension line."""
     value: float
+    is_ordinate: bool = False
+    """Whether its points are instead the origin, the feature and the end of its line. It has no arrows."""
 
 
 class Text(NamedTuple):

@@ -39,8 +39,11 @@ def encode(drawing: DisplayList, page: PageSize, threads: int | None) -> bytes:
     while place < len(items):
         match items[place : place + 3]:
             case [Strokes() as lines, Polygons() as arrows, Text(measure=Measure() as measure) as figure]:
-                writer.dimension(lines, arrows, figure, measure)
+                writer.dimension([lines, arrows], figure, measure)
                 place += 3
+            case [Strokes() as lines, Text(measure=Measure(is_ordinate=True) as measure) as figure, *_]:
+                writer.dimension([lines], figure, measure)
+                place += 2
             case _:
                 writer.draw(items[place])
                 place += 1
@@ -172,11 +175,11 @@ class _DxfWriter(Backend[None]):
         corners = np.concatenate([ends + rise * along[::-1] * (-1, 1) for rise in (-0.3, 1)])
         self._boxes.append((start + corners * text.size * self._scale).clip(*self._page))
 
-    def dimension(self, lines: Strokes, arrows: Polygons, figure: Text, measure: Measure) -> None:
+    def dimension(self, marks: list[Strokes | Polygons], figure: Text, measure: Measure) -> None:
         """Its block has it as it is drawn, and its points and style let a CAD program draw it again."""
         space, block = self._space, self._document.blocks.new_anonymous_block("D")
         self._space = block
-        for item in (lines, arrows, figure):
+        for item in (*marks, figure):
             self.draw(item)
         self._space = space
         first, second, *rest = points = measure.points * (self._scale, -self._scale) + self._origin
@@ -185,6 +188,13 @@ class _DxfWriter(Backend[None]):
         shift = (0.5 - figure.anchor) * width_of(figure.text, figure.font) * figure.size * self._scale
         middle = self._on_page(np.array(figure.position)) + shift * along + height / 2 * along[::-1] * (-1, 1)
         names = ("defpoint2", "defpoint3", "defpoint") if rest else ("defpoint4", "defpoint")
+        kind = 0 if rest else 3
+        if measure.is_ordinate:  # Its figure stands across what it measures, and 64 says that this is x.
+            names, kind, along = (
+                ("defpoint", "defpoint2", "defpoint3"),
+                6 | 64 * bool(figure.angle),
+                along[::-1],
+            )
         # The figure stays live where it is the measurement. A diameter's sign comes with that.
         text, digits = _literal(figure.text), 4
         for found in re.finditer(r"\u00d8?(\d+\.?(\d*))", text):
@@ -197,11 +207,11 @@ class _DxfWriter(Backend[None]):
             "layer": self._attributes(figure.name, {})["layer"],
             "geometry": block.name,
             "dimstyle": "Standard",
-            "dimtype": (0 if rest else 3) | 32 | 128,  # With a block of its own, and its text placed.
+            "dimtype": kind | 32 | 128,  # With a block of its own, and its text placed.
             "text": re.sub(r"[\\{}]", r"\\\g<0>", text),
             "text_midpoint": tuple(middle.tolist()),
         }
-        entity = space.new_entity("DIMENSION", attributes | ({"angle": figure.angle} if rest else {}))
+        entity = space.new_entity("DIMENSION", attributes | ({"angle": figure.angle} if kind == 0 else {}))
         length = abs((second - first) @ along) if rest else math.dist(first, second)
         style = {
             "dimlfac": measure.value / length,

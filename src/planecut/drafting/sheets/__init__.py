@@ -70,6 +70,7 @@ def sheet(
     views: Sequence[str] = layout.USUAL_VIEWS,
     dimensions: bool = True,
     callouts: bool | None = None,
+    positions: bool | None = None,
     centre_lines: bool = True,
     annotations: Iterable[Request] = (),
     parts_list: bool = False,
@@ -98,6 +99,7 @@ def sheet(
         views: any of "front", "top", "side", "left", "bottom", "back" and "iso".
         dimensions: whether the overall size is given.
         callouts: whether holes and pins get their sizes. By default, if there are `dimensions`.
+        positions: whether holes get their distances from a corner. By default, if there are `callouts`.
         centre_lines: whether cylinders get their axes and centre marks.
         annotations: `Distance`, `Note` and `Detail` objects.
         parts_list: whether the parts are listed, and numbered in balloons.
@@ -131,6 +133,7 @@ def sheet(
     for request in requests:
         check_type("annotations", request, Request, "Distance, Note and Detail objects")
     listed = PartsList(scene, title_block.room_on(size)) if as_flag(parts_list, "parts_list") else None
+    callouts = dimensions if callouts is None else as_flag(callouts, "callouts")
     annotator = Annotator(
         scene,
         chosen,
@@ -142,7 +145,8 @@ def sheet(
         requests,
         listed,
         dimensions=dimensions,
-        callouts=dimensions if callouts is None else as_flag(callouts, "callouts"),
+        callouts=callouts,
+        positions=callouts if positions is None else as_flag(positions, "positions"),
         centre_lines=as_flag(centre_lines, "centre_lines"),
         font=settings["font"],
     )

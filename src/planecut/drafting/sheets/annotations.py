@@ -23,11 +23,13 @@ _CAPTION = 2.5 / CAP_HEIGHT
 _STANDOFF = 12  # From a view to its dimension line.
 _PITCH = 8  # From one dimension line to the next.
 _CAPTION_DROP = 10.5  # From a view to the baseline of its caption, past the arrows of a cutting line.
-_CLEARANCE = 1.0  # Between a line and what it measures or is labelled with.
+_AMONG = 8  # What it costs a caption to stand among dimensions.
+APART = 2.0  # Around captions and positions, so that they are not read as parts of a callout.
+CLEARANCE = 1.0  # Between a line and what it measures or is labelled with.
 _OVERSHOOT = 2.0
 _ARROW = (3.0, 0.5)  # Length, and half the width.
 _DIGITS = 6
-_NOTES, _LEADING = 2.5 / CAP_HEIGHT, 4.2
+NOTES, _LEADING = 2.5 / CAP_HEIGHT, 4.2
 _SHOULDER, _BALLOON = 3.0, 4.0
 # A leader keeps 15 degrees or more from the lines of a view, and from centre lines.
 _WAYS = np.exp(1j * np.radians([90 * turn + angle for angle in (45, 60, 30, 75, 15) for turn in range(4)]))
@@ -51,38 +53,46 @@ class Target(NamedTuple):
 
 
 def caption(placer: Placer, box: SheetBox, text: str) -> None:
-    spots = [(drop + abs(shift), shift, drop) for drop in range(0, 45, 3) for shift in (0, -6, 6, -14, 14)]
+    """Below the view and its dimensions; or failing that, among them."""
     x, y = box.centre[0], box.bottom + _CAPTION_DROP
-    for item in placer.items:  # Below the view's own dimensions.
-        if isinstance(item, Strokes) and item.name == "dimensions":
+    below = y
+    for item in placer.items:
+        if isinstance(item, Strokes) and item.name in ("dimensions", "positions"):
             points = flattened(item.lines, 1).points
             if box.left - 1 <= points[0, 0] <= box.right + 1 and box.top <= points[0, 1] <= box.bottom + 2:
-                y = max(y, points[:, 1].max() + _CAPTION_DROP / 2)
+                below = max(below, points[:, 1].max() + _CAPTION_DROP / (1 + (item.name == "dimensions")))
+    spots = [
+        (drop + abs(shift) + _AMONG * (start < below), shift, start + drop)
+        for start in {y, below}
+        for drop in range(0, 45, 3)
+        for shift in (0, -6, 6, -14, 14, -24, 24)
+    ]
     placer.place(
         (
-            (cost, [Text(text, (x + shift, y + drop), _CAPTION, "captions", 0.5)])
-            for cost, shift, drop in sorted(spots)
+            (cost, [Text(text, (x + shift, level), _CAPTION, "captions", 0.5)])
+            for cost, shift, level in sorted(spots)
         ),
         text,
+        APART,
     )
 
 
 def leader(placer: Placer, targets: Sequence[Target], lines: Sequence[str], name: str) -> None:
     """Text at the end of a short slanted line, whose arrow is on one of the targets."""
-    width = max(width_of(line, placer.font) for line in lines) * _NOTES
+    width = max(width_of(line, placer.font) for line in lines) * NOTES
 
     def choices() -> Iterator[tuple[float, list[Item]]]:
         for length, way, target in _reaches(targets):
             tip, side = target.toward(way), float(np.sign(way[0]))
             knee = tip + length * way
             end = knee + np.array([side * _SHOULDER, 0])
-            x, y = end[0] + side * _CLEARANCE, end[1] + _NOTES * CAP_HEIGHT / 2
+            x, y = end[0] + side * CLEARANCE, end[1] + NOTES * CAP_HEIGHT / 2
             rise = _LEADING * (len(lines) - 1)
             y -= rise * (way[1] < 0)  # Further lines keep away from the leader.
             left = x - width * (side < 0)
-            if placer.is_free(SheetBox(left, y - _NOTES, left + width, y + rise + 1)):
+            if placer.is_free(SheetBox(left, y - NOTES, left + width, y + rise + 1)):
                 texts = [
-                    Text(line, (x, y + _LEADING * row), _NOTES, name, float(side < 0))
+                    Text(line, (x, y + _LEADING * row), NOTES, name, float(side < 0))
                     for row, line in enumerate(lines)
                 ]
                 if target.diameter:
@@ -105,7 +115,7 @@ def balloon(placer: Placer, spots: Floats, text: str) -> None:
                 line = Strokes(Paths.of([[target.centre, end]]), THIN, "balloons")
                 ring = Strokes(Curves([[Arc((x, y), _BALLOON)]]), THIN, "balloons")
                 dot = Markers(target.centre[None], np.array([INK_COLOR]), 1.0, "balloons")
-                number = Text(text, (x, y + _NOTES * CAP_HEIGHT / 2), _NOTES, "balloons", 0.5)
+                number = Text(text, (x, y + NOTES * CAP_HEIGHT / 2), NOTES, "balloons", 0.5)
                 yield length, [line, ring, dot, number]
 
     placer.place(choices(), f"balloon {text}")
@@ -139,13 +149,8 @@ def overall(
             along, across = np.eye(2)[axis], outward * np.eye(2)[1 - axis]
             points = view.solid * zoom + box.centre
             shown = views[name].on_page(remains[name]) if name in remains else points
-            feet = []
-            for place in ((points @ along).min(), (points @ along).max()):
-                # An extension line starts at the nearest vertex that reaches so far, and is shown.
-                reaching = (some[np.abs(some @ along - place) <= THIN.width / 10] for some in (shown, points))
-                feet.append(
-                    place * along + (next(some for some in reaching if len(some)) @ across).max() * across
-                )
+            places = (points @ along).min(), (points @ along).max()
+            feet = [foot_at(place, along, across, [shown, points]) for place in places]
             value = factor * float(view.size[axis])
             levels = (points @ across).max() + _STANDOFF + _PITCH * np.arange(8)
             choices = [
@@ -157,6 +162,14 @@ def overall(
                 for end in (0, 1)
             ]
             placer.place(choices, figure(value))
+
+
+def foot_at(place: float, along: Floats, across: Floats, choices: Sequence[Floats]) -> Floats:
+    """Where an extension line starts: at the outermost vertex there, of the first set that has one."""
+    gaps = [np.abs(some @ along - place) for some in choices]
+    reach = min(own.min() for own in gaps) + THIN.width / 10
+    reaching = next(some[own <= reach] for some, own in zip(choices, gaps, strict=True) if own.min() <= reach)
+    return np.asarray(place * along + (reaching @ across).max() * across)
 
 
 def distance(placer: Placer, view: PlacedView, ends: Floats, span: Floats, factor: float, text: str) -> None:
@@ -184,7 +197,7 @@ def distance(placer: Placer, view: PlacedView, ends: Floats, span: Floats, facto
 def cutting_line(view: PlacedView, planes: Planes) -> Iterator[Item]:
     """The planes, edge-on in a neighbouring view, with arrows that point the way that the section looks."""
     axes, centre = view.view.camera.axes[:2], np.array(view.box.centre)
-    half = np.subtract(view.box[2:], view.box[:2]) / 2 + 2 * _CLEARANCE
+    half = np.subtract(view.box[2:], view.box[:2]) / 2 + 2 * CLEARANCE
     edge_on = [planes[0], *(plane for plane in planes[1:] if abs(view.sight @ plane.normal) < 1e-6)]
     walls = [(view.on_page(plane.point), axes @ plane.normal) for plane in edge_on]
     frame = [(centre - way * half, way) for way in (*np.eye(2), *-np.eye(2))]
@@ -198,10 +211,10 @@ def cutting_line(view: PlacedView, planes: Planes) -> Iterator[Item]:
         ends = points_along(ends[None], span)[0]
         yield Strokes(Paths.of([ends]), _CHAIN, "cutting plane")
         for start, way in zip(ends, (-along, along), strict=True):
-            if view.inset(start) > -_CLEARANCE:  # It turns a corner here.
+            if view.inset(start) > -CLEARANCE:  # It turns a corner here.
                 continue
             tip = start + way * _OVERSHOOT
-            yield Strokes(Paths.of([[start, tip + way * _CLEARANCE]]), _THICK, "cutting plane")
+            yield Strokes(Paths.of([[start, tip + way * CLEARANCE]]), _THICK, "cutting plane")
             if number == 0:
                 yield Strokes(Paths.of([[tip + 6 * normal, tip]]), THIN, "cutting plane")
                 yield _arrows([(tip, -normal)], "cutting plane")
@@ -227,10 +240,10 @@ def _linear(
     feet = feet[np.argsort(feet @ along)]
     ends = feet + np.outer(level - feet @ across, across)
     lines = [
-        [foot + _CLEARANCE * across, tip + _OVERSHOOT * across] for foot, tip in zip(feet, ends, strict=True)
+        [foot + CLEARANCE * across, tip + _OVERSHOOT * across] for foot, tip in zip(feet, ends, strict=True)
     ]
     label = Text(text, (0, 0), _FIGURES, "dimensions", 0.5, font=placer.font)
-    length, room = float(np.ptp(ends @ along)), 2 * (box_of(label).right + _CLEARANCE)
+    length, room = float(np.ptp(ends @ along)), 2 * (box_of(label).right + CLEARANCE)
     inward = 1 if length >= 3 * _ARROW[0] else -1
     reach = np.full(2, 0 if inward > 0 else _ARROW[0] + _OVERSHOOT)
     centre = ends.mean(axis=0)
@@ -238,7 +251,7 @@ def _linear(
         reach[1 - end] = _ARROW[0] + room
         centre = ends[1 - end] + (1 - 2 * end) * (_ARROW[0] + room / 2) * along
     lines.append([ends[0] - reach[0] * along, ends[1] + reach[1] * along])
-    x, y = (centre + _CLEARANCE * along[::-1] * (1, -1)).tolist()
+    x, y = (centre + CLEARANCE * along[::-1] * (1, -1)).tolist()
     angle = round(float(np.degrees(np.arctan2(-along[1], along[0]))), 9) + 0.0
     return [
         Strokes(Paths.of(lines), THIN, "dimensions"),

@@ -9,7 +9,7 @@ import numpy as np
 
 from planecut.base.files import warn
 from planecut.display_list.items import Item
-from planecut.drafting.sheets import annotations, callouts, details, layout, title_block
+from planecut.drafting.sheets import annotations, callouts, details, layout, ordinates, title_block
 from planecut.drafting.sheets.holes import Round, rounds_of
 from planecut.drafting.sheets.layout import PlacedView, SheetBox, SheetView
 from planecut.drafting.sheets.parts_list import PartsList
@@ -50,6 +50,7 @@ class Annotator:
     _: KW_ONLY
     dimensions: bool
     callouts: bool
+    positions: bool
     centre_lines: bool
     font: str | None
 
@@ -112,6 +113,9 @@ class Annotator:
         if self.dimensions:
             remains = {cut.view: cut.model.body.used_vertices} if cut else {}
             annotations.overall(placer, square, self.angle, remains, self.factor)
+        shown = callouts.by_view(self._rounds, square, cuts)
+        if self.positions and shown:
+            ordinates.locate(placer, features_of(self.scene), shown, square, self.factor)
         for name, (detail, source) in self.details.items():
             details.mark(placer, detail, name[-1], views[source], boxes[name])
         for name, box in boxes.items():
@@ -127,12 +131,13 @@ class Annotator:
         if self.parts:
             self.parts.add_balloons(placer, views, self._indexes)
             placer.items += self.parts.table(self.font)
-        callouts.call_out(placer, self._rounds, square, cuts, self.factor)
+        if self.callouts:
+            callouts.call_out(placer, shown, square, self.factor)
         return placer
 
     @cached_property
     def _rounds(self) -> list[Round]:
-        if not (self.callouts and self.scene.face_count):
+        if not ((self.callouts or self.positions) and self.scene.face_count):
             return []
         return rounds_of(
             self.scene, lambda size: annotations.figure(size * self.factor, _FITTED_DIGITS), self.threads

@@ -18,7 +18,7 @@ from planecut.vector.edges.features import Cylinder
 _CHAIN = Pen(INK_COLOR, 0.18, (6, 1, 0.5, 1))
 _OVERSHOOT = 2.0
 _SMALLEST = 0.4  # The radius on paper below which a mark would only blot its circle.
-_END_ON = 1 - 1e-6
+END_ON = 1 - 1e-6
 _MOST_TARGETS = 8
 
 
@@ -30,7 +30,7 @@ def centre_lines(cylinders: list[Cylinder], view: PlacedView, cut: Planes) -> It
         radius, ends = item.radius * view.zoom, view.on_page(item.ends)
         if item.sweep < 179 or radius < _SMALLEST or not _shows(item.ends, item.radius, cut):
             continue
-        if abs(item.axis @ view.sight) >= _END_ON:
+        if abs(item.axis @ view.sight) >= END_ON:
             key = tuple(ends[0].round(1))
             marks[key] = ends[0], max(radius, marks[key][1] if key in marks else 0)
         elif item.sweep > 181:
@@ -56,15 +56,11 @@ def centre_lines(cylinders: list[Cylinder], view: PlacedView, cut: Planes) -> It
         yield Strokes(Paths.of(lines), _CHAIN, "centre lines")
 
 
-def call_out(
-    placer: Placer,
-    rounds: list[Round],
-    views: Mapping[str, PlacedView],
-    cuts: Mapping[str, Planes],
-    factor: float,
-) -> None:
-    """One callout for all that are alike, in the view that shows them most nearly end-on, mouth first."""
-    groups: dict[tuple[str, tuple[str, ...]], list[Round]] = {}
+def by_view(
+    rounds: list[Round], views: Mapping[str, PlacedView], cuts: Mapping[str, Planes]
+) -> dict[str, list[Round]]:
+    """Each in the view that shows it most nearly end-on, mouth first."""
+    shown: dict[str, list[Round]] = {}
     for item in rounds:
         out = normalized(item.ends[0] - item.ends[1])
         leans = {
@@ -74,8 +70,19 @@ def call_out(
         }
         if leans:
             name = max(leans, key=lambda name: (round(abs(leans[name]), 3), leans[name]))
-            is_far = item.is_sided and leans[name] < -0.5
-            groups.setdefault((name, item.lines + ("FROM FAR SIDE",) * is_far), []).append(item)
+            shown.setdefault(name, []).append(item)
+    return shown
+
+
+def call_out(
+    placer: Placer, shown: Mapping[str, list[Round]], views: Mapping[str, PlacedView], factor: float
+) -> None:
+    """One callout for all that are alike in a view."""
+    groups: dict[tuple[str, tuple[str, ...]], list[Round]] = {}
+    for name, rounds in shown.items():
+        for item in rounds:
+            is_far = item.is_sided and normalized(item.ends[0] - item.ends[1]) @ views[name].sight > 0.5
+            groups.setdefault((name, item.lines + ("FROM FAR SIDE",) * bool(is_far)), []).append(item)
     for (name, lines), members in sorted(groups.items(), key=lambda group: -len(group[0][1])):
         view = views[name]
         targets = sorted(
@@ -88,7 +95,7 @@ def call_out(
 def _target(item: Round, view: PlacedView, factor: float) -> Target:
     axis = normalized(item.ends[0] - item.ends[1])
     mouth = item.ends[int(not item.is_sided and axis @ view.sight > 0)]
-    if abs(axis @ view.sight) >= _END_ON:
+    if abs(axis @ view.sight) >= END_ON:
         return Target(view.on_page(mouth), item.diameter / 2 * view.zoom, diameter=item.diameter * factor)
     return Target(view.on_page(mouth), item.radius * view.zoom, view.view.camera.axes[:2] @ axis)
 

@@ -29,6 +29,7 @@ class Round(NamedTuple):
     """Its callout."""
     is_sided: bool
     """Whether it looks different from its other end."""
+    is_hole: bool = True
 
 
 def rounds_of(scene: Scene, figure: Callable[[float], str], threads: int | None) -> list[Round]:
@@ -38,7 +39,14 @@ def rounds_of(scene: Scene, figure: Callable[[float], str], threads: int | None)
     found = []
     if len(np.unique(scene.face_parts)) == 1:
         found += [
-            Round(pin.ends, pin.radius, 2 * pin.radius, (f"\u00d8{figure(2 * pin.radius)}",), False)
+            Round(
+                pin.ends,
+                pin.radius,
+                2 * pin.radius,
+                (f"\u00d8{figure(2 * pin.radius)}",),
+                False,
+                is_hole=False,
+            )
             for pin in cylinders
             if not pin.is_hole
         ]
@@ -89,8 +97,10 @@ def _hole(
     for way in (bore.axis, -bore.axis):
         end = float((own @ way).max())
         hits = index.cast(middle + np.outer([0, 0.9 * radius], aside), way)
-        if hits.faces[0] >= 0 and index.scene.face_parts[hits.faces[0]] != bore.part:
-            return None
+        face = hits.faces[0]
+        is_other = face >= 0 and index.scene.face_parts[face] != bore.part
+        if is_other and (hits.t[0] <= end + 2 * radius or index.scene.face_normals[face] @ way > 0):
+            return None  # That part lies on its mouth, or the ray leaves a pin in it.
         # A floor is flat or deepest in the middle. A wall beyond an open end is as far from both rays.
         centre, edge = (hits.t - end).tolist()
         is_closed = centre <= slack or (centre <= _STEEPEST * radius and edge < centre - 10 * slack)

@@ -13,6 +13,7 @@ from planecut.drafting.sheets.layout import SheetBox
 from planecut.drafting.sheets.title_block import WIDER_FONT
 
 _CELL, _MOST_CELLS = 0.5, 2400
+_MARGIN = 0.5  # Around text.
 _DESCENT = 0.1  # Of the font size. Sheets are lettered mostly in capitals.
 
 _width_of = lru_cache(256)(width_of)  # Each text is tried in many places.
@@ -50,15 +51,17 @@ class Placer:
         self.items: list[Item] = []
         self.missed: list[str] = []
 
-    def add(self, items: Iterable[Item], is_crossable: bool = False) -> None:
+    def add(self, items: Iterable[Item], is_crossable: bool = False, margin: float = _MARGIN) -> None:
         for item in in_font(items, self.font):
             self.items.append(item)
             if isinstance(item, Text):
-                self._closed[self._cells(box_of(item), 0.5)] = True
+                self._closed[self._cells(box_of(item), margin)] = True
             elif isinstance(item, Strokes | Polygons):
                 (self._views if is_crossable else self._lines)[self._along(item)] = True
 
-    def place(self, choices: Iterable[tuple[float, Sequence[Item]]], what: str) -> None:
+    def place(
+        self, choices: Iterable[tuple[float, Sequence[Item]]], what: str, margin: float = _MARGIN
+    ) -> None:
         """Add the cheapest choice that fits. They come in order of their own cost, in millimetres of line."""
         least, best = np.inf, None
         for cost, items in choices:
@@ -69,7 +72,7 @@ class Placer:
         if best is None:
             self.missed.append(what)
         else:
-            self.add(best)
+            self.add(best, margin=margin)
 
     def is_free(self, box: SheetBox) -> bool:
         cells = self._cells(box, 0.3)
