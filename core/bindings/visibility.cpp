@@ -34,21 +34,23 @@ class Visibility {
     }
 
     // Whether the translucent faces are too deep to peel. If so, they now have an order.
-    bool sort_if_deep(int64_t most_pieces) {
+    bool sort_if_deep(int64_t most_pieces, bool always) {
         auto ordered = run_job(threads_, [&](Job& job) {
-            return is_worth_peeling(job, *mesh_, *occluders_)
+            return !always && is_worth_peeling(job, *mesh_, *occluders_)
                        ? nullptr
-                       : std::make_unique<Fragments>(depth_sorted(job, *mesh_, *occluders_, most_pieces));
+                       : std::make_unique<SortedFacets>(depth_sorted(job, *mesh_, *occluders_, most_pieces));
         });
         if (!ordered_) ordered_ = std::move(ordered);  // Another thread may be reading the first.
         return ordered_ != nullptr;
     }
 
+    [[nodiscard]] int32_t front_layers() const { return ordered_ ? ordered_->front.count : 0; }
+    [[nodiscard]] bool leaves_seams() const { return ordered_ && ordered_->front.leaves_seams; }
+
     [[nodiscard]] nb::tuple rings(bool ordered, int64_t most_pieces) const {
-        const Fragments* fragments = ordered ? ordered_.get() : nullptr;
-        auto found = run_job(threads_, [&](Job& job) {
-            return visible_faces(job, *mesh_, *occluders_, fragments, most_pieces);
-        });
+        const SortedFacets* sorted = ordered ? ordered_.get() : nullptr;
+        auto found = run_job(
+            threads_, [&](Job& job) { return visible_faces(job, *mesh_, *occluders_, sorted, most_pieces); });
         return nb::make_tuple(to_numpy<double>(std::move(found.rings.points)),
                               to_numpy<int64_t>(std::move(found.rings.offsets)),
                               to_numpy<int32_t>(std::move(found.rings.labels)),
@@ -80,7 +82,7 @@ class Visibility {
     int threads_;
     std::unique_ptr<ScreenMesh> mesh_;
     std::unique_ptr<Occluders> occluders_;
-    std::unique_ptr<Fragments> ordered_;
+    std::unique_ptr<SortedFacets> ordered_;
 };
 
 }  // namespace
@@ -90,6 +92,8 @@ NB_MODULE(visibility, module) {
         .def(nb::init<nb::handle, nb::handle, const Array<double, -1>&, bool, int>(), "faces"_a, "camera"_a,
              nb::kw_only(), "opacities"_a, "cull"_a, "threads"_a)
         .def("sort_if_deep", &Visibility::sort_if_deep)
+        .def("front_layers", &Visibility::front_layers)
+        .def("leaves_seams", &Visibility::leaves_seams)
         .def("layered", &Visibility::layered)
         .def("rings", &Visibility::rings)
         .def("spans", &Visibility::spans);

@@ -38,7 +38,8 @@ Buffer<int32_t> buried_marks(Job& job, std::span<const Mark> marks, std::span<co
     const MarkGrid grid(marks, side, kMostCells);
     std::vector<Cell> cells(grid.size());
     const double margin = kHalfDiagonal * grid.side();
-    job.for_each("ordering lines", order.size(), 1024, [&](size_t place) {
+    for (size_t place = 0; place < order.size(); ++place) {
+        if (place % 1024 == 0) job.poll();
         const Mark& mark = marks[order[place]];
         const Footprint print(mark, mark.reach);
         const double nearest = mark.centre.z - std::abs(mark.half.z);
@@ -46,10 +47,10 @@ Buffer<int32_t> buried_marks(Job& job, std::span<const Mark> marks, std::span<co
                 return cells[cell].light > kUnseen || cells[cell].depth >= nearest;
             })) {
             buried[order[place]] = 1;
-            return;
+            continue;
         }
         const double radius = mark.solid - margin;
-        if (radius <= 0 || mark.opacity <= 0) return;
+        if (radius <= 0 || mark.opacity <= 0) continue;
         const auto passing = static_cast<float>(1 - lesser(mark.opacity, kMostOpacity));
         const auto farthest = static_cast<float>(mark.centre.z + std::abs(mark.half.z) +
                                                  (mark.is_line() ? kSteepest * mark.reach : 0));
@@ -64,7 +65,7 @@ Buffer<int32_t> buried_marks(Job& job, std::span<const Mark> marks, std::span<co
             if (covers) cell = {cell.light * passing, greater(cell.depth, farthest)};
             return false;
         });
-    });
+    }
     return buried;
 }
 

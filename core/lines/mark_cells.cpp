@@ -89,8 +89,8 @@ void MarkCells::fill(Job& job, std::span<const Mark> marks, std::span<const Mark
     std::vector<int32_t> numbers(grid.size(), -1);  // Of each cell, in the last layer that had it.
     std::vector<std::tuple<int32_t, int32_t, float>> found;
     found.reserve(static_cast<size_t>(kCellsPerMark + 1) * marks.size());
-    job.for_each("ordering lines", marks.size(), 1024, [&](size_t place) {
-        const int32_t mark = from_back[place];
+    for (const int32_t mark : from_back) {
+        if (mark % 1024 == 0) job.poll();
         grid.find(prints[mark], [&](size_t cell, Vec2 middle) {
             int32_t& number = numbers[cell];
             if (number < 0 || keys[tallies[number].first_mark].layer != keys[mark].layer) {
@@ -104,7 +104,7 @@ void MarkCells::fill(Job& job, std::span<const Mark> marks, std::span<const Mark
                                marks[mark].centre.z + prints[mark].closest(middle) * marks[mark].half.z);
             return false;
         });
-    });
+    }
     starts.assign(1, 0);
     for (const Tally& tally : tallies) starts.push_back(starts.back() + (tally.is_mixed ? tally.count : 0));
     entries.resize(starts.back());

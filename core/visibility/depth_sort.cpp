@@ -13,8 +13,8 @@ namespace {
 
 class DepthSorter {
   public:
-    DepthSorter(Job& job, const ScreenMesh& mesh, std::span<const int32_t> facets, Fragments& fragments,
-                int64_t most_cuts)
+    DepthSorter(Job& job, const ScreenMesh& mesh, std::span<const int32_t> facets,
+                std::span<const int32_t> sheets, Fragments& fragments, int64_t most_cuts)
         : job_(job),
           fragments_(fragments),
           index_(job, mesh, fragments, facets),
@@ -22,7 +22,6 @@ class DepthSorter {
           nearest_first_(facets.begin(), facets.end()),
           states_(mesh.facets.size()),
           sheets_(facets.size()) {
-        const std::vector<int32_t> sheets = sheets_of(job, mesh, facets);
         for (size_t item = 0; item < facets.size(); ++item) states_[facets[item]].sheet = sheets[item];
         // In the order of the screen, one search warms the cache for the next.
         for (const int32_t facet : facets) push(sheet_of(facet).unknown, facet);
@@ -246,10 +245,13 @@ class DepthSorter {
 
 }  // namespace
 
-Fragments depth_sorted(Job& job, const ScreenMesh& mesh, const Occluders& occluders, int64_t most_cuts) {
+SortedFacets depth_sorted(Job& job, const ScreenMesh& mesh, const Occluders& occluders, int64_t most_cuts) {
+    const std::span<const int32_t> facets = occluders.translucent.items();
+    const std::vector<int32_t> sheets = sheets_of(job, mesh, facets);
     Fragments fragments(mesh);
-    DepthSorter(job, mesh, occluders.translucent.items(), fragments, most_cuts).run();
-    return fragments;
+    DepthSorter(job, mesh, facets, sheets, fragments, most_cuts).run();
+    FrontLayers front = front_layers(job, mesh, fragments, facets, sheets);
+    return {std::move(fragments), std::move(front)};
 }
 
 }  // namespace planecut

@@ -33,14 +33,15 @@ Vec2 settled(Vec2 point) {
 
 class FaceTracer {
   public:
-    FaceTracer(Job& job, const ScreenMesh& mesh, const Occluders& occluders, const Fragments* ordered,
+    FaceTracer(Job& job, const ScreenMesh& mesh, const Occluders& occluders, const SortedFacets* ordered,
                std::atomic<int64_t>& spare_pieces)
         : mesh_(mesh),
           occluders_(occluders),
           ordered_(ordered),
           spare_pieces_(spare_pieces),
           cutter_(job, mesh, occluders),
-          peeler_(job, mesh, occluders),
+          peeler_(ordered == nullptr ? Peeler(job, mesh, occluders.translucent)
+                                     : Peeler(job, mesh, ordered->front.facets, ordered->front.count)),
           on_line_(tolerance::kOnLineSteps / mesh.projection.steps_per_pixel()),
           merger_(job, on_line_, on_line_) {}
 
@@ -77,7 +78,10 @@ class FaceTracer {
     // If all of a translucent facet is in one.
     [[nodiscard]] std::optional<int32_t> layer_of(int32_t facet) const {
         if (ordered_ == nullptr) return peeler_.layer_of(facet);
-        return (*ordered_)[facet].is_cut() ? std::nullopt : std::optional((*ordered_)[facet].layer);
+        const auto& [fragments, front] = *ordered_;
+        const auto peeled = front.reached[facet] ? peeler_.layer_of(facet) : front.count;
+        if (peeled != front.count) return peeled;
+        return fragments[facet].is_cut() ? std::nullopt : std::optional(front.count + fragments[facet].layer);
     }
 
     void collect(int32_t facet, bool uncovered, bool opaque) {
@@ -96,11 +100,17 @@ class FaceTracer {
             });
             return;
         }
-        ordered_->find(
+        const Fragments& fragments = ordered_->fragments;
+        const FrontLayers& front = ordered_->front;
+        fragments.find(
             facet, [](int32_t /*fragment*/) { return true; },
             [&](int32_t fragment) {
-                visible_in(ordered_->shape_of(fragment), [&](const ScreenPiece& piece) {
-                    count_and_store(piece, (*ordered_)[fragment].layer);
+                const auto keep = [&](const ScreenPiece& piece, int32_t layer) {
+                    count_and_store(piece, layer < front.count ? layer : layer + fragments[fragment].layer);
+                };
+                visible_in(fragments.shape_of(fragment), [&](const ScreenPiece& piece) {
+                    front.reached[facet] ? peeler_.peel(facet, piece, std::cref(keep))
+                                         : keep(piece, front.count);
                 });
                 return false;
             });
@@ -142,7 +152,7 @@ class FaceTracer {
 
     const ScreenMesh& mesh_;
     const Occluders& occluders_;
-    const Fragments* ordered_;
+    const SortedFacets* ordered_;
     std::atomic<int64_t>& spare_pieces_;
     Cutter cutter_;
     Peeler peeler_;
@@ -155,7 +165,7 @@ class FaceTracer {
 }  // namespace
 
 FaceRings visible_faces(Job& job, const ScreenMesh& mesh, const Occluders& occluders,
-                        const Fragments* ordered, int64_t most_pieces) {
+                        const SortedFacets* ordered, int64_t most_pieces) {
     std::atomic<int64_t> spare_pieces = most_pieces;
     PerThread<FaceTracer> tracers(job, job, mesh, occluders, ordered, spare_pieces);
     // Few faces may each be cut many times, so a small scene is dealt out in small chunks.

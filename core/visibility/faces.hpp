@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "screen/rings.hpp"
-#include "visibility/fragments.hpp"
+#include "visibility/depth_sort.hpp"
 #include "visibility/occluders.hpp"
 
 namespace planecut {
@@ -17,6 +17,6 @@ struct FaceRings {
 // Translucent faces take the layers of their `ordered` fragments, or are peeled if that is null.
 // Throws LimitExceeded once cutting has added more than `most_pieces`.
 FaceRings visible_faces(Job& job, const ScreenMesh& mesh, const Occluders& occluders,
-                        const Fragments* ordered, int64_t most_pieces);
+                        const SortedFacets* ordered, int64_t most_pieces);
 
 }  // namespace planecut

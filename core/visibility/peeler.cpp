@@ -4,7 +4,6 @@
 #include <bit>
 #include <limits>
 #include <span>
-#include <tuple>
 
 #include "base/tolerances.hpp"
 #include "visibility/cutter.hpp"
@@ -66,25 +65,26 @@ std::optional<int32_t> Peeler::layer_of(int32_t facet) const {
         transmittance *= 1 - mesh_.opacity_of(other);
         return transmittance < tolerance::kLeastTransmittance;
     });
-    return varies ? std::nullopt : std::optional(layer);
+    return varies ? std::nullopt : std::optional(std::min(layer, last_));
 }
 
-void Peeler::peel(int32_t facet, const ScreenPiece& piece,
-                  const std::function<void(const ScreenPiece&, int32_t)>& keep) {
+template <class Keep>
+bool Peeler::find_pieces(int32_t facet, const ScreenPiece& piece, const Keep& keep) {
     gather(facet, piece);
-    tasks_.push_back({piece, 0, translucent_.size(), 0, 1});
+    tasks_.assign(1, {piece, 0, translucent_.size(), 0, 1});
     for (size_t steps = 1; !tasks_.empty(); ++steps) {
         if (steps % 64 == 0) job_.poll();
         Task task = tasks_.back();
         tasks_.pop_back();
         std::optional<Line> knife = narrow(task);
         if (task.transmittance < tolerance::kLeastTransmittance) continue;
-        if (!knife) {
-            for (size_t occluder = task.begin; occluder < task.end; ++occluder) {
+        if (!knife || task.layer >= last_) {
+            for (size_t occluder = task.begin; occluder < task.end && task.layer < last_; ++occluder) {
                 if (holds_sample(mesh_.facets[translucent_[occluder].facet], task.piece))
                     count(task, translucent_[occluder]);
             }
-            if (task.transmittance >= tolerance::kLeastTransmittance) keep(task.piece, task.layer);
+            if (task.transmittance >= tolerance::kLeastTransmittance && keep(task.piece, task.layer))
+                return true;
             continue;
         }
         if (task.piece.size() > ScreenPiece::kCrowded) knife = task.piece.bisector();
@@ -92,6 +92,20 @@ void Peeler::peel(int32_t facet, const ScreenPiece& piece,
         tasks_.push_back({task.piece.cut(*knife), task.begin, task.end, task.layer, task.transmittance});
         tasks_.push_back(task);
     }
+    return false;
+}
+
+void Peeler::peel(int32_t facet, const ScreenPiece& piece,
+                  const std::function<void(const ScreenPiece&, int32_t)>& keep) {
+    find_pieces(facet, piece, [&](const ScreenPiece& part, int32_t layer) {
+        keep(part, layer);
+        return false;
+    });
+}
+
+bool Peeler::is_past_last(int32_t facet, const ScreenPiece& piece) {
+    return !find_pieces(facet, piece,
+                        [&](const ScreenPiece& /*part*/, int32_t layer) { return layer < last_; });
 }
 
 bool Peeler::is_in_front(int32_t facet, int32_t other) const {
@@ -125,10 +139,13 @@ void Peeler::gather(int32_t facet, const ScreenPiece& piece) {
         return false;
     });
     // Large, near occluders cut first, as they may soon shut out all light. The rest are shuffled.
-    std::ranges::sort(translucent_, {}, [&](const TranslucentOccluder& occluder) {
+    for (TranslucentOccluder& occluder : translucent_) {
         const Facet& own = mesh_.facets[occluder.facet];
         const bool small = 4 * own.box().extent() < box.extent();
-        return std::tuple(small, small ? 0 : -own.nearest - own.farthest, shuffled(occluder.facet));
+        occluder.lateness = small ? std::numeric_limits<float>::infinity() : -own.nearest - own.farthest;
+    }
+    std::ranges::sort(translucent_, [](const TranslucentOccluder& a, const TranslucentOccluder& b) {
+        return a.lateness != b.lateness ? a.lateness < b.lateness : shuffled(a.facet) < shuffled(b.facet);
     });
 }
 
@@ -137,7 +154,8 @@ std::optional<Line> Peeler::narrow(Task& task) {
     std::optional<Line> knife;
     translucent_.resize(task.end);
     for (size_t number = task.begin;
-         number < task.end && task.transmittance >= tolerance::kLeastTransmittance; ++number) {
+         number < task.end && task.layer < last_ && task.transmittance >= tolerance::kLeastTransmittance;
+         ++number) {
         TranslucentOccluder occluder = translucent_[number];
         const Facet& facet = mesh_.facets[occluder.facet];
         if (occluder.crossing) {

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <optional>
 #include <vector>
 
@@ -14,13 +15,17 @@ namespace planecut {
 
 class Peeler {
   public:
-    Peeler(Job& job, const ScreenMesh& mesh, const Occluders& occluders)
-        : job_(job), mesh_(mesh), tree_(occluders.translucent) {}
+    // Whatever is behind `last` of the tree's facets counts as in that layer, and is cut no further.
+    Peeler(Job& job, const ScreenMesh& mesh, const BoxTree& tree,
+           int32_t last = std::numeric_limits<int32_t>::max())
+        : job_(job), mesh_(mesh), tree_(tree), last_(last) {}
 
     // The quick answer for most facets: their layer, if all of the facet is in one and gets light.
     [[nodiscard]] std::optional<int32_t> layer_of(int32_t facet) const;
     void peel(int32_t facet, const ScreenPiece& piece,
               const std::function<void(const ScreenPiece&, int32_t layer)>& keep);
+    // Whether no part of the piece is before the last layer.
+    bool is_past_last(int32_t facet, const ScreenPiece& piece);
 
   private:
     // A translucent facet that may be in front of the piece.
@@ -29,6 +34,7 @@ class Peeler {
         unsigned borders;  // The edges where no other occluder takes over, so that the count changes.
         bool crossing;
         Line depth;  // While it is crossing: positive where it is in front.
+        float lateness = 0;
     };
     struct Task {
         ScreenPiece piece;
@@ -37,6 +43,9 @@ class Peeler {
         double transmittance;
     };
 
+    // Until `keep` returns true.
+    template <class Keep>
+    bool find_pieces(int32_t facet, const ScreenPiece& piece, const Keep& keep);
     void gather(int32_t facet, const ScreenPiece& piece);
     [[nodiscard]] bool is_in_front(int32_t facet, int32_t other) const;
     [[nodiscard]] unsigned borders_of(int32_t facet, int32_t occluder) const;
@@ -47,6 +56,7 @@ class Peeler {
     Job& job_;
     const ScreenMesh& mesh_;
     const BoxTree& tree_;
+    int32_t last_;
     std::vector<TranslucentOccluder> translucent_;
     std::vector<Task> tasks_;
 };

@@ -9,7 +9,7 @@
 
 namespace planecut {
 
-// For each of these facets, a number below their count that those of one sheet share.
+// For each of these facets, the place among them of one that stands for its sheet.
 std::vector<int32_t> sheets_of(Job& job, const ScreenMesh& mesh, std::span<const int32_t> facets);
 
 }  // namespace planecut

@@ -14,9 +14,13 @@ constexpr size_t kGrain = 512;
 
 class SpanLayerer {
   public:
-    SpanLayerer(const ScreenMesh& mesh, const Occluders& occluders, const Fragments& fragments,
+    SpanLayerer(const ScreenMesh& mesh, const Occluders& occluders, const SortedFacets& sorted,
                 const CountedSpans& spans)
-        : mesh_(mesh), tree_(occluders.translucent), fragments_(fragments), spans_(spans) {}
+        : mesh_(mesh),
+          tree_(occluders.translucent),
+          fragments_(sorted.fragments),
+          peeled_(sorted.front.count),
+          spans_(spans) {}
 
     // The spans of one segment.
     void convert(size_t begin, size_t end, Spans& out) {
@@ -24,7 +28,7 @@ class SpanLayerer {
         const Track track(mesh_.projection, spans_.ends[segment]);
         changes_.clear();
         over_.clear();
-        if (!track.seen.is_empty() && std::ranges::max(spans_.counts.subspan(begin, end - begin)) > 0)
+        if (!track.seen.is_empty() && std::ranges::max(spans_.counts.subspan(begin, end - begin)) > peeled_)
             find_changes(track);
         const size_t first = out.segments.size();
         auto change = changes_.begin();
@@ -34,9 +38,10 @@ class SpanLayerer {
             for (double from = start; from < stop;) {
                 for (; change != changes_.end() && change->at <= from; ++change) apply(*change);
                 const double to = change == changes_.end() ? stop : lesser(change->at, stop);
-                const int32_t layer = count <= 0      ? count
-                                      : over_.empty() ? 0
-                                                      : over_[std::min<size_t>(count, over_.size()) - 1] + 1;
+                const int32_t layer = count <= peeled_ ? count
+                                      : over_.empty()
+                                          ? peeled_
+                                          : peeled_ + over_[std::min<size_t>(count, over_.size()) - 1] + 1;
                 append(track, segment, layer, {from, to}, out.segments.size() > first, out);
                 from = to;
             }
@@ -101,6 +106,7 @@ class SpanLayerer {
     const ScreenMesh& mesh_;
     const BoxTree& tree_;
     const Fragments& fragments_;
+    int32_t peeled_;
     const CountedSpans& spans_;
     std::vector<Change> changes_;
     std::vector<std::pair<int32_t, Interval>> pending_;
@@ -109,7 +115,7 @@ class SpanLayerer {
 
 }  // namespace
 
-Spans layered_spans(Job& job, const ScreenMesh& mesh, const Occluders& occluders, const Fragments& fragments,
+Spans layered_spans(Job& job, const ScreenMesh& mesh, const Occluders& occluders, const SortedFacets& sorted,
                     const CountedSpans& spans) {
     std::vector<size_t> starts;
     for (size_t span = 0; span < spans.segments.size(); ++span) {
@@ -118,7 +124,7 @@ Spans layered_spans(Job& job, const ScreenMesh& mesh, const Occluders& occluders
     const size_t count = starts.size();
     starts.push_back(spans.segments.size());
     auto parts = gather(job, "ordering lines", count, kGrain, [&](const Job::Chunk& chunk) {
-        SpanLayerer layerer(mesh, occluders, fragments, spans);
+        SpanLayerer layerer(mesh, occluders, sorted, spans);
         Spans found;
         for (size_t segment = chunk.begin; segment < chunk.end; ++segment) {
             if (segment % 32 == 31) job.poll();

@@ -2,7 +2,7 @@
 // fragments' layers ascend with depth. So a span with n faces before it goes just behind the n-th lowest.
 #pragma once
 
-#include "visibility/fragments.hpp"
+#include "visibility/depth_sort.hpp"
 #include "visibility/segments.hpp"
 
 namespace planecut {
@@ -14,7 +14,7 @@ struct CountedSpans {
     std::span<const Vec2> intervals;
 };
 
-Spans layered_spans(Job& job, const ScreenMesh& mesh, const Occluders& occluders, const Fragments& fragments,
+Spans layered_spans(Job& job, const ScreenMesh& mesh, const Occluders& occluders, const SortedFacets& sorted,
                     const CountedSpans& spans);
 
 }  // namespace planecut

@@ -7,6 +7,7 @@ from oracles import deep_scenes
 from oracles.hard_scenes import SQUARE, eight_views, random_triangles, soup
 from oracles.pictures import on_white, rasterize, worst_error, wrong_pixels
 from oracles.rays import RayOracle, random_points
+from scipy.ndimage import grey_dilation, grey_erosion
 
 import planecut as pc
 from planecut.visibility.kernel import HIDDEN, OPAQUE, Visibility
@@ -49,9 +50,9 @@ def rings_over(rings, points):
     return [sorted(own) for own in found]
 
 
-def deep_view(name, view):
+def deep_view(name, view, opacity=0.1):
     scene = pc.Scene(SCENES[name]())
-    opacities = np.where(np.random.default_rng(view).random(scene.face_count) < 0.02, 1, 0.1)
+    opacities = np.where(np.random.default_rng(view).random(scene.face_count) < 0.02, 1, opacity)
     camera = pc.Camera.fit(scene, (0.5 - view, 0.3, 0.8), ortho=view == 1)
     visibility = Visibility(scene, camera, opacities=opacities)
     assert visibility.is_sorted
@@ -61,7 +62,7 @@ def deep_view(name, view):
 @pytest.mark.parametrize("view", range(2))
 @pytest.mark.parametrize("name", SCENES)
 def test_layers_ascend_along_every_ray(name, view):
-    scene, camera, opacities, visibility = deep_view(name, view)
+    scene, camera, opacities, visibility = deep_view(name, view, (0.1, 0.2)[view])
     points = random_points(camera, 1000)
     hits = RayOracle(scene, camera).all_hits(points)
     for point, found in enumerate(rings_over(visibility.rings(), points)):
@@ -74,7 +75,7 @@ def test_layers_ascend_along_every_ray(name, view):
 
 @pytest.mark.parametrize("name", ["panes", "crossing", "woven"])
 def test_spans_and_points_go_between_the_faces(name):
-    scene, camera, _, visibility = deep_view(name, 0)
+    scene, camera, _, visibility = deep_view(name, 0, 0.25)
     segments = np.random.default_rng(0).uniform(*scene.bounds, (12, 2, 3))
     spans = visibility.among_rings(visibility.spans(segments), segments)
     spans = spans.take(spans.layers != HIDDEN)
@@ -96,6 +97,30 @@ def test_sheets_that_do_not_cross_stay_whole_and_in_one_layer(name):
     assert len(rings.faces) == len(np.unique(rings.faces))
     bodies = rings.faces // scene.objects[0].face_count
     assert len(np.unique(np.column_stack([bodies, rings.layers]), axis=0)) <= 2 * len(scene.objects)
+
+
+@pytest.mark.parametrize("opacity", [0.3, 0.6])
+def test_a_sheet_that_overlaps_itself_shows_no_seam(opacity, monkeypatch, tmp_path):
+    angles = np.linspace(0, 60 * np.pi, 721)
+    rim = np.column_stack([np.cos(angles), np.sin(angles), angles / 12])
+    quads = 2 * np.arange(720)[:, None] + [0, 1, 3, 2]
+    ramp = pc.Mesh(
+        np.stack([rim * (0.3, 0.3, 1), rim * (3, 3, 1)], 1).reshape(-1, 3), quads, (0, 0, 0, opacity)
+    )
+    scene = pc.Scene(ramp)
+    camera = pc.Camera.fit(scene, (0.5, 0.3, 0.4), size=(500, 500))
+    drawn, true = sorted_and_peeled(scene, camera, monkeypatch, tmp_path)
+    is_plain = grey_dilation(true[..., 0], size=3) - grey_erosion(true[..., 0], size=3) < 1.5 / 255
+    assert is_plain[true[..., 0] < 0.9].mean() > 0.5
+    assert np.abs(drawn - true)[is_plain].max() < 3.5 / 255
+
+
+def sorted_and_peeled(scene, camera, monkeypatch, folder, **options):
+    assert Visibility(scene, camera, opacities=scene.face_colors[:, 3]).is_sorted
+    pc.render(scene, camera, "unlit", **options).save(folder / "sorted.svg")
+    monkeypatch.setattr(Visibility, "is_sorted", False)
+    pc.render(scene, camera, "unlit", **options).save(folder / "peeled.svg")
+    return (on_white(rasterize(folder / f"{name}.svg", camera.size)) for name in ("sorted", "peeled"))
 
 
 def test_shallow_glass_is_peeled():
@@ -120,12 +145,6 @@ def test_edges_lines_and_dots_look_as_they_do_when_peeled(outline, monkeypatch, 
     dots = pc.Points(np.random.default_rng(0).uniform(0, 4, (20, 3)), size=3)
     scene = pc.Scene([cubes, dots, pc.Lines([[(-1, 0, 0.1), (5, 4, 3.7)]], width=2)])
     camera = pc.Camera.fit(scene, (0.5, 0.3, 0.8), size=(300, 300))
-    assert Visibility(scene, camera, opacities=scene.face_colors[:, 3]).is_sorted
-    pc.render(scene, camera, "unlit", outline=outline).save(tmp_path / "sorted.svg")
-    monkeypatch.setattr(Visibility, "is_sorted", False)
-    pc.render(scene, camera, "unlit", outline=outline).save(tmp_path / "peeled.svg")
-    drawn, true = (
-        on_white(rasterize(tmp_path / f"{name}.svg", camera.size)) for name in ("sorted", "peeled")
-    )
+    drawn, true = sorted_and_peeled(scene, camera, monkeypatch, tmp_path, outline=outline)
     assert np.abs(drawn - true).mean() < 1.5 / 255
     assert worst_error(drawn, true) < 0.25

@@ -1,5 +1,6 @@
 """The exact kernel: faces, segments and points in; the pieces of them that the camera sees out."""
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple, Protocol
@@ -134,10 +135,10 @@ class Visibility:
         )
         self._is_sorted: bool | None = None if ((opacities > 0) & (opacities < 1)).any() else False
 
-    def sort_if_deep(self, most_cuts: int) -> bool:
+    def sort_if_deep(self, most_cuts: int, *, always: bool = False) -> bool:
         """As `is_sorted`, but it raises a `LimitError` past this many cuts."""
         if self._is_sorted is None:
-            self._is_sorted = self._view.sort_if_deep(most_cuts)
+            self._is_sorted = self._view.sort_if_deep(most_cuts, always)
         return self._is_sorted
 
     @property
@@ -145,6 +146,16 @@ class Visibility:
         """Whether the translucent faces are too deep to peel, so that layers give only their order."""
         with _piece_limit() as most:
             return self.sort_if_deep(most)
+
+    @property
+    def peeled_layers(self) -> float:
+        """How many layers, from the front, are the number of translucent faces before them."""
+        return self._view.front_layers() if self.is_sorted else math.inf
+
+    @property
+    def is_shredded(self) -> bool:
+        """Whether the translucent faces are so rough that neighbours are left in different layers."""
+        return self.is_sorted and self._view.leaves_seams()
 
     def rings(self, *, peeled: bool = False) -> Rings:
         """What is visible of each face. Where faces are coplanar, the later one is in front.
