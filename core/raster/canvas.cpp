@@ -37,6 +37,7 @@ int pixel_at(double at, int low, int high) { return static_cast<int>(std::clamp<
 struct Band {
     int left, top, right, bottom;
     std::vector<Float4> changes;
+    bool is_smooth = true;  // Or else a pixel is all what its centre is.
 
     void add_ring(std::span<const Vec2> points, int64_t first, int64_t end, Float4 color) {
         for (int64_t here = first, before = end - 1; here < end; before = here++)
@@ -50,6 +51,12 @@ struct Band {
             return from.x + (to.x - from.x) * ((y - from.y) / (to.y - from.y));
         };
         for (int row = pixel_at(from.y, top, bottom); row < bottom && row < to.y; ++row) {
+            if (!is_smooth) {
+                if (row + 0.5 < from.y || row + 0.5 >= to.y) continue;
+                const double x = std::ceil(x_at(row + 0.5) - 0.5);
+                add_crossing(row, x, x, color);
+                continue;
+            }
             const double upper = std::max<double>(from.y, row), lower = std::min<double>(to.y, row + 1);
             const double a = x_at(upper), b = x_at(lower);
             add_crossing(row, std::min(a, b), std::max(a, b), color * static_cast<float>(lower - upper));
@@ -184,7 +191,7 @@ void Canvas<Pixel>::composite(std::span<const Rgba32> layer, int columns, int le
 
 template <class Pixel>
 void Canvas<Pixel>::fill(Job& job, std::span<const Vec2> points, std::span<const int64_t> offsets,
-                         std::span<const Rgba> colors) {
+                         std::span<const Rgba> colors, bool is_smooth) {
     if (points.empty()) return;
     Vec2 low = points[0], high = low;
     for (const Vec2 point : points) low = min(low, point), high = max(high, point);
@@ -195,8 +202,12 @@ void Canvas<Pixel>::fill(Job& job, std::span<const Vec2> points, std::span<const
     if (left == right) return;
 
     job.run("filling", bottom - top, std::max(kBandPixels / (right - left), 1), [&](const Job::Chunk& rows) {
-        Band band{left, top + static_cast<int>(rows.begin), right, top + static_cast<int>(rows.end),
-                  std::vector<Float4>((rows.end - rows.begin) * (right - left))};
+        Band band{left,
+                  top + static_cast<int>(rows.begin),
+                  right,
+                  top + static_cast<int>(rows.end),
+                  std::vector<Float4>((rows.end - rows.begin) * (right - left)),
+                  is_smooth};
         for (size_t ring = 0; ring < colors.size(); ++ring)
             band.add_ring(points, offsets[ring], offsets[ring + 1], premultiplied(lanes_of(colors[ring])));
         const Float4* change = band.changes.data();

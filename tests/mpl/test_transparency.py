@@ -101,3 +101,28 @@ def test_a_pdf_group_is_not_among_its_own_resources(tmp_path):
     groups = [number for number, text in objects.items() if b"/Form" in text and b"/Transparency" in text]
     assert groups
     assert not any(number in reached(number, set()) for number in groups)
+
+
+@pytest.mark.parametrize("view", [(30, -60), (-25, 40)])
+@pytest.mark.parametrize("extra", ["nothing", "line", "wall"])
+def test_slices_look_the_same_with_and_without_their_triangles(view, extra, monkeypatch):
+    x, y = np.meshgrid(*[np.linspace(-1, 1, 20)] * 2)
+
+    def plot(ax):
+        for z in (0.5, -0.5, 0):
+            field = np.ma.masked_where(np.hypot(x - z, y) < 0.3, np.sin(4 * x + z) * np.cos(3 * y))
+            ax.contourf(x if z else -x, y, field, 5, offset=z, alpha=0.5, antialiased=True)
+        if extra == "line":
+            ax.plot([-1, 1], [0.3, -0.2], [-1, 1], "r", lw=3)
+        if extra == "wall":
+            ax.plot_surface(x[::19, ::19], 0 * y[::19, ::19], y[::19, ::19], color="r")
+        ax.set_zlim(-1, 1)
+
+    ax = figure_of(plot, "planecut", view)
+    quick = pixels_of(ax)
+    assert len(ax._planecut.memory.surfaces.tessellation.slices.shapes) == (0 if extra == "wall" else 3)
+    monkeypatch.setattr("planecut.mpl.slices._LEAST_SHARE", 2)
+    errors = np.abs(quick - pixels_of(figure_of(plot, "planecut", view)))
+    # In full, so few are peeled, which blends a little differently along contours and cuts the line there.
+    assert np.count_nonzero(errors.max(axis=2) > 0.05) <= (40 if extra == "line" else 0)
+    assert errors.mean() < 0.1 / 255

@@ -4,7 +4,13 @@ from numpy.typing import NDArray
 from planecut.base.arrays import Bytes, Floats, Ints
 
 def fill(
-    pixels: NDArray[np.uint16], points: Floats, offsets: Ints, colors: Floats, threads: int, /
+    pixels: NDArray[np.uint16],
+    points: Floats,
+    offsets: Ints,
+    colors: Floats,
+    threads: int,
+    /,
+    smooth: bool = True,
 ) -> None: ...
 def sum(
     sums: NDArray[np.float32], points: Floats, offsets: Ints, values: Floats, threads: int, /

@@ -20,7 +20,7 @@ from planecut.mpl import clipping, internals
 from planecut.mpl.brush import ArtistState, DrawCall, TransparencyGroup, masked
 from planecut.mpl.curves import cut_lines
 from planecut.mpl.edges import cut_edges
-from planecut.mpl.fills import fill_steps
+from planecut.mpl.fills import fill_steps, joined_images
 from planecut.mpl.markers import ArtistMarkers, markers_of
 from planecut.mpl.patches import PatchLayer, layers_of
 from planecut.mpl.segments import ShapeSegments, WorldSpans
@@ -67,7 +67,7 @@ class CompositeArtist(Artist):
         shapes = Shapes(states, view)
         surfaces = memory.surfaces_of(shapes, view)
         self._layers = layers_of(surfaces, shapes, view)
-        self._is_peeled = not surfaces.visibility.is_sorted
+        self._peeled, self._is_shredded = surfaces.visibility.peeled_layers, surfaces.visibility.is_shredded
         self._covers = _covers(states, len(self._others), view)
 
         edges, lines = (
@@ -94,12 +94,14 @@ class CompositeArtist(Artist):
 
     def _steps(self, turn: int, renderer: Any) -> Iterator[DrawCall | TransparencyGroup]:
         keyed = list(self._marks[turn])
-        for layer, step in fill_steps(self._layers, turn, renderer, peeled=self._is_peeled):
+        for layer, step in fill_steps(
+            self._layers, turn, renderer, peeled=self._peeled, shredded=self._is_shredded
+        ):
             if layer == OPAQUE:
                 yield step
             else:
                 keyed.append(((-layer, _FILLS, 0, 0), step))
-        yield from (step for _, step in sorted(keyed, key=lambda pair: pair[0]))
+        yield from joined_images(step for _, step in sorted(keyed, key=lambda pair: pair[0]))
 
     def draw(self, renderer: Any) -> None:
         uses: Counter[str] = Counter()

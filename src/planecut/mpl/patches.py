@@ -1,12 +1,13 @@
 """The kernel's visible rings, merged into one patch for each style and colour."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.path import Path
 
-from planecut.base.arrays import Floats, Ints, groups_of, joined, offsets_of, runs_of, take_runs
+from planecut.base.arrays import Bools, Floats, Ints, groups_of, joined, offsets_of, runs_of, take_runs
 from planecut.base.colors import to_bytes
 from planecut.display_list.seams import merged
 from planecut.geometry.paths import Paths
@@ -31,6 +32,10 @@ def patches_of(group: Group) -> Ints:
     return joined((patches for _, patches in group), np.empty(0, np.int64))
 
 
+def only(group: Group, chosen: Bools) -> Group:
+    return [(style, patches[chosen[patches]]) for style, patches in group if chosen[patches].any()]
+
+
 class MergedRings(NamedTuple):
     """Merged rings, sorted by label: label i has those from `starts[i]` to `starts[i + 1]`."""
 
@@ -49,10 +54,26 @@ class MergedRings(NamedTuple):
         """Whether the regions of two labels meet."""
         return len(self.rings) != len(self.outline) or len(self.rings.points) != len(self.outline.points)
 
+    @property
+    def is_scraps(self) -> bool:
+        """Whether most sides of the regions meet no other."""
+        return len(self.rings.points) < 2 * len(self.outline.points)
+
     def rings_of(self, labels: Ints) -> tuple[Paths, Ints]:
         """The rings of some labels, and where those of each start."""
         numbers, starts = take_runs(self.starts, labels)
         return self.rings if len(numbers) == len(self.rings) else self.rings.take(numbers), starts
+
+
+class LabelledRings:
+    """As the kernel made them. Only vector files need them merged."""
+
+    def __init__(self, rings: Paths, labels: Ints) -> None:
+        self.rings, self.labels = rings, labels
+
+    @cached_property
+    def merged(self) -> MergedRings:
+        return MergedRings.of(self.rings, self.labels)
 
 
 class PatchLayer:
@@ -62,17 +83,20 @@ class PatchLayer:
         samples: one shape of each patch, sorted by style.
     """
 
-    def __init__(self, regions: MergedRings, samples: Ints, shapes: Shapes, view: AxesView) -> None:
-        self.regions, self.colors, self.transform = regions, shapes.faces[samples], view.transform
-        numbers, has_rings = shapes.style_numbers[samples], np.diff(regions.starts) > 0
+    def __init__(self, pieces: LabelledRings, samples: Ints, shapes: Shapes, view: AxesView) -> None:
+        self.pieces, self.colors, self.transform = pieces, shapes.faces[samples], view.transform
+        numbers = shapes.style_numbers[samples]
         self.styled: Group = [
-            (shapes.styles[numbers[start]], start + np.flatnonzero(has_rings[start:end]))
-            for start, end in runs_of(numbers)
+            (shapes.styles[numbers[start]], np.arange(start, end)) for start, end in runs_of(numbers)
         ]
 
-    def paths(self, renderer: Any, rings: Paths, starts: Ints | None = None, shift: Any = 0) -> list[Path]:
+    @property
+    def regions(self) -> MergedRings:
+        return self.pieces.merged
+
+    def paths(self, renderer: Any, rings: Paths, starts: Ints | None = None) -> list[Path]:
         """On the display: one for the rings between each two `starts`, or one for all."""
-        placed = Paths(on_display(renderer, self.transform, rings.points) - shift, rings.offsets)
+        placed = Paths(on_display(renderer, self.transform, rings.points), rings.offsets)
         return compound_paths(placed, True, np.array([0, len(rings)]) if starts is None else starts)
 
     def outline_of(self, patches: Ints) -> Paths:
@@ -80,6 +104,10 @@ class PatchLayer:
         if len(rings) == len(self.regions.rings):
             return self.regions.outline
         return merged(rings, np.zeros(len(rings), np.int32))[2]
+
+    def with_area(self, group: Group) -> Group:
+        """Without the patches that are too thin to survive merging."""
+        return only(group, np.diff(self.regions.starts) > 0) if group else []
 
     def draw(self, style: ShapeStyle, patches: Ints, colors: Floats, renderer: Any) -> None:
         paths = self.paths(renderer, *self.regions.rings_of(patches))
@@ -105,15 +133,15 @@ def layers_of(surfaces: VisibleFaces, shapes: Shapes, view: AxesView) -> dict[in
     colors = np.ascontiguousarray(to_bytes(shapes.faces.take(rings.faces, axis=0)))
     keys = shapes.style_numbers[rings.faces] << 32 | colors.view("<u4")[:, 0]
     if surfaces.patches is None or not np.array_equal(keys, surfaces.patches[0]):
-        surfaces.patches = keys, dict(_merged_layers(surfaces, keys))
+        surfaces.patches = keys, dict(_labelled_layers(surfaces, keys))
     return {
-        layer: PatchLayer(regions, samples, shapes, view)
-        for layer, (regions, samples) in surfaces.patches[1].items()
+        layer: PatchLayer(pieces, samples, shapes, view)
+        for layer, (pieces, samples) in surfaces.patches[1].items()
     }
 
 
-def _merged_layers(surfaces: VisibleFaces, keys: Ints) -> Iterator[tuple[int, tuple[MergedRings, Ints]]]:
-    """Each layer's regions of equal key, and one shape of each key."""
+def _labelled_layers(surfaces: VisibleFaces, keys: Ints) -> Iterator[tuple[int, tuple[LabelledRings, Ints]]]:
+    """Each layer's rings, labelled by key, and one shape of each key."""
     paths, faces, layers = surfaces.rings
     for layer, chosen in groups_of(layers):
         distinct, labels = np.unique(keys[chosen], return_inverse=True)
@@ -123,4 +151,4 @@ def _merged_layers(surfaces: VisibleFaces, keys: Ints) -> Iterator[tuple[int, tu
         turns = np.lexsort((samples, distinct >> 32))
         labels, samples = np.argsort(turns)[labels], samples[turns]
         own = paths if len(chosen) == len(paths) else paths.take(chosen)
-        yield layer, (MergedRings.of(own, labels), samples)
+        yield layer, (LabelledRings(own, labels), samples)

@@ -66,12 +66,15 @@ class _Collector:
         return Triangles(np.concatenate(self._vertices), corners, shapes)
 
 
-def triangles_of(rings: ShapePaths) -> Triangles:
+def triangles_of(rings: ShapePaths, are_simple: Bools) -> Triangles:
+    """`are_simple` tells of each shape whether its rings are known not to cross."""
     out = _Collector(rings.points)
     sizes, ring_counts = np.diff(rings.offsets), np.bincount(rings.shapes)
     alone = ring_counts[rings.shapes] == 1
     if len(own := np.flatnonzero(~alone & (sizes >= 3))):
-        alone[own] = _add_holed(out, rings.points, *take_runs(rings.offsets, own), rings.shapes[own])
+        alone[own] = _add_holed(
+            out, rings.points, *take_runs(rings.offsets, own), rings.shapes[own], are_simple
+        )
     for size in np.unique(sizes[alone & (sizes >= 3)]).tolist():
         chosen = np.flatnonzero(alone & (sizes == size))
         corners, shapes = rings.offsets[chosen, None] + np.arange(size), rings.shapes[chosen]
@@ -153,7 +156,9 @@ def _double_areas(triangles: Floats) -> Floats:
     return np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1)  # type: ignore[no-any-return]
 
 
-def _add_holed(out: _Collector, points: Floats, positions: Ints, offsets: Ints, shapes: Ints) -> Bools:
+def _add_holed(
+    out: _Collector, points: Floats, positions: Ints, offsets: Ints, shapes: Ints, are_simple: Bools
+) -> Bools:
     """Of rings that share a shape, those that have holes or are holes. Returns which are left."""
     owners, is_first = owners_of(offsets), run_starts(shapes)
     firsts, numbers = np.append(np.flatnonzero(is_first), len(shapes)), np.cumsum(is_first) - 1
@@ -173,7 +178,9 @@ def _add_holed(out: _Collector, points: Floats, positions: Ints, offsets: Ints, 
 
     left, outlines, boxes = np.ones(len(shapes), bool), flat.tolist(), np.stack(flat.boxes())
     for start, end in pairwise(firsts.tolist()):
-        if _are_tangled(outlines[start:end], boxes[:, start:end], signed[start:end]):
+        if not are_simple[shapes[start]] and _are_tangled(
+            outlines[start:end], boxes[:, start:end], signed[start:end]
+        ):
             add_trapezoids(np.arange(start, end))
             left[start:end] = False
     if not left.any():

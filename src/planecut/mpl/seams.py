@@ -1,14 +1,15 @@
 """Painting patches so that the background does not show where two of them share a pixel."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from matplotlib.backends.backend_agg import RendererAgg
-from matplotlib.path import Path
 from matplotlib.transforms import TransformedPath
 
-from planecut.base.arrays import Bytes, Floats, Ints
+from planecut._core import canvas
+from planecut.base.arrays import Floats, Ints
 from planecut.base.colors import to_bytes
+from planecut.base.jobs import thread_count
 from planecut.display_list.seams import UNDERCOAT_WIDTH
 from planecut.geometry.paths import Paths
 from planecut.mpl.brush import IDENTITY, brush_of, draw_paths, draws_pixels
@@ -20,47 +21,39 @@ _UNDERCOAT_STEP = 16
 _MOST_UNDERCOAT_COLORS = 512  # Viewers clip each path on its own.
 
 
-def draw_as_image(layer: PatchLayer, group: Group, renderer: Any) -> None:
-    """On Agg: the patches are drawn aside, where their colours mix, and take their outline's coverage."""
-    everything = patches_of(group)
-    if len(everything) == 1 or not layer.regions.has_seams or not draws_pixels(renderer):
-        for style, patches in group:
-            layer.draw(style, patches, layer.colors, renderer)
-        return
-    outline = layer.outline_of(everything)
-    placed = layer.transform.transform(outline.points)
-    low = np.floor(placed.min(axis=0, initial=np.inf)).clip(0)
-    high = np.minimum(np.ceil(placed.max(axis=0, initial=-np.inf)), (renderer.width, renderer.height))
-    if not (high - low >= 1).all():
-        return
-    width, height = (high - low).astype(int).tolist()
-    aside: Any = RendererAgg(width, height, renderer.dpi)  # type: ignore[no-untyped-call]
-    parts = [(style, own, layer.paths(aside, *layer.regions.rings_of(own), low)) for style, own in group]
+@dataclass
+class ImageFills:
+    """Patches of one layer after another. On Agg they are one image, in which each has its true area."""
 
-    def mixed(colors: Floats) -> Bytes:
-        opaque = np.column_stack([colors, np.ones(len(colors))])
-        return _rendered(aside, [(paths, opaque[own], style.antialiased) for style, own, paths in parts])
+    parts: list[tuple[PatchLayer, Group]]
 
-    image, alphas = mixed(layer.colors[:, :3]), layer.colors[everything, 3]
-    whole, smooth = layer.paths(aside, outline, shift=low), any(style.antialiased for style, _ in group)
-    coverage = _rendered(aside, [(whole, np.array([[1, 1, 1, alphas.max()]]), smooth)])[..., 3]
-    if alphas.min() < alphas.max():
-        fractions = mixed((layer.colors[:, [3, 3, 3]] / alphas.max()).clip(max=1))[..., 0]
-        coverage = np.rint(coverage * (fractions / 255)).astype(np.uint8)
-    image[..., 3] = coverage * (image[..., 3] > 0)
-    with brush_of(renderer, group[0][0]) as (_, context):
-        renderer.draw_image(context, *low, image[::-1])
+    def __call__(self, renderer: Any) -> None:
+        if not draws_pixels(renderer):
+            for layer, group in self.parts:
+                for style, patches in layer.with_area(group):
+                    layer.draw(style, patches, layer.colors, renderer)
+            return
+        coats = [_coat_of(layer, group) for layer, group in self.parts]
+        low = np.floor(np.min([rings.points.min(axis=0) for rings, _, _ in coats], axis=0)).clip(0)
+        high = np.ceil(np.max([rings.points.max(axis=0) for rings, _, _ in coats], axis=0))
+        width, height = (np.minimum(high, (renderer.width, renderer.height)) - low).astype(int).tolist()
+        if min(width, height) < 1:
+            return
+        pixels = np.zeros((height, width, 4), np.uint16)
+        for rings, colors, smooth in coats:
+            canvas.fill(pixels, rings.points - low, rings.offsets, colors, thread_count(None), smooth)
+        with brush_of(renderer, self.parts[0][1][0][0]) as (_, context):
+            renderer.draw_image(context, *low, ((pixels - (pixels >> 8) + 128) >> 8).astype(np.uint8))
 
 
-def _rendered(renderer: Any, batches: list[tuple[list[Path], Floats, bool]]) -> Bytes:
-    """Only these paths, given with their colours and whether to antialias them."""
-    renderer.clear()
-    context = renderer.new_gc()
-    context.set_snap(False)
-    for paths, colors, antialiased in batches:
-        context.set_antialiased(antialiased)
-        draw_paths(renderer, context, paths, faces=colors)
-    return np.array(renderer.buffer_rgba())
+def _coat_of(layer: PatchLayer, group: Group) -> tuple[Paths, Floats, bool]:
+    """Rings on the display, their colours, and whether to antialias them."""
+    rings, labels, patches = layer.pieces.rings, layer.pieces.labels, patches_of(group)
+    if len(patches) < len(layer.colors):
+        chosen = np.flatnonzero(np.isin(labels, patches))
+        rings, labels = rings.take(chosen), labels[chosen]
+    placed = Paths(layer.transform.transform(rings.points), rings.offsets)
+    return placed, layer.colors[labels], any(style.antialiased for style, _ in group)
 
 
 def draw_undercoat(layer: PatchLayer, group: Group, outline: Paths, renderer: Any) -> None:

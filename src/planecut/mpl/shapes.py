@@ -5,6 +5,7 @@ from math import comb
 from typing import Any
 
 import numpy as np
+from matplotlib.contour import ContourSet
 from matplotlib.patches import FancyArrowPatch
 from matplotlib.path import Path
 from matplotlib.text import Text
@@ -48,6 +49,7 @@ class Shapes:
         style_numbers: each shape's place in `styles`.
         firsts: each artist's first shape, and the number of all.
         filled, clipped: whether each shape has a colour or hatch inside, and ends at the axis limits.
+        are_contours: whether each is a contour level, whose rings cannot cross.
         confined: whether each shows only within the axes' area.
         shares_edges: whether a neighbour may draw a shape's edge for it. Round caps then stand in for joins.
     """
@@ -77,6 +79,7 @@ class Shapes:
         is_round = np.array([style.join == "round" and not style.dashes for style in self.styles], bool)
         self.shares_edges = self.filled & (self.edges[:, 3] == 1) & is_round[self.style_numbers]
         self.clipped = np.array([internals.clips_to_limits(artist) for artist in artists])[self.artists]
+        self.are_contours = np.array([isinstance(artist, ContourSet) for artist in artists])[self.artists]
         self.confined = np.array([state.clip is not None for state in states])[self.artists]
         every = Paths.joined(chains)
         self.chains = _closed_where_ends_meet(

@@ -13,7 +13,8 @@ from planecut.geometry.projection import to_screen
 from planecut.geometry.topology import Topology
 from planecut.mpl.clipping import clipped_triangles
 from planecut.mpl.polygons import triangles_of
-from planecut.mpl.shapes import Shapes
+from planecut.mpl.shapes import ShapePaths, Shapes
+from planecut.mpl.slices import Slices, may_be_slices
 from planecut.mpl.twists import TwistedQuads
 from planecut.mpl.view import AxesView
 from planecut.mpl.warps import WarpedPolygons
@@ -21,7 +22,8 @@ from planecut.visibility.bulges import Bulges
 from planecut.visibility.kernel import HIDDEN, OPAQUE, Rings
 from planecut.visibility.occluders import Curvature, Occluders, TriangleFaces
 
-_BARE_HATCH = 0.01  # A hatch without a fill counts as this opaque: the kernel leaves out what is clear.
+# The opacity of what may have gaps, as a hatch without a fill has. The kernel leaves out what is clear.
+_NEARLY_CLEAR = 0.01
 # In the picture's units. A mesh that strays further from a smooth surface is seen as the facets it has.
 _LARGEST_BULGE = 10.0
 _LEAST_RECESS = 1e-3  # In the picture's units. Below this, the rule for coplanar things holds.
@@ -33,12 +35,17 @@ _PRECISION = np.array([1e-4, 5e-4, 1e-3])
 
 
 class Tessellation:
-    """The triangles of the filled shapes, in box coordinates. They hold for every view."""
+    """The triangles of the filled shapes, in box coordinates. They hold for every view.
 
-    def __init__(self, shapes: Shapes) -> None:
-        self.rings = shapes.rings()
-        self.artists, self._clipped, self.confined = shapes.artists, shapes.clipped, shapes.confined
-        self._whole = triangles_of(self.rings)
+    Args:
+        in_full: whether slices are cut into triangles too.
+    """
+
+    def __init__(self, shapes: Shapes, *, in_full: bool = False) -> None:
+        self._key = _key_of(shapes, rings := shapes.rings())
+        self.slices = Slices(rings, shapes.artists, may_be_slices(shapes) & (not in_full))
+        self.rings, self.artists, self.confined = self.slices.rings, shapes.artists, shapes.confined
+        self._whole = triangles_of(self.rings, shapes.are_contours)
         self.triangles = (
             clipped_triangles(self._whole, shapes.clipped) if shapes.clipped.any() else self._whole
         )
@@ -46,14 +53,7 @@ class Tessellation:
         self.warped = WarpedPolygons(self.rings, shapes.clipped)
 
     def match(self, shapes: Shapes) -> bool:
-        old, new = self.rings, shapes.rings()
-        return all(
-            map(
-                np.array_equal,
-                (old.points, old.offsets, old.shapes, self.artists, self._clipped, self.confined),
-                (new.points, new.offsets, new.shapes, shapes.artists, shapes.clipped, shapes.confined),
-            )
-        )
+        return all(map(np.array_equal, self._key, _key_of(shapes, shapes.rings())))
 
     @cached_property
     def inset_sides(self) -> tuple[Floats, Bools]:
@@ -76,6 +76,22 @@ class Tessellation:
         reach = np.sqrt(np.einsum("nei,nei->n", inward, inward))
         fractions = np.where(apexes >= 0, _INSET / np.maximum(reach, 10 * _INSET), 0)
         return sides + inward * fractions[:, None, None], apexes >= 0
+
+
+def _key_of(shapes: Shapes, rings: ShapePaths) -> tuple[Any, ...]:
+    return (
+        rings.points,
+        rings.offsets,
+        rings.shapes,
+        shapes.artists,
+        shapes.clipped,
+        shapes.confined,
+        may_be_slices(shapes),
+    )
+
+
+class _SliceCutError(Exception):
+    """A slice needs its triangles after all."""
 
 
 class VisibleFaces:
@@ -104,13 +120,19 @@ class VisibleFaces:
             len(opacities),
         )
         curvature = partial(_curvature_of, tessellation, vertices, len(opacities), view)
+        slices, opacities = tessellation.slices, opacities.copy()
+        opacities[slices.shapes] = _NEARLY_CLEAR
         self.occluders = Occluders(faces, view.camera, opacities, curvature)
         self.visibility = self.occluders.visibility
         try:
-            self.visibility.sort_if_deep(limits.MAX_PLOT_CUTS + 4 * len(corners))
+            self.visibility.sort_if_deep(
+                limits.MAX_PLOT_CUTS + 4 * len(corners), always=len(slices.shapes) > 0
+            )
         except LimitError:
             raise LimitError("too many translucent faces cross (planecut.limits.MAX_PLOT_CUTS)") from None
-        self.rings: Rings = self.visibility.rings()
+        if (rings := slices.filled_in(self.visibility.rings(), view)) is None:
+            raise _SliceCutError
+        self.rings: Rings = rings
         self.patches: tuple[Ints, Any] | None = None  # The rings' last labels, and what they merged into.
 
     def match(self, tessellation: Tessellation, opacities: Floats, view: AxesView) -> bool:
@@ -155,6 +177,13 @@ def _curvature_of(tessellation: Tessellation, vertices: Floats, count: int, view
     return found
 
 
+def _solved(tessellation: Tessellation, shapes: Shapes, opacities: Floats, view: AxesView) -> VisibleFaces:
+    try:
+        return VisibleFaces(tessellation, opacities, view)
+    except _SliceCutError:
+        return VisibleFaces(Tessellation(shapes, in_full=True), opacities, view)
+
+
 class FaceCache:
     """The last frame's surfaces, for the next one to reuse if its shapes or its view are the same."""
 
@@ -164,7 +193,7 @@ class FaceCache:
         self._refusal: tuple[Tessellation, Floats, tuple[int, int], str] | None = None
 
     def surfaces_of(self, shapes: Shapes, view: AxesView) -> VisibleFaces:
-        opacities = np.maximum(shapes.faces[:, 3], _BARE_HATCH * shapes.hatched)
+        opacities = np.maximum(shapes.faces[:, 3], _NEARLY_CLEAR * shapes.hatched)
         last, limit = self.surfaces, (limits.MAX_CUT_PIECES, limits.MAX_PLOT_CUTS)
         if self._refusal:
             refused, old_opacities, old_limit, message = self._refusal
@@ -173,7 +202,7 @@ class FaceCache:
         tessellation = last.tessellation if last and last.tessellation.match(shapes) else Tessellation(shapes)
         if last is None or not last.match(tessellation, opacities, view):
             try:
-                last = self.surfaces = VisibleFaces(tessellation, opacities, view)
+                last = self.surfaces = _solved(tessellation, shapes, opacities, view)
             except LimitError as error:
                 self._refusal = tessellation, opacities, limit, str(error)
                 raise
