@@ -1,4 +1,5 @@
 import re
+import sys
 
 import meshio
 import numpy as np
@@ -8,6 +9,7 @@ from click.testing import CliRunner
 
 import planecut as pc
 from planecut.cli import main
+from planecut.scene.mesh_edges import mesh_edges
 from planecut.scene.section import cut
 
 SLOPE = np.array([1.0, 2, 3])
@@ -148,3 +150,76 @@ def test_ply_properties_are_fields(tmp_path):
     assert (scene.field_names, scene.color_scales) == (("quality", "zone"), ())
     assert scene.colored_by("quality").meshes[0].scalars.tolist() == [5, 6, 7]
     assert scene.colored_by("zone").meshes[0].face_scalars.tolist() == [9]
+
+
+def edge_length(scene, planes):
+    """Of the mesh edges on each mesh that a section leaves."""
+    capped = cut(scene.with_edges(), planes).capped
+    found = mesh_edges(capped, pc.Camera.fit(capped), pc.Pen(), False)
+    return [np.linalg.norm(np.diff(own.ends, axis=1), axis=2).sum() for own in found]
+
+
+@pytest.mark.parametrize("has_field", [True, False])
+@pytest.mark.parametrize("source", ["a.vtu", "pyvista"])
+def test_a_cut_shows_the_edges_of_the_cells(tmp_path, source, has_field):
+    grid = block("hexahedron")
+    if not has_field:
+        grid.clear_data()
+    grid.save(tmp_path / "a.vtu")
+    scene = pc.Scene(grid) if source == "pyvista" else pc.load(tmp_path / source)
+    for height in 0.5, 2 / 3:  # Through cells, and along their walls.
+        assert edge_length(scene, pc.Plane((0, 0, height), (0, 0, 1)))[1] == pytest.approx(8, abs=1e-4)
+    notch = pc.Plane((0.5, 0.5, 0), (1, 0, 0)), pc.Plane((0.5, 0.5, 0), (0, -1, 0))
+    assert edge_length(scene, notch) == pytest.approx([31, 5, 5], abs=1e-4)
+    picture = pc.render(
+        scene.with_edges("red"), section="z=0.5", view="top", ortho=True, size=(90, 90), colorbar=False
+    )
+    x, y, _ = picture.project((1 / 3, 0.5, 0.5))
+    assert np.ptp(picture.rgba[int(y), int(x) - 2 : int(x) + 3, 1]) > 20
+
+
+def test_a_quadratic_cell_shows_only_its_own_edges(tmp_path):
+    lengths = []
+    for kind in "tetra", "tetra10":
+        block(kind).save(tmp_path / "a.vtu")
+        lengths.append(edge_length(pc.load(tmp_path / "a.vtu"), pc.Plane((0, 0, 0.5), (0, 0, 1))))
+    assert lengths[1] == pytest.approx(lengths[0], rel=1e-4)
+
+
+def of_kind(suffix):
+    image = pv.ImageData(dimensions=(3, 3, 3), spacing=(0.5,) * 3)
+    image["stress"] = image.points @ SLOPE
+    return {
+        "vti": lambda: image,
+        "vts": image.cast_to_structured_grid,
+        "vtr": image.cast_to_rectilinear_grid,
+        "vtp": lambda: image.extract_surface(algorithm="dataset_surface"),
+        "vtu": lambda: of_kind("vtp").triangulate().strip().cast_to_unstructured_grid(),
+    }[suffix]()
+
+
+@pytest.mark.parametrize("is_legacy", [False, True])
+@pytest.mark.parametrize("suffix", ["vtp", "vti", "vts", "vtr", "vtu"])
+def test_what_meshio_cannot_read_of_vtk(tmp_path, suffix, is_legacy, capfd):
+    of_kind(suffix).save(path := tmp_path / f"a.{'vtk' if is_legacy else suffix}", binary=False)
+    data = path.read_bytes()
+    for variant in data, data.replace(b"\n", b"\r\n"), b"\xef\xbb\xbf" + data:
+        path.write_bytes(variant)
+        (mesh,) = pc.load(path).meshes
+        assert (mesh.name, area(mesh)) == ("a", pytest.approx(6))
+        assert mesh.scalars == pytest.approx(mesh.vertices @ SLOPE)
+    path.write_bytes(data[: data.index(b"stress") + 50])
+    with pytest.raises(pc.ReadError, match="cannot read it"):
+        pc.load(path)
+    assert capfd.readouterr() == ("", "")
+
+
+def test_a_vtk_file_names_its_extra_and_may_not_claim_too_much(tmp_path, monkeypatch):
+    (path := tmp_path / "a.vtk").write_text(
+        "# vtk DataFile Version 3.0\nx\nASCII\nDATASET STRUCTURED_POINTS\nDIMENSIONS 9000 9000 9000\n"
+    )
+    with pytest.raises(pc.LimitError):
+        pc.load(path)
+    monkeypatch.setitem(sys.modules, "pyvista", None)
+    with pytest.raises(pc.MissingExtraError, match=r"STRUCTURED_POINTS needs pyvista.*planecut\[vtk\]"):
+        pc.load(path)

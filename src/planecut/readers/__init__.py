@@ -23,6 +23,7 @@ FORMATS = {
     "step": "step",
     "stp": "step",
     **dict.fromkeys(("vtu", "vtk", "msh", "inp", "bdf", "nas"), "finite_elements"),
+    **dict.fromkeys(("vtp", "vti", "vts", "vtr"), "vtk"),
     "iges": "iges",
     "igs": "iges",
     "brep": "brep",

@@ -19,6 +19,7 @@ from typing import Any
 
 from planecut.base.files import check_unpacked, read_bytes
 from planecut.errors import Error, ReadError, import_extra
+from planecut.readers import vtk
 from planecut.scene.finite_elements import from_meshio
 from planecut.scene.scene import Scene
 
@@ -30,7 +31,24 @@ _MORE_KINDS = {"pixel": (8, 4, 2), "voxel": (11, 8, 3), "wedge15": (26, 15, 3), 
 _lending = threading.Lock()
 
 
+class _BeyondMeshio(Error):
+    """Says what kind of VTK file it is."""
+
+
 def read(path: Path) -> Scene:
+    try:
+        if path.suffix.lower() == ".vtk":
+            kind = re.search(
+                rb"(?im)^\s*DATASET\s+(POLYDATA|STRUCTURED_\w+|RECTILINEAR_GRID)", read_bytes(path, _HEAD)
+            )
+            if kind:
+                raise _BeyondMeshio(f"VTK's {kind[1].decode().upper()}")
+        return _through_meshio(path)
+    except _BeyondMeshio as kind_of_file:
+        return vtk.read(path, str(kind_of_file))
+
+
+def _through_meshio(path: Path) -> Scene:
     meshio = import_extra("meshio", extra="meshio", purpose=f"reading {path.suffix.lower()} files")
     try:
         with _lending, _more_kinds_of_cell(meshio), warnings.catch_warnings():
@@ -41,9 +59,10 @@ def read(path: Path) -> Scene:
     except Exception as error:  # meshio checks little, so damage shows as an error of any kind.
         if b"\r" in (head := read_bytes(path, _HEAD)) and b"\n" not in head:
             raise ReadError("its lines end in CR alone: save it with LF or CRLF") from None
-        raise ReadError(
-            f"meshio cannot read it: {str(error) or 'it is damaged, or of another format'}"
-        ) from None
+        reason = str(error) or "it is damaged, or of another format"
+        if path.suffix.lower() == ".vtk":  # It knows only some of that format's sections and types.
+            raise _BeyondMeshio(f"a VTK file on which meshio fails ({reason[:80]!r})") from None
+        raise ReadError(f"meshio cannot read it: {reason}") from None
     return Scene(from_meshio(source, path.stem, getattr(source, "active_field", None)))
 
 
@@ -78,15 +97,13 @@ def _gmsh(meshio: Any, path: Path) -> Any:
 
 
 def _vtk(meshio: Any, path: Path) -> Any:
-    with _FiniteFile(path) as file:
-        if re.search(rb"(?im)^DATASET\s+POLYDATA", file.peek(_HEAD)):
-            raise ReadError("meshio reads no POLYDATA: draw what pyvista.read gives, or save it as .vtu")
+    with _FiniteFile(path) as file, _unwarned(meshio):
         source = meshio.vtk._main.read_buffer(file)
     return _whole(source, re.findall(rb"\nCELL_TYPES +(\d{1,18})", read_bytes(path)))
 
 
 def _vtu(meshio: Any, path: Path) -> Any:
-    with _bounded_unpacking(meshio.vtu._vtu, path):
+    with _bounded_unpacking(meshio.vtu._vtu, path), _unwarned(meshio):
         source = meshio.vtu.read(str(path))
     data = read_bytes(path)
     active = re.search(rb'<(?:Point|Cell)Data\s[^<>]*?\bScalars="([^"<]*)"', data)  # meshio drops this mark.
@@ -94,12 +111,18 @@ def _vtu(meshio: Any, path: Path) -> Any:
     return _whole(source, re.findall(rb'\sNumberOfCells="\s*(\d{1,18})', data))
 
 
+@contextmanager
+def _unwarned(meshio: Any) -> Iterator[None]:
+    """It would print that it skips cells, which `_whole` sees to."""
+    quiet = {"warn": lambda *_: None}
+    with _lent(vars(meshio._vtk_common), quiet), _lent(vars(meshio.vtk._vtk_42), quiet):
+        yield
+
+
 def _whole(source: Any, counts: list[bytes]) -> Any:
     """meshio passes over VTK's cells of kinds that it does not know, which would leave holes."""
-    if (lacking := sum(map(int, counts)) - sum(map(len, source.cells))) > 0:
-        raise ReadError(
-            f"meshio does not read {lacking:,} of its cells, such as strips: draw what pyvista.read gives"
-        )
+    if sum(map(int, counts)) > sum(map(len, source.cells)):
+        raise _BeyondMeshio("VTK's strips, polylines and rarer cells")
     return source
 
 

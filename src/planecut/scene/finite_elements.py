@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from planecut import limits
-from planecut.base.arrays import Floats, Ints, as_points, dots, offsets_of, run_starts
+from planecut.base.arrays import Floats, Ints, as_points, dots, frozen, offsets_of, run_starts
 from planecut.errors import InputError
 from planecut.geometry.planar import Blend
-from planecut.scene.fields import ScalarField, all_colored_by, field_names_of, numeric_arrays
+from planecut.scene.fields import all_colored_by, field_names_of, numeric_arrays
 from planecut.scene.lines import Lines, Points
 from planecut.scene.mesh import Mesh
 from planecut.scene.objects import Geometry
@@ -207,7 +207,12 @@ def _object_of(
     on_cells = {key: rows[cells] for key, rows in cell_fields.items()}
     if dimension == 1:
         return Lines(points[used], None, name, offsets=offsets, fields=fields, line_fields=on_cells)
-    return Mesh(points[used], corners, None, name, offsets=offsets, fields=fields, face_fields=on_cells)
+    mesh = Mesh(points[used], corners, None, name, offsets=offsets, fields=fields, face_fields=on_cells)
+    if len(parts) > len(shown) and mesh.face_count == len(cells):  # No edges within a quadratic face.
+        starts = offsets_of([len(rings.cells) for rings in shown])
+        faces = [np.arange(*starts[n : n + 2]) for n, rings in enumerate(shown) for _ in _polygons(rings)]
+        mesh.uncut_faces = frozen(np.hstack(faces).astype(np.int32))
+    return mesh
 
 
 class _MeshioGrid(CellGrid):
@@ -221,7 +226,7 @@ class _MeshioGrid(CellGrid):
         super().__init__(points, node_fields, cell_fields)
         self._points, self._solids = points - self.centre, solids
 
-    def sliced(self, origin: Floats, normal: Floats, field: ScalarField) -> Slice | None:
+    def sliced(self, origin: Floats, normal: Floats, at_nodes: Floats | None) -> Slice | None:
         heights = (self._points - origin) @ normal
         is_below, ends, owners = heights < 0, [], []
         for rings in self._solids:
@@ -240,11 +245,11 @@ class _MeshioGrid(CellGrid):
         blend = Blend(low, high, heights[low] / (heights[low] - heights[high]))
         cells, fans = np.unique(np.hstack(owners), return_inverse=True)
 
-        def with_middles(at_nodes: Floats) -> Floats:
-            at_edges = blend.of(at_nodes.reshape(len(at_nodes), -1))
+        def with_middles(given: Floats) -> Floats:
+            at_edges = blend.of(given.reshape(len(given), -1))
             rows = np.vstack([at_edges, _means(fans, at_edges[crossings.ravel()])])
-            return rows.reshape(-1, *at_nodes.shape[1:])
+            return rows.reshape(-1, *given.shape[1:])
 
         triangles = np.column_stack([crossings.reshape(-1, 2), len(edges) + fans[::2]])
-        values = with_middles(field.values) if field.is_at_vertices else field.values[cells[fans[::2]]]
-        return Slice(with_middles(self._points), triangles, values)
+        values = None if at_nodes is None else with_middles(at_nodes)
+        return Slice(with_middles(self._points), triangles, cells[fans[::2]], values)

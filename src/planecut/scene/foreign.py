@@ -186,7 +186,7 @@ def _from_data_set(item: Any, name: str | None) -> Iterator[Geometry]:
         inside = None if colors is None else ScalarField(colors[:, :3], is_at_vertices=cell_colors is None)
         fields = _vtk_fields(data.point_data), _vtk_fields(data.cell_data)
         for piece in _from_polydata(surface, name):
-            if isinstance(piece, Mesh) and (inside is not None or any(fields)):
+            if isinstance(piece, Mesh):
                 yield VolumeSurface.of(piece, VtkGrid(data, *fields), inside)
             else:
                 yield piece

@@ -207,7 +207,8 @@ class Mesh(FieldCarrier):
         cut = self.as_a(Mesh)
         cut._resample(vertex=through(self.corners, corners), corner=corners, element=faces)
         cut.corners, cut.offsets = frozen(np.arange(offsets[-1], dtype=np.int32)), frozen(offsets)
-        cut._uncut_colors, cut.uncut_faces = frozen(colors), frozen(faces.copy())
+        cut._uncut_colors = frozen(colors)
+        cut.uncut_faces = frozen(faces.copy() if self.uncut_faces is None else self.uncut_faces[faces])
         if (values := self.corner_scalars) is not None:
             cut.scalars = frozen(corners.of(values))
         return cut

@@ -6,14 +6,16 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from planecut.base.arrays import Floats
+from planecut.base.arrays import Floats, Indices, Ints, dots, steps_of
 from planecut.base.pens import Pen, as_pen
+from planecut.geometry.precision import CONTACT
 from planecut.geometry.projection import view_vectors
 from planecut.scene.camera import Camera
 from planecut.scene.group import Group
 from planecut.scene.mesh import Mesh
 from planecut.scene.sides import is_back
 
+_MOST_SIDES = 64
 _alone: WeakKeyDictionary[Mesh, Group] = WeakKeyDictionary()  # Each keeps its mesh's topology.
 
 
@@ -40,6 +42,14 @@ def mesh_edges(scene: Group, camera: Camera, usual: Pen | None, cull: bool) -> I
                 topology.edge_faces[topology.corner_edges[sides]]
             ].T
             sides = sides[first != second]
+            lone = sides[topology.face_counts[topology.corner_edges[sides]] == 1]
+            ends, faces = (
+                topology.vertices[topology.edges[topology.corner_edges[lone]]],
+                topology.corner_faces[lone],
+            )
+            sides = np.setdiff1d(
+                sides, lone[_shared(ends, mesh.uncut_faces[faces], mesh.precision[faces, CONTACT])]
+            )
         if cull or mesh.material.single_sided:
             sight = view_vectors(camera, mesh.vertices[mesh.corners[mesh.offsets[:-1]]])
             sides = sides[~is_back(alone.face_normals, sight)[topology.corner_faces[sides]]]
@@ -48,3 +58,15 @@ def mesh_edges(scene: Group, camera: Camera, usual: Pen | None, cull: bool) -> I
         if pen is not None and len(edges):
             precision = mesh.precision[topology.corner_faces[sides[firsts]]]
             yield MeshEdges(name, pen, topology.vertices[topology.edges[edges]], precision)
+
+
+def _shared(ends: Floats, faces: Indices, reach: Floats) -> Ints:
+    """The segments whose middle lies on another of their face, as at a T-junction between its pieces."""
+    order = np.argsort(faces, kind="stable")
+    starts, stops = (np.searchsorted(faces[order], faces, side) for side in ("left", "right"))
+    own, steps = steps_of(np.where(stops - starts <= _MOST_SIDES, stops - starts, 0))
+    other = order[starts[own] + steps]
+    along, middles = ends[other, 1] - ends[other, 0], ends[own].mean(axis=1) - ends[other, 0]
+    shares = (dots(middles, along) / dots(along, along).clip(1e-300)).clip(0, 1)
+    is_on = np.linalg.norm(middles - along * shares[:, None], axis=1) <= reach[own]
+    return np.unique(own[is_on & (own != other)])

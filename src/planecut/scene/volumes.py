@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from planecut.base.arrays import Floats, Ints, dots, frozen, normalized
 from planecut.base.colors import Colors
+from planecut.scene.caps import NEUTRAL
 from planecut.scene.color_scale import ColorScale
 from planecut.scene.fields import ScalarField, field_named
 from planecut.scene.materials import Material
@@ -23,8 +24,10 @@ class Slice(NamedTuple):
     points: Floats
     """From the volume's centre."""
     triangles: Ints
-    values: Floats
-    """At the points or on the triangles, as the field is at the nodes or on the cells."""
+    cells: Ints
+    """Of each triangle."""
+    values: Floats | None
+    """At the points, of a field at the nodes."""
 
 
 class CellGrid(ABC):
@@ -36,7 +39,7 @@ class CellGrid(ABC):
         self.node_fields, self.cell_fields = node_fields, cell_fields
 
     @abstractmethod
-    def sliced(self, origin: Floats, normal: Floats, field: ScalarField) -> Slice | None:
+    def sliced(self, origin: Floats, normal: Floats, at_nodes: Floats | None) -> Slice | None:
         """By a plane whose origin is measured from the centre. None if it cuts no cell."""
 
 
@@ -89,25 +92,34 @@ class VolumeSurface(Mesh):
         return shown
 
     def cap(self, point: Floats, normal: Floats) -> Mesh | None:
-        """What is inside, on a plane, in triangles that face along its normal; or None."""
-        if self.inside is None:
+        """The colours or cells inside, on a plane, in triangles that face along its normal; or None."""
+        inside = self.inside
+        if inside is None and self.edges is None:
             return None
         linear, frame = self.frame[:3, :3], self.frame @ translation(self.volume.centre)
         across, height = linear.T @ normal, (point - frame[:3, 3]) @ normal
         origin = normalized(across) * (height / np.linalg.norm(across) - _INSET * self.volume.size)
-        if (cut := self.volume.sliced(origin, normalized(across), self.inside)) is None:
+        at_nodes = inside.values if inside is not None and inside.is_at_vertices else None
+        if (cut := self.volume.sliced(origin, normalized(across), at_nodes)) is None:
             return None
         points, triangles = cut.points @ linear.T, cut.triangles
         points += np.outer(height - points @ normal, normal)
         a, b, c = points[triangles.T]
         triangles = np.where(dots(np.cross(b - a, c - a), normal)[:, None] < 0, triangles[:, ::-1], triangles)
         looks: dict[str, Any]
-        if self.color_scale is None:
-            looks = {"vertex_colors" if self.inside.is_at_vertices else "colors": cut.values.clip(0, 1)}
+        if inside is None:
+            looks = {"colors": NEUTRAL if np.ptp(self.colors, axis=0).any() else self.colors[0, :3]}
         else:
-            looks = {"scalars" if self.inside.is_at_vertices else "face_scalars": cut.values}
-            looks["cmap"] = self.color_scale
+            values = inside.values[cut.cells] if cut.values is None else cut.values
+            if self.color_scale is None:
+                looks = {"vertex_colors" if inside.is_at_vertices else "colors": values.clip(0, 1)}
+            else:
+                looks = {
+                    "scalars" if inside.is_at_vertices else "face_scalars": values,
+                    "cmap": self.color_scale,
+                }
         cap = Mesh(points + frame[:3, 3], triangles, **looks)
+        cap.edges, cap.uncut_faces = self.edges, frozen(cut.cells.astype(np.int32))
         return cap.with_precision(np.tile(self.precision.max(axis=0), (len(triangles), 1)))
 
 
@@ -120,12 +132,14 @@ class VtkGrid(CellGrid):
         structure.clear_data()
         self._grid = structure.copy()
 
-    def sliced(self, origin: Floats, normal: Floats, field: ScalarField) -> Slice | None:
+    def sliced(self, origin: Floats, normal: Floats, at_nodes: Floats | None) -> Slice | None:
         # Only the cells at the plane, about the origin: VTK may give a slice in float32.
         grid = self._grid.copy(deep=False)
         grid.point_data["below"] = ((np.asarray(grid.points) - self.centre - origin) @ normal < 0) * 1.0
         below = np.asarray(grid.point_data_to_cell_data()["below"])
-        (grid.point_data if field.is_at_vertices else grid.cell_data)["values"] = field.values.copy()
+        grid.cell_data["cells"] = np.arange(grid.n_cells)
+        if at_nodes is not None:
+            grid.point_data["values"] = at_nodes.copy()
         cells = grid.extract_cells(np.flatnonzero((below > 0) & (below < 1)))
         if not cells.n_cells:
             return None
@@ -134,7 +148,6 @@ class VtkGrid(CellGrid):
         if not cut.GetNumberOfPolys():
             return None
         triangles = np.asarray(cut.faces).reshape(-1, 4)[:, 1:]
-        values = (
-            cut.point_data["values"] if field.is_at_vertices else cut.cell_data["values"][-len(triangles) :]
-        )
-        return Slice(np.asarray(cut.points, np.float64), triangles, np.asarray(values))
+        owners = np.asarray(cut.cell_data["cells"])[-len(triangles) :]
+        values = None if at_nodes is None else np.asarray(cut.point_data["values"])
+        return Slice(np.asarray(cut.points, np.float64), triangles, owners, values)

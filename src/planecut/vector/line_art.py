@@ -79,9 +79,7 @@ class LineArt:
             layered += self._solid_caps()
         if "hatching" in self.pens:
             layered += self._hatching()
-        layered += edge_strokes(
-            self.model.body, self._occluders, self.pens.get("mesh"), self.settings["cull"]
-        )
+        layered += edge_strokes(scene, self._occluders, self.pens.get("mesh"), self.settings["cull"])
         if "line" in self.pens:
             layered += hidden_strokes(self.model.body, self._occluders, self._inks)
         layered += self._strokes()
@@ -225,13 +223,16 @@ class LineArt:
         if self.settings["style"] == "hatched":
             found += self._shade(crack)
         if model.section and len(model.section.cap_planes) and self.settings["caps"] != "solid":
-            # Hatching would hide a field.
-            shows_field = np.array(
-                [self._is_filled and mesh.color_scale is not None for mesh in model.scene.meshes]
+            # Hatching would hide a field, or the cells.
+            is_marked = np.array(
+                [
+                    (self._is_filled and mesh.color_scale is not None) or mesh.edges is not None
+                    for mesh in model.scene.meshes
+                ]
             )
             faces = self._rings.faces
             caps = np.flatnonzero(
-                (faces >= model.body.face_count) & ~shows_field[model.scene.face_meshes[faces]]
+                (faces >= model.body.face_count) & ~is_marked[model.scene.face_meshes[faces]]
             )
             cut_parts = np.unique(model.scene.face_parts[model.body.face_count :])
             turns = np.searchsorted(cut_parts, model.scene.face_parts[faces[caps]]).astype(np.int64)
