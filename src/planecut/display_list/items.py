@@ -143,6 +143,18 @@ def placed(item: Item, scale: float, offset: ArrayLike) -> Item:
     return item._replace(rings=transformed(item.rings, scale, shift))
 
 
+def inked(item: Item, factor: float) -> Item:
+    """With its pen, dots or letters so many times as large."""
+    if isinstance(item, Strokes):
+        pen = item.pen
+        return item._replace(
+            pen=Pen(pen.color, pen.width * factor, tuple(dash * factor for dash in pen.dashes))
+        )
+    if isinstance(item, Markers):
+        return item._replace(diameter=item.diameter * factor)
+    return item._replace(size=item.size * factor) if isinstance(item, Text) else item
+
+
 class DisplayList:
     """What a writer takes: items on a background, with the origin at the top left and y down."""
 

@@ -1,16 +1,27 @@
 """Line drawings for pen plotters: in millimetres, a layer for each pen, and little travel between strokes."""
 
-from collections.abc import Sequence
+import copy
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, Unpack, get_args
 
 import numpy as np
 
 from planecut.base.arrays import as_number, runs_of
-from planecut.base.colors import INK_COLOR
+from planecut.base.colors import INK_COLOR, as_color
 from planecut.base.paper import PaperLike, paper_size, parse_scale
 from planecut.base.pens import as_length
 from planecut.display_list.curves import Curves, flattened
-from planecut.display_list.items import DisplayList, Item, Markers, Pen, Polygons, Strokes, placed
+from planecut.display_list.items import (
+    DisplayList,
+    Fills,
+    Item,
+    Markers,
+    Pen,
+    Polygons,
+    Strokes,
+    Text,
+    placed,
+)
 from planecut.drawing import Drawing
 from planecut.errors import InputError, check_choice
 from planecut.geometry.dashes import dashed, lengths_of
@@ -22,6 +33,7 @@ from planecut.options.pens import pens_for
 from planecut.options.scales import millimetres_per_pixel
 from planecut.options.settings import Settings, VectorOptions, settings_of
 from planecut.options.viewpoint import CameraOptions, camera_for
+from planecut.scene.annotations import Label
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene, SceneLike, as_scene
 from planecut.scene.shapes import circle
@@ -165,11 +177,40 @@ def plot(
         scale=zoom,
     )
     items = [placed(item, zoom, offset) for item in art.items()]
+    if scene.annotations:
+        items[:0] = _annotations(model.scene, camera, settings, zoom, page, width)
     radius = zoom * strokes.coincidence(camera.size)
     layers = _layers(items, settings, pens.get("line", Pen()).width, radius, min_length)
     result = Plot(page.size, [layer for layer, _ in layers], background=settings["background"], unit="mm")
     result._with_curves = tuple(layers)
     return result.made_from(scene.sources)
+
+
+def _annotations(
+    model: Scene, camera: Camera, settings: Settings, zoom: float, page: PlotPage, width: float
+) -> Iterator[Strokes]:
+    """A pen cannot fill, so it draws the outlines of letters and heads."""
+    from planecut.display_list.formulas import formula_fills
+    from planecut.figure.overlays import overlay_in_millimetres
+    from planecut.writers.fonts import outlines_of
+
+    bare = [copy.copy(item) for item in model.annotations]
+    for label in (item for item in bare if isinstance(item, Label)):
+        label.background = None
+    box = np.array([(page.margin, page.margin), np.subtract(page.size, page.margin)])
+    model = Scene([*model.meshes, *bare], unit=model.unit)
+    for item in overlay_in_millimetres(model, camera, settings, zoom, box.mean(axis=0), box):
+        if isinstance(item, Strokes):
+            yield item._replace(pen=item.pen._replace(width=width))
+            continue
+        if isinstance(item, Text):
+            rings = formula_fills(item).rings if item.is_math else outlines_of(item, _FLATNESS)
+            color, name = as_color(item.color), item.name
+        else:
+            assert isinstance(item, Fills)
+            rings, color, name = item.rings, item.paint.colors[0], item.names[0]
+        loops = Paths.of([*ring, ring[0]] for ring in flattened(rings, _FLATNESS).tolist())
+        yield from [Strokes(loops, Pen(tuple(color.tolist()), width), name)] if len(loops) else ()
 
 
 def _zoom_at(scale: float, scene: Scene, camera: Camera, page: PlotPage) -> float:

@@ -13,6 +13,7 @@ import numpy as np
 from planecut.base.arrays import Floats, Ints, groups_of, normalized, offsets_of, owners_of, segments_along
 from planecut.base.pens import Pen, hidden_pen
 from planecut.figure.blocks import Block, Theme, box_of, corners_of, filled, stroked, typeset
+from planecut.figure.dodging import between_boxes, dodges
 from planecut.figure.ticks import plain, with_unit
 from planecut.geometry.paths import Paths
 from planecut.geometry.projection import divisors_of
@@ -26,6 +27,7 @@ from planecut.visibility.surface_curves import cut_curves, cut_dots
 
 _HEAD_SLOPE = 0.3  # Half its width over its length.
 _CLEARANCE = 1.02  # Of a label's radius, since the mesh of a ball may stand out of it.
+_NEAR = 0.3  # Of the font size. A label that is farther from its point needs a leader.
 _SHAFT_OVERLAP = 0.15  # Of a head's length.
 
 
@@ -67,7 +69,7 @@ class Annotations:
     @property
     def box(self) -> Floats:
         """Round all that may be drawn."""
-        blocks = [text for sketch in self._sketches for text in sketch.texts]
+        blocks = self._texts(set())
         for sketch in self._sketches:
             if len(points := np.concatenate([sketch.lines.points, sketch.heads.reshape(-1, 3)])):
                 blocks.append(Block([], box_in_view(self._camera, points, sketch.pen.width / 2)))
@@ -75,7 +77,7 @@ class Annotations:
 
     def drawn(self, model: Scene, cull: bool, threads: int | None) -> Block:
         """What the opaque faces of `model` leave of them, with all text over all lines."""
-        items, sketches = self._scene.annotations, self._sketches
+        items = self._scene.annotations
         opacities = np.floor(model.face_colors[:, 3])
         occluders = Occluders.of(model, self._camera, opacities, cull, threads)
         lines = [*self._lines(occluders), *self._heads(model, occluders, cull, threads)]
@@ -87,8 +89,42 @@ class Annotations:
             toward = -normalized(sight_lines(self._camera, points))
             dots = cut_dots(points + toward * radii[:, None] * _CLEARANCE, occluders)
             unseen -= set(shy[dots.segments[dots.layers != HIDDEN]].tolist())
-        texts = [text for n, sketch in enumerate(sketches) if n not in unseen for text in sketch.texts]
-        return Block.of([*lines, *texts])
+        return Block.of([*lines, *self._texts(unseen)])
+
+    def _texts(self, unseen: set[int]) -> list[Block]:
+        """All but these. A label with no offset gives way to those that have one, and to nearer ones."""
+        items = self._scene.annotations
+        shown = {n: sketch for n, sketch in enumerate(self._sketches) if n not in unseen and sketch.texts}
+        free = [n for n in shown if isinstance(item := items[n], Label) and item.offset is None]
+        if free:
+            depths = self._camera.project([items[n].vertices[0] for n in free])[:, 2]
+            free = [free[place] for place in np.argsort(depths, kind="stable")]
+        fixed = [text.box for n in sorted(shown.keys() - set(free)) for text in shown[n].texts if text.items]
+        boxes = (np.reshape(own, (-1, 2, 2)) for own in ([shown[n].texts[0].box for n in free], fixed))
+        shifts = dict(zip(free, dodges(*boxes, em=self._theme.font_size, page=self._page), strict=True))
+        for number, shift in shifts.items():
+            if shift.any():
+                shown[number] = shown[number]._replace(texts=[shown[number].texts[0].moved(shift)])
+        taken = np.reshape([text.box for sketch in shown.values() for text in sketch.texts], (-1, 2, 2))
+        blocks: list[Block] = []
+        for number, sketch in shown.items():
+            if isinstance(item := items[number], Label):
+                blocks += self._dressed(item, sketch, number in shifts and shifts[number].any(), taken)
+            else:
+                blocks += sketch.texts
+        return blocks
+
+    def _dressed(self, item: Label, sketch: _Sketch, has_moved: bool, taken: Floats) -> Iterator[Block]:
+        """With its background, and a leader if it asks for one or has had to leave its point."""
+        text, name = sketch.texts[0], _name(item)
+        if item.leader or has_moved:
+            point = self._camera.project(item.vertices[0])[:2]
+            end = point.clip(*text.box)
+            if np.hypot(*(end - point)) > (0 if item.leader else _NEAR * self._theme.font_size):
+                yield stroked(between_boxes(point, end, taken), sketch.pen, name)
+        if item.background is not None:
+            yield filled([corners_of(text.box)], item.background, name)
+        yield text
 
     def _lines(self, occluders: Occluders) -> Iterator[Block]:
         paths = Paths.joined([sketch.lines for sketch in self._sketches])
@@ -153,7 +189,7 @@ class Annotations:
             return bare._replace(texts=list(self._label(item, theme)))
         if isinstance(item, Angle):
             arc = item.reach
-            text = item.text if item.text is not None or item.is_right else f"{plain(item.degrees, 3)}°"
+            text = text_of(item, self._scene.unit)
             texts = self._text_beyond(text, item, item.vertices[0], arc[len(arc) // 2], theme)
             return bare._replace(lines=Paths.uniform(arc[None]), texts=list(texts))
         assert isinstance(item, Arrow | Dimension)
@@ -213,7 +249,7 @@ class Annotations:
         angle = round((np.degrees(np.arctan2(-y, x)) + 89) % 180 - 89, 2)  # Read from below or the right.
         up = -np.array([np.sin(np.radians(angle)), np.cos(np.radians(angle))])
         side = -up if up @ (projected[2] - projected[0]) < -1e-6 else up
-        words = with_unit(item.length, self._scene.unit) if item.text is None else item.text
+        words = text_of(item, self._scene.unit)
         rise = typeset(words, theme, "").size[1] / 2 + 0.1 * em
         text = typeset(words, theme, _name(item), angle=float(angle)).at(middle + side * rise)
         return sketch._replace(texts=[self._on_page(text)])
@@ -232,12 +268,7 @@ class Annotations:
         if not text.items:
             return
         text = text._replace(box=text.box + np.outer((-1, 1), (0.15 * em, 0)))
-        text = self._on_page(text.beyond(point + offset, offset) if offset.any() else text.at(point))
-        if item.leader and ((end := (point + offset).clip(*text.box)) != point).any():
-            yield stroked([[point, end]], Pen(theme.color, theme.line_width), name)
-        if item.background is not None:
-            yield filled([corners_of(text.box)], item.background, name)
-        yield text
+        yield self._on_page(text.beyond(point + offset, offset) if offset.any() else text.at(point))
 
     def _text_beyond(
         self, text: str | None, item: Annotation, start: Floats, end: Floats, theme: Theme
@@ -259,6 +290,15 @@ class Annotations:
         if self._page is None or not text.items:
             return text
         return text.moved(np.maximum(np.minimum(self._page[1] - text.box[1], 0), self._page[0] - text.box[0]))
+
+
+def text_of(item: Annotation, unit: str | None) -> str:
+    """Its own, or else what it measures."""
+    if item.text is None and isinstance(item, Dimension):
+        return with_unit(item.length, unit)
+    if item.text is None and isinstance(item, Angle) and not item.is_right:
+        return f"{plain(item.degrees, 3)}°"
+    return item.text or ""
 
 
 def box_in_view(camera: Camera, points: Floats, margin: float) -> Floats:

@@ -9,7 +9,7 @@ from matplotlib.transforms import Affine2D, Bbox
 from numpy.typing import ArrayLike
 
 from planecut.base.arrays import Floats, as_vector
-from planecut.display_list.items import DisplayList, Fills, Item, Markers, Pen, Strokes, Text, placed
+from planecut.display_list.items import DisplayList, Fills, Item, inked, placed
 from planecut.display_list.paints import SolidPaint
 from planecut.errors import InputError
 from planecut.geometry.paths import Paths
@@ -145,7 +145,7 @@ class ShownPicture(Shown, Artist):
             return
         width, height = (high - low).astype(int).tolist()
         offset = origin[0] - low[0], high[1] - origin[1]
-        items = [placed(_inked(item, ink), scale, offset) for item in self._items()]
+        items = [placed(inked(item, ink), scale, offset) for item in self._items()]
         pixels = rasterize(DisplayList((width, height), items), (width, height))
         context = renderer.new_gc()
         self._set_gc_clip(context)  # type: ignore[attr-defined]
@@ -162,15 +162,3 @@ def _for_panel(picture: Picture, width: float, height: float) -> Picture:
     if picture.is_edited:
         return picture
     return picture.without_own_colorbar().on_paper(f"{width:f}pt", f"{height:f}pt")
-
-
-def _inked(item: Item, factor: float) -> Item:
-    """With its pen, dots or letters so many times as large."""
-    if isinstance(item, Strokes):
-        pen = item.pen
-        return item._replace(
-            pen=Pen(pen.color, pen.width * factor, tuple(dash * factor for dash in pen.dashes))
-        )
-    if isinstance(item, Markers):
-        return item._replace(diameter=item.diameter * factor)
-    return item._replace(size=item.size * factor) if isinstance(item, Text) else item

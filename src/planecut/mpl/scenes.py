@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from matplotlib import rcParams
 from matplotlib.artist import Artist
 from mpl_toolkits.mplot3d.art3d import Line3DCollection, Poly3DCollection
 from numpy.typing import ArrayLike
@@ -15,6 +16,7 @@ from planecut.base.pens import Pen
 from planecut.base.units import POINTS_PER
 from planecut.errors import InputError
 from planecut.mpl import internals
+from planecut.mpl.annotations import SceneAnnotations
 from planecut.mpl.axes import adopt
 from planecut.mpl.bands import STEP, BandPieces, in_color_bands
 from planecut.mpl.order import ON_TOP
@@ -63,7 +65,6 @@ class ShownScene(Shown):
         refused = [name for name in _UNDRAWN if settings.get(name)] + ["hatched"] * (
             settings["style"] == "hatched"
         )
-        refused += ["labels and arrows"] * bool(scene.annotations)
         if refused:
             raise InputError(f"a 3D axes cannot draw {refused[0]}: show the picture in a 2D axes")
         super().__init__(scene.color_scales)
@@ -83,8 +84,11 @@ class ShownScene(Shown):
         for dots in scene.points:
             size = (dots.size * _POINTS) ** 2
             self.artists.append(axes.scatter(*dots.vertices.T, s=size, c=dots.colors, lw=0, depthshade=False))
-        if len(scene.used_vertices):
-            axes.auto_scale_xyz(*scene.bounds.T, had_data)
+        if scene.annotations:
+            self.artists.append(axes.add_artist(SceneAnnotations(scene, settings, rcParams["font.size"])))
+        shown = [scene.bounds] * bool(len(scene.used_vertices)) + [item.reach for item in scene.annotations]
+        if shown:
+            axes.auto_scale_xyz(*np.vstack(shown).T, had_data)
             if not had_data:
                 axes.set_aspect("equal", adjustable="datalim")
 

@@ -31,9 +31,7 @@ from planecut.scene.holes import bridges, flaws_at
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene
 from planecut.scene.stitching import leaders_among
-
-NEUTRAL = (0.8, 0.8, 0.8)
-"""The colour of a cap where the colours inside are not known."""
+from planecut.scene.volumes import NEUTRAL
 
 _SAME = 1e-5  # Colours that differ by less are one but for rounding.
 

@@ -30,6 +30,8 @@ def save(scene: Group, path: PathLike) -> None:
         raise InputError(f"cannot write {path}: the scene has no faces")
     if scene.lines or scene.points:
         warn(f"{path}: only faces are written, so the lines and points are left out")
+    if scene.annotations:
+        warn(f"{path}: only faces are written, so the labels, arrows and dimensions are left out")
     if suffix == "glb" and not np.array_equal(frame := _gltf_frame(scene), np.eye(4)):
         scene = scene.transformed(frame)
     pieces = [_piece(name, item) for name, item in scene.named_objects() if isinstance(item, Mesh)]

@@ -8,12 +8,14 @@ from numpy.typing import ArrayLike
 
 from planecut.base.arrays import Floats, Ints, dots, frozen, normalized
 from planecut.base.colors import Colors
-from planecut.scene.caps import NEUTRAL
 from planecut.scene.color_scale import ColorScale
 from planecut.scene.fields import ScalarField, field_named
 from planecut.scene.materials import Material
 from planecut.scene.mesh import Mesh
 from planecut.scene.transforms import as_matrix, translation
+
+NEUTRAL = (0.8, 0.8, 0.8)
+"""The colour of a cap where the colours inside are not known."""
 
 _INSET = 1e-6  # Of the volume's size. A cut along the cells' walls must show the cells that stay.
 

@@ -149,6 +149,7 @@ def sheet(
         positions=callouts if positions is None else as_flag(positions, "positions"),
         centre_lines=as_flag(centre_lines, "centre_lines"),
         font=settings["font"],
+        settings=settings,
     )
     ratio, boxes, marks = annotator.arranged(None if scale is None else parse_scale(scale), millimetres)
     on_page = {name: PlacedView(view, boxes[name], ratio * millimetres) for name, view in chosen.items()}

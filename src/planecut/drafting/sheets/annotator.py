@@ -16,6 +16,8 @@ from planecut.drafting.sheets.parts_list import PartsList
 from planecut.drafting.sheets.placing import Placer
 from planecut.drafting.sheets.requests import Detail, Distance, Note, Request
 from planecut.errors import InputError, check_choice
+from planecut.options.settings import Settings
+from planecut.scene.camera import Camera
 from planecut.scene.plane import Planes
 from planecut.scene.scene import Scene
 from planecut.trees.index import Index
@@ -53,6 +55,7 @@ class Annotator:
     positions: bool
     centre_lines: bool
     font: str | None
+    settings: Settings
 
     def arranged(
         self, scale: float | None, millimetres: float
@@ -106,6 +109,8 @@ class Annotator:
             if beside := [name for name in square if leans[name][0] < 0.5]:
                 name = min(beside, key=lambda name: round(float(sum(leans[name])), 3))
                 placer.add(annotations.cutting_line(square[name], cut.planes))
+        if self.scene.annotations:
+            placer.add(self._scene_annotations(views, frame))
         asked = [request for request in self.requests if isinstance(request, Distance)]
         for own in sorted(asked, key=lambda own: float(np.linalg.norm(own.span))):
             ends = np.array([own.start, own.end])
@@ -134,6 +139,21 @@ class Annotator:
         if self.callouts:
             callouts.call_out(placer, shown, square, self.factor)
         return placer
+
+    def _scene_annotations(self, views: Mapping[str, PlacedView], frame: SheetBox) -> list[Item]:
+        """In the isometric view, or else in the first."""
+        from planecut.figure.overlays import overlay_in_millimetres
+
+        name = "iso" if "iso" in views else next(iter(views))
+        model = self.cut.model.scene if self.cut and name in (self.cut.view, "iso") else self.scene
+        view, box, zoom = views[name]
+        # A camera that sees the whole sheet, and stands before the annotations too.
+        side, ahead = round(2 * max(self.paper)), view.camera.axes[2]
+        nearest = min(view.camera.project(item.reach)[:, 2].min() for item in model.annotations)
+        eye = view.camera.eye + ahead * min(2 * nearest, 0)
+        camera = Camera(eye, view.camera.target, view.camera.up, size=(side, side), height=side / zoom)
+        page = np.add(np.reshape(frame, (2, 2)), [[1], [-1]])
+        return overlay_in_millimetres(model, camera, self.settings, 1, np.array(box.centre), page)
 
     @cached_property
     def _rounds(self) -> list[Round]:

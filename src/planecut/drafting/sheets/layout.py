@@ -86,10 +86,12 @@ def views_of(scene: Scene, names: Sequence[str]) -> dict[str, SheetView]:
 
 
 def view_of(scene: Scene, name: str) -> SheetView:
-    bare = Scene(scene.objects, up=scene.up) if scene.annotations else scene  # They would move the centre.
+    # Annotations get room in the isometric view. They would take the others out of line.
+    bare = Scene(scene.objects, up=scene.up) if scene.annotations and name != "iso" else scene
     camera = Camera.fit(bare, "right" if name == "side" else name, size=(_PIXELS, _PIXELS), ortho=True)
     points = from_target(camera, scene.used_vertices)[:, :2]
-    extent = np.array([np.ptp(column) for column in points.T])
+    reach = np.vstack([points, *(from_target(camera, item.reach)[:, :2] for item in bare.annotations)])
+    extent = np.array([np.ptp(column) for column in reach.T])
     if not scene.face_count:
         return SheetView(camera, points, extent, points, extent)
     solid = points[: len(points) - sum(len(item.vertices) for item in scene.lines + scene.points)]

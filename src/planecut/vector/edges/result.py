@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from planecut.base.arrays import Bools, Floats, Indices, Ints, joined, split_runs, successors_of
+from planecut.base.lengths import PaperScale
 from planecut.display_list.curves import Shapes
 from planecut.display_list.fitting import fitted
-from planecut.display_list.items import Strokes
+from planecut.display_list.items import Item, Strokes
 from planecut.drawing import Drawing
 from planecut.errors import check_choice
 from planecut.geometry.paths import Paths
@@ -25,6 +26,7 @@ from planecut.geometry.projection import (
 )
 from planecut.geometry.topology import components
 from planecut.options.pens import pens_for
+from planecut.options.settings import settings_of
 from planecut.scene.camera import Camera
 from planecut.scene.lines import Lines, Points
 from planecut.scene.scene import Scene
@@ -251,16 +253,21 @@ class Edges:
 
     @property
     def drawing(self) -> Drawing:
-        """The lines, with the hidden ones dashed."""
+        """The lines, with the hidden ones dashed, under the scene's annotations."""
         pens, curves, is_hidden = pens_for({}), self.true_curves(), self.layers == HIDDEN
         chains = self.network.chained(2 * (curves - SPLINE) + is_hidden)
         are_hidden = is_hidden[chains.links[chains.offsets[:-1]]]
         tolerances = self._tolerances_of(chains)
-        items = [
+        items: list[Item] = [
             Strokes(lines, pens[pen], name)
             for name, pen, chosen in (("hidden", "hidden", are_hidden), ("visible", "crease", ~are_hidden))
             for lines in [*self.shapes(chains, curves, np.flatnonzero(chosen), tolerances)] or [Paths.of([])]
         ]
+        if self.model.scene.annotations:
+            from planecut.figure.overlays import overlay
+
+            page = np.array([(0, 0), self.size], np.float64)
+            items += overlay(self.model.scene, self.camera, settings_of({}), PaperScale(), page)
         return Drawing(self.size, items).made_from(self.model.original.sources)
 
     def _tolerances_of(self, chains: Chains) -> Floats | None:
