@@ -10,7 +10,7 @@ from oracles.pictures import bleed, excess, interior, on_white, rasterize
 from oracles.smooth import errors, smooth_picture
 
 import planecut as pc
-from planecut.display_list import BlendedPaint, LevelPaint, SolidPaint
+from planecut.display_list import LevelPaint, SolidPaint
 from planecut.display_list.items import placed
 from planecut.drawing import Drawing
 from planecut.options.settings import settings_of
@@ -67,11 +67,6 @@ def path(request, tmp_path):
 def test_files_match_the_ray_cast(name, path):
     drawing, (truth, away), *_ = drawn(name)
     drawing.save(path)
-    if path.suffix == ".pdf" and isinstance(drawing.items[0].paint, BlendedPaint):
-        # Without blend modes there are cells, and PDFium widens those that are narrower than a pixel.
-        assert errors(path, truth, away).mean() <= 1.5
-        assert np.percentile(errors(path, truth, away), 99) <= 6
-        drawing.save(path, transparency=True)
     found = errors(path, truth, away)
     assert away.sum() > 5000
     assert found.mean() <= 1.5
@@ -96,7 +91,10 @@ def test_no_seam_shows_and_the_outline_is_the_exact_one(name, path):
     flat = rasterize(path, SIZE)[..., 3]
     drawing.save(path)
     assert bleed(path, interior(scene, camera)) < 1e-3
-    assert np.abs(rasterize(path, SIZE)[..., 3] - flat).max() < 0.5  # Without a mask, edges are harder.
+    wrong = np.abs(rasterize(path, SIZE)[..., 3] - flat)
+    # Without a mask, a pixel that two edges cross is painted twice.
+    assert np.percentile(wrong[(flat > 0) & (flat < 1)], 95) < 0.1
+    assert wrong.max() < 0.3
     drawing.save(path, transparency=True)
     assert np.abs(rasterize(path, SIZE)[..., 3] - flat).max() < 0.1
 
@@ -141,9 +139,9 @@ def test_a_ring_does_not_shadow_itself_in_steps(path):
     ring = pc.Scene(restyled(pc.shapes.torus(), "white"), lights=[pc.Light(direction=(0.1, 0, 1))])
     camera = pc.Camera.fit(ring, size=SIZE)
     picture, truth = pc.render(ring, camera, shadows=True), smooth_picture(ring, camera)
-    for transparency, limit in (True, 6), (None, 7):
+    for transparency in None, True:
         picture.save(path, transparency=transparency)
-        assert errors(path, *truth).max() <= limit
+        assert errors(path, *truth).max() <= 6
 
 
 def test_levels_move_with_their_fills(path):

@@ -157,7 +157,7 @@ def checked_fills(fills: Fills) -> Fills:
 
 
 def _check_gradients(paint: GradientPaint, count: int) -> None:
-    frames, foci, stops, shades = paint.gradients
+    frames, foci, stops, shades, shines = paint.gradients
     shapes = frames.shape, foci.shape, shades.shape, stops.points.shape[1:]
     if shapes != ((len(stops), 3, 2), (len(stops),), (len(stops),), (4,)) or (abs(foci) >= 1).any():
         raise InputError("each gradient needs a frame, a focus between -1 and 1, stops and a shade")
@@ -168,6 +168,12 @@ def _check_gradients(paint: GradientPaint, count: int) -> None:
     if shades.max(initial=-1) >= len(stops) or (shades[shades[shades >= 0]] >= 0).any():
         raise InputError("a gradient's shade must be -1, or a gradient that has none")
     if (
+        shines.shape != shades.shape
+        or not ((shines < 0) | (shines > np.arange(len(stops)))).all()
+        or (shines >= len(stops)).any()
+    ):
+        raise InputError("a gradient's shine must be -1, or a later gradient")
+    if (
         paint.colors.shape != (count, 4)
         or paint.charts.shape != (count,)
         or (paint.charts >= len(stops)).any()
@@ -176,7 +182,7 @@ def _check_gradients(paint: GradientPaint, count: int) -> None:
 
 
 def _check_levels(paint: LevelPaint, count: int) -> None:
-    rings, ring_starts, colors, starts, grain = paint.levels
+    rings, ring_starts, colors, starts, grain, values = paint.levels
     as_positive(grain, "the grain of level sets")
     _checked(rings)
     for runs, total in (ring_starts, len(rings)), (starts, len(ring_starts) - 1):
@@ -184,6 +190,8 @@ def _check_levels(paint: LevelPaint, count: int) -> None:
             raise InputError("level sets need starts that rise from 0 to the number of rings, and of levels")
     if colors.shape != (len(ring_starts) - 1, 3) or paint.colors.shape != (count, 4):
         raise InputError("a level paint needs an RGB colour for each level, and an RGBA one for each ring")
+    if np.shape(values) != (len(colors),):
+        raise InputError("level sets need a value for each level")
     if paint.charts.shape != (count,) or paint.charts.max(initial=-1) >= len(starts) - 1:
         raise InputError("a level paint needs a chart for each ring, or -1")
 

@@ -7,7 +7,9 @@ import numpy as np
 from planecut.base.arrays import Floats, Ints
 from planecut.geometry.paths import Paths
 
-_STEP = 3 / 255  # Between the bands that stand for a gradient, in the channel that changes most.
+BAND_STEP = 4 / 255
+"""Between the bands that stand for a gradient, in the channel that changes most."""
+
 _NARROWEST = 0.3  # Pixels to a band.
 _SAMPLES = np.linspace(0, 1, 129)
 
@@ -26,6 +28,24 @@ class Gradients(NamedTuple):
     """For each, rows of an offset and an RGB colour, ascending."""
     shades: Ints
     """For each, another gradient whose greys multiply it, or -1."""
+    shines: Ints
+    """For each, another gradient that is then screened over it, or -1. That may have a shine of its own."""
+
+    def layers(self, number: int) -> list[tuple[int, str]]:
+        """One gradient and those over it, each with its blend mode."""
+        layers = [
+            (number, "normal"),
+            *([(int(self.shades[number]), "multiply")] * int(self.shades[number] >= 0)),
+        ]
+        while (number := int(self.shines[number])) >= 0:
+            layers.append((number, "screen"))
+        return layers
+
+    def shape_of(self, number: int) -> bytes:
+        """The same for gradients whose layers differ only in their colours, and in where they all lie."""
+        own, frame = [layer for layer, _ in self.layers(number)], self.frames[number]
+        frames = (self.frames[own] - np.outer((0, 0, 1), frame[2])) @ np.linalg.inv(frame[:2])
+        return (np.append(frames, self.foci[own]).round(4) + 0.0).tobytes()
 
     def ramp(self, number: int, offsets: Floats) -> Floats:
         """(..., 3): one gradient's colours at these offsets."""
@@ -42,9 +62,12 @@ class Gradients(NamedTuple):
         return np.asarray((np.sqrt(along**2 + room * ((x - focus) ** 2 + y**2)) + along) / room)
 
     def colors_at(self, number: int, points: Floats) -> Floats:
-        """(..., 3): of one gradient under its shade, at points of the picture."""
-        colors, shade = self.ramp(number, self.offsets_at(number, points)), self.shades[number]
-        return colors if shade < 0 else colors * self.colors_at(shade, points)
+        """(..., 3): of one gradient under its other layers, at points of the picture."""
+        colors = self.ramp(number, self.offsets_at(number, points))
+        for layer, mode in self.layers(number)[1:]:
+            over = self.ramp(layer, self.offsets_at(layer, points))
+            colors = colors * over if mode == "multiply" else colors + over - colors * over
+        return colors
 
     def bands(self, number: int, pixel: float) -> tuple[Floats, Floats]:
         """One gradient in steps too small to see: the n offsets between them, and their n + 1 colours."""
@@ -52,7 +75,9 @@ class Gradients(NamedTuple):
         offsets = first + (last - first) * _SAMPLES
         colors = self.ramp(number, offsets)
         most = (offsets[1] - first) * np.hypot(*self.frames[number, 0]) / (_NARROWEST * pixel)
-        steps = np.append(0, np.minimum(np.abs(np.diff(colors, axis=0)).max(axis=1) / _STEP, most).cumsum())
+        steps = np.append(
+            0, np.minimum(np.abs(np.diff(colors, axis=0)).max(axis=1) / BAND_STEP, most).cumsum()
+        )
         places = np.interp(np.linspace(0, steps[-1], 2 * int(steps[-1] + 1) + 1), steps, offsets)
         return places[2:-1:2], self.ramp(number, places[1::2])
 

@@ -5,10 +5,11 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from planecut.base.arrays import Floats, Indices, Ints
+from planecut.base.arrays import Bools, Floats, Indices, Ints, offsets_of, owners_of, take_runs
 from planecut.display_list.gradients import Gradients
 from planecut.display_list.images import ImagePaint
 from planecut.geometry.paths import Paths
+from planecut.geometry.scan import windings_at
 
 Numbers = NDArray[np.integer[Any]]
 
@@ -41,23 +42,43 @@ class LevelSets(NamedTuple):
     """Chart i has the levels from `starts[i]` to `starts[i + 1]`."""
     grain: float
     """Points may be rounded to multiples of this."""
+    values: Floats
+    """What each level stands for. A chart's first levels nest, and their values rise. Half-steps may follow:
+    each lies along the edge between the two levels whose values it is between."""
 
     @property
-    def nested_count(self) -> int:
-        """How many of one chart's levels nest. Half-steps follow, where the colour turns back."""
-        steps = np.diff(self.colors, axis=0)
-        moves = np.flatnonzero(steps.any(axis=1))
-        turns = moves[1:][(steps[moves[1:]] * steps[moves[:-1]]).sum(axis=1) < 0]
-        return int(turns[0]) + 1 if len(turns) else len(self.colors)
+    def are_nested(self) -> Bools:
+        charts = owners_of(self.starts)
+        falls = np.append(0, np.diff(self.values) <= 0).cumsum()
+        are_nested: Bools = falls == falls[self.starts[charts]]
+        return are_nested
+
+    def nested_at(self, charts: Ints, points: Floats) -> Ints:
+        """The highest nested level of its chart at each point, counted from its first. Good to a grain."""
+        levels, are_nested, owners = owners_of(self.ring_starts), self.are_nested, owners_of(self.starts)
+        kept = np.flatnonzero((are_nested & np.isin(owners, charts))[levels])
+        depths = windings_at(self.rings.take(kept), owners[levels[kept]], points, charts, self.grain)
+        found: Ints = np.clip(abs(depths), 1, np.bincount(owners[are_nested])[charts]) - 1
+        return found
+
+    def joined(self, are_kept: Bools) -> "LevelSets":
+        """Each level that is not kept becomes a part of the one before it. A chart's first must be."""
+        firsts = np.flatnonzero(are_kept)
+        counts, (rings, ring_starts) = (
+            np.diff(firsts, append=len(are_kept)),
+            take_runs(self.ring_starts, firsts),
+        )
+        colors, values = (np.add.reduceat(own, firsts).T / counts for own in (self.colors, self.values))
+        starts = offsets_of(are_kept)[self.starts]
+        return LevelSets(self.rings.take(rings), ring_starts, colors.T, starts, self.grain, values)
 
     def of_chart(self, chart: int) -> "LevelSets":
         first, end = self.starts[chart : chart + 2]
         starts = self.ring_starts[first : end + 1]
         offsets = self.rings.offsets[starts[0] : starts[-1] + 1]
         rings = Paths(self.rings.points[offsets[0] : offsets[-1]], offsets - offsets[0])
-        return LevelSets(
-            rings, starts - starts[0], self.colors[first:end], np.array([0, end - first]), self.grain
-        )
+        colors, values = self.colors[first:end], self.values[first:end]
+        return LevelSets(rings, starts - starts[0], colors, np.array([0, end - first]), self.grain, values)
 
 
 class LevelPaint(NamedTuple):

@@ -96,7 +96,7 @@ def grown(rings: Paths, pixel: float = 1) -> Paths:
     ends = np.stack([rings.points, rings.points[successors_of(rings.offsets)]], axis=1)
     outward = normalized(ends[:, 1] - ends[:, 0])[:, ::-1] * (distance, -distance)
     # A corner that barely turns needs one point.
-    turns = np.abs(outward[successors_of(rings.offsets)] - outward).max(axis=1) > distance / 2
+    turns = np.abs(outward[successors_of(rings.offsets)] - outward).max(axis=1) > abs(distance) / 2
     ends[:, 1] += outward[:, ::-1] * (-1, 1) * turns[:, None]
     moved = Paths((ends + outward[:, None]).reshape(-1, 2), 2 * rings.offsets)
     return moved.with_points(np.column_stack([np.ones_like(turns), turns]).ravel())

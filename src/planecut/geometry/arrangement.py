@@ -75,6 +75,23 @@ def stroked(lines: Paths, width: float) -> Paths:
     return _rings_of(shapely.get_parts(shapely.buffer(_strings(lines), width / 2, quad_segs=4)))[0]
 
 
+def near(rings: Paths, points: Floats, distance: float) -> tuple[Ints, Ints]:
+    """Each ring and point that lies so close to its edge."""
+    lines = _strings(closed(rings))
+    shapely.prepare(lines)
+    ring, point = shapely.STRtree(shapely.points(points)).query(lines, "dwithin", distance)
+    return ring, point
+
+
+def shrunk(rings: Paths, distance: float) -> Paths:
+    """What lies this far inside the rings, to within an eighth of that."""
+    lines = shapely.simplify(_strings(closed(rings)), distance / 8, preserve_topology=False)
+    edges = shapely.buffer(shapely.multilinestrings(lines), distance, quad_segs=2)
+    faces = shapely.get_parts(shapely.difference(shapely.envelope(edges), edges))
+    points = shapely.get_coordinates(shapely.point_on_surface(faces))
+    return _rings_of(faces[covering(rings, np.zeros(len(rings), np.int64), points)[0]])[0]
+
+
 def _strings(lines: Paths) -> np.ndarray:
     return np.asarray(shapely.linestrings(lines.points, indices=owners_of(lines.offsets)), object)
 

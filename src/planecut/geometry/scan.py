@@ -1,4 +1,4 @@
-"""Which of many regions lies at each point of a grid."""
+"""Which of many regions lies at each point of a grid, and how many lie at any points."""
 
 import numpy as np
 
@@ -28,3 +28,26 @@ def labels_at(
     numbers: Floats = labels[owners_of(rings.offsets)[edges]].astype(np.float64) + 1
     counts, sums = summed_along_rows(entering), summed_along_rows(entering * numbers)
     return np.where((counts == 1) | (counts == 0) & (sums == 0), sums - 1, UNDECIDED).astype(np.int32)
+
+
+def windings_at(rings: Paths, groups: Ints, points: Floats, owners: Ints, spacing: float) -> Ints:
+    """How often the rings of its owner's group wind round each point, once it is moved to a row.
+
+    Args:
+        groups: for each ring.
+        spacing: of the rows.
+    """
+    low, high = rings.points.min(axis=0) / spacing - 1, rings.points.max(axis=0) / spacing + 1
+    start, (width, height) = rings.points / spacing - low, np.ceil(high - low) + 2
+    end = start[successors_of(rings.offsets)]
+    top, bottom = np.sort(np.ceil([start[:, 1], end[:, 1]]).astype(np.int64), axis=0)
+    edges, steps = steps_of(bottom - top)
+    rows, start, step = top[edges] + steps, start[edges], (end - start)[edges]
+    # All rows end to end. Each ring leaves a row as often as it enters it.
+    crossings = (groups[owners_of(rings.offsets)[edges]] * height + rows) * width
+    crossings += start[:, 0] + step[:, 0] * (rows - start[:, 1]) / step[:, 1]
+    order = np.argsort(crossings)
+    x, y = (points / spacing - low).clip(0, high - low).T
+    passed = np.searchsorted(crossings[order], (owners * height + np.rint(y)) * width + x)
+    windings: Ints = np.append(0, np.where(step[order, 1] < 0, 1, -1).cumsum())[passed]
+    return windings

@@ -4,11 +4,13 @@ It lies under everything, so it is painted first, and hides nothing.
 """
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
 from planecut.base.arrays import Floats, Ints
 from planecut.base.colors import as_color
+from planecut.display_list.grid_levels import levels_on_grid
 from planecut.display_list.items import Fills, Item
 from planecut.display_list.paints import SolidPaint
 from planecut.options.settings import Settings
@@ -17,7 +19,7 @@ from planecut.scene.floor import floor_level
 from planecut.scene.scene import Scene
 from planecut.scene.shading import lights_of
 from planecut.trees.index import Index
-from planecut.vector.level_sets import STEP, levels_on_grid
+from planecut.vector.level_sets import STEP
 from planecut.vector.occlusion import BLOCK, batches, directions, frames_about, turns_of
 
 _CELLS, _SHARP_CELLS = 250, 500  # Along the picture's longer side.
@@ -51,15 +53,16 @@ def floor_shadow(scene: Scene, camera: Camera, settings: Settings) -> list[Item]
     inside = np.minimum(places * spacing, camera.size - places * spacing).min(axis=1)
     fade = np.clip(inside / (_FADE * min(camera.size)), 0, 1)
     depths = _blurred(depths.reshape(rows, columns)) * (fade * (2 - fade)).reshape(rows, columns)
-    levels = levels_on_grid(depths / STEP, camera.size, spacing, settings["threads"])
-    steps = STEP * np.array([rise for rise, _ in levels])
+    levels = levels_on_grid(depths / STEP, spacing)
+    steps = STEP * np.diff(levels.values)
+    regions = [levels.rings.take(np.arange(*span)) for span in pairwise(levels.ring_starts[1:])]
     colors = np.outer(steps, (0, 0, 0, 1))
     if settings["background"] is not None and (ground := as_color(settings["background"]))[3] == 1:
         # Viewers round each translucent layer, which adds up. Opaque ones are the same in all.
         colors = ground * np.exp(np.outer(-steps.cumsum(), (1, 1, 1, 0)))
     return [
         Fills(rings, SolidPaint(np.tile(color, (len(rings), 1))), np.zeros(len(rings), np.int32), ("floor",))
-        for color, (_, rings) in zip(colors, levels, strict=True)
+        for color, rings in zip(colors, regions, strict=True)
     ]
 
 

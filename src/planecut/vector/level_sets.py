@@ -27,6 +27,7 @@ import numpy as np
 from planecut._core import contours
 from planecut.base.arrays import Floats, Indices, Ints, offsets_of, owners_of
 from planecut.base.jobs import thread_count
+from planecut.display_list.grid_levels import Lattice
 from planecut.display_list.paints import BlendedPaint, LevelPaint, LevelSets, Paint
 from planecut.geometry.paths import Paths
 from planecut.geometry.projection import depths_of, homogeneous
@@ -39,54 +40,20 @@ STEP = 2 / 255
 
 _ALL = slice(None)
 _MOST_LEVELS = 4096
-_BORDER = 3  # Nodes outside the picture: see core/contours/lattice.hpp.
 
 Ramp = Callable[[Floats, Indices], Floats]
 """The (n, 3) colours of n values, given for each a ring that has its label."""
 
 
-class _Lattice(NamedTuple):
-    width: float
-    height: float
-    spacing: float
-
-    @classmethod
-    def over(cls, camera: Camera) -> "_Lattice":
-        """Two pixels apart; closer in a picture that will be enlarged, and wider in a poster."""
-        side = max(camera.size)
-        return cls(*camera.size, max(min(max(side / 400, 0.5), 2), side / 1200))
+def _lattice_over(camera: Camera) -> Lattice:
+    """Two pixels apart; closer in a picture that will be enlarged, and wider in a poster."""
+    side = max(camera.size)
+    return Lattice(*camera.size, max(min(max(side / 400, 0.5), 2), side / 1200))
 
 
 def tiny_size(camera: Camera) -> float:
     """In pixels: a face that is less across is too small for levels to follow."""
-    return 2 * _Lattice.over(camera).spacing
-
-
-def levels_on_grid(
-    values: Floats, size: tuple[int, int], spacing: float, threads: int | None
-) -> list[tuple[float, Paths]]:
-    """Each level but the lowest of values that lie `spacing` apart from the picture's corner.
-
-    A level is the region that reaches it, and its rise over the last: 1, or more where that would not show.
-    """
-    columns, rows = (int(side / spacing) + 2 for side in size)
-    padded = np.pad(values, (0, 1), "edge")[:rows, :columns].ravel()
-    row, column = np.indices((rows, columns)).reshape(2, -1)
-    nodes = (row + _BORDER) * (columns + 2 * _BORDER) + column + _BORDER
-    chart = np.column_stack([nodes, np.arange(len(nodes)), (row < rows - 1) & (column < columns - 1)])
-    points, offsets, owners, middles, _ = contours.levels(
-        _Lattice(*size, spacing),
-        chart.astype(np.int32),
-        offsets_of([len(nodes)]),
-        padded,
-        False,
-        thread_count(threads),
-    )
-    rings = Paths(points, offsets)
-    return [
-        (float(rise), rings.take(np.flatnonzero(owners == level)))
-        for level, rise in enumerate(np.diff(middles), 1)
-    ]
+    return 2 * _lattice_over(camera).spacing
 
 
 class _ProjectedMesh(NamedTuple):
@@ -148,7 +115,7 @@ class LatticeSamples:
         threads: int | None = None,
         blur: float = 0.0,
     ) -> None:
-        self._scene, self._lattice, self._threads = scene, _Lattice.over(camera), thread_count(threads)
+        self._scene, self._lattice, self._threads = scene, _lattice_over(camera), thread_count(threads)
         if len(scene.part_names) > 1:  # Each part's group holds its own levels.
             keys = labels.astype(np.int64) * len(scene.part_names) + scene.face_parts[rings.faces]
             labels = np.where(labels < 0, -1, np.unique(keys, return_inverse=True)[1])
@@ -203,6 +170,7 @@ class LatticeSamples:
             np.clip(ramp(middles * step, rings[owners_of(starts)]), 0, 1),
             starts,
             self._lattice.spacing / 4,
+            middles,
         )
         colors, charted = colors.copy(), np.flatnonzero(self._charts >= 0)
         means = np.add.reduceat(steps[samples], firsts) / np.diff(self._offsets) * step

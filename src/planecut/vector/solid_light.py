@@ -83,7 +83,11 @@ def solid_light(solids: Solids, among: Bools) -> SolidLight | None:
     if not count:
         return None
     every = Gradients(
-        np.concatenate(frames), np.concatenate(foci), Paths.joined(stops), np.concatenate(shades)
+        np.concatenate(frames),
+        np.concatenate(foci),
+        Paths.joined(stops),
+        np.concatenate(shades),
+        np.full(count, -1),
     )
     return SolidLight(every, choices, colors)
 

@@ -2,9 +2,11 @@
 
 import base64
 import math
+import re
 import zlib
 from collections.abc import Iterable
 
+from planecut.base.arrays import Floats
 from planecut.base.colors import as_color
 from planecut.display_list.items import DisplayList, Text
 from planecut.display_list.page import PageSize
@@ -14,6 +16,7 @@ from planecut.writers.notation import Chunks, number
 from planecut.writers.operators import OperatorWriter
 
 _LONGEST_STRING = 60_000  # PostScript's hold 65,535 bytes.
+_STRING = rb"(?s).{1,%d}\s" % _LONGEST_STRING
 
 # PDF's operators. Where PostScript has one colour PDF has two, but each is set just before it is used.
 _PROLOGUE = """\
@@ -23,6 +26,7 @@ _PROLOGUE = """\
 /f /fill load def /S /stroke load def /B {gsave fill grestore stroke} bind def
 /W /clip load def /n /newpath load def /rg /setrgbcolor load def /RG /setrgbcolor load def
 /w /setlinewidth load def /J /setlinecap load def /j /setlinejoin load def /d /setdash load def
+/Do {gsave {cvx exec} forall grestore} bind def
 /source {/strings exch def /next 0 def
 {next strings length lt {strings next get /next next 1 add def} {()} ifelse}} bind def
 """
@@ -36,10 +40,12 @@ class _EpsWriter(OperatorWriter):
     def __init__(self, drawing: DisplayList, page: PageSize, threads: int | None) -> None:
         super().__init__(drawing, page, threads)
         self._typesetter = EpsTypesetter()
+        self._procedures: list[bytes] = []
 
     def document(self) -> bytes:
         width, height = self._page.in_points
         content = b"".join(chunk.encode() if isinstance(chunk, str) else chunk for chunk in self._content())
+        content = b"".join([*self._procedures, content])
         return (
             "%!PS-Adobe-3.0 EPSF-3.0\n"
             f"%%BoundingBox: 0 0 {math.ceil(width - 1e-6)} {math.ceil(height - 1e-6)}\n"
@@ -47,7 +53,7 @@ class _EpsWriter(OperatorWriter):
             "%%Creator: planecut\n%%LanguageLevel: 3\n%%DocumentData: Clean7Bit\n%%EndComments\n"
             f"save 32 dict begin\n{_PROLOGUE}{self._typesetter.fonts()}"
             "{currentfile /ASCII85Decode filter dup /FlateDecode filter cvx exec flushfile} exec\n"
-            f"{_ascii85(zlib.compress(content, 3))}\n"
+            f"{_ascii85(zlib.compress(content, 5))}\n"
             "end restore showpage\n%%EOF\n"
         ).encode()
 
@@ -56,6 +62,12 @@ class _EpsWriter(OperatorWriter):
         yield self._typesetter.line(text)
 
     formula = text
+
+    def _defined(self, content: bytes, box: Floats) -> bytes:
+        """As strings, since a procedure's length is limited too, and it is built on the stack."""
+        name, strings = b"R%d" % len(self._procedures), re.findall(_STRING, content)
+        self._procedures.append(b"/%s [(%s)] def\n" % (name, b")(".join(strings)))
+        return b"%s Do\n" % name
 
     def _in_part(self, name: str, content: Iterable[str | bytes]) -> Chunks:
         yield from content

@@ -225,11 +225,8 @@ def _levels_of(paint: LevelPaint, chart: int, label: int) -> tuple[Paths, Ints, 
     """A chart's rings, the level of each, and the levels' colours. A faint chart needs fewer."""
     levels = paint.levels.of_chart(chart)
     step, count = int(1 / max(paint.colors[label, 3], 1 / _MOST_JOINED)), len(levels.colors)
-    nested = levels.nested_count
-    firsts = np.append(np.arange(0, nested, step), np.arange(nested, count))
-    kept = np.flatnonzero(np.isin(owners := owners_of(levels.ring_starts), firsts))
-    colors = np.add.reduceat(levels.colors, firsts) / np.diff(firsts, append=count)[:, None]
-    return levels.rings.take(kept), np.searchsorted(firsts, owners[kept]), colors
+    levels = levels.joined(~levels.are_nested | (np.arange(count) % step == 0))
+    return levels.rings, owners_of(levels.ring_starts), levels.colors
 
 
 def _isolines(coat: _Coat, paint: Paint, box: Paths, pixel: float) -> Iterator[Paths]:
@@ -250,7 +247,7 @@ def _isolines(coat: _Coat, paint: Paint, box: Paths, pixel: float) -> Iterator[P
                 yield from _isolines(rest, paint.rest, box, pixel)
             else:
                 gradients = paint.gradients
-                for number in {chart, int(gradients.shades[chart])} - {-1}:
+                for number, _ in gradients.layers(chart):
                     offsets, reach = gradients.bands(number, pixel)[0], gradients.reach(number, region.points)
                     if len(offsets):
                         yield sides_within(

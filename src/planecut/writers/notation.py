@@ -63,8 +63,12 @@ class Notation:
 
     def levels(self, levels: LevelSets) -> list[bytes]:
         """One path for each level, in whole grains."""
-        rings = Paths(levels.rings.points / levels.grain, levels.rings.offsets)
-        return self._text(rings, np.arange(len(rings)), levels.ring_starts, np.ones(len(rings), bool), 0)
+        return self.in_grains(levels.rings, levels.ring_starts, levels.grain)
+
+    def in_grains(self, shapes: Paths, starts: Ints, grain: float, *, closed: bool = True) -> list[bytes]:
+        """One path for each run of them, in whole multiples of `grain`."""
+        count, scaled = len(shapes), Paths(shapes.points / grain, shapes.offsets)
+        return self._text(scaled, np.arange(count), starts, np.full(count, closed), 0)
 
     def each_ring(self, rings: Shapes) -> list[bytes]:
         numbers = np.arange(len(rings) + 1)
@@ -92,25 +96,25 @@ def svg_path(path: Sequence[Segment], closed: bool, decimals: int) -> str:
     # A viewer finds an arc's centre from its ends and radii. That magnifies their rounding, and fails for a
     # half turn or a thin ellipse: hence the quarter turns, the finer numbers, and cubics for the thinnest.
     fine = decimals + 2
-    words = ["M", _spelled(ends_of(path[0])[0], fine)]
+    words = ["M", spelled(ends_of(path[0])[0], fine)]
     for segment in path:
         if isinstance(segment, Arc) and segment.ratio >= _THINNEST_ARC:
-            shape = _spelled(np.array([segment.radius, segment.radius * segment.ratio]), fine)
+            shape = spelled(np.array([segment.radius, segment.radius * segment.ratio]), fine)
             shape += f" {number(-segment.angle, 6)} 0 {int(segment.sweep < 0)}"
             ends = segment.points(math.ceil(abs(segment.sweep) / 90) or 1)[1:]
-            words += [f"A{shape} {_spelled(end, fine)}" for end in ends]
+            words += [f"A{shape} {spelled(end, fine)}" for end in ends]
         else:
             plain = _without_arc(segment, decimals)
-            words += ["C" if isinstance(plain, Bezier) else "L", _spelled(plain.points[1:], fine)]
+            words += ["C" if isinstance(plain, Bezier) else "L", spelled(plain.points[1:], fine)]
     return "".join(words) + ("Z" if closed else "")
 
 
 def pdf_path(path: Sequence[Segment], closed: bool, decimals: int) -> str:
-    words = [f"{_spelled(ends_of(path[0])[0], decimals)} m "]
+    words = [f"{spelled(ends_of(path[0])[0], decimals)} m "]
     for segment in path:
         plain = _without_arc(segment, decimals)
         operator, operands = ("c", 6) if isinstance(plain, Bezier) else ("l", 2)
-        words += [f"{_spelled(row, decimals)} {operator} " for row in plain.points[1:].reshape(-1, operands)]
+        words += [f"{spelled(row, decimals)} {operator} " for row in plain.points[1:].reshape(-1, operands)]
     return "".join(words) + ("h\n" if closed else "")
 
 
@@ -118,5 +122,5 @@ def _without_arc(segment: Segment, decimals: int) -> Polyline | Bezier:
     return segment.to_bezier(10.0**-decimals) if isinstance(segment, Arc) else segment
 
 
-def _spelled(values: Floats, decimals: int) -> str:
+def spelled(values: Floats, decimals: int) -> str:
     return " ".join(number(value, decimals) for value in values.ravel().tolist())

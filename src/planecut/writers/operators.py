@@ -2,7 +2,8 @@
 
 Seams are closed with an undercoat (display_list/seams.py), but no group can be cut to the outline as one.
 Most viewers apply a clip to each shape on its own, so that an edge grows harder with every shape that crosses
-it. Hence the undercoat is clipped a little inside the outline, which the regions alone then paint.
+it. Hence the undercoat is clipped a little inside the outline, which the regions alone then paint. Likewise
+levels stop a little inside the outline, and a rim of plain strokes paints that just once.
 """
 
 from abc import abstractmethod
@@ -11,27 +12,30 @@ from itertools import groupby
 
 import numpy as np
 
-from planecut.base.arrays import Bytes, Floats, Ints, owners_of, runs_of
-from planecut.base.colors import as_color, to_bytes
-from planecut.display_list.backend import Backend
+from planecut.base.arrays import Bytes, Floats, Ints, runs_of, take_runs
+from planecut.base.colors import as_color
+from planecut.display_list.backend import Backend, check_items
 from planecut.display_list.curves import Arc, Shapes, flattened
 from planecut.display_list.fitting import FittedCurves
-from planecut.display_list.gradients import Gradients
 from planecut.display_list.images import ImagePaint
 from planecut.display_list.items import DisplayList, Fills, Markers, Polygons, Strokes
 from planecut.display_list.page import PageSize
 from planecut.display_list.paints import BlendedPaint, GradientPaint, LevelPaint, LevelSets
 from planecut.display_list.seams import UNDERCOAT_WIDTH, MergedFills, grown, merge_fills
 from planecut.geometry.paths import Paths
+from planecut.writers.bands import scaling, spelled_colors
 from planecut.writers.images import Encoded, ImageEncoder, ImagePatches
-from planecut.writers.notation import HAIRLINE, Chunks, Notation, number, pdf_path
+from planecut.writers.notation import HAIRLINE, Chunks, Notation, number, pdf_path, spelled
+from planecut.writers.rims import RIM_GRAIN, RIM_WIDTH, Regions, rims_of
+from planecut.writers.smooth_patches import (
+    GradientPatches,
+    LevelPatches,
+    LevelProduct,
+    as_product,
+)
 
-_INSET, _FLATNESS = 0.5, 0.1  # Pixels.
-_OVERLAP = 2  # A level is left out where the one so many above it is, so that few cross any edge.
-_CIRCLE = np.array([(1, 0.5523), (0.5523, 1), (0, 1)]) @ [1, 1j] * 1j ** np.arange(4)[:, None]
-_CIRCLE_TEXT = "%.3f %.3f m " + ("%.3f " * 6 + "c ") * 4
-_SIDES = 24  # Of a shade's bands, which differ too little for corners to show.
-_BYTES = [f"{count / 255:.3f}".strip("0").rstrip(".") or "0" for count in range(256)]
+_INSET, _FLATNESS = 0.5, 0.2  # Pixels.
+_SHORTEST_FORM = 400  # Bytes. Less is shorter to repeat.
 
 
 class OperatorWriter(Backend[Chunks]):
@@ -50,9 +54,12 @@ class OperatorWriter(Backend[Chunks]):
     @abstractmethod
     def _in_part(self, name: str, content: Iterable[str | bytes]) -> Chunks: ...
 
+    @abstractmethod
+    def _defined(self, content: bytes, box: Floats) -> bytes:
+        """Stores operators that paint within a box, and gives what runs them in the state at hand."""
+
     def _reusable(self, content: bytes, box: Floats) -> bytes:
-        """What paints the same, and may be shorter to repeat."""
-        return content
+        return content if len(content) < _SHORTEST_FORM else self._defined(content, box)
 
     def _opacity(self, alpha: float) -> str:
         return ""
@@ -78,6 +85,12 @@ class OperatorWriter(Backend[Chunks]):
         return self._patches(fills, paint.levels)
 
     def blended_fills(self, fills: Fills, paint: BlendedPaint) -> Chunks:
+        if not len(fills.rings):
+            return
+        check_items([fills])
+        if (product := as_product(fills, self._notation.pixel)) is not None:
+            yield from self._smooth_patches(product)
+            return
         from planecut.writers.flattening import unblended
 
         for item in unblended(fills, self._notation.pixel, self._notation.threads):
@@ -92,20 +105,29 @@ class OperatorWriter(Backend[Chunks]):
         if not len(fills.rings):
             return
         merged = self._merged(fills)
-        chosen, paths = np.flatnonzero(merged.charts >= 0), self._notation.patches(merged)
-        rings = flattened(merged.rings, self._notation.pixel).take(merged.order)
-        means = np.empty((len(paint.gradients.foci), 3))
+        chosen, regions = self._regions(merged)
+        patches, means = (
+            GradientPatches(paint.gradients, self._notation, self._reusable),
+            np.empty((len(paint.gradients.foci), 3)),
+        )
         means[paint.charts[paint.charts >= 0]] = paint.colors[paint.charts >= 0, :3]
-        under, over = [], []
-        for patch, color in zip(chosen.tolist(), spelled_colors(means[merged.charts[chosen]]), strict=True):
-            if not (path := paths[patch]):
-                under.append(b"")
-                over.append(b"")
-                continue
-            points = rings.points[slice(*rings.offsets[merged.starts[patch : patch + 2]])]
-            bands = _banded(paint.gradients, merged.charts[patch], points, self._notation)
-            under.append(b"%s RG\n%sS\n" % (color, path))
-            over.append(b"q %sW n\n%sQ\n" % (path, bands.encode()))
+        contents, inks = patches.painted(regions), spelled_colors(means[regions.charts])
+        exact, rough = (
+            self._notation.patches(merged),
+            self._notation.patches(
+                merged._replace(rings=flattened(merged.rings, 2 * _FLATNESS * self._notation.pixel)),
+                rough=True,
+            ),
+        )
+        # Those that are lit alike follow each other, so that their text compresses.
+        order = np.lexsort([patches.kinds, merged.parts[chosen]]).tolist()
+        under = [
+            b"%s rg %s RG\n%sB\n" % (inks[n], inks[n], rough[chosen[n]]) if rough[chosen[n]] else b""
+            for n in order
+        ]
+        over = [
+            b"q %sW n %sQ\n" % (exact[chosen[n]], contents[n]) if exact[chosen[n]] else b"" for n in order
+        ]
         self._whole = self._inside(merged.outline)
         between = ["q\n", *self.draw(rest), "Q\n"]
         clip, self._whole = self._whole, b""
@@ -117,19 +139,58 @@ class OperatorWriter(Backend[Chunks]):
     def _patches(self, fills: Fills, levels: LevelSets | None) -> Chunks:
         if not len(fills.rings):
             return
+        if levels is not None:
+            yield from self._smooth_patches(LevelProduct.of_one(fills))
+            return
         merged = self._merged(fills)
         under, over = self._plain_coats(merged, merged.colors[:, :3])
-        if levels is not None:
-            flat = flattened(merged.rings, _FLATNESS * self._notation.pixel)
-            insets = self._notation.patches(merged._replace(rings=self._inset(flat)), rough=True)
-            exact = self._notation.patches(merged)
-            for patch in np.flatnonzero(merged.charts >= 0).tolist():
-                under[patch] = bands = self._bands(levels.of_chart(merged.charts[patch]))
-                # Twice away from the edge, since narrow bands let a little through.
-                again = b"%sW n %s" % (insets[patch], bands) if insets[patch] else b""
-                over[patch] = b"q %sW n %s%sQ\n" % (exact[patch], bands, again) if exact[patch] else b""
         clip = self._whole or (self._inside(merged.outline) if merged.has_seams else b"")
         yield from self._coats(under if clip else [], over, merged.parts, fills.names, clip)
+
+    def _smooth_patches(self, product: LevelProduct) -> Chunks:
+        """The rims; well inside the outline, the undercoat and the bands; and then the plain patches."""
+        from planecut.geometry.arrangement import shrunk
+
+        merged, names, notation = self._merged(product.fills), product.fills.names, self._notation
+        chosen, regions = self._regions(merged)
+        if not len(regions.rings) or not len(merged.outline):
+            yield from self._patches(product.fills, None)
+            return
+        smooth, grain = LevelPatches(product, notation, self._reusable), RIM_GRAIN * notation.pixel
+        outline = flattened(merged.outline, _FLATNESS * notation.pixel)
+        inset = shrunk(outline, RIM_WIDTH * notation.pixel)
+        (path,) = notation.in_grains(inset, np.array([0, len(inset)]), grain)
+        clip = path and b"%s%sW n %s" % (scaling(grain), path, scaling(1 / grain))
+        # A rim runs well under the bands, so that no seam shows between the two.
+        narrow, wide = (
+            scaling(grain) + f"{number(width / RIM_GRAIN)} w 1 j ".encode()
+            for width in (UNDERCOAT_WIDTH, 4 * RIM_WIDTH)
+        )
+        under, over = self._plain_coats(merged, merged.colors[:, :3])
+        paths, rims, bands = notation.patches(merged), [b""] * len(over), [b""] * len(over)
+        contents = smooth.painted(regions)
+        coats = contents
+        if not smooth.is_brief:
+            coats = [narrow + own for own in rims_of(regions, None, smooth.colors_at, notation)]
+        edges = rims_of(regions, outline, smooth.colors_at, notation)
+        for patch, coat, rim, content in zip(chosen.tolist(), coats, edges, contents, strict=True):
+            if paths[patch]:
+                under[patch], over[patch] = b"q %sQ\n" % coat, b""
+                rims[patch] = rim and b"q %sW n %s%sQ\n" % (paths[patch], wide, rim)
+                bands[patch] = b"q %sW n %sQ\n" % (paths[patch], content)
+        yield from self._coat(rims, merged.parts, names)
+        # Among gradients, the undercoat runs on under those.
+        inside: list[str | bytes] = ["Q q ", clip] if self._whole else []
+        painted = [*inside, *self._coat(bands, merged.parts, names)] if clip else []
+        clip = self._whole or clip
+        yield from self._coats(under if clip else [], over, merged.parts, names, clip, clipped=painted)
+
+    def _regions(self, merged: MergedFills) -> tuple[Ints, Regions]:
+        """The patches that have a chart, and their polygons."""
+        chosen = np.flatnonzero(merged.charts >= 0)
+        positions, starts = take_runs(merged.starts, chosen)
+        rings = flattened(merged.rings, _FLATNESS * self._notation.pixel).take(merged.order[positions])
+        return chosen, Regions(rings, starts, merged.charts[chosen].astype(np.int64))
 
     def _inset(self, rings: Paths) -> Paths:
         return grown(rings, -_INSET * self._notation.pixel / (UNDERCOAT_WIDTH / 2))
@@ -182,31 +243,23 @@ class OperatorWriter(Backend[Chunks]):
         names: tuple[str, ...],
         clip: bytes = b"",
         between: Iterable[str | bytes] = (),
+        clipped: Iterable[str | bytes] = (),
     ) -> Chunks:
-        """The undercoats backwards, and then the patches. With names, they are marked with their parts."""
+        """The undercoats backwards, and then the patches. With names, they are marked with their parts.
 
-        def painted(coat: list[bytes], step: int) -> Chunks:
-            for start, end in runs_of(parts)[::step]:
-                own = [b"".join(coat[start:end][::step])]
-                yield from self._in_part(names[parts[start]], own) if names else own
-
+        Args:
+            between, clipped: painted after the undercoats, outside their clip and inside it.
+        """
         if under:
             yield from ("q ", clip, f"{number(UNDERCOAT_WIDTH * self._notation.pixel)} w 2 j\n")
-            yield from (*painted(under, -1), "Q\n")
+            yield from (*self._coat(under, parts, names, -1), *clipped, "Q\n")
         yield from between
-        yield from painted(over, 1)
+        yield from self._coat(over, parts, names)
 
-    def _bands(self, levels: LevelSets) -> bytes:
-        """What paints one chart, and a little round it."""
-        # A level runs against the one that it is a hole in. Its text then repeats, and compresses to nothing.
-        turned = levels.rings.reversed(owners_of(levels.ring_starts) // _OVERLAP % 2 == 1)
-        paths, grain = self._notation.levels(levels._replace(rings=turned)), number(levels.grain, 9).encode()
-        holes = paths[_OVERLAP : levels.nested_count] + [b""] * len(paths)
-        rows = zip(spelled_colors(levels.colors), paths, holes, strict=False)
-        bands = b"".join(b"%s rg\n%s%sf\n" % row for row in rows if row[1])
-        return self._reusable(
-            b"q %s 0 0 %s 0 0 cm\n%sW n\n%sQ\n" % (grain, grain, paths[0], bands), box_of(levels)
-        )
+    def _coat(self, patches: list[bytes], parts: Ints, names: tuple[str, ...], step: int = 1) -> Chunks:
+        for start, end in runs_of(parts)[::step]:
+            if own := b"".join(patches[start:end][::step]):
+                yield from self._in_part(names[parts[start]], [own]) if names else [own]
 
     def strokes(self, strokes: Strokes) -> Chunks:
         if len(strokes.lines):
@@ -234,68 +287,3 @@ class OperatorWriter(Backend[Chunks]):
 
     def _paint(self, operator: str, rgba: Floats) -> str:
         return f"{' '.join(map(number, rgba[:3]))} {operator} {self._opacity(rgba[3])}"
-
-
-def box_of(levels: LevelSets) -> Floats:
-    points = levels.rings.points
-    return np.concatenate([np.floor(points.min(axis=0)), np.ceil(points.max(axis=0))])
-
-
-def spelled(values: Floats, decimals: int = 4) -> str:
-    return " ".join(number(value, decimals) for value in values.ravel().tolist())
-
-
-def spelled_colors(colors: Floats) -> list[bytes]:
-    return [f"{_BYTES[r]} {_BYTES[g]} {_BYTES[b]}".encode() for r, g, b in to_bytes(colors).tolist()]
-
-
-def _banded(gradients: Gradients, gradient: int, points: Floats, notation: Notation) -> str:
-    """Covers these points. Under a shade, the bands are painted again inside each band of that."""
-    offsets, colors = gradients.bands(gradient, notation.pixel)
-    focus, reach, shade = (
-        gradients.foci[gradient],
-        gradients.reach(gradient, points),
-        gradients.shades[gradient],
-    )
-    # From the inside out. As in a chart, each runs against the one that it is a hole in.
-    ways = np.where(np.arange(len(offsets) + 1) // _OVERLAP % 2, -1, 1)
-    ends = np.append(offsets, reach) if np.isnan(focus) else offsets
-    if np.isnan(focus):
-        shapes = [_rectangle(end, reach, way) for end, way in zip(ends.tolist(), ways.tolist(), strict=True)]
-    else:
-        circles = np.append(1, _CIRCLE) * ends[:, None] + focus * (1 - ends[:, None])
-        rows = np.stack([circles.real, circles.imag * ways[:-1, None]], axis=-1).reshape(len(ends), 26)
-        shapes = [*(_CIRCLE_TEXT % tuple(row) for row in rows.tolist()), _rectangle(reach, reach, ways[-1])]
-    frame = f"{spelled(gradients.frames[gradient])} cm\n"
-
-    def stack(tint: Floats | float, low: int, high: int, has_holes: bool = False) -> str:
-        holes = [""] * (low + _OVERLAP) + shapes[low:] if has_holes else [""] * len(shapes)
-        painted = [
-            f"{ink.decode()} rg {shapes[band]}{holes[band]}f\n"
-            for band, ink in enumerate(spelled_colors(colors[low : high + 1] * tint), low)
-        ]
-        return frame + "".join(painted[::-1])
-
-    if shade < 0:
-        return stack(1, 0, len(offsets))
-    ends, tints = gradients.bands(shade, notation.pixel)
-    regions = gradients.regions(shade, ends, gradients.reach(shade, points), _SIDES)
-    # A band of the shade needs only those that lie between its two edges, or that one edge surrounds.
-    met = np.searchsorted(offsets, gradients.offsets_at(gradient, regions))
-    lows, highs = np.append(met.min(axis=1), 0), np.append(met.max(axis=1), len(offsets))
-    origin = np.array([np.nan_to_num(focus), 0, 1]) @ gradients.frames[gradient]
-    lows = np.minimum(lows, np.roll(lows, 1)) * (not np.isnan(focus + gradients.foci[shade]))
-    lows[np.searchsorted(ends, gradients.offsets_at(shade, origin))] = 0
-    highs = np.maximum(highs, np.append(0, highs[:-1]))
-    edges = notation.each_ring(Paths.uniform(regions))
-    clips = [f"{edge.decode()}W n " if edge else None for edge in edges] + [""]
-    bands = list(zip(clips, tints, lows.tolist(), highs.tolist(), strict=True))[::-1]
-    return "".join(
-        f"q {clip}{stack(tint, low, high, bool(clip))}Q\n"
-        for clip, tint, low, high in bands
-        if clip is not None
-    )
-
-
-def _rectangle(end: float, reach: float, way: int) -> str:
-    return f"{-reach:g} {-way * reach:g} {end + reach:.3f} {2 * way * reach:g} re "

@@ -17,14 +17,15 @@ from planecut.display_list.items import DisplayList, Fills, Text, is_opaque
 from planecut.display_list.page import PageSize
 from planecut.display_list.paints import BlendedPaint, GradientPaint, LevelSets, lowest
 from planecut.display_list.seams import UNDERCOAT_WIDTH, MergedFills
+from planecut.writers.bands import box_of, spelled_colors
 from planecut.writers.images import Encoded, ImagePatches, png_stream
 from planecut.writers.notation import Chunks, number, printable
-from planecut.writers.operators import OperatorWriter, box_of, spelled_colors
+from planecut.writers.operators import OperatorWriter
 from planecut.writers.pdf_text import Typesetter
 
 _VERSION = b"1.5"  # The first with layers, and the last that pdfTeX includes without a warning.
 _GRADIENT_SAMPLES = 48
-_EFFORT = 3  # zlib's higher levels take several times as long on coordinates, and save a tenth.
+_EFFORT = 5  # zlib's lower levels miss text that repeats, and its higher ones take several times as long.
 
 
 def encode(drawing: DisplayList, page: PageSize, threads: int | None, transparency: bool = False) -> bytes:
@@ -88,7 +89,7 @@ class _PdfWriter(OperatorWriter):
             self._resources.setdefault(kind, pydyf.Dictionary())[name] = self._added(resource).reference
         return self._names[kind, key]
 
-    def _reusable(self, content: bytes, box: Floats) -> bytes:
+    def _defined(self, content: bytes, box: Floats) -> bytes:
         return self._shown(self._form([content], box)).encode()
 
     def _shown(self, form: Any) -> str:
@@ -257,7 +258,7 @@ class _TransparencyWriter(_PdfWriter):
         stack = b"q %s 0 0 %s 0 0 cm\n%sW n\n%sQ\n" % (grain, grain, paths[0], stack)
         if region is None:
             return b"", stack
-        box = box_of(levels)
+        box = box_of(levels.rings.points)
         shown = self._shown(self._group([stack], box))
         mask = self._mask(["1 1 1 rg\n", region, "f\n"], box)
         return shown.encode(), f"q {mask} {shown}Q\n".encode()
