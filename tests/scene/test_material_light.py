@@ -9,18 +9,10 @@ COLOR, SUN, TINT = np.array([0.9, 0.6, 0.3]), np.array([0.6, 0, 0.8]), np.array(
 
 
 @pytest.mark.parametrize("method", ["exact", "zbuffer", "ray"])
-@pytest.mark.parametrize(
-    ("ambient", "diffuse", "specular", "saturates"),
-    [(0, 1, 0, False), (0.2, 0.5, 0.4, False), (0.7, 0, 0, False), (0.8, 0.5, 0.1, True)],
-)
-def test_a_ball_is_lit_by_the_formula(method, ambient, diffuse, specular, saturates):
+@pytest.mark.parametrize(("ambient", "diffuse", "specular"), [(0, 1, 0), (0.2, 0.5, 0.4), (0.7, 0, 0)])
+def test_a_ball_is_lit_by_the_formula(method, ambient, diffuse, specular):
     material = pc.Material(
-        ambient=ambient,
-        diffuse=diffuse,
-        specular=specular,
-        shininess=8,
-        specular_color=TINT,
-        saturates=saturates,
+        ambient=ambient, diffuse=diffuse, specular=specular, shininess=8, specular_color=TINT
     )
     ball = pc.exact_shapes.Sphere(colors=COLOR, material=material)
     scene = pc.Scene(ball, lights=pc.Light(direction=SUN, intensity=0.8))
@@ -32,8 +24,20 @@ def test_a_ball_is_lit_by_the_formula(method, ambient, diffuse, specular, satura
     normals = np.column_stack([x[inside], -y[inside], np.sqrt(1 - x[inside] ** 2 - y[inside] ** 2)])
     cosines = np.maximum(normals @ SUN, 0)[:, None]
     aligned = np.maximum(2 * cosines * normals[:, 2:] - SUN[2], 0)
-    light = np.minimum(ambient + 0.8 * diffuse * cosines, 1 if saturates else np.inf)
-    truth = COLOR * light + 0.8 * specular * TINT * aligned**8
+    truth = COLOR * (ambient + 0.8 * diffuse * cosines) + 0.8 * specular * TINT * aligned**8
     errors = np.abs(rgb[inside] - 255 * truth.clip(0, 1))
     assert errors.mean() < 1.5
     assert errors.max() < 7
+
+
+@pytest.mark.parametrize("method", ["exact", "zbuffer", "ray"])
+@pytest.mark.parametrize(("saturates", "gain"), [(False, 1.4), (True, 1)])
+def test_a_material_that_saturates_is_no_brighter_than_its_colour(method, saturates, gain):
+    material = pc.Material(ambient=0.6, saturates=saturates)
+    corners = [(-1, -1, 0), (1, -1, 0), (0, 1, 0)]
+    normals = SUN + np.outer((1, 0, -1), (0, 0.02, 0))
+    face = pc.Mesh(corners, [(0, 1, 2)], COLOR / 2, normals=normals, material=material)
+    scene = pc.Scene(face, lights=pc.Light(direction=SUN, intensity=0.8))
+    camera = pc.Camera((0, 0, 5), (0, 0, 0), (0, 1, 0), size=(40, 40), height=2)
+    rgb = pc.render(scene, camera, method=method, shadows=False).rgba[20, 20, :3]
+    np.testing.assert_allclose(rgb, 255 * gain * COLOR / 2, atol=1.5)

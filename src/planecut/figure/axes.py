@@ -169,16 +169,21 @@ def axes(
     return Block.of([*lines, *texts])
 
 
+def far_corner(bounds: Floats, camera: Camera) -> Floats:
+    """Where the three walls meet."""
+    toward = -camera.axes[2] if camera.is_orthographic else camera.eye - bounds.mean(axis=0)
+    return np.asarray(np.where(toward >= 0, bounds[0], bounds[1]))
+
+
 def walls(bounds: Floats, camera: Camera, given: Sequence[Axis], theme: Theme) -> Block:
     """The far sides of the box with their grids, to be painted before the model."""
-    toward = -camera.axes[2] if camera.is_orthographic else camera.eye - bounds.mean(axis=0)
-    far = np.where(toward >= 0, bounds[0], bounds[1])
+    far = far_corner(bounds, camera)
     panes, grids, zeros = list[Block](), list[Block](), list[Block]()
     for number, axis in enumerate(given):
-        if axis.wall is not None:
-            ring = np.roll([(0, 0, 0), (0, 1, 0), (0, 1, 1), (0, 0, 1)], number, axis=1)
-            corners = np.where(np.arange(3) == number, far, bounds[ring, np.arange(3)])
-            panes.append(filled(_in_view(corners, camera), axis.wall, _WALLS))
+        if axis.wall is not None and len(corners := wall_in_view(bounds, camera, number)):
+            ring = Paths.of([clipped_to_pixels(camera, homogeneous(camera, corners))])
+            if abs(area := ring.signed_areas()[0]) > 1e-3:
+                panes.append(filled(ring.reversed(area < 0), axis.wall, _WALLS))
         if axis.grid:
             ticks = next(_tick_sets(axis, bounds[:, number]), np.empty(0))
             grids.append(_drawn(_across_walls(bounds, far, number, ticks, camera), axis.grid, theme, _WALLS))
@@ -188,17 +193,15 @@ def walls(bounds: Floats, camera: Camera, given: Sequence[Axis], theme: Theme) -
     return Block.of([*panes, *grids, *zeros])
 
 
-def _in_view(corners: Floats, camera: Camera) -> list[Floats]:
-    """What the picture shows of a polygon, clockwise, if anything."""
-    points = homogeneous(camera, corners)
-    for wall in range(5):
-        heights = frustum_heights(camera, points)[:, wall]
-        points = clip_polygons(offsets_of([len(points)]), heights).corners.of(points)
-        if not len(points):
-            return []
-    ring = clipped_to_pixels(camera, points)
-    area = Paths.of([ring]).signed_areas()[0]
-    return [ring if area > 0 else ring[::-1]] if abs(area) > 1e-3 else []
+def wall_in_view(bounds: Floats, camera: Camera, axis: int) -> Floats:
+    """(k, 3): the corners of what the picture shows of the wall that an axis is normal to."""
+    ring = np.roll([(0, 0, 0), (0, 1, 0), (0, 1, 1), (0, 0, 1)], axis, axis=1)
+    points: Floats = np.where(np.arange(3) == axis, far_corner(bounds, camera), bounds[ring, np.arange(3)])
+    for side in range(5):
+        if len(points):
+            heights = frustum_heights(camera, homogeneous(camera, points))[:, side]
+            points = clip_polygons(offsets_of([len(points)]), heights).corners.of(points)
+    return points
 
 
 def _across_walls(bounds: Floats, far: Floats, number: int, ticks: Floats, camera: Camera) -> list[Floats]:

@@ -174,7 +174,7 @@ class RendererBackend(Backend[None]):
             colors, width = polygons.colors, HAIRLINE * self._pixel * self._ink
             with self._context() as context:
                 paths = self._paths(self._flat(polygons.rings), True, np.arange(len(colors) + 1))
-                edges = colors * (colors[:, 3:] == 1)
+                edges = colors * (colors[:, 3:] == 1) * polygons.abut
                 draw_paths(self._renderer, context, paths, faces=colors, edges=edges, widths=[width])
 
     def text(self, text: Text) -> None:

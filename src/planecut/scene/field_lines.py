@@ -56,33 +56,39 @@ def isolines_of(mesh: Mesh, name: str) -> Lines | None:
     assert scale is not None
     levels = scale.thresholds if isinstance(scale.levels, tuple) else scale.thresholds[1:-1]
     ends, groups = _between_faces(mesh, levels) if mesh.scalars is None else _across_faces(mesh, levels)
-    nodes, links = np.unique(ends.reshape(-1, 3), axis=0, return_inverse=True)
-    links = links.reshape(-1, 2).astype(np.int32)
-    kept = links[:, 0] != links[:, 1]
-    if not kept.any():
-        return None
-    steps, offsets = chains(nodes[:, :2].copy(), links[kept], groups[kept].astype(np.int32))
-    tips = links[kept].ravel()
-    path = np.insert(tips[steps], offsets[1:], tips[steps[offsets[1:] - 1] ^ 1])
-    return Lines(
-        nodes[path],
-        scale.isolines,
-        name,
-        width=scale.isoline_width,
-        offsets=offsets + np.arange(len(offsets)),
+    points, offsets = chained(ends, groups)
+    return (
+        Lines(points, scale.isolines, name, width=scale.isoline_width, offsets=offsets)
+        if len(points)
+        else None
     )
 
 
-def _across_faces(mesh: Mesh, levels: Floats) -> tuple[Floats, Ints]:
-    """(n, 2, 3) segments, and the level of each."""
-    triangles, at_corners = triangulate(mesh.vertices, mesh.corners, mesh.offsets)[0], mesh.corner_scalars
-    assert at_corners is not None
-    values = at_corners[triangles]
+def chained(ends: Floats, groups: Ints) -> tuple[Floats, Ints]:
+    """The points and offsets of polylines, from (n, 2, d) segments. Only those of one group are joined."""
+    nodes, links = np.unique(ends.reshape(-1, ends.shape[2]), axis=0, return_inverse=True)
+    links = links.reshape(-1, 2).astype(np.int32)
+    kept = links[:, 0] != links[:, 1]
+    if not kept.any():
+        return nodes[:0], np.zeros(1, np.int64)
+    steps, offsets = chains(nodes[:, :2].copy(), links[kept], groups[kept].astype(np.int32))
+    tips = links[kept].ravel()
+    path = np.insert(tips[steps], offsets[1:], tips[steps[offsets[1:] - 1] ^ 1])
+    return nodes[path], offsets + np.arange(len(offsets))
+
+
+def level_lines(corners: Floats, values: Floats, levels: Floats) -> tuple[Floats, Ints]:
+    """(n, 2, d) segments across triangles with these values at their corners, and the level of each."""
     first, end = (np.searchsorted(levels, side, "right") for side in (values.min(axis=1), values.max(axis=1)))
     rows, steps = steps_of(end - first)
     crossed = first[rows] + steps
-    corners = mesh.vertices[mesh.corners[triangles[rows]]]
-    return level_segments(corners, values[rows] - levels[crossed, None]), crossed
+    return level_segments(corners[rows], values[rows] - levels[crossed, None]), crossed
+
+
+def _across_faces(mesh: Mesh, levels: Floats) -> tuple[Floats, Ints]:
+    triangles, at_corners = triangulate(mesh.vertices, mesh.corners, mesh.offsets)[0], mesh.corner_scalars
+    assert at_corners is not None
+    return level_lines(mesh.vertices[mesh.corners[triangles]], at_corners[triangles], levels)
 
 
 def _between_faces(mesh: Mesh, levels: Floats) -> tuple[Floats, Ints]:

@@ -58,16 +58,24 @@ def level_segments(corners: Floats, heights: Floats) -> Floats:
     return np.stack(ends, axis=1)
 
 
+def uncapped(scene: Scene, plane: Plane) -> Scene:
+    """What a plane leaves, with solids left open."""
+    return _body(scene, (plane,), _meshes(scene, *clipped_faces(scene, vertex_heights(scene, (plane,)))))
+
+
+def _body(scene: Scene, planes: Planes, meshes: Iterator[Mesh]) -> Scene:
+    return scene.with_objects(
+        (next(meshes) if isinstance(item, Mesh) else clipped(item, planes)).named(name)
+        for name, item in scene.named_objects()
+    )
+
+
 def cut(scene: Scene, planes: Plane | Planes) -> Section:
     """Take away what lies beyond all the planes."""
     planes = (planes,) if isinstance(planes, Plane) else planes
     heights = vertex_heights(scene, planes)
     faces, offsets, blend = clipped_faces(scene, heights)
-    meshes = _meshes(scene, faces, offsets, blend)
-    body = scene.with_objects(
-        (next(meshes) if isinstance(item, Mesh) else clipped(item, planes)).named(name)
-        for name, item in scene.named_objects()
-    )
+    body = _body(scene, planes, _meshes(scene, faces, offsets, blend))
     caps = [
         (number, *exposed(cap, planes, number))
         for number, plane in enumerate(planes)

@@ -1,0 +1,80 @@
+"""A figure's title and annotations."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from planecut.base.arrays import Floats
+from planecut.display_list.items import Pen
+from planecut.figure.callouts import Callout
+from planecut.figure.fixtures import Caption, Fixture, Lettering
+from planecut.importers.plotly.margins import Placement, plate_of
+from planecut.importers.plotly.omissions import left_out
+from planecut.importers.plotly.spec import Spec
+from planecut.importers.plotly.text import extent_of, lettering_of, text_of
+
+_ALIGNMENTS = {"center": 0.5, "left": 0.0, "right": 1.0}
+
+
+def captions_of(layout: Spec, area: Floats, page: tuple[int, int], usual: Lettering) -> Iterator[Fixture]:
+    yield from _title(layout["title"], area, page, usual)
+    for note in layout.members("annotations"):
+        if any(note.get(key, "paper") != "paper" for key in ("xref", "yref")) and layout.own.has("xaxis"):
+            left_out(f"{note.path}, which belongs to 2D axes")
+        else:
+            placement = Placement.of(note, 0.5, 0.5, "auto", "auto")
+            yield annotation(note, placement.point(area, page), usual, placement.anchor)
+
+
+def _title(spec: Spec, area: Floats, page: tuple[int, int], usual: Lettering) -> Iterator[Caption]:
+    """By default it stands in the middle of the top margin."""
+    text, lettering = text_of(spec.text("text")), lettering_of(spec["font"], usual, 1.4)
+    is_placed = spec.get("y", "auto") != "auto"
+    placed = (
+        spec if is_placed else Spec([{key: spec.get(key) for key in ("x", "xref", "xanchor")}], spec.path)
+    )
+    placement = Placement.of(placed, 0.5, 0.5, "auto", "auto", "container")
+    (x, y), (across, down), pad = placement.point(area, page), placement.anchor.tolist(), spec["pad"]
+    x += pad.number("l", 0) * (across == 0) - pad.number("r", 0) * (across == 1)
+    y += pad.number("t", 0) * (down == 0) - pad.number("b", 0) * (down == 1)
+    height, line = extent_of(text, lettering)[1], extent_of(" ", lettering)[1]
+    top = max(y - down * line if is_placed else (area[0, 1] - line) / 2, 0)
+    yield Caption(text, (x, top), (across, 0), lettering, name="title")
+    small = lettering_of(spec["subtitle.font"], lettering, 0.7)
+    yield Caption(text_of(spec.text("subtitle.text")), (x, top + height), (across, 0), small, name="title")
+
+
+def annotation(spec: Spec, point: Floats, usual: Lettering, anchor: Floats | None = None) -> Callout:
+    """At a point of the page or of a scene. `anchor` is the automatic one of text without an arrow."""
+    has_arrow, fade = spec.flag("showarrow", True), (1, 1, 1, spec.number("opacity", 1, 0, 1))
+    if has_arrow or anchor is None:
+        anchor = Placement.of(
+            Spec([{key: spec.get(key) for key in ("xanchor", "yanchor")}], spec.path),
+            0.5,
+            0.5,
+            "auto",
+            "auto",
+        ).anchor
+    lettering = lettering_of(spec["font"], usual)
+    plate = plate_of(spec, spec.number("borderpad", 1, 0) + 1, 1, border="transparent")
+    caption = Caption(
+        text_of(spec.text("text", " " if has_arrow else "new text")),
+        (spec.number("ax", -10), spec.number("ay", -30)) if has_arrow else (0, 0),
+        (anchor[0], anchor[1]),
+        lettering._replace(color=tuple(np.multiply(lettering.color, fade).tolist())),  # type: ignore[arg-type]
+        -spec.number("textangle", 0),
+        _ALIGNMENTS[spec.choice("align", *_ALIGNMENTS)],
+        plate,
+        "annotations",
+    )
+    width = spec.number("arrowwidth", 2, 0.1)
+    color = spec.color("arrowcolor", plate.border.color if plate.border else "#444") * fade
+    has_head = spec.number("arrowhead", 1, 0) and "end" in spec.text("arrowside", "end")
+    return Callout(
+        caption,
+        point,
+        (spec.number("xshift", 0), -spec.number("yshift", 0)),
+        Pen(tuple(color.tolist()), width) if has_arrow else None,
+        4.5 * width * spec.number("arrowsize", 1, 0.3) if has_head else 0,
+        spec.number("standoff", 0, 0),
+    )

@@ -1,0 +1,76 @@
+"""Plotly's text, which may hold a few HTML tags or be TeX, and its fonts."""
+
+import html
+import re
+
+from planecut.display_list.lettering import as_font, width_of
+from planecut.errors import InputError
+from planecut.figure.blocks import as_text
+from planecut.figure.fixtures import Lettering
+from planecut.figure.ticks import MINUS, SUPERSCRIPTS
+from planecut.importers.plotly.omissions import left_out
+from planecut.importers.plotly.spec import Spec
+
+LINE_HEIGHT = 1.3  # Of the font size.
+
+_SHIFTED = re.compile(r"<(sup|sub)>(.*?)</\1>", re.IGNORECASE)
+_TAG = re.compile(r"</?(b|i|em|strong|u|s|a|span|sup|sub)(\s[^<>]*)?>", re.IGNORECASE)
+_DIGITS = {
+    "sup": str.maketrans(f"0123456789-{MINUS}", SUPERSCRIPTS + SUPERSCRIPTS[-1]),
+    "sub": str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"),
+}
+# Plotly's default list, and the names that stand for the font that planecut ships.
+_USUAL_FONTS = ("open sans", "arial", "helvetica", "sans-serif", "liberation sans")
+_GENERIC_FONTS = {"serif": "Liberation Serif", "monospace": "Liberation Mono"}
+_SAME_WIDTHS = {"times new roman": "Liberation Serif", "courier new": "Liberation Mono"}
+
+
+def text_of(markup: str) -> str:
+    """As `typeset` takes it."""
+    if re.fullmatch(r"\$.+\$", markup.strip(), re.DOTALL):
+        return as_text(markup.strip())
+    text = re.sub(r"<br\s*/?>", "\n", markup.replace("\n", " ").replace("$", "\\$"), flags=re.IGNORECASE)
+    if re.search(r"<(b|i|em|strong|u|s|span)[\s>]", text, re.IGNORECASE):
+        left_out("bold, italic and other styles within text")
+    return html.unescape(_TAG.sub("", _SHIFTED.sub(_shifted, text)))
+
+
+def _shifted(match: re.Match[str]) -> str:
+    kind, inner = match[1].lower(), _TAG.sub("", match[2])
+    if all(ord(letter) in _DIGITS[kind] for letter in inner):
+        return inner.translate(_DIGITS[kind])
+    if not re.fullmatch(r"[\w+\-.,/()=*]{1,12}", inner) or "_" in inner:
+        return inner  # A phrase, as in a subtitle.
+    return f"${{}}{'^' if kind == 'sup' else '_'}{{\\mathrm{{{inner}}}}}$\u200b"
+
+
+def lettering_of(font: Spec, usual: Lettering, factor: float = 1.0) -> Lettering:
+    """What it leaves unsaid is as usual, with the size times this factor."""
+    if font.get("weight", "normal") not in ("normal", 400) or font.get("style", "normal") != "normal":
+        left_out("bold, italic and other styles within text")
+    size = font.number("size", round((usual.size or 12) * factor), 1)
+    color = tuple(font.color("color", "#444" if usual.color is None else usual.color).tolist())
+    return Lettering(size, color, font_of(font.text("family")) if font.has("family") else usual.font)
+
+
+def font_of(families: str) -> str | None:
+    """The first of the list that is there."""
+    for family in (name.strip(" '\"") for name in families.split(",")):
+        if family.lower() in _USUAL_FONTS:
+            return None
+        for name in filter(None, (family, (_GENERIC_FONTS | _SAME_WIDTHS).get(family.lower()))):
+            # A family is a name: a saved figure must not choose which file is read.
+            if re.fullmatch(r"[\w \-]+", name):
+                try:
+                    return as_font(name)
+                except InputError:
+                    continue
+    left_out(f"the font {families!r:.60}, which is not installed")
+    return None
+
+
+def extent_of(text: str, lettering: Lettering) -> tuple[float, float]:
+    """The width and height that Plotly leaves for it."""
+    lines, size = text.replace("\\$", "$").splitlines(), lettering.size or 0
+    width = max((width_of(line, lettering.font) for line in lines), default=0)
+    return width * size, len(lines) * LINE_HEIGHT * size

@@ -1,0 +1,44 @@
+"""Values on a grid, from flat columns in any order."""
+
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from planecut.base.arrays import Floats
+from planecut.errors import InputError
+
+
+class Lattice(NamedTuple):
+    planes: list[Floats]
+    """The rising coordinates along x, y and z."""
+    values: Floats
+    """(x, y, z, k)"""
+
+    @classmethod
+    def of(cls, rows: Floats, what: str) -> "Lattice":
+        """From (n, 3 + k) rows: a point, and its values."""
+        planes, numbers = zip(*(np.unique(column, return_inverse=True) for column in rows.T[:3]), strict=True)
+        shape = [len(own) for own in planes]
+        if np.isnan(rows[:, :3]).any() or np.prod(shape, dtype=float) > len(rows):
+            counts = " x ".join(map(str, shape))
+            raise InputError(
+                f"{what}: x, y and z must fill a grid, but {len(rows):,} points lie on {counts} planes"
+            )
+        values = np.full((*shape, rows.shape[1] - 3), np.nan)
+        values[numbers] = rows[:, 3:]
+        return cls(list(planes), values)
+
+    def at(self, points: Floats) -> Floats:
+        """(n, k), trilinear. Beyond the grid they stay as at its edge."""
+        places = np.array(
+            [np.interp(at, own, np.arange(len(own))) for at, own in zip(points.T, self.planes, strict=True)]
+        )
+        lows = places.astype(np.int64)
+        shares = places - lows
+        x, y, z = np.minimum(lows + _CORNERS, lows + (shares > 0)).swapaxes(0, 1)
+        weights = np.where(_CORNERS, shares, 1 - shares).prod(axis=1)
+        return np.asarray((self.values[x, y, z] * weights[..., None]).sum(axis=0))
+
+
+_CORNERS = np.array(list(product((0, 1), repeat=3)))[..., None]

@@ -1,0 +1,327 @@
+"""`Scatter3d`: markers, lines, text, error bars, a surface through the points, and shadows on the walls."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from planecut.base.arrays import Bools, Floats, groups_of
+from planecut.display_list.items import Pen
+from planecut.display_list.symbols import symbols
+from planecut.figure.blocks import Block, stroked
+from planecut.geometry.projection import divisors_of
+from planecut.importers.plotly import formats
+from planecut.importers.plotly.axis import milliseconds_of, name_of, time_at
+from planecut.importers.plotly.box import PIXEL_RATIO, Box, extent_of
+from planecut.importers.plotly.colors import ColorAxis, holds_values, listed_colors
+from planecut.importers.plotly.lighting import Lighting
+from planecut.importers.plotly.omissions import left_out
+from planecut.importers.plotly.spec import Spec, as_float, as_numbers
+from planecut.importers.plotly.text import lettering_of, text_of
+from planecut.importers.plotly.traces.joining import delaunay
+from planecut.importers.plotly.traces.trace import SWATCH, Trace
+from planecut.scene.annotations import Label
+from planecut.scene.lines import Lines, Points
+from planecut.scene.materials import Material
+from planecut.scene.mesh import Mesh
+from planecut.scene.objects import Geometry
+
+# Pixels across for each unit of `marker.size`. Plotly sets its markers as letters, so these differ.
+_ACROSS = {
+    "circle": 1.71,
+    "circle-open": 1.78,
+    "square": 1.92,
+    "square-open": 2.4,
+    "diamond": 3.04,
+    "diamond-open": 3.04,
+    "cross": 1.85,
+    "x": 1.85,
+}
+# In widths of the line, whose round ends take one from each gap.
+_DASHES = {
+    "solid": (),
+    "dot": (0, 2),
+    "dash": (2, 3),
+    "longdash": (6, 4),
+    "dashdot": (3, 2, 0, 2),
+    "longdashdot": (6, 2.5, 0, 2.5),
+}
+_HAIR = 1 / PIXEL_RATIO  # Browsers draw outlines one device pixel wide.
+_CAP = 0.6  # Pixels to each side of an error bar, for a unit of its `width`.
+_FIELD = re.compile(r"%\{([\w.]+)(?:\[(\d+)\])?(?:([:|])([^}]*))?\}")
+
+
+class Scatter3d(Trace):
+    IS_LIT = False
+
+    def _read(self) -> None:
+        spec = self.spec
+        self.points = self._columns()
+        self._modes = spec.text("mode", "lines+markers").split("+")
+        self._is_bubbles = spec.is_array("marker.size")
+        self._color_axes: dict[str, ColorAxis] = {}
+        for key, mode in ("marker", "markers"), ("line", "lines"), ("marker.line", "markers"):
+            if mode in self._modes and holds_values(holder := spec[key], "color"):
+                is_shown = holder.own.has("colorbar")
+                self._color_axes[key] = self.setting.color_axes.of(holder, holder.floats("color"), is_shown)
+        self._bars = [self._error_bars(axis) for axis in range(3) if self._has_errors(axis)]
+
+    def measure(self, scales: Floats) -> Floats:
+        known = self.points[self._is_known]
+        return extent_of(np.concatenate([known, *(ends.reshape(-1, 3) for _, _, ends in self._bars)]))
+
+    @property
+    def _is_known(self) -> Bools:
+        return np.asarray(~np.isnan(self.points).any(axis=1))
+
+    def objects(self, box: Box, lighting: Lighting) -> Iterator[Geometry | Label]:
+        world = box.world(self.points)
+        if not self._is_known.any():
+            return
+        if (axis := int(self.spec.number("surfaceaxis", -1, -1, 2))) >= 0:
+            yield from self._surface(world[self._is_known], axis, box)
+        if "lines" in self._modes:
+            yield from self._lines(world)
+        for spec, axis, ends in self._bars:
+            yield from self._drawn_bars(spec, axis, box.world(ends), box)
+        if "markers" in self._modes:
+            yield from self._markers(world)
+            for wall, key in enumerate("xyz"):
+                if (shadow := self.spec[f"projection.{key}"]).flag("show"):
+                    flat = np.where(np.arange(3) == wall, box.far_walls, world)
+                    yield from self._markers(
+                        flat, shadow.number("scale", 2 / 3, 0, 10), shadow.number("opacity", 1, 0, 1)
+                    )
+        if "text" in self._modes:
+            yield from self._labels(world, box)
+
+    def _plain_color(self, key: str) -> Floats:
+        """The one colour of its markers or its line. Each stands in for the other."""
+        for each in key, "line" if key == "marker" else "marker":
+            if isinstance(self.spec.get(f"{each}.color"), str):
+                return self.spec.color(f"{each}.color", None)
+        return self.setting.color
+
+    def _values(self, key: str) -> Floats:
+        return as_numbers(self.spec.each(f"{key}.color", np.nan, len(self.points)))
+
+    def _colors(self, key: str, usual: Any) -> Floats:
+        """(n, 4)"""
+        if key in self._color_axes:
+            return self._color_axes[key].scale()(self._values(key))
+        if self.spec.is_array(f"{key}.color"):
+            return listed_colors(self.spec[key], "color", len(self.points))
+        return np.tile(usual, (len(self.points), 1))
+
+    def _sizes(self) -> Floats:
+        """In units of a plain `marker.size`, of which one in an array counts as half."""
+        marker = self.spec["marker"]
+        if not self._is_bubbles:
+            return np.full(len(self.points), marker.number("size", 8, 0))
+        sizes = np.nan_to_num(as_numbers(marker.each("size", 0, len(self.points)))).clip(0)
+        sizes *= 2 / (marker.number("sizeref", 1, 0) or 1)
+        sizes = np.sqrt(sizes) if marker.choice("sizemode", "diameter", "area") == "area" else sizes
+        return np.where(sizes > 0, np.maximum(sizes, marker.number("sizemin", 0, 0)), 0) / 4
+
+    def _symbols(self) -> list[str]:
+        names: list[str] = self.spec.each("marker.symbol", "circle", len(self.points)).astype(str).tolist()
+        if not set(names) <= _ACROSS.keys():
+            self.spec.refuse("marker.symbol", "among " + ", ".join(_ACROSS))
+        return names
+
+    def _marker_opacity(self) -> float:
+        return self.opacity * self.spec.number("marker.opacity", 0.7 if self._is_bubbles else 1, 0, 1)
+
+    def _outline_colors(self) -> Floats:
+        """(n, 4): clear where there is none."""
+        if not self.spec.number("marker.line.width", float(self._is_bubbles), 0):
+            return np.zeros((len(self.points), 4))
+        is_plain = isinstance(self.spec.get("marker.line.color", ""), str)
+        usual = "white" if self._is_bubbles else "#444"
+        return self._colors(
+            "marker.line", self.spec.color("marker.line.color", usual) if is_plain else np.zeros(4)
+        )
+
+    def _markers(self, world: Floats, scale: float = 1, opacity: float = 1) -> Iterator[Points]:
+        sizes, names, outlines = self._sizes() * scale, self._symbols(), self._outline_colors()
+        colors = self._colors("marker", self._plain_color("marker")) * (
+            1,
+            1,
+            1,
+            self._marker_opacity() * opacity,
+        )
+        shown = np.flatnonzero(self._is_known & (sizes > 0))
+        kinds = np.unique(names, return_inverse=True)[1] + np.rint(outlines * 255) @ 256.0 ** np.arange(1, 5)
+        for _, own in groups_of(kinds[shown].astype(np.int64)):
+            rows = shown[own]
+            symbol, ink = names[rows[0]], outlines[rows[0]]
+            across = sizes[rows] * _ACROSS[symbol]
+            yield Points(
+                world[rows],
+                colors[rows],
+                self.setting.name,
+                size=across if self._is_bubbles else float(across[0]),
+                symbol=symbol,
+                outline=Pen(tuple(ink.tolist()), _HAIR) if ink[3] else None,
+            )
+
+    def _dashes(self, width: float) -> list[float]:
+        return [length * max(width, 1) for length in _DASHES[self.spec.choice("line.dash", *_DASHES)]]
+
+    def _lines(self, world: Floats) -> Iterator[Lines]:
+        width = self.spec.number("line.width", 2, 0) / PIXEL_RATIO
+        rows = np.flatnonzero(self._is_known) if self.spec.flag("connectgaps") else np.arange(len(world))
+        if not width or len(rows) < 2:
+            return
+        looks: dict[str, Any] = {"colors": self._plain_color("line") * (1, 1, 1, self.opacity)}
+        if axis := self._color_axes.get("line"):
+            looks = {"scalars": self._values("line")[rows], "cmap": axis.scale(self.opacity)}
+        elif self.spec.is_array("line.color"):
+            looks = {"vertex_colors": self._colors("line", None)[rows] * (1, 1, 1, self.opacity)}
+        points = np.ma.masked_invalid(world[rows])
+        yield Lines(points, name=self.setting.name, width=width, dashes=self._dashes(width), **looks)
+
+    def _surface(self, world: Floats, axis: int, box: Box) -> Iterator[Mesh]:
+        if len(faces := delaunay(world * box.scales / box.factors, axis, self.spec.path)):
+            color = self.spec.color("surfacecolor", self._plain_color("line")) * (1, 1, 1, self.opacity)
+            yield Mesh(world, faces, color, self.setting.name, material=Material(emission=1))
+
+    def _has_errors(self, axis: int) -> bool:
+        spec = self.spec[f"error_{'xyz'[axis]}"]
+        return spec.flag("visible", spec.has("array") or spec.has("value") or spec.get("type") == "sqrt")
+
+    def _error_bars(self, axis: int) -> tuple[Spec, int, Floats]:
+        """With (n, 2, 3) ends, in linear coordinates."""
+        spec, scale = self.spec[f"error_{'xyz'[axis]}"], self.setting.axes[axis]
+        values = 10 ** self.points[:, axis] if scale.type == "log" else self.points[:, axis]
+        kind = spec.choice(
+            "type", "data" if spec.has("array") else "percent", "data", "percent", "constant", "sqrt"
+        )
+        key = "array" if kind == "data" else "value"
+        is_even = spec.flag("symmetric", not spec.has(f"{key}minus"))
+        errors = np.array(
+            [
+                as_numbers(spec.each(name, np.nan if kind == "data" else 10, len(values)))
+                for name in (key if is_even else f"{key}minus", key)
+            ]
+        )
+        if kind != "data":
+            errors = np.abs(
+                {
+                    "percent": errors * values / 100,
+                    "constant": errors,
+                    "sqrt": errors * 0 + np.abs(values) ** 0.5,
+                }[kind]
+            )
+        places = values + np.nan_to_num(errors) * [[-1], [1]]
+        ends = self.points[:, None].repeat(2, axis=1)
+        if scale.type == "log":  # A bar that passes zero runs down to the lowest point.
+            places = np.log10(np.where(places > 0, places, np.fmin.reduce(values, initial=np.inf)))
+        ends[..., axis] = places.T
+        return spec, axis, ends[self._is_known & (places[0] != places[1])]
+
+    def _drawn_bars(self, spec: Spec, axis: int, ends: Floats, box: Box) -> Iterator[Lines]:
+        is_styled = any(map(spec.has, ("color", "thickness", "width")))
+        if axis < 2 and self._has_errors(2) and spec.flag("copy_zstyle", not is_styled):
+            spec = self.spec["error_z"]
+        width = spec.number("thickness", 2, 0) * _HAIR / 2
+        if not width or not len(ends):
+            return
+        segments, tips = [ends], ends.reshape(-1, 3)
+        if cap := spec.number("width", 0, 0):
+            reach = _CAP * cap * np.abs(divisors_of(box.camera, tips)) / box.camera.focal_length
+            for way in np.delete(np.eye(3), axis, axis=0):
+                segments.append(tips[:, None] + reach[:, None, None] * np.array([-way, way]))
+        color = spec.color("color", self._plain_color("line")) * (1, 1, 1, self.opacity)
+        yield Lines(np.concatenate(segments), color, self.setting.name, width=width)
+
+    def _labels(self, world: Floats, box: Box) -> Iterator[Label]:
+        spec, count = self.spec, len(world)
+        font = spec["textfont"]
+        plain = Spec(
+            [
+                {
+                    key: font.get(key)
+                    for key in ("size", "color", "family", "weight", "style")
+                    if not font.is_array(key)
+                }
+            ],
+            font.path,
+        )
+        usual = lettering_of(plain, self.setting.lettering)
+        if usual.font != self.setting.lettering.font or font.is_array("family"):
+            left_out(f"{font.path}.family")
+        sizes = np.nan_to_num(as_numbers(font.each("size", usual.size, count)))
+        colors = (
+            listed_colors(font, "color", count)
+            if font.is_array("color")
+            else np.tile(np.asarray(usual.color), (count, 1))
+        )
+        gaps = self._sizes() * _ACROSS["circle"] / 2 * ("markers" in self._modes) + 1
+        positions, texts = spec.each("textposition", "top center", count), self._texts()
+        for row in np.flatnonzero((np.abs(world) <= box.bounds[1] * (1 + 1e-9)).all(axis=1) & (sizes > 0)):
+            where, color = str(positions[row]), colors[row] * (1, 1, 1, self.opacity)
+            way = ("right" in where) - ("left" in where), ("top" in where) - ("bottom" in where)
+            if texts[row] and color[3]:
+                offset = (np.array(way) * gaps[row] / (np.hypot(*way) or 1)).tolist()
+                yield Label(
+                    world[row],
+                    text_of(texts[row]),
+                    color,
+                    self.setting.name,
+                    size=sizes[row],
+                    offset=offset,
+                    hide=True,
+                )
+
+    def _texts(self) -> list[str]:
+        spec, count = self.spec, len(self.points)
+        texts, templates = spec.each("text", "", count), spec.each("texttemplate", "", count)
+        columns: dict[str, Any] = {}
+
+        def filled(match: re.Match[str], row: int) -> str:
+            key, column, kind, pattern = match.groups()
+            if key not in columns:
+                columns[key] = spec.array(key) if spec.is_array(key) else spec.each(key, None, count)
+            try:
+                value = columns[key][row] if column is None else columns[key][row][int(column)]
+            except (LookupError, TypeError):
+                return match[0]
+            if kind == "|" and not np.isnan(time := milliseconds_of(value)):
+                return formats.date(time_at(time), pattern)
+            text = (
+                formats.formatted(number, pattern)
+                if kind == ":" and not np.isnan(number := as_float(value))
+                else None
+            )
+            return text or name_of(value) or ""
+
+        return [
+            _FIELD.sub(partial(filled, row=row), str(template)) if template else name_of(text) or ""
+            for row, (text, template) in enumerate(zip(texts, templates, strict=True))
+        ]
+
+    def swatch(self, is_constant: bool) -> Block:
+        blocks, fade = [Block([], SWATCH)], (1, 1, 1, self.opacity)
+        if "lines" in self._modes and len(self.points) and (width := self.spec.number("line.width", 2, 0)):
+            width, color = (
+                5 if is_constant else min(width, 10),
+                self._colors("line", self._plain_color("line"))[0],
+            )
+            line = [(SWATCH[0, 0] + width / 2, 0), (SWATCH[1, 0] - width / 2, 0)]
+            blocks.append(stroked([line], Pen(tuple(color * fade), width, self._dashes(width)), "legend"))
+        if "markers" in self._modes and len(self.points):
+            size = 12 if is_constant else np.clip(self._sizes().mean() * (1 + self._is_bubbles), 2, 16)
+            symbol, ink = self._symbols()[0], self._outline_colors()[0]
+            color = self._colors("marker", self._plain_color("marker"))[:1] * (
+                1,
+                1,
+                1,
+                self._marker_opacity(),
+            )
+            across, pen = np.array([size * (1.3 if "diamond" in symbol else 1)]), Pen(tuple(ink), _HAIR)
+            dot = symbols(np.zeros((1, 2)), color, across, symbol, pen if ink[3] else None, "legend")
+            blocks.append(Block([dot], SWATCH))
+        return Block.of(blocks)
