@@ -53,11 +53,11 @@ Rays rays_of(nb::handle rays) {
 
 nb::tuple first_hits(const TriangleTree& index, nb::handle given, const Output<double, -1>& t,
                      const Output<int32_t, -1>& triangles, const Output<double, -1, 2>& weights,
-                     int threads) {
+                     const Output<bool, -1>& tied, int threads) {
     const Rays rays = rays_of(given);
     const Effort effort = run_job(threads, [&](Job& job) {
         return index.queries().first_hits(job, rays, slots_of<double>(t), slots_of<int32_t>(triangles),
-                                          slots_of<Vec2>(weights));
+                                          slots_of<Vec2>(weights), slots_of<bool>(tied));
     });
     return nb::make_tuple(effort.nodes, effort.triangles);
 }
@@ -65,6 +65,14 @@ nb::tuple first_hits(const TriangleTree& index, nb::handle given, const Output<d
 void any_hits(const TriangleTree& index, nb::handle given, const Output<bool, -1>& blocked, int threads) {
     const Rays rays = rays_of(given);
     run_job(threads, [&](Job& job) { index.queries().any_hits(job, rays, slots_of<bool>(blocked)); });
+}
+
+void transmit(const TriangleTree& index, nb::handle given, const Points& filters,
+              const Output<double, -1, 3>& passed) {
+    const Rays rays = rays_of(given);
+    run_job(1, [&](Job& job) {
+        index.queries().transmit(job, rays, items_of<Vec3>(filters), slots_of<Vec3>(passed));
+    });
 }
 
 nb::tuple all_hits(const TriangleTree& index, nb::handle given, int64_t most, int threads) {
@@ -136,6 +144,7 @@ NB_MODULE(index, module) {
     nb::class_<TriangleTree>(module, "TriangleTree")
         .def("first_hits", first_hits)
         .def("any_hits", any_hits)
+        .def("transmit", transmit)
         .def("all_hits", all_hits)
         .def("boxes_met", boxes_met)
         .def("closest", closest)

@@ -78,6 +78,41 @@ class Caster : public Tester {
     std::array<HitSink, kBatch> sinks_;
 };
 
+// Multiplies the filters that a ray meets, until it is as good as dark.
+struct FilterSink {
+    static constexpr double kDark = 0x1p-16;
+
+    bool take(int32_t triangle) {
+        const auto hit = tester->next_test().intersect(ray, triangle);
+        if (!hit) return false;
+        // Several triangles may report one crossing of an edge.
+        hit->contact == HitKind::kInterior ? dim(triangle) : borders.push_back(*hit);
+        if (largest(passed) >= kDark) return false;
+        limit = -1;
+        return true;
+    }
+
+    void dim(int32_t triangle) {
+        const Vec3 filter = filters[triangle];
+        varies = varies || std::isnan(filter.x);
+        if (!std::isnan(filter.x)) passed = {passed.x * filter.x, passed.y * filter.y, passed.z * filter.z};
+    }
+
+    Vec3 result() {
+        if (borders.size() > 1) tester->soup.put_in_order(ray, borders);
+        for (const Hit& hit : borders) dim(hit.triangle);
+        return largest(passed) < kDark ? Vec3{} : varies ? Vec3{NAN, NAN, NAN} : passed;
+    }
+
+    Tester* tester = nullptr;
+    std::span<const Vec3> filters;
+    Ray ray{};
+    double limit = 0;
+    Vec3 passed{1, 1, 1};
+    bool varies = false;
+    std::vector<Hit> borders{};
+};
+
 struct BoxSink {
     bool take(int32_t triangle) {
         found.push_back(triangle);
@@ -143,7 +178,7 @@ inline Ray Rays::operator[](size_t number) const {
 }
 
 Effort Queries::first_hits(Job& job, const Rays& rays, std::span<double> t, std::span<int32_t> triangles,
-                           std::span<Vec2> weights) const {
+                           std::span<Vec2> weights, std::span<bool> tied) const {
     constexpr Hit kMiss{HUGE_VAL, {NAN, NAN}, 0, -1, HitKind::kInterior, false};
     constexpr Wanted kWanted = Wanted::kFirst;
     PerThread<Caster> casters(job, job, *this, rays, kWanted);
@@ -154,6 +189,7 @@ Effort Queries::first_hits(Job& job, const Rays& rays, std::span<double> t, std:
             const auto hits = caster.hits_of(ray);
             const Hit& hit = hits.empty() ? kMiss : hits[0];
             t[ray] = hit.t, triangles[ray] = hit.triangle, weights[ray] = hit.weights;
+            tied[ray] = hits.size() > 1;
         }
         nodes += std::exchange(caster.nodes, 0);
         tests += std::exchange(caster.triangles, 0);
@@ -167,6 +203,19 @@ void Queries::any_hits(Job& job, const Rays& rays, std::span<bool> blocked) cons
     job.run("casting rays", rays.count, kGrain, [&](const Job::Chunk& chunk) {
         Caster& caster = casters[chunk];
         for (size_t ray = chunk.begin; ray < chunk.end; ++ray) blocked[ray] = !caster.hits_of(ray).empty();
+    });
+}
+
+void Queries::transmit(Job& job, const Rays& rays, std::span<const Vec3> filters,
+                       std::span<Vec3> passed) const {
+    job.run("casting rays", rays.count, kBatch, [&](const Job::Chunk& chunk) {
+        Tester tester(job, soup);
+        std::vector<FilterSink> sinks;
+        sinks.reserve(kBatch);
+        for (size_t ray = chunk.begin; ray < chunk.end; ++ray)
+            sinks.push_back({&tester, filters, rays[ray], rays.far[ray]});
+        std::get<Bvh>(tree).along(std::span(sinks));
+        for (size_t ray = chunk.begin; FilterSink& sink : sinks) passed[ray++] = sink.result();
     });
 }
 

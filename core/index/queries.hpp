@@ -44,10 +44,13 @@ struct Queries {
     const Soup& soup;
     const Tree& tree;
 
-    // A miss has an infinite t and triangle -1.
+    // A miss has an infinite t and triangle -1. A hit is `tied` if another face may be flush with it.
     Effort first_hits(Job& job, const Rays& rays, std::span<double> t, std::span<int32_t> triangles,
-                      std::span<Vec2> weights) const;
+                      std::span<Vec2> weights, std::span<bool> tied) const;
     void any_hits(Job& job, const Rays& rays, std::span<bool> blocked) const;
+    // The product of the RGB filters of the triangles that each ray crosses, in a Bvh. It is NaN if one of
+    // them is, unless the others leave nothing.
+    void transmit(Job& job, const Rays& rays, std::span<const Vec3> filters, std::span<Vec3> passed) const;
     Lists<ListedHit> all_hits(Job& job, const Rays& rays, int64_t most) const;
     // The triangles whose boxes each ray may meet, in no order. A Bvh lists each once.
     Lists<int32_t> boxes_met(Job& job, const Rays& rays, int64_t most) const;

@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from planecut.base import jobs
-from planecut.base.arrays import Floats, dots
+from planecut.base.arrays import Bools, Floats, dots
 from planecut.base.colors import as_color, to_bytes
 from planecut.base.once import once
 from planecut.image import GBuffer, Image, Painted
@@ -137,10 +137,14 @@ class _TracedImage:
         world = self.world
         cast = world.cast(*self.camera.rays(positions), self.settings["cull"])
         found = world.first(cast)
-        holes = world.shader.is_hole(found, sharp=True)
+
+        def are_holes(some: Intersections) -> Bools:
+            return world.shader.is_hole(some, world.shader.colors_at(some, sharp=True))
+
+        holes = are_holes(found)
         parts = [found.where(~holes)]
         for layers in world.layers(cast, found.rays[holes]):
-            solid = layers.where(~world.shader.is_hole(layers, sharp=True))
+            solid = layers.where(~are_holes(layers))
             parts.append(solid.where(solid.leading))
         return Intersections.joined(parts)
 

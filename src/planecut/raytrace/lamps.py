@@ -37,19 +37,24 @@ def on_discs(normals: Floats, squares: Floats) -> Floats:
 
 def unshadowed(world: World, light: Light, starts: Floats, seeds: Ints) -> Floats:
     """(n, 3): the part of a light that reaches each point."""
+    if not light.size:
+        return _passing(world, light, starts, 0.0)
     toward, total = light.toward(starts), np.zeros_like(starts)
-    count = SHADOW_RAYS if light.size else 1
-    for ray in range(count):
-        aside = on_discs(toward, spread_points(seeds * count + ray)) if light.size else 0.0
-        if light.position is None:
-            ways = normalized(toward + aside * np.tan(np.radians(light.size / 2))) if light.size else toward
-            far = np.full(len(starts), np.inf)
-        else:
-            offsets = light.position + aside * light.size / 2 - starts
-            far = np.sqrt(dots(offsets, offsets))
-            ways = np.where(far[:, None] > 0, normalized(offsets), 1)
-        total += world.transmittance(starts, ways, SHORT_OF_LAMP * far)
-    return total / count
+    for ray in range(SHADOW_RAYS):
+        total += _passing(world, light, starts, on_discs(toward, spread_points(seeds * SHADOW_RAYS + ray)))
+    return total / SHADOW_RAYS
+
+
+def _passing(world: World, light: Light, starts: Floats, aside: Floats | float) -> Floats:
+    """From a place on the light's disc, which is `aside` of its middle by at most 1."""
+    if light.position is None:
+        ways = normalized(light.toward(starts) + aside * np.tan(np.radians(light.size / 2)))
+        return world.transmittance(starts, ways, np.full(len(starts), np.inf))
+    ways = light.position + aside * light.size / 2 - starts
+    far = np.sqrt(dots(ways, ways))
+    ways[far == 0] = 1
+    ways /= np.where(far > 0, far, 1)[:, None]
+    return world.transmittance(starts, ways, SHORT_OF_LAMP * far)
 
 
 def areas_of(triangles: Floats) -> Floats:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from planecut._core import tracing
 from planecut.base.arrays import Bools, Floats, Ints, dots, joined, normalized
 from planecut.geometry.projection import view_vectors
 from planecut.raytrace.crossings import Intersections
@@ -18,7 +19,7 @@ class SurfaceShader:
     """Read-only once it is made, so threads share it.
 
     Attributes:
-        opacities: of each face, or NaN where it may vary across one, or with the light's colour.
+        filters: (m, 3): the light that each face lets through, or NaN where that may vary across it.
     """
 
     def __init__(self, scene: Scene, camera: Camera, texture_filter: str | None) -> None:
@@ -26,19 +27,22 @@ class SurfaceShader:
         numbers: dict[Material, int] = {}
         by_mesh = [numbers.setdefault(mesh.material, len(numbers)) for mesh in scene.meshes]
         self._materials, self._face_materials = tuple(numbers), np.array(by_mesh, np.int32)[scene.face_meshes]
-        self.opacities = joined(map(_opacities_of, scene.meshes), np.empty(0))
-        self._filters: dict[int, FilteredTexture] = {}
+        self.filters = joined(map(_filters_of, scene.meshes), np.empty((0, 3)))
+        self._is_plain = all(each.texture is None and each.alpha_mode == "blend" for each in numbers)
+        self._textures: dict[int, FilteredTexture] = {}
         if texture_filter != "nearest" and any(material.texture for material in numbers):
-            self._filters = _filters_of(self._materials)
+            self._textures = _textures_of(self._materials)
             self._densities = uv_densities(scene)
 
     def value_at(self, name: str, found: Intersections) -> Floats:
         """(n, ...): one attribute of each crossing's material."""
         values = np.array([getattr(material, name) for material in self._materials], np.float64)
-        return values[self._face_materials[found.faces]]
+        return values.take(self._face_materials.take(found.faces), axis=0)
 
     def colors_at(self, found: Intersections, sharp: bool = False) -> Floats:
         """(n, 4): RGBA with textures and alpha modes applied. If `sharp`, at a point and not over a pixel."""
+        if self._is_plain:
+            return found.colors
         colors, numbers = found.colors.copy(), self._face_materials[found.faces]
         for number in np.flatnonzero(np.bincount(numbers)).tolist():
             material = self._materials[number]
@@ -49,31 +53,22 @@ class SurfaceShader:
                 )
         return colors
 
-    def tints_at(self, found: Intersections, colors: Floats) -> Floats:
-        """(n, 3): what a mirror image is multiplied by. It is the hue alone, so greys tint nothing."""
-        rgb = colors[:, :3]
-        peaks = np.maximum(np.maximum(rgb[:, :1], rgb[:, 1:2]), rgb[:, 2:])
-        hues = np.divide(rgb, peaks, out=np.ones_like(rgb), where=peaks > 0)
-        tints: Floats = 1 - self.value_at("tint", found)[:, None] * (1 - hues)
-        return tints
-
     def passing_at(self, found: Intersections) -> Floats:
-        """(n, 3): the light that gets through. Each of a pane's two faces gives half of its tint."""
-        colors = self.colors_at(found)
-        is_glass = self.value_at("refractive_index", found)[:, None] != 1
-        return (1 - colors[:, 3:]) * np.where(is_glass, np.sqrt(self.tints_at(found, colors)), 1)
+        """(n, 3): the light that gets through."""
+        is_glass = self.value_at("refractive_index", found) != 1
+        return tracing.filters(self.colors_at(found), self.value_at("tint", found) * is_glass)
 
     def _texels(self, number: int, found: Intersections, rows: Ints, sharp: bool) -> Floats:
         uv, texture = found.uv.take(rows, axis=0), self._materials[number].texture
-        if number not in self._filters:
+        if number not in self._textures:
             return np.ones(4) if texture is None else texture.sample(uv)
         if sharp:
-            return self._filters[number].sample(uv, np.zeros(len(uv)))
+            return self._textures[number].sample(uv, np.zeros(len(uv)))
         # As if the eye saw the point directly, which a mirror's or a shadow's ray comes close enough to.
         points = found.points.take(rows, axis=0)
         directions = normalized(view_vectors(self._camera, points))
         cosines = np.maximum(np.abs(dots(found.normals.take(rows, axis=0), directions)), _GRAZING)
-        return self._filters[number].sample(
+        return self._textures[number].sample(
             uv, self.pixel_sizes(points) ** 2 / cosines * self._densities[found.faces[rows]]
         )
 
@@ -83,16 +78,16 @@ class SurfaceShader:
         distances = np.ones(len(away)) if self._camera.is_orthographic else np.sqrt(dots(away, away))
         return distances / self._camera.focal_length
 
-    def is_hole(self, found: Intersections, sharp: bool = False) -> Bools:
-        """Whether each crossing is wholly clear, and is not glass that shows by what it bends."""
+    def is_hole(self, found: Intersections, colors: Floats) -> Bools:
+        """Whether each crossing of this colour is wholly clear, and no glass that shows by bending."""
         plain = np.array(
             [each.alpha_mode == "mask" or each.refractive_index == 1 for each in self._materials], bool
         )
-        holes: Bools = plain[self._face_materials[found.faces]] & (self.colors_at(found, sharp)[:, 3] == 0)
+        holes: Bools = plain[self._face_materials[found.faces]] & (colors[:, 3] == 0)
         return holes
 
 
-def _filters_of(materials: tuple[Material, ...]) -> dict[int, FilteredTexture]:
+def _textures_of(materials: tuple[Material, ...]) -> dict[int, FilteredTexture]:
     """By the material's number. Materials that share an image share its levels."""
     keys = {
         number: (each.texture, each.alpha_mode != "opaque")
@@ -103,16 +98,17 @@ def _filters_of(materials: tuple[Material, ...]) -> dict[int, FilteredTexture]:
     return {number: made[key] for number, key in keys.items()}
 
 
-def _opacities_of(mesh: Mesh) -> Floats:
+def _filters_of(mesh: Mesh) -> Floats:
     material, own = mesh.material, mesh.corner_colors
     varies = own is not None and own[:, 3].min() < 1
     if mesh.scalars is not None and mesh.color_scale is not None:
         varies = bool(np.ptp(mesh.color_scale.steps.colors[:, 3]))
     if material.texture is not None:
         varies = varies or material.texture.pixels[..., 3].min() < 255
-    if material.refractive_index != 1 and material.tint and material.alpha_mode == "blend":
-        colors = mesh.base_colors if own is None else own
-        varies = varies or bool((np.ptp(colors[:, :3], axis=1) * (1 - colors[:, 3])).any())
+    tint = material.tint * (material.refractive_index != 1 and material.alpha_mode == "blend")
+    colors = material.with_alpha_mode(mesh.base_colors)
+    if tint and (material.texture is not None or mesh.scalars is not None):
+        varies = varies or colors[:, 3].min(initial=1) < 1
     if varies and material.alpha_mode != "opaque":
-        return np.full(mesh.face_count, np.nan)
-    return material.with_alpha_mode(mesh.base_colors)[:, 3]
+        return np.full((mesh.face_count, 3), np.nan)
+    return tracing.filters(colors, np.full(mesh.face_count, float(tint)))

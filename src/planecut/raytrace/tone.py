@@ -14,9 +14,10 @@ class ToneMap:
     curve: str
     exposure: float
 
-    def limited(self, rgb: Floats) -> Floats:
-        """One surface's light. "clip" cuts it off before it is blended, as the other methods do."""
-        return np.minimum(rgb, self.exposure ** (-1 / GAMMA)) if self.curve == "clip" else rgb
+    @property
+    def ceiling(self) -> float:
+        """Of one surface's light. "clip" cuts it off before it is blended, as the other methods do."""
+        return float(self.exposure ** (-1 / GAMMA)) if self.curve == "clip" else np.inf
 
     def shown(self, rgb: Floats) -> Floats:
         if self.curve == "clip":

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planecut.base.arrays import Bools, Floats, Ints, dots, normalized
-from planecut.raytrace import optics
-from planecut.raytrace.crossings import Intersections, rows_joined, rows_taken
+from planecut._core import tracing
+from planecut.base.arrays import Bools, Floats, Ints, dots
+from planecut.raytrace.crossings import Intersections, rows_joined
 from planecut.raytrace.indirect import IndirectLight
 from planecut.raytrace.lamps import SHADOW_RAYS, GlowingFaces, unshadowed
 from planecut.raytrace.tone import GAMMA, ToneMap
@@ -38,8 +38,8 @@ class Wave(NamedTuple):
     samples: Ints
     mirrored: Bools  # Whether the ray has been reflected. If so, it cannot make its sample transparent.
 
-    def take(self, rows: Ints) -> "Wave":
-        return rows_taken(self, rows)
+    def part(self, first: int) -> "Wave":
+        return Wave._make(column[first : first + RAYS_AT_ONCE] for column in self)
 
 
 class Film:
@@ -91,12 +91,7 @@ class Tracer:
             if not children:
                 continue
             born = rows_joined(children)
-            kept = np.flatnonzero(born.weights >= self.min_weight)
-            film.counts["dropped_rays"] += len(born.weights) - len(kept)
-            waves += [
-                (bounce + 1, born.take(kept[at : at + RAYS_AT_ONCE]))
-                for at in range(0, len(kept), RAYS_AT_ONCE)
-            ]
+            waves += [(bounce + 1, born.part(at)) for at in range(0, len(born.weights), RAYS_AT_ONCE)]
         return film
 
     def _advance(self, wave: Wave, bounce: int, film: Film) -> list[Wave]:
@@ -108,24 +103,17 @@ class Tracer:
         escaping = wave.weights.copy()
         escaping[found.rays] = 0
         colors = world.shader.colors_at(found)
-        solid = colors[:, 3] == 1
-        front = found.where(solid)
-        children = self._shade(
-            wave, front, colors.compress(solid, axis=0), wave.weights[front.rays], None, may_bounce, film
-        )
-
-        # Glass ends its ray, so what lies farther on matters only if it is flush.
-        rest, colors = found.where(~solid), colors.compress(~solid, axis=0)
-        glass = (world.shader.value_at("refractive_index", rest) != 1) & may_bounce
+        ends = colors[:, 3] == 1
+        # Glass ends its ray too, so what lies farther on matters only if it is flush.
+        glass = ~ends & may_bounce
         if glass.any():
-            glass &= ~world.shader.is_hole(rest)
-            glass[glass] = world.are_alone(cast, rest.where(glass))
-            panes, colors = rest.where(glass), colors.compress(glass, axis=0)
-            children += self._shade(
-                wave, panes, colors, wave.weights[panes.rays], glass[glass], may_bounce, film
-            )
+            glass &= world.shader.value_at("refractive_index", found) != 1
+            glass &= ~world.shader.is_hole(found, colors) & world.are_alone(cast, found)
+        ends |= glass
+        front, colors = found.where(ends), colors if ends.all() else colors.compress(ends, axis=0)
+        children = self._shade(wave, front, colors, wave.weights[front.rays], glass[ends], may_bounce, film)
 
-        for layers in world.layers(cast, rest.rays[~glass]):
+        for layers in world.layers(cast, found.rays[~ends]):
             colors = world.shader.colors_at(layers)
             bends = self._bends(wave, layers, colors) & may_bounce
             passing = np.where(bends, 0, 1 - colors[:, 3])
@@ -155,7 +143,7 @@ class Tracer:
         """Which layers refract. Glass flush with an opaque face does not, nor does a joint of two panes."""
         bends: Bools = (colors[:, 3] < 1) & (self.world.shader.value_at("refractive_index", layers) != 1)
         if bends.any():
-            bends &= ~self.world.shader.is_hole(layers)
+            bends &= ~self.world.shader.is_hole(layers, colors)
             rows = np.flatnonzero(bends[:-1])
             rows = rows[layers.flush(rows, rows + 1, wave.directions)]
             on_glass = bends[rows + 1]
@@ -169,7 +157,7 @@ class Tracer:
         found: Intersections,
         colors: Floats,
         weights: Floats,
-        bends: Bools | None,
+        bends: Bools,
         may_bounce: bool,
         film: Film,
     ) -> list[Wave]:
@@ -177,97 +165,62 @@ class Tracer:
         if not len(weights):
             return []
         film.counts["shaded"] += len(weights)
-        view = self._view_of(found, wave.directions)
-        alphas, samples = colors[:, 3], wave.samples[found.rays]
-        mirror = self.world.shader.value_at("reflectivity", found) * may_bounce
-        lit, glints = (
-            (colors[:, :3], None)
+        view, shader = self._view_of(found, wave.directions), self.world.shader
+        light, glints = (
+            (np.ones(found.points.shape), np.zeros(found.points.shape))
             if self.lights is None
-            else self._lit(found, view, colors, film, film.seeds[samples])
+            else self._lit(found, view, colors, film, film.seeds[wave.samples[found.rays]])
         )
-        own = lit * (1 - mirror)[:, None]
-        if glints is not None:
-            own += glints
-        own = self.tone_map.limited(own) * alphas[:, None]
-        if glints is not None and bends is not None:  # Clear glass has highlights too.
-            own += glints * (bends * (1 - alphas))[:, None]
-        tints = wave.tints.take(found.rays, axis=0)
-        film.add(samples, own * tints * weights[:, None])
-
-        children, reflected = [], weights * alphas * mirror
-        if not reflected.any() and (bends is None or not bends.any()):
-            return []
-        hues, metallic = self.world.shader.tints_at(found, colors), reflected.copy()
-        if bends is not None and bends.any():
-            rows = np.flatnonzero(bends)
-            indices = self.world.shader.value_at("refractive_index", found)[rows]
-            ratios = np.where(view.from_front[rows], 1 / indices, indices)
-            ways, fresnel = optics.refracted(view.incoming[rows], view.smooth[rows], ratios)
-            through = (weights * (1 - alphas))[rows]
-            reflected[rows] += through * fresnel
-            ways = optics.kept_above(ways, -view.normals[rows])
-            inside = found.points[rows] - view.lifts[rows]
-            bent = Wave(
-                inside,
-                ways,
-                through * (1 - fresnel),
-                tints[rows] * np.sqrt(hues[rows]),
-                samples[rows],
-                wave.mirrored[found.rays[rows]],
-            )
-            children.append(bent.take(np.flatnonzero(bent.weights)))
-        if len(rows := np.flatnonzero(reflected)):
-            ways = optics.kept_above(
-                optics.mirrored(view.incoming[rows], view.smooth[rows]), view.normals[rows]
-            )
-            outside = found.points[rows] + view.lifts[rows]
-            # What the surface of glass reflects has not been through it.
-            own = 1 - (1 - hues[rows]) * (metallic[rows] / reflected[rows])[:, None]
-            children.append(
-                Wave(
-                    outside, ways, reflected[rows], tints[rows] * own, samples[rows], np.ones(len(rows), bool)
-                )
-            )
-        return children
+        shading = _Shading(
+            weights=weights,
+            colors=colors,
+            light=light,
+            glints=glints,
+            reflectivities=shader.value_at("reflectivity", found) * may_bounce,
+            refractive_indices=np.where(bends, shader.value_at("refractive_index", found), 1),
+            tinting=shader.value_at("tint", found),
+        )
+        born, dropped = tracing.scatter(
+            wave, found, view, shading, self.tone_map.ceiling, self.min_weight, film.light
+        )
+        film.counts["dropped_rays"] += dropped
+        return [Wave(*born)]
 
     def _view_of(self, found: Intersections, directions: Floats) -> "FacingHits":
-        incoming = normalized(directions.take(found.rays, axis=0))
-        flush, later = np.zeros(len(incoming), bool), np.flatnonzero(~found.leading)
+        flush, later = np.zeros(len(found.t), bool), np.flatnonzero(~found.leading)
         flush[later] = found.flush(later - 1, later, directions)
-        from_front = dots(found.normals, incoming) <= 0
-        normals = found.normals * np.where(from_front, 1.0, -1.0)[:, None]
-        smooth = found.smooth * np.where(dots(found.smooth, normals) < 0, -1.0, 1.0)[:, None]
         heights = 2 * found.slack + np.minimum(
             found.floor, _UNSEEN_PIXELS * self.world.shader.pixel_sizes(found.points)
         )
-        return FacingHits(incoming, from_front, normals, smooth, normals * heights[:, None], flush)
+        vectors = np.empty((4, len(heights), 3))
+        tracing.face_rays(found, directions, heights, vectors)
+        incoming, normals, smooth, starts = vectors
+        return FacingHits(incoming, normals, smooth, starts, heights, flush)
 
     def _lit(
         self, found: Intersections, view: "FacingHits", colors: Floats, film: Film, seeds: Ints
-    ) -> tuple[Floats, Floats | None]:
-        """The colours by Lambert's law, and Phong's highlights if there are any."""
+    ) -> tuple[Floats, Floats]:
+        """What multiplies the colours, by Lambert's law, and Phong's highlights."""
         light_sum = np.full(found.points.shape, AMBIENT if self.indirect is None else 0.0)
-        gloss = self.world.shader.value_at("gloss", found)
-        glints = np.zeros_like(light_sum) if gloss.any() else None
+        gloss, glints = self.world.shader.value_at("gloss", found), np.zeros(found.points.shape)
+        shiny = np.flatnonzero(gloss @ np.ones(3))
         for light in self.lights or ():
             toward = light.toward(found.points)
             cosines = dots(view.smooth, toward)
             reaching = (cosines[:, None] > 0).astype(np.float64)
             if self.shadows and light.casts_shadow:
-                reaching = self._reaching(found, view, cosines > 0, light, film, seeds)
+                reaching = self._reaching(view, cosines > 0, light, film, seeds)
             power = light.color * light.intensity
             light_sum += cosines[:, None] * reaching * power
-            if glints is not None:
-                shininess = self.world.shader.value_at("shininess", found)
-                glints += (
-                    np.outer(highlight(view.incoming, view.smooth, toward, shininess), power)
-                    * gloss
-                    * reaching
-                )
+            if len(shiny):
+                shininess = self.world.shader.value_at("shininess", found)[shiny]
+                peaks = highlight(view.incoming[shiny], view.smooth[shiny], toward[shiny], shininess)
+                glints[shiny] += np.outer(peaks, power) * gloss[shiny] * reaching[shiny]
         light_sum = rolled_off(light_sum, self.lights or ())
         if self.glowing is not None:
-            starts = _shadow_starts(found, view, np.arange(len(seeds)))
-            shed = self.glowing.falling_on(self.world if self.shadows else None, starts, view.smooth, seeds)
+            shed = self.glowing.falling_on(
+                self.world if self.shadows else None, view.starts, view.smooth, seeds
+            )
             if self.indirect is not None:
                 shed = (shed + self.indirect.falling_on(found.points, view.smooth)) * self.indirect.gain
             light_sum = (light_sum**GAMMA + shed) ** (1 / GAMMA)
@@ -280,17 +233,15 @@ class Tracer:
             glow = np.minimum(self.world.shader.value_at("radiance", found), 1)
             more = np.maximum(glow - emission, 0) / np.maximum(1 - emission, 1e-12)
             responses[:, :2] += ((0, 1) - responses[:, :2]) * more[:, None]
-        return colors[:, :3] * brightness(light_sum, responses), glints
+        return brightness(light_sum, responses), glints
 
-    def _reaching(
-        self, found: Intersections, view: "FacingHits", facing: Bools, light: Light, film: Film, seeds: Ints
-    ) -> Floats:
+    def _reaching(self, view: "FacingHits", facing: Bools, light: Light, film: Film, seeds: Ints) -> Floats:
         """How much of the light gets to each crossing. Coplanar layers share one shadow ray."""
         fractions = view.flush & facing & np.roll(facing, 1)
         rows = np.flatnonzero(facing & ~fractions)
         film.counts["shadow_rays"] += len(rows) * (SHADOW_RAYS if light.size else 1)
         reaching = np.zeros((len(facing), 3))
-        reaching[rows] = unshadowed(self.world, light, _shadow_starts(found, view, rows), seeds[rows])
+        reaching[rows] = unshadowed(self.world, light, view.starts.take(rows, axis=0), seeds[rows])
         return (
             reaching[np.flatnonzero(~fractions)[np.cumsum(~fractions) - 1]] if fractions.any() else reaching
         )
@@ -300,17 +251,23 @@ class FacingHits(NamedTuple):
     """Crossings as their rays see them: the normals are turned to the side that the ray came from."""
 
     incoming: Floats
-    from_front: Bools
     normals: Floats
     smooth: Floats
-    lifts: Floats  # From the point to where a ray may start clear of the face.
+    starts: Floats  # Of shadow rays.
+    heights: Floats  # Above the face, from which a ray starts clear of it.
     flush: Bools  # Whether it is coplanar with the crossing before it.
 
 
-def _shadow_starts(found: Intersections, view: FacingHits, rows: Ints) -> Floats:
-    bulges = found.bulges.take(rows, axis=0)
-    bulges *= (dots(bulges, view.normals.take(rows, axis=0)) > 0)[:, None]
-    return found.points.take(rows, axis=0) + view.lifts.take(rows, axis=0) + bulges
+class _Shading(NamedTuple):
+    """What the core needs to add each crossing to the film, and to send its rays on."""
+
+    weights: Floats
+    colors: Floats
+    light: Floats
+    glints: Floats
+    reflectivities: Floats
+    refractive_indices: Floats  # 1 where nothing is bent.
+    tinting: Floats
 
 
 def _products_before(factors: Floats, leading: Bools) -> Floats:

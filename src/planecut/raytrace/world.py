@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterator
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from planecut._core import tracing
 from planecut._core.polygons import DOUBLE_ERROR, ROUNDING
-from planecut.base.arrays import Bools, Floats, Ints, dots, joined, normalized, run_starts
+from planecut.base.arrays import Bools, Floats, Ints, joined, run_starts
 from planecut.geometry.precision import FLOOR, SLACK
 from planecut.options.settings import Settings
 from planecut.raster.copies import hidden_copies
@@ -23,12 +23,11 @@ from planecut.scene.scene import Scene
 from planecut.scene.sides import has_single_sided, is_back
 from planecut.scene.smoothing import corner_normals
 from planecut.trees.index import Index
-from planecut.trees.rays import AllHits, Hits
+from planecut.trees.rays import AllHits, Hits, Rays
 
 # Of the distance to the target. A face this near holds the eye, so it is seen edge-on.
 _AT_THE_EYE = 2.0**-36
 _CONTENDING = 1 << 10  # In gaps along a ray: how far behind the nearest a coplanar face may be, at a slant.
-_GRAZING = 1e-30
 _FIRST_RUN = 1024
 _LAYERS_AT_ONCE = 1 << 17  # Crossings in memory, when rays are followed through every layer.
 
@@ -61,28 +60,32 @@ class World:
             self._solved = SolvedShapes(scene, np.flatnonzero(solved).tolist())
             flat = Scene([mesh for mesh, skipped in zip(scene.meshes, solved, strict=True) if not skipped])
         self._flat, self._faces = flat, np.flatnonzero(~solved[scene.face_meshes])
-        self._opaque_faces = self.shader.opacities == 1
-        self._has_only_opaque_triangles = self._opaque_faces[self._faces].all()
+        self._opaque_faces = ~self.shader.filters.any(axis=1)
         self._index, self._indexed = _index_of(flat, self._opaque_faces[self._faces], settings["threads"])
         self._index.threads = 1  # Each thread traces rays of its own.
+        self._filters = self.shader.filters[self._faces[flat.triangle_faces[self._indexed]]]
         self._widest_gap = float((scene.face_precision @ (2, 1, 0)).max(initial=0))
         rounding = DOUBLE_ERROR * float(np.abs(camera.eye).sum())
         self._near = _AT_THE_EYE * math.dist(camera.eye, camera.target) + rounding
         self._gather_corners(settings["shading"])
 
     def _gather_corners(self, shading: str | None) -> None:
+        """Contiguous, or each `take` would copy a whole array first."""
         flat = self._flat
-        self._corner_normals = corner_normals(flat, shading)
+        rounded = corner_normals(flat, shading)
         level = np.repeat(flat.face_normals, np.diff(flat.offsets), axis=0)
-        self._is_smooth = not np.allclose(self._corner_normals, level, rtol=0, atol=1e-6)
+        self._is_smooth = bool(np.abs(rounded - level).max(initial=0) > 1e-6)
+        self._corner_normals = np.ascontiguousarray(rounded if self._is_smooth else level)
+        self._precision = np.ascontiguousarray(flat.triangle_precision)
+        self._triangles = np.ascontiguousarray(flat.triangles)
+        self._corners = np.ascontiguousarray(flat.triangle_corners)
         self._is_textured = any(mesh.material.texture is not None for mesh in flat.meshes)
-        self._face_colors = joined((mesh.base_colors for mesh in flat.meshes), np.empty((0, 4)))
+        colors = joined((mesh.base_colors for mesh in flat.meshes), np.empty((0, 4)))
+        self._face_colors = np.ascontiguousarray(colors)
         self._corner_colors = None
         if any(mesh.vertex_colors is not None for mesh in flat.meshes):
             self._corner_colors = np.concatenate([_corner_colors(mesh) for mesh in flat.meshes])
         self._fields = FieldLookup(flat)
-        a, b, c = flat.triangles.swapaxes(0, 1)
-        self._normals = normalized(np.cross(b - a, c - a))
 
     def cast(self, origins: Floats, directions: Floats, cull: bool) -> Cast:
         hits = self._index.cast(origins, directions, near=self._near, cull=cull)
@@ -126,16 +129,7 @@ class World:
 
     def are_alone(self, cast: Cast, found: Intersections) -> Bools:
         """Whether no other face can be flush with each of these first crossings."""
-        if self._solved is not None or not len(found.t):
-            return np.zeros(len(found.t), bool)
-        ways = cast.directions.take(found.rays, axis=0)
-        gaps = 2 * (self._widest_gap + found.slack) / np.maximum(np.abs(dots(found.normals, ways)), _GRAZING)
-        near, far = np.maximum(found.t - gaps, self._near), found.t + gaps
-        hits = self._index.cast_all(
-            cast.origins.take(found.rays, axis=0), ways, near=near, far=far, cull=cast.cull
-        )
-        alone: Bools = np.bincount(hits.rays, minlength=len(ways)) == 1
-        return alone
+        return ~cast.hits.tied[found.rays] & (self._solved is None)
 
     def layers(self, cast: Cast, rays: Ints) -> Iterator[Intersections]:
         """Every crossing of these rays, some rays at a time."""
@@ -163,8 +157,10 @@ class World:
 
     def transmittance(self, origins: Floats, directions: Floats, far: Floats) -> Floats:
         """(n, 3): the part of the light that passes along each unit ray for its distance `far`, unbent."""
-        blocked = self._index.blocked(origins, directions, near=self._near, far=far)
-        passed = np.ones((len(origins), 3))
+        passed = np.empty((len(origins), 3))
+        self._index.core.transmit(Rays(origins, directions, self._near, far, False), self._filters, passed)
+        varying = np.flatnonzero(np.isnan(passed[:, 0]))
+        passed[varying] = 1
 
         def dim(found: Intersections) -> None:
             clear = self.shader.passing_at(found)
@@ -176,54 +172,32 @@ class World:
             passed[solutions.rays[solid & (solutions.t <= far[solutions.rays])]] = 0
             if not solid.all():
                 dim(self._solved.described(solutions.where(~solid), origins, directions))
-        if self._has_only_opaque_triangles:
-            return passed * ~blocked[:, None]
-        for some, hits in self._all_hits(
-            origins, directions, np.flatnonzero(blocked & passed.any(axis=1)), False
-        ):
-            rays, faces = some[hits.rays], self._flat.triangle_faces[self._indexed[hits.triangles]]
-            opacities = np.where(hits.t <= far[rays], self.shader.opacities[self._faces[faces]], 0)
-            varying = np.flatnonzero(np.isnan(opacities))
-            opacities[varying] = 0
-            clear = np.ones(len(origins))
-            np.multiply.at(clear, rays, 1 - opacities)
-            passed *= clear[:, None]
-            dim(self._on_triangles(hits, varying, rays[varying]))
+        for some, hits in self._all_hits(origins, directions, varying, False):
+            dim(self._on_triangles(hits, np.arange(len(hits.t)), some[hits.rays]))
         return passed
 
     def _on_triangles(self, hits: Hits, rows: Ints, rays: Ints) -> Intersections:
         if not len(rows):
             return Intersections.none()
-        flat, triangles = self._flat, self._indexed[hits.triangles[rows]]
-        weights = hits.barycentric.take(rows, axis=0)
-        faces, corners = flat.triangle_faces[triangles], flat.triangle_corners.take(triangles, axis=0)
-
-        blend = partial(interpolated, weights=weights)
-        known = flat.triangle_precision.take(triangles, axis=0)
-        positions = flat.triangles.take(triangles, axis=0)
-        points = blend(positions)
-        smooth, bulges = flat.face_normals.take(faces, axis=0), np.zeros_like(points)
-        if self._is_smooth:
-            # Hanika, "Hacking the Shadow Terminator" (2021): lift the point onto each corner's tangent plane.
-            normals = self._corner_normals.take(corners, axis=0)
-            heights = np.einsum("nki,nki->nk", positions - points[:, None], normals)
-            smooth, bulges = normalized(blend(normals)), np.einsum("nk,nki->ni", weights * heights, normals)
-        colors = self._face_colors.take(faces, axis=0)
-        if self._corner_colors is not None:
-            colors = blend(self._corner_colors.take(corners, axis=0))
-        self._fields.paint(colors, faces, corners, weights)
+        flat, triangles, t = self._flat, self._indexed.take(hits.triangles.take(rows)), hits.t.take(rows)
+        weights, faces = hits.barycentric.take(rows, axis=0), flat.triangle_faces.take(triangles)
+        vectors = np.empty((4, len(rows), 3))
+        tracing.describe(
+            self._triangles, self._corners, self._corner_normals, self._is_smooth, triangles, weights, vectors
+        )
+        colors, uv = self._face_colors.take(faces, axis=0), np.zeros((len(rows), 2))
+        if self._is_textured or self._corner_colors is not None or self._fields.scales:
+            corners = self._corners.take(triangles, axis=0)
+            if self._corner_colors is not None:
+                colors = interpolated(self._corner_colors.take(corners, axis=0), weights)
+            if self._is_textured:
+                uv = interpolated(flat.corner_uv.take(corners, axis=0), weights)
+            self._fields.paint(colors, faces, corners, weights)
+        points, normals, smooth, bulges = vectors
+        known = self._precision.take(triangles, axis=0)
+        slack, floor = known[:, SLACK] + ROUNDING * t, known[:, FLOOR]
         return Intersections(
-            rays,
-            hits.t[rows],
-            self._faces[faces],
-            points,
-            self._normals.take(triangles, axis=0),
-            smooth,
-            bulges,
-            blend(flat.corner_uv.take(corners, axis=0)) if self._is_textured else np.zeros((len(rows), 2)),
-            colors,
-            known[:, SLACK] + ROUNDING * hits.t[rows],
-            known[:, FLOOR],
+            rays, t, self._faces.take(faces), points, normals, smooth, bulges, uv, colors, slack, floor
         )
 
 

@@ -100,13 +100,13 @@ class Index:
         scene, tree = self._state
         rays = Rays(origins, directions, near, far, cull)
         t, triangles = np.empty(rays.shape), np.empty(rays.shape, np.int32)
-        weights = np.empty((*rays.shape, 2))
+        weights, tied = np.empty((*rays.shape, 2)), np.empty(rays.shape, bool)
         with _checking(rays):
-            effort = tree.first_hits(
-                rays, t.reshape(-1), triangles.reshape(-1), weights.reshape(-1, 2), thread_count(self.threads)
-            )
+            rows = t.reshape(-1), triangles.reshape(-1), weights.reshape(-1, 2), tied.reshape(-1)
+            effort = tree.first_hits(rays, *rows, thread_count(self.threads))
         hits = Hits(scene, t, triangles, weights)
         hits.nodes_visited, hits.triangles_tested = effort
+        hits.tied = tied
         return hits
 
     def blocked(

@@ -121,9 +121,11 @@ class Hits(OnTriangles):
 
     Attributes:
         t: the hit is at `origin + t * direction`; inf on a miss.
+        tied: from `Index.cast`, whether the ray meets another face there, to within their rounding.
         nodes_visited, triangles_tested: the work that `Index.cast` did for all the rays together.
     """
 
+    tied: Bools
     nodes_visited = triangles_tested = 0
 
     def __init__(self, scene: Scene, t: Floats, triangles: Indices, weights: Floats) -> None:
