@@ -5,6 +5,7 @@
 
 #include "base/disjoint_sets.hpp"
 #include "base/index_table.hpp"
+#include "smoothing/freeform.hpp"
 
 namespace planecut::smoothing {
 namespace {
@@ -158,6 +159,18 @@ class Classifier {
         }
     }
 
+    // Overrules all else in the parts that are free forms.
+    void round_freeforms(std::vector<uint8_t>& creases) {
+        const std::vector<uint8_t> is_freeform = freeform_faces(job_, mesh_, facet_of_);
+        if (is_freeform.empty()) return;
+        for (size_t face = 0; face < flat_.size(); ++face)
+            if (is_freeform[face] != 0) flat_[face] = 0;
+        for (size_t item = 0; item < creases.size(); ++item) {
+            const Hinge& hinge = mesh_.hinges[item];
+            if (is_freeform[hinge.one.face] != 0 && hinge.turn < kFreeformCrease) creases[item] = 0;
+        }
+    }
+
   private:
     template <class Visit>
     void each_hinge(const Visit& visit) const {
@@ -257,6 +270,7 @@ std::vector<uint8_t> remove_creases(Job& job, HingedMesh& mesh, bool is_eager) {
     job.for_each("smoothing", creases.size(), kGrain,
                  [&](size_t item) { creases[item] = classifier.is_crease(mesh.hinges[item]) ? 1 : 0; });
     if (!is_eager) classifier.drop_spurious(creases);
+    classifier.round_freeforms(creases);
     std::erase_if(mesh.hinges, [&](const Hinge& hinge) { return creases[&hinge - mesh.hinges.data()] != 0; });
     return std::move(classifier).flat_faces();
 }

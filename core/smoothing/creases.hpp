@@ -6,7 +6,8 @@
 //   - a surface of few facets is a polyhedron, unless they form a strip, as a cylinder's do, or hardly turn;
 //   - a facet much larger than its neighbours is a plane, such as the flat beside a fillet;
 //   - an edge that turns far more than the surface does on either side of it is a crease;
-//   - but short, ragged nets of creases within one surface are a scan's noise.
+//   - but short, ragged nets of creases within one surface are a scan's noise;
+//   - and a coarse free form is curved nearly everywhere: see freeform.hpp.
 #pragma once
 
 #include "smoothing/hinges.hpp"

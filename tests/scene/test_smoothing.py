@@ -176,3 +176,19 @@ def test_a_scans_noise_leaves_no_creases():
     normals, shared = corner_normals(rough), np.zeros_like(sheet.vertices)
     shared[rough.corners] = normals
     assert np.abs(normals - shared[rough.corners]).max() < 1e-9
+
+
+def share_of_round_faces(scene):
+    normals = corner_normals(scene) - corner_normals(scene, "flat")
+    return np.mean(np.maximum.reduceat(np.abs(normals).max(axis=1), scene.offsets[:-1]) > 1e-6)
+
+
+def test_a_coarse_free_form_is_round_but_a_heap_of_crystals_is_not():
+    rng, ball = np.random.default_rng(2), pc.shapes.sphere(segments=16)
+    points = np.asarray(ball.vertices)
+    bumps = 1 + 0.2 * np.sin(points / np.abs(points).max() @ rng.normal(0, 3, (3, 4))).sum(axis=1) / 2
+    lump = pc.Mesh(points * bumps[:, None], pc.Scene(ball).triangle_vertices)
+    assert share_of_round_faces(pc.Scene(lump)) > 0.99
+    clouds = [rng.normal(size=(30, 3)) + 9 * n for n in range(20)]
+    crystals = [pc.Mesh(cloud, ConvexHull(cloud).simplices, name="heap") for cloud in clouds]
+    assert share_of_round_faces(pc.Scene(crystals)) < 0.1
