@@ -30,6 +30,7 @@ _AXES, _WALLS, _TRIAD = "axes", "walls", "triad"
 _MOST_TICKS = 7
 _TICK = 0.35  # Of the font size.
 _LONG_TITLE = 4  # Font sizes.
+_TURNED_ROW, _LEAST_SHRINKAGE = 0.8, 0.7  # Of the font size.
 _PREFERRED = np.array([-0.4, 1.0])  # The side of the page for an axis: below, or else left.
 
 
@@ -38,6 +39,7 @@ class Axis(NamedTuple):
 
     Attributes:
         ticks, labels: places, and a text for each. By default round places, and their numbers.
+        minor: for each label, whether it gives way to the others.
         line, marks: the pens of its edge, and of the ticks on that.
         mark_length: in pixels, outward. By default it follows the font.
         grid: the pen of the lines across the walls at its ticks.
@@ -58,6 +60,7 @@ class Axis(NamedTuple):
     label_lettering: Lettering = Lettering()
     title_lettering: Lettering = Lettering()
     turns_text: bool = False
+    minor: Sequence[bool] = ()
 
 
 class Walls(NamedTuple):
@@ -162,7 +165,9 @@ def axes(
         else:  # At a corner, one that was asked for steps aside.
             inward = [normalized(edge.ends.mean(axis=0) - label.box.mean(axis=0)) for label in labels]
             ways = (way - (way @ normal) * normal + normal / 2 for way in inward)
-            texts += [_aside(label, way * em / 8, texts) for label, way in zip(labels, ways, strict=True)]
+            texts += [
+                _aside(label, way * em / 8, texts, 0.15 * em) for label, way in zip(labels, ways, strict=True)
+            ]
         title = _title(axis, f"{axis.title} {factor}".strip(), edge, depth, themed(axis.title_lettering))
         is_turned = axis.turns_text and any(getattr(item, "angle", 0) for item in title.items)
         texts.append(title if is_turned else _aside(title, normal * em / 4, texts))
@@ -248,21 +253,36 @@ def _labels(
     if not axis.turns_text:
         strides = (labels[::stride] for stride in count(2))
         return places, next(some for some in strides if not _are_crowded(some, 0)), factor
-    angle, labels, last = _upright_angle(edge.normal), [], np.full(2, np.inf)
-    for word, place in zip(words, places, strict=True):
-        if word and np.hypot(*(place - last)) >= 0.75 * em:
-            reach = gap + typeset(word, theme, _AXES).size[0] / 2
-            labels.append(typeset(word, theme, _AXES, angle=angle).at(place + edge.normal * reach))
-            last = place
-    return places, labels, factor
+    return places, _turned_labels(words, places, axis.minor, edge.normal, theme, gap), factor
+
+
+def _turned_labels(
+    words: Sequence[str], places: Floats, minor: Sequence[bool], normal: Floats, theme: Theme, gap: float
+) -> list[Block]:
+    """Across their axis. They shrink a little to fit, and after that some are left out."""
+    closest = np.hypot(*np.diff(places, axis=0).T).min()
+    size = float(np.clip(closest / _TURNED_ROW, _LEAST_SHRINKAGE * theme.font_size, theme.font_size))
+    theme, kept = theme._replace(font_size=size), list[int]()
+    for number in np.argsort(minor or [False] * len(words), kind="stable"):
+        if (
+            words[number]
+            and (np.hypot(*(places[kept] - places[number]).T) >= 0.99 * _TURNED_ROW * size).all()
+        ):
+            kept.append(number)
+    return [
+        typeset(words[number], theme, _AXES, angle=_upright_angle(normal)).at(
+            places[number] + normal * (gap + typeset(words[number], theme, _AXES).size[0] / 2)
+        )
+        for number in sorted(kept)
+    ]
 
 
 def _are_crowded(labels: list[Block], gap: float) -> bool:
     return any(a.meets(b, gap) for a, b in combinations(labels, 2))
 
 
-def _aside(block: Block, step: Floats, others: list[Block]) -> Block:
-    while any(map(block.meets, others)):
+def _aside(block: Block, step: Floats, others: list[Block], gap: float = 0.0) -> Block:
+    while any(block.meets(other, gap) for other in others):
         block = block.moved(step)
     return block
 

@@ -15,15 +15,17 @@ from planecut.figure.axes import far_corner, wall_in_view
 from planecut.geometry.projection import homogeneous, to_pixels
 from planecut.importers.plotly.axis import DataAxis
 from planecut.importers.plotly.spec import Spec
-from planecut.importers.plotly.ticks import Ticks, ticks_of
+from planecut.importers.plotly.ticks import Ticks, tick_count, ticks_of
 from planecut.scene.camera import Camera
 
 PIXEL_RATIO = 2
 """Plotly draws a scene at this multiple of its size, and measures lines in those pixels."""
 
+HAIR = 1 / PIXEL_RATIO
+"""Browsers draw contours, error bars and outlines so wide, whatever width is asked for."""
+
 _FOV, _ORTHOGRAPHIC_HEIGHT = 45.0, 2.0
 _MOST_UNEVEN = 4  # Between the sides of a box that takes its shape from the data.
-_TICK_SPACING, _FEWEST_TICKS, _MOST_TICKS = 40, 4, 9
 
 
 def extent_of(points: Floats) -> Floats:
@@ -60,10 +62,16 @@ class Box:
         """From linear coordinates to the world's. That of a reversed axis is negative."""
         self.bounds = np.outer((-0.5, 0.5), self.aspect)
         self.camera = _camera_of(scene["camera"], size)
-        counts = np.clip(self._lengths() / _TICK_SPACING, _FEWEST_TICKS, _MOST_TICKS)
+        # A hidden axis still has ticks, for contours, but counts them as a flat one does.
+        counts = [
+            tick_count(length, True) - 1
+            if axis.spec.flag("visible", True)
+            else tick_count(length, key == "y")
+            for key, axis, length in zip("xyz", axes, self._lengths().tolist(), strict=True)
+        ]
         self.ticks: list[Ticks] = [
             ticks_of(axis, (start, end), count)
-            for axis, start, end, count in zip(axes, *self.ranges.tolist(), counts.tolist(), strict=True)
+            for axis, start, end, count in zip(axes, *self.ranges.tolist(), counts, strict=True)
         ]
 
     def world(self, linear: Floats) -> Floats:
@@ -93,18 +101,18 @@ class Box:
     def _lengths(self) -> Floats:
         """What Plotly takes for each axis's length when it counts ticks.
 
-        That is the extent of what shows of the walls, in linear coordinates, times the most pixels that one
+        That is the extent of what shows of the walls, in linear coordinates, times the fewest pixels that one
         scaled unit takes up anywhere there. So an axis of small numbers gets few ticks, however long it is.
         """
         camera, units = self.camera, np.abs(self.factors) / self.scales
-        seen, rates = [np.empty((0, 3))], np.zeros(3)
+        seen, rates = [np.empty((0, 3))], np.full(3, 1e9)
         for axis in range(3):
             seen.append(points := wall_in_view(self.bounds, camera, axis))
             ahead, back = (homogeneous(camera, points[:, None] + way * np.diag(units)) for way in (1, -1))
             with np.errstate(invalid="ignore"):
                 pixels = np.linalg.norm(to_pixels(camera, ahead) - to_pixels(camera, back), axis=2)
-            own = np.nan_to_num(pixels * PIXEL_RATIO / 2, nan=0, posinf=1e9).max(axis=0, initial=0)
-            rates = np.where(np.arange(3) == axis, rates, np.maximum(rates, own))
+            own = np.fmin.reduce(pixels * PIXEL_RATIO / 2, initial=np.inf)
+            rates = np.where(np.arange(3) == axis, rates, np.minimum(rates, own))
         low, high = extent_of(np.concatenate(seen))
         return np.asarray(np.maximum(high - low, 0) / units * rates / self.scales)
 

@@ -38,7 +38,7 @@ def _title(spec: Spec, area: Floats, page: tuple[int, int], usual: Lettering) ->
     x += pad.number("l", 0) * (across == 0) - pad.number("r", 0) * (across == 1)
     y += pad.number("t", 0) * (down == 0) - pad.number("b", 0) * (down == 1)
     height, line = extent_of(text, lettering)[1], extent_of(" ", lettering)[1]
-    top = max(y - down * line if is_placed else (area[0, 1] - line) / 2, 0)
+    top = max(y - down * line if is_placed else area[0, 1] / 2 - 0.72 * line, 0)
     yield Caption(text, (x, top), (across, 0), lettering, name="title")
     small = lettering_of(spec["subtitle.font"], lettering, 0.7)
     yield Caption(text_of(spec.text("subtitle.text")), (x, top + height), (across, 0), small, name="title")

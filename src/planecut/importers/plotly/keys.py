@@ -17,7 +17,7 @@ from planecut.importers.plotly.colors import ColorAxis
 from planecut.importers.plotly.margins import Claim, Placement, plate_of
 from planecut.importers.plotly.spec import Spec
 from planecut.importers.plotly.text import extent_of, lettering_of, text_of
-from planecut.importers.plotly.ticks import ticks_of
+from planecut.importers.plotly.ticks import tick_count, ticks_of
 from planecut.importers.plotly.traces.trace import SWATCH, Trace
 
 _ROW_GAP, _LEGEND_PADDING = 3, 5
@@ -43,7 +43,7 @@ class ColorKey:
     def claim(self, area: Floats) -> Claim:
         size = self._laid_out(area)[1].copy()
         if not self._along:  # Plotly leaves room for its labels twice.
-            size[1] += size[1] - self._thickness(area) - self._marks
+            size[1] += size[1] - self._thickness(area) - self._marks + 1
         size[self._along] = np.nan
         return Claim(self._placement, size)
 
@@ -72,7 +72,7 @@ class ColorKey:
         corner[1] += (taken if along else title[1]) * (self._side == "top")
 
         low, high = self._axis.span
-        count = np.clip(bar[along] / (40 if along else 80), 4, 9) + 1
+        count = tick_count(bar[along], bool(along))
         places, labels = ticks_of(DataAxis(spec, [], False), (low, high), count)
         widest = max((round(extent_of(label, self._lettering)[across]) for label in labels), default=0)
         size[across] = (
@@ -149,7 +149,7 @@ class TraceKey:
         """Where Plotly would scroll, there are more columns."""
         cells = np.array([extent_of(entry.text, self._lettering) for entry in self._entries])
         cells = np.maximum(cells, (0, np.ptp(SWATCH[:, 1]))) + np.array(
-            [np.ptp(SWATCH[:, 0]) + 3 * _LEGEND_PADDING, _ROW_GAP]
+            [np.ptp(SWATCH[:, 0]) + 3 * _LEGEND_PADDING + 0.5, _ROW_GAP]
         )
         title, room = np.array(extent_of(self._title, self._title_lettering)), max(self._room(area), 1)
         if self._is_upright:

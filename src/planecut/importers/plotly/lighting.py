@@ -25,6 +25,8 @@ class Lighting:
 
     def __init__(self, traces: Sequence[Spec], box: Box) -> None:
         self._box = box
+        # In a mirrored box, Plotly lights the far side of each face.
+        self._handedness = float(np.sign(box.factors).prod())
         self._sun = self._direction(traces[0]) if traces else np.array([0.0, 0, 1])
         self.light = Light(direction=self._sun, intensity=1)
 
@@ -47,9 +49,9 @@ class Lighting:
         if trace.get("type") != "surface":  # Cook and Torrance's, which is at most 1.
             cosine = max(np.sqrt((1 - self._sun @ self._box.camera.axes[2]) / 2), 0.1)
             peak = min(peak * max(1 - cosine, 0) ** spec.number("fresnel", 0.2, 0, 5) / (np.pi * cosine), 1)
-        peak *= spec.number("specular", 0.05, 0, 2)
+        peak *= spec.number("specular", 0.05, 0, 2) * (self._handedness > 0)
         # One that is brighter than white looks wider.
-        shininess = max(0.5 / roughness**2 - 1, 0.5) / np.log2(2 * max(peak, 1))
+        shininess = max(0.5 / roughness**2 - 1, 0.5) / np.sqrt(max(peak, 1))
         ambient, diffuse = spec.number("ambient", 0.8, 0, 1), spec.number("diffuse", 0.8, 0, 1)
         return Material(
             ambient=ambient, diffuse=diffuse, saturates=True, specular=min(peak, 1), shininess=shininess
@@ -70,4 +72,4 @@ class Lighting:
             )
         scaled = ((camera.eye + seen @ camera.axes) / box.factors + box.centre) * box.scales
         toward = scaled + (camera.axes @ camera.eye) * (1, -1, -1)
-        return normalized(toward) if toward.any() else -camera.axes[2]
+        return (normalized(toward) if toward.any() else -camera.axes[2]) * self._handedness

@@ -123,4 +123,5 @@ def _axis_of(box: Box, number: int, usual: Lettering) -> Axis:
         label_lettering=lettering_of(spec["tickfont"], usual),
         title_lettering=lettering_of(spec["title.font"], usual, 1.2),
         turns_text=True,
+        minor=(np.abs(places - places.round()) > 1e-6).tolist() if box.axes[number].type == "log" else (),
     )

@@ -41,6 +41,11 @@ class Ticks(NamedTuple):
     labels: list[str]
 
 
+def tick_count(length: float, is_upright: bool) -> float:
+    """For a flat axis of so many pixels."""
+    return min(max(length / (40 if is_upright else 80), 4), 9) + 1
+
+
 def ticks_of(axis: DataAxis, ends: tuple[float, float], count: float) -> Ticks:
     """No more than about so many, unless the axis states its own."""
     spec, (low, high) = axis.spec, sorted(ends)

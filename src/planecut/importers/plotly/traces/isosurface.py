@@ -139,7 +139,7 @@ def _tetrahedra(grid: Floats, chosen: Bools, kinds: list[str]) -> Floats:
     """(n, 4, 4): those of these cells."""
     cells = np.argwhere(chosen)
     limits.check_faces(2 * len(kinds) * len(cells))
-    corners = _CUBE[[_TETRAHEDRA[kind] for kind in kinds]] ^ (1 - cells.sum(axis=1) % 2)[:, None, None, None]
+    corners = _CUBE[[_TETRAHEDRA[kind] for kind in kinds]] ^ (cells.sum(axis=1) % 2)[:, None, None, None]
     x, y, z = (cells[:, None, None] + corners).reshape(-1, 3).T
     return np.asarray(grid[x, y, z].reshape(-1, 4, 4))
 

@@ -14,7 +14,7 @@ from planecut.figure.blocks import Block, stroked
 from planecut.geometry.projection import divisors_of
 from planecut.importers.plotly import formats
 from planecut.importers.plotly.axis import milliseconds_of, name_of, time_at
-from planecut.importers.plotly.box import PIXEL_RATIO, Box, extent_of
+from planecut.importers.plotly.box import HAIR, PIXEL_RATIO, Box, extent_of
 from planecut.importers.plotly.colors import ColorAxis, holds_values, listed_colors
 from planecut.importers.plotly.lighting import Lighting
 from planecut.importers.plotly.omissions import left_out
@@ -30,7 +30,7 @@ from planecut.scene.objects import Geometry
 
 # Pixels across for each unit of `marker.size`. Plotly sets its markers as letters, so these differ.
 _ACROSS = {
-    "circle": 1.71,
+    "circle": 1.72,
     "circle-open": 1.78,
     "square": 1.92,
     "square-open": 2.4,
@@ -48,7 +48,6 @@ _DASHES = {
     "dashdot": (3, 2, 0, 2),
     "longdashdot": (6, 2.5, 0, 2.5),
 }
-_HAIR = 1 / PIXEL_RATIO  # Browsers draw outlines one device pixel wide.
 _CAP = 0.6  # Pixels to each side of an error bar, for a unit of its `width`.
 _FIELD = re.compile(r"%\{([\w.]+)(?:\[(\d+)\])?(?:([:|])([^}]*))?\}")
 
@@ -164,7 +163,7 @@ class Scatter3d(Trace):
                 self.setting.name,
                 size=across if self._is_bubbles else float(across[0]),
                 symbol=symbol,
-                outline=Pen(tuple(ink.tolist()), _HAIR) if ink[3] else None,
+                outline=Pen(tuple(ink.tolist()), HAIR) if ink[3] else None,
             )
 
     def _dashes(self, width: float) -> list[float]:
@@ -226,8 +225,7 @@ class Scatter3d(Trace):
         is_styled = any(map(spec.has, ("color", "thickness", "width")))
         if axis < 2 and self._has_errors(2) and spec.flag("copy_zstyle", not is_styled):
             spec = self.spec["error_z"]
-        width = spec.number("thickness", 2, 0) * _HAIR / 2
-        if not width or not len(ends):
+        if not spec.number("thickness", 2, 0) or not len(ends):
             return
         segments, tips = [ends], ends.reshape(-1, 3)
         if cap := spec.number("width", 0, 0):
@@ -235,7 +233,7 @@ class Scatter3d(Trace):
             for way in np.delete(np.eye(3), axis, axis=0):
                 segments.append(tips[:, None] + reach[:, None, None] * np.array([-way, way]))
         color = spec.color("color", self._plain_color("line")) * (1, 1, 1, self.opacity)
-        yield Lines(np.concatenate(segments), color, self.setting.name, width=width)
+        yield Lines(np.concatenate(segments), color, self.setting.name, width=HAIR)
 
     def _labels(self, world: Floats, box: Box) -> Iterator[Label]:
         spec, count = self.spec, len(world)
@@ -321,7 +319,7 @@ class Scatter3d(Trace):
                 1,
                 self._marker_opacity(),
             )
-            across, pen = np.array([size * (1.3 if "diamond" in symbol else 1)]), Pen(tuple(ink), _HAIR)
+            across, pen = np.array([size * (1.3 if "diamond" in symbol else 1)]), Pen(tuple(ink), HAIR)
             dot = symbols(np.zeros((1, 2)), color, across, symbol, pen if ink[3] else None, "legend")
             blocks.append(Block([dot], SWATCH))
         return Block.of(blocks)

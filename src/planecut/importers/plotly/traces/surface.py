@@ -7,7 +7,7 @@ import numpy as np
 from planecut import limits
 from planecut.base.arrays import Floats, Ints, normalized
 from planecut.errors import InputError, import_extra
-from planecut.importers.plotly.box import PIXEL_RATIO, Box
+from planecut.importers.plotly.box import HAIR, Box
 from planecut.importers.plotly.colors import ramp
 from planecut.importers.plotly.lighting import Lighting
 from planecut.importers.plotly.spec import Spec
@@ -96,8 +96,6 @@ class Surface(Trace):
         points, offsets = chained(*level_lines(corners, corners[..., axis], np.sort(box.along(axis, levels))))
         if not len(points):
             return
-        # Browsers draw them one device pixel wide, which is what the usual width comes to here.
-        width = spec.number("width", 2, 1, 16) / 2 / PIXEL_RATIO
         copies = [points[:, :3]]
         for wall, key in enumerate("xyz"):
             if spec.flag(f"project.{key}"):
@@ -109,15 +107,13 @@ class Surface(Trace):
                     copy,
                     None,
                     self.setting.name,
-                    width=width,
+                    width=HAIR,
                     offsets=offsets,
                     scalars=points[:, 3],
                     cmap=scale,
                 )
             else:
-                yield Lines(
-                    copy, spec.color("color", "#444"), self.setting.name, width=width, offsets=offsets
-                )
+                yield Lines(copy, spec.color("color", "#444"), self.setting.name, width=HAIR, offsets=offsets)
 
 
 def _normals(points: Floats) -> Floats:
