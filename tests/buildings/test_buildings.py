@@ -123,6 +123,12 @@ def test_sides_follow_the_compass_and_a_section_is_seen_square_on():
     assert pc.elevation(turned, "left", section="x=3").camera.axes[2] == pytest.approx((1, 0, 0))
 
 
+def test_a_section_along_an_axis_is_square_to_the_walls(any_home):
+    assert np.ptp(np.concatenate(strokes(pc.elevation(any_home, section="x"))), axis=0) == pytest.approx(
+        (5.8, 6.2), 1e-4
+    )
+
+
 def test_the_sun_at_noon_is_opposite_the_buildings_north(home):
     x, y, _ = home.sun("2025-06-13T13:00:30+01:00").direction
     assert np.array([x, y]) / np.hypot(x, y) == pytest.approx((-0.6, -0.8), abs=0.005)

@@ -8,6 +8,7 @@ import numpy as np
 
 from planecut.base.arguments import as_flag, check_type
 from planecut.base.arrays import Floats, as_number
+from planecut.base.paper import parse_scale
 from planecut.base.units import UNITS
 from planecut.buildings import symbols
 from planecut.errors import InputError, check_choice
@@ -19,12 +20,12 @@ from planecut.options.pens import PART_PREFIX
 from planecut.options.settings import FILLED_STYLES, Style, VectorOptions, settings_of
 from planecut.options.viewpoint import Viewpoint
 from planecut.picture import Picture, picture_of
-from planecut.scene.building import Survey, sun_over, survey_of
+from planecut.scene.building import BuildingSurvey, sun_over, survey_of
 from planecut.scene.camera import view_direction
 from planecut.scene.lights import Light
 from planecut.scene.mesh import Mesh
 from planecut.scene.objects import Geometry
-from planecut.scene.plane import Plane, Planes, check_reach, parsed
+from planecut.scene.plane import Plane, Planes, check_reach, members_of_section, parsed
 from planecut.scene.scene import Scene, SceneLike, as_scene
 from planecut.scene.section import cut
 
@@ -35,6 +36,7 @@ SCALE, STRUCTURE = "1:100", "structure"
 _CUT_HEIGHT = 1200  # Millimetres above the floor: through windows and doors.
 _RECESS = 2  # Millimetres. Windows are cut this far behind the walls, whose rims then run all the way round.
 _STRUCTURE_PEN = ":0.3mm"
+_AXIS = re.compile(r"[\s+-]*[xyz]", re.IGNORECASE)
 _CLASS = re.compile(r"/Ifc(\w+)(?=/)")
 _STRUCTURAL = {"Wall", "Slab", "Roof", "Column", "Beam", "Footing", "Pile", "Chimney", "Ramp", "RampFlight"}
 _GROUNDS = {"Site", "GeographicElement"}
@@ -86,7 +88,8 @@ def plan(
         shown = [item for item in scene.meshes if not _is_structure(item)] + marks
         marks += symbols.room_labels(survey.rooms, shown, level, 1 / per_millimetre, options.get("font_size"))
         if survey.north is not None:
-            marks.append(symbols.north_arrow(scene, np.array(survey.north), ahead, level))
+            zoom = parse_scale(scale) / per_millimetre
+            marks.append(symbols.north_arrow(scene, np.array(survey.north), ahead, level, zoom))
     sun = _sun(whole, time, place)
     drawn = Scene([_joined(scene, planes), marks], up=scene.up, lights=sun or scene.lights, section=planes)
     return _picture(drawn, scene.up, ahead, scale, {**options, "style": style}, time is not None)
@@ -113,7 +116,7 @@ def elevation(
     scene, section = _without_grounds(whole), with_section_of(whole, options)["section"]
     options["section"] = None
     toward = view_direction("iso", scene.up) if side is None else _facing(scene, survey_of(whole), side)
-    planes = parsed(section, scene, toward)
+    planes = parsed([_square(own, scene, toward) for own in members_of_section(section)], scene)
     if side is None:
         toward = planes[0].normal if planes else _facades(scene)[0]
     sun = _sun(whole, time, place)
@@ -171,7 +174,7 @@ def _without_grounds(scene: Scene) -> Scene:
     return Scene(scene.with_objects(kept or scene.objects), unit=scene.unit or "m")
 
 
-def _floor_of(scene: Scene, survey: Survey, storey: str | None) -> float:
+def _floor_of(scene: Scene, survey: BuildingSurvey, storey: str | None) -> float:
     check_type("storey", storey, str | None, "the name of a storey")
     if not survey.storeys:
         if storey is not None:
@@ -199,12 +202,21 @@ def _facades(scene: Scene) -> Floats:
     return np.asarray(np.column_stack([ways.real, ways.imag]) @ frame)
 
 
-def _facing(scene: Scene, survey: Survey, side: str) -> Floats:
+def _facing(scene: Scene, survey: BuildingSurvey, side: str) -> Floats:
     check_choice("side", side, SIDES)
     facades, number = _facades(scene), SIDES.index(side)
     if number < 4:
         number += int(np.argmin(facades @ (survey.north or view_direction("back", scene.up))))
     return np.asarray(facades[number % 4])
+
+
+def _square(plane: Plane | str, scene: Scene, toward: Floats) -> Plane:
+    """One that is named by a level axis is turned with the walls."""
+    (found,) = parsed(plane, scene, toward)
+    if not isinstance(plane, str) or not _AXIS.match(plane) or abs(found.normal @ scene.up) > 0.5:
+        return found
+    facades = _facades(scene)
+    return Plane(found.point, facades[np.argmax(facades @ found.normal)], uncut=found.uncut)
 
 
 def _joined(scene: Scene, planes: Planes) -> Scene:

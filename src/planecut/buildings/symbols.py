@@ -19,7 +19,7 @@ from planecut.scene.scene import Scene
 THIN, _LETTERS = "0.18mm", "7pt"
 
 _QUARTER = np.linspace(0, np.pi / 2, 25)
-_ARROW = 0.06  # Half its length, as a part of the building's.
+_ARROW = 5.0  # Half its length, in millimetres on paper.
 
 
 def swings(doors: Mapping[str, Floats], level: float, width: Length | None) -> list[Lines]:
@@ -69,11 +69,11 @@ def _hull(points: Floats) -> Any:
     return shapely.convex_hull(shapely.linestrings(points)) if len(points) > 2 else None
 
 
-def north_arrow(scene: Scene, north: Floats, ahead: Floats, level: float) -> Arrow:
-    """Beside the top right corner of a plan in which `ahead` points up."""
+def north_arrow(scene: Scene, north: Floats, ahead: Floats, level: float, zoom: float) -> Arrow:
+    """Beside the top right corner of a plan in which `ahead` points up, and a unit is `zoom` millimetres."""
     frame = np.array([np.cross(ahead, scene.up), ahead])
     points = scene.used_vertices @ frame.T
-    half = _ARROW * np.ptp(points, axis=0).max()
+    half = _ARROW / zoom
     centre = (points.max(axis=0) + half * np.array([2, -1.5])) @ frame + level * scene.up
-    ends = centre - half * north / 1.5, centre + half * north / 1.5
+    ends = centre - half * north, centre + half * north
     return Arrow(*ends, name="north", text="N", width=THIN, head="2mm", size=_LETTERS)

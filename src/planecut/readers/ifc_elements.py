@@ -23,7 +23,7 @@ from planecut.errors import Error, ReadError
 from planecut.readers import ifc_survey
 from planecut.readers.counts import Counts
 from planecut.readers.mesher import WARNING
-from planecut.scene.building import Building, Room, Survey
+from planecut.scene.building import Building, BuildingSurvey, Room
 from planecut.scene.mesh import Mesh
 from planecut.scene.objects import distinct_names
 from planecut.scene.transforms import scaling
@@ -49,6 +49,7 @@ def serve() -> None:
     """What the other process does. Its arguments are two limits, and the file."""
     logging.basicConfig(format=f"\n{WARNING}%(message)s")
     limits.MAX_FACES, limits.MAX_OBJECTS = map(int, sys.argv[1:3])
+    sys.unraisablehook = lambda _: None  # A file that did not open fails to close too.
     result: Building | Error
     try:
         result = building_of(ifcopenshell.open(sys.argv[3]))
@@ -85,7 +86,7 @@ def building_of(model: Any) -> Building:
         if item.is_a("IfcDoor")
     )
     ground = min(storeys, key=lambda item: abs(item.Elevation or 0), default=None)
-    building.survey = Survey(
+    building.survey = BuildingSurvey(
         {storey_names[item]: level for item, level in storeys.items()},
         storey_names.get(ground),
         tuple(Room(item.LongName or item.Name or "", mesh.vertices[mesh.faces]) for item, mesh, _ in rooms),

@@ -50,7 +50,7 @@ def storeys_of(model: Any, factor: float) -> dict[Any, float]:
 
 
 def swings_of(door: Any, placed: Mapping[int, tuple[Mesh, Floats]], factor: float) -> Floats:
-    """See `Survey.swings`. It is empty unless the door says how it opens."""
+    """See `BuildingSurvey.swings`. It is empty unless the door says how it opens."""
     operations = (getattr(item, "OperationType", None) for item in (door, get_type(door)))
     sides = np.array(next((_HINGES[operation] for operation in operations if operation in _HINGES), ()))
     if not len(sides):

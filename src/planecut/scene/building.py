@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from datetime import datetime
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self, Unpack
 
 from numpy.typing import ArrayLike
 
@@ -11,7 +11,7 @@ from planecut.errors import InputError
 from planecut.scene.lights import Light
 from planecut.scene.objects import Geometry
 from planecut.scene.scene import Scene
-from planecut.scene.sunlight import sun
+from planecut.scene.sunlight import SunOptions, sun
 
 
 class Room(NamedTuple):
@@ -20,7 +20,7 @@ class Room(NamedTuple):
     """(n, 3, 3): the surface of its space."""
 
 
-class Survey(NamedTuple):
+class BuildingSurvey(NamedTuple):
     """What a building's file tells besides its faces."""
 
     storeys: Mapping[str, float] = {}
@@ -35,7 +35,7 @@ class Survey(NamedTuple):
 class Building(Scene):
     """What `load` makes of an IFC file. Its parts are named "STOREY/CLASS/NAME"."""
 
-    survey = Survey()
+    survey = BuildingSurvey()
 
     @property
     def storeys(self) -> dict[str, float]:
@@ -52,7 +52,7 @@ class Building(Scene):
         """The direction of true north."""
         return self.survey.north or (0, 1, 0)
 
-    def sun(self, time: datetime | str, **light: Any) -> Light:
+    def sun(self, time: datetime | str, **light: Unpack[SunOptions]) -> Light:
         """The sun over its site. See `planecut.sun`."""
         return sun_over(self, time, None, **light)
 
@@ -64,15 +64,17 @@ class Building(Scene):
     def transformed(self, matrix: ArrayLike) -> Self:
         """A moved copy, of which only the faces are known."""
         moved = super().transformed(matrix)
-        moved.survey = Survey()
+        moved.survey = BuildingSurvey()
         return moved
 
 
-def survey_of(scene: Scene) -> Survey:
-    return scene.survey if isinstance(scene, Building) else Survey()
+def survey_of(scene: Scene) -> BuildingSurvey:
+    return scene.survey if isinstance(scene, Building) else BuildingSurvey()
 
 
-def sun_over(scene: Scene, time: datetime | str, place: tuple[float, float] | None, **light: Any) -> Light:
+def sun_over(
+    scene: Scene, time: datetime | str, place: tuple[float, float] | None, **light: Unpack[SunOptions]
+) -> Light:
     """The place is by default that of a building's site."""
     survey = survey_of(scene)
     if (place := survey.place if place is None else place) is None:

@@ -2,19 +2,29 @@
 
 import math
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from typing import TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut.base.arguments import check_type
 from planecut.base.arrays import as_direction, as_number
+from planecut.base.colors import Color
 from planecut.errors import InputError
 from planecut.scene.camera import view_direction
 from planecut.scene.lights import Light
 
 _J2000 = datetime(2000, 1, 1, 12, tzinfo=UTC)
 _EXAMPLE = "2025-06-21T15:00+02:00"
+
+
+class SunOptions(TypedDict, total=False):
+    """As `Light` has them."""
+
+    color: Color
+    intensity: float
+    casts_shadow: bool
+    size: float
 
 
 def sun(
@@ -24,7 +34,7 @@ def sun(
     *,
     north: ArrayLike | None = None,
     up: ArrayLike = (0, 0, 1),
-    **light: Any,
+    **light: Unpack[SunOptions],
 ) -> Light:
     """The sun as a light, without the bending of its rays in the air.
 
@@ -32,7 +42,7 @@ def sun(
         latitude, longitude: in degrees north and east.
         time: with its time zone, such as "2025-06-21T15:00+02:00".
         north, up: in the scene. North is by default the top of the top view: y, where z is up.
-        light: further arguments of `Light`.
+        light: `color`, `intensity`, `casts_shadow` and `size`, as for a `Light`.
     """
     latitude, moment = as_number(latitude, "latitude", -90, 90), _as_time(time)
     longitude, upward = as_number(longitude, "longitude", -180, 360), as_direction(up, "up")
