@@ -35,6 +35,11 @@ if(PLANECUT_SANITIZE)
   target_link_options(core PUBLIC ${sanitizers})
 endif()
 
+# nanobind counts on Python.h for `stderr`, which the stable ABI leaves out.
+if(SKBUILD_SABI_COMPONENT)
+  add_compile_options("SHELL:-include cstdio")
+endif()
+
 # Each binding file is one module of planecut._core, so a command loads only what it runs.
 foreach(binding ${bindings})
   get_filename_component(name ${binding} NAME_WE)
