@@ -42,6 +42,7 @@ from planecut.vector.edges.curves import KINDS
 from planecut.vector.edges.model import EdgeModel
 from planecut.vector.line_art import LineArt
 from planecut.vector.round_faces import rounded
+from planecut.visibility.cutouts import with_holes
 
 PlotStyle = Literal["lines", "technical", "wireframe", "hatched"]
 PLOT_STYLES = get_args(PlotStyle)
@@ -151,7 +152,7 @@ def plot(
     if scale is not None and not isinstance(camera, Camera) and options.get("ortho") is None:
         asked["ortho"] = True
     camera = camera_for(scene, camera, asked, usual_size=page.pixels, margin=FIT_MARGIN)
-    meshed, round_faces = rounded(scene, camera, settings)
+    meshed, round_faces = rounded(with_holes(scene), camera, settings)
     model = EdgeModel.seen_by(camera, meshed, settings, settings["threads"], style)
     round_faces = round_faces and round_faces.after(model.section)
 

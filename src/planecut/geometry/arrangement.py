@@ -8,22 +8,25 @@ import shapely
 from planecut.base.arrays import Floats, Indices, Ints, offsets_of, owners_of, run_starts, successors_of
 from planecut.geometry.paths import Paths
 
+_BLOCK_POINTS = 300
+
 
 class Cells:
     """The bounded faces of an arrangement of lines, whose points are snapped to a grid.
 
     Attributes:
+        faces: as GEOS polygons.
         points: (n, 2): one well inside each.
     """
 
     def __init__(self, lines: Sequence[Paths], grid: float) -> None:
         strings = shapely.multilinestrings(_strings(Paths.joined(lines)))
-        self._faces = shapely.get_parts(shapely.polygonize([shapely.union_all(strings, grid_size=grid)]))
-        self.points: Floats = shapely.get_coordinates(shapely.point_on_surface(self._faces))
+        self.faces = shapely.get_parts(shapely.polygonize([shapely.union_all(strings, grid_size=grid)]))
+        self.points: Floats = shapely.get_coordinates(shapely.point_on_surface(self.faces))
 
     def rings(self, chosen: Ints) -> tuple[Paths, Ints]:
         """The rings of these cells, and the cell of each."""
-        rings, owners = _rings_of(self._faces[chosen])
+        rings, owners = _rings_of(self.faces[chosen])
         return rings, chosen[owners]
 
 
@@ -73,6 +76,24 @@ def stroked(lines: Paths, width: float) -> Paths:
     """The rings of each line at this width, with round ends. Those of different lines may overlap."""
     lines = lines.take(np.flatnonzero(np.diff(lines.offsets) > 1))
     return _rings_of(shapely.get_parts(shapely.buffer(_strings(lines), width / 2, quad_segs=4)))[0]
+
+
+def triangles_within(triangles: Floats, rings: Paths) -> tuple[Floats, Ints]:
+    """What lies inside the rings of (n, 3, 2) triangles, as triangles, and the source of each, ascending."""
+    if not len(rings) or not len(triangles):
+        return np.empty((0, 3, 2)), np.arange(0)
+    # In blocks, since triangulating takes time with the square of a polygon's holes.
+    low, high = rings.points.min(axis=0), rings.points.max(axis=0)
+    cuts = np.linspace(low, high, int(np.sqrt(len(rings.points) / _BLOCK_POINTS)) + 2)[1:-1]
+    lines = [own for x, y in cuts for own in ([(x, low[1]), (x, high[1])], [(low[0], y), (high[0], y)])]
+    cells = Cells([closed(rings), Paths.of(lines)], float((high - low).max()) / 2**20)
+    faces = cells.faces[covering(rings, np.zeros(len(rings), np.int64), cells.points)[0]]
+    polygons = shapely.polygons(triangles)
+    sources, face = shapely.STRtree(faces).query(polygons, "intersects")
+    parts, pairs = shapely.get_parts(shapely.intersection(polygons[sources], faces[face]), return_index=True)
+    kept = np.flatnonzero(shapely.area(parts) > 0)
+    pieces, part = shapely.get_parts(shapely.constrained_delaunay_triangles(parts[kept]), return_index=True)
+    return shapely.get_coordinates(pieces).reshape(-1, 4, 2)[:, :3], sources[pairs[kept[part]]]
 
 
 def near(rings: Paths, points: Floats, distance: float) -> tuple[Ints, Ints]:

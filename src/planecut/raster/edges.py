@@ -12,6 +12,7 @@ from planecut.scene.lines import Lines
 from planecut.scene.scene import Scene
 from planecut.vector.edges.curves import KINDS
 from planecut.vector.edges.model import EdgeModel
+from planecut.visibility.cutouts import with_holes
 
 _kept: WeakKeyDictionary[Scene, dict[tuple[float | None, bool], EdgeModel]] = WeakKeyDictionary()
 
@@ -50,6 +51,6 @@ def _model_of(frame: Frame) -> EdgeModel:
     known, key = _kept.setdefault(frame.scene, {}), (crease, settings["style"] == "wireframe")
     if key not in known:
         known[key] = EdgeModel.seen_by(
-            frame.camera, Scene(frame.scene), settings, settings["threads"], settings["style"]
+            frame.camera, Scene(with_holes(frame.scene)), settings, settings["threads"], settings["style"]
         )
     return known[key]

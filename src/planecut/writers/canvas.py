@@ -95,11 +95,14 @@ class _PixelWriter(Backend[None]):
             region, levels = rings.take(own), paint.levels.of_chart(chart)
             box = self._window(region)
             shares = self._summed(region, colors[own][:, [3, 3, 3, 3]], box)
-            shades, stacked = np.zeros_like(shares), self._placed(levels.rings)
-            rgba = np.pad(levels.colors, [(0, 0), (0, 1)])
-            canvas.stack(
-                shades, stacked.points - box[0], stacked.offsets, levels.ring_starts, rgba, self._threads
-            )
+            # Levels are no finer than their grain, so an enlarged picture needs them at fewer pixels.
+            step, (height, width, _) = min(max(int(2 * levels.grain * self._scale), 1), 3), shares.shape
+            shades = np.zeros((-(-height // step), -(-width // step), 4), np.float32)
+            stacked, rgba = self._placed(levels.rings), np.pad(levels.colors, [(0, 0), (0, 1)])
+            points = (stacked.points - box[0]) / step
+            canvas.stack(shades, points, stacked.offsets, levels.ring_starts, rgba, self._threads)
+            if step > 1:
+                shades = shades.repeat(step, axis=1).repeat(step, axis=0)[:height, :width]
             layer[_slices(box - window[0])] += shades * shares
         canvas.composite(self._pixels, layer, *window[0].tolist())
 

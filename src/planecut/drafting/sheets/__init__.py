@@ -32,6 +32,7 @@ from planecut.vector.edges.curves import KINDS
 from planecut.vector.edges.model import EdgeModel
 from planecut.vector.line_art import LineArt
 from planecut.vector.round_faces import rounded
+from planecut.visibility.cutouts import with_holes
 
 # Of visible edges, in millimetres, up to A3 or tabloid and beyond. Thin lines are half as wide (ISO 128).
 _LINE_WIDTHS, _LARGE_PAPER = (0.35, 0.5), 450
@@ -109,7 +110,7 @@ def sheet(
     size = paper_size(paper, landscape, usually_landscape=True)
     asked = with_section_of(scene, {"style": style or "technical", **options})
     settings = settings_of(asked, _LINE_WIDTHS[max(size) > _LARGE_PAPER])
-    scene, settings = scene_on(MILLIMETRES, scene), settings_on(MILLIMETRES, settings)
+    scene, settings = with_holes(scene_on(MILLIMETRES, scene)), settings_on(MILLIMETRES, settings)
     if angle is None:
         angle = "third" if paper_name(paper) in US_PAPERS else "first"
     check_choice("angle", angle, layout.ANGLES)

@@ -19,6 +19,7 @@ from planecut.scene.camera import Camera
 from planecut.scene.scene import SceneLike, as_scene
 from planecut.vector.edges.model import EdgeModel
 from planecut.vector.edges.result import Edges
+from planecut.visibility.cutouts import cut_outs
 from planecut.visibility.occluders import Occluders, solid_opacities
 from planecut.visibility.solids import Solids
 from planecut.visibility.view_meshes import VECTOR_TOLERANCE, Needs, meshed_for_view, needs_of
@@ -47,9 +48,10 @@ def edges(
     asked = with_section_of(scene, options)
     settings = checked(Settings, {**asked, "crease": crease})
     camera, cull, threads = camera_for(scene, camera, asked), settings["cull"], settings["threads"]
-    view = None
+    view, cut = None, cut_outs(scene)
+    scene = cut.scene if cut else scene
     if needs_of(scene, settings):
         view = meshed_for_view(Solids(scene, camera), VECTOR_TOLERANCE, Needs(True, True, keep_faces=True))
     model = EdgeModel.seen_by(camera, view.scene if view else scene, settings, threads)
     occluders = Occluders.of(model.scene, camera, solid_opacities(model.scene), cull, threads)
-    return replace(Edges.of(model, occluders, cull=cull), view=view)
+    return replace(Edges.of(model, occluders, cull=cull), view=view, cut=cut)

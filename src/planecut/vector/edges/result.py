@@ -34,6 +34,7 @@ from planecut.vector.edges.curves import KINDS, SPLINE, FeatureLines
 from planecut.vector.edges.model import EdgeModel
 from planecut.vector.edges.true_curves import Ellipses
 from planecut.vector.strokes import Chains, Network, coincidence, straightened
+from planecut.visibility.cutouts import CutOuts
 from planecut.visibility.kernel import HIDDEN, Spans
 from planecut.visibility.occluders import Occluders
 from planecut.visibility.surface_curves import cut_curves, cut_dots
@@ -83,6 +84,7 @@ class Edges:
     dot_layers: Indices
     dot_parts: Indices
     view: ViewMesh | None = None
+    cut: CutOuts | None = None
     """Where the model's faces come from, if the scene has exact shapes."""
 
     @classmethod
@@ -221,6 +223,8 @@ class Edges:
         faces = np.append(section.faces, np.int32(-1))[curves.faces] if section else curves.faces
         if self.view:
             faces, vertices = self.view.original_faces(faces), self.view.original_vertices(vertices)
+        if self.cut:
+            faces, vertices = self.cut.faces[faces], self.cut.vertices[vertices]
         ends, kinds = self.network.nodes[self.network.links], np.array(KINDS)[curves.kinds]
         return Segments(ends, self.layers == HIDDEN, kinds, self.parts, faces, vertices, curves.ends)
 
