@@ -29,7 +29,7 @@ _NARROW = 0.7  # Pixels: of levels that are joined.
 _JOINT_STEP = 13.5 / 255  # What the steps of all families may then add up to.
 _FINE_GRAIN = 0.3  # Pixels.
 _SAMPLES = 128
-_UNITS = 200  # Across a linear gradient.
+_UNITS = 200  # Across a linear gradient, at least.
 _WAYS = np.exp(2j * np.pi * np.arange(16) / 16).view(np.float64).reshape(-1, 2).T
 
 
@@ -215,8 +215,9 @@ class GradientPatches:
     def _linear(self, gradient: int, points: Floats) -> bytes:
         """Rectangles that overlap as bands do, in whole units."""
         offsets, colors = self._gradients.bands(gradient, self._notation.pixel)
+        units = max(_UNITS, 2 * np.hypot(*self._gradients.frames[gradient, 0]) / self._notation.pixel)
         low, high = points.min(axis=0) - 1, points.max(axis=0) + 1
-        ends = np.rint(_UNITS * np.concatenate([[min(low[0], -1)], offsets, [max(high[0], 2)]])).astype(int)
+        ends = np.rint(units * np.concatenate([[min(low[0], -1)], offsets, [max(high[0], 2)]])).astype(int)
         # From both sides to the middle, each running on under the next. Then one alone paints each outline.
         bands = np.arange(len(colors))
         is_left = bands < (middle := len(colors) // 2)
@@ -229,7 +230,7 @@ class GradientPatches:
             (stops - starts)[order].tolist(),
             strict=True,
         )
-        frame = np.array([[1 / _UNITS, 0, 0], [0, high[1] - low[1], 0], [0, low[1], 1]])
+        frame = np.array([[1 / units, 0, 0], [0, high[1] - low[1], 0], [0, low[1], 1]])
         return _placed(frame @ self._gradients.frames[gradient]) + b"".join(
             b"%s rg %d 0 %d 1 re f\n" % row for row in rows if row[2]
         )
