@@ -92,6 +92,7 @@ class Backdrop(NamedTuple):
             np.array([np.nan if self.radii is None else 0.0]),
             Paths.of([np.column_stack([(0, 1), colors[:, :3]])]),
             np.array([-1]),
+            np.array([-1]),
         )
         paint = GradientPaint(
             colors.mean(axis=0)[None], np.zeros(1, np.int32), gradient, SolidPaint(colors[:0])

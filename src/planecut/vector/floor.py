@@ -8,11 +8,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from planecut.base.arrays import Floats, Ints
+from planecut.base.arrays import Floats, Ints, owners_of
 from planecut.base.colors import as_color
 from planecut.display_list.grid_levels import levels_on_grid
 from planecut.display_list.items import Fills, Item
-from planecut.display_list.paints import SolidPaint
+from planecut.display_list.paints import LevelSets, SolidPaint
+from planecut.geometry.paths import Paths
 from planecut.options.settings import Settings
 from planecut.scene.camera import Camera
 from planecut.scene.floor import floor_level
@@ -29,11 +30,12 @@ _WIDE, _NARROW = 0.22, 0.02  # The sine of a light's half angle: the second wher
 _FROM_LIGHTS, _FROM_SKY = 0.3, 0.45  # How much darker the floor is for the loss of each, as optical depth.
 _SKY_REACH = 0.2  # Of the scene's diagonal.
 _FADE = 0.04  # Of the picture: a shadow fades out towards the frame.
+_GRID = 0.5  # Pixels.
 _LIFT = 1e-4  # Of the reach. Rays start below the floor, so that they meet what lies on it.
 
 
 def floor_shadow(scene: Scene, camera: Camera, settings: Settings) -> list[Item]:
-    """Regions that each darken those before by the same small step."""
+    """In steps too small to see."""
     scene = with_holes(scene)
     if settings["section"] is not None:
         from planecut.vector.edges.model import EdgeModel
@@ -56,16 +58,32 @@ def floor_shadow(scene: Scene, camera: Camera, settings: Settings) -> list[Item]
     fade = np.clip(inside / (_FADE * min(camera.size)), 0, 1)
     depths = _blurred(depths.reshape(rows, columns)) * (fade * (2 - fade)).reshape(rows, columns)
     levels = levels_on_grid(depths / STEP, spacing)
-    steps = STEP * np.diff(levels.values)
-    regions = [levels.rings.take(np.arange(*span)) for span in pairwise(levels.ring_starts[1:])]
-    colors = np.outer(steps, (0, 0, 0, 1))
-    if settings["background"] is not None and (ground := as_color(settings["background"]))[3] == 1:
-        # Viewers round each translucent layer, which adds up. Opaque ones are the same in all.
-        colors = ground * np.exp(np.outer(-steps.cumsum(), (1, 1, 1, 0)))
+    shares = np.exp(-STEP * (levels.values - levels.values[0]))
+    if settings["background"] is None or (ground := as_color(settings["background"]))[3] < 1:
+        return _translucent(levels, 1 - shares)
+    regions = (levels.rings.take(np.arange(*span)) for span in pairwise(levels.ring_starts[1:]))
     return [
-        Fills(rings, SolidPaint(np.tile(color, (len(rings), 1))), np.zeros(len(rings), np.int32), ("floor",))
-        for color, rings in zip(colors, regions, strict=True)
+        _fills(rings, np.tile(ground * (share, share, share, 1), (len(rings), 1)))
+        for share, rings in zip(shares[1:], regions, strict=True)
     ]
+
+
+def _translucent(levels: LevelSets, opacities: Floats) -> list[Item]:
+    """Side by side. Each viewer rounds a faint layer in its own way, and in a stack that adds up."""
+    from planecut.geometry.arrangement import Cells, closed, topmost
+
+    if len(opacities) == 1:
+        return []
+    first = levels.ring_starts[1]
+    rings = levels.rings.take(np.arange(first, len(levels.rings)))
+    cells = Cells([closed(rings)], _GRID)
+    highest = topmost(rings, owners_of(levels.ring_starts)[first:], cells.points)
+    bands, owners = cells.rings(np.flatnonzero(highest > 0))
+    return [_fills(bands, np.outer(opacities[highest[owners]], (0, 0, 0, 1)))]
+
+
+def _fills(rings: Paths, colors: Floats) -> Fills:
+    return Fills(rings, SolidPaint(colors), np.zeros(len(rings), np.int32), ("floor",))
 
 
 def _optical_depths(scene: Scene, camera: Camera, settings: Settings, points: Floats, turns: Ints) -> Floats:
