@@ -114,3 +114,10 @@ def test_layers_too_deeply_woven_stay_at_their_depth():
     layers = [Fills(square, paint, np.array([n % 2]), ("a", "b")) for n in range(100)]
     assert "<use" in pc.Drawing((9, 9), layers[:6]).to_svg()
     assert "<use" not in pc.Drawing((9, 9), layers).to_svg()
+
+
+def test_each_radial_gradient_has_its_own_circle_for_inkscape():
+    root = ElementTree.fromstring(picture(False).drawing.to_svg())
+    used = [own for own in root.iter() if own.tag.endswith("radialGradient") and len(own)]
+    assert used
+    assert all((own.get("cx"), own.get("cy"), own.get("r")) == ("0", "0", "1") for own in used)

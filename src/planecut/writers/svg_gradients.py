@@ -20,8 +20,7 @@ class SvgGradients:
     """
 
     def __init__(self, gradients: Gradients, key: str, notation: Notation) -> None:
-        shared = 'gradientUnits="userSpaceOnUse" cx="0" cy="0" r="1"'
-        self.definitions = [f'<radialGradient id="{key}" {shared}/>\n']
+        self.definitions = [f'<radialGradient id="{key}" gradientUnits="userSpaceOnUse"/>\n']
         self._key, self._defined = key, set[int]()
         self._frames = gradients.frames.reshape(-1, 6).round(notation.decimals).tolist()
         # A linear one runs square to its y axis.
@@ -62,9 +61,10 @@ class SvgGradients:
             tag, shape = "linearGradient", 'x1="{}" y1="{}" x2="{}" y2="{}"'.format(*self._ends[gradient])
         else:
             matrix = " ".join(map(repr, self._frames[gradient]))
+            # Inkscape does not inherit the circle.
             tag, shape = (
                 "radialGradient",
-                f'fx="{focus:g}" gradientTransform="matrix({matrix})"',
+                f'cx="0" cy="0" r="1" fx="{focus:g}" gradientTransform="matrix({matrix})"',
             )
         return f'<{tag} id="{name}" xlink:href="#{self._key}" {shape}>{"".join(stops)}</{tag}>'
 
