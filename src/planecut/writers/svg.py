@@ -24,8 +24,8 @@ from planecut.display_list.seams import UNDERCOAT_WIDTH, MergedFills, merge_fill
 from planecut.writers.notation import HAIRLINE, Chunks, Notation, number, printable
 from planecut.writers.svg_fonts import SvgFonts
 from planecut.writers.svg_gradients import SvgGradients
-from planecut.writers.svg_groups import Piece, Pieces, groups_of_parts
-from planecut.writers.svg_parts import Part, parts_of, reach_of
+from planecut.writers.svg_groups import SvgGroup, SvgPiece, groups_of_parts
+from planecut.writers.svg_parts import SvgPart, parts_of, reach_of
 
 if TYPE_CHECKING:
     from planecut.writers.images import Encoded, ImageEncoder, ImagePatches
@@ -55,8 +55,8 @@ class _SvgWriter(Backend[Chunks]):
         self._is_cut = False  # Whether a group round the fills at hand gives their outline and opacity.
         self._clip = b""  # Of the part at hand, if it has neighbours. Its opacity is then given round it.
         self._tints: list[str | bytes] = []  # Painted on the fills at hand, before they get their opacity.
-        self._ids: dict[Piece, str] = {}
-        self._lines: dict[Piece, list[str | bytes]] = {}  # Referred to, but not yet written.
+        self._ids: dict[SvgPiece, str] = {}
+        self._lines: dict[SvgPiece, list[str | bytes]] = {}  # Referred to, but not yet written.
         self._definitions: list[str | bytes] = []
         self._gradients: dict[int, SvgGradients] = {}
         self._fonts = SvgFonts()
@@ -95,7 +95,7 @@ class _SvgWriter(Backend[Chunks]):
                     yield from self._sparing(piece, self._piece(piece, group))
             yield "" if name is None else "</g>\n"
 
-    def _piece(self, piece: Piece, group: Pieces) -> Chunks:
+    def _piece(self, piece: SvgPiece, group: SvgGroup) -> Chunks:
         tints = "".join(map(self._use, piece.tints))
         if piece.part is not None:
             wide = (self._use(own, wider=1) for own in group if own.is_undercoated)
@@ -123,7 +123,7 @@ class _SvgWriter(Backend[Chunks]):
         else:
             yield from self.draw(piece.item)
 
-    def _layer(self, piece: Piece, tints: str) -> Chunks:
+    def _layer(self, piece: SvgPiece, tints: str) -> Chunks:
         """Translucent fills. Those of several parts get a group each."""
         assert isinstance(piece.item, Fills)
         assert piece.rings is not None
@@ -135,7 +135,7 @@ class _SvgWriter(Backend[Chunks]):
                 yield "</g>\n" if piece.name is None else ""
             yield "" if alpha is None else "</g>\n"
 
-    def _part(self, part: Part, tints: str) -> Chunks:
+    def _part(self, part: SvgPart, tints: str) -> Chunks:
         if part.reach:
             key = self._key(part.reach) + ".c"
             yield from (f'<clipPath id="{key}"><path d="', part.reach, '"/></clipPath>')
@@ -147,7 +147,7 @@ class _SvgWriter(Backend[Chunks]):
         self._clip, self._tints = b"", []
         yield "</g>" if part.reach else ""
 
-    def _sparing(self, piece: Piece, content: Chunks) -> Chunks:
+    def _sparing(self, piece: SvgPiece, content: Chunks) -> Chunks:
         """With gaps for the lines and dots of earlier groups that lie in front of it."""
         if not piece.spared:
             yield from content
@@ -158,28 +158,28 @@ class _SvgWriter(Backend[Chunks]):
         if isinstance(piece.item, Fills):
             yield from self._closing_gaps(piece, f'<use xlink:href="#{mask}.g"/>')
 
-    def _closing_gaps(self, piece: Piece, fills: str) -> Chunks:
+    def _closing_gaps(self, piece: SvgPiece, fills: str) -> Chunks:
         """Fills the gaps that run right across a piece, once their lines are gone. It only ever darkens."""
         again: Iterable[str | bytes] = [fills]
         if piece.part is None:
-            lines, wider = [own for own in piece.spared if own.is_black], 0
+            lines, wider, mode = [own for own in piece.spared if own.is_black], 0, "multiply"
         else:  # No further than to the lighter of the fill and the line, so that the picture stays the same.
-            lines, wider = [own for own in piece.spared if own.is_dashed], 2
+            lines, wider, mode = [own for own in piece.spared if own.is_dashed], 2, "darken"
             if lines:
                 lighter = f'<g style="mix-blend-mode:lighten">{"".join(map(self._use, piece.spared))}</g>'
                 outline = self._notation.rings(self._merged(piece.part.fills.silhouette()).outline)
                 again = self._within(outline, (fills + lighter).encode())
         if lines:
             mask = self._mask(piece, "".join(self._use(own, "#fff", wider) for own in lines))
-            yield from (f'<g mask="url(#{mask})" style="mix-blend-mode:darken">', *again, "</g>\n")
+            yield from (f'<g mask="url(#{mask})" style="mix-blend-mode:{mode}">', *again, "</g>\n")
 
-    def _mask(self, piece: Piece, content: str) -> str:
+    def _mask(self, piece: SvgPiece, content: str) -> str:
         frame = _frame(piece.box)
         key = self._key(frame.encode(), content.encode()) + ".m"
         self._definitions.append(f'<mask id="{key}" maskUnits="userSpaceOnUse" {frame}>{content}</mask>\n')
         return key
 
-    def _use(self, piece: Piece, color: str | None = None, wider: float = 0) -> str:
+    def _use(self, piece: SvgPiece, color: str | None = None, wider: float = 0) -> str:
         """The piece again, without its tints. Ink may get a colour, and so many pixels more width."""
         item = piece.item
         if isinstance(item, Markers):
@@ -201,7 +201,7 @@ class _SvgWriter(Backend[Chunks]):
         width = number(item.pen.width + wider * self._notation.pixel)
         return f'<use xlink:href="#{self._ids[piece]}"{paint} stroke-width="{width}"/>'
 
-    def _dots(self, piece: Piece, color: str | None, wider: float, *, is_opaque: bool = False) -> str:
+    def _dots(self, piece: SvgPiece, color: str | None, wider: float, *, is_opaque: bool = False) -> str:
         dots = piece.item
         assert isinstance(dots, Markers)
         colors = colors_for(dots.colors, len(dots.centres), "markers").copy()

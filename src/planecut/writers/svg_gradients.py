@@ -57,6 +57,7 @@ class SvgGradients:
             stops = [f'<stop offset="{self._offsets[i]}" stop-opacity="{self._alphas[i]}"/>' for i in rows]
         else:
             stops = [f'<stop offset="{self._offsets[i]}" stop-color="#{self._colors[i]}"/>' for i in rows]
+        stops[0] = stops[0].replace(' offset="0"', "")  # That is the default.
         if math.isnan(focus):
             tag, shape = "linearGradient", 'x1="{}" y1="{}" x2="{}" y2="{}"'.format(*self._ends[gradient])
         else:

@@ -24,7 +24,7 @@ from planecut.display_list.curves import flattened
 from planecut.display_list.items import DisplayList, Fills, Item, Markers, Strokes, is_translucent
 from planecut.display_list.paints import SolidPaint
 from planecut.writers.notation import Notation
-from planecut.writers.svg_parts import Part, parts_of
+from planecut.writers.svg_parts import SvgPart, parts_of
 
 _BLACK = 0.15
 _CELLS = 256  # Along the longer side of the grid on which overlaps are measured.
@@ -34,7 +34,7 @@ _TINTS_EACH, _FEW_TINTS = 6, 300  # A viewer paints each again. Past so many, la
 
 
 @dataclass(eq=False)
-class Piece:
+class SvgPiece:
     """An item, or one part's share of some fills."""
 
     drawing: DisplayList
@@ -45,9 +45,9 @@ class Piece:
     is_translucent: bool
     rings: Ints | None = None
     """Its own, among those of the fills."""
-    part: Part | None = None
-    spared: list["Piece"] = field(default_factory=list)
-    tints: list["Piece"] = field(default_factory=list)
+    part: SvgPart | None = None
+    spared: list["SvgPiece"] = field(default_factory=list)
+    tints: list["SvgPiece"] = field(default_factory=list)
     is_referenced: bool = False
     is_undercoated: bool = False
     """Whether opaque fills spare it."""
@@ -98,10 +98,10 @@ class Piece:
         return np.asarray(alphas / np.float32(255))
 
 
-Pieces = list[Piece]
+SvgGroup = list[SvgPiece]
 
 
-def groups_of_parts(drawing: DisplayList, notation: Notation) -> list[Pieces]:
+def groups_of_parts(drawing: DisplayList, notation: Notation) -> list[SvgGroup]:
     """In the order of painting. The pieces of each have one name, and keep their order."""
     for gathers_layers in True, False:
         pieces = list(_pieces(drawing, gathers_layers))
@@ -113,7 +113,7 @@ def groups_of_parts(drawing: DisplayList, notation: Notation) -> list[Pieces]:
     return groups
 
 
-def _pieces(drawing: DisplayList, gathers_layers: bool) -> Iterator[Piece]:
+def _pieces(drawing: DisplayList, gathers_layers: bool) -> Iterator[SvgPiece]:
     items = [checked_fills(item) if isinstance(item, Fills) else item for item in drawing.items]
     shares = [
         [(item.names[part], own) for part, own in groups_of(item.parts)] if isinstance(item, Fills) else []
@@ -123,21 +123,21 @@ def _pieces(drawing: DisplayList, gathers_layers: bool) -> Iterator[Piece]:
     for place, item in enumerate(items):
         is_clear = is_translucent(item)
         if not isinstance(item, Fills):
-            yield Piece(drawing, place, item, item.name, is_clear)
+            yield SvgPiece(drawing, place, item, item.name, is_clear)
         whole = {name: own for name, own in shares[place] if counts[name] == 1 or not gathers_layers}
         if is_clear and len(whole) > 1:
-            yield Piece(drawing, place, item, None, True, np.concatenate(list(whole.values())))
+            yield SvgPiece(drawing, place, item, None, True, np.concatenate(list(whole.values())))
         for name, own in shares[place]:
             if not (is_clear and len(whole) > 1 and name in whole):
-                yield Piece(drawing, place, item, name, is_clear, own)
+                yield SvgPiece(drawing, place, item, name, is_clear, own)
 
 
-def _gathered(pieces: Pieces, gathers_layers: bool) -> list[Pieces]:
+def _gathered(pieces: list[SvgPiece], gathers_layers: bool) -> list[SvgGroup]:
     """Each group stands where its first piece did."""
     filled = {piece.name for piece in pieces if isinstance(piece.item, Fills)}
     counts = Counter(piece.name for piece in pieces)
-    groups: list[Pieces] = []
-    homes: dict[str | None, Pieces] = {}
+    groups: list[SvgGroup] = []
+    homes: dict[str | None, SvgGroup] = {}
     for _, run in groupby(pieces, lambda piece: piece.place):
         first, *_ = members = list(run)
         if not first.is_ink and not (
@@ -161,7 +161,7 @@ def _gathered(pieces: Pieces, gathers_layers: bool) -> list[Pieces]:
     return groups
 
 
-def _pairs(groups: list[Pieces], *, in_order: bool) -> Iterator[tuple[int, Piece, int, Piece]]:
+def _pairs(groups: list[SvgGroup], *, in_order: bool) -> Iterator[tuple[int, SvgPiece, int, SvgPiece]]:
     """A group's number and its piece, and those of one behind it whose box it meets.
 
     Args:
@@ -185,7 +185,7 @@ def _pairs(groups: list[Pieces], *, in_order: bool) -> Iterator[tuple[int, Piece
                 yield int(numbers[row]), pieces[row], number, behind
 
 
-def _overlap(front: Piece, behind: Piece) -> float:
+def _overlap(front: SvgPiece, behind: SvgPiece) -> float:
     """In cells. Fills that only abut have none."""
     scale = _CELLS / max(front.drawing.size)
     left, top = (np.maximum(front.box[0], behind.box[0]) * scale).clip(0, _CELLS).astype(int)
@@ -194,7 +194,7 @@ def _overlap(front: Piece, behind: Piece) -> float:
     return float((first * second if front.is_ink or behind.is_ink else (first + second - 1.05).clip(0)).sum())
 
 
-def _costs(groups: list[Pieces]) -> dict[tuple[int, int], float]:
+def _costs(groups: list[SvgGroup]) -> dict[tuple[int, int], float]:
     """For two groups, how much of the first would show in the second if they were painted in that order."""
     costs: dict[tuple[int, int], float] = {}
     if sum(map(len, groups)) <= _MOST_MEASURED:
@@ -207,9 +207,11 @@ def _costs(groups: list[Pieces]) -> dict[tuple[int, int], float]:
     return costs
 
 
-def _ordered(groups: list[Pieces], costs: dict[tuple[int, int], float], notation: Notation) -> list[Pieces]:
+def _ordered(
+    groups: list[SvgGroup], costs: dict[tuple[int, int], float], notation: Notation
+) -> list[SvgGroup]:
     """The parts of one item may change places, and so may neighbours that are not fixed."""
-    ordered: list[Pieces] = []
+    ordered: list[SvgGroup] = []
     numbered = groupby(range(len(groups)), lambda n: groups[n][0].place if groups[n][0].is_fixed else -1)
     for place, run in numbered:
         members = [groups[number] for number in _cheapest(list(run), costs)]
@@ -248,7 +250,7 @@ def _cheapest(numbers: list[int], costs: dict[tuple[int, int], float]) -> list[i
     return order
 
 
-def _compensated(groups: list[Pieces]) -> bool:
+def _compensated(groups: list[SvgGroup]) -> bool:
     """Gives each piece what it must spare and its tints, unless those are too many."""
     count = sum(map(len, groups))
     allowed = _FEW_TINTS + _TINTS_EACH * count

@@ -27,7 +27,7 @@ LineBoxes = Mapping[str | None, list[Floats]]
 """Round each part's lines, whose undercoats run under later parts too."""
 
 
-class Part(NamedTuple):
+class SvgPart(NamedTuple):
     name: str
     fills: Fills
     clip: bytes = b""
@@ -38,7 +38,7 @@ class Part(NamedTuple):
 
 def parts_of(
     fills: Fills, notation: Notation, ranks: Ranks, lines: LineBoxes
-) -> Iterator[tuple[int | None, list[Part]]]:
+) -> Iterator[tuple[int | None, list[SvgPart]]]:
     """In runs of one opacity, as a byte, which a group round them gives. With None, each gives its own."""
     if isinstance(fills.paint, SolidPaint):
         fills = fills._replace(paint=SolidPaint(colors_for(fills.paint.colors, len(fills.rings), "rings")))
@@ -56,9 +56,9 @@ def parts_of(
             yield None, [_lone(own, notation) for own in owns]
 
 
-def _lone(fills: Fills, notation: Notation) -> Part:
+def _lone(fills: Fills, notation: Notation) -> SvgPart:
     """Light over an image that runs under other fills must not run far."""
-    part, images = Part(fills.names[fills.parts[0]], fills), lowest(fills.paint)
+    part, images = SvgPart(fills.names[fills.parts[0]], fills), lowest(fills.paint)
     if not (isinstance(images, ImagePaint) and images.outline is not None and _has_levels(fills.paint)):
         return part
     return part._replace(clip=notation.rings(images.outline), reach=reach_of(fills, notation))
@@ -71,7 +71,7 @@ def reach_of(fills: Fills, notation: Notation) -> bytes:
     return notation.rings(grown(outline, notation.pixel), rough=True)
 
 
-def _neighbours(fills: Fills, notation: Notation, wanted: Ranks, lines: LineBoxes) -> Iterator[Part]:
+def _neighbours(fills: Fills, notation: Notation, wanted: Ranks, lines: LineBoxes) -> Iterator[SvgPart]:
     plain = fills._replace(paint=SolidPaint(np.ones((len(fills.rings), 4))))
     merged, members = merge_fills(plain, notation.pixel, notation.threads), dict(groups_of(fills.parts))
     rings, owners = merged.rings.take(merged.order), owners_of(merged.starts)
@@ -112,7 +112,7 @@ def _neighbours(fills: Fills, notation: Notation, wanted: Ranks, lines: LineBoxe
         spills = len(chosen) > len(own) and _has_levels(taken.paint)
         reach = notation.rings(grown(flat.take(own), notation.pixel), rough=True) if spills else b""
         if clip:
-            yield Part(fills.names[part], taken, clip, reach)
+            yield SvgPart(fills.names[part], taken, clip, reach)
 
 
 def _has_levels(paint: Paint) -> bool:
