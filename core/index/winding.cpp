@@ -1,5 +1,6 @@
 #include "index/winding.hpp"
 
+#include <limits>
 #include <numbers>
 
 namespace planecut::spatial {
@@ -7,14 +8,31 @@ namespace {
 
 constexpr double kSphere = 4 * std::numbers::pi;
 // The dipoles' next terms are at most twice the doubt, but they point every way and mostly cancel.
-constexpr double kTrust = 4, kFirstReach = 2, kLastReach = 32;
+constexpr double kTrust = 4, kFirstReach = 1.5, kLastReach = 32;
 
-// Positive from behind (Van Oosterom and Strackee 1983).
-double solid_angle(Vec3 a, Vec3 b, Vec3 c) {
-    const double la = length(a), lb = length(b), lc = length(c);
-    return 2 * std::atan2(dot(a, cross(b - a, c - a)),
-                          la * lb * lc + dot(a, b) * lc + dot(b, c) * la + dot(c, a) * lb);
-}
+// A sum of triangles' solid angles, positive from behind. Half of each is the argument of a complex number
+// (Van Oosterom and Strackee 1983), so a product and its count of whole turns save all arctangents but one.
+class SolidAngles {
+  public:
+    void add(Vec3 a, Vec3 b, Vec3 c) {
+        const double la = length(a), lb = length(b), lc = length(c);
+        const double x = la * lb * lc + dot(a, b) * lc + dot(b, c) * la + dot(c, a) * lb;
+        const double y = dot(a, cross(b - a, c - a));
+        const Vec2 next{product_.x * x - product_.y * y, product_.x * y + product_.y * x};
+        const double size = std::abs(next.x) + std::abs(next.y);
+        if (size < std::numeric_limits<double>::min()) return;
+        const bool was_up = product_.y >= 0, is_up = next.y >= 0;
+        turns_ += (y >= 0 && was_up && !is_up ? 1 : 0) - (y < 0 && !was_up && is_up ? 1 : 0);
+        product_ = next * (1 / size);
+    }
+    [[nodiscard]] double sum() const {
+        return 2 * std::atan2(product_.y + 0.0, product_.x) + kSphere * turns_;
+    }
+
+  private:
+    Vec2 product_{1, 0};
+    int turns_ = 0;
+};
 
 }  // namespace
 
@@ -45,13 +63,14 @@ Winding::Winding(Job& job, const Soup& soup) : soup_(soup) {
 
 Winding::Estimate Winding::estimate(Vec3 point, double reach, std::vector<int32_t>& stack) const {
     Estimate total;
+    SolidAngles exact;
     for (stack.assign(1, 0); !stack.empty();) {
         const auto& children = children_[stack.back()];
         stack.pop_back();
         for (const int32_t child : children) {
             if (child < 0) {
                 const auto [a, b, c] = soup_.corners(~child);
-                total.angle += solid_angle(a - point, b - point, c - point);
+                exact.add(a - point, b - point, c - point);
             }
             if (child <= 0 || dipoles_[child].area == 0) continue;
             const Dipole& dipole = dipoles_[child];
@@ -66,6 +85,7 @@ Winding::Estimate Winding::estimate(Vec3 point, double reach, std::vector<int32_
             total.doubt += dipole.area * dipole.radius * falloff;
         }
     }
+    total.angle += exact.sum();
     return total;
 }
 
