@@ -11,6 +11,8 @@ using Vectors = Array<double, -1, 3>;
 using Numbers = Array<int64_t, -1>;
 using Columns = Output<double, 4, -1, 3>;
 
+constexpr size_t kAhead = 8;
+
 struct Rgba {
     Vec3 rgb;
     double alpha;
@@ -28,6 +30,9 @@ void describe(const Array<double, -1, 3, 3>& triangles, const Array<int64_t, -1,
     const nb::gil_scoped_release unlocked;
     const auto normals = items_of<Vec3>(corner_normals);
     for (size_t row = 0; row < hit.size(); ++row) {
+        const int64_t later = hit(std::min(row + kAhead, hit.size() - 1));
+        __builtin_prefetch(&triangles(later, 1, 0));
+        __builtin_prefetch(&normals[corners(later, 1)]);
         const auto [a, b, c] = items_of<std::array<int64_t, 3>>(corners)[hit(row)];
         const SurfacePoint at =
             on_triangle(items_of<Corners>(triangles)[hit(row)], {normals[a], normals[b], normals[c]},

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 import planecut as pc
+from planecut.options.settings import settings_of
+from planecut.raytrace.world import World
 
 box = pc.shapes.box_between
 FLOOR = pc.Mesh([(-9, -9, 0), (9, -9, 0), (9, 9, 0), (-9, 9, 0)], [[0, 1, 2, 3]], colors="white")
@@ -60,3 +62,15 @@ def test_the_cornell_box(shared):
     assert min(left.max(), right.max()) > 0.15
     assert left[0] / left[1] > 1.05 * right[0] / right[1]
     assert rgb[5, 18, 0] == 1
+
+
+@pytest.mark.parametrize("count", [1, 3, 40])
+def test_a_stack_of_tinted_panes_filters_a_shadow_once_each_even_through_edges(count):
+    glass = pc.Material(refractive_index=1.5)
+    corners = [(x, y, 1 + z) for z in range(count) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
+    panes = pc.Mesh(corners, np.arange(4 * count).reshape(-1, 4), colors=(1, 0.64, 0.25, 0.1), material=glass)
+    world = World(pc.Scene(panes), pc.Camera((9, 9, 9), (0, 0, 0)), settings_of({"method": "ray"}))
+    starts = np.array([(0.3, 0.1, 0), (0, 0, 0), (5, 0, 0)], float)  # The second is under both diagonals.
+    passed = world.transmittance(starts, np.tile((0.0, 0, 1), (3, 1)), np.full(3, np.inf))
+    expected = (0.9 * np.array([1, 0.8, 0.5])) ** count
+    np.testing.assert_allclose(passed, [expected, expected, (1, 1, 1)], rtol=1e-9)

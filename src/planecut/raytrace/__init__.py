@@ -31,6 +31,7 @@ BOUNCES = 8
 MIN_WEIGHT = 1 / 512
 """Half a step of an 8-bit colour."""
 
+_KEPT_BYTES = 30 << 20
 _RUNS_QUEUED = 4096
 _REPORT_SECONDS = 0.2
 
@@ -151,6 +152,8 @@ class _TracedImage:
     def _in_runs(self, offsets: Floats, work: Callable[[slice, Floats], Result]) -> Iterator[Result]:
         """Calls `work` with runs of pixels and their samples' places, offset by offset."""
         self.world  # noqa: B018 - made once, before the threads ask for it.
+        # Once it has freed a block this large, glibc keeps the memory of a run's arrays for the next run.
+        np.empty(_KEPT_BYTES, np.uint8)
         length = max(RAYS_AT_ONCE // len(offsets), 1)
 
         def run(start: int) -> Result:

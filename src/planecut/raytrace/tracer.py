@@ -23,7 +23,7 @@ from planecut.scene.lights import AMBIENT, Light
 from planecut.scene.shading import brightness, highlight, rolled_off
 from planecut.vector.occlusion import Occlusion
 
-RAYS_AT_ONCE = 1 << 15
+RAYS_AT_ONCE = 1 << 16
 """Enough that NumPy's overhead is small, and few enough that their arrays stay in the cache."""
 
 _UNSEEN_PIXELS = 0.05  # A new ray may start this far off its face, however vast the scene.

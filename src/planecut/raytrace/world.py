@@ -60,7 +60,7 @@ class World:
             self._solved = SolvedShapes(scene, np.flatnonzero(solved).tolist())
             flat = Scene([mesh for mesh, skipped in zip(scene.meshes, solved, strict=True) if not skipped])
         self._flat, self._faces = flat, np.flatnonzero(~solved[scene.face_meshes])
-        self._opaque_faces = ~self.shader.filters.any(axis=1)
+        self._opaque_faces: Bools = self.shader.filters @ np.ones(3) == 0
         self._index, self._indexed = _index_of(flat, self._opaque_faces[self._faces], settings["threads"])
         self._index.threads = 1  # Each thread traces rays of its own.
         self._filters = self.shader.filters[self._faces[flat.triangle_faces[self._indexed]]]

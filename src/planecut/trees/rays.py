@@ -52,7 +52,7 @@ class Rays:
         self.largest_coordinate = limits.MAX_COORDINATE
 
     def _flat(self, values: Floats, *width: int) -> Floats:
-        if values.size != math.prod(width):
+        if values.size != math.prod(width) and values.shape != (*self.shape, *width):
             values = np.broadcast_to(values, (*self.shape, *width))
         return np.ascontiguousarray(values).reshape(-1, *width)
 
