@@ -296,3 +296,88 @@ def log_axes():
 def bare_template():
     traces = [go.Surface(z=hills(20) - 60), go.Scatter3d(x=[3, 10, 16], y=[3, 10, 4], z=[90, 120, 100])]
     return go.Figure(traces, {"template": "none"})
+
+
+@example
+def small_grid():
+    z = [[1, 4, 2], [5, 1, 6], [2, 7, 0], [3, 3, 9]]
+    trace = go.Surface(x=["a", "b", "c"], y=[0.001, 0.002, 0.004, 0.005], z=z, opacityscale="max")
+    return go.Figure(trace, {"scene_camera": {"up": {"x": 0, "y": 1, "z": 0}, "center": {"x": 0.1}}})
+
+
+@example
+def globe_and_hull():
+    u, v = np.meshgrid(np.linspace(0, 2 * np.pi, 40), np.linspace(0, np.pi, 20))
+    globe = {"x": np.cos(u) * np.sin(v) - 2, "y": np.sin(u) * np.sin(v) + 2, "z": np.cos(v)}
+    lighting = {"ambient": 0.3, "diffuse": 0.9, "specular": 0.3, "roughness": 0.4}
+    hull = go.Mesh3d(
+        **cloud(50, 4), alphahull=0, color="tan", lighting=lighting, name="hull", showlegend=True
+    )
+    return go.Figure([go.Surface(**globe, showscale=False), hull], {"title": {"text": "Both", "x": 0.5}})
+
+
+@example
+def lit_mesh():
+    points = cloud(400, 5)
+    radii = np.linalg.norm(list(points.values()), axis=0)
+    lighting = {"ambient": 0.18, "diffuse": 1, "fresnel": 0.1, "specular": 1, "roughness": 0.05}
+    ball = {key: values / radii for key, values in points.items()}
+    lamp = {"x": 100, "y": 200, "z": 0}
+    return go.Figure(
+        go.Mesh3d(
+            **ball, alphahull=0, color="white", flatshading=True, lighting=lighting, lightposition=lamp
+        ),
+        {"paper_bgcolor": "rgb(50,50,50)"},
+    )
+
+
+@example
+def reversed_mesh():
+    trace = go.Mesh3d(
+        **cloud(40, 6), alphahull=0, intensity=cloud(40, 6)["z"], colorbar={"x": -0.1, "len": 0.5}
+    )
+    return go.Figure(trace, {"scene": {"zaxis_autorange": "reversed", "xaxis_range": [-1, 1]}})
+
+
+@example
+def filled_line():
+    t = np.linspace(0, 2 * np.pi, 30)
+    shadows = {"z": {"show": True}}
+    marker = {"size": 6, "color": "crimson"}
+    ring = {
+        "x": np.cos(t),
+        "y": np.sin(t),
+        "z": 2 + 0.3 * np.cos(t),
+        "surfaceaxis": 2,
+        "surfacecolor": "gold",
+    }
+    return go.Figure(
+        go.Scatter3d(**ring, marker=marker, projection=shadows), {"scene_zaxis_rangemode": "tozero"}
+    )
+
+
+@example
+def hours_and_days():
+    hours = np.datetime64("2024-02-28T09:00") + np.arange(12) * np.timedelta64(150, "m")
+    days = [f"2024-12-{day:02}" for day in range(8, 32, 2)]
+    trace = go.Scatter3d(x=hours, y=days, z=np.geomspace(2e-6, 3e-5, 12), marker_size=14, line_width=8)
+    return go.Figure(trace, {"template": "ggplot2", "scene_zaxis_exponentformat": "e"})
+
+
+@example
+def uneven_cones():
+    field = swirl(3)
+    field["z"] = field["z"] * 3
+    return go.Figure(
+        go.Cone(**field, sizemode="absolute", sizeref=1.5, anchor="tail"), {"template": "seaborn"}
+    )
+
+
+@example
+def patterned_isosurface():
+    caps = {f"{name}_show": False for name in "xyz"}
+    surface = {"count": 2, "pattern": "odd"}
+    trace = go.Isosurface(
+        **ellipsoids(10), isomin=12, isomax=40, surface=surface, caps=caps, flatshading=False
+    )
+    return go.Figure(trace)

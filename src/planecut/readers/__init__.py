@@ -85,6 +85,8 @@ def _scene_of(source: str) -> Scene:
 def _read(file: Path) -> Scene:
     checked_size(file)
     module = FORMATS.get(file.suffix[1:].lower())
+    if file.suffix.lower() == ".json":
+        raise ReadError("JSON holds no model: a Plotly figure is for `planecut render` or pc.render")
     if module is None:
         known = ", ".join(f".{suffix}" for suffix in FORMATS)
         raise ReadError(f"unknown format {file.suffix or '(no suffix)'}: planecut reads {known}")

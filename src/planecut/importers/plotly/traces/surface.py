@@ -63,8 +63,7 @@ class Surface(Trace):
             return
         world = box.world(self.points)
         grid = _refined(np.dstack([world, self._grid[..., 3], _normals(world)]), box)
-        flat, triangles = grid.reshape(-1, 7), _triangles(*grid.shape[:2])
-        triangles = triangles[~np.isnan(flat[:, :3].sum(axis=1)[triangles]).any(axis=1)]
+        flat, triangles = grid.reshape(-1, 7), _triangles(grid[..., :3])
         if not len(triangles):
             return
         vertices, normals, scale = np.nan_to_num(flat[:, :3]), np.nan_to_num(flat[:, 4:]), self._scale()
@@ -140,10 +139,13 @@ def _refined(grid: Floats, box: Box) -> Floats:
     return grid
 
 
-def _triangles(rows: int, columns: int) -> Ints:
+def _triangles(points: Floats) -> Ints:
+    """Two for each cell that has all its corners."""
+    rows, columns, _ = points.shape
     limits.check_faces(2 * rows * columns)
     firsts = np.arange(rows * columns).reshape(rows, columns)[:-1, :-1].reshape(-1, 1)
-    return np.asarray(firsts + np.array([0, 1, columns + 1, 0, columns + 1, columns])).reshape(-1, 3)
+    cells = firsts + np.array([0, 1, columns + 1, 0, columns + 1, columns])
+    return np.asarray(cells[~np.isnan(points.sum(axis=2).ravel()[cells]).any(axis=1)].reshape(-1, 3))
 
 
 def _without_gaps(values: Floats) -> Floats:
