@@ -80,3 +80,18 @@ def test_as_fixtures_they_end_at_their_overhang():
     np.testing.assert_allclose(cut.box[:, 0], (-20, 620))
     lines = [item for item in BoxAxes(BOX, given, 20).drawn(around).items if isinstance(item, Strokes)]
     assert max(item.lines.points[:, 0].max() for item in lines) == pytest.approx(620)
+
+
+def test_an_axis_that_runs_away_from_the_eye_keeps_its_given_labels():
+    given = [Axis(ticks=[]), Axis("depth", [0, 3], ["near", "far"]), Axis(ticks=[])]
+    items = axes(BOX, camera_at((1, -5, 0.5)), given, THEME).items
+    assert [item.text for item in items if isinstance(item, Text)] == ["near", "far", "depth"]
+
+
+def test_no_text_crosses_the_frame():
+    camera = camera_at((5, 5, 3.5))
+    around = Surroundings(camera.size, camera, np.zeros(2), THEME)
+    given = [Axis("title", line=False, marks=False)] * 3
+    whole, kept = axes(BOX, camera, given, THEME), BoxAxes(BOX, given).drawn(around)
+    assert 0 < len(kept.items) < len(whole.items)
+    assert (kept.box == kept.box.clip(0, camera.size)).all()

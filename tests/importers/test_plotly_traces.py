@@ -91,7 +91,10 @@ def test_each_trace_is_lit_from_its_own_side():
     sheet = {"type": "surface", "x": [3, 4], "y": [-4, -3], "z": np.zeros((2, 2)), "lighting": lighting}
     wall = {"type": "mesh3d", "x": [-3, 3, 0], "y": [0, 0, 0], "z": [-2, -2, 4], "delaunayaxis": "y"}
     wall |= {"color": "white", "lighting": lighting, "lightposition": {"x": 1e5, "y": 1e5, "z": 0}}
-    pictures = [pc.render({"data": data, "layout": {"scene": PLAIN}}) for data in ([wall], [sheet, wall])]
+    frame = {"type": "scatter3d", "mode": "none"} | {key: [-5, 5] for key in "xyz"}
+    pictures = [
+        pc.render({"data": [*data, frame], "layout": {"scene": PLAIN}}) for data in ([wall], [sheet, wall])
+    ]
     alone, second = (each.rgba[*each.project((0, 0, 0))[1::-1].astype(int), 0] for each in pictures)
     assert alone > 120
     assert abs(int(alone) - int(second)) <= 2

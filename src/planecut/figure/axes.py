@@ -15,7 +15,7 @@ import numpy as np
 from planecut.base.arrays import Floats, normalized, offsets_of
 from planecut.base.colors import Color
 from planecut.base.files import warn
-from planecut.display_list.items import Item, Pen, Strokes, Text
+from planecut.display_list.items import Pen
 from planecut.errors import InputError
 from planecut.figure.annotations import head_corners
 from planecut.figure.blocks import Block, Theme, box_of, filled, stroked, typeset
@@ -31,6 +31,7 @@ _MOST_TICKS = 7
 _TICK = 0.35  # Of the font size.
 _LONG_TITLE = 4  # Font sizes.
 _TURNED_ROW, _LEAST_SHRINKAGE = 0.8, 0.7  # Of the font size.
+_ENDLESS = box_of([(0, 0)], 1e100)
 _PREFERRED = np.array([-0.4, 1.0])  # The side of the page for an axis: below, or else left.
 
 
@@ -79,35 +80,21 @@ class Walls(NamedTuple):
 
 
 class BoxAxes(NamedTuple):
-    """`axes` as a fixture of a viewport. What lies more than `overhang` pixels beyond it is left out."""
+    """`axes` as a fixture of a viewport. No text is cut: it moves in a little, or is left out."""
 
     bounds: Floats
     axes: Sequence[Axis]
-    overhang: int = 0
+    overhang: int | Floats = 0
+    """How many pixels they may reach beyond the viewport: all round, or (2, 2) for each side."""
 
     def drawn(self, around: Surroundings) -> Block:
         if not is_before(self.bounds, around.camera):
             warn("the axes' ticks and titles are left out: part of their box is behind the camera")
             return Block.of([])
-        whole = axes(self.bounds, around.camera, self.axes, around.theme, around.is_sized).moved(
+        frame = box_of([(0, 0), around.size]) + np.array([[-1], [1]]) * self.overhang - around.offset
+        return axes(self.bounds, around.camera, self.axes, around.theme, around.is_sized, frame).moved(
             around.offset
         )
-        frame = box_of([(0, 0), around.size], self.overhang)
-        items: list[Item] = []
-        for item in whole.items:
-            if isinstance(item, Strokes) and isinstance(item.lines, Paths):
-                ends = item.lines.points.reshape(-1, 2, 2)
-                inside = clip_segments(np.concatenate([ends - frame[0], frame[1] - ends], axis=2))
-                items += stroked(
-                    points_along(ends, inside)[inside[:, 0] < inside[:, 1]], item.pen, _AXES
-                ).items
-            elif (
-                isinstance(item, Text)
-                and (frame[0] <= item.position).all()
-                and (item.position <= frame[1]).all()
-            ):
-                items.append(item)
-        return Block(items, whole.box.clip(*frame) if items else box_of([]))
 
 
 class _Edge(NamedTuple):
@@ -131,47 +118,81 @@ def is_before(bounds: Floats, camera: Camera) -> bool:
 
 
 def axes(
-    bounds: Floats, camera: Camera, given: Sequence[Axis | str], theme: Theme, is_sized: bool = False
+    bounds: Floats,
+    camera: Camera,
+    given: Sequence[Axis | str],
+    theme: Theme,
+    is_sized: bool = False,
+    frame: Floats = _ENDLESS,
 ) -> Block:
-    """The lines and text of three axes, of which a title may stand for the whole."""
+    """The lines and text of three axes, within a (2, 2) box of the picture. A title may stand for an axis."""
     if not is_before(bounds, camera):
         raise InputError("axes need the whole scene in front of the camera: use triad=True")
-    corners = np.array(list(product(*bounds.T)))
-    projected = camera.project(corners)[:, :2]
     themed = Surroundings(camera.size, camera, np.zeros(2), theme, is_sized).themed
     lines: list[Block] = []
     texts: list[Block] = []
     for number, axis in enumerate(Axis(each) if isinstance(each, str) else each for each in given):
         own = themed(axis.label_lettering)
         em = own.font_size
-        if not (edges := list(_outline_edges(projected, number, em))):
+        if (edge := _edge_for(bounds, camera, number, em, axis.ticks is not None)) is None:
             continue
-        first, last, normal = max(edges, key=lambda edge: float(edge[2] @ _PREFERRED))
-        edge = _Edge(number, corners[first], projected[[first, last]], normal)
-        length = _TICK * em if axis.mark_length is None else axis.mark_length
+        normal, length = edge.normal, _TICK * em if axis.mark_length is None else axis.mark_length
         gap = max(length, _TICK * em)
         places, labels, factor = _labels(axis, bounds[:, number], edge, camera, own, gap + 0.1 * em)
-        marks = np.stack([places, places + normal * length], axis=1)
+        line, marks = (
+            _cut(edge.ends[None], frame),
+            _cut(np.stack([places, places + normal * length], 1), frame),
+        )
         if axis.line is axis.marks:
-            lines.append(_drawn([edge.ends, *marks], axis.line, theme, _AXES))
+            lines.append(_drawn(line + marks, axis.line, theme, _AXES))
         else:
-            lines += [
-                _drawn([edge.ends], axis.line, theme, _AXES),
-                _drawn([*marks], axis.marks, theme, _AXES),
-            ]
+            lines += [_drawn(line, axis.line, theme, _AXES), _drawn(marks, axis.marks, theme, _AXES)]
         depth = max((float(np.abs(normal) @ label.size) for label in labels), default=0) + gap + 0.3 * em
         if axis.ticks is None:
-            texts += [label for label in labels if not any(label.meets(other, 0.4 * em) for other in texts)]
+            labels = [label for label in labels if not any(label.meets(other, 0.4 * em) for other in texts)]
         else:  # At a corner, one that was asked for steps aside.
             inward = [normalized(edge.ends.mean(axis=0) - label.box.mean(axis=0)) for label in labels]
             ways = (way - (way @ normal) * normal + normal / 2 for way in inward)
-            texts += [
+            labels = [
                 _aside(label, way * em / 8, texts, 0.15 * em) for label, way in zip(labels, ways, strict=True)
             ]
+        texts += [_inside(label, frame, em / 2) for label in labels]
         title = _title(axis, f"{axis.title} {factor}".strip(), edge, depth, themed(axis.title_lettering))
         is_turned = axis.turns_text and any(getattr(item, "angle", 0) for item in title.items)
-        texts.append(title if is_turned else _aside(title, normal * em / 4, texts))
+        texts.append(
+            _inside(title if is_turned else _aside(title, normal * em / 4, texts), frame, depth + em)
+        )
     return Block.of([*lines, *texts])
+
+
+def _edge_for(bounds: Floats, camera: Camera, axis: int, shortest: float, is_needed: bool) -> _Edge | None:
+    """One on the outline. An axis that runs away from the eye has none there, but may need another."""
+    corners = np.array(list(product(*bounds.T)))
+    projected, step = camera.project(corners)[:, :2], 4 >> axis
+    outer, inner = list[_Edge](), list[_Edge]()
+    for first in (corner for corner in range(8) if not corner & step):
+        ends = projected[[first, first + step]]
+        along = ends[1] - ends[0]
+        if (length := np.hypot(*along)) >= shortest:
+            for normal in np.outer((1, -1), (along[1], -along[0])) / length:
+                is_outer = ((projected - ends[0]) @ normal).max() <= 1e-6 * length
+                (outer if is_outer else inner).append(_Edge(axis, corners[first], ends, normal))
+    if outer or not is_needed:
+        return max(outer, key=lambda edge: float(edge.normal @ _PREFERRED), default=None)
+    return max(
+        inner, key=lambda edge: float((edge.ends.mean(axis=0) + edge.normal) @ _PREFERRED), default=None
+    )
+
+
+def _cut(segments: Floats, frame: Floats) -> list[Floats]:
+    inside = clip_segments(np.concatenate([segments - frame[0], frame[1] - segments], axis=2))
+    return list(points_along(segments, inside)[inside[:, 0] <= inside[:, 1]])
+
+
+def _inside(text: Block, frame: Floats, farthest: float) -> Block:
+    """Moved into the frame, or left out if that is too far."""
+    shift = np.maximum(frame[0] - text.box[0], 0) + np.minimum(frame[1] - text.box[1], 0)
+    return text.moved(shift) if np.abs(shift).max() <= farthest else Block.of([])
 
 
 def far_corner(bounds: Floats, camera: Camera) -> Floats:
@@ -301,17 +322,6 @@ def _title(axis: Axis, text: str, edge: _Edge, depth: float, theme: Theme) -> Bl
     if abs(edge.normal[0]) > 0.95 and title.size[0] > 1.5 * theme.font_size:
         title = typeset(text, theme, _AXES, angle=90)
     return title.clear_of(middle, edge.normal, depth)
-
-
-def _outline_edges(corners: Floats, axis: int, shortest: float) -> Iterator[tuple[int, int, Floats]]:
-    """The box's edges along an axis that have all of it on one side: two corners, and the outward normal."""
-    step = 4 >> axis
-    for first in (corner for corner in range(8) if not corner & step):
-        along = corners[first + step] - corners[first]
-        if (length := np.hypot(*along)) >= shortest:
-            for normal in np.outer((1, -1), (along[1], -along[0])) / length:
-                if ((corners - corners[first]) @ normal).max() <= 1e-6 * length:
-                    yield first, first + step, normal
 
 
 def triad(camera: Camera, titles: Sequence[str], theme: Theme) -> Block:

@@ -122,6 +122,7 @@ def _page(specs: dict[int, Spec], layout: Spec, size: tuple[int, int]) -> Page:
             axes[name],
             [traces[n] for n in own],
             area[0] + _domain(layout, name, list(members)) * (area[1] - area[0]),
+            size,
             lettering,
         )
         for name, own in members.items()

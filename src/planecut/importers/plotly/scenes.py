@@ -35,9 +35,14 @@ def axes_of(scene: Spec, traces: Sequence[Spec], layout: Spec) -> list[DataAxis]
 
 
 def viewport_of(
-    scene: Spec, axes: Sequence[DataAxis], traces: Sequence[Trace], frame: Floats, lettering: Lettering
+    scene: Spec,
+    axes: Sequence[DataAxis],
+    traces: Sequence[Trace],
+    frame: Floats,
+    page: tuple[int, int],
+    lettering: Lettering,
 ) -> Viewport:
-    """In this (2, 2) box of the page."""
+    """In a (2, 2) box of a page of this size."""
     (left, top), (right, bottom) = np.rint(frame).astype(int).tolist()
     notes = scene.members("annotations")
     anchors = np.array(
@@ -59,7 +64,8 @@ def viewport_of(
         under.insert(0, Backdrop(tuple(background.tolist())))
     over: list[Fixture] = []
     if any(axis.spec.flag("visible", True) for axis in axes):
-        under.append(BoxAxes(box.bounds, drawn, overhang + _TEXT_OVERHANG))
+        room = np.array([(left, top), (page[0] - right, page[1] - bottom)], np.float64)
+        under.append(BoxAxes(box.bounds, drawn, np.minimum(overhang + _TEXT_OVERHANG, room)))
     for note, anchor in zip(notes, box.world(anchors.reshape(-1, 3)), strict=True):
         point = np.nan_to_num(anchor)
         if (np.abs(point) <= box.bounds[1] * (1 + _SLACK)).all():

@@ -84,7 +84,7 @@ class Isosurface(Trace):
             is_top = level >= self._top
             is_crossed = (lows < level) & (level <= highs) if is_top else (lows <= level) & (level < highs)
             if pattern in (["odd"], ["even"]):
-                is_crossed &= np.indices(lows.shape).sum(axis=0) % 2 == (pattern == ["even"])
+                is_crossed &= np.indices(lows.shape).sum(axis=0) % 2 == (pattern == ["odd"])
             yield _framed(_level_surface(_tetrahedra(grid, is_crossed, kinds), level, is_top), spec, 1)
 
     def _sections(self, grid: Floats) -> Iterator[Floats]:
