@@ -167,6 +167,8 @@ def _pairs(groups: list[SvgGroup], *, in_order: bool) -> Iterator[tuple[int, Svg
     Args:
         in_order: whether to give only those where the one behind is painted later.
     """
+    if len(groups) < 2:
+        return
     pieces = [piece for group in groups for piece in group]
     numbers = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
     places = np.array([piece.place for piece in pieces])
