@@ -9,17 +9,14 @@ namespace planecut {
 namespace {
 
 constexpr double kSlack = 32;  // A leaf gets a hull when its boxes are this many times its triangles.
-// A node gets a ceiling when its items' boxes cover its own this many times.
-constexpr double kStackedLeaf = 4, kStacked = 12;
+// A node is stacked when the squares on its items' boxes cover the square on its own this many times. It then
+// gets a ceiling. A leaf that is stacked deep gets a hull.
+constexpr double kStackedLeaf = 4, kDeepLeaf = 6, kStacked = 12;
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
 constexpr BoxTree::Entry kEmpty{{kInfinity, kInfinity, -kInfinity, -kInfinity}, -kInfinity};
 
 BoxTree::Entry united(const BoxTree::Entry& a, const BoxTree::Entry& b) {
     return {a.box.united(b.box), greater(a.nearest, b.nearest)};
-}
-
-double area_of(const GridBox& box) {
-    return static_cast<double>(box.right - box.left) * (box.bottom - box.top);
 }
 
 void append_corners(const GridBox& box, std::vector<GridPoint>& points) {
@@ -48,24 +45,24 @@ BoxTree::BoxTree(Job& job, Buffer<int32_t> items, const std::function<Item(int32
     hulls_.resize(leaves_);
     totals_.reserve(nodes_.capacity());
     totals_.resize(leaves_);
-    std::vector<double> boxed(leaves_);
+    std::vector<double> squares(leaves_);
     job.for_each("indexing", leaves_, 1024, [&](size_t leaf) {
         const auto own =
             std::span(items_).subspan(leaf * kWidth, std::min(kWidth, items_.size() - leaf * kWidth));
         Entry total = kEmpty;
-        double covered = 0;
+        double covered = 0, boxed = 0;
         for (size_t lane = 0; lane < own.size(); ++lane) {
             const Item item = item_of(own[lane]);
             const Entry entry{item.triangle.box(), item.nearest};
             nodes_[leaf].set(lane, entry);
             total = united(total, entry);
-            const auto [a, b, c] = item.triangle.corners;
-            covered += static_cast<double>(turn(a, b, c)) / 2;
-            boxed[leaf] += area_of(entry.box);
+            covered += item.triangle.area();
+            boxed += entry.box.area();
+            squares[leaf] += entry.box.square();
         }
         for (size_t lane = own.size(); lane < kWidth; ++lane) nodes_[leaf].set(lane, kEmpty);
         totals_[leaf] = total;
-        if (boxed[leaf] < kSlack * covered) return;
+        if (boxed < kSlack * covered && squares[leaf] < kDeepLeaf * total.box.square()) return;
         std::vector<GridPoint> points;
         for (const int32_t item : own)
             std::ranges::copy(item_of(item).triangle.corners, std::back_inserter(points));
@@ -77,38 +74,37 @@ BoxTree::BoxTree(Job& job, Buffer<int32_t> items, const std::function<Item(int32
             add_parent(first, std::min(first + kWidth, end));
     }
     ceilings_.resize(nodes_.size());
-    if (relief_of) add_ceilings(job, std::move(boxed), item_of, relief_of);
+    if (relief_of) add_ceilings(job, std::move(squares), item_of, relief_of);
 }
 
 // A ceiling has the slope of the node's largest item.
-void BoxTree::add_ceilings(Job& job, std::vector<double> boxed, const std::function<Item(int32_t)>& item_of,
+void BoxTree::add_ceilings(Job& job, std::vector<double> squares, const std::function<Item(int32_t)>& item_of,
                            const std::function<Relief(int32_t)>& relief_of) {
     const auto ceiling_of = [&](std::span<const int32_t> own) {
         Line slope = relief_of(std::ranges::max(own, {}, [&](int32_t item) {
-                         const auto [a, b, c] = item_of(item).triangle.corners;
-                         return turn(a, b, c);
+                         return item_of(item).triangle.area();
                      })).plane;
         slope.c = 0;
         double height = -kInfinity;
         for (const int32_t item : own) {
-            const GridTriangle& triangle = item_of(item).triangle;
+            const GridTriangle triangle = item_of(item).triangle;
             const Relief relief = relief_of(item);
             for (int corner = 0; corner < 3; ++corner)
                 height = greater(height, relief.corners[corner] - slope.at(triangle.corners[corner].vec()));
         }
         return Line{slope.a, slope.b, height + slope.steepness()};  // Snapping moved the corners.
     };
-    for (size_t begin = 0, held = kWidth; boxed.size() > 1; held *= kWidth) {
-        job.for_each("indexing", boxed.size(), Job::chunk_count(8192, held), [&](size_t node) {
-            if (boxed[node] < (begin == 0 ? kStackedLeaf : kStacked) * area_of(totals_[begin + node].box))
+    for (size_t begin = 0, held = kWidth; squares.size() > 1; held *= kWidth) {
+        job.for_each("indexing", squares.size(), Job::chunk_count(8192, held), [&](size_t node) {
+            if (squares[node] < (begin == 0 ? kStackedLeaf : kStacked) * totals_[begin + node].box.square())
                 return;
             const auto own =
                 std::span(items_).subspan(node * held, std::min(held, items_.size() - node * held));
             ceilings_[begin + node] = std::make_unique<Line>(ceiling_of(own));
         });
-        std::vector<double> above(Job::chunk_count(boxed.size(), kWidth));
-        for (size_t node = 0; node < boxed.size(); ++node) above[node / kWidth] += boxed[node];
-        begin += std::exchange(boxed, std::move(above)).size();
+        std::vector<double> above(Job::chunk_count(squares.size(), kWidth));
+        for (size_t node = 0; node < squares.size(); ++node) above[node / kWidth] += squares[node];
+        begin += std::exchange(squares, std::move(above)).size();
     }
 }
 
@@ -156,22 +152,28 @@ void BoxTree::add_parent(size_t first, size_t end) {
     hulls_.back() = std::make_unique<Hull>(points);
 }
 
-void BoxTree::Shortlist::gather(const GridBox& box) {
-    struct Anywhere {
+bool BoxTree::Shortlist::gather(const GridBox& box) {
+    struct Within {
         static bool may_overlap(const GridBox& /*box*/) { return true; }
-        [[nodiscard]] bool may_overlap(const Hull& /*hull*/) const { return *complete = false; }
-        bool* complete;
+        [[nodiscard]] bool may_overlap(const Hull& hull) const {
+            return !hull.shuts_out(box, Vec2{box.left + box.right, box.top + box.bottom} * 0.5);
+        }
+        GridBox box;
     };
+    constexpr size_t kMostHulls = 8;
     box_ = box;
     size_ = 0;
     complete_ = true;
-    tree_.find_leaves<Sequence::kNearestFirst>(box, -kInfinity, Anywhere{&complete_}, [&](uint32_t leaf) {
-        complete_ = complete_ && size_ < leaves_.size();
+    size_t hulls = 0;
+    tree_.find_leaves<Sequence::kNearestFirst>(box, -kInfinity, Within{box}, 0, [&](uint32_t leaf) {
+        hulls += tree_.hulls_[leaf] ? 1 : 0;
+        complete_ = size_ < leaves_.size() && hulls <= kMostHulls;
         if (!complete_) return true;
         nodes_[size_ / kWidth].set(size_ % kWidth, tree_.totals_[leaf]);
         leaves_[size_++] = leaf;
         return false;
     });
+    return complete_;
 }
 
 }  // namespace planecut

@@ -1,9 +1,9 @@
 // A hierarchy over the screen: a packed R-tree (Kamel and Faloutsos, 1993) that also knows how near each
 // subtree comes to the eye. Items must arrive in an order that keeps neighbours together.
 //
-// Slanted slivers, as in fans and along cylinders, have boxes that all overlap. Their nodes get hulls as
-// well. Sheets stacked at a slant have depths that all overlap. Their nodes get a ceiling: a plane parallel
-// to the sheets, with everything behind it.
+// Slanted slivers, as in fans and along cylinders, have boxes that all overlap, and so have the sheets of a
+// stack. Their nodes get hulls as well. Their depths all overlap too, so their nodes also get a ceiling: a
+// plane parallel to the sheets, with everything behind it.
 #pragma once
 
 #include <array>
@@ -30,7 +30,7 @@ class BoxTree {
     };
 
     struct Item {
-        const GridTriangle& triangle;
+        GridTriangle triangle;
         float nearest;
     };
 
@@ -49,10 +49,12 @@ class BoxTree {
 
     // Calls `visit(item)` until it returns true, roughly in that sequence, for the items that overlap the
     // inside of `box` and come as near as `farthest`, which `visit` may raise. Subtrees are skipped if they
-    // fail `region.may_overlap`, or if the region knows its depth and `is_above` their ceiling.
+    // fail `region.may_overlap`, or if the region knows its depth and `is_above` their ceiling. `visit` may
+    // shrink the region. With a seed, the search starts at a random place instead.
     template <Sequence kSequence = Sequence::kNearestFirst, class Region, class Visit>
-    bool find(const GridBox& box, const float& farthest, const Region& region, const Visit& visit) const {
-        return find_leaves<kSequence>(box, farthest, region,
+    bool find(const GridBox& box, const float& farthest, const Region& region, const Visit& visit,
+              uint32_t seed = 0) const {
+        return find_leaves<kSequence>(box, farthest, region, seed,
                                       [&](uint32_t leaf) { return find_in(leaf, box, farthest, visit); });
     }
 
@@ -74,10 +76,6 @@ class BoxTree {
         std::array<Floats, 2> left, top, right, bottom, nearest;
 
         void set(size_t lane, const Entry& entry);
-        [[nodiscard]] GridBox box(int lane) const {
-            const int half = lane / 4, place = lane % 4;
-            return {left[half][place], top[half][place], right[half][place], bottom[half][place]};
-        }
         [[nodiscard]] unsigned hits(const GridBox& probe, float farthest) const {
             const auto test = [&](int half) {
                 return (left[half] < probe.right) & (right[half] > probe.left) & (top[half] < probe.bottom) &
@@ -91,7 +89,7 @@ class BoxTree {
     };
 
     template <Sequence kSequence, class Region, class Visit>
-    bool find_leaves(const GridBox& box, const float& farthest, const Region& region,
+    bool find_leaves(const GridBox& box, const float& farthest, const Region& region, uint32_t seed,
                      const Visit& visit) const {
         if (items_.empty()) return false;
         std::array<uint32_t, kWidth * kMostLevels> stack;
@@ -99,26 +97,37 @@ class BoxTree {
         stack[pending++] = static_cast<uint32_t>(nodes_.size() - 1);
         while (pending > 0) {
             const uint32_t number = stack[--pending];
+            const Hull* hull = hulls_[number].get();
+            if (!(hull != nullptr ? enters(region, number, *hull)
+                                  : enters(region, number, totals_[number].box)))
+                continue;
             if (number < leaves_) {
                 if (visit(number)) return true;
                 continue;
             }
             assert(pending + kWidth <= stack.size());
-            const Node& node = nodes_[number];
-            for (unsigned lanes = node.hits(box, farthest); lanes != 0;) {
+            const size_t first = pending;
+            for (unsigned lanes = nodes_[number].hits(box, farthest); lanes != 0;) {
                 const int lane = kSequence == Sequence::kNearestFirst ? std::countr_zero(lanes)
                                                                       : 31 - std::countl_zero(lanes);
                 lanes ^= 1U << lane;
-                const uint32_t child = children_[(number - leaves_) * kWidth + lane];
-                if constexpr (requires { region.is_above(Line{}, box); }) {
-                    if (ceilings_[child] && region.is_above(*ceilings_[child], node.box(lane))) continue;
-                }
-                const Hull* hull = hulls_[child].get();
-                if (hull != nullptr ? region.may_overlap(*hull) : region.may_overlap(node.box(lane)))
-                    stack[pending++] = child;
+                stack[pending++] = children_[(number - leaves_) * kWidth + lane];
+            }
+            if (seed != 0 && pending > first) {
+                seed *= 0x9E3779B1U;
+                std::swap(stack[first + ((seed >> 16U) * (pending - first) >> 16U)], stack[pending - 1]);
             }
         }
         return false;
+    }
+
+    template <class Region, class Bound>
+    bool enters(const Region& region, uint32_t node, const Bound& bound) const {
+        if (!region.may_overlap(bound)) return false;
+        if constexpr (requires { region.is_above(Line{}, bound); }) {
+            return !ceilings_[node] || !region.is_above(*ceilings_[node], bound);
+        }
+        return true;
     }
 
     template <class Visit>
@@ -130,7 +139,7 @@ class BoxTree {
     }
 
     void add_parent(size_t first, size_t end);
-    void add_ceilings(Job& job, std::vector<double> boxed, const std::function<Item(int32_t)>& item_of,
+    void add_ceilings(Job& job, std::vector<double> squares, const std::function<Item(int32_t)>& item_of,
                       const std::function<Relief(int32_t)>& relief_of);
 
     Buffer<Node> nodes_;                           // Level by level from the leaves; the root is last.
@@ -147,18 +156,19 @@ class BoxTree::Shortlist {
   public:
     explicit Shortlist(const BoxTree& tree) : tree_(tree) {}
 
-    // Lists the leaves that searches within `box` can reach, unless they are many or have hulls.
-    void gather(const GridBox& box);
+    // Lists the leaves that searches within `box` can reach, unless they or their hulls are many. Returns
+    // whether it did.
+    bool gather(const GridBox& box);
 
     // As the tree's `find`. Where leaves are too many to list, as in a stack, the closest cover is the best.
     template <class Region, class Visit>
     bool find(const GridBox& box, float farthest, const Region& region, const Visit& visit) const {
         if (!complete_ || !box_.holds(box))
             return tree_.find<Sequence::kFarthestFirst>(box, farthest, region, visit);
-        unsigned lanes = 0;
+        uint64_t lanes = 0;
         for (size_t node = 0; node * kWidth < size_; ++node)
-            lanes |= nodes_[node].hits(box, farthest) << (node * kWidth);
-        for (lanes &= (1U << size_) - 1; lanes != 0; lanes &= lanes - 1) {
+            lanes |= uint64_t{nodes_[node].hits(box, farthest)} << (node * kWidth);
+        for (lanes &= (uint64_t{1} << size_) - 1; lanes != 0; lanes &= lanes - 1) {
             if (tree_.find_in(leaves_[std::countr_zero(lanes)], box, farthest, visit)) return true;
         }
         return false;
@@ -167,8 +177,8 @@ class BoxTree::Shortlist {
   private:
     const BoxTree& tree_;
     GridBox box_{};
-    std::array<Node, 4> nodes_{};
-    std::array<uint32_t, 4 * kWidth - 1> leaves_{};
+    std::array<Node, 8> nodes_{};
+    std::array<uint32_t, 8 * kWidth - 1> leaves_{};
     size_t size_ = 0;
     bool complete_ = false;
 };

@@ -23,7 +23,10 @@ struct GridBox {
     [[nodiscard]] double highest(const Line& line) const {
         return line.at({line.a > 0 ? right : left, line.b > 0 ? bottom : top});
     }
+    [[nodiscard]] bool enters(const Line& line) const { return highest(line) > 0; }
+    [[nodiscard]] double area() const { return static_cast<double>(right - left) * (bottom - top); }
     [[nodiscard]] float extent() const { return greater(right - left, bottom - top); }
+    [[nodiscard]] double square() const { return static_cast<double>(extent()) * extent(); }
     [[nodiscard]] GridBox united(const GridBox& other) const {
         return {lesser(left, other.left), lesser(top, other.top), greater(right, other.right),
                 greater(bottom, other.bottom)};
@@ -40,7 +43,12 @@ struct GridBox {
 struct GridTriangle {
     std::array<GridPoint, 3> corners;
 
+    static GridTriangle of_segment(GridPoint from, GridPoint to) { return {{from, to, to}}; }
+
     [[nodiscard]] static size_t size() { return 3; }
+    [[nodiscard]] double area() const {
+        return static_cast<double>(turn(corners[0], corners[1], corners[2])) / 2;
+    }
     [[nodiscard]] Vec2 point(size_t corner) const { return corners[corner].vec(); }
     [[nodiscard]] GridPoint end_of(int edge) const { return corners[edge == 2 ? 0 : edge + 1]; }
     [[nodiscard]] Line line(int edge) const { return Line::through(corners[edge], end_of(edge)); }
@@ -58,7 +66,7 @@ struct GridTriangle {
     // False if one of the edges has the whole hull outside. For a box, that test would cost more than it
     // saves.
     [[nodiscard]] bool may_overlap(const Hull& hull) const {
-        return hull.highest(line(0)) > 0 && hull.highest(line(1)) > 0 && hull.highest(line(2)) > 0;
+        return hull.enters(line(0)) && hull.enters(line(1)) && hull.enters(line(2));
     }
     [[nodiscard]] static bool may_overlap(const GridBox& /*box*/) { return true; }
 

@@ -30,14 +30,25 @@ class Hull {
         for (const auto& chain : chains_) points.insert(points.end(), chain.begin(), chain.end());
     }
 
-    [[nodiscard]] bool holds(GridPoint point) const {
-        if (point.x < chains_[0].front().x || point.x > chains_[0].back().x) return false;
-        return std::ranges::all_of(std::array{0, 1}, [&](int side) {
+    // Whether a side that faces `point` has all of the region outside. For a segment that points at the hull
+    // and stops short, any that parts its nearer end does.
+    template <class Region>
+    [[nodiscard]] bool shuts_out(const Region& region, Vec2 point) const {
+        const double left = chains_[0].front().x, right = chains_[0].back().x;
+        if (point.x < left) return region.highest({1, 0, -left}) < 0;
+        if (point.x > right) return region.highest({-1, 0, right}) < 0;
+        return std::ranges::any_of(std::array{0, 1}, [&](int side) {
             const std::vector<GridPoint>& chain = chains_[side];
             const auto next =
                 std::ranges::lower_bound(chain.begin() + 1, chain.end() - 1, point.x, {}, &GridPoint::x);
-            return turn(next[-1], *next, point) * (1 - 2 * side) >= 0;
+            return region.highest(Line::through(next[side - 1], next[-side])) < 0;
         });
+    }
+
+    // Whether `line` is positive somewhere on the hull. Mostly its ends tell.
+    [[nodiscard]] bool enters(const Line& line) const {
+        return greater(line.at(chains_[0].front().vec()), line.at(chains_[0].back().vec())) > 0 ||
+               highest(line) > 0;
     }
 
     // The largest value that `line` takes on the hull.

@@ -4,6 +4,7 @@
 #include <array>
 #include <cassert>
 #include <cstddef>
+#include <optional>
 
 #include "base/split.hpp"
 #include "screen/grid_triangle.hpp"
@@ -64,8 +65,7 @@ class ScreenPiece {
     // False if one of the piece's lines has the whole box or hull outside.
     template <class Bound>
     [[nodiscard]] bool may_overlap(const Bound& bound) const {
-        return std::all_of(begin(), end(),
-                           [&](const Corner& corner) { return bound.highest(corner.edge) > 0; });
+        return std::all_of(begin(), end(), [&](const Corner& corner) { return bound.enters(corner.edge); });
     }
     // A line across the middle of the longer side.
     [[nodiscard]] Line bisector() const;
@@ -100,26 +100,51 @@ inline bool overlaps(const ScreenPiece& first, const ScreenPiece& second) {
     return enters(first, second) && enters(second, first);
 }
 
-// Whether the triangle surely meets the region only on the knife's positive side, with a step to spare.
-template <class Region>
-bool meets_only_above(const Region& region, const GridTriangle& triangle, const Line& knife) {
-    const std::array<Line, 3> edges{triangle.line(0), triangle.line(1), triangle.line(2)};
-    unsigned beyond = 7;
-    const auto add = [&](Vec2 point) {
-        for (int edge = 0; edge < 3; ++edge)
-            beyond &= ~((edges[edge].at(point) > -edges[edge].steepness() ? 1U : 0U) << edge);
-    };
+// Visits the corners of the part of a region that is below the knife, or above it by less than a step. Those
+// on the cut come with true.
+template <class Region, class Visit>
+void visit_part_below(const Region& region, const Line& knife, const Visit& visit) {
     Vec2 from = region.point(region.size() - 1);
     double here = knife.at(from) - knife.steepness();
     for (size_t corner = 0; corner < region.size(); ++corner) {
         const Vec2 to = region.point(corner);
         const double there = knife.at(to) - knife.steepness();
-        if (there <= 0) add(to);
-        if ((here <= 0) != (there <= 0)) add(from + (to - from) * (here / (here - there)));
+        if (there <= 0) visit(to, false);
+        if ((here <= 0) != (there <= 0)) visit(from + (to - from) * (here / (here - there)), true);
         from = to;
         here = there;
     }
+}
+
+// Whether the triangle surely meets the region only on the knife's positive side, with a step to spare.
+template <class Region>
+bool meets_only_above(const Region& region, const GridTriangle& triangle, const Line& knife) {
+    const std::array<Line, 3> edges{triangle.line(0), triangle.line(1), triangle.line(2)};
+    unsigned beyond = 7;
+    visit_part_below(region, knife, [&](Vec2 point, bool /*is_cut*/) {
+        for (int edge = 0; edge < 3; ++edge)
+            beyond &= ~((edges[edge].at(point) > -edges[edge].steepness() ? 1U : 0U) << edge);
+    });
     return beyond != 0;
+}
+
+// The same for a hull. Where slivers lie across each other, their planes cross far from where they do.
+template <class Region>
+bool meets_only_above(const Region& region, const Hull& hull, const Line& knife) {
+    struct PartBelow {
+        const Region& region;
+        const Line& knife;
+
+        [[nodiscard]] double highest(const Line& line) const {
+            double value = -INFINITY;
+            visit_part_below(region, knife,
+                             [&](Vec2 point, bool /*is_cut*/) { value = greater(value, line.at(point)); });
+            return value + line.steepness();
+        }
+    };
+    std::optional<Vec2> on_cut;
+    visit_part_below(region, knife, [&](Vec2 point, bool is_cut) { on_cut = is_cut ? point : on_cut; });
+    return on_cut && hull.shuts_out(PartBelow{region, knife}, *on_cut);
 }
 
 // Whether a segment meets the region's interior.

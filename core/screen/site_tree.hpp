@@ -56,6 +56,11 @@ class SiteTree {
         Vec2 start, step;
         double half_area;
 
+        // With no branch to mispredict.
+        [[nodiscard]] bool may_hold(Vec2 point) const {
+            const Vec2 beyond = max(box.low - point, point - box.high);
+            return greater(beyond.x, beyond.y) <= 0;
+        }
         [[nodiscard]] bool touches(const Cell& cell) const {
             if (cell.low.x > box.high.x || cell.high.x < box.low.x || cell.low.y > box.high.y ||
                 cell.high.y < box.low.y)
@@ -78,11 +83,20 @@ class SiteTree {
 
     template <class Visit>
     // NOLINTNEXTLINE(misc-no-recursion)
-    static void search(std::span<const Site> range, const Cell& cell, const Strip& strip,
-                       const Visit& visit) {
+    static void search(std::span<const Site> range, Cell cell, const Strip& strip, const Visit& visit) {
         const auto offer = [&](const Site& site) {
-            if (strip.touches({site.point, site.point})) visit(site);
+            if (strip.may_hold(site.point) && strip.touches({site.point, site.point})) visit(site);
         };
+        // Most strips are short, and far from most dividers.
+        while (range.size() > kLeafSize) {
+            const size_t middle = range.size() / 2;
+            const Vec2 divider = range[middle].point;
+            const int axis = cell.axis();
+            const bool is_below = strip.box.high[axis] < divider[axis];
+            if (!is_below && strip.box.low[axis] <= divider[axis]) break;
+            cell = is_below ? cell.below(divider) : cell.above(divider);
+            range = is_below ? range.first(middle) : range.subspan(middle + 1);
+        }
         if (range.size() <= kLeafSize) {
             std::ranges::for_each(range, offer);
             return;

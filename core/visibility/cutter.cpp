@@ -9,23 +9,27 @@ namespace {
 
 // A search that finds an obstacle in every so many facets is cheap to repeat for the next piece.
 constexpr size_t kEasySearch = 8;
+constexpr uint32_t kFewSearches = 2;
 
 }  // namespace
 
-[[gnu::flatten]] bool Cutter::is_wholly_visible(int32_t facet) const {
+[[gnu::flatten]] bool Cutter::is_wholly_visible(int32_t facet) {
+    if (occluders_.covers[facet] != kNone) return occluders_.covers[facet] == Occluders::kNothing;
+    const size_t group = facet / ScreenMesh::kGroup;
+    if (std::exchange(listed_group_, group) != group) nearby_.gather(mesh_.groups[group].box);
     const Facet& own = mesh_.facets[facet];
-    return occluders_.covers[facet] == kNone &&
-           !nearby_.find(own.box(), own.farthest, FacetRegion(mesh_, facet, own), [&](int32_t other) {
-               if (other == facet || !overlaps(own, mesh_.facets[other])) return false;
-               const Order order = order_of(mesh_, facet, other);
-               return order != Order::kBehind &&
-                      (order != Order::kCoplanar || mesh_.facets[other].source > own.source);
-           });
+    return !nearby_.find(own.box(), own.farthest, FacetRegion(mesh_, facet, own), [&](int32_t other) {
+        if (other == facet || !overlaps(own, mesh_.facets[other])) return false;
+        const Order order = order_of(mesh_, facet, other);
+        return order != Order::kBehind &&
+               (order != Order::kCoplanar || mesh_.facets[other].source > own.source);
+    });
 }
 
 void Cutter::cut(int32_t facet, const ScreenPiece& region,
                  const std::function<void(const ScreenPiece&)>& keep) {
     facet_ = facet;
+    searches_ = 0;
     int32_t cover = occluders_.covers[facet];
     if (cover != kNone && !overlaps(region, mesh_.facets[cover])) cover = kNone;
     tasks_.push_back({region, facet, cover, kNoTrials, false, 0, 0});
@@ -64,6 +68,7 @@ void Cutter::cut(int32_t facet, const ScreenPiece& region,
 // Something that strictly hides part of the piece; failing that, the next rival. A search of the tree ends
 // early while it is easy. A hard one, as among slivers, runs to its end and leaves a list for the piece's
 // parts. The farthest come first, since in a stack the next sheet hides nearly all that the others do.
+// If that fails, each may hide a little more than the last, and random ones make quicker progress.
 std::optional<Cutter::Obstacle> Cutter::obstacle_to(Task& task) {
     obstacles_.resize(task.end);
     size_t looked = 0, strict = 0;
@@ -87,7 +92,8 @@ std::optional<Cutter::Obstacle> Cutter::obstacle_to(Task& task) {
                               order == Order::kCrossing ? depth_line(mesh_, task.subject, other) : Line{}});
                 }
                 return strict * kEasySearch > ++looked;
-            });
+            },
+            ++searches_ > kFewSearches ? searches_ : 0);
     }
     task.begin = std::exchange(task.end, obstacles_.size());
     const auto found = std::span(obstacles_).subspan(task.begin);

@@ -22,15 +22,12 @@ inline uint32_t shuffled(int32_t facet) { return static_cast<uint32_t>(facet) * 
 class Cutter {
   public:
     Cutter(Job& job, const ScreenMesh& mesh, const Occluders& occluders)
-        : job_(job), mesh_(mesh), occluders_(occluders), walk_(mesh) {}
+        : job_(job), mesh_(mesh), occluders_(occluders), walk_(mesh, occluders.bundles) {}
 
     // The quick answer for most facets: whether nothing at all hides any of it.
-    [[nodiscard]] bool is_wholly_visible(int32_t facet) const;
+    [[nodiscard]] bool is_wholly_visible(int32_t facet);
     // Calls `keep` with each convex piece of this region of the facet that stays visible.
     void cut(int32_t facet, const ScreenPiece& region, const std::function<void(const ScreenPiece&)>& keep);
-
-    // Speeds up `is_wholly_visible` for the facets in this box.
-    void approach(const GridBox& box) { nearby_.gather(box); }
 
   private:
     static constexpr int64_t kNoTrials = int64_t{1} << 32U;
@@ -65,6 +62,8 @@ class Cutter {
     std::vector<Task> tasks_;
     std::vector<Obstacle> obstacles_;
     int32_t facet_ = kNone;
+    uint32_t searches_ = 0;           // For this facet.
+    size_t listed_group_ = SIZE_MAX;  // The one that `nearby_` is for.
 };
 
 }  // namespace planecut

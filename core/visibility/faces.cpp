@@ -45,8 +45,6 @@ class FaceTracer {
           on_line_(tolerance::kOnLineSteps / mesh.projection.steps_per_pixel()),
           merger_(job, on_line_, on_line_) {}
 
-    void approach(size_t facet) { cutter_.approach(mesh_.box_from(facet)); }
-
     void trace(int32_t first, Rings& rings, Buffer<int32_t>& layers) {
         const bool alone = mesh_.face_links[first].next == kNone;
         if (alone && occluders_.hide(first)) return;
@@ -177,7 +175,6 @@ FaceRings visible_faces(Job& job, const ScreenMesh& mesh, const Occluders& occlu
         found.rings.points.reserve(2 * grain);
         for (size_t facet = chunk.begin; facet < chunk.end; ++facet) {
             if (facet % 32 == 31) job.poll();
-            if (facet % ScreenMesh::kGroup == 0) tracer.approach(facet);
             if (mesh.face_links[facet].leads)
                 tracer.trace(static_cast<int32_t>(facet), found.rings, found.layers);
         }

@@ -109,6 +109,20 @@ void ScreenMesh::link_neighbours(Job& job) {
             half_edges.insert(half_edges.end(), run[shard.number].begin(), run[shard.number].end());
         linkers[shard].link(half_edges, [](HalfEdge /*half_edge*/, uint64_t /*hash*/) {});
     });
+    is_sealed.resize(facets.size());
+    job.for_each("linking", facets.size(), 16 * kRun, [&](size_t number) {
+        const auto facet = static_cast<int32_t>(number);
+        const auto links_back = [&](int32_t neighbour) {
+            if (neighbour == kNone) return 0U;
+            const Facet& other = facets[neighbour];
+            const auto [a, b, c] = other.neighbours;
+            return (static_cast<unsigned>(a == facet) | static_cast<unsigned>(b == facet) |
+                    static_cast<unsigned>(c == facet)) &
+                   static_cast<unsigned>(other.nearest >= facets[facet].farthest);
+        };
+        const auto [a, b, c] = facets[facet].neighbours;
+        is_sealed[facet] = links_back(a) & links_back(b) & links_back(c);
+    });
     assert(std::ranges::all_of(facets, [&](const Facet& facet) { return is_linked_back(*this, facet); }));
 }
 

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "visibility/screen_mesh.hpp"
+#include "visibility/bundles.hpp"
 
 namespace planecut {
 
@@ -12,13 +12,14 @@ namespace planecut {
 struct Occluders {
     Occluders(Job& job, const ScreenMesh& mesh);
 
-    static constexpr int32_t kAll = -2;
+    static constexpr int32_t kAll = -2, kNothing = -3;
 
     [[nodiscard]] bool hide(int32_t facet) const { return covers[facet] == kAll; }
 
-    // Of each facet: kAll if it is plainly hidden, or else a facet that hides part of it, or kNone if none
-    // was met.
+    // What hides each facet: plainly kAll of it or kNothing, or else a facet that hides a part, or kNone if
+    // none was met.
     Buffer<int32_t> covers;
+    Bundles bundles;
     BoxTree opaque, translucent;
 };
 

@@ -11,6 +11,8 @@ namespace planecut {
 namespace {
 
 constexpr size_t kGrain = 4096;
+constexpr double kSliverAspect = 16;
+constexpr double kCrowdedGroup = 8;  // How often the squares on its facets' boxes cover that on its own.
 
 uint64_t curve_position(const GridTriangle& triangle) {
     const GridBox box = triangle.box();
@@ -82,7 +84,25 @@ ScreenMesh::ScreenMesh(Job& job, const Surfaces& input, const Camera& camera)
                    snapped.nearest <= facets[position].nearest);
         }
     });
+    find_groups(job);
     link_neighbours(job);
+}
+
+void ScreenMesh::find_groups(Job& job) {
+    groups.resize(Job::chunk_count(facets.size(), kGroup));
+    job.for_each("sorting", groups.size(), kGrain / 4, [&](size_t group) {
+        GridBox box = facets[group * kGroup].box();
+        double squares = 0;
+        uint32_t slivers = 0;
+        for (size_t facet = group * kGroup; facet < std::min((group + 1) * kGroup, facets.size()); ++facet) {
+            const GridBox own = facets[facet].box();
+            box = box.united(own);
+            squares += own.square();
+            slivers |= (own.square() > 2 * kSliverAspect * facets[facet].area() ? 1U : 0U)
+                       << (facet % kGroup);
+        }
+        groups[group] = {box, slivers, squares > kCrowdedGroup * box.square()};
+    });
 }
 
 Line ScreenMesh::bounding_plane(int32_t facet, int direction) const {
@@ -95,13 +115,12 @@ Line ScreenMesh::bounding_plane(int32_t facet, int direction) const {
     return plane;
 }
 
-BoxTree::Relief ScreenMesh::relief_of(int32_t facet) const {
+BoxTree::Relief ScreenMesh::relief_of(int32_t facet, int direction) const {
     const Facet& own = facets[facet];
-    const Line plane = bounding_plane(facet, 1);
+    const Line plane = direction > 0 ? bounding_plane(facet, 1) : -bounding_plane(facet, -1);
     // A facet that is seen edge-on has a wild plane.
-    const auto at = [&](int corner) {
-        return lesser(plane.at(own.corners[corner].vec()), projection.nearness(own.nearest));
-    };
+    const double most = direction * projection.nearness(direction > 0 ? own.nearest : own.farthest);
+    const auto at = [&](int corner) { return lesser(plane.at(own.corners[corner].vec()), most); };
     return {plane, {at(0), at(1), at(2)}};
 }
 

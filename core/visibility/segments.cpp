@@ -7,6 +7,8 @@
 #include <atomic>
 #include <cassert>
 #include <limits>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "base/gather.hpp"
@@ -16,8 +18,65 @@
 namespace planecut {
 namespace {
 
-constexpr size_t kGrain = 512;
+constexpr size_t kGrain = 512, kFewHiders = 4, kEasyRound = 64, kMostRounds = 32;
 constexpr int32_t kUnranked = std::numeric_limits<int32_t>::max();
+
+// What no opaque facet has hidden yet of a segment. The search goes on with these parts alone, so that it
+// skips the rest of a stack once one sheet is found.
+class OpenParts {
+  public:
+    void reset(const Track& track) {
+        track_ = &track;
+        intervals_.assign(1, track.seen);
+        parts_.clear();
+    }
+
+    [[nodiscard]] std::span<const Interval> intervals() const { return intervals_; }
+
+    [[nodiscard]] bool is_in_few_parts() const { return intervals_.size() <= kMostParts; }
+
+    // Returns whether any of that was open.
+    bool remove(Interval covered) {
+        if (covered.is_empty()) return false;
+        const auto first = std::ranges::upper_bound(intervals_, covered.from, {}, &Interval::to);
+        const auto end = std::ranges::lower_bound(first, intervals_.end(), covered.to, {}, &Interval::from);
+        if (first == end) return false;
+        const Interval before{first->from, covered.from}, after{covered.to, end[-1].to};
+        auto place = intervals_.erase(first, end);
+        if (!after.is_empty()) place = intervals_.insert(place, after);
+        if (!before.is_empty()) intervals_.insert(place, before);
+        parts_.clear();
+        return true;
+    }
+
+    // Boxes are too cheap to be worth more.
+    [[nodiscard]] bool may_overlap(const GridBox& box) const { return track_->whole().is_in_line_with(box); }
+    [[nodiscard]] bool may_overlap(const Hull& hull) const {
+        return std::ranges::any_of(parts(), [&](const TrackPart& part) { return part.may_overlap(hull); });
+    }
+    template <class Bound>
+    [[nodiscard]] bool is_above(const Line& ceiling, const Bound& bound) const {
+        return std::ranges::all_of(parts(),
+                                   [&](const TrackPart& part) { return part.is_above(ceiling, bound); });
+    }
+
+  private:
+    static constexpr size_t kMostParts = 4;  // More are taken as one.
+
+    [[nodiscard]] std::span<const TrackPart> parts() const {
+        if (!parts_.empty()) return parts_;
+        if (!is_in_few_parts()) {
+            parts_.push_back(track_->part({intervals_.front().from, intervals_.back().to}));
+        } else {
+            for (const Interval interval : intervals_) parts_.push_back(track_->part(interval));
+        }
+        return parts_;
+    }
+
+    const Track* track_ = nullptr;
+    std::vector<Interval> intervals_;
+    mutable std::vector<TrackPart> parts_;  // Made when they are needed.
+};
 
 class SegmentCutter {
   public:
@@ -57,15 +116,58 @@ class SegmentCutter {
 
     void find_changes(const Track& track) {
         changes_.clear();
-        const auto record = [&](int32_t facet, int opaque) {
-            const Interval covered = behind(track, facet, opaque * tolerance::kCrackSteps);
-            if (covered.is_empty()) return false;
+        const auto record = [&](Interval covered, int opaque) {
+            if (covered.is_empty()) return;
             changes_.push_back({covered.from, opaque, 1 - opaque});
             changes_.push_back({covered.to, -opaque, opaque - 1});
-            return opaque == 1 && covered.from <= track.seen.from && covered.to >= track.seen.to;
         };
-        if (track.find_in(occluders_.opaque, [&](int32_t facet) { return record(facet, 1); })) return;
-        track.find_in(occluders_.translucent, [&](int32_t facet) { return record(facet, 0); });
+        hide_behind_opaque(track);
+        double from = track.seen.from;
+        for (const Interval open : open_.intervals()) record({std::exchange(from, open.to), open.from}, 1);
+        record({from, track.seen.to}, 1);
+        if (open_.intervals().empty()) return;
+        track.find_in(
+            occluders_.translucent, open_,
+            [&](int32_t facet) {
+                record(behind(track, facet, 0), 0);
+                return false;
+            },
+            0);
+    }
+
+    // In a stack, each sheet may hide a little more than the last. So while they are easy to find, the search
+    // starts again at random, which leaves only half as many each time.
+    void hide_behind_opaque(const Track& track) {
+        open_.reset(track);
+        size_t hiders = 0;
+        for (uint32_t round = 0; !open_.intervals().empty(); ++round) {
+            size_t looked = 0;
+            const auto visit = [&](int32_t facet) {
+                ++looked;
+                if (!hide_behind(track, facet)) return false;
+                if (++hiders <= kFewHiders) return open_.intervals().empty();
+                follow_sheet(track, facet);
+                return open_.intervals().empty() ||
+                       (looked < kEasyRound && round < kMostRounds && open_.is_in_few_parts());
+            };
+            if (!track.find_in(occluders_.opaque, open_, visit, round)) return;
+        }
+    }
+
+    bool hide_behind(const Track& track, int32_t facet) {
+        return open_.remove(behind(track, facet, tolerance::kCrackSteps));
+    }
+
+    // The rims of a stack's sheets hide a little each, but any one leads to a sheet that hides the rest.
+    void follow_sheet(const Track& track, int32_t start) {
+        for (pending_.assign(1, start); !pending_.empty();) {
+            const auto neighbours = mesh_.facets[pending_.back()].neighbours;
+            pending_.pop_back();
+            for (const int32_t next : neighbours) {
+                if (next != kNone && !occluders_.hide(next) && hide_behind(track, next))
+                    pending_.push_back(next);
+            }
+        }
     }
 
     [[nodiscard]] Interval behind(const Track& track, int32_t facet, double growth) const {
@@ -147,6 +249,8 @@ class SegmentCutter {
     int32_t rank_ = 0;
     Precision known_{};
     Vec3 middle_{};
+    OpenParts open_;
+    std::vector<int32_t> pending_;
     std::vector<Change> changes_;
     std::vector<Run> raw_, runs_;
 };

@@ -12,11 +12,16 @@ Track::Track(const GridProjection& projection, const std::array<Vec3, 2>& ends) 
         seen.keep(projection.inside(wall, view_[0]), projection.inside(wall, view_[1]));
     if (!seen.is_empty() && projection.weight(view_at((seen.from + seen.to) / 2)) <= 0) seen = {0, 0};
     if (seen.is_empty()) return;
-    ends_ = {grid_at(seen.from), grid_at(seen.to)};
-    nearness_ = {projection.nearness(view_at(seen.from)), projection.nearness(view_at(seen.to))};
-    farthest_ = projection.bound(lesser(nearness_[0], nearness_[1]), -1);
-    const Vec2 step = ends_[1] - ends_[0];
-    line_ = {-step.y, step.x, cross(ends_[0], step)};
+    whole_ = part(seen);
+    farthest_ = projection.bound(lesser(whole_.nearness[0], whole_.nearness[1]), -1);
+}
+
+TrackPart Track::part(Interval interval) const {
+    const Vec3 from = view_at(interval.from), to = view_at(interval.to);
+    const std::array ends{projection_.on_grid(from), projection_.on_grid(to)};
+    return {{ends[0], ends[1], 2 * tolerance::kCrackSteps},
+            ends,
+            {projection_.nearness(from), projection_.nearness(to)}};
 }
 
 }  // namespace planecut

@@ -6,6 +6,7 @@
 
 #include "base/tolerances.hpp"
 #include "screen/box_tree.hpp"
+#include "screen/corridor.hpp"
 #include "visibility/grid_projection.hpp"
 
 namespace planecut {
@@ -26,6 +27,20 @@ struct Interval {
     }
 };
 
+// A part of a segment, as the region of a search for what may be in front of it.
+struct TrackPart : Corridor {
+    std::array<Vec2, 2> ends;
+    std::array<double, 2> nearness;
+
+    template <class Bound>
+    [[nodiscard]] bool is_above(const Line& ceiling, const Bound& /*bound*/) const {
+        // A line may lie on a face that it misses by a little: see `gap_to_line`.
+        const double margin = 4 * kGridReach * tolerance::kLineOfPicture * ceiling.steepness() +
+                              std::abs(nearness[0]) * tolerance::kLineOfPicture;
+        return lesser(nearness[0] - ceiling.at(ends[0]), nearness[1] - ceiling.at(ends[1])) > margin;
+    }
+};
+
 class Track {
   public:
     Track(const GridProjection& projection, const std::array<Vec3, 2>& ends);
@@ -41,23 +56,18 @@ class Track {
         interval.keep(value(line, 0), value(line, 1));
     }
 
+    [[nodiscard]] const TrackPart& whole() const { return whole_; }
+    [[nodiscard]] TrackPart part(Interval interval) const;
+
     // Visits the facets that may be in front, until `visit` returns true.
     template <class Visit>
     bool find_in(const BoxTree& tree, const Visit& visit) const {
-        const GridBox box =
-            GridBox::around(min(ends_[0], ends_[1]), max(ends_[0], ends_[1]), 2 * tolerance::kCrackSteps);
-        return tree.find(box, farthest_, *this, visit);
+        return find_in(tree, whole_, visit, 0);
     }
-    template <class Bound>
-    [[nodiscard]] bool may_overlap(const Bound& bound) const {
-        const double margin = 2 * tolerance::kCrackSteps * line_.steepness();
-        return bound.highest(line_) >= -margin && bound.highest(-line_) >= -margin;
-    }
-    [[nodiscard]] bool is_above(const Line& ceiling, const GridBox& /*box*/) const {
-        // A line may lie on a face that it misses by a little: see `gap_to_line`.
-        const double margin = 4 * kGridReach * tolerance::kLineOfPicture * ceiling.steepness() +
-                              std::abs(nearness_[0]) * tolerance::kLineOfPicture;
-        return lesser(nearness_[0] - ceiling.at(ends_[0]), nearness_[1] - ceiling.at(ends_[1])) > margin;
+    // The same within a region, which `visit` may shrink.
+    template <class Region, class Visit>
+    bool find_in(const BoxTree& tree, const Region& region, const Visit& visit, uint32_t seed) const {
+        return tree.find<BoxTree::Sequence::kFarthestFirst>(whole_.box(), farthest_, region, visit, seed);
     }
 
     std::array<Vec3, 2> local{};
@@ -68,10 +78,9 @@ class Track {
 
     const GridProjection& projection_;
     std::array<Vec3, 2> view_{};
-    std::array<Vec2, 2> weighted_{}, ends_{};
-    std::array<double, 2> nearness_{};
+    std::array<Vec2, 2> weighted_{};
+    TrackPart whole_{};
     float farthest_ = 0;
-    Line line_{};
 };
 
 // The line moved off the grid's points, so that a segment along an edge belongs to one of the two sides.

@@ -18,6 +18,14 @@ def fins(n):
     return [S.box((0.3 / n, 1, 0.5)).translated((i / n, 0, 0)).rotated(20, (1, 2, 3)) for i in range(n)]
 
 
+def twisted(n):
+    """A stack that turns and widens, so that each plate hides a little more than the last."""
+    return [
+        plate.scaled((1 + i / n, 1 + i / n, 1)).rotated(60 * i / n, (0, 0, 1))
+        for i, plate in enumerate(plates(n))
+    ]
+
+
 def panes(n):
     corners = [[(0, 0, i / n), (1, 0, i / n), (1, 1, i / n), (0, 1, i / n)] for i in range(n)]
     return [pc.Mesh(own, [[0, 1, 2, 3]], colors=GLASS) for own in corners]
@@ -67,7 +75,8 @@ def grass(n):
 
 
 SCENES = {
-    make.__name__: make for make in (plates, panes, spheres, voxels, holes, fan, jagged, fins, pipes, grass)
+    make.__name__: make
+    for make in (plates, panes, spheres, voxels, holes, fan, jagged, fins, twisted, pipes, grass)
 }
 
 

@@ -158,3 +158,15 @@ def _ranges(starts, ends):
         sizes = counts[chosen]
         shifts = starts[chosen] - (np.cumsum(sizes) - sizes)
         yield np.repeat(chosen, sizes), np.arange(sizes.sum()) + np.repeat(shifts, sizes)
+
+
+def faces_before(scene, camera, points):
+    """(points, triangles): whether the triangle lies between the point and the eye (Möller and Trumbore)."""
+    origins, _ = camera.rays(camera.project(points)[:, :2])
+    a, b, c = scene.triangles.transpose(1, 0, 2)
+    ray, offset = (points - origins)[:, None], origins[:, None] - a
+    p, q = np.cross(ray, c - a), np.cross(offset, b - a)
+    u, v, t = np.array([(offset * p).sum(-1), (ray * q).sum(-1), ((c - a) * q).sum(-1)]) / ((b - a) * p).sum(
+        -1
+    )
+    return (u > 0) & (v > 0) & (u + v < 1) & (t > 0) & (t < 1)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from oracles.hard_scenes import SQUARE, eight_views, hard_scene, random_triangles, soup
 from oracles.pictures import on_white, rasterize
+from oracles.rays import faces_before
 
 import planecut as pc
 from planecut.visibility.kernel import HIDDEN, Visibility
@@ -11,18 +12,6 @@ from planecut.visibility.kernel import HIDDEN, Visibility
 pytestmark = pytest.mark.core
 
 ABOVE = pc.Camera((0, 0, 5), (0, 0, 0), height=4, size=(100, 100))
-
-
-def faces_before(scene, camera, points):
-    """(points, triangles): whether the triangle lies between the point and the eye (Möller and Trumbore)."""
-    origins, _ = camera.rays(camera.project(points)[:, :2])
-    a, b, c = scene.triangles.transpose(1, 0, 2)
-    ray, offset = (points - origins)[:, None], origins[:, None] - a
-    p, q = np.cross(ray, c - a), np.cross(offset, b - a)
-    u, v, t = np.array([(offset * p).sum(-1), (ray * q).sum(-1), ((c - a) * q).sum(-1)]) / ((b - a) * p).sum(
-        -1
-    )
-    return (u > 0) & (v > 0) & (u + v < 1) & (t > 0) & (t < 1)
 
 
 @pytest.mark.parametrize("seed", range(8))
