@@ -60,6 +60,16 @@ nb::tuple crossings(const Array<double, -1, 3>& vertices, const Array<int32_t, -
 
 using Marks = Array<double, -1, sizeof(Mark) / sizeof(double)>;
 
+nb::object touches(const Array<double, -1, 3>& vertices, const Array<int32_t, -1, 3>& triangles,
+                   const Array<double, -1, 3>& precision, const Array<double, -1, 2, 3>& segments,
+                   const Array<double, -1>& margins, int64_t most, int threads) {
+    return to_numpy<int32_t>(run_job(threads, [&](Job& job) {
+        return find_touches(job, items_of<Vec3>(vertices), items_of<std::array<int32_t, 3>>(triangles),
+                            items_of<Precision>(precision), items_of<std::array<Vec3, 2>>(segments),
+                            items_of<double>(margins), most);
+    }));
+}
+
 nb::object buried(const Marks& marks, const Array<int64_t, -1>& order) {
     return to_numpy<int32_t>(run_job(
         1, [&](Job& job) { return buried_marks(job, items_of<Mark>(marks), items_of<int64_t>(order)); }));
@@ -81,6 +91,7 @@ NB_MODULE(lines, module) {
     module.def("chains", &chains);
     module.def("visits", &visits);
     module.def("crossings", &crossings);
+    module.def("touches", &touches);
 }
 
 }  // namespace planecut::bindings

@@ -1,4 +1,5 @@
-// The segments along which triangles pass through each other, or rest on each other with an edge.
+// The segments along which triangles pass through each other, or rest on each other with an edge, and
+// the triangles that given segments touch.
 #pragma once
 
 #include <array>
@@ -21,5 +22,12 @@ struct Crossings {
 Crossings find_crossings(Job& job, std::span<const Vec3> vertices,
                          std::span<const std::array<int32_t, 3>> triangles,
                          std::span<const Precision> precision, int64_t most);
+
+// Ascending pairs of a segment and a triangle that comes within about its margin.
+std::vector<std::array<int32_t, 2>> find_touches(Job& job, std::span<const Vec3> vertices,
+                                                 std::span<const std::array<int32_t, 3>> triangles,
+                                                 std::span<const Precision> precision,
+                                                 std::span<const std::array<Vec3, 2>> segments,
+                                                 std::span<const double> margins, int64_t most);
 
 }  // namespace planecut

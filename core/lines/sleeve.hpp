@@ -7,7 +7,7 @@
 #include <cmath>
 #include <optional>
 
-#include "lines/crossings.hpp"
+#include "base/vec.hpp"
 
 namespace planecut {
 

@@ -10,3 +10,13 @@ def crossings(
 ) -> tuple[Floats, Indices]: ...
 def buried(marks: Floats, order: Ints, /) -> Indices: ...
 def stacked(marks: Floats, keys: Ints, /) -> Ints: ...
+def touches(
+    vertices: Floats,
+    triangles: Indices,
+    precision: Floats,
+    segments: Floats,
+    margins: Floats,
+    most: int,
+    threads: int,
+    /,
+) -> Indices: ...

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from planecut import limits
-from planecut._core.index import bvh
+from planecut._core import lines
 from planecut._core.polygons import SLACK_OF_FACE, UNKNOWN_ERROR
 from planecut.base.arrays import Bools, Floats, Indices, Ints, dots, normalized, run_starts, steps_of
 from planecut.errors import LimitError
@@ -198,19 +198,15 @@ def _wings_of(
     scene: Scene, origins: Floats, axes: Floats, lengths: Floats, contacts: Floats, threads: int
 ) -> _Wings:
     shown = np.flatnonzero(scene.face_colors[scene.triangle_faces, 3] > 0)
-    # A thin box round each edge, which stops short of the many faces at its ends.
-    inward = np.concatenate([axes, -axes], axis=1)
-    margins = contacts[:, None] * np.array([-4, 2, 2, -4, 2, 2])
-    margins[:, 3] += lengths
-    halves = np.concatenate([inward, (margins - dots(inward, origins[:, None]))[..., None]], axis=2)
-    tree = bvh(scene.vertices, scene.triangle_vertices[shown], scene.triangle_precision[shown], None, threads)
+    # The search stops short of the many faces at an edge's ends.
+    spans = np.column_stack([4 * contacts, lengths - 4 * contacts])
+    segments = origins[:, None] + spans[..., None] * axes[:, :1]
+    faces = scene.vertices, scene.triangle_vertices[shown], scene.triangle_precision[shown]
     try:
-        found, offsets = tree.inside(
-            halves.reshape(-1, 4), 6 * np.arange(len(axes) + 1), limits.MAX_CUT_PIECES, threads
-        )
+        pairs = lines.touches(*faces, segments, 2 * contacts, limits.MAX_CUT_PIECES, threads)
     except LimitError:  # So many faces along one line are no joint.
-        found, offsets = np.empty(0, np.int32), np.zeros(len(axes) + 1, np.int64)
-    edges, triangles = steps_of(np.diff(offsets))[0], shown[found]
+        pairs = np.empty((0, 2), np.int32)
+    edges, triangles = pairs[:, 0].astype(np.int64), shown[pairs[:, 1]]
 
     corners = scene.vertices[scene.triangle_vertices[triangles]] - origins[edges, None]
     normals = normalized(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
