@@ -2,6 +2,7 @@
 
 #include "common.hpp"
 #include "screen/path_text.hpp"
+#include "screen/proximity.hpp"
 #include "screen/ring_merger.hpp"
 
 namespace planecut::bindings {
@@ -41,6 +42,17 @@ nb::tuple merge(const Array<double, -1, 2>& points, const Array<int64_t, -1>& of
     return nb::make_tuple(to_tuple(std::move(regions)), to_tuple(std::move(outline)));
 }
 
+nb::object near(const Array<double, -1, 2>& line_points, const Array<int64_t, -1>& line_offsets,
+                const Array<int32_t, -1>& line_labels, const Array<double, -1, 2>& points,
+                const Array<int64_t, -1>& offsets, const Array<int32_t, -1>& labels, double distance,
+                int threads) {
+    const RingsView lines{items_of<Vec2>(line_points), items_of<int64_t>(line_offsets),
+                          items_of<int32_t>(line_labels)};
+    const RingsView rings{items_of<Vec2>(points), items_of<int64_t>(offsets), items_of<int32_t>(labels)};
+    return to_numpy<int32_t>(
+        run_job(threads, [&](Job& job) { return regions_near(job, lines, rings, distance); }));
+}
+
 nb::list text(const Array<double, -1, 2>& points, const Array<int64_t, -1>& offsets,
               const Array<int64_t, -1>& order, const Array<int64_t, -1>& groups,
               const Array<bool, -1>& closed, bool relative, int decimals, int threads) {
@@ -69,6 +81,7 @@ nb::list text(const Array<double, -1, 2>& points, const Array<int64_t, -1>& offs
 
 NB_MODULE(paths, module) {
     module.def("merge", &merge);
+    module.def("near", &near);
     module.def("text", &text);
 }
 

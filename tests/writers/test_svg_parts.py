@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from oracles.deep_scenes import SCENES
 from oracles.journals import assembly, edited, left_behind
 from oracles.pictures import excess, on_white, rasterize
 from scipy.ndimage import binary_erosion
@@ -121,3 +122,19 @@ def test_each_radial_gradient_has_its_own_circle_for_inkscape():
     used = [own for own in root.iter() if own.tag.endswith("radialGradient") and len(own)]
     assert used
     assert all((own.get("cx"), own.get("cy"), own.get("r")) == ("0", "0", "1") for own in used)
+
+
+@pytest.mark.parametrize("lines", [{}, {"outline": True}, {"outline": True, "hidden": True}])
+def test_strips_name_only_their_neighbours_and_look_the_same(lines, tmp_path):
+    """The boxes of a stack's plates all meet."""
+    drawings = [
+        pc.render(SCENES["plates"](count), size=(400, 400), shading="flat", **lines).drawing
+        for count in (20, 40)
+    ]
+    if "hidden" not in lines:
+        assert len(drawings[1].to_svg()) < 2.4 * len(drawings[0].to_svg())
+    drawings[0].save(path := tmp_path / "a.svg")
+    drawn, truth = rasterize(path, (400, 400)), painted(drawings[0], (400, 400)) / 255
+    truth[..., :3] *= truth[..., 3:]
+    assert 1 - drawn[binary_erosion(truth[..., 3] > 0.99, iterations=3), 3].mean() < 2e-3
+    assert np.percentile(excess(on_white(truth), on_white(drawn)), 99.9) < 0.15

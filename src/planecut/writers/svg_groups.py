@@ -23,6 +23,7 @@ from planecut.display_list.backend import checked_fills
 from planecut.display_list.curves import flattened
 from planecut.display_list.items import DisplayList, Fills, Item, Markers, Strokes, is_translucent
 from planecut.display_list.paints import SolidPaint
+from planecut.geometry.paths import Paths
 from planecut.writers.notation import Notation
 from planecut.writers.svg_parts import SvgPart, parts_of
 
@@ -70,17 +71,21 @@ class SvgPiece:
         return isinstance(self.item, Strokes) and bool(as_color(self.item.pen.color)[:3].max() < _BLACK)
 
     @cached_property
+    def skeleton(self) -> tuple[Paths, float]:
+        """Its lines, dots or rings, and how far beyond them it paints."""
+        item, tolerance = self.item, self.drawing.pixel / 2
+        if isinstance(item, Strokes):
+            return flattened(item.lines, tolerance), item.pen.width / 2
+        if isinstance(item, Markers):
+            return Paths.uniform(np.reshape(item.centres, (-1, 1, 2))), item.diameter / 2
+        if isinstance(item, Fills) and self.rings is not None:
+            return flattened(item.rings.take(self.rings), tolerance), 0
+        return Paths.of([]), 0
+
+    @cached_property
     def box(self) -> Floats:
         """(2, 2), with room for an undercoat."""
-        item, pixel = self.item, self.drawing.pixel
-        if isinstance(item, Strokes):
-            points, margin = flattened(item.lines, pixel).points, item.pen.width / 2
-        elif isinstance(item, Markers):
-            points, margin = np.reshape(item.centres, (-1, 2)), item.diameter / 2
-        elif isinstance(item, Fills) and self.rings is not None:
-            points, margin = flattened(item.rings.take(self.rings), pixel).points, 0
-        else:
-            points, margin = np.empty((0, 2)), 0
+        points, margin, pixel = self.skeleton[0].points, self.skeleton[1], self.drawing.pixel
         low, high = points.min(axis=0, initial=np.inf), points.max(axis=0, initial=-np.inf)
         return np.array([low - margin - 2 * pixel, high + margin + 2 * pixel])
 
@@ -165,26 +170,45 @@ def _pairs(groups: list[SvgGroup], *, in_order: bool) -> Iterator[tuple[int, Svg
     """A group's number and its piece, and those of one behind it whose box it meets.
 
     Args:
-        in_order: whether to give only those where the one behind is painted later.
+        in_order: whether to give only those where the one behind is painted later, and that may show.
     """
     if len(groups) < 2:
         return
     pieces = [piece for group in groups for piece in group]
     numbers = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
     places = np.array([piece.place for piece in pieces])
-    is_front = np.array([not piece.is_fixed for piece in pieces])
+    is_front = np.array([not piece.is_fixed for piece in pieces], bool)
     if in_order:
         is_front &= places > np.minimum.accumulate(places[::-1])[::-1]
     fronts = np.flatnonzero(is_front)
     fronts = fronts[np.argsort(places[fronts], kind="stable")]
     lows, highs = np.reshape([pieces[row].box for row in fronts], (-1, 2, 2)).transpose(1, 0, 2)
     depths, owners = places[fronts], numbers[fronts]
+    # Colours and names go by the first row that has them. A line's home is the place of its group's fills.
+    inks, names = dict[object, int](), dict[str | None, int]()
+    colors = np.array([inks.setdefault(_ink_of(pieces[row]) or row, row) for row in fronts.tolist()])
+    homes = np.array([groups[numbers[row]][0].place if pieces[row].is_ink else -1 for row in fronts])
+    labels = np.array([names.setdefault(pieces[row].name, row) for row in fronts.tolist()], np.int64)
     for behind, number in zip(pieces, numbers.tolist(), strict=True):
-        rows = np.flatnonzero((depths > behind.place) & (owners < number if in_order else owners != number))
+        is_open = (depths > behind.place) & (owners < number if in_order else owners != number)
+        if in_order and behind.part is not None and behind.part.reached_by is not None:
+            reaching = [names[name] for name in behind.part.reached_by if name in names]
+            is_open &= (homes != behind.place) | np.isin(labels, reaching)
+        elif in_order and isinstance(behind.item, Strokes):
+            is_open &= colors != inks.get(_ink_of(behind), -1)
+        rows = np.flatnonzero(is_open)
         if len(rows):
             meets = ((lows[rows] < behind.box[1]) & (highs[rows] > behind.box[0])).all(axis=1)
             for row in fronts[rows[meets]].tolist():
                 yield int(numbers[row]), pieces[row], number, behind
+
+
+def _ink_of(piece: SvgPiece) -> bytes | None:
+    """The colour of opaque lines. Those of one colour look the same in any order."""
+    item = piece.item
+    return (
+        as_color(item.pen.color).tobytes() if isinstance(item, Strokes) and not piece.is_translucent else None
+    )
 
 
 def _overlap(front: SvgPiece, behind: SvgPiece) -> float:
@@ -226,7 +250,7 @@ def _ordered(
             name: rank if costs else int(any(piece.is_translucent for piece in group))
             for rank, (name, group) in enumerate(homes.items())
         }
-        lines = {name: [piece.box for piece in group if piece.is_ink] for name, group in homes.items()}
+        lines = {name: [piece.skeleton for piece in group if piece.is_ink] for name, group in homes.items()}
         for _, parts in parts_of(fills, notation, ranks, lines):
             for part in parts:
                 # Two parts of a program's own fills may have one name.
@@ -258,9 +282,6 @@ def _compensated(groups: list[SvgGroup]) -> bool:
     allowed = _FEW_TINTS + _TINTS_EACH * count
     for _, front, _, behind in _pairs(groups, in_order=True):
         if not front.is_translucent:
-            pens = [piece.item.pen.color for piece in (front, behind) if isinstance(piece.item, Strokes)]
-            if len(pens) == 2 and np.array_equal(pens[0], pens[1]):
-                continue
             behind.spared.append(front)
             front.is_undercoated |= behind.is_fixed
         elif count > _MOST_MEASURED or _overlap(front, behind):

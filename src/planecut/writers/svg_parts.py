@@ -9,8 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planecut.base.arrays import Floats, groups_of, owners_of
+from planecut._core import paths
+from planecut.base.arrays import Indices, Ints, groups_of, owners_of
 from planecut.base.colors import colors_for, to_bytes
+from planecut.base.jobs import thread_count
 from planecut.display_list.curves import flattened
 from planecut.display_list.images import ImagePaint
 from planecut.display_list.items import Fills
@@ -23,8 +25,8 @@ _FEW_PARTS = 16  # These keep their order. Of more, the intricate come first, so
 
 Ranks = Mapping[str | None, int]
 """Parts of a higher one come later."""
-LineBoxes = Mapping[str | None, list[Floats]]
-"""Round each part's lines, whose undercoats run under later parts too."""
+PartLines = Mapping[str | None, list[tuple[Paths, float]]]
+"""Each part's lines and how far they paint to either side. Their undercoats run under later parts too."""
 
 
 class SvgPart(NamedTuple):
@@ -34,10 +36,12 @@ class SvgPart(NamedTuple):
     """In place of its own outline."""
     reach: bytes = b""
     """A second clip, for a paint that runs farther than an undercoat."""
+    reached_by: list[str] | None = None
+    """The parts whose lines may reach it, if that is known."""
 
 
 def parts_of(
-    fills: Fills, notation: Notation, ranks: Ranks, lines: LineBoxes
+    fills: Fills, notation: Notation, ranks: Ranks, lines: PartLines
 ) -> Iterator[tuple[int | None, list[SvgPart]]]:
     """In runs of one opacity, as a byte, which a group round them gives. With None, each gives its own."""
     if isinstance(fills.paint, SolidPaint):
@@ -71,7 +75,7 @@ def reach_of(fills: Fills, notation: Notation) -> bytes:
     return notation.rings(grown(outline, notation.pixel), rough=True)
 
 
-def _neighbours(fills: Fills, notation: Notation, wanted: Ranks, lines: LineBoxes) -> Iterator[SvgPart]:
+def _neighbours(fills: Fills, notation: Notation, wanted: Ranks, lines: PartLines) -> Iterator[SvgPart]:
     plain = fills._replace(paint=SolidPaint(np.ones((len(fills.rings), 4))))
     merged, members = merge_fills(plain, notation.pixel, notation.threads), dict(groups_of(fills.parts))
     rings, owners = merged.rings.take(merged.order), owners_of(merged.starts)
@@ -80,18 +84,16 @@ def _neighbours(fills: Fills, notation: Notation, wanted: Ranks, lines: LineBoxe
     lateness = np.array([wanted.get(fills.names[part], 0) for part in merged.parts.tolist()])
     order = np.lexsort((-sizes * (len(sizes) > _FEW_PARTS), lateness))
     ranks, (lows, highs) = np.argsort(order)[owners], flat.boxes()
+    names, margin = [fills.names[part] for part in merged.parts.tolist()], UNDERCOAT_WIDTH * notation.pixel
+    drawn = [lines.get(name, []) for name in names]
+    pairs = _reaches(flat, owners, drawn, notation) if len(names) > _FEW_PARTS else None
+    reaching, reached = ({}, {}) if pairs is None else (dict(groups_of(column)) for column in pairs.T)
     for rank, patch in enumerate(order.tolist()):
         own, part = np.arange(*merged.starts[patch : patch + 2]), int(merged.parts[patch])
         if not len(own):
             continue
-        margin = UNDERCOAT_WIDTH * notation.pixel
-        corners = np.vstack(
-            [
-                lows[own] - margin,
-                highs[own] + margin,
-                *(box for box in lines.get(fills.names[part], []) if np.isfinite(box).all()),
-            ]
-        )
+        grown_lines = (each.points + way * (half + margin) for each, half in drawn[patch] for way in (-1, 1))
+        corners = np.vstack([lows[own] - margin, highs[own] + margin, *grown_lines])
         is_near = ((lows < corners.max(axis=0)) & (highs > corners.min(axis=0))).all(axis=1)
         chosen, taken = np.flatnonzero(is_near & (ranks >= rank)), fills.take(members[part])
         if isinstance(images := lowest(taken.paint), ImagePaint):
@@ -102,6 +104,10 @@ def _neighbours(fills: Fills, notation: Notation, wanted: Ranks, lines: LineBoxe
                 )
             yield _lone(taken._replace(paint=_outlined(taken.paint, outline)), notation)
             continue
+        reached_by = None
+        if pairs is not None:  # Among long strips, nearly all boxes meet.
+            chosen = chosen[np.isin(owners[chosen], pairs[reaching[patch], 1], kind="table")]
+            reached_by = [names[other] for other in pairs[reached[patch], 0].tolist()]
         # Each ring's text starts with a step from the origin.
         clip = b"M0 0".join(texts[ring] for ring in chosen.tolist() if texts[ring])
         if isinstance(rings, Paths):  # Rounding could open a crack between the rings.
@@ -112,7 +118,24 @@ def _neighbours(fills: Fills, notation: Notation, wanted: Ranks, lines: LineBoxe
         spills = len(chosen) > len(own) and _has_levels(taken.paint)
         reach = notation.rings(grown(flat.take(own), notation.pixel), rough=True) if spills else b""
         if clip:
-            yield SvgPart(fills.names[part], taken, clip, reach)
+            yield SvgPart(fills.names[part], taken, clip, reach, reached_by)
+
+
+def _reaches(
+    rings: Paths, owners: Ints, lines: list[list[tuple[Paths, float]]], notation: Notation
+) -> Indices:
+    """(n, 2): a patch, and one that its undercoat or its `lines` may reach."""
+    undercoat = UNDERCOAT_WIDTH / 2 * notation.pixel
+    margin = max((2 * (undercoat + half) for own in lines for _, half in own), default=undercoat)
+    loops = Paths(
+        np.insert(rings.points, rings.offsets[1:], rings.points[rings.offsets[:-1]], axis=0),
+        rings.offsets + np.arange(len(rings) + 1),
+    )
+    probes = Paths.joined([loops, *(each for own in lines for each, _ in own)])
+    counts = [sum(len(each) for each, _ in own) for own in lines]
+    labels = np.concatenate([owners, np.repeat(np.arange(len(lines)), counts)]).astype(np.int32)
+    regions, threads = (rings.points, rings.offsets, labels[: len(owners)]), thread_count(notation.threads)
+    return paths.near(probes.points, probes.offsets, labels, *regions, margin, threads)
 
 
 def _has_levels(paint: Paint) -> bool:
