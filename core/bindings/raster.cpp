@@ -35,7 +35,7 @@ ShadingInputs shading_inputs_of(Attributes& arrays, nb::handle inputs) {
 class Rasterizer {
   public:
     Rasterizer(nb::handle whole, nb::handle order, nb::handle inputs, nb::handle viewer, bool cull,
-               float ambient, float shoulder, const Array<double, -1, 8>& lights, int threads)
+               float ambient, float shoulder, const Array<double, -1, 16>& lights, int threads)
         : inputs_(shading_inputs_of(arrays_, inputs)),
           lights_(items_of<Light>(lights).begin(), items_of<Light>(lights).end()),
           ambient_(ambient),
@@ -127,7 +127,7 @@ class Rasterizer {
 NB_MODULE(raster, module) {
     nb::class_<Rasterizer>(module, "Rasterizer")
         .def(nb::init<nb::handle, nb::handle, nb::handle, nb::handle, bool, float, float,
-                      const Array<double, -1, 8>&, int>(),
+                      const Array<double, -1, 16>&, int>(),
              "whole"_a, "order"_a, "shading"_a, "camera"_a, nb::kw_only(), "cull"_a, "ambient"_a,
              "shoulder"_a, "lights"_a, "threads"_a)
         .def("paint", &Rasterizer::paint)

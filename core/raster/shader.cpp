@@ -34,6 +34,14 @@ std::array<Float4, 2> weights_at(const Shader::Varying& varying, const Quad& qua
 
 }  // namespace
 
+float Light::strength(Vec3 way) const {
+    if (is_even()) return 1;
+    const double distance = length(way), cosine = -dot(unit(way), aim);
+    if (cosine < least_cosine) return 0;
+    const double divisor = dot(attenuation, Vec3{1, distance, distance * distance});
+    return narrowed(std::pow(std::max(cosine, 0.0), focus) / std::max(divisor, 1e-12));
+}
+
 Shader::Shader(const RasterMesh& mesh, const ShadingInputs& inputs, const Lighting& lighting)
     : mesh_(mesh),
       inputs_(inputs),
@@ -88,8 +96,9 @@ Shader::Paint Shader::paint_of(const FacetPlane& plane) const {
     }
     Float4 total = splat(lighting_.ambient);
     for (const Light& light : lighting_.lights) {
+        const Vec3 way = light.place - inputs_.face_centres[face];
         const double cosine =
-            dot(normal, light.is_lamp != 0 ? unit(light.place - inputs_.face_centres[face]) : light.place);
+            light.is_lamp != 0 ? dot(normal, unit(way)) * light.strength(way) : dot(normal, light.place);
         total += lanes_of(light.color) * greater(splat(static_cast<float>(cosine)), Float4{});
     }
     total = white_light_.rolled_off(total);
@@ -258,11 +267,24 @@ Colors Shader::toward(const Light& light, const Varying& varying, Float4 second,
     return unit(blend({place - varying.corners[0], -varying.corners[1], -varying.corners[2]}, second, third));
 }
 
+Float4 Shader::strengths(const Light& light, const Varying& varying, Float4 second, Float4 third) const {
+    Float4 found = splat(1.0F);
+    if (light.is_even()) return found;
+    const Float4 place = narrowed(mesh_.projection.local(light.place));
+    const Colors ways =
+        blend({place - varying.corners[0], -varying.corners[1], -varying.corners[2]}, second, third);
+    const double to_world = 1 / mesh_.projection.scale();
+    for (int lane = 0; lane < 4; ++lane)
+        found[lane] = light.strength(Vec3{ways.red[lane], ways.green[lane], ways.blue[lane]} * to_world);
+    return found;
+}
+
 Colors Shader::light_at(const Varying& varying, Float4 second, Float4 third) const {
     const Colors normals = unit(blend(varying.normals, second, third));
     Colors total = Colors::of(splat(lighting_.ambient));
     for (const Light& light : lighting_.lights) {
-        const Float4 cosines = dots(normals, toward(light, varying, second, third));
+        const Float4 cosines =
+            dots(normals, toward(light, varying, second, third)) * strengths(light, varying, second, third);
         total = total + Colors::of(lanes_of(light.color)) * greater(cosines, Float4{});
     }
     const WhiteLight& film = white_light_;
@@ -288,7 +310,8 @@ Colors Shader::highlights(const Finish& finish, const Varying& varying, Float4 s
         if (!any(shines)) continue;
         Float4 powers{};
         for (int lane = 0; lane < 4; ++lane) powers[lane] = std::pow(aligned[lane], finish.shininess);
-        total = total + Colors::of(lanes_of(light.color)) * (powers * ones_in(shines));
+        total = total + Colors::of(lanes_of(light.color)) *
+                            (powers * ones_in(shines) * strengths(light, varying, second, third));
     }
     return total * Colors::of(Float4{finish.gloss[0], finish.gloss[1], finish.gloss[2], 0});
 }

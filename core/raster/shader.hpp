@@ -34,6 +34,13 @@ struct Light {
     Vec3 place;  // A direction, unless it is a lamp.
     double is_lamp;
     Rgba color;
+    Vec3 attenuation;  // The factors of 1, the distance and its square.
+    Vec3 aim;
+    double least_cosine, focus;  // The first is below -1 unless it is a spotlight.
+
+    [[nodiscard]] bool is_even() const { return least_cosine < -1 && attenuation == Vec3{1, 0, 0}; }
+    // What is left of it at a point, given the vector from there to it.
+    [[nodiscard]] float strength(Vec3 way) const;
 };
 
 struct ShadingInputs {
@@ -159,6 +166,8 @@ class Shader {
                                     Float4 third) const;
     [[nodiscard]] Colors toward(const Light& light, const Varying& varying, Float4 second,
                                 Float4 third) const;
+    [[nodiscard]] Float4 strengths(const Light& light, const Varying& varying, Float4 second,
+                                   Float4 third) const;
     void add_uv(Varying& varying, const std::array<Vec3, 3>& weights, const Texture& texture,
                 int32_t source) const;
     [[nodiscard]] Colors mapped(const Finish& finish, const Colors& corners) const;

@@ -3,6 +3,10 @@
 from importlib import import_module
 from pathlib import Path
 
+from planecut.closed_plotters import watch as _watch_plotters
+
+_watch_plotters()
+
 # The stub lists the names. Each loads on first use, so that a command pays only for what it runs.
 with Path(__file__).with_name("__init__.pyi").open(encoding="utf-8") as _stub:
     _HOMES = {words[3]: words[1] for words in map(str.split, _stub) if words[:1] == ["from"]}

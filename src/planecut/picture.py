@@ -46,7 +46,7 @@ from planecut.writers import BUFFERS, PIXEL_FORMATS, VECTOR_FORMATS, check_trans
 if TYPE_CHECKING:
     from planecut.drawing import Drawing
     from planecut.figure.layout import Figure, Layout
-    from planecut.figure.page import Page, PageLayout, Viewport
+    from planecut.figure.page import Aim, Page, PageLayout, Viewport
     from planecut.image import Image
 
 FORMATS = (*VECTOR_FORMATS, *PIXEL_FORMATS)
@@ -301,7 +301,7 @@ class Picture:
 
 
 class PagePicture(Picture):
-    """A page of viewports. Its `scene`, `camera` and `project` are those of the first.
+    """A page of viewports. Its `scene`, `camera` and `project` are those of the main one.
 
     Args:
         camera, options: as `render` takes them. They hold for every viewport, in place of its own.
@@ -310,14 +310,15 @@ class PagePicture(Picture):
     _KEPT = (*Picture._KEPT, "_page", "_pictures")
 
     def __init__(self, page: "Page", camera: Camera | str | None, options: Mapping[str, Any]) -> None:
+        aim = _aim_for(camera, options)
+        if aim is not None and page.aimed is not None:
+            page, aim = page.aimed(aim), None
         self._page = page = page.overridden(options)
-        self._pictures = [self._picture_of(viewport, camera, options) for viewport in page.viewports]
-        first = self._pictures[0]
+        self._pictures = [self._picture_of(viewport, aim, options) for viewport in page.viewports]
+        first = self._pictures[page.main]
         super().__init__(first.scene, first.camera, {**first.settings, "background": page.background})
 
-    def _picture_of(
-        self, viewport: "Viewport", camera: Camera | str | None, options: Mapping[str, Any]
-    ) -> Picture:
+    def _picture_of(self, viewport: "Viewport", aim: "Aim | None", options: Mapping[str, Any]) -> Picture:
         own = viewport.options if options.get("style", "shaded") in FILLED_STYLES else {}
         scene, settings = viewport.scene, settings_of({**own, **options, "background": None})
         if settings["colorbar"] is None or not scene.color_scales:
@@ -328,14 +329,7 @@ class PagePicture(Picture):
                 up=scene.up,
                 lights=scene.lights,
             )
-        view = viewpoint_for(camera, {**options, "size": None})
-        if view is None:
-            chosen = copy.copy(cast(Camera, camera))
-        else:
-            seen = copy.copy(scene)
-            seen.camera = viewport.camera
-            chosen = copy.copy(view.camera(seen, **_framing(settings)))
-        chosen.size = viewport.camera.size
+        chosen = viewport.camera if aim is None else aim(scene, viewport.camera)
         picture = picture_of(scene, chosen, settings, None)
         picture._behind = self._page.color_behind(viewport)
         return picture
@@ -371,8 +365,8 @@ class PagePicture(Picture):
 
     @property
     def framing(self) -> tuple[Camera, Ints]:
-        camera, offset = self.viewports[0].framing
-        return camera, offset + self._layers.corners[0]
+        camera, offset = self.viewports[self._page.main].framing
+        return camera, offset + self._layers.corners[self._page.main]
 
     def without_own_colorbar(self) -> Picture:
         return self
@@ -399,7 +393,28 @@ class PagePicture(Picture):
 
         check_size(self.size)
         images = [picture.image for picture in self.viewports]
-        return on_page(images, self._layers.corners, self.size, lambda: self._layers.layers, self.settings)
+        layers = self._layers
+        image = on_page(images, layers.corners, self.size, lambda: layers.layers, self.settings)
+        image.scene, image.camera = self.scene, self.camera
+        return image
+
+
+def _aim_for(camera: Camera | str | None, options: Mapping[str, Any]) -> "Aim | None":
+    """None if each viewport keeps its own camera."""
+    view = viewpoint_for(camera, {**options, "size": None})
+    if view is not None and view.view is None and view.ortho is None and view.camera_name is None:
+        return None
+
+    def aim(scene: Scene, own: Camera) -> Camera:
+        seen = copy.copy(scene)
+        seen.camera = own
+        chosen = copy.copy(
+            cast(Camera, camera) if view is None else view.camera(seen, **_framing(settings_of(options)))
+        )
+        chosen.size = own.size
+        return chosen
+
+    return aim
 
 
 def _identities(drawing: "Drawing") -> list[object]:

@@ -41,3 +41,25 @@ def test_a_material_that_saturates_is_no_brighter_than_its_colour(method, satura
     camera = pc.Camera((0, 0, 5), (0, 0, 0), (0, 1, 0), size=(40, 40), height=2)
     rgb = pc.render(scene, camera, method=method, shadows=False).rgba[20, 20, :3]
     np.testing.assert_allclose(rgb, 255 * gain * COLOR / 2, atol=1.5)
+
+
+@pytest.mark.parametrize("shading", [None, "flat"])
+@pytest.mark.parametrize("method", ["exact", "zbuffer", "ray"])
+def test_a_spotlight_fades_and_ends_at_its_cone(method, shading):
+    spot = pc.Light((0, 0, 1), intensity=1.5, aim=(0, 0, -1), cone=35, focus=3, attenuation=(0.5, 0.25, 1))
+    floor = pc.exact_shapes.Plane(4, colors="white", material=pc.Material(ambient=0))
+    camera = pc.Camera((0, 0, 5), (0, 0, 0), (0, 1, 0), size=(120, 120), height=2)
+    grey = pc.render(pc.Scene(floor, lights=spot), camera, method=method, shading=shading).rgba[..., 0]
+
+    radii = np.hypot(*np.meshgrid(*[(np.arange(120) + 0.5) / 60 - 1] * 2))
+    distances, rim = np.hypot(radii, 1), np.tan(np.radians(35))
+    truth = (radii < rim) * 1.5 / distances**4 / (0.5 + 0.25 * distances + distances**2)
+    assert np.abs(grey - 255 * truth)[abs(radii - rim) > 0.04].max() < 4
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"direction": (0, 0, 1), "aim": (1, 0, 0)}, {"position": (0, 0, 1), "attenuation": (0, 0, 0)}]
+)
+def test_a_light_that_cannot_be_is_refused(wrong):
+    with pytest.raises(pc.InputError, match="attenuation"):
+        pc.Light(**wrong)

@@ -47,6 +47,7 @@ class Axis(NamedTuple):
         zero: the place and pen of one more such line.
         wall: the colour of the wall that it is normal to.
         turns_text: whether long titles run along it, and crowded labels across it.
+        start: the corner at the low end of its edge, from 0 to 7 with 4 for x. By default one on the outline.
     """
 
     title: str = ""
@@ -61,6 +62,7 @@ class Axis(NamedTuple):
     label_lettering: Lettering = Lettering()
     title_lettering: Lettering = Lettering()
     turns_text: bool = False
+    start: int | None = None
     minor: Sequence[bool] = ()
 
 
@@ -134,7 +136,7 @@ def axes(
     for number, axis in enumerate(Axis(each) if isinstance(each, str) else each for each in given):
         own = themed(axis.label_lettering)
         em = own.font_size
-        if (edge := _edge_for(bounds, camera, number, em, axis.ticks is not None)) is None:
+        if (edge := _edge_for(bounds, camera, number, em, axis.ticks is not None, axis.start)) is None:
             continue
         normal, length = edge.normal, _TICK * em if axis.mark_length is None else axis.mark_length
         gap = max(length, _TICK * em)
@@ -165,17 +167,20 @@ def axes(
     return Block.of([*lines, *texts])
 
 
-def _edge_for(bounds: Floats, camera: Camera, axis: int, shortest: float, is_needed: bool) -> _Edge | None:
+def _edge_for(
+    bounds: Floats, camera: Camera, axis: int, shortest: float, is_needed: bool, start: int | None
+) -> _Edge | None:
     """One on the outline. An axis that runs away from the eye has none there, but may need another."""
     corners = np.array(list(product(*bounds.T)))
     projected, step = camera.project(corners)[:, :2], 4 >> axis
     outer, inner = list[_Edge](), list[_Edge]()
-    for first in (corner for corner in range(8) if not corner & step):
+    for first in (corner for corner in range(8) if not corner & step and start in (None, corner)):
         ends = projected[[first, first + step]]
         along = ends[1] - ends[0]
         if (length := np.hypot(*along)) >= shortest:
             for normal in np.outer((1, -1), (along[1], -along[0])) / length:
-                is_outer = ((projected - ends[0]) @ normal).max() <= 1e-6 * length
+                heights = (projected - ends[0]) @ normal
+                is_outer = (heights.max() if start is None else heights.mean()) <= 1e-6 * length
                 (outer if is_outer else inner).append(_Edge(axis, corners[first], ends, normal))
     if outer or not is_needed:
         return max(outer, key=lambda edge: float(edge.normal @ _PREFERRED), default=None)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut.base.arrays import Floats
+from planecut.base.colors import Color
 from planecut.display_list.items import Pen
 from planecut.figure.blocks import Block, Theme, corners_of, filled, stroked, typeset
 from planecut.figure.fixtures import Lettering, Plate, Point, Surroundings
@@ -40,6 +41,10 @@ class ColorBar(NamedTuple):
     tick_length: float = 0.0
     """Of marks in the outline's pen."""
     plate: Plate = Plate()
+    notes: Sequence[tuple[float, str]] = ()
+    """More shares and texts, which stand on the other side with a leader each."""
+    swatches: Sequence[tuple[float, float, Color]] = ()
+    """Patches in line with it, each between two shares of its length."""
 
     def drawn(self, around: Surroundings) -> Block:
         return self.in_themes(around.themed(self.lettering), around.themed(self.title_lettering))
@@ -70,6 +75,14 @@ class ColorBar(NamedTuple):
         for share, label in zip(shares, labels, strict=True):
             place = on_page((side + out * (self.tick_length + 0.25 * em), share * length))
             blocks.append(typeset(label, theme, NAME, float(anchor[0])).at(place, anchor))
+        for low, high, color in self.swatches:
+            blocks.append(
+                filled([on_page(corners_of([(0, high * length), (width, low * length)]))], color, NAME)
+            )
+        for share, text in self.notes:
+            ends = on_page([(width - side - out * reach * em, share * length) for reach in (0, 0.4, 0.5)])
+            blocks.append(stroked([ends[:2]], Pen(theme.color, theme.line_width), NAME))
+            blocks.append(typeset(text, theme, NAME, float(1 - anchor[0])).at(ends[2], 1 - anchor))
         bar = Block.of(blocks)
         power = typeset(factor, theme, NAME, 0).at((left, bar.box[0, 1] - 0.1 * em), (0, 1))
         title = self._title(bar.box if self.title_side != "top" else Block.of([bar, power]).box, title_theme)

@@ -28,7 +28,7 @@ class Lettering(NamedTuple):
 
 
 class Surroundings(NamedTuple):
-    """What a fixture is drawn in. On a page, the camera is that of the first viewport."""
+    """What a fixture is drawn in. On a page, the camera is that of the main viewport."""
 
     size: tuple[int, int]
     camera: Camera
@@ -57,17 +57,32 @@ class Plate(NamedTuple):
     color: Color | None = None
     border: Pen | None = None
     padding: float = 0.0
+    radius: float = 0.0
+    """Of its corners."""
 
     def behind(self, block: Block, name: str) -> Block:
         if not np.isfinite(block.box).all():
             return block
         box = block.box + np.array([[-self.padding], [self.padding]])
         ring, layers = corners_of(box), []
+        if radius := min(self.radius, *(box[1] - box[0]) / 2):
+            turns = np.radians(np.add.outer((180, 270, 0, 90), np.linspace(0, 90, 7)))
+            centres = corners_of(box + np.array([[radius], [-radius]]))[:, None]
+            ring = (centres + radius * np.dstack([np.cos(turns), np.sin(turns)])).reshape(-1, 2)
         if self.color is not None and as_color(self.color)[3] > 0:
             layers.append(filled([ring], self.color, name))
         if self.border is not None:
-            layers.append(stroked([ring[[0, 1, 2, 3, 0]]], self.border, name))
+            layers.append(stroked([np.vstack([ring, ring[0]])], self.border, name))
         return Block(Block.of([*layers, block]).items, box)
+
+
+class Artwork(NamedTuple):
+    """Items that are in their places already."""
+
+    block: Block
+
+    def drawn(self, around: Surroundings) -> Block:
+        return self.block
 
 
 class Backdrop(NamedTuple):

@@ -50,6 +50,8 @@ class Legend(NamedTuple):
     gap: float = 0.2
     """Between rows, in font sizes."""
     plate: Plate = Plate()
+    indent: float = 0.5
+    """From a swatch to its text, in font sizes."""
 
     def drawn(self, around: Surroundings) -> Block:
         return self.in_themes(around.themed(self.lettering), around.themed(self.title_lettering))
@@ -61,7 +63,9 @@ class Legend(NamedTuple):
         for text, swatch, color in self.entries:
             label = typeset(text, theme if color is None else theme._replace(color=color), _LEGEND, 0)
             cell = Block([], np.array([(0.0, 0), (width, 0)]))
-            row = Block.of([cell, swatch.at((width / 2, 0)), label.at((width + 0.5 * em, 0), (0, 0.5))])
+            row = Block.of(
+                [cell, swatch.at((width / 2, 0)), label.at((width + self.indent * em, 0), (0, 0.5))]
+            )
             if place[along] and place[along] + row.size[along] > self.room:
                 place[along], place[1 - along] = 0, Block.of(rows).box[1, 1 - along] + gaps[1 - along]
             rows.append(row.at(place, (0, 0)))

@@ -20,6 +20,9 @@ from planecut.figure.keys import Legend
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
 
+Aim = Callable[[Scene, Camera], Camera]
+"""From a viewport's scene and its own camera, the camera that the user asks for."""
+
 
 class Viewport(NamedTuple):
     scene: Scene
@@ -50,6 +53,10 @@ class Page(NamedTuple):
     background: Color | None = None
     under: Sequence[Fixture] = ()
     over: Sequence[Fixture] = ()
+    main: int = 0
+    """The viewport whose scene and camera stand for the page's."""
+    aimed: "Callable[[Aim], Page] | None" = None
+    """Makes the page anew for other cameras, if its scenes depend on theirs."""
 
     def overridden(self, options: Mapping[str, Any]) -> "Page":
         """Without the fixtures that these options of `render` turn off, or take the place of."""
@@ -69,6 +76,7 @@ class Page(NamedTuple):
         return self._replace(
             viewports=[viewport._replace(**kept(viewport)) for viewport in self.viewports],
             background=options["background"] if has_background else self.background,
+            aimed=None,
             **kept(self),
         )
 
@@ -112,8 +120,10 @@ class PageLayout:
                 corner - model.framing[1] for corner, model in zip(self.corners, models, strict=True)
             ]
         themes = [theme_on(page.color_behind(viewport)) for viewport in page.viewports]
-        camera, offset = models[0].framing
-        whole = Surroundings(page.size, camera, self.corners[0] + offset, theme_on(page.background), is_sized)
+        camera, offset = models[page.main].framing
+        whole = Surroundings(
+            page.size, camera, self.corners[page.main] + offset, theme_on(page.background), is_sized
+        )
         runs: list[list[tuple[Fixture, Block]]] = [list(_drawn(page.under, whole, (0, 0)))]
         for viewport, model, corner, theme in zip(page.viewports, models, self.corners, themes, strict=True):
             camera, offset = model.framing

@@ -124,7 +124,7 @@ class Frame:
             cull=bool(self.settings["cull"]),
             ambient=AMBIENT if lit else 1,
             shoulder=shoulder_of(lights_of(self.scene, camera)) if lit else 0,
-            lights=_light_rows(self.scene, camera) if lit else np.empty((0, 8)),
+            lights=_light_rows(self.scene, camera) if lit else np.empty((0, 16)),
             threads=thread_count(self.settings["threads"]),
         )
 
@@ -209,9 +209,12 @@ class Frame:
 
 
 def _light_rows(scene: Scene, camera: Camera) -> Floats:
-    """(n, 8): each light's position or direction, whether it is a lamp, and its RGB and a zero."""
-    rows = np.zeros((len(lights := lights_of(scene, camera)), 8))
+    """A row for each light: see `Light` in core/raster/shader.hpp."""
+    rows = np.zeros((len(lights := lights_of(scene, camera)), 16))
     for row, light in zip(rows, lights, strict=True):
         row[:3] = light.direction if light.position is None else light.position
         row[3], row[4:7] = light.position is not None, light.color * light.intensity
+        row[8:11], row[14] = light.attenuation, -2
+        if light.aim is not None:
+            row[11:] = *light.aim, np.cos(np.radians(light.cone)), light.focus
     return rows

@@ -211,6 +211,7 @@ class Tracer:
             if self.shadows and light.casts_shadow:
                 reaching = self._reaching(view, cosines > 0, light, film, seeds)
             power = light.color * light.intensity
+            reaching = reaching * light.strength_at(found.points)[:, None]
             light_sum += cosines[:, None] * reaching * power
             if len(shiny):
                 shininess = self.world.shader.value_at("shininess", found)[shiny]

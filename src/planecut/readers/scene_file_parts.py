@@ -393,6 +393,10 @@ def light_of(table: TomlTable) -> Callable[[Scene], Light]:
         "intensity": _NUMBER,
         "size": _NUMBER,
         "casts_shadow": TomlTable.flag,
+        "aim": TomlTable.direction,
+        "cone": _NUMBER,
+        "focus": _NUMBER,
+        "attenuation": TomlTable.triple,
     }
     of_sun: dict[str, Reader] = {
         "time": lambda table, key: table.values[key],

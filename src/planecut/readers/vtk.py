@@ -38,7 +38,7 @@ _logging = threading.Lock()
 def read(path: Path, kind: str | None = None) -> Scene:
     """It shows the active scalars. `kind` says what a file holds whose suffix does not tell."""
     suffix = path.suffix.lower()
-    pyvista = import_extra("pyvista", extra="vtk", purpose=f"reading {kind or f'{suffix} files'}")
+    pyvista = import_extra("pyvista", extra="pyvista", purpose=f"reading {kind or f'{suffix} files'}")
     data = read_bytes(path).removeprefix(b"\xef\xbb\xbf")
     _check_counts(data, path)
     if suffix == ".vtk" and re.search(rb"(?im)^\s*ASCII\s*$", data[:_HEAD]):

@@ -14,10 +14,15 @@ AMBIENT = 0.43
 
 
 class Light:
-    """A lamp at `position`, or a sun that lies in `direction` from the scene. Neither fades with distance.
+    """A lamp at `position`, or a sun that lies in `direction` from the scene.
 
     In a picture with shadows, a light that does not cast them shines through everything.
     A `size` softens them in the ray method: it is the width of a lamp, or that of a sun in degrees.
+
+    Args:
+        aim, cone, focus: make a lamp a spotlight. It shines within `cone` degrees of the direction `aim`,
+            times the cosine of the angle to that direction, to the power `focus`.
+        attenuation: (a, b, c): a lamp's light at distance d is divided by a + b d + c d².
     """
 
     def __init__(
@@ -29,6 +34,10 @@ class Light:
         intensity: float = round(1 - AMBIENT, 2),
         casts_shadow: bool = True,
         size: float = 0.0,
+        aim: ArrayLike | None = None,
+        cone: float = 30.0,
+        focus: float = 0.0,
+        attenuation: ArrayLike = (1, 0, 0),
     ) -> None:
         if (position is None) == (direction is None):
             raise InputError("a light needs either a position or a direction")
@@ -38,6 +47,34 @@ class Light:
         self.intensity = as_positive(intensity, "a light's intensity")
         self.casts_shadow = as_flag(casts_shadow, "casts_shadow")
         self.size = as_number(size, "a light's size", 0, 90 if position is None else limits.MAX_COORDINATE)
+        self.aim = None if aim is None else as_direction(aim, "a light's aim")
+        self.cone, self.focus = (
+            as_number(cone, "a light's cone", 0, 90),
+            as_number(focus, "a light's focus", 0, 1e6),
+        )
+        self.attenuation = as_vector(attenuation, "a light's attenuation")
+        if self.attenuation.min() < 0 or not self.attenuation.any():
+            raise InputError(
+                f"a light's attenuation must be three numbers of 0 or more, not all 0: not {attenuation!r}"
+            )
+        if position is None and not self.is_even:
+            raise InputError("only a lamp has an aim or an attenuation: give a position")
+
+    @property
+    def is_even(self) -> bool:
+        """Whether it is as strong everywhere."""
+        return self.aim is None and self.attenuation.tolist() == [1, 0, 0]
+
+    def strength_at(self, points: Floats) -> Floats:
+        """(n,), or (1,) for all if it is even: what its cone and its attenuation leave of it."""
+        if self.position is None or self.is_even:
+            return np.ones(1)
+        distances = np.linalg.norm(points - self.position, axis=1)
+        strengths: Floats = 1 / np.maximum(np.polyval(self.attenuation[::-1], distances), 1e-12)
+        if self.aim is not None:
+            cosines = -self.toward(points) @ self.aim
+            strengths *= (cosines >= np.cos(np.radians(self.cone))) * np.maximum(cosines, 0) ** self.focus
+        return strengths
 
     def toward(self, points: Floats) -> Floats:
         """Unit vectors from (n, 3) points to the light."""
@@ -48,6 +85,7 @@ class Light:
     def falling_on(self, points: Floats, normals: Floats) -> Floats:
         """(n, 3): the RGB that this light adds at points with these unit normals, by Lambert's law."""
         cosines = dots(normals, self.toward(points)) if self.direction is None else normals @ self.direction
+        cosines = cosines if self.is_even else cosines * self.strength_at(points)
         # Channel by channel: NumPy is slow along rows of three.
         added: Floats = np.outer(self.color * self.intensity, np.maximum(cosines, 0)).T
         return added

@@ -4,6 +4,7 @@ import copy
 from collections.abc import Iterable, Mapping
 from typing import Self
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut.base.arguments import as_list, check_type
@@ -105,6 +106,7 @@ def _scaled_light(light: Light, factor: float) -> Light:
         return light
     scaled = copy.copy(light)
     scaled.position = as_vector(light.position * factor, "a light's position")
+    scaled.attenuation = light.attenuation / factor ** np.arange(3)
     return scaled
 
 

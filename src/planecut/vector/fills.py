@@ -33,6 +33,7 @@ def surfaces_of(
     has_texture = np.array([mesh.material.texture is not None for mesh in scene.meshes], bool)
     # Flat light is laid over any of these.
     is_flat &= not (colors.vary or has_texture.any() or settings["ambient_occlusion"])
+    is_flat &= all(light.is_even for light in scene.lights)
     rings, reached = in_light(scene, camera, rings, settings, smooth=not is_flat) if is_lit else (rings, None)
 
     occlusion = None

@@ -66,7 +66,9 @@ class SurfaceLight:
         self._varies = spreads > _FLAT
         self._varies[self._specks()] = True
         self._is_local = self._specular.any() or any(light.position is not None for light in self._lights)
-        if self._is_local:
+        if not all(light.is_even for light in self._lights):
+            self._varies[:] = True
+        elif self._is_local:
             flat = np.flatnonzero(~self._varies)
             self._varies[flat] = self._change_across(flat) > STEP
         self._occlusion, self._is_opaque = occlusion, rings.layers == OPAQUE
@@ -131,7 +133,7 @@ class SurfaceLight:
         gloss = face_values(self._scene, "gloss", self._rings.faces[rings]).reshape(-1, 3)
         for index, light in enumerate(self._lights):
             term = highlight(sight, normals, light.toward(points), self._shininess[rings])
-            term *= 1 if reached is None else reached[shiny, index]
+            term *= light.strength_at(points) * (1 if reached is None else reached[shiny, index])
             shine[shiny] += term[:, None] * gloss * (light.color * light.intensity)
         return diffuse, shine
 

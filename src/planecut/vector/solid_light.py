@@ -224,5 +224,5 @@ def _colors_at(solids: Solids, members: Ints, own: Floats, own_normals: Floats) 
     colors *= solids.colors[members, :3].repeat(own.shape[1], axis=0)
     for light in lights if gloss.any() else ():
         term = highlight(normalized(view_vectors(camera, points)), normals, light.toward(points), shininess)
-        colors += term[:, None] * gloss * (light.color * light.intensity)
+        colors += (term * light.strength_at(points))[:, None] * gloss * (light.color * light.intensity)
     return np.minimum(colors, 1).reshape(own.shape)

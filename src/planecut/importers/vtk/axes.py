@@ -1,0 +1,232 @@
+"""The axes round a box, rulers, and single axes in space."""
+
+from collections.abc import Iterator
+from itertools import pairwise, product
+
+import numpy as np
+
+from planecut.base.arrays import Floats, Ints, normalized
+from planecut.figure.axes import Axis, BoxAxes
+from planecut.figure.blocks import as_text, corners_of, filled, stroked
+from planecut.figure.fixtures import Artwork, Fixture
+from planecut.figure.ticks import round_ticks
+from planecut.importers.vtk.arrays import Vtk
+from planecut.importers.vtk.flat import pen_of
+from planecut.importers.vtk.stage import Stage
+from planecut.importers.vtk.text import caption, fitted_size, formatted, lettering_of, measured
+from planecut.scene.lines import Lines
+
+_OUTER_EDGES, _CLOSEST_TRIAD, _FURTHEST_TRIAD, _STATIC_TRIAD, _STATIC_EDGES = range(5)
+_GRID_AT_AXES, _GRID_CLOSEST, _GRID_FURTHEST = range(3)
+_TICK_REACH = {0: (0, 1), 1: (-1, 0), 2: (-1, 1)}  # Inside, outside and both.
+_BITS = 4, 2, 1  # Of each axis, in the number of a corner of the box.
+
+
+def cube_axes(actor: Vtk, stage: Stage) -> Iterator[Lines | Fixture]:
+    """Its lines are in the scene, since they may run before the model as well as behind it."""
+    bounds = np.reshape(actor.GetBounds(), (3, 2)).T
+    corners = np.array(list(product(*bounds.T)))
+    places = stage.project(corners)
+    starts = _axis_starts(actor.GetFlyMode(), places)
+    reach = 0.02 * np.ptp(bounds, axis=0).mean() * np.array(_TICK_REACH[actor.GetTickLocation()])
+    walls = {_GRID_CLOSEST: places[:, 2].argmin(), _GRID_FURTHEST: places[:, 2].argmax()}
+    axes = []
+    for axis, name in enumerate("XYZ"):
+
+        def get(what: str, name: str = name) -> Vtk:
+            return getattr(actor, "Get" + what.format(name))()
+
+        ticks, labels = _ticks(actor, axis, bounds[:, axis], get("{}AxisRange"), get("{}LabelFormat"))
+        others, lines, grid = np.delete(np.arange(3), axis), list[Floats](), list[Floats]()
+
+        def across(
+            corner: int, at: Floats, lengths: Floats, axis: int = axis, others: Ints = others
+        ) -> list[Floats]:
+            """At these places on the edge from a corner: segments into the box, along the other two axes."""
+            feet = np.where(np.arange(3) == axis, at[:, None], corners[corner])
+            ways = [np.eye(3)[other] * (-1 if corner & _BITS[other] else 1) for other in others]
+            return [
+                foot + np.outer(ends, way) for way, ends in zip(ways, lengths, strict=True) for foot in feet
+            ]
+
+        for start in starts[axis] if get("{}AxisVisibility") and np.ptp(bounds[:, axis]) else ():
+            lines.append(corners[[start, start | _BITS[axis]]])
+            lines += across(start, ticks, np.array([reach] * 2)) if get("{}AxisTickVisibility") else []
+            if get("{}AxisMinorTickVisibility") and len(ticks) > 1:
+                minor = np.interp(np.arange(10 * len(ticks) - 9) / 10, np.arange(len(ticks)), ticks)
+                lines += across(start, minor, np.array([reach / 2] * 2))
+        if get("Draw{}Gridlines"):
+            where = actor.GetGridLineLocation()
+            for start in starts[axis] if where == _GRID_AT_AXES else [int(walls[where])]:
+                grid += across(start, ticks, np.outer(np.ptp(bounds, axis=0)[others], (0, 1)))
+        for segments, style in (grid, "{}AxesGridlinesProperty"), (lines, "{}AxesLinesProperty"):
+            if segments:
+                pen = pen_of(get(style))
+                yield Lines(np.array(segments), pen.color, "axes", width=pen.width * stage.ink)
+        has_text = get("{}AxisVisibility") and get("{}AxisLabelVisibility")
+        title = " ".join([get("{}Title") or "", *([f"({get('{}Units')})"] if get("{}Units") else [])])
+        styles = actor.GetLabelTextProperty(axis), actor.GetTitleTextProperty(axis)
+        sizes = [
+            style.GetFontSize() * (1 if actor.GetUse2DMode() else actor.GetScreenSize() / 10)
+            for style in styles
+        ]
+        first, second = (lettering_of(s, stage, size) for s, size in zip(styles, sizes, strict=True))
+        if not actor.GetUse2DMode() and not actor.GetUseTextActor3D():  # VTK then has only one font.
+            first, second = first._replace(font=None), second._replace(font=None)
+        axes.append(
+            Axis(
+                as_text(title.strip()) if get("{}AxisVisibility") else "",
+                ticks if has_text else [],
+                labels,
+                line=False,
+                marks=False,
+                label_lettering=first,
+                title_lettering=second,
+                turns_text=True,
+                start=starts[axis][0],
+            )
+        )
+    yield BoxAxes(bounds, axes)
+
+
+def _ticks(
+    actor: Vtk, axis: int, span: Floats, ends: tuple[float, float], pattern: str
+) -> tuple[Floats, list[str]]:
+    """Their places in the world, and their labels."""
+    given = actor.GetAxisLabels(axis)
+    labels = [] if given is None else [as_text(given.GetValue(n)) for n in range(given.GetNumberOfValues())]
+    if len(labels) > 1:
+        return np.linspace(span[0], span[1], len(labels)), labels
+    first, last = span if max(ends) > 1e299 else ends  # Unset, it is the largest number.
+    if first == last:
+        return np.empty(0), []
+    values = next(round_ticks(min(first, last), max(first, last), 10), np.empty(0))
+    labels = [as_text(formatted(pattern, value)) if given is None else "" for value in values]
+    return span[0] + (values - first) / (last - first) * np.ptp(span), labels
+
+
+def _axis_starts(mode: int, places: Floats) -> list[list[int]]:
+    """For each axis, the corners at the low ends of the edges on which it is drawn."""
+    if mode == _STATIC_EDGES:
+        return [[corner for corner in range(8) if not corner & bit] for bit in _BITS]
+    depths = places[:, 2]
+    corner = {_CLOSEST_TRIAD: int(depths.argmin()), _FURTHEST_TRIAD: int(depths.argmax())}.get(mode, 0)
+    through = [corner] * 3
+    if mode == _OUTER_EDGES:
+        # From the corner nearest the lower left: the lowest edge to the right, the edge most opposed to it,
+        # and the nearer of those that go on from their ends.
+        flat = places[:, :2] * (1, -1) + (0, places[:, 1].max())
+        corner = int(np.hypot(*np.nan_to_num(flat).T).argmin())
+        ways = np.nan_to_num([flat[corner ^ bit] - flat[corner] for bit in _BITS])
+        first = int(np.where(ways[:, 0] > 1e-6, np.arctan2(ways[:, 1], ways[:, 0]), np.inf).argmin())
+        units = normalized(np.pad(ways, ((0, 0), (0, 1))))
+        second, third = sorted(
+            ((first + 2) % 3, (first + 1) % 3), key=lambda axis: units[axis] @ units[first]
+        )
+        through = [corner] * 3
+        through[third] = min(
+            corner ^ _BITS[second], corner ^ _BITS[first], key=lambda end: depths[end ^ _BITS[third]]
+        )
+    return [[corner & ~bit] for corner, bit in zip(through, _BITS, strict=True)]
+
+
+def ruler(
+    actor: Vtk, stage: Stage, ends: Floats | None = None, span: tuple[float, float] | None = None
+) -> Iterator[Fixture]:
+    """A `vtkAxisActor2D`. Its ticks and text are to the right of its direction."""
+    if ends is None:
+        ends = np.array(
+            [stage.place_of(actor.GetPoint1Coordinate()), stage.place_of(actor.GetPoint2Coordinate())]
+        )
+    way, (first, last) = ends[1] - ends[0], span or actor.GetRange()
+    if not np.isfinite(ends).all() or not way.any():
+        return
+    normal, values = way[::-1] * (-1, 1) / np.hypot(*way), np.linspace(first, last, actor.GetNumberOfLabels())
+    shares = np.linspace(0, 1, len(values))
+    if actor.GetAdjustLabels() and first != last:
+        values = next(round_ticks(min(first, last), max(first, last), len(values) + 1), values)
+        shares = (values - first) / (last - first)
+    feet, length = ends[0] + np.outer(shares, way), actor.GetTickLength()
+    lines = [ends] if actor.GetAxisVisibility() else []
+    if actor.GetTickVisibility():
+        count = actor.GetNumberOfMinorTicks() + 1
+        minor = [a + (b - a) * step / count for a, b in pairwise(feet) for step in range(1, count)]
+        lines += [np.array([foot, foot + normal * length]) for foot in feet]
+        lines += [np.array([foot, foot + normal * actor.GetMinorTickLength()]) for foot in minor]
+    yield Artwork(stroked(lines, pen_of(actor.GetProperty()), "axes"))
+
+    def size_of(text: str, style: Vtk, factor: float) -> int:
+        if actor.GetUseFontSizeFromProperty():
+            return int(style.GetFontSize())
+        return fitted_size(text, style, stage, (np.inf, 0.015 * factor * sum(stage.size)))
+
+    gap, style = length + actor.GetTickOffset(), actor.GetLabelTextProperty()
+    texts = (
+        [formatted(actor.GetLabelFormat(), value) for value in values] if actor.GetLabelVisibility() else []
+    )
+    size, depth = size_of("0", style, actor.GetFontFactor() * actor.GetLabelFactor()), 0.0
+    for text, foot in zip(texts, feet, strict=False):
+        depth = max(depth, reach := float(measured(text, style, stage, size) @ np.abs(normal)))
+        yield from caption(text, foot + normal * (gap + reach / 2), style, stage, size, (0.5, 0.5))
+    if actor.GetTitleVisibility() and (title := actor.GetTitle()):
+        style = actor.GetTitleTextProperty()
+        size = size_of(title, style, actor.GetFontFactor())
+        reach = gap + 1.2 * depth + measured(title, style, stage, size) @ np.abs(normal) / 2
+        yield from caption(
+            title, ends[0] + way * actor.GetTitlePosition() + normal * reach, style, stage, size, (0.5, 0.5)
+        )
+
+
+def legend_scale(actor: Vtk, stage: Stage) -> Iterator[Fixture]:
+    """A `vtkLegendScaleActor`: rulers along the sides, and a bar. They hold at the focal point's depth."""
+    (width, height), camera = stage.size, stage.camera
+    pixel, corner = float(stage.pixel_sizes(camera.target)), actor.GetCornerOffsetFactor()
+    left, right = actor.GetLeftBorderOffset(), width - actor.GetRightBorderOffset()
+    top, bottom = actor.GetTopBorderOffset(), height - actor.GetBottomBorderOffset()
+    low = height - (2 if actor.GetLegendVisibility() else 1) * actor.GetBottomBorderOffset()
+    xs, ys = (
+        (corner * left, width - corner * (width - right)),
+        (corner * top, height - corner * (height - bottom)),
+    )
+    sides = {
+        "Right": [(right, ys[1]), (right, ys[0])],
+        "Top": [(xs[1], top), (xs[0], top)],
+        "Left": [(left, ys[0]), (left, ys[1])],
+        "Bottom": [(xs[0], low), (xs[1], low)],
+    }
+    for name, points in sides.items():
+        if getattr(actor, f"Get{name}AxisVisibility")():
+            ends, axis = np.array(points, np.float64), int(name in ("Left", "Right"))
+            half = np.hypot(*(ends[1] - ends[0])) * pixel / 2 * (1 if name in ("Right", "Bottom") else -1)
+            middle = camera.target[axis] if actor.GetLabelMode() else 0
+            yield from ruler(getattr(actor, f"Get{name}Axis")(), stage, ends, (middle - half, middle + half))
+    if actor.GetLegendVisibility():
+        xs5 = np.linspace(width / 3, 2 * width / 3, 5)
+        for number, x in enumerate(xs5[:-1]):
+            yield Artwork(
+                filled(
+                    [corners_of([(x, height - 20), (xs5[number + 1], height - 10)])],
+                    ("black", "white")[number % 2],
+                    "scale bar",
+                )
+            )
+        for x, text in zip(xs5, ("0", "1/4", "1/2", "3/4", "1"), strict=True):
+            yield from caption(
+                text, np.array([x, height - 9]), actor.GetLegendLabelProperty(), stage, None, (0.5, 0)
+            )
+        title = f"Scale 1 : {pixel * width / 3:g}"
+        yield from caption(
+            title, np.array([width / 2, height - 22]), actor.GetLegendTitleProperty(), stage, None, (0.5, 1)
+        )
+
+
+def single_axis(actor: Vtk, stage: Stage) -> Iterator[Lines | Fixture]:
+    """A `vtkAxisActor`: its line and its title."""
+    ends = np.array([actor.GetPoint1(), actor.GetPoint2()])
+    if actor.GetAxisVisibility():
+        pen = pen_of(actor.GetAxisLinesProperty())
+        yield Lines(ends, pen.color, "axes", width=pen.width)
+        if actor.GetTickVisibility() or actor.GetLabelVisibility():
+            stage.omissions.note("the ticks and labels of a lone vtkAxisActor are not drawn")
+    if actor.GetTitleVisibility() and (place := stage.project(ends.mean(axis=0)))[2] > 0:
+        yield from caption(actor.GetTitle(), place[:2], actor.GetTitleTextProperty(), stage, None, (0.5, 0.5))

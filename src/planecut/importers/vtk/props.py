@@ -1,0 +1,144 @@
+"""The one dispatch over the kinds of thing that a renderer holds."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+import numpy as np
+from vtkmodules.vtkRenderingCore import vtkPropCollection
+
+from planecut.base.arrays import Floats, normalized
+from planecut.figure.blocks import stroked
+from planecut.figure.fixtures import Artwork, Fixture
+from planecut.figure.page import Viewport
+from planecut.importers.vtk import axes, keys, labels, text
+from planecut.importers.vtk.actors import Actors, placement
+from planecut.importers.vtk.arrays import Vtk
+from planecut.importers.vtk.flat import flat_actor, pen_of
+from planecut.importers.vtk.stage import Stage
+from planecut.scene.lines import Lines
+from planecut.scene.objects import Geometry
+from planecut.scene.scene import Scene
+from planecut.scene.transforms import axes_about
+
+Later = Callable[[Scene], Iterable[Fixture]]
+"""Fixtures that depend on what the scene hides."""
+Part = Geometry | Fixture | Viewport | Later
+
+_SIMPLE: dict[str, Callable[[Vtk, Stage], Iterable[Part]]] = {
+    "vtkCubeAxesActor": axes.cube_axes,
+    "vtkAxisActor2D": axes.ruler,
+    "vtkAxisActor": axes.single_axis,
+    "vtkLegendScaleActor": axes.legend_scale,
+    "vtkScalarBarActor": keys.scalar_bar,
+    "vtkLegendBoxActor": keys.legend_box,
+    "vtkCornerAnnotation": text.corner_annotation,
+    "vtkTextActor": text.text_actor,
+}
+_NAMES = {"vtkVolume": "a volume rendering", "vtkContextActor": "a chart", "vtkSkybox": "a sky box"}
+
+
+class Props:
+    def __init__(self, stage: Stage, actors: Actors) -> None:
+        self._stage, self._actors = stage, actors
+
+    def parts(self, prop: Vtk, matrix: Floats) -> Iterator[Part]:
+        """`matrix` is that of the assemblies that it is a part of."""
+        stage = self._stage
+        if simple := next((translate for kind, translate in _SIMPLE.items() if prop.IsA(kind)), None):
+            yield from simple(prop, stage)
+        elif prop.IsA("vtkAssembly") or prop.IsA("vtkPropAssembly"):
+            inner = matrix @ placement(prop, stage) if prop.IsA("vtkAssembly") else matrix
+            yield from self._of_all(prop.GetParts(), inner)
+        elif prop.IsA("vtkAxesActor"):
+            prop.HasTranslucentPolygonalGeometry()  # This puts its parts in their places.
+            captions = [getattr(prop, f"Get{axis}AxisCaptionActor2D")() for axis in "XYZ"]
+            for member in _members(prop.GetActors) + captions * prop.GetAxisLabels():
+                yield from self.parts(member, matrix)  # Each is as visible as the whole was.
+        elif prop.IsA("vtkAnnotatedCubeActor"):
+            prop.HasTranslucentPolygonalGeometry()
+            yield from self.parts(prop.GetAssembly(), matrix)
+        elif prop.IsA("vtkWidgetRepresentation"):
+            yield from self._of_widget(prop, matrix)
+        elif prop.IsA("vtkActor2D"):
+            yield from self._of_flat(prop)
+        elif prop.IsA("vtkLightActor"):
+            yield from _light_cone(prop.GetLight())
+        elif prop.IsA("vtkBillboardTextActor3D") or prop.IsA("vtkTextActor3D"):
+            yield from self._of_text_in_space(prop, matrix @ placement(prop, stage))
+        elif prop.IsA("vtkImageSlice"):
+            yield from self._actors.image(prop, matrix @ placement(prop, stage))
+        elif (
+            prop.IsA("vtkActor") and not prop.IsA("vtkSkybox") and prop.GetClassName() != "vtkPolarAxesActor"
+        ):
+            name = str(getattr(prop, "name", None) or "")
+            for item in self._actors.objects(prop, matrix @ placement(prop, stage)):
+                yield item.named(name if name and "Addr=" not in name else None)
+        else:
+            self._leave_out(prop)
+
+    def _of_all(self, props: Iterable[Vtk], matrix: Floats) -> Iterator[Part]:
+        for prop in props:
+            yield from self.parts(prop, matrix) if prop.GetVisibility() else ()
+
+    def _leave_out(self, item: Vtk) -> None:
+        name = next((f"{name} ({kind})" for kind, name in _NAMES.items() if item.IsA(kind)), None)
+        self._stage.omissions.leave_out(name or f"a {item.GetClassName()}")
+
+    def _of_flat(self, actor: Vtk) -> Iterator[Part]:
+        stage, mapper = self._stage, actor.GetMapper()
+        if actor.IsA("vtkCaptionActor2D"):
+            captions, lines = text.caption_actor(actor, stage)
+            yield Artwork(stroked(lines, pen_of(actor.GetProperty()), "text"))
+            yield from captions
+        elif mapper is None:
+            self._leave_out(actor)
+        elif mapper.IsA("vtkPolyDataMapper2D"):
+            yield from flat_actor(actor, stage)
+        elif mapper.IsA("vtkTextMapper"):
+            place = stage.place_of(actor.GetPositionCoordinate())
+            yield from text.caption(mapper.GetInput(), place, mapper.GetTextProperty(), stage)
+        elif mapper.IsA("vtkLabelPlacementMapper"):
+            yield lambda scene: labels.placed_labels(mapper, stage, scene)
+        elif mapper.IsA("vtkLabeledDataMapper"):
+            yield lambda scene: labels.data_labels(mapper, stage, scene)
+        else:
+            self._leave_out(mapper)
+
+    def _of_widget(self, widget: Vtk, matrix: Floats) -> Iterator[Part]:
+        if widget.IsA("vtkScalarBarRepresentation"):
+            yield from keys.scalar_bar(widget.GetScalarBarActor(), self._stage, self._stage.box_of(widget))
+            return
+        if widget.GetRenderer() is not None and widget.GetRenderer().GetRenderWindow() is not None:
+            widget.BuildRepresentation()
+        members = [*_members(widget.GetActors), *_members(widget.GetActors2D)]
+        if not members:
+            self._leave_out(widget)
+        yield from self._of_all((member for member in members if member is not widget), matrix)
+
+    def _of_text_in_space(self, actor: Vtk, matrix: Floats) -> Iterator[Part]:
+        stage, style, size = self._stage, actor.GetTextProperty(), None
+        place = stage.project(matrix[:3, 3])
+        if actor.IsA("vtkTextActor3D"):
+            stage.omissions.note("the text of a vtkTextActor3D faces the camera, over the model")
+            size = style.GetFontSize() * np.linalg.norm(matrix[:3, 1]) / stage.pixel_sizes(matrix[:3, 3])
+        else:
+            place[:2] += np.multiply(actor.GetDisplayOffset(), (1, -1))
+        yield from text.caption(actor.GetInput(), place[:2], style, stage, size) if place[2] > 0 else ()
+
+
+def _members(collect: Callable[[Vtk], None]) -> list[Vtk]:
+    collect(found := vtkPropCollection())
+    return list(found)
+
+
+def _light_cone(light: Vtk) -> Iterator[Lines]:
+    """The wireframe of a spotlight's cone, as far as its focal point."""
+    if light is None or not light.GetPositional() or light.GetConeAngle() >= 90:
+        return
+    tip, focus = np.array([light.GetTransformedPosition(), light.GetTransformedFocalPoint()])
+    across = axes_about(normalized(focus - tip)[None])[0, :2]
+    turns, radius = (
+        np.linspace(0, 2 * np.pi, 25),
+        np.linalg.norm(focus - tip) * np.tan(np.radians(light.GetConeAngle())),
+    )
+    rim = focus + radius * np.column_stack([np.cos(turns), np.sin(turns)]) @ across
+    yield Lines([rim, *([tip, point] for point in rim[1:])], light.GetDiffuseColor(), width=1)
