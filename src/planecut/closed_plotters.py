@@ -24,7 +24,7 @@ class Contents:
     """What a render window holds now.
 
     Attributes:
-        renderers: each with its visible props, lights and render passes.
+        renderers: each with its visible props, lights, render passes and viewport.
         followers: the renderers of orientation markers, each with the one whose camera it turns with.
     """
 
@@ -33,7 +33,13 @@ class Contents:
         self.dpi: int = 72 if window is None else window.GetDPI()
         self.is_stereo = window is not None and bool(window.GetStereoRender())
         self.renderers = [
-            (r, [p for p in r.GetViewProps() if p.GetVisibility()], list(r.GetLights()), _passes(r.GetPass()))
+            (
+                r,
+                [p for p in r.GetViewProps() if p.GetVisibility()],
+                list(r.GetLights()),
+                _passes(r.GetPass()),
+                r.GetViewport(),
+            )
             for r in renderers
         ]
         self.followers = {

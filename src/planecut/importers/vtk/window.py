@@ -40,6 +40,7 @@ class _Layer(NamedTuple):
     props: list[Vtk]
     lights: list[Vtk]
     passes: list[str]
+    viewport: tuple[float, float, float, float]
 
     @property
     def bounds(self) -> Floats:
@@ -76,7 +77,7 @@ class Window:
         viewports, lenses, main = list[Viewport](), dict[Vtk, Vtk](), None
         background: Color | None = None
         for layer in self._layers:
-            renderer, box = layer.renderer, self._box_of(layer.renderer)
+            renderer, box = layer.renderer, self._box_of(layer)
             backdrop = self._backdrop_of(renderer, box[2:])
             if min(box[2:]) < 1 or not (layer.props or backdrop or renderer in self._subplots):
                 continue
@@ -102,8 +103,8 @@ class Window:
             self._size, viewports, background, main=main or 0, aimed=self.page if chosen is None else None
         )
 
-    def _box_of(self, renderer: Vtk) -> tuple[int, int, int, int]:
-        shares = (0, 0, 1, 1) if self._is_alone else renderer.GetViewport()
+    def _box_of(self, layer: _Layer) -> tuple[int, int, int, int]:
+        shares = (0, 0, 1, 1) if self._is_alone else layer.viewport
         left, bottom, right, top = (np.multiply(shares, self._size * 2) + 0.5).astype(int).tolist()
         return left, self._size[1] - top, right - left, top - bottom
 
@@ -132,7 +133,7 @@ class Window:
         is_marker = renderer.GetLayer() > 0 and len(props) == 1 and any(map(props[0].IsA, _MARKERS))
         if not is_marker or renderer in self._subplots:
             return None
-        middle = np.reshape(renderer.GetViewport(), (2, 2)).mean(axis=0)
+        middle = np.reshape(layer.viewport, (2, 2)).mean(axis=0)
         under = (other.renderer for other in self._layers if other.renderer.GetLayer() < renderer.GetLayer())
         return next(
             (
@@ -160,7 +161,7 @@ class Window:
                 if each.renderer in self._subplots and each.renderer.GetActiveCamera() is given
             )
             if not renderer.camera_set:
-                theme, layer, size = self._plotter.theme.camera, first, self._box_of(first.renderer)[2:]
+                theme, layer, size = self._plotter.theme.camera, first, self._box_of(first)[2:]
                 position, up = (
                     (theme["position"], theme["viewup"])
                     if isinstance(theme, dict)
