@@ -138,3 +138,17 @@ def test_strips_name_only_their_neighbours_and_look_the_same(lines, tmp_path):
     truth[..., :3] *= truth[..., 3:]
     assert 1 - drawn[binary_erosion(truth[..., 3] > 0.99, iterations=3), 3].mean() < 2e-3
     assert np.percentile(excess(on_white(truth), on_white(drawn)), 99.9) < 0.15
+
+
+def test_a_part_with_textured_and_plain_faces_is_one_group():
+    material = pc.Material(texture=pc.Texture(np.full((2, 2, 3), 200, np.uint8)))
+    square = np.array([(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)])
+    decal = pc.Mesh(square, [(0, 1, 2, 3)], uv=square[:, :2], material=material)
+    both = [decal.named("both"), pc.shapes.box(name="both")]
+    scene = [
+        pc.shapes.box(name="plain").translated((-2, 0, 0)),
+        both,
+        decal.named("decal").translated((1, 0, 0)),
+    ]
+    root = ElementTree.fromstring(pc.render(scene, size=SIZE).drawing.to_svg())
+    assert [own.get("id") for own in root if own.tag.endswith("}g")] == ["decal", "both", "plain"]

@@ -238,6 +238,7 @@ def _ordered(
 ) -> list[SvgGroup]:
     """The parts of one item may change places, and so may neighbours that are not fixed."""
     ordered: list[SvgGroup] = []
+    fixed = {(group[0].place, group[0].name) for group in groups if group[0].is_fixed}
     numbered = groupby(range(len(groups)), lambda n: groups[n][0].place if groups[n][0].is_fixed else -1)
     for place, run in numbered:
         members = [groups[number] for number in _cheapest(list(run), costs)]
@@ -251,6 +252,11 @@ def _ordered(
             for rank, (name, group) in enumerate(homes.items())
         }
         lines = {name: [piece.skeleton for piece in group if piece.is_ink] for name, group in homes.items()}
+        # A part with a texture and plain faces is in two items, and stays one group where those meet.
+        if following := [name for name in homes if (place + 1, name) in fixed]:
+            ranks[following[0]] = len(ranks) + 1
+        if ordered and ordered[-1][0].name in homes:
+            ranks[ordered[-1][0].name] = -1
         for _, parts in parts_of(fills, notation, ranks, lines):
             for part in parts:
                 # Two parts of a program's own fills may have one name.
