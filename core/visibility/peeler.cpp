@@ -13,6 +13,7 @@ namespace planecut {
 namespace {
 
 constexpr unsigned kAllEdges = 7;
+constexpr double kDense = 0.25;
 constexpr double kSamples = 96;
 // What peeling may cost, in tests of one facet against another.
 constexpr double kCostOfScene = 20'000, kCostOfFacet = 40;
@@ -138,11 +139,14 @@ void Peeler::gather(int32_t facet, const ScreenPiece& piece) {
         }
         return false;
     });
-    // Large, near occluders cut first, as they may soon shut out all light. The rest are shuffled.
+    // Large, near and dense occluders cut first, as they may soon shut out all light. The rest are shuffled,
+    // or each strip that a stack cuts off would meet the whole stack again.
     for (TranslucentOccluder& occluder : translucent_) {
         const Facet& own = mesh_.facets[occluder.facet];
         const bool small = 4 * own.box().extent() < box.extent();
-        occluder.lateness = small ? std::numeric_limits<float>::infinity() : -own.nearest - own.farthest;
+        occluder.lateness = small ? std::numeric_limits<float>::infinity()
+                            : mesh_.opacity_of(occluder.facet) < kDense ? std::numeric_limits<float>::max()
+                                                                        : -own.nearest - own.farthest;
     }
     std::ranges::sort(translucent_, [](const TranslucentOccluder& a, const TranslucentOccluder& b) {
         return a.lateness != b.lateness ? a.lateness < b.lateness : shuffled(a.facet) < shuffled(b.facet);

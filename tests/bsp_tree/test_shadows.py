@@ -227,6 +227,13 @@ def test_glass_dims_the_light_as_it_does_for_rays(light, kinds):
     assert differences_from_rays(scene, TOP, shadows=True).max() <= 4
 
 
+def test_a_stack_of_faint_panes_casts_every_step_of_its_shadow():
+    panes = [soup([SQUARE * (1 + i / 8, 4, 1)], (0, 0, 1, 0.06)).translated((-20, 0, 20)) for i in range(24)]
+    panes = [pane.translated((-i / 9, 0, i / 9)) for i, pane in enumerate(panes)]
+    scene = pc.Scene([soup([5 * SQUARE], "white"), *panes], lights=[pc.Light(direction=(-1, 0, 1))])
+    assert differences_from_rays(scene, TOP, shadows=True).max() <= 4
+
+
 @pytest.mark.parametrize("shadows", [False, True])
 @pytest.mark.parametrize("faces", [[[0, 1, 2, 3]], [[0, 1, 2], [0, 2, 3]], [[0, 1, 4], [1, 2, 3, 0, 4]]])
 def test_a_wall_under_near_lamps_looks_the_same_however_it_is_divided(faces, shadows):

@@ -198,13 +198,12 @@ def _stack(lines: VisibleLines | None, markers: list[ArtistMarkers]) -> None:
     if len(markers) + (0 if lines is None else 1 if lines.is_uniform else 2) < 2:
         return
     # A line's own markers are painted after it.
-    parts = [
-        samples._replace(artists=2 * samples.artists + 1) for samples in map(ArtistMarkers.samples, markers)
-    ]
+    wholes, strokes = zip(*map(ArtistMarkers.samples, markers), strict=True) if markers else ((), ())
+    parts = [samples._replace(artists=2 * samples.artists + 1) for samples in wholes]
     if lines is not None:
         samples, pieces = lines.samples()
         parts.append(samples._replace(artists=2 * samples.artists))
-    levels = levels_of(DepthSamples(*map(np.concatenate, zip(*parts, strict=True))))
+    levels = levels_of(DepthSamples(*map(np.concatenate, zip(*parts, strict=True))), strokes)
     fractions = split_runs(levels, offsets_of([len(part.layers) for part in parts]))
     for own, fraction in zip(markers, fractions, strict=False):
         own.levels = fraction

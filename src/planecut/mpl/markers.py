@@ -24,6 +24,7 @@ from planecut.visibility.occluders import Occluders
 from planecut.visibility.stacking import DepthSamples
 
 _SNAPPING = 0.36  # Points: Agg moves a marker to a whole pixel.
+_MOST_STROKES = 50_000
 
 
 class ArtistMarkers(ABC):
@@ -59,23 +60,35 @@ class ArtistMarkers(ABC):
         self._shown, self._layers = self._shown[layers != HIDDEN], layers[layers != HIDDEN].astype(np.int64)
         self.levels = np.zeros_like(self._layers)
 
-    def samples(self) -> DepthSamples:
-        view, count = self._view, len(self._shown)
-        reaches, solids, opacities = (cycled(part, len(self._centres))[self._shown] for part in self._ink())
-        radii = np.minimum(np.nan_to_num(reaches) * view.point, view.camera.size[0])
-        zeros = np.zeros(count, np.int64)
-        return DepthSamples(
+    def samples(self) -> tuple[DepthSamples, DepthSamples]:
+        """The markers; and for those that are not filled, the strokes of the nearest, which cover others."""
+        view, ink, count = self._view, self._ink(), len(self._shown)
+        reaches, solids, opacities, scales = (
+            np.nan_to_num(cycled(part, len(self._centres))[self._shown]) for part in ink[:4]
+        )
+        radii, zeros = np.minimum(reaches * view.point, view.camera.size[0]), np.zeros(count, np.int64)
+        whole = DepthSamples(
             self._centres[self._shown],
             np.zeros((count, 3)),
             radii,
             radii + _SNAPPING * view.point,
-            np.minimum(np.nan_to_num(solids) * view.point, radii),
-            opacities * (self._state.effects is None),
+            np.minimum(solids * view.point, radii),
+            opacities * (self._state.effects is None) * (radii < view.camera.size[0]),
             self._layers,
             zeros + self.number,
             zeros,
             zeros > 0,
         )
+        if not len(ink.strokes):
+            return whole, whole.take(zeros[:0])
+        nearest = np.argsort(whole.centres[:, 2])[: _MOST_STROKES // len(ink.strokes)]
+        sizes = (scales * view.point * (whole.opacities > 0))[nearest, None, None, None]
+        starts, ends = (np.insert(ink.strokes, 2, 0, axis=2) * sizes).reshape(-1, 2, 3).transpose(1, 0, 2)
+        strokes = whole.take(nearest.repeat(len(ink.strokes)))
+        strokes = strokes._replace(
+            centres=strokes.centres + (starts + ends) / 2, halves=(ends - starts) / 2, reaches=strokes.solids
+        )
+        return whole._replace(solids=0 * radii), strokes
 
     def steps(self) -> Iterator[tuple[int, int, int, DrawCall]]:
         """Each with its layer, level and artist."""

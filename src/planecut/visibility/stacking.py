@@ -6,6 +6,7 @@ in levels, and a thing rises to the next level only when it would otherwise go u
 Where two touch in space, a marker lies on a line, and a later line on an earlier one.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -38,18 +39,28 @@ class DepthSamples(NamedTuple):
     follows: Bools
     """Whether each continues the line of the one before it."""
 
+    def take(self, chosen: Ints) -> "DepthSamples":
+        return DepthSamples._make(column.take(chosen, axis=0) for column in self)
 
-def levels_of(samples: DepthSamples) -> Ints:
-    """Each sample's level. A line changes its level as seldom as it can."""
+
+def levels_of(samples: DepthSamples, covers: Sequence[DepthSamples] = ()) -> Ints:
+    """Each sample's level. A line changes its level as seldom as it can.
+
+    Args:
+        covers: more of the samples' ink than their solid middles.
+    """
     marks = np.column_stack(samples[:6])
     turns = samples.artists * (samples.turns.max(initial=0) + 1) + samples.turns
     keys = np.column_stack([samples.layers, turns, samples.follows])
     if len(marks) <= _FEW:
         return stacked(marks, keys)
-    order = np.argsort(samples.centres[:, 2])
-    order = order[np.argsort(samples.layers[order], kind="stable")]
+    ink = np.concatenate([marks, *(np.column_stack(own[:6]) for own in covers)])
+    order = np.argsort(ink[:, 2])
+    order = order[
+        np.argsort(np.concatenate([own.layers for own in (samples, *covers)])[order], kind="stable")
+    ]
     # What cannot be seen needs no order, and in a dense cloud that is most.
-    is_shown = buried(marks, order) == 0
+    is_shown = buried(ink, order)[: len(marks)] == 0
     keys[1:, 2] &= is_shown[:-1]
     levels = np.zeros(len(marks), np.int64)
     levels[is_shown] = stacked(marks[is_shown], keys[is_shown]) + (not is_shown.all())

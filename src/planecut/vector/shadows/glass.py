@@ -13,7 +13,9 @@ from planecut.vector.shadows.receivers import Receivers
 
 _DEPTH_STEP = 1 / 256  # Rounding to this moves the light that passes by under half a step of 8-bit colour.
 _DEPTH_BITS = 11  # The greatest depth then lets through under a thousandth.
-_CLEAR = 0.5  # To the kernel, all opacities between 0 and 1 are alike.
+_CLEAR = (
+    1e-9  # The opacity of a face that is only counted. The kernel stops where the others let no light pass.
+)
 
 
 class Glass:
@@ -42,7 +44,8 @@ class Glass:
         # A set that is counted twice shows its edges also where it meets another without a gap.
         for twice in (self._panes[:0], *(self._panes[own] for own in self._sets if not own.all())):
             triangles = np.concatenate([opaque, self._panes, twice, covers])
-            opacities = np.where(np.arange(len(triangles)) < len(opaque), 1, _CLEAR)
+            opacities = receivers.alphas[triangles]
+            opacities[len(opaque) + len(self._panes) :] = _CLEAR
             found.append(self._view(triangles, opacities).edges())
         segments, under = zip(*found, strict=True)
         return np.concatenate(segments), np.concatenate(under)
