@@ -9,16 +9,15 @@ namespace {
 constexpr float kUnseen = 0x1p-9F;  // Half a step of 8-bit colour.
 // Antialiasing lets some light through where opaque marks only meet, so none counts for more than this.
 constexpr double kMostOpacity = 0.875;
-// Lines in one plane go by their turns, and overlap at depths that differ by up to this many reaches.
-constexpr double kSteepest = 6;
-constexpr double kMostCells = 1500, kHalfDiagonal = 0.7072;
+constexpr double kMostCells = 1500, kMostCellsPerMark = 1000, kHalfDiagonal = 0.7072;
 
 struct Cell {
     float light = 1;
     float depth = -std::numeric_limits<float>::infinity();  // Of the farthest mark that dims it.
 };
 
-// Cells are half as wide as the usual solid part, so that many lie wholly within it.
+// Cells are half as wide as the usual solid part, so that many lie wholly within it, unless
+// large marks would then meet too many.
 double side_for(std::span<const Mark> marks) {
     std::vector<double> solids;
     for (size_t mark = 0; mark < marks.size(); mark += 1 + marks.size() / 1000) {
@@ -26,7 +25,10 @@ double side_for(std::span<const Mark> marks) {
     }
     if (solids.empty()) return 0;
     std::ranges::sort(solids);
-    return solids[solids.size() / 2] / 2;
+    double area = 0;
+    for (const Mark& mark : marks) area += 4 * mark.reach * mark.reach;
+    return greater(solids[solids.size() / 2] / 2,
+                   std::sqrt(area / (kMostCellsPerMark * static_cast<double>(marks.size()))));
 }
 
 }  // namespace

@@ -40,18 +40,25 @@ struct Passage {
 // Of a line and another mark that it overlaps on the page.
 Passage passage_of(const Mark& line, const Footprint& own, const Mark& other, const Footprint& theirs,
                    bool is_earlier) {
-    // Where they touch, dots lie on lines, and later lines on earlier ones.
-    if (touch(line, other)) return {!other.is_line() || is_earlier, false};
     const Vec3 across = cross(line.half, other.half);
     const Vec2 offset = theirs.centre - own.centre;
     const double sine = cross(own.along, theirs.along);
     const bool crosses = std::abs(cross(offset, theirs.along)) < own.half_length * std::abs(sine) &&
                          std::abs(cross(offset, own.along)) < theirs.half_length * std::abs(sine);
-    if (crosses || std::abs(across.z) > kLeastCrossing * own.half_length * theirs.half_length)
-        return {dot(line.centre - other.centre, across) * across.z > 0, crosses};
     const double there = theirs.closest(own.at(own.closest(theirs.centre))),
                  here = own.closest(theirs.at(there));
-    return {line.centre.z + here * line.half.z > other.centre.z + there * other.half.z, !other.is_line()};
+    const double gap = crosses ? dot(line.centre - other.centre, across) / across.z
+                               : line.centre.z + here * line.half.z - other.centre.z - there * other.half.z;
+    const double apart = crosses ? 0 : length(own.at(here) - theirs.at(there));
+    // How much of the gap may come from the slope of a plane that they both lie in.
+    const double doubt = 2 * greater(line.thickness, other.thickness) + kSteepest * apart;
+    // Where they touch, dots lie on lines, and later lines on earlier ones.
+    if (!other.is_line()) return touch(line, other) ? Passage{true, false} : Passage{gap > 0, true};
+    if (std::abs(gap) > doubt) return {gap > 0, true};
+    if (touch(line, other)) return {is_earlier, false};
+    // All pieces of two lines that cross nearby must agree.
+    const bool will_cross = std::abs(across.z) > kLeastCrossing * own.half_length * theirs.half_length;
+    return {will_cross ? dot(line.centre - other.centre, across) * across.z > 0 : gap > 0, crosses};
 }
 
 }  // namespace

@@ -9,6 +9,9 @@
 
 namespace planecut {
 
+// Lines in one plane go by their turns, where their depths differ by up to this many times their distance.
+constexpr double kSteepest = 6;
+
 struct Mark {
     Vec3 centre, half;  // It runs from `centre - half` to `centre + half`.
     double thickness, reach, solid, opacity;
@@ -33,12 +36,10 @@ struct Footprint {
         along = half_length > 0 ? along * (1 / half_length) : Vec2{1, 0};
     }
 
-    // Half of its shadow on a unit vector.
-    [[nodiscard]] double extent(Vec2 way) const {
-        return (half_length + half_width) * std::abs(dot(along, way)) +
-               half_width * std::abs(cross(along, way));
+    [[nodiscard]] Vec2 extents() const {
+        const Vec2 way{std::abs(along.x), std::abs(along.y)};
+        return way * (half_length + half_width) + Vec2{way.y, way.x} * half_width;
     }
-    [[nodiscard]] Vec2 extents() const { return {extent({1, 0}), extent({0, 1})}; }
     // Where its centre line comes closest to a point, from -1 to 1.
     [[nodiscard]] double closest(Vec2 point) const {
         return half_length > 0 ? std::clamp(dot(point - centre, along) / half_length, -1.0, 1.0) : 0;
@@ -47,13 +48,15 @@ struct Footprint {
 
     [[nodiscard]] bool overlaps(const Footprint& other) const {
         const Vec2 offset = other.centre - centre;
-        const auto reaches = [&](const Footprint& own, const Footprint& far) {
-            const Vec2 across{-own.along.y, own.along.x};
-            return std::abs(dot(offset, across)) < own.half_width + far.extent(across) &&
-                   std::abs(dot(offset, own.along)) <
-                       own.half_length + own.half_width + far.extent(own.along);
+        const double cosine = std::abs(dot(along, other.along)), sine = std::abs(cross(along, other.along));
+        const auto clearance = [&](const Footprint& own, const Footprint& far) {
+            const double reach = far.half_length + far.half_width;
+            const double across = own.half_width + reach * sine + far.half_width * cosine,
+                         onward = own.half_length + own.half_width + reach * cosine + far.half_width * sine;
+            return greater(std::abs(cross(own.along, offset)) - across,
+                           std::abs(dot(own.along, offset)) - onward);
         };
-        return reaches(*this, other) && reaches(other, *this);
+        return greater(clearance(*this, other), clearance(other, *this)) < 0;
     }
 };
 

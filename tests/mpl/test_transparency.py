@@ -9,6 +9,7 @@ import pypdfium2
 import pytest
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.backends.backend_pgf import RendererPgf
+from matplotlib.image import imread
 from oracles.axes import SIZE, figure_of, pixels_of
 from oracles.pictures import on_white, rasterize
 from oracles.plots import grid
@@ -40,6 +41,14 @@ def test_nothing_shows_between_faces(alpha, suffix, tmp_path):
     inside = binary_erosion(expected < 0.9, iterations=2)
     assert red[inside].max() < 1 - np.min(alpha) + 0.015
     assert red[inside].mean() == pytest.approx(expected[inside].mean(), abs=0.015)
+
+
+def test_nothing_shows_between_faces_on_cairo(tmp_path):
+    pytest.importorskip("matplotlib.backends.backend_cairo", exc_type=ImportError)
+    ax = figure_of(sheet(0.8), "planecut")
+    ax.figure.savefig(tmp_path / "a.png", backend="cairo")
+    inside = binary_erosion(pixels_of(ax)[..., 0] < 0.9, iterations=2)
+    assert imread(tmp_path / "a.png")[inside, 0].max() < 0.215
 
 
 @pytest.mark.parametrize("suffix", ["svg", "pdf"])

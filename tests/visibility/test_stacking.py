@@ -56,6 +56,12 @@ def test_the_nearer_line_is_over_the_farther_at_every_crossing(seed):
     assert np.abs(gaps[wrong]).max(initial=0) < 0.4
 
 
+def test_lines_that_only_line_up_on_the_page_do_not_touch():
+    points = np.array([[(0, 0, 0), (9, 0, 0)], [(0, 0, 20), (9, 0, 29)]], float)
+    near, far = levels_of(lines_of(points, 0.5, np.arange(2)))
+    assert near > far
+
+
 def test_steep_lines_that_run_side_by_side_stay_whole():
     along = np.linspace(0, 100, 41)[:, None] * (1, 0, 3)
     points = np.array([np.add(along, (1.1 * (i % 2), 0.1 * i, 0.2 * i)) for i in range(30)])

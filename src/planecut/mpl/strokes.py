@@ -40,7 +40,9 @@ _SAMPLE_LENGTH = 2.5
 
 _FLAT = 1e-6  # Thickness over length: float32 data in a plane stays below this.
 _SLAB = 20.0  # In the picture's units.
-_MOST_SAMPLES = 400_000
+# A steep line has shorter samples: at most this deep for their length.
+_DEEPEST_SAMPLE, _MOST_SHORTENING = 1.5, 8
+_MOST_SAMPLES = 1_500_000
 
 
 class Stretches(NamedTuple):
@@ -177,7 +179,11 @@ class VisibleLines:
         ends = np.minimum(corners.take(places, mode="clip"), parts.ends)
 
         widths = self._shapes.widths[self._owners[parts.polylines]] * point
-        counts = np.maximum(np.rint((ends - starts) / np.maximum(widths, wanted)), 1).astype(np.int64)
+        lengths, depths = ends - starts, np.interp([starts, ends], tape, self._points[:, 2])
+        lengths = np.clip(
+            np.abs(depths[1] - depths[0]) / _DEEPEST_SAMPLE, lengths, _MOST_SHORTENING * lengths
+        )
+        counts = np.maximum(np.rint(lengths / np.maximum(widths, wanted)), 1).astype(np.int64)
         sources, steps = steps_of(counts)
         fractions = (steps[:, None] + [0, 1]) / counts[sources, None]
         starts, ends = (starts[sources, None] * (1 - fractions) + ends[sources, None] * fractions).T

@@ -1,6 +1,6 @@
 """Transparency groups: things that are painted opaque, and then made translucent as one.
 
-SVG, PDF and PGF all have them, but Matplotlib's renderers offer none, so they go straight into the file.
+SVG, PDF, PGF and Cairo all have them, but Matplotlib's renderers offer none, so they are written directly.
 """
 
 import io
@@ -34,7 +34,12 @@ def transparency_group(renderer: Any, opacity: float) -> AbstractContextManager[
 
 def _opener_of(renderer: Any) -> Callable[[Any, float], AbstractContextManager[None]] | None:
     # By name, since importing a backend that is not in use takes long.
-    openers = {"RendererSVG": _svg_group, "RendererPdf": _pdf_group, "RendererPgf": _pgf_group}
+    openers = {
+        "RendererSVG": _svg_group,
+        "RendererPdf": _pdf_group,
+        "RendererPgf": _pgf_group,
+        "RendererCairo": _cairo_group,
+    }
     names = (kind.__name__ for kind in type(internals.backend_of(renderer)).__mro__)
     return next((openers[name] for name in names if name in openers), None)
 
@@ -52,6 +57,17 @@ def _pgf_group(renderer: Any, opacity: float) -> Iterator[None]:
     renderer.fh.write(f"\\begin{{pgfscope}}{opacities}%\n\\begin{{pgftransparencygroup}}%\n")
     yield
     renderer.fh.write("\\end{pgftransparencygroup}%\n\\end{pgfscope}%\n")
+
+
+@contextmanager
+def _cairo_group(renderer: Any, opacity: float) -> Iterator[None]:
+    context = renderer.gc.ctx
+    context.save()
+    context.push_group()
+    yield
+    context.pop_group_to_source()
+    context.paint_with_alpha(opacity)
+    context.restore()
 
 
 @contextmanager
@@ -77,6 +93,7 @@ def _pdf_group(renderer: Any, opacity: float) -> Iterator[None]:
 _NEEDED: dict[object, list[str]] = {
     _svg_group: ["writer.start", "writer.end"],
     _pgf_group: ["fh"],
+    _cairo_group: ["gc.ctx.push_group"],
     _pdf_group: [
         "check_gc",
         *(f"file.{name}" for name in ("currentstream", "alphaState", "XObjectObject", "outputStream")),

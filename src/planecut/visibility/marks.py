@@ -9,7 +9,7 @@ from planecut.scene.camera import Camera
 from planecut.visibility.stacking import DepthSamples, levels_of
 
 _SAMPLE_LENGTH = 0.003  # Of the picture's size.
-_MOST_SAMPLES = 200_000  # Beside one for each segment. Past that they grow longer.
+_MOST_SAMPLES = 1_000_000  # Beside one for each segment. Past that they grow longer.
 # A steep line has shorter samples: at most this deep for their length.
 _DEEPEST_SAMPLE, _MOST_SHORTENING = 3, 16
 _TOUCHING = 1e-6  # Of the picture's size. Lines that pass closer than this meet, and the later is on top.

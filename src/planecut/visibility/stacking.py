@@ -14,7 +14,8 @@ import numpy as np
 from planecut._core.lines import buried, stacked
 from planecut.base.arrays import Bools, Floats, Ints
 
-_FEW = 2000  # So many samples cannot need enough levels to make it worth looking for buried ones.
+# Fewer are ordered sooner than the buried ones are found. Dots take more levels than lines do.
+_FEW_SAMPLES, _FEW_DOTS = 50_000, 2000
 
 
 class DepthSamples(NamedTuple):
@@ -52,7 +53,7 @@ def levels_of(samples: DepthSamples, covers: Sequence[DepthSamples] = ()) -> Int
     marks = np.column_stack(samples[:6])
     turns = samples.artists * (samples.turns.max(initial=0) + 1) + samples.turns
     keys = np.column_stack([samples.layers, turns, samples.follows])
-    if len(marks) <= _FEW:
+    if len(marks) <= _FEW_SAMPLES and np.count_nonzero(~samples.follows) <= _FEW_DOTS:
         return stacked(marks, keys)
     ink = np.concatenate([marks, *(np.column_stack(own[:6]) for own in covers)])
     order = np.argsort(ink[:, 2])
