@@ -26,7 +26,8 @@ constexpr int opposite(int way) { return way ^ 2; }
 class GroundMap::Scout {
   public:
     Scout(const bsp::Tree& tree, const Gait& gait, double height)
-        : gait_(gait),
+        : tree_(tree),
+          gait_(gait),
           walker_(tree, gait, {{}, {}, height, height, 0, 0}),
           narrow_arms_(gait.arms(height, 0.5)),
           wide_arms_(gait.arms(height, 0.9)),
@@ -91,17 +92,27 @@ class GroundMap::Scout {
     // Most ground is level and open. There one sweep, and a plumb line every radius, do for all the strides.
     Vec3 level_run(Vec3 from, Vec3 move) {
         if (length(move) <= kArrived * gait_.radius) return from;
-        const Vec3 plumb = gait_.up * -(walker_.state.height / 2 + gait_.margin());
         const auto count = static_cast<int64_t>(std::ceil(length(move) / gait_.radius));
         const auto place = [&](int64_t mark) {
             return from + move * (static_cast<double>(mark) / static_cast<double>(count));
         };
         int64_t marks = 0;
-        while (marks < count && gait_.is_ground(point_.sweep(place(marks + 1), place(marks + 1) + plumb)))
-            ++marks;
+        while (marks < count && is_over_ground(place(marks + 1))) ++marks;
         if (marks == 0) return from;
         const double free = walker_.go(from, place(marks) - from).fraction;
         return place(static_cast<int64_t>(free * static_cast<double>(marks)));
+    }
+
+    // By a plumb line from the centre. Most end on the same triangle as the one before.
+    bool is_over_ground(Vec3 centre) {
+        const Vec3 sole = centre - gait_.up * (walker_.state.height / 2);
+        if (ground_ && std::abs(dot(ground_->normal, sole - ground_->corners[0])) < gait_.margin() / 2 &&
+            ground_->faces(sole))
+            return true;
+        const Impact impact = point_.sweep(centre, sole - gait_.up * gait_.margin());
+        if (!gait_.is_ground(impact)) return false;
+        ground_.emplace(tree_, impact.triangle);
+        return true;
     }
 
     // Whether there is ground under the inner half of the sole, so that other strides find some too.
@@ -120,7 +131,9 @@ class GroundMap::Scout {
         return true;
     }
 
+    const bsp::Tree& tree_;
     const Gait& gait_;
+    std::optional<Obstacle> ground_;
     Walker walker_;
     std::vector<Vec3> narrow_arms_, wide_arms_;
     Mover narrow_, wide_, point_;

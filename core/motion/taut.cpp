@@ -34,7 +34,7 @@ Vec2 right_of(Vec2 heading) { return {heading.y, -heading.x}; }
 Vec2 turned(Vec2 way, double cosine, double sine) { return way * cosine - right_of(way) * sine; }
 
 // The points of the known path are circles with no radius. So there is always a route.
-struct Circle : WallCorner {
+struct TurningCircle : WallCorner {
     double radius;
     int32_t known;                          // Its number in that path, or kNone.
     double distance = HUGE_VAL, along = 0;  // From the guide, and a move's number there plus a part of it.
@@ -93,7 +93,7 @@ class TangentGraph {
     Mover keeper_;  // A point must not come to lie on a wall, where it would forget its side.
     const Route& known_;
     double room_, longest_;
-    std::vector<Circle> circles_;  // In their order along the guide.
+    std::vector<TurningCircle> circles_;  // In their order along the guide.
     std::vector<Tangent> tangents_;
     std::vector<std::pair<int32_t, int32_t>> leaving_;  // Each ring's run of tangents, once it is reached.
     std::vector<Step> arrivals_;
@@ -119,18 +119,18 @@ TangentGraph::TangentGraph(RouteChecker& checker, std::span<const WallCorner> co
         touched += circles_.back().distance < 2 * radius ? 1 : 0;
     }
     is_whole = circles_.size() + known.size() <= kNeighbours;
-    std::ranges::stable_sort(circles_, {}, &Circle::distance);
+    std::ranges::stable_sort(circles_, {}, &TurningCircle::distance);
     circles_.resize(std::min(circles_.size(), std::max({kNeighbours, 2 * known.size(), touched})));
     for (int32_t number = 0; const Vec3 point : known) {
         circles_.push_back({{flat(point), {}, {}}, 0, number++});
         circles_.back().measure_against(guide);
     }
-    std::ranges::stable_sort(circles_, {}, &Circle::along);
+    std::ranges::stable_sort(circles_, {}, &TurningCircle::along);
     leaving_.assign(2 * circles_.size(), {kNone, kNone});
 }
 
 void TangentGraph::add_tangent(size_t ring, size_t other) {
-    const Circle &from = circles_[ring / 2], &to = circles_[other / 2];
+    const TurningCircle &from = circles_[ring / 2], &to = circles_[other / 2];
     const double before = from.radius * sense_of(ring), after = to.radius * sense_of(other);
     const Vec2 offset = to.point - from.point;
     const double distance = length(offset);
@@ -183,7 +183,7 @@ bool TangentGraph::is_clear(const Tangent& tangent) {
 
 std::optional<Route> TangentGraph::arc_before(const Step& step) {
     const Tangent& arriving = tangents_[arrivals_[step.parent].tangent];
-    const Circle& circle = circles_[arriving.ring / 2];
+    const TurningCircle& circle = circles_[arriving.ring / 2];
     const double sense = sense_of(arriving.ring);
     for (const double angle : std::span(kSideAngles).subspan(checker_.radius() > room_ ? 1 : 0)) {
         const int sides = std::max(static_cast<int>(std::ceil(step.turn / angle - std::sqrt(kRoom))), 1);
@@ -214,7 +214,7 @@ std::optional<Route> TangentGraph::route_to(int32_t arrival) {
 }
 
 std::optional<Route> TangentGraph::shortest_route() {
-    leave(2 * (std::ranges::find(circles_, 0, &Circle::known) - circles_.begin()), kNone);
+    leave(2 * (std::ranges::find(circles_, 0, &TurningCircle::known) - circles_.begin()), kNone);
     while (!queue_.empty()) {
         const Step step = queue_.top();
         queue_.pop();
