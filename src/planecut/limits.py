@@ -69,6 +69,13 @@ MAX_PICTURE_SIDE = 1_000_000
 """Width or height of a picture, in pixels."""
 
 
+def check(name: str, count: float, what: str, advice: str = "") -> None:
+    """Refuse a count that is past the limit of this name, or is no number. A float is an estimate."""
+    if not count <= (most := globals()[name]):
+        amount = f"{count:,.7g}" if isinstance(count, float) else f"{count:,}"
+        message = f"{amount} {what} are past the limit of {most:,} (planecut.limits.{name})"
+        raise LimitError(f"{message}: {advice}" if advice else message)
+
+
 def check_faces(count: int, what: str = "faces") -> None:
-    if count > MAX_FACES:
-        raise LimitError(f"{count:,} {what} are past the limit of {MAX_FACES:,} (planecut.limits.MAX_FACES)")
+    check("MAX_FACES", count, what)

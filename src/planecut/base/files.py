@@ -69,19 +69,12 @@ def checked_size(path: Path) -> int:
         raise ReadError("is a folder" if stat.S_ISDIR(status.st_mode) else "is not a regular file")
     if not status.st_size:
         raise ReadError("the file is empty")
-    check_bytes(status.st_size)
+    limits.check("MAX_FILE_BYTES", status.st_size, "bytes")
     return status.st_size
 
 
-def check_bytes(size: int) -> None:
-    if size > limits.MAX_FILE_BYTES:
-        raise LimitError(
-            f"{size:,} bytes are past the limit of {limits.MAX_FILE_BYTES:,} (planecut.limits.MAX_FILE_BYTES)"
-        )
-
-
 def check_unpacked(size: int, archive: Path) -> None:
-    check_bytes(size)
+    limits.check("MAX_FILE_BYTES", size, "bytes")
     if size > max(_SMALL, _HIGHEST_RATIO * checked_size(archive)):
         raise LimitError(
             f"the archive unpacks to {size:,} bytes, past the limit of {_HIGHEST_RATIO} times its size"

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import math
 import re
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
@@ -17,7 +18,7 @@ from planecut.base.arguments import refuse
 from planecut.base.arrays import Bytes, Floats, as_direction, as_number, as_whole
 from planecut.base.atomic import PathLike, check_outputs, write_atomically
 from planecut.display_list.page import PageSize
-from planecut.errors import LimitError, WriteError
+from planecut.errors import WriteError
 from planecut.options.declaration import takes_options
 from planecut.options.settings import Settings
 from planecut.options.viewpoint import Viewpoint
@@ -36,10 +37,7 @@ _PALETTE_SAMPLES = 1 << 18
 
 
 def check_frames(frames: int, fps: float) -> None:
-    if as_whole(frames, "a turntable's frames") > limits.MAX_FRAMES:
-        raise LimitError(
-            f"{frames:,} frames are past the limit of {limits.MAX_FRAMES:,} (planecut.limits.MAX_FRAMES)"
-        )
+    limits.check("MAX_FRAMES", as_whole(frames, "a turntable's frames"), "frames")
     as_number(fps, "fps", 0.1, 50)  # Viewers slow down anything faster.
 
 
@@ -128,11 +126,9 @@ def turntable(
     camera = camera or first_camera(scene, Viewpoint())
     PageSize.fitting(camera.size, "px", width, height)
     suffix = paths[0].suffix[1:].lower()
-    most = limits.MAX_ANIMATION_PIXELS
-    if suffix in ANIMATED_FORMATS and frames * camera.size[0] * camera.size[1] > most:
-        raise LimitError(
-            f"{frames:,} frames of {camera.size[0]} x {camera.size[1]} are past the limit of {most:,} pixels"
-            " (planecut.limits.MAX_ANIMATION_PIXELS); write numbered frames"
+    if suffix in ANIMATED_FORMATS:
+        limits.check(
+            "MAX_ANIMATION_PIXELS", frames * math.prod(camera.size), "pixels", "write numbered frames"
         )
     cameras = orbit(camera, frames, scene.bounds.mean(axis=0))
     run = executor.map if executor else map

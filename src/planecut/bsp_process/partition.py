@@ -12,7 +12,6 @@ from planecut.base.arrays import Floats, Ints, as_number, as_points, frozen
 from planecut.base.colors import Colors
 from planecut.bsp_process.figures import draw_cells
 from planecut.drawing import Drawing
-from planecut.errors import LimitError
 from planecut.geometry.cells import (
     are_above,
     are_divided,
@@ -139,8 +138,4 @@ class Partition:
 
 
 def check_cell_count(count: float) -> None:
-    if not count <= limits.MAX_PROCESS_CELLS:
-        raise LimitError(
-            f"about {count:.3g} cells are past the limit of {limits.MAX_PROCESS_CELLS:,} "
-            "(planecut.limits.MAX_PROCESS_CELLS): lower the budget"
-        )
+    limits.check("MAX_PROCESS_CELLS", count, "cells", "lower the budget")

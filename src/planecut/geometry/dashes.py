@@ -6,7 +6,6 @@ import numpy as np
 
 from planecut import limits
 from planecut.base.arrays import Floats, Ints, offsets_of, segments_along, steps_of
-from planecut.errors import LimitError
 from planecut.geometry.clipping import clip_segments, points_along
 from planecut.geometry.paths import Paths
 
@@ -78,11 +77,7 @@ def dash_intervals(lengths: Floats, dashes: Sequence[float], phases: Floats) -> 
 
 
 def check_stroke_count(count: float, what: str) -> None:
-    if count > limits.MAX_CUT_PIECES:
-        raise LimitError(
-            f"the {what} would need {count:,.7g} pieces, past the limit of {limits.MAX_CUT_PIECES:,}"
-            " (planecut.limits.MAX_CUT_PIECES)"
-        )
+    limits.check("MAX_CUT_PIECES", count, f"pieces of {what}")
 
 
 def _distances(paths: Paths) -> Floats:

@@ -61,11 +61,7 @@ def check_size(size: Size) -> None:
     width, height = size
     if max(size) > MAX_SIDE:
         raise LimitError(f"{width:,} x {height:,} pixels are past the limit of {MAX_SIDE:,} a side")
-    if width * height > limits.MAX_PIXELS:
-        raise LimitError(
-            f"{width:,} x {height:,} pixels are past the limit of {limits.MAX_PIXELS:,} "
-            "(planecut.limits.MAX_PIXELS)"
-        )
+    limits.check("MAX_PIXELS", width * height, "pixels")
 
 
 def pack(header: Header, tree: CutTree, nodes: Nodes) -> bytes:

@@ -10,15 +10,11 @@ from numpy.typing import NDArray
 from planecut import limits
 from planecut.base import jobs
 from planecut.base.arrays import Floats, Ints, run_starts
-from planecut.errors import LimitError, ReadError
+from planecut.errors import ReadError
 
 
 def check_objects(count: int) -> None:
-    if count > limits.MAX_OBJECTS:
-        raise LimitError(
-            f"{count:,} meshes or instances are past the limit of {limits.MAX_OBJECTS:,}"
-            " (planecut.limits.MAX_OBJECTS)"
-        )
+    limits.check("MAX_OBJECTS", count, "meshes or instances")
 
 
 def mesh_runs(keys: NDArray[Any]) -> Iterator[tuple[int, int]]:

@@ -20,7 +20,7 @@ from planecut.base import jobs
 from planecut.base.arrays import Floats
 from planecut.base.files import naming, read_bytes
 from planecut.base.units import UNITS
-from planecut.errors import LimitError, ReadError
+from planecut.errors import ReadError
 from planecut.readers import scene_file_parts as parts
 from planecut.readers.counts import Counts
 from planecut.readers.scene_file_annotations import KINDS, annotations_in
@@ -136,10 +136,7 @@ class _SceneFileReader:
             circle = " -> ".join(file.name for file in [*self._open[self._open.index(real) :], real])
             raise ReadError(f"the files include each other in a circle: {circle}")
         known = self._documents.get(real)
-        if len(self._open) + (known.depth if known else 1) > limits.MAX_INCLUDE_DEPTH:
-            raise LimitError(
-                f"files are nested over {limits.MAX_INCLUDE_DEPTH} deep (planecut.limits.MAX_INCLUDE_DEPTH)"
-            )
+        limits.check("MAX_INCLUDE_DEPTH", len(self._open) + (known.depth if known else 1), "nested files")
         if known is None:
             self._open.append(real)
             with naming(path):

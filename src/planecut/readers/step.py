@@ -7,7 +7,8 @@ own, in which each name of a file is that of another copy, or is blank.
 import re
 from pathlib import Path
 
-from planecut.base.files import check_bytes, find_beside, naming, read_bytes
+from planecut import limits
+from planecut.base.files import find_beside, naming, read_bytes
 from planecut.errors import ReadError
 from planecut.readers import mesher
 from planecut.scene.scene import Scene
@@ -64,7 +65,7 @@ class _Copies:
             name = self._names[real] = f"{len(self._names)}.step"
             self.files[name] = data = _checked(read_bytes(path))
             self._size += len(data)
-            check_bytes(self._size)
+            limits.check("MAX_FILE_BYTES", self._size, "bytes")
             self.files[name] = self._relinked(data, path, (*within, real))
         return self._names[real]
 

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from planecut import limits
 from planecut.base.files import current_reading, find_beside, warn
-from planecut.errors import LimitError
 from planecut.scene.textures import Texture, is_image
 
 
@@ -12,11 +11,7 @@ def counted(texture: Texture) -> Texture:
     """Add a texture to those of the model, by its header: a few bytes may stand for a vast image."""
     totals = current_reading().totals
     totals["texels"] += texture.pixel_count
-    if totals["texels"] > limits.MAX_TEXTURE_PIXELS:
-        raise LimitError(
-            f"the textures are past the limit of {limits.MAX_TEXTURE_PIXELS:,} pixels"
-            " (planecut.limits.MAX_TEXTURE_PIXELS)"
-        )
+    limits.check("MAX_TEXTURE_PIXELS", totals["texels"], "pixels of textures")
     return texture
 
 

@@ -19,7 +19,7 @@ from planecut.base.arrays import (
     frozen,
     normalized,
 )
-from planecut.errors import InputError, LimitError
+from planecut.errors import InputError
 from planecut.geometry.projection import homogeneous, to_pixels
 from planecut.scene.group import Group, SceneLike
 from planecut.scene.lines import Points
@@ -232,6 +232,5 @@ def as_size(size: Any) -> tuple[int, int]:
     sides = as_floats(size, "size")
     if sides.shape != (2,) or not ((sides >= 1) & (sides == np.floor(sides))).all():
         raise InputError(f"size must be a width and a height in whole pixels, not {size!r}")
-    if sides.max() > limits.MAX_PICTURE_SIDE:
-        raise LimitError(f"size {size!r} is past the limit of {limits.MAX_PICTURE_SIDE:,} pixels a side")
+    limits.check("MAX_PICTURE_SIDE", int(sides.max()), "pixels a side")
     return int(sides[0]), int(sides[1])

@@ -15,7 +15,7 @@ from planecut.bsp_process.inference.chain import Chain, Schedule, check_prior
 from planecut.bsp_process.inference.tree import Likelihood, Prior
 from planecut.bsp_process.partition import Partition
 from planecut.drawing import Drawing
-from planecut.errors import InputError, LimitError
+from planecut.errors import InputError
 from planecut.geometry.cells import rectangle
 from planecut.geometry.paths import Paths
 
@@ -116,11 +116,7 @@ def _samples(prior: Prior, values: Floats, known: _Known, schedule: Schedule) ->
 
 def _as_relation(matrix: Relation) -> Floats:
     if isinstance(matrix, Sparse):
-        if (entries := math.prod(matrix.shape)) > limits.MAX_LINK_ENTRIES:
-            raise LimitError(
-                f"the matrix has {entries:,} entries, past the limit of {limits.MAX_LINK_ENTRIES:,}"
-                " (planecut.limits.MAX_LINK_ENTRIES)"
-            )
+        limits.check("MAX_LINK_ENTRIES", math.prod(matrix.shape), "entries of a matrix")
         matrix = matrix.toarray()
     values = as_floats(matrix, "the matrix")
     if values.ndim != 2 or not values.size:

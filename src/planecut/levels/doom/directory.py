@@ -7,7 +7,7 @@ from typing import Any
 
 from planecut import limits
 from planecut.base.files import read_bytes
-from planecut.errors import LimitError, ReadError, import_extra
+from planecut.errors import ReadError, import_extra
 
 GEOMETRY_LUMPS = ("THINGS", "LINEDEFS", "SIDEDEFS", "VERTEXES", "SECTORS")
 _MAP_LUMPS = (*GEOMETRY_LUMPS, "SEGS", "SSECTORS", "NODES", "REJECT", "BLOCKMAP", "BEHAVIOR", "TEXTMAP")
@@ -43,8 +43,7 @@ class Wad:
         end = header.dir_ptr + header.dir_len * size
         if end > len(self._data):
             raise ReadError("the file is cut short: its directory lies past the end")
-        if header.dir_len > limits.MAX_OBJECTS:
-            raise LimitError(f"it has over {limits.MAX_OBJECTS:,} lumps (planecut.limits.MAX_OBJECTS)")
+        limits.check("MAX_OBJECTS", header.dir_len, "lumps")
         entries = (omg.Entry.from_buffer_copy(self._data, at) for at in range(header.dir_ptr, end, size))
         return [(entry.name, entry.ptr, entry.size) for entry in entries]
 

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from planecut import limits
 from planecut.base import jobs
 from planecut.base.arrays import Floats, Ints, offsets_of, owners_of
-from planecut.errors import LimitError
 from planecut.geometry.planar import cross
 
 # Ends lie on a grid this much finer than a map's unit. Over its range of 16 bits, doubles then hold every
@@ -30,11 +29,7 @@ class NodedSegments(NamedTuple):
 
 
 def check_count(count: int) -> None:
-    if count > limits.MAX_MAP_EDGES:
-        raise LimitError(
-            f"the map has more lines and crossings than the limit of {limits.MAX_MAP_EDGES:,}"
-            " (planecut.limits.MAX_MAP_EDGES)"
-        )
+    limits.check("MAX_MAP_EDGES", count, "lines and crossings")
 
 
 def snapped(points: Floats) -> Floats:

@@ -14,7 +14,7 @@ from planecut import limits
 from planecut.base.arguments import as_flag
 from planecut.base.arrays import Floats, as_floats, as_whole, frozen
 from planecut.base.atomic import PathLike, write_atomically
-from planecut.errors import InputError, LimitError
+from planecut.errors import InputError
 from planecut.levels.dungeons import grid
 from planecut.levels.dungeons.floorplan import Floorplan
 from planecut.levels.dungeons.layout import Rules
@@ -140,11 +140,7 @@ def dungeon(
             A wall always remains around it.
     """
     width, height = as_whole(width, "width", _SMALLEST_LEAF), as_whole(height, "height", _SMALLEST_LEAF)
-    if width * height > limits.MAX_DUNGEON_CELLS:
-        raise LimitError(
-            f"{width:,} x {height:,} cells are past the limit of {limits.MAX_DUNGEON_CELLS:,}"
-            " (planecut.limits.MAX_DUNGEON_CELLS)"
-        )
+    limits.check("MAX_DUNGEON_CELLS", width * height, "cells")
     ratio = as_floats(split_ratio, "split_ratio")
     if ratio.ndim or not 0 <= ratio <= 0.5:
         raise InputError(
