@@ -1,5 +1,7 @@
 """IFC files, and the drawings that are made of them."""
 
+import zipfile
+
 import numpy as np
 import pytest
 import shapely
@@ -159,3 +161,25 @@ def test_the_command_draws_a_plan_at_its_scale_from_a_file_saved_on_windows(tmp_
         (tmp_path / "bad.ifc").write_text(damaged)
         with pytest.raises(pc.ReadError, match=message):
             pc.load(tmp_path / "bad.ifc")
+
+
+def test_a_packed_file_is_read_if_it_holds_one_model(tmp_path, home):
+    path = tmp_path / "home.ifcZIP"
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("models/Home.IFC", house().file.to_string())
+        archive.writestr("__MACOSX/models/._Home.IFC", "attributes")
+    assert pc.load(path).part_names == home.part_names
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.writestr("other.ifc", "ISO-10303-21;")
+    with pytest.raises(pc.ReadError, match=r"one \.ifc file, not 2"):
+        pc.load(path)
+    path.write_bytes(path.read_bytes()[:999])
+    with pytest.raises(pc.ReadError, match="truncated"):
+        pc.load(path)
+
+
+@pytest.mark.parametrize("north", [(0.0, 1.0), (1.0, 0.0)])
+def test_a_plan_has_an_even_border_with_its_north_arrow(north):
+    ink = pc.plan(building_of(house(north=north).file)).image.rgba[..., 3] > 0
+    borders = [ink.any(axis=axis)[::way].argmax() for axis in (0, 1) for way in (1, -1)]
+    assert borders == pytest.approx([50] * 4, abs=15)  # Tenths of a millimetre.

@@ -11,6 +11,7 @@ from planecut.cli import main
 from planecut.display_list import Polygons, Strokes, Text
 from planecut.display_list.curves import flattened
 from planecut.display_list.lettering import width_of
+from planecut.drafting.sheets.placing import box_of
 
 BLOCK = pc.Scene(shapes.box((120, 50, 20), name="block"), unit="mm")
 
@@ -229,3 +230,30 @@ def test_a_detail_has_the_fills_of_its_view(options):
     fills = [item for item in sheet.items if isinstance(item, pc.display_list.Fills)]
     areas = sorted(abs(item.rings.signed_areas().sum()) for item in fills)
     assert areas == pytest.approx([np.pi * 10**2 / 4, 40 * 40], rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("wall", "lines"),
+    [
+        ([(4, 10), (2, 0)], ["Ø4 THRU", "TAPER FROM Ø8"]),
+        ([(5, 10), (4, 9), (2, 0)], ["Ø4 THRU", "TAPER FROM Ø8", "CSK Ø10 \u00d7 90°"]),
+        ([(4, 10), (3, 4), (0, 4), (0, 0)], ["Ø6, 6 DEEP", "TAPER FROM Ø8"]),
+        ([(4, 10), (3, 14), (0, 14), (0, 0)], []),  # A boss.
+    ],
+)
+def test_a_conical_hole_is_called_out(wall, lines):
+    part = shapes.revolve([(12, 0), (12, 10), *wall]).translated((3, 70, 5))
+    assert [text for text in texts(pc.sheet(part, views=["top"]), "callouts") if text != "Ø24"] == lines
+
+
+def test_no_callout_stands_beside_a_caption():
+    plate = shapes.extrude(
+        [(0, 0), (120, 0), (120, 60), (0, 60)], 3, holes=[shapes.circle(2) + np.array([55, 4])]
+    )
+    sheet = pc.sheet(plate, views=["top"], scale=1, dimensions=False, callouts=True, positions=False)
+    caption, callout = (
+        box_of(next(item for item in sheet.items if isinstance(item, Text) and item.name == name))
+        for name in ("captions", "callouts")
+    )
+    is_level = callout.top < caption.bottom and caption.top < callout.bottom
+    assert not is_level or max(callout.left - caption.right, caption.left - callout.right) > 20

@@ -3,7 +3,7 @@ import pytest
 
 import planecut as pc
 from planecut.scene.attributes import Attribute
-from planecut.scene.interpolation import attribute_at
+from planecut.scene.interpolation import interpolated, locate
 from planecut.scene.section import cut
 
 STRIPES = np.tile([0.0, 1, 1, 0.5], (4, 1))
@@ -68,6 +68,11 @@ def test_a_new_attribute_needs_only_its_name(monkeypatch):
     assert (section.body.meshes[0].tag == section.faces * 10).all()
 
 
+def attribute_at(scene, name, faces, points, absent):
+    triangles, weights = locate(scene, faces, points)
+    return interpolated(scene.corner_values(name, absent)[scene.triangle_corners[triangles]], weights)
+
+
 def test_a_point_on_a_face_has_the_interpolated_attributes():
     rng = np.random.default_rng(0)
     concave = pc.shapes.extrude([(0, 0), (2, 0), (2, 1), (1, 1), (1, 2), (0, 2)])
@@ -83,7 +88,6 @@ def test_a_point_on_a_face_has_the_interpolated_attributes():
     for name, width in (("uv", 2), ("vertex_colors", 4)):
         found = attribute_at(scene, name, faces, points, np.zeros(width))
         assert np.abs(found - field(points, width)).max() < 1e-12
-    assert (attribute_at(scene, "precision", faces, points, np.zeros(3)) == scene.face_precision[faces]).all()
 
 
 def test_a_visible_piece_goes_back_to_its_surface():
@@ -94,4 +98,3 @@ def test_a_visible_piece_goes_back_to_its_surface():
     origins, ways = camera.rays(camera.project([(0.25, 0.75, 0)])[:, :2])
     points = origins - ways * origins[:, 2:] / ways[:, 2:]
     assert np.allclose(attribute_at(scene, "uv", np.array([0]), points, np.zeros(2)), (0.25, 0.75))
-    assert not attribute_at(scene, "normals", np.array([0]), points, np.zeros(3)).any()

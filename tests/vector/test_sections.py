@@ -322,3 +322,13 @@ def test_the_walls_of_an_open_room_enclose_no_cap():
     room = shapes.box(2)
     walls = [face for face in room.faces if room.vertices[face, 2].min() < 0]
     assert cap_area([pc.Mesh(room.vertices, [face]) for face in walls]) == 0
+
+
+@pytest.mark.parametrize("options", [{"style": "wireframe"}, {"style": "lines", "crease": 0}])
+def test_the_z_buffer_draws_no_edges_within_a_cap(options):
+    tube = pc.shapes.extrude(pc.shapes.circle(3, segments=5), 2, holes=[pc.shapes.circle(1, segments=4)])
+    options = {"section": "z", "hatch_spacing": 500, "size": (120, 120), "background": "white", **options}
+    exact, pixels = (pc.render(tube, method=name, **options).image.rgba for name in ("exact", "zbuffer"))
+    near = np.lib.stride_tricks.sliding_window_view(np.pad(exact[..., 0], 1, "edge"), (3, 3))
+    assert (pixels[..., 0] < 128).sum() > 200
+    assert not ((pixels[..., 0] < 128) & (near.min(axis=(2, 3)) == 255)).any()

@@ -20,6 +20,15 @@ THIN, _LETTERS = "0.18mm", "7pt"
 
 _QUARTER = np.linspace(0, np.pi / 2, 25)
 _ARROW = 5.0  # Half its length, in millimetres on paper.
+_LETTER = 0.3  # Of its length: how far the letter reaches past the tip.
+
+
+class _NorthArrow(Arrow):
+    @property
+    def reach(self) -> Floats:
+        """With its letter, so that the page's border is measured from that."""
+        tail, tip = self.vertices
+        return np.array([tail, tip + _LETTER * (tip - tail)])
 
 
 def swings(doors: Mapping[str, Floats], level: float, width: Length | None) -> list[Lines]:
@@ -72,8 +81,9 @@ def _hull(points: Floats) -> Any:
 def north_arrow(scene: Scene, north: Floats, ahead: Floats, level: float, zoom: float) -> Arrow:
     """Beside the top right corner of a plan in which `ahead` points up, and a unit is `zoom` millimetres."""
     frame = np.array([np.cross(ahead, scene.up), ahead])
-    points = scene.used_vertices @ frame.T
+    is_shown = scene.used_vertices @ scene.up <= level  # Not the eaves above the cut.
+    points = scene.used_vertices[is_shown if is_shown.any() else slice(None)] @ frame.T
     half = _ARROW / zoom
-    centre = (points.max(axis=0) + half * np.array([2, -1.5])) @ frame + level * scene.up
+    centre = (points.max(axis=0) + half * np.array([2, -1.7])) @ frame + level * scene.up
     ends = centre - half * north, centre + half * north
-    return Arrow(*ends, name="north", text="N", width=THIN, head="2mm", size=_LETTERS)
+    return _NorthArrow(*ends, name="north", text="N", width=THIN, head="2mm", size=_LETTERS)

@@ -84,10 +84,6 @@ def _demands(settings: Settings) -> dict[str, tuple[str, ...]]:
         for name, option in given(Settings, settings).items()
         if option.methods and (name != "shadows" or settings["shadows"])
     }
-    if settings["section"] and (settings["style"] == "wireframe" or settings["crease"] == 0):
-        demands["a section with every edge"] = (
-            "exact",
-        )  # The others would draw those of the caps' triangles.
     if settings["order"] not in (None, "bsp"):
         demands[f"the order {settings['order']}"] = ("painter",)
     if settings["style"] not in FILLED_STYLES:

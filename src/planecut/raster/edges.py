@@ -6,6 +6,7 @@ import numpy as np
 
 from planecut.base.arrays import Bytes
 from planecut.options.pens import EDGE_KINDS, WIREFRAME_PENS, pens_for
+from planecut.options.settings import Settings
 from planecut.raster.frames import Frame
 from planecut.raster.ink import draw_ink, segment_lines
 from planecut.scene.lines import Lines
@@ -44,11 +45,21 @@ def draw_edges(rgba: Bytes, frame: Frame) -> None:
     draw_ink(rgba, scene, camera, settings, frame)
 
 
+def scene_with_edges_of(model: EdgeModel, settings: Settings) -> Scene:
+    """Its faces, to be drawn with its own edges: a section's caps have none between their triangles."""
+    scene = Scene(model.scene)
+    _kept[scene] = {_key_of(settings): model}
+    return scene
+
+
+def _key_of(settings: Settings) -> tuple[float | None, bool]:
+    return None if settings["crease"] is None else float(settings["crease"]), settings["style"] == "wireframe"
+
+
 def _model_of(frame: Frame) -> EdgeModel:
     """Made once for as long as the scene lives, from a scene of its own that does not keep it alive."""
     settings = frame.settings
-    crease = None if settings["crease"] is None else float(settings["crease"])
-    known, key = _kept.setdefault(frame.scene, {}), (crease, settings["style"] == "wireframe")
+    known, key = _kept.setdefault(frame.scene, {}), _key_of(settings)
     if key not in known:
         known[key] = EdgeModel.seen_by(
             frame.camera, Scene(with_holes(frame.scene)), settings, settings["threads"], settings["style"]

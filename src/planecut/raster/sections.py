@@ -5,6 +5,7 @@ import numpy as np
 from planecut.base.arrays import Indices
 from planecut.display_list.items import Item
 from planecut.options.settings import Settings
+from planecut.raster.edges import scene_with_edges_of
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
 from planecut.vector import line_art
@@ -22,9 +23,13 @@ class CutView:
     def __init__(self, scene: Scene, camera: Camera, settings: Settings) -> None:
         self._view, self._camera, self._asked = meshed_for_pixels(scene, camera, settings), camera, settings
         self._model = EdgeModel.seen_by(
-            camera, self._view.scene if self._view else scene, settings, settings["threads"]
+            camera,
+            self._view.scene if self._view else scene,
+            settings,
+            settings["threads"],
+            settings["style"],
         )
-        self.scene = self._model.scene
+        self.scene = scene_with_edges_of(self._model, settings)
         self.settings: Settings = {**settings, "section": None, "caps": None, "hatch_spacing": None}
 
     def overlay(self) -> list[Item]:

@@ -29,6 +29,7 @@ FORMATS = {
     "brep": "brep",
     "brp": "brep",
     "ifc": "ifc",
+    "ifczip": "ifc",
     "wad": "wad",
     "toml": "scene_file",
 }

@@ -7,6 +7,7 @@ from pathlib import Path
 from planecut.base.files import read_bytes
 from planecut.errors import ReadError, import_extra
 from planecut.readers import mesher
+from planecut.readers.archives import open_archive, open_member
 from planecut.scene.building import Building
 
 _PROGRAM = "from planecut.readers.ifc_elements import serve; serve()"
@@ -15,7 +16,8 @@ _PROGRAM = "from planecut.readers.ifc_elements import serve; serve()"
 def read(path: Path) -> Building:
     if find_spec("ifcopenshell") is None:
         import_extra("ifcopenshell", extra="ifc", purpose=f"{path}: reading IFC")
-    data = read_bytes(path).removeprefix(b"\xef\xbb\xbf").strip()
+    data = _unpacked(path) if path.suffix.lower() == ".ifczip" else read_bytes(path)
+    data = data.removeprefix(b"\xef\xbb\xbf").strip()
     if not data.startswith((b"ISO-10303-21", b"/*")):
         raise ReadError("line 1: not an IFC file, which starts with 'ISO-10303-21' in ASCII or UTF-8")
     if b"END-ISO-10303-21" not in data:
@@ -24,3 +26,15 @@ def read(path: Path) -> Building:
     if isinstance(result, Exception):
         raise result
     return result
+
+
+def _unpacked(path: Path) -> bytes:
+    with open_archive(path, "ZIP") as archive:
+        models = [
+            member
+            for member in archive.infolist()
+            if member.filename.lower().endswith(".ifc") and not member.filename.startswith("__MACOSX/")
+        ]
+        if len(models) != 1:
+            raise ReadError(f"the archive must hold one .ifc file, not {len(models)}")
+        return open_member(archive, models[0]).read(models[0].file_size)

@@ -1,8 +1,6 @@
 """3MF: a zip of XML models, with components, colours and textures."""
 
-import io
 import zipfile
-import zlib
 from pathlib import Path
 from typing import IO
 from urllib.parse import unquote
@@ -11,9 +9,10 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from planecut.base.arrays import Floats, Ints, as_points
-from planecut.base.files import check_unpacked, read_bytes, warn, within
+from planecut.base.files import warn, within
 from planecut.errors import ReadError
 from planecut.readers import threemf_slicers as slicers
+from planecut.readers.archives import open_archive, open_member
 from planecut.readers.markup import Markup, choice_of, numbers_of, place_of, text_of, whole_of
 from planecut.readers.nodes import SceneNode, affine, flatten
 from planecut.readers.parts import compacted, mesh_runs, out_of_range
@@ -36,11 +35,8 @@ _KNOWN_EXTENSIONS = ("/material/", "/production/", "/trianglesets/")
 
 
 def read(path: Path) -> Scene:
-    try:
-        with zipfile.ZipFile(io.BytesIO(read_bytes(path))) as archive, np.errstate(all="ignore"):
-            return _Package(archive, path).scene()
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError, OSError) as error:
-        raise ReadError(f"not a 3MF archive, or a truncated or damaged one: {error}") from None
+    with open_archive(path, "3MF") as archive, np.errstate(all="ignore"):
+        return _Package(archive, path).scene()
 
 
 class _Package:
@@ -48,7 +44,6 @@ class _Package:
         self.archive, self.path = archive, path
         self.members = {_member_name(member.filename): member for member in archive.infolist()}
         self.models: dict[str, _ModelPart] = {}
-        check_unpacked(sum(member.file_size for member in archive.infolist()), path)
         self.project = slicers.Project(self.open_if_there)
 
     def open_if_there(self, name: str) -> tuple[IO[bytes], int] | None:
@@ -61,11 +56,7 @@ class _Package:
     def open(self, name: str) -> tuple[IO[bytes], int]:
         if (member := self.members.get(_member_name(name))) is None:
             raise ReadError("the archive has no such member")
-        if member.flag_bits & 1 or member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise ReadError("it is encrypted, or packed in a way that 3MF does not allow")
-        if not 0 <= member.header_offset < self.archive.start_dir:
-            raise ReadError("the archive's directory is damaged")
-        return self.archive.open(member), member.file_size
+        return open_member(self.archive, member), member.file_size
 
     def model(self, name: str) -> "_ModelPart":
         if (key := _member_name(name)) not in self.models:

@@ -1,9 +1,7 @@
 """From a point on a face back to the surface's attributes there."""
 
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from planecut.base.arrays import (
     Floats,
@@ -18,19 +16,6 @@ from planecut.base.arrays import (
     take_runs,
 )
 from planecut.scene.group import Group
-from planecut.scene.mesh import Mesh
-
-
-def attribute_at(
-    scene: Group, name: str, faces: Indices, points: Floats, absent: NDArray[Any]
-) -> NDArray[Any]:
-    """One of `Mesh.ATTRIBUTES` at (n, 3) points, each on its face; or `absent`, if it is None."""
-    attribute, values = Mesh.ATTRIBUTES[name], scene.corner_values(name, absent)
-    if attribute.domain == "element":
-        return values[scene.offsets[faces]]
-    triangles, weights = locate(scene, faces, points)
-    blended = interpolated(values[scene.triangle_corners[triangles]], weights)
-    return normalized(blended) if attribute.is_normal else blended
 
 
 class FieldLookup:

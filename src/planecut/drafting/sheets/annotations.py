@@ -24,6 +24,7 @@ _STANDOFF = 12  # From a view to its dimension line.
 _PITCH = 8  # From one dimension line to the next.
 _CAPTION_DROP = 10.5  # From a view to the baseline of its caption, past the arrows of a cutting line.
 _AMONG = 8  # What it costs a caption to stand among dimensions.
+_BESIDE = 25
 APART = 2.0  # Around captions and positions, so that they are not read as parts of a callout.
 CLEARANCE = 1.0  # Between a line and what it measures or is labelled with.
 _OVERSHOOT = 2.0
@@ -67,7 +68,7 @@ def caption(placer: Placer, box: SheetBox, text: str) -> None:
         for drop in range(0, 45, 3)
         for shift in (0, -6, 6, -14, 14, -24, 24)
     ]
-    placer.place(
+    best = placer.place(
         (
             (cost, [Text(text, (x + shift, level), _CAPTION, "captions", 0.5)])
             for cost, shift, level in sorted(spots)
@@ -75,6 +76,11 @@ def caption(placer: Placer, box: SheetBox, text: str) -> None:
         text,
         APART,
     )
+    for left, top, right, bottom in (box_of(item) for item in best if isinstance(item, Text)):
+        # A callout close beside it would be read with it.
+        placer.keep_text_off(
+            SheetBox(max(left - _BESIDE, box.left), top, min(right + _BESIDE, box.right), bottom)
+        )
 
 
 def leader(placer: Placer, targets: Sequence[Target], lines: Sequence[str], name: str) -> None:

@@ -1,11 +1,12 @@
-"""A model's holes and pins as a shop names them: through or blind, counterbored or countersunk."""
+"""A model's holes and pins as a shop names them: through or blind, tapered, counterbored or countersunk."""
 
 from collections.abc import Callable, Iterator
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
-from planecut.base.arrays import Floats
+from planecut.base.arrays import Bools, Floats, normalized
 from planecut.scene.scene import Scene
 from planecut.scene.transforms import axes_about
 from planecut.trees.index import Index
@@ -15,6 +16,7 @@ _LEAST_SWEEP = 200  # Degrees. The bore of a clamp is a hole, and the end of a s
 _SAME = 2e-3  # Of a radius.
 _ACROSS = np.array([0.25, 0.5, 0.75])  # Where rays tell a cone from a step or a fillet.
 _STEEPEST = 1.8  # Length over radius, of a drill's point or a countersink: a little past 60 degrees.
+_MOST_RIMS = 12  # On one axis, of which every pair is tried for a taper.
 
 
 class Round(NamedTuple):
@@ -30,6 +32,15 @@ class Round(NamedTuple):
     is_sided: bool
     """Whether it looks different from its other end."""
     is_hole: bool = True
+
+
+class _Bore(NamedTuple):
+    """The narrowest wall of a hole: a cylinder, or a cone."""
+
+    ends: Floats
+    radii: tuple[float, float]
+    """At each end."""
+    part: int
 
 
 def rounds_of(scene: Scene, figure: Callable[[float], str], threads: int | None) -> list[Round]:
@@ -50,19 +61,62 @@ def rounds_of(scene: Scene, figure: Callable[[float], str], threads: int | None)
             for pin in cylinders
             if not pin.is_hole
         ]
-    if walls := [item for item in cylinders if item.is_hole]:
-        index, circles = Index(scene, threads=threads), features.circles
-        centres = np.array([circle.centre for circle in circles]).reshape(-1, 3)
-        for steps in _stacks(walls):
-            near = np.flatnonzero(_are_on_axis(centres, steps[0]))
-            if hole := _hole(steps, [circles[number] for number in near], index, figure):
-                found.append(hole)
-    return found
+    walls, circles = [item for item in cylinders if item.is_hole], features.circles
+    if not walls and not circles:
+        return found
+    index = Index(scene, threads=threads)
+    centres = np.array([circle.centre for circle in circles]).reshape(-1, 3)
+    is_left, holes = np.ones(len(circles), bool), []
+    for wall, *steps in _stacks(walls) if walls else ():
+        near = np.flatnonzero(_are_on_axis(centres, wall.ends[0], wall))
+        bore, is_left[near] = _Bore(wall.ends, (wall.radius, wall.radius), wall.part), False
+        holes.append(_hole(bore, steps, [circles[number] for number in near], index, figure))
+    for rims in _coaxial([circle for circle, own in zip(circles, is_left, strict=True) if own]):
+        if taper := _taper(rims, index):
+            holes.append(_hole(taper, [], rims, index, figure))
+    return found + [hole for hole in holes if hole]
 
 
-def _are_on_axis(points: Floats, wall: Cylinder) -> Floats:
-    distances = np.linalg.norm(np.cross(points - wall.ends[0], wall.axis), axis=-1)
-    return np.asarray(distances <= 10 * _SAME * wall.radius)
+def _are_on_axis(points: Floats, origin: Floats, shape: Cylinder | Circle) -> Bools:
+    distances = np.linalg.norm(np.cross(points - origin, shape.axis), axis=-1)
+    return np.asarray(distances <= 10 * _SAME * shape.radius)
+
+
+def _coaxial(arcs: list[Circle]) -> Iterator[list[Circle]]:
+    """Circles of one part in order along one axis. Arcs that add up to most of a circle count as one."""
+    centres, axes = np.reshape([(arc.centre, arc.axis) for arc in arcs], (-1, 2, 3)).transpose(1, 0, 2)
+    radii, sweeps, parts = np.reshape([(arc.radius, arc.sweep, arc.part) for arc in arcs], (-1, 3)).T
+    is_left = np.ones(len(arcs), bool)
+    for number, first in enumerate(arcs):
+        if not is_left[number]:
+            continue
+        own = np.flatnonzero(is_left & (parts == first.part) & (np.abs(axes @ first.axis) > 1 - _SAME))
+        own = own[_are_on_axis(centres[own], first.centre, first)]
+        is_left[own] = False
+        places = np.column_stack([(centres[own] - first.centre) @ first.axis, radii[own] - first.radius])
+        keys = np.rint(places / (_SAME * first.radius))
+        _, firsts, groups = np.unique(keys, axis=0, return_index=True, return_inverse=True)
+        yield [arcs[each] for each in own[firsts[np.bincount(groups.ravel(), sweeps[own]) >= _LEAST_SWEEP]]]
+
+
+def _taper(rims: list[Circle], index: Index) -> _Bore | None:
+    """The longest cone between two of these circles that faces its axis."""
+    cones = []
+    for first, second in combinations(rims[:_MOST_RIMS], 2):
+        span, flare = second.centre - first.centre, second.radius - first.radius
+        if min(float(np.linalg.norm(span)), abs(flare)) <= 10 * _SAME * first.radius:
+            continue
+        turn = np.radians(first.sweep / 2)
+        way = first.start * np.cos(turn) + np.cross(first.axis, first.start) * np.sin(turn)
+        hits = index.cast(first.centre + np.outer(_ACROSS, span), way)
+        if (hits.faces < 0).any() or (index.scene.face_normals[hits.faces] @ way >= 0).any():
+            continue
+        misses = hits.t - (first.radius + flare * _ACROSS)  # Facets make them all a little short.
+        if np.abs(misses).max() < 0.05 * first.radius and np.ptp(misses) < 0.05 * abs(flare):
+            cones.append(
+                _Bore(np.array([first.centre, second.centre]), (first.radius, second.radius), first.part)
+            )
+    return max(cones, key=lambda cone: float(np.linalg.norm(cone.ends[1] - cone.ends[0])), default=None)
 
 
 def _stacks(walls: list[Cylinder]) -> Iterator[list[Cylinder]]:
@@ -75,7 +129,9 @@ def _stacks(walls: list[Cylinder]) -> Iterator[list[Cylinder]]:
             continue
         is_left[number] = False
         stack, span = [bore], np.sort(bore.ends @ bore.axis)
-        for other in np.flatnonzero(is_left & (parts == bore.part) & _are_on_axis(ends, bore).all(axis=1)):
+        for other in np.flatnonzero(
+            is_left & (parts == bore.part) & _are_on_axis(ends, bore.ends[0], bore).all(axis=1)
+        ):
             low, high = np.sort(ends[other] @ bore.axis)
             reach = 0.7 * (walls[other].radius - bore.radius) + _SAME * bore.radius
             if low <= span[1] + reach and high >= span[0] - reach:
@@ -85,16 +141,15 @@ def _stacks(walls: list[Cylinder]) -> Iterator[list[Cylinder]]:
 
 
 def _hole(
-    steps: list[Cylinder], circles: list[Circle], index: Index, figure: Callable[[float], str]
+    bore: _Bore, steps: list[Cylinder], circles: list[Circle], index: Index, figure: Callable[[float], str]
 ) -> Round | None:
-    bore = steps[0]
-    middle, radius, slack = bore.ends.mean(axis=0), bore.radius, _SAME * bore.radius
-    across = axes_about(bore.axis[None])[0]
-    aside = across[np.abs(across @ bore.axis).argmin()]
+    middle, axis, radius = bore.ends.mean(axis=0), normalized(bore.ends[1] - bore.ends[0]), min(bore.radii)
+    across, slack = axes_about(axis[None])[0], _SAME * radius
+    aside = across[np.abs(across @ axis).argmin()]
     steps = [step for step in steps if step.radius > radius + slack]
-    own = np.concatenate([wall.ends for wall in (bore, *steps)]) - middle
+    own = np.concatenate([bore.ends, *(step.ends for step in steps)]) - middle
     sides = []
-    for way in (bore.axis, -bore.axis):
+    for way, mouth in zip((axis, -axis), bore.radii[::-1], strict=True):
         end = float((own @ way).max())
         hits = index.cast(middle + np.outer([0, 0.9 * radius], aside), way)
         face = hits.faces[0]
@@ -105,7 +160,7 @@ def _hole(
         centre, edge = (hits.t - end).tolist()
         is_closed = centre <= slack or (centre <= _STEEPEST * radius and edge < centre - 10 * slack)
         wider = sorted((s for s in steps if (s.ends.mean(axis=0) - middle) @ way > 0), key=lambda s: s.radius)
-        widest, notes = wider[-1].radius if wider else radius, []
+        widest, notes = wider[-1].radius if wider else mouth, []
         if not is_closed and (sink := _countersink(circles, middle + end * way, way, widest, aside, index)):
             angle = 2 * np.degrees(np.arctan2(sink[0] - widest, sink[1]))
             notes = [f"CSK \u00d8{figure(2 * sink[0])} \u00d7 {round(angle, 1):g}\u00b0"]
@@ -114,7 +169,8 @@ def _hole(
             f"CBORE \u00d8{figure(2 * step.radius)}, {figure(end - ((step.ends - middle) @ way).min())} DEEP"
             for step in wider
         ]
-        sides.append((not is_closed, bores + notes, widest, end, way))
+        taper = [f"TAPER FROM \u00d8{figure(2 * mouth)}"] if mouth > radius else []
+        sides.append((not is_closed, taper + bores + notes, widest, end, way))
     (is_open, notes, widest, end, way), far = sorted(sides, key=lambda side: side[:2], reverse=True)
     length = end + float(np.ptp(bore.ends @ way)) / 2
     depth = " THRU" if far[0] else f", {figure(length)} {'DEEP' if is_open else 'LONG'}"

@@ -61,7 +61,7 @@ class Placer:
 
     def place(
         self, choices: Iterable[tuple[float, Sequence[Item]]], what: str, margin: float = _MARGIN
-    ) -> None:
+    ) -> Sequence[Item]:
         """Add the cheapest choice that fits. They come in order of their own cost, in millimetres of line."""
         least, best = np.inf, None
         for cost, items in choices:
@@ -73,6 +73,10 @@ class Placer:
             self.missed.append(what)
         else:
             self.add(best, margin=margin)
+        return best or ()
+
+    def keep_text_off(self, box: SheetBox) -> None:
+        self._views[self._cells(box, 0)] = True
 
     def is_free(self, box: SheetBox) -> bool:
         cells = self._cells(box, 0.3)
