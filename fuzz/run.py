@@ -1,6 +1,7 @@
 """Fuzz one kind of file: `run.py CORPUS KIND [libFuzzer's options]`. See README.md."""
 
 import logging
+import os
 import resource
 import signal
 import sys
@@ -25,6 +26,10 @@ MUTATIONS = {
     "dae": mutations.text,
     "wad": mutations.wad,
     "toml": mutations.text,
+    "json": mutations.text,
+    "step": mutations.text,
+    "iges": mutations.text,
+    "ifczip": mutations.in_archive(mutations.text),
     "bsp": mutations.in_archive(mutations.array),
     "bspi": mutations.coded_image,
 }
@@ -46,7 +51,8 @@ def main(corpus: Path, kind: str, options: list[str]) -> None:
 
     # With low limits, whatever is still slow or large has escaped them.
     limits.MAX_FACES, limits.MAX_OBJECTS, limits.MAX_PIXELS = 20_000, 1000, 1 << 18
-    resource.setrlimit(resource.RLIMIT_AS, (_ADDRESS_SPACE, _ADDRESS_SPACE))
+    if "asan" not in os.environ.get("LD_PRELOAD", ""):  # The sanitizer reserves terabytes.
+        resource.setrlimit(resource.RLIMIT_AS, (_ADDRESS_SPACE, _ADDRESS_SPACE))
     signal.signal(signal.SIGVTALRM, _raise_hang)
     logging.disable()
     warnings.simplefilter("error")

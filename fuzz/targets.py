@@ -1,14 +1,19 @@
 """What is done with a file of each kind. It is used as well as read, since the core trusts what was read."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 
 import planecut as pc
+from planecut.readers import mesher
+from planecut.readers.plotly_json import read_figure
 
 _MOST_DRAWN = 200
+_STEP_STRING = rb"'(?:[^']|'')*+'"
 
 
 def use_model(path: Path) -> None:
@@ -18,7 +23,7 @@ def use_model(path: Path) -> None:
     assert np.isfinite(scene.corner_normals).all()
     assert ((scene.face_colors >= 0) & (scene.face_colors <= 1)).all()
     if len(scene.triangles) <= _MOST_DRAWN:
-        picture = pc.render(scene, scene.camera or pc.Camera.fit(scene, size=(32, 24)), threads=1)
+        picture = pc.render(scene, scene.camera or pc.Camera.fit(scene, size=(96, 72)), threads=1)
         picture.save(path.with_suffix(".svg"))
         picture.save(path.with_suffix(".png"))
 
@@ -33,6 +38,25 @@ def use_material_file(path: Path) -> None:
     use_model(model)
 
 
+def use_cad_file(path: Path) -> None:
+    """As far as the mesher, which is not ours and has a process of its own."""
+    path.with_name("part.step").write_bytes(b"ISO-10303-21;END-ISO-10303-21;")
+    with mock.patch.object(mesher, "run", _check_copies):
+        pc.load(path)
+
+
+def _check_copies(_program: str, files: dict[str, bytes], _path: Path) -> None:
+    """A STEP file may name only the copies beside it."""
+    for data in (data for name, data in files.items() if name.endswith(".step")):
+        for name in re.findall(_STEP_STRING + rb"|\bDOCUMENT_FILE\s*\(\s*'([^']*)'", data):
+            assert not name or name.decode() in files
+    raise pc.ReadError("not meshed")
+
+
+def use_plotly_figure(path: Path) -> None:
+    pc.render(read_figure(path), size=(240, 180), threads=1).save(path.with_suffix(".svg"))
+
+
 def use_tree(path: Path) -> None:
     tree = pc.BSPTree.load(path, threads=1)
     points = np.random.default_rng(0).uniform(-2, 2, (8, tree.dimensions))
@@ -43,6 +67,7 @@ def use_tree(path: Path) -> None:
         lambda: tree.sweep(points, -points, 0.1),
         lambda: tree.slide(points, -points, 0.1),
         lambda: tree.cells(),
+        lambda: tree.pvs().faces(points[0]),
         lambda: tree.volume,
         lambda: tree.remove(
             tree.insert(pc.shapes.box() if tree.dimensions == 3 else points.reshape(-1, 2, 2))
@@ -61,7 +86,8 @@ def use_coded_image(path: Path) -> None:
     image.drawing()
 
 
-USES = {".mtl": use_material_file, ".bsp": use_tree, ".bspi": use_coded_image}
+USES = {".mtl": use_material_file, ".bsp": use_tree, ".bspi": use_coded_image, ".json": use_plotly_figure}
+USES |= dict.fromkeys((".step", ".iges", ".ifczip"), use_cad_file)
 
 
 def use(path: Path) -> None:

@@ -1,6 +1,5 @@
 """From a point on a face back to the surface's attributes there."""
 
-
 import numpy as np
 
 from planecut.base.arrays import (
