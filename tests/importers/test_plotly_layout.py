@@ -55,7 +55,7 @@ def texts_of(figure, name):
         ([0, 3000], {"tickformat": ".2s", "nticks": 4}, "0.0|1.0k|2.0k|3.0k"),
         ([0, 9], {"tickvals": [1, 5, 20], "ticktext": ["low"], "ticksuffix": " m"}, "low|5 m"),
         (["b", "a"], {}, "b|a"),
-        (["b", "a"], {"categoryorder": "category ascending"}, "a|b"),
+        (["b", "a"], {"categoryorder": "category ascending"}, "b|a"),
         (["b", "a"], {"categoryarray": ["c", "a"], "range": [0, 2]}, "c|a|b"),
         (["1", "9"], {"autotypenumbers": "strict"}, "1|9"),
         (

@@ -31,6 +31,7 @@ _MOST_TICKS = 7
 _TICK = 0.35  # Of the font size.
 _LONG_TITLE = 4  # Font sizes.
 _TURNED_ROW, _LEAST_SHRINKAGE = 0.8, 0.7  # Of the font size.
+_LEAST_GAPS = np.array([0.25, -0.15])  # Between given labels, whose boxes are taller than their digits.
 _ENDLESS = box_of([(0, 0)], 1e100)
 _PREFERRED = np.array([-0.4, 1.0])  # The side of the page for an axis: below, or else left.
 
@@ -156,13 +157,14 @@ def axes(
             inward = [normalized(edge.ends.mean(axis=0) - label.box.mean(axis=0)) for label in labels]
             ways = (way - (way @ normal) * normal + normal / 2 for way in inward)
             labels = [
-                _aside(label, way * em / 8, texts, 0.15 * em) for label, way in zip(labels, ways, strict=True)
+                _aside(label, way * em / 8, texts, 0.15 * em, 8)
+                for label, way in zip(labels, ways, strict=True)
             ]
         texts += [_inside(label, frame, em / 2) for label in labels]
         title = _title(axis, f"{axis.title} {factor}".strip(), edge, depth, themed(axis.title_lettering))
         is_turned = axis.turns_text and any(getattr(item, "angle", 0) for item in title.items)
         texts.append(
-            _inside(title if is_turned else _aside(title, normal * em / 4, texts), frame, depth + em)
+            _inside(title if is_turned else _aside(title, normal * em / 4, texts, 0, 1000), frame, depth + em)
         )
     return Block.of([*lines, *texts])
 
@@ -272,14 +274,14 @@ def _labels(
         words, factor = tick_labels(ticks) if axis.labels is None else (axis.labels, "")
         pairs = zip(words, places, strict=True)
         labels = [typeset(word, theme, _AXES).clear_of(at, edge.normal, gap) for word, at in pairs if word]
-        if not _are_crowded(labels, 0.15 * em if axis.ticks is None else -0.15 * em):
+        if not _are_crowded(labels, em * (np.full(2, 0.15) if axis.ticks is None else _LEAST_GAPS)):
             return places, labels, factor
     if axis.ticks is None or not labels:
         return places, labels, factor
     if not axis.turns_text:
         strides = (labels[::stride] for stride in count(2))
-        return places, next(some for some in strides if not _are_crowded(some, 0)), factor
-    return places, _turned_labels(words, places, axis.minor, edge.normal, theme, gap), factor
+        return places, next(some for some in strides if not _are_crowded(some, em * _LEAST_GAPS)), factor
+    return places, _turned_labels(words, places, axis.minor, edge.normal, theme, gap + em / 5), factor
 
 
 def _turned_labels(
@@ -303,14 +305,16 @@ def _turned_labels(
     ]
 
 
-def _are_crowded(labels: list[Block], gap: float) -> bool:
-    return any(a.meets(b, gap) for a, b in combinations(labels, 2))
+def _are_crowded(labels: list[Block], gaps: Floats) -> bool:
+    """Whether two are closer than these, across and down."""
+    boxes = [Block([], label.box + np.outer((-0.5, 0.5), gaps)) for label in labels]
+    return any(a.meets(b) for a, b in combinations(boxes, 2))
 
 
-def _aside(block: Block, step: Floats, others: list[Block], gap: float = 0.0) -> Block:
-    while any(block.meets(other, gap) for other in others):
-        block = block.moved(step)
-    return block
+def _aside(block: Block, step: Floats, others: list[Block], gap: float, most: int) -> Block:
+    """Clear of the others, if at most so many steps take it there."""
+    places = (block.moved(step * number) for number in range(most + 1))
+    return next((place for place in places if not any(place.meets(other, gap) for other in others)), block)
 
 
 def _upright_angle(direction: Floats) -> float:

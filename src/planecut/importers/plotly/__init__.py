@@ -92,43 +92,33 @@ def _page(specs: dict[int, Spec], layout: Spec, size: tuple[int, int]) -> Page:
     lettering, color_axes = lettering_of(layout["font"], Lettering()), ColorAxes(layout)
     palette = layout if len(layout.array("colorway")) else Spec([{"colorway": _COLORWAY.split()}], "")
     colorway = listed_colors(palette, "colorway", len(palette.array("colorway")))
-    homes = {
-        number: "scene" if spec.get("scene") == "scene1" else spec.text("scene", "scene")
-        for number, spec in specs.items()
-    }
-    is_drawn = {number: spec.get("visible") != "legendonly" for number, spec in specs.items()}
-    members = {
-        name: [number for number in specs if homes[number] == name and is_drawn[number]]
-        for name in sorted(set(homes.values()), key=lambda name: (len(name), name))
-    }
-    axes = {name: axes_of(layout[name], [specs[n] for n in own], layout) for name, own in members.items()}
+    names = sorted(set(map(_scene_of, specs.values())), key=lambda name: (len(name), name))
+    drawn = {number: spec for number, spec in specs.items() if spec.get("visible") != "legendonly"}
+    members = {name: [number for number, spec in drawn.items() if _scene_of(spec) == name] for name in names}
+    axes = {name: axes_of(layout[name], [specs[n] for n in members[name]], layout) for name in names}
     traces: dict[int, Trace] = {}
     for number, spec in specs.items():
-        kind, name = spec.text("type"), text_of(spec.text("name", f"trace {number}"))
-        scales = color_axes if is_drawn[number] else ColorAxes(layout)
-        setting = Setting(axes[homes[number]], scales, colorway[number % len(colorway)], lettering, name)
+        kind, title = spec.text("type"), text_of(spec.text("name", f"trace {number}"))
+        scales = color_axes if number in drawn else ColorAxes(layout)
+        setting = Setting(axes[_scene_of(spec)], scales, colorway[number % len(colorway)], lettering, title)
         traces[number] = getattr(import_module(f"{__name__}.traces.{kind}"), kind.capitalize())(spec, setting)
 
-    keys: list[ColorKey | TraceKey] = [
-        ColorKey(axis, size, lettering) for axis in color_axes.found.values() if axis.is_shown
-    ]
-    keys += _legends(list(traces.values()), layout, size, lettering)
+    bars = [ColorKey(axis, size, lettering) for axis in color_axes.found.values() if axis.is_shown]
+    keys: list[ColorKey | TraceKey] = [*bars, *_legends(list(traces.values()), layout, size, lettering)]
     area = area_of(layout["margin"], size, [])
     for _ in range(2):  # A bar's ticks, and so its width, follow from the area.
         area = area_of(layout["margin"], size, [key.claim(area) for key in keys])
-    viewports = [
-        viewport_of(
-            layout[name],
-            axes[name],
-            [traces[n] for n in own],
-            area[0] + _domain(layout, name, list(members)) * (area[1] - area[0]),
-            size,
-            lettering,
-        )
-        for name, own in members.items()
-    ]
+    viewports = []
+    for name in names:
+        frame = area[0] + _domain(layout, name, names) * (area[1] - area[0])
+        own = [traces[number] for number in members[name]]
+        viewports.append(viewport_of(layout[name], axes[name], own, frame, size, lettering))
     over: list[Fixture] = [*(key.fixture(area) for key in keys), *captions_of(layout, area, size, lettering)]
     return Page(size, viewports, tuple(layout.color("paper_bgcolor", "white").tolist()), over=over)
+
+
+def _scene_of(trace: Spec) -> str:
+    return "scene" if trace.get("scene") == "scene1" else trace.text("scene", "scene")
 
 
 def _legends(

@@ -24,9 +24,7 @@ _MARGIN = 1 / 32  # Of the data's extent, at each end of an automatic range.
 
 
 class DataAxis:
-    """Args:
-    columns: what the scene's traces hold for this axis.
-    """
+    """Of a scene whose traces hold these `columns` for it."""
 
     def __init__(self, spec: Spec, columns: Sequence[NDArray[Any]], is_strict: bool) -> None:
         self.spec = spec
@@ -37,11 +35,11 @@ class DataAxis:
         self.categories = self._categories_in(columns) if self.type == "category" else []
 
     def _categories_in(self, columns: Sequence[NDArray[Any]]) -> list[str]:
+        """In the order in which they come, after any `categoryarray`. Plotly sorts none in a scene."""
         order = self.spec.text("categoryorder", "array")
         first = [self.spec.array("categoryarray")] if order == "array" else []
         names = dict.fromkeys(name_of(value) for column in (*first, *columns) for value in column.flat)
-        known = [name for name in names if name is not None]
-        return sorted(known, reverse=order.endswith("descending")) if order.startswith("category") else known
+        return [name for name in names if name is not None]
 
     def linear(self, values: NDArray[Any]) -> Floats:
         """With NaN for a value that has no place."""
@@ -60,7 +58,11 @@ class DataAxis:
         """Of a value that is given as a range's ends are: on a log axis, that is the logarithm already."""
         if self.type == "log" or (self.type == "category" and not isinstance(value, str)):
             return as_float(value)
-        return float(self.linear(np.array([value], object))[0])
+        return self._linear_of(value)
+
+    def _linear_of(self, value: Any) -> float:
+        is_single = isinstance(value, str) or not np.iterable(value)
+        return float(self.linear(np.array([value], object))[0]) if is_single else np.nan
 
     def range_for(self, low: float, high: float) -> tuple[float, float]:
         """The places at its start and its end, given how far the data reach."""
@@ -82,10 +84,12 @@ class DataAxis:
 
     def _allowed(self, low: float, high: float, options: Spec) -> tuple[float, float]:
         def place(key: str) -> float:
-            return float(self.linear(np.array([options.get(key)], object))[0])
+            return self._linear_of(options.get(key))
 
         included = (
-            self.linear(options.array("include")) if options.is_array("include") else [place("include")]
+            self.linear(options.array("include").ravel())
+            if options.is_array("include")
+            else [place("include")]
         )
         low, high = np.nanmin([low, *included]), np.nanmax([high, *included])
         ends = np.array([np.fmax(low, place("clipmin")), np.fmin(high, place("clipmax"))])

@@ -46,10 +46,7 @@ def scales_for(extent: Floats) -> Floats:
 
 
 class Box:
-    """Args:
-    reach: (2, 3): how far what is drawn goes, in linear coordinates.
-    size: of the viewport.
-    """
+    """Round what is drawn, which has this (2, 3) `reach` in linear coordinates, in a viewport of this size."""
 
     def __init__(
         self, scene: Spec, axes: Sequence[DataAxis], scales: Floats, reach: Floats, size: tuple[int, int]

@@ -69,6 +69,8 @@ def annotation(spec: Spec, point: Floats, usual: Lettering, anchor: Floats | Non
     )
     width = spec.number("arrowwidth", 2, 0.1)
     color = spec.color("arrowcolor", plate.border.color if plate.border else "#444") * fade
+    if "start" in spec.text("arrowside"):
+        left_out(f"the head at the start of the arrow of {spec.path}")
     has_head = spec.number("arrowhead", 1, 0) and "end" in spec.text("arrowside", "end")
     return Callout(
         caption,

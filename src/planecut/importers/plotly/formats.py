@@ -14,6 +14,7 @@ _PATTERN = re.compile(
     r"(?P<sign>[-+( ])?(?P<money>\$)?(?P<width>0?\d+)?(?P<comma>,)?"
     r"(?:\.(?P<digits>\d\d?))?(?P<trim>~)?(?P<kind>[defgprs%]?)"
 )
+_STRFTIME = "aAbBcdfHIjmMpSUwWXyY%"  # What d3 and every C library write alike.
 _DATE_PARTS = {
     "year": ("%Y", ""),
     "month": ("%b %Y", ""),
@@ -119,14 +120,10 @@ def date(time: datetime.datetime, pattern: str) -> str:
     own |= {"e": str(time.day), "x": f"{time:%m/%d/%Y}"}
 
     def field(match: re.Match[str]) -> str:
-        known = match[2] in "aAbBcdfHIjmMpSUwWXyY%"
-        text = own.get(match[2]) or (time.strftime(f"%{match[2]}") if known else match[0])
-        return (
-            text[: int(match[1])]
-            if match[1].isdigit() and match[2] == "f"
-            else (text.lstrip("0") or "0")
-            if match[1] == "-"
-            else text
-        )
+        flag, letter = match.groups()
+        text = own.get(letter) or (time.strftime(f"%{letter}") if letter in _STRFTIME else match[0])
+        if letter == "f" and flag.isdigit():
+            return text[: int(flag)]
+        return (text.lstrip("0") or "0") if flag == "-" else text
 
     return re.sub(r"%([-_\d]?)(.)", field, pattern)

@@ -15,6 +15,7 @@ from planecut.figure.keys import Legend, LegendEntry
 from planecut.importers.plotly.axis import DataAxis
 from planecut.importers.plotly.colors import ColorAxis
 from planecut.importers.plotly.margins import Claim, Placement, plate_of
+from planecut.importers.plotly.omissions import check_unused
 from planecut.importers.plotly.spec import Spec
 from planecut.importers.plotly.text import extent_of, lettering_of, text_of
 from planecut.importers.plotly.ticks import tick_count, ticks_of
@@ -37,6 +38,7 @@ class ColorKey:
         )
         self._side = spec.choice("title.side", "top" if self._along else "right", "top", "right", "bottom")
         self._pads = np.array([spec.number("xpad", 10, 0), spec.number("ypad", 10, 0)])
+        check_unused(spec, ticklabelposition="outside")
         self._outline = spec.number("outlinewidth", 1, 0)
         self._marks = spec.number("ticklen", 5, 0) * (spec.get("ticks") == "outside")
 

@@ -17,6 +17,7 @@ from planecut.scene.materials import Material
 
 _NEAR, _FAR = 0.01, 1000.0
 _SURFACE_LIGHT, _MESH_LIGHT = (10, 1e4, 0), (1e5, 1e5, 0)
+_FAINTEST = 6 / 255  # A fainter highlight, such as a mesh has by default, only adds bytes.
 _FARTHEST_TURN = np.cos(np.radians(75))  # Any farther, and a normal would point into its own face.
 
 
@@ -50,6 +51,7 @@ class Lighting:
             cosine = max(np.sqrt((1 - self._sun @ self._box.camera.axes[2]) / 2), 0.1)
             peak = min(peak * max(1 - cosine, 0) ** spec.number("fresnel", 0.2, 0, 5) / (np.pi * cosine), 1)
         peak *= spec.number("specular", 0.05, 0, 2) * (self._handedness > 0)
+        peak *= peak >= _FAINTEST
         # One that is brighter than white looks wider.
         shininess = max(0.5 / roughness**2 - 1, 0.5) / np.sqrt(max(peak, 1))
         ambient, diffuse = spec.number("ambient", 0.8, 0, 1), spec.number("diffuse", 0.8, 0, 1)

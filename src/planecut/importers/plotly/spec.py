@@ -14,6 +14,7 @@ from planecut.base.colors import as_color
 from planecut.errors import InputError
 
 _TYPED_ARRAYS = ("i1", "u1", "i2", "u2", "i4", "u4", "f4", "f8")
+_LARGEST = 1e150  # Products must stay finite.
 _FUNCTIONAL_COLOR = re.compile(r"(rgb|hsl|hsv)a?\s*\((.*)\)")
 
 
@@ -159,11 +160,12 @@ def as_float(value: Any) -> float:
 
 
 def as_numbers(values: NDArray[Any]) -> Floats:
+    """With NaN for what is no number, or a vast one."""
     try:
         numbers = values.astype(np.float64)
     except (TypeError, ValueError, OverflowError):
         numbers = np.array([as_float(value) for value in values.flat]).reshape(values.shape)
-    return np.where(np.isfinite(numbers), numbers, np.nan)
+    return np.where(np.abs(numbers) <= _LARGEST, numbers, np.nan)
 
 
 def rgba_of(color: Any) -> Floats:

@@ -46,7 +46,8 @@ def _shifted(match: re.Match[str]) -> str:
 
 def lettering_of(font: Spec, usual: Lettering, factor: float = 1.0) -> Lettering:
     """What it leaves unsaid is as usual, with the size times this factor."""
-    if font.get("weight", "normal") not in ("normal", 400) or font.get("style", "normal") != "normal":
+    styles = ("weight", "style", "variant", "textcase", "lineposition", "shadow")
+    if any(font.get(key, "normal") not in ("normal", "none", 400) for key in styles):
         left_out("bold, italic and other styles within text")
     size = font.number("size", round((usual.size or 12) * factor), 1)
     color = tuple(font.color("color", "#444" if usual.color is None else usual.color).tolist())

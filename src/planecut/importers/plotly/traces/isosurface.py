@@ -75,11 +75,8 @@ class Isosurface(Trace):
         )
         kinds = [kind for kind in _TETRAHEDRA if kind in pattern] or list(_TETRAHEDRA)
         lows, highs = _cell_ranges(grid)
-        for level in (
-            (np.linspace(*self._span, count) if count > 1 else [np.mean(self._span)])
-            if spec.flag("show", True)
-            else ()
-        ):
+        levels = np.linspace(*self._span, count) if count > 1 else np.array([np.mean(self._span)])
+        for level in levels if spec.flag("show", True) else ():
             # The highest value of all is reached from below, and every other from above.
             is_top = level >= self._top
             is_crossed = (lows < level) & (level <= highs) if is_top else (lows <= level) & (level < highs)

@@ -200,20 +200,14 @@ class Scatter3d(Trace):
         )
         key = "array" if kind == "data" else "value"
         is_even = spec.flag("symmetric", not spec.has(f"{key}minus"))
-        errors = np.array(
-            [
-                as_numbers(spec.each(name, np.nan if kind == "data" else 10, len(values)))
-                for name in (key if is_even else f"{key}minus", key)
-            ]
+        below_above = key if is_even else f"{key}minus", key
+        errors = as_numbers(
+            np.array([spec.each(name, None if kind == "data" else 10, len(values)) for name in below_above])
         )
-        if kind != "data":
-            errors = np.abs(
-                {
-                    "percent": errors * values / 100,
-                    "constant": errors,
-                    "sqrt": errors * 0 + np.abs(values) ** 0.5,
-                }[kind]
-            )
+        if kind == "sqrt":
+            errors[:] = np.sqrt(np.abs(values))
+        elif kind != "data":
+            errors = np.abs(errors * values / 100 if kind == "percent" else errors)
         places = values + np.nan_to_num(errors) * [[-1], [1]]
         ends = self.points[:, None].repeat(2, axis=1)
         if scale.type == "log":  # A bar that passes zero runs down to the lowest point.

@@ -14,6 +14,7 @@ from planecut.importers.plotly.axis import DataAxis
 from planecut.importers.plotly.box import Box, extent_of
 from planecut.importers.plotly.colors import ColorAxes, ColorAxis
 from planecut.importers.plotly.lighting import Lighting
+from planecut.importers.plotly.omissions import check_unused
 from planecut.importers.plotly.spec import Spec
 from planecut.scene.annotations import Label
 from planecut.scene.mesh import Mesh
@@ -50,6 +51,7 @@ class Trace(ABC):
     def __init__(self, spec: Spec, setting: Setting) -> None:
         self.spec, self.setting = spec, setting
         self.opacity = spec.number("opacity", 1, 0, 1)
+        check_unused(spec, xcalendar="gregorian", ycalendar="gregorian", zcalendar="gregorian")
         self._read()
 
     @abstractmethod
