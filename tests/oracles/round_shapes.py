@@ -7,15 +7,15 @@ import numpy as np
 import planecut as pc
 
 
-def lattice_molecule(seed=1):
+def lattice_molecule(seed=1, material=None):
     """64 atoms on a shaken lattice, and 144 bonds or so."""
     random = np.random.default_rng(seed)
     xyz = np.indices((4, 4, 4)).reshape(3, -1).T * 1.5 + random.normal(0, 0.1, (64, 3))
     first, second = np.nonzero(np.triu(np.linalg.norm(xyz[:, None] - xyz, axis=2) < 1.85, 1))
     kinds = random.integers(0, 4, 64)
     colors = np.array(["#555", "white", "red", "royalblue"])[kinds]
-    atoms = pc.exact_shapes.spheres(xyz, np.array([0.42, 0.3, 0.4, 0.4])[kinds], colors)
-    return [atoms, pc.exact_shapes.cylinders(xyz[first], xyz[second], 0.1, "silver")]
+    atoms = pc.exact_shapes.spheres(xyz, np.array([0.42, 0.3, 0.4, 0.4])[kinds], colors, material=material)
+    return [atoms, pc.exact_shapes.cylinders(xyz[first], xyz[second], 0.1, "silver", material=material)]
 
 
 def svg_points(data, count=17):

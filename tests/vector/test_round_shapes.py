@@ -161,8 +161,28 @@ def test_gradients_follow_the_light_without_seams(tmp_path, suffix, lights):
     assert drawn[is_even(np.minimum(solids, 1), 5) & (solids > 0), 3].min() >= 0.99
 
 
-def test_a_molecule_is_small():
-    assert len(pc.render(lattice_molecule(), view=(1, -1.7, 0.8)).drawing.to_svg()) <= 200_000
+@pytest.mark.parametrize("shininess", [8, 60])
+def test_highlights_are_gradients_too(tmp_path, shininess):
+    xyz, material = (
+        [(0, 0, 0), (1.3, 0, 0.3), (0.4, 0.2, 1.3)],
+        pc.Material(specular=0.7, shininess=shininess),
+    )
+    picture = pc.render(spheres(xyz, 0.55, ["#555", "red", "teal"], material=material), size=(200, 200))
+    assert (picture.drawing.items[0].paint.charts >= 0).all()
+    traced = pc.render(picture.scene, picture.camera, method="ray", shadows=False, samples=1)
+    inside = is_even(traced.faces // 1152, 5) & (traced.faces >= 0)
+    for name, transparency in ("a.svg", None), ("a.pdf", None), ("a.pdf", True):
+        picture.save(tmp_path / name, transparency=transparency)
+        errors = np.abs(255 * rasterize(tmp_path / name, (200, 200)) - traced.rgba)[inside, :3]
+        assert errors.mean() <= 2
+        assert errors.max() <= (24 if transparency else 16)  # PDFium moves a shading by half a pixel.
+
+
+def test_a_molecule_is_small(tmp_path):
+    picture = pc.render(lattice_molecule(), view=(1, -1.7, 0.8))
+    picture.save(path := tmp_path / "a.pdf")
+    assert path.stat().st_size <= 200_000
+    assert len(picture.drawing.to_svg()) <= 200_000
 
 
 def test_the_file_is_the_same_on_any_number_of_threads(tmp_path):

@@ -101,3 +101,23 @@ def test_what_a_format_cannot_do_is_refused(tmp_path):
     with pytest.raises(pc.WriteError, match="LaTeX"):
         drawing.save(tmp_path / "a}%.pdf_tex")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_field_under_light_takes_little_more_than_with_blend_modes(tmp_path):
+    sizes = []
+    for transparency in None, True:
+        picture("field").save(path := tmp_path / "a.pdf", transparency=transparency)
+        sizes.append(path.stat().st_size)
+    assert sizes[0] < 4 * sizes[1]
+
+
+@needs("gs")
+def test_eps_replays_long_procedures(tmp_path, monkeypatch):
+    monkeypatch.setattr("planecut.writers.eps._STRING", rb"(?s).{1,99}\s")
+    picture("field").save(path := tmp_path / "a.eps")
+    check_against_svg(picture("field"), on_white(rasterize(as_pdf(path), SIZE, 3)), tmp_path)
+
+
+def test_a_floor_has_one_translucent_coat():
+    floor, *_ = pc.render(pc.shapes.box(), size=SIZE, floor=True).drawing.items
+    assert floor.paint.colors[:, 3].max() > 0.2

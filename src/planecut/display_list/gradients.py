@@ -14,6 +14,14 @@ _NARROWEST = 0.3  # Pixels to a band.
 _SAMPLES = np.linspace(0, 1, 129)
 
 
+def radial_offsets(frames: Floats, foci: Floats, points: Floats) -> Floats:
+    """Of radial gradients with (..., 3, 2) frames, at (..., k, 2) points."""
+    x, y = np.moveaxis((points - frames[..., 2:, :]) @ np.linalg.inv(frames[..., :2, :]), -1, 0)
+    focus = np.expand_dims(foci, -1)
+    room, along = 1 - focus**2, (x - focus) * focus
+    return np.asarray((np.sqrt(along**2 + room * ((x - focus) ** 2 + y**2)) + along) / room)
+
+
 class Gradients(NamedTuple):
     """Each runs from offset 0 to 1 in a space of its own. Past its stops, it keeps their colour.
 
@@ -55,11 +63,9 @@ class Gradients(NamedTuple):
     def offsets_at(self, number: int, points: Floats) -> Floats:
         """Of one gradient, at (..., 2) points of the picture."""
         frame, focus = self.frames[number], self.foci[number]
-        x, y = np.moveaxis((points - frame[2]) @ np.linalg.inv(frame[:2]), -1, 0)
         if np.isnan(focus):
-            return np.asarray(x)
-        room, along = 1 - focus**2, (x - focus) * focus
-        return np.asarray((np.sqrt(along**2 + room * ((x - focus) ** 2 + y**2)) + along) / room)
+            return np.asarray((points - frame[2]) @ np.linalg.inv(frame[:2])[:, 0])
+        return radial_offsets(frame, focus, points.reshape(-1, 2)).reshape(points.shape[:-1])
 
     def colors_at(self, number: int, points: Floats) -> Floats:
         """(..., 3): of one gradient under its other layers, at points of the picture."""

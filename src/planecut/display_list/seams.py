@@ -53,6 +53,11 @@ class MergedFills(NamedTuple):
         return len(self.colors) > 1 or bool(self.charts[0] >= 0)
 
     @property
+    def has_one_color(self) -> bool:
+        """And one part. Opacities may differ."""
+        return bool((self.colors[:, :3] == self.colors[0, :3]).all() and np.ptp(self.parts) == 0)
+
+    @property
     def opacity(self) -> float | None:
         """That of all patches, or None if they differ."""
         alphas = self.colors[:, 3]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from planecut.base.arrays import Bools, Floats, Ints, dots, groups_of, normalized
-from planecut.display_list.gradients import Gradients
+from planecut.display_list.gradients import Gradients, radial_offsets
 from planecut.geometry.paths import Paths
 from planecut.geometry.projection import from_screen, homogeneous, to_pixels, view_vectors
 from planecut.scene.shading import brightness, highlight, illumination, lights_of
@@ -18,15 +18,18 @@ from planecut.vector.gradient_fit import RadialShapes, disc_samples, fitted_shap
 from planecut.visibility.solids import Solids
 
 _SMALLEST, _LARGEST = 1e-3, 120  # Radii, in pixels. On a larger solid, a gradient's stops would show.
+_SPECK = 5  # Pixels. Up to this radius, one gradient takes in the highlights too.
 _MOST_FITS = 64  # Spheres that are lit alike share the shape of their gradients, though not its colours.
 _BATCH = 1 << 16  # Samples in memory.
+_SHINE_KNOTS = np.array([0, 0.12, 0.24, 0.37, 0.52, 0.7, 1])
+_TURNS = np.exp(2j * np.pi * np.arange(8) / 8)
 _IN_LINE = 1 / 255
 # Up to each radius: the samples on a sphere, their reach, and the knots of each of its gradients.
 _SPHERE_PLANS = (
     (16, 40, 0.95, [np.array([0, 0.4, 0.6, 0.8, 1])]),
     (_LARGEST, 160, 0.98, [np.linspace(0, 1, 8).round(2), np.array([0, 0.4, 0.58, 0.7, 0.8, 0.91, 1])]),
 )
-_CYLINDER_PLANS = ((4, 4), (24, 7), (_LARGEST, 13))  # Up to each radius: the number of stops.
+_CYLINDER_PLANS = ((4, 4), (24, 7), (_LARGEST, 13), (_LARGEST, 21))  # Up to each radius: the number of stops.
 
 
 class SolidLight(NamedTuple):
@@ -38,7 +41,7 @@ class SolidLight(NamedTuple):
 
 
 class _Fit(NamedTuple):
-    """Gradients for some solids: a layer of colour, and perhaps one of shade."""
+    """Gradients for some solids: a layer of colour, perhaps one of shade, and then any highlights."""
 
     members: Ints
     layers: list[tuple[Floats, Floats, Floats]]
@@ -46,6 +49,7 @@ class _Fit(NamedTuple):
     wanted: Floats
     shown: Floats
     """(n, samples, 3), like `wanted`."""
+    shine_count: int = 0
 
 
 def solid_light(solids: Solids, among: Bools) -> SolidLight | None:
@@ -55,7 +59,9 @@ def solid_light(solids: Solids, among: Bools) -> SolidLight | None:
     )
     able = solids.is_opaque & solids.is_far & ahead & among & (solids.radii > _SMALLEST)
     choices, colors = np.full(len(solids), -1), solids.colors.copy()
-    frames, foci, stops, shades, count = [], [], [], [], 0
+    frames, foci, stops, shades, shines, count = [], [], [], [], [], 0
+
+    are_glossy = _of_materials(solids, "gloss").any(axis=1) & (solids.radii > _SPECK)
 
     def waiting(kind: Bools, largest: float) -> Ints:
         return np.flatnonzero(able & kind & (choices < 0) & (solids.radii <= largest))
@@ -63,8 +69,9 @@ def solid_light(solids: Solids, among: Bools) -> SolidLight | None:
     def fits() -> Iterator[_Fit]:
         """The briefest first. Each is tried on the solids that those before it did not suit."""
         for largest, samples, reach, layers in _SPHERE_PLANS:
-            if len(members := waiting(solids.is_sphere, largest)):
-                yield _on_spheres(solids, members, samples, reach, layers)
+            for is_glossy in False, True:
+                if len(members := waiting(solids.is_sphere & (are_glossy == is_glossy), largest)):
+                    yield _on_spheres(solids, members, samples, reach, layers, is_glossy)
         for largest, knots in _CYLINDER_PLANS:
             every = waiting(solids.is_cylinder, largest)
             for members in _batches(every[_show_sides(solids.eyes[every])], knots * knots):
@@ -74,12 +81,20 @@ def solid_light(solids: Solids, among: Bools) -> SolidLight | None:
         good = np.flatnonzero(_are_close(fit, solids.radii[fit.members]))
         choices[fit.members[good]] = count + np.arange(len(good))
         colors[fit.members, :3] = fit.wanted.mean(axis=1)
-        for layer, (own_frames, own_foci, own_stops) in enumerate(fit.layers if len(good) else (), 1):
-            count += len(good)
+        matte = len(fit.layers) - fit.shine_count
+        numbers = count + np.arange(len(fit.layers) * len(good)).reshape(
+            len(fit.layers), -1 if len(good) else 0
+        )
+        shade, shine = np.full((2, *numbers.shape), -1)
+        shade[: matte - 1] = numbers[1:matte]
+        shine[[0, *range(matte, len(numbers))][:-1]] = numbers[matte:]
+        shades.append(shade.ravel())
+        shines.append(shine.ravel())
+        count += numbers.size
+        for own_frames, own_foci, own_stops in fit.layers if len(good) else ():
             frames.append(own_frames[good])
             foci.append(own_foci[good])
             stops.append(_thinned(own_stops[good]))
-            shades.append(count + np.arange(len(good)) if layer < len(fit.layers) else np.full(len(good), -1))
     if not count:
         return None
     every = Gradients(
@@ -87,7 +102,7 @@ def solid_light(solids: Solids, among: Bools) -> SolidLight | None:
         np.concatenate(foci),
         Paths.joined(stops),
         np.concatenate(shades),
-        np.full(count, -1),
+        np.concatenate(shines),
     )
     return SolidLight(every, choices, colors)
 
@@ -113,11 +128,12 @@ def _batches(members: Ints, samples: int) -> list[Ints]:
     return [members[start : start + _BATCH // samples] for start in range(0, len(members), _BATCH // samples)]
 
 
-def _on_spheres(solids: Solids, members: Ints, count: int, reach: float, knots: list[Floats]) -> _Fit:
+def _on_spheres(
+    solids: Solids, members: Ints, count: int, reach: float, knots: list[Floats], is_glossy: bool
+) -> _Fit:
     points, discs = disc_samples(count, reach), _outlines(solids, members)
     pixels = np.column_stack([points.real, points.imag, np.ones(count)]) @ discs
-    batches = _batches(np.arange(len(members)), count)
-    wanted = np.concatenate([_sphere_colors(solids, members[own], pixels[own]) for own in batches])
+    wanted = _sphere_colors(solids, members, pixels, 0 if is_glossy else None)
     greys = wanted @ np.ones(3)
     greys /= np.maximum(greys.max(axis=1, keepdims=True), 1e-9)
     kinds = _alike(greys @ np.column_stack([points.real, points.imag, abs(points) ** 2]) / count)
@@ -129,7 +145,58 @@ def _on_spheres(solids: Solids, members: Ints, count: int, reach: float, knots: 
         weights *= stop_weights(shade.positions(points), shade.knots) @ values[..., None]
         layers.append(_radial(shade, kinds, discs, values[kinds, :, None].repeat(3, axis=2)))
     ramps = (stop_solver(weights)[kinds] @ wanted).clip(0, 1)
-    return _Fit(members, [_radial(shapes, kinds, discs, ramps), *layers], wanted, weights[kinds] @ ramps)
+    layers, shown = [_radial(shapes, kinds, discs, ramps), *layers], weights[kinds] @ ramps
+    light_count = len(lights_of(solids.scene, solids.camera)) * is_glossy
+    for light in range(light_count):
+        layers.append(shine := _highlight(solids, members, light))
+        shown += (1 - shown) * (
+            stop_weights(radial_offsets(*shine[:2], pixels), _SHINE_KNOTS) @ shine[2][..., 1:]
+        )
+    if light_count:
+        wanted = _sphere_colors(solids, members, pixels, light_count)
+    return _Fit(members, layers, wanted, shown, light_count)
+
+
+def _highlight(solids: Solids, members: Ints, number: int) -> tuple[Floats, Floats, Floats]:
+    """A gradient that adds one light's highlight to those of the lights before it, when it is screened.
+
+    The highlight is even where the mirrored sight makes one angle with the light. That is nearly an ellipse.
+    """
+    camera, light = solids.camera, lights_of(solids.scene, solids.camera)[number]
+    shininess = np.maximum(_of_materials(solids, "shininess")[members, None], 1)
+    typical, last = (np.arccos(share ** (1 / shininess)) for share in (0.35, 0.004))
+    cone = np.append(0, _TURNS) * np.sin(typical)
+    mirrored = np.dstack([cone.real, cone.imag, np.sqrt(1 - abs(cone) ** 2)])
+    points = solids.centres[members, None].repeat(cone.shape[1], axis=1)
+    for _ in range(3):  # In perspective, and under a lamp, the directions depend a little on the point.
+        toward = np.broadcast_to(light.toward(points[:, 0]), points[:, 0].shape)
+        normals = normalized(mirrored @ axes_about(toward) - normalized(view_vectors(camera, points)))
+        points = _in_world(solids, members, normalized(normals @ solids.frames[members, :3, :3]))
+    pixels = to_pixels(camera, homogeneous(camera, points))
+    ring = _ellipses(pixels[:, 1:])
+    focus = ((pixels[:, :1] - ring[:, 2:]) @ np.linalg.inv(ring[:, :2]))[:, 0] @ (1, 1j)
+    way, foci, growth = np.exp(1j * np.angle(focus)), np.minimum(abs(focus), 0.8), (last / typical)[:, 0]
+    axes = np.column_stack([way * growth, 1j * way * growth, way * foci * (1 - growth)])
+    frames = np.stack([axes.real, axes.imag, np.broadcast_to((0, 0, 1), axes.shape)], axis=-1) @ ring
+
+    offsets = np.linspace(0.03, 0.9, 10).repeat(len(_TURNS))
+    samples = foci[:, None] * (1 - offsets) + offsets * np.tile(_TURNS, 10)
+    pixels = np.dstack([samples.real, samples.imag, np.ones(samples.shape)]) @ frames
+    before, after = (_sphere_colors(solids, members, pixels, count) for count in (number, number + 1))
+    is_seen = radial_offsets(_outlines(solids, members), np.zeros(len(members)), pixels) < 1
+    room, weights = (1 - before) * is_seen[..., None], stop_weights(offsets, _SHINE_KNOTS)[:, :-1]
+    # For each channel, by least squares. The last stop is black, and so is one that changes nothing.
+    matrices = np.einsum("nsc,sj,sk->ncjk", room**2, weights, weights, optimize=True) + 1e-4 * np.eye(
+        weights.shape[1]
+    )
+    ramps = np.linalg.solve(matrices, ((room * (after - before)).swapaxes(1, 2) @ weights)[..., None])[..., 0]
+    ramps = np.pad(ramps.swapaxes(1, 2).clip(0, 1), ((0, 0), (0, 1), (0, 0)))
+    return frames, foci, np.dstack([np.broadcast_to(_SHINE_KNOTS, ramps.shape[:2]), ramps])
+
+
+def _of_materials(solids: Solids, name: str) -> Floats:
+    values: Floats = np.array([getattr(mesh.material, name) for mesh in solids.scene.meshes])[solids.meshes]
+    return values
 
 
 def _alike(features: Floats) -> Ints:
@@ -157,7 +224,11 @@ def _outlines(solids: Solids, members: Ints) -> Floats:
     own = np.dstack(np.broadcast_arrays(circle.real, circle.imag, heights)) @ axes_about(
         normalized(eyes[:, :3])
     )
-    pixels = to_pixels(solids.camera, homogeneous(solids.camera, _in_world(solids, members, own)))
+    return _ellipses(to_pixels(solids.camera, homogeneous(solids.camera, _in_world(solids, members, own))))
+
+
+def _ellipses(pixels: Floats) -> Floats:
+    """(n, 3, 2): the frames of the ellipses round which (n, 8, 2) points are evenly spread."""
     centres = pixels.mean(axis=1, keepdims=True)
     spread = (pixels - centres).swapaxes(1, 2) @ (pixels - centres) / 4
     squares, axes = np.linalg.eigh(spread)
@@ -170,8 +241,10 @@ def _in_world(solids: Solids, members: Ints, own: Floats) -> Floats:
     return points
 
 
-def _sphere_colors(solids: Solids, members: Ints, pixels: Floats) -> Floats:
+def _sphere_colors(solids: Solids, members: Ints, pixels: Floats, shining: int | None) -> Floats:
     """Where the rays through (n, k, 2) pixels meet these spheres, or pass closest."""
+    if len(batches := _batches(np.arange(len(members)), pixels.shape[1])) > 1:
+        return np.concatenate([_sphere_colors(solids, members[own], pixels[own], shining) for own in batches])
     camera, shape = solids.camera, (*pixels.shape[:2], 3)
     starts = from_screen(camera, np.pad(pixels.reshape(-1, 2), ((0, 0), (0, 1)))).reshape(shape)
     inverses = solids.inverses[members].swapaxes(1, 2)
@@ -179,7 +252,7 @@ def _sphere_colors(solids: Solids, members: Ints, pixels: Floats) -> Floats:
     own = (starts - solids.centres[members, None]) @ inverses
     own -= dots(own, ways)[..., None] * ways
     own -= np.sqrt(np.maximum(1 - dots(own, own), 0))[..., None] * ways
-    return _colors_at(solids, members, own, own)
+    return _colors_at(solids, members, own, own, shining)
 
 
 def _show_sides(eyes: Floats) -> Bools:
@@ -189,7 +262,10 @@ def _show_sides(eyes: Floats) -> Bools:
 
 def _on_cylinders(solids: Solids, members: Ints, count: int) -> _Fit:
     """Light is even along a cylinder, so its gradient runs from one outline to the other."""
-    eyes, knots = solids.eyes[members], np.round(0.5 - np.cos(np.linspace(0, np.pi, count)) / 2, 2)
+    eyes, knots = (
+        solids.eyes[members],
+        np.round(0.5 - np.cos(np.linspace(0, np.pi, count)) / 2, 2 + (count > 13)),
+    )
     # Three rows of samples across it, and last the ends of its outlines.
     across = np.append(np.tile(np.sin(np.linspace(-1.3, 1.3, 2 * count)), 3), (-1, 1, -1, 1))
     along = np.append(np.repeat([-0.6, 0, 0.6], 2 * count), (-1, -1, 1, 1))
@@ -210,19 +286,24 @@ def _on_cylinders(solids: Solids, members: Ints, count: int) -> _Fit:
     return _Fit(members, [(frames, np.full(len(members), np.nan), stops)], wanted, weights @ ramps)
 
 
-def _colors_at(solids: Solids, members: Ints, own: Floats, own_normals: Floats) -> Floats:
-    """(n, k, 3): the lit colours at points of these solids, which are given in their own spaces."""
+def _colors_at(
+    solids: Solids, members: Ints, own: Floats, own_normals: Floats, shining: int | None = None
+) -> Floats:
+    """(n, k, 3): the lit colours at points of these solids, which are given in their own spaces.
+
+    Args:
+        shining: how many of the lights give highlights; by default all.
+    """
     camera, lights = solids.camera, lights_of(solids.scene, solids.camera)
     points = _in_world(solids, members, own).reshape(-1, 3)
     normals = normalized(own_normals @ solids.inverses[members]).reshape(-1, 3)
-    owners = solids.meshes[members].repeat(own.shape[1])
     responses, gloss, shininess = (
-        np.array([getattr(mesh.material, name) for mesh in solids.scene.meshes])[owners]
+        _of_materials(solids, name)[members].repeat(own.shape[1], axis=0)
         for name in ("response", "gloss", "shininess")
     )
     colors = brightness(illumination(points, normals, lights), responses)
     colors *= solids.colors[members, :3].repeat(own.shape[1], axis=0)
-    for light in lights if gloss.any() else ():
+    for light in lights[:shining] if gloss.any() else ():
         term = highlight(normalized(view_vectors(camera, points)), normals, light.toward(points), shininess)
         colors += (term * light.strength_at(points))[:, None] * gloss * (light.color * light.intensity)
     return np.minimum(colors, 1).reshape(own.shape)

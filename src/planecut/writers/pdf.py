@@ -19,7 +19,7 @@ from planecut.display_list.paints import BlendedPaint, GradientPaint, LevelSets,
 from planecut.display_list.seams import UNDERCOAT_WIDTH, MergedFills
 from planecut.writers.bands import box_of, spelled_colors
 from planecut.writers.images import Encoded, ImagePatches, png_stream
-from planecut.writers.notation import Chunks, number, printable
+from planecut.writers.notation import Chunks, number, printable, spelled
 from planecut.writers.operators import OperatorWriter
 from planecut.writers.pdf_text import Typesetter
 
@@ -133,16 +133,23 @@ class _TransparencyWriter(_PdfWriter):
         spelled = number(min(alpha + 1e-4, 1))  # MuPDF rounds down to a byte.
         return f"/{self._named('ExtGState', spelled, pydyf.Dictionary({'ca': spelled, 'CA': spelled}))} gs"
 
+    def _blending(self, mode: str) -> str:
+        state = pydyf.Dictionary({"BM": "/" + mode.title().replace("-", "")})
+        return f"/{self._named('ExtGState', mode, state)} gs"
+
     def blended_fills(self, fills: Fills, paint: BlendedPaint) -> Chunks:
         if not len(fills.rings):
             return
         was_cut, self._is_cut = self._is_cut, True
         under, over = (list(self.draw(fills._replace(paint=own))) for own in (paint.under, paint.over))
         self._is_cut = was_cut
-        mode = self._named(
-            "ExtGState", paint.mode, pydyf.Dictionary({"BM": "/" + paint.mode.title().replace("-", "")})
-        )
-        content = ["q\n", *under, f"Q q /{mode} gs\n", self._shown(self._group(over)), "Q\n"]
+        content = [
+            "q\n",
+            *under,
+            f"Q q {self._blending(paint.mode)}\n",
+            self._shown(self._group(over)),
+            "Q\n",
+        ]
         if was_cut:
             yield from content
         elif isinstance(bottom := lowest(paint), ImagePaint):
@@ -160,16 +167,13 @@ class _TransparencyWriter(_PdfWriter):
             return
         merged, was_cut, self._is_cut = self._merged(fills), self._is_cut, True
         patches, chosen = self._notation.patches(merged), np.flatnonzero(merged.charts >= 0)
-        multiply = self._named("ExtGState", "multiply", pydyf.Dictionary({"BM": "/Multiply"}))
         under, over = [], []
         for gradient, patch in zip(merged.charts[chosen].tolist(), chosen.tolist(), strict=True):
-            path, shade = patches[patch].decode(), paint.gradients.shades[gradient]
-            name = self._pattern(paint.gradients, gradient)
-            coats = [f"/{name} SCN {path}S\n", f"/{name} scn {path}f\n"]
-            if shade >= 0:
-                name = self._pattern(paint.gradients, shade)
-                coats[0] += f"q /{multiply} gs /{name} SCN {path}S Q\n"
-                coats[1] += f"q /{multiply} gs /{name} scn {path}f Q\n"
+            path, coats = patches[patch].decode(), ["", ""]
+            for layer, mode in paint.gradients.layers(gradient):
+                name, state = self._pattern(paint.gradients, layer), self._blending(mode)
+                coats[0] += f"q {state} /{name} SCN {path}S Q\n"
+                coats[1] += f"q {state} /{name} scn {path}f Q\n"
             under.append(coats[0] if path else "")
             over.append(coats[1] if path else "")
 
@@ -203,7 +207,11 @@ class _TransparencyWriter(_PdfWriter):
         if not len(fills.rings):
             return
         merged = self._merged(fills)
-        if merged.has_seams or self._is_cut:
+        if levels is None and merged.opacity is None and not self._is_cut and merged.has_one_color:
+            page = f"0 0 {' '.join(map(number, self._drawing.size))} re f\n"
+            content: Chunks = iter([f"{spelled(merged.colors[0, :3] / 255, 3)} rg {page}"])
+            yield from self._cut(merged, self._in_part(fills.names[merged.parts[0]], content))
+        elif merged.has_seams or self._is_cut:
             content = self._undercoated(merged, merged.colors[:, :3], fills.names, levels)
             yield from content if self._is_cut else self._cut(merged, content)
         elif outline := self._notation.rings(merged.outline):

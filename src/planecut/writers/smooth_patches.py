@@ -190,6 +190,7 @@ class GradientPatches:
     def __init__(self, gradients: Gradients, notation: Notation, reuse: Reuse) -> None:
         self._gradients, self._notation = gradients, notation
         self._bands = partial(Bands, notation=notation, reuse=reuse, overlap=2)
+        self._matte = gradients._replace(shines=np.full_like(gradients.shines, -1))
         self.kinds = np.zeros(0, np.int64)
 
     def painted(self, regions: Regions) -> list[bytes]:
@@ -238,55 +239,91 @@ class GradientPatches:
     def _traced(self, numbers: Ints, points: Floats) -> Iterator[tuple[int, int, bytes]]:
         """For each of these gradients: its place, that of the one whose levels it has, and its bands.
 
-        Its colours lie on a line, or under a highlight in a plane. Each axis of that gets a family of levels.
+        Under white light its colours lie on a line, as does what highlights add. Each is a family of levels.
         """
         frames = self._gradients.frames[numbers]
         pixel = self._notation.pixel / np.linalg.norm(frames[:, :2], axis=2).max()
+        shines = bool(self._gradients.shines[numbers[0]] >= 0)
         spacing = np.clip(np.ptp(points, axis=0).max() / _CELLS, _FINEST * pixel, _COARSEST * pixel)
+        spacing /= 1.5 if shines else 1
         origin = points.min(axis=0) - spacing
         columns, rows = (np.ptp(points, axis=0) / spacing).astype(int) + 4
         nodes = np.dstack(np.meshgrid(np.arange(columns), np.arange(rows))) * spacing + origin
         shown = ((nodes[:-1, :-1] + spacing / 2) @ _WAYS < (points @ _WAYS).max(axis=0) + spacing).all(axis=2)
         row, column = np.nonzero(shown)
-        some = tuple(own[:: len(row) // _SAMPLES + 1] for own in (row, column))
+        some = tuple(own[:: 1 if shines else len(row) // _SAMPLES + 1] for own in (row, column))
 
-        def colors_of(member: int, places: Floats) -> Floats:
-            return self._gradients.colors_at(numbers[member], places @ frames[member, :2] + frames[member, 2])
+        def colors_of(member: int, places: Floats, gradients: Gradients = self._gradients) -> Floats:
+            return gradients.colors_at(numbers[member], places @ frames[member, :2] + frames[member, 2])
 
         sampled = np.array([colors_of(member, nodes[some]) for member in range(len(numbers))])
         spans, grains = np.ptp(sampled, axis=1).max(axis=1), np.diag([spacing / 4, spacing / 4, 1])
         grains[2, :2] = origin
+        squares = np.column_stack([column, row])[:, None] + [(0, 0), (1, 0), (0, 1), (1, 1)]
         waiting = np.argsort(-spans, kind="stable")
         while len(waiting):
-            values = _components(colors_of(waiting[0], nodes), sampled[waiting[0]])
+            matte = colors_of(waiting[0], nodes, self._matte)
+            layers = [matte, colors_of(waiting[0], nodes) - matte] if shines else [matte]
+            components = [_components(own, own[some]) for own in layers]
+            values = np.dstack(components)
             families = [levels_on_grid(own, spacing, shown) for own in np.moveaxis(values, 2, 0)]
-            corners = None
-            if len(families) > 1:
-                squares = (
-                    np.column_stack([column, row])[:, None] + [(0, 0), (1, 0), (0, 1), (1, 1)]
-                ) * spacing
-                charts, flat = np.zeros(4 * len(row), np.int64), squares.reshape(-1, 2)
-                corners = np.stack([own.nested_at(charts, flat).reshape(-1, 4) for own in families], axis=2)
-            product = Product([self._bands(own) for own in families], corners)
+            coats = self._coats(families, components[0].shape[2], squares * spacing)
             terms = np.column_stack([values[some], np.ones(len(some[0]))])
             weights = np.linalg.pinv(terms) @ sampled[waiting]
             suits = np.abs(terms @ weights - sampled[waiting]).max(axis=(1, 2)) <= _MISFIT
             suits &= spans[waiting] > spans[waiting[0]] / 2  # A fainter one needs fewer levels.
             suits[0] = True
-            steps = [own.values[levels] for own, levels in zip(families, product.levels.T, strict=True)]
-            terms = np.column_stack([*steps, np.ones(len(product.levels))])
             for member, own in zip(waiting[suits].tolist(), weights[suits], strict=True):
-                yield member, waiting[0], _placed(grains @ frames[member]) + product.painted(terms @ own)
+                painted = (clip + product.painted((rows @ own).clip(0, 1)) for clip, product, rows in coats)
+                yield member, waiting[0], _placed(grains @ frames[member]) + b"".join(painted)
             waiting = waiting[~suits]
+
+    def _coats(
+        self, families: list[LevelSets], matte: int, squares: Floats
+    ) -> list[tuple[bytes, Product, Floats]]:
+        """The first `matte` families, and then all, where the next one rises. Few coats reach the outline.
+
+        Each coat has a clip, and for each fill the values of all families and a 1.
+        """
+        corners = np.zeros((len(squares), 4, len(families)), np.int64)
+        for place, own in enumerate(families if len(families) > 1 else ()):
+            corners[..., place] = own.nested_at(
+                np.zeros(4 * len(squares), np.int64), squares.reshape(-1, 2)
+            ).reshape(-1, 4)
+        bands = [self._bands(own) for own in families[:matte]]
+        coats = [(b"", Product(bands, corners[..., :matte] if matte > 1 else None))]
+        if len(families) > matte and (are_lit := corners[..., matte].any(axis=1)).any():
+            clip = self._notation.levels(families[matte])[1]
+            coats += (
+                [
+                    (
+                        clip + b"W n\n",
+                        Product([self._bands(own, overlap=3) for own in families], corners[are_lit]),
+                    )
+                ]
+                if clip
+                else []
+            )
+
+        def values_of(product: Product) -> Floats:
+            # Without the highlights, their values are 0.
+            columns = [own.values[levels] for own, levels in zip(families, product.levels.T, strict=False)]
+            rest = np.tile(
+                np.arange(len(columns), len(families) + 1) == len(families), (len(product.levels), 1)
+            )
+            return np.column_stack([*columns, rest])
+
+        return [(clip, product, values_of(product)) for clip, product in coats]
 
 
 def _components(colors: Floats, sampled: Floats) -> Floats:
     """(..., k): the colours along as few of the samples' principal axes as fit those, in steps of a band."""
     mean = sampled.mean(axis=0)
     axes = np.linalg.eigh((sampled - mean).T @ (sampled - mean))[1][:, ::-1]
+    axes *= np.where(axes.sum(axis=0) < 0, -1, 1)
     reaches = np.abs(axes).max(axis=0)
     count = 1 + int((np.abs((sampled - mean) @ axes[:, 1:]).max(axis=0) * reaches[1:] > _MISFIT).sum())
-    values: Floats = (colors - mean) @ (axes * reaches)[:, :count] / BAND_STEP
+    values: Floats = colors @ (axes * reaches)[:, :count] / BAND_STEP
     return values
 
 

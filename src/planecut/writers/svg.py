@@ -336,7 +336,10 @@ class _SvgWriter(Backend[Chunks]):
             yield from (self._notation.rings(merged.outline), '"/>\n')
             return
         content = self._undercoated(merged, merged.colors[:, :3], levels)
-        if levels is not None:
+        if levels is None and merged.opacity is None and not self._is_cut and merged.has_one_color:
+            color = _paint("fill", np.append(merged.colors[0, :3] / 255, 1))  # The mask does the rest.
+            content = iter([f'<path{color} d="', self._notation.rings(merged.outline), '"/>\n'])
+        elif levels is not None:
             content = iter([f"<g{_AS_ONE}>\n", *content, "</g>\n"])
         yield from content if self._is_cut else self._cut(merged, content)
 

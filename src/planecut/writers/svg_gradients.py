@@ -27,7 +27,7 @@ class SvgGradients:
         across, origins = np.linalg.inv(gradients.frames[:, :2])[..., 0].astype(float), gradients.frames[:, 2]
         ends = origins + across / dots(across, across)[:, None]
         self._ends = np.hstack([origins, ends]).round(notation.decimals).tolist()
-        self._foci, self._shades = gradients.foci.round(3).tolist(), gradients.shades.tolist()
+        self._foci, self._layers = gradients.foci.round(3).tolist(), gradients.layers
         self._starts, stops = gradients.stops.offsets.tolist(), gradients.stops.points
         self._offsets = _fractions(stops[:, 0])
         self._colors = to_bytes(stops[:, 1:]).tobytes().hex(" ", 3).split()
@@ -35,20 +35,20 @@ class SvgGradients:
 
     def painted(self, gradient: int, path: str) -> str:
         """Filled, and stroked as widely as a group round it says. A shade is translucent black."""
-        own, shade = self._paint(gradient, is_shade=False), self._shades[gradient]
-        if shade < 0:
+        own, *others = (self._paint(number, mode) for number, mode in self._layers(gradient))
+        if not others:
             return f'<path {own} d="{path}"/>\n'
         name = f"{self._key}.p{len(self.definitions)}"
         self.definitions.append(f'<path id="{name}" d="{path}"/>\n')
-        return "".join(
-            f'<use xlink:href="#{name}" {paint}/>' for paint in (own, self._paint(shade, is_shade=True))
-        )
+        return "".join(f'<use xlink:href="#{name}" {paint}/>' for paint in (own, *others))
 
-    def _paint(self, gradient: int, *, is_shade: bool) -> str:
+    def _paint(self, gradient: int, mode: str) -> str:
         name = f"{self._key}.{gradient}"
         if gradient not in self._defined:
             self._defined.add(gradient)
-            self.definitions.append(self._definition(gradient, name, is_shade))
+            self.definitions.append(self._definition(gradient, name, mode == "multiply"))
+        if mode == "screen":  # The undercoat can do without.
+            return f'fill="url(#{name})" style="mix-blend-mode:screen"'
         return f'fill="url(#{name})" stroke="url(#{name})"'
 
     def _definition(self, gradient: int, name: str, is_shade: bool) -> str:
