@@ -174,3 +174,10 @@ def test_a_file_cannot_flood_its_message(load):
     with pytest.raises(pc.ReadError, match=r"glTF 9+ \.\.\. 9+ is not supported") as refusal:
         load("a.gltf", f'{{"asset": {{"version": "{"9" * 50_000}"}}}}')
     assert len(str(refusal.value)) < 1500
+
+
+def test_a_length_with_endless_digits_is_refused_in_one_pass(tmp_path):
+    path = tmp_path / "a.toml"
+    path.write_text(f'labels = [{{ xyz = [0, 0, 0], text = "a", size = "{"1" * 200_000}?" }}]')
+    with pytest.raises(pc.ReadError, match="must be a number"):
+        pc.load(path)

@@ -24,7 +24,7 @@ class UsualWidth(float):
 
 def split_unit(text: str, what: str) -> tuple[float, str]:
     """The number and the unit of a length such as "0.5pt"."""
-    number = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?"
+    number = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?"
     match = re.fullmatch(rf"\s*({number})\s*({'|'.join(POINTS_PER)})?\s*", text.lower())
     if not match:
         raise InputError(f"{what} must be a number in {', '.join(POINTS_PER)}, such as '90mm', not {text!r}")

@@ -56,7 +56,7 @@ def paper_size(paper: PaperLike, landscape: bool | None, *, usually_landscape: b
 
 
 def _parsed(text: str) -> list[float]:
-    side, unit = r"(\d+\.?\d*)", "|".join(RULER_UNITS)
+    side, unit = r"(\d+(?:\.\d*)?)", "|".join(RULER_UNITS)
     match = re.fullmatch(rf"{side}({unit})?x{side}({unit})?", text.lower().replace(" ", ""))
     if not match:
         raise InputError(

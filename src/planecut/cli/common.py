@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from planecut.base.atomic import check_outputs
 from planecut.options.declaration import declared
 from planecut.options.lines import LineOptions
 from planecut.options.settings import STYLES, Settings
@@ -223,17 +224,18 @@ building_options = with_options(
 )
 
 
-def load_parts(model: str, options: dict[str, Any]) -> Scene:
-    """Removes --root, --hide and --explode from a command's options."""
+def load_parts(model: str, options: dict[str, Any], *outputs: str) -> Scene:
+    """Removes --root, --hide and --explode from a command's options, and checks what it will write."""
     scene, hidden, amount = load(model, options.pop("root")), options.pop("hide"), options.pop("explode")
+    check_outputs(outputs, scene.sources)
     if hidden:
         scene = scene.without(*hidden)
     return scene if amount is None else explode(scene, amount)
 
 
-def load_lit(model: str, options: dict[str, Any]) -> Scene:
+def load_lit(model: str, options: dict[str, Any], *outputs: str) -> Scene:
     """Also removes the field and the lights from a command's options. The lights replace the model's."""
-    scene, lamps, suns = load_parts(model, options), options.pop("lamps"), options.pop("suns")
+    scene, lamps, suns = load_parts(model, options, *outputs), options.pop("lamps"), options.pop("suns")
     if field := given({name: options.pop(name, None) for name in _FIELD_NAMES}):
         scene = scene.colored_by(**field)
     time, place = options.pop("time"), options.pop("place")

@@ -4,7 +4,6 @@ from typing import Any
 
 import click
 
-from planecut.base.atomic import check_outputs
 from planecut.buildings.drawings import SIDES, elevation
 from planecut.cli import common
 from planecut.picture import FORMATS
@@ -22,6 +21,5 @@ from planecut.writers import format_of
 def command(model: str, output: str, **options: Any) -> None:
     """Draw a side of the building MODEL, or a section through it."""
     format_of(output, FORMATS)
-    scene = common.load_parts(model, options)
-    check_outputs([output], scene.sources)
+    scene = common.load_parts(model, options, output)
     elevation(scene, **common.given(options)).save(output)

@@ -4,7 +4,6 @@ from typing import Any
 
 import click
 
-from planecut.base.atomic import check_outputs
 from planecut.cli import common
 from planecut.drafting import outlines
 from planecut.picture import FORMATS
@@ -23,6 +22,5 @@ def command(model: str, output: str, view: str | None, section: str | None, **op
     if view and section:
         raise click.UsageError("give --view or --section, not both: a section is seen square on")
     format_of(output, FORMATS)
-    scene = common.load_parts(model, options)
-    check_outputs([output], scene.sources)
+    scene = common.load_parts(model, options, output)
     (outlines.section(scene, section) if section else outlines.outline(scene, view or "top")).save(output)

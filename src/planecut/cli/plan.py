@@ -4,7 +4,6 @@ from typing import Any
 
 import click
 
-from planecut.base.atomic import check_outputs
 from planecut.buildings.drawings import plan
 from planecut.cli import common
 from planecut.picture import FORMATS
@@ -23,6 +22,5 @@ from planecut.writers import format_of
 def command(model: str, output: str, **options: Any) -> None:
     """Draw the plan of a storey of MODEL."""
     format_of(output, FORMATS)
-    scene = common.load_parts(model, options)
-    check_outputs([output], scene.sources)
+    scene = common.load_parts(model, options, output)
     plan(scene, **common.given(options)).save(output)

@@ -5,7 +5,6 @@ from typing import Any
 
 import click
 
-from planecut.base.atomic import check_outputs
 from planecut.cli import common
 from planecut.drafting.plots import FIT_MARGIN, MARGIN, PAPER, PLOT_STYLES, PlotPage, plot
 from planecut.options.lines import with_section_of
@@ -44,8 +43,7 @@ def command(model: str, output: str, **options: Any) -> None:
     if options["scale"] or (suffix == "dxf" and isinstance(viewpoint.view, str)):
         viewpoint = flat(viewpoint)
     page = PlotPage.of(options["paper"] or PAPER, options["landscape"], options["margin"])
-    scene = common.load_lit(model, options)
-    check_outputs([output], scene.sources)
+    scene = common.load_lit(model, options, output)
     options = with_section_of(scene, options)
     camera = viewpoint.camera(scene, page.pixels, margin=FIT_MARGIN, section=options["section"])
     result = plot(scene, camera, **common.given(options))

@@ -73,24 +73,20 @@ def command(
     if format_of(output, FORMATS) == "dxf" and not any(options[name] for name in _OF_FACES):
         options["style"] = "lines"
     buffers = _buffer_paths(options, output)
-    if buffers and turntable is not None:
-        raise InputError(f"--{next(iter(buffers))} is for one picture, not for a turntable")
+    transparency = options.pop("transparency")
+    single = common.given({**buffers, "scale": scale, "transparency": transparency})
+    if single and turntable is not None:
+        raise InputError(f"--{next(iter(single))} is for one picture, not for a turntable")
     has_fps = click.get_current_context().get_parameter_source("fps") != ParameterSource.DEFAULT
     if has_fps and turntable is None:
         raise InputError("--fps is for a turntable: give --turntable too")
-    if scale is not None and turntable is not None:
-        raise InputError("--scale is for one picture, not for a turntable")
-    transparency = options.pop("transparency")
-    if transparency is not None and turntable is not None:
-        raise InputError("--transparency is for one picture, not for a turntable")
     check_transparency(transparency, format_of(output, FORMATS))
     viewpoint = Viewpoint.taken_from(options)
     if Path(model).suffix.lower() == ".json":
         check_outputs([output, *buffers.values()], [model])
         picture = _picture_of_figure(Path(model), viewpoint, {**options, "turntable": turntable}, scale)
     elif turntable is None:
-        scene = common.load_lit(model, options)
-        check_outputs([output, *buffers.values()], scene.sources)
+        scene = common.load_lit(model, options, output, *buffers.values())
         picture = picture_of(
             scene, viewpoint, settings_of(with_section_of(scene, common.given(options))), scale
         )

@@ -5,7 +5,6 @@ from typing import Any
 
 import click
 
-from planecut.base.atomic import check_outputs
 from planecut.base.units import UNITS
 from planecut.cli import common
 from planecut.drafting.sheets import sheet
@@ -76,8 +75,7 @@ def command(model: str, output: str, up: Triple | None, **options: Any) -> None:
     format_of(output, FORMATS)
     if options["title"] is None:
         options["title"] = Path(model.removeprefix("demo:")).stem
-    scene = Scene(common.load_parts(model, options), up=up)
-    check_outputs([output], scene.sources)
+    scene = Scene(common.load_parts(model, options, output), up=up)
     asked: list[Request] = [Distance(row[:3], row[3:]) for row in options.pop("measure")]
     asked += [Note(row[:3], row[3]) for row in options.pop("note")]
     asked += [Detail(row[1:4], row[4], view=row[0]) for row in options.pop("detail")]

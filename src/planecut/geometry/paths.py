@@ -17,6 +17,7 @@ from planecut.base.arrays import (
     successors_of,
     take_runs,
 )
+from planecut.geometry.planar import cross
 
 
 class Paths:
@@ -73,7 +74,7 @@ class Paths:
         owners = owners_of(self.offsets)
         here = self.points - self.points[self.offsets[owners]]
         there = here[successors_of(self.offsets)]
-        return np.bincount(owners, here[:, 0] * there[:, 1] - here[:, 1] * there[:, 0], len(self)) / 2
+        return np.bincount(owners, cross(here, there), len(self)) / 2
 
     def are_loops(self) -> Bools:
         """Whether each polyline goes somewhere and returns to its start."""

@@ -13,19 +13,14 @@ def labels_at(
     rings: Paths, labels: Ints | Indices, size: tuple[int, int], offset: tuple[float, float] = (0.5, 0.5)
 ) -> Indices:
     """(height, width): the label at one point in each pixel; -1 where there is no ring, or `UNDECIDED`."""
-    start = rings.points - offset
-    end = start[successors_of(rings.offsets)]
-    top, bottom = np.sort(np.ceil([start[:, 1], end[:, 1]]).clip(0, size[1]).astype(np.int64), axis=0)
-    edges, steps = steps_of(bottom - top)
-    rows, start, step = top[edges] + steps, start[edges], (end - start)[edges]
-    columns = np.ceil(start[:, 0] + step[:, 0] * (rows - start[:, 1]) / step[:, 1]).clip(0, size[0])
-    indices, entering = rows * (size[0] + 1) + columns.astype(np.int64), -np.sign(step[:, 1])
+    owners, rows, columns, entering = _row_crossings(rings.points - offset, rings.offsets, size[1])
+    indices = rows * (size[0] + 1) + np.ceil(columns).clip(0, size[0]).astype(np.int64)
 
     def summed_along_rows(weights: Floats) -> Floats:
         changes = np.bincount(indices, weights, size[1] * (size[0] + 1)).reshape(size[1], -1)
         return changes.cumsum(axis=1, dtype=np.float64)[:, :-1]
 
-    numbers: Floats = labels[owners_of(rings.offsets)[edges]].astype(np.float64) + 1
+    numbers: Floats = labels[owners].astype(np.float64) + 1
     counts, sums = summed_along_rows(entering), summed_along_rows(entering * numbers)
     return np.where((counts == 1) | (counts == 0) & (sums == 0), sums - 1, UNDECIDED).astype(np.int32)
 
@@ -38,16 +33,22 @@ def windings_at(rings: Paths, groups: Ints, points: Floats, owners: Ints, spacin
         spacing: of the rows.
     """
     low, high = rings.points.min(axis=0) / spacing - 1, rings.points.max(axis=0) / spacing + 1
-    start, (width, height) = rings.points / spacing - low, np.ceil(high - low) + 2
-    end = start[successors_of(rings.offsets)]
-    top, bottom = np.sort(np.ceil([start[:, 1], end[:, 1]]).astype(np.int64), axis=0)
-    edges, steps = steps_of(bottom - top)
-    rows, start, step = top[edges] + steps, start[edges], (end - start)[edges]
+    width, height = np.ceil(high - low) + 2
+    crossed, rows, columns, entering = _row_crossings(rings.points / spacing - low, rings.offsets, height)
     # All rows end to end. Each ring leaves a row as often as it enters it.
-    crossings = (groups[owners_of(rings.offsets)[edges]] * height + rows) * width
-    crossings += start[:, 0] + step[:, 0] * (rows - start[:, 1]) / step[:, 1]
+    crossings = (groups[crossed] * height + rows) * width + columns
     order = np.argsort(crossings)
     x, y = (points / spacing - low).clip(0, high - low).T
     passed = np.searchsorted(crossings[order], (owners * height + np.rint(y)) * width + x)
-    windings: Ints = np.append(0, np.where(step[order, 1] < 0, 1, -1).cumsum())[passed]
+    windings: Ints = np.append(0, entering[order].cumsum(dtype=np.int64))[passed]
     return windings
+
+
+def _row_crossings(points: Floats, offsets: Ints, height: float) -> tuple[Ints, Ints, Floats, Floats]:
+    """Where rings cross rows at whole y: the ring, the y, the x, and 1 for a way in or -1 for a way out."""
+    ends = points[successors_of(offsets)]
+    top, bottom = np.sort(np.ceil([points[:, 1], ends[:, 1]]).clip(0, height).astype(np.int64), axis=0)
+    edges, steps = steps_of(bottom - top)
+    rows, start, step = top[edges] + steps, points[edges], (ends - points)[edges]
+    columns = start[:, 0] + step[:, 0] * (rows - start[:, 1]) / step[:, 1]
+    return owners_of(offsets)[edges], rows, columns, -np.sign(step[:, 1])

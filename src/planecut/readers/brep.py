@@ -1,5 +1,6 @@
 """Open CASCADE's own format, as text or binary. It states no unit."""
 
+from codecs import BOM_UTF8
 from pathlib import Path
 
 from planecut.base.files import read_bytes
@@ -10,7 +11,7 @@ from planecut.scene.scene import Scene
 
 def read(path: Path) -> Scene:
     mesher.check_installed(path, "BREP", needs_ocp=True)
-    data = read_bytes(path).removeprefix(b"\xef\xbb\xbf")
+    data = read_bytes(path).removeprefix(BOM_UTF8)
     if b"CASCADE Topology" not in data[:256]:
         raise ReadError("line 1: not a BREP file, which starts with 'CASCADE Topology'")
     if b"Open CASCADE Topology" not in data[:256]:  # It is text.

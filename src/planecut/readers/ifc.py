@@ -1,6 +1,7 @@
 """IFC, in the text form of ISO 10303-21. IfcOpenShell reads it, in a process of its own."""
 
 import pickle
+from codecs import BOM_UTF8
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -17,7 +18,7 @@ def read(path: Path) -> Building:
     if find_spec("ifcopenshell") is None:
         import_extra("ifcopenshell", extra="ifc", purpose=f"{path}: reading IFC")
     data = _unpacked(path) if path.suffix.lower() == ".ifczip" else read_bytes(path)
-    data = data.removeprefix(b"\xef\xbb\xbf").strip()
+    data = data.removeprefix(BOM_UTF8).strip()
     if not data.startswith((b"ISO-10303-21", b"/*")):
         raise ReadError("line 1: not an IFC file, which starts with 'ISO-10303-21' in ASCII or UTF-8")
     if b"END-ISO-10303-21" not in data:

@@ -1,6 +1,7 @@
 """IGES, as Open CASCADE reads it. It follows no references to other files."""
 
 import re
+from codecs import BOM_UTF8
 from pathlib import Path
 
 from planecut.base.files import read_bytes
@@ -15,7 +16,7 @@ _SECTION = slice(72, 73)  # The column that says what a line is.
 
 def read(path: Path) -> Scene:
     mesher.check_installed(path, "IGES")
-    lines = [line for line in read_bytes(path).removeprefix(b"\xef\xbb\xbf").splitlines() if line.strip()]
+    lines = [line for line in read_bytes(path).removeprefix(BOM_UTF8).splitlines() if line.strip()]
     if not lines or lines[0][_SECTION] not in (b"S", b"G"):
         raise ReadError("line 1: not an IGES file, which has an S in column 73")
     if not any(line[_SECTION] == b"T" for line in lines[-2:]):

@@ -26,7 +26,7 @@ _NO_MATERIAL = (b"", b"(null)", b"none", b"default")
 _MIRRORS = (3, 5, 8)  # The illumination models that reflect without being glass.
 _GLOSS = 0.5  # The Ks that Blender gives to plastic, black plastic too.
 _MAP_OPTION = re.compile(
-    rb"-(?:(o|s|t|mm|bm|boost|texres)((?:\s+[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?(?=\s)){1,3})"
+    rb"-(?:(o|s|t|mm|bm|boost|texres)((?:\s+[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?(?=\s)){1,3})"
     rb"|(blendu|blendv|cc|clamp|imfchan|type|colorspace)\s+(\S+))\s+",
     re.IGNORECASE,
 )

@@ -5,6 +5,7 @@ own, in which each name of a file is that of another copy, or is blank.
 """
 
 import re
+from codecs import BOM_UTF8
 from pathlib import Path
 
 from planecut import limits
@@ -104,7 +105,7 @@ def _checked(data: bytes) -> bytes:
         raise ReadError("line 1: not a STEP file, which starts with 'ISO-10303-21;'")
     if b"END-ISO-10303-21" not in data[-65536:].upper():
         raise ReadError("truncated: the file ends without 'END-ISO-10303-21;'")
-    return data.removeprefix(b"\xef\xbb\xbf")
+    return data.removeprefix(BOM_UTF8)
 
 
 def _text(string: bytes) -> str:

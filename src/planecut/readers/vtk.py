@@ -7,6 +7,7 @@ import math
 import re
 import tempfile
 import threading
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -39,7 +40,7 @@ def read(path: Path, kind: str | None = None) -> Scene:
     """It shows the active scalars. `kind` says what a file holds whose suffix does not tell."""
     suffix = path.suffix.lower()
     pyvista = import_extra("pyvista", extra="pyvista", purpose=f"reading {kind or f'{suffix} files'}")
-    data = read_bytes(path).removeprefix(b"\xef\xbb\xbf")
+    data = read_bytes(path).removeprefix(BOM_UTF8)
     _check_counts(data, path)
     if suffix == ".vtk" and re.search(rb"(?im)^\s*ASCII\s*$", data[:_HEAD]):
         data += b"\n\nFIELD end 0\n"  # VTK notices a word among numbers, but not the end of the file.
