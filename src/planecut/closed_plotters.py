@@ -46,7 +46,6 @@ class Contents:
             widget.GetRenderer(): renderer
             for renderer in (() if plotter is None else plotter.renderers)
             if (widget := getattr(renderer, "axes_widget", None)) is not None
-            and hasattr(widget, "GetRenderer")
         }
 
 

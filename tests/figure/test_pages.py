@@ -83,3 +83,5 @@ def test_matplotlib_shows_a_page():
     shown = planecut.mpl.show(picture(), Figure().add_subplot())
     assert shown.drawing.size == (200, 150)
     assert np.allclose(shown.project((0, 0, 0)), (50, 50))
+    with pytest.raises(pc.InputError, match="2D axes"):
+        planecut.mpl.show(picture(), Figure().add_subplot(projection="3d"))

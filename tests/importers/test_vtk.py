@@ -288,3 +288,27 @@ def test_nothing_is_dropped_in_silence(caplog):
     pc.render(plotter)
     assert "a volume rendering (vtkVolume) has no vector form" in caplog.text
     assert "eye-dome lighting is a screen-space effect" in caplog.text
+
+
+def test_blanked_cells_leave_a_gap(plotter):
+    grid = pv.StructuredGrid(*np.meshgrid([-1.5, -0.5, 0.5, 1.5], [-1.0, 1], [0.0], indexing="ij"))
+    plotter.add_mesh(grid.hide_cells([1]), color="red")
+    assert colors_at(plotter, (-1, 0), (0, 0), (1, 0))[:, 1].tolist() == [0, 255, 0]
+
+
+def test_wide_edges_lie_inside_their_faces(plotter):
+    plotter.add_mesh(pv.Plane(**SQUARE | {"i_resolution": 2}), color="red", show_edges=True, line_width=8)
+    found = colors_at(plotter, (-1.05, 0), (-0.95, 0), (-0.85, 0), (-0.05, 0), (0.05, 0), (0, 1.05))
+    assert found[:, :2].sum(axis=1).tolist() == [510, 0, 255, 0, 0, 510]
+
+
+def test_the_light_kit_takes_one_family_of_levels():
+    from planecut.display_list.paints import LevelPaint
+
+    plotter = make()
+    plotter.add_mesh(pv.Sphere(), color="white", smooth_shading=True)
+    picture = pc.render(plotter)
+    assert isinstance(picture.drawing.items[0].paint, LevelPaint)
+    errors = np.abs(rasterize(picture.drawing, SIZE).astype(int) - picture.rgba)[40:80, 60:100, :3]
+    assert errors.mean() < 2.5
+    assert errors.max() <= 17

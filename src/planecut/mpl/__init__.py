@@ -124,7 +124,7 @@ def show(
     """
     from planecut.drawing import Drawing
     from planecut.mpl.panel import ShownPicture
-    from planecut.picture import Picture, render
+    from planecut.picture import PagePicture, Picture, render
 
     if not isinstance(picture, Picture | Drawing):
         picture = render(picture, **options)
@@ -142,6 +142,8 @@ def show(
         return ShownPicture(picture, ax, extent)
     if isinstance(picture, Drawing) or extent is not None:
         raise InputError("a drawing or an extent needs a 2D axes, such as ax.inset_axes([0, 0, 1, 1])")
+    if isinstance(picture, PagePicture):
+        raise InputError("a whole figure needs a 2D axes: a 3D axes can show just its picture's scene")
     from planecut.mpl.scenes import ShownScene
 
     return ShownScene(picture, ax)

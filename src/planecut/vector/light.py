@@ -1,5 +1,6 @@
 """Light that varies across faces, as paint: on curved surfaces, under lamps and in highlights."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -26,6 +27,10 @@ if TYPE_CHECKING:
 _FLAT = 1e-3  # Normals that differ by less change no colour.
 _GENTLE = 0.6  # Between normals, about 35 degrees: among tiny faces, a gentler crease is only roughness.
 _SMALLEST_PLANE = 16  # In tiny faces' areas.
+_CURVE_STEP = 1 / 16
+_MOST_CAST = 16 / 255  # How far a channel may be from the one colour that its brightness gets.
+_SPECK_AREA = 1.5  # Pixels: the facets of a mesh with smaller faces cannot be told apart.
+_FEW_RINGS = 20_000
 _LEAST_MATTE = 1 / 64  # Of a colour, under the brightest highlight.
 
 
@@ -64,7 +69,7 @@ class SurfaceLight:
         self._sides = np.where(dots(own, facing(normals, self._centres, camera)) < 0, -1.0, 1.0)
         self._normals = own * self._sides[:, None]
         self._varies = spreads > _FLAT
-        self._varies[self._specks()] = True
+        self._varies[self._specks(settings["shading"] != "flat")] = True
         self._is_local = self._specular.any() or any(light.position is not None for light in self._lights)
         if not all(light.is_even for light in self._lights):
             self._varies[:] = True
@@ -93,6 +98,10 @@ class SurfaceLight:
         samples, (diffuse, shine), tint = self._samples, self._sampled_light, self._tint
         shines = self._specular.any() and shine.max(initial=0) > STEP / 2
         is_tinted = shines and (shine[:, 1:] != shine[:, :1]).any()
+        if tint is None and not shines and (curve := _curve_through(diffuse)):
+            return samples.paint(
+                diffuse.mean(axis=1), STEP, lambda values, rings: colors[rings, :3] * curve(values), lit
+            )
         if tint is None or is_tinted or (self._occlusion and (tint < 1).any()):
             return samples.rgb_paint(colors[samples.rings, :3] * diffuse + shine, lit)
         unlit = brightness(np.full((len(colors), 1), AMBIENT), self._responses)
@@ -160,6 +169,8 @@ class SurfaceLight:
         elif (sampled[:, 1:] == sampled[:, :1]).all():
             greys = np.minimum(sampled[:, 0], 1)
             over = self._samples.paint(greys, step, lambda values, _: values[:, None].repeat(3, 1), colors)
+        elif curve := _curve_through(shown := np.minimum(sampled, 1)):
+            over = self._samples.paint(shown.mean(axis=1), step, lambda values, _: curve(values), colors)
         else:
             over = self._samples.rgb_paint(sampled, colors)
         return BlendedPaint(paint, over, mode)
@@ -209,10 +220,18 @@ class SurfaceLight:
         ]
         return tints[0] if np.allclose(tints, tints[0]) else None
 
-    def _specks(self) -> Ints:
-        """Tiny flat rings amid a curved mesh that are no part of a larger plane. Each would cost a fill."""
+    def _specks(self, blurs: bool) -> Ints:
+        """Tiny flat rings amid a curved mesh that are no part of a larger plane. Each would cost a fill.
+
+        Args:
+            blurs: whether a mesh of very small flat faces counts as curved.
+        """
         meshes = self._scene.face_meshes[self._rings.faces]
         is_curved = 10 * np.bincount(meshes, self._varies) > np.bincount(meshes)
+        if blurs and len(meshes) > _FEW_RINGS:
+            is_curved |= np.bincount(meshes, self._rings.paths.signed_areas()) < _SPECK_AREA * np.bincount(
+                meshes
+            )
         flat = np.flatnonzero(~self._varies & is_curved[meshes])
         if not len(flat):
             return flat
@@ -253,6 +272,24 @@ class SurfaceLight:
             )
             change += (_fall(dots(normals, toward), from_light, 1) + shining) * light.intensity * share
         return change
+
+
+def _curve_through(colors: Floats) -> Callable[[Floats], Floats] | None:
+    """From grey values to colours, if (n, 3) colours nearly follow from theirs, as under warm and cool white.
+
+    One family of levels then serves for three, which would cross in countless cells without transparency.
+    """
+    greys = colors.mean(axis=1)
+    bins = (greys.clip(0, 2) / _CURVE_STEP).astype(np.intp)
+    counts = np.bincount(bins)
+    means = np.array([np.bincount(bins, channel)[counts > 0] / counts[counts > 0] for channel in colors.T])
+    knots = means.mean(axis=0)
+
+    def curve(values: Floats) -> Floats:
+        return np.column_stack([values + np.interp(values, knots, channel - knots) for channel in means])
+
+    errors = np.abs(curve(greys) - colors)
+    return curve if errors.mean() <= STEP and errors.max() <= _MOST_CAST else None
 
 
 def _fall(cosines: Floats, slack: Floats, power: Floats | float) -> Floats:

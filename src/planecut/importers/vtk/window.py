@@ -162,14 +162,9 @@ class Window:
             )
             if not renderer.camera_set:
                 theme, layer, size = self._plotter.theme.camera, first, self._box_of(first)[2:]
-                position, up = (
-                    (theme["position"], theme["viewup"])
-                    if isinstance(theme, dict)
-                    else (theme.position, theme.viewup)
-                )
                 lens.SetFocalPoint(centre := layer.bounds.mean(axis=0))
-                lens.SetPosition(centre + np.divide(position, first.renderer.scale))
-                lens.SetViewUp(up)
+                lens.SetPosition(centre + np.divide(theme.position, first.renderer.scale))
+                lens.SetViewUp(theme.viewup)
                 is_set = False
         if not is_set:
             reset(lens, layer.bounds, size)
