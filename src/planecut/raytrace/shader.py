@@ -26,7 +26,7 @@ class SurfaceShader:
         self._camera = camera
         numbers: dict[Material, int] = {}
         by_mesh = [numbers.setdefault(mesh.material, len(numbers)) for mesh in scene.meshes]
-        self._materials, self._face_materials = tuple(numbers), np.array(by_mesh, np.int32)[scene.face_meshes]
+        self._materials, self._face_materials = tuple(numbers), np.array(by_mesh, np.intp)[scene.face_meshes]
         self.filters = joined(map(_filters_of, scene.meshes), np.empty((0, 3)))
         self._is_plain = all(each.texture is None and each.alpha_mode == "blend" for each in numbers)
         self._textures: dict[int, FilteredTexture] = {}

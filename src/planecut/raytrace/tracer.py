@@ -207,15 +207,18 @@ class Tracer:
         for light in self.lights or ():
             toward = light.toward(found.points)
             cosines = dots(view.smooth, toward)
-            reaching = (cosines[:, None] > 0).astype(np.float64)
             if self.shadows and light.casts_shadow:
                 reaching = self._reaching(view, cosines > 0, light, film, seeds)
-            power = light.color * light.intensity
-            reaching = reaching * light.strength_at(found.points)[:, None]
-            light_sum += cosines[:, None] * reaching * power
+            else:
+                reaching = np.broadcast_to((cosines[:, None] > 0).astype(np.float64), light_sum.shape)
+            power, strengths = light.color * light.intensity, light.strength_at(found.points)
+            falling = cosines * strengths
+            for channel in range(3):  # NumPy is slow along rows of three.
+                light_sum[:, channel] += falling * power[channel] * reaching[:, channel]
             if len(shiny):
                 shininess = self.world.shader.value_at("shininess", found)[shiny]
                 peaks = highlight(view.incoming[shiny], view.smooth[shiny], toward[shiny], shininess)
+                peaks *= np.broadcast_to(strengths, cosines.shape)[shiny]
                 glints[shiny] += np.outer(peaks, power) * gloss[shiny] * reaching[shiny]
         light_sum = rolled_off(light_sum, self.lights or ())
         if self.glowing is not None:
@@ -238,14 +241,11 @@ class Tracer:
 
     def _reaching(self, view: "FacingHits", facing: Bools, light: Light, film: Film, seeds: Ints) -> Floats:
         """How much of the light gets to each crossing. Coplanar layers share one shadow ray."""
-        fractions = view.flush & facing & np.roll(facing, 1)
-        rows = np.flatnonzero(facing & ~fractions)
+        casts = facing & ~(view.flush & np.roll(facing, 1))
+        rows = np.flatnonzero(casts)
         film.counts["shadow_rays"] += len(rows) * (SHADOW_RAYS if light.size else 1)
-        reaching = np.zeros((len(facing), 3))
-        reaching[rows] = unshadowed(self.world, light, view.starts.take(rows, axis=0), seeds[rows])
-        return (
-            reaching[np.flatnonzero(~fractions)[np.cumsum(~fractions) - 1]] if fractions.any() else reaching
-        )
+        passed = unshadowed(self.world, light, view.starts.take(rows, axis=0), seeds[rows])
+        return np.vstack([np.zeros(3), passed]).take(np.cumsum(casts) * facing, axis=0)
 
 
 class FacingHits(NamedTuple):

@@ -135,8 +135,8 @@ class Hits(OnTriangles):
     @cached_property
     def barycentric(self) -> Floats:
         """(..., 3): the weights of the triangle's corners, or NaN on a miss."""
-        first = 1 - self._weights[..., :1] - self._weights[..., 1:]
-        return np.concatenate([first, self._weights], axis=-1)
+        second, third = self._weights[..., 0], self._weights[..., 1]
+        return np.stack([1 - second - third, second, third], axis=-1)
 
     @cached_property
     def points(self) -> Floats:
