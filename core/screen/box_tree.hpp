@@ -162,9 +162,10 @@ class BoxTree::Shortlist {
 
     // As the tree's `find`. Where leaves are too many to list, as in a stack, the closest cover is the best.
     template <class Region, class Visit>
-    bool find(const GridBox& box, float farthest, const Region& region, const Visit& visit) const {
+    bool find(const GridBox& box, float farthest, const Region& region, const Visit& visit,
+              uint32_t seed = 0) const {
         if (!complete_ || !box_.holds(box))
-            return tree_.find<Sequence::kFarthestFirst>(box, farthest, region, visit);
+            return tree_.find<Sequence::kFarthestFirst>(box, farthest, region, visit, seed);
         uint64_t lanes = 0;
         for (size_t node = 0; node * kWidth < size_; ++node)
             lanes |= uint64_t{nodes_[node].hits(box, farthest)} << (node * kWidth);

@@ -27,6 +27,9 @@ struct GridBox {
     [[nodiscard]] double area() const { return static_cast<double>(right - left) * (bottom - top); }
     [[nodiscard]] float extent() const { return greater(right - left, bottom - top); }
     [[nodiscard]] double square() const { return static_cast<double>(extent()) * extent(); }
+    [[nodiscard]] GridBox grown(float margin) const {
+        return {left - margin, top - margin, right + margin, bottom + margin};
+    }
     [[nodiscard]] GridBox united(const GridBox& other) const {
         return {lesser(left, other.left), lesser(top, other.top), greater(right, other.right),
                 greater(bottom, other.bottom)};

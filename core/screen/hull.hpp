@@ -34,14 +34,18 @@ class Hull {
     // and stops short, any that parts its nearer end does.
     template <class Region>
     [[nodiscard]] bool shuts_out(const Region& region, Vec2 point) const {
+        // The margin allows for a region's rounded corners.
+        const auto parts = [&](const Line& side) {
+            return region.highest(side) < -0x1p-20 * side.steepness();
+        };
         const double left = chains_[0].front().x, right = chains_[0].back().x;
-        if (point.x < left) return region.highest({1, 0, -left}) < 0;
-        if (point.x > right) return region.highest({-1, 0, right}) < 0;
+        if (point.x < left) return parts({1, 0, -left});
+        if (point.x > right) return parts({-1, 0, right});
         return std::ranges::any_of(std::array{0, 1}, [&](int side) {
             const std::vector<GridPoint>& chain = chains_[side];
             const auto next =
                 std::ranges::lower_bound(chain.begin() + 1, chain.end() - 1, point.x, {}, &GridPoint::x);
-            return region.highest(Line::through(next[side - 1], next[-side])) < 0;
+            return parts(Line::through(next[side - 1], next[-side]));
         });
     }
 

@@ -62,10 +62,10 @@ class ScreenPiece {
         for (const Corner& corner : *this) value = greater(value, line.at(corner.point));
         return value;
     }
-    // False if one of the piece's lines has the whole box or hull outside.
-    template <class Bound>
-    [[nodiscard]] bool may_overlap(const Bound& bound) const {
-        return std::all_of(begin(), end(), [&](const Corner& corner) { return bound.enters(corner.edge); });
+    // False only if the two are apart.
+    [[nodiscard]] bool may_overlap(const GridBox& box) const { return is_entered_by(box); }
+    [[nodiscard]] bool may_overlap(const Hull& hull) const {
+        return is_entered_by(hull) && !hull.shuts_out(*this, (point(0) + point(size_ / 2)) * 0.5);
     }
     // A line across the middle of the longer side.
     [[nodiscard]] Line bisector() const;
@@ -76,6 +76,11 @@ class ScreenPiece {
     void clip(const GridTriangle& triangle);
 
   private:
+    // Whether it reaches inside each of the piece's lines.
+    template <class Bound>
+    [[nodiscard]] bool is_entered_by(const Bound& bound) const {
+        return std::all_of(begin(), end(), [&](const Corner& corner) { return bound.enters(corner.edge); });
+    }
     // Whether it is empty, or turns inward at every corner and lies inside all its lines.
     [[nodiscard]] bool is_convex() const;
 

@@ -15,8 +15,7 @@ constexpr uint32_t kFewSearches = 2;
 
 [[gnu::flatten]] bool Cutter::is_wholly_visible(int32_t facet) {
     if (occluders_.covers[facet] != kNone) return occluders_.covers[facet] == Occluders::kNothing;
-    const size_t group = facet / ScreenMesh::kGroup;
-    if (std::exchange(listed_group_, group) != group) nearby_.gather(mesh_.groups[group].box);
+    approach(facet);
     const Facet& own = mesh_.facets[facet];
     return !nearby_.find(own.box(), own.farthest, FacetRegion(mesh_, facet, own), [&](int32_t other) {
         if (other == facet || !overlaps(own, mesh_.facets[other])) return false;
@@ -28,6 +27,7 @@ constexpr uint32_t kFewSearches = 2;
 
 void Cutter::cut(int32_t facet, const ScreenPiece& region,
                  const std::function<void(const ScreenPiece&)>& keep) {
+    approach(facet);
     facet_ = facet;
     searches_ = 0;
     int32_t cover = occluders_.covers[facet];
@@ -65,6 +65,12 @@ void Cutter::cut(int32_t facet, const ScreenPiece& region,
     }
 }
 
+void Cutter::approach(int32_t facet) {
+    const size_t group = facet / ScreenMesh::kGroup;
+    // A piece's box is rounded outward.
+    if (std::exchange(listed_group_, group) != group) nearby_.gather(mesh_.groups[group].box.grown(1));
+}
+
 // Something that strictly hides part of the piece; failing that, the next rival. A search of the tree ends
 // early while it is easy. A hard one, as among slivers, runs to its end and leaves a list for the piece's
 // parts. The farthest come first, since in a stack the next sheet hides nearly all that the others do.
@@ -83,7 +89,7 @@ std::optional<Cutter::Obstacle> Cutter::obstacle_to(Task& task) {
             if (overlaps(piece, mesh_.facets[obstacles_[number].facet])) consider(obstacles_[number]);
         }
     } else {
-        task.listed = !occluders_.opaque.find<BoxTree::Sequence::kFarthestFirst>(
+        task.listed = !nearby_.find(
             piece.box(), farthest_of(mesh_, task.subject, piece), FacetRegion(mesh_, task.subject, piece),
             [&](int32_t other) {
                 if (other != task.subject && overlaps(piece, mesh_.facets[other])) {

@@ -47,6 +47,7 @@ class Cutter {
         size_t begin, end;  // In `obstacles_`.
     };
 
+    void approach(int32_t facet);
     std::optional<Obstacle> obstacle_to(Task& task);
     [[nodiscard]] bool still_stands(const Task& task, Obstacle& obstacle) const;
     void cut_by_sheet(Task& task, int32_t cover);
