@@ -27,6 +27,7 @@ SIZES = {
     "fan": 500,
     "jagged": 500,
     "fins": 100,
+    "twisted": 100,
     "pipes": 4,
     "grass": 200,
 }

@@ -68,14 +68,11 @@ Bundles::Trees Bundles::built(int32_t bundle) const {
             if (neighbour == kNone || numbers_[neighbour] != bundle) border.push_back(3 * facet + edge);
         }
     }
-    const auto edge_of = [&](int32_t item) {
-        const Facet& facet = mesh_.facets[item / 3];
-        return GridTriangle::of_segment(facet.corners[item % 3], facet.end_of(item % 3));
-    };
     Job job(1, nullptr);
-    sort_by_shape(job, border, edge_of);
+    sort_by_shape(job, border, [&](int32_t item) { return edge_of(mesh_, item); });
     sort_by_shape(job, facets, [&](int32_t facet) -> GridTriangle { return mesh_.facets[facet]; });
-    return {{job, std::move(border), [&](int32_t item) { return BoxTree::Item{edge_of(item), 0}; }, nullptr},
+    return {{job, std::move(border), [&](int32_t item) { return BoxTree::Item{edge_of(mesh_, item), 0}; },
+             nullptr},
             {job, std::move(facets),
              [&](int32_t facet) { return BoxTree::Item{mesh_.facets[facet], -mesh_.facets[facet].farthest}; },
              [&](int32_t facet) { return mesh_.relief_of(facet, -1); }}};

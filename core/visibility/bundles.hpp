@@ -8,7 +8,6 @@
 #include <cstdint>
 #include <deque>
 #include <mutex>
-#include <optional>
 #include <vector>
 
 #include "visibility/screen_mesh.hpp"
@@ -23,6 +22,12 @@ class Bundles {
     };
 
     Bundles(Job& job, const ScreenMesh& mesh);
+
+    // An item of a border.
+    static GridTriangle edge_of(const ScreenMesh& mesh, int32_t item) {
+        const Facet& facet = mesh.facets[item / 3];
+        return GridTriangle::of_segment(facet.corners[item % 3], facet.end_of(item % 3));
+    }
 
     [[nodiscard]] size_t size() const { return bundles_.size(); }
     // A facet's bundle, or kNone.

@@ -10,7 +10,7 @@ namespace planecut {
 namespace {
 
 constexpr size_t kGrain = 16;  // Groups.
-// The first cover that is met may be a stranger that only lies across a facet which its own solid hides.
+// The first cover that is met may be a stranger that only lies across a sliver which its own solid hides.
 constexpr int kMostCovers = 3;
 constexpr int32_t kSmallRun = 8;  // A group that cannot be settled whole is tried in runs of this many.
 
@@ -46,7 +46,7 @@ void find_over(const ScreenMesh& mesh, const BoxTree::Shortlist& tree, int32_t s
     const Facet& facet = mesh.facets[subject];
     const GridPoint middle = middle_of(facet);
     int32_t cover = kNone;
-    int tries = 0;
+    int tries = mesh.is_sliver(subject) ? kMostCovers : 1;
     find_over(mesh, tree, subject, middle, facet.nearest, [&](int32_t other) {
         const bool surely_overlaps = facet.outside(middle) == 0;
         if (!(surely_overlaps || overlaps(facet, mesh.facets[other])) ||
@@ -54,7 +54,7 @@ void find_over(const ScreenMesh& mesh, const BoxTree::Shortlist& tree, int32_t s
             return false;
         const auto barrier = walk.barrier(facet, subject, other);
         if (!barrier || cover == kNone) cover = barrier ? barrier->facet : Occluders::kAll;
-        return !barrier || ++tries == kMostCovers;
+        return !barrier || --tries == 0;
     });
     return cover;
 }
@@ -80,7 +80,7 @@ float gap_behind(std::span<const Facet> facets, const Facet& top) {
     const auto facets = std::span(mesh.facets).subspan(first, covers.size());
     const auto top = std::ranges::max_element(facets, {}, &Facet::nearest);
     const int32_t front = first + static_cast<int32_t>(top - facets.begin());
-    if (!mesh.is_opaque(front) || top->outside(middle_of(*top)) != 0) return false;
+    if (!mesh.is_opaque(front) || !mesh.is_sealed[front] || top->outside(middle_of(*top)) != 0) return false;
     const float depth = gap_behind(facets, *top);
     const auto spoils = [&](int32_t other) {
         const Facet& facet = mesh.facets[other];

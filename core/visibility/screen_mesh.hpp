@@ -34,6 +34,10 @@ class ScreenMesh : public TriangleSetup {
     }
     [[nodiscard]] bool is_opaque(int32_t facet) const { return opacity_of(facet) >= 1; }
 
+    [[nodiscard]] bool is_sliver(int32_t facet) const {
+        return (groups[facet / kGroup].slivers >> (facet % kGroup) & 1U) != 0;
+    }
+
     // A tree over the facets for which `chosen(facet)` holds.
     template <class Chosen>
     BoxTree tree_of(Job& job, const Chosen& chosen) const {

@@ -7,76 +7,20 @@
 #include <atomic>
 #include <cassert>
 #include <limits>
-#include <span>
 #include <utility>
 #include <vector>
 
 #include "base/gather.hpp"
 #include "base/tolerances.hpp"
-#include "visibility/track.hpp"
+#include "visibility/open_parts.hpp"
 
 namespace planecut {
 namespace {
 
-constexpr size_t kGrain = 512, kFewHiders = 4, kEasyRound = 64, kMostRounds = 32;
+constexpr size_t kGrain = 512, kFewHiders = 4, kLongWalk = 8, kEasyRound = 64, kMostRounds = 32;
 constexpr int32_t kUnranked = std::numeric_limits<int32_t>::max();
 
-// What no opaque facet has hidden yet of a segment. The search goes on with these parts alone, so that it
-// skips the rest of a stack once one sheet is found.
-class OpenParts {
-  public:
-    void reset(const Track& track) {
-        track_ = &track;
-        intervals_.assign(1, track.seen);
-        parts_.clear();
-    }
-
-    [[nodiscard]] std::span<const Interval> intervals() const { return intervals_; }
-
-    [[nodiscard]] bool is_in_few_parts() const { return intervals_.size() <= kMostParts; }
-
-    // Returns whether any of that was open.
-    bool remove(Interval covered) {
-        if (covered.is_empty()) return false;
-        const auto first = std::ranges::upper_bound(intervals_, covered.from, {}, &Interval::to);
-        const auto end = std::ranges::lower_bound(first, intervals_.end(), covered.to, {}, &Interval::from);
-        if (first == end) return false;
-        const Interval before{first->from, covered.from}, after{covered.to, end[-1].to};
-        auto place = intervals_.erase(first, end);
-        if (!after.is_empty()) place = intervals_.insert(place, after);
-        if (!before.is_empty()) intervals_.insert(place, before);
-        parts_.clear();
-        return true;
-    }
-
-    // Boxes are too cheap to be worth more.
-    [[nodiscard]] bool may_overlap(const GridBox& box) const { return track_->whole().is_in_line_with(box); }
-    [[nodiscard]] bool may_overlap(const Hull& hull) const {
-        return std::ranges::any_of(parts(), [&](const TrackPart& part) { return part.may_overlap(hull); });
-    }
-    template <class Bound>
-    [[nodiscard]] bool is_above(const Line& ceiling, const Bound& bound) const {
-        return std::ranges::all_of(parts(),
-                                   [&](const TrackPart& part) { return part.is_above(ceiling, bound); });
-    }
-
-  private:
-    static constexpr size_t kMostParts = 4;  // More are taken as one.
-
-    [[nodiscard]] std::span<const TrackPart> parts() const {
-        if (!parts_.empty()) return parts_;
-        if (!is_in_few_parts()) {
-            parts_.push_back(track_->part({intervals_.front().from, intervals_.back().to}));
-        } else {
-            for (const Interval interval : intervals_) parts_.push_back(track_->part(interval));
-        }
-        return parts_;
-    }
-
-    const Track* track_ = nullptr;
-    std::vector<Interval> intervals_;
-    mutable std::vector<TrackPart> parts_;  // Made when they are needed.
-};
+Line grown(const Line& line, double steps) { return {line.a, line.b, line.c + steps * line.steepness()}; }
 
 class SegmentCutter {
   public:
@@ -84,7 +28,8 @@ class SegmentCutter {
         : mesh_(mesh),
           projection_(mesh.projection),
           occluders_(occluders),
-          shortest_(projection_.sliver_width() * projection_.steps_per_pixel()) {}
+          shortest_(projection_.sliver_width() * projection_.steps_per_pixel()),
+          open_(shortest_) {}
 
     void cut(int32_t segment, const std::array<Vec3, 2>& ends, const Precision& known, int32_t rank,
              Spans& out) {
@@ -160,14 +105,53 @@ class SegmentCutter {
 
     // The rims of a stack's sheets hide a little each, but any one leads to a sheet that hides the rest.
     void follow_sheet(const Track& track, int32_t start) {
-        for (pending_.assign(1, start); !pending_.empty();) {
-            const auto neighbours = mesh_.facets[pending_.back()].neighbours;
+        pending_.assign(1, start);
+        for (size_t steps = 0; !pending_.empty(); ++steps) {
+            const int32_t facet = pending_.back();
             pending_.pop_back();
-            for (const int32_t next : neighbours) {
+            if (steps == kLongWalk && open_.is_in_few_parts()) open_.remove(behind_bundle(track, facet));
+            for (const int32_t next : mesh_.facets[facet].neighbours) {
                 if (next != kNone && !occluders_.hide(next) && hide_behind(track, next))
                     pending_.push_back(next);
             }
         }
+    }
+
+    // From behind this facet to just short of its bundle's border both ways, if all of that is surely hidden.
+    [[nodiscard]] Interval behind_bundle(const Track& track, int32_t facet) const {
+        constexpr double kClearance = 4 * tolerance::kCrackSteps;  // More than a facet grows, even at a tip.
+        const int32_t bundle = occluders_.bundles.of(facet);
+        if (bundle == kNone) return {0, 0};
+        const Bundles::Trees& trees = occluders_.bundles.trees_of(bundle);
+        const Interval known = behind(track, facet, tolerance::kCrackSteps);
+        const double start = (known.from + known.to) / 2;
+        Interval clear = track.seen;
+        const Corridor way(track.whole().ends[0], track.whole().ends[1], 2 * kClearance);
+        trees.border.find(way.box(), 0, way, [&](int32_t item) {
+            const GridTriangle edge = Bundles::edge_of(mesh_, item);
+            Interval near = track.seen;
+            for (const Line& line : {edge.line(0), -edge.line(0)})
+                track.keep_inside(grown(line, kClearance), near);
+            track.keep_inside(edge.box(), kClearance, near);
+            if (near.is_empty()) return false;
+            clear = near.to < start ? Interval{greater(clear.from, near.to), clear.to}
+                                    : Interval{clear.from, lesser(clear.to, near.from)};
+            return clear.to <= start;
+        });
+        if (clear.to <= start) return {0, 0};
+
+        TrackPart part = track.part(clear);
+        part.nearness = {-part.nearness[0], -part.nearness[1]};
+        const bool may_show = trees.facets.find(part.box(), -INFINITY, part, [&](int32_t other) {
+            if (!part.is_in_line_with(mesh_.facets[other])) return false;
+            const Support& support = mesh_.supports[other];
+            const auto height = [&](double at) {
+                return std::lerp(support.height_of(track.local[0]), support.height_of(track.local[1]), at);
+            };
+            return greater(height(clear.from), height(clear.to)) >=
+                   -mesh_.gap_to_line(support, known_, middle_);
+        });
+        return may_show ? Interval{0, 0} : clear;
     }
 
     [[nodiscard]] Interval behind(const Track& track, int32_t facet, double growth) const {
@@ -180,25 +164,19 @@ class SegmentCutter {
 
         Interval covered = track.seen;
         const Facet& own = mesh_.facets[facet];
-        const auto keep_inside = [&](const Line& line) { track.keep_inside(line, covered); };
         std::array<Line, 3> edges{own.line(0), own.line(1), own.line(2)};
         double inside = 0;
         for (Line& line : edges) {
-            line = growth > 0 ? Line{line.a, line.b, line.c + growth * line.steepness()} : nudged(line);
+            line = growth > 0 ? grown(line, growth) : nudged(line);
             inside = lesser(inside, greater(track.value(line, 0), track.value(line, 1)));
         }
         if (inside < 0) return {0, 0};  // Both ends are outside one edge.
-        for (const Line& line : edges) keep_inside(line);
+        for (const Line& line : edges) track.keep_inside(line, covered);
         if (covered.is_empty()) return covered;
         const double gap = mesh_.gap_to_line(support, known_, middle_);
         if (lesser(at_start, at_end) > (outranked ? gap : -gap)) return {0, 0};
         // The grown edges of a sliver meet far beyond its tip.
-        const GridBox box = own.box();
-        const double margin = growth + 1;
-        keep_inside({1, 0, margin - box.left});
-        keep_inside({-1, 0, margin + box.right});
-        keep_inside({0, 1, margin - box.top});
-        keep_inside({0, -1, margin + box.bottom});
+        track.keep_inside(own.box(), growth + 1, covered);
         if (covered.is_empty()) return covered;
 
         // Heights are judged over the facet alone, where its plane is well known.

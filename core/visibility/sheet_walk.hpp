@@ -55,8 +55,8 @@ class SheetWalk {
         leapt_.clear();
         met_.assign(1, start);
         seen_[start] = true;
-        for (size_t next = 0; next < met_.size(); ++next) {
-            const int32_t facet = met_[next], bundle = leaps ? bundles_.of(facet) : kNone;
+        for (size_t next = 0; next < met_.size();) {  // It grows on the way.
+            const int32_t facet = met_[next++], bundle = leaps ? bundles_.of(facet) : kNone;
             if (bundle != kNone && bundle != bundles_.of(subject)) [[unlikely]] {
                 if (is_leapt_[bundle]) continue;
                 if (is_far_across(region, mesh_.facets[facet])) {

@@ -19,9 +19,8 @@ Track::Track(const GridProjection& projection, const std::array<Vec3, 2>& ends) 
 TrackPart Track::part(Interval interval) const {
     const Vec3 from = view_at(interval.from), to = view_at(interval.to);
     const std::array ends{projection_.on_grid(from), projection_.on_grid(to)};
-    return {{ends[0], ends[1], 2 * tolerance::kCrackSteps},
-            ends,
-            {projection_.nearness(from), projection_.nearness(to)}};
+    return {
+        {ends[0], ends[1], TrackPart::kMargin}, ends, {projection_.nearness(from), projection_.nearness(to)}};
 }
 
 }  // namespace planecut

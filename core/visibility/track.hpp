@@ -29,6 +29,8 @@ struct Interval {
 
 // A part of a segment, as the region of a search for what may be in front of it.
 struct TrackPart : Corridor {
+    static constexpr double kMargin = 2 * tolerance::kCrackSteps;
+
     std::array<Vec2, 2> ends;
     std::array<double, 2> nearness;
 
@@ -54,6 +56,12 @@ class Track {
     }
     void keep_inside(const Line& line, Interval& interval) const {
         interval.keep(value(line, 0), value(line, 1));
+    }
+    void keep_inside(const GridBox& box, double margin, Interval& interval) const {
+        keep_inside({1, 0, margin - box.left}, interval);
+        keep_inside({-1, 0, margin + box.right}, interval);
+        keep_inside({0, 1, margin - box.top}, interval);
+        keep_inside({0, -1, margin + box.bottom}, interval);
     }
 
     [[nodiscard]] const TrackPart& whole() const { return whole_; }

@@ -74,7 +74,9 @@ def test_faces_match_ray_casts(name):
         assert wrong_points(view, scene, camera, points).tolist() == [], camera
 
 
-@pytest.mark.parametrize("name", ["pipes", "crossing_pipes", "fan", "coil", "plates", "twisted"])
+@pytest.mark.parametrize(
+    "name", ["pipes", "crossing_pipes", "fan", "crossing_fans", "coil", "plates", "twisted"]
+)
 def test_segments_match_ray_casts(name):
     scene, random = pc.Scene(CROWDS[name]()), np.random.default_rng(0)
     segments = random.uniform(*scene.bounds, (12, 2, 3))

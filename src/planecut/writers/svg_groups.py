@@ -182,6 +182,8 @@ def _pairs(groups: list[SvgGroup], *, in_order: bool) -> Iterator[tuple[int, Svg
         is_front &= places > np.minimum.accumulate(places[::-1])[::-1]
     fronts = np.flatnonzero(is_front)
     fronts = fronts[np.argsort(places[fronts], kind="stable")]
+    if not len(fronts):
+        return
     lows, highs = np.reshape([pieces[row].box for row in fronts], (-1, 2, 2)).transpose(1, 0, 2)
     depths, owners = places[fronts], numbers[fronts]
     # Colours and names go by the first row that has them. A line's home is the place of its group's fills.

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from planecut._core import paths
-from planecut.base.arrays import Indices, Ints, groups_of, owners_of
+from planecut.base.arrays import Indices, Ints, groups_of, owners_of, take_runs
 from planecut.base.colors import colors_for, to_bytes
 from planecut.base.jobs import thread_count
 from planecut.display_list.curves import flattened
@@ -85,7 +85,7 @@ def _neighbours(fills: Fills, notation: Notation, wanted: Ranks, lines: PartLine
     order = np.lexsort((-sizes * (len(sizes) > _FEW_PARTS), lateness))
     ranks, (lows, highs) = np.argsort(order)[owners], flat.boxes()
     names, margin = [fills.names[part] for part in merged.parts.tolist()], UNDERCOAT_WIDTH * notation.pixel
-    drawn = [lines.get(name, []) for name in names]
+    drawn, every_ring = [lines.get(name, []) for name in names], np.arange(len(owners))
     pairs = _reaches(flat, owners, drawn, notation) if len(names) > _FEW_PARTS else None
     reaching, reached = ({}, {}) if pairs is None else (dict(groups_of(column)) for column in pairs.T)
     for rank, patch in enumerate(order.tolist()):
@@ -94,20 +94,18 @@ def _neighbours(fills: Fills, notation: Notation, wanted: Ranks, lines: PartLine
             continue
         grown_lines = (each.points + way * (half + margin) for each, half in drawn[patch] for way in (-1, 1))
         corners = np.vstack([lows[own] - margin, highs[own] + margin, *grown_lines])
-        is_near = ((lows < corners.max(axis=0)) & (highs > corners.min(axis=0))).all(axis=1)
-        chosen, taken = np.flatnonzero(is_near & (ranks >= rank)), fills.take(members[part])
+        taken, near, reached_by = fills.take(members[part]), every_ring, None
+        if pairs is not None and not isinstance(lowest(taken.paint), ImagePaint):
+            near = take_runs(merged.starts, pairs[reaching[patch], 1])[0]  # Of long strips, most boxes meet.
+            reached_by = [names[other] for other in pairs[reached[patch], 0].tolist()]
+        near = near[((lows[near] < corners.max(axis=0)) & (highs[near] > corners.min(axis=0))).all(axis=1)]
+        chosen = near[ranks[near] >= rank]
         if isinstance(images := lowest(taken.paint), ImagePaint):
             outline = flat.take(chosen)
             if images.outline is not None:
-                outline = Paths.joined(
-                    [images.outline, flat.take(np.flatnonzero(is_near & (ranks < rank))).reversed()]
-                )
+                outline = Paths.joined([images.outline, flat.take(near[ranks[near] < rank]).reversed()])
             yield _lone(taken._replace(paint=_outlined(taken.paint, outline)), notation)
             continue
-        reached_by = None
-        if pairs is not None:  # Among long strips, nearly all boxes meet.
-            chosen = chosen[np.isin(owners[chosen], pairs[reaching[patch], 1], kind="table")]
-            reached_by = [names[other] for other in pairs[reached[patch], 0].tolist()]
         # Each ring's text starts with a step from the origin.
         clip = b"M0 0".join(texts[ring] for ring in chosen.tolist() if texts[ring])
         if isinstance(rings, Paths):  # Rounding could open a crack between the rings.
