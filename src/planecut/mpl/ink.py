@@ -75,12 +75,17 @@ class Ink:
                 if not isinstance(style.state.artist, Line2D):
                     draw_paths(painter, context, paths, edges=colors, widths=widths, dashes=dashes)
                     continue
-                # One by one, a long line is simplified as Matplotlib would.
+                # One by one, a long line is simplified as Matplotlib would, however short its stretches.
+                whole = style.state.artist.get_path()
                 for number, path in enumerate(paths):
                     context.set_foreground(tuple(colors[number].tolist()), isRGBA=True)
                     context.set_linewidth(widths[number])
                     context.set_dashes(*dashes[number % len(dashes)])
-                    painter.draw_path(context, Path(path.vertices, path.codes), IDENTITY)
+                    path.should_simplify = whole.should_simplify and Path.CLOSEPOLY not in np.asarray(
+                        path.codes
+                    )
+                    path.simplify_threshold = whole.simplify_threshold
+                    painter.draw_path(context, path, IDENTITY)
 
 
 def _passes(style: ShapeStyle, colors: Floats, phases: Floats) -> list[tuple[Floats, list[Any]]]:

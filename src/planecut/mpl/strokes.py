@@ -33,7 +33,7 @@ from planecut.visibility.kernel import HIDDEN
 from planecut.visibility.stacking import DepthSamples
 
 # Lengths in points.
-_OVERLAP = 0.4  # Two stretches of an opaque line overlap by twice this, so that no seam crosses it.
+_OVERLAP = 0.8  # A stretch of an opaque line runs this far into the next, so that no seam crosses it.
 _JOINING_STUB = 0.1  # A cut loop goes on this far past its start, which gives it the corner there.
 _LONGEST_DIP = 1.5
 _SAMPLE_LENGTH = 2.5
@@ -274,7 +274,7 @@ class VisibleLines:
         caps = has_cap * shapes.widths[owners] / 2 * point
         caps = np.minimum(caps, 0.49 * (stretches.ends - stretches.starts))
         overlaps, abutting = (shapes.edges[owners, 3] == 1) * _OVERLAP * point, stretches.abutting()
-        starts = stretches.starts + np.where(abutting, -overlaps, caps * (stretches.starts > heads))
+        starts = stretches.starts + caps * (~abutting & (stretches.starts > heads))
         ends = stretches.ends - np.where(np.roll(abutting, -1), -overlaps, caps * (stretches.ends < tails))
         return starts.clip(heads, tails), ends.clip(heads, tails)
 
