@@ -16,7 +16,8 @@ constexpr unsigned kAllEdges = 7;
 constexpr double kDense = 0.25;
 constexpr double kSamples = 96;
 // What peeling may cost, in tests of one facet against another.
-constexpr double kCostOfScene = 20'000, kCostOfFacet = 40;
+constexpr double kCostOfScene = 20'000, kCostOfFacet = 40, kCostOfLayer = 12'000;
+constexpr int kDeepest = 24;  // Past this many layers, peeling costs more than the estimate.
 
 // Of the triangle's edges with a bit in `among`, those that pass through the region.
 template <class Region>
@@ -191,7 +192,7 @@ void Peeler::count(Task& task, const TranslucentOccluder& occluder) const {
     task.transmittance *= 1 - mesh_.opacity_of(occluder.facet);
 }
 
-bool is_worth_peeling(Job& job, const ScreenMesh& mesh, const Occluders& occluders) {
+bool is_worth_peeling(Job& job, const ScreenMesh& mesh, const Occluders& occluders, int32_t sorted_layers) {
     const auto area_of = [&](int32_t facet) {
         const auto [a, b, c] = mesh.facets[facet].corners;
         return static_cast<double>(turn(a, b, c));
@@ -201,7 +202,7 @@ bool is_worth_peeling(Job& job, const ScreenMesh& mesh, const Occluders& occlude
     double area = 0;
     for (const int32_t facet : facets) area += area_of(facet);
 
-    double budget = kCostOfScene + kCostOfFacet * count, due = 0.5;
+    double budget = kCostOfScene + kCostOfFacet * count + kCostOfLayer * sorted_layers, due = 0.5;
     for (const int32_t facet : facets) {
         // Half of the samples go by area, or a few large panes would be missed among many small faces.
         const double chance = lesser(kSamples / 2 * (1 / count + area_of(facet) / area), 1.0);
@@ -210,7 +211,10 @@ bool is_worth_peeling(Job& job, const ScreenMesh& mesh, const Occluders& occlude
         due -= 1;
         job.poll();
         const Facet& own = mesh.facets[facet];
+        const auto [a, b, c] = own.corners;
+        const GridPoint centre{a.x / 3 + b.x / 3 + c.x / 3, a.y / 3 + b.y / 3 + c.y / 3};
         double overlapping = 0, contours = 0;
+        int depth = 1;
         // Each contour cuts the facet, and may meet each other one.
         const auto cost = [&] {
             return (overlapping + contours * (4 + lesser(contours, 64.0) / 4)) / chance;
@@ -224,7 +228,8 @@ bool is_worth_peeling(Job& job, const ScreenMesh& mesh, const Occluders& occlude
                     open |= (is_continued(mesh, other, edge) ? 0U : 1U) << edge;
                 overlapping += 1;
                 contours += std::popcount(edges_across(own, occluder, open));
-                return cost() > budget;
+                depth += sorted_layers > 0 && occluder.outside(centre) == 0 ? 1 : 0;
+                return cost() > budget || depth > kDeepest;
             });
         if (spent) return false;
         budget -= cost();

@@ -63,6 +63,9 @@ class Peeler {
 
 // Peeling parts layers only along contours, where no seam shows, but n layers cost it n^2 or more. This
 // estimates from a sample of the facets whether its cost stays in step with their number.
-bool is_worth_peeling(Job& job, const ScreenMesh& mesh, const Occluders& occluders);
+// If sorting has left many more layers than the glass is deep, peeling may also cost what painting them
+// would.
+bool is_worth_peeling(Job& job, const ScreenMesh& mesh, const Occluders& occluders,
+                      int32_t sorted_layers = 0);
 
 }  // namespace planecut

@@ -55,7 +55,7 @@ def deep_view(name, view, opacity=0.1):
     opacities = np.where(np.random.default_rng(view).random(scene.face_count) < 0.02, 1, opacity)
     camera = pc.Camera.fit(scene, (0.5 - view, 0.3, 0.8), ortho=view == 1)
     visibility = Visibility(scene, camera, opacities=opacities)
-    assert visibility.is_sorted
+    assert visibility.sort_if_deep(1 << 20, always=True)
     return scene, camera, opacities, visibility
 
 
@@ -126,6 +126,16 @@ def sorted_and_peeled(scene, camera, monkeypatch, folder, **options):
 def test_shallow_glass_is_peeled():
     scene = pc.Scene(deep_scenes.spheres(2))
     assert not Visibility(scene, eight_views(scene)[0], opacities=scene.face_colors[:, 3]).is_sorted
+
+
+def test_an_assembly_of_glass_has_no_more_layers_than_it_is_deep():
+    plate = pc.shapes.box((12, 12, 1))
+    pins = [
+        pc.shapes.cylinder(0.4, 3).translated((x, y, 0)) for x in range(-5, 6, 2) for y in range(-5, 6, 2)
+    ]
+    scene = pc.Scene([plate, pc.shapes.torus(4, 1).translated((0, 0, 0.7)), *pins])
+    rings = Visibility(scene, pc.Camera.fit(scene), opacities=np.full(scene.face_count, 0.4)).rings()
+    assert rings.layers.max() < 16
 
 
 def test_the_picture_is_right_and_the_same_on_any_number_of_threads(tmp_path):
