@@ -11,7 +11,7 @@ constexpr float kUnseen = 0x1p-9F;  // Half a step of 8-bit colour.
 constexpr double kMostOpacity = 0.875;
 constexpr double kMostCells = 1500, kMostCellsPerMark = 1000, kHalfDiagonal = 0.7072;
 
-struct Cell {
+struct DimmedCell {
     float light = 1;
     float depth = -std::numeric_limits<float>::infinity();  // Of the farthest mark that dims it.
 };
@@ -38,14 +38,14 @@ Buffer<int32_t> buried_marks(Job& job, std::span<const Mark> marks, std::span<co
     const double side = side_for(marks);
     if (side == 0) return buried;
     const MarkGrid grid(marks, side, kMostCells);
-    std::vector<Cell> cells(grid.size());
+    std::vector<DimmedCell> cells(grid.size());
     const double margin = kHalfDiagonal * grid.side();
     for (size_t place = 0; place < order.size(); ++place) {
         if (place % 1024 == 0) job.poll();
         const Mark& mark = marks[order[place]];
-        const Footprint print(mark, mark.reach);
+        const InkBox box(mark, mark.reach);
         const double nearest = mark.centre.z - std::abs(mark.half.z);
-        if (grid.holds(print) && !grid.find(print, [&](size_t cell, Vec2 /*middle*/) {
+        if (grid.holds(box) && !grid.find(box, [&](size_t cell, Vec2 /*middle*/) {
                 return cells[cell].light > kUnseen || cells[cell].depth >= nearest;
             })) {
             buried[order[place]] = 1;
@@ -56,13 +56,13 @@ Buffer<int32_t> buried_marks(Job& job, std::span<const Mark> marks, std::span<co
         const auto passing = static_cast<float>(1 - lesser(mark.opacity, kMostOpacity));
         const auto farthest = static_cast<float>(mark.centre.z + std::abs(mark.half.z) +
                                                  (mark.is_line() ? kSteepest * mark.reach : 0));
-        grid.find(Footprint(mark, radius), [&](size_t number, Vec2 middle) {
-            Cell& cell = cells[number];
+        grid.find(InkBox(mark, radius), [&](size_t number, Vec2 middle) {
+            DimmedCell& cell = cells[number];
             if (cell.light <= kUnseen) return false;
-            const Vec2 offset = middle - print.centre;
+            const Vec2 offset = middle - box.centre;
             // A line's ends are square, so that two pieces of it do not both count.
-            const bool covers = mark.is_line() ? std::abs(dot(offset, print.along)) < print.half_length &&
-                                                     std::abs(cross(offset, print.along)) < radius
+            const bool covers = mark.is_line() ? std::abs(dot(offset, box.along)) < box.half_length &&
+                                                     std::abs(cross(offset, box.along)) < radius
                                                : dot(offset, offset) < radius * radius;
             if (covers) cell = {cell.light * passing, greater(cell.depth, farthest)};
             return false;

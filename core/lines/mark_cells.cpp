@@ -12,14 +12,14 @@ constexpr double kMostCells = 1024;
 constexpr double kParallelSine = 0.05;
 constexpr double kLeastCrossing = 0.1;  // At a smaller sine on the page, lines cross too far away to tell.
 
-double side_for(std::span<const Footprint> prints) {
-    // A footprint meets about area / side^2 + girth / side + 1 cells.
+double side_for(std::span<const InkBox> boxes) {
+    // A box meets about area / side^2 + girth / side + 1 cells.
     double area = 0, girth = 0;
-    for (const Footprint& print : prints) {
-        area += 4 * (print.half_length + print.half_width) * print.half_width;
-        girth += 2 * (print.extents().x + print.extents().y);
+    for (const InkBox& box : boxes) {
+        area += 4 * (box.half_length + box.half_width) * box.half_width;
+        girth += 2 * (box.extents().x + box.extents().y);
     }
-    const double spare = (kCellsPerMark - 1) * static_cast<double>(prints.size());
+    const double spare = (kCellsPerMark - 1) * static_cast<double>(boxes.size());
     return (girth + std::sqrt(girth * girth + 4 * spare * area)) / (2 * spare);
 }
 
@@ -38,7 +38,7 @@ struct Passage {
 };
 
 // Of a line and another mark that it overlaps on the page.
-Passage passage_of(const Mark& line, const Footprint& own, const Mark& other, const Footprint& theirs,
+Passage passage_of(const Mark& line, const InkBox& own, const Mark& other, const InkBox& theirs,
                    bool is_earlier) {
     const Vec3 across = cross(line.half, other.half);
     const Vec2 offset = theirs.centre - own.centre;
@@ -65,18 +65,18 @@ Passage passage_of(const Mark& line, const Footprint& own, const Mark& other, co
 
 MarkCells::MarkCells(Job& job, std::span<const Mark> marks, std::span<const MarkKeys> keys)
     : window(std::ranges::any_of(marks, &Mark::is_line) ? kWindow : 0), firsts_(marks.size() + 1) {
-    std::vector<Footprint> prints;
+    std::vector<InkBox> boxes;
     std::vector<std::tuple<int64_t, double, int64_t, int32_t>> order;
     for (int32_t mark = 0; mark < std::ssize(marks); ++mark) {
-        prints.emplace_back(marks[mark], marks[mark].reach);
+        boxes.emplace_back(marks[mark], marks[mark].reach);
         order.emplace_back(keys[mark].layer, -marks[mark].centre.z, keys[mark].turn, mark);
     }
     std::ranges::sort(order);
     for (const auto& item : order) from_back.push_back(std::get<3>(item));
-    fill(job, marks, keys, prints);
+    fill(job, marks, keys, boxes);
     if (window > 0) {
         job.for_each("ordering lines", size(), 64,
-                     [&](size_t cell) { compare(static_cast<int32_t>(cell), marks, keys, prints); });
+                     [&](size_t cell) { compare(static_cast<int32_t>(cell), marks, keys, boxes); });
     }
     for (const Entry& entry : entries) ++firsts_[entry.mark];
     std::partial_sum(firsts_.begin(), firsts_.end(), firsts_.begin());
@@ -86,8 +86,8 @@ MarkCells::MarkCells(Job& job, std::span<const Mark> marks, std::span<const Mark
 }
 
 void MarkCells::fill(Job& job, std::span<const Mark> marks, std::span<const MarkKeys> keys,
-                     std::span<const Footprint> prints) {
-    const MarkGrid grid(marks, side_for(prints), kMostCells);
+                     std::span<const InkBox> boxes) {
+    const MarkGrid grid(marks, side_for(boxes), kMostCells);
     struct Tally {
         int32_t first_mark, count = 0;
         bool is_mixed = false;  // Lines of one turn need no order among themselves.
@@ -98,7 +98,7 @@ void MarkCells::fill(Job& job, std::span<const Mark> marks, std::span<const Mark
     found.reserve(static_cast<size_t>(kCellsPerMark + 1) * marks.size());
     for (const int32_t mark : from_back) {
         if (mark % 1024 == 0) job.poll();
-        grid.find(prints[mark], [&](size_t cell, Vec2 middle) {
+        grid.find(boxes[mark], [&](size_t cell, Vec2 middle) {
             int32_t& number = numbers[cell];
             if (number < 0 || keys[tallies[number].first_mark].layer != keys[mark].layer) {
                 number = static_cast<int32_t>(tallies.size());
@@ -108,7 +108,7 @@ void MarkCells::fill(Job& job, std::span<const Mark> marks, std::span<const Mark
             tally.is_mixed |= tally.count++ > 0 &&
                               (!marks[mark].is_line() || keys[tally.first_mark].turn != keys[mark].turn);
             found.emplace_back(number, mark,
-                               marks[mark].centre.z + prints[mark].closest(middle) * marks[mark].half.z);
+                               marks[mark].centre.z + boxes[mark].closest(middle) * marks[mark].half.z);
             return false;
         });
     }
@@ -122,7 +122,7 @@ void MarkCells::fill(Job& job, std::span<const Mark> marks, std::span<const Mark
 }
 
 void MarkCells::compare(int32_t cell, std::span<const Mark> marks, std::span<const MarkKeys> keys,
-                        std::span<const Footprint> prints) {
+                        std::span<const InkBox> boxes) {
     const std::span<Entry> own = std::span(entries).subspan(starts[cell], starts[cell + 1] - starts[cell]);
     std::ranges::stable_sort(own, std::greater(), &Entry::depth);
     for (int32_t later = 1; later < std::ssize(own); ++later) {
@@ -130,12 +130,12 @@ void MarkCells::compare(int32_t cell, std::span<const Mark> marks, std::span<con
         for (int32_t step = 1; step <= std::min(later, kWindow); ++step) {
             const int32_t b = own[later - step].mark;
             const bool is_line = marks[a].is_line(), are_alike = is_line == marks[b].is_line();
-            if ((is_line && keys[a].turn == keys[b].turn) || !prints[a].overlaps(prints[b])) continue;
+            if ((is_line && keys[a].turn == keys[b].turn) || !boxes[a].overlaps(boxes[b])) continue;
             bool is_over = true, is_firm = true;
             if (is_line || !are_alike) {
                 const auto [line, other] =
                     is_line && (!are_alike || a < b) ? std::pair(a, b) : std::pair(b, a);
-                const Passage passage = passage_of(marks[line], prints[line], marks[other], prints[other],
+                const Passage passage = passage_of(marks[line], boxes[line], marks[other], boxes[other],
                                                    keys[line].turn < keys[other].turn);
                 is_over = passage.is_behind == (line == b), is_firm = passage.is_firm;
             }

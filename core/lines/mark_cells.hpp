@@ -40,9 +40,9 @@ struct MarkCells {
 
   private:
     void fill(Job& job, std::span<const Mark> marks, std::span<const MarkKeys> keys,
-              std::span<const Footprint> prints);
+              std::span<const InkBox> boxes);
     void compare(int32_t cell, std::span<const Mark> marks, std::span<const MarkKeys> keys,
-                 std::span<const Footprint> prints);
+                 std::span<const InkBox> boxes);
 
     std::vector<int32_t> firsts_, places_;
 };

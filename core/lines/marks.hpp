@@ -24,11 +24,11 @@ struct MarkKeys {
 };
 
 // The rectangle on the page that holds a mark's ink.
-struct Footprint {
+struct InkBox {
     Vec2 centre, along;
     double half_length, half_width;  // Of its centre line, and all round that.
 
-    Footprint(const Mark& mark, double reach)
+    InkBox(const Mark& mark, double reach)
         : centre{mark.centre.x, mark.centre.y},
           along{mark.half.x, mark.half.y},
           half_length(length(along)),
@@ -46,10 +46,10 @@ struct Footprint {
     }
     [[nodiscard]] Vec2 at(double share) const { return centre + along * (share * half_length); }
 
-    [[nodiscard]] bool overlaps(const Footprint& other) const {
+    [[nodiscard]] bool overlaps(const InkBox& other) const {
         const Vec2 offset = other.centre - centre;
         const double cosine = std::abs(dot(along, other.along)), sine = std::abs(cross(along, other.along));
-        const auto clearance = [&](const Footprint& own, const Footprint& far) {
+        const auto clearance = [&](const InkBox& own, const InkBox& far) {
             const double reach = far.half_length + far.half_width;
             const double across = own.half_width + reach * sine + far.half_width * cosine,
                          onward = own.half_length + own.half_width + reach * cosine + far.half_width * sine;
@@ -79,27 +79,25 @@ class MarkGrid {
 
     [[nodiscard]] double side() const { return side_; }
     [[nodiscard]] size_t size() const { return static_cast<size_t>(columns_) * rows_; }
-    [[nodiscard]] bool holds(const Footprint& print) const {
-        const Vec2 first = print.centre - print.extents() - low_,
-                   last = print.centre + print.extents() - low_;
+    [[nodiscard]] bool holds(const InkBox& box) const {
+        const Vec2 first = box.centre - box.extents() - low_, last = box.centre + box.extents() - low_;
         return first.x >= 0 && first.y >= 0 && last.x < columns_ * side_ && last.y < rows_ * side_;
     }
 
-    // Calls `visit(cell, its middle)` for each cell that the footprint meets, until that returns true.
+    // Calls `visit(cell, its middle)` for each cell that the box meets, until that returns true.
     template <class Visit>
-    bool find(const Footprint& print, const Visit& visit) const {
-        const Vec2 extents = print.extents(), first = (print.centre - extents - low_) * (1 / side_),
-                   last = (print.centre + extents - low_) * (1 / side_);
+    bool find(const InkBox& box, const Visit& visit) const {
+        const Vec2 extents = box.extents(), first = (box.centre - extents - low_) * (1 / side_),
+                   last = (box.centre + extents - low_) * (1 / side_);
         const auto index = [](double at, int count) {
             return static_cast<int>(std::clamp(at, 0.0, count - 1.0));
         };
-        const double reach =
-            print.half_width + side_ / 2 * (std::abs(print.along.x) + std::abs(print.along.y));
+        const double reach = box.half_width + side_ / 2 * (std::abs(box.along.x) + std::abs(box.along.y));
         const int left = index(first.x, columns_), right = index(last.x, columns_);
         for (int row = index(first.y, rows_), bottom = index(last.y, rows_); row <= bottom; ++row) {
             for (int column = left; column <= right; ++column) {
                 const Vec2 middle = low_ + Vec2{column + 0.5, row + 0.5} * side_;
-                if (std::abs(cross(print.along, middle - print.centre)) <= reach &&
+                if (std::abs(cross(box.along, middle - box.centre)) <= reach &&
                     visit(static_cast<size_t>(row) * columns_ + column, middle))
                     return true;
             }
