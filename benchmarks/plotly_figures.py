@@ -24,7 +24,7 @@ from PIL import Image
 
 import planecut as pc
 from planecut.display_list.items import Text
-from planecut.figure.axes import Walls
+from planecut.figure.axes import BoxWalls
 from planecut.importers import page_of
 
 _VISIBLE = 12  # Of 255, from the page's colour.
@@ -133,7 +133,9 @@ def compared(figure, path):
 def axis_texts(figure):
     """For each axis, its title and its ticks' labels."""
     fixtures = [each for viewport in page_of(figure, None).viewports for each in viewport.under]
-    return [[axis.title, *axis.labels] for each in fixtures if isinstance(each, Walls) for axis in each.axes]
+    return [
+        [axis.title, *axis.labels] for each in fixtures if isinstance(each, BoxWalls) for axis in each.axes
+    ]
 
 
 def first_call(who, suffix):

@@ -9,7 +9,7 @@ import shapely
 import planecut as pc
 from planecut.base.lengths import PaperScale
 from planecut.display_list.items import Fills, Pen, Strokes, Text
-from planecut.figure.axes import Axis, BoxAxes, Walls, axes, walls
+from planecut.figure.axes import Axis, BoxAxes, BoxWalls, axes, walls
 from planecut.figure.blocks import Theme
 from planecut.figure.fixtures import Lettering, Surroundings
 
@@ -75,7 +75,7 @@ def test_as_fixtures_they_end_at_their_overhang():
     camera = camera_at((4, 4, 3))
     around = Surroundings(camera.size, camera, np.zeros(2), THEME)
     given = [Axis("title", wall="red")] * 3
-    whole, cut = walls(BOX, camera_at((4, 4, 3)), given, THEME), Walls(BOX, given, 20).drawn(around)
+    whole, cut = walls(BOX, camera_at((4, 4, 3)), given, THEME), BoxWalls(BOX, given, 20).drawn(around)
     np.testing.assert_allclose(whole.box[:, 0], (0, 600))
     np.testing.assert_allclose(cut.box[:, 0], (-20, 620))
     lines = [item for item in BoxAxes(BOX, given, 20).drawn(around).items if isinstance(item, Strokes)]

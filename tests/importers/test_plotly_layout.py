@@ -16,7 +16,7 @@ from plotly.subplots import make_subplots
 import planecut as pc
 from planecut.cli.render import command
 from planecut.display_list.items import Text
-from planecut.figure.axes import Walls
+from planecut.figure.axes import BoxWalls
 from planecut.figure.colorbars import ColorBar
 from planecut.importers import page_of
 
@@ -29,7 +29,7 @@ def figure_of(*traces, **layout):
 
 
 def walls_of(figure):
-    return next(each for each in page_of(figure, None).viewports[0].under if isinstance(each, Walls))
+    return next(each for each in page_of(figure, None).viewports[0].under if isinstance(each, BoxWalls))
 
 
 def texts_of(figure, name):

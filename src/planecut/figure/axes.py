@@ -67,7 +67,7 @@ class Axis(NamedTuple):
     minor: Sequence[bool] = ()
 
 
-class Walls(NamedTuple):
+class BoxWalls(NamedTuple):
     """`walls` as a fixture under a viewport's scene. They may reach `overhang` pixels beyond it."""
 
     bounds: Floats
@@ -100,7 +100,7 @@ class BoxAxes(NamedTuple):
         )
 
 
-class _Edge(NamedTuple):
+class _AxisEdge(NamedTuple):
     """Where an axis is drawn."""
 
     axis: int
@@ -171,11 +171,11 @@ def axes(
 
 def _edge_for(
     bounds: Floats, camera: Camera, axis: int, shortest: float, is_needed: bool, start: int | None
-) -> _Edge | None:
+) -> _AxisEdge | None:
     """One on the outline. An axis that runs away from the eye has none there, but may need another."""
     corners = np.array(list(product(*bounds.T)))
     projected, step = camera.project(corners)[:, :2], 4 >> axis
-    outer, inner = list[_Edge](), list[_Edge]()
+    outer, inner = list[_AxisEdge](), list[_AxisEdge]()
     for first in (corner for corner in range(8) if not corner & step and start in (None, corner)):
         ends = projected[[first, first + step]]
         along = ends[1] - ends[0]
@@ -183,7 +183,7 @@ def _edge_for(
             for normal in np.outer((1, -1), (along[1], -along[0])) / length:
                 heights = (projected - ends[0]) @ normal
                 is_outer = (heights.max() if start is None else heights.mean()) <= 1e-6 * length
-                (outer if is_outer else inner).append(_Edge(axis, corners[first], ends, normal))
+                (outer if is_outer else inner).append(_AxisEdge(axis, corners[first], ends, normal))
     if outer or not is_needed:
         return max(outer, key=lambda edge: float(edge.normal @ _PREFERRED), default=None)
     return max(
@@ -263,7 +263,7 @@ def _tick_sets(axis: Axis, span: Floats) -> Iterator[Floats]:
 
 
 def _labels(
-    axis: Axis, span: Floats, edge: _Edge, camera: Camera, theme: Theme, gap: float
+    axis: Axis, span: Floats, edge: _AxisEdge, camera: Camera, theme: Theme, gap: float
 ) -> tuple[Floats, list[Block], str]:
     """The ticks' places in the picture, those labels that have room, and their common factor."""
     em = theme.font_size
@@ -322,7 +322,7 @@ def _upright_angle(direction: Floats) -> float:
     return float(90 - (90 - np.degrees(np.arctan2(-direction[1], direction[0])) + 10) % 180 + 10)
 
 
-def _title(axis: Axis, text: str, edge: _Edge, depth: float, theme: Theme) -> Block:
+def _title(axis: Axis, text: str, edge: _AxisEdge, depth: float, theme: Theme) -> Block:
     """Level, unless it is a long one beside an upright axis, or the axis turns its text."""
     title, middle = typeset(text, theme, _AXES), edge.ends.mean(axis=0)
     if axis.turns_text and title.size[0] > _LONG_TITLE * theme.font_size:

@@ -26,7 +26,7 @@ from planecut.importers.plotly.traces.trace import Setting, Trace
 from planecut.scene.camera import as_size
 
 TRACES = ("surface", "mesh3d", "scatter3d", "cone", "isosurface", "streamtube")
-"""Each has a module in `traces`, with a class of its name."""
+"""Each has a module in `traces`, with a class named after it."""
 
 _SIZE = 700, 500
 _COLORWAY = "#1f77b4 #ff7f0e #2ca02c #d62728 #9467bd #8c564b #e377c2 #7f7f7f #bcbd22 #17becf"
@@ -101,7 +101,9 @@ def _page(specs: dict[int, Spec], layout: Spec, size: tuple[int, int]) -> Page:
         kind, title = spec.text("type"), text_of(spec.text("name", f"trace {number}"))
         scales = color_axes if number in drawn else ColorAxes(layout)
         setting = Setting(axes[_scene_of(spec)], scales, colorway[number % len(colorway)], lettering, title)
-        traces[number] = getattr(import_module(f"{__name__}.traces.{kind}"), kind.capitalize())(spec, setting)
+        traces[number] = getattr(import_module(f"{__name__}.traces.{kind}"), f"{kind.capitalize()}Trace")(
+            spec, setting
+        )
 
     bars = [ColorKey(axis, size, lettering) for axis in color_axes.found.values() if axis.is_shown]
     keys: list[ColorKey | TraceKey] = [*bars, *_legends(list(traces.values()), layout, size, lettering)]

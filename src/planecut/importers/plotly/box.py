@@ -45,8 +45,8 @@ def scales_for(extent: Floats) -> Floats:
     return np.asarray(1 / np.where(sizes > 1e-300, sizes, 1))
 
 
-class Box:
-    """Round what is drawn, which has this (2, 3) `reach` in linear coordinates, in a viewport of this size."""
+class SceneBox:
+    """Round data of this (2, 3) `reach` in linear coordinates, in a viewport of this size."""
 
     def __init__(
         self, scene: Spec, axes: Sequence[DataAxis], scales: Floats, reach: Floats, size: tuple[int, int]

@@ -8,7 +8,7 @@ from planecut.base.arrays import Floats
 from planecut.display_list.items import Pen
 from planecut.figure.callouts import Callout
 from planecut.figure.fixtures import Caption, Fixture, Lettering
-from planecut.importers.plotly.margins import Placement, plate_of
+from planecut.importers.plotly.margins import Anchoring, plate_of
 from planecut.importers.plotly.omissions import left_out
 from planecut.importers.plotly.spec import Spec
 from planecut.importers.plotly.text import extent_of, lettering_of, text_of
@@ -22,7 +22,7 @@ def captions_of(layout: Spec, area: Floats, page: tuple[int, int], usual: Letter
         if any(note.get(key, "paper") != "paper" for key in ("xref", "yref")) and layout.own.has("xaxis"):
             left_out(f"{note.path}, which belongs to 2D axes")
         else:
-            placement = Placement.of(note, 0.5, 0.5, "auto", "auto")
+            placement = Anchoring.of(note, 0.5, 0.5, "auto", "auto")
             yield annotation(note, placement.point(area, page), usual, placement.anchor)
 
 
@@ -33,7 +33,7 @@ def _title(spec: Spec, area: Floats, page: tuple[int, int], usual: Lettering) ->
     placed = (
         spec if is_placed else Spec([{key: spec.get(key) for key in ("x", "xref", "xanchor")}], spec.path)
     )
-    placement = Placement.of(placed, 0.5, 0.5, "auto", "auto", "container")
+    placement = Anchoring.of(placed, 0.5, 0.5, "auto", "auto", "container")
     (x, y), (across, down), pad = placement.point(area, page), placement.anchor.tolist(), spec["pad"]
     x += pad.number("l", 0) * (across == 0) - pad.number("r", 0) * (across == 1)
     y += pad.number("t", 0) * (down == 0) - pad.number("b", 0) * (down == 1)
@@ -48,7 +48,7 @@ def annotation(spec: Spec, point: Floats, usual: Lettering, anchor: Floats | Non
     """At a point of the page or of a scene. `anchor` is the automatic one of text without an arrow."""
     has_arrow, fade = spec.flag("showarrow", True), (1, 1, 1, spec.number("opacity", 1, 0, 1))
     if has_arrow or anchor is None:
-        anchor = Placement.of(
+        anchor = Anchoring.of(
             Spec([{key: spec.get(key) for key in ("xanchor", "yanchor")}], spec.path),
             0.5,
             0.5,

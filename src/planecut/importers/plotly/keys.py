@@ -14,7 +14,7 @@ from planecut.figure.fixtures import Lettering
 from planecut.figure.keys import Legend, LegendEntry
 from planecut.importers.plotly.axis import DataAxis
 from planecut.importers.plotly.colors import ColorAxis
-from planecut.importers.plotly.margins import Claim, Placement, plate_of
+from planecut.importers.plotly.margins import Anchoring, MarginClaim, plate_of
 from planecut.importers.plotly.omissions import check_unused
 from planecut.importers.plotly.spec import Spec
 from planecut.importers.plotly.text import extent_of, lettering_of, text_of
@@ -30,7 +30,7 @@ class ColorKey:
         spec = self._spec = axis.spec["colorbar"]
         self._along = int(spec.choice("orientation", "v", "h") == "v")
         defaults = (1.02, 0.5, "left", "middle") if self._along else (0.5, 1.02, "center", "bottom")
-        self._placement = Placement.of(spec, *defaults)
+        self._placement = Anchoring.of(spec, *defaults)
         self._lettering = lettering_of(spec["tickfont"], usual)
         self._title = text_of(spec.text("title.text"))
         self._title_lettering = lettering_of(
@@ -42,12 +42,12 @@ class ColorKey:
         self._outline = spec.number("outlinewidth", 1, 0)
         self._marks = spec.number("ticklen", 5, 0) * (spec.get("ticks") == "outside")
 
-    def claim(self, area: Floats) -> Claim:
+    def claim(self, area: Floats) -> MarginClaim:
         size = self._laid_out(area)[1].copy()
         if not self._along:  # Plotly leaves room for its labels twice.
             size[1] += size[1] - self._thickness(area) - self._marks + 1
         size[self._along] = np.nan
-        return Claim(self._placement, size)
+        return MarginClaim(self._placement, size)
 
     def fixture(self, area: Floats) -> ColorBar:
         bar, size = self._laid_out(area)
@@ -112,7 +112,7 @@ class TraceKey:
         self._spec, self._page = spec, page
         self._is_upright = spec.choice("orientation", "v", "h") == "v"
         defaults = (1.02, 1, "left", "auto") if self._is_upright else (0, -0.1, "left", "top")
-        self._placement = Placement.of(spec, *defaults)
+        self._placement = Anchoring.of(spec, *defaults)
         self._lettering = lettering_of(spec["font"], usual)
         self._title = text_of(spec.text("title.text"))
         self._title_lettering = lettering_of(spec["title.font"], self._lettering, 1.2)
@@ -147,7 +147,7 @@ class TraceKey:
             )
         return float(np.ptp(area[:, 0]) - extent_of(self._title, self._title_lettering)[0])
 
-    def claim(self, area: Floats) -> Claim:
+    def claim(self, area: Floats) -> MarginClaim:
         """Where Plotly would scroll, there are more columns."""
         cells = np.array([extent_of(entry.text, self._lettering) for entry in self._entries])
         cells = np.maximum(cells, (0, np.ptp(SWATCH[:, 1]))) + np.array(
@@ -163,7 +163,7 @@ class TraceKey:
             )
             size = min(cells[:, 0].sum(), room) + title[0], rows * cells[:, 1].max()
         border = 2 * self._spec.number("borderwidth", 0, 0)
-        return Claim(self._placement, np.ceil(np.add(size, (border, border + 2 * _LEGEND_PADDING))))
+        return MarginClaim(self._placement, np.ceil(np.add(size, (border, border + 2 * _LEGEND_PADDING))))
 
     def fixture(self, area: Floats) -> Legend:
         (x, y), (across, down) = self._placement.point(area, self._page), self._placement.anchor

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from planecut.base.arrays import Floats, normalized
-from planecut.importers.plotly.box import Box
+from planecut.importers.plotly.box import SceneBox
 from planecut.importers.plotly.omissions import left_out
 from planecut.importers.plotly.spec import Spec
 from planecut.scene.lights import Light
@@ -21,10 +21,10 @@ _FAINTEST = 6 / 255  # A fainter highlight, such as a mesh has by default, only 
 _FARTHEST_TURN = np.cos(np.radians(75))  # Any farther, and a normal would point into its own face.
 
 
-class Lighting:
+class TraceLighting:
     """Of a scene with these lit traces."""
 
-    def __init__(self, traces: Sequence[Spec], box: Box) -> None:
+    def __init__(self, traces: Sequence[Spec], box: SceneBox) -> None:
         self._box = box
         # In a mirrored box, Plotly lights the far side of each face.
         self._handedness = float(np.sign(box.factors).prod())

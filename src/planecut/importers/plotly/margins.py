@@ -16,7 +16,7 @@ _LEAST_AREA = 64
 _SHARES = {"left": 0, "top": 0, "center": 0.5, "middle": 0.5, "right": 1, "bottom": 1}
 
 
-class Placement(NamedTuple):
+class Anchoring(NamedTuple):
     """Of a box. Each field is (2,): across, and down."""
 
     place: Floats
@@ -28,7 +28,7 @@ class Placement(NamedTuple):
     @classmethod
     def of(
         cls, spec: Spec, x: float, y: float, xanchor: str, yanchor: str, reference: str = "paper"
-    ) -> "Placement":
+    ) -> "Anchoring":
         """With these defaults. An automatic anchor is the side that is nearest to the area's."""
         place = np.array([spec.number("x", x), 1 - spec.number("y", y)])
         names = (
@@ -45,14 +45,14 @@ class Placement(NamedTuple):
         return np.where(self.is_on_page, self.place * page, area[0] + self.place * (area[1] - area[0]))
 
 
-class Claim(NamedTuple):
+class MarginClaim(NamedTuple):
     """The room that a box needs. Along a side that follows the area's, its size is NaN."""
 
-    placement: Placement
+    placement: Anchoring
     size: Floats
 
 
-def area_of(margin: Spec, page: tuple[int, int], claims: Sequence[Claim]) -> Floats:
+def area_of(margin: Spec, page: tuple[int, int], claims: Sequence[MarginClaim]) -> Floats:
     """(2, 2): its top left and bottom right corners."""
     given = np.array(
         [[margin.number(key, 100 if key == "t" else 80, 0) for key in keys] for keys in ("lt", "rb")]

@@ -7,13 +7,13 @@ import numpy as np
 
 from planecut.base.arrays import Floats
 from planecut.display_list.items import Pen
-from planecut.figure.axes import Axis, BoxAxes, Walls, is_before
+from planecut.figure.axes import Axis, BoxAxes, BoxWalls, is_before
 from planecut.figure.fixtures import Backdrop, Fixture, Lettering
 from planecut.figure.page import Viewport
 from planecut.importers.plotly.axis import DataAxis
-from planecut.importers.plotly.box import PIXEL_RATIO, Box, extent_of, scales_for, union_of
+from planecut.importers.plotly.box import PIXEL_RATIO, SceneBox, extent_of, scales_for, union_of
 from planecut.importers.plotly.captions import annotation
-from planecut.importers.plotly.lighting import Lighting
+from planecut.importers.plotly.lighting import TraceLighting
 from planecut.importers.plotly.omissions import check_unused
 from planecut.importers.plotly.spec import Spec
 from planecut.importers.plotly.text import lettering_of, text_of
@@ -50,8 +50,8 @@ def viewport_of(
     )
     scales = scales_for(union_of([*(extent_of(trace.points) for trace in traces), extent_of(anchors)]))
     reach = union_of([*(trace.measure(scales) for trace in traces), extent_of(anchors)])
-    box = Box(scene, axes, scales, reach, (max(right - left, 1), max(bottom - top, 1)))
-    lighting = Lighting([trace.spec for trace in traces if trace.IS_LIT], box)
+    box = SceneBox(scene, axes, scales, reach, (max(right - left, 1), max(bottom - top, 1)))
+    lighting = TraceLighting([trace.spec for trace in traces if trace.IS_LIT], box)
     objects = [
         kept for trace in traces for item in trace.objects(box, lighting) for kept in _within(item, box)
     ]
@@ -59,7 +59,7 @@ def viewport_of(
 
     drawn = [_axis_of(box, number, lettering) for number in range(3)]
     overhang, background = _overhang(model, box), scene.color("bgcolor", "transparent")
-    under: list[Fixture] = [Walls(box.bounds, drawn, 0 if background[3] else overhang)]
+    under: list[Fixture] = [BoxWalls(box.bounds, drawn, 0 if background[3] else overhang)]
     if background[3]:
         under.insert(0, Backdrop(tuple(background.tolist())))
     over: list[Fixture] = []
@@ -73,7 +73,7 @@ def viewport_of(
     return Viewport(model, box.camera, (left, top), under=under, over=over)
 
 
-def _within(item: Geometry | Label, box: Box) -> Sequence[Geometry | Label]:
+def _within(item: Geometry | Label, box: SceneBox) -> Sequence[Geometry | Label]:
     """What the axes' ranges leave of it."""
     if isinstance(item, Label):
         return [item]
@@ -87,7 +87,7 @@ def _within(item: Geometry | Label, box: Box) -> Sequence[Geometry | Label]:
     return scene.objects
 
 
-def _overhang(model: Scene, box: Box) -> int:
+def _overhang(model: Scene, box: SceneBox) -> int:
     """Plotly's usual view cuts a corner off the box. If it cuts none of the data, the corner is drawn too."""
     camera = box.camera
 
@@ -101,7 +101,7 @@ def _overhang(model: Scene, box: Box) -> int:
     return int(np.ceil(needed)) if needed <= _MOST_OVERHANG * camera.size[1] else 0
 
 
-def _axis_of(box: Box, number: int, usual: Lettering) -> Axis:
+def _axis_of(box: SceneBox, number: int, usual: Lettering) -> Axis:
     spec, (places, labels) = box.axes[number].spec, box.ticks[number]
     if not spec.flag("visible", True):
         return Axis(ticks=[], line=False, marks=False)

@@ -27,7 +27,7 @@ _MOST_TICKS = 1000
 _SLACK = 1e-4  # Of the range: a tick that far outside it still shows.
 
 
-class Step(NamedTuple):
+class TickStep(NamedTuple):
     """From tick to tick, as `dtick` says it."""
 
     size: float
@@ -82,29 +82,29 @@ def _decimal(rough: float) -> float:
     return _next_of(rough, 10.0 ** math.floor(math.log10(rough)), (2, 5, 10))
 
 
-def _rounded(kind: str, low: float, high: float, rough: float) -> Step:
+def _rounded(kind: str, low: float, high: float, rough: float) -> TickStep:
     """The next round step above a rough one."""
     if kind == "category":
-        return Step(math.ceil(max(rough, 1)))
+        return TickStep(math.ceil(max(rough, 1)))
     if kind == "log" and rough > 0.7:
-        return Step(math.ceil(rough))
+        return TickStep(math.ceil(rough))
     if kind == "log" and high - low < 1:
-        return Step(_decimal((10**high - 10**low) * rough / (1.5 * (high - low))), "L")
+        return TickStep(_decimal((10**high - 10**low) * rough / (1.5 * (high - low))), "L")
     if kind == "log":
-        return Step(2 if rough > 0.3 else 1, "D")
+        return TickStep(2 if rough > 0.3 else 1, "D")
     if kind != "date":
-        return Step(_decimal(rough))
+        return TickStep(_decimal(rough))
     if 2 * rough > _YEAR:
-        return Step(12 * max(_decimal(rough / _YEAR), 1), "M", _MILLENNIUM)
+        return TickStep(12 * max(_decimal(rough / _YEAR), 1), "M", _MILLENNIUM)
     if 2 * rough > _MONTH:
-        return Step(_next_of(rough / _MONTH, 1, (1, 2, 3, 6)), "M", _MILLENNIUM)
+        return TickStep(_next_of(rough / _MONTH, 1, (1, 2, 3, 6)), "M", _MILLENNIUM)
     for unit, factors in _TIME_STEPS:
         if 2 * rough > unit:
-            return Step(_next_of(rough, unit, factors), "", _MILLENNIUM + _DAY * (unit == _DAY))
-    return Step(_decimal(rough), "", _MILLENNIUM)
+            return TickStep(_next_of(rough, unit, factors), "", _MILLENNIUM + _DAY * (unit == _DAY))
+    return TickStep(_decimal(rough), "", _MILLENNIUM)
 
 
-def _stated(axis: DataAxis) -> Step:
+def _stated(axis: DataAxis) -> TickStep:
     spec, kinds = axis.spec, {"date": "M", "log": "LD"}.get(axis.type, "")
     kind, size = re.findall(r"^([A-Z]?)(.*)", spec.text("dtick", str(_DAY if axis.type == "date" else 1)))[0]
     if kind not in kinds or not as_float(size) > 0 or (kind == "M" and float(size) % 1):
@@ -112,10 +112,10 @@ def _stated(axis: DataAxis) -> Step:
     origin = axis.place_of(spec.get("tick0"))
     if np.isnan(origin):
         origin = _MILLENNIUM + _DAY * (float(size) % (7 * _DAY) == 0) if axis.type == "date" else 0
-    return Step(float(size), kind, origin)
+    return TickStep(float(size), kind, origin)
 
 
-def _places(step: Step, low: float, high: float, spec: Spec) -> Floats:
+def _places(step: TickStep, low: float, high: float, spec: Spec) -> Floats:
     def multiples(origin: float, size: float, first: float, last: float) -> Floats:
         if not (last - first) / size <= _MOST_TICKS:
             spec.refuse(
@@ -139,7 +139,7 @@ def _places(step: Step, low: float, high: float, spec: Spec) -> Floats:
     return np.asarray(places[(low <= places) & (places <= high)])
 
 
-def _labels(axis: DataAxis, places: Floats, step: Step | None, largest: float) -> list[str]:
+def _labels(axis: DataAxis, places: Floats, step: TickStep | None, largest: float) -> list[str]:
     """Without a step, each place is written in full."""
     spec, values, pattern = axis.spec, places.tolist(), axis.spec.text("tickformat")
     if axis.type == "category":
@@ -159,7 +159,7 @@ def _labels(axis: DataAxis, places: Floats, step: Step | None, largest: float) -
     return labels
 
 
-def _log_label(place: float, step: Step | None, spec: Spec) -> str:
+def _log_label(place: float, step: TickStep | None, spec: Spec) -> str:
     value = 10 ** min(place, 308)
     if step is None or step.kind == "L" or spec.has("tickformat") or (not step.kind and place % 1):
         return formats.number(value, spec, value, step.size if step and step.kind == "L" else 0)
@@ -168,7 +168,7 @@ def _log_label(place: float, step: Step | None, spec: Spec) -> str:
     return str(round(10 ** (place % 1)))
 
 
-def _finest_unit(step: Step | None, places: Floats) -> str:
+def _finest_unit(step: TickStep | None, places: Floats) -> str:
     if step and step.kind == "M" and time_at(step.origin).day == 1:
         return "month" if step.size % 12 or time_at(step.origin).month > 1 else "year"
     sizes = places if step is None else np.array([_DAY if step.kind else step.size, step.origin])

@@ -6,8 +6,8 @@ import numpy as np
 
 from planecut import limits
 from planecut.base.arrays import Floats, normalized
-from planecut.importers.plotly.box import Box, extent_of
-from planecut.importers.plotly.lighting import Lighting
+from planecut.importers.plotly.box import SceneBox, extent_of
+from planecut.importers.plotly.lighting import TraceLighting
 from planecut.importers.plotly.traces.trace import Trace
 from planecut.scene.objects import Geometry
 
@@ -25,7 +25,7 @@ def spokes_about(directions: Floats) -> Floats:
     return np.asarray(first[:, None] * np.cos(turns) + np.cross(directions, first)[:, None] * np.sin(turns))
 
 
-class Cone(Trace):
+class ConeTrace(Trace):
     def _read(self) -> None:
         rows = self._columns(*"uvw")
         self.points, self._vectors = np.hsplit(rows[~np.isnan(rows).any(axis=1)], 2)
@@ -53,7 +53,7 @@ class Cone(Trace):
         margin = max(self._anchor, 1 - self._anchor) * self._time * self._largest
         return np.asarray(extent_of(self.points) + np.array([[-margin], [margin]]))
 
-    def objects(self, box: Box, lighting: Lighting) -> Iterator[Geometry]:
+    def objects(self, box: SceneBox, lighting: TraceLighting) -> Iterator[Geometry]:
         shafts = self._vectors * self._time * box.factors
         if not len(shown := np.flatnonzero(shafts.any(axis=1))):
             return

@@ -13,11 +13,11 @@ from planecut import limits
 from planecut.base.arrays import Bools, Floats, offsets_of, steps_of
 from planecut.geometry.clipping import clip_polygons
 from planecut.geometry.topology import weld
-from planecut.importers.plotly.box import Box
-from planecut.importers.plotly.lighting import Lighting
+from planecut.importers.plotly.box import SceneBox
+from planecut.importers.plotly.lighting import TraceLighting
 from planecut.importers.plotly.spec import Spec
+from planecut.importers.plotly.traces.grid_values import GridValues
 from planecut.importers.plotly.traces.joining import corner_normals
-from planecut.importers.plotly.traces.lattice import Lattice
 from planecut.importers.plotly.traces.trace import Trace
 from planecut.scene.objects import Geometry
 
@@ -34,7 +34,7 @@ _MOST_SURFACES = 1000
 _NONE = np.empty((0, 3, 4))
 
 
-class Isosurface(Trace):
+class IsosurfaceTrace(Trace):
     def _read(self) -> None:
         self._rows = self._columns("value")
         self.points, values = self._rows[:, :3], self._rows[:, 3]
@@ -49,10 +49,10 @@ class Isosurface(Trace):
         self._top = most
         self.color_axis = self.setting.color_axes.of(self.spec, np.array(self._span))
 
-    def objects(self, box: Box, lighting: Lighting) -> Iterator[Geometry]:
+    def objects(self, box: SceneBox, lighting: TraceLighting) -> Iterator[Geometry]:
         if not len(self._rows):
             return
-        field = Lattice.of(self._rows, self.spec.path)
+        field = GridValues.of(self._rows, self.spec.path)
         grid = np.concatenate(
             [np.stack(np.meshgrid(*field.planes, indexing="ij"), axis=-1), field.values], axis=-1
         )

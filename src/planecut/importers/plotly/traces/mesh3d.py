@@ -7,21 +7,21 @@ import numpy as np
 
 from planecut.base.arrays import Floats, Ints
 from planecut.errors import InputError
-from planecut.importers.plotly.box import Box
+from planecut.importers.plotly.box import SceneBox
 from planecut.importers.plotly.colors import listed_colors
-from planecut.importers.plotly.lighting import Lighting
+from planecut.importers.plotly.lighting import TraceLighting
 from planecut.importers.plotly.traces import joining
 from planecut.importers.plotly.traces.trace import Trace
 from planecut.scene.objects import Geometry
 
 
-class Mesh3d(Trace):
+class Mesh3dTrace(Trace):
     def _read(self) -> None:
         self.points = self._columns()
         if self.spec.has("intensity"):
             self.color_axis = self.setting.color_axes.of(self.spec, self.spec.floats("intensity"))
 
-    def objects(self, box: Box, lighting: Lighting) -> Iterator[Geometry]:
+    def objects(self, box: SceneBox, lighting: TraceLighting) -> Iterator[Geometry]:
         is_known = ~np.isnan(self.points.sum(axis=1))
         scaled = np.nan_to_num((self.points - box.centre) * box.scales)
         faces = (

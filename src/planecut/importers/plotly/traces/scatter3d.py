@@ -14,9 +14,9 @@ from planecut.figure.blocks import Block, stroked
 from planecut.geometry.projection import divisors_of
 from planecut.importers.plotly import formats
 from planecut.importers.plotly.axis import milliseconds_of, name_of, time_at
-from planecut.importers.plotly.box import HAIR, PIXEL_RATIO, Box, extent_of
+from planecut.importers.plotly.box import HAIR, PIXEL_RATIO, SceneBox, extent_of
 from planecut.importers.plotly.colors import ColorAxis, holds_values, listed_colors
-from planecut.importers.plotly.lighting import Lighting
+from planecut.importers.plotly.lighting import TraceLighting
 from planecut.importers.plotly.omissions import left_out
 from planecut.importers.plotly.spec import Spec, as_float, as_numbers
 from planecut.importers.plotly.text import lettering_of, text_of
@@ -52,7 +52,7 @@ _CAP = 0.6  # Pixels to each side of an error bar, for a unit of its `width`.
 _FIELD = re.compile(r"%\{([\w.]+)(?:\[(\d+)\])?(?:([:|])([^}]*))?\}")
 
 
-class Scatter3d(Trace):
+class Scatter3dTrace(Trace):
     IS_LIT = False
 
     def _read(self) -> None:
@@ -75,7 +75,7 @@ class Scatter3d(Trace):
     def _is_known(self) -> Bools:
         return np.asarray(~np.isnan(self.points).any(axis=1))
 
-    def objects(self, box: Box, lighting: Lighting) -> Iterator[Geometry | Label]:
+    def objects(self, box: SceneBox, lighting: TraceLighting) -> Iterator[Geometry | Label]:
         world = box.world(self.points)
         if not self._is_known.any():
             return
@@ -182,7 +182,7 @@ class Scatter3d(Trace):
         points = np.ma.masked_invalid(world[rows])
         yield Lines(points, name=self.setting.name, width=width, dashes=self._dashes(width), **looks)
 
-    def _surface(self, world: Floats, axis: int, box: Box) -> Iterator[Mesh]:
+    def _surface(self, world: Floats, axis: int, box: SceneBox) -> Iterator[Mesh]:
         if len(faces := delaunay(world * box.scales / box.factors, axis, self.spec.path)):
             color = self.spec.color("surfacecolor", self._plain_color("line")) * (1, 1, 1, self.opacity)
             yield Mesh(world, faces, color, self.setting.name, material=Material(emission=1))
@@ -215,7 +215,7 @@ class Scatter3d(Trace):
         ends[..., axis] = places.T
         return spec, axis, ends[self._is_known & (places[0] != places[1])]
 
-    def _drawn_bars(self, spec: Spec, axis: int, ends: Floats, box: Box) -> Iterator[Lines]:
+    def _drawn_bars(self, spec: Spec, axis: int, ends: Floats, box: SceneBox) -> Iterator[Lines]:
         is_styled = any(map(spec.has, ("color", "thickness", "width")))
         if axis < 2 and self._has_errors(2) and spec.flag("copy_zstyle", not is_styled):
             spec = self.spec["error_z"]
@@ -229,7 +229,7 @@ class Scatter3d(Trace):
         color = spec.color("color", self._plain_color("line")) * (1, 1, 1, self.opacity)
         yield Lines(np.concatenate(segments), color, self.setting.name, width=HAIR)
 
-    def _labels(self, world: Floats, box: Box) -> Iterator[Label]:
+    def _labels(self, world: Floats, box: SceneBox) -> Iterator[Label]:
         spec, count = self.spec, len(world)
         font = spec["textfont"]
         plain = Spec(

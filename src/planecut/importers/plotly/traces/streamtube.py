@@ -6,10 +6,10 @@ import numpy as np
 
 from planecut import limits
 from planecut.base.arrays import Floats, Ints, normalized
-from planecut.importers.plotly.box import Box, extent_of
-from planecut.importers.plotly.lighting import Lighting
+from planecut.importers.plotly.box import SceneBox, extent_of
+from planecut.importers.plotly.lighting import TraceLighting
 from planecut.importers.plotly.traces.cone import SIDES, spokes_about
-from planecut.importers.plotly.traces.lattice import Lattice
+from planecut.importers.plotly.traces.grid_values import GridValues
 from planecut.importers.plotly.traces.trace import Trace
 from planecut.scene.objects import Geometry
 
@@ -19,7 +19,7 @@ _SHORTEST_STEP = 0.2  # Of the longest. Slower steps are taken several at once.
 _MOST_POINTS = 100_000
 
 
-class Streamtube(Trace):
+class StreamtubeTrace(Trace):
     def _read(self) -> None:
         self._rows = self._columns(*"uvw")
         self.points = self._rows[:, :3]
@@ -31,7 +31,7 @@ class Streamtube(Trace):
     def measure(self, scales: Floats) -> Floats:
         if not len(self.points):
             return extent_of(self.points)
-        field = Lattice.of(self._rows * np.tile(scales, 2), self.spec.path)
+        field = GridValues.of(self._rows * np.tile(scales, 2), self.spec.path)
         field = field._replace(values=np.nan_to_num(field.values))
         starts = self._starts(field, scales)
         most = int(self.spec.number("maxdisplayed", 1000, 0, _MOST_POINTS)) or 1000
@@ -49,7 +49,7 @@ class Streamtube(Trace):
         self._radii, self._scales = strengths * factor, scales
         return np.asarray(extent_of(self._centres / scales) + 2 * factor * size * np.array([[-1], [1]]))
 
-    def _starts(self, field: Lattice, scales: Floats) -> Floats:
+    def _starts(self, field: GridValues, scales: Floats) -> Floats:
         """By default the inner points of the grid's side of lowest y."""
         if all(self.spec.has(f"starts.{key}") for key in "xyz"):
             starts = self._columns(holder=self.spec["starts"]) * scales
@@ -57,7 +57,7 @@ class Streamtube(Trace):
         x, _, z = (own[1:-1] if len(own) > 2 else own.mean(keepdims=True) for own in field.planes)
         return np.stack(np.meshgrid(x, field.planes[1][0], z), axis=-1).reshape(-1, 3)
 
-    def objects(self, box: Box, lighting: Lighting) -> Iterator[Geometry]:
+    def objects(self, box: SceneBox, lighting: TraceLighting) -> Iterator[Geometry]:
         if not len(joints := np.flatnonzero(np.diff(self._lines) == 0)):
             return
         ways = normalized(self._flows) * box.factors / self._scales
@@ -75,7 +75,7 @@ class Streamtube(Trace):
         yield self._mesh(vertices.reshape(-1, 3), faces, spokes.reshape(-1, 3), lighting, **field)
 
 
-def _streamlines(field: Lattice, starts: Floats, most: int) -> tuple[Floats, Ints]:
+def _streamlines(field: GridValues, starts: Floats, most: int) -> tuple[Floats, Ints]:
     """Their points end to end, and the line of each.
 
     As Plotly follows them: by Euler's steps of one unit of time, or of a longest length, until they are a

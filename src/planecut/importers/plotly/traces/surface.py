@@ -7,9 +7,9 @@ import numpy as np
 from planecut import limits
 from planecut.base.arrays import Floats, Ints, normalized
 from planecut.errors import InputError, import_extra
-from planecut.importers.plotly.box import HAIR, Box
+from planecut.importers.plotly.box import HAIR, SceneBox
 from planecut.importers.plotly.colors import ramp
-from planecut.importers.plotly.lighting import Lighting
+from planecut.importers.plotly.lighting import TraceLighting
 from planecut.importers.plotly.spec import Spec
 from planecut.importers.plotly.traces.trace import Trace
 from planecut.scene.color_scale import MOST_LEVELS, ColorScale
@@ -27,7 +27,7 @@ _OPACITY_SCALES = {
 }
 
 
-class Surface(Trace):
+class SurfaceTrace(Trace):
     def _read(self) -> None:
         spec, axes = self.spec, self.setting.axes
         heights = spec.array("z")
@@ -58,7 +58,7 @@ class Surface(Trace):
             return places
         return np.tile(places, (shape[0], 1)) if key == "x" else np.tile(places[:, None], (1, shape[1]))
 
-    def objects(self, box: Box, lighting: Lighting) -> Iterator[Geometry]:
+    def objects(self, box: SceneBox, lighting: TraceLighting) -> Iterator[Geometry]:
         if min(self._grid.shape[:2]) < 2:
             return
         world = box.world(self.points)
@@ -83,7 +83,7 @@ class Surface(Trace):
         except (LookupError, TypeError, ValueError):
             self.spec.refuse("opacityscale", "'min', 'max', 'extremes', or pairs of a place and an opacity")
 
-    def _contours(self, spec: Spec, axis: int, corners: Floats, box: Box) -> Iterator[Lines]:
+    def _contours(self, spec: Spec, axis: int, corners: Floats, box: SceneBox) -> Iterator[Lines]:
         """At the axis's ticks, unless they have levels of their own."""
         assert self.color_axis is not None
         start, end, size = (spec.number(key, np.nan) for key in ("start", "end", "size"))
@@ -125,7 +125,7 @@ def _normals(points: Floats) -> Floats:
     return normalized(np.cross(normalized(tangents[1]), normalized(tangents[0])))
 
 
-def _refined(grid: Floats, box: Box) -> Floats:
+def _refined(grid: Floats, box: SceneBox) -> Floats:
     """Cut so finely that triangles follow the patches, and the colours on them. Gaps stay as large."""
     twists = np.nan_to_num(np.diff(np.diff(grid[..., :4], axis=0), axis=1)) / 4
     pixels = np.linalg.norm(twists[..., :3], axis=2).max() * box.camera.size[1] / 2

@@ -11,9 +11,9 @@ from planecut.errors import InputError
 from planecut.figure.blocks import Block, corners_of, filled
 from planecut.figure.fixtures import Lettering
 from planecut.importers.plotly.axis import DataAxis
-from planecut.importers.plotly.box import Box, extent_of
+from planecut.importers.plotly.box import SceneBox, extent_of
 from planecut.importers.plotly.colors import ColorAxes, ColorAxis
-from planecut.importers.plotly.lighting import Lighting
+from planecut.importers.plotly.lighting import TraceLighting
 from planecut.importers.plotly.omissions import check_unused
 from planecut.importers.plotly.spec import Spec
 from planecut.scene.annotations import Label
@@ -62,7 +62,7 @@ class Trace(ABC):
         return extent_of(self.points)
 
     @abstractmethod
-    def objects(self, box: Box, lighting: Lighting) -> Iterator[Geometry | Label]: ...
+    def objects(self, box: SceneBox, lighting: TraceLighting) -> Iterator[Geometry | Label]: ...
 
     def swatch(self, is_constant: bool) -> Block:
         """For the legend, where marks may all have one size."""
@@ -84,7 +84,9 @@ class Trace(ABC):
         count = min(map(len, columns))
         return np.column_stack([column[:count] for column in columns])
 
-    def _mesh(self, vertices: Floats, faces: Ints, normals: Floats, lighting: Lighting, **looks: Any) -> Mesh:
+    def _mesh(
+        self, vertices: Floats, faces: Ints, normals: Floats, lighting: TraceLighting, **looks: Any
+    ) -> Mesh:
         """With normals for each vertex, or (faces, corners, 3)."""
         normals = lighting.normals(self.spec, normals)
         return Mesh(

@@ -9,14 +9,14 @@ from planecut.base.arrays import Floats
 from planecut.errors import InputError
 
 
-class Lattice(NamedTuple):
+class GridValues(NamedTuple):
     planes: list[Floats]
     """The rising coordinates along x, y and z."""
     values: Floats
     """(x, y, z, k)"""
 
     @classmethod
-    def of(cls, rows: Floats, what: str) -> "Lattice":
+    def of(cls, rows: Floats, what: str) -> "GridValues":
         """From (n, 3 + k) rows: a point, and its values."""
         planes, numbers = zip(*(np.unique(column, return_inverse=True) for column in rows.T[:3]), strict=True)
         shape = [len(own) for own in planes]
