@@ -25,6 +25,7 @@ _SKIPPED = re.compile(
 _TO_TEXT = re.compile(
     r"Get(\w*TextProperty|\w*CaptionActor2D|Legend\w+Property|Mapper|(Left|Right|Top|Bottom)Axis)"
 )
+_TEXTS = "vtkCornerAnnotation", "vtkTextActor", "vtkAxisActor"
 _MODULES_SKIPPED = re.compile(r"\.(ext|trame|jupyter|_cli|__main__|conftest|downloads|planets|charts)\b")
 
 
@@ -55,11 +56,13 @@ def run(name, on_show):
         on_show(plotter)
         if auto_close is False:
             plotter._on_first_render_request()
+        else:
+            plotter.close()
 
     pv.set_plot_theme("document")
     pv.OFF_SCREEN, pv.global_theme.window_size = True, list(WINDOW)
     np.random.seed(0)  # noqa: NPY002
-    generator, names = np.random.default_rng, {}
+    statements, generator, names = examples()[name], np.random.default_rng, {}
     with (
         tempfile.TemporaryDirectory() as folder,
         contextlib.chdir(folder),
@@ -70,7 +73,7 @@ def run(name, on_show):
         mock.patch("pooch.Pooch.fetch", side_effect=ConnectionError("it needs a download")),
     ):
         try:
-            for statement in examples()[name]:
+            for statement in statements:
                 exec(statement, names)
         finally:
             pv.close_all()
@@ -81,7 +84,8 @@ def screenshots(plotter):
     whole = plotter.screenshot(return_img=True, transparent_background=False)
     props = [prop for renderer in plotter.render_window.GetRenderers() for prop in renderer.GetViewProps()]
     styles = {style: style.GetOpacity() for prop in props for style in _text_styles(prop)}
-    notes = [prop for prop in props if prop.IsA("vtkCornerAnnotation") and prop.GetVisibility()]
+    parts = [part for prop in props for part in (prop.GetParts() if prop.IsA("vtkPropAssembly") else [prop])]
+    notes = [part for part in parts if any(map(part.IsA, _TEXTS)) and part.GetVisibility()]
     if not styles:
         return whole, whole
     for style in styles:

@@ -19,7 +19,7 @@ SQUARE = {"i_size": 2, "j_size": 2, "i_resolution": 1, "j_resolution": 1}
 
 @pytest.fixture
 def plotter():
-    """Bare of light kit's tints and seen from above, so that a level face shows its own colour."""
+    """Without lights, so that each face shows its own colour; and seen from above."""
     plotter = make(lighting="none")
     plotter.camera_position = [(0, 0, 10), (0, 0, 0), (0, 1, 0)]
     plotter.enable_parallel_projection()

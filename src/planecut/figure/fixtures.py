@@ -130,8 +130,12 @@ class Caption(NamedTuple):
     """Of its lines, from 0 for the left to 1. By default as the anchor."""
     plate: Plate = Plate()
     name: str = "text"
+    trim: float = 0.0
+    """In font sizes, off the top of its box if it is level."""
 
     def drawn(self, around: Surroundings) -> Block:
         align = self.anchor[0] if self.align is None else self.align
-        text = typeset(self.text, around.themed(self.lettering), self.name, align, self.angle)
+        theme = around.themed(self.lettering)
+        text = typeset(self.text, theme, self.name, align, self.angle)
+        text.box[0, 1] += 0 if self.angle else self.trim * theme.font_size
         return self.plate.behind(text, self.name).at(self.place, self.anchor)

@@ -177,7 +177,7 @@ class Actors:
             yield Points(centres, rgba, size=1)
         elif mapper.GetSplatShaderCode():  # PyVista's makes balls.
             self._stage.omissions.note("splats with their own shader code are drawn as balls")
-            yield spheres(centres, radii, rgba, material=Material(ambient=0.5, diffuse=0.6))
+            yield spheres(centres, radii, rgba, material=Material(ambient=0.15, diffuse=0.85))
         elif len(kept):
             self._stage.omissions.note("Gaussian splats are drawn as plain discs")
             yield facing_shapes(centres, radii * 1.5, _CIRCLE, rgba * (1, 1, 1, 0.8), self._stage)

@@ -222,7 +222,7 @@ def legend_scale(actor: Vtk, stage: Stage) -> Iterator[Fixture]:
 
 def single_axis(actor: Vtk, stage: Stage) -> Iterator[Lines | Fixture]:
     """A `vtkAxisActor`: its line and its title."""
-    ends = np.array([actor.GetPoint1(), actor.GetPoint2()])
+    ends = np.array([actor.GetPoint1Coordinate().GetValue(), actor.GetPoint2Coordinate().GetValue()])
     if actor.GetAxisVisibility():
         pen = pen_of(actor.GetAxisLinesProperty())
         yield Lines(ends, pen.color, "axes", width=pen.width)

@@ -52,11 +52,13 @@ def scalar_bar(actor: Vtk, stage: Stage, box: Floats | None = None) -> Iterator[
         end -= measured(title, title_style, stage, title_size)[1] + actor.GetVerticalTitleSeparation()
     side, ends = min(thickness, length / 4), beyond(table)
     squares = []
-    if actor.GetDrawNanAnnotation():
+    if actor.GetDrawNanAnnotation() and is_upright:
+        squares.append((start, ends.get("nan_color"), actor.GetNanAnnotation()))
+        start += side + _SWATCH_GAP
+    elif actor.GetDrawNanAnnotation():
         squares.append((end + _SWATCH_GAP - side, ends.get("nan_color"), actor.GetNanAnnotation()))
-        end -= side
+        end -= side + _SWATCH_GAP * actor.GetDrawAboveRangeSwatch()
     if actor.GetDrawAboveRangeSwatch():
-        end -= _SWATCH_GAP * len(squares)
         squares.append(
             (end + _SWATCH_GAP - side, table.GetAboveRangeColor(), actor.GetAboveRangeAnnotation())
         )
@@ -78,6 +80,8 @@ def scalar_bar(actor: Vtk, stage: Stage, box: Floats | None = None) -> Iterator[
             table.GetIndexedColor(number, color)
     else:
         colors = colors_of(table, actor.GetMaximumNumberOfColors() if table.IsA("vtkLookupTable") else None)
+    if not table.GetIndexedLookup() and not np.ptp(table.GetRange()):
+        colors = colors[:1]
     colors[:, 3] = colors[:, 3] if actor.GetUseOpacity() else 1
     frame = pen_of(actor.GetFrameProperty()) if actor.GetDrawFrame() else None
     fill = pen_of(actor.GetBackgroundProperty()).color if actor.GetDrawBackground() else None

@@ -56,7 +56,7 @@ def _physical(style: Vtk, color: Floats) -> Material:
     """Phong's model, near to the microfacet one after gamma: a line for the matte part, and the same peak."""
     metallic, alpha = style.GetMetallic(), max(style.GetRoughness(), 0.05) ** 2
     mirrored = 0.04 * (1 - metallic) + color**_GAMMA * metallic
-    matte = (0.96 * (1 - metallic) + 0.6 * metallic * alpha) ** (1 / _GAMMA)
+    matte = (0.96 * (1 - metallic) + metallic * (0.05 + 0.5 * alpha)) ** (1 / _GAMMA)
     base = matte * 0.5 * color
     peak = (
         np.minimum((base**_GAMMA + 0.75 * mirrored / (4 * math.pi * alpha**2)) ** (1 / _GAMMA) - base, 0.75)
@@ -67,7 +67,7 @@ def _physical(style: Vtk, color: Floats) -> Material:
         diffuse=0.4 * matte,
         specular=float(peak.max()),
         specular_color=peak / (peak.max() or 1),
-        shininess=max(0.1 / alpha**2, 1),
+        shininess=max(0.4 / alpha**2, 1),
     )
 
 

@@ -40,13 +40,14 @@ class Primitives:
         self, data: PolyData, coloring: Coloring, style: Vtk, stage: Stage, texture: Texture | None = None
     ) -> None:
         self._data, self._style, self._stage = data, style, stage
+        self._takes_light = stage.is_lit and bool(style.GetLighting())
         self._texture = None if data.uv is None else texture
         self._normals = None if style.GetInterpolation() == FLAT else data.normals
-        if style.GetInterpolation() == PBR and style.GetLighting():
+        if style.GetInterpolation() == PBR and self._takes_light:
             coloring = coloring.changed(as_shown)
         self._coloring = coloring
         self._lit = material_of(style, stage, coloring.mean[:3])
-        if not style.GetLighting():
+        if not self._takes_light:
             self._lit = Material(ambient=min(unlit_factor(style), 1), diffuse=0)
 
     def objects(self, sides: str = "both") -> Iterator[Geometry]:
@@ -149,7 +150,7 @@ class Primitives:
         if is_tube and width > _TINY:
             yield from self._tubes(lines.segments(), width)
             return
-        is_lit = (is_lit or is_tube) and style.GetLighting() and style.GetDiffuse() > 0
+        is_lit = (is_lit or is_tube) and self._takes_light and style.GetDiffuse() > 0
         if not is_lit or (coloring.is_even and not coloring.values[:3].any()):
             dimmed = coloring.changed(lambda rgba: _times(rgba, unlit_factor(style)))
             colors = dimmed.keywords(lines.corners, lines.numbers, "line_scalars")
@@ -227,7 +228,7 @@ class Primitives:
             return
         if is_ball:
             rgba = self._in_light(rgba, centres, 0.8 * stage.toward_eye(centres))
-        elif self._normals is not None and style.GetLighting():
+        elif self._normals is not None and self._takes_light:
             rgba = self._in_light(rgba, centres, self._normals[cells.corners])
         else:
             rgba = _times(rgba, unlit_factor(style))

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 import numpy as np
 from vtkmodules.vtkRenderingCore import vtkPropCollection
 
-from planecut.base.arrays import Floats, normalized
-from planecut.figure.blocks import stroked
+from planecut.base.arrays import Floats
+from planecut.figure.blocks import corners_of, stroked
 from planecut.figure.fixtures import Artwork, Fixture
 from planecut.figure.page import Viewport
 from planecut.importers.vtk import axes, keys, labels, text
@@ -14,10 +14,10 @@ from planecut.importers.vtk.actors import Actors, placement
 from planecut.importers.vtk.arrays import Vtk
 from planecut.importers.vtk.flat import flat_actor, pen_of
 from planecut.importers.vtk.stage import Stage
+from planecut.scene.camera import Camera
 from planecut.scene.lines import Lines
 from planecut.scene.objects import Geometry
 from planecut.scene.scene import Scene
-from planecut.scene.transforms import axes_about
 
 Later = Callable[[Scene], Iterable[Fixture]]
 """Fixtures that depend on what the scene hides."""
@@ -61,7 +61,7 @@ class Props:
         elif prop.IsA("vtkActor2D"):
             yield from self._of_flat(prop)
         elif prop.IsA("vtkLightActor"):
-            yield from _light_cone(prop.GetLight())
+            yield from _light_cone(prop)
         elif prop.IsA("vtkBillboardTextActor3D") or prop.IsA("vtkTextActor3D"):
             yield from self._of_text_in_space(prop, matrix @ placement(prop, stage))
         elif prop.IsA("vtkImageSlice"):
@@ -110,8 +110,9 @@ class Props:
         if widget.GetRenderer() is not None and widget.GetRenderer().GetRenderWindow() is not None:
             widget.BuildRepresentation()
         members = [*_members(widget.GetActors), *_members(widget.GetActors2D)]
-        if not members:
+        if not members or widget.IsA("vtkCameraOrientationRepresentation"):  # It is posed only as it renders.
             self._leave_out(widget)
+            return
         yield from self._of_all((member for member in members if member is not widget), matrix)
 
     def _of_text_in_space(self, actor: Vtk, matrix: Floats) -> Iterator[Part]:
@@ -130,15 +131,16 @@ def _members(collect: Callable[[Vtk], None]) -> list[Vtk]:
     return list(found)
 
 
-def _light_cone(light: Vtk) -> Iterator[Lines]:
-    """The wireframe of a spotlight's cone, as far as its focal point."""
+def _light_cone(actor: Vtk) -> Iterator[Lines]:
+    """A spotlight's cone, one unit long, and the frustum round it."""
+    light = actor.GetLight()
     if light is None or not light.GetPositional() or light.GetConeAngle() >= 90:
         return
     tip, focus = np.array([light.GetTransformedPosition(), light.GetTransformedFocalPoint()])
-    across = axes_about(normalized(focus - tip)[None])[0, :2]
-    turns, radius = (
-        np.linspace(0, 2 * np.pi, 25),
-        np.linalg.norm(focus - tip) * np.tan(np.radians(light.GetConeAngle())),
-    )
-    rim = focus + radius * np.column_stack([np.cos(turns), np.sin(turns)]) @ across
+    frame, slope = Camera(tip, focus, (0, 1, 0)).axes, np.tan(np.radians(light.GetConeAngle()))
+    turns = np.linspace(0, 2 * np.pi, 25)
+    rim = tip + np.column_stack([slope * np.cos(turns), slope * np.sin(turns), np.ones(25)]) @ frame
     yield Lines([rim, *([tip, point] for point in rim[1:])], light.GetDiffuseColor(), width=1)
+    square = np.column_stack([slope * corners_of([(-1, -1), (1, 1)]), np.ones(4)])[[0, 1, 2, 3, 0]] @ frame
+    near, far = (tip + depth * square for depth in actor.GetClippingRange())
+    yield Lines([near, far, *np.stack([near, far], axis=1)[1:]], "black", width=1)

@@ -46,7 +46,10 @@ class Stage:
     Attributes:
         camera: its frame is larger than the box if the window centre is off the axis.
         window: the part of that frame that is the box.
+        is_lit: False if it has no light and makes none. All then shows its plain colour.
     """
+
+    is_lit = True
 
     def __init__(
         self,

@@ -27,7 +27,7 @@ _TO_PROP, _TO_VIEWPORT = 1, 2
 # Lower left, lower right, upper left, upper right; then the lower, right, left and upper edge.
 _CORNERS = (0, 1), (1, 1), (0, 0), (1, 0), (0.5, 1), (1, 0.5), (0, 0.5), (0.5, 0)
 _CORNER_MARGIN = 5
-_HEADROOM = 0.2  # Of the font size.
+_HEADROOM = 0.2  # Of the font size: how much more our box has above the capitals than VTK's.
 
 
 def lettering_of(style: Vtk, stage: Stage, size: float | None = None) -> Lettering:
@@ -97,12 +97,10 @@ def caption(
         cosine, sine = np.cos(np.radians(angle)), np.sin(np.radians(angle))
         to_middle = measured(text, level, stage, size) * (0.5 - x, 0.5 - y)
         place, x, y = place + to_middle @ np.array([(cosine, -sine), (sine, cosine)]), 0.5, 0.5
-    else:  # Our box has more room above the capitals.
-        place = place - (0, _HEADROOM * (lettering.size or 0) * (1 - y))
     frame = Pen((*style.GetFrameColor(), 1), style.GetFrameWidth()) if style.GetFrame() else None
     fill = (*style.GetBackgroundColor(), style.GetBackgroundOpacity())
     plate = Plate(fill, frame, 2 if frame or fill[3] else 0)
-    yield Caption(as_text(text), (place[0], place[1]), (x, y), lettering, angle, align, plate)
+    yield Caption(as_text(text), (place[0], place[1]), (x, y), lettering, angle, align, plate, trim=_HEADROOM)
 
 
 def text_actor(actor: Vtk, stage: Stage) -> Iterator[Caption]:

@@ -32,7 +32,7 @@ _EFFECTS = {
     "vtkPanoramicProjectionPass": "panoramic projection",
 }
 _SUPERSAMPLED = 5**-0.5  # That pass draws at a larger size, with the same widths, and shrinks the picture.
-_MARKERS = "vtkAxesActor", "vtkAnnotatedCubeActor", "vtkPropAssembly", "vtkCameraOrientationRepresentation"
+_MARKERS = "vtkAxesActor", "vtkAnnotatedCubeActor", "vtkPropAssembly"
 
 
 class _Layer(NamedTuple):
@@ -175,6 +175,9 @@ class Window:
         renderer = layer.renderer
         ink = _SUPERSAMPLED if "vtkSSAAPass" in layer.passes else 1
         stage = Stage(box, self._size, self._contents.dpi, lens_like(lens), layer.lights, self.omissions, ink)
+        stage.is_lit = any(light.GetSwitch() for light in layer.lights) or bool(
+            renderer.GetAutomaticLightCreation()
+        )
         for effect in filter(
             None, map(_EFFECTS.get, [*layer.passes, *["vtkSSAOPass"] * renderer.GetUseSSAO()])
         ):
