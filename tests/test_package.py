@@ -1,7 +1,6 @@
 """The package's public face: its names, their reference, and what importing them costs."""
 
 import re
-import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -13,11 +12,9 @@ import planecut as pc
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 
 
-def test_the_reference_is_current_and_names_everything():
-    script = runpy.run_path(str(DOCS / "figures" / "api.py"))
-    listed = {name for *_, names in script["SECTIONS"] for name in names.split()}
-    assert set(pc.__all__) - listed == {"limits"}
-    assert (DOCS / "api.md").read_text(encoding="utf-8") == script["page"](), "run docs/figures/api.py"
+def test_the_reference_names_everything():
+    text = "".join(page.read_text(encoding="utf-8") for page in DOCS.glob("reference/*.md"))
+    assert set(pc.__all__) - set(re.findall(r"(?m)^::: planecut\.(\w+)", text)) == set()
 
 
 def test_every_name_loads_in_a_fresh_process():
