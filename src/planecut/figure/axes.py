@@ -31,7 +31,7 @@ _MOST_TICKS = 7
 _TICK = 0.35  # Of the font size.
 _LONG_TITLE = 4  # Font sizes.
 _TURNED_ROW, _LEAST_SHRINKAGE = 0.8, 0.7  # Of the font size.
-_LEAST_GAPS = np.array([0.25, -0.15])  # Between given labels, whose boxes are taller than their digits.
+_LEAST_GAPS = np.array([0.25, -0.4])  # Between given labels, whose boxes are taller than their digits.
 _ENDLESS = box_of([(0, 0)], 1e100)
 _PREFERRED = np.array([-0.4, 1.0])  # The side of the page for an axis: below, or else left.
 
