@@ -8,6 +8,7 @@ import sys
 import tempfile
 import traceback
 import warnings
+from contextlib import suppress
 from pathlib import Path
 from random import Random
 
@@ -34,6 +35,7 @@ MUTATIONS = {
     "bspi": mutations.coded_image,
 }
 _CPU_SECONDS = 3
+_WARM_UPS = 8
 _LONGEST_MESSAGE = 2000
 _MEMORY_JUMP_KB = 200_000
 _ADDRESS_SPACE = 4 << 30
@@ -55,9 +57,16 @@ def main(corpus: Path, kind: str, options: list[str]) -> None:
         resource.setrlimit(resource.RLIMIT_AS, (_ADDRESS_SPACE, _ADDRESS_SPACE))
     signal.signal(signal.SIGVTALRM, _raise_hang)
     logging.disable()
-    warnings.simplefilter("error")
     (findings := corpus / "findings").mkdir(exist_ok=True)
     path = Path(tempfile.mkdtemp(dir=corpus, prefix="scratch")) / f"input.{kind}"
+    for seed in sorted((corpus / kind).iterdir())[
+        :_WARM_UPS
+    ]:  # Instrumenting a module would pass for a hang.
+        path.write_bytes(seed.read_bytes())
+        with suppress(Exception):
+            targets.use(path)
+    warnings.simplefilter("error")
+    warnings.filterwarnings("ignore", category=DeprecationWarning, module="(?!planecut)")
 
     def check() -> None:
         before = _peak_memory()

@@ -49,7 +49,7 @@ def _check_copies(_program: str, files: dict[str, bytes], _path: Path) -> None:
     """A STEP file may name only the copies beside it."""
     for data in (data for name, data in files.items() if name.endswith(".step")):
         for name in re.findall(_STEP_STRING + rb"|\bDOCUMENT_FILE\s*\(\s*'([^']*)'", data):
-            assert not name or name.decode() in files
+            assert not name or name.decode("latin-1") in files
     raise pc.ReadError("not meshed")
 
 

@@ -181,3 +181,18 @@ def test_a_length_with_endless_digits_is_refused_in_one_pass(tmp_path):
     path.write_text(f'labels = [{{ xyz = [0, 0, 0], text = "a", size = "{"1" * 200_000}?" }}]')
     with pytest.raises(pc.ReadError, match="must be a number"):
         pc.load(path)
+
+
+@pytest.mark.parametrize(
+    "entities",
+    [
+        "#1=DOCUMENT_FILE('../b.step'',$);",
+        "#1=NAME('a'');#2=DOCUMENT_FILE('../b.step',$);#3=NAME('a'');",
+        "#1=NAME('a'b');#2=DOCUMENT_FILE/**/('../b.step',$);#3=NAME('a'b');",
+    ],
+)
+def test_a_stray_quote_hides_no_name_of_a_file_in_step(tmp_path, entities):
+    pytest.importorskip("OCP")
+    (tmp_path / "a.step").write_text(f"ISO-10303-21;DATA;{entities}ENDSEC;END-ISO-10303-21;")
+    with pytest.raises(pc.ReadError, match="stray quote"):
+        pc.load(tmp_path / "a.step")

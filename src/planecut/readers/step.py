@@ -27,8 +27,10 @@ _STRING, _COMMENT = rb"'(?:[^']|'')*+'", rb"/\*(?s:.*?)(?:\*/|\Z)"
 # The entities that Open CASCADE takes the names of files from, by their long and short names.
 _NAMING = (
     rb"(?:DOCUMENT(?:_FILE)?|APPLIED_EXTERNAL_IDENTIFICATION_ASSIGNMENT|EXTERNAL_SOURCE"
-    rb"|DCMNT|DCMFL|AEIA|EXTSRC)\s*+\("
+    rb"|DCMNT|DCMFL|AEIA|EXTSRC)\s*+"
 )
+# Readers may differ on where a string ends, unless that is at its first quote before a comma or a bracket.
+_PLAINLY_QUOTED = re.compile(rb"(?:[^']++|'(?:[^']|''(?!\s*+[,)]))*+'(?=[,)]))*+")
 _PART_SUFFIXES, _UNREAD_SUFFIXES = (".stp", ".step", ".p21"), (".stpz", ".stpx", ".stepz", ".jt")
 _ELSEWHERE = re.compile(rb"'external definition'|DOCUMENT_TYPE\s*\(\s*'geometry'", re.IGNORECASE)
 _DEEPEST = 64
@@ -92,8 +94,11 @@ class _Copies:
         def relinked(match: re.Match[bytes]) -> bytes:
             return re.sub(_STRING, renamed, match[0]) if match[1] else match[0]
 
-        if re.search(_NAMING, data.upper()):
-            entity = rb"\b(" + _NAMING + rb")(?:[^';]++|" + _STRING + rb")*+"
+        if re.search(_NAMING + b"[(/]", data.upper()):
+            data = re.sub(b"(" + _STRING + rb")\s*+", rb"\1", data)
+            if not _PLAINLY_QUOTED.fullmatch(data):
+                raise ReadError("a string has a stray quote, so the files that it names cannot be told")
+            entity = rb"\b(" + _NAMING + rb"\()(?:[^';]++|" + _STRING + rb")*+"
             data = re.sub(_STRING + b"|" + entity, relinked, data, flags=re.IGNORECASE)
             if not parts and _ELSEWHERE.search(data):
                 raise ReadError("the assembly keeps its parts in other files, which are not STEP")
