@@ -61,7 +61,7 @@ def check_size(size: Size) -> None:
     width, height = size
     if max(size) > MAX_SIDE:
         raise LimitError(f"{width:,} x {height:,} pixels are past the limit of {MAX_SIDE:,} a side")
-    limits.check("MAX_PIXELS", width * height, "pixels")
+    limits.check("MAX_PIXELS", width * height, f"pixels ({width:,} x {height:,})")
 
 
 def pack(header: Header, tree: CutTree, nodes: Nodes) -> bytes:

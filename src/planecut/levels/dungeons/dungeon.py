@@ -140,7 +140,7 @@ def dungeon(
             A wall always remains around it.
     """
     width, height = as_whole(width, "width", _SMALLEST_LEAF), as_whole(height, "height", _SMALLEST_LEAF)
-    limits.check("MAX_DUNGEON_CELLS", width * height, "cells")
+    limits.check("MAX_DUNGEON_CELLS", width * height, f"cells ({width:,} x {height:,})")
     ratio = as_floats(split_ratio, "split_ratio")
     if ratio.ndim or not 0 <= ratio <= 0.5:
         raise InputError(
