@@ -319,6 +319,8 @@ class PagePicture(Picture):
         super().__init__(first.scene, first.camera, {**first.settings, "background": page.background})
 
     def _picture_of(self, viewport: "Viewport", aim: "Aim | None", options: Mapping[str, Any]) -> Picture:
+        if not viewport.is_model:
+            options = {name: options[name] for name in ("threads", "font", "crop") if name in options}
         own = viewport.options if options.get("style", "shaded") in FILLED_STYLES else {}
         scene, settings = viewport.scene, settings_of({**own, **options, "background": None})
         if settings["colorbar"] is None or not scene.color_scales:

@@ -244,6 +244,14 @@ def test_options_take_the_place_of_the_plotters_own():
     assert "Height" not in texts(picture)
 
 
+def test_options_for_the_model_leave_the_triad_alone():
+    plotter = make()
+    plotter.add_mesh(pv.Cube(center=(0, 0, 5)))
+    plotter.add_axes()
+    model, triad = pc.render(plotter, section="z=5", style="lines").viewports
+    assert (model.settings["style"], triad.settings["style"]) == ("lines", "shaded")
+
+
 def bare(mapper):
     actor, renderer = vtk.vtkActor(), vtk.vtkRenderer()
     actor.SetMapper(mapper)

@@ -35,6 +35,8 @@ class Viewport(NamedTuple):
     over: Sequence[Fixture] = ()
     window: tuple[int, int, int, int] | None = None
     """Left, top, width and height of the part of the camera's frame that it shows, if not all."""
+    is_model: bool = True
+    """False for an ornament, such as a triad or a logo, which options for the model leave alone."""
 
     @property
     def size(self) -> tuple[int, int]:

@@ -98,7 +98,7 @@ class Window:
             if backdrop and (backdrop.far_color is not None or backdrop.color != background):
                 found[0] = found[0]._replace(under=[backdrop])
             main = len(viewports) if main is None and is_subplot else main
-            viewports += found
+            viewports += [each._replace(is_model=is_subplot and each is found[0]) for each in found]
         return Page(
             self._size, viewports, background, main=main or 0, aimed=self.page if chosen is None else None
         )
