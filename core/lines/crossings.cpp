@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "base/gather.hpp"
-#include "lines/triangle_tree.hpp"
+#include "lines/contact_tree.hpp"
 
 namespace planecut {
 namespace {
@@ -17,7 +17,7 @@ constexpr size_t kGrain = 2048;
 constexpr double kLeastCorner = 0.5;
 
 using Segment = std::array<Vec3, 2>;
-using Triangle = TriangleTree::Triangle;
+using Triangle = ContactTree::Triangle;
 
 // The corners of one triangle above the plane of another.
 struct CornerHeights {
@@ -96,7 +96,7 @@ std::optional<Segment> crossing_of(const Triangle& a, const Triangle& b) {
 }
 
 // Every pair of triangles has one lowest node above both, so the forks' pairs make up all pairs.
-void find_below(Job& job, const TriangleTree& tree, const Job::Chunk& chunk, std::atomic<int64_t>& spare,
+void find_below(Job& job, const ContactTree& tree, const Job::Chunk& chunk, std::atomic<int64_t>& spare,
                 Crossings& found) {
     std::vector<std::array<uint32_t, 2>> pending;
     const auto offer = [&](uint32_t a, uint32_t b) {
@@ -146,7 +146,7 @@ Crossings find_crossings(Job& job, std::span<const Vec3> vertices,
                          std::span<const std::array<int32_t, 3>> triangles,
                          std::span<const Precision> precision, int64_t most) {
     if (triangles.size() < 2) return {};
-    const TriangleTree tree(job, vertices, triangles, precision);
+    const ContactTree tree(job, vertices, triangles, precision);
     std::atomic<int64_t> spare = most;
     auto parts = gather(job, "crossings", tree.count() - 1, kGrain, [&](const Job::Chunk& chunk) {
         Crossings found;
@@ -162,7 +162,7 @@ std::vector<std::array<int32_t, 2>> find_touches(Job& job, std::span<const Vec3>
                                                  std::span<const Segment> segments,
                                                  std::span<const double> margins, int64_t most) {
     if (triangles.empty()) return {};
-    const TriangleTree tree(job, vertices, triangles, precision);
+    const ContactTree tree(job, vertices, triangles, precision);
     std::atomic<int64_t> spare = most;
     auto parts = gather(job, "crossings", segments.size(), 64, [&](const Job::Chunk& chunk) {
         std::vector<std::array<int32_t, 2>> pairs;
@@ -175,7 +175,8 @@ std::vector<std::array<int32_t, 2>> find_touches(Job& job, std::span<const Vec3>
                     pairs.push_back({static_cast<int32_t>(segment), tree.triangle(node).number});
             }
         }
-        if ((spare -= std::ssize(pairs)) < 0) throw LimitExceeded("touches");
+        spare -= std::ssize(pairs);
+        if (spare < 0) throw LimitExceeded("touches");
         std::ranges::sort(pairs);
         return pairs;
     });

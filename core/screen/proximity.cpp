@@ -8,8 +8,8 @@
 
 #include "base/gather.hpp"
 #include "screen/box_tree.hpp"
-#include "screen/corridor.hpp"
 #include "screen/shape_order.hpp"
+#include "screen/swath.hpp"
 
 namespace planecut {
 namespace {
@@ -38,11 +38,10 @@ class EdgeIndex {
 
     // Adds the labels of the edges near a segment.
     void add_near(Vec2 from, Vec2 to, double margin, std::vector<int32_t>& labels) const {
-        const Corridor corridor(from, to, margin);
-        tree_.find(corridor.box(), 0, corridor, [&](int32_t edge) {
+        const Swath swath(from, to, margin);
+        tree_.find(swath.box(), 0, swath, [&](int32_t edge) {
             const Line own = edges_[edge].line(0);
-            if (corridor.is_in_line_with(edges_[edge]) &&
-                lesser(corridor.highest(own), corridor.highest(-own)) >= 0)
+            if (swath.is_in_line_with(edges_[edge]) && lesser(swath.highest(own), swath.highest(-own)) >= 0)
                 labels.push_back(labels_[edge]);
             return false;
         });
@@ -53,7 +52,7 @@ class EdgeIndex {
         for (int doublings = 0; std::ldexp(first_step, doublings) < 4 * kReach; ++doublings) {
             const double end = start.x + std::ldexp(first_step, doublings);
             double nearest = end;
-            const Corridor ray(start, {end, start.y}, 1);
+            const Swath ray(start, {end, start.y}, 1);
             tree_.find(ray.box(), 0, ray, [&](int32_t edge) {
                 const Vec2 from = edges_[edge].point(0), to = edges_[edge].point(1);
                 if ((from.y < start.y) == (to.y < start.y)) return false;

@@ -70,9 +70,8 @@ class OpenParts {
         const double steps = length(to - from);
         if (steps <= 4 * crack_) return part;
         const Vec2 inward = (to - from) * (crack_ / steps);
-        static_cast<Corridor&>(part) = {interval.from == track_->seen.from ? from + inward : from,
-                                        interval.to == track_->seen.to ? to - inward : to,
-                                        TrackPart::kMargin};
+        static_cast<Swath&>(part) = {interval.from == track_->seen.from ? from + inward : from,
+                                     interval.to == track_->seen.to ? to - inward : to, TrackPart::kMargin};
         return part;
     }
 

@@ -126,7 +126,7 @@ class SegmentCutter {
         const Interval known = behind(track, facet, tolerance::kCrackSteps);
         const double start = (known.from + known.to) / 2;
         Interval clear = track.seen;
-        const Corridor way(track.whole().ends[0], track.whole().ends[1], 2 * kClearance);
+        const Swath way(track.whole().ends[0], track.whole().ends[1], 2 * kClearance);
         trees.border.find(way.box(), 0, way, [&](int32_t item) {
             const GridTriangle edge = Bundles::edge_of(mesh_, item);
             Interval near = track.seen;

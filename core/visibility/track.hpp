@@ -6,7 +6,7 @@
 
 #include "base/tolerances.hpp"
 #include "screen/box_tree.hpp"
-#include "screen/corridor.hpp"
+#include "screen/swath.hpp"
 #include "visibility/grid_projection.hpp"
 
 namespace planecut {
@@ -28,7 +28,7 @@ struct Interval {
 };
 
 // A part of a segment, as the region of a search for what may be in front of it.
-struct TrackPart : Corridor {
+struct TrackPart : Swath {
     static constexpr double kMargin = 2 * tolerance::kCrackSteps;
 
     std::array<Vec2, 2> ends;

@@ -5,10 +5,10 @@
 
 namespace planecut {
 
-class Corridor {
+class Swath {
   public:
-    Corridor() = default;
-    Corridor(Vec2 from, Vec2 to, double margin)
+    Swath() = default;
+    Swath(Vec2 from, Vec2 to, double margin)
         : from_(from),
           to_(to),
           line_{from.y - to.y, to.x - from.x, cross(from, to - from)},

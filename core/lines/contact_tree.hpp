@@ -20,7 +20,7 @@
 
 namespace planecut {
 
-class TriangleTree {
+class ContactTree {
   public:
     struct Triangle {
         std::array<Vec3, 3> corners;
@@ -32,8 +32,8 @@ class TriangleTree {
     };
 
     // There must be some triangles.
-    TriangleTree(Job& job, std::span<const Vec3> vertices, std::span<const std::array<int32_t, 3>> triangles,
-                 std::span<const Precision> precision);
+    ContactTree(Job& job, std::span<const Vec3> vertices, std::span<const std::array<int32_t, 3>> triangles,
+                std::span<const Precision> precision);
 
     // Nodes are numbered with the triangles first, then the forks. The last is the root.
     [[nodiscard]] size_t count() const { return count_; }

@@ -1,4 +1,4 @@
-#include "lines/triangle_tree.hpp"
+#include "lines/contact_tree.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -9,7 +9,7 @@
 namespace planecut {
 namespace {
 
-using Triangle = TriangleTree::Triangle;
+using Triangle = ContactTree::Triangle;
 
 constexpr size_t kGrain = 2048;
 // A sure face touches a rough one from no farther than this part of its own size.
@@ -32,9 +32,9 @@ Triangle prepared(Triangle triangle) {
 
 }  // namespace
 
-TriangleTree::TriangleTree(Job& job, std::span<const Vec3> vertices,
-                           std::span<const std::array<int32_t, 3>> triangles,
-                           std::span<const Precision> precision)
+ContactTree::ContactTree(Job& job, std::span<const Vec3> vertices,
+                         std::span<const std::array<int32_t, 3>> triangles,
+                         std::span<const Precision> precision)
     : count_(triangles.size()), contact_(8 * std::ranges::max(precision, {}, &Precision::contact).contact) {
     Aabb box;
     for (const auto& triangle : triangles)
@@ -70,7 +70,7 @@ TriangleTree::TriangleTree(Job& job, std::span<const Vec3> vertices,
     link(job, order);
 }
 
-bool TriangleTree::come_close(uint32_t first, uint32_t second) const {
+bool ContactTree::come_close(uint32_t first, uint32_t second) const {
     const Node &a = nodes_[first], &b = nodes_[second];
     const auto admits = [&](const Node& node, uint32_t other) {
         return node.slab == kNone || slabs_[node.slab].meets(heights_of(other, slabs_[node.slab].normal));
@@ -79,8 +79,8 @@ bool TriangleTree::come_close(uint32_t first, uint32_t second) const {
            ((a.sleeve == kNone && b.sleeve == kNone) || sleeve_of(a).may_meet(sleeve_of(b), 4 * contact_));
 }
 
-void TriangleTree::find_near(const std::array<Vec3, 2>& ends, double radius,
-                             std::vector<uint32_t>& found) const {
+void ContactTree::find_near(const std::array<Vec3, 2>& ends, double radius,
+                            std::vector<uint32_t>& found) const {
     const NodeBounds bounds{in_unit_box(min(ends[0], ends[1]), -radius),
                             in_unit_box(max(ends[0], ends[1]), radius), 0};
     const Sleeve sleeve{{Ball{ends[0], radius}, Ball{ends[1], radius}}};
@@ -104,7 +104,7 @@ void TriangleTree::find_near(const std::array<Vec3, 2>& ends, double radius,
 }
 
 // Without one of its own, the ball around its box.
-Sleeve TriangleTree::sleeve_of(const Node& node) const {
+Sleeve ContactTree::sleeve_of(const Node& node) const {
     if (node.sleeve != kNone) return sleeves_[node.sleeve];
     const auto ball_at = [&](Float4 unit) {
         return Ball{low_ + Vec3{unit[0], unit[1], unit[2]} * (1 / scale_)};
@@ -113,13 +113,13 @@ Sleeve TriangleTree::sleeve_of(const Node& node) const {
     return {{ball, ball}};
 }
 
-Range TriangleTree::heights_of(const Sleeve& sleeve, Vec3 normal) const {
+Range ContactTree::heights_of(const Sleeve& sleeve, Vec3 normal) const {
     const auto [a, b] = sleeve.ends;
     const double at_a = dot(normal, a.centre - low_), at_b = dot(normal, b.centre - low_);
     return {lesser(at_a - a.radius, at_b - b.radius), greater(at_a + a.radius, at_b + b.radius)};
 }
 
-Range TriangleTree::heights_of(uint32_t node, Vec3 normal) const {
+Range ContactTree::heights_of(uint32_t node, Vec3 normal) const {
     if (node < count_) {
         Range heights;
         for (const Vec3 corner : triangles_[node].corners) heights.add(dot(normal, corner - low_));
@@ -144,7 +144,7 @@ Range TriangleTree::heights_of(uint32_t node, Vec3 normal) const {
     return heights;
 }
 
-TriangleTree::Slab TriangleTree::slab_of(size_t begin, size_t end) const {
+ContactTree::Slab ContactTree::slab_of(size_t begin, size_t end) const {
     const auto size_of = [](const Triangle& triangle) {
         const auto [a, b, c] = triangle.corners;
         return dot(cross(b - a, c - a), triangle.normal);
@@ -160,12 +160,12 @@ TriangleTree::Slab TriangleTree::slab_of(size_t begin, size_t end) const {
     return slab;
 }
 
-int32_t TriangleTree::kept(const Sleeve& sleeve) {
+int32_t ContactTree::kept(const Sleeve& sleeve) {
     sleeves_.push_back(sleeve);
     return static_cast<int32_t>(sleeves_.size() - 1);
 }
 
-TriangleTree::Node TriangleTree::fork_of(uint32_t first, uint32_t second) {
+ContactTree::Node ContactTree::fork_of(uint32_t first, uint32_t second) {
     const Node &left = nodes_[first], &right = nodes_[second];
     const NodeBounds &a = left.bounds, &b = right.bounds;
     const bool are_needles = left.sleeve != kNone && right.sleeve != kNone;
@@ -176,7 +176,7 @@ TriangleTree::Node TriangleTree::fork_of(uint32_t first, uint32_t second) {
         kNone};
 }
 
-uint64_t TriangleTree::morton(Vec3 point) const {
+uint64_t ContactTree::morton(Vec3 point) const {
     uint64_t code = 0;
     for (unsigned axis = 0; axis < 3; ++axis) {
         auto bits = static_cast<uint64_t>(std::clamp((point - low_)[axis] * scale_, 0.0, 1.0) * 1023);
@@ -188,12 +188,12 @@ uint64_t TriangleTree::morton(Vec3 point) const {
     return code;
 }
 
-Float4 TriangleTree::in_unit_box(Vec3 point, double margin) const {
+Float4 ContactTree::in_unit_box(Vec3 point, double margin) const {
     const Vec3 unit = (point - low_ + Vec3{margin, margin, margin}) * scale_;
     return Float4{static_cast<float>(unit.x), static_cast<float>(unit.y), static_cast<float>(unit.z), 0};
 }
 
-TriangleTree::NodeBounds TriangleTree::bounds_of(const Triangle& triangle) const {
+ContactTree::NodeBounds ContactTree::bounds_of(const Triangle& triangle) const {
     const auto [a, b, c] = triangle.corners;
     uint64_t plane = std::llrint(dot(triangle.normal, a - low_) / plane_step_);
     for (int axis = 0; axis < 3; ++axis)
@@ -203,7 +203,7 @@ TriangleTree::NodeBounds TriangleTree::bounds_of(const Triangle& triangle) const
 }
 
 // Neighbours on the curve are joined in order of how many leading bits their codes share (Apetrei, 2014).
-void TriangleTree::link(Job& job, std::span<const uint64_t> order) {
+void ContactTree::link(Job& job, std::span<const uint64_t> order) {
     struct Open {
         uint32_t node;
         uint64_t gap;
