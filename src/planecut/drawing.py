@@ -16,7 +16,8 @@ class Drawing(DisplayList):
 
     Args:
         size: width and height in the picture's units.
-        unit: what one of them measures on paper: "px", "pt", "mm", "cm" or "in".
+        background: a colour, or None for a clear page.
+        unit: what one of the picture's units measures on paper: "px", "pt", "mm", "cm" or "in".
 
     Attributes:
         items: a list, in the order of painting, to read or change. `planecut.display_list` has their kinds.
@@ -44,10 +45,12 @@ class Drawing(DisplayList):
         """Write the format that the suffix names, whole or not at all.
 
         Args:
+            path: such as a .svg, .pdf, .eps, .dxf or .png file.
             width, height: the size on paper, such as "90mm" or "3.5in". One follows from the other; with
                 both, the picture is centred in that box.
             transparency: False turns what is translucent into opaque cells, as on white paper; EPS always
                 does. True lets an opaque picture's PDF use masks and blend modes, which makes it smaller.
+            threads: how many cores to use. By default all that the process may.
         """
         page = PageSize.fitting(self.size, self.unit, width, height)
         if width is None and height is None:
@@ -77,6 +80,7 @@ class Drawing(DisplayList):
         return self
 
     def to_svg(self) -> str:
+        """The text of the SVG file that `save` would write."""
         from planecut.writers import svg
 
         return b"".join(svg.encode(self, PageSize.fitting(self.size, self.unit), None)).decode()

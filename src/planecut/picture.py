@@ -65,7 +65,12 @@ _VECTOR_MODULES = {
 
 
 class Picture:
-    """A view of a scene. It is drawn, as vectors or as pixels, when first asked for either."""
+    """A view of a scene, as `render` returns it. It is drawn, as vectors or pixels, when first needed.
+
+    Attributes:
+        scene: what it shows.
+        camera: what it is seen through. Use `project` to find where a point is on the page.
+    """
 
     scale: float | None = None
     """The length on paper over the true length, if one was asked for."""
@@ -90,7 +95,14 @@ class Picture:
         self._behind: Color | None = settings["background"]
 
     def on_paper(self, width: Length | None = None, height: Length | None = None) -> "Picture":
-        """This picture as `save` draws it at that size: lengths such as "8pt" hold, and defaults print."""
+        """This picture as `save` draws it at a size on paper, to read or change.
+
+        Lengths such as "8pt" hold there. No default line is under 0.5 pt, no default font under 8 pt, and no
+        index in math under 7 pt.
+
+        Args:
+            width, height: as for `save`.
+        """
         picture = self
         for _ in range(_MOST_FITS if width is not None or height is not None else 0):
             # A cropped page depends on the size of its text, which depends on the page.
@@ -151,7 +163,14 @@ class Picture:
         return (self._layout.camera, self._layout.offset) if self._layout else (self.camera, np.zeros(2, int))
 
     def project(self, points: ArrayLike) -> Floats:
-        """As `Camera.project`, but onto the page, where furniture may have moved the model and shrunk it."""
+        """Where points in space are on the page, on which furniture may have moved and shrunk the model.
+
+        Args:
+            points: one point, or (n, 3).
+
+        Returns:
+            For each, x and y in pixels and its depth, as from `Camera.project`.
+        """
         camera, offset = self.framing
         return np.asarray(camera.project(points) + np.append(offset, 0))
 
@@ -167,7 +186,7 @@ class Picture:
 
     @once
     def drawing(self) -> "Drawing":
-        """The picture as vectors."""
+        """The picture as vectors. Once you change it, `save` scales it instead of drawing it again."""
         drawing = _drawing_of(*self._view, vector_method(self.settings))
         if self.settings["floor"]:
             from planecut.vector.floor import floor_shadow
@@ -230,13 +249,18 @@ class Picture:
         height: Length | None = None,
         transparency: bool | None = None,
     ) -> None:
-        """Write the format that the suffix names, whole or not at all.
+        """Write the picture to a file, whole or not at all.
 
         Args:
+            path: its suffix names the format, such as .svg, .pdf, .eps, .dxf or .png. With .pdf_tex, it is
+                LaTeX that sets the text over NAME-tex.pdf. A label that plain pdfLaTeX cannot set, and math
+                that does more than draw, stay in that PDF.
             buffer: "depth", "normals" or "faces" writes that buffer in place of the picture.
             width, height: the size on paper, such as "90mm" or "3.5in". One follows from the other.
-            transparency: False turns what is translucent into opaque cells, as on white paper; EPS always
-                does. True lets an opaque picture's PDF use masks and blend modes, which makes it smaller.
+            transparency: by default only a translucent picture's PDF uses masks and blend modes. False turns
+                what is translucent into opaque cells, as on the background or on white paper; EPS always
+                does. True lets an opaque picture's PDF use them too: with light over a field, highlights or
+                coloured lamps it is then smaller and quicker to show, and its edges a little softer.
         """
         check_choice("buffer", buffer, BUFFERS)
         suffix = format_of(path, FORMATS) if buffer == "rgba" else None
@@ -472,13 +496,15 @@ def render(
     scale: str | float | None = None,
     **options: Unpack[RenderOptions],
 ) -> Picture:
-    """A picture of the scene.
+    """A picture of the scene, to save as vectors or as pixels.
 
     Args:
-        scene: also a whole figure, with its camera, size and settings: a PyVista plotter, a VTK renderer or
-            render window, or a Plotly figure. Options take the place of the figure's own.
+        scene: a `Scene`, an object, or a list of them. Or a whole figure, with its camera, size and settings:
+            a PyVista plotter, a VTK renderer or render window, or a Plotly figure. Options take the place of
+            the figure's own, and the picture's `viewports` has a picture for each of its subplots.
         camera: a `Camera`, or the name of one of `scene.cameras`. By default the scene's own, or else one
-            that frames it in the iso view. `view`, `size` and `ortho` stand in place of a `Camera`.
+            that frames it in the iso view. `view`, `size` and `ortho` stand in place of a `Camera`. What they
+            leave unsaid comes from the scene's own camera, or the named one.
         scale: such as "1:2", for an orthographic picture that is so large on paper.
     """
     if importer_of(scene):

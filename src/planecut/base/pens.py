@@ -19,7 +19,13 @@ class _PenFields(NamedTuple):
 
 
 class Pen(_PenFields):
-    """How a stroke looks. Lengths are in the picture's units; in options they may be such as "0.5pt"."""
+    """How a stroke looks. Lengths are in the picture's units; in options they may be such as "0.5pt".
+
+    Args:
+        color: of the stroke.
+        width: its full width.
+        dashes: lengths that are drawn and left out in turn. With none, the stroke is solid.
+    """
 
     __slots__ = ()
 

@@ -21,6 +21,7 @@ class Arc(NamedTuple):
     """A circle or an ellipse, or part of one. Angles are in degrees, counter-clockwise on the page.
 
     Args:
+        centre: its x and y.
         radius: along the first axis.
         start, sweep: from that axis, on the circle of which the ellipse is a squeezed copy. A negative sweep
             runs clockwise.
@@ -57,14 +58,21 @@ class Arc(NamedTuple):
 
 
 class Bezier(NamedTuple):
-    """Cubic Bézier curves, end to end."""
+    """Cubic Bézier curves, end to end.
+
+    Attributes:
+        points: (3n + 1, 2): the start, and then two control points and an end for each curve.
+    """
 
     points: Floats
-    """(3n + 1, 2): the start, and then two control points and an end for each curve."""
 
 
 class Polyline(NamedTuple):
-    """Straight lines, end to end."""
+    """Straight lines, end to end.
+
+    Attributes:
+        points: (n, 2).
+    """
 
     points: Floats
 
@@ -74,6 +82,9 @@ Segment = Polyline | Arc | Bezier
 
 class Curves:
     """Paths that may be curved. Each is a list of segments, and a straight line bridges any gap in it.
+
+    A segment is a `Polyline`, an `Arc` or a `Bezier`. Curves stay curves in files: arcs and Béziers in SVG,
+    Béziers in PDF, and circles, arcs, ellipses and splines in DXF.
 
     Attributes:
         paths: the segments of each, bridges included.

@@ -26,18 +26,21 @@ class Gradients(NamedTuple):
     """Each runs from offset 0 to 1 in a space of its own. Past its stops, it keeps their colour.
 
     A radial one runs from its focus out to the unit circle, and a linear one along x.
+
+    Attributes:
+        frames: (n, 3, 2): the x axis, the y axis and the origin of that space in the picture.
+        foci: along x, between -1 and 1; NaN for a linear one.
+        stops: for each, rows of an offset and an RGB colour, ascending.
+        shades: for each, another gradient whose greys multiply it, or -1.
+        shines: for each, another gradient that is then screened over it, or -1. That may have a shine of its
+            own.
     """
 
     frames: Floats
-    """(n, 3, 2): the x axis, the y axis and the origin of that space in the picture."""
     foci: Floats
-    """Along x, between -1 and 1; NaN for a linear one."""
     stops: Paths
-    """For each, rows of an offset and an RGB colour, ascending."""
     shades: Ints
-    """For each, another gradient whose greys multiply it, or -1."""
     shines: Ints
-    """For each, another gradient that is then screened over it, or -1. That may have a shine of its own."""
 
     def layers(self, number: int) -> list[tuple[int, str]]:
         """One gradient and those over it, each with its blend mode."""

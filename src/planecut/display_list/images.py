@@ -32,18 +32,23 @@ class ImageSource(Protocol):
 
 
 class ImagePaint(NamedTuple):
-    """The paint that gives each region an image."""
+    """The paint that gives each region an image.
+
+    Attributes:
+        sources: what makes each image.
+        images: each ring's place in `sources`. The rings of one image belong to one part.
+        colors: (n, 4): the mean under each ring, for formats without images.
+        outline: what to cut it to, if not its rings. It runs a pixel past them, to close seams with other
+            fills.
+        scale, offset: take the sources' coordinates to the picture's.
+    """
 
     sources: Sequence[ImageSource]
     images: Indices
-    """Each ring's place in `sources`. The rings of one image belong to one part."""
     colors: Floats
-    """(n, 4): the mean under each ring, for formats without images."""
     outline: Paths | None = None
-    """What to cut it to, if not its rings. It runs a pixel past them, to close seams with other fills."""
     scale: float = 1.0
     offset: tuple[float, float] = (0.0, 0.0)
-    """With `scale`, what takes the sources' coordinates to the picture's."""
 
     def take(self, rings: NDArray[np.integer[Any]]) -> "ImagePaint":
         return self._replace(images=self.images[rings], colors=self.colors[rings])

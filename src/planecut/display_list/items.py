@@ -17,16 +17,23 @@ from planecut.errors import InputError, check_choice
 
 
 class Fills(NamedTuple):
-    """Regions that may abut but do not overlap. Writers merge those of one colour and close the seams."""
+    """Regions that may abut but do not overlap. Writers merge those of one colour and close the seams.
+
+    Attributes:
+        rings: `Paths` or `Curves`: clockwise on the page around a region, and counter-clockwise around a
+            hole.
+        paint: a `SolidPaint`, `LevelPaint`, `GradientPaint`, `ImagePaint`, or a `BlendedPaint` of two.
+        parts: each ring's place in `names`.
+        names: of the parts, which are groups or layers in a file.
+        tolerances: for polygons that stand for round shapes, how far the curves that writers fit may stray
+            from each ring. Neighbours then share each curve.
+    """
 
     rings: Shapes
-    """Clockwise on the page around a region, and counter-clockwise around a hole."""
     paint: Paint
     parts: Indices
-    """Each ring's place in `names`."""
     names: tuple[str, ...]
     tolerances: Floats | None = None
-    """For polygons that stand for round shapes: how far the curves that writers fit may stray from each."""
 
     @property
     def name(self) -> str:
@@ -52,7 +59,13 @@ class Fills(NamedTuple):
 
 
 class Strokes(NamedTuple):
-    """Paths, painted at full width with round ends. One that returns to its start is closed."""
+    """Paths, painted at full width with round ends. One that returns to its start is closed.
+
+    Attributes:
+        lines: `Paths` or `Curves`.
+        pen: their colour, width and dashes.
+        name: of their layer in a file.
+    """
 
     lines: Shapes
     pen: Pen
@@ -60,25 +73,35 @@ class Strokes(NamedTuple):
 
 
 class Markers(NamedTuple):
-    """Round dots, painted in order."""
+    """Round dots, painted in order.
+
+    Attributes:
+        centres: (n, 2).
+        colors: (n, 4) RGBA.
+        diameter: of every dot.
+        name: of their layer in a file.
+    """
 
     centres: Floats
-    """(n, 2)."""
     colors: Floats
-    """(n, 4)."""
     diameter: float
     name: str
 
 
 class Polygons(NamedTuple):
-    """Regions of one ring each that may overlap. They are painted in order, and never merged."""
+    """Regions of one ring each that may overlap. They are painted in order, and never merged.
+
+    Attributes:
+        rings: `Paths` or `Curves`.
+        colors: (n, 4) RGBA.
+        name: of their layer in a file.
+        abut: whether they may share sides, so that opaque ones need a hairline against seams.
+    """
 
     rings: Shapes
     colors: Floats
-    """(n, 4)."""
     name: str
     abut: bool = True
-    """Whether they may share sides, so that opaque ones need a hairline against seams."""
 
 
 class Measure(NamedTuple):
@@ -97,8 +120,10 @@ class Text(NamedTuple):
     Args:
         position: a point on the baseline.
         size: the font's, in the picture's units. Capitals are about 0.72 of it tall.
+        name: of its layer in a file.
         anchor: where `position` is along the line: 0 at the left, 0.5 in the middle, 1 at the right.
         angle: counter-clockwise, in degrees.
+        color: of the letters.
         font: an installed font's name, or a font file. By default Liberation Sans, which comes with planecut.
         is_math: whether the text is TeX between two dollar signs.
         measure: makes it a dimension in DXF, with the `Strokes` and `Polygons` just before it as its lines

@@ -15,10 +15,13 @@ Numbers = NDArray[np.integer[Any]]
 
 
 class SolidPaint(NamedTuple):
-    """The paint that gives each region one colour."""
+    """The paint that gives each region one colour.
+
+    Attributes:
+        colors: (n, 4): of each ring. A hole has the colour of its region.
+    """
 
     colors: Floats
-    """(n, 4): of each ring. A hole has the colour of its region."""
 
     def take(self, rings: Numbers) -> "SolidPaint":
         return SolidPaint(self.colors[rings])
@@ -31,20 +34,24 @@ class LevelSets(NamedTuple):
     """Smooth colour as opaque regions that are painted one over the other, in runs called charts.
 
     A chart's first level covers its rings and a few pixels round them. The others may run farther still.
+
+    Attributes:
+        rings: of all levels.
+        ring_starts: level i has the rings from `ring_starts[i]` to `ring_starts[i + 1]`, filled by the
+            non-zero rule.
+        colors: (levels, 3).
+        starts: chart i has the levels from `starts[i]` to `starts[i + 1]`.
+        grain: points may be rounded to multiples of this.
+        values: what each level stands for. A chart's first levels nest, and their values rise. Half-steps may
+            follow: each lies along the edge between the two levels whose values it is between.
     """
 
     rings: Paths
     ring_starts: Ints
-    """Level i has the rings from `ring_starts[i]` to `ring_starts[i + 1]`, filled by the non-zero rule."""
     colors: Floats
-    """(levels, 3)."""
     starts: Ints
-    """Chart i has the levels from `starts[i]` to `starts[i + 1]`."""
     grain: float
-    """Points may be rounded to multiples of this."""
     values: Floats
-    """What each level stands for. A chart's first levels nest, and their values rise. Half-steps may follow:
-    each lies along the edge between the two levels whose values it is between."""
 
     @property
     def are_nested(self) -> Bools:
@@ -82,12 +89,16 @@ class LevelSets(NamedTuple):
 
 
 class LevelPaint(NamedTuple):
-    """The paint that gives some regions smooth colour, and the others one colour each."""
+    """The paint that gives some regions smooth colour, and the others one colour each.
+
+    Attributes:
+        colors: (n, 4): of each ring. The rings of a chart all have its mean colour, and its opacity.
+        charts: each ring's chart in `levels`, or -1.
+        levels: the smooth colour.
+    """
 
     colors: Floats
-    """(n, 4): of each ring. The rings of a chart all have its mean colour, and its opacity."""
     charts: Indices
-    """Each ring's chart in `levels`, or -1."""
     levels: LevelSets
 
     def take(self, rings: Numbers) -> "LevelPaint":
@@ -102,7 +113,12 @@ BlendMode = Literal["multiply", "screen", "color-dodge"]
 
 
 class BlendedPaint(NamedTuple):
-    """One paint over another, such as light over a field. The lower one gives the opacity."""
+    """One paint over another, such as light over a field. The lower one gives the opacity.
+
+    Attributes:
+        under, over: the two paints, of the same rings.
+        mode: the blend mode, as in CSS and PDF.
+    """
 
     under: "Paint"
     over: "Paint"
@@ -110,6 +126,7 @@ class BlendedPaint(NamedTuple):
 
     @property
     def colors(self) -> Floats:
+        """(n, 4): of each ring, the blend of the two paints' colours."""
         under = self.under.colors
         return np.column_stack([blended(under[:, :3], self.over.colors[:, :3], self.mode), under[:, 3]])
 
@@ -123,15 +140,19 @@ class BlendedPaint(NamedTuple):
 
 
 class GradientPaint(NamedTuple):
-    """The paint that gives some regions an opaque gradient each, and leaves the others to another paint."""
+    """The paint that gives some regions an opaque gradient each, and leaves the others to another paint.
+
+    Attributes:
+        colors: (n, 4): of each ring. Under a gradient, its mean.
+        charts: each ring's place in `gradients`, or -1.
+        gradients: radial and linear ones.
+        rest: the paint of just the rings with -1.
+    """
 
     colors: Floats
-    """(n, 4): of each ring. Under a gradient, its mean."""
     charts: Indices
-    """Each ring's place in `gradients`, or -1."""
     gradients: Gradients
     rest: "Paint"
-    """Of just the rings with -1."""
 
     def take(self, rings: Numbers) -> "GradientPaint":
         places = (np.cumsum(self.charts < 0) - 1)[rings][self.charts[rings] < 0]

@@ -48,6 +48,7 @@ class Paths:
         return len(self.offsets) - 1
 
     def tolist(self) -> list[Floats]:
+        """One array of points for each path."""
         return split_runs(self.points, self.offsets)
 
     def take(self, numbers: NDArray[np.integer[Any]]) -> "Paths":

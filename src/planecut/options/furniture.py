@@ -38,10 +38,15 @@ def _as_axis_labels(value: Any, name: str) -> tuple[str, ...]:
 class FurnitureOptions(TypedDict, total=False):
     colorbar: Annotated[
         bool | str | None,
-        Option("A colour bar for each scalar field: by default where there is one.", _as_title),
+        Option("A bar for each colour scale: on by default. In Python, also its title.", _as_title),
     ]
     legend: Annotated[
-        bool | Mapping[str, Color], Option("List the named parts with their colours.", _as_legend, False)
+        bool | Mapping[str, Color],
+        Option(
+            "List the named parts with their colours. In Python, also a dict from texts to colours.",
+            _as_legend,
+            False,
+        ),
     ]
     axes: Annotated[bool, Option("Axes with ticks along the scene's bounds.", default=False)]
     triad: Annotated[bool, Option("Three small arrows that show the axes' directions.", default=False)]
@@ -50,10 +55,17 @@ class FurnitureOptions(TypedDict, total=False):
     ]
     scale_bar: Annotated[bool, Option("A bar that shows a length.", default=False)]
     scale_bar_length: Annotated[
-        float | None, Option("In the model's units. By default a round one.", as_positive, metavar="LENGTH")
+        float | None,
+        Option(
+            "Of the scale bar, in the model's units. By default a round one.", as_positive, metavar="LENGTH"
+        ),
     ]
     font_size: Annotated[
         Length | None,
-        Option("Pixels, or such as 8pt. By default it follows the picture.", as_width, metavar="SIZE"),
+        Option(
+            "Of all text: pixels, or such as 8pt. By default a fiftieth of the picture, and at least 11.",
+            as_width,
+            metavar="SIZE",
+        ),
     ]
     crop: Annotated[bool, Option("Trim the page to what is drawn.", default=False)]

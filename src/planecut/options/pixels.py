@@ -11,7 +11,10 @@ _RayOption = partial(Option, methods=("ray",))
 
 Shading = Annotated[
     Literal["flat", "smooth"] | None,
-    Option("By default curved surfaces are smooth. Flat gives each face one shade."),
+    Option(
+        "By default curved surfaces are smooth. Flat gives each face one shade."
+        " Smooth also rounds coarse shapes, across edges of under 40 degrees."
+    ),
 ]
 
 

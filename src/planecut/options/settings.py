@@ -66,7 +66,8 @@ class SoftShadowOptions(TypedDict, total=False):
     ambient_occlusion: Annotated[
         bool,
         Option(
-            "Soft shade in corners and pockets, and where things touch.",
+            "Soft shade in corners and pockets, and where things touch. It reaches a fifth of the diagonal"
+            " of the scene, or of what is in view.",
             default=False,
             methods=("exact", "ray"),
         ),

@@ -28,7 +28,11 @@ _ARC_STEP = 3.0  # Degrees.
 
 
 class Annotation(Transformable):
-    """What is drawn over a picture. It hides nothing, casts no shadow, and no section cuts it."""
+    """What is drawn over a picture. It hides nothing, casts no shadow, and no section cuts it.
+
+    It is in `scene.annotations`, and not among the scene's objects or in its `bounds`. A fitted camera frames
+    it, and transforms move it.
+    """
 
     ATTRIBUTES: ClassVar[Attributes] = {}
 
@@ -46,6 +50,7 @@ class Annotation(Transformable):
         return self.vertices
 
     def recolored(self, color: Color) -> Self:
+        """A copy in another `color`."""
         painted = copy.copy(self)
         painted.color = as_color(color)
         return painted
@@ -64,8 +69,11 @@ class Label(Annotation):
     """Upright text at a point in space.
 
     Args:
-        text: one line or several. What stands between dollar signs is TeX math.
+        xyz: the point.
+        text: one line or several. What stands between dollar signs is TeX math. A dollar sign is plain after
+            a backslash, without a partner, or where it would close before a digit, as in "$5 to $10".
         color: by default black, or white on a dark background.
+        name: `Scene.select` keeps it with the part of this name.
         size: of the font: pixels, or a length such as "8pt". By default the picture's `font_size`.
         offset: right and up on the page, in the same units. The text then stands beyond that place.
             Without one it is centred on the point, or as near to it as other labels leave room.
@@ -118,8 +126,11 @@ class LineAnnotation(Annotation):
 class Arrow(LineAnnotation):
     """A straight arrow, or many. The head keeps its size on paper however the arrow is turned.
 
+    It shrinks only where the arrow is shorter than the head.
+
     Args:
         start, end: a point each, or (n, 3) points.
+        color, name: as for `Label`.
         text: stands beyond the tip.
         width, head, size: of the shaft, the length of the head, and of the font: pixels, or such as "2mm".
         both: whether the start has a head too.
@@ -155,7 +166,10 @@ class Angle(LineAnnotation):
     """The mark of the angle at `corner` between the directions to two points: an arc, or a square.
 
     Args:
+        first, second: the two points.
+        corner: where the legs meet.
         text: by default the angle in degrees, and none at a right angle.
+        color, name: as for `Label`.
         radius: in the model's units. By default 0.3 of the shorter leg.
         width, size, hidden: as for `Arrow`.
     """
@@ -206,7 +220,9 @@ class Dimension(LineAnnotation):
     """The distance between two points, as a line with two heads and its text.
 
     Args:
+        start, end: the two points.
         text: by default the distance, with the scene's unit.
+        color, name: as for `Label`.
         offset: a vector in the model's units that moves the line aside. Extension lines then lead to it.
         width, head, size, hidden: as for `Arrow`.
     """
@@ -233,4 +249,5 @@ class Dimension(LineAnnotation):
 
     @property
     def length(self) -> float:
+        """The distance, in the model's units."""
         return float(np.linalg.norm(self.vertices[1] - self.vertices[0]))

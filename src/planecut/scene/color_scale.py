@@ -45,17 +45,19 @@ class ColorScale:
     """How the values of a field become colours. Call it with values to get their RGBA.
 
     Attributes:
-        cmap: a name such as "viridis" or "RdBu_r", a Colormap of Matplotlib or cmap, or a list of colours.
+        cmap: a name in the cmap library, which has Matplotlib's too, such as "viridis"; "_r" after it
+            reverses the map. Or a Colormap of either library, or a list of colours.
         clim: the values at the map's two ends. Where one is None, the data's own is taken.
-        levels: a number of equal bands, or the values between them. With None, the colours are continuous.
+        levels: a number of equal bands, or the values between them. With None, the colours are continuous. A
+            band has the map's colour at its middle, or its own from a list of as many colours.
         log_scale: whether equal ratios get equal shares of the map. What is not positive lies below it.
-        isolines: True or a colour, for lines between the bands.
+        isolines: True or a colour, for lines between a mesh's bands.
         isoline_width: in pixels, or such as "0.5pt".
-        nan_color: for values that are NaN, infinite or masked. By default grey.
+        nan_color: for values that are NaN, infinite or masked. By default grey; "none" leaves holes.
         below_color, above_color: for values beyond `clim`. By default the colours at its ends.
         opacity: one, or several that are spread evenly over the range.
         categories: values that each get a band of their own, or a dict from those to their labels.
-        label: the field's name.
+        label: the field's name, and the title of its colour bar.
     """
 
     cmap: ColormapLike = "viridis"
@@ -100,7 +102,7 @@ class ColorScale:
         _ = self._table
 
     def fitted(self, arrays: Iterable[ArrayLike]) -> "ColorScale":
-        """This scale, with the ends of `clim` that it lacks taken from its levels or from these values."""
+        """This scale, with the ends that `clim` lacks taken from its levels, or from these `arrays`."""
         low, high = self.clim or (None, None)
         if low is not None and high is not None:
             return self

@@ -144,7 +144,14 @@ class Quadric(ExactShape):
 
 
 class Sphere(Quadric):
-    """A sphere centred on the origin. A texture wraps it as a map of the world does a globe."""
+    """A sphere centred on the origin. A texture wraps it as a map of the world does a globe.
+
+    Args:
+        radius: in the model's units.
+        segments: round the axis of its tessellation.
+        options: `colors`, `name` and `material` as for `Mesh`, and `tiles`: how often a texture repeats, as
+            one number or one each for u and v.
+    """
 
     PARTS = (0, 0)
 
@@ -165,7 +172,14 @@ class Sphere(Quadric):
 
 
 class Cylinder(Quadric):
-    """A closed cylinder centred on the origin, with z as its axis."""
+    """A closed cylinder centred on the origin, with z as its axis.
+
+    A texture goes once round the side, and covers each cap.
+
+    Args:
+        radius, height: in the model's units.
+        segments, options: as for `Sphere`.
+    """
 
     PARTS = (0, 0, 1, 2)
 
@@ -187,7 +201,14 @@ class Cylinder(Quadric):
 
 
 class Cone(Quadric):
-    """A closed cone with its base at z = -height / 2 and its tip at z = height / 2."""
+    """A closed cone with its base at z = -height / 2 and its tip at z = height / 2.
+
+    A texture goes once round the side, and covers the base.
+
+    Args:
+        radius, height: in the model's units.
+        segments, options: as for `Sphere`.
+    """
 
     PARTS = (0, 0, 1)
 
@@ -211,7 +232,12 @@ class Cone(Quadric):
 
 
 class Box(ExactShape):
-    """A box centred on the origin, with one edge length or three. A texture covers each face, upright."""
+    """A box centred on the origin. A texture covers each face, upright.
+
+    Args:
+        size: one edge length, or three.
+        options: as for `Sphere`.
+    """
 
     def __init__(self, size: ArrayLike = 1.0, **options: Unpack[ShapeOptions]) -> None:
         half, own = as_sides(size, 3) / 2, shapes.box(2)
@@ -227,9 +253,12 @@ class Box(ExactShape):
 
 
 class Plane(ExactShape):
-    """A rectangle at z = 0, centred on the origin and facing up, with one side length or two.
+    """A rectangle at z = 0, centred on the origin and facing up. A texture covers it once.
 
-    If it is `infinite`, the ray method carries it and its texture on to the horizon.
+    Args:
+        size: one side length, or two.
+        infinite: whether the ray method carries it and its texture on to the horizon.
+        options: as for `Sphere`.
     """
 
     def __init__(
@@ -309,10 +338,14 @@ def spheres(
 ) -> QuadricSet:
     """Many spheres as one object. Face f belongs to sphere `f // faces_each`.
 
+    Face numbers, as in `picture.faces`, are those of the tessellation. The sphere is right, but the face
+    within it may be a neighbour of the true one.
+
     Args:
         centres: (n, 3).
         radii, colors: one for all, or one for each.
-        segments: of the tessellation, which pictures do not use. By default 48, or fewer for very many.
+        segments: of the tessellation, which pictures do not use. By default 48, and down to 8 for very many.
+        name, material: as for `Mesh`.
     """
     middles = as_points(centres, "centres")
     frames = np.eye(4) * np.ones((len(middles), 1, 1))
@@ -332,11 +365,12 @@ def cylinders(
     name: str | None = None,
     material: Material | None = None,
 ) -> QuadricSet:
-    """Many closed cylinders as one object. The other arguments are those of `spheres`.
+    """Many closed cylinders as one object. Face f belongs to cylinder `f // faces_each`.
 
     Args:
         starts, ends: (n, 3): the centres of their caps.
-        radius: one for all, or one for each.
+        radius, colors: one for all, or one for each.
+        segments, name, material: as for `spheres`.
     """
     first, last = as_points(starts, "starts"), as_points(ends, "ends")
     if first.shape != last.shape:

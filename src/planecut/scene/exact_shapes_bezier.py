@@ -19,10 +19,15 @@ _FIRST_HALF = np.array([[8, 0, 0, 0], [4, 4, 0, 0], [2, 4, 2, 0], [1, 3, 3, 1]])
 
 
 class BezierPatch(ExactShape):
-    """One bicubic patch or many, from (4, 4, 3) or (n, 4, 4, 3) control points.
+    """One bicubic patch or many. A texture covers each once.
 
     u runs along a row of control points and v from row to row. The front is the side from which v lies
-    counter-clockwise of u. The tessellation has `segments` x `segments` faces for each patch, row by row.
+    counter-clockwise of u.
+
+    Args:
+        control_points: (4, 4, 3), or (n, 4, 4, 3).
+        segments: the tessellation has so many by so many faces for each patch, row by row.
+        options: as for `exact_shapes.Sphere`.
     """
 
     def __init__(

@@ -14,15 +14,22 @@ AMBIENT = 0.43
 
 
 class Light:
-    """A lamp at `position`, or a sun that lies in `direction` from the scene.
+    """A lamp or a sun. Give either a position or a direction.
 
-    In a picture with shadows, a light that does not cast them shines through everything.
-    A `size` softens them in the ray method: it is the width of a lamp, or that of a sun in degrees.
+    A face gets 0.43 of full light everywhere (its material's `ambient`), and from each light that reaches it,
+    that light's intensity times the cosine of the angle at which it falls.
 
     Args:
+        position: of a lamp.
+        direction: in which a sun lies from the scene.
+        color: of its light.
+        intensity: 1 is full light.
+        casts_shadow: with False, it shines through everything in a picture with shadows.
+        size: softens shadows in the ray method. It is the width of a lamp, or that of a sun in degrees.
         aim, cone, focus: make a lamp a spotlight. It shines within `cone` degrees of the direction `aim`,
             times the cosine of the angle to that direction, to the power `focus`.
-        attenuation: (a, b, c): a lamp's light at distance d is divided by a + b d + c d².
+        attenuation: (a, b, c): a lamp's light at distance d is divided by a + b d + c d². By default it does
+            not fade.
     """
 
     def __init__(

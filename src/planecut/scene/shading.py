@@ -1,4 +1,10 @@
-"""The one shading rule that every method shares."""
+"""The one shading rule that every method shares.
+
+A scene without lights gets the studio's two, which turn with the camera: a key above the left shoulder, which
+casts the shadows, and a fill beside the eye. With the ambient light their sum t may pass 1, so from 0.82 it
+levels off, as 1 - (1.18 - t)² / 0.72. What faces the camera, or faces up in the iso view, keeps at least 96%
+of its own colour.
+"""
 
 from collections.abc import Sequence
 

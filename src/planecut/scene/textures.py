@@ -94,14 +94,14 @@ class Texture:
         return bool(np.count_nonzero(alphas == 255) >= 0.75 * np.count_nonzero(alphas))
 
     def crop(self, low: Floats, high: Floats) -> Bytes:
-        """A copy of the texels between two (column, row) corners, which may lie outside the image."""
+        """A copy of the texels from `low` to `high`: (column, row) corners, which may lie outside."""
         height, width = self.pixels.shape[:2]
         rows = _wrapped(np.arange(low[1], high[1]), height, self.wrap[1])
         columns = _wrapped(np.arange(low[0], high[0]), width, self.wrap[0])
         return self.pixels[np.ix_(rows, columns)]
 
     def sample(self, uv: ArrayLike) -> Floats:
-        """(..., 4): RGBA in 0..1 of the texel under each (..., 2) point."""
+        """(..., 4): RGBA in 0..1 of the texel under each of the (..., 2) points `uv`."""
         points = as_floats(uv, "uv")
         if points.shape[-1:] != (2,) or not np.isfinite(points).all():
             raise InputError(f"uv must be finite, with shape (..., 2), not of shape {points.shape}")

@@ -1,4 +1,13 @@
-"""Light that varies across faces, as paint: on curved surfaces, under lamps and in highlights."""
+"""Light that varies across faces, as paint: on curved surfaces, under lamps and in highlights.
+
+A face over which the light does not change stays one fill. Parts of one colour each, under lights of one
+colour, need only opaque levels. Highlights, lights of several colours, and light over many colours or a
+texture are further levels with a blend mode.
+
+Shades are 2 steps of 8-bit colour apart: half that where they are wide, and more where they would be thinner
+than two pixels. The light is sampled about every two pixels, so a gentle crease between faces under four
+pixels across is smoothed over.
+"""
 
 from collections.abc import Callable
 from functools import cached_property

@@ -1,6 +1,9 @@
 """The light on small spheres and cylinders as gradients, which take a tenth of the room of level sets.
 
 Each solid's gradient is fitted to its true colours, and checked against them. One that fails gets none.
+A sphere gets a second gradient as its shade, and one for each highlight. The mean error is at most 2/255, or
+40/255 over the radius in pixels. A solid that is translucent, in shadow or under ambient occlusion gets level
+sets, as any smooth mesh does.
 """
 
 from collections.abc import Iterator

@@ -2,6 +2,10 @@
 
 A mask's edge is traced once over all the texture coordinates that a mesh uses. Each triangle then keeps what
 lies inside that, as opaque triangles.
+
+A blended texture that is translucent only along the edges of its holes counts as a mask. The tracing is good
+to a texel, within `_SIDE_SAMPLES`, and coarser past `limits.MAX_CUTOUT_FACES`. A texture that repeats over
+256 times along a mesh counts by its mean alpha.
 """
 
 import logging

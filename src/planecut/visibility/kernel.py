@@ -1,4 +1,9 @@
-"""The exact kernel: faces, segments and points in; the pieces of them that the camera sees out."""
+"""The exact kernel: faces, segments and points in; the pieces of them that the camera sees out.
+
+Corners snap to a grid of 2^24 to 2^25 steps across what is in view, and every decision after that is exact.
+Depth is not snapped. A cut drops a piece thinner than 0.0007 px in a picture of 1000, so that hidden faces do
+not show through T-junctions. What gets under 1/1024 of the light through translucent faces may be left out.
+"""
 
 import math
 from collections.abc import Iterator, Sequence

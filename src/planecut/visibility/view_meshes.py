@@ -1,4 +1,10 @@
-"""Exact shapes, meshed for one view: finely where they are large, and not at all where unseen."""
+"""Exact shapes, meshed for one view: finely where they are large, and not at all where unseen.
+
+Outlines stay within 0.05 px of the true ones. An intersection is as close to both surfaces, so it lies
+farther off where they meet at a shallow angle. A textured shape's outline is as close, but is written as
+short lines. In a crowd that would need over 300,000 triangles, the smaller solids get meshes up to 0.15 px
+off, and curves up to 0.4 px; past 4 million, coarser ones still.
+"""
 
 import math
 from itertools import count, pairwise

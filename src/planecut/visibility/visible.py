@@ -21,6 +21,11 @@ class View(Paths):
 
     A ring does not repeat its first point. A face's rings may touch but never cross, and holes run the other
     way round, so the even-odd and the non-zero rule both fill them.
+
+    Attributes:
+        points: (n, 2): the corners of all rings, end to end.
+        offsets: where each ring starts in `points`, and then their number.
+        faces: the face of each ring.
     """
 
     def __init__(self, rings: Paths, faces: Indices, face_count: int) -> None:

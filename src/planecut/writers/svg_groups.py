@@ -7,6 +7,10 @@ That paints some pieces after others that lie in front of them. Such a piece mak
     something translucent                takes its tint and keeps its own opacity (Porter and Duff's "atop")
 
 The tint is exact: (A atop B) over A over X is A over B over X. Groups are ordered to need little of either.
+
+So where two parts are each in front of the other, as with glass inside glass, the inner one keeps the other's
+tint when that is deleted. Translucent parts that weave through each other hundreds of times keep a group for
+each layer, and a part with both textured and plain faces, or with cut-outs, may have a second.
 """
 
 from collections import Counter

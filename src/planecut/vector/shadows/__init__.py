@@ -4,6 +4,10 @@ Three things change a light across a face: opaque faces, translucent ones, and a
 each gives its edges on each triangle, and says how much it lets pass at a point. Most faces have no such
 edge, and one point decides them. The rest are cut along the edges in the picture, and a point decides each
 cell.
+
+Shadows and gaps of light under about 0.002 px wide are left out. With flat shading, a warped face has no
+bands of falloff, and is lit as at its centre. The view from a light counts against `limits.MAX_CUT_PIECES`,
+and a shadow volume against `limits.MAX_BSP_CUTS`.
 """
 
 from typing import NamedTuple

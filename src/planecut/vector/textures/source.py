@@ -1,4 +1,9 @@
-"""The image of one chart: the texture's own pixels if an affine map places them, or else samples."""
+"""The image of one chart: the texture's own pixels if an affine map places them, or else samples.
+
+Own pixels are cropped to what shows, and equal crops are stored once. They give way to samples where they
+would be over twice as many, for the sharp edge of an enlarged mask, and with the filter "nearest". PDFium
+shifts own pixels that are turned by about half a screen pixel.
+"""
 
 import math
 from dataclasses import dataclass
