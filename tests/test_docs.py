@@ -16,6 +16,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 FENCE = re.compile(
     r"^ *(?P<fence>`{3,})(?P<language>\w*).*\n(?P<code>(?s:.*?))^ *(?P=fence) *$", re.MULTILINE
 )
+INCLUDE = re.compile(r'```py\n--8<-- "(.+)"\n')
 
 # One process a page: its Python blocks share their names, and what they switch on stays out of other tests.
 RUNNER = """
@@ -33,6 +34,8 @@ for language, line, code in blocks:
 
 def runnable_blocks(page):
     text = page.read_text(encoding="utf-8")
+    if page.name == "gallery.md":  # It includes its longer scripts from their files.
+        text = INCLUDE.sub(lambda match: f"```python\n{(ROOT / match[1]).read_text(encoding='utf-8')}", text)
     return [
         (match["language"], text.count("\n", 0, match.start("code")), textwrap.dedent(match["code"]))
         for match in FENCE.finditer(text)

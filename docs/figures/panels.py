@@ -1,7 +1,4 @@
-"""Draws the three Matplotlib panels of docs/gallery.md, for a page of two columns."""
-
-import sys
-from pathlib import Path
+"""Three Matplotlib panels, for a page of two columns."""
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -38,5 +35,4 @@ right.set(title="(c) Hoop stress", xticks=[-2, 0, 2], yticks=[-2, 0, 2], zticks=
 right.set_anchor("N")
 right.tick_params(pad=-2)
 
-path = sys.argv[1] if sys.argv[1:] else Path(__file__).parents[1] / "images" / "panels.svg"
-figure.savefig(path)
+figure.savefig("panels.svg", metadata={"Date": None})

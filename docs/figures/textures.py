@@ -20,7 +20,7 @@ def textures():
     fence = pc.Mesh(wall, faces, uv=wall[:, ::2] * 4, material=pc.Material(holes, alpha_mode="mask"))
     box = pc.exact_shapes.Box().restyled("white", None, pc.Material(rings))
     scene = [floor.scaled(3), box.translated((1.3, 1.8, 0.5)), fence.scaled(1.2).translated((1.3, 0.7, 0))]
-    pc.render(scene, view=(1, -2, 1), size=(420, 240)).save(IMAGES / "textures.svg")
+    pc.render(scene, view=(1, -2, 1), size=(420, 240), background="white").save(IMAGES / "textures.svg")
 
 
 def styles():
