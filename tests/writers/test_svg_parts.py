@@ -117,6 +117,15 @@ def test_layers_too_deeply_woven_stay_at_their_depth():
     assert "<use" not in pc.Drawing((9, 9), layers).to_svg()
 
 
+@pytest.mark.parametrize(("name", "count"), [("panes", 10), ("voxels", 27)])
+def test_outlined_glass_grows_with_its_faces(name, count):
+    small, large = (
+        len(pc.render(SCENES[name](n), shading="flat", outline=True).drawing.to_svg())
+        for n in (count, 8 * count)
+    )
+    assert large < 12 * small
+
+
 def test_each_radial_gradient_has_its_own_circle_for_inkscape():
     root = ElementTree.fromstring(picture(False).drawing.to_svg())
     used = [own for own in root.iter() if own.tag.endswith("radialGradient") and len(own)]

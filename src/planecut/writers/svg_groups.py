@@ -9,8 +9,8 @@ That paints some pieces after others that lie in front of them. Such a piece mak
 The tint is exact: (A atop B) over A over X is A over B over X. Groups are ordered to need little of either.
 
 So where two parts are each in front of the other, as with glass inside glass, the inner one keeps the other's
-tint when that is deleted. Translucent parts that weave through each other hundreds of times keep a group for
-each layer, and a part with both textured and plain faces, or with cut-outs, may have a second.
+tint when that is deleted. Translucent parts that are dozens deep, or weave through each other hundreds of times,
+keep a group for each layer, and a part with both textured and plain faces, or with cut-outs, may have a second.
 """
 
 from collections import Counter
@@ -35,7 +35,8 @@ _BLACK = 0.15
 _CELLS = 256  # Along the longer side of the grid on which overlaps are measured.
 _MOST_MEASURED = 600  # Pieces. Of more, only the boxes are compared.
 _MOST_STRANDS = 64  # Lines that weave through others in more pieces stay where they are.
-_TINTS_EACH, _FEW_TINTS = 6, 300  # A viewer paints each again. Past so many, layers stay at their depth.
+_MOST_LAYERS = 32  # In deeper glass, everything stays at its depth.
+_REPEATS_EACH, _FEW_REPEATS = 6, 600  # Tints and gaps: a viewer paints a piece again for each.
 
 
 @dataclass(eq=False)
@@ -112,14 +113,15 @@ SvgGroup = list[SvgPiece]
 
 def groups_of_parts(drawing: DisplayList, notation: Notation) -> list[SvgGroup]:
     """In the order of painting. The pieces of each have one name, and keep their order."""
-    for gathers_layers in True, False:
+    depth = sum(isinstance(item, Fills) and is_translucent(item) for item in drawing.items)
+    for gathers_layers in (True, False) if depth <= _MOST_LAYERS else ():
         pieces = list(_pieces(drawing, gathers_layers))
         groups = _gathered(pieces, gathers_layers)
         is_shuffled = [piece for group in groups for piece in group] != pieces
         groups = _ordered(groups, _costs(groups) if is_shuffled else {}, notation)
-        if _compensated(groups) or not gathers_layers:
-            break
-    return groups
+        if _compensated(groups, is_limited=depth > 0):
+            return groups
+    return _ordered([[piece] for piece in _pieces(drawing, False)], {}, notation)
 
 
 def _pieces(drawing: DisplayList, gathers_layers: bool) -> Iterator[SvgPiece]:
@@ -288,19 +290,20 @@ def _cheapest(numbers: list[int], costs: dict[tuple[int, int], float]) -> list[i
     return order
 
 
-def _compensated(groups: list[SvgGroup]) -> bool:
+def _compensated(groups: list[SvgGroup], *, is_limited: bool) -> bool:
     """Gives each piece what it must spare and its tints, unless those are too many."""
     count = sum(map(len, groups))
-    allowed = _FEW_TINTS + _TINTS_EACH * count
+    allowed = _FEW_REPEATS + _REPEATS_EACH * count
     for _, front, _, behind in _pairs(groups, in_order=True):
         if not front.is_translucent:
             behind.spared.append(front)
             front.is_undercoated |= behind.is_fixed
         elif count > _MOST_MEASURED or _overlap(front, behind):
             behind.tints.append(front)
-            if (allowed := allowed - (not front.is_ink)) < 0:
-                return False
         else:
             continue
         front.is_referenced = True
+        allowed -= not (front.is_ink and behind.is_fixed)
+        if is_limited and allowed < 0:
+            return False
     return True
