@@ -31,6 +31,15 @@ def test_every_frame_is_the_scene_turned_and_holds_all_of_it(view, ortho):
     assert 0.43 < reach < 0.451
 
 
+def test_view_and_size_stand_in_place_of_a_camera(tmp_path):
+    pc.turntable(SCENE, tmp_path / "asked.png", 1, view="front", size=(40, 30), ortho=True)
+    camera = first_camera(SCENE, Viewpoint("front", ortho=True, size=Size((40, 30))))
+    pc.render(SCENE, camera).save(tmp_path / "expected.png")
+    assert (tmp_path / "asked-000.png").read_bytes() == (tmp_path / "expected.png").read_bytes()
+    with pytest.raises(pc.InputError, match="either a camera or size="):
+        pc.turntable(SCENE, tmp_path / "both.png", 1, CAMERA, size=(40, 30))
+
+
 def test_numbered_frames(tmp_path):
     with ThreadPoolExecutor(2) as executor:
         paths = pc.turntable(SCENE, tmp_path / "spin.svg", 3, CAMERA, executor=executor)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
 from functools import partial
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, Unpack, cast
 
 import numpy as np
 
@@ -19,9 +19,9 @@ from planecut.base.arrays import Bytes, Floats, as_direction, as_number, as_whol
 from planecut.base.atomic import PathLike, check_outputs, write_atomically
 from planecut.display_list.page import PageSize
 from planecut.errors import WriteError
-from planecut.options.declaration import takes_options
+from planecut.options.declaration import declared, takes_options
 from planecut.options.settings import Settings
-from planecut.options.viewpoint import Viewpoint
+from planecut.options.viewpoint import CameraOptions, Viewpoint, viewpoint_for
 from planecut.picture import FORMATS, render
 from planecut.scene.camera import Camera, check_camera
 from planecut.scene.lines import Points
@@ -94,6 +94,10 @@ def frame_paths(path: PathLike, frames: int) -> list[Path]:
     return [whole.with_stem(f"{whole.stem}-{frame:0{digits}}") for frame in range(frames)]
 
 
+class TurntableOptions(CameraOptions, Settings, total=False):
+    pass
+
+
 @takes_options
 def turntable(
     scene: SceneLike,
@@ -105,14 +109,20 @@ def turntable(
     executor: Executor | None = None,
     width: str | None = None,
     height: str | None = None,
-    **options: Unpack[Settings],
+    **options: Unpack[TurntableOptions],
 ) -> list[Path]:
     """Draw one whole turn of the scene about the upright line through its centre, and return the files.
 
+    WebP is lossless and keeps transparency. GIF has 256 colours for all frames together, and is on white
+    unless `background` gives another colour. Frames that an earlier, longer turntable left are kept, with a
+    warning.
+
     Args:
-        path: a .gif or .webp is one animation. Any other format gives numbered frames.
+        path: a .gif or .webp is one looping animation. Any other format gives numbered frames, such as
+            spin-000.svg.
         frames: how many make up the turn.
         camera: that of the first frame. By default the scene's own, or else one that frames all of the turn.
+            `view`, `size` and `ortho` stand in place of it.
         executor: draws the frames. By default they are drawn here, one after another, each on all cores.
         width, height: the size of numbered frames on paper.
         fps: frames a second of an animation.
@@ -123,7 +133,11 @@ def turntable(
     check_camera(camera)
     check_executor(executor)
     check_outputs(paths, scene.sources)
-    camera = camera or first_camera(scene, Viewpoint())
+    viewpoint = viewpoint_for(camera, options)
+    camera = camera or first_camera(scene, viewpoint or Viewpoint())
+    settings = cast(
+        Settings, {name: value for name, value in options.items() if name not in declared(CameraOptions)}
+    )
     PageSize.fitting(camera.size, "px", width, height)
     suffix = paths[0].suffix[1:].lower()
     if suffix in ANIMATED_FORMATS:
@@ -133,12 +147,12 @@ def turntable(
     cameras = orbit(camera, frames, scene.bounds.mean(axis=0))
     run = executor.map if executor else map
     if suffix not in ANIMATED_FORMATS:
-        list(_reported(run(partial(_save_frame, scene, options, width, height), cameras, paths), frames))
+        list(_reported(run(partial(_save_frame, scene, settings, width, height), cameras, paths), frames))
         _warn_of_other_frames(Path(path), paths)
         return paths
-    if suffix == "gif" and options.get("background") is None:
-        options["background"] = "white"  # GIF has no partly transparent pixels for the silhouette.
-    pictures = list(_reported(run(partial(_pixels_of_frame, scene, options), cameras), frames))
+    if suffix == "gif" and settings.get("background") is None:
+        settings["background"] = "white"  # GIF has no partly transparent pixels for the silhouette.
+    pictures = list(_reported(run(partial(_pixels_of_frame, scene, settings), cameras), frames))
     _write_animation(pictures, path, suffix, fps)
     return paths
 
