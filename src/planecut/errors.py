@@ -5,15 +5,15 @@ from types import ModuleType
 
 
 class Error(Exception):
-    """The base of all planecut errors."""
+    """The base of all planecut errors. Each has a message of one line that names the cause."""
 
 
 class InputError(Error, ValueError):
-    """An argument that cannot be used: a wrong shape, a NaN, an unknown name."""
+    """A `ValueError` for an argument that cannot be used: a wrong shape, a NaN, an unknown name."""
 
 
 class ReadError(InputError):
-    """A file that is missing, damaged or of an unknown format."""
+    """A file that is missing, damaged or of an unknown format, or that names a file which it may not read."""
 
 
 class WriteError(Error):
@@ -25,7 +25,7 @@ class LimitError(Error):
 
 
 class MissingExtraError(Error, ImportError):
-    """An optional dependency that is not installed."""
+    """An optional dependency that is not installed. The message names the extra that brings it."""
 
 
 def check_choice(what: str, value: object, choices: tuple[str, ...]) -> None:

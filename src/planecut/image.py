@@ -53,7 +53,14 @@ class GBuffer(NamedTuple):
 
 
 class Image:
-    """Colours and buffers, with the top row first. Each is computed when it is first asked for."""
+    """A picture in pixels, and what lies under each pixel's centre.
+
+    The arrays have the top row first, and each is computed when it is first asked for. `np.asarray` gives
+    `rgba`. Threads may share an image, and it pickles.
+
+    `faces`, `depth` and `normals` ignore lines and points. A translucent face counts, but a wholly clear one,
+    or a hole in a texture, does not. The caps of a section are numbered after the scene's faces.
+    """
 
     def __init__(
         self,
@@ -80,12 +87,17 @@ class Image:
 
     @property
     def rgba(self) -> Bytes:
-        """(height, width, 4), with straight alpha."""
+        """(height, width, 4) uint8, with straight alpha."""
         return self._painted.rgba
 
     @property
     def stats(self) -> dict[str, Any]:
-        """The method, the seconds that the colours took, and the method's own counts, such as "overdraw"."""
+        """The `method`, the `seconds` that the colours took, and the method's own counts.
+
+        The zbuffer, painter and warnock methods count `samples` (in a pixel), `covered` (samples that met a
+        face), `written` (times that a face took or tinted one) and `overdraw` (written over covered). The ray
+        method counts `rays`, `shadow_rays` and `dropped_rays`.
+        """
         return self._painted.counts
 
     @property
@@ -121,11 +133,23 @@ class Image:
         width: Length | None = None,
         height: Length | None = None,
     ) -> None:
-        """Write the format that the suffix names, whole or not at all.
+        """Write an image file or an array, whole or not at all.
+
+        Any buffer can be a .npy, and a .npz holds all four under their names. In image files they are stored
+        so:
+
+        - rgba: losslessly with alpha in .png, .webp, .tif and .tga; on the background or on white in .jpg,
+          .bmp, .gif and .ppm.
+        - depth: as float32 in .tif. In .png it is a 16-bit grey g, which stands for near + (far - near) g /
+          65534, with `near` and `far` in text chunks; 65535 is a miss.
+        - normals: in .png, RGB is (normal + 1) / 2, and a miss is transparent.
+        - faces: as int32 in .tif. In .png, R + 256 G + 65536 B is the face plus one.
 
         Args:
+            path: its suffix names the format.
             buffer: "rgba", "depth", "normals" or "faces".
-            width, height: the size on paper, such as "90mm", which the file keeps as its resolution.
+            width, height: the size on paper, such as "90mm", which a PNG, TIFF, JPEG or BMP keeps as its
+                resolution.
         """
         from planecut.writers.pixels import write_buffers
 
@@ -133,6 +157,7 @@ class Image:
             write_buffers(partial(getattr, self), self.size, path, buffer, width, height)
 
     def to_pillow(self) -> "PIL.Image.Image":
+        """The colours as a Pillow image."""
         import PIL.Image
 
         return PIL.Image.fromarray(self.rgba)

@@ -39,13 +39,17 @@ Result = TypeVar("Result")
 
 @dataclass
 class BatchReport:
-    """A picture is one view of one model in one format, with all its frames."""
+    """What a `batch` did. A picture is one view of one model in one format, with all its frames.
+
+    Attributes:
+        drawn: the number of pictures that were drawn.
+        skipped: the number that an earlier run had finished.
+        failures: why each bad model was not drawn, by the name that it was given under.
+    """
 
     drawn: int = 0
     skipped: int = 0
-    """Pictures that an earlier run had finished."""
     failures: dict[str, str] = field(default_factory=dict)
-    """Why each bad model, by the name that it was given under, was not drawn."""
 
 
 class _Request(NamedTuple):
@@ -100,8 +104,13 @@ def batch(
     A picture is skipped if it is there, and its model, the files that the model names and the options are all
     unchanged. A model whose name another has is called NAME-2, in this run and in later ones.
 
+    Files are compared by size and time, and names that differ only in letter case count as one. A model whose
+    picture would replace a file that any of the models reads is a bad one, unless the batch wrote that file
+    itself. If the batch is killed, its workers end too. Dask hands a dead worker's models to another.
+
     Args:
-        models: anything that `load` takes, and folders, which are searched to any depth.
+        models: anything that `load` takes, and folders, which are searched to any depth for every format but
+            TOML.
         views: named views. By default a scene's own camera, or else iso, as `NAME-view`.
         size, fov, ortho, up: as for `Camera.fit`. The size may also be one on paper, such as "90x60mm".
         lights: in place of each scene's own.
@@ -110,6 +119,7 @@ def batch(
         root: as for `load`.
         executor: runs one task for each model, and must see the same files. By default, processes on this
             machine do, `threads` of them.
+        folder: for the pictures, and for the record of what was drawn. It takes one batch at a time.
     """
     names: list[Any] = [str(view).lower() for view in _as_list(views, "views")]
     suffixes = [str(suffix).lower().removeprefix(".") for suffix in _as_list(formats, "formats")]

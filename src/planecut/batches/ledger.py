@@ -1,4 +1,10 @@
-"""What a folder of batch output holds: which model has which name, and what each picture was made from."""
+"""What a folder of batch output holds: which model has which name, and what each picture was made from.
+
+The record is an SQLite database whose `user_version` is 1. `models` has a row for each source, with the name
+that its pictures get, that name and its stem in folded case, and its number among the models of that stem.
+`pictures` has a row for each picture, with a recipe that stands for the options and planecut's version, and
+as JSON the `Stamps` of the files that it was made from and into.
+"""
 
 import json
 import os

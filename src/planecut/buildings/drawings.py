@@ -61,11 +61,17 @@ def plan(
 ) -> Picture:
     """A storey, cut level and seen from above.
 
+    Walls, slabs, roofs, columns, beams, footings and ramps are joined, and where they are cut they make one
+    region. All else is thinly outlined. A door is drawn open, with its swing, if the file says how it is
+    hinged.
+
     Args:
+        building: what `load` makes of an IFC file, or any scene.
         storey: one of `building.storeys`: by default the ground floor, or a plain scene's lowest point.
         height: of the cut over the floor, in the model's unit: 1.2 m by default.
         labels: whether rooms get their names and areas, and north its arrow.
         time, place: for the shadows of the `sun`. The place is by default the site's.
+        scale: on paper and in a DXF, such as "1:50".
     """
     whole = as_scene(building)
     scene, survey, per_millimetre = _without_grounds(whole), survey_of(whole), _per_millimetre(whole)
@@ -109,8 +115,11 @@ def elevation(
     """A side of a building, seen square on; or with a `section`, a cut through it.
 
     Args:
-        side: the one that faces most nearly that way. By default the front, or the one that is cut open.
+        building: what `load` makes of an IFC file, or any scene.
+        side: "south", "east", "north" or "west", for the side that faces most nearly that way; or "front",
+            "right", "back" or "left". By default the front, or the one that is cut open.
         time, place: for the shadows of the `sun`. The place is by default the site's.
+        scale: on paper and in a DXF, such as "1:50".
     """
     whole = as_scene(building)
     scene, section = _without_grounds(whole), with_section_of(whole, options)["section"]

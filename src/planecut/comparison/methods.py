@@ -46,12 +46,14 @@ _AROUND = [
 
 
 class Comparison:
-    """See `planecut.compare`.
+    """What `planecut.compare` finds.
 
     Attributes:
-        trials: by the method's name.
+        trials: by the method's name, its picture `rgba`, its `wrong` pixels as a mask, its `seconds` and its
+            `overdraw`.
         refusals: why a method that is not among them could not draw this view.
-        indexes: the figures of each kind of `Index`.
+        indexes: for each kind of `Index`, its build time and memory, the nodes and triangles that a ray
+            tests, and rays a second.
     """
 
     def __init__(self, scene: Scene, camera: Camera, cull: bool, threads: int | None) -> None:
@@ -82,7 +84,7 @@ class Comparison:
         return sheet_of(self.camera.size, {name: self.trials.get(name) for name in METHODS}, self.indexes)
 
     def save(self, path: PathLike) -> None:
-        """Write the sheet in the pixel format that the suffix names."""
+        """Write the sheet of all pictures and figures to `path`, as an image such as a PNG."""
         from planecut.writers.pixels import write_colors
 
         with protecting(self.scene.sources):
@@ -105,6 +107,10 @@ def compare(
     scene: SceneLike, camera: Camera | None = None, **options: Unpack[VisibilityOptions]
 ) -> Comparison:
     """Draw one view by every method, and measure every kind of index. Print the result, or save its sheet.
+
+    A pixel is wrong if its face differs from the exact view's, and no boundary lies within 0.01 px of its
+    centre. Faces whose texture has holes are not judged, and exact shapes are compared as their meshes. Rays
+    cast no shadows here, so that all methods are timed on the same picture, each from a cold start.
 
     Args:
         camera: by default the scene's own, or else one that frames it in 400 x 400 pixels.

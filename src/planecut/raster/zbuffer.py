@@ -1,4 +1,8 @@
-"""The z-buffer: each sample goes to the nearest face."""
+"""The z-buffer: each sample goes to the nearest face.
+
+Colours, normals and textures are interpolated in perspective, and textures are filtered trilinearly. A line
+is depth-tested along its middle, once a pixel, and painted at full width.
+"""
 
 from collections.abc import Sequence, Sized
 from functools import cached_property
@@ -66,12 +70,13 @@ class Rasterizer:
         style: Style = "shaded",
         **options: Unpack[RasterizerOptions],
     ) -> None:
-        """A z-buffer; `planecut.render` takes other methods.
+        """It uses a z-buffer; `planecut.render` takes other methods.
 
         Args:
-            scene: what stays where it is. With `order="bsp"` it is drawn front to back, with no depth test.
-            moving: objects that each frame may place anew; they are drawn by depth. Their faces are numbered
-                after the scene's.
+            scene: what stays where it is. With `order="bsp"` it is drawn front to back from its tree, so the
+                first opaque face to reach a sample keeps it. Otherwise it is drawn by depth.
+            moving: objects that each frame may place anew. They are drawn by depth, and their faces are
+                numbered after the scene's.
         """
         if not isinstance(moving, list | tuple):
             raise InputError(f"moving must be a list of objects, not {type(moving).__name__}")
@@ -88,6 +93,7 @@ class Rasterizer:
         """One frame.
 
         Args:
+            camera: the view of this frame.
             poses: a 4 x 4 matrix for each moving object. By default they stand where they were made.
         """
         if not isinstance(camera, Camera):

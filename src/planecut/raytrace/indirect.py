@@ -2,6 +2,9 @@
 
 That is an irradiance cache (Ward, Rubinstein and Clear 1988). Each point casts its rays once, and every
 further bounce only looks up the points nearest to their hits.
+
+Glowing faces alone light a scene without lights if they would give 0.02 when spread over all faces. Their
+bounced light then stands in for the ambient light, and a dim room is brightened up to eight times.
 """
 
 import numpy as np

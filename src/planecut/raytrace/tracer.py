@@ -3,6 +3,10 @@
 A ray carries a weight, the part of its sample's colour that it decides. A face keeps some of that for its
 own lit colour, and hands the rest to a mirrored and a transmitted ray. Translucent faces that bend nothing
 start no new ray: the layers along the old one are composited, so coplanar ones all show, in their order.
+
+After the last bounce, mirrors show their own colour and glass bends nothing. A ray enters glass at a face's
+front and leaves at its back, into air. Through glass a transparent background stays transparent. `cull`
+applies to rays from the eye only.
 """
 
 from collections import Counter

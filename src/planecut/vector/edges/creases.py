@@ -5,6 +5,9 @@ sharpest fold ahead, for as long as that either stands out from the surface arou
 
 A scan or a subdivided surface passes any threshold here and there, where it merely bends tightly. Unless a
 threshold was asked for, those spurious creases are left out.
+
+A fading crease is followed down to a thirtieth of the threshold. Spurious ones are groups of short folds with
+many loose ends and a mean angle under 60 degrees, on a surface that is curved beside them.
 """
 
 import numpy as np

@@ -1,4 +1,8 @@
-"""Every edge of a surface as a fold between two triangles, its wings. Nothing here relies on winding."""
+"""Every edge of a surface as a fold between two triangles, its wings. Nothing here relies on winding.
+
+Welding closes seams and T-junctions as wide as the faces' rounding, and ignores faces without area. A
+polygon's diagonals are drawn only where it is warped and one is its silhouette.
+"""
 
 from functools import cached_property
 

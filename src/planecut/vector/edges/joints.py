@@ -5,6 +5,9 @@ runs through it. Seen along the edge, the wings are a fan, and a joint's fan has
 
     ------o------     the flush faces, with nothing on this side
           ||          the faces by which the solids touch
+
+Flush faces may be 0.1 degrees out of line. Within one part a joint has no line, and between two it is of the
+kind `part`.
 """
 
 from collections.abc import Callable

@@ -51,7 +51,9 @@ class Segments(NamedTuple):
     ends: Floats
     """(n, 2, 2), in the picture."""
     hidden: Bools
+    """Whether it is behind a face."""
     kinds: NDArray[np.str_]
+    """Its kind of line, such as "crease"."""
     parts: Indices
     """Places in `scene.part_names`. Where two parts meet, that of the first face."""
     faces: Indices
@@ -64,12 +66,11 @@ class Segments(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Edges:
-    """What `planecut.edges` finds. No stretch of the picture is in it twice.
+    """What `planecut.edges` finds, in pixels from the picture's top-left corner.
 
-    Attributes:
-        network: the straight pieces.
-        rows: each piece's place in `curves`.
-        layers: each piece's layer, as the kernel counts them.
+    No stretch of the picture is in it twice. Lines within four millionths of the picture's size of each other
+    are one, whose kind is the first of theirs in the manual's table, and a visible line replaces a hidden
+    one.
     """
 
     model: EdgeModel
@@ -77,8 +78,11 @@ class Edges:
     ellipses: Ellipses
     curves: FeatureLines
     network: Network
+    """The straight pieces."""
     rows: Indices
+    """Each piece's place in `curves`."""
     layers: Indices
+    """Each piece's layer, as the kernel counts them."""
     dots: Floats
     """(n, 2): the scene's points that are in the picture."""
     dot_layers: Indices
@@ -133,6 +137,7 @@ class Edges:
 
     @property
     def size(self) -> tuple[int, int]:
+        """The picture's width and height."""
         return self.camera.size
 
     def true_curves(self, is_filled: bool = False) -> Ints:
@@ -197,6 +202,7 @@ class Edges:
 
     @property
     def hidden_segments(self) -> list[Indices]:
+        """The same for each hidden polyline."""
         return split_runs(self._hidden.links, self._hidden.offsets)
 
     @property
@@ -206,10 +212,12 @@ class Edges:
 
     @property
     def hidden_points(self) -> Floats:
+        """(n, 2): the scene's points that are behind a face."""
         return self.dots.compress(self.dot_layers == HIDDEN, axis=0)
 
     @cached_property
     def segments(self) -> Segments:
+        """Every straight piece, with its kind and where it came from."""
         curves, body, section = (
             self.curves.take(self.rows.astype(np.int64)),
             self.model.body,
@@ -237,7 +245,12 @@ class Edges:
         return np.concatenate([body.face_parts, of_lines])[indices]
 
     def select(self, kind: str | Iterable[str] = KINDS, part: str | Iterable[str] | None = None) -> "Edges":
-        """Only the lines of one or several kinds, and of one or several parts."""
+        """The same lines, but only some of them.
+
+        Args:
+            kind: one kind of line or several, such as "silhouette".
+            part: the name of one part, or several. A line between two parts belongs to both.
+        """
         names, body = self.model.body.part_names, self.model.body
         kinds = _indices("kind of line", kind, KINDS)
         parts = _indices("part", names if part is None else part, names)

@@ -3,6 +3,9 @@
 This is for the meshes of B-reps, and for the pins and holes of any mesh that fit each other. A line is drawn
 where the true surface has it, but the facets are what hides it. So it has a probe, a copy that stands clear
 of the facets beside it, and is visible wherever that is.
+
+Two CAD faces are tangent if they differ by less than half a degree. The joins between the halves of one
+cylinder, cone, sphere or torus get no line, and parts that fit show no crossings of their facets.
 """
 
 from functools import cached_property

@@ -1,4 +1,9 @@
-"""Circles and ellipses in the picture: which lines are on one, and the arcs that they make up."""
+"""Circles and ellipses in the picture: which lines are on one, and the arcs that they make up.
+
+They are written as such in SVG and DXF, and as Béziers in PDF. A B-rep's other curves are fitted with arcs
+and Béziers, to within 0.4 px. A plain mesh's ring becomes a circle if it is seen along its axis in a line
+style, or if its facets are within half a pixel of it.
+"""
 
 from typing import NamedTuple
 
