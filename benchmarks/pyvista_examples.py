@@ -4,6 +4,7 @@ import contextlib
 import doctest
 import importlib
 import io
+import os
 import pkgutil
 import random
 import re
@@ -15,7 +16,7 @@ from unittest import mock
 import numpy as np
 import pyvista as pv
 
-WINDOW = 400, 300
+WINDOW = tuple(map(int, os.environ.get("PLANECUT_WINDOW", "400x300").split("x")))
 
 _PLOTS = re.compile(r"\bplot\w*\(|\.show\(")
 # These fetch files, draw charts, or start a server or another program.
@@ -86,7 +87,7 @@ def screenshots(plotter):
     styles = {style: style.GetOpacity() for prop in props for style in _text_styles(prop)}
     parts = [part for prop in props for part in (prop.GetParts() if prop.IsA("vtkPropAssembly") else [prop])]
     notes = [part for part in parts if any(map(part.IsA, _TEXTS)) and part.GetVisibility()]
-    if not styles:
+    if not styles and not notes:
         return whole, whole
     for style in styles:
         style.SetOpacity(0)

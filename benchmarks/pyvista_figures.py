@@ -1,7 +1,8 @@
 """PyVista's own docstring examples, against its screenshots; and the time for a million faces.
 
-It takes a sample of 30. In the environment, PLANECUT_EXAMPLES names another number, or "all", and
-PLANECUT_SHEETS a folder that gets contact sheets and keeps the screenshots for the next run.
+It takes a sample of 30. In the environment, PLANECUT_EXAMPLES names another number, or "all";
+PLANECUT_WINDOW another size than 400x300; and PLANECUT_SHEETS a folder that gets contact sheets, and keeps
+the screenshots for the next run at that size.
 """
 
 import logging

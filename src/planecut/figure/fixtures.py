@@ -76,7 +76,7 @@ class Plate(NamedTuple):
         return Block(Block.of([*layers, block]).items, box)
 
 
-class Artwork(NamedTuple):
+class ReadyMade(NamedTuple):
     """Items that are in their places already."""
 
     block: Block

@@ -16,7 +16,7 @@ from planecut.base.files import warn
 from planecut.closed_plotters import Contents, contents_of
 from planecut.errors import InputError
 from planecut.figure.page import Page
-from planecut.importers.vtk.window import Window
+from planecut.importers.vtk.window import RenderWindow
 
 _USUAL_SIZE = 300, 300
 
@@ -39,7 +39,7 @@ def page_of(figure: Any, size: tuple[int, int] | None) -> Page:
     width, height = (
         np.rint(shares * (contents.size if all(contents.size) else _USUAL_SIZE)).astype(int).tolist()
     )
-    window = Window(contents, size or (width, height), plotter, is_alone)
+    window = RenderWindow(contents, size or (width, height), plotter, is_alone)
     page, things = window.page(), window.omissions.things
     if not page.viewports:
         raise InputError("this window has no renderer that draws anything")

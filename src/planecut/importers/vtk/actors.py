@@ -36,7 +36,7 @@ from planecut.scene.textures import Texture
 _CIRCLE = np.column_stack([np.cos(turns := np.linspace(0, -2 * np.pi, 24, endpoint=False)), np.sin(turns)])
 
 
-class _Leaf(NamedTuple):
+class _DataBlock(NamedTuple):
     """A data set, with what it has inherited if it is a block of another."""
 
     data: Vtk
@@ -68,7 +68,7 @@ class Actors:
         attributes = getattr(mapper, "GetCompositeDataDisplayAttributes", lambda: None)()
         found = [
             item
-            for leaf in _leaves(_Leaf(data), attributes)
+            for leaf in _leaves(_DataBlock(data), attributes)
             for item in self._of_leaf(actor, leaf, matrix, data.IsA("vtkCompositeDataSet"))
         ]
         planes = mapper.GetClippingPlanes() or ()
@@ -94,7 +94,7 @@ class Actors:
         own.Update()
         return own.GetOutput()
 
-    def _of_leaf(self, actor: Vtk, leaf: _Leaf, matrix: Floats, is_block: bool) -> Iterator[Geometry]:
+    def _of_leaf(self, actor: Vtk, leaf: _DataBlock, matrix: Floats, is_block: bool) -> Iterator[Geometry]:
         mapper, front, back = actor.GetMapper(), actor.GetProperty(), actor.GetBackfaceProperty()
         is_instanced = mapper.IsA("vtkGlyph3DMapper") or mapper.IsA("vtkPointGaussianMapper")
         if not leaf.data.IsA("vtkDataSet"):
@@ -241,7 +241,7 @@ def placement(prop: Vtk, stage: Stage) -> Floats:
     return matrix_of(prop.GetMatrix())
 
 
-def _leaves(leaf: _Leaf, attributes: Vtk, is_visible: bool = True) -> Iterator[_Leaf]:
+def _leaves(leaf: _DataBlock, attributes: Vtk, is_visible: bool = True) -> Iterator[_DataBlock]:
     data = leaf.data
     if attributes is not None:
         if attributes.HasBlockVisibility(data):

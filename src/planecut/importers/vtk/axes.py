@@ -8,7 +8,7 @@ import numpy as np
 from planecut.base.arrays import Floats, Ints, normalized
 from planecut.figure.axes import Axis, BoxAxes
 from planecut.figure.blocks import as_text, corners_of, filled, stroked
-from planecut.figure.fixtures import Artwork, Fixture
+from planecut.figure.fixtures import Fixture, ReadyMade
 from planecut.figure.ticks import round_ticks
 from planecut.importers.vtk.arrays import Vtk
 from planecut.importers.vtk.flat import pen_of
@@ -153,7 +153,7 @@ def ruler(
         minor = [a + (b - a) * step / count for a, b in pairwise(feet) for step in range(1, count)]
         lines += [np.array([foot, foot + normal * length]) for foot in feet]
         lines += [np.array([foot, foot + normal * actor.GetMinorTickLength()]) for foot in minor]
-    yield Artwork(stroked(lines, pen_of(actor.GetProperty()), "axes"))
+    yield ReadyMade(stroked(lines, pen_of(actor.GetProperty()), "axes"))
 
     def size_of(text: str, style: Vtk, factor: float) -> int:
         if actor.GetUseFontSizeFromProperty():
@@ -203,7 +203,7 @@ def legend_scale(actor: Vtk, stage: Stage) -> Iterator[Fixture]:
     if actor.GetLegendVisibility():
         xs5 = np.linspace(width / 3, 2 * width / 3, 5)
         for number, x in enumerate(xs5[:-1]):
-            yield Artwork(
+            yield ReadyMade(
                 filled(
                     [corners_of([(x, height - 20), (xs5[number + 1], height - 10)])],
                     ("black", "white")[number % 2],

@@ -8,7 +8,7 @@ from planecut.base.arrays import Floats, groups_of
 from planecut.base.pens import Pen
 from planecut.display_list.items import Polygons
 from planecut.figure.blocks import Block, box_of, corners_of, stroked
-from planecut.figure.fixtures import Artwork
+from planecut.figure.fixtures import ReadyMade
 from planecut.figure.page import Viewport
 from planecut.geometry.paths import Paths
 from planecut.importers.vtk.arrays import PolyData, Vtk, input_of
@@ -54,7 +54,7 @@ def artwork(
     return Block.of(blocks)
 
 
-def flat_actor(actor: Vtk, stage: Stage) -> Iterator[Artwork | Viewport]:
+def flat_actor(actor: Vtk, stage: Stage) -> Iterator[ReadyMade | Viewport]:
     """One with a `vtkPolyDataMapper2D`. With a texture it is a scene, in a viewport of its own."""
     mapper, style = actor.GetMapper(), actor.GetProperty()
     if (source := input_of(mapper)) is None or not source.GetNumberOfCells():
@@ -67,7 +67,7 @@ def flat_actor(actor: Vtk, stage: Stage) -> Iterator[Artwork | Viewport]:
     pen, texture = pen_of(style), getattr(actor, "GetTexture", lambda: None)()
     if texture is None or data.uv is None or not len(data.polygons.numbers):
         coloring = Palettes().coloring(mapper, source, style.GetOpacity())
-        yield Artwork(artwork(data, places, pen, _NAME, coloring, style.GetPointSize()))
+        yield ReadyMade(artwork(data, places, pen, _NAME, coloring, style.GetPointSize()))
         return
     (x, y), (corners, offsets, _) = np.divide(stage.size, 2), data.polygons
     material = Material(texture_of(texture), emission=1)

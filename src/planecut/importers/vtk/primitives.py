@@ -84,7 +84,8 @@ class Primitives:
         mesh = self._mesh(flat, sides)
         has_own_width = not getattr(style, "GetUseLineWidthForEdgeThickness", lambda: True)()
         width = (style.GetEdgeWidth() if has_own_width else style.GetLineWidth()) * self._stage.ink
-        opacity = getattr(style, "GetEdgeOpacity", lambda: 1)() * style.GetOpacity()
+        # VTK's edges take the place of a translucent face's colour. Strokes lie over it, so they are fainter.
+        opacity = getattr(style, "GetEdgeOpacity", lambda: 1)() * style.GetOpacity() ** 2
         if not (style.GetEdgeVisibility() and width > 0 and opacity > 0):
             yield mesh
             return

@@ -7,7 +7,7 @@ from vtkmodules.vtkRenderingCore import vtkPropCollection
 
 from planecut.base.arrays import Floats
 from planecut.figure.blocks import corners_of, stroked
-from planecut.figure.fixtures import Artwork, Fixture
+from planecut.figure.fixtures import Fixture, ReadyMade
 from planecut.figure.page import Viewport
 from planecut.importers.vtk import axes, keys, labels, text
 from planecut.importers.vtk.actors import Actors, placement
@@ -87,7 +87,7 @@ class Props:
         stage, mapper = self._stage, actor.GetMapper()
         if actor.IsA("vtkCaptionActor2D"):
             captions, lines = text.caption_actor(actor, stage)
-            yield Artwork(stroked(lines, pen_of(actor.GetProperty()), "text"))
+            yield ReadyMade(stroked(lines, pen_of(actor.GetProperty()), "text"))
             yield from captions
         elif mapper is None:
             self._leave_out(actor)

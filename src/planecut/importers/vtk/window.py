@@ -51,7 +51,7 @@ class _Layer(NamedTuple):
         return np.array([np.min(boxes, axis=0)[0], np.max(boxes, axis=0)[1]])
 
 
-class Window:
+class RenderWindow:
     """What a render window holds, at a size.
 
     Args:
