@@ -159,6 +159,13 @@ def test_scalars_get_the_lookup_tables_colours(plotter, mapping):
     assert np.abs(colors_at(plotter, *[(2 * share - 1, 0) for share in shares]) - 255 * truth).max() < 8
 
 
+def test_colours_that_are_blended_reach_the_ends_of_the_table(plotter):
+    plane = pv.Plane(**SQUARE)
+    style = {"cmap": ["blue", "lime", "red"], "interpolate_before_map": False, "show_scalar_bar": False}
+    plotter.add_mesh(plane, scalars=plane.points[:, 0], **style)
+    assert np.abs(colors_at(plotter, (0.5, 0)) - (192, 0, 63)).max() < 6
+
+
 def test_cell_colours_opacity_and_transforms(plotter):
     plane = pv.Plane(**SQUARE | {"i_resolution": 2})
     plane.cell_data["rgb"] = np.array([(255, 0, 0), (0, 0, 255)], np.uint8)
@@ -291,10 +298,11 @@ def test_nothing_is_dropped_in_silence(caplog):
     plotter.add_mesh(grid.outline())
     with pytest.raises(pc.InputError, match="cannot draw a volume rendering"):
         pc.render(plotter)
-    plotter.add_mesh(pv.Cube())
+    plotter.add_mesh(pv.Cube()).mapper.SetRelativeCoincidentTopologyPolygonOffsetParameters(0, -20000)
     plotter.enable_eye_dome_lighting()
     pc.render(plotter)
     assert "a volume rendering (vtkVolume) has no vector form" in caplog.text
+    assert "at its true depth" in caplog.text
     assert "eye-dome lighting is a screen-space effect" in caplog.text
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
+from vtkmodules.vtkCommonCore import reference
 from vtkmodules.vtkRenderingCore import vtkProperty
 
 from planecut.base.arrays import Floats
@@ -33,6 +34,7 @@ from planecut.scene.scene import Scene
 from planecut.scene.section import cut
 from planecut.scene.textures import Texture
 
+_ON_TOP = -1000  # A depth offset past this does more than settle ties.
 _CIRCLE = np.column_stack([np.cos(turns := np.linspace(0, -2 * np.pi, 24, endpoint=False)), np.sin(turns)])
 
 
@@ -65,6 +67,9 @@ class Actors:
         shaders = actor.GetShaderProperty()
         if shaders.HasFragmentShaderCode() or getattr(shaders, "GetNumberOfShaderReplacements", int)():
             self._stage.omissions.note("an actor's own shader code is not run")
+        mapper.GetRelativeCoincidentTopologyPolygonOffsetParameters(reference(0.0), offset := reference(0.0))
+        if offset < _ON_TOP:
+            self._stage.omissions.note("an actor that VTK draws over all others is drawn at its true depth")
         attributes = getattr(mapper, "GetCompositeDataDisplayAttributes", lambda: None)()
         found = [
             item

@@ -191,6 +191,8 @@ def built(table: Vtk) -> Vtk:
             getattr(own, f"Set{name}")(getattr(table, f"Get{name}")())
     if not own.IsA("vtkLookupTable") or not own.GetTable().GetNumberOfTuples():
         own.Build()
+    if own.IsA("vtkLookupTable"):
+        own.BuildSpecialColors()  # Those of the highest value, of what is beyond the range, and of NaN.
     return own
 
 
