@@ -12,7 +12,6 @@ import planecut as pc
 from planecut.motion import GroundPlanner, Planner, overlaps
 
 PATHS, EDITS = 100, 40
-RELEASED_SECONDS = 13.6  # For the paths of a disc, on the machine of docs/benchmarks.md.
 
 
 def gait_of(level):
@@ -78,10 +77,7 @@ def dungeon_rows():
     for body, job in jobs.items():
         seconds = best_time(lambda job=job: find_all(*job()), 3)
         what = f"{PATHS} paths of {body} through a 64 x 48 dungeon, with a new planner"
-        if body == "a disc":
-            yield Row(what, seconds, RELEASED_SECONDS, against="version 0.1.0, as recorded", speedup=20)
-        else:
-            yield Row(what, seconds)
+        yield Row(what, seconds, at_most=0.68 if body == "a disc" else None)
     crowd, wishes = pc.Walker(tree, np.repeat(pairs[:, 0], 10, axis=0), **gait), rng.normal(size=(1000, 3))
     yield Row("A frame of 1,000 walkers, 1 thread", best_time(lambda: crowd.move(wishes, 1 / 60)))
 
