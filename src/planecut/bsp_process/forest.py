@@ -35,12 +35,14 @@ class _Forest(BaseEstimator):  # type: ignore[misc]
     ) -> None:
         """
         Args:
-            n_candidates: cuts drawn from the process at each node, of which the best for the targets is made.
-                With 1, a tree is a plain sample of the process.
+            n_estimators: the number of trees. Each sees all samples.
+            n_candidates: cuts drawn from the process at each node, of which the one that most lowers variance
+                or Gini impurity is made. With 1, a tree is a plain sample of the process.
             budget: the time at which cutting stops, with features scaled to a standard deviation of 1.
             max_cuts: a tree keeps only this many of its earliest cuts.
             min_samples_split: a node with fewer samples is not cut, nor is one whose targets are all equal.
             directions: "oblique", or "axes" for the Mondrian process.
+            random_state: a seed or a `RandomState`, as in scikit-learn.
             threads: by default, the cores that the process may use. The forest is the same on any number.
         """
         self.n_estimators = n_estimators
@@ -106,10 +108,18 @@ class BSPForestRegressor(RegressorMixin, _Forest):  # type: ignore[misc]
     """The mean of many trees whose cuts are each oblique in two features."""
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Grow the trees. Afterwards `n_cuts_` has the number of cuts in each.
+
+        Args:
+            X: (n, features), dense and without NaN.
+            y: (n,) values.
+            sample_weight: (n,); by default all count alike.
+        """
         features, values = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
         return self._grow(features, values.astype(np.float64)[:, None], sample_weight)
 
     def predict(self, X: ArrayLike) -> Floats:
+        """The mean of the trees' values for each row of `X`."""
         return self._mean(X)[:, 0]
 
 
@@ -117,15 +127,24 @@ class BSPForestClassifier(ClassifierMixin, _Forest):  # type: ignore[misc]
     """The mean vote of many trees whose cuts are each oblique in two features."""
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Grow the trees. Afterwards `n_cuts_` has the number of cuts in each.
+
+        Args:
+            X: (n, features), dense and without NaN.
+            y: (n,) labels.
+            sample_weight: (n,); by default all count alike.
+        """
         features, labels = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(labels)
         self.classes_, numbers = np.unique(labels, return_inverse=True)
         return self._grow(features, np.eye(len(self.classes_))[numbers], sample_weight)
 
     def predict_proba(self, X: ArrayLike) -> Floats:
+        """For each row of `X`, the chance of each of `classes_`."""
         return self._mean(X)
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """The likeliest label for each row of `X`."""
         likeliest = self._mean(X).argmax(axis=1)
         labels: NDArray[Any] = self.classes_[likeliest]
         return labels

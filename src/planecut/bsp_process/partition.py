@@ -75,6 +75,7 @@ class Partition:
 
     @property
     def areas(self) -> Floats:
+        """The area of each cell."""
         return self._leaves.signed_areas()
 
     @property
@@ -100,11 +101,14 @@ class Partition:
         return numbers[nodes]
 
     def at(self, time: float) -> "Partition":
-        """With only the cuts that had been made by then: a sample for that smaller budget."""
+        """With only the cuts that had been made by that `time`: a sample for that smaller budget."""
         return self._replayed(self.polygon, as_number(time, "time", 0))
 
     def restricted(self, polygon: ArrayLike) -> "Partition":
-        """What is seen through a convex window within the polygon."""
+        """What is seen through a convex window within the polygon.
+
+        It is distributed as a sample that was drawn in the window.
+        """
         return self._replayed(as_convex(polygon), np.inf)
 
     def drawing(self, colors: Colors | None = None, *, width: float = 600) -> Drawing:

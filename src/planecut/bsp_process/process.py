@@ -27,9 +27,10 @@ class BSPProcess:
     across that width. The two pieces go on alone.
 
     Args:
+        budget: the time at which cutting stops.
         weight: favours directions of the normal, and scales the rate with them. A function of an array of
             degrees in (0, 180]; or {degrees: weight} for those directions alone; or "axes", which is
-            {90: 1, 180: 1} and gives the Mondrian process.
+            {90: 1, 180: 1} and gives the Mondrian process. A function is read every half degree.
     """
 
     def __init__(self, budget: float, weight: Weight = None) -> None:
@@ -40,21 +41,30 @@ class BSPProcess:
     def with_mean_cells(
         cls, count: float, polygon: ArrayLike = UNIT_SQUARE, weight: Weight = None
     ) -> "BSPProcess":
-        """The process whose budget gives this many cells on average."""
+        """The process with this `weight` whose budget cuts the `polygon` into `count` cells on average."""
         cuts = as_number(count, "count", 1) - 1
         linear, square = Prior(1, directions_of(weight)).growth(as_convex(polygon))
         return cls(2 * cuts / (linear + math.sqrt(linear**2 + 4 * square * cuts)), weight)
 
     @property
     def budget(self) -> float:
+        """The time at which cutting stops."""
         return self._prior.budget
 
     def mean_cells(self, polygon: ArrayLike = UNIT_SQUARE) -> float:
-        """Without a weight, 1 + budget * perimeter + pi * budget ** 2 * area."""
+        """The mean number of cells in a convex `polygon`.
+
+        Without a weight, it is `1 + budget * perimeter + pi * budget ** 2 * area`.
+        """
         return self._prior.mean_cells(as_convex(polygon))
 
     def sample(self, polygon: ArrayLike = UNIT_SQUARE, seed: Seed = 0) -> Partition:
-        """One partition of a convex polygon, given as (k, 2) corners. A seed of None is a fresh one."""
+        """One partition.
+
+        Args:
+            polygon: (k, 2) corners of a convex one; by default the unit square.
+            seed: a number, a NumPy `Generator`, or None for a fresh one.
+        """
         corners, rng, directions = as_convex(polygon), _generator(seed), self._prior.directions
         check_cell_count(self._prior.mean_cells(corners))
 
@@ -80,6 +90,9 @@ class BSPProcess:
         threads: int | None = None,
     ) -> PointPosterior:
         """The posterior, when each cell has its own odds for the labels of the points in it.
+
+        A sweep redraws the subtrees at one depth, with the depths taking turns, and then moves each cut by a
+        Metropolis step. The prior's mean number of cells may be the root of `limits.MAX_PROCESS_CELLS`.
 
         Args:
             points, labels: (n, 2), and (n,) numbers or strings. There may be none.
@@ -109,7 +122,8 @@ class BSPProcess:
 
         In a sparse matrix, what is not stored is 0. Each row has a hidden x and each column a hidden y in
         the unit square, and each cell there has its own chance of a link.
-        The options are those of `fit_points`.
+
+        `concentration`, `sweeps`, `chains`, `particles`, `seed` and `threads` are those of `fit_points`.
         """
         schedule = Schedule(sweeps, chains, particles, _generator(seed), threads)
         return fit_links(self._prior, matrix, concentration, schedule)

@@ -1,4 +1,17 @@
-"""Trees in files: a ZIP of NumPy arrays, one of them a JSON header. See docs/bsp.md for the format.
+"""Trees in files: a ZIP of NumPy arrays, which `np.load` opens. Version 1 has these arrays:
+
+    header: JSON as bytes, with format, version, dimensions, options, objects, up and unit.
+    planes: for each node, its normal, offset and thickness.
+    links: for each node, its front child, back child and count of fragments.
+    fragments: for each fragment, its triangle and count of corners.
+    points: those corners, in 3D.
+    simplices, faces: the triangles or segments, and each one's face within its object.
+    precision, face_precision: three distances for each of those, and for each face. If they are absent, they
+        are measured from the coordinates.
+    mesh_sizes, vertices, face_sizes, corners, colors: the meshes.
+    clusters, visible: only if `pvs` was called. Each leaf's row, and in each row a bit for each face, lowest
+        first.
+    order, regions: the options `order` and `reserve`.
 
 The core trusts its arrays, so every number that it will index with is checked here.
 """

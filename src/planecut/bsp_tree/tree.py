@@ -27,6 +27,9 @@ _Pickled = tuple[dict[str, Any], list[tuple[Mesh, ...]], Scene, int | None]
 class BSPTree(BSP):
     """A binary space partition of polygons in 3D, or of segments in 2D.
 
+    Queries take points of shape (..., d), and give answers of shape (...). Faces without area, and segments
+    without length, have no fragments.
+
     Args:
         geometry: a mesh or scene, or (n, 2, 2) segments. A segment's front is on its right.
         dimensions: 2 for a tree that starts without geometry and will take segments.
@@ -38,10 +41,15 @@ class BSPTree(BSP):
             "axis": axis planes alone, down to `leaf_size`.
         seed: the same seed gives the same tree, on any number of threads.
         candidates: faces tried in each cell; 8 by default, and 32 in 2D.
-        balance: a plane costs `balance * abs(front - back) + (1 - balance) * cuts`.
-        leaf_size, max_depth: a cell with this many fragments, or at this depth, stays a leaf and holds them.
+        balance: a plane costs `balance * abs(front - back) + (1 - balance) * cuts`. The default is 0.05, and
+            0.03 in 2D. "random" and "given" take neither this nor `candidates`.
+        leaf_size: a cell with no more fragments than this stays a leaf and holds them. The default is 0,
+            and 16 for "axis".
+        max_depth: so does a cell at this depth.
         order: face numbers, which split before those that are left out.
-        tolerance: the distance within which faces are coplanar. By default it covers float32 input.
+        tolerance: the distance within which faces are coplanar. By default each face has its own, which
+            covers the rounding of its coordinates. A fragment may pass a plane by that much, rather than
+            shed a sliver. 0 leaves only float64 rounding.
         reserve: a box (low, high), or several. They are fenced off first, so that what moves within one is
             never cut by the planes of faces outside it.
         threads: for building and for queries; by default, the cores that the process may use.
@@ -77,9 +85,9 @@ class BSPTree(BSP):
         shape: "Shape | None" = None,
         threads: int | None = None,
     ) -> Floats:
-        """The position that a body reaches when faces deflect it.
+        """The position that a body reaches when faces deflect it. See `planecut.motion.slide`.
 
-        `radius`, `shape` and `threads` are those of `sweep`.
+        The arguments `start`, `end`, `radius`, `shape` and `threads` are those of `sweep`.
         """
         from planecut.motion import slide
 
@@ -89,7 +97,9 @@ class BSPTree(BSP):
         """The solid's surface in fewer triangles, with its colours and parts. It needs the extra `solids`.
 
         Args:
-            detail: the most triangles; or a camera, on whose screen the surface may move by `pixels`.
+            detail: the most triangles; or a camera, on whose screen the surface may move by `pixels`. If
+                it cannot have so few triangles, it gets as few as it can have.
+            pixels: measured at the triangles' corners and the middles of their sides.
         """
         from planecut.solids.detail import level_of_detail
 
@@ -102,7 +112,10 @@ class BSPTree(BSP):
     ) -> "Drawing":
         """A small tree's partition beside its nodes, step by step, and the order of painting from an eye.
 
+        A node that holds several faces is marked "+", and planes that hold none are p1, p2...
+
         Args:
+            eye: a point or a camera. Without one, no order is shown.
             steps: the most that are drawn before the finished tree.
             labels: a name for each face; by default A, B, C... The pieces of B are B1, B2...
         """
@@ -121,6 +134,7 @@ class BSPTree(BSP):
         """One drawing for each step of building a small tree, of painting it from an eye, or of a ray's walk.
 
         Args:
+            eye: a point or a camera.
             ray: its origin and direction.
             labels: as for `diagram`.
         """
@@ -138,7 +152,10 @@ class BSPTree(BSP):
         return [slide.made_from(tree.table.sources) for slide in slides]
 
     def save(self, path: PathLike) -> None:
-        """Write the tree and its objects, whole or not at all. A texture becomes each face's mean colour."""
+        """Write the tree, its options and its objects to `path`, whole or not at all.
+
+        A texture becomes each face's mean colour. Materials, lights, lines and cameras are left out.
+        """
         from planecut.bsp_tree import storage
 
         check_path("path", path)
@@ -146,7 +163,11 @@ class BSPTree(BSP):
 
     @classmethod
     def load(cls, path: PathLike, *, threads: int | None = None) -> Self:
-        """Read what `save` wrote. No code in the file is run."""
+        """Read what `save` wrote to `path`. No code in the file is run. `threads` is as for a new tree.
+
+        Raises:
+            ReadError: if the file is damaged, or of a newer version.
+        """
         from planecut.bsp_tree import storage
 
         check_path("path", path)

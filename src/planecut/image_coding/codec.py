@@ -41,6 +41,10 @@ def encode_image(
 ) -> bytes:
     """Cut an image into convex cells, for the least squared error within a budget.
 
+    The error is taken over all channels, with colours premultiplied by alpha, so hidden colours are free. An
+    image above 2.3 megapixels may be fitted on a coarser grid, of about a megapixel or 256 pixels a cell,
+    whichever is more. The encoder needs about 50 bytes for each channel of each pixel of its grid.
+
     Args:
         image: (height, width) or (height, width, channels) for grey, grey with alpha, RGB or RGBA; or a
             Pillow image. Floats run to 1, uint16 to 65535 and other integers to 255.
@@ -76,6 +80,7 @@ def decode_image(data: bytes, size: tuple[int, int] | None = None) -> Bytes:
     """The pixels of a coded image, the same on every machine.
 
     Args:
+        data: what `encode_image` returned. If it is damaged or too large, no pixel is made.
         size: (width, height); by default the original's.
 
     Returns:
@@ -85,7 +90,11 @@ def decode_image(data: bytes, size: tuple[int, int] | None = None) -> Bytes:
 
 
 class CodedImage:
-    """What `encode_image` returned, checked and opened."""
+    """What `encode_image` returned, checked and opened.
+
+    Args:
+        data: those bytes, or the contents of a .bspi file.
+    """
 
     def __init__(self, data: bytes) -> None:
         if not isinstance(data, bytes | bytearray | memoryview):
@@ -99,10 +108,12 @@ class CodedImage:
 
     @property
     def channels(self) -> int:
+        """1 for grey, 2 for grey with alpha, 3 for RGB and 4 for RGBA."""
         return len(self._header.mean)
 
     @property
     def cell_count(self) -> int:
+        """How many cells there are."""
         return (len(self._tree) + 1) // 2
 
     @property

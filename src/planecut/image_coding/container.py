@@ -1,4 +1,16 @@
-"""The bytes of a coded image: a header, then the nodes level by level. See docs/image-coding.md."""
+"""The bytes of a coded image. Version 1 has these fields, little-endian, each after its size in bytes:
+
+4: "BSPI".
+1: the version. A newer one is refused.
+4: the CRC-32 of all that follows.
+2, 2: width and height.
+1: channels, 1 to 4.
+1: shrink. The tree's grid is the size divided by this, rounded up.
+1: the quantiser's step, as a code c for (8 + c % 8) * 2 ** (c // 8) / 128.
+6: smoothing weights, signed, in 64ths.
+2 a channel: the mean premultiplied colour, in 256ths of a level.
+the rest: the nodes, level by level, as `syntax` defines them.
+"""
 
 import struct
 import zlib

@@ -14,7 +14,14 @@ from planecut.scene.textures import Texture
 
 
 class Player(NamedTuple):
-    """The measures of whoever walks, in the scene's units. The defaults are a person's, in metres."""
+    """The measures of whoever walks, in the scene's units. The defaults are a person's, in metres.
+
+    Attributes:
+        radius, height: of the body.
+        eye: its height above the floor.
+        step: the highest ledge that one walks up.
+        speed, gravity: in units a second, and a second squared.
+    """
 
     radius: float = 0.3
     height: float = 1.75

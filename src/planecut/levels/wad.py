@@ -20,7 +20,7 @@ _GAMES_WITH_MAPS = ("doom2.wad", "freedoom2.wad")
 
 
 def doom_maps(path: PathLike) -> list[str]:
-    """The names of the maps in a WAD."""
+    """The names of the maps in the WAD at `path`, which is looked for as by `doom_map`."""
     check_path("path", path)
     with naming(Path(path)):
         return list(Wad(locate(path)).maps)
@@ -29,8 +29,12 @@ def doom_maps(path: PathLike) -> list[str]:
 def doom_map(path: PathLike, name: str | None = None, *, game: PathLike | None = None) -> DoomMap:
     """Read a map from a WAD.
 
+    UDMF coordinates are rounded to 1/256. The textures may take 8 million texels, and 8 more for each byte of
+    the WADs.
+
     Args:
-        path: a bare file name is also looked for where games are installed.
+        path: a bare file name is also looked for in $DOOMWADDIR, $DOOMWADPATH, /usr/share/games/doom,
+            /usr/share/doom and /usr/local/share/games/doom.
         name: such as "MAP12" or "E1M1". By default the first map.
         game: the WAD that has the textures which this one lacks. By default, an add-on uses an installed
             Doom or Freedoom.

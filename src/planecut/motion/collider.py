@@ -45,7 +45,13 @@ class Collider:
         Collider.__init__(self, state[0], threads=state[1])
 
     def touches(self, other: "Collider", pose: ArrayLike = _AT_REST, own_pose: ArrayLike = _AT_REST) -> bool:
-        """Whether the surfaces meet. One mesh that lies wholly within the other does not touch it."""
+        """Whether the surfaces meet. One mesh that lies wholly within the other does not touch it.
+
+        Args:
+            other: another collider.
+            pose: places the other mesh. A C-contiguous float64 matrix is the fastest.
+            own_pose: places this one.
+        """
         # A query takes microseconds, so the arguments are looked at only if the core refuses them.
         poses: tuple[Any, Any] = own_pose, pose
         try:
@@ -58,7 +64,10 @@ class Collider:
         return answer
 
     def overlaps(self, other: "Collider", pose: ArrayLike = _AT_REST, own_pose: ArrayLike = _AT_REST) -> bool:
-        """Whether the surfaces meet, or a part of one lies inside the other. An open mesh has no inside."""
+        """Whether the surfaces meet, or a part of one lies inside the other. An open mesh has no inside.
+
+        `other`, `pose` and `own_pose` are those of `touches`.
+        """
         own, others = _checked(other, own_pose, pose)
         if self.touches(other, others, own):
             return True
@@ -66,7 +75,11 @@ class Collider:
         return self._holds_part_of(other, placing) or other._holds_part_of(self, back)
 
     def pairs(self, other: "Collider", pose: ArrayLike = _AT_REST, own_pose: ArrayLike = _AT_REST) -> Indices:
-        """(n, 2), sorted: each face of this mesh with each face of the other that it meets."""
+        """(n, 2), sorted: each face of this mesh with each face of the other that it meets.
+
+        `other`, `pose` and `own_pose` are those of `touches`. More than `limits.MAX_RESULTS` pairs of
+        triangles are refused.
+        """
         own, others = _checked(other, own_pose, pose)
         triangles = meeting_triangles(self._core, own, other._core, others, limits.MAX_RESULTS + 1)
         assert triangles is not None

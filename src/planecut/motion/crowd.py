@@ -26,6 +26,7 @@ class Contacts(NamedTuple):
     Attributes:
         walker: which one, counted as in a flat array.
         normal: of unit length, toward the walker.
+        face, object: the numbers of what it touched.
     """
 
     walker: Ints

@@ -37,10 +37,12 @@ class Gait:
 
     @property
     def radius(self) -> float:
+        """Of the cylinder. It has 16 sides, so its edges reach 2% farther."""
         return self._radius
 
     @property
     def up(self) -> Floats:
+        """The unit direction against gravity."""
         return self._up
 
     @property

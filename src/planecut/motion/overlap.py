@@ -44,7 +44,9 @@ def overlaps(
 ) -> Bools:
     """Whether each body is partly in a face, or inside a solid. One that rests on a face is not.
 
-    `radius`, `shape` and `threads` are those of `sweep`.
+    Args:
+        position: (..., d), of the centre.
+        tree, radius, shape, threads: as for `sweep`.
     """
     bodies, (centres,) = Bodies.placed(tree, body_of(radius, shape), threads, position=position)
     return bodies.shaped((bodies.deepest(centres)[:, GAP_TRIANGLE] >= 0) | bodies.are_buried(centres))
@@ -58,7 +60,12 @@ def penetration(
     shape: Shape | None = None,
     threads: int | None = None,
 ) -> Penetration:
-    """How deep each body is in a face, and in which. `radius`, `shape` and `threads` are those of `sweep`."""
+    """How deep each body is in a face, and in which.
+
+    Args:
+        position: (..., d), of the centre.
+        tree, radius, shape, threads: as for `sweep`.
+    """
     bodies, (centres,) = Bodies.placed(tree, body_of(radius, shape), threads, position=position)
     rows = bodies.deepest(centres)
     faces = bodies.tree.table.faces_of(rows[:, GAP_TRIANGLE])
@@ -83,7 +90,8 @@ def push_out(
     solid, it goes to the nearest room that a widening search finds, which may lie beyond a wall.
 
     Args:
-        radius, shape, threads: as for `sweep`.
+        position: (..., d), of the centre.
+        tree, radius, shape, threads: as for `sweep`.
         solid: whether a closed mesh that faces outward is filled. If not, bodies may stay inside it.
     """
     bodies, (centres,) = Bodies.placed(tree, body_of(radius, shape), threads, position=position)

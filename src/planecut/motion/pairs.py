@@ -35,7 +35,12 @@ class Separation(NamedTuple):
 def separation(
     first: Shape | ArrayLike, first_position: ArrayLike, second: Shape | ArrayLike, second_position: ArrayLike
 ) -> Separation:
-    """Compare shapes at (..., d) positions. A radius stands for a sphere, and the arguments broadcast."""
+    """How far apart two shapes are, or how deep they overlap. The arguments broadcast.
+
+    Args:
+        first, second: shapes. A number is a sphere's radius. A capsule's default axis is z, and y in 2D.
+        first_position, second_position: (..., d), of their centres.
+    """
     dimensions = 2 if as_floats(first_position, "first_position").shape[-1:] == (2,) else 3
     own, own_count = as_rows(first_position, "first_position", dimensions)
     other, other_count = as_rows(second_position, "second_position", dimensions)

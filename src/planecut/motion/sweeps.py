@@ -1,4 +1,9 @@
-"""Moving bodies in straight lines: where they first touch a face, and where they get to by sliding."""
+"""Moving bodies in straight lines: where they first touch a face, and where they get to by sliding.
+
+The core offsets each plane of the tree by the body's reach along its normal, and visits cells front to back.
+The gap between a convex body and a triangle is a convex function of time, so Newton's method finds the impact
+from the safe side. core/motion/tolerances.hpp has the tolerances.
+"""
 
 from copy import copy
 from dataclasses import replace
@@ -71,7 +76,11 @@ def sweep(
     A body that touches a face, or is in one, may move along it and away from it. A point that lies exactly on
     a face is in front of it.
 
+    A body can cross the edges between coplanar faces, and pass down a corridor that it just fits. One that
+    is in a face by no more than float32 rounding counts as resting on it.
+
     Args:
+        tree: a `BSPTree`, in 2D or 3D.
         start, end: (..., d) positions of the centre.
         radius: of a sphere; 0 is a point.
         shape: instead, a `Sphere`, `Capsule` or `Box`. It may also stand in the place of `radius`.
@@ -92,8 +101,10 @@ def slide(
 ) -> Floats:
     """The (..., d) positions that bodies reach when faces and creases deflect them, with no friction.
 
-    A body that starts partly in a face is first pushed off it, if there is room.
-    `radius`, `shape` and `threads` are those of `sweep`.
+    At each contact, the rest of the move is projected on the planes that the body touches, so it never turns
+    back. A body that starts partly in a face is first pushed off it, if there is room.
+
+    `tree`, `start`, `end`, `radius`, `shape` and `threads` are those of `sweep`.
     """
     bodies, (starts, ends) = Bodies.placed(tree, body_of(radius, shape), threads, start=start, end=end)
     return bodies.shaped(bodies.slide(starts, ends))

@@ -110,6 +110,7 @@ class Walker(Gait):
 
     @property
     def contacts(self) -> Contacts:
+        """What the last move touched."""
         return self._crowd.contacts
 
     def push(self, velocity: ArrayLike) -> None:
@@ -125,7 +126,10 @@ class Walker(Gait):
     def move(self, velocity: ArrayLike, seconds: float, jump: ArrayLike = 0.0) -> Floats:
         """Walk for a time, and return the new position.
 
+        It keeps its level speed on ramps. A long time is walked in strides of half a radius.
+
         Args:
+            seconds: the time that passes.
             velocity: the one wished for, in units a second. Its part along `up` is ignored.
             jump: an upward speed to leave the ground with. It does nothing in the air.
         """
@@ -137,7 +141,7 @@ class Walker(Gait):
         return self.position
 
     def path_to(self, goal: ArrayLike) -> Path | None:
-        """A path along the ground from here, or None. See `GroundPlanner`, of which the walker keeps one."""
+        """A path on foot from here to `goal`, or None. See `GroundPlanner`, of which the walker keeps one."""
         self._check_single("path_to")
         known = self._planner
         if known is None or (known.height, known.step, known.slope) != (self.height, self.step, self.slope):
@@ -147,7 +151,13 @@ class Walker(Gait):
         return known.path(self.position, goal)
 
     def follow(self, path: Path, speed: float, seconds: float) -> bool:
-        """Walk along a path for a time, from where the last call with it left off. True at its end."""
+        """Walk along a path for a time, from where the last call with it left off. True at its end.
+
+        Args:
+            path: as `path_to` gives it.
+            speed: in units a second.
+            seconds: the time that passes.
+        """
         self._check_single("follow")
         if not isinstance(path, Path) or path.points.shape[1] != 3:
             raise InputError(f"a walker follows a Path in 3D, not {path!r}")

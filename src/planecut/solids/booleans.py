@@ -12,17 +12,28 @@ from planecut.solids.manifolds import Surface, as_one, library, meshes_of, solid
 
 
 def union(first: SceneLike, *others: SceneLike) -> Mesh | Scene:
-    """What is in any of the solids. Each face keeps its colour and its part."""
+    """What is in any of the solids. Each face keeps its colour and its part.
+
+    Args:
+        first, others: closed meshes or scenes. The meshes of one may overlap. If any of them is a scene, so
+            is the result; otherwise it is a mesh.
+    """
     return _combined("Add", [first, *others])
 
 
 def difference(first: SceneLike, *others: SceneLike) -> Mesh | Scene:
-    """Each part of the first solid, less the others. A cut face has the colour of what cut it."""
+    """Each part of the first solid, less the others. A cut face has the colour of what cut it.
+
+    `first` and `others` are as for `union`.
+    """
     return _combined("Subtract", [first, *others])
 
 
 def intersection(first: SceneLike, *others: SceneLike) -> Mesh | Scene:
-    """What each part of the first solid has in all the others. Each face keeps its colour."""
+    """What each part of the first solid has in all the others. Each face keeps its colour.
+
+    `first` and `others` are as for `union`.
+    """
     return _combined("Intersect", [first, *others])
 
 

@@ -37,8 +37,16 @@ class Index:
     range `near <= t <= far` of the points `origin + t * direction` that count. With `cull`, a ray passes
     through faces that it meets from behind.
 
+    A triangle includes its border. A pickled index holds its input, and is built again when it is loaded.
+
     Args:
-        kind: "bvh", "kd", "octree", "bsp" or "bih".
+        scene: a mesh or a scene.
+        kind: one of these. All but a "bvh" of boxes and a "bsp" are built in NumPy.
+            "bvh": a bounding volume hierarchy by the surface area heuristic, with four boxes a node.
+            "kd": a k-d tree by the surface area heuristic.
+            "octree": cubes, each divided by three halvings that count as nodes.
+            "bsp": the planes of a `BSPTree`, whose limit on cuts applies.
+            "bih": a bounding interval hierarchy, with two overlapping half-spaces a node.
         bounds: what a "bvh" puts round its nodes: "boxes" or "spheres".
         threads: for building and for queries; by default, the cores that the process may use.
     """
@@ -71,6 +79,7 @@ class Index:
 
     @property
     def scene(self) -> Scene:
+        """What it was built from, or last refitted to."""
         return self._state[0]
 
     @property
@@ -80,6 +89,7 @@ class Index:
 
     @property
     def node_count(self) -> int:
+        """How many nodes the tree has."""
         return self.core.size()[0]
 
     @property
@@ -96,7 +106,13 @@ class Index:
         far: ArrayLike = np.inf,
         cull: bool = False,
     ) -> Hits:
-        """Each ray's first hit. Of coplanar faces it is the later, which is the one that pictures show."""
+        """Each ray's first hit. Of coplanar faces it is the later, which is the one that pictures show.
+
+        Args:
+            origins, directions: (..., 3). Directions may have any length. `Camera.rays` gives a camera's.
+            near, far: the least and greatest t that count, for all rays or for each.
+            cull: whether a ray passes through the faces that it meets from behind.
+        """
         scene, tree = self._state
         rays = Rays(origins, directions, near, far, cull)
         t, triangles = np.empty(rays.shape), np.empty(rays.shape, np.int32)
@@ -118,7 +134,10 @@ class Index:
         far: ArrayLike = np.inf,
         cull: bool = False,
     ) -> Bools:
-        """Whether each ray hits anything. It stops at any hit, so it is faster than `cast`."""
+        """Whether each ray hits anything. It stops at any hit, so it is faster than `cast`.
+
+        `origins`, `directions`, `near`, `far` and `cull` are those of `cast`.
+        """
         rays = Rays(origins, directions, near, far, cull)
         blocked = np.empty(rays.shape, bool)
         with _checking(rays):
@@ -134,7 +153,13 @@ class Index:
         far: ArrayLike = np.inf,
         cull: bool = False,
     ) -> AllHits:
-        """Every hit of each ray. A crossing at an edge or vertex counts once."""
+        """Every hit of each ray. A crossing at an edge or vertex counts once.
+
+        A ray that touches a silhouette goes in and out, which makes two hits. Of coplanar faces the later
+        comes first, so among them t may step back by their rounding.
+
+        `origins`, `directions`, `near`, `far` and `cull` are those of `cast`.
+        """
         scene, tree = self._state
         rays = Rays(origins, directions, near, far, cull)
         with _checking(rays):
@@ -166,7 +191,10 @@ class Index:
         return inside.reshape(shape)[()]
 
     def signed_distance(self, points: ArrayLike, *, rooms: bool = False) -> Floats:
-        """The distance from each of (..., 3) points to the surface, negative inside. See `contains`."""
+        """The distance from each of (..., 3) points to the surface, negative inside.
+
+        `rooms` is as for `contains`.
+        """
         flat, shape = as_queries(points, "points", 3)
         distances = self.closest(flat).distances
         return (np.where(self._encloses(flat, rooms), -distances, distances) + 0.0).reshape(shape)[()]
@@ -184,7 +212,9 @@ class Index:
     def in_frustum(self, regions: Region | Sequence[Region]) -> Indices | list[Indices]:
         """The faces that reach into a region, hidden or not, in ascending order; for a list, a list of those.
 
-        A region is a camera, or (k, 4) rows (a, b, c, d) that each keep the side where ax + by + cz + d >= 0.
+        Args:
+            regions: one, or a list. A region is a camera, or (k, 4) rows (a, b, c, d) that each keep the side
+                where ax + by + cz + d >= 0.
         """
         scene, tree = self._state
         single = is_one_region(regions)
@@ -200,10 +230,13 @@ class Index:
         return faces[0] if single else faces
 
     def refit(self, moved: SceneLike | ArrayLike) -> None:
-        """Follow the same faces to new places, given as a scene or as (v, 3) new `scene.vertices`.
+        """Follow the same faces to new places.
 
-        A "bvh" of boxes keeps its shape and only refits them, so it slows as neighbours drift apart.
-        The other kinds are built again.
+        A "bvh" of boxes keeps its shape and only refits them, so it slows as neighbours drift apart. The
+        other kinds are built again.
+
+        Args:
+            moved: a scene with the same faces, or (v, 3) new positions for `scene.vertices`.
         """
         old, tree = self._state
         scene = _with_vertices(old, moved) if _is_array(moved) else as_scene(moved)

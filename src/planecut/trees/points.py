@@ -62,6 +62,11 @@ class PointIndex:
 
         Both have shape (..., k), or (...) if k is 1. A list as k picks those ranks, counted from 1.
         A neighbour that is missing, or not nearer than `distance_upper_bound`, has distance inf and index n.
+
+        Among points that are equally far, the kind of tree decides which are returned.
+
+        Args:
+            x: (..., d) queries.
         """
         queries, shape = as_queries(x, "x", self.dimensions)
         count, columns = _ranks(k)
@@ -80,7 +85,12 @@ class PointIndex:
         return distances.reshape(shape)[..., columns][()], indices.reshape(shape)[..., columns][()]
 
     def within(self, x: ArrayLike, r: ArrayLike) -> Neighbours:
-        """The points at most `r` from each of (..., d) queries, as flat arrays. `r` may vary by query."""
+        """The points at most `r` from each query, as flat `indices` and `offsets`.
+
+        Args:
+            x: (..., d) queries.
+            r: one radius, or one for each query.
+        """
         queries, radii, _ = self._as_balls(x, r)
         order = local_order(queries)
         indices, offsets = self._tree.within(
@@ -92,9 +102,12 @@ class PointIndex:
         return Neighbours(indices[entries], offsets)
 
     def query_ball_point(self, x: ArrayLike, r: ArrayLike, *, return_length: bool = False) -> Any:
-        """What `within` finds, as a list for one query and an array of lists for many.
+        """What `within` finds, as a sorted list for one query and an array of lists for many.
 
-        With `return_length`, only how many there are.
+        Args:
+            x: (..., d) queries.
+            r: one radius, or one for each query.
+            return_length: whether to give only how many there are.
         """
         queries, radii, shape = self._as_balls(x, r)
         if as_flag(return_length, "return_length"):

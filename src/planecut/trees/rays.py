@@ -98,6 +98,7 @@ class OnTriangles:
 
     @property
     def found(self) -> Bools:
+        """Whether there is a point on the surface for each."""
         return self.triangles >= 0
 
     @cached_property
@@ -121,6 +122,7 @@ class Hits(OnTriangles):
 
     Attributes:
         t: the hit is at `origin + t * direction`; inf on a miss.
+        triangles: each one's row in `scene.triangles`, or -1 on a miss.
         tied: from `Index.cast`, whether the ray meets another face there, to within their rounding.
         nodes_visited, triangles_tested: the work that `Index.cast` did for all the rays together.
     """
@@ -176,6 +178,7 @@ class ClosestPoints(OnTriangles):
     Attributes:
         points: (..., 3), or NaN where there is none within reach.
         distances: to them, or inf.
+        triangles: each one's row in `scene.triangles`, or -1.
     """
 
     def __init__(self, scene: Scene, points: Floats, distances: Floats, triangles: Indices) -> None:

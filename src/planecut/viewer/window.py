@@ -48,7 +48,12 @@ def view(
 ) -> Camera:
     """Show a scene, or what `planecut.load` reads, in a window. Returns the last camera when it is closed.
 
+    While the view moves, the z-buffer draws drafts. If the chosen method cannot draw the other choices, one
+    that can stands in. Enter always saves by the exact method, and prints the command or call that repeats
+    it. The picture is transparent unless a background was given.
+
     Args:
+        model: a scene, or a file's name.
         camera: the first view, and the window's size.
         walk: whether to begin on foot, at the camera if there is one. By default only a Doom level does.
         output: the name under which the Enter key saves. A number is added if it is taken.

@@ -40,6 +40,8 @@ Relation = ArrayLike | Sparse
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LinkPosterior:
+    """What `BSPProcess.fit_links` learned."""
+
     probabilities: Floats
     """Of a link, for every entry of the matrix, averaged over the samples."""
     partitions: list[Partition]
@@ -51,7 +53,12 @@ class LinkPosterior:
     _links: Ints
 
     def drawing(self, sample: int = -1, *, width: float = 600) -> Drawing:
-        """One sample's cells, with a dot for each known link."""
+        """One sample's cells, with a dot for each known link.
+
+        Args:
+            sample: its number in `partitions`.
+            width: in pixels.
+        """
         count = len(self.partitions)
         partition = self.partitions[as_whole(sample, "sample", -count, count - 1)]
         links = _places([self.rows[sample], self.columns[sample]], self._links)

@@ -20,6 +20,8 @@ from planecut.geometry.paths import Paths
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PointPosterior:
+    """What `BSPProcess.fit_points` learned."""
+
     partitions: list[Partition]
     """The samples, chain after chain."""
     classes: NDArray[Any]
@@ -28,7 +30,7 @@ class PointPosterior:
     _likelihood: Likelihood
 
     def probabilities(self, points: ArrayLike) -> Floats:
-        """(n, classes), averaged over the samples."""
+        """(n, classes): the chance of each label at (n, 2) `points`, averaged over the samples."""
         if not len(self.classes):
             raise InputError("there were no labels to learn from")
         positions = as_points(points, "points", 2)
@@ -38,12 +40,17 @@ class PointPosterior:
         return total / len(self.partitions)
 
     def predict(self, points: ArrayLike) -> NDArray[Any]:
-        """The likeliest label of each."""
+        """The likeliest label at each of (n, 2) `points`."""
         labels: NDArray[Any] = self.classes[self.probabilities(points).argmax(axis=1)]
         return labels
 
     def drawing(self, sample: int = -1, *, width: float = 600) -> Drawing:
-        """The points, over one sample whose cells are tinted by their labels' chances."""
+        """The points, over one sample whose cells are tinted by their labels' chances.
+
+        Args:
+            sample: its number in `partitions`.
+            width: in pixels.
+        """
         count = len(self.partitions)
         partition = self.partitions[as_whole(sample, "sample", -count, count - 1)]
         palette = PALETTE[np.arange(self._likelihood.classes) % len(PALETTE)]

@@ -45,6 +45,7 @@ def index_diagram(
     """An index's model within its cells or bounding volumes, with a colour for each depth.
 
     Args:
+        camera: by default, one that shows it all.
         depth: the deepest that is drawn; by default, as deep as can be read.
         ray: an origin and a direction. What it enters on the way to its first hit is drawn, and no more.
     """

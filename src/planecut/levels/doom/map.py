@@ -103,6 +103,14 @@ class DoomMap:
     def scene(self, *, open_doors: bool = True, ceilings: bool = True) -> Level:
         """Textured floors, ceilings, walls, grates and sky, seen from the player's start.
 
+        Colours are brightened by a gamma of 0.75. The sky has its mean colour, and the viewer shows the
+        panorama there. A door is a sector that is too low for the player, and that some line's action opens.
+
+        Apart from the grates, the faces close even in a faulty map. A side that names the wrong sector is
+        outvoted by the rest of its region. Loose ends of walls are joined to the nearest others. The
+        neighbour's flat stands in for a missing upper or lower texture. Over a sector that refers to itself,
+        such as deep water, the floor around it runs on, and its true floor is in `obstacles`.
+
         Args:
             open_doors: whether doors stand open, or shut as when the game begins.
             ceilings: without them and the sky, the rooms can be seen from above.

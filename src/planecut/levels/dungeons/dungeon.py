@@ -33,9 +33,10 @@ class Dungeon(Floorplan):
     """Rooms and corridors on a grid whose row 0 is at the top. `planecut.dungeon` makes one.
 
     Attributes:
-        rooms: a `Rectangle` for each room.
+        rooms: (x, y, width, height) of each room, which also has a `centre`, and `slices` for indexing.
         leaves: the rectangle of the partition that each room lies in.
-        corridors: one `Corridor` for each cut, so one fewer than there are rooms.
+        corridors: one for each cut, with its two `rooms` and the `path` of its ends and bends. It is one
+            cell wide, crosses no third room, and is straight if the two face each other.
     """
 
     @property
@@ -79,6 +80,8 @@ class Dungeon(Floorplan):
 
         The cell in column c and row r has its centre at x = (c + 0.5) * cell, y = (height - r - 0.5) * cell.
 
+        It has about 2.5 faces a cell, and starts in room 0.
+
         Args:
             cell, wall_height: the side of a cell and the height of the walls, in metres.
         """
@@ -87,7 +90,12 @@ class Dungeon(Floorplan):
         return build_level(self, cell, wall_height)
 
     def save(self, path: PathLike, *, partition: bool = False) -> None:
-        """Write the format that the suffix names, one of `FORMATS`. `partition` is that of `drawing`."""
+        """Write the format that the suffix of `path` names. `partition` is that of `drawing`.
+
+        The suffixes are txt, json, npy, svg, pdf, png, tmx, tmj, obj and ply. A Tiled map has tiles of 16 px
+        with the property `solid`, rooms as rectangles, and corridors as polylines whose properties `from` and
+        `to` refer to rooms.
+        """
         suffix = format_of(path, FORMATS)
         if suffix in ("svg", "pdf", "png"):
             self.drawing(partition=partition).save(path)
@@ -132,12 +140,13 @@ def dungeon(
     """A connected dungeon of `width` by `height` cells. The same arguments always give the same one.
 
     Args:
-        width, height: in cells.
+        width, height: in cells, 3 or more. The outermost cells are never floor. The whole may have
+            `limits.MAX_DUNGEON_CELLS`.
         seed: any whole number from 0 up.
-        min_leaf: a rectangle is cut for as long as both halves can keep this many cells.
+        min_leaf: a rectangle is cut for as long as both halves can keep this many cells: 3 or more.
         split_ratio: the least fraction of a rectangle that a cut leaves on either side; 0.5 halves it.
         fill: the least and most that a room takes of its leaf's width, and of its height.
-            A wall always remains around it.
+            A wall always remains around it, so in a small leaf it may be less.
     """
     width, height = as_whole(width, "width", _SMALLEST_LEAF), as_whole(height, "height", _SMALLEST_LEAF)
     limits.check("MAX_DUNGEON_CELLS", width * height, f"cells ({width:,} x {height:,})")

@@ -24,7 +24,11 @@ class GroundPlanner(Gait):
 
     It keeps what it has learned of the ground for the next path, until the tree is edited.
 
+    So a path may differ a little with those that were asked for before it. A* searches a lattice, and each
+    link is tried by walking it, so a door needs only a few percent to spare.
+
     Args:
+        tree, radius, height, step, slope, up: as for `Walker`.
         spacing: of the lattice that is searched: by default 1.4 radii. A finer one finds narrower ledges.
     """
 
@@ -45,7 +49,11 @@ class GroundPlanner(Gait):
         self._known: tuple[tuple[ObjectTable, float, float, float, float], walking.GroundMap] | None = None
 
     def path(self, start: ArrayLike, goal: ArrayLike) -> Path | None:
-        """The way of the feet, or None. Each end is put on the ground that lies within a height below it."""
+        """The way of the feet, or None if there is none.
+
+        Args:
+            start, goal: each is put on the ground that lies within a height below it.
+        """
         feet = np.array([as_vector(start, "start"), as_vector(goal, "goal")])
         with self.tree.lock, self.tree.lease() as core:
             if (ends := self._standing(feet)) is None:

@@ -38,10 +38,11 @@ class Path:
 
     @property
     def length(self) -> float:
+        """The sum of its moves."""
         return float(np.linalg.norm(np.diff(self.points, axis=0), axis=1).sum())
 
     def at(self, distance: ArrayLike) -> Floats:
-        """The (..., d) points at these distances along it. It stops at its ends."""
+        """The (..., d) points at each `distance` from the start. It stops at its ends."""
         marks = np.append(0, np.cumsum(np.linalg.norm(np.diff(self.points, axis=0), axis=1)))
         distances = as_floats(distance, "distance")
         return np.stack([np.interp(distances, marks, column) for column in self.points.T], axis=-1)
@@ -53,7 +54,13 @@ class Path:
 class Planner:
     """Finds paths for a sphere or, in 2D, a disc. It keeps its work for the next path, and follows edits.
 
+    An answer never depends on earlier questions. A gap is a crack if it is within the rounding of the
+    coordinates, or narrower than both 8 millionths of the scene and a 2,000th of its median face. No path is
+    planned through one, even for a point, but a straight move that is free is always taken.
+
     Args:
+        tree: if its leaves hold faces, or its planes are thicker than a crack, the planner builds another.
+        radius: of the body. 0 is a point.
         resolution: a path is found if there is one for a radius that is larger by this. The default is
             1/1024 of the radius in 2D, and 1/32 in 3D.
         bounds: a box (low, high) that the centre must stay in. By default it may go round the whole scene.
@@ -78,9 +85,11 @@ class Planner:
         self._latest: _PathCache | None = None
 
     def path(self, start: ArrayLike, goal: ArrayLike) -> Path | None:
-        """A path that is clear for the radius, or None if there is none or the body does not fit at an end.
+        """A clear path from `start` to `goal`, or None if there is none or the body does not fit at an end.
 
-        In 2D it is the shortest along its corridor, and in 3D it is pulled tight.
+        In 2D it is the shortest along its corridor, of tangents and arcs. An arc is a polygon round the
+        circle, at most 0.15% longer. Corridors are compared exactly when fewer than about 90 corners are in
+        reach, and otherwise through the graph. In 3D it is pulled tight until a round saves under 0.025%.
         """
         dimensions = self.tree.dimensions
         ends = np.array([as_vector(start, "start", dimensions), as_vector(goal, "goal", dimensions)])
@@ -127,7 +136,9 @@ def find_path(
 ) -> Path | None:
     """One path, or None if there is none. For many with one radius, keep a `Planner`.
 
-    `radius`, `resolution`, `bounds` and `threads` are those of `Planner`.
+    Args:
+        start, goal: positions of the body's centre.
+        tree, radius, resolution, bounds, threads: as for `Planner`.
     """
     return Planner(tree, radius, resolution=resolution, bounds=bounds, threads=threads).path(start, goal)
 

@@ -86,7 +86,7 @@ class Cells:
         )
 
     def take(self, chosen: ArrayLike) -> "Cells":
-        """Some of the cells, by index or by mask."""
+        """The cells that are `chosen`, by index or by mask."""
         indices = np.arange(len(self))[np.asarray(chosen) if np.size(chosen) else slice(0)]
         walls, wall_offsets = arrays.take_runs(self.wall_offsets, indices)
         corners, offsets = arrays.take_runs(self.offsets, walls)
@@ -102,9 +102,10 @@ class Cells:
         )
 
     def to_mesh(self, colors: Colors | None = None, *, shrink: float = 0) -> Mesh:
-        """All cells as one mesh, with one colour or one for each. In 2D they lie in z = 0.
+        """All cells as one mesh. In 2D they lie in z = 0.
 
         Args:
+            colors: one colour, or one for each cell.
             shrink: the part of its size that each cell loses, about its centre, so that gaps show.
         """
         starts = self.offsets[self.wall_offsets]

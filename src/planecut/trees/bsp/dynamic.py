@@ -94,6 +94,7 @@ class DynamicBSP:
 
     @property
     def dimensions(self) -> int:
+        """2 for segments, and 3 for polygons."""
         return self.table.dimensions
 
     @property
@@ -118,7 +119,11 @@ class DynamicBSP:
 
     @property
     def fragments(self) -> list[Floats]:
-        """(k, d) convex polygons that tile the faces and are wound as they are. In 2D, (2, 2) segments."""
+        """(k, d) convex polygons that tile the faces and are wound as they are. In 2D, (2, 2) segments.
+
+        A flat, convex face stays whole unless a plane cuts it. A warped or concave one comes as triangles and
+        their parts. After an edit, reading this or another array takes time in proportion to the tree.
+        """
         return self.layout.fragments
 
     @property
@@ -128,6 +133,7 @@ class DynamicBSP:
 
     @property
     def offsets(self) -> Ints:
+        """Where each fragment starts in `points`, and where the last one ends."""
         return self.layout.offsets
 
     @property
@@ -137,7 +143,10 @@ class DynamicBSP:
 
     @property
     def planes(self) -> Floats:
-        """(n, d + 1): each node's unit normal and offset; `normal @ point + offset` is positive in front."""
+        """(n, d + 1): each node's unit normal and offset; `normal @ point + offset` is positive in front.
+
+        A leaf has zeros.
+        """
         return self.layout.planes
 
     @property
@@ -164,11 +173,16 @@ class DynamicBSP:
 
     @property
     def statistics(self) -> Statistics:
+        """The size and shape of the tree."""
         return self.layout.statistics
 
     @property
     def is_solid(self) -> bool:
-        """Whether the faces enclose a volume: every edge is run along as often one way as the other."""
+        """Whether the faces enclose a volume: every edge is run along as often one way as the other.
+
+        In 2D the segments must form directed loops. T-junctions, and cracks that rounding explains, do no
+        harm.
+        """
         return self.table.openness is None
 
     def classify(self, points: ArrayLike, *, tolerance: float | None = None) -> NDArray[np.int8]:
@@ -198,7 +212,13 @@ class DynamicBSP:
             raise InputError(f"{what} not closed, so there is no inside: {reason}")
 
     def insert(self, geometry: Geometry) -> int:
-        """Add a mesh, a scene or segments as one object, after all other faces. Returns its number."""
+        """Add a mesh, a scene or segments as one object, after all other faces. Returns its number.
+
+        Like `move` and `remove`, it leaves the objects as they were if it fails.
+
+        Args:
+            geometry: with as many dimensions as the tree.
+        """
         item = TreeObject.of(geometry)
         if not item.meshes and not item.face_count:
             raise InputError("there is nothing to insert: a tree holds faces, not lines or points")
@@ -208,18 +228,23 @@ class DynamicBSP:
         return number
 
     def move(self, number: int, motion: ArrayLike) -> None:
-        """Move an object from where it is, by an offset or an affine matrix: 4 x 4, or 3 x 3 in 2D."""
+        """Move an object from where it is now.
+
+        Args:
+            number: the object's.
+            motion: an offset, or an affine matrix: 4 x 4, or 3 x 3 in 2D.
+        """
         with self.lock:
             self._edit(number, self.table.get(number).moved(motion))
 
     def remove(self, number: int) -> None:
-        """Take an object out. Other objects keep their numbers, and later faces move up."""
+        """Take out the object with this `number`. Others keep their numbers, and later faces move up."""
         with self.lock:
             self.table.get(number)
             self._edit(number, None)
 
     def rebuild(self) -> None:
-        """Build the tree afresh. Edits do so by themselves when it has degraded."""
+        """Build the tree afresh. Edits do so once they have made it half as deep or as large again."""
         with self.lock:
             self._lease = Lease(self.options.build(self.table, thread_count(self.threads)))
             self.rebuilds += 1

@@ -22,6 +22,7 @@ class Node:
 
     @property
     def is_leaf(self) -> bool:
+        """Whether it has no plane and no children."""
         return bool(self._arrays.is_leaf[self.number])
 
     @property
@@ -31,18 +32,22 @@ class Node:
 
     @property
     def front(self) -> "Node | None":
+        """The child in front of the plane, or None for a leaf."""
         return self._other(self._arrays.children[self.number, 0])
 
     @property
     def back(self) -> "Node | None":
+        """The child behind the plane, or None for a leaf."""
         return self._other(self._arrays.children[self.number, 1])
 
     @property
     def parent(self) -> "Node | None":
+        """The node above it, or None for the root."""
         return self._other(self._arrays.parents[self.number])
 
     @property
     def depth(self) -> int:
+        """How many nodes lie above it."""
         return int(self._arrays.depths[self.number])
 
     @property
@@ -51,7 +56,7 @@ class Node:
         return range(*self._arrays.node_offsets[self.number : self.number + 2].tolist())
 
     def cell(self, bounds: ArrayLike | None = None) -> Cell | None:
-        """The node's convex region within a box, or None if it has none there. See `BSPTree.cells`."""
+        """The node's convex region within `bounds`, or None if it has none there. See `BSPTree.cells`."""
         self._check_current()
         return next(iter(cells_within(self.tree, [self.number], bounds)), None)
 

@@ -58,6 +58,7 @@ class ShadowVolume:
 
     @cached_property
     def polygons(self) -> list[Floats]:
+        """The (k, 3) corners of each."""
         return split_runs(self.points, self.offsets)
 
     def is_lit(self, points: ArrayLike, *, tolerance: float = 0.0) -> Bools:

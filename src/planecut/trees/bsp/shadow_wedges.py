@@ -32,7 +32,7 @@ class ShadowWedges:
             self._corners = np.vstack([*(tree.bounds if tree.objects else ()), self.light])
 
     def add(self, segments: ArrayLike) -> None:
-        """Block the light with one (2, 2) segment, or with (n, 2, 2)."""
+        """Block the light with more `segments`: one of shape (2, 2), or (n, 2, 2)."""
         blockers = _as_blockers(segments)
         self._core.add(blockers)
         points = np.vstack([self._corners, *blockers.transpose(1, 0, 2)])
@@ -57,7 +57,10 @@ class ShadowWedges:
     def polygon(
         self, *, heading: ArrayLike | None = None, fov: float | None = None, bounds: ArrayLike | None = None
     ) -> Floats:
-        """(k, 2): the lit region, anticlockwise. The arguments are those of `BSPTree.visible_from`."""
+        """(k, 2): the lit region, anticlockwise.
+
+        `heading`, `fov` and `bounds` are those of `BSPTree.visible_from`.
+        """
         box = grown(np.array([self._corners.min(axis=0), self._corners.max(axis=0)]), 0.1)
         if bounds is not None:
             box = as_box(bounds, "bounds", 2)

@@ -91,6 +91,7 @@ class BSP(DynamicBSP):
 
     @property
     def root(self) -> Node:
+        """The first node, from which `front`, `back` and `walk` reach all others."""
         return self.node(0)
 
     def node(self, number: int) -> Node:
@@ -145,6 +146,8 @@ class BSP(DynamicBSP):
     ) -> NDArray[np.int8]:
         """-1 inside a solid, 0 on a face and +1 outside, for (..., d) points. Solids may overlap and nest.
 
+        The surface must be closed: see `is_solid`. The tree's own tolerance does not blur the answer.
+
         Args:
             tolerance: the distance within which a point is on the surface; by default that of rounding.
             rooms: whether what a surface that faces inward encloses counts as inside too.
@@ -157,11 +160,15 @@ class BSP(DynamicBSP):
         return np.where(sides == 0, 0, own).astype(np.int8)[()]
 
     def contains(self, points: ArrayLike, *, rooms: bool = False) -> Bools:
-        """Whether each of (..., d) points is inside a solid or on a face. See `classify`."""
+        """Whether each of (..., d) points is inside a solid or on a face. `rooms` is as for `classify`."""
         return self.classify(points, rooms=rooms) <= 0
 
     def convex_pieces(self, max_pieces: int | None = None) -> Cells:
         """What the surface encloses, as convex cells that do not overlap. A convex solid is one.
+
+        Their volume is right to 1e-9. If merging nearly coplanar faces would move it more, or solids overlap,
+        they come from a second tree with no tolerance, which is their `tree`. For fewer pieces, build the
+        tree with a `tolerance` of your own.
 
         Args:
             max_pieces: if it takes more, this many hulls that hold it tightly. They may overlap.
@@ -192,7 +199,13 @@ class BSP(DynamicBSP):
         return self._solid.cut_for(detail, pixels)
 
     def cast(self, origins: ArrayLike, directions: ArrayLike) -> FirstHits:
-        """The first face that each ray meets at t >= 0, from either side. The arguments broadcast."""
+        """The first face that each ray meets at t >= 0, from either side. The arguments broadcast.
+
+        The result unpacks as `t, faces`, and also has `objects`. On a miss they are inf, -1 and -1.
+
+        Args:
+            origins, directions: (..., d). A ray is the points `origin + t * direction`.
+        """
         starts, ways, shape = as_row_pairs(self.dimensions, origins=origins, directions=directions)
         with self.lock:
             lease, table = self.lease(), self.table
@@ -203,7 +216,11 @@ class BSP(DynamicBSP):
         return hits
 
     def sees(self, starts: ArrayLike, ends: ArrayLike) -> Bools:
-        """Whether no face lies between each two points. One that a point lies on does not count."""
+        """Whether no face lies between each two points. One that a point lies on does not count.
+
+        Args:
+            starts, ends: (..., d) points, which broadcast.
+        """
         first, second, shape = as_row_pairs(self.dimensions, starts=starts, ends=ends)
         threads = thread_count(self.threads)
         with self.lease() as core:
@@ -230,6 +247,9 @@ class BSP(DynamicBSP):
     ) -> Floats:
         """(k, 2): the polygon that an eye in a 2D tree sees, anticlockwise.
 
+        No light slips between segments that share an end. One that the eye stands on, or sees edge on, hides
+        nothing.
+
         Args:
             heading, fov: as for `order`. Without a heading, the eye sees all round.
             bounds: the box (low, high) where sight ends; by default a tenth beyond the tree and the eye.
@@ -241,7 +261,11 @@ class BSP(DynamicBSP):
         return portals_of(self.snapshot(), bounds)
 
     def pvs(self) -> VisibleSets:
-        """What each cell may see. It is found once, kept until the next edit, and saved with the tree."""
+        """What each cell may see. It is found once, kept until the next edit, and saved with the tree.
+
+        Neighbouring cells share a set, so that there are about a thousand at most, and fewer in open scenes.
+        All eyes outside the tree's bounds share one. It works in 2D too, but not with a given `tolerance`.
+        """
         tree = self.snapshot()
         if tree.known_pvs is None:  # Not under the lock, which other queries need meanwhile.
             tree._derived["pvs"] = find_visible_sets(tree)
