@@ -10,7 +10,7 @@ import pyvista as pv
 from vtkmodules import vtkRenderingCore as vtk
 
 import planecut as pc
-from planecut.display_list.items import Text
+from planecut.display_list.items import Text, placed
 from planecut.writers.canvas import rasterize
 
 SIZE = 160, 120
@@ -104,6 +104,24 @@ def test_furniture_is_text_and_the_plotter_is_unchanged():
     assert "<image" not in picture.drawing.to_svg()
     assert [each.GetMTime() for each in watched] == before
     assert pickle.loads(pickle.dumps(picture)).drawing.to_svg() == picture.drawing.to_svg()
+
+
+@pytest.mark.parametrize("crop", [False, True])
+@pytest.mark.parametrize("colorbar", [None, True])
+@pytest.mark.parametrize("top", [None, "wheat"])
+def test_a_colour_bar_with_larger_text_stays_on_the_page(crop, colorbar, top):
+    plotter, sheet = make(window_size=(400, 300)), pv.Plane(i_size=4, i_resolution=1, j_resolution=1)
+    sheet["Pressure (kPa)"] = 1000 + sheet.points[:, 0]
+    plotter.add_mesh(sheet, scalar_bar_args={"vertical": True})
+    plotter.set_background("white", top=top)
+    plotter.view_xy()
+    plotter.camera.zoom(1.4)
+    picture = pc.render(plotter, font_size=20, crop=crop, colorbar=colorbar)
+    assert "Pressure (kPa)" in texts(picture)
+    letters = [placed(item, 1, (100, 100)) for item in texts(picture).values()]
+    size = tuple(side + 200 for side in picture.size)
+    ink = rasterize(pc.Drawing(size, letters), size)[..., 3]
+    assert ink[100:-100, 100:-100].sum() == ink.sum() > 0
 
 
 def test_a_closed_plotter_gives_the_same_picture():

@@ -13,7 +13,7 @@ import numpy as np
 from planecut.base.arrays import Floats, Ints
 from planecut.base.colors import Color
 from planecut.display_list.items import Item
-from planecut.figure.blocks import Block, Theme
+from planecut.figure.blocks import Block, Theme, box_of
 from planecut.figure.colorbars import ColorBar
 from planecut.figure.fixtures import Backdrop, Fixture, Surroundings
 from planecut.figure.keys import Legend
@@ -136,8 +136,18 @@ class PageLayout:
         box: Floats = np.array([(0, 0), page.size], np.float64)
         if is_cropped:
             boxes = [np.array([at, at + model.size]) for at, model in zip(self.corners, models, strict=True)]
+            grown = [each for each, model in zip(boxes, models, strict=True) if _outgrows_its_camera(model)]
             boxes += [block.box for run in runs for each, block in run if not isinstance(each, Backdrop)]
             box = Block.of(Block([], each) for each in boxes).box.clip(*box)
+            box = box_of([box, *grown])
+        # Text of the user's size may have outgrown its room. A cropped page grows, unless a backdrop ends.
+        can_grow = is_cropped and not any(isinstance(each, Backdrop) for run in runs for each, _ in run)
+        for run in runs if is_sized else ():
+            for place, (each, block) in enumerate(run):
+                if isinstance(each, ColorBar | Legend) and can_grow:
+                    box = Block.of([Block([], box), block]).box
+                elif isinstance(each, ColorBar | Legend):
+                    run[place] = each, _moved_onto(page.size, block)
         low, high = np.floor(box[0]).astype(np.int64), np.ceil(box[1]).astype(np.int64)
         width, height = np.maximum(high - low, 1).tolist()
         self.size = width, height
@@ -150,3 +160,14 @@ def _drawn(
     fixtures: Sequence[Fixture], around: Surroundings, corner: tuple[int, int]
 ) -> Iterator[tuple[Fixture, Block]]:
     return ((fixture, fixture.drawn(around).moved(corner)) for fixture in fixtures)
+
+
+def _outgrows_its_camera(model: Model) -> bool:
+    """As a cropped one does whose own furniture needs room."""
+    camera, offset = model.framing
+    return bool((offset > 0).any() or (model.size - offset > camera.size).any())
+
+
+def _moved_onto(size: tuple[int, int], block: Block) -> Block:
+    low, high = block.box
+    return block.moved(np.maximum(np.minimum(size - high, 0), -low)) if block.items else block
