@@ -71,7 +71,10 @@ class _Switch:
 
 
 def enable() -> _Switch:
-    """Every 3D axes made from now on draws in true depth order. Also a context manager."""
+    """Every 3D axes made from now on draws in true depth order. Also a context manager.
+
+    That includes `Axes3D(fig)` and subclasses. An axes keeps its kind for life, also when it is pickled.
+    """
     return _Switch(True)
 
 
@@ -81,11 +84,19 @@ def disable() -> _Switch:
 
 
 def is_enabled() -> bool:
+    """Whether 3D axes made from now on draw in true depth order."""
     return Axes3D.__init__ is _adopting_init
 
 
 def convert(target: Target) -> Target:
-    """Make a 3D axes, or all those of a figure, draw in true depth order. Returns its argument."""
+    """Make existing 3D axes draw in true depth order. Returns its argument.
+
+    Matplotlib overwrites the zorders of collections and patches when it draws. So in a figure that has been
+    drawn they get their default zorders: set yours again afterwards.
+
+    Args:
+        target: a 3D axes, or a figure for all of its 3D axes.
+    """
     if not isinstance(target, FigureBase | Axes3D):
         raise InputError(f"convert needs a figure or a 3D axes, not {type(target).__name__}")
     for axes in target.findobj(Axes3D):
@@ -115,12 +126,24 @@ def show(
 ) -> "Shown":
     """Put a picture into an axes, as vectors. The result feeds `colorbar`, and has `annotate` and `project`.
 
-    A 3D axes takes the picture's scene instead: it turns with the axes, among the other artists.
+    A picture's lines and text are sized for the axes as it is at the call, and keep that size on paper. A
+    drawing's grow and shrink with it. The picture leaves out its own colour bar, unless it has
+    `colorbar=True`. Smooth colour is written as cells of one colour, whose silhouette a viewer may draw
+    fuller at low resolution. EPS gets a translucent picture flattened on white. Text in several fonts, or in
+    a script such as Arabic, becomes outlines.
+
+    A 3D axes takes the picture's scene instead: it turns with the axes, among the other artists. Its light is
+    fixed to the data, as Matplotlib's is, and a textured face has its mean colour. Only edges of meshes are
+    dashed where hidden, and only the scene's own faces dash them or hide its arrows. Outlines and annotations
+    need linear scales.
 
     Args:
-        picture: also a drawing, or a scene with `options` for `planecut.render`.
+        picture: also a drawing, or a scene.
         ax: by default the current one.
-        extent: left, right, bottom and top in the data of a 2D axes. By default it fills the axes.
+        extent: left, right, bottom and top in the data of a 2D axes. By default the picture fills the axes,
+            whose data are then its pixels.
+        options: for `planecut.render`, with a scene. In a 3D axes they are `style`, `outline`, `hidden`,
+            `crease`, `pens`, `line_width`, `shading` and `section`.
     """
     from planecut.drawing import Drawing
     from planecut.mpl.panel import ShownPicture
@@ -152,7 +175,11 @@ def show(
 def smooth(surface: Target) -> Target:
     """Blend the colours of a surface's faces, from a colour map or from light. Returns its argument.
 
-    Call it once its colour map and limits are set. Its axes then draws in true depth order.
+    It cuts the faces into narrow bands, so call it once the colour map and its limits are set. Its axes then
+    draws in true depth order.
+
+    Args:
+        surface: from `plot_surface` or `plot_trisurf`, or any other `Poly3DCollection`.
     """
     from planecut.mpl.bands import smooth_surface
 

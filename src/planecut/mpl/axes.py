@@ -39,7 +39,28 @@ class _AxesState:
 
 
 class DepthAxes(Axes3D):  # type: ignore[misc]
-    """An `Axes3D` whose artists hide one another exactly."""
+    """An `Axes3D` whose artists hide one another exactly. Ask for it with `projection="planecut"`.
+
+    Its `name` is "3d". Artists keep their colour maps, shading, alpha, edges, hatches, dashes, markers, path
+    effects, URLs and `rasterized`. Picking also finds what is hidden.
+
+    - Edges are seen where their face is, and none is added along a cut. Dashes keep their step.
+    - A marker lies under any translucent face before its centre. Where lines and markers touch in space, a
+      marker is over a line, and lines go by zorder. In a face's plane, only a higher zorder covers a marker.
+    - What lies on a curved surface is allowed the gap between the mesh and the smooth surface through its
+      corners, and at most 1% of the axes' width. A path of nine or more points also stays visible where it
+      cuts through a hump between two visible points.
+    - A `FancyArrowPatch` subclass that projects its two ends with `axes.M` is cut where its shaft goes behind
+      a face. Steps and bent arrows keep their shape on the page, at the depth of the points that they join.
+    - A strided surface keeps only the outline of each patch, and a patch fills just that outline on the page.
+    - Opaque faces on both sides of an artist that draws itself still hide things exactly. Lines, markers and
+      translucent faces that Matplotlib draws before it are painted under those that it draws after it.
+    - While blitting, animated artists are drawn over the rest. A saved animation orders them with it.
+    - In SVG, an artist's `gid` names its group. If other things are painted between its parts, the later
+      groups are `gid-2`, `gid-3` and so on.
+    - In SVG, PDF, PGF and Cairo, neighbouring translucent faces share a transparency group, which closes
+      their seams.
+    """
 
     name = "planecut"
 

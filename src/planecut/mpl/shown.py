@@ -17,7 +17,9 @@ from planecut.scene.color_scale import ColorScale
 
 
 class Shown(ScalarMappable):
-    """A mappable with the colours of a scene's first field.
+    """What `show` returns: a mappable for `figure.colorbar`, with the colours of a scene's first field.
+
+    Colours belong to the scene, so `set_clim` is refused: show `scene.colored_by(clim=...)` instead.
 
     Attributes:
         mappables: one for each of the scene's colour scales.
@@ -51,7 +53,14 @@ class Shown(ScalarMappable):
     def annotate(
         self, text: str, point: ArrayLike, offset: tuple[float, float] = (20, 20), **options: Any
     ) -> Annotation:
-        """`Axes.annotate` for a point in space, with a leader. The text is `offset` points away from it."""
+        """Text with a leader to a point in space.
+
+        Args:
+            text: what it says.
+            point: x, y and z.
+            offset: right and up from there to the text, in points.
+            options: for `Axes.annotate`.
+        """
         place = as_vector(point, "the point to annotate")
         self.project(place)
         x, y = as_vector(offset, "offset", 2).tolist()

@@ -9,8 +9,9 @@ That paints some pieces after others that lie in front of them. Such a piece mak
 The tint is exact: (A atop B) over A over X is A over B over X. Groups are ordered to need little of either.
 
 So where two parts are each in front of the other, as with glass inside glass, the inner one keeps the other's
-tint when that is deleted. Translucent parts that are dozens deep, or weave through each other hundreds of times,
-keep a group for each layer, and a part with both textured and plain faces, or with cut-outs, may have a second.
+tint when that is deleted. Translucent parts that are dozens deep, or weave through each other hundreds of
+times, keep a group for each layer, and a part with both textured and plain faces, or with cut-outs, may have
+a second.
 """
 
 from collections import Counter
