@@ -12,6 +12,7 @@ from planecut.base.paper import parse_scale
 from planecut.base.units import UNITS
 from planecut.buildings import symbols
 from planecut.errors import InputError, check_choice
+from planecut.geometry.planar import area_vectors
 from planecut.geometry.precision import CONTACT
 from planecut.options.declaration import takes_options
 from planecut.options.furniture import FurnitureOptions
@@ -22,10 +23,11 @@ from planecut.options.viewpoint import Viewpoint
 from planecut.picture import Picture, picture_of
 from planecut.scene.building import BuildingSurvey, sun_over, survey_of
 from planecut.scene.camera import view_direction
+from planecut.scene.floor import floor_level
 from planecut.scene.lights import Light
 from planecut.scene.mesh import Mesh
 from planecut.scene.objects import Geometry
-from planecut.scene.plane import Plane, Planes, check_reach, members_of_section, parsed
+from planecut.scene.plane import Plane, Planes, check_reach, members_of_section, parsed, uncut_parts
 from planecut.scene.scene import Scene, SceneLike, as_scene
 from planecut.scene.section import cut
 
@@ -188,7 +190,7 @@ def _floor_of(scene: Scene, survey: BuildingSurvey, storey: str | None) -> float
     if not survey.storeys:
         if storey is not None:
             raise InputError(f"the model has no storeys, so none is named {storey!r}: give the cut's height")
-        return float((scene.used_vertices @ scene.up).min()) if len(scene.used_vertices) else 0
+        return floor_level(scene)
     name = survey.ground_storey if storey is None else storey
     if name not in survey.storeys:
         name = next((own for own in survey.storeys if own.casefold() == str(name).casefold()), name)
@@ -199,8 +201,7 @@ def _floor_of(scene: Scene, survey: BuildingSurvey, storey: str | None) -> float
 def _facades(scene: Scene) -> Floats:
     """(4, 3): the ways that the front, right, back and left look, going by most of the walls."""
     frame = np.array([view_direction(name, scene.up) for name in ("right", "back")])
-    a, b, c = scene.triangles.transpose(1, 0, 2)
-    x, y = frame @ np.cross(b - a, c - a).T
+    x, y = frame @ area_vectors(scene.triangles).T
     # Four times the angle is the same for all the walls of a rectangle.
     turns, areas = np.angle((x + 1j * y) ** 4), np.hypot(x, y)
     _, groups = np.unique(turns.round(3), return_inverse=True)
@@ -231,8 +232,7 @@ def _square(plane: Plane | str, scene: Scene, toward: Floats) -> Plane:
 def _joined(scene: Scene, planes: Planes) -> Scene:
     """Walls, floors and roofs as one part. All else is cut beforehand, so that it is only thinly outlined."""
     check_reach(scene, planes)
-    spared = [pattern for plane in planes for pattern in plane.uncut]
-    uncut = scene.select(*spared).part_names if spared else ()
+    uncut = uncut_parts(scene, planes)
     kept: list[Geometry] = []
     fittings: list[Geometry] = []
     for name, item in scene.named_objects():

@@ -153,7 +153,7 @@ def plot(
         asked["ortho"] = True
     camera = camera_for(scene, camera, asked, usual_size=page.pixels, margin=FIT_MARGIN)
     meshed, round_faces = rounded(with_holes(scene), camera, settings)
-    model = EdgeModel.seen_by(camera, meshed, settings, settings["threads"], style)
+    model = EdgeModel.seen_by(camera, meshed, settings)
     round_faces = round_faces and round_faces.after(model.section)
 
     defaults = dict.fromkeys((*KINDS, "mesh", "hatching"), Pen(INK_COLOR, 1))

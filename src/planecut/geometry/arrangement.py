@@ -66,10 +66,7 @@ def sides_within(rings: Paths, region: Paths) -> Paths:
     inside = shapely.intersects_xy(area, *rings.points.T)
     reaches = inside | inside[following]
     reaches[~reaches] = shapely.intersects(area, shapely.linestrings(sides[~reaches]))
-    is_first = run_starts(owners_of(rings.offsets), reaches)[reaches]
-    points = sides[reaches][np.column_stack([is_first, np.ones_like(is_first)])]
-    firsts = np.flatnonzero(is_first)
-    return Paths(points, np.append(firsts + np.arange(len(firsts)), len(points)))
+    return Paths.chaining(sides[reaches], run_starts(owners_of(rings.offsets), reaches)[reaches])
 
 
 def stroked(lines: Paths, width: float) -> Paths:

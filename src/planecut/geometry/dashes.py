@@ -59,10 +59,8 @@ def dashed_within(paths: Paths, dashes: Sequence[float], low: Floats, high: Floa
     seen = inside[:, 0] <= inside[:, 1]
     if not seen.any():
         return Paths.of([])
-    ends = points_along(segments[seen], inside[seen]).reshape(-1, 2)
-    return dashed(
-        Paths(ends, np.arange(0, len(ends) + 1, 2)), dashes, (before + inside[:, 0] * lengths)[seen]
-    )
+    pieces = Paths.uniform(points_along(segments[seen], inside[seen]))
+    return dashed(pieces, dashes, (before + inside[:, 0] * lengths)[seen])
 
 
 def dash_intervals(lengths: Floats, dashes: Sequence[float], phases: Floats) -> tuple[Ints, Floats]:

@@ -44,6 +44,15 @@ class Paths:
         count, size, dimensions = corners.shape
         return cls(corners.reshape(-1, dimensions), size * np.arange(count + 1))
 
+    @classmethod
+    def chaining(cls, segments: Floats, is_first: Bools) -> "Paths":
+        """Polylines from (n, 2, d) segments, each of which starts one or goes on from the segment before."""
+        points, firsts = (
+            segments[np.column_stack([is_first, np.ones_like(is_first)])],
+            np.flatnonzero(is_first),
+        )
+        return cls(points, np.append(firsts + np.arange(len(firsts)), len(points)))
+
     def __len__(self) -> int:
         return len(self.offsets) - 1
 

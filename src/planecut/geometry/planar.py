@@ -45,3 +45,13 @@ def cross(first: Floats, second: Floats) -> Floats:
     """Of (..., 2) vectors: positive if the second points to the left of the first."""
     product: Floats = first[..., 0] * second[..., 1] - first[..., 1] * second[..., 0]
     return product
+
+
+def area_vectors(triangles: Floats) -> Floats:
+    """Of (n, 3, 3) triangles: their normals by the right-hand rule, as long as twice their areas."""
+    return np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+
+
+def areas_of(triangles: Floats) -> Floats:
+    areas: Floats = np.linalg.norm(area_vectors(triangles), axis=1) / 2
+    return areas

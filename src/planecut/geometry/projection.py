@@ -40,6 +40,13 @@ def to_pixels(camera: CameraLike, points: Floats) -> Floats:
     return pixels
 
 
+def homogeneous_pixels(camera: CameraLike, points: Floats) -> Floats:
+    """(..., 3): w x, w y and w of homogeneous points, with x and y from the picture's top left corner."""
+    pixels = points.take([0, 1, 3], axis=-1)
+    pixels[..., :2] += pixels[..., 2:] * (np.array(camera.size) / 2)
+    return pixels
+
+
 def clipped_to_pixels(camera: CameraLike, points: Floats) -> Floats:
     """The same for points that were clipped to the frustum. Rounding may have left them just outside it."""
     pixels: Floats = np.nan_to_num(to_pixels(camera, points)).clip(0, camera.size)

@@ -183,6 +183,11 @@ class Topology:
         edges[self.half_edges] = owners_of(self.edge_offsets)
         return frozen(edges)
 
+    @property
+    def adjacent_faces(self) -> Ints:
+        """(n, 2): the faces on each edge that has just two."""
+        return self.edge_faces.compress(self.face_counts == 2, axis=0)
+
     @cached_property
     def edge_faces(self) -> Ints:
         """(e, 2): the first two faces on each edge; the second is -1 on a boundary."""

@@ -61,7 +61,5 @@ def _model_of(frame: Frame) -> EdgeModel:
     settings = frame.settings
     known, key = _kept.setdefault(frame.scene, {}), _key_of(settings)
     if key not in known:
-        known[key] = EdgeModel.seen_by(
-            frame.camera, Scene(with_holes(frame.scene)), settings, settings["threads"], settings["style"]
-        )
+        known[key] = EdgeModel.seen_by(frame.camera, Scene(with_holes(frame.scene)), settings)
     return known[key]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 import numpy as np
 
 from planecut._core import raster
-from planecut.base.arrays import Bools, Floats, Indices, Ints, dots, normalized, offsets_of
+from planecut.base.arrays import Bools, Floats, Indices, Ints, dots, groups_of, normalized, offsets_of
 from planecut.base.colors import as_color
 from planecut.base.jobs import thread_count
 from planecut.base.once import once
@@ -172,8 +172,7 @@ class Frame:
         found = found[np.lexsort((-found[:, 2], -found[:, 1], found[:, 0]))]
         owners, colors = order[found[:, 0].astype(np.int64)], found[:, 3:]
         layers = np.arange(len(found)) - np.searchsorted(found[:, 0], found[:, 0])
-        by_layer = np.argsort(layers, kind="stable")
-        for chosen in np.split(by_layer, np.cumsum(np.bincount(layers))):
+        for _, chosen in groups_of(layers):
             tints[owners[chosen]] += colors[chosen] * (1 - tints[owners[chosen], 3:])
         return hidden | (tints[:, 3] >= 1), tints
 

@@ -64,5 +64,4 @@ def faces_by_depth(scene: Scene, camera: Camera, order: str) -> Indices:
 
 
 def in_depth_order(scene: Scene, camera: Camera, order: str) -> Pieces:
-    offsets = offsets_of(np.bincount(scene.triangle_faces, minlength=scene.face_count))
-    return Pieces.of(scene).take(take_runs(offsets, faces_by_depth(scene, camera, order))[0])
+    return Pieces.of(scene).take(take_runs(scene.triangle_offsets, faces_by_depth(scene, camera, order))[0])

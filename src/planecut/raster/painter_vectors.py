@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from planecut.base.arrays import Indices, Ints, steps_of, take_runs
+from planecut.base.arrays import Indices, Ints, dots, steps_of, take_runs
 from planecut.display_list.items import Item, Polygons
 from planecut.drawing import Drawing
 from planecut.geometry.clipping import clip_polygons
 from planecut.geometry.paths import Paths
+from planecut.geometry.planar import area_vectors
 from planecut.geometry.projection import clipped_to_pixels, frustum_heights, homogeneous, view_vectors
 from planecut.options.settings import Settings
 from planecut.raster import ink
@@ -63,15 +64,14 @@ def _polygons(scene: Scene, camera: Camera, settings: Settings) -> tuple[Paths, 
 
 def _unfolded(scene: Scene, camera: Camera, faces: Indices) -> tuple[Indices, Ints, Ints]:
     """Faces, corners and offsets. A face that shows both its sides overflows its outline, so is split."""
-    a, b, c = scene.triangles.transpose(1, 0, 2)
-    leans = (np.cross(b - a, c - a) * view_vectors(camera, a)).sum(axis=1)
+    leans = dots(area_vectors(scene.triangles), view_vectors(camera, scene.triangles[:, 0]))
     fronts, backs = (
         np.bincount(scene.triangle_faces, side, scene.face_count) for side in (leans < 0, leans > 0)
     )
     is_folded = fronts * backs > 0
-    owners, steps = steps_of(np.where(is_folded, np.bincount(scene.triangle_faces), 1)[faces])
+    owners, steps = steps_of(np.where(is_folded, np.diff(scene.triangle_offsets), 1)[faces])
     faces = faces[owners]
-    triangles = np.searchsorted(scene.triangle_faces, faces) + steps
+    triangles = scene.triangle_offsets[faces] + steps
     corners = np.append(np.arange(len(scene.corners)), scene.triangle_corners)
     bounds = np.append(scene.offsets, len(scene.corners) + 3 * np.arange(1, len(leans) + 1))
     indices, offsets = take_runs(bounds, np.where(is_folded[faces], scene.face_count + triangles, faces))

@@ -22,13 +22,7 @@ class CutView:
 
     def __init__(self, scene: Scene, camera: Camera, settings: Settings) -> None:
         self._view, self._camera, self._asked = meshed_for_pixels(scene, camera, settings), camera, settings
-        self._model = EdgeModel.seen_by(
-            camera,
-            self._view.scene if self._view else scene,
-            settings,
-            settings["threads"],
-            settings["style"],
-        )
+        self._model = EdgeModel.seen_by(camera, self._view.scene if self._view else scene, settings)
         self.scene = scene_with_edges_of(self._model, settings)
         self.settings: Settings = {**settings, "section": None, "caps": None, "hatch_spacing": None}
 

@@ -26,6 +26,7 @@ from planecut.base.arrays import (
 )
 from planecut.geometry.clipping import clip_segments
 from planecut.geometry.precision import CONTACT
+from planecut.geometry.projection import homogeneous, homogeneous_pixels
 from planecut.image import Image, Painted, blend_into
 from planecut.options.settings import Settings
 from planecut.raster.frames import Frame, Result
@@ -83,11 +84,7 @@ class _PolygonCover:
         self._is_polygon = (np.diff(scene.offsets) > 3) & ~is_warped
         self._offsets, self._following = scene.offsets, successors_of(scene.offsets)
         # Homogeneous pixels, since a corner may lie behind the eye.
-        local = (points - camera.eye) @ camera.axes.T
-        centre = np.array(camera.size) / 2
-        scales = np.diag(camera.project(camera.eye + camera.axes[2] + camera.axes[:2])[:, :2] - centre)
-        self._weights = np.ones((len(local), 1)) if camera.is_orthographic else local[:, 2:]
-        self._pixels = local[:, :2] * scales + centre * self._weights
+        self._pixels, self._weights = np.hsplit(homogeneous_pixels(camera, homogeneous(camera, points)), [2])
 
     def surrounding(self, bounds: Indices, squares: Ints, faces: Indices) -> Indices:
         """Of faces that reach into squares: each face, if its outline misses the square, and else -1."""
@@ -196,7 +193,7 @@ def ruling(scene: Scene, camera: Camera, settings: Settings) -> tuple[Floats, Fl
 
 def _are_simple(count: int, owners: Ints, faces: Indices, opaque: Indices, covers: Bytes) -> Bools:
     """Whether each square holds at most one face, or only layers that cover it, at most one opaque."""
-    new_face = (np.diff(owners, prepend=-1) != 0) | (np.diff(faces, prepend=-1) != 0)
+    new_face = run_starts(owners, faces)
     single = np.bincount(owners, new_face, count) <= 1
     layered = (np.bincount(owners, covers == _PART, count) == 0) & (
         np.bincount(owners, opaque * new_face, count) <= 1

@@ -12,7 +12,8 @@ from typing import Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planecut.base.arrays import Floats, as_points, normalized, offsets_of
+from planecut.base.arguments import check_type
+from planecut.base.arrays import Floats, as_points, offsets_of
 from planecut.display_list.page import check_size
 from planecut.errors import InputError
 from planecut.geometry import precision
@@ -33,6 +34,7 @@ from planecut.options.settings import (
 from planecut.raster.frames import Frame, Order, Pieces, Rule
 from planecut.raster.images import image_of
 from planecut.raster.surfaces import ShadingInputs, shading_inputs
+from planecut.scene.attributes import transformed_normals
 from planecut.scene.camera import Camera
 from planecut.scene.objects import Geometry
 from planecut.scene.scene import Scene, SceneLike, as_scene, in_one_unit
@@ -78,8 +80,7 @@ class Rasterizer:
             moving: objects that each frame may place anew. They are drawn by depth, and their faces are
                 numbered after the scene's.
         """
-        if not isinstance(moving, list | tuple):
-            raise InputError(f"moving must be a list of objects, not {type(moving).__name__}")
+        check_type("moving", moving, list | tuple, "a list of objects")
         self._settings = settings_of({**options, "style": style, "method": "zbuffer"})
         self._still, *self._moving = in_one_unit([as_scene(item) for item in (scene, *moving)])
         self.scene = self._joined([self._still, *self._moving]) if moving else self._still
@@ -96,11 +97,9 @@ class Rasterizer:
             camera: the view of this frame.
             poses: a 4 x 4 matrix for each moving object. By default they stand where they were made.
         """
-        if not isinstance(camera, Camera):
-            raise InputError(f"camera must be a planecut.Camera, not {type(camera).__name__}")
+        check_type("camera", camera, Camera, "a planecut.Camera")
         check_size(camera.size)
-        if not isinstance(poses, Sized | None):
-            raise InputError(f"poses must be a list of matrices, not {type(poses).__name__}")
+        check_type("poses", poses, Sized | None, "a list of matrices")
         if poses is not None and len(poses) != len(self._moving):
             raise InputError(
                 f"expected a pose for each of {len(self._moving)} moving objects, not {len(poses)}"
@@ -144,13 +143,10 @@ class Rasterizer:
             vertices[own] = as_points(vertices[own] @ linear.T + shift, "a moved object's vertices")
             known[triangles] = precision.moved(known[triangles], matrix)
             centres[faces] = centres[faces] @ linear.T + shift
-            # Cofactors carry normals, but turn them inward under a mirror.
-            linear = linear / (np.abs(linear).max() or 1)
-            cofactors = np.cross(linear[[1, 2, 0]], linear[[2, 0, 1]]) * np.copysign(1, np.linalg.det(linear))
-            normals[faces] = normalized(normals[faces] @ cofactors.T)
+            normals[faces] = transformed_normals(normals[faces], matrix)
             lengths = np.linalg.norm(smooth[triangles], axis=2, keepdims=True)
-            smooth[triangles] = normalized(smooth[triangles] @ cofactors.T) * lengths
-            if np.linalg.det(linear) < 0:
+            smooth[triangles] = transformed_normals(smooth[triangles], matrix) * lengths
+            if np.linalg.slogdet(linear)[0] < 0:
                 smooth[triangles] = smooth[triangles, ::-1]
                 whole, shading = _turned_over(whole, shading, triangles)
         moved = shading._replace(face_centres=centres, face_normals=normals, triangle_normals=smooth)

@@ -11,7 +11,8 @@ import numpy as np
 
 from planecut.base import jobs
 from planecut.base.arrays import Floats, dots, normalized
-from planecut.raytrace.lamps import GlowingFaces, areas_of, on_discs, on_triangles, spread_points
+from planecut.geometry.planar import areas_of
+from planecut.raytrace.lamps import GlowingFaces, on_discs, on_triangles, spread_points
 from planecut.raytrace.tone import GAMMA
 from planecut.raytrace.world import World
 from planecut.scene.scene import Scene

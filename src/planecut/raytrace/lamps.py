@@ -3,6 +3,7 @@
 import numpy as np
 
 from planecut.base.arrays import Floats, Ints, dots, normalized
+from planecut.geometry.planar import area_vectors, areas_of
 from planecut.raytrace.tone import GAMMA
 from planecut.raytrace.world import World
 from planecut.scene.group import face_values
@@ -57,11 +58,6 @@ def _passing(world: World, light: Light, starts: Floats, aside: Floats | float) 
     return world.transmittance(starts, ways, SHORT_OF_LAMP * far)
 
 
-def areas_of(triangles: Floats) -> Floats:
-    areas: Floats = np.linalg.norm(_spans(triangles), axis=1) / 2
-    return areas
-
-
 def on_triangles(triangles: Floats, weights: Floats, squares: Floats) -> tuple[Ints, Floats, Floats]:
     """Points of the unit square spread over triangles by weight: the triangles, points and unit normals."""
     ends = np.cumsum(weights)
@@ -69,7 +65,7 @@ def on_triangles(triangles: Floats, weights: Floats, squares: Floats) -> tuple[I
     chosen = np.minimum(np.searchsorted(ends, marks, "right"), len(ends) - 1)
     out = np.sqrt(np.clip((ends[chosen] - marks) / weights[chosen], 0, 1))[:, None]
     a, b, c = triangles.take(chosen, axis=0).swapaxes(0, 1)
-    normals = normalized(_spans(triangles)).take(chosen, axis=0)
+    normals = normalized(area_vectors(triangles)).take(chosen, axis=0)
     return chosen, a + out * (b - a + squares[:, 1:] * (c - b)), normals
 
 
@@ -110,7 +106,3 @@ class GlowingFaces:
                 light *= world.transmittance(points[rows], ways[rows], SHORT_OF_LAMP * np.sqrt(squares[rows]))
             total[rows] += light
         return total * (float(self._powers.sum()) / rays)
-
-
-def _spans(triangles: Floats) -> Floats:
-    return np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])

@@ -55,9 +55,7 @@ class SolvedShapes:
         owners = owners_of(starts)
         self.shapes = [meshes[owner] for owner in owners.tolist()]
         self._first_colors = offsets_of(np.array([mesh.faces_each for mesh in meshes])[owners])
-        shifts = (
-            offsets_of([mesh.face_count for mesh in scene.meshes])[indices] - self._first_colors[starts[:-1]]
-        )
+        shifts = scene.mesh_offsets[indices] - self._first_colors[starts[:-1]]
         self._first_faces, self._precision = self._first_colors[:-1] + shifts[owners], scene.face_precision
         self._colors = np.concatenate([mesh.base_colors for mesh in meshes])
         frames = np.concatenate([mesh.frames for mesh in meshes])

@@ -3,6 +3,7 @@
 import numpy as np
 
 from planecut.base.arrays import Floats, Ints
+from planecut.geometry.planar import areas_of, cross
 from planecut.scene.mipmaps import Atlas
 from planecut.scene.scene import Scene
 from planecut.scene.textures import Texture
@@ -62,10 +63,7 @@ def _neighbours(coordinates: Floats, sizes: Ints, wrap: str) -> tuple[Ints, Ints
 
 def uv_densities(scene: Scene) -> Floats:
     """(m,): each face's area in uv, for a unit of its area in the world."""
-    corners, uv = scene.triangles, scene.corner_uv[scene.triangle_corners]
-    (a, b), (c, d) = (uv[:, 1] - uv[:, 0]).T, (uv[:, 2] - uv[:, 0]).T
-    areas = np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1)
-    in_uv, in_world = (
-        np.bincount(scene.triangle_faces, each, scene.face_count) for each in (np.abs(a * d - b * c), areas)
-    )
+    uv = scene.corner_uv[scene.triangle_corners]
+    areas = np.abs(cross(uv[:, 1] - uv[:, 0], uv[:, 2] - uv[:, 0])) / 2, areas_of(scene.triangles)
+    in_uv, in_world = (np.bincount(scene.triangle_faces, each, scene.face_count) for each in areas)
     return in_uv / np.where(in_world > 0, in_world, np.inf)

@@ -49,7 +49,7 @@ def through(indices: NDArray[Any], blend: _Blend) -> _Blend:
     return blend._replace(firsts=indices[blend.firsts], seconds=indices[blend.seconds])
 
 
-def transformed_normals(normals: Floats, affine: Floats) -> Floats:
+def transformed_normals(normals: NDArray[np.floating[Any]], affine: Floats) -> Floats:
     linear = affine[:3, :3] / (np.abs(affine[:3, :3]).max() or 1)
     # Cofactors are the inverse transpose up to scale, and exist for a flattening matrix too.
     cofactors = np.cross(linear[[1, 2, 0]], linear[[2, 0, 1]])

@@ -17,7 +17,6 @@ from planecut.base.arrays import (
     Floats,
     Indices,
     Ints,
-    normalized,
     offsets_of,
     runs_of,
     split_runs,
@@ -31,6 +30,7 @@ from planecut.scene.holes import bridges, flaws_at
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene
 from planecut.scene.stitching import leaders_among
+from planecut.scene.transforms import axes_about
 from planecut.scene.volumes import NEUTRAL
 
 _SAME = 1e-5  # Colours that differ by less are one but for rounding.
@@ -61,8 +61,7 @@ def caps_of(scene: Scene, rims: Floats, crossed: Ints, below: Bools, normal: Flo
     Args:
         below: for all the scene's triangles, which corners lie below the plane.
     """
-    across = normalized(np.cross(np.eye(3)[np.argmin(np.abs(normal))], normal))
-    frame = np.array([across, np.cross(normal, across)])
+    frame = axes_about(normal[None])[0, :2]
     faces, solids = scene.triangle_faces[crossed], _solids(scene)
     flaws = flaws_at(scene, solids, crossed, below)
     colors = _inner_colors(scene, faces)
@@ -108,13 +107,13 @@ def _cap(scene: Scene, rims: _CutSegments, frame: Floats) -> Mesh | None:
 
 def _solids(scene: Scene) -> Ints:
     """A number for each face: that of its part. Parts that make one surface together share one."""
-    pairs = scene.topology.edge_faces[scene.topology.face_counts == 2]
+    pairs = scene.topology.adjacent_faces
     return components(len(scene.part_names), scene.face_parts[pairs])[scene.face_parts]
 
 
 def _inner_colors(scene: Scene, faces: Indices) -> Floats:
     """The faces' colours, but neutral on a shell of several, since nothing says what lies inside that."""
-    colors, pairs = scene.face_colors[faces], scene.topology.edge_faces[scene.topology.face_counts == 2]
+    colors, pairs = scene.face_colors[faces], scene.topology.adjacent_faces
     differ = np.zeros(len(pairs), bool)
     for channel in scene.face_colors.T[:3]:
         differ |= np.abs(channel[pairs[:, 0]] - channel[pairs[:, 1]]) > _SAME

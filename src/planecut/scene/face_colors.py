@@ -3,6 +3,7 @@
 import numpy as np
 
 from planecut.base.arrays import Floats, Ints
+from planecut.geometry.planar import areas_of
 from planecut.geometry.triangulate import triangulate
 from planecut.scene.materials import Material
 
@@ -14,8 +15,7 @@ def texture_means(
     triangles, faces = triangulate(points, np.arange(len(points), dtype=np.int32), offsets)
     means = _triangle_means(material, base[faces], uv[triangles], effort)
 
-    a, b, c = points[triangles.T]
-    areas = np.linalg.norm(np.cross(b - a, c - a), axis=1)
+    areas = areas_of(points[triangles])
     totals = np.bincount(faces, areas)[faces]
     weights = np.divide(areas, totals, out=1 / np.bincount(faces)[faces], where=totals > 0)
     colors = np.stack([np.bincount(faces, weights * mean, len(base)) for mean in means.T], 1, dtype=float)

@@ -6,9 +6,9 @@ stretches of one colour into which a line of many is cut.
 
 import numpy as np
 
-from planecut._core.lines import chains
 from planecut.base.arrays import Floats, Ints, offsets_of, owners_of, run_starts, steps_of, take_runs
 from planecut.base.colors import to_bytes
+from planecut.geometry.isolines import chained, level_lines
 from planecut.geometry.planar import Blend
 from planecut.geometry.projection import divisors_of
 from planecut.geometry.triangulate import triangulate
@@ -18,7 +18,7 @@ from planecut.scene.mesh import Mesh
 from planecut.scene.objects import Geometry
 from planecut.scene.plane import Planes
 from planecut.scene.scene import Scene
-from planecut.scene.section import exposed, level_segments
+from planecut.scene.section import exposed
 from planecut.scene.volumes import VolumeSurface
 
 _SHADE = 4 / 255  # The step in colour from one stretch to the next.
@@ -32,14 +32,14 @@ def with_field_lines(scene: Scene, camera: Camera, planes: Planes = ()) -> Scene
     objects: list[Geometry] = []
     isolines: list[Lines | None] = []
     for name, item in scene.named_objects():
-        objects.append(in_stretches(item, camera) if isinstance(item, Lines) and _varies(item) else item)
+        drawn = in_stretches(item, camera) if isinstance(item, Lines) and _varies(item) else item
+        objects.append(drawn.named(name))
         if isinstance(item, Mesh) and _has_isolines(item):
             isolines.append(isolines_of(item, name))
             for number, plane in enumerate(planes):
                 if isinstance(item, VolumeSurface) and (cap := item.cap(plane.point, plane.normal)):
                     isolines.append(isolines_of(exposed(cap, planes, number)[0], name))
-    named = (item.named(name) for item, (name, _) in zip(objects, scene.named_objects(), strict=True))
-    return scene.with_objects([*named, *filter(None, isolines)])
+    return scene.with_objects([*objects, *filter(None, isolines)])
 
 
 def _has_isolines(mesh: Mesh) -> bool:
@@ -62,27 +62,6 @@ def isolines_of(mesh: Mesh, name: str) -> Lines | None:
         if len(points)
         else None
     )
-
-
-def chained(ends: Floats, groups: Ints) -> tuple[Floats, Ints]:
-    """The points and offsets of polylines, from (n, 2, d) segments. Only those of one group are joined."""
-    nodes, links = np.unique(ends.reshape(-1, ends.shape[2]), axis=0, return_inverse=True)
-    links = links.reshape(-1, 2).astype(np.int32)
-    kept = links[:, 0] != links[:, 1]
-    if not kept.any():
-        return nodes[:0], np.zeros(1, np.int64)
-    steps, offsets = chains(nodes[:, :2].copy(), links[kept], groups[kept].astype(np.int32))
-    tips = links[kept].ravel()
-    path = np.insert(tips[steps], offsets[1:], tips[steps[offsets[1:] - 1] ^ 1])
-    return nodes[path], offsets + np.arange(len(offsets))
-
-
-def level_lines(corners: Floats, values: Floats, levels: Floats) -> tuple[Floats, Ints]:
-    """(n, 2, d) segments across triangles with these values at their corners, and the level of each."""
-    first, end = (np.searchsorted(levels, side, "right") for side in (values.min(axis=1), values.max(axis=1)))
-    rows, steps = steps_of(end - first)
-    crossed = first[rows] + steps
-    return level_segments(corners[rows], values[rows] - levels[crossed, None]), crossed
 
 
 def _across_faces(mesh: Mesh, levels: Floats) -> tuple[Floats, Ints]:

@@ -41,6 +41,6 @@ def with_shadow(scene: Scene, camera: Camera, section: SectionLike | None) -> Sc
             shadows.append(shadows[0] - heights * aside)
     right = camera.axes[0] - (camera.axes[0] @ scene.up) * scene.up
     ahead = np.cross(scene.up, right)
-    widths = _CONTACT * np.linalg.norm(np.ptp(scene.bounds, axis=0)) + _PENUMBRA * heights
+    widths = _CONTACT * scene.diagonal + _PENUMBRA * heights
     rims = [shadow + widths * step for shadow in shadows for step in (right, -right, ahead, -ahead)]
     return Scene([scene, Points(np.vstack(rims))])

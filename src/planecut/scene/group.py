@@ -222,6 +222,11 @@ class Group(Movable):
             np.arange(self.face_count, dtype=np.int32) if self._is_triangulated else self._triangulation[1]
         )
 
+    @cached_property
+    def triangle_offsets(self) -> Ints:
+        """(m + 1,): where each face's triangles start."""
+        return frozen(offsets_of(np.bincount(self.triangle_faces, minlength=self.face_count)))
+
     @property
     def _is_triangulated(self) -> bool:
         return len(self.corners) == 3 * self.face_count
@@ -274,8 +279,12 @@ class Group(Movable):
     @cached_property
     def face_meshes(self) -> Indices:
         """(m,): each face's index in `meshes`."""
-        counts = np.array([mesh.face_count for mesh in self.meshes], np.int64)
-        return frozen(np.repeat(np.arange(len(counts), dtype=np.int32), counts))
+        return frozen(np.arange(len(self.meshes), dtype=np.int32).repeat(np.diff(self.mesh_offsets)))
+
+    @cached_property
+    def mesh_offsets(self) -> Ints:
+        """Where each mesh's faces start, and where the last one's end."""
+        return frozen(offsets_of([mesh.face_count for mesh in self.meshes]))
 
     @cached_property
     def cad_faces(self) -> Ints:
@@ -320,11 +329,14 @@ class Group(Movable):
         """Each object's index in `part_names`."""
         return self._part_numbers[1]
 
+    def parts_of(self, kind: type[Geometry]) -> Indices:
+        """The `object_parts` of its objects of one kind."""
+        return self.object_parts.compress([isinstance(item, kind) for item in self.objects])
+
     @cached_property
     def face_parts(self) -> Indices:
         """(m,): each face's index in `part_names`."""
-        counts = [item.face_count if isinstance(item, Mesh) else 0 for item in self.objects]
-        return frozen(np.repeat(self.object_parts, np.array(counts, np.int64)))
+        return frozen(self.parts_of(Mesh)[self.face_meshes])
 
     @cached_property
     def used_vertices(self) -> Floats:
@@ -342,6 +354,11 @@ class Group(Movable):
         if not len(self.used_vertices):
             return frozen(np.zeros((2, 3)))
         return frozen(np.array([(column.min(), column.max()) for column in self.used_vertices.T]).T.copy())
+
+    @property
+    def diagonal(self) -> float:
+        """The length of that of its `bounds`."""
+        return float(np.linalg.norm(np.ptp(self.bounds, axis=0)))
 
     def mesh_of_triangles(self, chosen: Ints) -> Mesh:
         """Their bare geometry."""

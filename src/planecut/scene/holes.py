@@ -16,8 +16,8 @@ from typing import NamedTuple
 import numpy as np
 
 from planecut._core import lines
-from planecut.base.arrays import Bools, Floats, Ints, dots, normalized, owners_of, runs_of
-from planecut.geometry.planar import ASKEW
+from planecut.base.arrays import Bools, Floats, Ints, dots, groups_of, normalized, owners_of
+from planecut.geometry.planar import ASKEW, area_vectors
 from planecut.geometry.precision import CONTACT
 from planecut.geometry.topology import Topology, components
 from planecut.scene.scene import Scene
@@ -71,7 +71,7 @@ def flaws_at(scene: Scene, solids: Ints, crossed: Ints, below: Bools) -> Flaws:
     surface = welded(
         Scene(scene.mesh_of_triangles(chosen).with_precision(precision)), np.ones(len(chosen), bool)
     )
-    shells = components(len(chosen), surface.topology.edge_faces[surface.topology.face_counts == 2])
+    shells = components(len(chosen), surface.topology.adjacent_faces)
     shells = np.unique(shells, return_inverse=True)[1]
     is_sheet, holes = np.zeros(len(chosen), bool), np.full(len(chosen), -1)
     if (surface.topology.face_counts == 1).any():
@@ -92,11 +92,10 @@ def bridges(points: Floats, holes: Ints, cracks: Floats) -> Ints:
     """(n, 2): pairs among the loose (k, 2) ends of a cut, to be joined straight across holes and cracks."""
     # A crack is a hole of its own, whose number is negative.
     keys = np.where(holes >= 0, holes, -1 - leaders_among(points, 4 * cracks))
-    order, pairs = np.argsort(keys, kind="stable"), [np.empty((0, 2), np.int64)]
-    for start, end in runs_of(keys[order]):
-        if (end - start) % 2 == 0:
+    pairs = [np.empty((0, 2), np.int64)]
+    for _, ends in groups_of(keys):
+        if len(ends) % 2 == 0:
             # Along the cut, it leaves the surface and returns to it in turn.
-            ends = order[start:end]
             along = points[ends, np.ptp(points[ends], axis=0).argmax()]
             pairs.append(ends[np.argsort(along, kind="stable")].reshape(-1, 2))
     return np.concatenate(pairs)
@@ -139,7 +138,7 @@ def _facing_pairs(loops: _Loops, solids: Ints) -> Ints:
 def _sheets(corners: Floats, shells: Ints, loops: _Loops, pairs: Ints) -> Bools:
     """Whether each shell has an opening, or is closed by one that has."""
     count = int(shells.max()) + 1
-    areas = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) / 2
+    areas = area_vectors(corners) / 2
     # n M n sums the areas times their squared cosines to n: roughly both sides of the shell, seen along n.
     moments = np.zeros((count, 3, 3))
     np.add.at(moments, shells, areas[:, :, None] * normalized(areas)[:, None])

@@ -10,7 +10,6 @@ from planecut.base.arrays import (
     groups_of,
     joined,
     normalized,
-    offsets_of,
     owners_of,
     take_runs,
 )
@@ -44,8 +43,7 @@ def locate(scene: Group, faces: Indices, points: Floats) -> tuple[Ints, Floats]:
 
     A point that misses its face, as by rounding, is drawn onto it. Each face must have a triangle.
     """
-    starts = offsets_of(np.bincount(scene.triangle_faces, minlength=scene.face_count))
-    triangles, offsets = take_runs(starts, faces)
+    triangles, offsets = take_runs(scene.triangle_offsets, faces)
     owners = owners_of(offsets)
     corners = scene.triangles[triangles] - points[owners, None]
     areas = np.cross(corners[:, [1, 2, 0]], corners[:, [2, 0, 1]])

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from planecut import limits
 from planecut._core import polygons
-from planecut.base.arguments import as_name
+from planecut.base.arguments import as_name, check_type
 from planecut.base.arrays import (
     Bools,
     Floats,
@@ -125,8 +125,7 @@ class Mesh(FieldCarrier):
             None if normals is None else frozen(normalized(self._for_corners(normals, "normals", 3)))
         )
         self.material = PLAIN if material is None else material
-        if not isinstance(self.material, Material):
-            raise InputError(f"material must be a Material, not {type(material).__name__}")
+        check_type("material", self.material, Material, "a Material")
         self._paint(colors, vertex_colors)
         self._take_fields(fields, face_fields)
         self._take_scalars(scalars, face_scalars, mapping, colors, vertex_colors, self.material.texture)

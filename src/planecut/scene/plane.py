@@ -118,10 +118,15 @@ def heights_above(planes: Planes, points: Floats, contacts: Floats) -> Floats:
     return np.stack([plane.heights(points, contacts) for plane in planes], axis=-1)
 
 
-def spared(scene: Group, planes: Planes) -> Bools:
-    """For each face, whether its part is never cut. A part that one plane spares, all do."""
+def uncut_parts(scene: Group, planes: Planes) -> tuple[str, ...]:
+    """A part that one plane spares, all do."""
     patterns = [pattern for plane in planes for pattern in plane.uncut]
-    names = scene.select(*patterns).part_names if patterns else ()
+    return scene.select(*patterns).part_names if patterns else ()
+
+
+def spared(scene: Group, planes: Planes) -> Bools:
+    """For each face, whether its part is never cut."""
+    names = uncut_parts(scene, planes)
     return np.array([name in names for name in scene.part_names], bool)[scene.face_parts]
 
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planecut.base.arrays import Floats, Indices, Ints, joined, offsets_of, steps_of, successors_of
+from planecut.base.arrays import Floats, Indices, Ints, joined, steps_of, successors_of
+from planecut.geometry.isolines import level_segments
 from planecut.geometry.notches import inside_walls
 from planecut.geometry.planar import Barycentric, Blend
 from planecut.geometry.precision import CONTACT
@@ -40,22 +41,6 @@ class Section(NamedTuple):
     valleys: Floats
     """(n, 2, 3): the segments along which the caps of two planes meet."""
     valley_parts: Indices
-
-
-def level_segments(corners: Floats, heights: Floats) -> Floats:
-    """(n, 2, 3): where triangles, with corners both below 0 and not, are at height 0.
-
-    Seen from above, the segments run counter-clockwise round a solid whose faces look outward. Triangles that
-    share an edge get the same point on it.
-    """
-    below = heights < 0
-    rows, ends = np.arange(len(heights)), []
-    for step in (-1, 1):
-        low = np.argmax(below & ~np.roll(below, -step, axis=1), axis=1)
-        high = (low + step) % 3
-        weights = (heights[rows, low] / (heights[rows, low] - heights[rows, high]))[:, None]
-        ends.append(corners[rows, low] * (1 - weights) + corners[rows, high] * weights)
-    return np.stack(ends, axis=1)
 
 
 def uncapped(scene: Scene, plane: Plane) -> Scene:
@@ -127,7 +112,7 @@ def _caps(scene: Scene, plane: Plane, heights: Floats) -> list[Mesh]:
 
 def _meshes(scene: Scene, faces: Indices, offsets: Ints, blend: Blend | Barycentric) -> Iterator[Mesh]:
     """The clipped faces of the scene, mesh by mesh."""
-    first_faces = offsets_of([mesh.face_count for mesh in scene.meshes])
+    first_faces = scene.mesh_offsets
     blend = through(steps_of(np.diff(scene.offsets[first_faces]))[1], blend)
     bounds = pairwise(np.searchsorted(faces, first_faces))
     for mesh, first_face, (first, last) in zip(scene.meshes, first_faces[:-1], bounds, strict=True):

@@ -66,6 +66,14 @@ def facing(normals: Floats, points: Floats, camera: Camera) -> Floats:
     return normals * np.where(dots(normals, view_vectors(camera, points)) > 0, -1, 1)[:, None]
 
 
+def facing_frames(scene: Scene, camera: Camera, faces: Indices, threads: int | None) -> tuple[Floats, Floats]:
+    """The centres of these faces, and their normals on the side that the camera sees."""
+    centres, normals = polygons.frames(
+        scene.vertices, scene.corners, scene.offsets, faces, thread_count(threads)
+    )
+    return centres, facing(normals, centres, camera)
+
+
 def illumination(
     points: Floats, normals: Floats, lights: Sequence[Light], reached: Floats | None = None
 ) -> Floats:
@@ -108,10 +116,7 @@ def shaded_colors(
     unlit: Floats | None = None,
 ) -> Floats:
     """(n, 4): the RGBA of these faces, or else `unlit`, each lit as at its centre. See `illumination`."""
-    centres, normals = polygons.frames(
-        scene.vertices, scene.corners, scene.offsets, faces, thread_count(threads)
-    )
-    normals = facing(normals, centres, camera)
+    centres, normals = facing_frames(scene, camera, faces, threads)
     colors = scene.face_colors[faces] if unlit is None else unlit.copy()
     light = illumination(centres, normals, lights_of(scene, camera), reached)
     colors[:, :3] *= brightness(light, face_values(scene, "response", faces))

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from planecut.base.arrays import Floats, Ints, dots, frozen, normalized
 from planecut.base.colors import Colors
+from planecut.geometry.planar import area_vectors
 from planecut.scene.color_scale import ColorScale
 from planecut.scene.fields import ScalarField, field_named
 from planecut.scene.materials import Material
@@ -106,8 +107,8 @@ class VolumeSurface(Mesh):
             return None
         points, triangles = cut.points @ linear.T, cut.triangles
         points += np.outer(height - points @ normal, normal)
-        a, b, c = points[triangles.T]
-        triangles = np.where(dots(np.cross(b - a, c - a), normal)[:, None] < 0, triangles[:, ::-1], triangles)
+        is_backward = dots(area_vectors(points[triangles]), normal) < 0
+        triangles = np.where(is_backward[:, None], triangles[:, ::-1], triangles)
         looks: dict[str, Any]
         if inside is None:
             looks = {"colors": NEUTRAL if np.ptp(self.colors, axis=0).any() else self.colors[0, :3]}

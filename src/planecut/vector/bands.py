@@ -5,7 +5,7 @@ On a triangle, the places where the value is over a bound are a half-plane of th
 
 import numpy as np
 
-from planecut.base.arrays import Floats, Ints, dots, offsets_of, owners_of, steps_of, take_runs
+from planecut.base.arrays import Floats, Ints, dots, owners_of, steps_of, take_runs
 from planecut.geometry.clipping import clip_polygons
 from planecut.geometry.paths import Paths
 from planecut.geometry.projection import homogeneous
@@ -21,8 +21,7 @@ def banded(scene: Scene, camera: Camera, rings: Rings, values: Floats, bounds: F
         values: at each of the scene's corners, and finite on the rings' faces.
         bounds: ascending.
     """
-    starts = offsets_of(np.bincount(scene.triangle_faces, minlength=scene.face_count))
-    triangles, offsets = take_runs(starts, rings.faces)
+    triangles, offsets = take_runs(scene.triangle_offsets, rings.faces)
     owners = owners_of(offsets)
     weights = _weights(scene, camera, triangles)
     paths, pieces = rings.paths.take(owners), np.arange(len(owners))

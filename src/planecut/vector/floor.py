@@ -40,7 +40,7 @@ def floor_shadow(scene: Scene, camera: Camera, settings: Settings) -> list[Item]
     if settings["section"] is not None:
         from planecut.vector.edges.model import EdgeModel
 
-        cut = EdgeModel.seen_by(camera, scene, settings, settings["threads"], settings["style"]).scene
+        cut = EdgeModel.seen_by(camera, scene, settings).scene
         scene = scene.with_objects(cut.objects)
     if not scene.face_count:
         return []
@@ -94,7 +94,7 @@ def _optical_depths(scene: Scene, camera: Camera, settings: Settings, points: Fl
         if is_solid.all()
         else Index(scene.mesh_of_triangles(np.flatnonzero(is_solid)), threads=settings["threads"])
     )
-    reach = _SKY_REACH * float(np.linalg.norm(np.ptp(scene.bounds, axis=0)))
+    reach = _SKY_REACH * scene.diagonal
     lights = [light for light in lights_of(scene, camera) if light.casts_shadow]
     power = sum(light.intensity for light in lights)
     to_sky = directions(2 * _RAYS) @ frames_about(scene.up[None])[0]

@@ -86,7 +86,7 @@ def ink_of(scene: Scene, occluders: Occluders, inks: Inks | None = None) -> Iter
         (np.diff(chains) == 0) & (np.diff(sources) == 1) & (fractions[:-1, 1] == 1) & (fractions[1:, 0] == 0)
     )
 
-    line_names, dot_names, owners = names_of(scene, Lines), names_of(scene, Points), line_owners(scene)
+    line_parts, dot_parts, owners = scene.parts_of(Lines), scene.parts_of(Points), line_owners(scene)
     groups, layers = np.append(pens, -1 - clouds[dots.segments])[sources], marks.layers[sources]
     lengths = np.hypot(*(lines.ends[:, 1] - lines.ends[:, 0]).T)
     travelled = lengths_before(lengths, stretches)
@@ -94,16 +94,17 @@ def ink_of(scene: Scene, occluders: Occluders, inks: Inks | None = None) -> Iter
         own, group = slice(first, last), int(groups[first])
         item: Item
         if group < 0:
-            looks = scene.points[~group].symbol, scene.points[~group].outline, dot_names[~group]
-            item = symbols(ends[own, 0], marks.colors[sources[own]], marks.widths[sources[own]], *looks)
+            cloud, name = scene.points[~group], scene.part_names[dot_parts[~group]]
+            rows = sources[own]
+            item = symbols(
+                ends[own, 0], marks.colors[rows], marks.widths[rows], cloud.symbol, cloud.outline, name
+            )
         else:
-            heads = np.flatnonzero(~follows_on[own])
-            points = ends[own][np.column_stack([~follows_on[own], np.ones(last - first, bool)])]
-            paths = Paths(points, np.append(heads + np.arange(len(heads)), len(points)))
+            heads, paths = np.flatnonzero(~follows_on[own]), Paths.chaining(ends[own], ~follows_on[own])
             spans = sources[own][heads]
             rows = polylines[lines.segments[spans]]
             owner = owners[rows[0]]
-            item = Strokes(paths, inks.pens[group], line_names[owner])
+            item = Strokes(paths, inks.pens[group], scene.part_names[line_parts[owner]])
             if item.pen.dashes:
                 phases = travelled[spans] + fractions[own][heads, 0] * lengths[spans]
                 if (travel := scene.lines[owner].travel) is not None:
@@ -123,8 +124,3 @@ def phased(strokes: Strokes, phases: Floats, scale: float) -> Strokes:
 
 def _visible(spans: Spans) -> Spans:
     return spans.take(spans.layers != HIDDEN)
-
-
-def names_of(scene: Scene, kind: type) -> list[str]:
-    pairs = zip(scene.objects, scene.object_parts, strict=True)
-    return [scene.part_names[part] for item, part in pairs if isinstance(item, kind)]

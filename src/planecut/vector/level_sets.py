@@ -30,7 +30,7 @@ from planecut.base.jobs import thread_count
 from planecut.display_list.grid_levels import Lattice
 from planecut.display_list.paints import BlendedPaint, LevelPaint, LevelSets, Paint
 from planecut.geometry.paths import Paths
-from planecut.geometry.projection import depths_of, homogeneous
+from planecut.geometry.projection import depths_of, homogeneous, homogeneous_pixels
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
 from planecut.visibility.kernel import Rings
@@ -72,16 +72,14 @@ class _ProjectedMesh(NamedTuple):
     @classmethod
     def of(cls, scene: Scene, camera: Camera, attributes: Floats, blur: float) -> "_ProjectedMesh":
         points = homogeneous(camera, scene.vertices)
-        vertices = points.take([0, 1, 3], axis=1)
-        vertices[:, :2] += vertices[:, 2:] * (np.array(camera.size) / 2)
         divisor = 1.0 if camera.is_orthographic else float(depths_of(camera, camera.target))
         return cls(
-            vertices,
+            homogeneous_pixels(camera, points),
             points[:, 2] * (camera.focal_length / divisor),
             scene.corners,
             scene.offsets,
             scene.triangle_vertices,
-            offsets_of(np.bincount(scene.triangle_faces, minlength=scene.face_count)),
+            scene.triangle_offsets,
             np.ascontiguousarray(attributes, np.float64),
             tiny_size(camera),
             blur,

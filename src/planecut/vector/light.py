@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from planecut._core import contours, polygons
+from planecut._core import contours
 from planecut.base.arrays import Floats, Indices, Ints, dots, normalized, owners_of, take_runs
 from planecut.base.jobs import in_chunks, thread_count
 from planecut.display_list.paints import BlendedPaint, BlendMode, Paint, SolidPaint
@@ -25,7 +25,7 @@ from planecut.scene.camera import Camera
 from planecut.scene.group import face_values
 from planecut.scene.lights import AMBIENT
 from planecut.scene.scene import Scene
-from planecut.scene.shading import brightness, facing, highlight, illumination, lights_of
+from planecut.scene.shading import brightness, facing_frames, highlight, illumination, lights_of
 from planecut.scene.smoothing import corner_normals
 from planecut.vector.level_sets import STEP, LatticeSamples, tiny_size
 from planecut.visibility.kernel import OPAQUE, Rings
@@ -69,13 +69,11 @@ class SurfaceLight:
         self._specular, self._shininess = (
             face_values(scene, name, rings.faces) for name in ("specular", "shininess")
         )
-        self._centres, normals = polygons.frames(
-            scene.vertices, scene.corners, scene.offsets, rings.faces, thread_count(self._threads)
-        )
+        self._centres, normals = facing_frames(scene, camera, rings.faces, self._threads)
         own, spreads = contours.mean_normals(
             self._corner_normals, scene.offsets, rings.faces, thread_count(self._threads)
         )
-        self._sides = np.where(dots(own, facing(normals, self._centres, camera)) < 0, -1.0, 1.0)
+        self._sides = np.where(dots(own, normals) < 0, -1.0, 1.0)
         self._normals = own * self._sides[:, None]
         self._varies = spreads > _FLAT
         self._varies[self._specks(settings["shading"] != "flat")] = True

@@ -36,7 +36,7 @@ _HATCH_SPACING = 6.0  # Line widths.
 def draw(
     scene: Scene, camera: Camera, settings: Settings, round_faces: RoundFaces | None = None
 ) -> list[Item]:
-    model = EdgeModel.seen_by(camera, scene, settings, settings["threads"], settings["style"])
+    model = EdgeModel.seen_by(camera, scene, settings)
     return art_of(model, camera, settings, round_faces and round_faces.after(model.section)).items()
 
 

@@ -12,7 +12,7 @@ from planecut.options.settings import Settings
 from planecut.scene.lines import Lines, segments_of
 from planecut.scene.mesh_edges import mesh_edges
 from planecut.scene.scene import Scene
-from planecut.vector.ink import Inks, ink_of, line_owners, names_of, phased
+from planecut.vector.ink import Inks, ink_of, line_owners, phased
 from planecut.vector.strokes import Network, coincidence, straightened
 from planecut.visibility.kernel import HIDDEN
 from planecut.visibility.occluders import Occluders
@@ -45,7 +45,7 @@ def hidden_strokes(
     """They lie over all faces."""
     if not any(lines.hidden for lines in scene.lines):
         return
-    inks, owners, names = inks or Inks.of(scene), line_owners(scene), names_of(scene, Lines)
+    inks, owners, parts = inks or Inks.of(scene), line_owners(scene), scene.parts_of(Lines)
     for number, lines in enumerate(scene.lines):
         if not lines.hidden:
             continue
@@ -57,7 +57,7 @@ def hidden_strokes(
         heads = spans.segments[firsts]
         pens = inks.polyline_pens[np.searchsorted(owners, number) + polylines[heads]]
         for pen, own in groups_of(pens):
-            strokes = Strokes(paths.take(own), hidden_pen(inks.pens[pen]), names[number])
+            strokes = Strokes(paths.take(own), hidden_pen(inks.pens[pen]), scene.part_names[parts[number]])
             if lines.travel is not None:
                 strokes = phased(strokes, lines.travel[lines.offsets[polylines[heads[own]]]], inks.scale)
             yield 0, strokes

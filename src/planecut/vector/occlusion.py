@@ -53,7 +53,7 @@ class Occlusion:
         normals *= np.where(dots(normals, level) < 0, -1, 1)[:, None]
 
         in_view = np.median(self._cell_sizes(points)) * math.hypot(columns, rows) if len(found) else 0
-        self._reach = _REACH * min(float(np.linalg.norm(np.ptp(scene.bounds, axis=0))), float(in_view))
+        self._reach = _REACH * min(scene.diagonal, float(in_view))
         cells = np.zeros((len(places), 7))
         covered = self._covered(points, normals, level, turns_of(places[found]))
         cells[found] = np.column_stack([points, normals, covered])

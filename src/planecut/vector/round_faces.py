@@ -56,7 +56,7 @@ class RoundFaces(NamedTuple):
         graded, others = np.flatnonzero(solids >= 0), np.flatnonzero(solids < 0)
         if self.light is None or not len(graded):
             return fills_of(rings, reached)
-        own = Rings(rings.paths.take(others), rings.faces[others], rings.layers[others])
+        own = rings.take(others)
         rest = Fills(own.paths, SolidPaint(np.empty((0, 4))), own.faces, scene.part_names, np.empty(0))
         if len(others):
             rest = fills_of(own, None if reached is None else reached[others])

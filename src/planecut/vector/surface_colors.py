@@ -11,7 +11,6 @@ import numpy as np
 from planecut.base.arrays import Bools, Floats, Indices, Ints, groups_of
 from planecut.base.colors import to_bytes
 from planecut.display_list.paints import BlendedPaint, Paint, SolidPaint
-from planecut.geometry.paths import Paths
 from planecut.scene.camera import Camera
 from planecut.scene.color_scale import ColorScale
 from planecut.scene.interpolation import FieldLookup
@@ -216,6 +215,5 @@ def _taken(pieces: ColoredPieces, rows: Ints) -> ColoredPieces:
 
 
 def _joined(parts: list[ColoredPieces]) -> ColoredPieces:
-    paths, faces, layers = zip(*(part.rings for part in parts), strict=True)
-    rings = Rings(Paths.joined(paths), np.hstack(faces), np.hstack(layers))
-    return ColoredPieces._make([rings, *map(np.concatenate, zip(*(part[1:] for part in parts), strict=True))])
+    rings, *columns = zip(*parts, strict=True)
+    return ColoredPieces._make([Rings.joining(rings), *map(np.concatenate, columns)])

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from planecut._core import contours, polygons
+from planecut._core import contours
 from planecut.base.arrays import Floats, Indices, Ints, dots, groups_of, normalized, owners_of, take_runs
 from planecut.base.colors import LUMINANCE
 from planecut.options.settings import Settings
 from planecut.scene.camera import Camera
 from planecut.scene.group import face_values
 from planecut.scene.scene import Scene
-from planecut.scene.shading import brightness, facing, illumination, lights_of
+from planecut.scene.shading import brightness, facing_frames, illumination, lights_of
 from planecut.scene.smoothing import corner_normals
 from planecut.vector.bands import banded
 from planecut.vector.fills import in_light
@@ -24,7 +24,7 @@ def toned_rings(scene: Scene, camera: Camera, rings: Rings, settings: Settings) 
     normals = corner_normals(scene, settings["shading"])
     is_curved = contours.mean_normals(normals, scene.offsets, rings.faces, 1)[1] > 0
     flat, reached = in_light(scene, camera, rings.take(np.flatnonzero(~is_curved)), settings)
-    centres, level = _frames(scene, camera, flat.faces)
+    centres, level = facing_frames(scene, camera, flat.faces, 1)
     tones = np.searchsorted(
         TONE_BOUNDS, _luminance(scene, camera, flat.faces, centres, level, reached), "right"
     )
@@ -45,18 +45,13 @@ def _in_bands(scene: Scene, camera: Camera, rings: Rings, settings: Settings) ->
         own = rings.take(chosen)
         corners, offsets = take_runs(scene.offsets, own.faces)
         owners, means = owners_of(offsets), contours.mean_normals(normals, scene.offsets, own.faces, 1)[0]
-        sides = np.where(dots(means, _frames(scene, camera, own.faces)[1]) < 0, -1, 1)
+        sides = np.where(dots(means, facing_frames(scene, camera, own.faces, 1)[1]) < 0, -1, 1)
         points, seen = (
             scene.vertices[scene.corners[corners]],
             normalized(normals[corners]) * sides[owners, None],
         )
         values[corners] = _luminance(scene, camera, own.faces[owners], points, seen, shares[kind, None])
         yield banded(scene, camera, own, values, TONE_BOUNDS)
-
-
-def _frames(scene: Scene, camera: Camera, faces: Indices) -> tuple[Floats, Floats]:
-    centres, normals = polygons.frames(scene.vertices, scene.corners, scene.offsets, faces, 1)
-    return centres, facing(normals, centres, camera)
 
 
 def _luminance(

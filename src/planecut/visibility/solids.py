@@ -45,7 +45,7 @@ class Solids:
 
         self.frames = joined((shape.frames for shape in shapes), np.empty((0, 4, 4)))
         self.meshes = each(list(self.shapes))
-        self.first_faces = offsets_of([mesh.face_count for mesh in scene.meshes])[self.meshes]
+        self.first_faces = scene.mesh_offsets[self.meshes]
         self.first_faces += (np.arange(len(owners)) - self.starts[owners]) * each(
             [s.faces_each for s in shapes]
         )

@@ -46,7 +46,7 @@ def cut_curves(
 
     Args:
         follows: whether each continues the one before it.
-        ranks: as for `Sight.spans`.
+        ranks: as for `Visibility.spans`.
     """
     exact = occluders.visibility.spans(ends, ranks)
     if not exact.layers.any() or not occluders.curvature.are_curved.any():

@@ -94,18 +94,17 @@ class ViewMesh(NamedTuple):
         return np.concatenate([*numbers, [-1]]).astype(np.int32)[vertices]
 
 
-def has_curves(scene: Scene) -> bool:
-    return any(is_refined(mesh) for mesh in scene.meshes)
-
-
 def needs_of(scene: Scene, settings: Settings) -> Needs | None:
     """None if there is nothing to mesh, or the picture is meant to show the facets."""
-    if settings["shading"] == "flat" or settings["style"] == "wireframe" or settings["crease"] == 0:
+    shows_facets = (
+        settings["shading"] == "flat" or settings["style"] == "wireframe" or settings["crease"] == 0
+    )
+    if shows_facets or not any(map(is_refined, scene.meshes)):
         return None
     hidden = settings["style"] == "technical" if settings["hidden"] is None else settings["hidden"]
     whole = hidden or settings["shadows"] or settings["ambient_occlusion"] or settings["slices"]
     whole = whole or settings["section"] is not None
-    return Needs(has_lines(settings) or scene.has_ink, bool(whole)) if has_curves(scene) else None
+    return Needs(has_lines(settings) or scene.has_ink, bool(whole))
 
 
 def meshed_for_pixels(scene: Scene, camera: Camera, settings: Settings) -> ViewMesh | None:

@@ -198,7 +198,7 @@ def _cut_of(scene: Scene, settings: Settings, views: Mapping[str, SheetView]) ->
         toward = -views[name].camera.axes[2]
         if abs(toward @ plane.normal) >= _SQUARE:
             planes = (Plane(plane.point, toward, uncut=plane.uncut), *others)
-            return SectionView(EdgeModel(scene, settings, planes, settings["threads"]), planes, name)
+            return SectionView(EdgeModel(scene, settings, planes), planes, name)
     raise InputError(f"a sheet's section must be square to one of its views, and {plane} is not")
 
 
@@ -209,7 +209,7 @@ def _views(
     views: Mapping[str, PlacedView],
 ) -> Iterator[tuple[str, list[Item]]]:
     """A section shows in its own view and in the isometric one. By custom, neither has hidden lines."""
-    whole, pens = EdgeModel(scene, settings, (), settings["threads"]), pens_for(settings, _PENS)
+    whole, pens = EdgeModel(scene, settings, ()), pens_for(settings, _PENS)
     for name, (view, box, zoom) in views.items():
         model = cut.model if cut and name in (cut.view, "iso") else whole
         is_bare = name == "iso" or model is not whole
@@ -217,7 +217,7 @@ def _views(
         meshed, round_faces = rounded(scene, view.camera, own)
         if round_faces:
             planes = cut.planes if cut and model is not whole else ()
-            model = EdgeModel(meshed, settings, planes, settings["threads"])
+            model = EdgeModel(meshed, settings, planes)
             round_faces = round_faces.after(model.section)
         scale = zoom / view.camera.focal_length
         spacing = float(settings["hatch_spacing"] or _HATCH_SPACING) / scale
@@ -234,8 +234,7 @@ def _by_layer(items: list[Item], scene: Scene, settings: Settings) -> list[Item]
     if settings["style"] in FILLED_STYLES:
         return items
     layers: dict[str, list[Item]] = {"": [], "hatching": [], "hidden": []}
-    pairs = zip(scene.objects, scene.object_parts, strict=True)
-    inked = [scene.part_names[part] for item, part in pairs if not isinstance(item, Mesh)]
+    inked = [name for name, item in scene.named_objects() if not isinstance(item, Mesh)]
     shared = dict.fromkeys(inked, inked[0]) if inked else {}
     for item in items:
         layers.setdefault(shared.get(item.name, item.name), []).append(item)

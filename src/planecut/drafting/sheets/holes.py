@@ -144,8 +144,7 @@ def _hole(
     bore: _Bore, steps: list[Cylinder], circles: list[Circle], index: Index, figure: Callable[[float], str]
 ) -> Round | None:
     middle, axis, radius = bore.ends.mean(axis=0), normalized(bore.ends[1] - bore.ends[0]), min(bore.radii)
-    across, slack = axes_about(axis[None])[0], _SAME * radius
-    aside = across[np.abs(across @ axis).argmin()]
+    aside, slack = axes_about(axis[None])[0, 0], _SAME * radius
     steps = [step for step in steps if step.radius > radius + slack]
     own = np.concatenate([bore.ends, *(step.ends for step in steps)]) - middle
     sides = []

@@ -13,6 +13,7 @@ from planecut.drafting.sheets.layout import PlacedView, SheetBox
 from planecut.drafting.sheets.placing import Placer
 from planecut.errors import InputError
 from planecut.geometry.paths import Paths
+from planecut.geometry.planar import areas_of
 from planecut.scene.scene import Scene
 from planecut.trees.index import Index
 
@@ -26,10 +27,7 @@ class PartsList:
     """Parts are one item if they have the same area, and their names differ only by a number at the end."""
 
     def __init__(self, scene: Scene, room: SheetBox) -> None:
-        a, b, c = scene.vertices[scene.triangle_vertices.T]
-        areas = np.bincount(
-            scene.face_parts[scene.triangle_faces], np.linalg.norm(np.cross(b - a, c - a), axis=1)
-        )
+        areas = np.bincount(scene.face_parts[scene.triangle_faces], areas_of(scene.triangles))
         self._items: list[list[int]] = []
         stems = [_COPY_NUMBER.sub("", name) for name in scene.part_names]
         by_stem: dict[str, list[list[int]]] = {}

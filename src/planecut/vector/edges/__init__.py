@@ -52,6 +52,6 @@ def edges(
     scene = cut.scene if cut else scene
     if needs_of(scene, settings):
         view = meshed_for_view(Solids(scene, camera), VECTOR_TOLERANCE, Needs(True, True, keep_faces=True))
-    model = EdgeModel.seen_by(camera, view.scene if view else scene, settings, threads)
+    model = EdgeModel.seen_by(camera, view.scene if view else scene, settings)
     occluders = Occluders.of(model.scene, camera, solid_opacities(model.scene), cull, threads)
     return replace(Edges.of(model, occluders, cull=cull), view=view, cut=cut)

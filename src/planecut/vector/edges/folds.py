@@ -173,9 +173,7 @@ def _side_triangles(scene: Scene) -> Ints:
     """For each corner, the triangle along the side that it starts, or else any of its face."""
     if len(scene.corners) == 3 * scene.face_count:
         return np.arange(len(scene.corners)) // 3
-    triangles = np.searchsorted(scene.triangle_faces, np.arange(scene.face_count)).repeat(
-        np.diff(scene.offsets)
-    )
+    triangles = scene.triangle_offsets[:-1].repeat(np.diff(scene.offsets))
     starts, ends = scene.triangle_corners.ravel(), np.roll(scene.triangle_corners, -1, axis=1).ravel()
     outer = np.flatnonzero(successors_of(scene.offsets)[starts] == ends)
     triangles[starts[outer]] = outer // 3

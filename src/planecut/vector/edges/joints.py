@@ -20,10 +20,12 @@ from planecut._core import lines
 from planecut._core.polygons import SLACK_OF_FACE, UNKNOWN_ERROR
 from planecut.base.arrays import Bools, Floats, Indices, Ints, dots, normalized, run_starts, steps_of
 from planecut.errors import LimitError
+from planecut.geometry.planar import area_vectors
 from planecut.geometry.projection import view_vectors
 from planecut.geometry.topology import Topology
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
+from planecut.scene.transforms import axes_about
 from planecut.vector.edges.curves import KINDS, FeatureLines
 
 # Faces touch an edge within these parts of the length and of the width of its own faces.
@@ -129,9 +131,7 @@ def joints_of(
         signs: gives the `outward_signs`.
     """
     steps = ends[:, 1] - ends[:, 0]
-    lengths, along = np.linalg.norm(steps, axis=1), normalized(steps)
-    across = normalized(np.cross(along, np.eye(3)[np.abs(along).argmin(axis=1)]))
-    axes = np.stack([along, across, np.cross(along, across)], axis=1)
+    lengths, axes = np.linalg.norm(steps, axis=1), np.roll(axes_about(normalized(steps)), 1, axis=1)
     wings = _wings_of(scene, ends[:, 0], axes, lengths, contacts, threads)
     if not len(wings.edges):
         return NO_JOINTS
@@ -212,7 +212,7 @@ def _wings_of(
     edges, triangles = pairs[:, 0].astype(np.int64), shown[pairs[:, 1]]
 
     corners = scene.vertices[scene.triangle_vertices[triangles]] - origins[edges, None]
-    normals = normalized(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
+    normals = normalized(area_vectors(corners))
     along, contact = axes[edges, 0], contacts[edges, None]
     ways = normalized(np.cross(normals, along))
     x, y = dots(corners, along[:, None]), dots(corners, ways[:, None])

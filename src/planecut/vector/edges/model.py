@@ -11,15 +11,16 @@ from planecut.base.arrays import Bools, Floats, Indices, Ints, as_direction, dot
 from planecut.base.jobs import thread_count
 from planecut.errors import LimitError
 from planecut.geometry.dashes import check_stroke_count
+from planecut.geometry.isolines import level_segments
 from planecut.geometry.precision import CONTACT
 from planecut.geometry.projection import view_vectors
 from planecut.geometry.topology import components
-from planecut.options.lines import LineOptions
+from planecut.options.settings import Settings
 from planecut.scene.camera import Camera, planes_of
 from planecut.scene.lines import segments_of
 from planecut.scene.plane import Planes, check_reach, heights_above, spared
 from planecut.scene.scene import Scene
-from planecut.scene.section import cut, level_segments
+from planecut.scene.section import cut
 from planecut.scene.sides import has_single_sided, turned_away
 from planecut.vector.edges.creases import creases_of
 from planecut.vector.edges.curves import KINDS, FeatureLines
@@ -44,19 +45,18 @@ class EdgeModel:
         body: the same without the caps.
     """
 
-    def __init__(self, scene: Scene, settings: LineOptions, planes: Planes, threads: int | None) -> None:
-        self.original, self._settings, self._planes, self._threads = scene, settings, planes, threads
+    def __init__(self, scene: Scene, settings: Settings, planes: Planes) -> None:
+        self.original, self._settings, self._planes = scene, settings, planes
+        self._threads = thread_count(settings["threads"])
         check_reach(scene, planes)
         self.section = cut(scene, planes) if planes else None
         self.scene, self.body = (self.section.capped, self.section.body) if self.section else (scene, scene)
 
     @classmethod
-    def seen_by(
-        cls, camera: Camera, scene: Scene, settings: LineOptions, threads: int | None, style: str = "lines"
-    ) -> "EdgeModel":
-        if style == "wireframe" and settings["crease"] is None:
+    def seen_by(cls, camera: Camera, scene: Scene, settings: Settings) -> "EdgeModel":
+        if settings["style"] == "wireframe" and settings["crease"] is None:
             settings = {**settings, "crease": 0}
-        return cls(scene, settings, planes_of(settings["section"], scene, camera), threads)
+        return cls(scene, settings, planes_of(settings["section"], scene, camera))
 
     def curves(self, camera: Camera, kinds: Collection[str] = KINDS, cull: bool = False) -> FeatureLines:
         """The edges, and last of all the scene's own lines."""
@@ -203,8 +203,7 @@ class EdgeModel:
         if not len(ends):
             return NO_JOINTS
         contacts = contacts_of(self.body.vertices[self.body.triangle_vertices[triangles]])
-        threads = thread_count(self._threads)
-        return joints_of(self.scene, ends, contacts, self.body.face_count, lambda: self._signs, threads)
+        return joints_of(self.scene, ends, contacts, self.body.face_count, lambda: self._signs, self._threads)
 
     @cached_property
     def _signs(self) -> Floats:
@@ -225,7 +224,7 @@ class EdgeModel:
         triangles = topology.corners[scene.triangle_corners]
         try:
             ends, pairs = lines.crossings(
-                topology.vertices, triangles, scene.triangle_precision, most, thread_count(self._threads)
+                topology.vertices, triangles, scene.triangle_precision, most, self._threads
             )
         except LimitError:
             raise LimitError(

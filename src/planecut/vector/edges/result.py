@@ -29,7 +29,6 @@ from planecut.options.pens import pens_for
 from planecut.options.settings import settings_of
 from planecut.scene.camera import Camera
 from planecut.scene.lines import Lines, Points
-from planecut.scene.scene import Scene
 from planecut.vector.edges.curves import KINDS, SPLINE, FeatureLines
 from planecut.vector.edges.model import EdgeModel
 from planecut.vector.edges.true_curves import Ellipses
@@ -89,7 +88,7 @@ class Edges:
     dot_parts: Indices
     view: ViewMesh | None = None
     cut: CutOuts | None = None
-    """Where the model's faces come from, if the scene has exact shapes."""
+    """Where the model's faces come from, if the scene has exact shapes or cut-outs."""
 
     @classmethod
     def of(
@@ -121,7 +120,7 @@ class Edges:
 
         points = joined((item.vertices for item in model.body.points), np.empty((0, 3)))
         dots = cut_dots(points, occluders)
-        parts = _parts_of(model.body, Points, (len(item.vertices) for item in model.body.points))
+        parts = model.body.parts_of(Points).repeat([item.element_count for item in model.body.points])
         return cls(
             model,
             camera,
@@ -240,7 +239,7 @@ class Edges:
     def parts(self) -> Indices:
         """Each piece's place in `scene.part_names`."""
         body, faces = self.model.body, self.curves.faces[self.rows, 0]
-        of_lines = _parts_of(body, Lines, (len(item.colors) for item in body.lines))
+        of_lines = body.parts_of(Lines).repeat([item.element_count for item in body.lines])
         indices = np.where(faces >= 0, faces, body.face_count + self.curves.sources[self.rows])
         return np.concatenate([body.face_parts, of_lines])[indices]
 
@@ -370,13 +369,6 @@ def _without_specks(network: Network, is_hidden: Bools) -> Ints:
     runs = components(len(network.nodes), links)[links[:, 0]]
     lengths = np.bincount(runs, np.hypot(*np.subtract(*network.nodes[links.T]).T))[runs]
     return np.delete(np.arange(len(is_hidden)), np.flatnonzero(is_hidden)[lengths < _UNSEEN])
-
-
-def _parts_of(scene: Scene, kind: type, counts: Iterable[int]) -> Indices:
-    """The part of each object of this kind, repeated by its count."""
-    chosen = np.array([isinstance(item, kind) for item in scene.objects], bool)
-    parts: Indices = scene.object_parts[chosen].repeat(np.fromiter(counts, np.int64))
-    return parts
 
 
 def _indices(what: str, wanted: str | Iterable[str], names: tuple[str, ...]) -> list[int]:

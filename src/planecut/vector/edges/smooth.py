@@ -55,9 +55,14 @@ class SmoothSurfaces:
         return self._features.walls.of_faces[self._origins]
 
     @cached_property
+    def _regions(self) -> Ints:
+        """For each face, its surface."""
+        return self._features.walls.regions[self._origins]
+
+    @cached_property
     def is_within(self) -> Bools:
         """For each fold, whether it is a seam or the edge of a facet."""
-        first, second = self._features.walls.regions[self._origins][self._folds.faces].T
+        first, second = self._regions[self._folds.faces].T
         on_walls = self._walls[self._folds.faces]
         is_one = np.where(self._surfaces.is_cad, first == second, on_walls[:, 0] == on_walls[:, 1])
         found: Bools = is_one & self.is_smooth[self._folds.faces].all(axis=1) & ~self._folds.is_boundary
@@ -81,7 +86,7 @@ class SmoothSurfaces:
     def _is_apex(self) -> Bools:
         """For each corner, whether its surface has several normals there. Any contour nearby ends at it."""
         scene = self._scene
-        regions = self._features.walls.regions[self._origins][owners_of(scene.offsets)]
+        regions = self._regions[owners_of(scene.offsets)]
         keys = regions << 32 | scene.topology.corners
         _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
         differs = dots(self._normals, self._normals[firsts[groups]]) < _SMOOTH
@@ -100,12 +105,8 @@ class SmoothSurfaces:
         scene = self._scene
         points, normals = scene.triangles, self._normals[scene.triangle_corners]
         heights = np.abs(dots(points - np.roll(points, 1, axis=1), normals - np.roll(normals, 1, axis=1))) / 8
-        regions = self._features.walls.regions[self._origins]
-        count = self._features.scene.face_count
-        sags: Floats = maxima_by(regions[scene.triangle_faces], heights.max(axis=1, initial=0), count)[
-            regions
-        ]
-        return sags * self.is_smooth
+        highest, count = heights.max(axis=1, initial=0), self._features.scene.face_count
+        return maxima_by(self._regions[scene.triangle_faces], highest, count)[self._regions] * self.is_smooth
 
     @cached_property
     def _edges(self) -> tuple[Ints, Floats]:
@@ -133,7 +134,7 @@ class SmoothSurfaces:
         leans[(np.abs(leans) <= _EDGE_ON) | self._is_apex[scene.triangle_corners[triangles]]] = 0
         is_back = leans > 0
         # A surface that only turns as far as edge-on does so at its edge, which is drawn as it is.
-        regions = self._features.walls.regions[self._origins[scene.triangle_faces[triangles]]]
+        regions = self._regions[scene.triangle_faces[triangles]]
         has_front = np.isin(regions, regions[(leans < 0).any(axis=1)])
         kept = np.flatnonzero(is_back.any(axis=1) & ~is_back.all(axis=1) & has_front)
         points, normals, leans, is_back = points[kept], normals[kept], leans[kept], is_back[kept]

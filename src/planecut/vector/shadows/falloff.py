@@ -10,12 +10,10 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from planecut._core import polygons
 from planecut.base.arrays import Bools, Floats, Ints, dots, normalized, steps_of
-from planecut.base.jobs import thread_count
 from planecut.scene.camera import Camera
 from planecut.scene.lights import Light
-from planecut.scene.shading import facing
+from planecut.scene.shading import facing_frames
 from planecut.vector.shadows.receivers import Receivers
 
 Complexes = NDArray[np.complex128]
@@ -89,9 +87,9 @@ class Falloff:
         radii = np.abs(spokes) * np.cos(np.angle(spokes) % _TURN - _TURN / 2)
         bands = np.minimum(np.floor(self._levels(radii, heights)[:, 0]), self._count - 1)
 
-        faces, threads = scene.triangle_faces[triangles[banded]], thread_count(receivers.threads)
-        centres, normals = polygons.frames(scene.vertices, scene.corners, scene.offsets, faces, threads)
-        cosines = dots(facing(normals, centres, receivers.camera), self._lamp.toward(centres))
+        faces = scene.triangle_faces[triangles[banded]]
+        centres, normals = facing_frames(scene, receivers.camera, faces, receivers.threads)
+        cosines = dots(normals, self._lamp.toward(centres))
         fractions[banded] = (bands + 0.5) / self._count / np.where(cosines > 0, cosines, 1)
         return fractions
 

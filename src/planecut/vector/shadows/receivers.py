@@ -10,7 +10,6 @@ from planecut.base.arrays import (
     Ints,
     dots,
     normalized,
-    offsets_of,
     owners_of,
     successors_of,
     take_runs,
@@ -126,7 +125,7 @@ class Receivers:
         """The point of each face that shows at a picture point, and the triangle that gives its plane."""
         triangles = self._widest[faces]
         warped = np.flatnonzero(self._is_warped[faces])
-        starts = offsets_of(np.bincount(self.scene.triangle_faces, minlength=self.scene.face_count))
+        starts = self.scene.triangle_offsets
         batches = np.cumsum(np.diff(starts)[faces[warped]]) // _PAIRS_AT_ONCE
         for batch in np.split(warped, np.flatnonzero(np.diff(batches)) + 1):
             triangles[batch] = self._nearest(pixels[batch], *take_runs(starts, faces[batch]))

@@ -19,7 +19,6 @@ from planecut.base.arrays import (
     Indices,
     Ints,
     groups_of,
-    offsets_of,
     owners_of,
     successors_of,
     take_runs,
@@ -82,8 +81,7 @@ class TexturedFaces:
     @cached_property
     def _positions(self) -> Floats:
         scene = self.scene
-        every = offsets_of(np.bincount(scene.triangle_faces, minlength=scene.face_count))
-        return scene.vertices[scene.triangle_vertices[take_runs(every, self.faces)[0]]]
+        return scene.vertices[scene.triangle_vertices[take_runs(scene.triangle_offsets, self.faces)[0]]]
 
     @cached_property
     def depths(self) -> Floats:

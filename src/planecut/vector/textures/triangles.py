@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planecut.base.arrays import Bools, Floats, Ints, dots, offsets_of, take_runs
-from planecut.geometry.projection import homogeneous
+from planecut.base.arrays import Bools, Floats, Ints, dots, take_runs
+from planecut.geometry.projection import homogeneous, homogeneous_pixels
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
 
@@ -23,16 +23,14 @@ class TexturedTriangles(NamedTuple):
 
     @classmethod
     def of(cls, scene: Scene, camera: Camera, faces: Ints) -> "TexturedTriangles":
-        every = offsets_of(np.bincount(scene.triangle_faces, minlength=scene.face_count))
-        triangles, starts = take_runs(every, faces)
+        triangles, starts = take_runs(scene.triangle_offsets, faces)
         corners = scene.triangle_corners[triangles]
-        points = homogeneous(camera, scene.vertices[scene.corners[corners]])[..., [0, 1, 3]]
-        points[..., :2] += points[..., 2:] * np.divide(camera.size, 2)
+        points = homogeneous_pixels(camera, homogeneous(camera, scene.vertices[scene.corners[corners]]))
         points /= np.abs(points[..., 2]).max(axis=1)[:, None, None].clip(1e-300)
 
         tints = np.empty((len(corners), 3, 4))
         owners = scene.triangle_faces[triangles]
-        firsts = offsets_of([mesh.face_count for mesh in scene.meshes])
+        firsts = scene.mesh_offsets
         bounds = np.searchsorted(owners, firsts)
         for number in np.flatnonzero(np.diff(bounds)):
             mesh, own = scene.meshes[number], slice(*bounds[number : number + 2])

@@ -7,13 +7,13 @@ import numpy as np
 from planecut import limits
 from planecut.base.arrays import Floats, Ints, normalized
 from planecut.errors import InputError, import_extra
+from planecut.geometry.isolines import chained, level_lines
 from planecut.importers.plotly.box import HAIR, SceneBox
 from planecut.importers.plotly.colors import ramp
 from planecut.importers.plotly.lighting import TraceLighting
 from planecut.importers.plotly.spec import Spec
 from planecut.importers.plotly.traces.trace import Trace
 from planecut.scene.color_scale import MOST_LEVELS, ColorScale
-from planecut.scene.field_lines import chained, level_lines
 from planecut.scene.lines import Lines
 from planecut.scene.objects import Geometry
 
