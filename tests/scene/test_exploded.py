@@ -5,6 +5,7 @@ from click.testing import CliRunner
 import planecut as pc
 from planecut import shapes
 from planecut.cli import main
+from planecut.display_list import Text
 
 PEGS = [shapes.box(1, name=f"peg {x}").translated((x, 0, 2)) for x in (-3, 3)]
 STACK = pc.Scene([*PEGS, shapes.box((10, 10, 3), name="base")], unit="mm")
@@ -40,3 +41,14 @@ def test_hiding_parts_and_the_command(tmp_path):
     written = (tmp_path / "a.svg").read_text(encoding="utf-8")
     assert "trails" in written
     assert ">base<" not in written
+
+
+def test_a_sheet_measures_an_exploded_assembly_only_when_asked():
+    def figures(scene, **options):
+        items = pc.sheet(scene, views=["front"], **options).items
+        return {item.text for item in items if isinstance(item, Text) and item.name == "dimensions"}
+
+    apart = pc.explode(STACK, 2, trails=False)
+    assert figures(STACK) == figures(pc.explode(STACK, 0)) == {"10", "4"}
+    assert figures(apart) == figures(pc.Scene(apart).translated((1, 0, 0))) == set()
+    assert figures(apart, dimensions=True) == {"19", "8"}

@@ -37,7 +37,11 @@ from planecut.writers import format_of
     help="Of the figures.  [default: the model's]",
 )
 @common.point_option("--up", help="[default: the format's custom]")
-@click.option("--dimensions/--no-dimensions", default=True, help="Give the overall size.  [default: on]")
+@click.option(
+    "--dimensions/--no-dimensions",
+    default=None,
+    help="Give the overall size.  [default: on, unless exploded]",
+)
 @click.option("--callouts/--no-callouts", default=None, help="Of holes and pins.  [default: as --dimensions]")
 @click.option("--positions/--no-positions", default=None, help="Of holes.  [default: as --callouts]")
 @click.option("--centre-lines/--no-centre-lines", default=True, help="[default: on]")

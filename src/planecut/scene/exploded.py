@@ -54,6 +54,8 @@ def explode(
     pairs = zip(whole.named_objects(), whole.object_parts, strict=True)
     objects = [item.named(name).translated(offsets[part]) for (name, item), part in pairs]
     has_moved = np.linalg.norm(offsets, axis=1) > 1e-6 * sides.max()
+    for item, part in zip(objects, whole.object_parts, strict=True):
+        item.is_exploded |= bool(has_moved[part])
     if as_flag(trails, "trails") and has_moved.any():
         ends = np.stack([centres, centres + offsets], axis=1)[has_moved]
         objects.append(Lines(list(ends), _TRAIL_COLOR, "trails", hidden=False))

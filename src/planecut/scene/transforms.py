@@ -97,6 +97,8 @@ class Transformable(Movable):
     name: str | None
     sources: frozenset[Path] = frozenset()
     """The files that it was read from. Copies keep them."""
+    is_exploded = False
+    """Whether `explode` has moved it from where it belongs."""
 
     def placed(self, matrix: ArrayLike) -> Self:
         """As `transformed`, by a matrix from a file, which is no surer than float32."""

@@ -69,7 +69,7 @@ def sheet(
     scale: str | float | None = None,
     unit: str | None = None,
     views: Sequence[str] = layout.USUAL_VIEWS,
-    dimensions: bool = True,
+    dimensions: bool | None = None,
     callouts: bool | None = None,
     positions: bool | None = None,
     centre_lines: bool = True,
@@ -106,7 +106,10 @@ def sheet(
         parts_list: whether the parts are listed, and numbered in balloons.
         author, date, number, material: for the title block.
     """
-    scene, dimensions = as_scene(scene), as_flag(dimensions, "dimensions")
+    scene = as_scene(scene)
+    # Distances between parts that have been moved apart are not those of the product.
+    is_assembled = not any(mesh.is_exploded for mesh in scene.meshes)
+    dimensions = is_assembled if dimensions is None else as_flag(dimensions, "dimensions")
     size = paper_size(paper, landscape, usually_landscape=True)
     asked = with_section_of(scene, {"style": style or "technical", **options})
     settings = settings_of(asked, _LINE_WIDTHS[max(size) > _LARGE_PAPER])
@@ -147,7 +150,7 @@ def sheet(
         listed,
         dimensions=dimensions,
         callouts=callouts,
-        positions=callouts if positions is None else as_flag(positions, "positions"),
+        positions=(callouts and is_assembled) if positions is None else as_flag(positions, "positions"),
         centre_lines=as_flag(centre_lines, "centre_lines"),
         font=settings["font"],
         settings=settings,
