@@ -49,7 +49,11 @@ def command(
     scheduler: str | None,
     **options: Any,
 ) -> None:
-    """Draw many MODELS, or folders of them. Run it again to go on where it stopped."""
+    """Draw many MODELS, or folders of them. Run it again to go on where it stopped.
+
+    Without --view, each scene's own camera, or else iso, gives NAME-view. A bad model is reported and passed
+    over, and the exit status is then 1.
+    """
     listed = [line.strip().strip('"') for line in listing or () if line.strip()]
     if listing and any("\0" in line for line in listed):
         raise ReadError(f"{listing.name} is not UTF-8 text; it may have been saved as UTF-16")

@@ -211,10 +211,14 @@ part_options = with_options(
 
 
 building_options = with_options(
-    click.option("--scale", metavar="A:B", help="[default: 1:100]"),
-    click.option("--style", type=click.Choice(STYLES, case_sensitive=False), help="[default: lines]"),
+    click.option("--scale", metavar="A:B", help="On paper, and in a DXF.  [default: 1:100]"),
     click.option(
-        "--caps", type=click.Choice(["solid", "hatched"], case_sensitive=False), help="[default: solid]"
+        "--style", type=click.Choice(STYLES, case_sensitive=False), help="As for render.  [default: lines]"
+    ),
+    click.option(
+        "--caps",
+        type=click.Choice(["solid", "hatched"], case_sensitive=False),
+        help="How the cut structure is filled.  [default: solid]",
     ),
     click.option("--line-width", metavar="WIDTH", help="Of thin lines.  [default: 0.18mm]"),
     sun_options,

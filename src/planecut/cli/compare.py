@@ -26,6 +26,8 @@ def command(model: str, output: str | None, root: str | None, **options: Any) ->
     """Draw MODEL by every method, mark the wrong pixels, and measure every kind of index.
 
     Each picture has 400x400 pixels unless --size says otherwise.
+
+    Without -o it writes compare.png, or the next free name.
     """
     path = output or _unused_name()
     format_of(path, COLOR_FORMATS)

@@ -14,7 +14,9 @@ from planecut.writers import format_of
 @click.argument("model")
 @common.output_option
 @click.option(
-    "--side", type=click.Choice(SIDES, case_sensitive=False), help="[default: front, or the section's]"
+    "--side",
+    type=click.Choice(SIDES, case_sensitive=False),
+    help="Which to draw.  [default: front, or the section's]",
 )
 @common.picture_options("section")
 @common.building_options

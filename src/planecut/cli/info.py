@@ -27,6 +27,10 @@ def command(model: str, every_part: bool, as_json: bool, root: str | None) -> No
     """Show MODEL's parts, faces and bounds, and whether it is closed.
 
     MODEL is a file, or demo:NAME.
+
+    A model is closed if it is as a whole, or if each part is, once seams as narrow as rounding are stitched.
+    Where solids overlap, their volumes add up. An open model has boundary edges, non-manifold edges or
+    inconsistent winding.
     """
     facts = describe(load(model, root))
     click.echo(json.dumps(facts, indent=2) if as_json else "\n".join(_lines(facts, every_part)))

@@ -18,7 +18,10 @@ from planecut.writers import format_of
 @common.part_options
 @common.root_option
 def command(model: str, output: str, view: str | None, section: str | None, **options: Any) -> None:
-    """Save MODEL's outline or section at its true size, for a laser."""
+    """Save MODEL's outline or section at its true size, for a laser.
+
+    Holes come before the outline around them. A model without a unit counts as millimetres.
+    """
     if view and section:
         raise click.UsageError("give --view or --section, not both: a section is seen square on")
     format_of(output, FORMATS)

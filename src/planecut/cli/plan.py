@@ -13,7 +13,7 @@ from planecut.writers import format_of
 @click.command("plan")
 @click.argument("model")
 @common.output_option
-@click.option("--storey", metavar="NAME", help="[default: the ground floor]")
+@click.option("--storey", metavar="NAME", help="Which to draw.  [default: the ground floor]")
 @click.option(
     "--height", type=float, help="Of the cut over the floor, in the model's unit.  [default: 1.2 m]"
 )

@@ -19,8 +19,12 @@ from planecut.writers import format_of
 @common.output_option
 @common.paper_options
 @click.option("--margin", type=float, default=MARGIN, metavar="MM", show_default=True)
-@click.option("--style", type=click.Choice(PLOT_STYLES, case_sensitive=False), help="[default: lines]")
-@click.option("--pen-width", type=float, metavar="MM", help="[default: 0.3]")
+@click.option(
+    "--style",
+    type=click.Choice(PLOT_STYLES, case_sensitive=False),
+    help="Which lines are drawn.  [default: lines]",
+)
+@click.option("--pen-width", type=float, metavar="MM", help="Of the default pen.  [default: 0.3]")
 @click.option("--min-length", type=float, metavar="MM", help="Of a stroke.  [default: the pen's width]")
 @common.picture_options("shadows", "cull")
 @common.edge_options

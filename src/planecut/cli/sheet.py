@@ -23,7 +23,7 @@ from planecut.writers import format_of
 @click.option(
     "--angle",
     type=click.Choice(ANGLES, case_sensitive=False),
-    help="[default: third on US paper, else first]",
+    help="The projection.  [default: third on US paper, else first]",
 )
 @click.option("--scale", metavar="A:B", help="Such as 1:2.  [default: the largest standard one that fits]")
 @click.option(
@@ -36,7 +36,7 @@ from planecut.writers import format_of
     type=click.Choice(list(UNITS), case_sensitive=False),
     help="Of the figures.  [default: the model's]",
 )
-@common.point_option("--up", help="[default: the format's custom]")
+@common.point_option("--up", help="The direction that points up.  [default: the format's custom]")
 @click.option(
     "--dimensions/--no-dimensions",
     default=None,
@@ -44,11 +44,22 @@ from planecut.writers import format_of
 )
 @click.option("--callouts/--no-callouts", default=None, help="Of holes and pins.  [default: as --dimensions]")
 @click.option("--positions/--no-positions", default=None, help="Of holes.  [default: as --callouts]")
-@click.option("--centre-lines/--no-centre-lines", default=True, help="[default: on]")
+@click.option("--centre-lines/--no-centre-lines", default=True, help="On cylinders.  [default: on]")
 @click.option("--views", metavar="A,B", help=f"Of {', '.join(VIEWS)}.  [default: {','.join(USUAL_VIEWS)}]")
-@click.option("--measure", type=float, nargs=6, multiple=True, metavar="X Y Z X Y Z", help="Add a dimension.")
 @click.option(
-    "--note", type=(float, float, float, str), multiple=True, metavar="X Y Z TEXT", help="Add a note."
+    "--measure",
+    type=float,
+    nargs=6,
+    multiple=True,
+    metavar="X Y Z X Y Z",
+    help="Add a dimension between two points of the model.",
+)
+@click.option(
+    "--note",
+    type=(float, float, float, str),
+    multiple=True,
+    metavar="X Y Z TEXT",
+    help="Add a note that points at this point of the model.",
 )
 @click.option(
     "--detail",
@@ -58,11 +69,11 @@ from planecut.writers import format_of
     help="Add a view of this circle at twice the scale.",
 )
 @click.option("--parts-list", is_flag=True, help="List the parts, and number them in balloons.")
-@click.option("--title", help="[default: the file's name]")
-@click.option("--author")
-@click.option("--date")
+@click.option("--title", help="For the title block.  [default: the file's name]")
+@click.option("--author", help="For the title block.")
+@click.option("--date", help="For the title block.")
 @click.option("--number", help="Of the drawing.")
-@click.option("--material")
+@click.option("--material", help="For the title block.")
 @common.picture_options("background", "font")
 @click.option(
     "--line-width", type=float, metavar="MM", help="Of visible edges.  [default: 0.35; 0.5 past A3]"

@@ -65,7 +65,11 @@ class Outline:
         return sum(map(_area_of, self._curves.paths), 0.0)
 
     def save(self, path: PathLike) -> None:
-        """Write it at its true size, as DXF, SVG or any drawing. Holes come before outlines."""
+        """Write it to `path` at its true size, as DXF, SVG or any drawing. Holes come before outlines.
+
+        A model without a unit counts as millimetres. Cylinders and round edges that face the viewer become
+        true circles and arcs, and other curves follow the mesh.
+        """
         if not self.rings:
             raise InputError("there is nothing to save: the outline has no rings")
         millimetres, points = UNITS[self.unit or "mm"], np.concatenate(self.rings) * (1, -1)
@@ -84,7 +88,9 @@ def outline(scene: SceneLike, view: str | ArrayLike = "top") -> Outline:
     """The shape of the model's shadow in parallel light, with the holes that can be seen through.
 
     Args:
-        view: a name such as "front", or a direction from the model toward the eye.
+        scene: the model. Parts that touch or overlap are one shape.
+        view: a name such as "front", or a direction from the model toward the eye. The rings are in x and y
+            from the top, x and z from the front, and y and z from the right.
     """
     scene = as_scene(scene)
     return _outline_of(scene.with_objects(scene.meshes), scene, view)
@@ -94,6 +100,7 @@ def section(scene: SceneLike, plane: Plane | str) -> Outline:
     """The shape in which a plane cuts the model's solids. Parts that touch are one.
 
     Args:
+        scene: the model.
         plane: such as "z=1.2", which is seen from the top, the front or the right; or a `Plane`, which is
             seen from the side that its normal points to.
     """

@@ -1,4 +1,9 @@
-"""Line drawings for pen plotters: in millimetres, a layer for each pen, and little travel between strokes."""
+"""Line drawings for pen plotters: in millimetres, a layer for each pen, and little travel between strokes.
+
+Within a layer, lines of all kinds are merged and chained. The strokes are ordered from the top-left corner by
+nearest neighbour, and improved by 2-opt and Or-opt moves. A stroke may be drawn in either direction, and a
+closed one may start at any of its points.
+"""
 
 import copy
 from collections.abc import Iterator, Sequence
@@ -82,6 +87,11 @@ class Plot(Drawing):
 
     @property
     def layers(self) -> list[PenLayer]:
+        """For each pen, a layer.
+
+        It has a `name`, a `pen`, a number of `strokes`, and the millimetres that it moves on the paper,
+        `pen_down`, and above it, `pen_up`.
+        """
         flat = ((item, flattened(item.lines, _FLATNESS)) for item in self.items if isinstance(item, Strokes))
         return [
             PenLayer(name, pen, len(lines), float(lengths_of(lines).sum()), strokes.pen_up_length(lines))
@@ -131,15 +141,21 @@ def plot(
 ) -> Plot:
     """A drawing for a pen plotter. All lengths are in millimetres, also those of `pens` and `hatch_spacing`.
 
+    `hatch_spacing` is five pen widths by default. The scene's own lines and points follow `pen_width`, unless
+    they have a width or size of their own.
+
     Args:
         camera: its picture is fitted between the margins. By default the scene's own, or else one that
             fills the page with the scene.
         style: "lines", "technical", "wireframe" or "hatched".
-        paper: a name such as "A4" or "letter", or a size such as "300x200mm".
+        paper: "A6" to "A0", "letter", "legal", "tabloid", "ANSI-A" to "ANSI-E", or a size such as "300x200mm"
+            or "12x9in".
         landscape: whether the paper lies on its side. Named sizes stand upright by default.
-        min_length: shorter strokes are left out. By default, the width of their pen.
+        min_length: a shorter stroke is linked to a neighbour that ends within a pen's width, or else left
+            out. By default, the width of its pen; 0 keeps all.
         margin: what stays free on each side of the paper.
-        scale: such as "1:2", for an orthographic drawing that is so large. By default it fills the page.
+        scale: such as "1:2", for an orthographic drawing that is so large; one that does not fit is refused.
+            A model without a unit counts as millimetres. By default it fills the page.
         pen_width: of every pen, unless `pens` or `line_width` says otherwise.
     """
     check_choice("style for a plot", style, PLOT_STYLES)

@@ -24,22 +24,27 @@ class ScanOptions(TypedDict, total=False):
     samples: Annotated[
         int | None,
         _SamplingOption(
-            "In each pixel: 4 by default. 1 turns antialiasing off.",
+            "In each pixel, up to 1,024: 4 by default. 1 turns antialiasing off.",
             partial(as_whole, most=1024),
             metavar="N",
         ),
     ]
     antialias: Annotated[
-        Literal["box", "jitter"] | None, _SamplingOption("Samples on a lattice, as by default, or jittered.")
+        Literal["box", "jitter"] | None,
+        _SamplingOption(
+            "By default samples lie on a lattice. Jitter averages views with seeded random shifts."
+        ),
     ]
     shading: Shading
     texture_filter: Annotated[
         Literal["linear", "nearest"] | None,
-        Option("By default linear. Nearest keeps texels square."),
+        Option("By default linear, with mipmaps. Nearest keeps texels square."),
     ]
     line_algorithm: Annotated[
         Literal["antialiased", "midpoint", "parametric"] | None,
-        _SamplingOption("For the scene's own lines: by default antialiased."),
+        _SamplingOption(
+            "For lines: by default antialiased. Midpoint joins whole pixels, and parametric the true ends."
+        ),
     ]
     order: Annotated[
         Literal["bsp", "nearest", "farthest", "centre"] | None,
@@ -57,7 +62,7 @@ class PixelOptions(ScanOptions, total=False):
     bounces: Annotated[
         int | None,
         _RayOption(
-            "The most reflections and refractions of a ray: 8 by default.",
+            "The most reflections and refractions of a ray, up to 64: 8 by default.",
             partial(as_whole, least=0, most=64),
             metavar="N",
         ),

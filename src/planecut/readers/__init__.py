@@ -42,6 +42,7 @@ def load(path: str | os.PathLike[str], root: str | os.PathLike[str] | None = Non
     Other sources are "demo:NAME", "dungeon:SEED", "dungeon:SEED:WIDTHxHEIGHT" and "FILE.wad:MAP".
 
     Args:
+        path: the file, whose suffix may be in any letter case.
         root: a further folder in which the model's materials, textures and buffers may lie. By default they
             must be within the model's own, with links resolved.
 

@@ -1,4 +1,7 @@
-"""COLLADA (.dae): polygons, strips, fans and lines, under nodes and their instances."""
+"""COLLADA (.dae): polygons, strips, fans and lines, under nodes and their instances.
+
+Numbers may have decimal commas. Faces that SketchUp writes back to back are single-sided.
+"""
 
 import io
 from dataclasses import replace

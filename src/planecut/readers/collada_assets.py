@@ -1,4 +1,7 @@
-"""COLLADA's units and up axes. Any element may state its own, which then hold for all that it contains."""
+"""COLLADA's units and up axes. Any element may state its own, which then hold for all that it contains.
+
+All are converted to the file's, and a file whose unit is none of the known ones to metres.
+"""
 
 import math
 from xml.etree.ElementTree import Element

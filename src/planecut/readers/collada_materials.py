@@ -1,4 +1,8 @@
-"""COLLADA's common profile, as a colour and a `Material`."""
+"""COLLADA's common profile, as a colour and a `Material`.
+
+It gives the diffuse colour or texture, emission and transparency. The blank, all-black material that trimesh
+writes counts as none.
+"""
 
 from functools import partial
 from pathlib import Path

@@ -2,6 +2,9 @@
 
 It trusts its input, so it gets only formats that name no other file, and is watched for what a damaged file
 could make of it: a loop at the end of the file, or an archive that unpacks without end.
+
+Quadratic cells pass through the middle nodes of their edges, and those of higher orders keep their corners.
+Faces and lines that only mark a body's boundary are left out.
 """
 
 import html

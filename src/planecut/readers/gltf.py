@@ -1,4 +1,9 @@
-"""glTF 2.0 and GLB: every kind of primitive, instances, cameras, and the pose before any animation."""
+"""glTF 2.0 and GLB: every kind of primitive, instances, cameras, and the pose before any animation.
+
+Morph weights and skins are applied. Sparse and quantised accessors, `EXT_mesh_gpu_instancing`,
+`KHR_node_visibility` and Draco are read. An accessor without a buffer may have as many values as the file has
+bytes. Cameras get 1000 px on the longer side.
+"""
 
 import math
 from dataclasses import replace

@@ -1,4 +1,13 @@
-"""glTF's physically based materials, as the nearest `Material`."""
+"""glTF's physically based materials, as the nearest `Material`.
+
+- Base colours, base textures and vertex colours become sRGB, also when the model comes as a trimesh object.
+  Texture transforms and specular-glossiness materials are read.
+- A material without `doubleSided` is single-sided. A mesh with no material, and glass that refracts, keep
+  both sides.
+- Emission is light that is added to the colour. Under an emissive texture, the sum is shaded unless the base
+  is black.
+- `KHR_materials_unlit` is an emission of 1, and transmission is an alpha of at least 0.25.
+"""
 
 import math
 from typing import Any, NamedTuple

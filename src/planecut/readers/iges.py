@@ -1,4 +1,7 @@
-"""IGES, as Open CASCADE reads it. It follows no references to other files."""
+"""IGES, as Open CASCADE reads it. It follows no references to other files.
+
+Loose faces are sewn together.
+"""
 
 import re
 from codecs import BOM_UTF8

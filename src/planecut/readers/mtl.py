@@ -1,4 +1,17 @@
-"""Wavefront MTL: the materials of an OBJ file."""
+"""Wavefront MTL: the materials of an OBJ file.
+
+- `Kd` is the colour, and vertex colours win over it. If it is black and `Ks` is over 0.5, as for a metal,
+  `Ks` is the colour.
+- `d`, or else `Tr`, gives alpha. `Tr 1` counts as opaque, since some exporters write that.
+- `map_Kd`, with `-s`, `-o` and `-clamp`, is the texture, with its alpha. `Kd` multiplies it, unless black.
+- `map_d`, with `-imfchan`, multiplies alpha: by the image's own alpha if it has any, or else by its
+  brightness.
+- `Ke` and `map_Ke` are light that is added to the colour, and set the emission.
+- `Ks` and `Ns` give highlights, and with `illum` 3, 5 or 8 reflectivity too.
+- `Ni` is the refractive index of a translucent material.
+
+Other maps are not read. All of a material's maps are placed as its first is.
+"""
 
 import math
 import os

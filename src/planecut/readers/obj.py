@@ -1,4 +1,13 @@
-"""Wavefront OBJ: polygons, lines and points, in named groups, with materials from MTL files."""
+"""Wavefront OBJ: polygons, lines and points, in named groups, with materials from MTL files.
+
+It reads negative indices, continued lines, texture coordinates, normals, and vertex colours after the
+coordinates, to 1 or to 255. Alpha that is zero throughout is ignored. A group inside an object is the part
+`object/group`, and a file with only vertices is a point cloud. A face of under three corners, or a vertex
+colour that is no number, is left out with a warning.
+
+A file counts as truncated if it has fewer vertices or faces than MeshLab's header says, has texture
+coordinates but no faces, ends in zero bytes, or ends within a last corner or an unused vertex.
+"""
 
 import re
 from pathlib import Path

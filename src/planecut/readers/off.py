@@ -1,4 +1,7 @@
-"""Geomview's Object File Format, as text: OFF, COFF, NOFF, STOFF and their combinations."""
+"""Geomview's Object File Format, as text: OFF, COFF, NOFF, STOFF and their combinations.
+
+Faces may have colours. Colour-map numbers are ignored, and so is alpha that is zero throughout.
+"""
 
 import re
 from itertools import product

@@ -1,4 +1,9 @@
-"""PLY, in text and both byte orders: polygons, triangle strips, edges and point clouds."""
+"""PLY, in text and both byte orders: polygons, triangle strips, edges and point clouds.
+
+It reads the colours and alpha of vertices, faces, edges and faces' materials; normals; and texture
+coordinates of vertices or faces, with `comment TextureFile` and `texnumber`. Alpha that is zero throughout is
+ignored. Other properties of one number are fields, and other elements are skipped.
+"""
 
 import os
 from pathlib import Path

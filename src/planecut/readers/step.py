@@ -2,6 +2,8 @@
 
 Open CASCADE would open any path that an assembly names. So it is given only copies, in a folder of their
 own, in which each name of a file is that of another copy, or is blank.
+
+An attached document, such as a data sheet, is ignored.
 """
 
 import re

@@ -1,4 +1,8 @@
-"""STL, in text and in binary. Equal corners are welded, and the stored normals are ignored."""
+"""STL, in text and in binary. Equal corners are welded, and the stored normals are ignored.
+
+Binary files may have face colours in VisCAM's or Materialise's manner. Attributes that are all 0x8000 or all
+0xFFFF, or that count the faces, are not colours.
+"""
 
 import re
 from pathlib import Path

@@ -1,4 +1,8 @@
-"""Text files as tables of numbers, and errors that name the line."""
+"""Text files as tables of numbers, and errors that name the line.
+
+OBJ, MTL and text STL, PLY and OFF may have any line ends, letter case, tabs, empty lines, `#` comments and a
+byte-order mark. Names are UTF-8. In PLY and OFF, lines may break anywhere among the values.
+"""
 
 import codecs
 import re

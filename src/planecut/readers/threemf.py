@@ -1,4 +1,7 @@
-"""3MF: a zip of XML models, with components, colours and textures."""
+"""3MF: a zip of XML models, with components, colours and textures.
+
+Components may lie in any member of the archive. A required extension that is not read is refused by name.
+"""
 
 import zipfile
 from pathlib import Path

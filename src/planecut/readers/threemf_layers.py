@@ -1,4 +1,8 @@
-"""3MF's layered properties: blended where they are colours, and baked into one image where they are not."""
+"""3MF's layered properties: blended where they are colours, and baked into one image where they are not.
+
+Layers are blended in linear light, and only here does the alpha of a colour group or texture count. A baked
+image has about four million texels at most.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -1,4 +1,8 @@
-"""The colours and textures of 3MF's triangles."""
+"""The colours and textures of 3MF's triangles.
+
+They come from base materials, colour groups, composites and textures. A triangle takes the mean of its
+corners' colours.
+"""
 
 import re
 from collections.abc import Callable

@@ -1,4 +1,9 @@
-"""What slicers add to a 3MF: the names and filaments of parts, volumes that are not printed, and paint."""
+"""What slicers add to a 3MF: the names and filaments of parts, volumes that are not printed, and paint.
+
+Paint splits the triangles that it crosses, and an object of several volumes has a part for each. Modifiers
+and support blockers and enforcers are left out, Cura's too. So are negative volumes, with a warning: they cut
+nothing.
+"""
 
 import json
 import re

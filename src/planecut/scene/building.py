@@ -33,7 +33,12 @@ class BuildingSurvey(NamedTuple):
 
 
 class Building(Scene):
-    """What `load` makes of an IFC file. Its parts are named "STOREY/CLASS/NAME"."""
+    """What `load` makes of an IFC file. Its parts are named "STOREY/CLASS/NAME".
+
+    A piece has the class of its whole too, as in "Attic/IfcRoof/IfcSlab/North". The scene is in the file's
+    unit and coordinates, with z up and its colours and glass. Openings are cut out of their walls, and spaces
+    are not drawn.
+    """
 
     survey = BuildingSurvey()
 
@@ -53,7 +58,7 @@ class Building(Scene):
         return self.survey.north or (0, 1, 0)
 
     def sun(self, time: datetime | str, **light: Unpack[SunOptions]) -> Light:
-        """The sun over its site. See `planecut.sun`."""
+        """The sun over its site. `time` and the `light` arguments are those of `planecut.sun`."""
         return sun_over(self, time, None, **light)
 
     def with_objects(self, objects: Iterable[Geometry]) -> Self:
@@ -62,7 +67,7 @@ class Building(Scene):
         return other
 
     def transformed(self, matrix: ArrayLike) -> Self:
-        """A moved copy, of which only the faces are known."""
+        """A copy under a 4 x 4 `matrix`. It keeps its parts, but not its storeys, rooms or site."""
         moved = super().transformed(matrix)
         moved.survey = BuildingSurvey()
         return moved

@@ -101,10 +101,13 @@ class Camera:
         """The camera that frames the whole scene.
 
         Args:
-            view: a name in `VIEWS`, or a direction from the scene toward the eye.
+            view: "iso", "front", "back", "left", "right" or "side", "top" or "bottom"; or a direction from
+                the scene toward the eye.
             up: by default the scene's.
             margin: the part of the picture that stays free on each side.
             section: that of `render`, to frame just what it leaves.
+            size, fov: as for a `Camera`.
+            ortho: whether the camera is orthographic.
         """
         scene, ortho = scene if isinstance(scene, Group) else Group(scene), as_flag(ortho, "ortho")
         if not 0 <= (margin := as_number(margin, "margin")) < 0.5:
@@ -151,6 +154,7 @@ class Camera:
 
     @property
     def is_orthographic(self) -> bool:
+        """Whether it has a `height`, and so no perspective."""
         return self.height is not None
 
     @property
@@ -164,7 +168,10 @@ class Camera:
         return np.concatenate([to_pixels(self, projected), projected[..., 2:3]], axis=-1)
 
     def rays(self, pixels: ArrayLike) -> tuple[Floats, Floats]:
-        """Origins and directions through (..., 2) picture points. A direction advances depth by 1."""
+        """Origins and directions through (..., 2) picture points, `pixels`.
+
+        A direction advances depth by 1.
+        """
         across = (
             (as_vectors(pixels, "pixels", 2) - np.array(self.size) / 2) / self.focal_length @ self.axes[:2]
         )

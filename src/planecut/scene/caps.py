@@ -3,6 +3,10 @@
 The cut's segments are linked into rings, solid by solid. A ring that runs against the one around it is a
 hole, and one that runs with it is a solid inside a solid. A ring goes straight across a flaw in the surface,
 but a sheet has no inside, and gets no cap even where its rim closes: see holes.py.
+
+A cap has the colour of its solid, and there is none if that is wholly clear. A solid of several colours gets
+a neutral grey, since its inside is not known. A volume shows its cells' colours, or its field without
+hatching.
 """
 
 from collections.abc import Iterator

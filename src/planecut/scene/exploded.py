@@ -24,6 +24,7 @@ def explode(
     """A copy in which each part has moved away from the largest, which stays.
 
     Args:
+        scene: the assembly. Parts that have the same centre stay together, unless `moves` parts them.
         amount: how far, as a multiple of the distance between their centres.
         along: a direction that the moves keep to.
         moves: for the parts that fit each pattern, such as "bolt*", an offset in place of that.

@@ -105,7 +105,12 @@ class Group(Movable):
         return rest
 
     def recolored(self, color: Color, *patterns: str) -> Self:
-        """A copy in which all parts have one colour, or just those that `select(*patterns)` gives."""
+        """A copy in which parts have another colour. Their shine and the rest of their materials stay.
+
+        Args:
+            color: one colour, whose alpha counts. It replaces a texture too.
+            patterns: as for `select`. By default all parts change.
+        """
         rgba, names = as_color(color), self._matching(patterns) if patterns else set(self.part_names)
         return self.with_objects(
             item.recolored(rgba) if name in names else item for name, item in self.named_objects()
@@ -193,6 +198,7 @@ class Group(Movable):
 
     @cached_property
     def offsets(self) -> Ints:
+        """(m + 1,): where each face starts in `corners`, and where the last one ends."""
         if len(self.meshes) == 1:
             return self.meshes[0].offsets
         return frozen(
@@ -303,7 +309,10 @@ class Group(Movable):
 
     @cached_property
     def topology(self) -> "Topology":
-        """The edges of all faces, with equal positions welded across meshes too."""
+        """The `edges` and `edge_faces` of all faces, with equal positions welded across meshes too.
+
+        Its `closure` is true if the surface is closed, and otherwise has a `reason`.
+        """
         from planecut.geometry.topology import Topology
 
         return Topology(self.vertices, self.corners, self.offsets)

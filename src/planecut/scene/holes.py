@@ -9,6 +9,9 @@ an opening if it is wide beside the shell, as seen through it:
       a flaw         an opening
 
 A shell with an opening, such as a bowl, a pipe of no thickness or a terrain, has no inside.
+
+A flaw takes up less than about a quarter of the shell's outline, or a half if it has only three or four
+sides.
 """
 
 from typing import NamedTuple

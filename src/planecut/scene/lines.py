@@ -47,8 +47,9 @@ class Lines(FieldCarrier):
         width: of the stroke: in pixels, or in millimetres in a plot or on a sheet. By default 1.5 pixels,
             or that of the pen. A length such as "0.5pt" holds on paper.
         dashes: lengths on and off in turn, in the unit of `width`.
-        hidden: whether the stretches behind faces are drawn, dashed in the line's own colour. By default
-            the picture's style decides, and they get the pen of hidden edges.
+        hidden: whether the stretches behind faces are drawn in the line's own colour: thinner, and dashed, or
+            dotted if it has dashes. By default the picture's style decides, and they get the pen of hidden
+            edges.
         offsets: if given, `polylines` is (n, 3), and line i is `polylines[offsets[i]:offsets[i + 1]]`.
         vertex_colors: one colour for each point, which are blended along the lines.
         scalars, line_scalars: in place of colours, a value for each point or for each polyline.
@@ -125,10 +126,11 @@ class Lines(FieldCarrier):
 
     @property
     def polylines(self) -> list[Floats]:
+        """A (k, 3) array for each polyline."""
         return split_runs(self.vertices, self.offsets)
 
     def recolored(self, colors: Colors) -> Self:
-        """A copy in one colour, or one for each polyline."""
+        """A copy in other `colors`: one, or one for each polyline."""
         painted = copy.copy(self)
         painted.colors = colors_for(colors, len(self.colors), "polylines")
         painted.vertex_colors = None
@@ -285,7 +287,7 @@ class Points(FieldCarrier):
         self.colors = frozen(scale(field.values))
 
     def recolored(self, colors: Colors) -> Self:
-        """A copy in one colour, or one for each point."""
+        """A copy in other `colors`: one, or one for each point."""
         painted = copy.copy(self)
         painted.colors = colors_for(colors, len(self.colors), "points")
         painted._drop_field()

@@ -48,11 +48,15 @@ _Kind = TypeVar("_Kind", bound="Mesh")
 class Mesh(FieldCarrier):
     """Polygons over shared vertices. They may be concave or warped, and are seen from both sides.
 
-    A face that crosses itself gets a corner at each crossing, and is filled by the even-odd rule.
+    A face that crosses itself gets a corner at each crossing, and is filled by the even-odd rule. It is
+    filled only roughly if its sides pass each other without meeting, or cross more than 2,000 times. A face
+    may also touch itself, as when a slit leads to a hole. Each is triangulated as seen along its mean normal.
 
     Args:
-        vertices: (n, 3) positions. In a masked array, the faces at a masked vertex are left out.
-        faces: (m, k) vertex numbers, or a list of lists of any lengths from 3.
+        vertices: (n, 3) positions. In a masked array, the faces at a masked vertex are left out. The faces
+            that remain are numbered in order, and vertices keep their numbers.
+        faces: (m, k) vertex numbers, or a list of lists of any lengths from 3. A masked entry is padding, and
+            a face that it leaves with under three corners is left out.
         colors: one colour, or one for each face. One for each vertex also serves, if n differs from m.
         name: the part that this mesh belongs to. Meshes of one name are one part.
         vertex_colors: one colour for each vertex. They are blended across each face.
@@ -228,7 +232,10 @@ class Mesh(FieldCarrier):
 
     @cached_property
     def colors(self) -> Floats:
-        """(m, 4): each face's one RGBA; under a texture, the mean over the face."""
+        """(m, 4): each face's one RGBA.
+
+        Under a texture it is the mean over the face, in which clear texels lower the alpha and add no colour.
+        """
         return face_colors_of([self])[0]
 
     @property
@@ -238,6 +245,7 @@ class Mesh(FieldCarrier):
 
     @property
     def face_count(self) -> int:
+        """The number of faces."""
         return len(self.offsets) - 1
 
     @property
@@ -246,6 +254,7 @@ class Mesh(FieldCarrier):
 
     @property
     def face_scalars(self) -> Floats | None:
+        """The field that it shows, if that has a value for each face; or else None."""
         return self.element_scalars
 
     @property
@@ -288,11 +297,11 @@ class Mesh(FieldCarrier):
         return self.vertex_colors[self.corners]
 
     def recolored(self, colors: Colors) -> Self:
-        """A copy in one colour, or one for each face or vertex. These replace any texture."""
+        """A copy in other `colors`: one, or one for each face or vertex. They replace any texture."""
         return self.restyled(colors, None, replace(self.material, texture=None, alpha_mode="blend"))
 
     def with_edges(self, edges: bool | PenLike = True) -> Self:
-        """A copy whose edges are drawn so. See `edges`."""
+        """A copy whose edges are drawn. `edges` is as for `Mesh`."""
         styled = copy.copy(self)
         styled.edges = _as_edges(edges)
         return styled

@@ -29,7 +29,9 @@ class Plane:
     A section with several planes takes away only what lies on that side of them all.
 
     Args:
-        uncut: the parts whose faces it leaves whole, by patterns such as "bolt*".
+        uncut: the parts whose faces it leaves whole, by patterns such as "bolt*". Those that lie wholly on
+            the
+            side that goes still go.
     """
 
     def __init__(self, point: ArrayLike, normal: ArrayLike, *, uncut: str | Iterable[str] = ()) -> None:

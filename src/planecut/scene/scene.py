@@ -33,8 +33,14 @@ class Scene(Group):
         cameras: views to choose among, by name. By default those of the scenes among the objects.
         section: the cut to draw when no other is asked for. By default that of the first scene among the
             objects that has one, if it is in the same unit.
-        unit: the length of 1, a name in `UNITS`, or None if unknown. By default that of the first scene
-            among the objects that has one. Scenes that state different units are converted to it.
+        unit: the length of 1: "um", "mm", "cm", "dm", "m", "km", "in", "ft", or None if unknown. By default
+            that of the first scene among the objects that has one. Scenes that state different units are
+            converted to it, with their cameras and lamps. If they agree, it only relabels them.
+
+    Attributes:
+        objects: the geometry, in order.
+        meshes, lines, points: those of each kind.
+        face_count: the number of faces in all meshes.
     """
 
     def __init__(
@@ -73,7 +79,9 @@ class Scene(Group):
         return other
 
     def save(self, path: PathLike) -> None:
-        """Write the faces as GLB, OBJ, STL or PLY, by the suffix. GLB and OBJ keep colours and parts."""
+        """Write the faces to `path` as GLB, OBJ, STL or PLY, by its suffix. GLB and OBJ keep colours and
+        parts.
+        """
         from planecut.scene.saving import save
 
         save(self, path)

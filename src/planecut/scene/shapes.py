@@ -39,7 +39,12 @@ _ON_AXIS = 1e-12
 
 
 def box(size: ArrayLike = 1.0, *, colors: Colors | None = None, name: str | None = None) -> Mesh:
-    """A box centred on the origin, with one edge length or three. Its faces are -x, +x, -y, +y, -z, +z."""
+    """A box centred on the origin, with one edge length or three. Its faces are -x, +x, -y, +y, -z, +z.
+
+    Args:
+        size: the length of every edge, or those along x, y and z.
+        colors, name: as for a `Mesh`.
+    """
     half = as_sides(size, 3) / 2
     return box_between(-half, half, colors=colors, name=name)
 
@@ -47,7 +52,12 @@ def box(size: ArrayLike = 1.0, *, colors: Colors | None = None, name: str | None
 def box_between(
     corner: ArrayLike, opposite: ArrayLike, *, colors: Colors | None = None, name: str | None = None
 ) -> Mesh:
-    """The axis-aligned box with these two corners."""
+    """The axis-aligned box with these two corners.
+
+    Args:
+        corner, opposite: the ends of a diagonal.
+        colors, name: as for a `Mesh`.
+    """
     low, high = np.sort([as_vector(corner, "corner"), as_vector(opposite, "opposite")], axis=0)
     return Mesh(np.where(_BOX_CORNERS, high, low), _BOX_FACES, colors, name)
 
@@ -55,7 +65,12 @@ def box_between(
 def sphere(
     radius: float = 1.0, *, segments: int = 48, colors: Colors | None = None, name: str | None = None
 ) -> Mesh:
-    """A sphere centred on the origin, with `segments` faces round its equator."""
+    """A sphere centred on the origin, with `segments` faces round its equator.
+
+    Args:
+        radius: from its centre to its vertices.
+        colors, name: as for a `Mesh`.
+    """
     rows = (_as_segments(segments) + 1) // 2
     limits.check_faces(rows * _as_segments(segments))
     angles = np.linspace(0, np.pi, rows + 1)
@@ -71,7 +86,13 @@ def cylinder(
     colors: Colors | None = None,
     name: str | None = None,
 ) -> Mesh:
-    """A cylinder centred on the origin. Its faces are the sides, the bottom and the top."""
+    """A cylinder centred on the origin. Its faces are the sides, the bottom and the top.
+
+    Args:
+        radius, height: its size, with z as the axis.
+        segments: the number of faces round the axis.
+        colors, name: as for a `Mesh`.
+    """
     limits.check_faces(_as_segments(segments) + 2)
     ring, half = circle(radius, segments=segments), as_positive(height, "height") / 2
     return loft([_at_height(ring, -half), _at_height(ring, half)], colors=colors, name=name)
@@ -85,7 +106,13 @@ def cone(
     colors: Colors | None = None,
     name: str | None = None,
 ) -> Mesh:
-    """A cone with its base at z = -height / 2. Its faces are the sides, then the base."""
+    """A cone with its base at z = -height / 2. Its faces are the sides, then the base.
+
+    Args:
+        radius, height: its size, with z as the axis.
+        segments: the number of faces round the axis.
+        colors, name: as for a `Mesh`.
+    """
     limits.check_faces(_as_segments(segments) + 1)
     ring, half = circle(radius, segments=segments), as_positive(height, "height") / 2
     around = np.arange(len(ring))
@@ -102,7 +129,13 @@ def torus(
     colors: Colors | None = None,
     name: str | None = None,
 ) -> Mesh:
-    """A ring whose tube runs at `radius` from the z axis."""
+    """A ring whose tube runs at `radius` from the z axis.
+
+    Args:
+        tube_radius: that of the tube itself.
+        segments, tube_segments: the numbers of faces round the axis and round the tube.
+        colors, name: as for a `Mesh`.
+    """
     if as_positive(tube_radius, "tube_radius") >= as_positive(radius, "radius"):
         raise InputError(f"tube_radius must be less than radius, not {tube_radius} and {radius}")
     limits.check_faces(_as_segments(segments) * _as_segments(tube_segments))
@@ -111,7 +144,11 @@ def torus(
 
 
 def circle(radius: float = 1.0, *, center: ArrayLike = (0, 0), segments: int = 48) -> Floats:
-    """A (segments, 2) counter-clockwise outline, for `extrude`, `polygon` and `revolve`."""
+    """A (segments, 2) counter-clockwise outline, for `extrude`, `polygon` and `revolve`.
+
+    Args:
+        radius, center: its size and place.
+    """
     angles = np.linspace(0, 2 * np.pi, _as_segments(segments), endpoint=False)
     unit = np.column_stack([np.cos(angles), np.sin(angles)])
     unit[np.abs(unit) < _ON_AXIS] = 0
@@ -126,6 +163,9 @@ def height_field(
 
     `x` and `y` have the shape of `z`, or give one value for each column and each row. A masked value or
     a NaN leaves a hole, as in `grid`.
+
+    Args:
+        colors, name: as for a `Mesh`.
     """
     xs, ys, zs = as_floats(x, "x"), as_floats(y, "y"), as_floats(z, "z")
     try:
@@ -141,6 +181,9 @@ def grid(points: ArrayLike, *, colors: Colors | None = None, name: str | None = 
     """The open surface through (rows, columns, 3) points, as quadrilaterals, row by row.
 
     Those at a point that is masked or NaN are left out. `colors` are given as for the whole grid.
+
+    Args:
+        colors, name: as for a `Mesh`.
     """
     lattice = _as_lattice(points, "points", columns=2)
     return _mesh_with_holes(lattice, _quads(_numbers(lattice)), colors, name)
@@ -152,6 +195,9 @@ def loft(
     """A skin over (n, k, 3) rings, and with `caps` a face on the first and the last.
 
     It faces outward if each ring runs counter-clockwise as seen from the next.
+
+    Args:
+        colors, name: as for a `Mesh`.
     """
     lattice, caps = _as_lattice(rings, "rings", columns=3), as_flag(caps, "caps")
     numbers = _numbers(lattice)
@@ -166,7 +212,14 @@ def polygon(
     colors: Colors | None = None,
     name: str | None = None,
 ) -> Mesh:
-    """A (k, 2) outline, less its holes, filled at z = 0 and facing up. Rings may run either way round."""
+    """A (k, 2) outline, less its holes, filled at z = 0 and facing up. Rings may run either way round.
+
+    Rings must not cross, and holes must lie inside the outline and apart. A face with holes is made of
+    triangles, whose edges the wireframe style shows.
+
+    Args:
+        colors, name: as for a `Mesh`.
+    """
     points, offsets = oriented_rings(outline, holes)
     return Mesh(_at_height(points, 0), fill(points, offsets), colors, name)
 
@@ -179,7 +232,14 @@ def extrude(
     colors: Colors | None = None,
     name: str | None = None,
 ) -> Mesh:
-    """The solid over a (k, 2) outline, less its holes, from z = 0 to `height`."""
+    """The solid over a (k, 2) outline, less its holes, from z = 0 to `height`.
+
+    Rings must not cross, and holes must lie inside the outline and apart. A face with holes is made of
+    triangles, whose edges the wireframe style shows.
+
+    Args:
+        colors, name: as for a `Mesh`.
+    """
     points, offsets = oriented_rings(outline, holes)
     count = len(points)
     here, following = np.arange(count), successors_of(offsets)
@@ -195,6 +255,10 @@ def revolve(
     """The solid that an outline of (radius, z) points sweeps round the z axis.
 
     The last point is joined to the first, so a profile from the axis back to the axis gives a filled solid.
+
+    Args:
+        segments: the number of faces round the axis.
+        colors, name: as for a `Mesh`.
     """
     radii, heights = oriented_rings(profile, (), "profile")[0].T
     on_axis = np.abs(radii) <= _ON_AXIS * radii.max()
@@ -224,7 +288,13 @@ def tube(
     colors: Colors | None = None,
     name: str | None = None,
 ) -> Mesh:
-    """A round tube along a smooth (n, 3) path: a loop if `closed`, else capped. Faces go ring by ring."""
+    """A round tube along a smooth (n, 3) path: a loop if `closed`, else capped. Faces go ring by ring.
+
+    Args:
+        radius: it passes through itself where the path bends more tightly than this.
+        segments: the number of faces round it.
+        colors, name: as for a `Mesh`.
+    """
     centres, closed = as_points(path, "path"), as_flag(closed, "closed")
     centres = centres[np.diff(centres, axis=0, prepend=np.inf).any(axis=1)]
     if closed and len(centres) and (centres[0] == centres[-1]).all():
@@ -241,7 +311,12 @@ def tube(
 
 
 def merge(meshes: Iterable[Mesh], *, name: str | None = None) -> Mesh:
-    """One mesh with all the faces and their colours, in which equal positions are one vertex."""
+    """One mesh with all the faces and their colours, in which equal positions are one vertex.
+
+    Args:
+        meshes: any that touch or overlap keep their inner faces: this is no union of solids.
+        name: the part that the result belongs to.
+    """
     scene = Scene(meshes)
     if scene.objects and not scene.meshes:
         raise InputError("merge joins meshes, not lines or points")

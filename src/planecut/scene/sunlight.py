@@ -38,6 +38,8 @@ def sun(
 ) -> Light:
     """The sun as a light, without the bending of its rays in the air.
 
+    From 1950 to 2100 it is within 0.03 degrees of the library Astral. A time at night is refused.
+
     Args:
         latitude, longitude: in degrees north and east.
         time: with its time zone, such as "2025-06-21T15:00+02:00".

@@ -76,6 +76,7 @@ class Movable(ABC):
         """A copy under a 4 x 4 affine matrix."""
 
     def translated(self, offset: ArrayLike) -> Self:
+        """A copy that is moved by `offset`, which is (x, y, z)."""
         return self.transformed(translation(offset))
 
     def scaled(self, factor: ArrayLike) -> Self:
@@ -111,7 +112,7 @@ class Transformable(Movable):
         return renamed
 
     def transformed(self, matrix: ArrayLike) -> Self:
-        """A copy under a 4 x 4 affine matrix."""
+        """A copy under a 4 x 4 affine matrix that acts on column vectors. Normals follow."""
         affine = as_matrix(matrix)
         moved = copy.copy(self)
         # Column by column, so that equal vertices stay equal wherever they stand in the array.

@@ -52,7 +52,8 @@ class Sheet(Drawing):
 
     Attributes:
         scale: the length on paper over the true length.
-        views: for each view, such as "front" or "detail B", the box around it on the page.
+        views: for each view, such as "front" or "detail B", the box around it, in millimetres from the
+            top-left corner of the page.
     """
 
     scale: float
@@ -89,21 +90,32 @@ def sheet(
     Lengths are in millimetres; `line_width` is 0.35 by default, and 0.5 past A3. A `section` must be square
     to one of the views; further planes make it a half section.
 
+    Hidden lines and hatching are half as wide, and `hatch_spacing` is 2. The views follow the scene's up
+    direction. The isometric view is a true projection, so lengths along its axes appear at 0.816 of the
+    scale. If some text finds no place, smaller scales are tried, down to a third of the largest; what still
+    finds none is left out with a warning.
+
     Args:
-        paper: a name such as "A4" or "letter", or a size such as "600x400mm".
+        paper: "A5" to "A0", "letter", "legal", "tabloid", "ANSI-A" to "ANSI-E", or a size such as "600x400mm"
+            or "24x18in".
         landscape: whether the paper lies on its side, as named sizes do by default.
         angle: "first" or "third". By default third on US paper, and otherwise first.
-        scale: such as "1:2" or 0.5. By default the largest standard one at which everything fits.
-        unit: of the model's coordinates. By default the scene's; if it has none, millimetres are assumed.
+        scale: such as "1:2" or 0.5; one at which the views do not fit is refused. By default the largest at
+            which everything fits, of 1, 1.5, 2, 2.5, 3, 4, 5, 6 or 8 times a power of ten.
+        unit: of the model's coordinates: "um", "mm", "cm", "dm", "m", "km", "in" or "ft". By default the
+            scene's; if it has none, millimetres are assumed. Overriding a stated one gives a warning.
         dimension_unit: what dimensions are written in. By default the model's unit.
         title: by default the name of the part, if there is just one.
-        views: any of "front", "top", "side", "left", "bottom", "back" and "iso".
-        dimensions: whether the overall size is given.
+        views: any of "front", "top", "side" (the right one), "left", "bottom", "back" and "iso".
+        dimensions: whether the overall size of the faces is given. By default it is, unless the scene is
+            exploded.
         callouts: whether holes and pins get their sizes. By default, if there are `dimensions`.
-        positions: whether holes get their distances from a corner. By default, if there are `callouts`.
+        positions: whether holes get their distances from the lowest corner, up to 60 along each side of a
+            view. By default, if there are `callouts` and the scene is not exploded.
         centre_lines: whether cylinders get their axes and centre marks.
         annotations: `Distance`, `Note` and `Detail` objects.
-        parts_list: whether the parts are listed, and numbered in balloons.
+        parts_list: whether the parts are listed, and numbered in balloons. Parts are one item if they have
+            the same area and their names differ only by a number at the end, as "nut" and "nut (2)" do.
         author, date, number, material: for the title block.
     """
     scene = as_scene(scene)

@@ -11,6 +11,7 @@ class Distance:
     """The distance between two points of the model, on a sheet.
 
     Args:
+        start, end: the points, in the model's coordinates.
         view: by default the first that shows the distance at its true length.
         along: "x", "y" or "z", to measure only along that axis.
         text: in place of the figure, for which `<>` stands, as in "<> H7".
@@ -40,6 +41,8 @@ class Note:
     """Text of one line or several on a sheet, with an arrow to a point of the model.
 
     Args:
+        point: where the arrow ends, in the model's coordinates.
+        text: what the note says.
         view: by default the first in which nothing hides the point.
     """
 
@@ -52,6 +55,7 @@ class Detail:
     """An enlarged view of what lies within `radius` of a point of the model, on a sheet.
 
     Args:
+        point, radius: the circle that is enlarged, in the model's coordinates.
         view: the one that it is taken from: by default the first.
         zoom: its scale over that of the sheet.
     """

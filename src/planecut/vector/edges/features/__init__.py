@@ -6,6 +6,9 @@ its faces end and what their normals are, which makes the fits sure.
     features = features_of(scene)
     holes = [cylinder for cylinder in features.cylinders if cylinder.is_hole and cylinder.sweep == 360]
     low, high = features.bounds()
+
+A fold of 1 degree or more between large flats is an edge, as that of a shallow chamfer is. A pin and a hole
+of one diameter are one cylinder.
 """
 
 from functools import cached_property

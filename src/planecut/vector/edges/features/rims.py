@@ -2,6 +2,8 @@
 
 Folds between the same two surfaces join at bends into runs, and a run is fitted to its bends: where it goes
 straight on, a cut has left a vertex on a chord, and not on the curve.
+
+A ring of 13 or more even sides is a circle, and a run of four or more an arc.
 """
 
 from typing import NamedTuple
