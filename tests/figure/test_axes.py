@@ -71,6 +71,29 @@ def test_crowded_labels_are_turned_or_thinned(turns):
     assert min(gaps) > (12 if turns else 70)
 
 
+def test_crowded_numbers_in_the_user_s_size_stay_level_and_keep_it():
+    words = [str(1000 * number) for number in range(31)]
+    along = Axis(ticks=np.linspace(0, 3, 31), labels=words, turns_text=True)
+    items = axes(BOX, camera_at((12, 1.5, 4)), [Axis(ticks=[]), along, Axis(ticks=[])], THEME, True).items
+    texts = [item for item in items if isinstance(item, Text)]
+    assert {(text.angle, text.size) for text in texts} == {(0, 12)}
+    assert len(set(np.diff([int(text.text) for text in texts]))) == 1
+
+
+@pytest.mark.parametrize("eye", [(9, 9, 6), (9, 10, 9), (-8, 9, 5)])
+def test_a_label_that_leaves_a_corner_keeps_off_its_neighbour(eye):
+    camera, theme = camera_at(eye), THEME._replace(font_size=20)
+    given = [
+        Axis(ticks=np.linspace(0, end, 13), labels=[f"{name}{n}" for n in range(13)], turns_text=True)
+        for name, end in zip("xyz", BOX[1], strict=True)
+    ]
+    texts = [item for item in axes(BOX, camera, given, theme).items if isinstance(item, Text)]
+    for a, b in combinations(texts, 2):
+        if a.text[0] == b.text[0] and a.angle:
+            up = np.array([np.sin(np.radians(a.angle)), np.cos(np.radians(a.angle))])
+            assert abs(np.subtract(a.position, b.position) @ up) > 0.72 * a.size  # A capital's height.
+
+
 def test_as_fixtures_they_end_at_their_overhang():
     camera = camera_at((4, 4, 3))
     around = Surroundings(camera.size, camera, np.zeros(2), THEME)

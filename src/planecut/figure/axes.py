@@ -6,6 +6,7 @@ so nothing in it is behind them.
 """
 
 import copy
+import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations, count, product
 from typing import NamedTuple
@@ -32,6 +33,7 @@ _TICK = 0.35  # Of the font size.
 _LONG_TITLE = 4  # Font sizes.
 _TURNED_ROW, _LEAST_SHRINKAGE = 0.8, 0.7  # Of the font size.
 _LEAST_GAPS = np.array([0.25, -0.4])  # Between given labels, whose boxes are taller than their digits.
+_NUMBER = re.compile(r"\W?[\d.,]+\D?")  # With a sign, and a suffix such as k or %.
 _ENDLESS = box_of([(0, 0)], 1e100)
 _PREFERRED = np.array([-0.4, 1.0])  # The side of the page for an axis: below, or else left.
 
@@ -141,7 +143,9 @@ def axes(
             continue
         normal, length = edge.normal, _TICK * em if axis.mark_length is None else axis.mark_length
         gap = max(length, _TICK * em)
-        places, labels, factor = _labels(axis, bounds[:, number], edge, camera, own, gap + 0.1 * em)
+        # Numbers in the user's own size are thinned, since turned ones may shrink.
+        level = axis._replace(turns_text=False) if is_sized and _has_plain_numbers(axis) else axis
+        places, labels, factor = _labels(level, bounds[:, number], edge, camera, own, gap + 0.1 * em)
         line, marks = (
             _cut(edge.ends[None], frame),
             _cut(np.stack([places, places + normal * length], 1), frame),
@@ -153,13 +157,8 @@ def axes(
         depth = max((float(np.abs(normal) @ label.size) for label in labels), default=0) + gap + 0.3 * em
         if axis.ticks is None:
             labels = [label for label in labels if not any(label.meets(other, 0.4 * em) for other in texts)]
-        else:  # At a corner, one that was asked for steps aside.
-            inward = [normalized(edge.ends.mean(axis=0) - label.box.mean(axis=0)) for label in labels]
-            ways = (way - (way @ normal) * normal + normal / 2 for way in inward)
-            labels = [
-                _aside(label, way * em / 8, texts, 0.15 * em, 8)
-                for label, way in zip(labels, ways, strict=True)
-            ]
+        else:
+            labels = [_off_corner(label, labels, edge, texts, em) for label in labels]
         texts += [_inside(label, frame, em / 2) for label in labels]
         title = _title(axis, f"{axis.title} {factor}".strip(), edge, depth, themed(axis.title_lettering))
         is_turned = axis.turns_text and any(getattr(item, "angle", 0) for item in title.items)
@@ -167,6 +166,10 @@ def axes(
             _inside(title if is_turned else _aside(title, normal * em / 4, texts, 0, 1000), frame, depth + em)
         )
     return Block.of([*lines, *texts])
+
+
+def _has_plain_numbers(axis: Axis) -> bool:
+    return not any(axis.minor) and all(map(_NUMBER.fullmatch, axis.labels or ()))
 
 
 def _edge_for(
@@ -309,6 +312,16 @@ def _are_crowded(labels: list[Block], gaps: Floats) -> bool:
     """Whether two are closer than these, across and down."""
     boxes = [Block([], label.box + np.outer((-0.5, 0.5), gaps)) for label in labels]
     return any(a.meets(b) for a, b in combinations(boxes, 2))
+
+
+def _off_corner(label: Block, row: list[Block], edge: _AxisEdge, others: list[Block], em: float) -> Block:
+    """Clear of the other axes' text: along its own axis if its row has room, and else outward."""
+    inward = normalized(edge.ends.mean(axis=0) - label.box.mean(axis=0))
+    way = inward - (inward @ edge.normal) * edge.normal + edge.normal / 2
+    moved = _aside(label, way * em / 8, others, 0.15 * em, 8)
+    if any(moved.meets(other) for other in row if other is not label):
+        return _aside(label, edge.normal * em / 8, others, 0.15 * em, 16)
+    return moved
 
 
 def _aside(block: Block, step: Floats, others: list[Block], gap: float, most: int) -> Block:
