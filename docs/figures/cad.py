@@ -1,4 +1,4 @@
-"""The picture of docs/cad.md."""
+"""The block in docs/shop-drawings.md."""
 
 import sys
 from pathlib import Path

@@ -30,8 +30,7 @@ class Plane:
 
     Args:
         uncut: the parts whose faces it leaves whole, by patterns such as "bolt*". Those that lie wholly on
-            the
-            side that goes still go.
+            the side that goes still go.
     """
 
     def __init__(self, point: ArrayLike, normal: ArrayLike, *, uncut: str | Iterable[str] = ()) -> None:
