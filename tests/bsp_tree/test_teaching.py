@@ -47,3 +47,13 @@ def test_warnock_takes_a_quad_whole_and_saves_its_squares():
         [wall, ball.translated((0, 0, 1))], camera, method="warnock", subdivision=True
     ).drawing
     assert drawing.items[-1].lines.points[:4].tolist() == [[32, 0], [32, 64], [0, 32], [64, 32]]
+
+
+@pytest.mark.parametrize(
+    ("ray", "cause"), [(((3, 0, 0), (0, 0, 0)), "must not be zero"), ((3, 0, 0), "origin and its direction")]
+)
+def test_a_bad_ray_is_named(ray, cause):
+    with pytest.raises(pc.InputError, match=cause):
+        pc.BSPTree(pc.shapes.box()).slides(ray=ray)
+    with pytest.raises(pc.InputError, match=cause):
+        pc.index_diagram(pc.Index(pc.shapes.box()), ray=ray)

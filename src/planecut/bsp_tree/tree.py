@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from numpy.typing import ArrayLike
 
-from planecut.base.arguments import check_path, is_list
+from planecut.base.arguments import check_path
 from planecut.base.arrays import Bytes, Floats, Indices
 from planecut.base.atomic import PathLike
 from planecut.base.jobs import thread_count
@@ -142,9 +142,9 @@ class BSPTree(BSP):
 
         tree = self.snapshot()
         if ray is not None:
-            if eye is not None or not is_list(ray) or len(ray) != 2:
-                raise InputError("give either an eye, or a ray as its origin and direction")
-            slides = diagram.ray_slides(tree, *ray, labels)
+            if eye is not None:
+                raise InputError("give either an eye or a ray")
+            slides = diagram.ray_slides(tree, ray, labels)
         elif eye is not None:
             slides = diagram.traversal_slides(tree, eye, labels)
         else:

@@ -47,9 +47,10 @@ def cross(first: Floats, second: Floats) -> Floats:
     return product
 
 
-def area_vectors(triangles: Floats) -> Floats:
-    """Of (n, 3, 3) triangles: their normals by the right-hand rule, as long as twice their areas."""
-    return np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+def area_vectors(simplices: Floats) -> Floats:
+    """The normals of (n, 3, 3) triangles, twice their area long; or of (n, 2, 2) segments, to their right."""
+    sides = simplices[:, 1:] - simplices[:, :1]
+    return sides[:, 0, ::-1] * (1, -1) if sides.shape[1] == 1 else np.cross(sides[:, 0], sides[:, 1])
 
 
 def areas_of(triangles: Floats) -> Floats:

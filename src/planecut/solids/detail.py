@@ -18,7 +18,8 @@ _ON_SIDES = np.array([[2, 0, 0], [0, 2, 0], [0, 0, 2], [1, 1, 0], [0, 1, 1], [1,
 def level_of_detail(scene: Scene, detail: int | Camera, pixels: float) -> Scene:
     """See `BSPTree.level_of_detail`."""
     pixels = as_positive(pixels, "pixels")
-    most = None if isinstance(detail, Camera) else as_whole(detail, "a number of triangles", 4)
+    if not isinstance(detail, Camera):
+        as_whole(detail, "a number of triangles", 4)
     solids = solids_among(scene, np.arange(len(scene.triangles)), "the model")
     owned = [np.unique(Surface.of(solid).sources) for solid in solids]
     solids, size = [_bare(solid) for solid in solids], float(np.ptp(scene.bounds, axis=0).max())
@@ -36,14 +37,13 @@ def level_of_detail(scene: Scene, detail: int | Camera, pixels: float) -> Scene:
         else:
             return scene
     else:
-        assert most is not None
-        if len(scene.triangles) <= most:
+        if len(scene.triangles) <= detail:
             return scene
         low, high = size * 1e-7, size
         best = simplified(high)
         for _ in range(_HALVINGS):
             tried = simplified(middle := (low * high) ** 0.5)
-            if sum(solid.num_tri() for solid in tried) <= most:
+            if sum(solid.num_tri() for solid in tried) <= detail:
                 best, high = tried, middle
             else:
                 low = middle

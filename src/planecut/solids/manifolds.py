@@ -7,7 +7,7 @@ import numpy as np
 
 from planecut.base.arrays import Floats, Indices, Ints, dots, frozen, groups_of
 from planecut.errors import InputError, import_extra
-from planecut.geometry.planar import Blend
+from planecut.geometry.planar import Blend, area_vectors
 from planecut.geometry.topology import weld
 from planecut.scene.attributes import through
 from planecut.scene.mesh import Mesh
@@ -114,18 +114,16 @@ def _cut_from(scene: Scene, number: int, corners: Floats, sources: Ints) -> Mesh
         frozen(3 * np.arange(len(corners) + 1)),
     )
     if cut.normals is not None:  # A tool's surface faces the other way in the hole that it leaves.
-        turned = dots(_normals(corners), _normals(scene.triangles[sources])) < 0
+        turned = dots(area_vectors(corners), area_vectors(scene.triangles[sources])) < 0
         cut.normals = frozen(cut.normals * np.where(turned, -1, 1).repeat(3)[:, None])
     return cut
 
 
-def _normals(corners: Floats) -> Floats:
-    return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-
-
 def _weights(triangles: Floats, points: Floats) -> Floats:
     spokes = triangles - points[:, None]
-    areas = np.einsum("nki,ni->nk", np.cross(spokes[:, [1, 2, 0]], spokes[:, [2, 0, 1]]), _normals(triangles))
+    areas = np.einsum(
+        "nki,ni->nk", np.cross(spokes[:, [1, 2, 0]], spokes[:, [2, 0, 1]]), area_vectors(triangles)
+    )
     areas = np.maximum(areas, np.finfo(float).tiny)
     weights: Floats = areas / areas.sum(axis=1, keepdims=True)
     return weights

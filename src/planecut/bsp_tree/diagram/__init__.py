@@ -15,6 +15,7 @@ from planecut.display_list.items import Item, Text
 from planecut.drawing import Drawing
 from planecut.errors import InputError
 from planecut.scene.camera import Camera
+from planecut.trees.bsp.space import as_ray
 from planecut.trees.bsp.tree import BSP
 
 MOST_NODES, MOST_FRAGMENTS = 100, 2000
@@ -60,13 +61,8 @@ def traversal_slides(tree: BSP, eye: ArrayLike | Camera, labels: Labels) -> list
     return _walk_slides(legend, partition, painting_steps(legend, partition.eye), "Painted", None)
 
 
-def ray_slides(tree: BSP, origin: ArrayLike, direction: ArrayLike, labels: Labels) -> list[Drawing]:
-    start, way = (
-        as_vector(origin, "origin", tree.dimensions),
-        as_vector(direction, "direction", tree.dimensions),
-    )
-    if not way.any():
-        raise InputError("direction must not be zero")
+def ray_slides(tree: BSP, ray: tuple[ArrayLike, ArrayLike], labels: Labels) -> list[Drawing]:
+    start, way = as_ray(ray, tree.dimensions)
     legend, partition = _prepared(tree, start if tree.dimensions == 2 else None, labels)
     steps, end = ray_steps(legend, start, way)
     return _walk_slides(legend, partition, steps, "Tested", np.array([start, end]))

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planecut.base.arguments import check_type, is_list
-from planecut.base.arrays import Bools, Floats, Ints, as_vector, as_whole, normalized
+from planecut.base.arguments import check_type
+from planecut.base.arrays import Bools, Floats, Ints, as_whole, normalized
 from planecut.base.jobs import thread_count
 from planecut.bsp_tree.diagram.legend import FAINT, INK, palette
 from planecut.drawing import Drawing
@@ -17,6 +17,7 @@ from planecut.options.settings import settings_of
 from planecut.scene.camera import Camera, check_camera
 from planecut.scene.lines import Lines, Points
 from planecut.scene.scene import Scene
+from planecut.trees.bsp.space import as_ray
 from planecut.trees.index import Index, flat_tree
 from planecut.vector import exact
 
@@ -113,9 +114,8 @@ def _volumes_of(index: Index) -> _Volumes:
 
 
 def _ends_of(index: Index, ray: tuple[ArrayLike, ArrayLike]) -> Floats:
-    if not is_list(ray) or len(ray) != 2:
-        raise InputError("a ray is its origin and its direction")
-    origin, way = as_vector(ray[0], "origin"), normalized(as_vector(ray[1], "direction"))
+    origin, direction = as_ray(ray, 3)
+    way = normalized(direction)
     farthest = np.linalg.norm(np.abs(index.scene.bounds - origin).max(axis=0))
     return np.array([origin, origin + way * min(float(index.cast(origin, way).t), float(farthest))])
 

@@ -17,7 +17,7 @@ from planecut.motion.paths.roadmap import Roadmap
 from planecut.motion.shapes import as_size
 from planecut.trees.bsp.cells import grown
 from planecut.trees.bsp.objects import ObjectTable
-from planecut.trees.bsp.space import ROUNDING, as_box, lifted
+from planecut.trees.bsp.space import as_box, lifted, rounding_of
 from planecut.trees.bsp.tree import BSP
 
 # By dimensions: the default resolution, as a part of the radius.
@@ -191,7 +191,7 @@ def _raised(body: Bodies, ends: Floats) -> Floats:
 def _box_round(tree: BSP, radius: float) -> Floats:
     """With room for the body all round. Margins go in steps, so that most radii share their box."""
     part, size = 1 / 8, tree.table.size or 1.0
-    least = max(2 * radius, 1024 * ROUNDING * float(np.abs(tree.bounds).max()))
+    least = max(2 * radius, 1024 * rounding_of(tree.bounds))
     while part * size < least:
         part *= 2
     return grown(tree.bounds, part)

@@ -5,7 +5,7 @@ import numpy as np
 from planecut.base import jobs
 from planecut.base.arrays import Floats, Ints, dots, owners_of
 from planecut.motion.paths.patches import Patches, heights_over
-from planecut.trees.bsp.space import ROUNDING
+from planecut.trees.bsp.space import rounding_of
 from planecut.trees.bsp.tree import BSP
 
 # Float32 leaves cracks of this part of the scene between faces that should meet. In a vast scene with fine
@@ -24,7 +24,7 @@ class CellsAndPortals:
     """
 
     def __init__(self, tree: BSP, box: Floats) -> None:
-        self.rounding = ROUNDING * float(np.abs(box).max())
+        self.rounding = rounding_of(box)
         self.crack = max(_crack_in(tree), _CRACK_OF_ROUNDING * self.rounding)
         if not _has_empty_cells(tree, self.crack):
             geometry = tree.scene if tree.dimensions == 3 else tree.triangles

@@ -13,7 +13,7 @@ from planecut._core import bsp
 from planecut.base.arrays import Floats, Indices, Ints, as_floats, as_number, as_whole
 from planecut.errors import InputError, LimitError, check_choice
 from planecut.trees.bsp.objects import ObjectStart, ObjectTable, TreeObject
-from planecut.trees.bsp.space import ROUNDING, as_box, as_distance
+from planecut.trees.bsp.space import as_box, as_distance, rounding_of
 
 Splitter = Literal["hybrid", "random", "best", "given", "axis"]
 SPLITTERS: tuple[Splitter, ...] = get_args(Splitter)
@@ -158,7 +158,7 @@ def _fences(regions: Floats) -> tuple[Floats, Indices]:
         above = (boxes[:, 1, axes] > values).sum(axis=0)
         best = np.lexsort((np.abs(above - below), above + below))[0]
         axis, value = axes[best], values[best]
-        planes[node] = np.array([*np.eye(3)[axis], -value, ROUNDING * np.abs(regions).max()])
+        planes[node] = np.array([*np.eye(3)[axis], -value, rounding_of(regions)])
         links[node] = (len(links), len(links) + 1, 0)
         for end in (0, 1):
             half = cell.copy()

@@ -24,7 +24,7 @@ from planecut.trees.bsp.layout import Statistics, TreeLayout
 from planecut.trees.bsp.lease import Lease
 from planecut.trees.bsp.numbering import renumbered
 from planecut.trees.bsp.objects import Geometry, ObjectStart, ObjectTable, TreeObject
-from planecut.trees.bsp.space import ROUNDING, as_distance, as_rows
+from planecut.trees.bsp.space import as_distance, as_rows, rounding_of
 
 # A tree is inspected once edits have cost this part of a build, so inspections and rebuilds together cost
 # no more than a fixed multiple of the edits.
@@ -200,7 +200,7 @@ class DynamicBSP:
             labels = self._until_edited(f"labels {count}", lambda: np.zeros(count, np.int8))
         with lease as core:
             if tolerance is None:
-                tolerance = ROUNDING * float(np.abs(bounds).max())
+                tolerance = rounding_of(bounds)
             sides = core.classify(
                 rows, as_distance(tolerance, "tolerance"), labels, thread_count(self.threads)
             )

@@ -15,9 +15,7 @@ from planecut.scene.camera import Camera
 from planecut.trees.bsp.fragments import Fragments, fragments_of
 from planecut.trees.bsp.lease import Lease
 from planecut.trees.bsp.objects import ObjectTable
-from planecut.trees.bsp.space import as_eye
-
-_OUTWARD = np.array([[-1.0], [1.0]])  # With its low corner negated, a box grows by maxima alone.
+from planecut.trees.bsp.space import OUTWARD, as_eye
 
 
 class Statistics(NamedTuple):
@@ -119,13 +117,13 @@ class TreeLayout:
     def subtree_bounds(self, nodes: Indices | Ints, bounds: Floats) -> Floats:
         """(n, 2, d): the box round those of some nodes, at and under each node; inside out if none is."""
         boxes: Floats = np.full((len(self.children), *bounds.shape[1:]), -np.inf)
-        boxes[nodes] = bounds * _OUTWARD
+        boxes[nodes] = bounds * OUTWARD  # With its low corner negated, a box grows by maxima alone.
         inner = np.flatnonzero(~self.is_leaf)
         inner = inner[np.argsort(-self.depths[inner])]
         for start, end in arrays.runs_of(self.depths[inner]):
             level = inner[start:end]
             boxes[level] = np.maximum(boxes[level], boxes[self.children[level]].max(axis=1))
-        boxes *= _OUTWARD
+        boxes *= OUTWARD
         return boxes
 
     def piece_order(self, eye: ArrayLike | Camera | None, direction: ArrayLike | None = None) -> Indices:

@@ -24,6 +24,7 @@ from planecut.base.arrays import (
 )
 from planecut.errors import InputError
 from planecut.geometry import precision
+from planecut.geometry.planar import area_vectors
 from planecut.geometry.topology import weld
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene, SceneLike, as_scene
@@ -98,8 +99,7 @@ class TreeObject:
     @cached_property
     def areas(self) -> tuple[Floats, float]:
         """The sum of the vector areas, which is zero round a solid, and of their sizes; up to a factor."""
-        sides = self.simplices[:, 1:] - self.simplices[:, :1]
-        spans = sides[:, 0] if self.dimensions == 2 else np.cross(sides[:, 0], sides[:, 1])
+        spans = area_vectors(self.simplices)
         return spans.sum(axis=0), float(np.abs(spans).sum())
 
     def moved(self, motion: ArrayLike) -> "TreeObject":

@@ -8,10 +8,11 @@ from numpy.typing import ArrayLike
 from planecut._core import sight
 from planecut.base.arrays import Bools, Floats, Ints, as_floats, as_number, as_vector, normalized, owners_of
 from planecut.errors import InputError
+from planecut.geometry.planar import cross
 from planecut.trees.bsp.cells import grown
 from planecut.trees.bsp.dynamic import DynamicBSP
 from planecut.trees.bsp.objects import as_segments
-from planecut.trees.bsp.space import ROUNDING, as_box, as_distance, as_rows
+from planecut.trees.bsp.space import as_box, as_distance, as_rows, rounding_of
 
 _NARROWEST = 1e-6  # Degrees between two rays that rounding cannot swap.
 
@@ -64,7 +65,7 @@ class ShadowWedges:
         box = grown(np.array([self._corners.min(axis=0), self._corners.max(axis=0)]), 0.1)
         if bounds is not None:
             box = as_box(bounds, "bounds", 2)
-        if (np.abs(box - self.light) <= ROUNDING * np.abs(box).max()).any() or (
+        if (np.abs(box - self.light) <= rounding_of(box)).any() or (
             np.clip(self.light, *box) != self.light
         ).any():
             raise InputError(f"bounds {box.tolist()} must lie round the eye at {self.light.tolist()}")
@@ -99,9 +100,9 @@ def _as_blockers(segments: ArrayLike) -> Floats:
 
 def _without_seam(corners: Floats) -> Floats:
     """An outline that starts and ends on one ray, without the corners that only that ray made."""
-    rounding = ROUNDING * np.abs(corners).max()
+    rounding = rounding_of(corners)
     if np.abs(corners[0] - corners[-1]).max() > rounding:
         return corners
     chord, offset = corners[1] - corners[-2], corners[0] - corners[-2]
-    is_straight = abs(chord[0] * offset[1] - chord[1] * offset[0]) <= rounding * np.hypot(*chord)
+    is_straight = abs(cross(chord, offset)) <= rounding * np.hypot(*chord)
     return corners[int(is_straight) : -1]

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut._core import polygons
+from planecut.base.arguments import is_list
 from planecut.base.arrays import Floats, as_points, as_queries, as_vector
 from planecut.errors import InputError
 from planecut.scene.camera import Camera
@@ -14,6 +15,14 @@ from planecut.trees.regions import half_spaces
 
 ROUNDING = polygons.ROUNDING
 """A distance this small beside the coordinates it came from is float64 rounding."""
+
+OUTWARD = np.array([[-1.0], [1.0]])
+"""The way that each corner of a (2, d) box moves as it grows."""
+
+
+def rounding_of(coordinates: Floats) -> float:
+    """The distance that is float64 rounding among these."""
+    return ROUNDING * float(np.abs(coordinates).max())
 
 
 def lifted(points: Floats) -> Floats:
@@ -62,6 +71,19 @@ def as_box(values: ArrayLike, what: str, dimensions: int) -> Floats:
     return box
 
 
+def as_ray(ray: tuple[ArrayLike, ArrayLike], dimensions: int) -> tuple[Floats, Floats]:
+    if not is_list(ray) or len(ray) != 2:
+        raise InputError("a ray is its origin and its direction")
+    return as_vector(ray[0], "origin", dimensions), _as_way(ray[1], dimensions)
+
+
+def _as_way(direction: ArrayLike, dimensions: int) -> Floats:
+    way = as_vector(direction, "direction", dimensions)
+    if not way.any():
+        raise InputError("direction must not be zero")
+    return way
+
+
 def as_eye(
     eye: ArrayLike | Camera | None, direction: ArrayLike | None, dimensions: int
 ) -> tuple[list[float], Floats]:
@@ -75,7 +97,5 @@ def as_eye(
     if eye is not None:
         return [*lifted(as_vector(eye, "eye", dimensions)), 1], np.empty((0, 4))
     assert direction is not None
-    toward = as_vector(direction, "direction", dimensions)
-    if not toward.any():
-        raise InputError("direction must not be zero")
+    toward = _as_way(direction, dimensions)
     return [*lifted(toward / np.abs(toward).max()), 0], np.empty((0, 4))

@@ -19,6 +19,7 @@ from planecut.base.arrays import (
 )
 from planecut.base.jobs import thread_count
 from planecut.errors import InputError, LimitError
+from planecut.geometry.planar import area_vectors
 from planecut.geometry.topology import components
 from planecut.scene.camera import Camera
 from planecut.scene.group import face_values
@@ -26,12 +27,12 @@ from planecut.scene.mesh import Mesh
 from planecut.trees.bsp.cells import cells_within, grown
 from planecut.trees.bsp.dynamic import DynamicBSP
 from planecut.trees.bsp.portals import CORNER_COUNT, LEAVES, NODE, TRIANGLE, core_box
-from planecut.trees.bsp.space import ROUNDING, lifted
+from planecut.trees.bsp.space import OUTWARD, lifted, rounding_of
 
 _FROM_FRONT, _FROM_BACK, _EITHER_WAY = 1, 2, 3  # The core's `Passage`.
 # A sample of clusters tells how many can be had for this many tries of a beam against a boundary.
 _WORK, _MOST_CLUSTERS, _SAMPLES = 4e7, 1000, 8
-_MARGIN, _OUTWARD = 2.0**-16, np.array([[-1.0], [1.0]])
+_MARGIN = 2.0**-16
 _COARSER_BEHIND = 64  # Few eyes are behind the faces, so clusters there are this much larger.
 
 
@@ -46,7 +47,7 @@ class VisibleSets:
     def __init__(self, tree: DynamicBSP, clusters: Indices, rows: Bytes) -> None:
         self._tree, self.clusters, self.rows = tree, frozen(clusters), frozen(rows)
         self._box = _box_round(tree)
-        self._rounding = ROUNDING * float(np.abs(self._box).max())
+        self._rounding = rounding_of(self._box)
         self._inner = _inner_box(tree)
 
     def faces(self, eye: ArrayLike | Camera) -> Indices:
@@ -87,7 +88,9 @@ def find_visible_sets(tree: DynamicBSP) -> VisibleSets:
     boundaries = found.rows()
     of_faces = np.flatnonzero(boundaries[:, TRIANGLE] >= 0)
     triangles = boundaries[of_faces, TRIANGLE]
-    faces_front = dots(_normals(tree.triangles)[triangles], tree.planes[boundaries[of_faces, NODE], :-1]) > 0
+    faces_front = (
+        dots(area_vectors(tree.triangles)[triangles], tree.planes[boundaries[of_faces, NODE], :-1]) > 0
+    )
     passages = np.full(len(boundaries), _EITHER_WAY, np.uint8)
     passages[of_faces] = np.where(faces_front, _FROM_BACK, _FROM_FRONT) * is_single_sided[triangles]
 
@@ -123,13 +126,13 @@ def find_visible_sets(tree: DynamicBSP) -> VisibleSets:
 
 def _box_round(tree: DynamicBSP) -> Floats:
     """Barely more than the bounds: cells that rose above a level without a roof would see all of it."""
-    box: Floats = grown(tree.bounds, _MARGIN) + _OUTWARD * 16 * _blur(tree)
+    box: Floats = grown(tree.bounds, _MARGIN) + OUTWARD * 16 * rounding_of(tree.bounds)
     return box
 
 
 def _inner_box(tree: DynamicBSP) -> Floats:
     """What is surely within the bounds."""
-    box: Floats = tree.bounds - _OUTWARD * _blur(tree)
+    box: Floats = tree.bounds - OUTWARD * rounding_of(tree.bounds)
     return box
 
 
@@ -138,10 +141,6 @@ def _are_beyond(tree: DynamicBSP, points: Floats, offsets: Ints) -> Bools:
     (low, high), points = _inner_box(tree), points[:, : tree.dimensions]
     sides: Bools = np.logical_and.reduceat(np.hstack([points <= low, points >= high]), offsets[:-1])
     return np.asarray(sides.any(axis=1))
-
-
-def _blur(tree: DynamicBSP) -> float:
-    return ROUNDING * float(np.abs(tree.bounds).max())
 
 
 def _holds(box: Floats, point: Floats) -> bool:
@@ -165,11 +164,6 @@ def _opaque_faces(mesh: Mesh) -> Bools:
     if texture is not None and mesh.material.alpha_mode != "opaque":
         lowest[:, 3] *= texture.pixels[..., 3].min() / 255
     return mesh.material.with_alpha_mode(lowest)[:, 3] >= 1
-
-
-def _normals(simplices: Floats) -> Floats:
-    sides = simplices[:, 1:] - simplices[:, :1]
-    return sides[:, 0, ::-1] * (1, -1) if sides.shape[1] == 1 else np.cross(sides[:, 0], sides[:, 1])
 
 
 def _clusters(tree: DynamicBSP, links: Indices, is_behind: Bools, wanted: float) -> Indices:
