@@ -1,6 +1,7 @@
 """The package's public face: its names, their reference, and what importing them costs."""
 
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
