@@ -5,7 +5,7 @@ A new kind gets a case and an abstract method here, and then no writer runs unti
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from typing import Generic, TypeVar, get_args
+from typing import Any, Generic, TypeVar, cast, get_args
 
 import numpy as np
 
@@ -14,16 +14,7 @@ from planecut.base.colors import colors_for
 from planecut.display_list.curves import Curves, Shapes
 from planecut.display_list.gradients import Gradients
 from planecut.display_list.images import ImagePaint
-from planecut.display_list.items import (
-    Fills,
-    Item,
-    Markers,
-    Pen,
-    Polygons,
-    Strokes,
-    Text,
-    unknown_item,
-)
+from planecut.display_list.items import Fills, Item, Markers, Pen, Polygons, Strokes, Text, unknown_item
 from planecut.display_list.lettering import as_font
 from planecut.display_list.paints import (
     BlendedPaint,
@@ -42,33 +33,32 @@ Output = TypeVar("Output")
 class Backend(ABC, Generic[Output]):
     """Draws items in one format. Users make items too, so each is checked before it reaches its method."""
 
+    NOTHING: Any = None
+    """The output for fills without rings, which reach no method."""
+
     def draw(self, item: Item) -> Output:
+        if isinstance(item, Fills) and not len((item := checked_fills(item)).rings):
+            return cast(Output, self.NOTHING)
         match item:
-            case Fills(paint=SolidPaint(colors)):
-                fills = checked_fills(item)
-                paint = SolidPaint(colors_for(colors, len(fills.rings), "rings"))
-                return self.solid_fills(fills._replace(paint=paint))
-            case Fills(paint=LevelPaint(levels=LevelSets()) as levels):
-                fills = checked_fills(item)
-                _check_levels(levels, len(fills.rings))
-                return self.level_fills(fills, levels)
-            case Fills(paint=GradientPaint(gradients=Gradients()) as graded):
-                fills = checked_fills(item)
-                _check_gradients(graded, len(fills.rings))
-                rest = fills._replace(paint=SolidPaint(graded.colors)).take(np.flatnonzero(graded.charts < 0))
+            case Fills(rings, SolidPaint(colors)):
+                paint = SolidPaint(colors_for(colors, len(rings), "rings"))
+                return self.solid_fills(item._replace(paint=paint))
+            case Fills(rings, LevelPaint(levels=LevelSets()) as levels):
+                _check_levels(levels, len(rings))
+                return self.level_fills(item, levels)
+            case Fills(rings, GradientPaint(gradients=Gradients()) as graded):
+                _check_gradients(graded, len(rings))
+                rest = item._replace(paint=SolidPaint(graded.colors)).take(np.flatnonzero(graded.charts < 0))
                 # The rest gives only its outline to these fills, so it needs no more than one colour.
-                outlined = graded._replace(colors=graded.colors * (0, 0, 0, 1))
-                return self.gradient_fills(
-                    fills._replace(paint=outlined), graded, rest._replace(paint=graded.rest)
-                )
-            case Fills(paint=ImagePaint(sources, images) as pictures):
-                fills = checked_fills(item)
-                if np.shape(images) != (len(fills.rings),) or not np.isin(images, range(len(sources))).all():
+                outlined = item._replace(paint=graded._replace(colors=graded.colors * (0, 0, 0, 1)))
+                return self.gradient_fills(outlined, graded, rest._replace(paint=graded.rest))
+            case Fills(rings, ImagePaint(sources, images) as pictures):
+                if np.shape(images) != (len(rings),) or not np.isin(images, range(len(sources))).all():
                     raise InputError("an image paint needs an image for each ring: its place in the sources")
-                return self.image_fills(fills, pictures)
+                return self.image_fills(item, pictures)
             case Fills(paint=BlendedPaint() as blend):
                 check_choice("blend mode", blend.mode, get_args(BlendMode))
-                return self.blended_fills(checked_fills(item), blend)
+                return self.blended_fills(item, blend)
             case Strokes(lines, Pen() as pen, str(name)):
                 return self.strokes(Strokes(_checked(lines), pen, name))
             case Markers(centres, colors, diameter, str(name)):

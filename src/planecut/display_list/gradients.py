@@ -44,10 +44,9 @@ class Gradients(NamedTuple):
 
     def layers(self, number: int) -> list[tuple[int, str]]:
         """One gradient and those over it, each with its blend mode."""
-        layers = [
-            (number, "normal"),
-            *([(int(self.shades[number]), "multiply")] * int(self.shades[number] >= 0)),
-        ]
+        layers = [(number, "normal")]
+        if self.shades[number] >= 0:
+            layers.append((int(self.shades[number]), "multiply"))
         while (number := int(self.shines[number])) >= 0:
             layers.append((number, "screen"))
         return layers

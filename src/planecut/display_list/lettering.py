@@ -1,9 +1,13 @@
 """What layouts need to know of a line of text. Fonts and their libraries load only when there is some."""
 
+import math
 import os
 from collections.abc import Iterable
 
+import numpy as np
+
 from planecut.base.arguments import check_type
+from planecut.base.arrays import Floats
 from planecut.display_list.items import Item, Text
 
 CAP_HEIGHT = 0.72
@@ -24,6 +28,24 @@ def width_of(text: str, font: str | None = None) -> float:
     from planecut.display_list.shaping import shaped
 
     return sum(glyph.advance for glyph in shaped(text, font))
+
+
+def axes_of(text: Text) -> Floats:
+    """(2, 2): the unit vectors on the page along its baseline, and up from that."""
+    cosine, sine = math.cos(math.radians(text.angle)), math.sin(math.radians(text.angle))
+    return np.array([(cosine, -sine), (-sine, -cosine)])
+
+
+def baseline_of(text: Text) -> Floats:
+    """(2, 2): its left and its right end on the page."""
+    if text.is_math:
+        from planecut.display_list.formulas import formula_of
+
+        width = formula_of(text.text, text.smallest).width
+    else:
+        width = width_of(text.text, text.font)
+    ends = np.array([-text.anchor, 1 - text.anchor]) * width * text.size
+    return np.asarray(text.position + np.outer(ends, axes_of(text)[0]))
 
 
 def is_right_to_left(text: str) -> bool:

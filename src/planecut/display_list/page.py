@@ -7,18 +7,11 @@ from planecut.base.lengths import Length as Length
 from planecut.base.lengths import split_unit
 from planecut.base.pens import as_length
 from planecut.base.units import POINTS_PER
-from planecut.errors import LimitError
 
 
 def check_size(size: tuple[int, int]) -> None:
-    shape = f"{size[0]:,} x {size[1]:,} pixels"
-    if max(size) > limits.MAX_PIXEL_SIDE:
-        raise LimitError(
-            f"{shape} are past the limit of {limits.MAX_PIXEL_SIDE:,} a side"
-            " (planecut.limits.MAX_PIXEL_SIDE); an SVG or PDF may be larger"
-        )
-    if size[0] * size[1] > limits.MAX_PIXELS:
-        raise LimitError(f"{shape} are past the limit of {limits.MAX_PIXELS:,} (planecut.limits.MAX_PIXELS)")
+    limits.check("MAX_PIXEL_SIDE", max(size), "pixels along a side", "an SVG or PDF may be larger")
+    limits.check("MAX_PIXELS", size[0] * size[1], f"pixels ({size[0]:,} x {size[1]:,})")
 
 
 def parse_length(length: Length, what: str) -> tuple[float, str]:

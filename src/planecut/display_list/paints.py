@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from planecut.base.arrays import Bools, Floats, Indices, Ints, offsets_of, owners_of, take_runs
+from planecut.base.colors import to_bytes
 from planecut.display_list.gradients import Gradients
 from planecut.display_list.images import ImagePaint
 from planecut.geometry.paths import Paths
@@ -71,10 +72,8 @@ class LevelSets(NamedTuple):
     def joined(self, are_kept: Bools) -> "LevelSets":
         """Each level that is not kept becomes a part of the one before it. A chart's first must be."""
         firsts = np.flatnonzero(are_kept)
-        counts, (rings, ring_starts) = (
-            np.diff(firsts, append=len(are_kept)),
-            take_runs(self.ring_starts, firsts),
-        )
+        counts = np.diff(firsts, append=len(are_kept))
+        rings, ring_starts = take_runs(self.ring_starts, firsts)
         colors, values = (np.add.reduceat(own, firsts).T / counts for own in (self.colors, self.values))
         starts = offsets_of(are_kept)[self.starts]
         return LevelSets(self.rings.take(rings), ring_starts, colors.T, starts, self.grain, values)
@@ -170,6 +169,11 @@ Paint = SolidPaint | LevelPaint | BlendedPaint | GradientPaint | ImagePaint
 def lowest(paint: Paint) -> Paint:
     """The paint under all that are blended over it, which gives the opacity."""
     return lowest(paint.under) if isinstance(paint, BlendedPaint) else paint
+
+
+def color_keys(colors: Floats) -> Ints:
+    """For (n, 4) colours, 32-bit numbers that are equal where a file spells them alike."""
+    return np.ascontiguousarray(to_bytes(colors)).view("<u4")[:, 0].astype(np.int64)
 
 
 def blended(under: NDArray[Any], over: NDArray[Any], mode: BlendMode) -> NDArray[Any]:

@@ -62,12 +62,9 @@ def _runs(text: str, wanted: Font) -> Iterator[_TextRun]:
         category, own = unicodedata.category(character), script(character)
         is_backwards = unicodedata.bidirectional(character) in ("R", "AL")
         if own == "Zinh" or category[0] == "M" or category == "Cf":
-            if category[0] == "M" and "VARIATION" not in unicodedata.name(character, ""):
-                run = (
-                    run
-                    if run.font and run.font.has(character)
-                    else run._replace(font=font_with(character, wanted))
-                )
+            is_visible = category[0] == "M" and "VARIATION" not in unicodedata.name(character, "")
+            if is_visible and not (run.font and run.font.has(character)):
+                run = run._replace(font=font_with(character, wanted))
         else:
             is_shared = own == "Zyyy" and is_backwards == run.is_backwards
             font = font_with(character, wanted) or (wanted if category == "Zs" else None)

@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 
 from planecut.base.arrays import Floats, Indices, Ints, offsets_of, owners_of, run_starts, successors_of
-from planecut.geometry.paths import Paths
+from planecut.geometry.paths import Paths, closed
 
 _BLOCK_POINTS = 300
 
@@ -49,12 +49,6 @@ def topmost(rings: Paths, labels: Ints | Indices, points: Floats) -> Ints:
     highest = np.full(len(points), -1)
     np.maximum.at(highest, *covering(rings, labels, points))
     return highest
-
-
-def closed(rings: Paths) -> Paths:
-    """As lines that return to their start."""
-    points = np.insert(rings.points, rings.offsets[1:], rings.points[rings.offsets[:-1]], axis=0)
-    return Paths(points, rings.offsets + np.arange(len(rings) + 1))
 
 
 def sides_within(rings: Paths, region: Paths) -> Paths:

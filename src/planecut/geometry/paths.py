@@ -91,3 +91,9 @@ class Paths:
         first, last = self.offsets[:-1], self.offsets[1:] - 1
         loops: Bools = np.all(self.points[first] == self.points[last], axis=1) & (last - first > 2)
         return loops
+
+
+def closed(rings: Paths) -> Paths:
+    """As lines that return to their start."""
+    points = np.insert(rings.points, rings.offsets[1:], rings.points[rings.offsets[:-1]], axis=0)
+    return Paths(points, rings.offsets + np.arange(len(rings) + 1))

@@ -48,7 +48,7 @@ class SceneAnnotations(Artist):
         if not self.get_visible() or internals.only_measures(renderer):
             return
         axes: Any = self.axes
-        if any(axis.get_scale() != "linear" for axis in (axes.xaxis, axes.yaxis, axes.zaxis)):
+        if not internals.is_linear(axes):
             raise InputError("a scene's annotations need axes with linear scales")
         # In CSS pixels, with y down, round the point that the axes look at.
         box, pixel = axes.figure.bbox, axes.figure.dpi / 72 * POINTS_PER["px"]
@@ -77,10 +77,12 @@ def _eye_space(projection: Floats, side: int, axes: Any, scene: Scene) -> tuple[
         rows, fov = [across / focal, down / focal, weight], 2 * np.degrees(np.arctan(side / 2 / focal))
     else:
         across, down, height = across / weight[3], down / weight[3], side
-        handedness = np.sign(np.prod(np.diff(np.reshape(axes.get_w_lims(), (3, 2)))))
-        ahead = normalized(np.cross(across[:3], down[:3])) * np.linalg.norm(across[:3]) * handedness
+        ahead = (
+            normalized(np.cross(across[:3], down[:3]))
+            * np.linalg.norm(across[:3])
+            * internals.handedness(axes)
+        )
         depths = np.vstack([scene.used_vertices, *(item.reach for item in scene.annotations)]) @ ahead
         rows = [across, down, np.append(ahead, np.ptp(depths) + side - depths.min())]
-    return np.array([*rows, (0, 0, 0, 1)]), Camera(
-        (0, 0, 0), (0, 0, 1), (0, -1, 0), fov, (side, side), height
-    )
+    camera = Camera((0, 0, 0), (0, 0, 1), (0, -1, 0), fov, (side, side), height)
+    return np.array([*rows, (0, 0, 0, 1)]), camera

@@ -8,15 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from mpl_toolkits.mplot3d.art3d import Line3DCollection, Poly3DCollection
 
-from planecut.base.arrays import (
-    Floats,
-    Ints,
-    offsets_of,
-    owners_of,
-    split_runs,
-    steps_of,
-    take_runs,
-)
+from planecut.base.arrays import Floats, Ints, offsets_of, owners_of, split_runs, steps_of, take_runs
 from planecut.errors import InputError
 from planecut.geometry.clipping import clip_polygons
 from planecut.geometry.triangulate import triangulate
@@ -29,7 +21,7 @@ STEP = 4 / 255
 
 _MAP_BANDS = 128
 _WELD = 1e-9  # Of a surface's extent along each axis.
-_FINEST = 300_000  # BandPieces. More would be smaller than pixels, so the bands widen.
+_MOST_PIECES = 300_000  # More would be smaller than pixels, so the bands widen.
 
 
 class BandPieces(NamedTuple):
@@ -64,7 +56,7 @@ class BandPieces(NamedTuple):
         firsts = np.searchsorted(thresholds, np.minimum.reduceat(values, starts), "right")
         lasts = np.maximum(firsts, np.searchsorted(thresholds, np.maximum.reduceat(values, starts)))
         counts = lasts - firsts + 1
-        if counts.sum() > max(_FINEST, 2 * len(counts)):
+        if counts.sum() > max(_MOST_PIECES, 2 * len(counts)):
             return self.cut(column, thresholds[1::2])
         owners, steps = steps_of(counts)
         positions, offsets = take_runs(self.offsets, owners)

@@ -143,8 +143,7 @@ def masked(artist: Any, region: Path) -> Iterator[None]:
         kept = box if is_on else None
         part.set_clip_on(True)
         part.set_clip_box(kept)
-        # In SVG, a clip path replaces the clip rectangle.
-        path = region if kept is None else within(region, kept)
+        path = within(region, kept)
         # Agg reuses its last mask if the path's address and transform are the same, and addresses recur.
         centre = from_inches.inverted().transform(np.asarray(path.vertices).mean(axis=0))
         transform = Affine2D().translate(*centre) + from_inches
@@ -160,7 +159,9 @@ def masked(artist: Any, region: Path) -> Iterator[None]:
 
 
 def within(region: Path, box: Any) -> Path:
-    """Never empty, since that would clip nothing."""
+    """A clip path cut to any clip rectangle, which it replaces in SVG. An empty one would clip nothing."""
+    if box is None or box.count_contains(region.vertices) == len(region):
+        return region
     part = region.clip_to_bbox(box)
     return part if len(part) else NOWHERE
 

@@ -24,17 +24,17 @@ def fill_steps(
     layers: dict[int, PatchLayer], turn: int, renderer: Any, *, peeled: float, shredded: bool
 ) -> Iterator[tuple[int, DrawCall | TransparencyGroup]]:
     """Those of one turn, each with its layer's number. Opaque patches never overlap, and all go first."""
-    clarity = 1.0  # At most this much of a layer shows through those before it.
+    transmittance = 1.0  # At most this much of a layer shows through those before it.
     for number, layer in sorted(layers.items()):
         opaque = number == OPAQUE
         group = [part for part in layer.styled if turn == (0 if opaque else part[0].state.turn)]
         if group:
-            # Scraps have most of their seams with other layers, where nothing closes them.
-            is_vain = shredded and has_groups(renderer) and layer.regions.is_scraps
-            steps = _layer_steps(layer, group, opaque, 0 if is_vain else clarity, renderer)
+            # Fragments have most of their seams with other layers, where nothing closes them.
+            is_vain = shredded and has_groups(renderer) and layer.regions.is_fragmented
+            steps = _layer_steps(layer, group, opaque, 0 if is_vain else transmittance, renderer)
             yield from ((number, step) for step in steps)
         if 0 <= number < peeled:  # Only then is a layer behind all the lower ones.
-            clarity *= 1 - layer.colors[:, 3].min()
+            transmittance *= 1 - layer.colors[:, 3].min()
 
 
 def joined_images(steps: Iterable[DrawCall | TransparencyGroup]) -> list[DrawCall | TransparencyGroup]:
@@ -58,7 +58,7 @@ def _image_of(step: DrawCall | TransparencyGroup) -> ImageFills | None:
 
 
 def _layer_steps(
-    layer: PatchLayer, styled: Group, opaque: bool, clarity: float, renderer: Any
+    layer: PatchLayer, styled: Group, opaque: bool, transmittance: float, renderer: Any
 ) -> Iterator[DrawCall | TransparencyGroup]:
     pixels, alphas = draws_pixels(renderer), layer.colors[:, 3]
     images: Group = []
@@ -76,7 +76,7 @@ def _layer_steps(
     if (
         vectors
         and not opaque
-        and clarity * alphas.max() ** 2 / 4 > _UNSEEN
+        and transmittance * alphas.max() ** 2 / 4 > _UNSEEN
         and has_groups(renderer)
         and layer.regions.has_seams
     ):

@@ -339,6 +339,15 @@ def scaled_limits(axes: Any) -> Floats:
     return scaled(axes, np.reshape(axes.get_w_lims(), (3, 2)).T.astype(float)).T
 
 
+def is_linear(axes: Any) -> bool:
+    return all(axis.get_scale() == "linear" for axis in (axes.xaxis, axes.yaxis, axes.zaxis))
+
+
+def handedness(axes: Any) -> float:
+    """-1 if an odd number of its axes run backward, and otherwise 1."""
+    return float(np.sign(np.diff(np.reshape(axes.get_w_lims(), (3, 2)))).prod())
+
+
 def focal_length(axes: Any) -> float:
     return float(axes._focal_length)
 

@@ -180,14 +180,7 @@ class ScatterMarkers(ArtistMarkers):
 
     def _draw(self, chosen: Ints, renderer: Any) -> None:
         props, artist = self._properties, self.artist
-        columns = (
-            self._paths,
-            self._matrices,
-            props.faces,
-            props.edges,
-            props.widths,
-            props.dashes,
-        )
+        columns = (self._paths, self._matrices, props.faces, props.edges, props.widths, props.dashes)
         paths, matrices, faces, edges, widths, dashes = (_picked(column, chosen) for column in columns)
         if (zoom := artist.figure.dpi / self._dpi) != 1:  # Rasterizing changes the resolution.
             matrices = matrices * [[zoom], [zoom], [1]]

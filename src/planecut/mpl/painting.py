@@ -4,7 +4,6 @@ Matplotlib has no masks, blend modes or gradients. So smooth colour is first cut
 and only textures are images. Seams are closed as `planecut.display_list.seams` explains.
 """
 
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -23,12 +22,13 @@ from planecut.display_list.backend import Backend
 from planecut.display_list.curves import Shapes, flattened
 from planecut.display_list.images import ImagePaint
 from planecut.display_list.items import DisplayList, Fills, Markers, Polygons, Strokes, Text, placed
+from planecut.display_list.lettering import baseline_of
 from planecut.display_list.paints import BlendedPaint, GradientPaint, LevelPaint, SolidPaint, lowest
-from planecut.display_list.seams import CRACK, UNDERCOAT_WIDTH, merge_fills, merged_whole
+from planecut.display_list.seams import CRACK, merge_fills, merged_whole
 from planecut.display_list.shaping import shaped
 from planecut.geometry.paths import Paths
 from planecut.mpl.brush import IDENTITY, NOWHERE, compound_paths, draw_paths, on_display, within
-from planecut.mpl.seams import coarsened
+from planecut.mpl.seams import coarsened, stroke_undercoat
 from planecut.mpl.transparency import has_groups, transparency_group
 from planecut.writers.canvas import rasterize
 from planecut.writers.fonts import outlines_of
@@ -38,7 +38,6 @@ Cells = dict[int, tuple[object, Fills]]
 """By the identity of a paint: that paint, which keeps the identity taken, and its fills in solid colours."""
 
 _FLATNESS = 0.01  # Points: how far the straight pieces of a curve may stray from it.
-_POINTS_PER_PIXEL = 0.75  # Of a viewer at its natural size.
 _IMAGE_DPI = 300
 _LONGEST_SIDE = 4096  # Of an image, in pixels.
 _MOST_GROUPS = 4
@@ -62,8 +61,6 @@ class RendererBackend(Backend[None]):
 
     def solid_fills(self, fills: Fills) -> None:
         """Where opacities differ, the first group covers all, and each further one what must get denser."""
-        if not len(fills.rings):
-            return
         colors = to_bytes(fills.paint.colors) / 255
         plain = Fills(self._flat(fills.rings), SolidPaint(colors), np.zeros(len(colors), np.int32), ("",))
         alphas, reached = colors[:, 3], 0.0
@@ -90,10 +87,8 @@ class RendererBackend(Backend[None]):
             coarse, owners, _ = merged_whole(rings, of_rings, len(means), CRACK * self._pixel)
             starts = offsets_of(np.bincount(owners, minlength=len(means)))
             paths = self._paths(coarse.take(np.argsort(owners, kind="stable")), True, starts)
-            means, width = means[np.diff(starts) > 0], UNDERCOAT_WIDTH * _POINTS_PER_PIXEL
             with self._context(merged.outline) as context:
-                context.set_joinstyle("bevel")
-                draw_paths(self._renderer, context, paths, faces=means, edges=means, widths=[width])
+                stroke_undercoat(self._renderer, context, paths, means[np.diff(starts) > 0])
         with self._context() as context:
             paths = self._paths(rings, True, merged.starts)
             draw_paths(self._renderer, context, paths, faces=colors[np.diff(merged.starts) > 0])
@@ -113,16 +108,12 @@ class RendererBackend(Backend[None]):
     def _as_cells(self, fills: Fills, paint: LevelPaint | GradientPaint | BlendedPaint) -> None:
         from planecut.writers.flattening import solid_cells
 
-        if not len(fills.rings):
-            return
         if id(paint) not in self._cells:
             self._cells[id(paint)] = paint, solid_cells(fills._replace(paint=paint), self._pixel)
-        self.solid_fills(self._cells[id(paint)][1])
+        self.draw(self._cells[id(paint)][1])
 
     def image_fills(self, fills: Fills, paint: ImagePaint) -> None:
         """One image of the fills, with whatever is blended over `paint`, cut to their exact outline."""
-        if not len(fills.rings):
-            return
         outline = self._flat(paint.outline or merge_fills(fills.silhouette(), self._pixel).outline)
         if not len(outline):
             return
@@ -132,9 +123,8 @@ class RendererBackend(Backend[None]):
         width, height = np.ceil((high - low) * density).astype(int).tolist()
         own = DisplayList((width, height), [placed(fills, density, -low * density)])
         pixels = rasterize(own, (width, height))
-        if (
-            to_bytes(paint.colors[:, 3]) == 255
-        ).all():  # The clip gives the edge, so the colours run past it.
+        # The clip gives the edge, so opaque colours run past it.
+        if (to_bytes(paint.colors[:, 3]) == 255).all():
             resampling.spread_colors(pixels)
             pixels[..., 3] = 255
         (left, top), (right, bottom) = low, low + np.array([width, height]) / density
@@ -160,10 +150,8 @@ class RendererBackend(Backend[None]):
 
     def markers(self, markers: Markers) -> None:
         radius = self._renderer.points_to_pixels(markers.diameter / 2 * self._ink)
-        disc, centres = (
-            Path.circle(radius=radius),
-            on_display(self._renderer, self._transform, markers.centres),
-        )
+        disc = Path.circle(radius=radius)
+        centres = on_display(self._renderer, self._transform, markers.centres)
         if len(centres):
             with self._context() as context:
                 paths = [disc.transformed(Affine2D().translate(*centre)) for centre in centres.tolist()]
@@ -184,9 +172,8 @@ class RendererBackend(Backend[None]):
         place = self._transform.transform(text.position)
         is_plain = all(letter < _FIRST_SHAPED or not letter.isalpha() for letter in letters)
         if len(fonts) == 1 and (font := fonts.pop()) and is_plain and font.path.suffix.lower() == ".ttf":
-            start = text.anchor * size * sum(glyph.advance for glyph in shaped(letters, text.font))
-            turn = math.radians(text.angle)
-            x, y = place - self._renderer.points_to_pixels(start) * np.array([math.cos(turn), math.sin(turn)])
+            start = baseline_of(text._replace(text=letters, position=(0, 0), size=size))[0]
+            x, y = place + start * (1, -1) * self._renderer.points_to_pixels(1)
             face = FontProperties(family=[font.family, "sans-serif"], fname=font.path, size=size)
             artist = TextArtist(x, y, letters, color=as_color(text.color).tolist(), fontproperties=face)
             artist.set(figure=self._artist.figure, transform=IDENTITY, clip_box=self._clip_box())
@@ -212,10 +199,7 @@ class RendererBackend(Backend[None]):
     def _clip_path(self, outline: Shapes) -> TransformedPath:
         rings, box = self._flat(outline), self._clip_box()
         paths = self._paths(rings, True, np.array([0, len(rings)]))
-        # In SVG, a clip path replaces the clip rectangle.
-        if paths and box is not None and box.count_contains(paths[0].vertices) < len(paths[0]):
-            paths = [within(paths[0], box)]
-        return TransformedPath(paths[0] if paths else NOWHERE, IDENTITY)
+        return TransformedPath(within(paths[0], box) if paths else NOWHERE, IDENTITY)
 
     @contextmanager
     def _context(self, outline: Shapes | None = None) -> Iterator[Any]:

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.path import Path
 
 from planecut.base.arrays import Bools, Floats, Ints, groups_of, joined, offsets_of, runs_of, take_runs
-from planecut.base.colors import to_bytes
+from planecut.display_list.paints import color_keys
 from planecut.display_list.seams import merged
 from planecut.geometry.paths import Paths
 from planecut.mpl.brush import (
@@ -55,7 +55,7 @@ class MergedRings(NamedTuple):
         return len(self.rings) != len(self.outline) or len(self.rings.points) != len(self.outline.points)
 
     @property
-    def is_scraps(self) -> bool:
+    def is_fragmented(self) -> bool:
         """Whether most sides of the regions meet no other."""
         return len(self.rings.points) < 2 * len(self.outline.points)
 
@@ -130,8 +130,7 @@ class PatchLayer:
 
 def layers_of(surfaces: VisibleFaces, shapes: Shapes, view: AxesView) -> dict[int, PatchLayer]:
     rings = surfaces.rings
-    colors = np.ascontiguousarray(to_bytes(shapes.faces.take(rings.faces, axis=0)))
-    keys = shapes.style_numbers[rings.faces] << 32 | colors.view("<u4")[:, 0]
+    keys = shapes.style_numbers[rings.faces] << 32 | color_keys(shapes.faces.take(rings.faces, axis=0))
     if surfaces.patches is None or not np.array_equal(keys, surfaces.patches[0]):
         surfaces.patches = keys, dict(_labelled_layers(surfaces, keys))
     return {

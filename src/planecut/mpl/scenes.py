@@ -62,9 +62,8 @@ class ShownScene(Shown):
 
     def __init__(self, picture: Picture, axes: Any) -> None:
         scene, settings = scene_on(_PAPER, picture.scene), settings_on(_PAPER, picture.settings)
-        refused = [name for name in _UNDRAWN if settings.get(name)] + ["hatched"] * (
-            settings["style"] == "hatched"
-        )
+        refused = [name for name in _UNDRAWN if settings.get(name)]
+        refused += ["hatched"] * (settings["style"] == "hatched")
         if refused:
             raise InputError(f"a 3D axes cannot draw {refused[0]}: show the picture in a 2D axes")
         super().__init__(scene.color_scales)
@@ -187,7 +186,7 @@ class _Outline(Line3DCollection):  # type: ignore[misc]
 
 def _camera_of(axes: Any, scene: Scene) -> Camera:
     """One with the axes' eye. What hides what depends on nothing else, however the axes stretch the data."""
-    if any(axis.get_scale() != "linear" for axis in (axes.xaxis, axes.yaxis, axes.zaxis)):
+    if not internals.is_linear(axes):
         raise InputError("a scene's outline needs axes with linear scales")
     centre, radius = scene.bounds.mean(axis=0), float(np.linalg.norm(np.ptp(scene.bounds, axis=0))) / 2
     across, up, _, weight = axes.M
@@ -197,14 +196,9 @@ def _camera_of(axes: Any, scene: Scene) -> Camera:
         sine = min(1.05 * radius / float(np.linalg.norm(eye - centre)), 0.99)
         options: dict[str, Any] = {"fov": 2 * np.degrees(np.arcsin(sine))}
     else:
-        eye = centre + 2 * radius * normalized(np.cross(across[:3], up[:3])) * np.sign(_handedness(axes))
+        eye = centre + 2 * radius * normalized(np.cross(across[:3], up[:3])) * internals.handedness(axes)
         options = {"height": 2.1 * radius}
     return Camera(eye, centre, np.eye(3)[np.abs(eye - centre).argmin()], **options)
-
-
-def _handedness(axes: Any) -> float:
-    """Negative if an odd number of its axes run backward."""
-    return float(np.prod(np.diff(np.reshape(axes.get_w_lims(), (3, 2)))))
 
 
 def _in_space(found: Edges, polylines: list[Floats], rows: list[Indices]) -> list[Floats]:

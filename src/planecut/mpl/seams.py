@@ -4,18 +4,19 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from matplotlib.path import Path
 from matplotlib.transforms import TransformedPath
 
 from planecut._core import canvas
 from planecut.base.arrays import Floats, Ints
 from planecut.base.colors import to_bytes
 from planecut.base.jobs import thread_count
+from planecut.base.units import POINTS_PER
 from planecut.display_list.seams import UNDERCOAT_WIDTH
 from planecut.geometry.paths import Paths
-from planecut.mpl.brush import IDENTITY, brush_of, draw_paths, draws_pixels
+from planecut.mpl.brush import IDENTITY, brush_of, draw_paths, draws_pixels, within
 from planecut.mpl.patches import Group, MergedRings, PatchLayer, patches_of
 
-_POINTS_PER_PIXEL = 0.75  # Of a viewer at its natural size.
 # A seam shows a quarter of the undercoat at most, so an error of 8 in its 256 levels leaves 2.
 _UNDERCOAT_STEP = 16
 _MOST_UNDERCOAT_COLORS = 512  # Viewers clip each path on its own.
@@ -33,20 +34,20 @@ class ImageFills:
                 for style, patches in layer.with_area(group):
                     layer.draw(style, patches, layer.colors, renderer)
             return
-        coats = [_coat_of(layer, group) for layer, group in self.parts]
-        low = np.floor(np.min([rings.points.min(axis=0) for rings, _, _ in coats], axis=0)).clip(0)
-        high = np.ceil(np.max([rings.points.max(axis=0) for rings, _, _ in coats], axis=0))
+        layers = [_rings_of(layer, group) for layer, group in self.parts]
+        low = np.floor(np.min([rings.points.min(axis=0) for rings, _, _ in layers], axis=0)).clip(0)
+        high = np.ceil(np.max([rings.points.max(axis=0) for rings, _, _ in layers], axis=0))
         width, height = (np.minimum(high, (renderer.width, renderer.height)) - low).astype(int).tolist()
         if min(width, height) < 1:
             return
         pixels = np.zeros((height, width, 4), np.uint16)
-        for rings, colors, smooth in coats:
+        for rings, colors, smooth in layers:
             canvas.fill(pixels, rings.points - low, rings.offsets, colors, thread_count(None), smooth)
         with brush_of(renderer, self.parts[0][1][0][0]) as (_, context):
             renderer.draw_image(context, *low, ((pixels - (pixels >> 8) + 128) >> 8).astype(np.uint8))
 
 
-def _coat_of(layer: PatchLayer, group: Group) -> tuple[Paths, Floats, bool]:
+def _rings_of(layer: PatchLayer, group: Group) -> tuple[Paths, Floats, bool]:
     """Rings on the display, their colours, and whether to antialias them."""
     rings, labels, patches = layer.pieces.rings, layer.pieces.labels, patches_of(group)
     if len(patches) < len(layer.colors):
@@ -68,17 +69,18 @@ def draw_undercoat(layer: PatchLayer, group: Group, outline: Paths, renderer: An
     coarse = MergedRings.of(rings, labels.repeat(np.diff(starts)))
     used = np.flatnonzero(np.diff(coarse.starts))
     (clip,) = layer.paths(renderer, outline)
+    if not len(clip):
+        return
     with brush_of(renderer, group[0][0]) as (_, context):
-        box = context.get_clip_rectangle()
-        if box is not None and box.count_contains(clip.vertices) < len(clip):
-            clip = clip.clip_to_bbox(box)  # In SVG, a clip path replaces the clip rectangle.
-        if not len(clip):
-            return
-        context.set_clip_path(TransformedPath(clip, IDENTITY))
-        context.set_joinstyle("bevel")
+        context.set_clip_path(TransformedPath(within(clip, context.get_clip_rectangle()), IDENTITY))
         context.set_url(None)
-        paths, width = layer.paths(renderer, *coarse.rings_of(used)), UNDERCOAT_WIDTH * _POINTS_PER_PIXEL
-        draw_paths(renderer, context, paths, faces=colors[used], edges=colors[used], widths=[width])
+        stroke_undercoat(renderer, context, layer.paths(renderer, *coarse.rings_of(used)), colors[used])
+
+
+def stroke_undercoat(renderer: Any, context: Any, paths: list[Path], colors: Floats) -> None:
+    context.set_joinstyle("bevel")
+    width = UNDERCOAT_WIDTH * POINTS_PER["px"]
+    draw_paths(renderer, context, paths, faces=colors, edges=colors, widths=[width])
 
 
 def coarsened(colors: Floats) -> tuple[Ints, Floats]:

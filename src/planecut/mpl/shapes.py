@@ -122,13 +122,7 @@ def cycled(values: NDArray[Any], count: int) -> NDArray[Any]:
 
 def styles_of(state: ArtistState, props: PathProperties, count: int) -> list[ShapeStyle]:
     """Those of an artist's `count` paths: one for all, or one each."""
-    columns: list[Any] = [
-        props.dashes,
-        props.antialiased,
-        props.urls,
-        props.hatches,
-        props.hatch_colors,
-    ]
+    columns: list[Any] = [props.dashes, props.antialiased, props.urls, props.hatches, props.hatch_colors]
     artist, gap_color = state.artist, internals.gap_color(state.artist)
     hatch_width = artist.get_hatch_linewidth() if hasattr(artist, "get_hatch_linewidth") else None
     # Dashes are repeated for each line width, even when all are solid.

@@ -52,10 +52,10 @@ class AxesView:
         reach, width = _MARGIN * float(np.abs(seen).max()), abs(axes.viewLim.width)
         zoom = min(_AXES_WIDTH / width, _WIDEST_PICTURE / 2 / reach)
         if clip[3, :3].any():
-            lens = internals.focal_length(axes)
-            lens = lens if math.isfinite(lens) else 1.0
-            matrix = np.array([clip[0] / lens, clip[1] / lens, clip[3]])
-            distance, focal = float(matrix[2] @ [0.5, 0.5, 0.5, 1]), zoom * lens
+            focal_length = internals.focal_length(axes)
+            focal_length = focal_length if math.isfinite(focal_length) else 1.0
+            matrix = np.array([clip[0] / focal_length, clip[1] / focal_length, clip[3]])
+            distance, focal = float(matrix[2] @ [0.5, 0.5, 0.5, 1]), zoom * focal_length
             matrix[2, 3] -= distance
         else:
             matrix = clip[:3] / clip[3, 3]

@@ -13,7 +13,7 @@ from planecut.base.colors import as_color
 from planecut.display_list.grid_levels import levels_on_grid
 from planecut.display_list.items import Fills, Item
 from planecut.display_list.paints import LevelSets, SolidPaint
-from planecut.geometry.paths import Paths
+from planecut.geometry.paths import Paths, closed
 from planecut.options.settings import Settings
 from planecut.scene.camera import Camera
 from planecut.scene.floor import floor_level
@@ -70,7 +70,7 @@ def floor_shadow(scene: Scene, camera: Camera, settings: Settings) -> list[Item]
 
 def _translucent(levels: LevelSets, opacities: Floats) -> list[Item]:
     """Side by side. Each viewer rounds a faint layer in its own way, and in a stack that adds up."""
-    from planecut.geometry.arrangement import Cells, closed, topmost
+    from planecut.geometry.arrangement import Cells, topmost
 
     if len(opacities) == 1:
         return []

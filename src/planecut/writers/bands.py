@@ -16,7 +16,7 @@ import numpy as np
 from planecut.base.arrays import Floats, Ints, owners_of, run_starts
 from planecut.base.colors import to_bytes
 from planecut.display_list.paints import LevelSets
-from planecut.geometry.paths import Paths
+from planecut.geometry.paths import Paths, closed
 from planecut.geometry.perimeters import Perimeters
 from planecut.geometry.scan import labels_at
 from planecut.writers.notation import Notation, number, spelled
@@ -166,7 +166,7 @@ class CellProduct:
     """As `Product`, but the cells that the nested levels make in a region. Moved copies close the seams."""
 
     def __init__(self, families: Sequence[Bands], region: Paths) -> None:
-        from planecut.geometry.arrangement import Cells, closed, sides_within, topmost
+        from planecut.geometry.arrangement import Cells, sides_within, topmost
 
         notation, grain = families[0].notation, families[0].levels.grain
         owners = [owners_of(own.levels.ring_starts[: own.nested + 1]) for own in families]
@@ -184,11 +184,8 @@ class CellProduct:
             [topmost(*own, points) for own in zip(rings, owners, strict=True)]
         ).clip(0)
         self._paths = notation.in_grains(outlines, starts, grain)
-        self._reuse, self._box, self._shift = (
-            families[0].reuse,
-            box_of(region.points / grain, 1),
-            notation.pixel / grain,
-        )
+        self._reuse, self._shift = families[0].reuse, notation.pixel / grain
+        self._box = box_of(region.points / grain, 1)
 
     def painted(self, colors: Floats) -> bytes:
         pairs = zip(spelled_colors(colors), self._paths, strict=True)

@@ -81,8 +81,6 @@ class _PixelWriter(Backend[None]):
 
     def level_fills(self, fills: Fills, paint: LevelPaint) -> None:
         """Each chart is painted on its own, and then weighed by the area that its rings have in a pixel."""
-        if not len(fills.rings):
-            return
         rings = self._placed(fills.rings)
         window = self._window(rings)
         colors = paint.colors * np.where(np.arange(4) < 3, paint.colors[:, 3:], 1)
@@ -94,39 +92,33 @@ class _PixelWriter(Backend[None]):
                 continue
             region, levels = rings.take(own), paint.levels.of_chart(chart)
             box = self._window(region)
-            shares = self._summed(region, colors[own][:, [3, 3, 3, 3]], box)
+            weights = self._summed(region, colors[own][:, [3, 3, 3, 3]], box)
             # Levels are no finer than their grain, so an enlarged picture needs them at fewer pixels.
-            step, (height, width, _) = min(max(int(2 * levels.grain * self._scale), 1), 3), shares.shape
+            step, (height, width, _) = min(max(int(2 * levels.grain * self._scale), 1), 3), weights.shape
             shades = np.zeros((-(-height // step), -(-width // step), 4), np.float32)
             stacked, rgba = self._placed(levels.rings), np.pad(levels.colors, [(0, 0), (0, 1)])
             points = (stacked.points - box[0]) / step
             canvas.stack(shades, points, stacked.offsets, levels.ring_starts, rgba, self._threads)
             if step > 1:
                 shades = shades.repeat(step, axis=1).repeat(step, axis=0)[:height, :width]
-            layer[_slices(box - window[0])] += shades * shares
+            layer[_slices(box - window[0])] += shades * weights
         canvas.composite(self._pixels, layer, *window[0].tolist())
 
     def gradient_fills(self, fills: Fills, paint: GradientPaint, rest: Fills) -> None:
-        if not len(fills.rings):
-            return
-        rings, pixels = self._placed(fills.rings), self._pixels
-        window, self._pixels = self._window(rings), np.zeros_like(pixels)
-        self.draw(rest)
-        layer, self._pixels = np.divide(self._pixels[_slices(window)], 65535, dtype=np.float32), pixels
+        window = self._window(rings := self._placed(fills.rings))
+        layer = self._alone(rest, window)
         layer[..., :3] *= layer[..., 3:]
         gradients = paint.gradients.transformed(self._scale, self._shift)
         for gradient, own in groups_of(paint.charts):
             if gradient >= 0:
                 box = self._window(region := rings.take(own))
                 centres = np.mgrid[_slices(box)[::-1]].T + 0.5
-                shares = self._summed(region, np.ones((len(own), 4)), box)
-                shares[..., :3] *= gradients.colors_at(gradient, centres)
-                layer[_slices(box - window[0])] += shares
-        canvas.composite(pixels, layer, *window[0].tolist())
+                weights = self._summed(region, np.ones((len(own), 4)), box)
+                weights[..., :3] *= gradients.colors_at(gradient, centres)
+                layer[_slices(box - window[0])] += weights
+        canvas.composite(self._pixels, layer, *window[0].tolist())
 
     def image_fills(self, fills: Fills, paint: ImagePaint) -> None:
-        if not len(fills.rings):
-            return
         paint, rings = paint.transformed(self._scale, self._shift), self._placed(fills.rings)
         window = self._window(rings, _REACH)
         layer = np.zeros((*(window[1] - window[0])[::-1], 4), np.float32)
@@ -153,18 +145,19 @@ class _PixelWriter(Backend[None]):
         return self._summed(rings, np.ones((len(rings), 4)), window).clip(0, 1)
 
     def blended_fills(self, fills: Fills, paint: BlendedPaint) -> None:
-        if not len(fills.rings):
-            return
-        window, pixels, coats = self._window(self._placed(fills.rings), _REACH), self._pixels, []
-        for own in paint.under, paint.over:
-            self._pixels = np.zeros_like(pixels)
-            self.draw(fills._replace(paint=own))
-            coats.append(np.divide(self._pixels[_slices(window)], 65535, dtype=np.float32))
-        self._pixels, (layer, over) = pixels, coats
+        window = self._window(self._placed(fills.rings), _REACH)
+        layer, over = (self._alone(fills._replace(paint=own), window) for own in (paint.under, paint.over))
         if isinstance(under := lowest(paint), ImagePaint) and under.outline is not None:
             _extend(over)
         layer[..., :3] = blended(layer[..., :3], over[..., :3], paint.mode) * layer[..., 3:]
-        canvas.composite(pixels, layer, *window[0].tolist())
+        canvas.composite(self._pixels, layer, *window[0].tolist())
+
+    def _alone(self, fills: Fills, window: Ints) -> NDArray[np.float32]:
+        """Straight RGBA within a window, of the fills on a clear canvas."""
+        pixels, self._pixels = self._pixels, np.zeros_like(self._pixels)
+        self.draw(fills)
+        own, self._pixels = self._pixels, pixels
+        return np.asarray(np.divide(own[_slices(window)], 65535, dtype=np.float32))
 
     def _window(self, rings: Paths, margin: int = 0) -> Ints:
         """(2, 2): the low and the high corner of the pixels that the rings touch."""

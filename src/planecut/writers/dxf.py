@@ -4,7 +4,7 @@ import io
 import math
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from planecut.base.units import POINTS_PER
 from planecut.display_list.backend import Backend
 from planecut.display_list.curves import Arc, Bezier, Curves, Polyline, Segment, Shapes, flattened
 from planecut.display_list.items import DisplayList, Fills, Markers, Measure, Pen, Polygons, Strokes, Text
-from planecut.display_list.lettering import CAP_HEIGHT, width_of
+from planecut.display_list.lettering import CAP_HEIGHT, axes_of, baseline_of
 from planecut.display_list.page import PageSize
 from planecut.display_list.paints import Paint, SolidPaint
 from planecut.display_list.seams import merge_fills
@@ -121,8 +121,6 @@ class _DxfWriter(Backend[None]):
             self._space.add_arc(arc.centre, arc.radius, *_span(arc), dxfattribs=attributes)
 
     def solid_fills(self, fills: Fills) -> None:
-        if not len(fills.rings):
-            return
         merged = merge_fills(fills, self._pixel, self._threads)
         rings = self._placed(merged.rings)
         for patch, (start, end) in enumerate(pairwise(merged.starts.tolist())):
@@ -170,10 +168,12 @@ class _DxfWriter(Backend[None]):
         start = self._on_page(np.array(text.position))
         entity.set_placement(start.tolist(), align=alignment)
         # The reader chooses the font, so the box allows a full em for each letter.
-        along = np.array([np.cos(np.radians(text.angle)), np.sin(np.radians(text.angle))])
-        ends = np.outer([-text.anchor, 1 - text.anchor], along) * len(text.text)
-        corners = np.concatenate([ends + rise * along[::-1] * (-1, 1) for rise in (-0.3, 1)])
-        self._boxes.append((start + corners * text.size * self._scale).clip(*self._page))
+        corners = np.array(
+            list(product(np.array([-text.anchor, 1 - text.anchor]) * len(text.text), (-0.3, 1)))
+        )
+        self._boxes.append(
+            (start + corners @ axes_of(text) * text.size * (self._scale, -self._scale)).clip(*self._page)
+        )
 
     def dimension(self, marks: list[Strokes | Polygons], figure: Text, measure: Measure) -> None:
         """Its block has it as it is drawn, and its points and style let a CAD program draw it again."""
@@ -182,19 +182,14 @@ class _DxfWriter(Backend[None]):
         for item in (*marks, figure):
             self.draw(item)
         self._space = space
-        first, second, *rest = points = measure.points * (self._scale, -self._scale) + self._origin
-        along = np.array([np.cos(np.radians(figure.angle)), np.sin(np.radians(figure.angle))])
-        height = figure.size * CAP_HEIGHT * self._scale
-        shift = (0.5 - figure.anchor) * width_of(figure.text, figure.font) * figure.size * self._scale
-        middle = self._on_page(np.array(figure.position)) + shift * along + height / 2 * along[::-1] * (-1, 1)
+        first, second, *rest = points = self._moved(measure.points)
+        (along, up), height = axes_of(figure) * (1, -1), figure.size * CAP_HEIGHT * self._scale
+        middle = self._on_page(baseline_of(figure).mean(axis=0)) + height / 2 * up
         names = ("defpoint2", "defpoint3", "defpoint") if rest else ("defpoint4", "defpoint")
         kind = 0 if rest else 3
         if measure.is_ordinate:  # Its figure stands across what it measures, and 64 says that this is x.
-            names, kind, along = (
-                ("defpoint", "defpoint2", "defpoint3"),
-                6 | 64 * bool(figure.angle),
-                along[::-1],
-            )
+            names = ("defpoint", "defpoint2", "defpoint3")
+            kind, along = 6 | 64 * bool(figure.angle), along[::-1]
         # The figure stays live where it is the measurement. A diameter's sign comes with that.
         text, digits = _literal(figure.text), 4
         for found in re.finditer(r"\u00d8?(\d+\.?(\d*))", text):
@@ -213,14 +208,9 @@ class _DxfWriter(Backend[None]):
         }
         entity = space.new_entity("DIMENSION", attributes | ({"angle": figure.angle} if kind == 0 else {}))
         length = abs((second - first) @ along) if rest else math.dist(first, second)
-        style = {
-            "dimlfac": measure.value / length,
-            "dimtxt": height,
-            "dimasz": height,
-            "dimdec": min(digits, 8),
-        }
         override = entity.override()
-        override.update(style | {"dimtad": 1, "dimzin": 8, "dimdsep": ord(".")})
+        override.update({"dimlfac": measure.value / length, "dimtxt": height, "dimasz": height})
+        override.update({"dimdec": min(digits, 8), "dimtad": 1, "dimzin": 8, "dimdsep": ord(".")})
         override.commit()
 
     def _hatch(self, rings: list[Outline], color: Floats, name: str) -> None:
@@ -235,9 +225,13 @@ class _DxfWriter(Backend[None]):
                 else:
                     _add_edges(hatch.paths.add_edge_path(), ring)
 
+    def _moved(self, points: Floats) -> Floats:
+        """The points in the file's coordinates."""
+        return np.asarray(points * (self._scale, -self._scale) + self._origin)
+
     def _on_page(self, points: Floats, radius: float = 0) -> Floats:
-        """The points in the file's coordinates. Its extents grow to hold them."""
-        placed: Floats = (points * (self._scale, -self._scale) + self._origin).round(self._decimals)
+        """The same, rounded. The file's extents grow to hold them."""
+        placed: Floats = self._moved(points).round(self._decimals)
         if len(rows := placed.reshape(-1, 2)):
             reach = radius * self._scale
             self._boxes.append(np.array([rows.min(axis=0) - reach, rows.max(axis=0) + reach]))
@@ -255,9 +249,9 @@ class _DxfWriter(Backend[None]):
         if isinstance(segment, Arc) and (segment.ratio < _THINNEST_ELLIPSE or not segment.sweep):
             segment = segment.to_bezier(0.01 * self._pixel)
         if isinstance(segment, Arc):
-            centre = tuple((np.multiply(segment.centre, (self._scale, -self._scale)) + self._origin).tolist())
+            centre = tuple(self._moved(np.array(segment.centre)).tolist())
             return segment._replace(centre=centre, radius=segment.radius * self._scale)
-        return segment._replace(points=segment.points * (self._scale, -self._scale) + self._origin)
+        return segment._replace(points=self._moved(segment.points))
 
     def _pen(self, pen: Pen) -> dict[str, Any]:
         wanted = 100 * pen.width * self._millimetres

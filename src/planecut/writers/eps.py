@@ -5,15 +5,17 @@ import math
 import re
 import zlib
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from planecut.base.arrays import Floats
-from planecut.base.colors import as_color
 from planecut.display_list.items import DisplayList, Text
 from planecut.display_list.page import PageSize
-from planecut.writers.eps_text import EpsTypesetter
 from planecut.writers.images import Encoded, png_stream
-from planecut.writers.notation import Chunks, number
+from planecut.writers.notation import Chunks, encoded, number
 from planecut.writers.operators import OperatorWriter
+
+if TYPE_CHECKING:
+    from planecut.writers.eps_text import EpsTypesetter
 
 _LONGEST_STRING = 60_000  # PostScript's hold 65,535 bytes.
 _STRING = rb"(?s).{1,%d}\s" % _LONGEST_STRING
@@ -39,29 +41,29 @@ def encode(drawing: DisplayList, page: PageSize, threads: int | None) -> bytes:
 class _EpsWriter(OperatorWriter):
     def __init__(self, drawing: DisplayList, page: PageSize, threads: int | None) -> None:
         super().__init__(drawing, page, threads)
-        self._typesetter = EpsTypesetter()
+        self._typesetter: EpsTypesetter | None = None
         self._procedures: list[bytes] = []
 
     def document(self) -> bytes:
         width, height = self._page.in_points
-        content = b"".join(chunk.encode() if isinstance(chunk, str) else chunk for chunk in self._content())
-        content = b"".join([*self._procedures, content])
+        chunks = encoded(self._content())
+        content = b"".join([*self._procedures, *chunks])
         return (
             "%!PS-Adobe-3.0 EPSF-3.0\n"
             f"%%BoundingBox: 0 0 {math.ceil(width - 1e-6)} {math.ceil(height - 1e-6)}\n"
             f"%%HiResBoundingBox: 0 0 {number(width)} {number(height)}\n"
             "%%Creator: planecut\n%%LanguageLevel: 3\n%%DocumentData: Clean7Bit\n%%EndComments\n"
-            f"save 32 dict begin\n{_PROLOGUE}{self._typesetter.fonts()}"
+            f"save 32 dict begin\n{_PROLOGUE}{self._typesetter.fonts() if self._typesetter else ''}"
             "{currentfile /ASCII85Decode filter dup /FlateDecode filter cvx exec flushfile} exec\n"
             f"{_ascii85(zlib.compress(content, 5))}\n"
             "end restore showpage\n%%EOF\n"
         ).encode()
 
-    def text(self, text: Text) -> Chunks:
-        yield f"{self._paint('rg', as_color(text.color))}\n"
-        yield self._typesetter.line(text)
+    def _line(self, text: Text) -> str:
+        from planecut.writers.eps_text import EpsTypesetter
 
-    formula = text
+        self._typesetter = self._typesetter or EpsTypesetter()
+        return self._typesetter.line(text)
 
     def _defined(self, content: bytes, box: Floats) -> bytes:
         """As strings, since a procedure's length is limited too, and it is built on the stack."""
@@ -76,10 +78,8 @@ class _EpsWriter(OperatorWriter):
         (width, height), channels = file.size, 1 if file.is_grey else 3
         data, decoder = file.data, "/DCTDecode"
         if file.format != "JPEG":
-            data, decoder = (
-                png_stream(data),
-                f"<</Predictor 15/Colors {channels}/Columns {width}>>/FlateDecode",
-            )
+            data = png_stream(data)
+            decoder = f"<</Predictor 15/Colors {channels}/Columns {width}>>/FlateDecode"
         starts = range(0, len(data), _LONGEST_STRING)
         strings = "".join(f"<{data[start : start + _LONGEST_STRING].hex()}>" for start in starts)
         return (

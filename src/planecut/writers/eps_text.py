@@ -1,16 +1,13 @@
 """Text in PostScript. Its glyphs go into the file as small Type 42 fonts, which map back to Unicode."""
 
-import re
 import textwrap
 import zlib
 from itertools import groupby
-from typing import TYPE_CHECKING
 
+from planecut.display_list.fonts import Font
 from planecut.display_list.items import Text
+from planecut.writers.fonts import font_of, line_of, plain_name, rule_operators, truetype_of, utf16_of
 from planecut.writers.notation import number
-
-if TYPE_CHECKING:
-    from planecut.display_list.fonts import Font
 
 _GLYPHS = 64  # In one font, so that its file fits a string of 65,535 bytes.
 
@@ -24,8 +21,6 @@ class EpsTypesetter:
 
     def line(self, text: Text) -> str:
         """The operators that show the text, on a page whose y runs down."""
-        from planecut.writers.fonts import font_of, line_of, rule_operators
-
         (glyphs, rules, matrix), coded, shown = line_of(text), [], []
         for glyph in glyphs:
             places = self._places.setdefault(font := font_of(glyph), {})
@@ -48,14 +43,11 @@ class EpsTypesetter:
         return f"/fonts [{''.join(faces)}] def\n" if faces else ""
 
 
-def _type_42(font: "Font", glyphs: list[tuple[int, str]]) -> str:
+def _type_42(font: Font, glyphs: list[tuple[int, str]]) -> str:
     """What leaves the font on the stack. Its codes start at 1."""
-    from planecut.writers.fonts import truetype_of
-
     file = truetype_of(font, [0, *(glyph for glyph, _ in glyphs)])
-    name = f"{re.sub('[^A-Za-z0-9-]', '', font.postscript_name)[:60]}-{zlib.crc32(file):x}"
-    # A glyph that is not its cluster's first adds no text: a word joiner stands for that.
-    texts = [(text or "\u2060").encode("utf-16-be").hex().upper() for _, text in glyphs]
+    name = f"{plain_name(font)[:60]}-{zlib.crc32(file):x}"
+    texts = [utf16_of(text).upper() for _, text in glyphs]
     names = [f"/uni{text[:96]}.{code}" for code, text in enumerate(texts, 1)]
     codes = "\n".join(f"{own} {code}" for code, own in enumerate(names, 1))
     meanings = "\n".join(f"{code} <{text}>" for code, text in enumerate(texts, 1))

@@ -34,12 +34,13 @@ from planecut.display_list.paints import (
     Paint,
     SolidPaint,
     blended,
+    color_keys,
     lowest,
 )
 from planecut.display_list.seams import CRACK, merged_whole
-from planecut.geometry.arrangement import Cells, closed, covering, sides_within, stroked, topmost
+from planecut.geometry.arrangement import Cells, covering, sides_within, stroked, topmost
 from planecut.geometry.dashes import dashed_within
-from planecut.geometry.paths import Paths
+from planecut.geometry.paths import Paths, closed
 from planecut.writers.canvas import rasterize
 
 _GRID = 0.01  # Pixels: that of a file's coordinates.
@@ -48,7 +49,7 @@ _SIDES = 32  # Of a dot, and of a gradient's bands.
 _MOST_JOINED = 4  # Levels that become one where they are faint.
 
 
-class _Coat(NamedTuple):
+class _Layer(NamedTuple):
     """An item as regions with one paint each, which are painted in the order of their labels."""
 
     rings: Paths
@@ -65,7 +66,7 @@ def flattened_drawing(drawing: DisplayList, threads: int | None) -> DisplayList:
     paper = np.ones(4) if background is None else np.append(1 + (background[:3] - 1) * background[3], 1)
     are_clear = [is_translucent(item) for item in drawing.items]
     end = max((place + 1 for place, is_clear in enumerate(are_clear) if is_clear), default=0)
-    coats = [_coat_of(item, drawing.size, pixel, threads) for item in drawing.items[:end]]
+    layers = [_layer_of(item, drawing.size, pixel, threads) for item in drawing.items[:end]]
     clear = [place for place in range(end) if are_clear[place]]
     # Of layers that cover each other, only the top one needs cells.
     items: list[Item] = []
@@ -75,53 +76,51 @@ def flattened_drawing(drawing: DisplayList, threads: int | None) -> DisplayList:
         jobs.report("flattening", start / len(are_clear))
         if not is_clear:
             items += drawing.items[start:stop]
-        elif _shows(coats[start:stop], [coats[place] for place in clear if place >= stop], pixel):
-            items += _cells(coats[:stop], start, drawing.items[:stop], paper, pixel)
+        elif _shows(layers[start:stop], [layers[place] for place in clear if place >= stop], pixel):
+            items += _cells(layers[:stop], start, drawing.items[:stop], paper, pixel)
     has_paper = background is not None and background[3] > 0
     return DisplayList(drawing.size, items, background=paper if has_paper else None, unit=drawing.unit)
 
 
 def unblended(fills: Fills, pixel: float, threads: int | None) -> list[Fills]:
     """Opaque fills with a blended paint, as cells or as images with the light in them."""
-    if not len(fills.rings):
-        return []
     if isinstance(images := lowest(fills.paint), ImagePaint):
         own = dict(groups_of(images.images))
         sources = [_LitImage(fills.take(own.get(n, np.arange(0))), n) for n in range(len(images.sources))]
         return [fills._replace(paint=ImagePaint(sources, images.images, fills.paint.colors, images.outline))]
-    return list(_cells([_coat_of(fills, (0, 0), pixel, threads)], 0, [fills], np.ones(4), pixel))
+    return list(_cells([_layer_of(fills, (0, 0), pixel, threads)], 0, [fills], np.ones(4), pixel))
 
 
 def solid_cells(fills: Fills, pixel: float) -> Fills:
     """Fills with any paint but images, as cells of one colour each. They keep their opacity."""
-    coat = _coat_of(fills, (0, 0), pixel, None)
-    if not len(coat.rings):
+    layer = _layer_of(fills, (0, 0), pixel, None)
+    if not len(layer.rings):
         return fills.silhouette().take(np.arange(0))
     cells = Cells(
-        [closed(coat.rings), *_isolines(coat, coat.paint, _box_of(coat.rings), pixel)], _GRID * pixel
+        [closed(layer.rings), *_isolines(layer, layer.paint, _box_of(layer.rings), pixel)], _GRID * pixel
     )
-    labels = topmost(coat.rings, coat.labels, cells.points)
+    labels = topmost(layer.rings, layer.labels, cells.points)
     rings, owners = cells.rings(np.flatnonzero(labels >= 0))
-    colors = _colors_at(coat.paint, labels[owners], cells.points[owners])
-    return Fills(rings, SolidPaint(colors), coat.parts[labels[owners]].astype(np.int32), coat.names)
+    colors = _colors_at(layer.paint, labels[owners], cells.points[owners])
+    return Fills(rings, SolidPaint(colors), layer.parts[labels[owners]].astype(np.int32), layer.names)
 
 
-def _shows(coats: Sequence[_Coat], later: Sequence[_Coat], pixel: float) -> bool:
+def _shows(layers: Sequence[_Layer], later: Sequence[_Layer], pixel: float) -> bool:
     """Whether these have any area that the later ones leave bare."""
-    if not any(len(coat.rings) for coat in coats):
+    if not any(len(layer.rings) for layer in layers):
         return False
     if not later:
         return True
-    own, others = _joined(coats), _joined(later)
+    own, others = _joined(layers), _joined(later)
     cells = Cells([closed(own[0]), sides_within(others[0], _box_of(own[0]))], _GRID * pixel)
     bare = (topmost(*own, cells.points) >= 0) & (topmost(*others, cells.points) < 0)
     return bool(cells.rings(np.flatnonzero(bare))[0].signed_areas().sum() > _FLATNESS * pixel**2)
 
 
-def _joined(coats: Sequence[_Coat]) -> tuple[Paths, Ints]:
-    starts = np.cumsum([0, *(len(coat.parts) for coat in coats)])
-    labels = [coat.labels + start for coat, start in zip(coats, starts, strict=False)]
-    return Paths.joined([coat.rings for coat in coats]), np.concatenate(labels)
+def _joined(layers: Sequence[_Layer]) -> tuple[Paths, Ints]:
+    starts = np.cumsum([0, *(len(layer.parts) for layer in layers)])
+    labels = [layer.labels + start for layer, start in zip(layers, starts, strict=False)]
+    return Paths.joined([layer.rings for layer in layers]), np.concatenate(labels)
 
 
 def _box_of(rings: Paths) -> Paths:
@@ -130,28 +129,28 @@ def _box_of(rings: Paths) -> Paths:
 
 
 def _cells(
-    coats: Sequence[_Coat], first: int, items: Sequence[Item], paper: Floats, pixel: float
+    layers: Sequence[_Layer], first: int, items: Sequence[Item], paper: Floats, pixel: float
 ) -> Iterator[Fills]:
-    """What all the coats give together, wherever those from `first` on lie."""
-    rings = _joined(coats[first:])[0]
+    """What all the layers give together, wherever those from `first` on lie."""
+    rings = _joined(layers[first:])[0]
     if not len(rings):
         return
     box = _box_of(rings)
-    lines = [sides_within(coat.rings, box) for coat in coats[:first] if len(coat.rings)]
-    lines += [closed(rings), *(own for coat in coats for own in _isolines(coat, coat.paint, box, pixel))]
+    lines = [sides_within(layer.rings, box) for layer in layers[:first] if len(layer.rings)]
+    lines += [closed(rings), *(own for layer in layers for own in _isolines(layer, layer.paint, box, pixel))]
     cells = Cells(lines, _GRID * pixel)
     colors, parts = np.tile(paper, (len(cells.points), 1)), np.full(len(cells.points), -1)
     names: dict[str, int] = {}
-    for place, coat in enumerate(coats):
-        jobs.report("flattening", place / len(coats))
-        points, labels = covering(coat.rings, coat.labels, cells.points)
-        own = _colors_at(coat.paint, labels, cells.points[points])
+    for place, layer in enumerate(layers):
+        jobs.report("flattening", place / len(layers))
+        points, labels = covering(layer.rings, layer.labels, cells.points)
+        own = _colors_at(layer.paint, labels, cells.points[points])
         for _, rows in groups_of(np.arange(len(points)) - np.searchsorted(points, points)):
             alphas, over, under = own[rows, 3:], own[rows, :3], colors[points[rows], :3]
             colors[points[rows], :3] = np.where(alphas == 1, over, under + (over - under) * alphas)
         if place >= first:
-            numbers = np.array([names.setdefault(name, len(names)) for name in coat.names])
-            parts[points] = numbers[coat.parts[labels]]
+            numbers = np.array([names.setdefault(name, len(names)) for name in layer.names])
+            parts[points] = numbers[layer.parts[labels]]
     is_image = np.isnan(colors).any(axis=1) & (parts >= 0)
     if is_image.any():
         rings, owners = cells.rings(np.flatnonzero(is_image))
@@ -165,7 +164,7 @@ def _cells(
     yield Fills(rings, SolidPaint(colors[owners]), parts[owners].astype(np.int32), tuple(names))
 
 
-def _coat_of(item: Item, size: tuple[float, float], pixel: float, threads: int | None) -> _Coat:
+def _layer_of(item: Item, size: tuple[float, float], pixel: float, threads: int | None) -> _Layer:
     tolerance = _FLATNESS * pixel
     if isinstance(item, Text) and item.is_math:
         from planecut.display_list.formulas import formula_fills
@@ -174,7 +173,7 @@ def _coat_of(item: Item, size: tuple[float, float], pixel: float, threads: int |
     if isinstance(item, Fills):
         rings = flattened(item.rings, tolerance)
         if not len(rings):
-            return _Coat(rings, np.arange(0), SolidPaint(np.empty((0, 4))), np.arange(0), item.names)
+            return _Layer(rings, np.arange(0), SolidPaint(np.empty((0, 4))), np.arange(0), item.names)
         if isinstance(item.paint, SolidPaint):
             item = item._replace(paint=SolidPaint(colors_for(item.paint.colors, len(rings), "rings")))
         labels = np.asarray(item.parts, np.int64)
@@ -183,27 +182,28 @@ def _coat_of(item: Item, size: tuple[float, float], pixel: float, threads: int |
         samples = np.unique(labels, return_index=True)[1]
         rings, owners, _ = merged_whole(rings, labels.astype(np.int32), len(samples), CRACK * pixel, threads)
         parts = np.asarray(item.parts, np.int64)[samples]
-        return _Coat(rings, owners.astype(np.int64), item.paint.take(samples), parts, item.names)
+        return _Layer(rings, owners.astype(np.int64), item.paint.take(samples), parts, item.names)
+    if isinstance(item, Markers):
+        turns = np.linspace(0, 2 * np.pi, _SIDES, endpoint=False)
+        disc = np.column_stack([np.cos(turns), np.sin(turns)]) * item.diameter / 2
+        rings = Paths.uniform(np.reshape(item.centres, (-1, 1, 2)) + disc)
+    elif isinstance(item, Polygons):
+        rings = flattened(item.rings, tolerance)
+    elif isinstance(item, Strokes):
+        lines, pen = flattened(item.lines, tolerance), item.pen
+        if pen.dashes and len(lines):
+            lines = dashed_within(lines, pen.dashes, np.full(2, -pen.width), np.add(size, pen.width))
+        rings = stroked(lines, pen.width)
+    else:
+        from planecut.writers.fonts import outlines_of
+
+        rings = outlines_of(item, tolerance)
     if isinstance(item, Markers | Polygons):
-        if isinstance(item, Markers):
-            turns = np.linspace(0, 2 * np.pi, _SIDES, endpoint=False)
-            disc = np.column_stack([np.cos(turns), np.sin(turns)]) * item.diameter / 2
-            rings = Paths.uniform(np.reshape(item.centres, (-1, 1, 2)) + disc)
-        else:
-            rings = flattened(item.rings, tolerance)
         labels, colors = np.arange(len(rings)), colors_for(item.colors, len(rings), "rings")
     else:
-        if isinstance(item, Strokes):
-            lines, pen = flattened(item.lines, tolerance), item.pen
-            if pen.dashes and len(lines):
-                lines = dashed_within(lines, pen.dashes, np.full(2, -pen.width), np.add(size, pen.width))
-            rings, color = stroked(lines, pen.width), pen.color
-        else:
-            from planecut.writers.fonts import outlines_of
-
-            rings, color = outlines_of(item, tolerance), item.color
+        color = item.pen.color if isinstance(item, Strokes) else item.color
         labels, colors = np.zeros(len(rings), np.int64), as_color(color)[None]
-    return _Coat(rings, labels, SolidPaint(colors), np.zeros(len(colors), np.int64), (item.name,))
+    return _Layer(rings, labels, SolidPaint(colors), np.zeros(len(colors), np.int64), (item.name,))
 
 
 def _keys(paint: Paint) -> Iterator[Ints]:
@@ -211,7 +211,7 @@ def _keys(paint: Paint) -> Iterator[Ints]:
     if isinstance(paint, BlendedPaint):
         yield from (*_keys(paint.under), *_keys(paint.over))
         return
-    yield np.ascontiguousarray(to_bytes(paint.colors)).view("<u4")[:, 0].astype(np.int64)
+    yield color_keys(paint.colors)
     if isinstance(paint, LevelPaint | GradientPaint):
         yield paint.charts.astype(np.int64)
     if isinstance(paint, GradientPaint):
@@ -229,21 +229,21 @@ def _levels_of(paint: LevelPaint, chart: int, label: int) -> tuple[Paths, Ints, 
     return levels.rings, owners_of(levels.ring_starts), levels.colors
 
 
-def _isolines(coat: _Coat, paint: Paint, box: Paths, pixel: float) -> Iterator[Paths]:
-    """The lines inside a coat's regions along which a paint changes, but for those far from a box."""
+def _isolines(layer: _Layer, paint: Paint, box: Paths, pixel: float) -> Iterator[Paths]:
+    """The lines inside a layer's regions along which a paint changes, but for those far from a box."""
     if isinstance(paint, BlendedPaint):
         if not isinstance(lowest(paint), ImagePaint):
-            yield from (*_isolines(coat, paint.under, box, pixel), *_isolines(coat, paint.over, box, pixel))
-    elif isinstance(paint, LevelPaint | GradientPaint) and len(coat.rings):
-        (lows, highs), charts = coat.rings.boxes(), paint.charts[coat.labels]
+            yield from (*_isolines(layer, paint.under, box, pixel), *_isolines(layer, paint.over, box, pixel))
+    elif isinstance(paint, LevelPaint | GradientPaint) and len(layer.rings):
+        (lows, highs), charts = layer.rings.boxes(), paint.charts[layer.labels]
         near = np.flatnonzero(((lows < box.points[2]) & (highs > box.points[0])).all(axis=1))
         for chart, own in groups_of(charts[near]):
-            region, labels = coat.rings.take(near[own]), coat.labels[near[own]]
+            region, labels = layer.rings.take(near[own]), layer.labels[near[own]]
             if isinstance(paint, LevelPaint):
                 if chart >= 0:
                     yield sides_within(_levels_of(paint, chart, labels[0])[0], region)
             elif chart < 0:
-                rest = coat._replace(rings=region, labels=(np.cumsum(paint.charts < 0) - 1)[labels])
+                rest = layer._replace(rings=region, labels=(np.cumsum(paint.charts < 0) - 1)[labels])
                 yield from _isolines(rest, paint.rest, box, pixel)
             else:
                 gradients = paint.gradients

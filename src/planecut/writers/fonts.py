@@ -1,7 +1,7 @@
 """Glyphs as outlines, and as small font files to embed."""
 
 import io
-import math
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -11,12 +11,14 @@ from planecut.base.arrays import Floats
 from planecut.display_list.curves import Bezier, Curves, flattened
 from planecut.display_list.fonts import Font
 from planecut.display_list.items import Text
+from planecut.display_list.lettering import axes_of, baseline_of
 from planecut.display_list.shaping import Glyph, shaped
 from planecut.errors import WriteError
 from planecut.geometry.paths import Paths
-from planecut.writers.notation import number, printable
+from planecut.writers.notation import printable, spelled
 
 _CURVE_ERROR = 5e-4  # Of the font size: how far TrueType's quadratics may stray from a font's cubics.
+_EPOCH = 0x7C25B080  # 1970, so that a font's bytes are always the same.
 
 
 def font_of(glyph: Glyph) -> Font:
@@ -33,23 +35,34 @@ def line_of(text: Text) -> tuple[tuple[Glyph, ...], Floats, str]:
     if text.is_math:
         from planecut.display_list.formulas import formula_of
 
-        glyphs, rules, width, *_ = formula_of(text.text, text.smallest)
+        glyphs, rules, *_ = formula_of(text.text, text.smallest)
     else:
-        glyphs, rules = shaped(printable(text.text), text.font), np.empty((0, 4))
-        width = sum(glyph.advance for glyph in glyphs)
-    cosine, sine = (text.size * part(math.radians(text.angle)) for part in (math.cos, math.sin))
-    x, y = np.subtract(text.position, text.anchor * width * np.array([cosine, -sine]))
-    return glyphs, rules, " ".join(number(value + 0.0) for value in (cosine, -sine, -sine, -cosine, x, y))
+        text = text._replace(text=printable(text.text))
+        glyphs, rules = shaped(text.text, text.font), np.empty((0, 4))
+    return glyphs, rules, spelled(np.append(text.size * axes_of(text), baseline_of(text)[0]) + 0.0)
+
+
+def plain_name(font: Font) -> str:
+    """Its PostScript name, without what could end a name in a file."""
+    return re.sub("[^A-Za-z0-9-]", "", font.postscript_name)
+
+
+def utf16_of(text: str) -> str:
+    """In hex. A glyph that is not its cluster's first adds no text: a word joiner stands for that."""
+    return (text or "\u2060").encode("utf-16-be").hex()
 
 
 def rule_operators(rules: Floats, matrix: str) -> str:
     """For PDF and PostScript."""
-    boxes = "".join(f"{' '.join(map(number, rule))} re " for rule in rules.tolist())
+    boxes = "".join(f"{spelled(rule)} re " for rule in rules)
     return f"q {matrix} cm {boxes}f Q\n" if boxes else ""
 
 
 def truetype_of(font: Font, numbers: Sequence[int]) -> bytes:
-    """A font file with just these glyphs, in this order. Every kind of font becomes plain TrueType."""
+    """A font file with just these glyphs, in this order. Every kind of font becomes plain TrueType.
+
+    It has no table of names: PDF and PostScript read none, and the code that writes one is slow to load.
+    """
     from fontTools.fontBuilder import FontBuilder
     from fontTools.pens.cu2quPen import Cu2QuPen
     from fontTools.pens.ttGlyphPen import TTGlyphPen
@@ -61,16 +74,13 @@ def truetype_of(font: Font, numbers: Sequence[int]) -> bytes:
         outlines[name] = pen.glyph(dropImpliedOnCurves=True)
         advances[name] = font.harfbuzz.get_glyph_h_advance(glyph)
     builder, file = FontBuilder(font.face.upem), io.BytesIO()
-    builder.updateHead(
-        created=0x7C25B080, modified=0x7C25B080
-    )  # 1970, so that the bytes are always the same.
+    builder.updateHead(created=_EPOCH, modified=_EPOCH)
     builder.setupGlyphOrder(list(outlines))
     builder.setupCharacterMap({})
     builder.setupGlyf(outlines)
     builder.setupHorizontalMetrics({name: (advances[name], own.xMin) for name, own in outlines.items()})
     extents = font.harfbuzz.get_font_extents("ltr")
     builder.setupHorizontalHeader(ascent=extents.ascender, descent=extents.descender)
-    builder.setupNameTable({"psName": font.postscript_name}, mac=False)
     builder.setupPost(keepGlyphNames=False)
     builder.save(file)
     return file.getvalue()
@@ -78,13 +88,10 @@ def truetype_of(font: Font, numbers: Sequence[int]) -> bytes:
 
 def outlines_of(text: Text, tolerance: float) -> Paths:
     """The text in its place in the picture, as rings to fill by the non-zero rule."""
-    glyphs = shaped(text.text, text.font)
-    start = -text.anchor * sum(glyph.advance for glyph in glyphs)
-    cosine, sine = math.cos(math.radians(text.angle)), math.sin(math.radians(text.angle))
-    onto_page = text.size * np.array([[cosine, -sine], [-sine, -cosine]])
+    frame, start = text.size * axes_of(text), baseline_of(text)[0]
     return Paths.of(
-        (ring + np.array([start + glyph.x, glyph.y])) @ onto_page + text.position
-        for glyph in glyphs
+        (ring + np.array([glyph.x, glyph.y])) @ frame + start
+        for glyph in shaped(text.text, text.font)
         for ring in _rings_of(glyph._replace(x=0, y=0), tolerance / text.size)
     )
 

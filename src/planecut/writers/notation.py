@@ -2,19 +2,20 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from planecut._core import curves, paths
-from planecut.base.arrays import Bools, Floats, Ints
+from planecut.base.arrays import Bools, Ints
 from planecut.base.jobs import thread_count
 from planecut.display_list.curves import Arc, Bezier, Curves, Polyline, Segment, Shapes, ends_of
 from planecut.display_list.fitting import FittedCurves
-from planecut.display_list.items import DisplayList
+from planecut.display_list.items import DisplayList, Fills
 from planecut.display_list.paints import LevelSets
-from planecut.display_list.seams import MergedFills
+from planecut.display_list.seams import MergedFills, merge_fills
 from planecut.geometry.paths import Paths
 
 HAIRLINE = 1.0
@@ -30,6 +31,10 @@ Chunks = Iterator[str | bytes]
 
 def number(value: float, decimals: int = 4) -> str:
     return f"{value:.{max(decimals, 1)}f}".rstrip("0").rstrip(".")
+
+
+def encoded(chunks: Iterable[str | bytes]) -> list[bytes]:
+    return [chunk.encode() if isinstance(chunk, str) else chunk for chunk in chunks]
 
 
 def printable(text: str) -> str:
@@ -49,6 +54,9 @@ class Notation:
 
     def number(self, value: float) -> str:
         return number(value, self.decimals)
+
+    def merged(self, fills: Fills) -> MergedFills:
+        return merge_fills(fills, self.pixel, self.threads)
 
     def rings(self, rings: Shapes, *, rough: bool = False) -> bytes:
         return self._as_one(rings, np.ones(len(rings), bool), rough)
@@ -122,5 +130,5 @@ def _without_arc(segment: Segment, decimals: int) -> Polyline | Bezier:
     return segment.to_bezier(10.0**-decimals) if isinstance(segment, Arc) else segment
 
 
-def spelled(values: Floats, decimals: int) -> str:
-    return " ".join(number(value, decimals) for value in values.ravel().tolist())
+def spelled(values: ArrayLike, decimals: int = 4) -> str:
+    return " ".join(number(value, decimals) for value in np.ravel(values).tolist())

@@ -18,21 +18,17 @@ from planecut.display_list.backend import Backend, check_items
 from planecut.display_list.curves import Arc, Shapes, flattened
 from planecut.display_list.fitting import FittedCurves
 from planecut.display_list.images import ImagePaint
-from planecut.display_list.items import DisplayList, Fills, Markers, Polygons, Strokes
+from planecut.display_list.items import DisplayList, Fills, Markers, Polygons, Strokes, Text
 from planecut.display_list.page import PageSize
-from planecut.display_list.paints import BlendedPaint, GradientPaint, LevelPaint, LevelSets
-from planecut.display_list.seams import UNDERCOAT_WIDTH, MergedFills, grown, merge_fills
+from planecut.display_list.paints import BlendedPaint, GradientPaint, LevelPaint
+from planecut.display_list.seams import UNDERCOAT_WIDTH, MergedFills, grown
 from planecut.geometry.paths import Paths
 from planecut.writers.bands import scaling, spelled_colors
+from planecut.writers.gradient_patches import GradientPatches
 from planecut.writers.images import Encoded, ImageEncoder, ImagePatches
+from planecut.writers.level_patches import LevelPatches, LevelProduct, as_product
 from planecut.writers.notation import HAIRLINE, Chunks, Notation, number, pdf_path, spelled
 from planecut.writers.rims import RIM_GRAIN, RIM_WIDTH, Regions, rims_of
-from planecut.writers.smooth_patches import (
-    GradientPatches,
-    LevelPatches,
-    LevelProduct,
-    as_product,
-)
 
 _INSET, _FLATNESS = 0.5, 0.2  # Pixels.
 _SHORTEST_FORM = 400  # Bytes. Less is shorter to repeat.
@@ -41,11 +37,13 @@ _SHORTEST_FORM = 400  # Bytes. Less is shorter to repeat.
 class OperatorWriter(Backend[Chunks]):
     """Draws opaque items. A format adds text, images, layers and the file around them."""
 
+    NOTHING = ()
+
     def __init__(self, drawing: DisplayList, page: PageSize, threads: int | None) -> None:
         self._drawing, self._page = drawing, page
         self._notation = Notation(drawing, relative=False, threads=threads)
         self._encoder = ImageEncoder(drawing, page, self._notation)
-        self._whole = b""  # The clip for the undercoat, if the fills at hand are a part of others.
+        self._shared_clip = b""  # For the undercoat, if the fills at hand are a part of others.
 
     @abstractmethod
     def _image(self, file: Encoded) -> str:
@@ -58,6 +56,10 @@ class OperatorWriter(Backend[Chunks]):
     def _defined(self, content: bytes, box: Floats) -> bytes:
         """Stores operators that paint within a box, and gives what runs them in the state at hand."""
 
+    @abstractmethod
+    def _line(self, text: Text) -> str:
+        """What shows it in the colour at hand."""
+
     def _reusable(self, content: bytes, box: Floats) -> bytes:
         return content if len(content) < _SHORTEST_FORM else self._defined(content, box)
 
@@ -68,8 +70,8 @@ class OperatorWriter(Backend[Chunks]):
         (width, height), (across, down) = self._drawing.size, self._page.in_points
         scale = min(across / width, down / height)
         matrix = (scale, 0, 0, -scale, (across - scale * width) / 2, (down + scale * height) / 2)
-        frame = f"0 0 {number(width)} {number(height)} re"
-        yield f"{' '.join(number(value, 9) for value in matrix)} cm {frame} W n\n"
+        frame = f"0 0 {spelled((width, height))} re"
+        yield f"{spelled(matrix, 9)} cm {frame} W n\n"
         if self._drawing.background is not None and self._drawing.background[3] > 0:
             yield f"q {self._paint('rg', self._drawing.background)} {frame} f Q\n"
         for item in self._drawing.items:
@@ -79,14 +81,15 @@ class OperatorWriter(Backend[Chunks]):
             yield "Q\n"
 
     def solid_fills(self, fills: Fills) -> Chunks:
-        return self._patches(fills, None)
+        merged = self._notation.merged(fills)
+        under, over = self._plain_coats(merged, merged.colors[:, :3])
+        clip = self._shared_clip or (self._inside(merged.outline) if merged.has_seams else b"")
+        return self._coats(under if clip else [], over, merged.parts, fills.names, clip)
 
     def level_fills(self, fills: Fills, paint: LevelPaint) -> Chunks:
-        return self._patches(fills, paint.levels)
+        return self._smooth_patches(LevelProduct.of_one(fills))
 
     def blended_fills(self, fills: Fills, paint: BlendedPaint) -> Chunks:
-        if not len(fills.rings):
-            return
         check_items([fills])
         if (product := as_product(fills, self._notation.pixel)) is not None:
             yield from self._smooth_patches(product)
@@ -102,23 +105,14 @@ class OperatorWriter(Backend[Chunks]):
 
     def gradient_fills(self, fills: Fills, paint: GradientPaint, rest: Fills) -> Chunks:
         """As bands, since PostScript converters turn a shading into a bitmap."""
-        if not len(fills.rings):
-            return
-        merged = self._merged(fills)
+        merged = self._notation.merged(fills)
         chosen, regions = self._regions(merged)
-        patches, means = (
-            GradientPatches(paint.gradients, self._notation, self._reusable),
-            np.empty((len(paint.gradients.foci), 3)),
-        )
+        patches = GradientPatches(paint.gradients, self._notation, self._reusable)
+        means = np.empty((len(paint.gradients.foci), 3))
         means[paint.charts[paint.charts >= 0]] = paint.colors[paint.charts >= 0, :3]
         contents, inks = patches.painted(regions), spelled_colors(means[regions.charts])
-        exact, rough = (
-            self._notation.patches(merged),
-            self._notation.patches(
-                merged._replace(rings=flattened(merged.rings, 2 * _FLATNESS * self._notation.pixel)),
-                rough=True,
-            ),
-        )
+        flat = merged._replace(rings=flattened(merged.rings, 2 * _FLATNESS * self._notation.pixel))
+        exact, rough = self._notation.patches(merged), self._notation.patches(flat, rough=True)
         # Those that are lit alike follow each other, so that their text compresses.
         order = np.lexsort([patches.kinds, merged.parts[chosen]]).tolist()
         under = [
@@ -128,33 +122,19 @@ class OperatorWriter(Backend[Chunks]):
         over = [
             b"q %sW n %sQ\n" % (exact[chosen[n]], contents[n]) if exact[chosen[n]] else b"" for n in order
         ]
-        self._whole = self._inside(merged.outline)
+        self._shared_clip = self._inside(merged.outline)
         between = ["q\n", *self.draw(rest), "Q\n"]
-        clip, self._whole = self._whole, b""
+        clip, self._shared_clip = self._shared_clip, b""
         yield from self._coats(under, over, merged.parts[chosen], fills.names, clip, between)
-
-    def _merged(self, fills: Fills) -> MergedFills:
-        return merge_fills(fills, self._notation.pixel, self._notation.threads)
-
-    def _patches(self, fills: Fills, levels: LevelSets | None) -> Chunks:
-        if not len(fills.rings):
-            return
-        if levels is not None:
-            yield from self._smooth_patches(LevelProduct.of_one(fills))
-            return
-        merged = self._merged(fills)
-        under, over = self._plain_coats(merged, merged.colors[:, :3])
-        clip = self._whole or (self._inside(merged.outline) if merged.has_seams else b"")
-        yield from self._coats(under if clip else [], over, merged.parts, fills.names, clip)
 
     def _smooth_patches(self, product: LevelProduct) -> Chunks:
         """The rims; well inside the outline, the undercoat and the bands; and then the plain patches."""
         from planecut.geometry.arrangement import shrunk
 
-        merged, names, notation = self._merged(product.fills), product.fills.names, self._notation
+        merged, names, notation = self._notation.merged(product.fills), product.fills.names, self._notation
         chosen, regions = self._regions(merged)
         if not len(regions.rings) or not len(merged.outline):
-            yield from self._patches(product.fills, None)
+            yield from self.solid_fills(product.fills)
             return
         smooth, grain = LevelPatches(product, notation, self._reusable), RIM_GRAIN * notation.pixel
         outline = flattened(merged.outline, _FLATNESS * notation.pixel)
@@ -170,7 +150,7 @@ class OperatorWriter(Backend[Chunks]):
         paths, rims, bands = notation.patches(merged), [b""] * len(over), [b""] * len(over)
         contents = smooth.painted(regions)
         coats = contents
-        if not smooth.is_brief:
+        if not smooth.is_single:
             coats = [narrow + own for own in rims_of(regions, None, smooth.colors_at, notation)]
         edges = rims_of(regions, outline, smooth.colors_at, notation)
         for patch, coat, rim, content in zip(chosen.tolist(), coats, edges, contents, strict=True):
@@ -180,9 +160,9 @@ class OperatorWriter(Backend[Chunks]):
                 bands[patch] = b"q %sW n %sQ\n" % (paths[patch], content)
         yield from self._coat(rims, merged.parts, names)
         # Among gradients, the undercoat runs on under those.
-        inside: list[str | bytes] = ["Q q ", clip] if self._whole else []
+        inside: list[str | bytes] = ["Q q ", clip] if self._shared_clip else []
         painted = [*inside, *self._coat(bands, merged.parts, names)] if clip else []
-        clip = self._whole or clip
+        clip = self._shared_clip or clip
         yield from self._coats(under if clip else [], over, merged.parts, names, clip, clipped=painted)
 
     def _regions(self, merged: MergedFills) -> tuple[Ints, Regions]:
@@ -192,14 +172,12 @@ class OperatorWriter(Backend[Chunks]):
         rings = flattened(merged.rings, _FLATNESS * self._notation.pixel).take(merged.order[positions])
         return chosen, Regions(rings, starts, merged.charts[chosen].astype(np.int64))
 
-    def _inset(self, rings: Paths) -> Paths:
-        return grown(rings, -_INSET * self._notation.pixel / (UNDERCOAT_WIDTH / 2))
-
     def _inside(self, outline: Shapes) -> bytes:
         """The clip for an undercoat. Where the inset turns inside out, the outline holds it."""
         if not isinstance(outline, Paths | FittedCurves):  # These are not merged, so they have inner edges.
             return b"%sW n\n" % self._notation.rings(outline)
-        inset = self._inset(flattened(outline, _FLATNESS * self._notation.pixel))
+        pixel = self._notation.pixel
+        inset = grown(flattened(outline, _FLATNESS * pixel), -_INSET * pixel / (UNDERCOAT_WIDTH / 2))
         paths = self._notation.rings(outline), self._notation.rings(inset, rough=True)
         return b"%sW n %sW n\n" % paths if all(paths) else b""
 
@@ -215,17 +193,13 @@ class OperatorWriter(Backend[Chunks]):
             width, height = file.size
             matrix = patch.image.matrix @ [[width, 0, 0], [0, -height, height], [0, 0, 1]]
             shown.append(f"{spelled(matrix.T, 5)} cm {self._image(file)}".encode())
-        pairs = list(zip(images.patches, shown, strict=True))
-        for is_under in True, False:
-            for name, run in groupby(pairs[::-1] if is_under else pairs, lambda pair: pair[0].name):
-                painted = [
-                    b"q %sW n %s Q\n" % (patch.undercoat if is_under else patch.path, use)
-                    if patch.undercoat
-                    else b""
-                    if is_under
-                    else b"q %s Q\n" % use
-                    for patch, use in run
-                ]
+        under, over = [], []
+        for patch, use in zip(images.patches, shown, strict=True):
+            under.append((patch.name, patch.undercoat and b"q %sW n %s Q\n" % (patch.undercoat, use)))
+            over.append((patch.name, b"q %s%s Q\n" % (patch.undercoat and patch.path + b"W n ", use)))
+        for coat in under[::-1], over:
+            for name, run in groupby(coat, lambda pair: pair[0]):
+                painted = [text for _, text in run]
                 yield from painted if alphas else self._in_part(name, painted)
 
     def _plain_coats(self, merged: MergedFills, colors: Bytes) -> tuple[list[bytes], list[bytes]]:
@@ -261,10 +235,15 @@ class OperatorWriter(Backend[Chunks]):
             if own := b"".join(patches[start:end][::step]):
                 yield from self._in_part(names[parts[start]], [own]) if names else [own]
 
+    def text(self, text: Text) -> Chunks:
+        yield f"{self._paint('rg', as_color(text.color))}\n{self._line(text)}"
+
+    formula = text
+
     def strokes(self, strokes: Strokes) -> Chunks:
         if len(strokes.lines):
             pen = strokes.pen
-            dashes = " ".join(map(number, pen.dashes))
+            dashes = spelled(pen.dashes)
             yield f"{self._paint('RG', as_color(pen.color))} {number(pen.width)} w 1 J 1 j [{dashes}] 0 d\n"
             yield from (self._notation.lines(strokes.lines), "S\n")
 
@@ -282,8 +261,8 @@ class OperatorWriter(Backend[Chunks]):
             yield f"{self._opacity(colors[start][3])}\n"
             operator = b"B" if polygons.abut and colors[start][3] == 1 else b"f"
             for ring, color in zip(rings[start:end], colors[start:end], strict=True):
-                spelled = " ".join(map(number, color[:3])).encode()
-                yield b"%s rg %s RG\n%s%s\n" % (spelled, spelled, ring, operator) if ring else b""
+                ink = " ".join(map(number, color[:3])).encode()
+                yield b"%s rg %s RG\n%s%s\n" % (ink, ink, ring, operator) if ring else b""
 
     def _paint(self, operator: str, rgba: Floats) -> str:
-        return f"{' '.join(map(number, rgba[:3]))} {operator} {self._opacity(rgba[3])}"
+        return f"{spelled(rgba[:3])} {operator} {self._opacity(rgba[3])}"

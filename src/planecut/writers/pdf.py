@@ -4,24 +4,26 @@ import io
 import re
 import zlib
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pydyf
 
 from planecut.base.arrays import Bytes, Floats, runs_of
-from planecut.base.colors import as_color, to_bytes
+from planecut.base.colors import to_bytes
 from planecut.display_list.gradients import Gradients
 from planecut.display_list.images import ImagePaint
 from planecut.display_list.items import DisplayList, Fills, Text, is_opaque
 from planecut.display_list.page import PageSize
-from planecut.display_list.paints import BlendedPaint, GradientPaint, LevelSets, lowest
+from planecut.display_list.paints import BlendedPaint, GradientPaint, LevelPaint, LevelSets, lowest
 from planecut.display_list.seams import UNDERCOAT_WIDTH, MergedFills
 from planecut.writers.bands import box_of, spelled_colors
 from planecut.writers.images import Encoded, ImagePatches, png_stream
-from planecut.writers.notation import Chunks, number, printable, spelled
+from planecut.writers.notation import Chunks, encoded, number, printable, spelled
 from planecut.writers.operators import OperatorWriter
-from planecut.writers.pdf_text import Typesetter
+
+if TYPE_CHECKING:
+    from planecut.writers.pdf_text import PdfTypesetter
 
 _VERSION = b"1.5"  # The first with layers, and the last that pdfTeX includes without a warning.
 _GRADIENT_SAMPLES = 48
@@ -37,7 +39,8 @@ def encode(drawing: DisplayList, page: PageSize, threads: int | None, transparen
 class _PdfWriter(OperatorWriter):
     def __init__(self, drawing: DisplayList, page: PageSize, threads: int | None) -> None:
         super().__init__(drawing, page, threads)
-        self._pdf, self._typesetter = pydyf.PDF(), Typesetter()
+        self._pdf = pydyf.PDF()
+        self._typesetter: PdfTypesetter | None = None
         self._resources = self._added(pydyf.Dictionary())
         self._names: dict[tuple[str, object], str] = {}
         self._kinds: dict[str, str] = {}
@@ -45,7 +48,7 @@ class _PdfWriter(OperatorWriter):
     def document(self) -> bytes:
         page = self._page
         content = self._stream(self._content())
-        if any(isinstance(item, Text) for item in self._drawing.items):
+        if self._typesetter:
             self._resources["Font"] = self._typesetter.fonts(self._stream, self._added)
         entries = {
             "Type": "/Page",
@@ -65,11 +68,11 @@ class _PdfWriter(OperatorWriter):
         self._pdf.write(output, version=_VERSION)
         return output.getvalue()
 
-    def text(self, text: Text) -> Chunks:
-        yield f"{self._paint('rg', as_color(text.color))}\n"
-        yield self._typesetter.line(text)
+    def _line(self, text: Text) -> str:
+        from planecut.writers.pdf_text import PdfTypesetter
 
-    formula = text
+        self._typesetter = self._typesetter or PdfTypesetter()
+        return self._typesetter.line(text)
 
     def _image(self, file: Encoded) -> str:
         name = self._names.get(("XObject", file.data)) or self._named("XObject", file.data, _image(file))
@@ -96,7 +99,7 @@ class _PdfWriter(OperatorWriter):
         return f"/{self._named('XObject', form.reference, form)} Do\n"
 
     def _form(self, content: Iterable[str | bytes], box: Floats | None, **entries: Any) -> Any:
-        chunks = [chunk.encode() if isinstance(chunk, str) else chunk for chunk in content]
+        chunks = encoded(content)
         # Just its own resources: with the page's, it would contain itself, which converters call a loop.
         resources = pydyf.Dictionary()
         for name in sorted({name.decode() for chunk in chunks for name in re.findall(rb"/(R\d+) ", chunk)}):
@@ -112,11 +115,8 @@ class _PdfWriter(OperatorWriter):
         )
 
     def _stream(self, content: Iterable[str | bytes], **entries: Any) -> Any:
-        packer = zlib.compressobj(_EFFORT)
-        packed = [packer.compress(chunk.encode() if isinstance(chunk, str) else chunk) for chunk in content]
-        return self._added(
-            pydyf.Stream([b"".join([*packed, packer.flush()])], {"Filter": "/FlateDecode", **entries})
-        )
+        packed = zlib.compress(b"".join(encoded(content)), _EFFORT)
+        return self._added(pydyf.Stream([packed], {"Filter": "/FlateDecode", **entries}))
 
     def _added(self, item: Any) -> Any:
         if item.number is None:
@@ -130,32 +130,24 @@ class _TransparencyWriter(_PdfWriter):
     _is_cut = False  # Whether a group round the fills at hand gives their outline and opacity.
 
     def _opacity(self, alpha: float) -> str:
-        spelled = number(min(alpha + 1e-4, 1))  # MuPDF rounds down to a byte.
-        return f"/{self._named('ExtGState', spelled, pydyf.Dictionary({'ca': spelled, 'CA': spelled}))} gs"
+        value = number(min(alpha + 1e-4, 1))  # MuPDF rounds down to a byte.
+        return f"/{self._named('ExtGState', value, pydyf.Dictionary({'ca': value, 'CA': value}))} gs"
 
     def _blending(self, mode: str) -> str:
         state = pydyf.Dictionary({"BM": "/" + mode.title().replace("-", "")})
         return f"/{self._named('ExtGState', mode, state)} gs"
 
     def blended_fills(self, fills: Fills, paint: BlendedPaint) -> Chunks:
-        if not len(fills.rings):
-            return
         was_cut, self._is_cut = self._is_cut, True
         under, over = (list(self.draw(fills._replace(paint=own))) for own in (paint.under, paint.over))
         self._is_cut = was_cut
-        content = [
-            "q\n",
-            *under,
-            f"Q q {self._blending(paint.mode)}\n",
-            self._shown(self._group(over)),
-            "Q\n",
-        ]
+        content = ["q\n", *under, f"Q q {self._blending(paint.mode)}\n{self._shown(self._group(over))}Q\n"]
         if was_cut:
             yield from content
         elif isinstance(bottom := lowest(paint), ImagePaint):
             yield from self._cut_to_images(self._encoder.patches(fills, bottom), content)
         else:
-            yield from self._cut(self._merged(fills.silhouette()), content)
+            yield from self._cut(self._notation.merged(fills.silhouette()), content)
 
     def image_fills(self, fills: Fills, paint: ImagePaint) -> Chunks:
         images = self._encoder.patches(fills, paint)
@@ -163,19 +155,15 @@ class _TransparencyWriter(_PdfWriter):
 
     def gradient_fills(self, fills: Fills, paint: GradientPaint, rest: Fills) -> Chunks:
         """The gradients' undercoat, then the rest with its own, and then the gradients."""
-        if not len(fills.rings):
-            return
-        merged, was_cut, self._is_cut = self._merged(fills), self._is_cut, True
+        merged, was_cut, self._is_cut = self._notation.merged(fills), self._is_cut, True
         patches, chosen = self._notation.patches(merged), np.flatnonzero(merged.charts >= 0)
-        under, over = [], []
-        for gradient, patch in zip(merged.charts[chosen].tolist(), chosen.tolist(), strict=True):
-            path, coats = patches[patch].decode(), ["", ""]
-            for layer, mode in paint.gradients.layers(gradient):
+        under, over = [""] * len(chosen), [""] * len(chosen)
+        for place, patch in enumerate(chosen.tolist()):
+            for layer, mode in paint.gradients.layers(int(merged.charts[patch])):
                 name, state = self._pattern(paint.gradients, layer), self._blending(mode)
-                coats[0] += f"q {state} /{name} SCN {path}S Q\n"
-                coats[1] += f"q {state} /{name} scn {path}f Q\n"
-            under.append(coats[0] if path else "")
-            over.append(coats[1] if path else "")
+                if path := patches[patch].decode():
+                    under[place] += f"q {state} /{name} SCN {path}S Q\n"
+                    over[place] += f"q {state} /{name} scn {path}f Q\n"
 
         def coat(painted: list[str], step: int) -> Chunks:
             yield f"q /Pattern cs /Pattern CS {number(UNDERCOAT_WIDTH * self._notation.pixel)} w 2 j\n"
@@ -199,16 +187,20 @@ class _TransparencyWriter(_PdfWriter):
         shading = (
             f"<</ShadingType {shape}/ColorSpace/DeviceRGB/Extend[true true]/Function {function.number} 0 R>>"
         )
-        matrix = f"[{' '.join(map(number, gradients.frames[gradient].ravel().tolist()))}]"
+        matrix = f"[{spelled(gradients.frames[gradient])}]"
         pattern = pydyf.Dictionary({"PatternType": 2, "Shading": shading, "Matrix": matrix})
         return self._named("Pattern", function.number, pattern)
 
+    def solid_fills(self, fills: Fills) -> Chunks:
+        return self._patches(fills, None)
+
+    def level_fills(self, fills: Fills, paint: LevelPaint) -> Chunks:
+        return self._patches(fills, paint.levels)
+
     def _patches(self, fills: Fills, levels: LevelSets | None) -> Chunks:
-        if not len(fills.rings):
-            return
-        merged = self._merged(fills)
+        merged = self._notation.merged(fills)
         if levels is None and merged.opacity is None and not self._is_cut and merged.has_one_color:
-            page = f"0 0 {' '.join(map(number, self._drawing.size))} re f\n"
+            page = f"0 0 {spelled(self._drawing.size)} re f\n"
             content: Chunks = iter([f"{spelled(merged.colors[0, :3] / 255, 3)} rg {page}"])
             yield from self._cut(merged, self._in_part(fills.names[merged.parts[0]], content))
         elif merged.has_seams or self._is_cut:

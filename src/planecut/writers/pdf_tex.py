@@ -11,7 +11,7 @@ import numpy as np
 from planecut.base.atomic import PathLike, check_outputs, write_atomically
 from planecut.base.colors import INK_COLOR, as_color
 from planecut.display_list.items import DisplayList, Text, is_translucent
-from planecut.display_list.lettering import width_of
+from planecut.display_list.lettering import baseline_of
 from planecut.display_list.page import PageSize
 from planecut.errors import InputError, WriteError
 from planecut.writers import pdf
@@ -91,7 +91,7 @@ def _picture(texts: list[Text], size: tuple[float, float], page: PageSize, graph
     for line in _lines(texts):
         first, (x, y), anchor = line[0], line[0].position, line[0].anchor
         if len(line) > 1:
-            (x, y), anchor = (_ends(first)[0] + _ends(line[-1])[1]) / 2, 0.5
+            (x, y), anchor = (baseline_of(first)[0] + baseline_of(line[-1])[1]) / 2, 0.5
         words = "".join(
             run.text if run.is_math else unicodedata.normalize("NFC", printable(run.text)).translate(_ESCAPES)
             for run in line
@@ -118,20 +118,9 @@ def _lines(texts: list[Text]) -> list[list[Text]]:
         if (
             last
             and last.is_math != text.is_math
-            and math.dist(_ends(last)[1], _ends(text)[0]) < text.size / 50
+            and math.dist(baseline_of(last)[1], baseline_of(text)[0]) < text.size / 50
         ):
             lines[-1].append(text)
         else:
             lines.append([text])
     return lines
-
-
-def _ends(text: Text) -> np.ndarray:
-    """(2, 2): of its baseline."""
-    from planecut.display_list.formulas import formula_of
-
-    width = text.size * (
-        formula_of(text.text, text.smallest).width if text.is_math else width_of(text.text, text.font)
-    )
-    along = np.array([math.cos(math.radians(text.angle)), -math.sin(math.radians(text.angle))])
-    return np.asarray(text.position + np.outer([-text.anchor, 1 - text.anchor], along * width))

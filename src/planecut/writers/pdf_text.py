@@ -5,19 +5,17 @@ Chinese, Japanese and Korean characters that no font here has are left to the vi
 """
 
 import hashlib
-import re
 from collections.abc import Callable
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pydyf
 
+from planecut.display_list.fonts import Font
 from planecut.display_list.items import Text
+from planecut.display_list.shaping import Glyph
+from planecut.writers.fonts import font_of, line_of, plain_name, rule_operators, truetype_of, utf16_of
 from planecut.writers.notation import number
-
-if TYPE_CHECKING:
-    from planecut.display_list.fonts import Font
-    from planecut.display_list.shaping import Glyph
 
 Embed = Callable[..., Any]
 """Adds a stream of these chunks and entries to the file, and gives its object."""
@@ -31,7 +29,7 @@ _COLLECTIONS = {
 }
 
 
-class Typesetter:
+class PdfTypesetter:
     """Sets lines of text, and then gives the fonts that they need."""
 
     def __init__(self) -> None:
@@ -41,8 +39,6 @@ class Typesetter:
 
     def line(self, text: Text) -> str:
         """The operators that show the text, on a page whose y runs down."""
-        from planecut.writers.fonts import line_of, rule_operators
-
         (glyphs, rules, matrix), pen, shown = line_of(text), 0.0, []
         coded = [(*self._code_of(glyph, text.text), glyph) for glyph in glyphs]
         for (font, rise, scale), run in groupby(coded, lambda item: (item[0], item[3].y, item[3].scale)):
@@ -62,24 +58,22 @@ class Typesetter:
         }
         return pydyf.Dictionary(self._standard | embedded)
 
-    def _code_of(self, glyph: "Glyph", line: str) -> tuple[str, str, int]:
+    def _code_of(self, glyph: Glyph, line: str) -> tuple[str, str, int]:
         """The font and code that show a glyph, and how many thousandths they move the pen."""
-        from planecut.writers.fonts import font_of
-
         if glyph.font is None:
             # The whole line tells Japanese from Chinese, which share characters but not their shapes.
             kana = any("\u3040" <= letter <= "\u30ff" for letter in line)
             for collection in ("Japan1",) * kana + tuple(_COLLECTIONS):
                 if _fits(glyph.text, _COLLECTIONS[collection][0]):
                     self._standard[collection] = _cjk_font(collection)
-                    return collection, glyph.text.encode("utf-16-be").hex(), 1000
+                    return collection, utf16_of(glyph.text), 1000
         font = font_of(glyph)
         codes = self._codes.setdefault(font, {(0, ""): 0})
         code = codes.setdefault((glyph.number, glyph.text), len(codes))
         return f"Font{list(self._codes).index(font)}", f"{code:04x}", _width(font, glyph.number)
 
 
-def _width(font: "Font", glyph: int) -> int:
+def _width(font: Font, glyph: int) -> int:
     return int(round(1000 * font.harfbuzz.get_glyph_h_advance(glyph) / font.face.upem, 0))
 
 
@@ -100,16 +94,12 @@ def _cjk_font(collection: str) -> str:
     )
 
 
-def _embedded_font(
-    font: "Font", glyphs: list[tuple[int, str]], embed: Embed, add: Callable[[Any], Any]
-) -> Any:
-    from planecut.writers.fonts import truetype_of
-
+def _embedded_font(font: Font, glyphs: list[tuple[int, str]], embed: Embed, add: Callable[[Any], Any]) -> Any:
     numbers, texts = zip(*glyphs, strict=True)
     file = truetype_of(font, numbers)
     # A subset's name starts with six capitals that tell it from others.
     tag = "".join(chr(ord("A") + byte % 26) for byte in hashlib.sha256(file).digest()[:6])
-    name = f"/{tag}+{re.sub('[^A-Za-z0-9-]', '', font.postscript_name)}"
+    name = f"/{tag}+{plain_name(font)}"
     extents, scale = font.harfbuzz.get_font_extents("ltr"), 1000 / font.face.upem
     ascent, descent = round(extents.ascender * scale), round(extents.descender * scale)
     descriptor = {
@@ -145,9 +135,7 @@ def _embedded_font(
 
 
 def _unicode_map(texts: tuple[str, ...]) -> str:
-    # A glyph that is not its cluster's first adds no text: a word joiner stands for that.
-    spelled = [(text or "\u2060").encode("utf-16-be").hex() for text in texts]
-    pairs = [f"<{code:04x}> <{text}>\n" for code, text in enumerate(spelled)]
+    pairs = [f"<{code:04x}> <{utf16_of(text)}>\n" for code, text in enumerate(texts)]
     blocks = (pairs[start : start + _BLOCK] for start in range(1, len(pairs), _BLOCK))
     return (
         "/CIDInit /ProcSet findresource begin 12 dict begin begincmap\n"

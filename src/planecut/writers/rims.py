@@ -6,14 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planecut.base.arrays import (
-    Bools,
-    Floats,
-    Ints,
-    normalized,
-    owners_of,
-    run_starts,
-)
+from planecut.base.arrays import Bools, Floats, Ints, normalized, owners_of, run_starts
 from planecut.geometry.paths import Paths
 from planecut.geometry.perimeters import Perimeters
 from planecut.writers.bands import spelled_colors

@@ -17,18 +17,18 @@ from planecut.base.colors import as_color, colors_for, to_bytes
 from planecut.display_list.backend import Backend, check_items
 from planecut.display_list.images import ImagePaint
 from planecut.display_list.items import DisplayList, Fills, Markers, Polygons, Strokes, Text
-from planecut.display_list.lettering import is_right_to_left, width_of
+from planecut.display_list.lettering import baseline_of, is_right_to_left
 from planecut.display_list.page import PageSize
 from planecut.display_list.paints import BlendedPaint, GradientPaint, LevelPaint, LevelSets, lowest
-from planecut.display_list.seams import UNDERCOAT_WIDTH, MergedFills, merge_fills
-from planecut.writers.notation import HAIRLINE, Chunks, Notation, number, printable
-from planecut.writers.svg_fonts import SvgFonts
+from planecut.display_list.seams import UNDERCOAT_WIDTH, MergedFills
+from planecut.writers.notation import HAIRLINE, Chunks, Notation, encoded, number, printable, spelled
 from planecut.writers.svg_gradients import SvgGradients
 from planecut.writers.svg_groups import SvgGroup, SvgPiece, groups_of_parts
 from planecut.writers.svg_parts import SvgPart, parts_of, reach_of
 
 if TYPE_CHECKING:
     from planecut.writers.images import Encoded, ImageEncoder, ImagePatches
+    from planecut.writers.svg_fonts import SvgFonts
 
 _NAMESPACES = (
     'xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"'
@@ -41,13 +41,12 @@ _ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}
 
 
 def encode(drawing: DisplayList, page: PageSize, threads: int | None) -> list[bytes]:
-    return [
-        chunk.encode() if isinstance(chunk, str) else chunk
-        for chunk in _SvgWriter(drawing, page, threads).document()
-    ]
+    return encoded(_SvgWriter(drawing, page, threads).document())
 
 
 class _SvgWriter(Backend[Chunks]):
+    NOTHING = ()
+
     def __init__(self, drawing: DisplayList, page: PageSize, threads: int | None) -> None:
         self._drawing, self._page = drawing, page
         self._notation = Notation(drawing, relative=True, threads=threads)
@@ -59,7 +58,7 @@ class _SvgWriter(Backend[Chunks]):
         self._lines: dict[SvgPiece, list[str | bytes]] = {}  # Referred to, but not yet written.
         self._definitions: list[str | bytes] = []
         self._gradients: dict[int, SvgGradients] = {}
-        self._fonts = SvgFonts()
+        self._fonts: SvgFonts | None = None
         self._image_ids: dict[bytes, str] = {}
 
     @cached_property
@@ -78,7 +77,7 @@ class _SvgWriter(Backend[Chunks]):
         if self._drawing.background is not None:
             yield f'<rect width="{width}" height="{height}"{_paint("fill", self._drawing.background)}/>\n'
         yield from self._groups()
-        self._definitions += self._fonts.styles()
+        self._definitions += self._fonts.styles() if self._fonts else []
         # Outside every part, so that deleting one takes nothing from the others.
         yield from ("<defs>\n", *self._definitions, "</defs>\n") if self._definitions else ()
         yield "</svg>\n"
@@ -100,7 +99,7 @@ class _SvgWriter(Backend[Chunks]):
         if piece.part is not None:
             wide = (self._use(own, wider=1) for own in group if own.is_undercoated)
             if piece.part.clip and (under := "".join(wide)):  # For the seam between a line and its gap.
-                yield from self._within(piece.part.clip, under.encode())
+                yield from self._within(piece.part.clip, [under])
             yield from self._part(piece.part, tints)
         elif isinstance(piece.item, Fills):
             if piece.is_referenced and not tints:
@@ -136,16 +135,12 @@ class _SvgWriter(Backend[Chunks]):
             yield "" if alpha is None else "</g>\n"
 
     def _part(self, part: SvgPart, tints: str) -> Chunks:
-        if part.reach:
-            key = self._key(part.reach) + ".c"
-            yield from (f'<clipPath id="{key}"><path d="', part.reach, '"/></clipPath>')
-            yield f'<g clip-path="url(#{key})">'
         self._clip, self._tints = part.clip, [tints] if tints else []
         if tints and part.clip:
-            self._tints = list(self._within(reach_of(part.fills, self._notation), tints.encode()))
-        yield from self.draw(part.fills)
+            self._tints = list(self._within(reach_of(part.fills, self._notation), [tints]))
+        content = self.draw(part.fills)
+        yield from self._within(part.reach, content) if part.reach else content
         self._clip, self._tints = b"", []
-        yield "</g>" if part.reach else ""
 
     def _sparing(self, piece: SvgPiece, content: Chunks) -> Chunks:
         """With gaps for the lines and dots of earlier groups that lie in front of it."""
@@ -167,8 +162,8 @@ class _SvgWriter(Backend[Chunks]):
             lines, wider, mode = [own for own in piece.spared if own.is_dashed], 2, "darken"
             if lines:
                 lighter = f'<g style="mix-blend-mode:lighten">{"".join(map(self._use, piece.spared))}</g>'
-                outline = self._notation.rings(self._merged(piece.part.fills.silhouette()).outline)
-                again = self._within(outline, (fills + lighter).encode())
+                outline = self._notation.rings(self._notation.merged(piece.part.fills.silhouette()).outline)
+                again = self._within(outline, [fills, lighter])
         if lines:
             mask = self._mask(piece, "".join(self._use(own, "#fff", wider) for own in lines))
             yield from (f'<g mask="url(#{mask})" style="mix-blend-mode:{mode}">', *again, "</g>\n")
@@ -231,8 +226,6 @@ class _SvgWriter(Backend[Chunks]):
         return self._patches(fills, paint.levels)
 
     def blended_fills(self, fills: Fills, paint: BlendedPaint) -> Chunks:
-        if not len(fills.rings):
-            return
         was_cut, self._is_cut = self._is_cut, True
         content = [
             f"<g{_AS_ONE}>\n",
@@ -247,7 +240,7 @@ class _SvgWriter(Backend[Chunks]):
         elif isinstance(under := lowest(paint), ImagePaint):
             yield from self._cut_to_images(self._encoder.patches(fills, under), content)
         else:
-            yield from self._cut(self._merged(fills.silhouette()), content)
+            yield from self._cut(self._notation.merged(fills.silhouette()), content)
 
     def image_fills(self, fills: Fills, paint: ImagePaint) -> Chunks:
         images = self._encoder.patches(fills, paint)
@@ -276,9 +269,9 @@ class _SvgWriter(Backend[Chunks]):
             )
         pairs = list(zip(images.patches, shown, strict=True))
         for patch, use in pairs[::-1]:
-            yield from self._within(patch.undercoat, use) if patch.undercoat else ()
+            yield from self._within(patch.undercoat, [use]) if patch.undercoat else ()
         for patch, use in pairs:
-            yield from self._within(patch.path, use) if patch.undercoat else [use]
+            yield from self._within(patch.path, [use]) if patch.undercoat else [use]
 
     def _defined(self, file: "Encoded") -> Chunks:
         if file.data not in self._image_ids:
@@ -287,28 +280,27 @@ class _SvgWriter(Backend[Chunks]):
             yield f' xlink:href="data:image/{file.format.lower()};base64,'
             yield from (binascii.b2a_base64(file.data, newline=False), '"/>\n')
 
-    def _within(self, path: bytes, content: bytes) -> Chunks:
+    def _within(self, path: bytes, content: Iterable[str | bytes]) -> Chunks:
         key = self._key(path) + ".c"
         yield from (f'<clipPath id="{key}"><path d="', path, f'"/></clipPath><g clip-path="url(#{key})">')
-        yield from (content, "</g>\n")
+        yield from content
+        yield "</g>\n"
 
     def gradient_fills(self, fills: Fills, paint: GradientPaint, rest: Fills) -> Chunks:
         """The gradients' undercoat, then the rest with its own, and then the gradients."""
-        if not len(fills.rings):
-            return
-        merged, was_cut, self._is_cut = self._merged(fills), self._is_cut, True
+        merged, was_cut, self._is_cut = self._notation.merged(fills), self._is_cut, True
         patches, chosen = self._notation.patches(merged), np.flatnonzero(merged.charts >= 0)
         # A short one, since it is spelled several times for each gradient.
         key = self._unique(self._key(paint.gradients.stops.points.tobytes(), *patches)[:6])
         if id(paint.gradients) not in self._gradients:
             self._gradients[id(paint.gradients)] = SvgGradients(paint.gradients, key, self._notation)
             self._definitions += self._gradients[id(paint.gradients)].definitions
-        size, spelled = 4 * len(chosen) // _MOST_BATCHES + 1, self._gradients[id(paint.gradients)]
-        over, under, known = [], [], len(spelled.definitions)
+        size, gradients = 4 * len(chosen) // _MOST_BATCHES + 1, self._gradients[id(paint.gradients)]
+        over, under, known = [], [], len(gradients.definitions)
         for first in range(0, len(chosen), size):
             batch = chosen[first : first + size].tolist()
             under.append(f'<use xlink:href="#{key}.f{first}"/>')
-            painted = (spelled.painted(merged.charts[patch], patches[patch].decode()) for patch in batch)
+            painted = (gradients.painted(merged.charts[patch], patches[patch].decode()) for patch in batch)
             over += [f'<g id="{key}.f{first}">', *painted, "</g>\n"]
         width = number(UNDERCOAT_WIDTH * self._notation.pixel)
         content = [
@@ -317,20 +309,15 @@ class _SvgWriter(Backend[Chunks]):
             f'<g stroke-width="0">\n{"".join(over)}</g></g>\n',
         ]
         self._is_cut = was_cut
-        self._definitions += spelled.definitions[known:]
+        self._definitions += gradients.definitions[known:]
         yield from content if was_cut else self._cut(merged, content)
-
-    def _merged(self, fills: Fills) -> MergedFills:
-        return merge_fills(fills, self._notation.pixel, self._notation.threads)
 
     def _key(self, *content: bytes) -> str:
         """Ids follow the content, so that several pictures can stand in one web page."""
         return self._unique(f"p{zlib.crc32(b''.join(content)):x}")
 
     def _patches(self, fills: Fills, levels: LevelSets | None) -> Chunks:
-        if not len(fills.rings):
-            return
-        merged = self._merged(fills)
+        merged = self._notation.merged(fills)
         if not (merged.has_seams or self._is_cut or self._clip or self._tints):
             yield f'<path{_paint("fill", merged.colors[0] / 255)} d="'
             yield from (self._notation.rings(merged.outline), '"/>\n')
@@ -354,9 +341,7 @@ class _SvgWriter(Backend[Chunks]):
         self, outline: bytes, alpha: float | None, greys: Chunks, content: Iterable[str | bytes]
     ) -> Chunks:
         """Without one alpha for all, `greys` paint it."""
-        mask = (
-            [] if alpha is not None else [part.encode() if isinstance(part, str) else part for part in greys]
-        )
+        mask = encoded(greys) if alpha is None else []
         key = self._key(outline, *mask)
         yield from (f'<clipPath id="{key}.outline"><path d="', outline, '"/></clipPath>\n')
         opacity = "" if alpha in (1, None) else f' opacity="{number(alpha)}"'
@@ -373,7 +358,7 @@ class _SvgWriter(Backend[Chunks]):
 
     def _undercoated(self, merged: MergedFills, colors: Bytes, levels: LevelSets | None = None) -> Chunks:
         """The patches twice: backwards through references that give their strokes width, then as they are."""
-        patches, spelled = self._notation.patches(merged), _spelled(colors)
+        patches, inks = self._notation.patches(merged), _hex_colors(colors)
         stacks = [] if levels is None else self._stacks(levels, merged.charts[merged.charts >= 0])
         key = self._key(colors.tobytes(), *patches, *stacks) + ".f"
         size = -(-len(patches) // _MOST_BATCHES)
@@ -397,7 +382,7 @@ class _SvgWriter(Backend[Chunks]):
             for first in firsts:
                 yield f'<g id="{key}{first}">'
                 batch = slice(first, min(first + size, end))
-                for color, path in zip(spelled[batch], patches[batch], strict=True):
+                for color, path in zip(inks[batch], patches[batch], strict=True):
                     yield b'<path fill="%s" stroke="%s" d="%s"/>' % (color, color, path)
                 yield "</g>\n"
         yield "</g>\n"
@@ -406,7 +391,7 @@ class _SvgWriter(Backend[Chunks]):
         """The levels of each of these charts, cut to its first."""
         stacks = []
         for own in map(levels.of_chart, charts.tolist()):
-            colors, paths = _spelled(to_bytes(own.colors)), self._notation.levels(own)
+            colors, paths = _hex_colors(to_bytes(own.colors)), self._notation.levels(own)
             key = self._key(paths[0])
             start = (
                 f'<clipPath id="{key}.c"><path id="{key}.p" d="{paths[0].decode()}"/></clipPath>\n'
@@ -421,7 +406,7 @@ class _SvgWriter(Backend[Chunks]):
 
     def strokes(self, strokes: Strokes) -> Chunks:
         pen = strokes.pen
-        dashes = f' stroke-dasharray="{" ".join(map(number, pen.dashes))}"' if pen.dashes else ""
+        dashes = f' stroke-dasharray="{spelled(pen.dashes)}"' if pen.dashes else ""
         yield (
             f'<path fill="none"{_paint("stroke", as_color(pen.color))} stroke-width="{number(pen.width)}"'
             f'{dashes} stroke-linecap="round" stroke-linejoin="round" d="'
@@ -440,19 +425,19 @@ class _SvgWriter(Backend[Chunks]):
 
     def polygons(self, polygons: Polygons) -> Chunks:
         yield f'<g stroke-width="{number(HAIRLINE * self._notation.pixel)}" stroke-linejoin="round">\n'
-        rings, colors = self._notation.each_ring(polygons.rings), to_bytes(polygons.colors).tolist()
-        for ring, (red, green, blue, alpha) in zip(rings, colors, strict=True):
-            color = b"#%02x%02x%02x" % (red, green, blue)
+        rings, colors = self._notation.each_ring(polygons.rings), to_bytes(polygons.colors)
+        for ring, color, alpha in zip(rings, _hex_colors(colors[:, :3]), colors[:, 3].tolist(), strict=True):
             extra = b' stroke="%s"' % color if polygons.abut else b""
             extra = extra if alpha == 255 else b' fill-opacity="%.4f"' % (alpha / 255)
             yield b'<path fill="%s"%s d="%s"/>\n' % (color, extra, ring) if ring else b""
         yield "</g>\n"
 
     def text(self, text: Text) -> Chunks:
+        from planecut.writers.svg_fonts import SvgFonts
+
+        self._fonts = self._fonts or SvgFonts()
         if text.anchor and text.text.endswith(" "):  # Inkscape gives a last space no width.
-            turn, shift = np.radians(text.angle), text.anchor * width_of(text.text, text.font) * text.size
-            x, y = np.subtract(text.position, shift * np.array([np.cos(turn), -np.sin(turn)]))
-            text = text._replace(position=(x, y), anchor=0)
+            text = text._replace(position=tuple(baseline_of(text)[0]), anchor=0)
         yield self._text(text, self._fonts.attributes(text) + _paint("fill", as_color(text.color)))
 
     def formula(self, text: Text) -> Chunks:
@@ -468,14 +453,14 @@ class _SvgWriter(Backend[Chunks]):
             )
             yield "</g>\n"
 
-    def _text(self, text: Text, looks: str) -> str:
+    def _text(self, text: Text, attributes: str) -> str:
         x, y = map(number, text.position)
         backwards = is_right_to_left(text.text)
         anchor = ("start", "middle", "end")[round(2 * (1 - text.anchor if backwards else text.anchor))]
         direction = ' direction="rtl"' if backwards else ""
         turn = f' transform="rotate({number(-text.angle)} {x} {y})"' if text.angle else ""
         return (
-            f'<text x="{x}" y="{y}" {looks} font-size="{number(text.size)}"'
+            f'<text x="{x}" y="{y}" {attributes} font-size="{number(text.size)}"'
             f' text-anchor="{anchor}"{direction}{turn} xml:space="preserve">{_escaped(text.text)}</text>\n'
         )
 
@@ -486,7 +471,7 @@ def _frame(box: Floats) -> str:
     )
 
 
-def _spelled(colors: Bytes) -> list[bytes]:
+def _hex_colors(colors: Bytes) -> list[bytes]:
     return [b"#%02x%02x%02x" % (red, green, blue) for red, green, blue in colors.tolist()]
 
 

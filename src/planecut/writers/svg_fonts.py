@@ -4,13 +4,14 @@ import binascii
 import io
 import re
 import unicodedata
-from typing import TYPE_CHECKING
 
+import uharfbuzz  # type: ignore[import-untyped]
+from fontTools.ttLib import TTFont
+
+from planecut.display_list.fonts import Font, font_named
 from planecut.display_list.items import Text
+from planecut.display_list.shaping import shaped
 from planecut.writers.notation import printable
-
-if TYPE_CHECKING:
-    from planecut.display_list.fonts import Font
 
 # Some viewers take sans-serif to mean Arial, and draw no text at all where that is missing.
 _STAND_INS = "Helvetica, Arial, DejaVu Sans, sans-serif"
@@ -22,9 +23,6 @@ class SvgFonts:
         self._letters: dict[Font, set[str]] = {}
 
     def attributes(self, text: Text) -> str:
-        from planecut.display_list.fonts import font_named
-        from planecut.display_list.shaping import shaped
-
         wanted, letters = font_named(text.font), printable(text.text)
         used = {glyph.font: None for glyph in shaped(letters, text.font) if glyph.font}
         for font in used:
@@ -41,20 +39,17 @@ class SvgFonts:
         return [f"<style>@supports (fill:red){{{faces}}}</style>\n"] if faces else []
 
 
-def _family(font: "Font") -> str:
-    """As a CSS string, with nothing that means something in XML."""
-    return "'" + re.sub(r"[^\w .-]", lambda sign: f"\\{ord(sign[0]):06x}", font.family) + "'"
+def _family(font: Font) -> str:
+    """As a CSS string, with nothing that means something in XML. A space ends each escape."""
+    return "'" + re.sub(r"[^\w .-]", lambda sign: f"\\{ord(sign[0]):x} ", font.family) + "'"
 
 
-def _weight(font: "Font") -> int:
+def _weight(font: Font) -> int:
     return int(round(font.weight, -2))
 
 
-def _face(font: "Font", codes: list[int]) -> str:
+def _face(font: Font, codes: list[int]) -> str:
     """With its range, so that the subsets of several pictures in one web page add up."""
-    import uharfbuzz  # type: ignore[import-untyped]
-    from fontTools.ttLib import TTFont
-
     if int.from_bytes(font.face.reference_table("OS/2").data[8:10]) & 0xF == _RESTRICTED:
         return ""
     wish, file = uharfbuzz.SubsetInput(), io.BytesIO()

@@ -63,10 +63,8 @@ class SvgGradients:
         else:
             matrix = " ".join(map(repr, self._frames[gradient]))
             # Inkscape does not inherit the circle.
-            tag, shape = (
-                "radialGradient",
-                f'cx="0" cy="0" r="1" fx="{focus:g}" gradientTransform="matrix({matrix})"',
-            )
+            tag = "radialGradient"
+            shape = f'cx="0" cy="0" r="1" fx="{focus:g}" gradientTransform="matrix({matrix})"'
         return f'<{tag} id="{name}" xlink:href="#{self._key}" {shape}>{"".join(stops)}</{tag}>'
 
 

@@ -127,19 +127,19 @@ def groups_of_parts(drawing: DisplayList, notation: Notation) -> list[SvgGroup]:
 
 def _pieces(drawing: DisplayList, gathers_layers: bool) -> Iterator[SvgPiece]:
     items = [checked_fills(item) if isinstance(item, Fills) else item for item in drawing.items]
-    shares = [
+    by_part = [
         [(item.names[part], own) for part, own in groups_of(item.parts)] if isinstance(item, Fills) else []
         for item in items
     ]
-    counts = Counter([name for own in shares for name, _ in own] + [item.name for item in items])
+    counts = Counter([name for own in by_part for name, _ in own] + [item.name for item in items])
     for place, item in enumerate(items):
         is_clear = is_translucent(item)
         if not isinstance(item, Fills):
             yield SvgPiece(drawing, place, item, item.name, is_clear)
-        whole = {name: own for name, own in shares[place] if counts[name] == 1 or not gathers_layers}
+        whole = {name: own for name, own in by_part[place] if counts[name] == 1 or not gathers_layers}
         if is_clear and len(whole) > 1:
             yield SvgPiece(drawing, place, item, None, True, np.concatenate(list(whole.values())))
-        for name, own in shares[place]:
+        for name, own in by_part[place]:
             if not (is_clear and len(whole) > 1 and name in whole):
                 yield SvgPiece(drawing, place, item, name, is_clear, own)
 
@@ -152,9 +152,8 @@ def _gathered(pieces: list[SvgPiece], gathers_layers: bool) -> list[SvgGroup]:
     homes: dict[str | None, SvgGroup] = {}
     for _, run in groupby(pieces, lambda piece: piece.place):
         first, *_ = members = list(run)
-        if not first.is_ink and not (
-            isinstance(first.item, Fills) and (first.is_fixed or gathers_layers)
-        ):  # Nothing moves back past this.
+        is_passable = first.is_ink or (isinstance(first.item, Fills) and (first.is_fixed or gathers_layers))
+        if not is_passable:  # Nothing moves back past this.
             homes = {}
         elif first.is_fixed:  # It may start another view, as on a sheet.
             homes = {name: group for name, group in homes.items() if group[0].is_fixed}

@@ -12,13 +12,12 @@ import numpy as np
 from planecut._core import paths
 from planecut.base.arrays import Indices, Ints, groups_of, owners_of, take_runs
 from planecut.base.colors import colors_for, to_bytes
-from planecut.base.jobs import thread_count
 from planecut.display_list.curves import flattened
 from planecut.display_list.images import ImagePaint
 from planecut.display_list.items import Fills
 from planecut.display_list.paints import BlendedPaint, GradientPaint, LevelPaint, Paint, SolidPaint, lowest
-from planecut.display_list.seams import CRACK, UNDERCOAT_WIDTH, grown, merge_fills, merged_whole
-from planecut.geometry.paths import Paths
+from planecut.display_list.seams import CRACK, UNDERCOAT_WIDTH, grown, merged_whole
+from planecut.geometry.paths import Paths, closed
 from planecut.writers.notation import Notation
 
 _FEW_PARTS = 16  # These keep their order. Of more, the intricate come first, so that no clip repeats them.
@@ -77,7 +76,7 @@ def reach_of(fills: Fills, notation: Notation) -> bytes:
 
 def _neighbours(fills: Fills, notation: Notation, wanted: Ranks, lines: PartLines) -> Iterator[SvgPart]:
     plain = fills._replace(paint=SolidPaint(np.ones((len(fills.rings), 4))))
-    merged, members = merge_fills(plain, notation.pixel, notation.threads), dict(groups_of(fills.parts))
+    merged, members = notation.merged(plain), dict(groups_of(fills.parts))
     rings, owners = merged.rings.take(merged.order), owners_of(merged.starts)
     flat, texts = flattened(rings, notation.pixel / 20), notation.each_ring(rings)
     sizes = np.bincount(owners, np.diff(flat.offsets), len(merged.parts))
@@ -125,14 +124,10 @@ def _reaches(
     """(n, 2): a patch, and one that its undercoat or its `lines` may reach."""
     undercoat = UNDERCOAT_WIDTH / 2 * notation.pixel
     margin = max((2 * (undercoat + half) for own in lines for _, half in own), default=undercoat)
-    loops = Paths(
-        np.insert(rings.points, rings.offsets[1:], rings.points[rings.offsets[:-1]], axis=0),
-        rings.offsets + np.arange(len(rings) + 1),
-    )
-    probes = Paths.joined([loops, *(each for own in lines for each, _ in own)])
+    probes = Paths.joined([closed(rings), *(each for own in lines for each, _ in own)])
     counts = [sum(len(each) for each, _ in own) for own in lines]
     labels = np.concatenate([owners, np.repeat(np.arange(len(lines)), counts)]).astype(np.int32)
-    regions, threads = (rings.points, rings.offsets, labels[: len(owners)]), thread_count(notation.threads)
+    regions, threads = (rings.points, rings.offsets, labels[: len(owners)]), notation.threads
     return paths.near(probes.points, probes.offsets, labels, *regions, margin, threads)
 
 
