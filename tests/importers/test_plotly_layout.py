@@ -2,6 +2,7 @@
 
 import copy
 import datetime
+import itertools
 import json
 import logging
 import subprocess
@@ -10,12 +11,14 @@ import sys
 import numpy as np
 import plotly.graph_objects as go
 import pytest
+import shapely
 from click.testing import CliRunner
 from plotly.subplots import make_subplots
 
 import planecut as pc
 from planecut.cli.render import command
-from planecut.display_list.items import Text
+from planecut.display_list.items import Text, axes_of
+from planecut.display_list.lettering import CAP_HEIGHT, baseline_of
 from planecut.figure.axes import BoxWalls
 from planecut.figure.colorbars import ColorBar
 from planecut.importers import page_of
@@ -241,3 +244,36 @@ def test_the_command_says_what_is_wrong(text, options, message, tmp_path):
     result = CliRunner().invoke(command, [str(path), "-o", str(tmp_path / "a.svg"), *options])
     assert isinstance(result.exception, pc.InputError)
     assert message in str(result.exception)
+
+
+@pytest.mark.parametrize("height", [0.5, 1, 1.5])
+@pytest.mark.parametrize("eye", [(1.25, 1.25, 1.25), (1.8, -1.0, 0.9), (-1.2, 1.6, 1.5)])
+def test_the_labels_of_a_short_axis_keep_apart(height, eye):
+    x = np.linspace(-3, 3, 5)
+    surface = {"type": "surface", "x": x, "y": x, "z": height * np.outer(np.cos(x), np.sin(x))}
+    scene = {"camera": {"eye": dict(zip("xyz", eye, strict=True))}, "aspectmode": "data"}
+    boxes = []
+    for item in pc.render(figure_of(surface, scene=scene)).drawing.items:
+        if isinstance(item, Text) and item.name == "axes":
+            ends, up = baseline_of(item), axes_of(item)[1] * CAP_HEIGHT * item.size
+            boxes.append(shapely.Polygon([*ends, *(ends + up)[::-1]]))
+    assert len(boxes) > 10
+    assert not any(first.intersects(second) for first, second in itertools.combinations(boxes, 2))
+
+
+@pytest.mark.parametrize(
+    ("markup", "shown"),
+    [
+        ("sales&region; R&D, x&copy=1", "sales&region; R&D, x&copy=1"),
+        ("&#36;a&dollar; &amp;lt; &mu;", "$a$ &lt; \u03bc"),
+        ("m<sup>&minus;2</sup> x<sub>$\u00e9</sub>", "m\u207b\u00b2 x$\u00e9"),
+    ],
+)
+def test_entities_stay_text(markup, shown):
+    assert texts_of(figure_of(DOTS, title={"text": markup}), "title") == [shown]
+
+
+def test_a_part_has_its_traces_name_and_any_label_may_have_an_alias():
+    figure = figure_of(DOTS | {"name": "US$ 5"}, scene={"xaxis": {"labelalias": {"0.2": "fifth"}}})
+    assert "US$ 5" in {item.name for item in pc.render(figure).drawing.items}
+    assert "fifth" in walls_of(figure).axes[0].labels

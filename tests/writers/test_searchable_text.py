@@ -14,6 +14,7 @@ from oracles.journals import as_pdf, missing
 from oracles.pictures import on_white, rasterize
 
 import planecut as pc
+from planecut.display_list.fonts import font_named
 from planecut.display_list.items import Text
 
 SIZE, SIGMA_THETA = (600, 300), "\u03c3\u03b8"
@@ -58,3 +59,12 @@ def test_an_svg_embeds_the_letters_that_it_uses_and_its_math_is_found():
     assert set(map(chr, TTFont(io.BytesIO(base64.b64decode(data))).getBestCmap())) == set("Hoop (MPa)")
     assert len(data) < 4000
     assert "<style" not in pc.Drawing((9, 9), [Text("", (0, 0), 5, "a")]).to_svg()
+
+
+def test_a_fonts_name_stays_text_in_svg(tmp_path):
+    font, family = TTFont(font_named(None).path), "A& B'</style>\""
+    font["name"].setName(family, 16, 3, 1, 0x409)
+    font.save(tmp_path / "odd.ttf")
+    svg = pc.Drawing((50, 20), [Text("a", (0, 9), 9, "a", font=str(tmp_path / "odd.ttf"))]).to_svg()
+    first = ElementTree.fromstring(svg).find(".//{*}text").get("font-family").split("'")[1]
+    assert re.sub(r"\\([0-9a-f]{1,6}) ?", lambda code: chr(int(code[1], 16)), first) == family

@@ -13,8 +13,7 @@ from planecut.base.arrays import Floats
 from planecut.base.colors import colors_for
 from planecut.display_list.curves import Bezier, Curves
 from planecut.display_list.fonts import font_named
-from planecut.display_list.items import Fills, Text
-from planecut.display_list.lettering import axes_of, baseline_of
+from planecut.display_list.items import Fills, Text, axes_of
 from planecut.display_list.paints import SolidPaint
 from planecut.display_list.shaping import Glyph
 from planecut.errors import InputError
@@ -77,8 +76,8 @@ def formula_of(source: str, smallest: float = 0.0) -> Formula:
 
 def formula_fills(text: Text) -> Fills:
     formula = formula_of(text.text, text.smallest)
-    frame, start = text.size * axes_of(text), baseline_of(text)[0]
-    rings = Curves([Bezier(ring @ frame + start)] for ring in _rings(formula))
+    frame, start = text.size * axes_of(text), (text.anchor * formula.width, 0)
+    rings = Curves([Bezier((ring - start) @ frame + text.position)] for ring in _rings(formula))
     paint = SolidPaint(colors_for(text.color, len(rings), "rings"))
     return Fills(rings, paint, np.zeros(len(rings), np.int32), (text.name,))
 

@@ -1,5 +1,6 @@
 """The items of a vector picture, and the list that holds them in the order that they are painted."""
 
+import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -145,6 +146,12 @@ class Text(NamedTuple):
 
 
 Item = Fills | Strokes | Markers | Polygons | Text
+
+
+def axes_of(text: Text) -> Floats:
+    """(2, 2): the unit vectors on the page along its baseline, and up from that."""
+    cosine, sine = math.cos(math.radians(text.angle)), math.sin(math.radians(text.angle))
+    return np.array([(cosine, -sine), (-sine, -cosine)])
 
 
 def unknown_item(item: object) -> InputError:

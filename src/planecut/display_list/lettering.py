@@ -1,6 +1,5 @@
 """What layouts need to know of a line of text. Fonts and their libraries load only when there is some."""
 
-import math
 import os
 from collections.abc import Iterable
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from planecut.base.arguments import check_type
 from planecut.base.arrays import Floats
-from planecut.display_list.items import Item, Text
+from planecut.display_list.items import Item, Text, axes_of
 
 CAP_HEIGHT = 0.72
 """Of the font size, in Arial and Helvetica. Few fonts have taller capitals."""
@@ -28,12 +27,6 @@ def width_of(text: str, font: str | None = None) -> float:
     from planecut.display_list.shaping import shaped
 
     return sum(glyph.advance for glyph in shaped(text, font))
-
-
-def axes_of(text: Text) -> Floats:
-    """(2, 2): the unit vectors on the page along its baseline, and up from that."""
-    cosine, sine = math.cos(math.radians(text.angle)), math.sin(math.radians(text.angle))
-    return np.array([(cosine, -sine), (-sine, -cosine)])
 
 
 def baseline_of(text: Text) -> Floats:

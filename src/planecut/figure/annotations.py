@@ -38,7 +38,7 @@ def head_corners(tips: Floats, directions: Floats, lengths: Floats) -> Floats:
     return np.stack([tips, tips - back + across, tips - back - across], axis=1)
 
 
-class _Sketch(NamedTuple):
+class _Parts(NamedTuple):
     """One annotation, before anything hides it."""
 
     lines: Paths
@@ -63,16 +63,16 @@ class Annotations:
         self._frame = np.array([(0, 0), camera.size], np.float64)
 
     @cached_property
-    def _sketches(self) -> list[_Sketch]:
-        return [self._sketch(item) for item in self._scene.annotations]
+    def _parts(self) -> list[_Parts]:
+        return [self._parts_of(item) for item in self._scene.annotations]
 
     @property
     def box(self) -> Floats:
         """Round all that may be drawn."""
         blocks = self._texts(set())
-        for sketch in self._sketches:
-            if len(points := np.concatenate([sketch.lines.points, sketch.heads.reshape(-1, 3)])):
-                blocks.append(Block([], box_in_view(self._camera, points, sketch.pen.width / 2)))
+        for parts in self._parts:
+            if len(points := np.concatenate([parts.lines.points, parts.heads.reshape(-1, 3)])):
+                blocks.append(Block([], box_in_view(self._camera, points, parts.pen.width / 2)))
         return Block.of(blocks).box
 
     def drawn(self, model: Scene, cull: bool, threads: int | None) -> Block:
@@ -81,20 +81,20 @@ class Annotations:
         opacities = np.floor(model.face_colors[:, 3])
         occluders = Occluders.of(model, self._camera, opacities, cull, threads)
         lines = [*self._lines(occluders), *self._heads(model, occluders, cull, threads)]
-        shy = np.flatnonzero([isinstance(item, Label) and item.hide for item in items])
-        unseen = set(shy.tolist())
+        hideable = np.flatnonzero([isinstance(item, Label) and item.hide for item in items])
+        unseen = set(hideable.tolist())
         if unseen:
-            points = np.concatenate([items[number].vertices for number in shy])
+            points = np.concatenate([items[number].vertices for number in hideable])
             radii = np.array([item.radius for item in items if isinstance(item, Label) and item.hide])
             toward = -normalized(sight_lines(self._camera, points))
             dots = cut_dots(points + toward * radii[:, None] * _CLEARANCE, occluders)
-            unseen -= set(shy[dots.segments[dots.layers != HIDDEN]].tolist())
+            unseen -= set(hideable[dots.segments[dots.layers != HIDDEN]].tolist())
         return Block.of([*lines, *self._texts(unseen)])
 
     def _texts(self, unseen: set[int]) -> list[Block]:
         """All but these. A label with no offset gives way to those that have one, and to nearer ones."""
         items = self._scene.annotations
-        shown = {n: sketch for n, sketch in enumerate(self._sketches) if n not in unseen and sketch.texts}
+        shown = {n: parts for n, parts in enumerate(self._parts) if n not in unseen and parts.texts}
         free = [n for n in shown if isinstance(item := items[n], Label) and item.offset is None]
         if free:
             depths = self._camera.project([items[n].vertices[0] for n in free])[:, 2]
@@ -105,38 +105,38 @@ class Annotations:
         for number, shift in shifts.items():
             if shift.any():
                 shown[number] = shown[number]._replace(texts=[shown[number].texts[0].moved(shift)])
-        taken = np.reshape([text.box for sketch in shown.values() for text in sketch.texts], (-1, 2, 2))
+        taken = np.reshape([text.box for parts in shown.values() for text in parts.texts], (-1, 2, 2))
         blocks: list[Block] = []
-        for number, sketch in shown.items():
+        for number, parts in shown.items():
             if isinstance(item := items[number], Label):
-                blocks += self._dressed(item, sketch, number in shifts and shifts[number].any(), taken)
+                blocks += self._with_leader(item, parts, number in shifts and shifts[number].any(), taken)
             else:
-                blocks += sketch.texts
+                blocks += parts.texts
         return blocks
 
-    def _dressed(self, item: Label, sketch: _Sketch, has_moved: bool, taken: Floats) -> Iterator[Block]:
+    def _with_leader(self, item: Label, parts: _Parts, has_moved: bool, taken: Floats) -> Iterator[Block]:
         """With its background, and a leader if it asks for one or has had to leave its point."""
-        text, name = sketch.texts[0], _name(item)
+        text, name = parts.texts[0], _name(item)
         if item.leader or has_moved:
             point = self._camera.project(item.vertices[0])[:2]
             end = point.clip(*text.box)
             if np.hypot(*(end - point)) > (0 if item.leader else _NEAR * self._theme.font_size):
-                yield stroked(between_boxes(point, end, taken), sketch.pen, name)
+                yield stroked(between_boxes(point, end, taken), parts.pen, name)
         if item.background is not None:
             yield filled([corners_of(text.box)], item.background, name)
         yield text
 
     def _lines(self, occluders: Occluders) -> Iterator[Block]:
-        paths = Paths.joined([sketch.lines for sketch in self._sketches])
+        paths = Paths.joined([parts.lines for parts in self._parts])
         if not len(paths):
             return
         segments, polylines = segments_along(paths.points, paths.offsets)
         follows = np.diff(polylines, prepend=-1) == 0
         spans = cut_curves(segments, follows, occluders).spans
         runs, firsts = spans.chained(follows)
-        owners = _owners([len(sketch.lines) for sketch in self._sketches])[polylines[spans.segments[firsts]]]
+        owners = _owners([len(parts.lines) for parts in self._parts])[polylines[spans.segments[firsts]]]
         for key, own in groups_of(2 * owners + (spans.layers[firsts] != HIDDEN)):
-            item, pen = self._scene.annotations[key // 2], self._sketches[key // 2].pen
+            item, pen = self._scene.annotations[key // 2], self._parts[key // 2].pen
             if key % 2:
                 yield stroked(runs.take(own), pen, _name(item))
             elif isinstance(item, LineAnnotation) and item.hidden:
@@ -147,13 +147,13 @@ class Annotations:
         return dashed._replace(width=max(dashed.width, min(pen.width, self._theme.paper.thinnest)))
 
     def _heads(self, model: Scene, occluders: Occluders, cull: bool, threads: int | None) -> Iterator[Block]:
-        heads = np.concatenate([sketch.heads for sketch in self._sketches])
+        heads = np.concatenate([parts.heads for parts in self._parts])
         if not len(heads):
             return
-        owners, camera = _owners([len(sketch.heads) for sketch in self._sketches]), self._camera
+        owners, camera = _owners([len(parts.heads) for parts in self._parts]), self._camera
         # A head stands a little before its shaft, so that a face which the arrow lies on does not halve it.
         # One whose shaft is hidden stands as far behind it.
-        necks = np.concatenate([sketch.necks for sketch in self._sketches])
+        necks = np.concatenate([parts.necks for parts in self._parts])
         spans = cut_curves(necks, np.zeros(len(necks), bool), occluders).spans
         is_clear = np.isin(np.arange(len(heads)), spans.segments[spans.layers != HIDDEN])
         widths = np.linalg.norm(heads[:, 1] - heads[:, 2], axis=1)
@@ -167,14 +167,14 @@ class Annotations:
         is_in_frame = ((flat >= 0) & (flat <= camera.size)).all(axis=(1, 2))
         cut = np.flatnonzero(is_in_frame & (areas < 0.9 * Paths.uniform(flat).signed_areas()))
         for owner, own in groups_of(owners[cut]):
-            item, pen = self._scene.annotations[owner], self._hidden_pen(self._sketches[owner].pen)
+            item, pen = self._scene.annotations[owner], self._hidden_pen(self._parts[owner].pen)
             if isinstance(item, LineAnnotation) and item.hidden:
                 yield stroked(flat[cut[own]][:, [0, 1, 2, 0]], pen._replace(dashes=()), _name(item))
         for owner, own in groups_of(owners[numbers]):
-            color = self._sketches[owner].pen.color
+            color = self._parts[owner].pen.color
             yield filled(rings.paths.take(own), color, _name(self._scene.annotations[owner]))
 
-    def _sketch(self, item: Annotation) -> _Sketch:
+    def _parts_of(self, item: Annotation) -> _Parts:
         usual, paper = self._theme, self._theme.paper
         theme = usual._replace(
             font_size=usual.font_size if item.size is None else paper.of(item.size),
@@ -184,7 +184,7 @@ class Annotations:
         if isinstance(item, LineAnnotation) and item.width is not None:
             width = paper.of(item.width)
         no_lines = Paths.uniform(np.empty((0, 2, 3)))
-        bare = _Sketch(no_lines, np.empty((0, 3, 3)), np.empty((0, 2, 3)), [], Pen(theme.color, width))
+        bare = _Parts(no_lines, np.empty((0, 3, 3)), np.empty((0, 2, 3)), [], Pen(theme.color, width))
         if isinstance(item, Label):
             return bare._replace(texts=list(self._label(item, theme)))
         if isinstance(item, Angle):
@@ -203,7 +203,7 @@ class Annotations:
         )
         return self._with_shafts(bare, ends, head, item.both)._replace(texts=[t for tip in tips for t in tip])
 
-    def _with_shafts(self, sketch: _Sketch, ends: Floats, head: float, both: bool) -> _Sketch:
+    def _with_shafts(self, parts: _Parts, ends: Floats, head: float, both: bool) -> _Parts:
         """Shafts that stop inside their heads, which shrink only where an arrow is too short for them."""
         camera, shafts = self._camera, ends.copy()
         heads, necks = [], []
@@ -226,7 +226,7 @@ class Annotations:
             heads.append(origins + directions * depths)
             necks.append(np.stack([bases, (bases + 9 * tips) / 10], axis=1))
         shafts = shafts[(ends[:, 0] != ends[:, 1]).any(axis=1)]
-        return sketch._replace(
+        return parts._replace(
             lines=Paths.uniform(shafts), heads=np.concatenate(heads), necks=np.concatenate(necks)
         )
 
@@ -235,16 +235,16 @@ class Annotations:
         near, far = divisors_of(self._camera, starts) * shares, divisors_of(self._camera, ends) * (1 - shares)
         return np.asarray(starts + (ends - starts) * (near / (near + far))[:, None])
 
-    def _dimension(self, item: Dimension, sketch: _Sketch, theme: Theme) -> _Sketch:
+    def _dimension(self, item: Dimension, parts: _Parts, theme: Theme) -> _Parts:
         feet, ends, em = item.vertices[:2], item.vertices[2:], theme.font_size
         if (feet != ends).any():
             pixel = np.abs(divisors_of(self._camera, ends))[:, None] / self._camera.focal_length
             outward = normalized(ends - feet) * pixel * em
             extensions = Paths.uniform(np.stack([feet + 0.2 * outward, ends + 0.35 * outward], axis=1))
-            sketch = sketch._replace(lines=Paths.joined([sketch.lines, extensions]))
+            parts = parts._replace(lines=Paths.joined([parts.lines, extensions]))
         middle, projected = self._in_frame(ends.mean(axis=0)), self._camera.project(item.vertices)[:, :2]
         if middle is None:
-            return sketch
+            return parts
         x, y = projected[3] - projected[2] if self._camera.project(ends)[:, 2].min() > 0 else (1.0, 0.0)
         angle = round((np.degrees(np.arctan2(-y, x)) + 89) % 180 - 89, 2)  # Read from below or the right.
         up = -np.array([np.sin(np.radians(angle)), np.cos(np.radians(angle))])
@@ -252,7 +252,7 @@ class Annotations:
         words = text_of(item, self._scene.unit)
         rise = typeset(words, theme, "").size[1] / 2 + 0.1 * em
         text = typeset(words, theme, _name(item), angle=float(angle)).at(middle + side * rise)
-        return sketch._replace(texts=[self._on_page(text)])
+        return parts._replace(texts=[self._on_page(text)])
 
     def _label(self, item: Label, theme: Theme) -> Iterator[Block]:
         point, em, name = self._in_frame(item.vertices[0]), theme.font_size, _name(item)
@@ -280,11 +280,8 @@ class Annotations:
             )
 
     def _in_frame(self, point: Floats) -> Floats | None:
-        projected = self._camera.project(point)
-        is_inside = (
-            projected[2] > 0 and (projected[:2] >= 0).all() and (projected[:2] <= self._frame[1]).all()
-        )
-        return projected[:2] if is_inside else None
+        pixel, depth = np.split(self._camera.project(point), [2])
+        return pixel if depth[0] > 0 and ((pixel >= 0) & (pixel <= self._frame[1])).all() else None
 
     def _on_page(self, text: Block) -> Block:
         if self._page is None or not text.items:

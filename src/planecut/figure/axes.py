@@ -1,4 +1,4 @@
-"""Axes with ticks, the walls behind the model, and the triad.
+"""Axes with ticks, and the walls behind the model.
 
 The axes are edges of a box round the model that lie on its outline in the picture. The model is inside
 that outline and all text is outside it, so the two cannot meet. The walls are the box's three far sides,
@@ -18,16 +18,16 @@ from planecut.base.colors import Color
 from planecut.base.files import warn
 from planecut.display_list.items import Pen
 from planecut.errors import InputError
-from planecut.figure.annotations import head_corners
 from planecut.figure.blocks import Block, Theme, box_of, filled, stroked, typeset
+from planecut.figure.dodging import covered
 from planecut.figure.fixtures import Lettering, Surroundings
 from planecut.figure.ticks import round_ticks, tick_labels
-from planecut.geometry.clipping import clip_polygons, clip_segments, points_along
+from planecut.geometry.clipping import clip_polygons, clip_segments, clip_to_box, points_along
 from planecut.geometry.paths import Paths
 from planecut.geometry.projection import clipped_to_pixels, frustum_heights, homogeneous
 from planecut.scene.camera import Camera
 
-_AXES, _WALLS, _TRIAD = "axes", "walls", "triad"
+_AXES, _WALLS = "axes", "walls"
 _MOST_TICKS = 7
 _TICK = 0.35  # Of the font size.
 _LONG_TITLE = 4  # Font sizes.
@@ -146,10 +146,8 @@ def axes(
         # Numbers in the user's own size are thinned, since turned ones may shrink.
         level = axis._replace(turns_text=False) if is_sized and _has_plain_numbers(axis) else axis
         places, labels, factor = _labels(level, bounds[:, number], edge, camera, own, gap + 0.1 * em)
-        line, marks = (
-            _cut(edge.ends[None], frame),
-            _cut(np.stack([places, places + normal * length], 1), frame),
-        )
+        line = _cut(edge.ends[None], frame)
+        marks = _cut(np.stack([places, places + normal * length], 1), frame)
         if axis.line is axis.marks:
             lines.append(_drawn(line + marks, axis.line, theme, _AXES))
         else:
@@ -158,13 +156,14 @@ def axes(
         if axis.ticks is None:
             labels = [label for label in labels if not any(label.meets(other, 0.4 * em) for other in texts)]
         else:
-            labels = [_off_corner(label, labels, edge, texts, em) for label in labels]
+            labels = _clear_of_others(labels, edge, texts, em)
         texts += [_inside(label, frame, em / 2) for label in labels]
         title = _title(axis, f"{axis.title} {factor}".strip(), edge, depth, themed(axis.title_lettering))
         is_turned = axis.turns_text and any(getattr(item, "angle", 0) for item in title.items)
-        texts.append(
-            _inside(title if is_turned else _aside(title, normal * em / 4, texts, 0, 1000), frame, depth + em)
-        )
+        if not is_turned:
+            outward = (title.moved(normal * em / 4 * step) for step in range(1000))
+            title = next((place for place in outward if not any(map(place.meets, texts))), title)
+        texts.append(_inside(title, frame, depth + em))
     return Block.of([*lines, *texts])
 
 
@@ -195,7 +194,7 @@ def _edge_for(
 
 
 def _cut(segments: Floats, frame: Floats) -> list[Floats]:
-    inside = clip_segments(np.concatenate([segments - frame[0], frame[1] - segments], axis=2))
+    inside = clip_to_box(segments, frame[0], frame[1])
     return list(points_along(segments, inside)[inside[:, 0] <= inside[:, 1]])
 
 
@@ -276,7 +275,9 @@ def _labels(
         places = edge.places(ticks, camera)
         words, factor = tick_labels(ticks) if axis.labels is None else (axis.labels, "")
         pairs = zip(words, places, strict=True)
-        labels = [typeset(word, theme, _AXES).clear_of(at, edge.normal, gap) for word, at in pairs if word]
+        # Moved by their widths along a normal that slopes, the wider ones would leave their ticks' rows.
+        beside = Block.beyond if axis.turns_text and abs(edge.normal[0]) > 0.85 else Block.clear_of
+        labels = [beside(typeset(word, theme, _AXES), at, edge.normal, gap) for word, at in pairs if word]
         if not _are_crowded(labels, em * (np.full(2, 0.15) if axis.ticks is None else _LEAST_GAPS)):
             return places, labels, factor
     if axis.ticks is None or not labels:
@@ -314,20 +315,19 @@ def _are_crowded(labels: list[Block], gaps: Floats) -> bool:
     return any(a.meets(b) for a, b in combinations(boxes, 2))
 
 
-def _off_corner(label: Block, row: list[Block], edge: _AxisEdge, others: list[Block], em: float) -> Block:
-    """Clear of the other axes' text: along its own axis if its row has room, and else outward."""
-    inward = normalized(edge.ends.mean(axis=0) - label.box.mean(axis=0))
-    way = inward - (inward @ edge.normal) * edge.normal + edge.normal / 2
-    moved = _aside(label, way * em / 8, others, 0.15 * em, 8)
-    if any(moved.meets(other) for other in row if other is not label):
-        return _aside(label, edge.normal * em / 8, others, 0.15 * em, 16)
-    return moved
-
-
-def _aside(block: Block, step: Floats, others: list[Block], gap: float, most: int) -> Block:
-    """Clear of the others, if at most so many steps take it there."""
-    places = (block.moved(step * number) for number in range(most + 1))
-    return next((place for place in places if not any(place.meets(other, gap) for other in others)), block)
+def _clear_of_others(labels: list[Block], edge: _AxisEdge, others: list[Block], em: float) -> list[Block]:
+    """Each steps clear of other axes' text: along its axis, or outward if it would run into a neighbour."""
+    labels, normal = labels.copy(), edge.normal
+    taken = np.reshape([other.box for other in others if other.items], (-1, 2, 2)) + box_of((0, 0), 0.15 * em)
+    for number, label in enumerate(labels):
+        inward = normalized(edge.ends.mean(axis=0) - label.box.mean(axis=0))
+        ways = (inward - (inward @ normal - 0.5) * normal, 8), (normal, 24)
+        steps = np.concatenate([np.outer(np.arange(most + 1), way * em / 8) for way, most in ways])
+        boxes = label.box + steps[:, None]
+        crowding = covered(boxes, np.delete([own.box for own in labels], number, axis=0))
+        is_free = (covered(boxes, taken) == 0) & (crowding <= crowding[0])
+        labels[number] = label.moved(steps[is_free.argmax()])
+    return labels
 
 
 def _upright_angle(direction: Floats) -> float:
@@ -344,23 +344,3 @@ def _title(axis: Axis, text: str, edge: _AxisEdge, depth: float, theme: Theme) -
     if abs(edge.normal[0]) > 0.95 and title.size[0] > 1.5 * theme.font_size:
         title = typeset(text, theme, _AXES, angle=90)
     return title.clear_of(middle, edge.normal, depth)
-
-
-def triad(camera: Camera, titles: Sequence[str], theme: Theme) -> Block:
-    """An axis that points at the eye, or away from it, is left out."""
-    em, origin = theme.font_size, np.zeros(2)
-    pairs = zip(camera.axes[:2].T * 2.6 * em, titles, strict=True)
-    tips = [(tip, title) for tip, title in pairs if np.hypot(*tip) >= 0.6 * em]
-    blocks: list[Block] = []
-    taken = [Block([], box_of(point, 0.2 * em)) for tip, _ in tips for point in np.linspace(origin, tip, 9)]
-    for tip, title in tips:
-        unit, text = normalized(tip), typeset(title, theme, _TRIAD)
-        head = head_corners(tip[None], unit[None], np.array([0.6 * em]))
-        shaft = stroked([[origin, tip - unit * 0.5 * em]], Pen(theme.color, 1.4 * theme.line_width), _TRIAD)
-        # Straight ahead if that is free, or else to a side, or farther out.
-        across = unit[::-1] * (1, -1)
-        ways = unit, unit + across, unit - across, across, -across
-        places = (text.beyond(tip, way, step * em / 4) for step in count(1) for way in ways)
-        taken.append(next(place for place in places if not any(map(place.meets, taken))))
-        blocks += [shaft, filled(head, theme.color, _TRIAD), taken[-1]]
-    return Block.of(blocks)

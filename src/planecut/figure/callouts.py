@@ -9,7 +9,7 @@ from planecut.display_list.items import Pen
 from planecut.figure.annotations import head_corners
 from planecut.figure.blocks import Block, filled, stroked
 from planecut.figure.fixtures import Caption, Point, Surroundings
-from planecut.geometry.clipping import clip_segments
+from planecut.geometry.clipping import clip_to_box
 
 
 class Callout(NamedTuple):
@@ -42,9 +42,7 @@ class Callout(NamedTuple):
         tail = np.array(self.caption.place, np.float64)
         if np.isfinite(box).all():
             ends = np.array([[box.mean(axis=0), (0, 0)]])
-            tail = ends[0, 0] * (
-                1 - clip_segments(np.concatenate([ends - box[0], box[1] - ends], axis=2))[0, 1]
-            )
+            tail = ends[0, 0] * (1 - clip_to_box(ends, box[0], box[1])[0, 1])
         length = float(np.hypot(*tail))
         if self.arrow is None or length <= self.standoff:
             return []

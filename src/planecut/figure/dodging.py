@@ -3,7 +3,7 @@
 import numpy as np
 
 from planecut.base.arrays import Floats
-from planecut.geometry.clipping import clip_segments
+from planecut.geometry.clipping import clip_to_box
 
 _RADII = np.array([0.2, 0.4, 0.6, 0.8, 1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6])  # In font sizes.
 _TURNS = np.exp(2j * np.pi * (np.arange(16) + 12) / 16)  # From straight up.
@@ -21,12 +21,12 @@ def dodges(boxes: Floats, fixed: Floats, *, em: float, page: Floats | None) -> F
     for number, box in enumerate(boxes):
         others = taken[: len(fixed) + number]
         near = others[((others[:, 0] < box[1] + reach) & (others[:, 1] > box[0] - reach)).all(axis=1)]
-        if len(near) > _MOST_NEIGHBOURS or not _covered(box[None], near)[0]:
+        if len(near) > _MOST_NEIGHBOURS or not covered(box[None], near)[0]:
             continue
         steps = _STEPS * em
         if page is not None:
             steps = steps.clip(np.minimum(page[0] - box[0], 0), np.maximum(page[1] - box[1], 0))
-        shifts[number] = steps[_covered(box + steps[:, None], near).argmin()]
+        shifts[number] = steps[covered(box + steps[:, None], near).argmin()]
         taken[len(others)] += shifts[number]
     return shifts
 
@@ -35,16 +35,14 @@ def between_boxes(start: Floats, end: Floats, boxes: Floats) -> Floats:
     """(n, 2, 2): the stretches of a leader that cross none of them."""
     low, high = np.minimum(start, end), np.maximum(start, end)
     near = boxes[((boxes[:, 0] < high) & (boxes[:, 1] > low)).all(axis=1)]
-    inside = np.hstack([near[:, 1], -near[:, 0]])[:, None] - [
-        np.hstack([point, -point]) for point in (start, end)
-    ]
-    spans = clip_segments(inside)
+    spans = clip_to_box(np.array([[start, end]]), near[:, :1], near[:, 1:])
     spans = spans[spans[:, 0] < spans[:, 1]]
     spans = spans[np.argsort(spans[:, 0])]
     free = np.column_stack([np.append(0, np.maximum.accumulate(spans[:, 1])), np.append(spans[:, 0], 1)])
     return np.asarray(start + free[free[:, 1] - free[:, 0] > 1e-9, :, None] * (end - start))
 
 
-def _covered(boxes: Floats, others: Floats) -> Floats:
+def covered(boxes: Floats, others: Floats) -> Floats:
+    """The area that each box shares with the others."""
     sides = np.minimum(boxes[:, None, 1], others[:, 1]) - np.maximum(boxes[:, None, 0], others[:, 0])
     return np.asarray(sides.clip(0).prod(axis=2).sum(axis=1))

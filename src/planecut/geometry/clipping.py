@@ -68,6 +68,11 @@ def clip_segments(heights: Floats) -> Floats:
     return np.column_stack([low, np.where(end < 0, crossings, 1).min(axis=1)])
 
 
+def clip_to_box(segments: Floats, low: Floats, high: Floats) -> Floats:
+    """The same for (n, 2, d) segments and a box with these corners, or one box for each."""
+    return clip_segments(np.concatenate([segments - low, high - segments], axis=2))
+
+
 def points_along(segments: Floats, weights: Floats) -> Floats:
     """(n, k, d) values at (n, k) parameters, from 0 to 1, along (n, 2, d) segments."""
     points: Floats = segments[:, :1] * (1 - weights[..., None]) + segments[:, 1:] * weights[..., None]

@@ -6,7 +6,7 @@ import numpy as np
 
 from planecut import limits
 from planecut.base.arrays import Floats, Ints, offsets_of, segments_along, steps_of
-from planecut.geometry.clipping import clip_segments, points_along
+from planecut.geometry.clipping import clip_to_box, points_along
 from planecut.geometry.paths import Paths
 
 
@@ -55,7 +55,7 @@ def dashed_within(paths: Paths, dashes: Sequence[float], low: Floats, high: Floa
     segments, owners = segments_along(paths.points, paths.offsets)
     lengths = np.hypot(*(segments[:, 1] - segments[:, 0]).T)
     before = lengths_before(lengths, owners)
-    inside = clip_segments(np.concatenate([segments - low, high - segments], axis=2))
+    inside = clip_to_box(segments, low, high)
     seen = inside[:, 0] <= inside[:, 1]
     if not seen.any():
         return Paths.of([])

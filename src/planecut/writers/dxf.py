@@ -14,8 +14,18 @@ from planecut.base.colors import INK_COLOR, Color, as_color, to_bytes
 from planecut.base.units import POINTS_PER
 from planecut.display_list.backend import Backend
 from planecut.display_list.curves import Arc, Bezier, Curves, Polyline, Segment, Shapes, flattened
-from planecut.display_list.items import DisplayList, Fills, Markers, Measure, Pen, Polygons, Strokes, Text
-from planecut.display_list.lettering import CAP_HEIGHT, axes_of, baseline_of
+from planecut.display_list.items import (
+    DisplayList,
+    Fills,
+    Markers,
+    Measure,
+    Pen,
+    Polygons,
+    Strokes,
+    Text,
+    axes_of,
+)
+from planecut.display_list.lettering import CAP_HEIGHT, baseline_of
 from planecut.display_list.page import PageSize
 from planecut.display_list.paints import Paint, SolidPaint
 from planecut.display_list.seams import merge_fills

@@ -10,8 +10,8 @@ import numpy as np
 from planecut.base.arrays import Floats
 from planecut.display_list.curves import Bezier, Curves, flattened
 from planecut.display_list.fonts import Font
-from planecut.display_list.items import Text
-from planecut.display_list.lettering import axes_of, baseline_of
+from planecut.display_list.items import Text, axes_of
+from planecut.display_list.lettering import baseline_of
 from planecut.display_list.shaping import Glyph, shaped
 from planecut.errors import WriteError
 from planecut.geometry.paths import Paths

@@ -22,7 +22,7 @@ from planecut.importers.plotly.omissions import check_unused, left_out, reportin
 from planecut.importers.plotly.scenes import axes_of, viewport_of
 from planecut.importers.plotly.spec import Spec
 from planecut.importers.plotly.text import lettering_of, text_of
-from planecut.importers.plotly.traces.trace import Setting, Trace
+from planecut.importers.plotly.traces.trace import Trace, TraceContext
 from planecut.scene.camera import as_size
 
 TRACES = ("surface", "mesh3d", "scatter3d", "cone", "isosurface", "streamtube")
@@ -100,11 +100,11 @@ def _page(specs: dict[int, Spec], layout: Spec, size: tuple[int, int]) -> Page:
     for number, spec in specs.items():
         kind, title = spec.text("type"), text_of(spec.text("name", f"trace {number}"))
         scales = color_axes if number in drawn else ColorAxes(layout)
-        setting = Setting(axes[_scene_of(spec)], scales, colorway[number % len(colorway)], lettering, title)
-        traces[number] = getattr(import_module(f"{__name__}.traces.{kind}"), f"{kind.capitalize()}Trace")(
-            spec, setting
+        context = TraceContext(
+            axes[_scene_of(spec)], scales, colorway[number % len(colorway)], lettering, title
         )
-
+        module = import_module(f"{__name__}.traces.{kind}")
+        traces[number] = getattr(module, f"{kind.capitalize()}Trace")(spec, context)
     bars = [ColorKey(axis, size, lettering) for axis in color_axes.found.values() if axis.is_shown]
     keys: list[ColorKey | TraceKey] = [*bars, *_legends(list(traces.values()), layout, size, lettering)]
     area = area_of(layout["margin"], size, [])

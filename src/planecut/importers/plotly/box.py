@@ -115,11 +115,8 @@ class SceneBox:
 
 
 def _camera_of(spec: Spec, size: tuple[int, int]) -> Camera:
-    eye, centre, up = (
-        spec.vector("eye", [1.25] * 3),
-        spec.vector("center", [0] * 3),
-        spec.vector("up", [0, 0, 1]),
-    )
+    eye, centre = spec.vector("eye", [1.25] * 3), spec.vector("center", [0] * 3)
+    up = spec.vector("up", [0, 0, 1])
     if (eye == centre).all():
         raise InputError(f"{spec.path}.eye is at the camera's center, so there is no direction to look in")
     is_flat = spec.choice("projection.type", "perspective", "orthographic") == "orthographic"

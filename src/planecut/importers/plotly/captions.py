@@ -11,7 +11,7 @@ from planecut.figure.fixtures import Caption, Fixture, Lettering
 from planecut.importers.plotly.margins import Anchoring, plate_of
 from planecut.importers.plotly.omissions import left_out
 from planecut.importers.plotly.spec import Spec
-from planecut.importers.plotly.text import extent_of, lettering_of, text_of
+from planecut.importers.plotly.text import lettering_of, text_of, text_size
 
 _ALIGNMENTS = {"center": 0.5, "left": 0.0, "right": 1.0}
 
@@ -30,14 +30,12 @@ def _title(spec: Spec, area: Floats, page: tuple[int, int], usual: Lettering) ->
     """By default it stands in the middle of the top margin."""
     text, lettering = text_of(spec.text("text")), lettering_of(spec["font"], usual, 1.4)
     is_placed = spec.get("y", "auto") != "auto"
-    placed = (
-        spec if is_placed else Spec([{key: spec.get(key) for key in ("x", "xref", "xanchor")}], spec.path)
-    )
+    placed = spec if is_placed else spec.only("x", "xref", "xanchor")
     placement = Anchoring.of(placed, 0.5, 0.5, "auto", "auto", "container")
     (x, y), (across, down), pad = placement.point(area, page), placement.anchor.tolist(), spec["pad"]
     x += pad.number("l", 0) * (across == 0) - pad.number("r", 0) * (across == 1)
     y += pad.number("t", 0) * (down == 0) - pad.number("b", 0) * (down == 1)
-    height, line = extent_of(text, lettering)[1], extent_of(" ", lettering)[1]
+    height, line = text_size(text, lettering)[1], text_size(" ", lettering)[1]
     top = max(y - down * line if is_placed else area[0, 1] / 2 - 0.72 * line, 0)
     yield Caption(text, (x, top), (across, 0), lettering, name="title")
     small = lettering_of(spec["subtitle.font"], lettering, 0.7)
@@ -48,13 +46,7 @@ def annotation(spec: Spec, point: Floats, usual: Lettering, anchor: Floats | Non
     """At a point of the page or of a scene. `anchor` is the automatic one of text without an arrow."""
     has_arrow, fade = spec.flag("showarrow", True), (1, 1, 1, spec.number("opacity", 1, 0, 1))
     if has_arrow or anchor is None:
-        anchor = Anchoring.of(
-            Spec([{key: spec.get(key) for key in ("xanchor", "yanchor")}], spec.path),
-            0.5,
-            0.5,
-            "auto",
-            "auto",
-        ).anchor
+        anchor = Anchoring.of(spec.only("xanchor", "yanchor"), 0.5, 0.5, "auto", "auto").anchor
     lettering = lettering_of(spec["font"], usual)
     plate = plate_of(spec, spec.number("borderpad", 1, 0) + 1, 1, border="transparent")
     caption = Caption(

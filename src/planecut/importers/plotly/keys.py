@@ -17,7 +17,7 @@ from planecut.importers.plotly.colors import ColorAxis
 from planecut.importers.plotly.margins import Anchoring, MarginClaim, plate_of
 from planecut.importers.plotly.omissions import check_unused
 from planecut.importers.plotly.spec import Spec
-from planecut.importers.plotly.text import extent_of, lettering_of, text_of
+from planecut.importers.plotly.text import lettering_of, text_of, text_size
 from planecut.importers.plotly.ticks import tick_count, ticks_of
 from planecut.importers.plotly.traces.trace import SWATCH, Trace
 
@@ -67,7 +67,7 @@ class ColorKey:
         whole = np.ptp(area[:, along])
         is_share = spec.choice("lenmode", "fraction", "pixels") == "fraction"
         size[along] = whole * spec.number("len", 1, 0) if is_share else spec.number("len", whole, 0)
-        title = np.array(extent_of(self._title, self._title_lettering))
+        title = np.array(text_size(self._title, self._title_lettering))
         is_at_end = (self._side != "right") == bool(along)
         taken = title[along] + 5 * bool(self._title) if is_at_end else 0
         bar[along], bar[across] = max(size[along] - 2 * self._pads[along] - taken, 1), self._thickness(area)
@@ -76,17 +76,10 @@ class ColorKey:
         low, high = self._axis.span
         count = tick_count(bar[along], bool(along))
         places, labels = ticks_of(DataAxis(spec, [], False), (low, high), count)
-        widest = max((round(extent_of(label, self._lettering)[across]) for label in labels), default=0)
-        size[across] = (
-            bar[across]
-            + self._outline
-            + self._marks
-            + widest
-            + (0 if is_at_end else title[1] * (1.5 if along else 1))
-        )
-        size[across] = (
-            max(size[across], title[across] * is_at_end - self._pads[across]) + 2 * self._pads[across]
-        )
+        widest = max((round(text_size(label, self._lettering)[across]) for label in labels), default=0)
+        beside = 0 if is_at_end else title[1] * (1.5 if along else 1)
+        width = bar[across] + self._outline + self._marks + widest + beside
+        size[across] = max(width, title[across] * is_at_end - self._pads[across]) + 2 * self._pads[across]
         ink = spec.color("outlinecolor", "#444")
         fixture = ColorBar(
             self._axis.scale(),
@@ -133,27 +126,23 @@ class TraceKey:
                 entries.append(LegendEntry(text_of(title), Block([], SWATCH)))
             for trace in members[::way]:
                 color = "darkgrey" if trace.spec.get("visible") == "legendonly" else None
-                entries.append(LegendEntry(trace.setting.name, trace.swatch(is_constant), color))
+                entries.append(LegendEntry(trace.context.label, trace.swatch(is_constant), color))
         return entries
 
     def _room(self, area: Floats) -> float:
         """For a column, or a row."""
+        width, height = text_size(self._title, self._title_lettering)
         if self._is_upright:
-            return float(
-                self._page[1]
-                - area[0, 1]
-                - 4 * _LEGEND_PADDING
-                - extent_of(self._title, self._title_lettering)[1]
-            )
-        return float(np.ptp(area[:, 0]) - extent_of(self._title, self._title_lettering)[0])
+            return float(self._page[1] - area[0, 1] - 4 * _LEGEND_PADDING - height)
+        return float(np.ptp(area[:, 0]) - width)
 
     def claim(self, area: Floats) -> MarginClaim:
         """Where Plotly would scroll, there are more columns."""
-        cells = np.array([extent_of(entry.text, self._lettering) for entry in self._entries])
+        cells = np.array([text_size(entry.text, self._lettering) for entry in self._entries])
         cells = np.maximum(cells, (0, np.ptp(SWATCH[:, 1]))) + np.array(
             [np.ptp(SWATCH[:, 0]) + 3 * _LEGEND_PADDING + 0.5, _ROW_GAP]
         )
-        title, room = np.array(extent_of(self._title, self._title_lettering)), max(self._room(area), 1)
+        title, room = np.array(text_size(self._title, self._title_lettering)), max(self._room(area), 1)
         if self._is_upright:
             columns = math.ceil(cells[:, 1].sum() / room)
             size = max(columns * cells[:, 0].max(), title[0] + 4), min(cells[:, 1].sum(), room) + title[1]

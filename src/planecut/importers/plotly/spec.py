@@ -3,6 +3,7 @@
 import base64
 import math
 import re
+from collections import ChainMap
 from collections.abc import Mapping, Sequence
 from typing import Any, NoReturn
 
@@ -48,6 +49,13 @@ class Spec:
     def own(self) -> "Spec":
         """Without the template."""
         return Spec(self._layers[:1], self.path)
+
+    def as_dict(self) -> Mapping[str, Any]:
+        """For keys that are the user's own text, and no paths."""
+        return ChainMap(*map(dict, self._layers))
+
+    def only(self, *keys: str) -> "Spec":
+        return Spec([{key: self.get(key) for key in keys}], self.path)
 
     def get(self, key: str, default: Any = None) -> Any:
         parent, _, name = key.rpartition(".")

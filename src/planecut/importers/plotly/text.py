@@ -2,6 +2,7 @@
 
 import html
 import re
+from html.entities import html5
 
 from planecut.display_list.lettering import as_font, width_of
 from planecut.errors import InputError
@@ -15,6 +16,7 @@ LINE_HEIGHT = 1.3  # Of the font size.
 
 _SHIFTED = re.compile(r"<(sup|sub)>(.*?)</\1>", re.IGNORECASE)
 _TAG = re.compile(r"</?(b|i|em|strong|u|s|a|span|sup|sub)(\s[^<>]*)?>", re.IGNORECASE)
+_ENTITY = re.compile(r"&(#?\w{1,32};)")
 _DIGITS = {
     "sup": str.maketrans(f"0123456789-{MINUS}", SUPERSCRIPTS + SUPERSCRIPTS[-1]),
     "sub": str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"),
@@ -29,18 +31,26 @@ def text_of(markup: str) -> str:
     """As `typeset` takes it."""
     if re.fullmatch(r"\$.+\$", markup.strip(), re.DOTALL):
         return as_text(markup.strip())
-    text = re.sub(r"<br\s*/?>", "\n", markup.replace("\n", " ").replace("$", "\\$"), flags=re.IGNORECASE)
+    text = re.sub(r"<br\s*/?>", "\n", markup.replace("\n", " ").replace("$", "&#36;"), flags=re.IGNORECASE)
     if re.search(r"<(b|i|em|strong|u|s|span)[\s>]", text, re.IGNORECASE):
         left_out("bold, italic and other styles within text")
-    return html.unescape(_TAG.sub("", _SHIFTED.sub(_shifted, text)))
+    return _ENTITY.sub(_character, _TAG.sub("", _SHIFTED.sub(_shifted, text)))
+
+
+def _character(entity: re.Match[str]) -> str:
+    """A dollar sign starts no math. A name needs its semicolon, and must be whole: "a&region" stays."""
+    text = html.unescape(entity[0]) if entity[1][0] == "#" else html5.get(entity[1], entity[0])
+    return text.replace("$", "\\$")
 
 
 def _shifted(match: re.Match[str]) -> str:
-    kind, inner = match[1].lower(), _TAG.sub("", match[2])
+    kind, inner = match[1].lower(), _ENTITY.sub(_character, _TAG.sub("", match[2]))
     if all(ord(letter) in _DIGITS[kind] for letter in inner):
         return inner.translate(_DIGITS[kind])
-    if not re.fullmatch(r"[\w+\-.,/()=*]{1,12}", inner) or "_" in inner:
-        return inner  # A phrase, as in a subtitle.
+    if not re.fullmatch(rf"[\w{MINUS}+\-.,/()=*]{{1,12}}", inner) or re.search(
+        "[_\u0530-\u2211\u2213-\U0010ffff]", inner
+    ):
+        return match[2]  # A phrase, as in a subtitle, or letters that the math font lacks.
     return f"${{}}{'^' if kind == 'sup' else '_'}{{\\mathrm{{{inner}}}}}$\u200b"
 
 
@@ -70,7 +80,7 @@ def font_of(families: str) -> str | None:
     return None
 
 
-def extent_of(text: str, lettering: Lettering) -> tuple[float, float]:
+def text_size(text: str, lettering: Lettering) -> tuple[float, float]:
     """The width and height that Plotly leaves for it."""
     lines, size = text.replace("\\$", "$").splitlines(), lettering.size or 0
     width = max((width_of(line, lettering.font) for line in lines), default=0)

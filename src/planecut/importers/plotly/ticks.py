@@ -67,8 +67,8 @@ def ticks_of(axis: DataAxis, ends: tuple[float, float], count: float) -> Ticks:
         if axis.type == "category":
             places = places[(places > -0.5) & (places < len(axis.categories) - 0.5)]
         labels = _labels(axis, places, step, max(-low, high))
-    aliases = spec["labelalias"]
-    labels = [aliases.text(label, label) if "." not in label else label for label in labels]
+    aliases = spec["labelalias"].as_dict()
+    labels = [str(aliases.get(label, label)) for label in labels]
     if not spec.flag("showticklabels", True):
         labels = [""] * len(places)
     return Ticks(places, [text_of(label) for label in labels])

@@ -31,7 +31,7 @@ class ConeTrace(Trace):
         self.points, self._vectors = np.hsplit(rows[~np.isnan(rows).any(axis=1)], 2)
         norms = np.linalg.norm(self._vectors, axis=1)
         self._largest = float(norms.max(initial=0))
-        self.color_axis = self.setting.color_axes.of(self.spec, norms)
+        self.color_axis = self.context.color_axes.of(self.spec, norms)
         self._anchor = _ANCHORS[self.spec.choice("anchor", *_ANCHORS)]
 
     def measure(self, scales: Floats) -> Floats:
@@ -40,12 +40,9 @@ class ConeTrace(Trace):
         self._time = self.spec.number("sizeref", 1 if mode == "raw" else 0.5, 0)
         if mode != "raw":
             speeds = np.linalg.norm(self._vectors * scales, axis=1)
+            gaps = np.linalg.norm(np.diff(self.points, axis=0) * scales, axis=1)
             with np.errstate(divide="ignore", invalid="ignore"):
-                times = (
-                    2
-                    * np.linalg.norm(np.diff(self.points, axis=0) * scales, axis=1)
-                    / (speeds[1:] + speeds[:-1])
-                )
+                times = 2 * gaps / (speeds[1:] + speeds[:-1])
             times = times[np.isfinite(times) & (times > 0)]
             self._time *= times.min() if len(times) else 1
         if mode == "absolute" and self._largest:

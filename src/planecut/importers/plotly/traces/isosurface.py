@@ -10,9 +10,10 @@ from itertools import combinations, product
 import numpy as np
 
 from planecut import limits
-from planecut.base.arrays import Bools, Floats, offsets_of, steps_of
+from planecut.base.arrays import Bools, Floats, offsets_of
 from planecut.geometry.clipping import clip_polygons
 from planecut.geometry.topology import weld
+from planecut.geometry.triangulate import strip_triangles
 from planecut.importers.plotly.box import SceneBox
 from planecut.importers.plotly.lighting import TraceLighting
 from planecut.importers.plotly.spec import Spec
@@ -41,13 +42,10 @@ class IsosurfaceTrace(Trace):
         known = values[~np.isnan(values)]
         least, most = (known.min(), known.max()) if len(known) else (0.0, 0.0)
         low, high = self.spec.number("isomin", least), self.spec.number("isomax", most)
-        self._span = (
-            (least, most)
-            if low > high and self.spec.has("isomin") and self.spec.has("isomax")
-            else (low, high)
-        )
+        is_reversed = low > high and self.spec.has("isomin") and self.spec.has("isomax")
+        self._span = (least, most) if is_reversed else (low, high)
         self._top = most
-        self.color_axis = self.setting.color_axes.of(self.spec, np.array(self._span))
+        self.color_axis = self.context.color_axes.of(self.spec, np.array(self._span))
 
     def objects(self, box: SceneBox, lighting: TraceLighting) -> Iterator[Geometry]:
         if not len(self._rows):
@@ -69,10 +67,8 @@ class IsosurfaceTrace(Trace):
 
     def _surfaces(self, grid: Floats) -> Iterator[Floats]:
         spec = self.spec["surface"]
-        count, pattern = (
-            int(spec.number("count", 2, 1, _MOST_SURFACES)),
-            spec.text("pattern", "all").split("+"),
-        )
+        count = int(spec.number("count", 2, 1, _MOST_SURFACES))
+        pattern = spec.text("pattern", "all").split("+")
         kinds = [kind for kind in _TETRAHEDRA if kind in pattern] or list(_TETRAHEDRA)
         lows, highs = _cell_ranges(grid)
         levels = np.linspace(*self._span, count) if count > 1 else np.array([np.mean(self._span)])
@@ -86,23 +82,20 @@ class IsosurfaceTrace(Trace):
 
     def _sections(self, grid: Floats) -> Iterator[Floats]:
         for axis, key in enumerate("xyz"):
-            layers, caps, slices = (
-                np.moveaxis(grid, axis, 0),
-                self.spec[f"caps.{key}"],
-                self.spec[f"slices.{key}"],
-            )
+            layers = np.moveaxis(grid, axis, 0)
+            caps, slices = self.spec[f"caps.{key}"], self.spec[f"slices.{key}"]
             for layer in layers[[0, -1][: len(layers)]] if caps.flag("show", True) else ():
-                yield _framed(self._within(_sheet(layer)), caps, 1)
+                yield _framed(self._within(_plane_triangles(layer)), caps, 1)
             if slices.flag("show") and layers.size:
                 planes = layers[:, 0, 0, axis]
-                wanted = self.setting.axes[axis].linear(slices.array("locations").ravel())
+                wanted = self.context.axes[axis].linear(slices.array("locations").ravel())
                 wanted = (
                     wanted[(planes[0] <= wanted) & (wanted <= planes[-1])] if len(wanted) else planes[1:-1]
                 )
                 for place in np.interp(wanted, planes, np.arange(len(planes))):
                     first, share = int(place), place % 1
                     layer = layers[first] * (1 - share) + layers[first + (share > 0)] * share
-                    yield _framed(self._within(_sheet(layer)), slices, 1)
+                    yield _framed(self._within(_plane_triangles(layer)), slices, 1)
 
     def _frame(self, grid: Floats) -> Iterator[Floats]:
         if (spec := self.spec["spaceframe"]).flag("show"):
@@ -120,8 +113,7 @@ class IsosurfaceTrace(Trace):
             if len(corners):
                 blend, offsets, _ = clip_polygons(offsets, side * (corners[:, 3] - level))
                 corners = blend.of(corners)
-        owners, steps = steps_of(np.diff(offsets) - 2)
-        return np.asarray(corners[offsets[owners, None] + np.column_stack([0 * steps, steps + 1, steps + 2])])
+        return np.asarray(corners[strip_triangles(offsets, fans=True)])
 
 
 def _cell_ranges(grid: Floats) -> tuple[Floats, Floats]:
@@ -158,7 +150,7 @@ def _level_surface(tetrahedra: Floats, level: float, is_top: bool) -> Floats:
     return np.concatenate(found)
 
 
-def _sheet(layer: Floats) -> Floats:
+def _plane_triangles(layer: Floats) -> Floats:
     """The triangles of a plane of the grid, whose diagonals alternate."""
     rings = np.stack([layer[:-1, :-1], layer[1:, :-1], layer[1:, 1:], layer[:-1, 1:]], axis=2)
     is_odd = np.indices(rings.shape[:2]).sum(axis=0) % 2 == 1

@@ -19,7 +19,7 @@ class Mesh3dTrace(Trace):
     def _read(self) -> None:
         self.points = self._columns()
         if self.spec.has("intensity"):
-            self.color_axis = self.setting.color_axes.of(self.spec, self.spec.floats("intensity"))
+            self.color_axis = self.context.color_axes.of(self.spec, self.spec.floats("intensity"))
 
     def objects(self, box: SceneBox, lighting: TraceLighting) -> Iterator[Geometry]:
         is_known = ~np.isnan(self.points.sum(axis=1))
@@ -32,7 +32,7 @@ class Mesh3dTrace(Trace):
             stretch = box.factors / box.scales
             normals = joining.corner_normals(scaled, faces[kept], self.spec.flag("flatshading")) / stretch
             yield self._mesh(
-                scaled * stretch, faces[kept], normals, lighting, **self._looks(len(faces), kept)
+                scaled * stretch, faces[kept], normals, lighting, **self._coloring(len(faces), kept)
             )
 
     def _given(self) -> Ints:
@@ -54,7 +54,7 @@ class Mesh3dTrace(Trace):
             )
         return joining.alpha_shape(points, alpha, what) if alpha else joining.convex_hull(points, what)
 
-    def _looks(self, face_count: int, kept: Ints) -> dict[str, Any]:
+    def _coloring(self, face_count: int, kept: Ints) -> dict[str, Any]:
         spec, fade = self.spec, np.array([1, 1, 1, self.opacity])
         if self.color_axis is not None:
             by_cell = spec.choice("intensitymode", "vertex", "cell") == "cell"
@@ -66,4 +66,4 @@ class Mesh3dTrace(Trace):
             return {"vertex_colors": listed_colors(spec, "vertexcolor", len(self.points)) * fade}
         if spec.has("facecolor"):
             return {"colors": listed_colors(spec, "facecolor", face_count)[kept] * fade}
-        return {"colors": spec.color("color", self.setting.color) * fade}
+        return {"colors": spec.color("color", self.context.color) * fade}

@@ -64,7 +64,7 @@ class Scatter3dTrace(Trace):
         for key, mode in ("marker", "markers"), ("line", "lines"), ("marker.line", "markers"):
             if mode in self._modes and holds_values(holder := spec[key], "color"):
                 is_shown = holder.own.has("colorbar")
-                self._color_axes[key] = self.setting.color_axes.of(holder, holder.floats("color"), is_shown)
+                self._color_axes[key] = self.context.color_axes.of(holder, holder.floats("color"), is_shown)
         self._bars = [self._error_bars(axis) for axis in range(3) if self._has_errors(axis)]
 
     def measure(self, scales: Floats) -> Floats:
@@ -101,7 +101,7 @@ class Scatter3dTrace(Trace):
         for each in key, "line" if key == "marker" else "marker":
             if isinstance(self.spec.get(f"{each}.color"), str):
                 return self.spec.color(f"{each}.color", None)
-        return self.setting.color
+        return self.context.color
 
     def _values(self, key: str) -> Floats:
         return as_numbers(self.spec.each(f"{key}.color", np.nan, len(self.points)))
@@ -130,8 +130,9 @@ class Scatter3dTrace(Trace):
             self.spec.refuse("marker.symbol", "among " + ", ".join(_ACROSS))
         return names
 
-    def _marker_opacity(self) -> float:
-        return self.opacity * self.spec.number("marker.opacity", 0.7 if self._is_bubbles else 1, 0, 1)
+    def _marker_colors(self, opacity: float = 1) -> Floats:
+        own = self.opacity * self.spec.number("marker.opacity", 0.7 if self._is_bubbles else 1, 0, 1)
+        return self._colors("marker", self._plain_color("marker")) * (1, 1, 1, own * opacity)
 
     def _outline_colors(self) -> Floats:
         """(n, 4): clear where there is none."""
@@ -145,12 +146,7 @@ class Scatter3dTrace(Trace):
 
     def _markers(self, world: Floats, scale: float = 1, opacity: float = 1) -> Iterator[Points]:
         sizes, names, outlines = self._sizes() * scale, self._symbols(), self._outline_colors()
-        colors = self._colors("marker", self._plain_color("marker")) * (
-            1,
-            1,
-            1,
-            self._marker_opacity() * opacity,
-        )
+        colors = self._marker_colors(opacity)
         shown = np.flatnonzero(self._is_known & (sizes > 0))
         kinds = np.unique(names, return_inverse=True)[1] + np.rint(outlines * 255) @ 256.0 ** np.arange(1, 5)
         for _, own in groups_of(kinds[shown].astype(np.int64)):
@@ -160,7 +156,7 @@ class Scatter3dTrace(Trace):
             yield Points(
                 world[rows],
                 colors[rows],
-                self.setting.name,
+                self.name,
                 size=across if self._is_bubbles else float(across[0]),
                 symbol=symbol,
                 outline=Pen(tuple(ink.tolist()), HAIR) if ink[3] else None,
@@ -174,18 +170,18 @@ class Scatter3dTrace(Trace):
         rows = np.flatnonzero(self._is_known) if self.spec.flag("connectgaps") else np.arange(len(world))
         if not width or len(rows) < 2:
             return
-        looks: dict[str, Any] = {"colors": self._plain_color("line") * (1, 1, 1, self.opacity)}
+        coloring: dict[str, Any] = {"colors": self._plain_color("line") * (1, 1, 1, self.opacity)}
         if axis := self._color_axes.get("line"):
-            looks = {"scalars": self._values("line")[rows], "cmap": axis.scale(self.opacity)}
+            coloring = {"scalars": self._values("line")[rows], "cmap": axis.scale(self.opacity)}
         elif self.spec.is_array("line.color"):
-            looks = {"vertex_colors": self._colors("line", None)[rows] * (1, 1, 1, self.opacity)}
+            coloring = {"vertex_colors": self._colors("line", None)[rows] * (1, 1, 1, self.opacity)}
         points = np.ma.masked_invalid(world[rows])
-        yield Lines(points, name=self.setting.name, width=width, dashes=self._dashes(width), **looks)
+        yield Lines(points, name=self.name, width=width, dashes=self._dashes(width), **coloring)
 
     def _surface(self, world: Floats, axis: int, box: SceneBox) -> Iterator[Mesh]:
         if len(faces := delaunay(world * box.scales / box.factors, axis, self.spec.path)):
             color = self.spec.color("surfacecolor", self._plain_color("line")) * (1, 1, 1, self.opacity)
-            yield Mesh(world, faces, color, self.setting.name, material=Material(emission=1))
+            yield Mesh(world, faces, color, self.name, material=Material(emission=1))
 
     def _has_errors(self, axis: int) -> bool:
         spec = self.spec[f"error_{'xyz'[axis]}"]
@@ -193,7 +189,7 @@ class Scatter3dTrace(Trace):
 
     def _error_bars(self, axis: int) -> tuple[Spec, int, Floats]:
         """With (n, 2, 3) ends, in linear coordinates."""
-        spec, scale = self.spec[f"error_{'xyz'[axis]}"], self.setting.axes[axis]
+        spec, scale = self.spec[f"error_{'xyz'[axis]}"], self.context.axes[axis]
         values = 10 ** self.points[:, axis] if scale.type == "log" else self.points[:, axis]
         kind = spec.choice(
             "type", "data" if spec.has("array") else "percent", "data", "percent", "constant", "sqrt"
@@ -227,23 +223,14 @@ class Scatter3dTrace(Trace):
             for way in np.delete(np.eye(3), axis, axis=0):
                 segments.append(tips[:, None] + reach[:, None, None] * np.array([-way, way]))
         color = spec.color("color", self._plain_color("line")) * (1, 1, 1, self.opacity)
-        yield Lines(np.concatenate(segments), color, self.setting.name, width=HAIR)
+        yield Lines(np.concatenate(segments), color, self.name, width=HAIR)
 
     def _labels(self, world: Floats, box: SceneBox) -> Iterator[Label]:
         spec, count = self.spec, len(world)
         font = spec["textfont"]
-        plain = Spec(
-            [
-                {
-                    key: font.get(key)
-                    for key in ("size", "color", "family", "weight", "style")
-                    if not font.is_array(key)
-                }
-            ],
-            font.path,
-        )
-        usual = lettering_of(plain, self.setting.lettering)
-        if usual.font != self.setting.lettering.font or font.is_array("family"):
+        keys = (key for key in ("size", "color", "family", "weight", "style") if not font.is_array(key))
+        usual = lettering_of(font.only(*keys), self.context.lettering)
+        if usual.font != self.context.lettering.font or font.is_array("family"):
             left_out(f"{font.path}.family")
         sizes = np.nan_to_num(as_numbers(font.each("size", usual.size, count)))
         colors = (
@@ -258,15 +245,8 @@ class Scatter3dTrace(Trace):
             way = ("right" in where) - ("left" in where), ("top" in where) - ("bottom" in where)
             if texts[row] and color[3]:
                 offset = (np.array(way) * gaps[row] / (np.hypot(*way) or 1)).tolist()
-                yield Label(
-                    world[row],
-                    text_of(texts[row]),
-                    color,
-                    self.setting.name,
-                    size=sizes[row],
-                    offset=offset,
-                    hide=True,
-                )
+                text = text_of(texts[row])
+                yield Label(world[row], text, color, self.name, size=sizes[row], offset=offset, hide=True)
 
     def _texts(self) -> list[str]:
         spec, count = self.spec, len(self.points)
@@ -283,12 +263,8 @@ class Scatter3dTrace(Trace):
                 return match[0]
             if kind == "|" and not np.isnan(time := milliseconds_of(value)):
                 return formats.date(time_at(time), pattern)
-            text = (
-                formats.formatted(number, pattern)
-                if kind == ":" and not np.isnan(number := as_float(value))
-                else None
-            )
-            return text or name_of(value) or ""
+            is_number = kind == ":" and not np.isnan(as_float(value))
+            return (formats.formatted(as_float(value), pattern) if is_number else "") or name_of(value) or ""
 
         return [
             _FIELD.sub(partial(filled, row=row), str(template)) if template else name_of(text) or ""
@@ -298,21 +274,14 @@ class Scatter3dTrace(Trace):
     def swatch(self, is_constant: bool) -> Block:
         blocks, fade = [Block([], SWATCH)], (1, 1, 1, self.opacity)
         if "lines" in self._modes and len(self.points) and (width := self.spec.number("line.width", 2, 0)):
-            width, color = (
-                5 if is_constant else min(width, 10),
-                self._colors("line", self._plain_color("line"))[0],
-            )
+            width = 5 if is_constant else min(width, 10)
+            color = self._colors("line", self._plain_color("line"))[0]
             line = [(SWATCH[0, 0] + width / 2, 0), (SWATCH[1, 0] - width / 2, 0)]
             blocks.append(stroked([line], Pen(tuple(color * fade), width, self._dashes(width)), "legend"))
         if "markers" in self._modes and len(self.points):
             size = 12 if is_constant else np.clip(self._sizes().mean() * (1 + self._is_bubbles), 2, 16)
             symbol, ink = self._symbols()[0], self._outline_colors()[0]
-            color = self._colors("marker", self._plain_color("marker"))[:1] * (
-                1,
-                1,
-                1,
-                self._marker_opacity(),
-            )
+            color = self._marker_colors()[:1]
             across, pen = np.array([size * (1.3 if "diamond" in symbol else 1)]), Pen(tuple(ink), HAIR)
             dot = symbols(np.zeros((1, 2)), color, across, symbol, pen if ink[3] else None, "legend")
             blocks.append(Block([dot], SWATCH))

@@ -25,7 +25,7 @@ class StreamtubeTrace(Trace):
         self.points = self._rows[:, :3]
         norms = np.linalg.norm(self._rows[:, 3:], axis=1)
         self._largest = float(np.fmax.reduce(norms, initial=0))
-        self.color_axis = self.setting.color_axes.of(self.spec, norms)
+        self.color_axis = self.context.color_axes.of(self.spec, norms)
         self._lines = np.empty(0, np.int64)
 
     def measure(self, scales: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """`Surface`: a grid of bilinear patches, with its contours."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -29,7 +30,7 @@ _OPACITY_SCALES = {
 
 class SurfaceTrace(Trace):
     def _read(self) -> None:
-        spec, axes = self.spec, self.setting.axes
+        spec, axes = self.spec, self.context.axes
         heights = spec.array("z")
         if heights.ndim != 2 and heights.size:
             raise InputError(f"{spec.path}.z must be rows of heights, not an array of shape {heights.shape}")
@@ -45,13 +46,13 @@ class SurfaceTrace(Trace):
         if spec.flag("connectgaps"):
             self._grid = np.stack([_without_gaps(layer) for layer in np.moveaxis(self._grid, 2, 0)], axis=-1)
         self.points = self._grid[..., :3]
-        self.color_axis = self.setting.color_axes.of(spec, values)
+        self.color_axis = self.context.color_axes.of(spec, values)
 
     def _across(self, key: str, shape: tuple[int, ...]) -> Floats:
         """The x or y of each point."""
         axis = "xy".index(key)
         given = self.spec.array(key) if self.spec.has(key) else np.arange(shape[1 - axis])
-        places = self.setting.axes[axis].linear(given)
+        places = self.context.axes[axis].linear(given)
         if places.ndim > 2:
             self.spec.refuse(key, "a flat array, or rows as z is")
         if places.ndim == 2:
@@ -99,20 +100,11 @@ class SurfaceTrace(Trace):
         for wall, key in enumerate("xyz"):
             if spec.flag(f"project.{key}"):
                 copies.append(np.where(np.arange(3) == wall, box.far_walls, points[:, :3]))
+        coloring: dict[str, Any] = {"colors": spec.color("color", "#444")}
+        if spec.flag("usecolormap"):
+            coloring = {"scalars": points[:, 3], "cmap": self.color_axis.scale()}
         for copy in copies:
-            if spec.flag("usecolormap"):
-                scale = self.color_axis.scale()
-                yield Lines(
-                    copy,
-                    None,
-                    self.setting.name,
-                    width=HAIR,
-                    offsets=offsets,
-                    scalars=points[:, 3],
-                    cmap=scale,
-                )
-            else:
-                yield Lines(copy, spec.color("color", "#444"), self.setting.name, width=HAIR, offsets=offsets)
+            yield Lines(copy, name=self.name, width=HAIR, offsets=offsets, **coloring)
 
 
 def _normals(points: Floats) -> Floats:

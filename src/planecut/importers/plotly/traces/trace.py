@@ -26,7 +26,7 @@ SWATCH = np.array([(-15.0, -8.0), (15.0, 8.0)])
 _SWATCH_SHADES = 8
 
 
-class Setting(NamedTuple):
+class TraceContext(NamedTuple):
     """What a trace takes from the figure round it."""
 
     axes: Sequence[DataAxis]
@@ -34,7 +34,8 @@ class Setting(NamedTuple):
     color: Floats
     """Its turn in the colorway."""
     lettering: Lettering
-    name: str
+    label: str
+    """In the legend, as `typeset` takes it."""
 
 
 class Trace(ABC):
@@ -48,8 +49,8 @@ class Trace(ABC):
     points: Floats
     color_axis: ColorAxis | None = None
 
-    def __init__(self, spec: Spec, setting: Setting) -> None:
-        self.spec, self.setting = spec, setting
+    def __init__(self, spec: Spec, context: TraceContext) -> None:
+        self.spec, self.context, self.name = spec, context, context.label.replace("\\$", "$")
         self.opacity = spec.number("opacity", 1, 0, 1)
         check_unused(spec, xcalendar="gregorian", ycalendar="gregorian", zcalendar="gregorian")
         self._read()
@@ -66,7 +67,7 @@ class Trace(ABC):
 
     def swatch(self, is_constant: bool) -> Block:
         """For the legend, where marks may all have one size."""
-        colors = self.spec.color("color", self.setting.color)[None]
+        colors = self.spec.color("color", self.context.color)[None]
         if self.color_axis is not None:
             colors = self.color_axis.scale()(np.linspace(*self.color_axis.span, _SWATCH_SHADES))
         sides = np.linspace(-8, 8, len(colors) + 1)
@@ -76,7 +77,7 @@ class Trace(ABC):
     def _columns(self, *others: str, holder: Spec | None = None) -> Floats:
         """(n, 3 + others): x, y, z and these, as long as the shortest."""
         spec = holder or self.spec
-        columns = [axis.linear(spec.array(key)) for axis, key in zip(self.setting.axes, "xyz", strict=True)]
+        columns = [axis.linear(spec.array(key)) for axis, key in zip(self.context.axes, "xyz", strict=True)]
         columns += [spec.floats(key) for key in others]
         for key, column in zip((*"xyz", *others), columns, strict=True):
             if column.ndim != 1:
@@ -85,17 +86,17 @@ class Trace(ABC):
         return np.column_stack([column[:count] for column in columns])
 
     def _mesh(
-        self, vertices: Floats, faces: Ints, normals: Floats, lighting: TraceLighting, **looks: Any
+        self, vertices: Floats, faces: Ints, normals: Floats, lighting: TraceLighting, **coloring: Any
     ) -> Mesh:
         """With normals for each vertex, or (faces, corners, 3)."""
         normals = lighting.normals(self.spec, normals)
         return Mesh(
             vertices,
             faces,
-            name=self.setting.name,
+            name=self.name,
             normals=normals[faces] if normals.ndim == 2 else normals,
             material=lighting.material(self.spec),
-            **looks,
+            **coloring,
         )
 
     def _field(self, values: Floats, key: str = "scalars") -> dict[str, Any]:
