@@ -221,5 +221,5 @@ def test_a_vtk_file_names_its_extra_and_may_not_claim_too_much(tmp_path, monkeyp
     with pytest.raises(pc.LimitError):
         pc.load(path)
     monkeypatch.setitem(sys.modules, "pyvista", None)
-    with pytest.raises(pc.MissingExtraError, match=r"STRUCTURED_POINTS needs pyvista.*planecut\[vtk\]"):
+    with pytest.raises(pc.MissingExtraError, match=r"STRUCTURED_POINTS needs pyvista.*planecut\[pyvista\]"):
         pc.load(path)
