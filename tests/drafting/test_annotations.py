@@ -257,3 +257,14 @@ def test_no_callout_stands_beside_a_caption():
     )
     is_level = callout.top < caption.bottom and caption.top < callout.bottom
     assert not is_level or max(callout.left - caption.right, caption.left - callout.right) > 20
+
+
+@pytest.mark.parametrize("dimensions", [True, False])
+def test_a_tapered_hole_gets_a_centre_mark_and_an_axis(dimensions):
+    wide, narrow = (np.insert(shapes.circle(r), 2, z, axis=1) for r, z in ((4, 10), (2, 0)))
+    square = 12 * wide[:, :2] / np.abs(wide[:, :2]).max(axis=1, keepdims=True)
+    rings = [narrow, np.insert(square, 2, 0, axis=1), np.insert(square, 2, 10, axis=1), wide, narrow]
+    sheet = pc.sheet(shapes.loft(rings, caps=False), views=["front", "top"], dimensions=dimensions)
+    axis, cross = (item.lines for item in sheet.items if item.name == "centre lines")
+    assert (len(axis), len(cross)) == (1, 4)
+    assert cross.points[::2] == pytest.approx(np.tile(sheet.views["top"].centre, (4, 1)))

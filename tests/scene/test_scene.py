@@ -109,3 +109,8 @@ def test_the_face_limit_counts_all_meshes(monkeypatch):
     monkeypatch.setattr(limits, "MAX_FACES", 2)
     with pytest.raises(pc.LimitError):
         pc.Scene([quad()] * 3)
+
+
+def test_a_lamp_keeps_its_true_width_in_another_unit():
+    lit = pc.Scene(lights=pc.Light((0, 0, 2), size=0.5), unit="m")
+    assert pc.Scene([pc.Scene(unit="mm"), lit]).lights[0].size == 500

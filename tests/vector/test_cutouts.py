@@ -62,3 +62,23 @@ def test_a_face_that_is_all_clear_is_gone():
     mesh = fence()
     clear = pc.Mesh(SQUARE, [[0, 1, 2, 3]], uv=SQUARE[:, ::2] * 0.2 + (0.2, 0.5), material=mesh.material)
     assert not pc.render(clear, FRONT, style="lines").rgba.any()
+
+
+@pytest.mark.parametrize("method", ["exact", "zbuffer", "painter", "warnock", "ray"])
+def test_a_section_has_no_rim_across_the_holes(method):
+    picture = pc.render(
+        fence(), FRONT, "unlit", section="0 0 0.8125 0 0 1", method=method, background="white"
+    )
+    assert (picture.rgba[25, [25, 43, 65, 83], 0] < 200).tolist() == [False, True] * 2
+
+
+@pytest.mark.parametrize("method", ["exact", "zbuffer", "ray"])
+def test_hatching_shows_through_the_holes_and_faces_keep_their_numbers(method):
+    scene = [fence(), pc.shapes.box_between((0, 0.5, 0), (1, 2, 1), colors="white")]
+    notch = [pc.Plane((0, 1, 0), (0, -1, 0)), pc.Plane((0, 0.25, 0), (0, 1, 0))]
+    picture = pc.render(scene, FRONT, "unlit", section=notch, method=method)
+    is_inked = picture.rgba[..., 0] < 200
+    assert is_inked[18:32, 18:32].any()
+    assert not is_inked[38:52, 14:86].any()
+    assert picture.faces[45, 25] == 0
+    assert picture.faces[25, 25] >= 7

@@ -131,3 +131,13 @@ def test_the_command_writes_layers_and_svg_and_pdf_look_alike(tmp_path):
     assert np.abs(pictures[0] - pictures[1]).sum() < 0.3 * pictures[0].sum()
     assert 255 * worst_error(*pictures) <= 128  # PDFium widens thin lines.
     assert 255 * worst_inside(*pictures) <= 2
+
+
+@pytest.mark.parametrize("section", [None, "0 0 0.5 0 0 -1"])
+def test_a_face_with_holes_has_no_edges_within_it(section):
+    square = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
+    solid, flat = shapes.extrude(square * 3, 1, [square + 1]), shapes.polygon(square * 3, [square + 1])
+    for scene in (solid, shapes.merge([solid, flat.translated((5, 0, 1))])):
+        world = pc.edges(scene, crease=0, section=section).segments.world
+        assert ((np.abs(world[:, 1] - world[:, 0]) > 1e-9).sum(axis=1) == 1).all()
+        assert len(np.unique(world, axis=0)) >= 24

@@ -10,6 +10,7 @@ from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
 from planecut.vector import line_art
 from planecut.vector.edges.model import EdgeModel
+from planecut.visibility.cutouts import cut_outs, with_holes
 from planecut.visibility.view_meshes import meshed_for_pixels
 
 
@@ -21,8 +22,11 @@ class CutView:
     """
 
     def __init__(self, scene: Scene, camera: Camera, settings: Settings) -> None:
-        self._view, self._camera, self._asked = meshed_for_pixels(scene, camera, settings), camera, settings
-        self._model = EdgeModel.seen_by(camera, self._view.scene if self._view else scene, settings)
+        self._camera, self._asked, self._face_count = camera, settings, scene.face_count
+        holed = with_holes(scene)
+        view = meshed_for_pixels(holed, camera, settings)
+        self._steps = [step for step in (view, cut_outs(scene)) if step]
+        self._model = EdgeModel.seen_by(camera, view.scene if view else holed, settings)
         self.scene = scene_with_edges_of(self._model, settings)
         self.settings: Settings = {**settings, "section": None, "caps": None, "hatch_spacing": None}
 
@@ -33,6 +37,7 @@ class CutView:
         """The caps are numbered after the scene's faces."""
         section = self._model.section
         assert section is not None
-        caps = self._model.original.face_count + np.arange(len(section.cap_planes))
-        found: Indices = np.concatenate([section.faces, caps, [-1]]).astype(np.int32)[faces]
-        return self._view.original_faces(found) if self._view else found
+        body, caps = section.faces, self._face_count + np.arange(len(section.cap_planes))
+        for step in self._steps:
+            body = step.faces[body]
+        return np.concatenate([body, caps, [-1]]).astype(np.int32)[faces]

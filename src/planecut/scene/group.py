@@ -299,6 +299,17 @@ class Group(Movable):
         numbers = joined(own, np.empty(0, np.int64))
         return frozen(np.where(numbers < 0, -1, self.face_meshes.astype(np.int64) << 32 | numbers))
 
+    @property
+    def has_pieces(self) -> bool:
+        """Whether any faces are pieces of larger ones."""
+        return any(mesh.uncut_faces is not None for mesh in self.meshes)
+
+    @property
+    def whole_faces(self) -> Ints:
+        """(m,): a number for each face, which the pieces of one face share."""
+        own = (np.arange(m.face_count) if m.uncut_faces is None else m.uncut_faces for m in self.meshes)
+        return frozen(self.face_meshes.astype(np.int64) << 32 | joined(own, np.empty(0, np.int64)))
+
     @cached_property
     def face_normals(self) -> Floats:
         """(m, 3): unit normals by the right-hand rule, averaged over a warped face; zero without area."""

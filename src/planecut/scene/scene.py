@@ -114,6 +114,7 @@ def _scaled_light(light: Light, factor: float) -> Light:
         return light
     scaled = copy.copy(light)
     scaled.position = as_vector(light.position * factor, "a light's position")
+    scaled.size = light.size * factor
     scaled.attenuation = light.attenuation / factor ** np.arange(3)
     return scaled
 

@@ -18,6 +18,7 @@ from planecut.base.arrays import (
     as_positive,
     as_vector,
     as_whole,
+    frozen,
     normalized,
     offsets_of,
     successors_of,
@@ -221,7 +222,8 @@ def polygon(
         colors, name: as for a `Mesh`.
     """
     points, offsets = oriented_rings(outline, holes)
-    return Mesh(_at_height(points, 0), fill(points, offsets), colors, name)
+    cap = fill(points, offsets)
+    return _with_whole_faces(Mesh(_at_height(points, 0), cap, colors, name), np.zeros(len(cap), np.int64))
 
 
 def extrude(
@@ -246,7 +248,8 @@ def extrude(
     sides = np.column_stack([here, following, following + count, here + count])
     cap = fill(points, offsets)
     vertices = np.vstack([_at_height(points, 0), _at_height(points, as_positive(height, "height"))])
-    return Mesh(vertices, [*sides, *cap[:, ::-1], *(cap + count)], colors, name)
+    solid = Mesh(vertices, [*sides, *cap[:, ::-1], *(cap + count)], colors, name)
+    return _with_whole_faces(solid, np.append(here, np.repeat([count, count + 1], len(cap))))
 
 
 def revolve(
@@ -323,7 +326,16 @@ def merge(meshes: Iterable[Mesh], *, name: str | None = None) -> Mesh:
     vertices, numbers = weld(scene.vertices)
     merged = Mesh(vertices, numbers[scene.corners], scene.face_colors, name, offsets=scene.offsets)
     merged.sources = scene.sources
-    return merged.with_precision(scene.face_precision)
+    merged = merged.with_precision(scene.face_precision)
+    return _with_whole_faces(merged, scene.whole_faces) if scene.has_pieces else merged
+
+
+def _with_whole_faces(mesh: Mesh, numbers: Ints) -> Mesh:
+    """A new mesh, in which faces of one number are pieces of one face, with no edges between them."""
+    distinct, wholes = np.unique(numbers, return_inverse=True)
+    if len(distinct) < len(numbers):
+        mesh.uncut_faces = frozen(wholes.astype(np.int32))
+    return mesh
 
 
 def _path_frames(centres: Floats, closed: bool) -> Floats:

@@ -79,9 +79,8 @@ class ViewMesh(NamedTuple):
     """Its quadric's number in `Solids`, or -1."""
 
     def original_faces(self, faces: Indices) -> Indices:
-        """-1 stays -1, and numbers after the last face, such as those of a section's caps, stay after it."""
-        known = np.append(self.faces, np.int32(-1))[np.minimum(faces, len(self.faces))]
-        return np.where(faces < len(self.faces), known, faces + (self.original.face_count - len(self.faces)))
+        """-1 stays -1."""
+        return np.append(self.faces, np.int32(-1))[faces]
 
     def original_vertices(self, vertices: Indices) -> Indices:
         """-1 for -1, and for the vertices of a mesh that was made for the view."""

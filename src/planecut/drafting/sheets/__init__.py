@@ -157,14 +157,12 @@ def sheet(
         size,
         angle,
         factor,
-        settings["threads"],
         requests,
         listed,
         dimensions=dimensions,
         callouts=callouts,
         positions=(callouts and is_assembled) if positions is None else as_flag(positions, "positions"),
         centre_lines=as_flag(centre_lines, "centre_lines"),
-        font=settings["font"],
         settings=settings,
     )
     ratio, boxes, marks = annotator.arranged(None if scale is None else parse_scale(scale), millimetres)

@@ -10,7 +10,7 @@ import numpy as np
 from planecut.base.files import warn
 from planecut.display_list.items import Item
 from planecut.drafting.sheets import annotations, callouts, details, layout, ordinates, title_block
-from planecut.drafting.sheets.holes import Round, rounds_of
+from planecut.drafting.sheets.holes import Bore, Round, bores_of, hole_of, pins_of
 from planecut.drafting.sheets.layout import PlacedView, SheetBox, SheetView
 from planecut.drafting.sheets.parts_list import PartsList
 from planecut.drafting.sheets.placing import Placer
@@ -21,7 +21,7 @@ from planecut.scene.camera import Camera
 from planecut.scene.plane import Planes
 from planecut.scene.scene import Scene
 from planecut.trees.index import Index
-from planecut.vector.edges.features import features_of
+from planecut.vector.edges.features import Cylinder, features_of
 from planecut.vector.edges.model import EdgeModel
 
 _CAPTIONS = {"side": "RIGHT SIDE", "left": "LEFT SIDE", "iso": "ISOMETRIC"}
@@ -46,7 +46,6 @@ class Annotator:
     angle: str
     factor: float
     """The model's unit, in that of the figures."""
-    threads: int | None
     requests: list[Request]
     parts: PartsList | None
     _: KW_ONLY
@@ -54,7 +53,6 @@ class Annotator:
     callouts: bool
     positions: bool
     centre_lines: bool
-    font: str | None
     settings: Settings
 
     def arranged(
@@ -96,11 +94,13 @@ class Annotator:
         square = {name: view for name, view in views.items() if name != "iso"}
         block, cut = title_block.block_on(self.paper), self.cut
         frame = title_block.room_on(self.paper)._replace(bottom=block.bottom)
-        placer = Placer(frame, [block, self.parts.box] if self.parts else [block], boxes.values(), self.font)
+        placer = Placer(
+            frame, [block, self.parts.box] if self.parts else [block], boxes.values(), self.settings["font"]
+        )
         cuts = {cut.view: cut.planes} if cut else {}
         if self.centre_lines and self.scene.face_count:
             for name, view in square.items():
-                lines = callouts.centre_lines(features_of(self.scene).cylinders, view, cuts.get(name, ()))
+                lines = callouts.centre_lines(self._cylinders, view, cuts.get(name, ()))
                 placer.add(lines, is_crossable=True)
         if cut:
             leans = {
@@ -135,7 +135,7 @@ class Annotator:
             )
         if self.parts:
             self.parts.add_balloons(placer, views, self._indexes)
-            placer.items += self.parts.table(self.font)
+            placer.items += self.parts.table(self.settings["font"])
         if self.callouts:
             callouts.call_out(placer, shown, square, self.factor)
         return placer
@@ -156,19 +156,42 @@ class Annotator:
         return overlay_in_millimetres(model, camera, self.settings, 1, np.array(box.centre), page)
 
     @cached_property
+    def _bores(self) -> list[Bore]:
+        features = features_of(self.scene)
+        return list(bores_of(self._index, features)) if features.cylinders or features.circles else []
+
+    @cached_property
+    def _cylinders(self) -> list[Cylinder]:
+        """What gets centre lines. A tapered hole counts as the cylinder round it."""
+        tapers = (bore for bore in self._bores if bore.radii[0] != bore.radii[1])
+        return features_of(self.scene).cylinders + [
+            Cylinder(bore.ends, max(bore.radii), 360, True, bore.part, np.empty(0, np.int64))
+            for bore in tapers
+        ]
+
+    @cached_property
     def _rounds(self) -> list[Round]:
         if not ((self.callouts or self.positions) and self.scene.face_count):
             return []
-        return rounds_of(
-            self.scene, lambda size: annotations.figure(size * self.factor, _FITTED_DIGITS), self.threads
-        )
+
+        def figure(size: float) -> str:
+            return annotations.figure(size * self.factor, _FITTED_DIGITS)
+
+        holes = (hole_of(bore, self._index, figure) for bore in self._bores)
+        return [*pins_of(self.scene, figure), *filter(None, holes)]
+
+    @cached_property
+    def _index(self) -> Index:
+        return Index(self.scene, threads=self.settings["threads"])
 
     @cached_property
     def _indexes(self) -> dict[str, Index]:
         """Of what each view shows."""
-        found = dict.fromkeys(self.views, Index(self.scene, threads=self.threads))
+        found = dict.fromkeys(self.views, self._index)
         if self.cut:
-            found |= dict.fromkeys((self.cut.view, "iso"), Index(self.cut.model.scene, threads=self.threads))
+            found |= dict.fromkeys(
+                (self.cut.view, "iso"), Index(self.cut.model.scene, threads=self.settings["threads"])
+            )
         return found
 
     def _allowed(self, request: Request) -> list[str]:

@@ -1,7 +1,7 @@
 """A model's holes and pins as a shop names them: through or blind, tapered, counterbored or countersunk."""
 
 from collections.abc import Callable, Iterator
-from itertools import combinations
+from itertools import combinations, compress
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ from planecut.base.arrays import Bools, Floats, normalized
 from planecut.scene.scene import Scene
 from planecut.scene.transforms import axes_about
 from planecut.trees.index import Index
-from planecut.vector.edges.features import Circle, Cylinder, features_of
+from planecut.vector.edges.features import Circle, Cylinder, Features, features_of
 
 _LEAST_SWEEP = 200  # Degrees. The bore of a clamp is a hole, and the end of a slot is not.
 _SAME = 2e-3  # Of a radius.
@@ -34,47 +34,39 @@ class Round(NamedTuple):
     is_hole: bool = True
 
 
-class _Bore(NamedTuple):
+class Bore(NamedTuple):
     """The narrowest wall of a hole: a cylinder, or a cone."""
 
     ends: Floats
     radii: tuple[float, float]
     """At each end."""
     part: int
+    steps: list[Cylinder]
+    """The hole's other walls."""
+    circles: list[Circle]
+    """The edges round its axis."""
 
 
-def rounds_of(scene: Scene, figure: Callable[[float], str], threads: int | None) -> list[Round]:
-    """In an assembly, only the holes that no other part fills or covers."""
-    features = features_of(scene)
-    cylinders = [item for item in features.cylinders if item.sweep >= _LEAST_SWEEP]
-    found = []
-    if len(np.unique(scene.face_parts)) == 1:
-        found += [
-            Round(
-                pin.ends,
-                pin.radius,
-                2 * pin.radius,
-                (f"\u00d8{figure(2 * pin.radius)}",),
-                False,
-                is_hole=False,
-            )
-            for pin in cylinders
-            if not pin.is_hole
-        ]
-    walls, circles = [item for item in cylinders if item.is_hole], features.circles
-    if not walls and not circles:
-        return found
-    index = Index(scene, threads=threads)
-    centres = np.array([circle.centre for circle in circles]).reshape(-1, 3)
-    is_left, holes = np.ones(len(circles), bool), []
+def bores_of(index: Index, features: Features) -> Iterator[Bore]:
+    """Of the indexed scene, whose features these are."""
+    walls = [item for item in features.cylinders if item.is_hole and item.sweep >= _LEAST_SWEEP]
+    circles = features.circles
+    centres, is_left = np.reshape([circle.centre for circle in circles], (-1, 3)), np.ones(len(circles), bool)
     for wall, *steps in _stacks(walls) if walls else ():
         near = np.flatnonzero(_are_on_axis(centres, wall.ends[0], wall))
-        bore, is_left[near] = _Bore(wall.ends, (wall.radius, wall.radius), wall.part), False
-        holes.append(_hole(bore, steps, [circles[number] for number in near], index, figure))
-    for rims in _coaxial([circle for circle, own in zip(circles, is_left, strict=True) if own]):
+        is_left[near] = False
+        yield Bore(wall.ends, (wall.radius, wall.radius), wall.part, steps, [circles[each] for each in near])
+    for rims in _coaxial(list(compress(circles, is_left))):
         if taper := _taper(rims, index):
-            holes.append(_hole(taper, [], rims, index, figure))
-    return found + [hole for hole in holes if hole]
+            yield taper
+
+
+def pins_of(scene: Scene, figure: Callable[[float], str]) -> Iterator[Round]:
+    """An assembly has none."""
+    for pin in features_of(scene).cylinders if len(np.unique(scene.face_parts)) == 1 else ():
+        if not pin.is_hole and pin.sweep >= _LEAST_SWEEP:
+            diameter = 2 * pin.radius
+            yield Round(pin.ends, pin.radius, diameter, (f"\u00d8{figure(diameter)}",), False, is_hole=False)
 
 
 def _are_on_axis(points: Floats, origin: Floats, shape: Cylinder | Circle) -> Bools:
@@ -99,7 +91,7 @@ def _coaxial(arcs: list[Circle]) -> Iterator[list[Circle]]:
         yield [arcs[each] for each in own[firsts[np.bincount(groups.ravel(), sweeps[own]) >= _LEAST_SWEEP]]]
 
 
-def _taper(rims: list[Circle], index: Index) -> _Bore | None:
+def _taper(rims: list[Circle], index: Index) -> Bore | None:
     """The longest cone between two of these circles that faces its axis."""
     cones = []
     for first, second in combinations(rims[:_MOST_RIMS], 2):
@@ -113,9 +105,8 @@ def _taper(rims: list[Circle], index: Index) -> _Bore | None:
             continue
         misses = hits.t - (first.radius + flare * _ACROSS)  # Facets make them all a little short.
         if np.abs(misses).max() < 0.05 * first.radius and np.ptp(misses) < 0.05 * abs(flare):
-            cones.append(
-                _Bore(np.array([first.centre, second.centre]), (first.radius, second.radius), first.part)
-            )
+            ends = np.array([first.centre, second.centre])
+            cones.append(Bore(ends, (first.radius, second.radius), first.part, [], rims))
     return max(cones, key=lambda cone: float(np.linalg.norm(cone.ends[1] - cone.ends[0])), default=None)
 
 
@@ -140,12 +131,11 @@ def _stacks(walls: list[Cylinder]) -> Iterator[list[Cylinder]]:
         yield stack
 
 
-def _hole(
-    bore: _Bore, steps: list[Cylinder], circles: list[Circle], index: Index, figure: Callable[[float], str]
-) -> Round | None:
+def hole_of(bore: Bore, index: Index, figure: Callable[[float], str]) -> Round | None:
+    """None if another part fills or covers it."""
     middle, axis, radius = bore.ends.mean(axis=0), normalized(bore.ends[1] - bore.ends[0]), min(bore.radii)
     aside, slack = axes_about(axis[None])[0, 0], _SAME * radius
-    steps = [step for step in steps if step.radius > radius + slack]
+    steps = [step for step in bore.steps if step.radius > radius + slack]
     own = np.concatenate([bore.ends, *(step.ends for step in steps)]) - middle
     sides = []
     for way, mouth in zip((axis, -axis), bore.radii[::-1], strict=True):
@@ -160,7 +150,9 @@ def _hole(
         is_closed = centre <= slack or (centre <= _STEEPEST * radius and edge < centre - 10 * slack)
         wider = sorted((s for s in steps if (s.ends.mean(axis=0) - middle) @ way > 0), key=lambda s: s.radius)
         widest, notes = wider[-1].radius if wider else mouth, []
-        if not is_closed and (sink := _countersink(circles, middle + end * way, way, widest, aside, index)):
+        if not is_closed and (
+            sink := _countersink(bore.circles, middle + end * way, way, widest, aside, index)
+        ):
             angle = 2 * np.degrees(np.arctan2(sink[0] - widest, sink[1]))
             notes = [f"CSK \u00d8{figure(2 * sink[0])} \u00d7 {round(angle, 1):g}\u00b0"]
             widest, end = sink[0], end + sink[1]

@@ -23,9 +23,6 @@ _SAME_WING = np.cos(np.radians(0.5))  # Wings this close are copies of one face.
 class Folds:
     """The sides of a scene's faces, and after them the diagonals of its warped polygons.
 
-    Args:
-        origins: faces with equal numbers here are pieces of one polygon.
-
     Attributes:
         vertices, ends: (v, 3) welded positions, and each fold's two.
         sides: the scene's corner that starts each fold's side, or -1 for a diagonal.
@@ -36,7 +33,7 @@ class Folds:
         joins_parts: whether faces of several parts meet there.
     """
 
-    def __init__(self, scene: Scene, origins: Indices | None = None) -> None:
+    def __init__(self, scene: Scene) -> None:
         self._scene = scene
         self._normals, self.triangle_areas, has_area = _triangle_normals(scene)
         topology, sides = welded(scene, np.bincount(scene.triangle_faces, has_area, scene.face_count) > 0)
@@ -65,7 +62,7 @@ class Folds:
         self.faces: Indices = scene.triangle_faces[self.wings]
         if len(scene.part_names) > 1:
             self.joins_parts |= scene.face_parts[self.faces[:, 0]] != scene.face_parts[self.faces[:, 1]]
-        first, second = (self.faces if origins is None else origins[self.faces]).T
+        first, second = (scene.whole_faces[self.faces] if scene.has_pieces else self.faces).T
         self.is_inner: Bools = (first == second) & ~self.is_boundary & ~self.is_branch
 
     @cached_property

@@ -111,7 +111,7 @@ class EdgeModel:
 
     @cached_property
     def _folds(self) -> Folds:
-        return Folds(self.body, self.section.faces) if self.section else features_of(self.original).folds
+        return Folds(self.body) if self.section else features_of(self.original).folds
 
     @cached_property
     def _surfaces(self) -> Surfaces:
