@@ -37,7 +37,8 @@ _FLAT = 1e-3  # Normals that differ by less change no colour.
 _GENTLE = 0.6  # Between normals, about 35 degrees: among tiny faces, a gentler crease is only roughness.
 _SMALLEST_PLANE = 16  # In tiny faces' areas.
 _CURVE_STEP = 1 / 16
-_MOST_CAST = 16 / 255  # How far a channel may be from the one colour that its brightness gets.
+# Under whitish lights, a channel may be this far from the one colour that its brightness gets.
+_WHITISH, _MOST_CAST = 0.8, 16 / 255
 _SPECK_AREA = 1.5  # Pixels: the facets of a mesh with smaller faces cannot be told apart.
 _FEW_RINGS = 20_000
 _LEAST_MATTE = 1 / 64  # Of a colour, under the brightest highlight.
@@ -105,7 +106,7 @@ class SurfaceLight:
         samples, (diffuse, shine), tint = self._samples, self._sampled_light, self._tint
         shines = self._specular.any() and shine.max(initial=0) > STEP / 2
         is_tinted = shines and (shine[:, 1:] != shine[:, :1]).any()
-        if tint is None and not shines and (curve := _curve_through(diffuse)):
+        if tint is None and not shines and (curve := _curve_through(diffuse, self._most_cast)):
             return samples.paint(
                 diffuse.mean(axis=1), STEP, lambda values, rings: colors[rings, :3] * curve(values), lit
             )
@@ -176,7 +177,7 @@ class SurfaceLight:
         elif (sampled[:, 1:] == sampled[:, :1]).all():
             greys = np.minimum(sampled[:, 0], 1)
             over = self._samples.paint(greys, step, lambda values, _: values[:, None].repeat(3, 1), colors)
-        elif curve := _curve_through(shown := np.minimum(sampled, 1)):
+        elif curve := _curve_through(shown := np.minimum(sampled, 1), self._most_cast):
             over = self._samples.paint(shown.mean(axis=1), step, lambda values, _: curve(values), colors)
         else:
             over = self._samples.rgb_paint(sampled, colors)
@@ -226,6 +227,11 @@ class SurfaceLight:
             np.ones(3)
         ]
         return tints[0] if np.allclose(tints, tints[0]) else None
+
+    @property
+    def _most_cast(self) -> float:
+        are_whitish = all(light.color.min() >= _WHITISH * light.color.max() for light in self._lights)
+        return _MOST_CAST if are_whitish else STEP / 2
 
     def _specks(self, blurs: bool) -> Ints:
         """Tiny flat rings amid a curved mesh that are no part of a larger plane. Each would cost a fill.
@@ -281,7 +287,7 @@ class SurfaceLight:
         return change
 
 
-def _curve_through(colors: Floats) -> Callable[[Floats], Floats] | None:
+def _curve_through(colors: Floats, most_cast: float) -> Callable[[Floats], Floats] | None:
     """From grey values to colours, if (n, 3) colours nearly follow from theirs, as under warm and cool white.
 
     One family of levels then serves for three, which would cross in countless cells without transparency.
@@ -296,7 +302,7 @@ def _curve_through(colors: Floats) -> Callable[[Floats], Floats] | None:
         return np.column_stack([values + np.interp(values, knots, channel - knots) for channel in means])
 
     errors = np.abs(curve(greys) - colors)
-    return curve if errors.mean() <= STEP and errors.max() <= _MOST_CAST else None
+    return curve if errors.mean() <= STEP and errors.max() <= most_cast else None
 
 
 def _fall(cosines: Floats, slack: Floats, power: Floats | float) -> Floats:

@@ -9,9 +9,9 @@ That paints some pieces after others that lie in front of them. Such a piece mak
 The tint is exact: (A atop B) over A over X is A over B over X. Groups are ordered to need little of either.
 
 So where two parts are each in front of the other, as with glass inside glass, the inner one keeps the other's
-tint when that is deleted. Translucent parts that are dozens deep, or weave through each other hundreds of
-times, keep a group for each layer, and a part with both textured and plain faces, or with cut-outs, may have
-a second.
+tint when that is deleted. Translucent parts keep a group for each layer if they are dozens deep, weave
+through each other hundreds of times, or weave and have nearly one colour. A part with both textured and plain
+faces, or with cut-outs, may have a second group.
 """
 
 from collections import Counter
@@ -32,7 +32,7 @@ from planecut.geometry.paths import Paths
 from planecut.writers.notation import Notation
 from planecut.writers.svg_parts import SvgPart, parts_of
 
-_BLACK = 0.15
+_BLACK, _ALIKE = 0.15, 0.15
 _CELLS = 256  # Along the longer side of the grid on which overlaps are measured.
 _MOST_MEASURED = 600  # Pieces. Of more, only the boxes are compared.
 _MOST_STRANDS = 64  # Lines that weave through others in more pieces stay where they are.
@@ -75,6 +75,18 @@ class SvgPiece:
     @property
     def is_black(self) -> bool:
         return isinstance(self.item, Strokes) and bool(as_color(self.item.pen.color)[:3].max() < _BLACK)
+
+    @cached_property
+    def color(self) -> Floats | None:
+        """The mean RGB of translucent fills."""
+        if not isinstance(self.item, Fills) or not self.is_translucent:
+            return None
+        return np.asarray(self.item.paint.colors[self.rings, :3].mean(axis=0))
+
+    def resembles(self, other: "SvgPiece") -> bool:
+        if self.color is None or other.color is None:
+            return False
+        return bool(np.abs(self.color - other.color).max() < _ALIKE)
 
     @cached_property
     def skeleton(self) -> tuple[Paths, float]:
@@ -291,7 +303,7 @@ def _cheapest(numbers: list[int], costs: dict[tuple[int, int], float]) -> list[i
 
 
 def _compensated(groups: list[SvgGroup], *, is_limited: bool) -> bool:
-    """Gives each piece what it must spare and its tints, unless those are too many."""
+    """Gives each piece what it must spare and its tints, unless those are too many or would show."""
     count = sum(map(len, groups))
     allowed = _FEW_REPEATS + _REPEATS_EACH * count
     for _, front, _, behind in _pairs(groups, in_order=True):
@@ -299,6 +311,8 @@ def _compensated(groups: list[SvgGroup], *, is_limited: bool) -> bool:
             behind.spared.append(front)
             front.is_undercoated |= behind.is_fixed
         elif count > _MOST_MEASURED or _overlap(front, behind):
+            if front.resembles(behind):  # If they cross, no change of colour would hide the seam there.
+                return False
             behind.tints.append(front)
         else:
             continue
