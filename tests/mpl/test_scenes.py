@@ -9,6 +9,7 @@ from oracles.pictures import on_white, rasterize
 from oracles.plots import PLOTS, VIEWS, grid, wave
 
 from planecut.mpl.surfaces import VisibleFaces
+from planecut.visibility.kernel import Visibility
 
 
 def check(plot, drawn, *view):
