@@ -4,6 +4,24 @@ strict: true
 theme:
   font: false
   features: [navigation.sections, content.code.copy]
+nav:
+  - Start: [index.md, tutorial.md, gallery.md, installing.md]
+  - Guides: [paper-figures.md, shop-drawings.md, plotting.md, game-level.md]
+  - Plotting libraries: [matplotlib.md, pyvista.md, plotly.md]
+  - Pictures:
+      [rendering.md, annotation.md, fields.md, lines.md, buildings.md, pixels.md, ray-tracing.md, batches.md, viewer.md]
+  - Models: [scenes.md, shapes.md, exact-shapes.md, formats.md, scene-files.md]
+  - Geometry: [bsp.md, queries.md, collision.md, paths.md, solids.md]
+  - More: [dungeons.md, doom.md, image-coding.md, bsp-process.md]
+  - Reference:
+      - reference/commands.md
+      - reference/scenes.md
+      - reference/pictures.md
+      - reference/drawings.md
+      - reference/geometry.md
+      - reference/more.md
+      - reference/errors.md
+  - Inside: [architecture.md, benchmarks.md]
 validation:
   anchors: warn
 markdown_extensions:
