@@ -1,10 +1,8 @@
-"""The front door: a scene and a camera in, a picture out."""
+"""The picture of one scene through one camera."""
 
 import copy
 import operator
-from collections.abc import Mapping
-from importlib import import_module
-from typing import TYPE_CHECKING, Any, Literal, Unpack, cast
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,49 +17,29 @@ from planecut.base.units import POINTS_PER
 from planecut.display_list.items import placed
 from planecut.display_list.page import Length, PageSize, check_size
 from planecut.errors import InputError, check_choice
-from planecut.importers import importer_of, page_of
-from planecut.options.declaration import takes_options
-from planecut.options.furniture import FURNITURE, FurnitureOptions
-from planecut.options.lines import with_section_of
+from planecut.options.furniture import FURNITURE
 from planecut.options.methods import VECTOR_METHODS, pixel_method, pixels_only, vector_method
 from planecut.options.paper_lengths import MILLIMETRES, scene_on, settings_on
-from planecut.options.pixels import PixelOptions
 from planecut.options.scales import camera_at_scale, flat, millimetres_per_pixel, model_space_of
 from planecut.options.settings import (
-    FILLED_STYLES,
-    Method,
     Settings,
-    SoftShadowOptions,
-    Style,
-    VectorOptions,
-    settings_of,
 )
-from planecut.options.viewpoint import CameraOptions, Viewpoint, viewpoint_for
-from planecut.scene.camera import Camera, as_size, planes_of
+from planecut.options.viewpoint import Viewpoint
+from planecut.picture.methods import drawing_of, image_of
+from planecut.scene.camera import Camera, planes_of
 from planecut.scene.plane import check_reach
-from planecut.scene.scene import Scene, SceneLike, as_scene
-from planecut.visibility.view_meshes import meshed_for_pixels
+from planecut.scene.scene import Scene
 from planecut.writers import BUFFERS, PIXEL_FORMATS, VECTOR_FORMATS, check_transparency, format_of
 
 if TYPE_CHECKING:
     from planecut.drawing import Drawing
     from planecut.figure.layout import Figure, Layout
-    from planecut.figure.page import Aim, Page, PageLayout, Viewport
     from planecut.image import Image
 
 FORMATS = (*VECTOR_FORMATS, *PIXEL_FORMATS)
 
 _MOST_FITS = 20
 _MOST_FACES_SHOWN = 50_000  # As SVG in a notebook.
-
-# Each module has `draw(scene, camera, settings)`.
-_PIXEL_MODULES = {name: f"planecut.raster.{name}" for name in ("exact", "painter", "warnock", "zbuffer")}
-_PIXEL_MODULES["ray"] = "planecut.raytrace"
-_VECTOR_MODULES = {
-    "warnock": "planecut.raster.warnock_vectors",
-    "exact": "planecut.vector.exact",
-    "painter": "planecut.raster.painter_vectors",
-}
 
 
 class Picture:
@@ -187,7 +165,7 @@ class Picture:
     @once
     def drawing(self) -> "Drawing":
         """The picture as vectors. Once you change it, `save` scales it instead of drawing it again."""
-        drawing = _drawing_of(*self._view, vector_method(self.settings))
+        drawing = drawing_of(*self._view, vector_method(self.settings))
         if self.settings["floor"]:
             from planecut.vector.floor import floor_shadow
 
@@ -197,14 +175,14 @@ class Picture:
                 drawing.items = [placed(item, 1, layout.offset) for item in drawing.items]
             drawing.items += self._figure.overlay(layout)
             drawing.size = layout.size
-        self._as_drawn = _identities(drawing)
+        self._as_drawn = identities_of(drawing)
         return drawing.made_from(self.scene.sources)
 
     @once
     def image(self) -> "Image":
         """The picture as pixels."""
         check_size(self.camera.size)
-        image = _image_of(*self._view, pixel_method(self.settings, self.scene))
+        image = image_of(*self._view, pixel_method(self.settings, self.scene))
         figure, layout = self._figure, self._layout
         if figure is None or layout is None:
             return image
@@ -284,7 +262,7 @@ class Picture:
         """Whether a program has changed `drawing`, which drawing again for the paper would undo."""
         if "drawing" not in vars(self):
             return False
-        now = _identities(self.drawing)
+        now = identities_of(self.drawing)
         return len(now) != len(self._as_drawn) or any(map(operator.is_not, now, self._as_drawn))
 
     def _for_cad(self) -> "Drawing":
@@ -297,7 +275,7 @@ class Picture:
         if not self.camera.is_orthographic or (is_in_model_space and self._figure):
             picture = copy.copy(self)
             if not self.camera.is_orthographic:
-                picture.camera = flat(viewpoint).camera(scene, **_framing(self.settings))
+                picture.camera = flat(viewpoint).camera(scene, **framing_of(self.settings))
             if is_in_model_space:  # A colour bar would move the model.
                 picture.settings = {**self.settings, "colorbar": False}
         drawing = copy.copy(picture.drawing)
@@ -324,205 +302,8 @@ class Picture:
         return f"<Picture: {self._frame[0]} x {self._frame[1]}, {self.settings['style']}>"
 
 
-class PagePicture(Picture):
-    """A page of viewports. Its `scene`, `camera` and `project` are those of the main one.
-
-    Args:
-        camera, options: as `render` takes them. They hold for every viewport, in place of its own.
-    """
-
-    _KEPT = (*Picture._KEPT, "_page", "_pictures")
-
-    def __init__(self, page: "Page", camera: Camera | str | None, options: Mapping[str, Any]) -> None:
-        aim = _aim_for(camera, options)
-        if aim is not None and page.aimed is not None:
-            page, aim = page.aimed(aim), None
-        self._page = page = page.overridden(options)
-        self._pictures = [self._picture_of(viewport, aim, options) for viewport in page.viewports]
-        first = self._pictures[page.main]
-        super().__init__(first.scene, first.camera, {**first.settings, "background": page.background})
-
-    def _picture_of(self, viewport: "Viewport", aim: "Aim | None", options: Mapping[str, Any]) -> Picture:
-        if not viewport.is_model:
-            options = {name: options[name] for name in ("threads", "font", "crop") if name in options}
-        own = viewport.options if options.get("style", "shaded") in FILLED_STYLES else {}
-        scene, settings = viewport.scene, settings_of({**own, **options, "background": None})
-        if settings["colorbar"] is None or not scene.color_scales:
-            settings["colorbar"] = False
-        if settings["font_size"] is not None and scene.annotations:
-            scene = Scene(
-                [*scene.objects, *(item.resized(None) for item in scene.annotations)],
-                up=scene.up,
-                lights=scene.lights,
-            )
-        chosen = viewport.camera if aim is None else aim(scene, viewport.camera)
-        picture = picture_of(scene, chosen, settings, None)
-        picture._behind = self._page.color_behind(viewport)
-        return picture
-
-    @once
-    def viewports(self) -> list[Picture]:
-        """The scene of each, as a picture of its own."""
-        pictures = [copy.copy(picture) for picture in self._pictures]
-        for picture in pictures:
-            picture._paper = self._paper
-        return pictures
-
-    @once
-    def _layers(self) -> "PageLayout":
-        from planecut.figure.layout import theme_of
-        from planecut.figure.page import PageLayout
-
-        return PageLayout(
-            self._page,
-            self.viewports,
-            lambda color: theme_of({**self.settings, "background": color}, self._frame, self._paper),
-            self.settings["font_size"] is not None,
-            self.settings["crop"],
-        )
-
-    @property
-    def _frame(self) -> tuple[int, int]:
-        return self._page.size
-
-    @property
-    def size(self) -> tuple[int, int]:
-        return self._layers.size
-
-    @property
-    def framing(self) -> tuple[Camera, Ints]:
-        camera, offset = self.viewports[self._page.main].framing
-        return camera, offset + self._layers.corners[self._page.main]
-
-    def without_own_colorbar(self) -> Picture:
-        return self
-
-    @once
-    def drawing(self) -> "Drawing":
-        from planecut.drawing import Drawing
-
-        layers = self._layers.layers
-        drawing = Drawing(self.size, layers[0], background=self._page.background)
-        for picture, corner, over in zip(self.viewports, self._layers.corners, layers[1:], strict=True):
-            items = picture.drawing.items
-            drawing.items += [
-                *([placed(item, 1, corner) for item in items] if corner.any() else items),
-                *over,
-            ]
-            drawing.made_from(picture.scene.sources)
-        self._as_drawn = _identities(drawing)
-        return drawing
-
-    @once
-    def image(self) -> "Image":
-        from planecut.figure.pixels import on_page
-
-        check_size(self.size)
-        images = [picture.image for picture in self.viewports]
-        layers = self._layers
-        image = on_page(images, layers.corners, self.size, lambda: layers.layers, self.settings)
-        image.scene, image.camera = self.scene, self.camera
-        return image
-
-
-def _aim_for(camera: Camera | str | None, options: Mapping[str, Any]) -> "Aim | None":
-    """None if each viewport keeps its own camera."""
-    view = viewpoint_for(camera, {**options, "size": None})
-    if view is not None and view.view is None and view.ortho is None and view.camera_name is None:
-        return None
-
-    def aim(scene: Scene, own: Camera) -> Camera:
-        seen = copy.copy(scene)
-        seen.camera = own
-        chosen = copy.copy(
-            cast(Camera, camera) if view is None else view.camera(seen, **_framing(settings_of(options)))
-        )
-        chosen.size = own.size
-        return chosen
-
-    return aim
-
-
-def _identities(drawing: "Drawing") -> list[object]:
+def identities_of(drawing: "Drawing") -> list[object]:
     return [drawing.size, drawing.background, *drawing.items]
-
-
-def _drawing_of(scene: Scene, camera: Camera, settings: Settings, method: str) -> "Drawing":
-    if settings["section"] and method != "exact":
-        from planecut.raster.sections import CutView
-
-        cut = CutView(scene, camera, settings)
-        drawing = _drawing_of(cut.scene, camera, cut.settings, method)
-        drawing.items += cut.overlay()
-        return drawing
-    return cast("Drawing", import_module(_VECTOR_MODULES[method]).draw(scene, camera, settings))
-
-
-def _image_of(scene: Scene, camera: Camera, settings: Settings, method: str) -> "Image":
-    if settings["floor"]:
-        from planecut.raster.floor import on_floor
-
-        bare: Settings = {**settings, "floor": False, "background": None}
-        return on_floor(_image_of(scene, camera, bare, method), settings)
-    if settings["section"] and method != "exact":
-        from planecut.figure.pixels import on_page
-        from planecut.raster.sections import CutView
-
-        cut = CutView(scene, camera, settings)
-        faces = _image_of(cut.scene, camera, cut.settings, method)
-        marked = on_page(
-            [faces], [np.zeros(2, int)], camera.size, lambda: [[], cut.overlay()], settings, True
-        )
-        return marked.of_original(scene, cut.original_faces)
-    # The ray method solves exact shapes, and the exact one meshes them as it does for vectors.
-    view = None if method in ("ray", "exact") else meshed_for_pixels(scene, camera, settings)
-    image: Image = import_module(_PIXEL_MODULES[method]).draw(view.scene if view else scene, camera, settings)
-    return image.of_original(scene, view.original_faces) if view else image
-
-
-class RenderOptions(
-    CameraOptions, VectorOptions, SoftShadowOptions, PixelOptions, FurnitureOptions, total=False
-):
-    pass
-
-
-@takes_options
-def render(
-    scene: SceneLike,
-    camera: Camera | str | None = None,
-    style: Style = "shaded",
-    method: Method = None,
-    *,
-    scale: str | float | None = None,
-    **options: Unpack[RenderOptions],
-) -> Picture:
-    """A picture of the scene, to save as vectors or as pixels.
-
-    Args:
-        scene: a `Scene`, an object, or a list of them. Or a whole figure, with its camera, size and settings:
-            a PyVista plotter, a VTK renderer or render window, or a Plotly figure. Options take the place of
-            the figure's own, and the picture's `viewports` has a picture for each of its subplots.
-        camera: a `Camera`, or the name of one of `scene.cameras`. By default the scene's own, or else one
-            that frames it in the iso view. `view`, `size` and `ortho` stand in place of a `Camera`. What they
-            leave unsaid comes from the scene's own camera, or the named one.
-        scale: such as "1:2", for an orthographic picture that is so large on paper.
-    """
-    if importer_of(scene):
-        return picture_of_figure(scene, camera, {**options, "style": style, "method": method}, scale)
-    scene = as_scene(scene)
-    settings = settings_of(with_section_of(scene, {**options, "style": style, "method": method}))
-    viewpoint = viewpoint_for(camera, options)
-    return picture_of(scene, viewpoint or cast(Camera, camera), settings, scale)
-
-
-def picture_of_figure(
-    figure: object, camera: Camera | str | None, options: Mapping[str, Any], scale: str | float | None
-) -> Picture:
-    if scale is not None:
-        raise InputError("a whole figure has no scale: render the picture's scene instead")
-    viewpoint_for(camera, options)
-    size = camera.size if isinstance(camera, Camera) else options.get("size")
-    return PagePicture(page_of(figure, None if size is None else as_size(size)), camera, options)
 
 
 def picture_of(
@@ -535,9 +316,9 @@ def picture_of(
     if isinstance(view, Camera):
         camera = view
     elif ratio is None:
-        camera = view.camera(scene, **_framing(settings))
+        camera = view.camera(scene, **framing_of(settings))
     else:
-        camera = camera_at_scale(scene, view, ratio, **_framing(settings))
+        camera = camera_at_scale(scene, view, ratio, **framing_of(settings))
     pixel = None if ratio is None else millimetres_per_pixel(scene, camera, ratio)
     check_reach(scene, planes_of(settings["section"], scene, camera))
     picture = Picture(scene, camera, settings)
@@ -547,5 +328,5 @@ def picture_of(
     return picture
 
 
-def _framing(settings: Settings) -> dict[str, Any]:
+def framing_of(settings: Settings) -> dict[str, Any]:
     return {"section": settings["section"], "floor": bool(settings["floor"])}
