@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 
 import planecut as pc
+from planecut.scene import face_colors
 from planecut.scene.materials import Material
 from planecut.scene.textures import Texture
 
@@ -40,7 +41,7 @@ def test_means_match_the_exact_overlap_with_each_texel(wrap):
         + generator.uniform(-1, 1, (12, 3, 2)) * np.geomspace(0.05, 1.4, 12)[:, None, None]
     )
     texels = shapely.box(u, v - 1 / 5, u + 1 / 7, v)
-    for triangle, mean in zip(triangles, texture.means(triangles), strict=True):
+    for triangle, mean in zip(triangles, face_colors.means_under(texture, triangles), strict=True):
         weights = shapely.area(shapely.intersection(texels, shapely.Polygon(triangle)))
         assert np.allclose(mean, np.tensordot(weights, tiled, 2) / weights.sum(), atol=2 / 255)
 
@@ -120,8 +121,10 @@ def test_bad_materials(make):
 
 
 def test_many_textured_meshes_share_one_budget(monkeypatch):
-    spans, integrate = [], Texture._integrate
-    monkeypatch.setattr(Texture, "_integrate", lambda *args: spans.append(args[3].sum()) or integrate(*args))
+    spans, integrate = [], face_colors._integrated
+    monkeypatch.setattr(
+        face_colors, "_integrated", lambda *args: spans.append(args[3].sum()) or integrate(*args)
+    )
     greys = np.linspace(0.1, 0.9, 300)
     tiles = [square(Material([[grey - 0.1, grey + 0.1]]), uv=SQUARE[:, :2] * 5000) for grey in greys]
     assert np.allclose(pc.Scene(tiles).face_colors[:, 0], greys, atol=0.01)

@@ -2,6 +2,7 @@
 
 import io
 import os
+import sys
 from collections.abc import Iterable, Iterator, Sequence, Set, ValuesView
 from numbers import Real
 from typing import Any, NoReturn
@@ -64,3 +65,8 @@ def as_list(values: Iterable[Any], what: str, members: str) -> list[Any]:
     if not is_list(values):
         refuse(what, f"a list of {members}", values)
     return list(values)
+
+
+def is_a(item: Any, module: str, name: str) -> bool:
+    """Whether it is of a library's class. Whoever holds one has imported that, so this never does."""
+    return module in sys.modules and isinstance(item, getattr(sys.modules[module], name))

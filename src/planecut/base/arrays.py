@@ -202,3 +202,21 @@ def segments_along(points: Floats, offsets: Ints) -> tuple[Floats, Ints]:
     continues = np.append(owners[:-1] == owners[1:], False)[: len(owners)]
     starts = np.flatnonzero(continues | (np.diff(offsets) == 1)[owners])
     return points[np.column_stack([starts, starts + continues[starts]])], owners[starts]
+
+
+def sums_by(groups: Ints | Indices, values: Floats, count: int) -> Floats:
+    """The sum of the rows of each of `count` groups."""
+    columns = values.reshape(len(values), int(np.prod(values.shape[1:]))).T
+    sums = np.array([np.bincount(groups, column, count) for column in columns], np.float64)
+    return sums.T.reshape(count, *values.shape[1:])
+
+
+def means_by(groups: Ints, rows: Floats, count: int) -> Floats:
+    """The same for the means of (n, k) rows. That of a group without any is zero."""
+    return sums_by(groups, rows, count) / np.maximum(np.bincount(groups, minlength=count), 1)[:, None]
+
+
+def maxima_by(groups: Ints, values: Floats, count: int, least: float = 0) -> Floats:
+    maxima = np.full(count, least, np.float64)
+    np.maximum.at(maxima, groups, values)
+    return maxima

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple, Unpack, get_args
 
 import numpy as np
 
-from planecut.base.arrays import as_number, runs_of
+from planecut.base.arrays import as_number, runs_of, segments_along
 from planecut.base.colors import INK_COLOR, as_color
 from planecut.base.paper import PaperLike, paper_size, parse_scale
 from planecut.base.pens import as_length
@@ -271,7 +271,7 @@ def _for_pen(members: list[Strokes], pen: Pen, radius: float, least: float) -> P
     flat = ((flattened(some.lines, _FLATNESS), some.pen.dashes) for some in members)
     inked = [dashed(lines, dashes) if dashes else lines for lines, dashes in flat]
     network, _ = strokes.Network.merging(
-        np.concatenate([strokes.segments_of(some) for some in inked]), radius
+        np.concatenate([segments_along(some.points, some.offsets)[0] for some in inked]), radius
     )
     # A fine mesh's outline is a row of short strokes. They are linked first, or it would be left out.
     lines = strokes.bridged(strokes.ordered(network.chained().paths), pen.width, least)

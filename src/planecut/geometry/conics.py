@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from planecut.base.arrays import Bools, Floats, Indices, Ints, dots
+from planecut.base.arrays import Bools, Floats, Ints, dots, means_by, sums_by
 
 Complexes = NDArray[np.complex128]
 
@@ -39,19 +39,6 @@ class Conics(NamedTuple):
         _, u, v = self
         turns = np.exp(0.5j * np.arctan2(2 * dots(u, v), dots(u, u) - dots(v, v)))[:, None]
         return Conics(self.centres, u * turns.real + v * turns.imag, v * turns.real - u * turns.imag)
-
-
-def sums_by(groups: Ints | Indices, values: Floats, count: int) -> Floats:
-    """The sum of the rows of each of `count` groups."""
-    columns = values.reshape(len(values), int(np.prod(values.shape[1:]))).T
-    sums = np.array([np.bincount(groups, column, count) for column in columns], np.float64)
-    return sums.T.reshape(count, *values.shape[1:])
-
-
-def maxima_by(groups: Ints, values: Floats, count: int, least: float = 0) -> Floats:
-    maxima = np.full(count, least, np.float64)
-    np.maximum.at(maxima, groups, values)
-    return maxima
 
 
 def principal_axes(groups: Ints, vectors: Floats, count: int) -> Floats:
@@ -88,7 +75,7 @@ def ellipses_through(groups: Ints, points: Floats, count: int) -> Conics:
 def _flattened(groups: Ints, points: Floats, count: int, axes: Floats | None) -> tuple[Conics, Floats]:
     """A frame for each group, about as large as it is, and the points' (2, n) coordinates in those."""
     counts = np.maximum(np.bincount(groups, minlength=count), 1)
-    means = sums_by(groups, points, count) / counts[:, None]
+    means = means_by(groups, points, count)
     offsets = points - means[groups]
     axes = principal_axes(groups, offsets, count) if axes is None else axes
     flat = dots(offsets[:, None], axes[groups, 1:])

@@ -29,8 +29,8 @@ class Perimeters:
         return rings, (steps + 0.5) * (self.lengths / counts)[rings]
 
     def at(self, rings: Ints, distances: Floats) -> Floats:
-        places = self._starts[rings] + distances % np.maximum(self.lengths[rings], 1e-300)
-        return np.column_stack([np.interp(places, self._distances, column) for column in self._points.T])
+        positions = self._starts[rings] + distances % np.maximum(self.lengths[rings], 1e-300)
+        return np.column_stack([np.interp(positions, self._distances, column) for column in self._points.T])
 
     def between(self, rings: Ints, starts: Floats, ends: Floats) -> Paths:
         """The stretch of each of these rings from one distance to a greater one."""

@@ -213,3 +213,9 @@ class Topology:
             balanced=not self.windings.any(),
             has_edges=len(self.edges) > 0,
         )
+
+
+def quads_of(numbers: Ints) -> Ints:
+    """(n, 4): the faces between the vertices of (..., rows, columns) lattices, row by row."""
+    corners = [numbers[..., :-1, :-1], numbers[..., :-1, 1:], numbers[..., 1:, 1:], numbers[..., 1:, :-1]]
+    return np.stack(corners, axis=-1).reshape(-1, 4)

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from planecut.scene.foreign import is_a
+from planecut.base.arguments import is_a
 
 if TYPE_CHECKING:
     from planecut.figure.page import Page

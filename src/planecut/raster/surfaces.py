@@ -89,7 +89,7 @@ def shading_inputs(scene: Scene, settings: Settings) -> ShadingInputs:
 def _gather(scene: Scene, shading: str | None, nearest_texel: bool) -> ShadingInputs:
     atlas = Atlas(mipmaps=not nearest_texel)
     steps = StepTables()
-    finishes = [_with_field(_finish_of(mesh, shading, atlas), mesh, steps) for mesh in scene.meshes]
+    finishes = [_with_field(_shading_of(mesh, shading, atlas), mesh, steps) for mesh in scene.meshes]
     if any(light.position is not None for light in scene.lights):  # Its light varies over a flat face too.
         finishes = [finish._replace(is_smooth=True) for finish in finishes]
     opacities = joined((finish.opacities for finish in finishes), np.empty(0))
@@ -122,7 +122,7 @@ def _gather(scene: Scene, shading: str | None, nearest_texel: bool) -> ShadingIn
     )
 
 
-def _finish_of(mesh: Mesh, shading: str | None, atlas: Atlas) -> _MeshShading:
+def _shading_of(mesh: Mesh, shading: str | None, atlas: Atlas) -> _MeshShading:
     material = mesh.material
     is_smooth = shading != "flat"
     texture, is_solid = NO_TEXTURE, True

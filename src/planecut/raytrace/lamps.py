@@ -93,10 +93,10 @@ class GlowingFaces:
         """(n, 3): the light that a white face would give back. With no world, nothing casts a shadow."""
         total = np.zeros_like(points)
         for ray in range(rays if len(self._powers) else 0):
-            chosen, places, fronts = on_triangles(
+            chosen, sources, fronts = on_triangles(
                 self._triangles, self._powers, spread_points(seeds * rays + ray)
             )
-            offsets = places - points
+            offsets = sources - points
             squares, ways = dots(offsets, offsets), normalized(offsets)
             facing = np.maximum(dots(ways, normals), 0) * np.maximum(-dots(ways, fronts), 0)
             rows = np.flatnonzero(facing)

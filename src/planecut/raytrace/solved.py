@@ -9,8 +9,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planecut.base import arrays
-from planecut.base.arrays import Bools, Floats, Indices, Ints, dots, joined, normalized, offsets_of, owners_of
+from planecut.base.arrays import (
+    Bools,
+    Floats,
+    Indices,
+    Ints,
+    dots,
+    joined,
+    normalized,
+    offsets_of,
+    owners_of,
+    run_starts,
+)
 from planecut.geometry.precision import FLOOR, SLACK
 from planecut.raytrace.crossings import Intersections, rows_joined, rows_taken
 from planecut.scene import shapes
@@ -136,7 +146,7 @@ class SolvedShapes:
         order = np.lexsort((t, rays))
         order = order[t[order] >= 0]
         apart = np.diff(t[order], prepend=-np.inf) * np.linalg.norm(directions[rays[order]], axis=1)
-        kept = order[arrays.run_starts(rays[order]) | (apart > _SAME * self._sizes[number])]
+        kept = order[run_starts(rays[order]) | (apart > _SAME * self._sizes[number])]
         return Solutions(rays[kept], np.full_like(kept, number), t[kept], *(column[kept] for column in found))
 
     def _normals_of(self, found: Solutions) -> Floats:

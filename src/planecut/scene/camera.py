@@ -127,8 +127,8 @@ class Camera:
     def _framing(self, scene: Group, ortho: bool, margin: float) -> "Camera":
         """A camera that looks the same way as this one."""
         low, high = scene.bounds
-        centre, reach = (low + high) / 2, float(np.linalg.norm(high - low))
-        reach = reach or max(float(np.abs(centre).max()), 1.0)
+        centre = (low + high) / 2
+        reach = scene.diagonal or max(float(np.abs(centre).max()), 1.0)
         x, y, z = (
             self.axes @ (scene.used_vertices - centre).T if len(scene.used_vertices) else np.zeros((3, 1))
         )

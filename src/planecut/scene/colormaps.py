@@ -33,8 +33,8 @@ def table_of(cmap: ColormapLike, bands: int | None) -> Floats:
 
 def stretched(stops: Floats, count: int) -> Floats:
     """(count, k) rows that run evenly through the stops, from the first to the last."""
-    places = np.linspace(0, len(stops) - 1, count)
-    return np.column_stack([np.interp(places, np.arange(len(stops)), column) for column in stops.T])
+    positions = np.linspace(0, len(stops) - 1, count)
+    return np.column_stack([np.interp(positions, np.arange(len(stops)), column) for column in stops.T])
 
 
 def extremes_of(cmap: ColormapLike) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from planecut import limits
 from planecut._core import patches as core
 from planecut.base.arrays import Floats, Ints, as_floats, as_points, as_whole, dots, frozen
 from planecut.errors import InputError
+from planecut.geometry.topology import quads_of
 from planecut.scene.exact_shapes import ExactShape, ShapeOptions, SurfacePoints
 from planecut.scene.mesh import Mesh
 
@@ -53,10 +54,9 @@ class BezierPatch(ExactShape):
         shape = len(self._control), len(steps), len(steps)
         patches, rows, columns = np.indices(shape, np.int64).reshape(3, -1)
         numbers = np.arange(len(patches)).reshape(shape)
-        corners = [numbers[:, :-1, :-1], numbers[:, :-1, 1:], numbers[:, 1:, 1:], numbers[:, 1:, :-1]]
-        own = Mesh(self._lattice(steps), np.stack(corners, axis=-1).reshape(-1, 4))
+        own = Mesh(self._lattice(steps), quads_of(numbers))
         points = self.surface_points(patches, np.column_stack([steps[columns], steps[rows]]))
-        firsts = corners[0].ravel()
+        firsts = numbers[:, :-1, :-1].ravel()
         return own, points._replace(faces=self._faces_at(patches[firsts], points.uv[firsts] + 0.5 / count))
 
     @property

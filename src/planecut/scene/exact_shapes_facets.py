@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from planecut.base.arrays import Floats, Ints, offsets_of, steps_of
+from planecut.geometry.topology import quads_of
 from planecut.scene.exact_shapes import Cone, Quadric, Sphere
 from planecut.scene.transforms import axes_about
 
@@ -35,8 +36,7 @@ def lattice(kind: type[Quadric], segments: int, us: Floats, vs: Floats) -> Facet
     vertices = np.stack(np.broadcast_arrays(rings.real, rings.imag, heights[:, None]), axis=-1).reshape(-1, 3)
     numbers = np.arange(rings.size).reshape(rings.shape)
     numbers[radii == 0] = numbers[radii == 0, :1]
-    onward = np.roll(numbers, -1, axis=1)
-    quads = np.stack([numbers[:-1], onward[:-1], onward[1:], numbers[1:]], axis=-1).reshape(-1, 4)
+    quads = quads_of(np.hstack([numbers, numbers[:, :1]]))
     distinct = quads != np.roll(quads, 1, axis=1)
     caps = [numbers[0, ::-1], numbers[-1]][: max(kind.PARTS)]
     corners = np.concatenate([quads[distinct], *caps])

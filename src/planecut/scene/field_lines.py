@@ -140,11 +140,11 @@ def _color_cuts(lines: Lines, starts: Ints, most: Ints) -> tuple[Ints, Floats]:
     return segments, numbers / counts[segments]
 
 
-def _colors_at(lines: Lines, places: Blend) -> Floats:
+def _colors_at(lines: Lines, points: Blend) -> Floats:
     if lines.scalars is None or lines.color_scale is None:
         assert lines.vertex_colors is not None
-        return to_bytes(places.of(lines.vertex_colors).clip(0, 1)) / 255
-    steps, values = lines.color_scale.coarsened(_SHADE), places.of(lines.scalars)
+        return to_bytes(points.of(lines.vertex_colors).clip(0, 1)) / 255
+    steps, values = lines.color_scale.coarsened(_SHADE), points.of(lines.scalars)
     return np.where(
         np.isnan(values)[:, None], lines.color_scale.missing_color, steps.colors[steps.at(values)]
     )

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from planecut import limits
-from planecut.base.arrays import Floats, Ints, as_points, dots, frozen, offsets_of, run_starts
+from planecut.base.arrays import Floats, Ints, as_points, dots, frozen, means_by, offsets_of, run_starts
 from planecut.errors import InputError
 from planecut.geometry.planar import Blend
 from planecut.scene.fields import all_colored_by, field_names_of, numeric_arrays
@@ -155,7 +155,7 @@ def _outer(solids: list[_NodeRings], points: Floats) -> list[_NodeRings]:
     """The faces that no two cells share, looking outward."""
     cells = np.concatenate([rings.cells for rings in solids])
     middles = np.concatenate([points[rings.corners].mean(axis=1) for rings in solids])
-    centres = _means(cells, middles)
+    centres = means_by(cells, middles, cells.max() + 1)
     kinds: dict[tuple[int, bool], list[_NodeRings]] = {}
     for rings in solids:
         kinds.setdefault((rings.nodes.shape[1], rings.has_middles), []).append(rings)
@@ -173,12 +173,6 @@ def _outer(solids: list[_NodeRings], points: Floats) -> list[_NodeRings]:
         rings.nodes[is_inward, 1:] = rings.nodes[is_inward, :0:-1]
         outer.append(rings)
     return outer
-
-
-def _means(groups: Ints, rows: Floats) -> Floats:
-    sums = np.column_stack([np.bincount(groups, column) for column in rows.T])
-    means: Floats = sums / np.maximum(np.bincount(groups), 1)[:, None]
-    return means
 
 
 def _polygons(rings: _NodeRings) -> Iterator[_NodeRings]:
@@ -247,7 +241,7 @@ class _MeshioGrid(CellGrid):
 
         def with_middles(given: Floats) -> Floats:
             at_edges = blend.of(given.reshape(len(given), -1))
-            rows = np.vstack([at_edges, _means(fans, at_edges[crossings.ravel()])])
+            rows = np.vstack([at_edges, means_by(fans, at_edges[crossings.ravel()], len(cells))])
             return rows.reshape(-1, *given.shape[1:])
 
         triangles = np.column_stack([crossings.reshape(-1, 2), len(edges) + fans[::2]])

@@ -428,10 +428,9 @@ def members_of(item: SceneLike) -> Iterator[Geometry | Annotation | Group]:
 def _from_other_library(item: SceneLike) -> Group | None:
     if isinstance(item, list | tuple):
         return None
-    from planecut.scene.cad import objects
     from planecut.scene.foreign import convert
 
-    converted = objects.convert(item) or convert(item)
+    converted = convert(item)
     return None if converted is None else Group(converted[0], unit=converted[1])
 
 

@@ -67,6 +67,6 @@ def _shared(ends: Floats, faces: Indices, reach: Floats) -> Ints:
     own, steps = steps_of(np.where(stops - starts <= _MOST_SIDES, stops - starts, 0))
     other = order[starts[own] + steps]
     along, middles = ends[other, 1] - ends[other, 0], ends[own].mean(axis=1) - ends[other, 0]
-    shares = (dots(middles, along) / dots(along, along).clip(1e-300)).clip(0, 1)
-    is_on = np.linalg.norm(middles - along * shares[:, None], axis=1) <= reach[own]
+    fractions = (dots(middles, along) / dots(along, along).clip(1e-300)).clip(0, 1)
+    is_on = np.linalg.norm(middles - along * fractions[:, None], axis=1) <= reach[own]
     return np.unique(own[is_on & (own != other)])

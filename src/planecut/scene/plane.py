@@ -180,12 +180,12 @@ def clipped(item: Lines | Points, planes: Planes) -> Lines | Points:
     low, high = clip_segments(ends).T
     weights = np.column_stack([0 * low, low, (low + high) / 2, high])
     goes = (low < high) & (points_along(ends, weights[:, 2:3]) > 0).all(axis=(1, 2))
-    starts, places = np.nonzero(
+    starts, slots = np.nonzero(
         np.column_stack([np.ones(len(low), bool), goes & (low > 0), goes, goes & (high < 1)])
     )
-    signs = np.where(places == 0, -heights.min(axis=1)[starts], -1.0 * (places == 2))
+    signs = np.where(slots == 0, -heights.min(axis=1)[starts], -1.0 * (slots == 2))
     kept, offsets, sources = clip_polylines(np.searchsorted(starts, item.offsets), signs)
-    points = Blend(starts, np.where(places, following[starts], starts), weights[starts, places])
+    points = Blend(starts, np.where(slots, following[starts], starts), weights[starts, slots])
     return item.pieces(points.take(kept.firsts.astype(np.int64)), offsets, sources)
 
 

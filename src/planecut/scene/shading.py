@@ -11,7 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from planecut._core import polygons
-from planecut.base.arrays import Floats, Indices, dots
+from planecut.base.arrays import Floats, Indices, dots, normalized
 from planecut.base.jobs import thread_count
 from planecut.geometry.projection import view_vectors
 from planecut.scene.camera import Camera
@@ -97,6 +97,24 @@ def highlight(sight: Floats, normals: Floats, toward: Floats, shininess: Floats)
     cosines = dots(normals, toward)
     aligned = np.maximum(dots(sight, toward) - 2 * dots(sight, normals) * cosines, 0)
     return np.where(cosines > 0, aligned**shininess, 0)
+
+
+def highlights(
+    camera: Camera,
+    lights: Sequence[Light],
+    points: Floats,
+    normals: Floats,
+    gloss: Floats,
+    shininess: Floats,
+    reached: Floats | None = None,
+) -> Floats:
+    """(n, 3): what all the lights add, at points with this gloss and shininess. See `illumination`."""
+    total, sight = np.zeros(points.shape), normalized(view_vectors(camera, points))
+    for index, light in enumerate(lights):
+        term = highlight(sight, normals, light.toward(points), shininess)
+        term *= light.strength_at(points) * (1 if reached is None else reached[:, index])
+        total += term[:, None] * gloss * (light.color * light.intensity)
+    return total
 
 
 def brightness(light: Floats, responses: Floats) -> Floats:

@@ -26,7 +26,7 @@ from planecut.base.arrays import (
 from planecut.base.colors import Colors
 from planecut.errors import InputError
 from planecut.geometry.outlines import fill, oriented_rings
-from planecut.geometry.topology import weld
+from planecut.geometry.topology import quads_of, weld
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene
 from planecut.scene.transforms import as_sides
@@ -187,7 +187,7 @@ def grid(points: ArrayLike, *, colors: Colors | None = None, name: str | None = 
         colors, name: as for a `Mesh`.
     """
     lattice = _as_lattice(points, "points", columns=2)
-    return _mesh_with_holes(lattice, _quads(_numbers(lattice)), colors, name)
+    return _mesh_with_holes(lattice, quads_of(_numbers(lattice)), colors, name)
 
 
 def loft(
@@ -202,7 +202,7 @@ def loft(
     """
     lattice, caps = _as_lattice(rings, "rings", columns=3), as_flag(caps, "caps")
     numbers = _numbers(lattice)
-    sides = _quads(_wrapped(numbers, axis=1))
+    sides = quads_of(_wrapped(numbers, axis=1))
     return _mesh_with_holes(lattice, [*sides, numbers[0, ::-1], numbers[-1]] if caps else sides, colors, name)
 
 
@@ -274,7 +274,7 @@ def revolve(
     numbers = _numbers(lattice)
     numbers[on_axis] = numbers[on_axis, :1]
 
-    quads = _quads(_wrapped(_wrapped(numbers, axis=0), axis=1))
+    quads = quads_of(_wrapped(_wrapped(numbers, axis=0), axis=1))
     distinct = quads != np.roll(quads, 1, axis=1)
     distinct &= distinct.sum(axis=1, keepdims=True) >= 3
     used, corners = np.unique(quads[distinct], return_inverse=True)
@@ -310,7 +310,7 @@ def tube(
     if not closed:
         return loft(rings, colors=colors, name=name)
     numbers = _wrapped(_wrapped(_numbers(rings), axis=0), axis=1)
-    return Mesh(rings.reshape(-1, 3), _quads(numbers), colors, name)
+    return Mesh(rings.reshape(-1, 3), quads_of(numbers), colors, name)
 
 
 def merge(meshes: Iterable[Mesh], *, name: str | None = None) -> Mesh:
@@ -400,8 +400,3 @@ def _numbers(lattice: Floats) -> Ints:
 
 def _wrapped(numbers: Ints, axis: int) -> Ints:
     return np.concatenate([numbers, numbers.take([0], axis)], axis)
-
-
-def _quads(numbers: Ints) -> Ints:
-    corners = [numbers[:-1, :-1], numbers[:-1, 1:], numbers[1:, 1:], numbers[1:, :-1]]
-    return np.stack(corners, axis=-1).reshape(-1, 4)

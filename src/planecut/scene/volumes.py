@@ -109,19 +109,19 @@ class VolumeSurface(Mesh):
         points += np.outer(height - points @ normal, normal)
         is_backward = dots(area_vectors(points[triangles]), normal) < 0
         triangles = np.where(is_backward[:, None], triangles[:, ::-1], triangles)
-        looks: dict[str, Any]
+        coloring: dict[str, Any]
         if inside is None:
-            looks = {"colors": NEUTRAL if np.ptp(self.colors, axis=0).any() else self.colors[0, :3]}
+            coloring = {"colors": NEUTRAL if np.ptp(self.colors, axis=0).any() else self.colors[0, :3]}
         else:
             values = inside.values[cut.cells] if cut.values is None else cut.values
             if self.color_scale is None:
-                looks = {"vertex_colors" if inside.is_at_vertices else "colors": values.clip(0, 1)}
+                coloring = {"vertex_colors" if inside.is_at_vertices else "colors": values.clip(0, 1)}
             else:
-                looks = {
+                coloring = {
                     "scalars" if inside.is_at_vertices else "face_scalars": values,
                     "cmap": self.color_scale,
                 }
-        cap = Mesh(points + frame[:3, 3], triangles, **looks)
+        cap = Mesh(points + frame[:3, 3], triangles, **coloring)
         cap.edges, cap.uncut_faces = self.edges, frozen(cut.cells.astype(np.int32))
         return cap.with_precision(np.tile(self.precision.max(axis=0), (len(triangles), 1)))
 

@@ -42,19 +42,19 @@ def surfaces_of(
 
         occlusion = Occlusion(scene, camera, settings)
 
-    def light_on(own: Rings, shares: Floats | None) -> SurfaceLight:
-        return SurfaceLight(scene, camera, own, shares, settings, occlusion)
+    def light_on(own: Rings, fractions: Floats | None) -> SurfaceLight:
+        return SurfaceLight(scene, camera, own, fractions, settings, occlusion)
 
-    def fills_of(own: Rings, shares: Floats | None) -> Fills:
+    def fills_of(own: Rings, fractions: Floats | None) -> Fills:
         paint: Paint
         if colors.vary:
-            own, paint = _varied_paint(own, shares, colors, light_on if is_lit else None)
+            own, paint = _varied_paint(own, fractions, colors, light_on if is_lit else None)
         elif not is_lit:
             paint = SolidPaint(scene.face_colors[own.faces])
         elif is_flat:
-            paint = _flat_paint(scene, camera, own.faces, shares, settings["threads"])
+            paint = _flat_paint(scene, camera, own.faces, fractions, settings["threads"])
         else:
-            paint = light_on(own, shares).on_colors(scene.face_colors[own.faces])
+            paint = light_on(own, fractions).on_colors(scene.face_colors[own.faces])
         tolerances = round_faces.tolerances[own.faces] if round_faces else None
         return Fills(own.paths, paint, scene.face_parts[own.faces], scene.part_names, tolerances)
 
@@ -69,8 +69,11 @@ def surfaces_of(
         textured = TexturedFills(scene, camera, rings, is_textured, lit if is_lit else None, nearest)
         plain = rings.take(others), _rows(reached, others)
         yield from textured.fills()
-    for layer, own, shares in _by_layer(*plain):
-        yield layer, round_faces.fills(scene, own, shares, fills_of) if round_faces else fills_of(own, shares)
+    for layer, own, fractions in _by_layer(*plain):
+        yield (
+            layer,
+            round_faces.fills(scene, own, fractions, fills_of) if round_faces else fills_of(own, fractions),
+        )
     yield from textured.joins() if textured else ()
 
 

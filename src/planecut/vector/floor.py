@@ -46,25 +46,25 @@ def floor_shadow(scene: Scene, camera: Camera, settings: Settings) -> list[Item]
         return []
     spacing = max(camera.size) / (_SHARP_CELLS if settings["shadows"] else _CELLS)
     columns, rows = (math.ceil(side / spacing) + 1 for side in camera.size)
-    places = np.indices((rows, columns)).reshape(2, -1).T[:, ::-1]
-    origins, sights = camera.rays(places * spacing)
+    cells = np.indices((rows, columns)).reshape(2, -1).T[:, ::-1]
+    origins, sights = camera.rays(cells * spacing)
     heights, falls = origins @ scene.up - floor_level(scene), -sights @ scene.up
     seen = np.flatnonzero((falls > 1e-6) & ((heights > 0) | camera.is_orthographic))
     points = origins[seen] + sights[seen] * (heights[seen] / falls[seen])[:, None]
 
-    depths = np.zeros(len(places))
-    depths[seen] = _optical_depths(scene, camera, settings, points, turns_of(places[seen]))
-    inside = np.minimum(places * spacing, camera.size - places * spacing).min(axis=1)
+    depths = np.zeros(len(cells))
+    depths[seen] = _optical_depths(scene, camera, settings, points, turns_of(cells[seen]))
+    inside = np.minimum(cells * spacing, camera.size - cells * spacing).min(axis=1)
     fade = np.clip(inside / (_FADE * min(camera.size)), 0, 1)
     depths = _blurred(depths.reshape(rows, columns)) * (fade * (2 - fade)).reshape(rows, columns)
     levels = levels_on_grid(depths / STEP, spacing)
-    shares = np.exp(-STEP * (levels.values - levels.values[0]))
+    transmittances = np.exp(-STEP * (levels.values - levels.values[0]))
     if settings["background"] is None or (ground := as_color(settings["background"]))[3] < 1:
-        return _translucent(levels, 1 - shares)
+        return _translucent(levels, 1 - transmittances)
     regions = (levels.rings.take(np.arange(*span)) for span in pairwise(levels.ring_starts[1:]))
     return [
         _fills(rings, np.tile(ground * (share, share, share, 1), (len(rings), 1)))
-        for share, rings in zip(shares[1:], regions, strict=True)
+        for share, rings in zip(transmittances[1:], regions, strict=True)
     ]
 
 

@@ -36,8 +36,8 @@ class Inks(NamedTuple):
         colors = joined((lines.colors for lines in scene.lines), np.empty((0, 4)))
         owners = line_owners(scene)
         is_first = run_starts(owners, *colors.T)
-        looks = zip(colors[is_first].tolist(), owners[is_first].tolist(), strict=True)
-        pens = [Pen(tuple(color), scene.lines[i].width, scene.lines[i].dashes) for color, i in looks]
+        firsts = zip(colors[is_first].tolist(), owners[is_first].tolist(), strict=True)
+        pens = [Pen(tuple(color), scene.lines[i].width, scene.lines[i].dashes) for color, i in firsts]
         return cls(pens, np.cumsum(is_first) - 1, [points.size for points in scene.points])
 
 

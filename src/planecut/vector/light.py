@@ -25,7 +25,7 @@ from planecut.scene.camera import Camera
 from planecut.scene.group import face_values
 from planecut.scene.lights import AMBIENT
 from planecut.scene.scene import Scene
-from planecut.scene.shading import brightness, facing_frames, highlight, illumination, lights_of
+from planecut.scene.shading import brightness, facing_frames, highlights, illumination, lights_of
 from planecut.scene.smoothing import corner_normals
 from planecut.vector.level_sets import STEP, LatticeSamples, tiny_size
 from planecut.visibility.kernel import OPAQUE, Rings
@@ -146,12 +146,9 @@ class SurfaceLight:
         shine = np.zeros(diffuse.shape)
         shiny = np.flatnonzero(self._specular[rings])
         points, normals, rings = points[shiny], normals[shiny], rings[shiny]
-        sight = normalized(view_vectors(self._camera, points))
         gloss = face_values(self._scene, "gloss", self._rings.faces[rings]).reshape(-1, 3)
-        for index, light in enumerate(self._lights):
-            term = highlight(sight, normals, light.toward(points), self._shininess[rings])
-            term *= light.strength_at(points) * (1 if reached is None else reached[shiny, index])
-            shine[shiny] += term[:, None] * gloss * (light.color * light.intensity)
+        shininess, reached = self._shininess[rings], None if reached is None else reached[shiny]
+        shine[shiny] = highlights(self._camera, self._lights, points, normals, gloss, shininess, reached)
         return diffuse, shine
 
     def _laid_over(self, paint: Paint, flat_diffuse: Floats, flat_shine: Floats, step: float = STEP) -> Paint:
@@ -186,8 +183,8 @@ class SurfaceLight:
     @cached_property
     def _samples(self) -> LatticeSamples:
         labels = self._scene.face_meshes[self._rings.faces].astype(np.int64)
-        for shares in () if self._reached is None else self._reached.T:
-            kinds, own = np.unique(shares, return_inverse=True)
+        for fractions in () if self._reached is None else self._reached.T:
+            kinds, own = np.unique(fractions, return_inverse=True)
             labels = np.unique(labels * len(kinds) + own, return_inverse=True)[1]
         labels[~self._varies] = -1
         return LatticeSamples(
@@ -280,10 +277,10 @@ class SurfaceLight:
             shining = self._specular[rings] * _fall(
                 dots(mirrored, toward), from_eye + from_light, self._shininess[rings]
             )
-            share = (dots(normals, toward) > 0) * (
+            fraction = (dots(normals, toward) > 0) * (
                 1 if self._reached is None else self._reached[rings, index]
             )
-            change += (_fall(dots(normals, toward), from_light, 1) + shining) * light.intensity * share
+            change += (_fall(dots(normals, toward), from_light, 1) + shining) * light.intensity * fraction
         return change
 
 

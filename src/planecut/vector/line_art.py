@@ -150,10 +150,10 @@ class LineArt:
         behind = np.flatnonzero((kinds == KINDS.index("line")) & is_hidden)
         says = np.array([lines.hidden is not None for lines in self.model.body.lines], bool)
         is_styled[behind] = says[line_owners(self.model.body)[edges.curves.sources[edges.rows[behind]]]]
-        wishes, of_parts = self._part_pens()
-        wished = np.where(is_own | is_hidden, -1, of_parts[edges.parts])
+        overrides, of_parts = self._part_pens()
+        overridden = np.where(is_own | is_hidden, -1, of_parts[edges.parts])
         is_over = (~is_hidden & self._is_filled).astype(np.int64)
-        groups = _ranks(layers, is_over, parts, heaviness, inks, is_styled.astype(np.int64), wished)
+        groups = _ranks(layers, is_over, parts, heaviness, inks, is_styled.astype(np.int64), overridden)
 
         curves = edges.true_curves(self._is_filled)
         chains = edges.network.chained(_ranks(groups, curves) if (curves != -1).any() else groups)
@@ -166,8 +166,8 @@ class LineArt:
                 continue
             kind = "hidden" if is_hidden[link] else KINDS[kinds[link]]
             pen = own_pens[inks[link]] if is_own[link] else self.pens.get(kind, Pen())
-            if wished[link] >= 0:
-                if (own_pen := as_pen(wishes[wished[link]], pen)) is None:
+            if overridden[link] >= 0:
+                if (own_pen := as_pen(overrides[overridden[link]], pen)) is None:
                     continue
                 pen = own_pen
             name = kind if parts[link] < 0 else names[parts[link]]
@@ -177,14 +177,14 @@ class LineArt:
     def _part_pens(self) -> tuple[list[PenLike], Ints]:
         """What `pens` asks for parts, and for each part, and then for none, its place among those or -1."""
         names = self.model.scene.part_names
-        wishes: list[PenLike] = []
+        overrides: list[PenLike] = []
         numbers = np.full(len(names) + 1, -1)
-        for key, wish in (self.settings["pens"] or {}).items():
+        for key, override in (self.settings["pens"] or {}).items():
             if key.startswith(PART_PREFIX):
                 chosen = self.model.original.select(key.removeprefix(PART_PREFIX)).part_names
-                numbers[:-1][np.isin(names, chosen)] = len(wishes)
-                wishes.append(wish)
-        return wishes, numbers
+                numbers[:-1][np.isin(names, chosen)] = len(overrides)
+                overrides.append(override)
+        return overrides, numbers
 
     def _solid_caps(self) -> Iterator[Layered]:
         if not self.overpaints:
@@ -198,14 +198,14 @@ class LineArt:
     def _inks(self) -> Inks:
         """The "line" pen gives the widths that the scene does not. What `pens` asks of it overrules."""
         model, usual = self.model, self.pens.get("line", Pen())
-        inks, wish = Inks.of(model.body), (self.settings["pens"] or {}).get("line")
+        inks, override = Inks.of(model.body), (self.settings["pens"] or {}).get("line")
         owners = line_owners(model.body)[run_starts(inks.polyline_pens)].tolist()
         pens = [
             pen if model.original.lines[owner].has_width else pen._replace(width=usual.width)
             for pen, owner in zip(inks.pens, owners, strict=True)
         ]
-        if wish is not None:
-            pens = [as_pen(wish, pen) or pen for pen in pens]
+        if override is not None:
+            pens = [as_pen(override, pen) or pen for pen in pens]
         scale = usual.width / USUAL_LINE_WIDTH
         sizes = [points.size * (1 if points.has_size else scale) for points in model.original.points]
         return Inks(pens, inks.polyline_pens, sizes, self.scale)

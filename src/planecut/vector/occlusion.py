@@ -41,8 +41,8 @@ class Occlusion:
         self._index = Index(solid, threads=settings["threads"])
 
         columns, rows = (math.ceil(side / self._spacing) for side in camera.size)
-        places = np.indices((rows, columns)).reshape(2, -1).T[:, ::-1]
-        origins, sights = camera.rays((places + 0.5) * self._spacing)
+        pixels = np.indices((rows, columns)).reshape(2, -1).T[:, ::-1]
+        origins, sights = camera.rays((pixels + 0.5) * self._spacing)
         hits = self._index.cast(origins, sights, cull=settings["cull"])
         found = np.flatnonzero(hits.found)
         points, triangles = hits.points[found], opaque[hits.triangles[found]]
@@ -54,15 +54,15 @@ class Occlusion:
 
         in_view = np.median(self._cell_sizes(points)) * math.hypot(columns, rows) if len(found) else 0
         self._reach = _REACH * min(scene.diagonal, float(in_view))
-        cells = np.zeros((len(places), 7))
-        covered = self._covered(points, normals, level, turns_of(places[found]))
+        cells = np.zeros((len(pixels), 7))
+        covered = self._covered(points, normals, level, turns_of(pixels[found]))
         cells[found] = np.column_stack([points, normals, covered])
         self._cells = cells.reshape(rows, columns, 7)
 
     def light_at(self, points: Floats, normals: Floats) -> Floats:
         """(n,): what multiplies the light at points of opaque faces, given their normals on the seen side."""
-        places = self._camera.project(points)[:, :2] / self._spacing - 0.5
-        queries = np.column_stack([places, points, normals, self._cell_sizes(points)])
+        pixels = self._camera.project(points)[:, :2] / self._spacing - 0.5
+        queries = np.column_stack([pixels, points, normals, self._cell_sizes(points)])
         sums, weights = bilateral.sums(self._cells, queries).T
         covered = sums / np.maximum(weights, _LEAST_WEIGHT)
         # What is too thin for the grid, or shows only in a mirror.
@@ -106,9 +106,9 @@ def directions(count: int, sine: float = 1.0) -> Floats:
     return np.ascontiguousarray(vectors.reshape(count, -1, 3).swapaxes(0, 1))
 
 
-def turns_of(places: Ints) -> Ints:
+def turns_of(pixels: Ints) -> Ints:
     """Which share of the directions each of (n, 2) cells takes."""
-    turns: Ints = places[:, 0] % BLOCK + BLOCK * (places[:, 1] % BLOCK)
+    turns: Ints = pixels[:, 0] % BLOCK + BLOCK * (pixels[:, 1] % BLOCK)
     return turns
 
 

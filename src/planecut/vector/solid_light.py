@@ -15,7 +15,7 @@ from planecut.base.arrays import Bools, Floats, Ints, dots, groups_of, normalize
 from planecut.display_list.gradients import Gradients, radial_offsets
 from planecut.geometry.paths import Paths
 from planecut.geometry.projection import from_screen, homogeneous, to_pixels, view_vectors
-from planecut.scene.shading import brightness, highlight, illumination, lights_of
+from planecut.scene.shading import brightness, highlights, illumination, lights_of
 from planecut.scene.transforms import axes_about
 from planecut.vector.gradient_fit import RadialShapes, disc_samples, fitted_shapes, stop_solver, stop_weights
 from planecut.visibility.solids import Solids
@@ -64,7 +64,7 @@ def solid_light(solids: Solids, among: Bools) -> SolidLight | None:
     choices, colors = np.full(len(solids), -1), solids.colors.copy()
     frames, foci, stops, shades, shines, count = [], [], [], [], [], 0
 
-    are_glossy = _of_materials(solids, "gloss").any(axis=1) & (solids.radii > _SPECK)
+    are_glossy = solids.material_values("gloss").any(axis=1) & (solids.radii > _SPECK)
 
     def waiting(kind: Bools, largest: float) -> Ints:
         return np.flatnonzero(able & kind & (choices < 0) & (solids.radii <= largest))
@@ -166,7 +166,7 @@ def _highlight(solids: Solids, members: Ints, number: int) -> tuple[Floats, Floa
     The highlight is even where the mirrored sight makes one angle with the light. That is nearly an ellipse.
     """
     camera, light = solids.camera, lights_of(solids.scene, solids.camera)[number]
-    shininess = np.maximum(_of_materials(solids, "shininess")[members, None], 1)
+    shininess = np.maximum(solids.material_values("shininess")[members, None], 1)
     typical, last = (np.arccos(share ** (1 / shininess)) for share in (0.35, 0.004))
     cone = np.append(0, _TURNS) * np.sin(typical)
     mirrored = np.dstack([cone.real, cone.imag, np.sqrt(1 - abs(cone) ** 2)])
@@ -195,11 +195,6 @@ def _highlight(solids: Solids, members: Ints, number: int) -> tuple[Floats, Floa
     ramps = np.linalg.solve(matrices, ((room * (after - before)).swapaxes(1, 2) @ weights)[..., None])[..., 0]
     ramps = np.pad(ramps.swapaxes(1, 2).clip(0, 1), ((0, 0), (0, 1), (0, 0)))
     return frames, foci, np.dstack([np.broadcast_to(_SHINE_KNOTS, ramps.shape[:2]), ramps])
-
-
-def _of_materials(solids: Solids, name: str) -> Floats:
-    values: Floats = np.array([getattr(mesh.material, name) for mesh in solids.scene.meshes])[solids.meshes]
-    return values
 
 
 def _alike(features: Floats) -> Ints:
@@ -301,12 +296,11 @@ def _colors_at(
     points = _in_world(solids, members, own).reshape(-1, 3)
     normals = normalized(own_normals @ solids.inverses[members]).reshape(-1, 3)
     responses, gloss, shininess = (
-        _of_materials(solids, name)[members].repeat(own.shape[1], axis=0)
+        solids.material_values(name)[members].repeat(own.shape[1], axis=0)
         for name in ("response", "gloss", "shininess")
     )
     colors = brightness(illumination(points, normals, lights), responses)
     colors *= solids.colors[members, :3].repeat(own.shape[1], axis=0)
-    for light in lights[:shining] if gloss.any() else ():
-        term = highlight(normalized(view_vectors(camera, points)), normals, light.toward(points), shininess)
-        colors += (term * light.strength_at(points))[:, None] * gloss * (light.color * light.intensity)
+    if gloss.any():
+        colors += highlights(camera, lights[:shining], points, normals, gloss, shininess)
     return np.minimum(colors, 1).reshape(own.shape)

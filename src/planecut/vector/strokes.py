@@ -53,11 +53,6 @@ def coincidence(size: tuple[float, float]) -> float:
     return _COINCIDENT * max(size)
 
 
-def segments_of(paths: Paths) -> Floats:
-    starts = np.delete(np.arange(len(paths.points)), paths.offsets[1:] - 1)
-    return paths.points[np.column_stack([starts, starts + 1])]
-
-
 def pen_up_length(paths: Paths) -> float:
     """From the end of each stroke to the start of the next."""
     return float(_gaps(paths).sum())

@@ -45,18 +45,18 @@ class _ScaleRamp(NamedTuple):
     """A stretch of a colour scale without a jump. Values are measured along it in levels."""
 
     values: Floats
-    places: Floats
+    positions: Floats
     colors: Floats
 
     @classmethod
     def of(cls, bounds: Floats, colors: Floats) -> "_ScaleRamp":
-        places = np.append(0, np.cumsum(np.abs(np.diff(colors[:, :3], axis=0)).max(axis=1)))
+        positions = np.append(0, np.cumsum(np.abs(np.diff(colors[:, :3], axis=0)).max(axis=1)))
         # A whole number of levels, so that both ends have their own colours.
-        places *= np.ceil(places[-1] / _SHADE) / places[-1]
-        return cls((bounds[:-1] + bounds[1:]) / 2, places, colors)
+        positions *= np.ceil(positions[-1] / _SHADE) / positions[-1]
+        return cls((bounds[:-1] + bounds[1:]) / 2, positions, colors)
 
-    def colors_at(self, places: Floats) -> Floats:
-        return np.column_stack([np.interp(places, self.places, column) for column in self.colors.T[:3]])
+    def colors_at(self, positions: Floats) -> Floats:
+        return np.column_stack([np.interp(positions, self.positions, column) for column in self.colors.T[:3]])
 
 
 class SurfaceColors:
@@ -125,11 +125,13 @@ class SurfaceColors:
         spans = np.array([np.ptp(scale.boundaries) for scale in self._fields.scales])
         sizes = spans[self._fields.face_scales].repeat(np.diff(scene.offsets))
         with np.errstate(over="ignore"):
-            shares = np.clip(values / sizes, -_VAST, _VAST)[:, None]
-        samples = LatticeSamples(scene, self._camera, pieces.rings, pieces.ramps, shares, self._threads)
-        places = samples.at_corners(values)
+            scaled = np.clip(values / sizes, -_VAST, _VAST)[:, None]
+        samples = LatticeSamples(scene, self._camera, pieces.rings, pieces.ramps, scaled, self._threads)
+        positions = samples.at_corners(values)
         for number, rows in groups_of(pieces.ramps[samples.rings]):
-            places[rows] = np.interp(places[rows], self._ramps[number].values, self._ramps[number].places)
+            positions[rows] = np.interp(
+                positions[rows], self._ramps[number].values, self._ramps[number].positions
+            )
 
         def colors_at(levels: Floats, rings: Indices) -> Floats:
             colors = np.empty((len(levels), 3))
@@ -137,7 +139,7 @@ class SurfaceColors:
                 colors[rows] = self._ramps[number].colors_at(levels[rows])
             return colors
 
-        return samples.paint(places, 1, colors_at, others)
+        return samples.paint(positions, 1, colors_at, others)
 
     def _of_fields(self, whole: ColoredPieces) -> Iterator[ColoredPieces]:
         if not self._fields.scales:

@@ -39,7 +39,7 @@ def _in_bands(scene: Scene, camera: Camera, rings: Rings, settings: Settings) ->
     rings, reached = in_light(scene, camera, rings, settings, smooth=True)
     if reached is None:
         reached = np.ones((len(rings.faces), len(lights_of(scene, camera))))
-    shares, kinds = np.unique(reached, axis=0, return_inverse=True)
+    fractions, kinds = np.unique(reached, axis=0, return_inverse=True)
     values, normals = np.zeros(len(scene.corners)), corner_normals(scene, settings["shading"])
     for kind, chosen in groups_of(kinds.ravel()):
         own = rings.take(chosen)
@@ -50,7 +50,7 @@ def _in_bands(scene: Scene, camera: Camera, rings: Rings, settings: Settings) ->
             scene.vertices[scene.corners[corners]],
             normalized(normals[corners]) * sides[owners, None],
         )
-        values[corners] = _luminance(scene, camera, own.faces[owners], points, seen, shares[kind, None])
+        values[corners] = _luminance(scene, camera, own.faces[owners], points, seen, fractions[kind, None])
         yield banded(scene, camera, own, values, TONE_BOUNDS)
 
 

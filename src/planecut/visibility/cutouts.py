@@ -120,9 +120,9 @@ def _pieces_of(mesh: Mesh, coarseness: int, room: int) -> _Pieces | None:
     alphas = alphas if np.ptp(alphas) == 0 else np.round(alphas * _ALPHAS) / _ALPHAS
     cutoffs, kinds = np.unique(np.maximum(alphas, 1e-9), return_inverse=True)
     cutoffs = material.alpha_cutoff / cutoffs if material.alpha_mode == "mask" else np.array([0.5])
-    places, sources, weights = (mesh.uv[corners] - low) * counts, [], []
+    texels, sources, weights = (mesh.uv[corners] - low) * counts, [], []
     for kind, own in groups_of(kinds):
-        sides = places[own, 1:] - places[own, :1]
+        sides = texels[own, 1:] - texels[own, :1]
         is_flat = np.abs(cross(sides[:, 0], sides[:, 1])) < 1e-9
         # One that shows a mere point or line of the texture stays or goes as a whole.
         whole = own[is_flat]
@@ -130,7 +130,7 @@ def _pieces_of(mesh: Mesh, coarseness: int, room: int) -> _Pieces | None:
         sources.append(whole)
         weights.append(np.tile(np.eye(3), (len(whole), 1, 1)))
         # Leaves all show the same.
-        distinct, copies = np.unique(places[own[~is_flat]], axis=0, return_inverse=True)
+        distinct, copies = np.unique(texels[own[~is_flat]], axis=0, return_inverse=True)
         window = _Window(*(tuple(row.astype(int).tolist()) for row in (low, tiles, counts)))
         points, owners = _opaque_parts(material.texture, cutoffs[kind], window, distinct.tobytes())
         offsets = offsets_of(np.bincount(owners, minlength=len(distinct)))

@@ -69,7 +69,7 @@ class Fringes:
         layers, size = self._spans.layers, max(self._occluders.camera.size)
         if not len(layers):
             return self._spans
-        tests = self._soundings()
+        tests = self._depth_tests()
         for turn in range(_MOST_STUBS + 1):
             runs, own, neighbours = self._stretches(layers)
             lengths = np.bincount(runs, self._lengths, len(own))
@@ -99,7 +99,7 @@ class Fringes:
         neighbours[tails, 1] = np.where(is_loop, heads, tails)
         return _LayerRuns(numbers[runs], own, numbers[neighbours])
 
-    def _soundings(self) -> tuple[Bools, Bools, Bools]:
+    def _depth_tests(self) -> tuple[Bools, Bools, Bools]:
         """Whether each span is along a curved silhouette, just under a curved face, and past the outline."""
         spans, occluders, camera = self._spans, self._occluders, self._occluders.camera
         ends = world_ends(spans, self._probes, np.arange(len(spans.layers)))

@@ -10,6 +10,7 @@ from planecut.geometry.projection import frustum_planes, homogeneous, to_pixels
 from planecut.scene.camera import Camera
 from planecut.scene.exact_shapes import Cylinder, Quadric, QuadricSet, Sphere
 from planecut.scene.exact_shapes_bezier import BezierPatch
+from planecut.scene.group import face_values
 from planecut.scene.mesh import Mesh
 from planecut.scene.objects import Geometry
 from planecut.scene.scene import Scene
@@ -32,8 +33,8 @@ class Solids:
     def __init__(self, scene: Scene, camera: Camera) -> None:
         self.scene, self.camera = scene, camera
         self.shapes = {
-            place: mesh
-            for place, mesh in enumerate(scene.meshes)
+            index: mesh
+            for index, mesh in enumerate(scene.meshes)
             if isinstance(mesh, Quadric | QuadricSet) and is_refined(mesh)
         }
         shapes = list(self.shapes.values())
@@ -72,6 +73,10 @@ class Solids:
     def __len__(self) -> int:
         return len(self.frames)
 
+    def material_values(self, name: str) -> Floats:
+        """One setting of each one's material."""
+        return face_values(self.scene, name, self.first_faces.astype(np.int32))
+
     def are_caps(self, solids: Ints, faces: Indices) -> Bools:
         """Whether each of these faces of the scene is a flat end of its solid."""
         caps: Bools = ~self.is_sphere[solids] & (faces - self.first_faces[solids] >= self._segments[solids])
@@ -100,7 +105,7 @@ class Solids:
         centres, axes, widths = self.centres[chosen], self.axes[chosen], self.widths[chosen]
         ends = [(centres + way * axes - self.camera.eye) @ self.camera.axes.T for way in (-1, 1)]
         free = core.lone(np.column_stack([*ends, widths])) > 0
-        others = [mesh for place, mesh in enumerate(self.scene.meshes) if place not in self.shapes]
+        others = [mesh for index, mesh in enumerate(self.scene.meshes) if index not in self.shapes]
         for low, high in _boxes_of([*others, *self.scene.lines, *self.scene.points]):
             free &= np.linalg.norm(centres - centres.clip(low, high), axis=1) > widths
         lone[chosen] = free

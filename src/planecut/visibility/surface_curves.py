@@ -27,10 +27,10 @@ _LYING_SHARE, _LYING_LENGTH = 0.3, 0.16  # for this share of what shows, or for 
 _FEWEST_CHORDS = 8  # A polyline with fewer is what it shows, and no sample of a curve.
 # Cover that deepens faster than this along a chord is another thing in front, rather than a hump.
 _STEEPEST_HUMP = 4
-_SOUNDINGS = 48
+_DEPTH_SAMPLES = 48
 _HALVINGS = 7  # A depth is then known to a tenth of the step that counts as too steep.
 _DOUBLINGS = 24
-_SAME_SHARE = 1e-7  # Cuts of one segment that are closer than this are one.
+_SAME_FRACTION = 1e-7  # Cuts of one segment that are closer than this are one.
 
 
 class CutCurves(NamedTuple):
@@ -151,8 +151,8 @@ def _behind_flat_faces(spans: Spans, ends: Floats, probes: Floats, occluders: Oc
     # Each span is cut again wherever one of those starts.
     every = spans.followed_by(true).followed_by(lifted)
     every = every.take(np.lexsort((every.intervals[:, 0], every.segments)))
-    tape = 2.0 * every.segments + every.intervals[:, 0]
-    every = every.take(np.diff(tape, append=np.inf) > _SAME_SHARE)
+    keys = 2.0 * every.segments + every.intervals[:, 0]
+    every = every.take(np.diff(keys, append=np.inf) > _SAME_FRACTION)
     inner = np.flatnonzero(np.diff(every.segments) == 0)
     every.intervals[inner, 1], every.ends[inner, 1] = every.intervals[inner + 1, 0], every.ends[inner + 1, 0]
     middles = every.intervals.mean(axis=1)
@@ -165,7 +165,7 @@ def _behind_flat_faces(spans: Spans, ends: Floats, probes: Floats, occluders: Oc
 
 def layers_at(spans: Spans, segments: NDArray[np.integer[Any]], fractions: Floats) -> Indices:
     """The layer at these fractions of the way along these segments. One without a span is hidden."""
-    # All segments lie on one tape, two apart. A first span also stands for what the picture cut off.
+    # All segments are laid along one axis, two apart. A first span also stands for what the picture cut off.
     starts = 2.0 * spans.segments + np.where(run_starts(spans.segments), -0.5, spans.intervals[:, 0])
     found = np.searchsorted(starts, 2.0 * segments + fractions, "right") - 1
     is_own = np.append(spans.segments, -1)[found] == segments
@@ -201,13 +201,13 @@ def _without_humps(spans: Spans, probes: Floats, polylines: Ints, occluders: Occ
         return spans
     ends, camera = world_ends(spans, probes, sunken), occluders.camera
     steps = (ends[:, 1] - ends[:, 0])[:, None]
-    points = ends[:, :1] + steps * (np.arange(_SOUNDINGS)[:, None] + 0.5) / _SOUNDINGS
+    points = ends[:, :1] + steps * (np.arange(_DEPTH_SAMPLES)[:, None] + 0.5) / _DEPTH_SAMPLES
     lengths, depths = np.linalg.norm(steps, axis=2), np.ones(points.shape[:2])
     for halving in range(1, _HALVINGS + 1):
         tried = depths - 0.5**halving
         found = layers_in(occluders.smooth_visibility, nearer(camera, points, lengths * tried))
         depths = np.where((found != HIDDEN) & (found <= layers[sunken - 1, None]), tried, depths)
-    slopes = np.abs(np.diff(depths, axis=1, prepend=0, append=0)).max(axis=1) * _SOUNDINGS
+    slopes = np.abs(np.diff(depths, axis=1, prepend=0, append=0)).max(axis=1) * _DEPTH_SAMPLES
     is_walled = occluders.flat_faces_between(points, nearer(camera, points, lengths * depths)).any(axis=1)
     humps = sunken[(slopes < _STEEPEST_HUMP) & (depths.max(axis=1) < 1) & ~is_walled]
     layers[humps] = layers[humps - 1]

@@ -121,16 +121,16 @@ def meshed_for_view(
         outlined: the solids of which only the outline matters, as their paint needs no normals.
     """
     scene, plan = solids.scene, _plan_for(solids, tolerance, needs, outlined)
-    places = dict(zip(solids.shapes, pairwise(solids.starts.tolist()), strict=True))
+    ranges = dict(zip(solids.shapes, pairwise(solids.starts.tolist()), strict=True))
     numbers, first_face = count(), 0
     objects: list[Geometry] = []
     faces, tolerances, owners = [], [], []
     for name, item in scene.named_objects():
         if isinstance(item, Mesh):
-            place, own = next(numbers), np.arange(item.face_count)
+            index, own = next(numbers), np.arange(item.face_count)
             members, strays, face_count = np.full(len(own), -1), np.zeros(len(own)), item.face_count
-            if place in places:
-                item, own, members = _quadrics_meshed(solids, place, np.arange(*places[place]), plan)
+            if index in ranges:
+                item, own, members = _quadrics_meshed(solids, index, np.arange(*ranges[index]), plan)
                 strays = plan.tolerances[members]
             elif isinstance(item, BezierPatch) and is_refined(item):
                 item, own = _patches_meshed(item, solids.camera, tolerance)
@@ -174,12 +174,12 @@ def _plan_for(solids: Solids, tolerance: float, needs: Needs, outlined: Bools | 
     lines = np.where(forms == _NONE, 0, np.where(solids.is_sphere, 1, 4))
     # The largest keep their fineness longest. A disc costs little, and its outline is all that shows.
     typical = np.median(sizes[forms != _NONE]) if forms.any() else 1
-    shares = np.minimum(typical / sizes, 1) * np.where(forms == _DISC, 0.3, 1)
+    factors = np.minimum(typical / sizes, 1) * np.where(forms == _DISC, 0.3, 1)
     widest = tolerance
     for budget, limit in _BUDGETS:
         while True:
             tolerances = tolerance * 2 ** (
-                np.rint(3 * np.log2(np.maximum(widest * shares / tolerance, 1))) / 3
+                np.rint(3 * np.log2(np.maximum(widest * factors / tolerance, 1))) / 3
             )
             steps = np.ceil(np.pi * np.sqrt(sizes / (2 * tolerances))).clip(_LEAST_STEPS, _MOST_STEPS)
             even = np.where(solids.is_sphere, np.minimum(steps, _MOST_EVEN_STEPS), steps)
@@ -193,9 +193,9 @@ def _plan_for(solids: Solids, tolerance: float, needs: Needs, outlined: Bools | 
     return _Plan(forms, (np.ceil(steps / grain) * grain).astype(np.int64), tolerances, needs.keep_faces)
 
 
-def _quadrics_meshed(solids: Solids, place: int, members: Ints, plan: _Plan) -> tuple[Mesh, Ints, Ints]:
+def _quadrics_meshed(solids: Solids, index: int, members: Ints, plan: _Plan) -> tuple[Mesh, Ints, Ints]:
     """The mesh, and for each of its faces the shape's own face and the solid."""
-    shape, members = solids.shapes[place], members[plan.forms[members] != _NONE]
+    shape, members = solids.shapes[index], members[plan.forms[members] != _NONE]
     parts, owners = [], []
     for _, chosen in groups_of(plan.steps[members] * (_GRADED + 1) + plan.forms[members]):
         own = members[chosen]
@@ -204,7 +204,7 @@ def _quadrics_meshed(solids: Solids, place: int, members: Ints, plan: _Plan) -> 
             owners.append(some.repeat(len(parts[-1].faces) // len(some)))
     solid_numbers = joined(owners, np.empty(0, np.int64))
     faces = joined((part.faces for part in parts), np.empty(0, np.int64))
-    faces = faces + solids.first_faces[solid_numbers] - solids.first_faces[solids.meshes.searchsorted(place)]
+    faces = faces + solids.first_faces[solid_numbers] - solids.first_faces[solids.meshes.searchsorted(index)]
     return _mesh_of(shape, parts, faces), faces, solid_numbers
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planecut.base.arrays import Floats, Ints, dots, normalized, run_starts
+from planecut.base.arrays import Floats, Ints, dots, means_by, normalized, run_starts
 from planecut.geometry.topology import Topology, components
 
 _MOST_ROUNDS = 6  # A round splits one side of each triangle.
@@ -59,8 +59,8 @@ def _plugged(mesh: Triangles, reach: float) -> Triangles:
     sides, loops = _open_sides(mesh)
     owners, turned = sides // 3, (sides[:, None] + (1, 0, 0)) % 3
     corners, normals = mesh.corners[owners[:, None], turned], mesh.normals[owners[:, None], turned]
-    loops, points = np.unique(loops, return_inverse=True)[1], mesh.vertices[corners[:, 0]]
-    centres = np.column_stack([np.bincount(loops, axis) / np.bincount(loops) for axis in points.T])
+    (distinct, loops), points = np.unique(loops, return_inverse=True), mesh.vertices[corners[:, 0]]
+    centres = means_by(loops, points, len(distinct))
     kept = ~np.isin(loops, loops[np.linalg.norm(points - centres[loops], axis=1) > reach])
     corners[:, 2] = len(mesh.vertices) + loops
     mesh = mesh._replace(vertices=np.concatenate([mesh.vertices, centres]))

@@ -112,8 +112,8 @@ class Edges:
         order = order[(is_hidden | ~model.are_turned_away(curves, camera)[spans.segments])[order]]
         ellipses = Ellipses.seen_by(camera, model.smooth.conics()[0])
         ends, order = _aligned(spans.ends.take(order, axis=0), order, spans, curves, model, ellipses)
-        network, places = Network.merging(ends, coincidence(camera.size))
-        pieces = order[places]
+        network, indices = Network.merging(ends, coincidence(camera.size))
+        pieces = order[indices]
         if model.smooth.is_smooth.any():
             kept = _without_specks(network, is_hidden[pieces] & (ranks[pieces] != KINDS.index("line")))
             network, pieces = network.take(kept), pieces[kept]
@@ -358,9 +358,9 @@ def _aligned(
     is_smooth = np.append(model.smooth.is_smooth, False)[curves.faces[rows]].any(axis=1)
     is_chord = (numbers >= 0) & np.isin(numbers, numbers[is_smooth])
     pieces, owners = ellipses.aligned(ends[is_chord], numbers[is_chord])
-    places = np.concatenate([np.flatnonzero(~is_chord), np.flatnonzero(is_chord)[owners]])
-    back = np.argsort(places, kind="stable")
-    return np.concatenate([ends[~is_chord], pieces])[back], order[places[back]]
+    indices = np.concatenate([np.flatnonzero(~is_chord), np.flatnonzero(is_chord)[owners]])
+    back = np.argsort(indices, kind="stable")
+    return np.concatenate([ends[~is_chord], pieces])[back], order[indices[back]]
 
 
 def _without_specks(network: Network, is_hidden: Bools) -> Ints:
@@ -372,7 +372,7 @@ def _without_specks(network: Network, is_hidden: Bools) -> Ints:
 
 
 def _indices(what: str, wanted: str | Iterable[str], names: tuple[str, ...]) -> list[int]:
-    indices = {name: place for place, name in enumerate(names)}
+    indices = {name: index for index, name in enumerate(names)}
     wanted = list(wanted) if isinstance(wanted, Iterable) and not isinstance(wanted, str) else [wanted]
     for name in wanted:
         if name not in indices:

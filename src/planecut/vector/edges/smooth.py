@@ -12,8 +12,8 @@ from functools import cached_property
 
 import numpy as np
 
-from planecut.base.arrays import Bools, Floats, Indices, Ints, dots, normalized, owners_of
-from planecut.geometry.conics import Conics, maxima_by
+from planecut.base.arrays import Bools, Floats, Indices, Ints, dots, maxima_by, normalized, owners_of
+from planecut.geometry.conics import Conics
 from planecut.geometry.precision import CONTACT
 from planecut.geometry.projection import view_vectors
 from planecut.scene.camera import Camera
@@ -248,9 +248,9 @@ class SmoothSurfaces:
         moving = keys[turning, (np.abs(stops.imag) < np.abs(starts.imag))[turning].astype(np.int64)]
         targets = conics.points_at(turns * np.sign(starts.real))[turning]
         order = np.argsort(moving)
-        places, sides = np.nonzero(np.isin(keys, moving))
+        found, sides = np.nonzero(np.isin(keys, moving))
         ends = ends.copy()
-        ends[rows[places], sides] = targets[order[np.searchsorted(moving[order], keys[places, sides])]]
+        ends[rows[found], sides] = targets[order[np.searchsorted(moving[order], keys[found, sides])]]
         return ends
 
     def _clearances(self, chosen: Ints, camera: Camera) -> Floats:

@@ -50,8 +50,8 @@ class Ellipses(NamedTuple):
         wide = np.flatnonzero(minors >= _THINNEST)
         stretches = (majors - minors) * ways**2
         keys = np.column_stack([middles, majors]), np.column_stack([stretches.real, stretches.imag])
-        places, shapes = (lines.clusters(key[wide], _SAME)[0].astype(np.int64) for key in keys)
-        _, firsts, labels = np.unique(places << 32 | shapes, return_index=True, return_inverse=True)
+        positions, shapes = (lines.clusters(key[wide], _SAME)[0].astype(np.int64) for key in keys)
+        _, firsts, labels = np.unique(positions << 32 | shapes, return_index=True, return_inverse=True)
         numbers, kept = np.full(len(centres), -1), wide[firsts]
         numbers[chosen[wide]] = labels
         arms = (arm[kept].view(np.float64).reshape(-1, 2) for arm in (majors * ways, -1j * minors * ways))

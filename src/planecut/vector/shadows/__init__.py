@@ -51,7 +51,7 @@ class Beam:
         self.casters: list[ShadowCaster] = []
         casts = shadows and light.casts_shadow
         # With smooth normals, the light itself fades where the surface turns away.
-        self._shares = self._facing.astype(np.float64) if normals is None else np.ones(len(self._facing))
+        self._fractions = self._facing.astype(np.float64) if normals is None else np.ones(len(self._facing))
         if not self._facing.any():
             return
         if casts:
@@ -64,7 +64,7 @@ class Beam:
             self.casters.append(Falloff(receivers, light))
 
     def fractions_at(self, points: Floats, triangles: Ints) -> Floats:
-        fractions, leads = self._shares[triangles], self._leads[triangles]
+        fractions, leads = self._fractions[triangles], self._leads[triangles]
         if leads.any():
             points = points + self._light.toward(points) * leads[:, None]
         for caster in self.casters:

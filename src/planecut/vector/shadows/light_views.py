@@ -82,8 +82,7 @@ def _sides_in_picture(triangles: Floats, camera: Camera) -> Floats:
 
 def views_of(points: Floats, light: Light, scene: Scene) -> list[Camera]:
     """Cameras at the light, of one focal length, that cover the hull of some of the scene's points."""
-    low, high = scene.bounds
-    size = float(np.linalg.norm(high - low))
+    low, size = scene.bounds[0], scene.diagonal
     if light.position is None:
         assert light.direction is not None
         axes, centre = Camera((0, 0, 0), -light.direction).axes, points[0]

@@ -14,7 +14,7 @@ from planecut.base.arrays import (
     successors_of,
     take_runs,
 )
-from planecut.geometry.projection import homogeneous
+from planecut.geometry.projection import divisors_of
 from planecut.scene.camera import Camera
 from planecut.scene.lights import Light
 from planecut.scene.scene import Scene
@@ -89,7 +89,7 @@ class Receivers:
         doubtful[scene.triangle_faces[leaders[~usable]]] = True
         points = np.concatenate([points, scene.triangles[doubtful[scene.triangle_faces]].reshape(-1, 3)])
         with np.errstate(divide="ignore"):
-            return points, camera.focal_length / np.abs(homogeneous(camera, points)[:, 3])
+            return points, camera.focal_length / np.abs(divisors_of(camera, points))
 
     @cached_property
     def alphas(self) -> Floats:

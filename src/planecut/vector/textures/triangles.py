@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planecut.base.arrays import Bools, Floats, Ints, dots, take_runs
+from planecut.base.arrays import Bools, Floats, Ints, dots, owners_of, take_runs
 from planecut.geometry.projection import homogeneous, homogeneous_pixels
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
@@ -58,7 +58,7 @@ class TexturedTriangles(NamedTuple):
 
     def largest(self) -> Ints:
         """The triangle of each face that best stands for it."""
-        owners = np.arange(len(self.starts) - 1).repeat(np.diff(self.starts))
+        owners = owners_of(self.starts)
         return np.lexsort((-np.abs(self.turns), owners))[self.starts[:-1]]
 
     def maps(self, chosen: Ints) -> Floats:

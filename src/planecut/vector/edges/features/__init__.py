@@ -112,10 +112,10 @@ class Features:
             np.sort(pairs).astype(np.int64) @ (1 << 32, 1) for pairs in (self.folds.faces[chosen], faces)
         )
         order = np.argsort(known)
-        places = order[np.searchsorted(known[order], wanted).clip(max=len(known) - 1)]
-        numbers = rims.of_folds[chosen[places]]
+        indices = order[np.searchsorted(known[order], wanted).clip(max=len(known) - 1)]
+        numbers = rims.of_folds[chosen[indices]]
         is_near = rims.conics.take(numbers).misses(points) <= 2 * rims.sags[numbers]
-        return np.where((known[places] == wanted) & is_near, numbers, -1)
+        return np.where((known[indices] == wanted) & is_near, numbers, -1)
 
     @cached_property
     def circles(self) -> list[Circle]:

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planecut.base.arrays import Bools, Floats, Ints, dots, normalized, owners_of
-from planecut.geometry.conics import Conics, circles_through, maxima_by, principal_axes, sums_by
+from planecut.base.arrays import Bools, Floats, Ints, dots, maxima_by, normalized, owners_of, sums_by
+from planecut.geometry.conics import Conics, circles_through, principal_axes
 from planecut.geometry.topology import components
 from planecut.vector.edges.features.surfaces import FLAT, WIDEST_STEP, Surfaces
 
@@ -113,9 +113,9 @@ def _fitted(surfaces: Surfaces, groups: Ints) -> Walls:
     sections = circles_through(sure_owners, sure, count, frames)
     radii = np.linalg.norm(sections.firsts, axis=1)
 
-    def from_axes(places: Floats, own: Ints) -> tuple[Floats, Floats]:
-        heights = dots(places - sections.centres[own], axes[own])
-        return heights, places - sections.centres[own] - heights[:, None] * axes[own]
+    def from_axes(positions: Floats, own: Ints) -> tuple[Floats, Floats]:
+        heights = dots(positions - sections.centres[own], axes[own])
+        return heights, positions - sections.centres[own] - heights[:, None] * axes[own]
 
     misses = np.abs(np.linalg.norm(from_axes(sure, sure_owners)[1], axis=1) - radii[sure_owners])
     is_round = maxima_by(sure_owners, misses - surfaces.contacts[sure_faces], count) <= _ROUND * radii

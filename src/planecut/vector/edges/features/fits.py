@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from planecut._core import lines
-from planecut.base.arrays import Floats, Ints, dots, steps_of
-from planecut.geometry.conics import maxima_by
+from planecut.base.arrays import Floats, Ints, dots, maxima_by, steps_of
 from planecut.vector.edges.features.cylinders import Walls, are_coaxial
 
 _ONE_AXIS = 0.01  # Of the least radius.

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planecut.base.arrays import Bools, Floats, Ints, dots, normalized, run_starts
-from planecut.geometry.conics import Conics, circles_through, ellipses_through, maxima_by, sums_by
+from planecut.base.arrays import Bools, Floats, Ints, dots, maxima_by, normalized, run_starts, sums_by
+from planecut.geometry.conics import Conics, circles_through, ellipses_through
 from planecut.geometry.topology import components
 from planecut.vector.edges.features.surfaces import FLAT, WIDEST_STEP, Surfaces
 

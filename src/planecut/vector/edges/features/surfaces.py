@@ -4,8 +4,17 @@ from functools import cached_property
 
 import numpy as np
 
-from planecut.base.arrays import Bools, Floats, Ints, dots, normalized, owners_of, steps_of
-from planecut.geometry.conics import maxima_by, sums_by
+from planecut.base.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    dots,
+    maxima_by,
+    normalized,
+    owners_of,
+    steps_of,
+    sums_by,
+)
 from planecut.geometry.precision import CONTACT
 from planecut.geometry.topology import components
 from planecut.options.lines import CREASE
