@@ -216,7 +216,7 @@ def polygon(
     """A (k, 2) outline, less its holes, filled at z = 0 and facing up. Rings may run either way round.
 
     Rings must not cross, and holes must lie inside the outline and apart. A face with holes is made of
-    triangles, whose edges the wireframe style shows.
+    triangles, with no edges between them.
 
     Args:
         colors, name: as for a `Mesh`.
@@ -237,7 +237,7 @@ def extrude(
     """The solid over a (k, 2) outline, less its holes, from z = 0 to `height`.
 
     Rings must not cross, and holes must lie inside the outline and apart. A face with holes is made of
-    triangles, whose edges the wireframe style shows.
+    triangles, with no edges between them.
 
     Args:
         colors, name: as for a `Mesh`.
