@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import shapely
 
-from planecut.geometry.clipping import clip_polygons, clip_polylines, clip_segments, points_along
+from planecut.geometry.clipping import clip_polygons, clip_polylines, clip_to_box, points_along
 from planecut.geometry.paths import Paths
 
 RIGHT_HALF = shapely.box(0, -9, 9, 9)
@@ -40,7 +40,7 @@ def test_a_polyline_that_returns_becomes_two():
 
 def test_segments_keep_their_length_inside_a_box():
     segments = np.random.default_rng(3).uniform(-1, 2, (200, 2, 2))
-    intervals = clip_segments(np.concatenate([segments, 1 - segments], axis=2))
+    intervals = clip_to_box(segments, 0, 1)
     lengths = shapely.length(shapely.linestrings(points_along(segments, intervals)))
     wanted = shapely.length(shapely.intersection(shapely.linestrings(segments), shapely.box(0, 0, 1, 1)))
     assert lengths * (intervals[:, 0] < intervals[:, 1]) == pytest.approx(wanted)

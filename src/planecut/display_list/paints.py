@@ -10,7 +10,6 @@ from planecut.base.colors import to_bytes
 from planecut.display_list.gradients import Gradients
 from planecut.display_list.images import ImagePaint
 from planecut.geometry.paths import Paths
-from planecut.geometry.scan import windings_at
 
 Numbers = NDArray[np.integer[Any]]
 
@@ -60,14 +59,6 @@ class LevelSets(NamedTuple):
         falls = np.append(0, np.diff(self.values) <= 0).cumsum()
         are_nested: Bools = falls == falls[self.starts[charts]]
         return are_nested
-
-    def nested_at(self, charts: Ints, points: Floats) -> Ints:
-        """The highest nested level of its chart at each point, counted from its first. Good to a grain."""
-        levels, are_nested, owners = owners_of(self.ring_starts), self.are_nested, owners_of(self.starts)
-        kept = np.flatnonzero((are_nested & np.isin(owners, charts))[levels])
-        depths = windings_at(self.rings.take(kept), owners[levels[kept]], points, charts, self.grain)
-        found: Ints = np.clip(abs(depths), 1, np.bincount(owners[are_nested])[charts]) - 1
-        return found
 
     def joined(self, are_kept: Bools) -> "LevelSets":
         """Each level that is not kept becomes a part of the one before it. A chart's first must be."""

@@ -25,30 +25,35 @@ def labels_at(
     return np.where((counts == 1) | (counts == 0) & (sums == 0), sums - 1, UNDECIDED).astype(np.int32)
 
 
-def windings_at(rings: Paths, groups: Ints, points: Floats, owners: Ints, spacing: float) -> Ints:
-    """How often the rings of its owner's group wind round each point, once it is moved to a row.
+class Windings:
+    """How often rings wind round points, once those are moved to rows at multiples of `spacing`.
 
     Args:
-        groups: for each ring.
-        spacing: of the rows.
+        groups: for each ring. A point is asked about one group.
     """
-    low, high = rings.points.min(axis=0) / spacing - 1, rings.points.max(axis=0) / spacing + 1
-    width, height = np.ceil(high - low) + 2
-    crossed, rows, columns, entering = _row_crossings(rings.points / spacing - low, rings.offsets, height)
-    # All rows end to end. Each ring leaves a row as often as it enters it.
-    crossings = (groups[crossed] * height + rows) * width + columns
-    order = np.argsort(crossings)
-    x, y = (points / spacing - low).clip(0, high - low).T
-    passed = np.searchsorted(crossings[order], (owners * height + np.rint(y)) * width + x)
-    windings: Ints = np.append(0, entering[order].cumsum(dtype=np.int64))[passed]
-    return windings
+
+    def __init__(self, rings: Paths, groups: Ints, spacing: float) -> None:
+        points = rings.points / spacing
+        self._spacing, self._low = spacing, np.floor(points.min(axis=0)) - 1
+        self._size = np.ceil(points.max(axis=0) - self._low) + 3
+        width, height = self._size
+        crossed, rows, columns, entering = _row_crossings(points - self._low, rings.offsets, height)
+        # All rows end to end. Each ring leaves a row as often as it enters it.
+        crossings = (groups[crossed] * height + rows) * width + columns
+        self._entries, self._exits = np.sort(crossings[entering > 0]), np.sort(crossings[entering < 0])
+
+    def at(self, points: Floats, groups: Ints | int) -> Ints:
+        (width, height), (x, y) = self._size, (points / self._spacing - self._low).clip(0, self._size - 2).T
+        places = (groups * height + np.rint(y)) * width + x
+        return np.asarray(np.searchsorted(self._entries, places) - np.searchsorted(self._exits, places))
 
 
 def _row_crossings(points: Floats, offsets: Ints, height: float) -> tuple[Ints, Ints, Floats, Floats]:
     """Where rings cross rows at whole y: the ring, the y, the x, and 1 for a way in or -1 for a way out."""
-    ends = points[successors_of(offsets)]
-    top, bottom = np.sort(np.ceil([points[:, 1], ends[:, 1]]).clip(0, height).astype(np.int64), axis=0)
-    edges, steps = steps_of(bottom - top)
-    rows, start, step = top[edges] + steps, points[edges], (ends - points)[edges]
-    columns = start[:, 0] + step[:, 0] * (rows - start[:, 1]) / step[:, 1]
-    return owners_of(offsets)[edges], rows, columns, -np.sign(step[:, 1])
+    (x, y), (across, down) = points.T, (points.take(successors_of(offsets), axis=0) - points).T
+    levels = np.ceil(y).clip(0, height).astype(np.int64)
+    ends = levels[successors_of(offsets)]
+    edges, steps = steps_of(np.abs(ends - levels))
+    rows, down = np.minimum(levels, ends)[edges] + steps, down[edges]
+    columns = x[edges] + across[edges] * (rows - y[edges]) / down
+    return owners_of(offsets)[edges], rows, columns, -np.sign(down)

@@ -8,7 +8,7 @@ Most viewers smooth a clip's edge for each shape on its own, so all that lies un
 Hence bands: a level has a hole where one a few above it lies.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 
 import numpy as np
@@ -18,7 +18,7 @@ from planecut.base.colors import to_bytes
 from planecut.display_list.paints import LevelSets
 from planecut.geometry.paths import Paths, closed
 from planecut.geometry.perimeters import Perimeters
-from planecut.geometry.scan import labels_at
+from planecut.geometry.scan import Windings, labels_at
 from planecut.writers.notation import Notation, number, spelled
 
 _MOST_INLINE = 1200  # Points. The text of fewer repeats within the reach of zlib, and costs next to nothing.
@@ -40,6 +40,26 @@ def scaling(factor: float) -> bytes:
     return f"{number(factor, 9)} 0 0 {number(factor, 9)} 0 0 cm\n".encode()
 
 
+class NestedLevels:
+    """Finds the highest nested level at points, counted from its chart's first. Good to a row's height."""
+
+    def __init__(self, levels: LevelSets, rows_to_a_grain: int = 1) -> None:
+        owners, are_nested, charts = (
+            owners_of(levels.ring_starts),
+            levels.are_nested,
+            owners_of(levels.starts),
+        )
+        kept = np.flatnonzero(are_nested[owners])
+        self._windings = Windings(
+            levels.rings.take(kept), charts[owners[kept]], levels.grain / rows_to_a_grain
+        )
+        self._counts = np.bincount(charts[are_nested])
+
+    def at(self, points: Floats, charts: Ints | int = 0) -> Ints:
+        found: Ints = np.clip(abs(self._windings.at(points, charts)), 1, self._counts[charts]) - 1
+        return found
+
+
 class Bands:
     """The levels of one chart, in whole grains.
 
@@ -57,8 +77,9 @@ class Bands:
         self.edges: Ints = np.searchsorted(levels.values[: self.nested], levels.values[self.nested :])
         self.is_short = self.size <= _MOST_INLINE
         self._paths, self._shown = cache(self._spelled), dict[bytes, bytes]()
+        self.path = cache(self._path)
 
-    def path(self, level: int, is_falling: bool, is_clip: bool = False) -> bytes:
+    def _path(self, level: int, is_falling: bool, is_clip: bool) -> bytes:
         """A band that runs on under those that are painted next: the higher ones, unless `is_falling`."""
         overlap = self._overlap + is_clip
         paths = self._paths(overlap)
@@ -120,46 +141,43 @@ class Product:
             self._has_half_steps = (
                 len(corners) > _WIDE_CELL * len(_distinct(corners[:, 0])) or len(families) == 1
             )
-        self._steps = list(self._walk(spans, 0, [0] * len(families), is_falling))
+        self._texts = [b""]  # What comes before each colour, and after the last.
+        self._walk(spans, 0, [0] * len(families), is_falling)
         self.levels: Ints = np.array(self._rows, np.int64).reshape(-1, len(families))
         """For each fill, its level in each family."""
 
     def painted(self, colors: Floats) -> bytes:
         """With a colour for each fill."""
-        inks = iter(spelled_colors(colors))
-        return b"".join(
-            b"%s rg %s" % (next(inks), text) if is_fill else text for text, is_fill in self._steps
-        )
+        return self._texts[0] + b"".join(map(bytes.__add__, spelled_colors(colors), self._texts[1:]))
 
-    def _walk(
-        self, spans: Ints, depth: int, chosen: list[int], is_falling: bool
-    ) -> Iterator[tuple[bytes, bool]]:
-        """Each piece of text, and whether it takes the next colour."""
+    def _walk(self, spans: Ints, depth: int, chosen: list[int], is_falling: bool) -> None:
         place, is_last = self._order[depth], depth + 1 == len(chosen)
         family, (lows, highs) = self._families[place], spans[:, place].T
-        count = family.nested + 1
-        changes = np.bincount(lows, minlength=count) - np.bincount(highs + 1, minlength=count)
-        are_met, way = (changes.cumsum() > 0).tolist(), -1 if is_falling else 1
+        met = {
+            level
+            for low, high in set(zip(lows.tolist(), highs.tolist(), strict=True))
+            for level in range(low, high + 1)
+        }
         # One more level before each run of them lies under any gap that falls between the samples.
+        way = -1 if is_falling else 1
+        nearest = {level - way: level for level in met} | {level: level for level in met}
         wanted = [
-            (level, level, level) if are_met[level] else (level, level + way, level + way)
-            for level in range(family.nested)[::way]
-            if are_met[level] or are_met[level + way]
+            (level, own, own) for level, own in sorted(nearest.items())[::way] if 0 <= level < family.nested
         ]
         if self._has_half_steps:
             edges = enumerate(family.edges.tolist(), family.nested)
-            wanted += [(level, edge - 1, edge) for level, edge in edges if are_met[edge - 1] or are_met[edge]]
+            wanted += [(level, edge - 1, edge) for level, edge in edges if edge - 1 in met or edge in met]
         for level, low, high in wanted:
             chosen[place], path = level, family.path(level, is_falling, not is_last)
             if path and is_last:
                 self._rows.append(chosen.copy())
-                yield family.filled(path) if self._is_repeated else path + b"f\n", True
+                self._texts.append(b" rg " + (family.filled(path) if self._is_repeated else path + b"f\n"))
             elif path:
-                yield b"q %sW n\n" % path, False
+                self._texts[-1] += b"q %sW n\n" % path
                 # What lies under a band shows a little at a clip's edge. Taking turns, the errors cancel.
                 own = spans[(lows <= high) & (highs >= low)]
-                yield from self._walk(own, depth + 1, chosen, is_falling != level % 2)
-                yield b"Q\n", False
+                self._walk(own, depth + 1, chosen, is_falling != level % 2)
+                self._texts[-1] += b"Q\n"
 
 
 class CellProduct:
@@ -169,20 +187,15 @@ class CellProduct:
         from planecut.geometry.arrangement import Cells, sides_within, topmost
 
         notation, grain = families[0].notation, families[0].levels.grain
-        owners = [owners_of(own.levels.ring_starts[: own.nested + 1]) for own in families]
-        rings = [
-            own.levels.rings.take(np.arange(len(levels)))
-            for own, levels in zip(families, owners, strict=True)
-        ]
+        rings = [own.levels.rings.take(np.arange(own.levels.ring_starts[own.nested])) for own in families]
         cells = Cells([closed(region), *(sides_within(own, region) for own in rings)], grain)
         inside = np.flatnonzero(topmost(region, np.zeros(len(region), np.int64), cells.points) == 0)
         x, y = cells.points[inside].T
         order = np.lexsort([x, y // (_ROW * grain)])  # Neighbours' points then repeat soon.
         outlines, cell = cells.rings(inside[order])
         points, starts = cells.points[inside[order]], np.append(np.flatnonzero(run_starts(cell)), len(cell))
-        self.levels: Ints = np.column_stack(
-            [topmost(*own, points) for own in zip(rings, owners, strict=True)]
-        ).clip(0)
+        # A cell's corners lie on the grid, and its point halfway between two of their rows.
+        self.levels: Ints = np.column_stack([NestedLevels(own.levels, 2).at(points) for own in families])
         self._paths = notation.in_grains(outlines, starts, grain)
         self._reuse, self._shift = families[0].reuse, notation.pixel / grain
         self._box = box_of(region.points / grain, 1)

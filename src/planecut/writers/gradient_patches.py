@@ -12,7 +12,7 @@ from planecut.display_list.grid_levels import levels_on_grid
 from planecut.display_list.paints import (
     LevelSets,
 )
-from planecut.writers.bands import Bands, Product, Reuse, spelled_colors
+from planecut.writers.bands import Bands, NestedLevels, Product, Reuse, spelled_colors
 from planecut.writers.notation import Notation, spelled
 from planecut.writers.rims import Regions
 
@@ -130,9 +130,7 @@ class GradientPatches:
         """
         corners = np.zeros((len(squares), 4, len(families)), np.int64)
         for place, own in enumerate(families if len(families) > 1 else ()):
-            corners[..., place] = own.nested_at(
-                np.zeros(4 * len(squares), np.int64), squares.reshape(-1, 2)
-            ).reshape(-1, 4)
+            corners[..., place] = NestedLevels(own).at(squares.reshape(-1, 2)).reshape(-1, 4)
         bands = [self._bands(own) for own in families[:matte]]
         coats = [(b"", Product(bands, corners[..., :matte] if matte > 1 else None))]
         if len(families) > matte and (are_lit := corners[..., matte].any(axis=1)).any():

@@ -20,7 +20,7 @@ from planecut.display_list.paints import (
     color_keys,
 )
 from planecut.geometry.perimeters import Perimeters
-from planecut.writers.bands import Bands, Product, Reuse, product_of, scaling, squares_in
+from planecut.writers.bands import Bands, NestedLevels, Product, Reuse, product_of, scaling, squares_in
 from planecut.writers.notation import Notation
 from planecut.writers.rims import Regions
 
@@ -115,6 +115,7 @@ class LevelPatches:
         # Two thin coats are truer than a thick one, and in a small picture as quick.
         self._is_twice = self.is_single or self._grain < _FINE_GRAIN * notation.pixel
         overlap = 2 if self._is_twice else 3
+        self._nested = cache(lambda n: NestedLevels(self._levels[n].levels))
         self._bands = cache(
             lambda n, chart: Bands(self._levels[n].levels.of_chart(chart), notation, reuse, overlap)
         )
@@ -163,7 +164,7 @@ class LevelPatches:
         levels = np.zeros((len(points), len(self._leaves)), np.int64)
         for place, leaf in self._levels.items():
             if len(rows := np.flatnonzero((own := leaf.charts[charts].astype(np.int64)) >= 0)):
-                levels[rows, place] = leaf.levels.nested_at(own[rows], points[rows])
+                levels[rows, place] = self._nested(place).at(points[rows], own[rows])
         return levels
 
     def _colors(self, charts: Ints, levels: Ints) -> Floats:
