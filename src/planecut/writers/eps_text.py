@@ -45,11 +45,11 @@ class EpsTypesetter:
 
 def _type_42(font: Font, glyphs: list[tuple[int, str]]) -> str:
     """What leaves the font on the stack. Its codes start at 1."""
-    file = truetype_of(font, [0, *(glyph for glyph, _ in glyphs)])
+    file, renumbered = truetype_of(font, [glyph for glyph, _ in glyphs])
     name = f"{plain_name(font)[:60]}-{zlib.crc32(file):x}"
     texts = [utf16_of(text).upper() for _, text in glyphs]
     names = [f"/uni{text[:96]}.{code}" for code, text in enumerate(texts, 1)]
-    codes = "\n".join(f"{own} {code}" for code, own in enumerate(names, 1))
+    codes = "\n".join(f"{own} {glyph}" for own, glyph in zip(names, renumbered, strict=True))
     meanings = "\n".join(f"{code} <{text}>" for code, text in enumerate(texts, 1))
     encoding, data = "\n".join(names), "\n".join(textwrap.wrap(file.hex(), 120))
     return (

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
+import uharfbuzz  # type: ignore[import-untyped]
 
 from planecut.base.arrays import Floats
 from planecut.display_list.curves import Bezier, Curves, flattened
@@ -18,6 +19,7 @@ from planecut.geometry.paths import Paths
 from planecut.writers.notation import printable, spelled
 
 _CURVE_ERROR = 5e-4  # Of the font size: how far TrueType's quadratics may stray from a font's cubics.
+_TABLES = {"cmap", "glyf", "head", "hhea", "hmtx", "loca", "maxp", "post"}
 _EPOCH = 0x7C25B080  # 1970, so that a font's bytes are always the same.
 
 
@@ -58,11 +60,28 @@ def rule_operators(rules: Floats, matrix: str) -> str:
     return f"q {matrix} cm {boxes}f Q\n" if boxes else ""
 
 
-def truetype_of(font: Font, numbers: Sequence[int]) -> bytes:
-    """A font file with just these glyphs, in this order. Every kind of font becomes plain TrueType.
+def subset_of(font: Font, wish: uharfbuzz.SubsetInput) -> tuple[bytes, dict[int, int]]:
+    """A font file with what is wished for, without hints, and each glyph's new number by its old one."""
+    wish.flags = uharfbuzz.SubsetFlags.NO_HINTING
+    plan = uharfbuzz.SubsetPlan(font.face, wish)
+    return plan.execute().blob.data, dict(plan.old_to_new_glyph_mapping.items())
 
-    It has no table of names: PDF and PostScript read none, and the code that writes one is slow to load.
-    """
+
+def truetype_of(font: Font, numbers: Sequence[int]) -> tuple[bytes, list[int]]:
+    """A plain TrueType file with these glyphs, and their numbers in it."""
+    if "glyf" not in font.face.table_tags:
+        return _converted(font, [0, *numbers]), list(range(1, len(numbers) + 1))
+    wish = uharfbuzz.SubsetInput()
+    wish.glyph_set.update(numbers)
+    wish.drop_table_tag_set.update(
+        [int.from_bytes(tag.encode()) for tag in set(font.face.table_tags) - _TABLES]
+    )
+    file, renumbered = subset_of(font, wish)
+    return file, [renumbered[glyph] for glyph in numbers]
+
+
+def _converted(font: Font, numbers: Sequence[int]) -> bytes:
+    """From cubic outlines, with the glyphs in this order."""
     from fontTools.fontBuilder import FontBuilder
     from fontTools.pens.cu2quPen import Cu2QuPen
     from fontTools.pens.ttGlyphPen import TTGlyphPen

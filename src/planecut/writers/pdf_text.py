@@ -96,7 +96,7 @@ def _cjk_font(collection: str) -> str:
 
 def _embedded_font(font: Font, glyphs: list[tuple[int, str]], embed: Embed, add: Callable[[Any], Any]) -> Any:
     numbers, texts = zip(*glyphs, strict=True)
-    file = truetype_of(font, numbers)
+    file, renumbered = truetype_of(font, numbers)
     # A subset's name starts with six capitals that tell it from others.
     tag = "".join(chr(ord("A") + byte % 26) for byte in hashlib.sha256(file).digest()[:6])
     name = f"/{tag}+{plain_name(font)}"
@@ -119,7 +119,7 @@ def _embedded_font(font: Font, glyphs: list[tuple[int, str]], embed: Embed, add:
         "Subtype": "/CIDFontType2",
         "BaseFont": name,
         "CIDSystemInfo": "<< /Registry (Adobe) /Ordering (Identity) /Supplement 0 >>",
-        "CIDToGIDMap": "/Identity",
+        "CIDToGIDMap": embed(glyph.to_bytes(2) for glyph in renumbered).reference,
         "FontDescriptor": add(pydyf.Dictionary(descriptor)).reference,
         "W": f"[0 [{' '.join(str(_width(font, glyph)) for glyph in numbers)}]]",
     }

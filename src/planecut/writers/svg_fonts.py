@@ -11,6 +11,7 @@ from fontTools.ttLib import TTFont
 from planecut.display_list.fonts import Font, font_named
 from planecut.display_list.items import Text
 from planecut.display_list.shaping import shaped
+from planecut.writers.fonts import subset_of
 from planecut.writers.notation import printable
 
 # Some viewers take sans-serif to mean Arial, and draw no text at all where that is missing.
@@ -54,8 +55,7 @@ def _face(font: Font, codes: list[int]) -> str:
         return ""
     wish, file = uharfbuzz.SubsetInput(), io.BytesIO()
     wish.unicode_set.update(codes)
-    wish.flags = uharfbuzz.SubsetFlags.NO_HINTING
-    subset = TTFont(io.BytesIO(uharfbuzz.subset(font.face, wish).blob.data), recalcTimestamp=False)
+    subset = TTFont(io.BytesIO(subset_of(font, wish)[0]), recalcTimestamp=False)
     subset.flavor = "woff"
     subset.save(file)
     return (
