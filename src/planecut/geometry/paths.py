@@ -29,7 +29,7 @@ class Paths:
 
     @classmethod
     def of(cls, paths: Iterable[ArrayLike]) -> "Paths":
-        """From a list of (k, 2) arrays."""
+        """From `paths`, a list of (k, 2) arrays."""
         arrays = [np.asarray(path, np.float64) for path in paths]
         return cls(joined(arrays, np.empty((0, 2))), offsets_of([len(array) for array in arrays]))
 
