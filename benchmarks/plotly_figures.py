@@ -24,7 +24,7 @@ from PIL import Image
 
 import planecut as pc
 from planecut.display_list.items import Text
-from planecut.figure.axes import BoxWalls
+from planecut.figure.walls import BoxWalls
 from planecut.importers import page_of
 
 _VISIBLE = 12  # Of 255, from the page's colour.

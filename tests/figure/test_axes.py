@@ -9,9 +9,10 @@ import shapely
 import planecut as pc
 from planecut.base.lengths import PaperScale
 from planecut.display_list.items import Fills, Pen, Strokes, Text
-from planecut.figure.axes import Axis, BoxAxes, BoxWalls, axes, walls
+from planecut.figure.axes import Axis, BoxAxes, axes
 from planecut.figure.blocks import Theme
 from planecut.figure.fixtures import Lettering, Surroundings
+from planecut.figure.walls import BoxWalls, walls
 
 BOX = np.array([(0.0, 0, 0), (2, 3, 1)])
 THEME = Theme(12, 1, "black", PaperScale(), None)

@@ -19,8 +19,8 @@ import planecut as pc
 from planecut.cli.render import command
 from planecut.display_list.items import Text, axes_of
 from planecut.display_list.lettering import CAP_HEIGHT, baseline_of
-from planecut.figure.axes import BoxWalls
 from planecut.figure.colorbars import ColorBar
+from planecut.figure.walls import BoxWalls
 from planecut.importers import page_of
 
 DOTS = {"type": "scatter3d", "x": [0, 1], "y": [0, 1], "z": [0, 1]}

@@ -6,6 +6,8 @@ import ezdxf
 import numpy as np
 import pypdfium2
 import pytest
+from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.t2CharStringPen import T2CharStringPen
 from matplotlib import font_manager
 from oracles.pictures import rasterize
 from PIL import Image, ImageFont
@@ -69,6 +71,23 @@ def test_pdf_shows_what_the_pixels_do(tmp_path, text, font):
     shown = rasterize(tmp_path / "a.pdf", (600, 80))[..., 3]
     assert np.abs(shown - pixels).max() < 0.75
     assert shown.sum() == pytest.approx(pixels.sum(), rel=0.15)
+
+
+def test_a_font_with_cubic_outlines_is_converted(tmp_path):
+    builder, glyphs = FontBuilder(1000, isTTF=False), {}
+    for name, right in (".notdef", 100), ("A", 300), ("B", 900):
+        pen = T2CharStringPen(1000, None)
+        pen.moveTo((0, 0))
+        pen.curveTo((right, 0), (right, 700), (0, 700))
+        pen.closePath()
+        glyphs[name] = pen.getCharString()
+    builder.setupGlyphOrder(list(glyphs))
+    builder.setupCharacterMap({65: "A", 66: "B"})
+    builder.setupCFF("Bows", {}, glyphs, {})
+    builder.setupHorizontalMetrics(dict.fromkeys(glyphs, (1000, 0)))
+    builder.setupHorizontalHeader(ascent=800, descent=-200)
+    builder.save(tmp_path / "bows.otf")
+    test_pdf_shows_what_the_pixels_do(tmp_path, "BAB", str(tmp_path / "bows.otf"))
 
 
 def test_pdf_embeds_a_small_font_for_many_glyphs(tmp_path):

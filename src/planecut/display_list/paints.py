@@ -1,5 +1,6 @@
 """What fills are painted with. Every paint has `colors`, for formats that give a region only one."""
 
+from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -160,6 +161,33 @@ Paint = SolidPaint | LevelPaint | BlendedPaint | GradientPaint | ImagePaint
 def lowest(paint: Paint) -> Paint:
     """The paint under all that are blended over it, which gives the opacity."""
     return lowest(paint.under) if isinstance(paint, BlendedPaint) else paint
+
+
+def leaves(paint: Paint) -> list[Paint]:
+    """The paints that are blended into it, from the lowest up."""
+    return [*leaves(paint.under), *leaves(paint.over)] if isinstance(paint, BlendedPaint) else [paint]
+
+
+def paint_keys(paint: Paint) -> Iterator[Ints]:
+    """Columns of numbers from -1 up, in all of which two rings agree if they are painted alike."""
+    for leaf in leaves(paint):
+        yield color_keys(leaf.colors)
+        if isinstance(leaf, LevelPaint | GradientPaint):
+            yield leaf.charts.astype(np.int64)
+        if isinstance(leaf, GradientPaint):
+            for column in paint_keys(leaf.rest):
+                spread = np.zeros(len(leaf.charts), np.int64)
+                spread[leaf.charts < 0] = column
+                yield spread
+
+
+def has_levels(paint: Paint) -> bool:
+    return any(
+        has_levels(leaf.rest)
+        if isinstance(leaf, GradientPaint)
+        else isinstance(leaf, LevelPaint) and (leaf.charts >= 0).any()
+        for leaf in leaves(paint)
+    )
 
 
 def color_keys(colors: Floats) -> Ints:

@@ -1,11 +1,9 @@
-"""Axes with ticks, and the walls behind the model.
+"""Axes with ticks.
 
 The axes are edges of a box round the model that lie on its outline in the picture. The model is inside
-that outline and all text is outside it, so the two cannot meet. The walls are the box's three far sides,
-so nothing in it is behind them.
+that outline and all text is outside it, so the two cannot meet.
 """
 
-import copy
 import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations, count, product
@@ -13,21 +11,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planecut.base.arrays import Floats, normalized, offsets_of
+from planecut.base.arrays import Floats, normalized
 from planecut.base.colors import Color
 from planecut.base.files import warn
 from planecut.display_list.items import Pen
 from planecut.errors import InputError
-from planecut.figure.blocks import Block, Theme, box_of, filled, stroked, typeset
+from planecut.figure.blocks import Block, Theme, box_of, stroked, typeset
 from planecut.figure.dodging import covered
 from planecut.figure.fixtures import Lettering, Surroundings
 from planecut.figure.ticks import round_ticks, tick_labels
-from planecut.geometry.clipping import clip_polygons, clip_segments, clip_to_box, points_along
-from planecut.geometry.paths import Paths
-from planecut.geometry.projection import clipped_to_pixels, frustum_heights, homogeneous
+from planecut.geometry.clipping import clip_to_box, points_along
 from planecut.scene.camera import Camera
 
-_AXES, _WALLS = "axes", "walls"
+_AXES = "axes"
 _MOST_TICKS = 7
 _TICK = 0.35  # Of the font size.
 _LONG_TITLE = 4  # Font sizes.
@@ -67,21 +63,6 @@ class Axis(NamedTuple):
     turns_text: bool = False
     start: int | None = None
     minor: Sequence[bool] = ()
-
-
-class BoxWalls(NamedTuple):
-    """`walls` as a fixture under a viewport's scene. They may reach `overhang` pixels beyond it."""
-
-    bounds: Floats
-    axes: Sequence[Axis]
-    overhang: int = 0
-
-    def drawn(self, around: Surroundings) -> Block:
-        seen, (width, height) = around.camera, np.add(around.camera.size, 2 * self.overhang)
-        wider, ratio = copy.copy(seen), height / seen.size[1]
-        wider.size, wider.height = (width, height), seen.height and seen.height * ratio
-        wider.fov = float(np.degrees(2 * np.arctan(ratio * np.tan(np.radians(seen.fov) / 2))))
-        return walls(self.bounds, wider, self.axes, around.theme).moved(around.offset - self.overhang)
 
 
 class BoxAxes(NamedTuple):
@@ -149,9 +130,9 @@ def axes(
         line = _cut(edge.ends[None], frame)
         marks = _cut(np.stack([places, places + normal * length], 1), frame)
         if axis.line is axis.marks:
-            lines.append(_drawn(line + marks, axis.line, theme, _AXES))
+            lines.append(in_pen(line + marks, axis.line, theme, _AXES))
         else:
-            lines += [_drawn(line, axis.line, theme, _AXES), _drawn(marks, axis.marks, theme, _AXES)]
+            lines += [in_pen(line, axis.line, theme, _AXES), in_pen(marks, axis.marks, theme, _AXES)]
         depth = max((float(np.abs(normal) @ label.size) for label in labels), default=0) + gap + 0.3 * em
         if axis.ticks is None:
             labels = [label for label in labels if not any(label.meets(other, 0.4 * em) for other in texts)]
@@ -204,59 +185,13 @@ def _inside(text: Block, frame: Floats, farthest: float) -> Block:
     return text.moved(shift) if np.abs(shift).max() <= farthest else Block.of([])
 
 
-def far_corner(bounds: Floats, camera: Camera) -> Floats:
-    """Where the three walls meet."""
-    toward = -camera.axes[2] if camera.is_orthographic else camera.eye - bounds.mean(axis=0)
-    return np.asarray(np.where(toward >= 0, bounds[0], bounds[1]))
-
-
-def walls(bounds: Floats, camera: Camera, given: Sequence[Axis], theme: Theme) -> Block:
-    """The far sides of the box with their grids, to be painted before the model."""
-    far = far_corner(bounds, camera)
-    panes, grids, zeros = list[Block](), list[Block](), list[Block]()
-    for number, axis in enumerate(given):
-        if axis.wall is not None and len(corners := wall_in_view(bounds, camera, number)):
-            ring = Paths.of([clipped_to_pixels(camera, homogeneous(camera, corners))])
-            if abs(area := ring.signed_areas()[0]) > 1e-3:
-                panes.append(filled(ring.reversed(area < 0), axis.wall, _WALLS))
-        if axis.grid:
-            ticks = next(_tick_sets(axis, bounds[:, number]), np.empty(0))
-            grids.append(_drawn(_across_walls(bounds, far, number, ticks, camera), axis.grid, theme, _WALLS))
-        if axis.zero and bounds[0, number] <= axis.zero[0] <= bounds[1, number]:
-            lines = _across_walls(bounds, far, number, np.array(axis.zero[:1]), camera)
-            zeros.append(stroked(lines, axis.zero[1], _WALLS))
-    return Block.of([*panes, *grids, *zeros])
-
-
-def wall_in_view(bounds: Floats, camera: Camera, axis: int) -> Floats:
-    """(k, 3): the corners of what the picture shows of the wall that an axis is normal to."""
-    ring = np.roll([(0, 0, 0), (0, 1, 0), (0, 1, 1), (0, 0, 1)], axis, axis=1)
-    points: Floats = np.where(np.arange(3) == axis, far_corner(bounds, camera), bounds[ring, np.arange(3)])
-    for side in range(5):
-        if len(points):
-            heights = frustum_heights(camera, homogeneous(camera, points))[:, side]
-            points = clip_polygons(offsets_of([len(points)]), heights).corners.of(points)
-    return points
-
-
-def _across_walls(bounds: Floats, far: Floats, number: int, ticks: Floats, camera: Camera) -> list[Floats]:
-    """In the picture: the lines at these places of one axis, on the two walls that it runs along."""
-    segments = np.tile(far, (2, len(ticks), 2, 1))
-    segments[..., number] = ticks[:, None]
-    for wall, along in enumerate(np.delete(np.arange(3), number)):
-        segments[wall, :, :, along] = bounds[:, along]
-    ends = homogeneous(camera, segments.reshape(-1, 2, 3))
-    inside = clip_segments(frustum_heights(camera, ends))
-    return list(clipped_to_pixels(camera, points_along(ends, inside)[inside[:, 0] < inside[:, 1]]))
-
-
-def _drawn(lines: list[Floats], pen: Pen | bool, theme: Theme, name: str) -> Block:
+def in_pen(lines: list[Floats], pen: Pen | bool, theme: Theme, name: str) -> Block:
     if pen is False:
         return Block.of([])
     return stroked(lines, Pen(theme.color, theme.line_width) if pen is True else pen, name)
 
 
-def _tick_sets(axis: Axis, span: Floats) -> Iterator[Floats]:
+def tick_sets(axis: Axis, span: Floats) -> Iterator[Floats]:
     """From the fullest to ever fewer."""
     if axis.ticks is not None:
         yield np.asarray(axis.ticks, np.float64)
@@ -271,7 +206,7 @@ def _labels(
     em = theme.font_size
     places, labels, factor = np.empty((0, 2)), list[Block](), ""
     words: Sequence[str] = ()
-    for ticks in filter(len, _tick_sets(axis, span)):
+    for ticks in filter(len, tick_sets(axis, span)):
         places = edge.places(ticks, camera)
         words, factor = tick_labels(ticks) if axis.labels is None else (axis.labels, "")
         pairs = zip(words, places, strict=True)

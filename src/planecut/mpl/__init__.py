@@ -10,7 +10,7 @@ A frame goes through these modules in turn:
     strokes                   its visible stretches
     frame                     all as steps, drawn through fills (seams, transparency), ink and brush
 
-`show` brings planecut's own work in: a picture (panel, painting) or a scene (scenes, bands).
+`show` brings planecut's own work in: a picture (panel, painting) or a scene (scenes, outlines, bands).
 """
 
 from collections.abc import Iterable, Iterator, Mapping

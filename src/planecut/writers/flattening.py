@@ -10,12 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planecut._core import resampling
 from planecut.base import jobs
-from planecut.base.arrays import Bytes, Floats, Ints, groups_of, owners_of
-from planecut.base.colors import as_color, colors_for, to_bytes
+from planecut.base.arrays import Floats, Ints, groups_of, owners_of
+from planecut.base.colors import as_color, colors_for
 from planecut.display_list.curves import flattened
-from planecut.display_list.images import ImagePaint, PlacedImage
+from planecut.display_list.images import ImagePaint
 from planecut.display_list.items import (
     DisplayList,
     Fills,
@@ -25,7 +24,6 @@ from planecut.display_list.items import (
     Strokes,
     Text,
     is_translucent,
-    placed,
 )
 from planecut.display_list.paints import (
     BlendedPaint,
@@ -34,14 +32,14 @@ from planecut.display_list.paints import (
     Paint,
     SolidPaint,
     blended,
-    color_keys,
     lowest,
+    paint_keys,
 )
 from planecut.display_list.seams import CRACK, merged_whole
 from planecut.geometry.arrangement import Cells, covering, sides_within, stroked, topmost
 from planecut.geometry.dashes import dashed_within
 from planecut.geometry.paths import Paths, closed
-from planecut.writers.canvas import rasterize
+from planecut.writers.baking import LitImage, PaintedImage
 
 _GRID = 0.01  # Pixels: that of a file's coordinates.
 _FLATNESS = 0.02  # Pixels.
@@ -86,7 +84,7 @@ def unblended(fills: Fills, pixel: float, threads: int | None) -> list[Fills]:
     """Opaque fills with a blended paint, as cells or as images with the light in them."""
     if isinstance(images := lowest(fills.paint), ImagePaint):
         own = dict(groups_of(images.images))
-        sources = [_LitImage(fills.take(own.get(n, np.arange(0))), n) for n in range(len(images.sources))]
+        sources = [LitImage(fills.take(own.get(n, np.arange(0))), n) for n in range(len(images.sources))]
         return [fills._replace(paint=ImagePaint(sources, images.images, fills.paint.colors, images.outline))]
     return list(_cells([_layer_of(fills, (0, 0), pixel, threads)], 0, [fills], np.ones(4), pixel))
 
@@ -154,7 +152,7 @@ def _cells(
     is_image = np.isnan(colors).any(axis=1) & (parts >= 0)
     if is_image.any():
         rings, owners = cells.rings(np.flatnonzero(is_image))
-        source = _PaintedImage(items, paper, _box_of(rings).points[::2])
+        source = PaintedImage(items, paper, _box_of(rings).points[::2])
         # It runs on under the other cells, so that no seam shows between the two.
         every = cells.rings(np.flatnonzero(parts >= 0))[0]
         outline = merged_whole(every, np.zeros(len(every), np.int32), 1)[2]
@@ -177,7 +175,7 @@ def _layer_of(item: Item, size: tuple[float, float], pixel: float, threads: int 
         if isinstance(item.paint, SolidPaint):
             item = item._replace(paint=SolidPaint(colors_for(item.paint.colors, len(rings), "rings")))
         labels = np.asarray(item.parts, np.int64)
-        for column in _keys(item.paint):
+        for column in paint_keys(item.paint):
             labels = np.unique(labels << 33 | column + 1, return_inverse=True)[1]
         samples = np.unique(labels, return_index=True)[1]
         rings, owners, _ = merged_whole(rings, labels.astype(np.int32), len(samples), CRACK * pixel, threads)
@@ -204,21 +202,6 @@ def _layer_of(item: Item, size: tuple[float, float], pixel: float, threads: int 
         color = item.pen.color if isinstance(item, Strokes) else item.color
         labels, colors = np.zeros(len(rings), np.int64), as_color(color)[None]
     return _Layer(rings, labels, SolidPaint(colors), np.zeros(len(colors), np.int64), (item.name,))
-
-
-def _keys(paint: Paint) -> Iterator[Ints]:
-    """Columns of numbers from -1 up, in all of which two rings agree if they are painted alike."""
-    if isinstance(paint, BlendedPaint):
-        yield from (*_keys(paint.under), *_keys(paint.over))
-        return
-    yield color_keys(paint.colors)
-    if isinstance(paint, LevelPaint | GradientPaint):
-        yield paint.charts.astype(np.int64)
-    if isinstance(paint, GradientPaint):
-        for column in _keys(paint.rest):
-            spread = np.zeros(len(paint.charts), np.int64)
-            spread[paint.charts < 0] = column
-            yield spread
 
 
 def _levels_of(paint: LevelPaint, chart: int, label: int) -> tuple[Paths, Ints, Floats]:
@@ -273,72 +256,3 @@ def _colors_at(paint: Paint, labels: Ints, points: Floats) -> Floats:
         elif isinstance(paint, GradientPaint):
             colors[own] = _colors_at(paint.rest, (np.cumsum(paint.charts < 0) - 1)[labels[own]], points[own])
     return colors
-
-
-def _painted(
-    items: Sequence[Item], paper: Floats | None, box: Floats, size: tuple[int, int], threads: int | None
-) -> Bytes:
-    width, height = (box[1] - box[0]).tolist()
-    moved = [placed(item, 1, -box[0]) for item in items]
-    return rasterize(DisplayList((width, height), moved, background=paper), size, threads)
-
-
-class _PaintedImage(NamedTuple):
-    """An image source that shows items on paper."""
-
-    items: Sequence[Item]
-    paper: Floats
-    bounds: Floats
-
-    def own_pixels(self, margin: float, samples: float) -> None:
-        return None
-
-    def sampled(self, box: Floats, size: tuple[int, int], margin: float, threads: int | None) -> Bytes:
-        return _painted(self.items, self.paper, box, size, threads)
-
-
-class _LitImage:
-    """An image source: one image of a blended paint, under all that is blended over it."""
-
-    def __init__(self, fills: Fills, number: int) -> None:
-        self._fills, self._number, self._blends = fills, number, list[BlendedPaint]()
-        paint = fills.paint
-        while isinstance(paint, BlendedPaint):
-            self._blends.insert(0, paint)
-            paint = paint.under
-        assert isinstance(paint, ImagePaint)
-        self._paint = paint
-
-    @property
-    def bounds(self) -> Floats:
-        return self._paint.bounds(self._number)
-
-    def own_pixels(self, margin: float, samples: float) -> PlacedImage | None:
-        """They serve only under even light."""
-        overs = [blend.over for blend in self._blends]
-        is_even = all(np.ptp(column) == 0 for over in overs for column in _keys(over))
-        if not is_even or not all(map(_is_solid, overs)):
-            return None
-        own = self._paint.own_pixels(self._number, margin, samples)
-        return own and own._replace(pixels=self._lit(own.pixels, (to_bytes(o.colors[0]) for o in overs)))
-
-    def sampled(self, box: Floats, size: tuple[int, int], margin: float, threads: int | None) -> Bytes:
-        def light(blend: BlendedPaint) -> Bytes:
-            pixels = _painted([self._fills._replace(paint=blend.over)], None, box, size, threads)
-            resampling.spread_colors(pixels)
-            return pixels
-
-        return self._lit(
-            self._paint.sampled(self._number, box, size, margin, threads), map(light, self._blends)
-        )
-
-    def _lit(self, pixels: Bytes, lights: Iterator[Bytes]) -> Bytes:
-        pixels, values = pixels.copy(), np.arange(256) / 255
-        for blend, light in zip(self._blends, lights, strict=True):
-            table = to_bytes(blended(values[:, None], values, blend.mode))
-            pixels[..., :3] = table[pixels[..., :3], light[..., :3]]
-        return pixels
-
-
-def _is_solid(paint: Paint) -> bool:
-    return isinstance(paint, SolidPaint) or (isinstance(paint, LevelPaint) and bool((paint.charts < 0).all()))

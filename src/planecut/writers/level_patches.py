@@ -18,6 +18,7 @@ from planecut.display_list.paints import (
     SolidPaint,
     blended,
     color_keys,
+    leaves,
 )
 from planecut.geometry.perimeters import Perimeters
 from planecut.writers.bands import Bands, NestedLevels, Product, Reuse, product_of, scaling, squares_in
@@ -49,7 +50,7 @@ def as_product(fills: Fills, pixel: float) -> LevelProduct | None:
     """None if it has other paints, or so many small patches that cells are quicker."""
     labels, is_smooth = np.zeros((2, len(fills.rings)), np.int64)
     levels = None
-    for leaf in _leaves(fills.paint):
+    for leaf in leaves(fills.paint):
         if not isinstance(leaf, SolidPaint | LevelPaint) or np.shape(leaf.colors) != (len(labels), 4):
             return None
         keys = color_keys(leaf.colors)
@@ -69,10 +70,6 @@ def as_product(fills: Fills, pixel: float) -> LevelProduct | None:
         return None
     paint = LevelPaint(colors, np.where(is_smooth, labels, -1).astype(np.int32), levels)
     return LevelProduct(fills._replace(paint=paint), fills.paint.take(samples))
-
-
-def _leaves(paint: Paint) -> list[Paint]:
-    return [*_leaves(paint.under), *_leaves(paint.over)] if isinstance(paint, BlendedPaint) else [paint]
 
 
 def _mixed(paint: Paint, colors: Iterator[Floats]) -> Floats:
@@ -104,7 +101,7 @@ class LevelPatches:
     """If `is_single`, nothing is blended: a region's bands keep close to it, and can be its undercoat too."""
 
     def __init__(self, product: LevelProduct, notation: Notation, reuse: Reuse) -> None:
-        self._paint, self._leaves, self._reuse = product.paint, _leaves(product.paint), reuse
+        self._paint, self._leaves, self._reuse = product.paint, leaves(product.paint), reuse
         self._levels = {n: leaf for n, leaf in enumerate(self._leaves) if isinstance(leaf, LevelPaint)}
         if (count := len(self._levels)) > 1:
             for n, leaf in self._levels.items():
@@ -146,9 +143,9 @@ class LevelPatches:
             contents.append(scale + (families[0].lowest + b"W n\n") * self.is_single + content)
         return contents
 
-    def _colors_of(self, chart: int, leaves: list[int], own: Ints) -> Floats:
+    def _colors_of(self, chart: int, places: list[int], own: Ints) -> Floats:
         levels = np.zeros((len(own), len(self._leaves)), np.int64)
-        levels[:, leaves] = own
+        levels[:, places] = own
         return self._colors(np.full(len(levels), chart), levels)
 
     def colors_at(self, charts: Ints, points: Floats) -> Floats:

@@ -15,7 +15,13 @@ from planecut.base.colors import colors_for, to_bytes
 from planecut.display_list.curves import flattened
 from planecut.display_list.images import ImagePaint
 from planecut.display_list.items import Fills
-from planecut.display_list.paints import BlendedPaint, GradientPaint, LevelPaint, Paint, SolidPaint, lowest
+from planecut.display_list.paints import (
+    BlendedPaint,
+    Paint,
+    SolidPaint,
+    has_levels,
+    lowest,
+)
 from planecut.display_list.seams import CRACK, UNDERCOAT_WIDTH, grown, merged_whole
 from planecut.geometry.paths import Paths, closed
 from planecut.writers.notation import Notation
@@ -62,7 +68,7 @@ def parts_of(
 def _lone(fills: Fills, notation: Notation) -> SvgPart:
     """Light over an image that runs under other fills must not run far."""
     part, images = SvgPart(fills.names[fills.parts[0]], fills), lowest(fills.paint)
-    if not (isinstance(images, ImagePaint) and images.outline is not None and _has_levels(fills.paint)):
+    if not (isinstance(images, ImagePaint) and images.outline is not None and has_levels(fills.paint)):
         return part
     return part._replace(clip=notation.rings(images.outline), reach=reach_of(fills, notation))
 
@@ -112,7 +118,7 @@ def _neighbours(fills: Fills, notation: Notation, wanted: Ranks, lines: PartLine
             clip = notation.rings(merged_whole(rings.take(chosen), labels, 1, CRACK * notation.pixel, 1)[2])
         elif rank == 0:  # All the others are later.
             clip = min(clip, notation.rings(merged.outline), key=len)
-        spills = len(chosen) > len(own) and _has_levels(taken.paint)
+        spills = len(chosen) > len(own) and has_levels(taken.paint)
         reach = notation.rings(grown(flat.take(own), notation.pixel), rough=True) if spills else b""
         if clip:
             yield SvgPart(fills.names[part], taken, clip, reach, reached_by)
@@ -129,14 +135,6 @@ def _reaches(
     labels = np.concatenate([owners, np.repeat(np.arange(len(lines)), counts)]).astype(np.int32)
     regions, threads = (rings.points, rings.offsets, labels[: len(owners)]), notation.threads
     return paths.near(probes.points, probes.offsets, labels, *regions, margin, threads)
-
-
-def _has_levels(paint: Paint) -> bool:
-    if isinstance(paint, BlendedPaint):
-        return _has_levels(paint.under) or _has_levels(paint.over)
-    if isinstance(paint, GradientPaint):
-        return _has_levels(paint.rest)
-    return isinstance(paint, LevelPaint) and bool((paint.charts >= 0).any())
 
 
 def _outlined(paint: Paint, outline: Paths) -> Paint:

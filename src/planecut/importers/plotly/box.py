@@ -11,7 +11,7 @@ import numpy as np
 
 from planecut.base.arrays import Floats
 from planecut.errors import InputError
-from planecut.figure.axes import far_corner, wall_in_view
+from planecut.figure.walls import far_corner, wall_in_view
 from planecut.geometry.projection import homogeneous, to_pixels
 from planecut.importers.plotly.axis import DataAxis
 from planecut.importers.plotly.spec import Spec

@@ -7,9 +7,10 @@ import numpy as np
 
 from planecut.base.arrays import Floats
 from planecut.display_list.items import Pen
-from planecut.figure.axes import Axis, BoxAxes, BoxWalls, is_before
+from planecut.figure.axes import Axis, BoxAxes, is_before
 from planecut.figure.fixtures import Backdrop, Fixture, Lettering
 from planecut.figure.page import Viewport
+from planecut.figure.walls import BoxWalls
 from planecut.importers.plotly.axis import DataAxis
 from planecut.importers.plotly.box import PIXEL_RATIO, SceneBox, extent_of, scales_for, union_of
 from planecut.importers.plotly.captions import annotation
