@@ -36,7 +36,7 @@ def shadowed(scene, camera, cull=False, **options):
 
 
 def dark_area(lit, face, light=0):
-    return lit.rings.paths.signed_areas()[(lit.rings.faces == face) & ~lit.reached[:, light]].sum()
+    return lit.rings.paths.signed_areas()[(lit.rings.faces == face) & (lit.fractions[:, light] == 0)].sum()
 
 
 def awning(color="white", **light):
@@ -54,7 +54,7 @@ def test_both_methods_agree_with_shadow_rays_and_each_other(name):
         lit = shadowed(scene, camera, method=method)
         assert not len(wrongly_lit(lit, scene, camera, scene.lights, random_points(camera, 700)))
         areas.append(
-            lit.rings.paths.signed_areas() @ np.column_stack([lit.reached, np.ones(len(lit.reached))])
+            lit.rings.paths.signed_areas() @ np.column_stack([lit.fractions > 0, np.ones(len(lit.fractions))])
         )
     assert areas[0] == pytest.approx(areas[1], abs=3)
     assert areas[0][-1] == pytest.approx(pc.visible(scene, camera).areas.sum(), abs=2)
@@ -103,7 +103,7 @@ def test_a_shadow_volume_of_known_areas_lets_no_light_through_a_diagonal():
 class TestEitherMethod:
     def test_a_shadow_is_one_exact_ring(self, method):
         lit = shadowed(awning(), TOP, method=method)
-        (dark,) = lit.rings.paths.take(np.flatnonzero(~lit.reached[:, 0])).tolist()
+        (dark,) = lit.rings.paths.take(np.flatnonzero(lit.fractions[:, 0] == 0)).tolist()
         assert sorted(dark.round(3).tolist()) == [[55, 40], [55, 60], [75, 40], [75, 60]]
 
     def test_glass_takes_shadows_and_casts_none(self, method):
@@ -111,10 +111,10 @@ class TestEitherMethod:
         panes = [soup([3 * SQUARE], (0, 0, 1, 0.5)).translated((x, 0, z)) for x, z in ((0, 1), (3.5, 1.2))]
         lit = shadowed(pc.Scene([awning(), *panes]), TOP, method=method)
         assert [dark_area(lit, face) for face in (0, 2, 3)] == pytest.approx([400, 400, 160], abs=0.01)
-        assert set(lit.rings.layers[~lit.reached[:, 0]]) == {OPAQUE, 0, 1}
+        assert set(lit.rings.layers[lit.fractions[:, 0] == 0]) == {OPAQUE, 0, 1}
 
     def test_a_light_may_cast_no_shadow(self, method):
-        assert shadowed(awning(casts_shadow=False), TOP, method=method).reached.all()
+        assert shadowed(awning(casts_shadow=False), TOP, method=method).fractions.all()
 
     def test_a_shadow_whose_edge_is_a_face_s_diagonal(self, method):
         for corners in ([0, 1, 2], [0, 1, 3]):
@@ -129,7 +129,7 @@ class TestEitherMethod:
 
     def test_lights_behind_along_and_on_a_face(self, method):
         lights = [pc.Light(direction=(0, 0, -1)), pc.Light(direction=(1, 0, 0)), pc.Light((0, 0, 0))]
-        assert not shadowed(pc.Scene(awning(), lights=lights), TOP, method=method).reached.any()
+        assert not shadowed(pc.Scene(awning(), lights=lights), TOP, method=method).fractions.any()
 
     def test_a_room_from_within(self, method):
         scene = pc.Scene(pc.demo("building"), lights=[pc.Light((4, 3, 2.2)), pc.Light(direction=(-1, -2, 1))])
@@ -140,7 +140,7 @@ class TestEitherMethod:
 
 
 def test_nothing_in_view():
-    assert shadowed(awning(), pc.Camera((0, 0, 9), (0, 0, 10))).reached.shape == (0, 1)
+    assert shadowed(awning(), pc.Camera((0, 0, 9), (0, 0, 10))).fractions.shape == (0, 1)
 
 
 def test_a_picture_has_the_colours_of_its_shadows_and_no_hairlines(tmp_path):

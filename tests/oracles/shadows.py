@@ -78,7 +78,7 @@ def wrongly_lit(lit, scene, camera, lights, pixels, distance=0.02):
 
     paths = lit.rings.paths
     view = SimpleNamespace(
-        points=paths.points, offsets=paths.offsets, faces=codes(lit.rings.faces, lit.reached)
+        points=paths.points, offsets=paths.offsets, faces=codes(lit.rings.faces, lit.fractions > 0)
     )
     wrong = pixels[faces_at(view, pixels) != codes(*true_lighting(scene, camera, lights, pixels))]
     turns = distance * np.append(0, np.exp(2j * np.pi * (np.arange(12) + 0.3) / 12))

@@ -30,7 +30,7 @@ from planecut.display_list.items import (
 from planecut.drawing import Drawing
 from planecut.errors import InputError, check_choice
 from planecut.geometry.dashes import dashed, lengths_of
-from planecut.geometry.paths import Paths
+from planecut.geometry.paths import Paths, closed
 from planecut.options.declaration import takes_options
 from planecut.options.lines import with_section_of
 from planecut.options.paper_lengths import MILLIMETRES, scene_on, settings_on
@@ -226,7 +226,7 @@ def _annotations(
         else:
             assert isinstance(item, Fills)
             rings, color, name = item.rings, item.paint.colors[0], item.names[0]
-        loops = Paths.of([*ring, ring[0]] for ring in flattened(rings, _FLATNESS).tolist())
+        loops = closed(flattened(rings, _FLATNESS))
         yield from [Strokes(loops, Pen(tuple(color.tolist()), width), name)] if len(loops) else ()
 
 
@@ -282,10 +282,8 @@ def _for_pen(members: list[Strokes], pen: Pen, radius: float, least: float) -> P
 def _as_strokes(item: Item, width: float) -> Sequence[Item]:
     if not isinstance(item, Polygons):
         return _circles(item, width) if isinstance(item, Markers) else [item]
-    rings = zip(flattened(item.rings, _FLATNESS).tolist(), item.colors.tolist(), strict=True)
-    return [
-        Strokes(Paths.of([[*ring, ring[0]]]), Pen(tuple(color), width), item.name) for ring, color in rings
-    ]
+    loops = zip(closed(flattened(item.rings, _FLATNESS)).tolist(), item.colors.tolist(), strict=True)
+    return [Strokes(Paths.of([loop]), Pen(tuple(color), width), item.name) for loop, color in loops]
 
 
 def _circles(markers: Markers, width: float) -> list[Strokes]:

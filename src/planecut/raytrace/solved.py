@@ -77,9 +77,8 @@ class SolvedShapes:
         # Quadrics of one class are solved together; each mesh of patches is a group of its own.
         leaders: dict[object, int] = {}
         keys = [getattr(mesh, "kind", number) for number, mesh in enumerate(meshes)]
-        self._groups = np.array([leaders.setdefault(*pair) for pair in zip(keys, starts, strict=False)])[
-            owners
-        ]
+        groups = [leaders.setdefault(*pair) for pair in zip(keys, starts, strict=False)]
+        self._groups = np.array(groups)[owners]
 
         cages = [_cages_of(mesh) for mesh in meshes]
         self._first_cages = offsets_of((np.array([len(own) for own in cages]) // np.diff(starts))[owners])

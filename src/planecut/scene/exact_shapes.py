@@ -124,10 +124,8 @@ class Quadric(ExactShape):
     @classmethod
     def corner_points(cls, corners: Floats, offsets: Ints, segments: int) -> SurfacePoints:
         """What is at the corners of polygons on the surface, of which the last are the caps."""
-        faces, centres = (
-            owners_of(offsets),
-            np.add.reduceat(corners, offsets[:-1]) / np.diff(offsets)[:, None],
-        )
+        faces = owners_of(offsets)
+        centres = np.add.reduceat(corners, offsets[:-1]) / np.diff(offsets)[:, None]
         parts = np.maximum(faces + max(cls.PARTS) + 1 - len(centres), 0)
         points = cls.surface_points(corners + _INSET * (centres[faces] - corners), parts, np.array(segments))
         return points._replace(faces=cls.surface_points(centres[faces], parts, np.array(segments)).faces)

@@ -57,11 +57,9 @@ def isolines_of(mesh: Mesh, name: str) -> Lines | None:
     levels = scale.thresholds if isinstance(scale.levels, tuple) else scale.thresholds[1:-1]
     ends, groups = _between_faces(mesh, levels) if mesh.scalars is None else _across_faces(mesh, levels)
     points, offsets = chained(ends, groups)
-    return (
-        Lines(points, scale.isolines, name, width=scale.isoline_width, offsets=offsets)
-        if len(points)
-        else None
-    )
+    if not len(points):
+        return None
+    return Lines(points, scale.isolines, name, width=scale.isoline_width, offsets=offsets)
 
 
 def _across_faces(mesh: Mesh, levels: Floats) -> tuple[Floats, Ints]:
@@ -101,10 +99,8 @@ def in_stretches(lines: Lines, camera: Camera) -> Lines:
 
     heads = np.flatnonzero(run_starts(owners[firsts], *colors.T))
     tails = np.append(heads[1:], len(firsts))
-    vertices, weights = (
-        np.insert(firsts, tails, firsts[tails - 1]),
-        np.insert(begins, tails, finishes[tails - 1]),
-    )
+    vertices = np.insert(firsts, tails, firsts[tails - 1])
+    weights = np.insert(begins, tails, finishes[tails - 1])
     order = np.lexsort(colors[heads].T)
     order = order[colors[heads[order], 3] > 0]
     rows, offsets = take_runs(offsets_of(tails - heads + 1), order)

@@ -55,10 +55,8 @@ class Light:
         self.casts_shadow = as_flag(casts_shadow, "casts_shadow")
         self.size = as_number(size, "a light's size", 0, 90 if position is None else limits.MAX_COORDINATE)
         self.aim = None if aim is None else as_direction(aim, "a light's aim")
-        self.cone, self.focus = (
-            as_number(cone, "a light's cone", 0, 90),
-            as_number(focus, "a light's focus", 0, 1e6),
-        )
+        self.cone = as_number(cone, "a light's cone", 0, 90)
+        self.focus = as_number(focus, "a light's focus", 0, 1e6)
         self.attenuation = as_vector(attenuation, "a light's attenuation")
         if self.attenuation.min() < 0 or not self.attenuation.any():
             raise InputError(

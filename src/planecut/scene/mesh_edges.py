@@ -38,18 +38,12 @@ def mesh_edges(scene: Group, camera: Camera, usual: Pen | None, cull: bool) -> I
         topology = alone.topology
         sides = np.flatnonzero(topology.corner_edges >= 0)
         if mesh.uncut_faces is not None:  # The pieces of one face have no edge between them.
-            first, second = np.append(mesh.uncut_faces, -1)[
-                topology.edge_faces[topology.corner_edges[sides]]
-            ].T
+            wholes, edges = np.append(mesh.uncut_faces, -1), topology.corner_edges
+            first, second = wholes[topology.edge_faces[edges[sides]]].T
             sides = sides[first != second]
-            lone = sides[topology.face_counts[topology.corner_edges[sides]] == 1]
-            ends, faces = (
-                topology.vertices[topology.edges[topology.corner_edges[lone]]],
-                topology.corner_faces[lone],
-            )
-            sides = np.setdiff1d(
-                sides, lone[_shared(ends, mesh.uncut_faces[faces], mesh.precision[faces, CONTACT])]
-            )
+            lone = sides[topology.face_counts[edges[sides]] == 1]
+            ends, faces = topology.vertices[topology.edges[edges[lone]]], topology.corner_faces[lone]
+            sides = np.setdiff1d(sides, lone[_shared(ends, wholes[faces], mesh.precision[faces, CONTACT])])
         if cull or mesh.material.single_sided:
             sight = view_vectors(camera, mesh.vertices[mesh.corners[mesh.offsets[:-1]]])
             sides = sides[~is_back(alone.face_normals, sight)[topology.corner_faces[sides]]]

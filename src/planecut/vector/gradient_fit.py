@@ -18,9 +18,8 @@ _ROUNDS = 20
 # The first shape of each gradient, on a disc that is brightest along x.
 _STARTS = [(1, -0.3, 0), (-0.3, 0.2, 0)]
 _NUDGE = 1e-5
-_BOUNDS = np.array(
-    [3, 0.9, 0.4]
-)  # Of the focus, the drift and the ovalness. Viewers disagree past a drift of 1.
+# Of the focus, the drift and the ovalness. Viewers disagree past a drift of 1.
+_BOUNDS = np.array([3, 0.9, 0.4])
 _STIFFNESS = 0.02  # Holds a stop that few samples see in line with its neighbours.
 _RIM = np.exp(2j * np.pi * np.arange(16) / 16)
 
@@ -96,10 +95,8 @@ def fitted_shapes(
     state, bending = np.zeros((count, bounds[-1])), np.zeros((bounds[-1], bounds[-1]))
     is_stop = np.ones(bounds[-1], bool)
     for start, end in pairwise(bounds):
-        is_stop[start : start + 6], bending[start + 6 : end, start + 6 : end] = (
-            False,
-            _bending(end - start - 6),
-        )
+        is_stop[start : start + 6] = False
+        bending[start + 6 : end, start + 6 : end] = _bending(end - start - 6)
     state[:, is_stop] = 1
     state[:, :6] = (bright * _STARTS[0]).view(np.float64)
 

@@ -220,9 +220,8 @@ class SurfaceLight:
     @property
     def _tint(self) -> Floats | None:
         """The colour that all the lights share, at full brightness, if they do."""
-        tints = [light.color / light.color.max() for light in self._lights if light.color.any()] or [
-            np.ones(3)
-        ]
+        colors = [light.color for light in self._lights if light.color.any()] or [np.ones(3)]
+        tints = [color / color.max() for color in colors]
         return tints[0] if np.allclose(tints, tints[0]) else None
 
     @property
@@ -239,9 +238,8 @@ class SurfaceLight:
         meshes = self._scene.face_meshes[self._rings.faces]
         is_curved = 10 * np.bincount(meshes, self._varies) > np.bincount(meshes)
         if blurs and len(meshes) > _FEW_RINGS:
-            is_curved |= np.bincount(meshes, self._rings.paths.signed_areas()) < _SPECK_AREA * np.bincount(
-                meshes
-            )
+            areas = np.bincount(meshes, self._rings.paths.signed_areas())
+            is_curved |= areas < _SPECK_AREA * np.bincount(meshes)
         flat = np.flatnonzero(~self._varies & is_curved[meshes])
         if not len(flat):
             return flat

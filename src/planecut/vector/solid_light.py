@@ -85,9 +85,7 @@ def solid_light(solids: Solids, among: Bools) -> SolidLight | None:
         choices[fit.members[good]] = count + np.arange(len(good))
         colors[fit.members, :3] = fit.wanted.mean(axis=1)
         matte = len(fit.layers) - fit.shine_count
-        numbers = count + np.arange(len(fit.layers) * len(good)).reshape(
-            len(fit.layers), -1 if len(good) else 0
-        )
+        numbers = count + np.arange(len(fit.layers) * len(good)).reshape(len(fit.layers), len(good))
         shade, shine = np.full((2, *numbers.shape), -1)
         shade[: matte - 1] = numbers[1:matte]
         shine[[0, *range(matte, len(numbers))][:-1]] = numbers[matte:]
@@ -260,10 +258,8 @@ def _show_sides(eyes: Floats) -> Bools:
 
 def _on_cylinders(solids: Solids, members: Ints, count: int) -> _Fit:
     """Light is even along a cylinder, so its gradient runs from one outline to the other."""
-    eyes, knots = (
-        solids.eyes[members],
-        np.round(0.5 - np.cos(np.linspace(0, np.pi, count)) / 2, 2 + (count > 13)),
-    )
+    eyes = solids.eyes[members]
+    knots = np.round(0.5 - np.cos(np.linspace(0, np.pi, count)) / 2, 2 + (count > 13))
     # Three rows of samples across it, and last the ends of its outlines.
     across = np.append(np.tile(np.sin(np.linspace(-1.3, 1.3, 2 * count)), 3), (-1, 1, -1, 1))
     along = np.append(np.repeat([-0.6, 0, 0.6], 2 * count), (-1, -1, 1, 1))

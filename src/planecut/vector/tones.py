@@ -46,10 +46,8 @@ def _in_bands(scene: Scene, camera: Camera, rings: Rings, settings: Settings) ->
         corners, offsets = take_runs(scene.offsets, own.faces)
         owners, means = owners_of(offsets), contours.mean_normals(normals, scene.offsets, own.faces, 1)[0]
         sides = np.where(dots(means, facing_frames(scene, camera, own.faces, 1)[1]) < 0, -1, 1)
-        points, seen = (
-            scene.vertices[scene.corners[corners]],
-            normalized(normals[corners]) * sides[owners, None],
-        )
+        points = scene.vertices[scene.corners[corners]]
+        seen = normalized(normals[corners]) * sides[owners, None]
         values[corners] = _luminance(scene, camera, own.faces[owners], points, seen, fractions[kind, None])
         yield banded(scene, camera, own, values, TONE_BOUNDS)
 

@@ -128,9 +128,8 @@ def _are_plain(shape: Quadric | QuadricSet) -> Bools:
 def _boxes_of(objects: list[Geometry]) -> list[Floats]:
     boxes = []
     for item in objects:
-        if len(
-            points := item.control_points.reshape(-1, 3) if isinstance(item, BezierPatch) else item.vertices
-        ):
+        points = item.control_points.reshape(-1, 3) if isinstance(item, BezierPatch) else item.vertices
+        if len(points):
             boxes.append(np.array([points.min(axis=0), points.max(axis=0)]))
     if len(boxes) > _MOST_BOXES:
         return [np.array([np.min(boxes, axis=(0, 1)), np.max(boxes, axis=(0, 1))])]

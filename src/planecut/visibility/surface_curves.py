@@ -102,11 +102,8 @@ def _smooth_layers(points: Floats, exact: Indices, occluders: Occluders) -> Indi
 
 def _lie_on_surfaces(ends: Floats, follows: Bools, lifts: Floats, occluders: Occluders) -> Bools:
     """Whether each belongs to a polyline that runs along a surface, rather than past it or through it."""
-    camera, visibility, polylines = (
-        occluders.camera,
-        occluders.visibility,
-        np.cumsum(~follows, dtype=np.int64),
-    )
+    camera, visibility = occluders.camera, occluders.visibility
+    polylines = np.cumsum(~follows, dtype=np.int64)
     sizes = picture_lengths(camera, ends)
     reach = lifts[:, None] + _CLOSE * sizes
     before, behind = (layers_in(visibility, nearer(camera, ends, way * reach)) for way in (1, -1))

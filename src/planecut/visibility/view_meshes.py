@@ -222,9 +222,8 @@ def _facets_of(solids: Solids, shape: Quadric | QuadricSet, members: Ints, plan:
     points = dome_points(rings, solids.eyes[members])
     faces: Ints = np.zeros(1, np.int64)
     if plan.numbers_faces:
-        middles = np.add.reduceat(points.take(rings.corners, axis=1), rings.offsets[:-1], axis=1).reshape(
-            -1, 3
-        )
+        sums = np.add.reduceat(points.take(rings.corners, axis=1), rings.offsets[:-1], axis=1)
+        middles = sums.reshape(-1, 3)
         faces = Sphere.surface_points(middles, faces, np.array(segments)).faces.reshape(len(members), -1)
     return Facets(points, rings.corners, rings.offsets, None, np.empty((0, 2)), faces)
 
@@ -281,11 +280,8 @@ def _mesh_of(shape: ExactShape, parts: list[Facets], faces: Ints) -> Mesh:
     mesh.normals = frozen(
         joined((part.normals for part in parts if part.normals is not None), np.empty((0, 3)))[order]
     )
-    mesh.base_colors, mesh.sources, mesh.uv = (
-        frozen(shape.base_colors.take(faces, axis=0)),
-        shape.sources,
-        None,
-    )
+    mesh.base_colors = frozen(shape.base_colors.take(faces, axis=0))
+    mesh.sources, mesh.uv = shape.sources, None
     if shape.material.texture is not None:
         mesh.uv = frozen(joined((part.uv for part in parts), np.empty((0, 2)))[order] * shape.tiles)
     if "precision" in vars(shape):  # It was moved, perhaps by a matrix that is less sure than doubles.

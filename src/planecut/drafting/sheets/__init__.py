@@ -112,7 +112,7 @@ def sheet(
         callouts: whether holes and pins get their sizes. By default, if there are `dimensions`.
         positions: whether holes get their distances from the lowest corner, up to 60 along each side of a
             view. By default, if there are `callouts` and the scene is not exploded.
-        centre_lines: whether cylinders get their axes and centre marks.
+        centre_lines: whether cylinders and tapered holes get their axes and centre marks.
         annotations: `Distance`, `Note` and `Detail` objects.
         parts_list: whether the parts are listed, and numbered in balloons. Parts are one item if they have
             the same area and their names differ only by a number at the end, as "nut" and "nut (2)" do.

@@ -131,10 +131,8 @@ def arrangements(
 
 def _grids(names: list[str], angle: str) -> Iterator[_Grid]:
     way = 1 if angle == "third" else -1
-    aligned, loose = (
-        [name for name in names if name in _CELLS],
-        [name for name in names if name not in _CELLS],
-    )
+    aligned = [name for name in names if name in _CELLS]
+    loose = [name for name in names if name not in _CELLS]
     columns, rows = (sorted({way * _CELLS[name][axis] for name in aligned}) for axis in (0, 1))
     fixed = {
         name: (columns.index(way * _CELLS[name][0]), rows.index(way * _CELLS[name][1])) for name in aligned

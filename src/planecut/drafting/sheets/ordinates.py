@@ -73,10 +73,8 @@ def _rows(
             jog = max(_JOG, np.abs(spots - feet @ along).max() / 2) * (not np.allclose(spots, feet @ along))
             items: list[Item] = []
             for foot, spot, value in zip(feet, spots, figures, strict=True):
-                knee, end = (
-                    (foot @ along) * along + level * across,
-                    spot * along + (level + jog + _TAIL) * across,
-                )
+                knee = (foot @ along) * along + level * across
+                end = spot * along + (level + jog + _TAIL) * across
                 line = [
                     foot + CLEARANCE * across * (value == 0),
                     *([knee, end - _TAIL * across] if jog else []),

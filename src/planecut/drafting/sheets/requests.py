@@ -62,10 +62,8 @@ class Detail:
 
     def __init__(self, point: ArrayLike, radius: float, *, view: str | None = None, zoom: float = 2) -> None:
         self.point, self.view = as_vector(point, "a detail's point"), as_name(view, "view")
-        self.radius, self.zoom = (
-            as_positive(radius, "a detail's radius"),
-            as_positive(zoom, "a detail's zoom"),
-        )
+        self.radius = as_positive(radius, "a detail's radius")
+        self.zoom = as_positive(zoom, "a detail's zoom")
 
 
 Request = Distance | Note | Detail

@@ -179,9 +179,8 @@ class Edges:
         if (own == SPLINE).any():
             rows = self.rows[firsts[own == SPLINE]]
             sags = np.append(self.model.smooth.sags, 0)[self.curves.faces[rows]].max(axis=1)
-            sags *= self.camera.focal_length / divisors_of(self.camera, self.curves.ends[rows, 0]).clip(
-                1e-300
-            )
+            divisors = divisors_of(self.camera, self.curves.ends[rows, 0]).clip(1e-300)
+            sags *= self.camera.focal_length / divisors
             yield fitted(chains.paths.take(chosen[own == SPLINE]), (1.5 * sags).clip(*_SPLINE_TOLERANCES))
 
     @cached_property
@@ -217,11 +216,8 @@ class Edges:
     @cached_property
     def segments(self) -> Segments:
         """Every straight piece, with its kind and where it came from."""
-        curves, body, section = (
-            self.curves.take(self.rows.astype(np.int64)),
-            self.model.body,
-            self.model.section,
-        )
+        curves = self.curves.take(self.rows.astype(np.int64))
+        body, section = self.model.body, self.model.section
         is_side = (curves.faces[:, 0] >= 0) & (curves.sources >= 0)
         starts = curves.sources[is_side]
         sides = body.corners[np.column_stack([starts, successors_of(body.offsets)[starts]])]

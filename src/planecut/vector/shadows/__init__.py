@@ -34,11 +34,6 @@ class LitRings(NamedTuple):
     fractions: Floats
     """(rings, lights): what multiplies each of `lights_of(scene, camera)`, as at the face's centre."""
 
-    @property
-    def reached(self) -> Bools:
-        """(rings, lights): whether each light shines on the side that is seen."""
-        return self.fractions > 0
-
 
 class Beam:
     """One light on its way to what the camera sees."""

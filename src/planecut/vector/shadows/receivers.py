@@ -136,11 +136,8 @@ class Receivers:
 
     def _nearest(self, pixels: Floats, candidates: Ints, offsets: Ints) -> Ints:
         """Of each point's candidates, the nearest that its ray meets, or else the one it misses by least."""
-        owners, corners, normals = (
-            owners_of(offsets),
-            self.scene.triangles[candidates],
-            self.normals[candidates],
-        )
+        owners = owners_of(offsets)
+        corners, normals = self.scene.triangles[candidates], self.normals[candidates]
         points, depths = onto_planes(self.camera, pixels[owners], corners[:, 0], normals)
         with np.errstate(divide="ignore", invalid="ignore"):
             spokes = corners - points[:, None]

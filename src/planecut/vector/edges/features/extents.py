@@ -46,10 +46,8 @@ def _of_facets(surfaces: Surfaces, way: Floats) -> Floats:
     scene, folds = surfaces.scene, surfaces.folds
     inner = np.flatnonzero(surfaces.is_cad & ~surfaces.is_edge)
     inner = inner[(np.abs(scene.face_normals @ way)[folds.faces[inner]] > 0.8).all(axis=1)]
-    ends, normals = (
-        folds.vertices[folds.ends[inner]],
-        scene.corner_normals[surfaces.corners_along(inner)[..., 0]],
-    )
+    ends = folds.vertices[folds.ends[inner]]
+    normals = scene.corner_normals[surfaces.corners_along(inner)[..., 0]]
     turns = normals[:, 1] - normals[:, 0]
     # Where the blend of the two normals is nearest the way, or its opposite.
     (first, second), cosines = (normals @ way).T, 1 - dots(turns, turns) / 2
