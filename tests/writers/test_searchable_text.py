@@ -68,3 +68,8 @@ def test_a_fonts_name_stays_text_in_svg(tmp_path):
     svg = pc.Drawing((50, 20), [Text("a", (0, 9), 9, "a", font=str(tmp_path / "odd.ttf"))]).to_svg()
     first = ElementTree.fromstring(svg).find(".//{*}text").get("font-family").split("'")[1]
     assert re.sub(r"\\([0-9a-f]{1,6}) ?", lambda code: chr(int(code[1], 16)), first) == family
+
+
+def test_latex_makes_no_ligature_of_dashes_or_commas(tmp_path):
+    pc.Drawing((50, 20), [Text("a--b,,c", (0, 9), 9, "a")]).save(tmp_path / "a.pdf_tex")
+    assert "a-{}-{}b,{},{}c" in (tmp_path / "a.pdf_tex").read_text()

@@ -21,7 +21,7 @@ _ESCAPES = str.maketrans(
     {sign: f"\\{sign}" for sign in "#$%&_{}"}
     | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}", "|": r"\textbar{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "`": r"\textasciigrave{}", "'": r"\textquotesingle{}"}
-    | {'"': r"\texttt{\char34}", "-": "-{}", " ": "\\ ", "\u2212": r"\ensuremath{-}"}
+    | {'"': r"\texttt{\char34}", "-": "-{}", ",": ",{}", " ": "\\ ", "\u2212": r"\ensuremath{-}"}
 )
 # What pdfLaTeX sets with no package, once accents are split off.
 _SETTABLE = re.compile("[ -~°µ±\xd7·ßøØæÆ²³\u2013\u2014\u2212]*")
