@@ -59,8 +59,7 @@ def extents_of(cells: Paths, normals: Floats) -> tuple[Floats, Floats]:
 
 def edges_of(cells: Paths) -> Floats:
     """The vector from each corner to the next."""
-    edges: Floats = cells.points[successors_of(cells.offsets)] - cells.points
-    return edges
+    return cells.points[successors_of(cells.offsets)] - cells.points
 
 
 def perimeters_of(cells: Paths) -> Floats:

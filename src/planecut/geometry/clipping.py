@@ -75,5 +75,4 @@ def clip_to_box(segments: Floats, low: Floats, high: Floats) -> Floats:
 
 def points_along(segments: Floats, weights: Floats) -> Floats:
     """(n, k, d) values at (n, k) parameters, from 0 to 1, along (n, 2, d) segments."""
-    points: Floats = segments[:, :1] * (1 - weights[..., None]) + segments[:, 1:] * weights[..., None]
-    return points
+    return segments[:, :1] * (1 - weights[..., None]) + segments[:, 1:] * weights[..., None]

@@ -89,8 +89,7 @@ def _solved(groups: Ints, terms: Floats, values: Floats, count: int) -> Floats:
     products = sums_by(groups, terms[:, :, None] * terms[:, None], count)
     products += np.eye(terms.shape[1]) * 1e-15 * (1 + products.max(axis=(1, 2), keepdims=True))
     wanted = sums_by(groups, terms * values[:, None], count)
-    solutions: Floats = np.linalg.solve(products, wanted[..., None]).astype(np.float64)[..., 0]
-    return solutions
+    return np.linalg.solve(products, wanted[..., None]).astype(np.float64)[..., 0]
 
 
 def _placed(frames: Conics, *vectors: tuple[Floats, ...]) -> Conics:

@@ -18,8 +18,7 @@ def lengths_of(paths: Paths) -> Floats:
 def lengths_before(lengths: Floats, owners: Ints) -> Floats:
     """How far along its polyline each segment starts. `owners` are their polylines, ascending."""
     before = np.cumsum(lengths) - lengths
-    along: Floats = before - before[np.searchsorted(owners, owners)]
-    return along
+    return before - before[np.searchsorted(owners, owners)]
 
 
 def dashed(paths: Paths, dashes: Sequence[float], phases: Floats | None = None) -> Paths:

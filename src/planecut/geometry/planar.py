@@ -19,8 +19,7 @@ class Blend(NamedTuple):
 
     def of(self, values: Floats) -> Floats:
         weights = self.weights.reshape(-1, *[1] * (values.ndim - 1))
-        blended: Floats = values[self.firsts] * (1 - weights) + values[self.seconds] * weights
-        return blended
+        return values[self.firsts] * (1 - weights) + values[self.seconds] * weights
 
     def take(self, chosen: Ints | slice) -> "Blend":
         return Blend._make(column[chosen] for column in self)
@@ -43,8 +42,7 @@ class Barycentric(NamedTuple):
 
 def cross(first: Floats, second: Floats) -> Floats:
     """Of (..., 2) vectors: positive if the second points to the left of the first."""
-    product: Floats = first[..., 0] * second[..., 1] - first[..., 1] * second[..., 0]
-    return product
+    return first[..., 0] * second[..., 1] - first[..., 1] * second[..., 0]
 
 
 def area_vectors(simplices: Floats) -> Floats:

@@ -49,8 +49,7 @@ def homogeneous_pixels(camera: CameraLike, points: Floats) -> Floats:
 
 def clipped_to_pixels(camera: CameraLike, points: Floats) -> Floats:
     """The same for points that were clipped to the frustum. Rounding may have left them just outside it."""
-    pixels: Floats = np.nan_to_num(to_pixels(camera, points)).clip(0, camera.size)
-    return pixels
+    return np.nan_to_num(to_pixels(camera, points)).clip(0, camera.size)
 
 
 def frustum_heights(camera: CameraLike, points: Floats, box: Floats | None = None) -> Floats:

@@ -82,8 +82,7 @@ def _are_convex(flat: Floats, offsets: Ints) -> Bools:
 def _in_unit_boxes(points: Floats, offsets: Ints) -> Floats:
     low, high = Paths(points, offsets).boxes()
     sizes, owners = (high - low).max(axis=1, keepdims=True), owners_of(offsets)
-    scaled: Floats = (points - low[owners]) / np.where(sizes > 0, sizes, 1)[owners]
-    return scaled
+    return (points - low[owners]) / np.where(sizes > 0, sizes, 1)[owners]
 
 
 def _crossings(points: Floats, offsets: Ints) -> _SideCrossings:

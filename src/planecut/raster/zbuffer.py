@@ -23,14 +23,7 @@ from planecut.options.lines import Crease, Outline
 from planecut.options.methods import pixel_method
 from planecut.options.pens import LineWidth
 from planecut.options.pixels import ScanOptions
-from planecut.options.settings import (
-    Background,
-    Settings,
-    Style,
-    VisibilityOptions,
-    has_lines,
-    settings_of,
-)
+from planecut.options.settings import Background, Settings, Style, VisibilityOptions, has_lines, settings_of
 from planecut.raster.frames import Frame, Order, Pieces, Rule
 from planecut.raster.images import image_of
 from planecut.raster.surfaces import ShadingInputs, shading_inputs

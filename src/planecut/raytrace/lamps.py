@@ -24,16 +24,14 @@ _PLASTIC = 1.324717957244746
 def spread_points(numbers: Ints) -> Floats:
     """(n, 2): these terms of Roberts's R2 sequence, of which any run covers the unit square evenly."""
     terms = np.outer(numbers + 0.5, (1 / _PLASTIC, 1 / _PLASTIC**2))
-    fractions: Floats = terms - np.floor(terms)
-    return fractions
+    return terms - np.floor(terms)
 
 
 def on_discs(normals: Floats, squares: Floats) -> Floats:
     """Points of the unit square as points of the unit discs across these unit normals."""
     first = normalized(np.cross(normals, np.eye(3)[np.argmin(np.abs(normals), axis=1)]))
     radii, angles = np.sqrt(squares[:, :1]), 2 * np.pi * squares[:, 1:]
-    points: Floats = radii * (first * np.cos(angles) + np.cross(normals, first) * np.sin(angles))
-    return points
+    return radii * (first * np.cos(angles) + np.cross(normals, first) * np.sin(angles))
 
 
 def unshadowed(world: World, light: Light, starts: Floats, seeds: Ints) -> Floats:

@@ -16,16 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from planecut._core import lines
-from planecut.base.arrays import (
-    Bools,
-    Floats,
-    Indices,
-    Ints,
-    offsets_of,
-    runs_of,
-    split_runs,
-    take_runs,
-)
+from planecut.base.arrays import Bools, Floats, Indices, Ints, offsets_of, runs_of, split_runs, take_runs
 from planecut.geometry.filling import Regions, fill_regions, nested
 from planecut.geometry.paths import Paths
 from planecut.geometry.precision import CONTACT

@@ -432,8 +432,7 @@ def _turn(points: Floats) -> Floats:
 
 
 def _step(fractions: Floats, steps: Ints) -> Ints:
-    found: Ints = np.minimum((fractions * steps).astype(np.int64), steps - 1)
-    return found
+    return np.minimum((fractions * steps).astype(np.int64), steps - 1)
 
 
 def _side_or_cap(points: Floats, parts: Ints, segments: Ints, taper: float) -> SurfacePoints:

@@ -104,8 +104,7 @@ def _integrated(texture: Texture, sums: NDArray[np.uint32], corners: Floats, cou
     rows = wrapped_texels(y0[owners] + along * (y2 - y0)[owners], len(sums), texture.wrap[1])
     spans = _sum_to(sums, rows, start + width, texture.wrap[0]) - _sum_to(sums, rows, start, texture.wrap[0])
     totals = np.add.reduceat(spans * (weights / width)[:, None], offsets[:-1])
-    means: Floats = totals / np.add.reduceat(weights, offsets[:-1])[:, None]
-    return means
+    return totals / np.add.reduceat(weights, offsets[:-1])[:, None]
 
 
 @lru_cache(maxsize=1)  # Four times the image's size, so only the latest is kept.

@@ -58,5 +58,4 @@ def locate(scene: Group, faces: Indices, points: Floats) -> tuple[Ints, Floats]:
 def interpolated(values: Floats, weights: Floats) -> Floats:
     """(n, 3, ...) values at triangles' corners, by (n, 3) weights. Equal values stay exactly so."""
     first, weights = values[:, 0], weights.reshape(-1, 3, *[1] * (values.ndim - 2))
-    blended: Floats = first + (values[:, 1] - first) * weights[:, 1] + (values[:, 2] - first) * weights[:, 2]
-    return blended
+    return first + (values[:, 1] - first) * weights[:, 1] + (values[:, 2] - first) * weights[:, 2]

@@ -92,8 +92,7 @@ class Light:
         cosines = dots(normals, self.toward(points)) if self.direction is None else normals @ self.direction
         cosines = cosines if self.is_even else cosines * self.strength_at(points)
         # Channel by channel: NumPy is slow along rows of three.
-        added: Floats = np.outer(self.color * self.intensity, np.maximum(cosines, 0)).T
-        return added
+        return np.outer(self.color * self.intensity, np.maximum(cosines, 0)).T
 
     def __repr__(self) -> str:
         where = self.direction if self.position is None else self.position

@@ -14,14 +14,7 @@ from planecut.geometry.precision import CONTACT
 from planecut.scene.attributes import through
 from planecut.scene.caps import caps_of
 from planecut.scene.mesh import Mesh
-from planecut.scene.plane import (
-    Plane,
-    Planes,
-    clipped,
-    clipped_faces,
-    heights_above,
-    vertex_heights,
-)
+from planecut.scene.plane import Plane, Planes, clipped, clipped_faces, heights_above, vertex_heights
 from planecut.scene.scene import Scene
 from planecut.scene.volumes import VolumeSurface
 

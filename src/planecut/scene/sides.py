@@ -29,5 +29,4 @@ def turned_away(scene: Scene, camera: Camera, planes: tuple[Floats, Floats] | No
 
 def is_back(normals: Floats, directions: Floats) -> Bools:
     """Whether rays meet faces with these unit normals from behind."""
-    behind: Bools = dots(normals, directions) > _EDGE_ON * np.sqrt(dots(directions, directions))
-    return behind
+    return dots(normals, directions) > _EDGE_ON * np.sqrt(dots(directions, directions))

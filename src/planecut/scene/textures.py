@@ -153,8 +153,7 @@ def wrapped_texels(coordinates: Floats, size: int, mode: str) -> Ints:
         texels = texels % size
     elif mode == "mirror":
         texels = size - 0.5 - np.abs(texels % (2 * size) - size + 0.5)
-    wrapped: Ints = np.clip(texels, 0, size - 1).astype(np.int64)
-    return wrapped
+    return np.clip(texels, 0, size - 1).astype(np.int64)
 
 
 def _as_pixels(image: ArrayLike) -> Bytes:

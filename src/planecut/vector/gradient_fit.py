@@ -79,8 +79,7 @@ def stop_solver(weights: Floats) -> Floats:
 
 def _bending(count: int) -> Floats:
     seconds = np.diff(np.eye(count), 2, axis=0)
-    bending: Floats = _STIFFNESS * seconds.T @ seconds
-    return bending
+    return _STIFFNESS * seconds.T @ seconds
 
 
 def fitted_shapes(

@@ -120,8 +120,7 @@ class SurfaceLight:
         def ramp(values: Floats, rings: Indices) -> Floats:
             values = values / scales[rings]
             gains = np.where(values > 1, np.exp(np.minimum(values, 9) - 1), values)[:, None]
-            shown: Floats = colors[rings, :3] * (unlit[rings] + (gains - unlit[rings]) * tint)
-            return shown
+            return colors[rings, :3] * (unlit[rings] + (gains - unlit[rings]) * tint)
 
         gains = _gains(diffuse[:, tint.argmax()], shine[:, 0])
         # Past 1, equal ratios of gain show as equal steps.

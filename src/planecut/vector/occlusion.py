@@ -108,8 +108,7 @@ def directions(count: int, sine: float = 1.0) -> Floats:
 
 def turns_of(pixels: Ints) -> Ints:
     """Which share of the directions each of (n, 2) cells takes."""
-    turns: Ints = pixels[:, 0] % BLOCK + BLOCK * (pixels[:, 1] % BLOCK)
-    return turns
+    return pixels[:, 0] % BLOCK + BLOCK * (pixels[:, 1] % BLOCK)
 
 
 def frames_about(axes: Floats) -> Floats:

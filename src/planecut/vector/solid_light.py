@@ -233,8 +233,7 @@ def _ellipses(pixels: Floats) -> Floats:
 
 
 def _in_world(solids: Solids, members: Ints, own: Floats) -> Floats:
-    points: Floats = own @ solids.frames[members, :3, :3].swapaxes(1, 2) + solids.centres[members, None]
-    return points
+    return own @ solids.frames[members, :3, :3].swapaxes(1, 2) + solids.centres[members, None]
 
 
 def _sphere_colors(solids: Solids, members: Ints, pixels: Floats, shining: int | None) -> Floats:

@@ -72,16 +72,14 @@ class Bulges(NamedTuple):
 
     @property
     def are_curved(self) -> Bools:
-        curved: Bools = (self.heights[:, 0] > 0) | (self.heights[:, 1] > 0)
-        return curved
+        return (self.heights[:, 0] > 0) | (self.heights[:, 1] > 0)
 
     def recesses(self, sight_lines: Floats, most: float = np.inf) -> Floats:
         """How far along each face's line of sight the smooth surface may be, if it strays `most` at most."""
         facing = dots(self.normals, sight_lines)
         gaps = np.minimum(np.where(facing > 0, self.heights[:, 1], self.heights[:, 0]), most)
         # At a grazing angle the line of sight leaves the face before it has crossed the gap.
-        recesses: Floats = np.minimum(gaps / np.maximum(np.abs(facing), 1e-9), self.radii)
-        return recesses
+        return np.minimum(gaps / np.maximum(np.abs(facing), 1e-9), self.radii)
 
 
 def _smooth_sides(topology: Topology, normals: Floats) -> tuple[Ints, Floats]:

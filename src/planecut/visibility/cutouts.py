@@ -208,8 +208,7 @@ def _mesh_of(mesh: Mesh, pieces: _Pieces) -> Mesh:
     assert mesh.uv is not None
 
     def blended(values: Floats) -> Floats:
-        rows: Floats = (pieces.weights @ values[pieces.corners]).reshape(-1, values.shape[1])
-        return rows
+        return (pieces.weights @ values[pieces.corners]).reshape(-1, values.shape[1])
 
     # Neighbours must get the very same points, or lines would show between them.
     points = np.concatenate([mesh.vertices, blended(mesh.vertices[mesh.corners])])

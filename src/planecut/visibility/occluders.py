@@ -132,8 +132,7 @@ class Occluders:
 
 def solid_opacities(scene: Scene) -> Floats:
     """For where translucent faces count as opaque. Wholly clear ones still hide nothing."""
-    opacities: Floats = np.ceil(scene.face_colors[:, 3])
-    return opacities
+    return np.ceil(scene.face_colors[:, 3])
 
 
 def sight_lines(camera: Camera, points: Floats) -> Floats:
@@ -141,15 +140,13 @@ def sight_lines(camera: Camera, points: Floats) -> Floats:
     if camera.is_orthographic:
         return np.broadcast_to(camera.axes[2], points.shape)
     depths = depths_of(camera, points)[..., None]
-    lines: Floats = (points - camera.eye) / np.where(depths > 0, depths, np.inf)
-    return lines
+    return (points - camera.eye) / np.where(depths > 0, depths, np.inf)
 
 
 def nearer(camera: Camera, points: Floats, distances: Floats | float) -> Floats:
     """The points brought toward the eye, but at most half of the way; or away, by a negative distance."""
     shifts = np.minimum(distances, np.maximum(depths_of(camera, points), 0) / 2)
-    moved: Floats = points - sight_lines(camera, points) * shifts[..., None]
-    return moved
+    return points - sight_lines(camera, points) * shifts[..., None]
 
 
 def picture_lengths(camera: Camera, points: Floats) -> Floats:

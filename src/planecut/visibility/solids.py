@@ -79,8 +79,7 @@ class Solids:
 
     def are_caps(self, solids: Ints, faces: Indices) -> Bools:
         """Whether each of these faces of the scene is a flat end of its solid."""
-        caps: Bools = ~self.is_sphere[solids] & (faces - self.first_faces[solids] >= self._segments[solids])
-        return caps
+        return ~self.is_sphere[solids] & (faces - self.first_faces[solids] >= self._segments[solids])
 
     @cached_property
     def are_hidden(self) -> Bools:

@@ -11,13 +11,7 @@ from planecut.scene.camera import Camera
 from planecut.visibility.bulges import chord_sags
 from planecut.visibility.fringes import Fringes, peeping_corners
 from planecut.visibility.kernel import HIDDEN, Spans
-from planecut.visibility.occluders import (
-    Occluders,
-    layers_in,
-    nearer,
-    picture_lengths,
-    world_ends,
-)
+from planecut.visibility.occluders import Occluders, layers_in, nearer, picture_lengths, world_ends
 
 # A chord comes forward by this many times its sag, which clears a surface that is seen at 7 degrees or more.
 _LIFT = 8

@@ -63,8 +63,7 @@ def _spurious(folds: Folds, angles: Floats, is_crease: Bools, tips: Ints) -> Int
     groups = components(len(folds.vertices), ends)[ends[:, 0]]
 
     def mean(values: Floats | Ints) -> Floats:
-        means: Floats = np.bincount(groups, values)[groups] / np.bincount(groups)[groups]
-        return means
+        return np.bincount(groups, values)[groups] / np.bincount(groups)[groups]
 
     bends = np.zeros(folds.wings.max() + 1)
     np.maximum.at(bends, folds.wings.ravel(), np.where(is_crease, 0, angles).repeat(2))

@@ -96,8 +96,7 @@ class SmoothSurfaces:
         """From the axes of these cylinders to the points."""
         walls = self._features.walls
         offsets, axes = points - walls.sections.centres[numbers], walls.axes[numbers]
-        spokes: Floats = offsets - dots(offsets, axes)[:, None] * axes
-        return spokes
+        return offsets - dots(offsets, axes)[:, None] * axes
 
     @cached_property
     def sags(self) -> Floats:

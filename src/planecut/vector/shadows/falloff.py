@@ -95,8 +95,7 @@ class Falloff:
 
     def _levels(self, radii: Floats, heights: Floats) -> Floats:
         """The cosine in bands, at a distance from the foot."""
-        levels: Floats = self._count * np.cos(np.arctan2(radii, heights))
-        return levels
+        return self._count * np.cos(np.arctan2(radii, heights))
 
     def _axes(self, triangles: Ints) -> tuple[Floats, Floats, Floats]:
         """Two unit vectors in each triangle's plane and its normal, each as (n, 1, 3)."""

@@ -4,16 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from planecut.base.arrays import (
-    Bools,
-    Floats,
-    Ints,
-    dots,
-    normalized,
-    owners_of,
-    successors_of,
-    take_runs,
-)
+from planecut.base.arrays import Bools, Floats, Ints, dots, normalized, owners_of, successors_of, take_runs
 from planecut.geometry.projection import divisors_of
 from planecut.scene.camera import Camera
 from planecut.scene.lights import Light

@@ -13,16 +13,7 @@ from functools import cached_property
 
 import numpy as np
 
-from planecut.base.arrays import (
-    Bools,
-    Floats,
-    Indices,
-    Ints,
-    groups_of,
-    owners_of,
-    successors_of,
-    take_runs,
-)
+from planecut.base.arrays import Bools, Floats, Indices, Ints, groups_of, owners_of, successors_of, take_runs
 from planecut.geometry.paths import Paths
 from planecut.geometry.projection import depths_of
 from planecut.geometry.scan import labels_at

@@ -99,8 +99,7 @@ class Features:
         rims, edges = (
             np.bincount(owners, some, count) for some in (folds.is_boundary, self.surfaces.is_edge)
         )
-        found: Bools = (rims > _CRACKED * edges)[meshes]
-        return found
+        return (rims > _CRACKED * edges)[meshes]
 
     def conics_between(self, faces: Indices, points: Floats) -> Ints:
         """The conic that runs between each of (n, 2) faces and past each point, or -1."""

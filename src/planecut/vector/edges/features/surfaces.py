@@ -105,8 +105,7 @@ class Surfaces:
     def _is_sharp(self) -> Bools:
         folds = self.folds
         is_steep = (folds.angles >= WIDEST_STEP) & ~folds.is_inner
-        found: Bools = is_steep | folds.is_boundary | folds.is_branch | folds.joins_parts
-        return found
+        return is_steep | folds.is_boundary | folds.is_branch | folds.joins_parts
 
     @cached_property
     def is_shallow_edge(self) -> Bools:
