@@ -131,7 +131,9 @@ void ShadowVolume::close(const PiecePool& pool, const Visitor& visitor, const Kn
         const Vec3 start = triangle[side];
         const Plane fence =
             Plane::through(start, unit_cross(triangle[(side + 1) % 3] - start, toward_light(start)));
-        wedge = divide(wedge, {fence.height(triangle[opposite]) > 0 ? -fence : fence, visitor.piece.allowance}) + 1;
+        wedge =
+            divide(wedge, {fence.height(triangle[opposite]) > 0 ? -fence : fence, visitor.piece.allowance}) +
+            1;
     }
     wedges_[wedge].knife = face;
     do {

@@ -397,7 +397,7 @@ def face_values(scene: Group, name: str, faces: Indices | slice = slice(None)) -
             tuple(meshes[owner] for owner in owners.tolist()),
             np.arange(len(owners), dtype=owners.dtype),
         )
-    return np.array([getattr(mesh.material, name) for mesh in meshes], float)[owners]
+    return np.array([getattr(mesh.material, name) for mesh in meshes], float).take(owners, axis=0)
 
 
 def unit_factors(groups: Iterable[Group], unit: str | None) -> dict[Group, float]:

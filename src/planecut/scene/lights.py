@@ -87,12 +87,12 @@ class Light:
             return normalized(self.position - points)
         return np.broadcast_to(np.asarray(self.direction), points.shape)
 
-    def falling_on(self, points: Floats, normals: Floats) -> Floats:
-        """(n, 3): the RGB that this light adds at points with these unit normals, by Lambert's law."""
+    def falling_on(self, points: Floats, normals: Floats, channels: int = 3) -> Floats:
+        """(n, channels): the RGB that this light adds at points with these unit normals, by Lambert's law."""
         cosines = dots(normals, self.toward(points)) if self.direction is None else normals @ self.direction
         cosines = cosines if self.is_even else cosines * self.strength_at(points)
         # Channel by channel: NumPy is slow along rows of three.
-        return np.outer(self.color * self.intensity, np.maximum(cosines, 0)).T
+        return np.outer(self.color[:channels] * self.intensity, np.maximum(cosines, 0)).T
 
     def __repr__(self) -> str:
         where = self.direction if self.position is None else self.position

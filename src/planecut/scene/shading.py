@@ -82,11 +82,13 @@ def illumination(
     Args:
         reached: (n, lights): the part of each light that reaches each point; by default all of it.
     """
-    total = np.full(points.shape, AMBIENT, order="F")
+    # Under white lights, one channel stands for all three.
+    channels = 1 if all(np.ptp(light.color) == 0 for light in lights) else 3
+    total = np.full((len(points), channels), AMBIENT, order="F")
     for index, light in enumerate(lights):
-        added = light.falling_on(points, normals)
+        added = light.falling_on(points, normals, channels)
         total += added if reached is None else added * reached[:, index, None]
-    return rolled_off(total, lights)
+    return rolled_off(total, lights).T.repeat(3 // channels, axis=0).T
 
 
 def highlight(sight: Floats, normals: Floats, toward: Floats, shininess: Floats) -> Floats:

@@ -156,7 +156,8 @@ class LatticeSamples:
             step: between levels, which lie at its multiples. The ramp should change by about `STEP` over it.
             colors: (rings, 4): the colour of rings without a label, and the opacity of all.
         """
-        steps = np.clip(np.nan_to_num(values / step), -_MOST_LEVELS, _MOST_LEVELS)
+        steps = np.clip(values / step, -_MOST_LEVELS, _MOST_LEVELS)
+        steps[np.isnan(steps)] = 0
         points, offsets, owners, middles, starts = contours.levels(
             self._lattice, self._nodes, self._offsets, steps, True, self._threads
         )
@@ -172,7 +173,7 @@ class LatticeSamples:
         )
         colors, charted = colors.copy(), np.flatnonzero(self._charts >= 0)
         means = np.add.reduceat(steps[samples], firsts) / np.diff(self._offsets) * step
-        colors[charted, :3] = np.clip(ramp(means, rings), 0, 1)[self._charts[charted]]
+        colors[charted, :3] = np.clip(ramp(means, rings), 0, 1).take(self._charts[charted], axis=0)
         return LevelPaint(colors, self._charts, levels)
 
     def rgb_paint(self, values: Floats, colors: Floats, step: float = STEP) -> Paint:

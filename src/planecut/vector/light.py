@@ -24,6 +24,7 @@ from planecut.options.settings import Settings
 from planecut.scene.camera import Camera
 from planecut.scene.group import face_values
 from planecut.scene.lights import AMBIENT
+from planecut.scene.materials import PLAIN_RESPONSE
 from planecut.scene.scene import Scene
 from planecut.scene.shading import brightness, facing_frames, highlights, illumination, lights_of
 from planecut.scene.smoothing import corner_normals
@@ -67,6 +68,7 @@ class SurfaceLight:
         self._threads, self._lights = settings["threads"], lights_of(scene, camera)
         self._corner_normals = corner_normals(scene, settings["shading"], self._threads)
         self._responses = face_values(scene, "response", rings.faces).reshape(-1, 3)
+        self._is_plain = bool((self._responses == PLAIN_RESPONSE).all())
         self._specular, self._shininess = (
             face_values(scene, name, rings.faces) for name in ("specular", "shininess")
         )
@@ -139,7 +141,7 @@ class SurfaceLight:
         if self._occlusion is not None:
             solid = np.flatnonzero(self._is_opaque[rings])
             diffuse[solid] *= self._occlusion.light_at(points[solid], normals[solid])[:, None]
-        diffuse = brightness(diffuse, self._responses[rings])
+        diffuse = diffuse if self._is_plain else brightness(diffuse, self._responses[rings])
         if not self._specular.any():
             return diffuse, np.broadcast_to(0.0, diffuse.shape)
         shine = np.zeros(diffuse.shape)
@@ -236,7 +238,7 @@ class SurfaceLight:
         """
         meshes = self._scene.face_meshes[self._rings.faces]
         is_curved = 10 * np.bincount(meshes, self._varies) > np.bincount(meshes)
-        if blurs and len(meshes) > _FEW_RINGS:
+        if blurs and len(meshes) > _FEW_RINGS and not is_curved[meshes].all():
             areas = np.bincount(meshes, self._rings.paths.signed_areas())
             is_curved |= areas < _SPECK_AREA * np.bincount(meshes)
         flat = np.flatnonzero(~self._varies & is_curved[meshes])
