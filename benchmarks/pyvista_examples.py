@@ -15,9 +15,11 @@ from unittest import mock
 
 import numpy as np
 import pyvista as pv
+from vtkmodules.vtkRenderingOpenGL2 import vtkDualDepthPeelingPass
 
 WINDOW = tuple(map(int, os.environ.get("PLANECUT_WINDOW", "400x300").split("x")))
 
+_PEELS = 32
 _PLOTS = re.compile(r"\bplot\w*\(|\.show\(")
 # These fetch files, draw charts, or start a server or another program.
 _SKIPPED = re.compile(
@@ -82,6 +84,8 @@ def run(name, on_show):
 
 def screenshots(plotter):
     """(height, width, 3) twice: as it is, and with its text made clear."""
+    for renderer in plotter.renderers:
+        _peel(renderer)
     whole = plotter.screenshot(return_img=True, transparent_background=False)
     props = [prop for renderer in plotter.render_window.GetRenderers() for prop in renderer.GetViewProps()]
     styles = {style: style.GetOpacity() for prop in props for style in _text_styles(prop)}
@@ -102,6 +106,25 @@ def screenshots(plotter):
     for note in notes:
         note.VisibilityOn()
     return whole, bare
+
+
+def _peel(renderer):
+    """Blend translucent faces in their true order. With multisampling, that can give a blank picture."""
+    if renderer.GetPass() is None and renderer.GetRenderWindow().GetMultiSamples():
+        return
+    if not any(prop.HasTranslucentPolygonalGeometry() for prop in renderer.GetViewProps()):
+        return
+    renderer.SetUseDepthPeeling(True)
+    renderer.SetMaximumNumberOfPeels(_PEELS)
+    renderer.SetOcclusionRatio(0)
+    if renderer.GetPass() is not None:  # Passes, such as supersampling, ignore that switch.
+        steps = renderer._render_passes._pass_collection.GetItemAsObject(0)
+        if not steps.GetTranslucentPass().IsA("vtkDualDepthPeelingPass"):
+            peeling = vtkDualDepthPeelingPass()
+            peeling.SetMaximumNumberOfPeels(_PEELS)
+            peeling.SetOcclusionRatio(0)
+            peeling.SetTranslucentPass(steps.GetTranslucentPass())
+            steps.SetTranslucentPass(peeling)
 
 
 def _text_styles(item, depth=3):

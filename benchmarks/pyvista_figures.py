@@ -3,6 +3,9 @@
 It takes a sample of 30. In the environment, PLANECUT_EXAMPLES names another number, or "all";
 PLANECUT_WINDOW another size than 400x300; and PLANECUT_SHEETS a folder that gets contact sheets, and keeps
 the screenshots for the next run at that size.
+
+Screenshots have the anti-aliasing that the example sets, by default multisampling. With any other, or none,
+translucent faces are depth-peeled: VTK would otherwise blend them in the order in which they are stored.
 """
 
 import logging
