@@ -336,6 +336,41 @@ def test_wide_edges_lie_inside_their_faces(plotter):
     assert found[:, :2].sum(axis=1).tolist() == [510, 0, 255, 0, 0, 510]
 
 
+def test_a_wide_edge_stays_in_its_triangle_of_a_quad(plotter):
+    quad = pv.PolyData([(-1.5, 0, 0), (1.5, 0, 0), (1.5, 0.5, 0), (-1.5, 0.5, 0)], [4, 0, 1, 2, 3])
+    plotter.add_mesh(quad, color="red", show_edges=True, line_width=14)
+    found = colors_at(plotter, (-1.2, 0.13), (1.2, 0.13), (-1.2, 0.38), (1.2, 0.38))
+    assert found[:, 0].tolist() == [255, 0, 0, 255]
+
+
+@pytest.mark.parametrize(("asked", "drawn"), [(0.5, 1.1), (1, 1.1), (2, 2)])
+def test_edges_have_vtks_least_width(plotter, asked, drawn):
+    plotter.add_mesh(pv.Plane(**SQUARE), show_edges=True, line_width=asked)
+    assert f'stroke-width="{drawn}"' in pc.render(plotter).drawing.to_svg()
+
+
+def test_wide_lines_stop_at_their_loose_ends_and_meet_elsewhere(plotter):
+    points = np.array([(-1.0, 0, 0), (0, 0, 0), (0, 0, 0), (1, 0, 0)])
+    plotter.add_mesh(pv.line_segments_from_points(points), color="black", line_width=20)
+    found = colors_at(plotter, (-1.12, 0), (-0.97, 0), (0, 0.2), (0.97, 0), (1.12, 0))
+    assert found[:, 0].tolist() == [255, 0, 0, 0, 255]
+
+
+def test_text_ends_at_the_side_of_its_subplot():
+    from planecut.display_list.lettering import baseline_of
+
+    plotter, words = make(shape=(1, 2)), "abcdefghijklmnopqrstuvwxyz"
+    for column, position in enumerate([(2, 50), (-30, 50)]):
+        plotter.subplot(0, column)
+        plotter.add_mesh(pv.Cube())
+        plotter.add_text(words, position=position, font_size=8)
+    left, right = texts(pc.render(plotter)).values()
+    assert words.startswith(left.text)
+    assert words.endswith(right.text)
+    assert 80 - left.size < baseline_of(left)[1, 0] <= 80 <= baseline_of(right)[0, 0] < 80 + right.size
+    assert list(texts(pc.render(plotter, font_size=20))) == [words]
+
+
 def test_the_light_kit_takes_one_family_of_levels():
     from planecut.display_list.paints import LevelPaint
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from planecut.base.arrays import Floats, normalized, owners_of, successors_of, take_runs
+from planecut.base.arrays import Floats, normalized, offsets_of, owners_of, successors_of, take_runs
 from planecut.base.pens import Pen
 from planecut.geometry.clipping import clip_polygons
 from planecut.geometry.projection import divisors_of
@@ -25,6 +25,10 @@ def edge_bands(points: Floats, polygons: CellRuns, pen: Pen, stage: Stage) -> Me
     # Each side gets a copy of its face, which is cut off at half the width from that side.
     following, faces = successors_of(offsets), owners_of(offsets)
     copied, runs = take_runs(offsets, faces)
+    # VTK draws a quad as two triangles, and keeps each side's band within its own.
+    steps, sizes = np.arange(len(faces)) - offsets[faces], polygons.sizes[faces]
+    beyond = np.where(sizes == 4, offsets[faces] + np.where(steps < 2, 3, 1), -1)
+    copied, runs = copied[copied != beyond[owners_of(runs)]], offsets_of(sizes - (sizes == 4))
     sides, ways = owners_of(runs), normalized((places[following] - places) * (1, 1, 0))
     distances = np.cross(ways[sides], places[copied] - places[sides])[:, 2]
     low, high = (ufunc.reduceat(distances, runs[:-1]) for ufunc in (np.minimum, np.maximum))

@@ -27,6 +27,9 @@ from planecut.scene.textures import Texture
 POINTS, WIREFRAME, SURFACE = range(3)
 
 _TINY = 2.0  # Pixels: no shape shows in a smaller point or line.
+_THINNEST_EDGE = 1.1  # Pixels: VTK draws none thinner, so this is what its default of 1 gives.
+_CAP = np.pi / 8  # Widths: the length of line that has as much ink as a round cap.
+_MANY_MARKS = 10_000
 _WARP = 0.01  # Radians between the triangles of a polygon, past which their shades differ.
 _LINE_SHADES = 32  # Along a line that runs through a whole colour map.
 _SQUARE = np.array([(-0.5, 0.5), (0.5, 0.5), (0.5, -0.5), (-0.5, -0.5)])
@@ -83,15 +86,15 @@ class Primitives:
         style, flat = self._style, self._unwarped(polygons)
         mesh = self._mesh(flat, sides)
         has_own_width = not getattr(style, "GetUseLineWidthForEdgeThickness", lambda: True)()
-        width = (style.GetEdgeWidth() if has_own_width else style.GetLineWidth()) * self._stage.ink
+        width = style.GetEdgeWidth() if has_own_width else style.GetLineWidth()
         # VTK's edges take the place of a translucent face's colour. Strokes lie over it, so they are fainter.
         opacity = getattr(style, "GetEdgeOpacity", lambda: 1)() * style.GetOpacity() ** 2
         if not (style.GetEdgeVisibility() and width > 0 and opacity > 0):
             yield mesh
             return
-        pen = Pen((*style.GetEdgeColor(), opacity), width)
+        pen = Pen((*style.GetEdgeColor(), opacity), max(width, _THINNEST_EDGE) * self._stage.ink)
         if (
-            width > _TINY
+            pen.width > _TINY
             and opacity == 1
             and sides == "both"
             and (bands := edge_bands(self._data.points, polygons, pen, self._stage))
@@ -151,6 +154,8 @@ class Primitives:
         if is_tube and width > _TINY:
             yield from self._tubes(lines.segments(), width)
             return
+        if width > _TINY:
+            points = self._with_ends_drawn_in(lines.segments(), width)
         is_lit = (is_lit or is_tube) and self._takes_light and style.GetDiffuse() > 0
         if not is_lit or (coloring.is_even and not coloring.values[:3].any()):
             dimmed = coloring.changed(lambda rgba: _times(rgba, unlit_factor(style)))
@@ -189,9 +194,26 @@ class Primitives:
         order = np.lexsort(rgba.T)  # A run of one colour is one path.
         yield Lines(np.stack([along(points, 0), along(points, 1)], axis=1)[order], rgba[order], width=width)
 
+    def _with_ends_drawn_in(self, segments: CellRuns, width: float) -> Floats:
+        """The points. VTK's lines stop flat at their ends, so a round cap must not reach past a loose one."""
+        points, corners = self._data.points.copy(), segments.corners
+        loose = np.flatnonzero(np.bincount(corners)[corners] == 1)
+        _, places, counts = np.unique(points[corners[loose]], axis=0, return_inverse=True, return_counts=True)
+        loose = loose[counts[places.ravel()] == 1]  # Lines may meet without sharing a point.
+        ends = points[corners[loose]]
+        ways = points[corners[loose ^ 1]] - ends
+        lengths = np.linalg.norm(np.cross(ways, self._stage.toward_eye(ends)), axis=1)
+        reach = _CAP * width * self._stage.pixel_sizes(ends)
+        shares = np.divide(reach, lengths, out=np.full(len(ends), 0.4), where=reach < 0.4 * lengths)
+        points[corners[loose]] += ways * shares[:, None]
+        return points
+
     def _in_light(self, rgba: Floats, points: Floats, normals: Floats) -> Floats:
         light = brightness(illumination(points, normals, self._stage.lights), np.array([self._lit.response]))
-        return np.asarray(np.rint(_times(rgba, light) * 85) / 85)  # Fewer colours make fewer paths.
+        # Fewer colours make fewer paths, and among many marks a step between two does not show.
+        steps = 85 if len(points) < _MANY_MARKS else 32
+        lit = _times(rgba, light)
+        return np.column_stack([np.rint(lit[:, :3] * steps) / steps, np.rint(lit[:, 3] * 85) / 85])
 
     def _tubes(self, segments: CellRuns, width: float) -> Iterator[Mesh]:
         """Of each, the half that faces the eye."""

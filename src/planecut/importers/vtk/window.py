@@ -13,6 +13,7 @@ from planecut.figure.fixtures import Backdrop, Fixture
 from planecut.figure.page import Aim, Page, Viewport
 from planecut.importers.vtk.actors import Actors, trimmed
 from planecut.importers.vtk.arrays import Vtk, matrix_of
+from planecut.importers.vtk.clipped_text import clipped
 from planecut.importers.vtk.colors import Palettes
 from planecut.importers.vtk.props import Props
 from planecut.importers.vtk.stage import Omissions, Stage, aim, lens_like, reset
@@ -194,6 +195,10 @@ class RenderWindow:
         for part in parts:
             if not isinstance(part, Geometry | Viewport):
                 over += part(scene) if callable(part) else [part]
+        if (
+            renderer in self._subplots or not renderer.GetLayer()
+        ):  # A triad's letters may leave its small box.
+            over = [clipped(fixture, stage) for fixture in over]
         options: dict[str, Any] = {}
         if "vtkShadowMapPass" in layer.passes or renderer.GetUseShadows():
             options["shadows"] = True
