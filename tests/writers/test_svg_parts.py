@@ -111,8 +111,8 @@ def test_hidden_lines_go_with_their_part_and_leave_no_gaps(gone, kept, tmp_path)
 
 def test_layers_too_deeply_woven_stay_at_their_depth():
     square = Paths.of([[(0, 0), (9, 0), (9, 9), (0, 9)]])
-    paint = SolidPaint(np.array([[1, 0, 0, 0.1]]))
-    layers = [Fills(square, paint, np.array([n % 2]), ("a", "b")) for n in range(100)]
+    paints = [SolidPaint(np.array([color])) for color in ((1, 0, 0, 0.1), (0, 0, 1, 0.1))]
+    layers = [Fills(square, paints[n % 2], np.array([n % 2]), ("a", "b")) for n in range(100)]
     assert "<use" in pc.Drawing((9, 9), layers[:6]).to_svg()
     assert "<use" not in pc.Drawing((9, 9), layers).to_svg()
 
