@@ -36,12 +36,13 @@ class Visibility {
     }
 
     // Whether the translucent faces are too deep to peel. If so, they now have an order.
-    bool sort_if_deep(int64_t most_pieces, bool always) {
+    bool sort_if_deep(int64_t most_pieces, bool always, bool layers_cost) {
         auto ordered = run_job(threads_, [&](Job& job) -> std::unique_ptr<SortedFacets> {
             if (!always && is_worth_peeling(job, *mesh_, *occluders_)) return nullptr;
             auto sorted = std::make_unique<SortedFacets>(depth_sorted(job, *mesh_, *occluders_, most_pieces));
             const int32_t layers = sorted->fragments.last_layer();
-            if (!always && layers > kManyLayers && is_worth_peeling(job, *mesh_, *occluders_, layers))
+            if (!always && layers_cost && layers > kManyLayers &&
+                is_worth_peeling(job, *mesh_, *occluders_, layers))
                 return nullptr;
             return sorted;
         });

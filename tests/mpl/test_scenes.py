@@ -9,7 +9,6 @@ from oracles.pictures import on_white, rasterize
 from oracles.plots import PLOTS, VIEWS, grid, wave
 
 from planecut.mpl.surfaces import VisibleFaces
-from planecut.visibility.kernel import Visibility
 
 
 def check(plot, drawn, *view):
@@ -151,10 +150,7 @@ def marked_cubes(ax, random, size):
 @pytest.mark.parametrize(
     ("draw", "size"), [(marked_cubes, 6), (noisy_triangles, 24), (deep_scenes.tetrahedra, 4)]
 )
-def test_no_pixel_is_wrong_in_deep_plots(draw, size, monkeypatch):
-    sort = Visibility.sort_if_deep
-    monkeypatch.setattr(Visibility, "sort_if_deep", lambda self, cuts, **_: sort(self, cuts, always=True))
-
+def test_no_pixel_is_wrong_in_deep_plots(draw, size):
     def plot(ax):
         draw(ax, np.random.default_rng(0), size)
 
