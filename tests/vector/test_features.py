@@ -82,3 +82,10 @@ def test_other_shapes_have_none(objects):
     features = features_of(pc.Scene(objects))
     assert features.circles == features.cylinders == []
     assert features.bounds().shape == (2, 3)
+
+
+@pytest.mark.parametrize("seed", [19, 27])
+def test_a_height_that_ends_on_the_crest_of_a_torus_is_exact(seed):
+    shape, sizes, _ = cad.generated(seed)
+    texts = {getattr(item, "text", None) for item in pc.sheet(pc.Scene(shape)).items}
+    assert f"{sizes[2]:.2f}" in texts

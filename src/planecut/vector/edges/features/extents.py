@@ -7,6 +7,8 @@ from planecut.vector.edges.features.rims import Rims
 from planecut.vector.edges.features.surfaces import Surfaces, lifted
 
 _LEVEL = np.cos(np.radians(1))
+_EXACT = 1e-4  # Radians: room for normals in single precision.
+_LIFT_ERROR = 0.05  # Of how far a point was lifted from its facet.
 _SPREAD = 1e-9  # Three normals whose determinant is smaller lie in a plane.
 
 
@@ -56,8 +58,14 @@ def _of_facets(surfaces: Surfaces, way: Floats) -> Floats:
     is_top = (along > 0) & (along < 1)
     weights = np.column_stack([1 - along, along])
     blends = normalized(np.einsum("nk,nki->ni", weights[is_top], normals[is_top]))
-    is_top[is_top] = np.abs(blends @ way) > _LEVEL
+    is_level = np.abs(blends @ way) > _LEVEL
+    is_top[is_top] = is_level
     on_sides = lifted(ends[is_top], normals[is_top], weights[is_top])
+    lifts = np.linalg.norm(on_sides - np.einsum("nk,nki->ni", weights[is_top], ends[is_top]), axis=1)
+    # A side is an arc of a circle, and its top exact, if its normals turn along it and through the way.
+    chords, turns = normalized(ends[is_top, 1] - ends[is_top, 0]), normalized(turns[is_top])
+    twists = np.linalg.norm([np.cross(chords, turns), np.cross(blends[is_level], way)], axis=2)
+    exact = on_sides[twists.max(axis=0) < _EXACT]
 
     corners = scene.triangle_corners[np.unique(folds.wings[inner])]
     corners = corners[np.abs(np.linalg.det(scene.corner_normals[corners])) > _SPREAD]
@@ -66,4 +74,7 @@ def _of_facets(surfaces: Surfaces, way: Floats) -> Floats:
     is_top = (weights > 0).all(axis=1) | (weights < 0).all(axis=1)
     weights = weights[is_top] / weights[is_top].sum(axis=1, keepdims=True)
     within = lifted(scene.vertices[scene.corners[corners[is_top]]], normals[is_top], weights)
-    return np.concatenate([on_sides, within])
+    points = np.concatenate([on_sides, within])
+    # Along a level crest, as of a torus, the highest estimate is only the one that errs most.
+    is_crest = len(exact) and (points @ way).max() - (exact @ way).max() < _LIFT_ERROR * lifts.max()
+    return exact if is_crest else points
