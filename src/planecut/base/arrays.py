@@ -114,6 +114,16 @@ def as_whole(value: Any, what: str, least: int = 1, most: int | None = None) -> 
     return int(value)
 
 
+def as_offsets(offsets: ArrayLike) -> Ints:
+    """The bounds of runs in a flat array."""
+    bounds = as_floats(offsets, "offsets")
+    if bounds.ndim != 1 or not len(bounds) or bounds[0] != 0:
+        raise InputError("offsets must be a list that starts with 0")
+    if not ((np.abs(bounds) < 2**53) & (bounds == np.floor(bounds))).all():
+        raise InputError("offsets must be whole numbers")
+    return bounds.astype(np.int64)
+
+
 def frozen(array: NDArray[Scalar]) -> NDArray[Scalar]:
     """The same array, read-only: what is derived from it is cached."""
     array.flags.writeable = False

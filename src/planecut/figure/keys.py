@@ -17,7 +17,6 @@ from planecut.figure.ticks import round_below, with_unit
 from planecut.geometry.projection import divisors_of
 from planecut.scene.camera import Camera
 from planecut.scene.lines import Lines, Points
-from planecut.scene.mesh import Mesh, face_colors_of
 from planecut.scene.objects import Geometry
 from planecut.scene.scene import Scene
 
@@ -94,7 +93,7 @@ def _swatches(scene: Scene, theme: Theme) -> Iterator[tuple[str, Block]]:
             firsts.setdefault(item.name, item)
     em = theme.font_size
     for name, item in firsts.items():
-        colors = next(iter(face_colors_of([item]))) if isinstance(item, Mesh) else item.colors
+        colors = item.colors
         distinct, counts = np.unique(colors[:: len(colors) // 1000 + 1], axis=0, return_counts=True)
         color = distinct[counts.argmax()]
         if isinstance(item, Lines):

@@ -12,6 +12,7 @@ from planecut.base.arrays import (
     Floats,
     Ints,
     as_floats,
+    as_offsets,
     as_points,
     frozen,
     has_mask,
@@ -31,7 +32,6 @@ from planecut.scene.attributes import Attribute, Attributes, Selection
 from planecut.scene.color_scale import ColorScale, ScaleOptions
 from planecut.scene.fields import FIELD_ATTRIBUTES, FieldCarrier, Fields, ScalarField, run_colors
 from planecut.scene.masks import masked_rows, unbroken_runs, unmasked
-from planecut.scene.mesh import as_offsets
 
 USUAL_LINE_WIDTH, _USUAL_SIZE = 1.5, 4.0
 _USUAL_OUTLINE = Pen(width=0.75)

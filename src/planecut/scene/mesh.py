@@ -4,13 +4,11 @@ import copy
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain
 from typing import Any, ClassVar, Literal, Self, TypeVar, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from planecut import limits
 from planecut._core import polygons
 from planecut.base.arguments import as_name, check_type
 from planecut.base.arrays import (
@@ -37,6 +35,7 @@ from planecut.geometry.self_crossings import Rerouted, rerouted
 from planecut.scene.attributes import Attribute, Attributes, through
 from planecut.scene.color_scale import ColorScale, ScaleOptions
 from planecut.scene.face_colors import texture_means
+from planecut.scene.face_lists import as_faces
 from planecut.scene.fields import FIELD_ATTRIBUTES, FieldCarrier, Fields, ScalarField, run_colors
 from planecut.scene.masks import unmasked, unpadded
 from planecut.scene.materials import PLAIN, Material
@@ -120,9 +119,7 @@ class Mesh(FieldCarrier):
         if offsets is None and isinstance(faces, np.ndarray) and faces.ndim == 2 and has_mask(faces):
             faces, offsets, lacking = unpadded(faces)
         self.vertices = as_points(vertices, "vertices")
-        flat, bounds = _flatten(faces) if offsets is None else (_flat_corners(faces), as_offsets(offsets))
-        self.corners = frozen(_checked_corners(flat, bounds, len(self.vertices)))
-        self.offsets = frozen(bounds)
+        self.corners, self.offsets = as_faces(faces, offsets, len(self.vertices))
         self.name, self.edges = as_name(name), _as_edges(edges)
         self.uv = None if uv is None else self._for_corners(uv, "uv", 2)
         self.normals = (
@@ -406,52 +403,3 @@ def _as_edges(edges: bool | PenLike) -> Literal[True] | PenLike:
     if isinstance(edges, bool | np.bool_):
         return True if edges else None
     return None if as_pen(edges, Pen()) is None else edges
-
-
-def as_offsets(offsets: ArrayLike) -> Ints:
-    """The bounds of runs in a flat array."""
-    bounds = as_floats(offsets, "offsets")
-    if bounds.ndim != 1 or not len(bounds) or bounds[0] != 0:
-        raise InputError("offsets must be a list that starts with 0")
-    if not ((np.abs(bounds) < 2**53) & (bounds == np.floor(bounds))).all():
-        raise InputError("offsets must be whole numbers")
-    return bounds.astype(np.int64)
-
-
-def _flat_corners(faces: Any) -> NDArray[Any]:
-    is_plain = isinstance(faces, np.ndarray) and not has_mask(faces)
-    return np.asarray(faces) if is_plain else as_floats(faces, "flat faces")
-
-
-def _flatten(faces: Any) -> tuple[NDArray[Any], Ints]:
-    if isinstance(faces, np.ndarray) and faces.dtype != object and faces.size:
-        if faces.ndim != 2:
-            raise InputError(f"faces must have shape (m, k) or be a list of lists, not shape {faces.shape}")
-        limits.check_faces(len(faces))
-        return np.asarray(faces).reshape(-1), np.arange(len(faces) + 1, dtype=np.int64) * faces.shape[1]
-    try:
-        limits.check_faces(len(faces))
-        return np.array(list(chain.from_iterable(faces))), offsets_of([len(face) for face in faces])
-    except (TypeError, ValueError):
-        raise InputError("faces must be a list of lists of vertex numbers") from None
-
-
-def _checked_corners(corners: NDArray[Any], offsets: Ints, vertex_count: int) -> Indices:
-    if corners.shape != (offsets[-1],):
-        raise InputError(f"offsets must run from 0 to the length of the flat faces, shape {corners.shape}")
-    limits.check_faces(len(offsets) - 1)
-    sizes = np.diff(offsets)
-    if sizes.min(initial=3) < 3:
-        face = int(np.argmax(sizes < 3))
-        raise InputError(f"face {face} has {sizes[face]} corners, but needs 3 or more")
-    if corners.dtype.kind not in "iuf" or (
-        corners.dtype.kind == "f" and (corners != np.floor(corners)).any()
-    ):
-        raise InputError("faces must hold whole vertex numbers")
-    if corners.size and (corners.min() < 0 or corners.max() >= vertex_count):
-        corner = int(np.argmax((corners < 0) | (corners >= vertex_count)))
-        face = int(np.searchsorted(offsets, corner, side="right")) - 1
-        raise InputError(
-            f"face {face} has vertex index {corners[corner]:.0f}, out of range for {vertex_count} vertices"
-        )
-    return corners.astype(np.int32)

@@ -105,9 +105,7 @@ class Spans(NamedTuple):
             & (self.intervals[:-1, 1] == 1)
             & (self.intervals[1:, 0] == 0)
         )
-        firsts = np.flatnonzero(~joins)
-        points = self.ends[np.column_stack([~joins, np.ones_like(joins)])]
-        return Paths(points, np.append(firsts + np.arange(len(firsts)), len(points))), firsts
+        return Paths.chaining(self.ends, ~joins), np.flatnonzero(~joins)
 
 
 class Visibility:
