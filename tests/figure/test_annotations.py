@@ -12,6 +12,7 @@ from PIL import Image
 
 import planecut as pc
 from planecut.display_list import Fills, Strokes, Text
+from planecut.display_list.lettering import baseline_of
 
 FRONT = pc.Camera((0, -10, 0), (0, 0, 0), size=(400, 400), height=4)  # 100 pixels to a unit.
 WALL = pc.Mesh([(0, -1, -1), (1, -1, -1), (1, -1, 1), (0, -1, 1)], [(0, 1, 2, 3)], "white")
@@ -31,6 +32,27 @@ def test_a_label_hides_with_its_anchor_only_if_asked():
     labels += [pc.Label((0.5, -1, 0), "on it", hide=True), pc.Label((0, -20, 0), "behind the eye")]
     assert [text.text for text in items([WALL, labels], Text, "labels")] == ["kept", "on it"]
     assert len(items([WALL.recolored((1, 1, 1, 0.5)), labels], Text, "labels")) == 3
+
+
+def ink_of(scene, **options):
+    png = resvg_py.svg_to_bytes(svg_string=pc.render(scene, **options).drawing.to_svg())
+    return np.asarray(Image.open(io.BytesIO(bytes(png))).convert("RGBA"))[..., 3] > 64
+
+
+def test_labels_keep_off_their_dots_and_the_axes():
+    points = np.array([(0, 0, 0), (1, 0, 0), (0, 0, 0.5), (0.5, 0, 0.5), (1, 0, 1)])
+    scene = [pc.Points(points), [pc.Label(point, "MMMM") for point in points]]
+    options = {"camera": FRONT, "axes": True}
+    ink, texts = ink_of(scene[0], **options), items(scene, Text, "labels", axes=True)
+    assert len(texts) == 5
+    for text in texts:
+        (left, base), (right, _) = baseline_of(text).astype(int)
+        assert not ink[base - int(0.7 * text.size) : base, left:right].any()
+
+
+def test_a_label_stays_in_a_dot_that_can_hold_it():
+    [text] = items([pc.Points([(0, 0, 0)], size=40), pc.Label((0, 0, 0), "1")], Text, "labels")
+    assert text.position == pytest.approx((200, 204), abs=1)
 
 
 def test_a_leader_runs_from_the_point_to_the_offset():

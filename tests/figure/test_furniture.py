@@ -89,6 +89,11 @@ def test_ticks_are_round(low, high, labels, factor):
     assert bool(factor) == bool(power)
 
 
+def test_a_short_axis_gets_two_ticks_before_one():
+    sets = [ticks.tolist() for ticks in round_ticks(1201, 1799, 7)]
+    assert sets[-3:] == [[1400, 1600], [1300, 1700], [1500]]
+
+
 def test_log_ticks():
     assert next(log_ticks(0.02, 3e4, 8)) == pytest.approx([0.1, 1, 10, 100, 1e3, 1e4])
 

@@ -4,7 +4,7 @@ A head is a triangle of a fixed size on the page. It is taken back into space, f
 its shaft, and there the kernel cuts it like any face.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,11 +12,13 @@ import numpy as np
 
 from planecut.base.arrays import Floats, Ints, groups_of, normalized, offsets_of, owners_of, segments_along
 from planecut.base.pens import Pen, hidden_pen
+from planecut.display_list.items import Item
 from planecut.figure.blocks import Block, Theme, box_of, corners_of, filled, stroked, typeset
-from planecut.figure.dodging import between_boxes, dodges
+from planecut.figure.dodging import between_boxes, boxes_over, dodges
 from planecut.figure.ticks import plain, with_unit
 from planecut.geometry.paths import Paths
 from planecut.geometry.projection import divisors_of
+from planecut.options.paper_lengths import scene_on
 from planecut.scene.annotations import Angle, Annotation, Arrow, Dimension, Label, LineAnnotation
 from planecut.scene.camera import Camera
 from planecut.scene.mesh import Mesh
@@ -56,9 +58,18 @@ class Annotations:
 
     Args:
         page: (2, 2): the box that text is kept within, if any.
+        furniture: what labels without an offset keep off.
     """
 
-    def __init__(self, scene: Scene, camera: Camera, theme: Theme, page: Floats | None = None) -> None:
+    def __init__(
+        self,
+        scene: Scene,
+        camera: Camera,
+        theme: Theme,
+        page: Floats | None = None,
+        furniture: Sequence[Item] = (),
+    ) -> None:
+        self._furniture = furniture
         self._scene, self._camera, self._theme, self._page = scene, camera, theme, page
         self._frame = np.array([(0, 0), camera.size], np.float64)
 
@@ -96,10 +107,11 @@ class Annotations:
         items = self._scene.annotations
         shown = {n: parts for n, parts in enumerate(self._parts) if n not in unseen and parts.texts}
         free = [n for n in shown if isinstance(item := items[n], Label) and item.offset is None]
-        if free:
-            depths = self._camera.project([items[n].vertices[0] for n in free])[:, 2]
-            free = [free[place] for place in np.argsort(depths, kind="stable")]
         fixed = [text.box for n in sorted(shown.keys() - set(free)) for text in shown[n].texts if text.items]
+        if free:
+            points = np.array([items[n].vertices[0] for n in free])
+            free = [free[place] for place in np.argsort(self._camera.project(points)[:, 2], kind="stable")]
+            fixed += [*self._dots_at(points), *boxes_over(self._furniture, self._theme.font_size)]
         boxes = (np.reshape(own, (-1, 2, 2)) for own in ([shown[n].texts[0].box for n in free], fixed))
         shifts = dict(zip(free, dodges(*boxes, em=self._theme.font_size, page=self._page), strict=True))
         for number, shift in shifts.items():
@@ -113,6 +125,15 @@ class Annotations:
             else:
                 blocks += parts.texts
         return blocks
+
+    def _dots_at(self, points: Floats) -> Iterator[Floats]:
+        """The boxes of the scene's dots at these points, but for those large enough to hold a letter."""
+        labelled = set(map(tuple, points.tolist()))
+        for dots in scene_on(self._theme.paper, self._scene).points:
+            if dots.size < self._theme.font_size:
+                for dot in dots.vertices[np.isin(dots.vertices, points).all(axis=1)].tolist():
+                    if tuple(dot) in labelled:
+                        yield box_of(self._camera.project(dot)[:2], dots.size / 2)
 
     def _with_leader(self, item: Label, parts: _Parts, has_moved: bool, taken: Floats) -> Iterator[Block]:
         """With its background, and a leader if it asks for one or has had to leave its point."""

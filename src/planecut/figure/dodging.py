@@ -1,9 +1,16 @@
-"""Places for labels that would cover one another."""
+"""Places for labels that would cover one another, or the furniture."""
+
+from collections.abc import Iterable
 
 import numpy as np
 
-from planecut.base.arrays import Floats
+from planecut.base.arrays import Floats, segments_along
+from planecut.display_list.curves import flattened
+from planecut.display_list.items import Item, Strokes, Text, axes_of
+from planecut.display_list.lettering import CAP_HEIGHT, baseline_of
+from planecut.figure.blocks import box_of
 from planecut.geometry.clipping import clip_to_box
+from planecut.geometry.dashes import dashed
 
 _RADII = np.array([0.2, 0.4, 0.6, 0.8, 1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6])  # In font sizes.
 _TURNS = np.exp(2j * np.pi * (np.arange(16) + 12) / 16)  # From straight up.
@@ -29,6 +36,21 @@ def dodges(boxes: Floats, fixed: Floats, *, em: float, page: Floats | None) -> F
         shifts[number] = steps[covered(box + steps[:, None], near).argmin()]
         taken[len(others)] += shifts[number]
     return shifts
+
+
+def boxes_over(items: Iterable[Item], em: float) -> Floats:
+    """(n, 2, 2): boxes that cover the text and the lines, a short stretch each."""
+    boxes = [np.empty((0, 2, 2))]
+    for item in items:
+        if isinstance(item, Text):
+            ends = baseline_of(item)
+            boxes.append(box_of([ends, ends + axes_of(item)[1] * CAP_HEIGHT * item.size], 0.1 * em)[None])
+        elif isinstance(item, Strokes):
+            dashes = dashed(flattened(item.lines, em / 10), (em / 2, em / 10))
+            boxes.append(
+                np.sort(segments_along(dashes.points, dashes.offsets)[0], 1) + box_of((0, 0), em / 10)
+            )
+    return np.concatenate(boxes)
 
 
 def between_boxes(start: Floats, end: Floats, boxes: Floats) -> Floats:

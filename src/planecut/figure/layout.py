@@ -97,7 +97,7 @@ class Figure:
             page = np.array([(0, 0), layout.size], np.float64) - layout.offset
             model = self._meshed(layout.camera)
             model = cut(model, self._planes).capped if self._planes else model
-            notes = Annotations(self._scene, layout.camera, layout.theme, page)
+            notes = Annotations(self._scene, layout.camera, layout.theme, page, layout.furniture.items)
             blocks.append(notes.drawn(model, self._settings["cull"], self._settings["threads"]))
         return Block.of(blocks).moved(layout.offset).items
 

@@ -21,15 +21,20 @@ def round_below(value: float) -> float:
 
 
 def round_ticks(low: float, high: float, most: int) -> Iterator[Floats]:
-    """Sets of multiples of a round step, from the fullest with no more than `most` to ever fewer."""
-    step = round_below((high - low) / most)
+    """Sets of multiples of a round step, from the fullest with no more than `most` to ever fewer.
+
+    One tick tells no scale, so the two ends of the fullest set come before it.
+    """
+    step, fullest = round_below((high - low) / most), np.empty(0)
     while True:
-        ticks = np.arange(math.ceil(low / step - _SLACK), math.floor(high / step + _SLACK) + 1) * step
-        if not len(ticks):
-            return
-        if len(ticks) <= most:
-            yield ticks.astype(np.float64)
-        if len(ticks) == 1:
+        first, last = math.ceil(low / step - _SLACK), math.floor(high / step + _SLACK)
+        ticks = (np.arange(first, last + 1) * step).astype(np.float64)
+        if len(ticks) < 2 < len(fullest):
+            yield fullest[[0, -1]]
+        if 0 < len(ticks) <= most:
+            yield ticks
+            fullest = max(fullest, ticks, key=len)
+        if len(ticks) < 2:
             return
         step = round_below(step * 2.5)
 

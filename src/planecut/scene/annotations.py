@@ -76,7 +76,7 @@ class Label(Annotation):
         name: `Scene.select` keeps it with the part of this name.
         size: of the font: pixels, or a length such as "8pt". By default the picture's `font_size`.
         offset: right and up on the page, in the same units. The text then stands beyond that place.
-            Without one it is centred on the point, or as near to it as other labels leave room.
+            Without one it is centred on the point, or as near as its dot, the axes and other text allow.
         leader: whether a line runs from the text to the point.
         hide: whether the label is left out where an opaque face hides its point.
         radius: in the model's units, of a ball round the point in which no face hides it, such as its atom.
