@@ -80,9 +80,7 @@ def test_a_saved_model_says_that_it_lacks_them(tmp_path, caplog):
 def test_labels_without_offsets_keep_clear_and_the_nearest_stays():
     points = np.random.default_rng(1).normal(size=(40, 3))
     labels = [pc.Label(point, f"C{number}") for number, point in enumerate(points)]
-    picture = pc.render(
-        [pc.Points(points), labels, pc.Label(points[0], "set", offset=(1, 0))], size=(300, 300)
-    )
+    picture = pc.render([labels, pc.Label(points[0], "set", offset=(1, 0))], size=(300, 300))
     boxes = {text: box_of(item) for text, item in texts(picture.drawing).items()}
     assert len(boxes) == 41
     for a, b in combinations(boxes.values(), 2):
