@@ -4,7 +4,7 @@ A shape is defined once in a space of its own, where it spans -1 to 1, and `fram
 world. Transforms change only the frame, so a sphere that is stretched is an exact ellipsoid.
 """
 
-from typing import ClassVar, NamedTuple, Self, TypedDict, Unpack
+from typing import ClassVar, Self, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,12 +25,13 @@ from planecut.base.arrays import (
 )
 from planecut.base.colors import Colors, as_colors, colors_for
 from planecut.errors import InputError, check_choice
+from planecut.scene import exact_shapes_surfaces as surfaces
 from planecut.scene import shapes
+from planecut.scene.exact_shapes_surfaces import SurfacePoints
 from planecut.scene.materials import Material
 from planecut.scene.mesh import Mesh
 from planecut.scene.transforms import as_matrix, as_sides, axes_about, for_each_axis, scaling
 
-_RIM = 1 + 1e-12  # A side and a cap overlap by more than their rounding, so that no ray passes between them.
 _FLATTEST = 1e12  # Past this ratio of its longest axis to its shortest, a frame's inverse is mostly rounding.
 _INSET = 1e-9  # A corner moved this far into its face is off the seam and the pole, and so has the face's uv.
 _SET_FACES = 200_000  # A set's tessellation gets fewer segments, down to 8, to stay within this many faces.
@@ -44,14 +45,6 @@ class ShapeOptions(TypedDict, total=False):
     material: Material | None
     tiles: ArrayLike
     """How often a texture repeats: one number, or one for u and one for v."""
-
-
-class SurfacePoints(NamedTuple):
-    """Points on a shape, in its own space."""
-
-    normals: Floats  # Outward, of any length.
-    uv: Floats  # From 0 to 1, before tiling.
-    faces: Ints  # Of the tessellation.
 
 
 class ExactShape(Mesh):
@@ -152,21 +145,11 @@ class Sphere(Quadric):
     """
 
     PARTS = (0, 0)
+    crossings = staticmethod(surfaces.sphere_crossings)
+    surface_points = staticmethod(surfaces.sphere_points)
 
     def __init__(self, radius: float = 1.0, *, segments: int = 48, **options: Unpack[ShapeOptions]) -> None:
         self._revolve(shapes.sphere(segments=segments), as_positive(radius, "radius"), segments, options)
-
-    @staticmethod
-    def crossings(origins: Floats, directions: Floats) -> Floats:
-        return _roots(_dot(directions, directions), _dot(origins, directions), _dot(origins, origins) - 1)
-
-    @staticmethod
-    def surface_points(points: Floats, parts: Ints, segments: Ints) -> SurfacePoints:
-        x, y, z = points.T
-        u, v = _turn(points), np.arctan2(np.hypot(x, y), -z) / np.pi
-        return SurfacePoints(
-            points, np.column_stack([u, v]), _step(v, (segments + 1) // 2) * segments + _step(u, segments)
-        )
 
 
 class Cylinder(Quadric):
@@ -180,22 +163,13 @@ class Cylinder(Quadric):
     """
 
     PARTS = (0, 0, 1, 2)
+    crossings = staticmethod(surfaces.cylinder_crossings)
+    surface_points = staticmethod(surfaces.cylinder_points)
 
     def __init__(
         self, radius: float = 1.0, height: float = 2.0, *, segments: int = 48, **options: Unpack[ShapeOptions]
     ) -> None:
         self._revolve(shapes.cylinder(segments=segments), _round_size(radius, height), segments, options)
-
-    @staticmethod
-    def crossings(origins: Floats, directions: Floats) -> Floats:
-        start, way = origins[:2], directions[:2]
-        side = _roots(_dot(way, way), _dot(start, way), _dot(start, start) - 1)
-        caps = [_on_cap(origins, directions, height) for height in (-1, 1)]
-        return np.vstack([_between_caps(side, origins, directions), *caps])
-
-    @staticmethod
-    def surface_points(points: Floats, parts: Ints, segments: Ints) -> SurfacePoints:
-        return _side_or_cap(points, parts, segments, 0)
 
 
 class Cone(Quadric):
@@ -209,24 +183,13 @@ class Cone(Quadric):
     """
 
     PARTS = (0, 0, 1)
+    crossings = staticmethod(surfaces.cone_crossings)
+    surface_points = staticmethod(surfaces.cone_points)
 
     def __init__(
         self, radius: float = 1.0, height: float = 2.0, *, segments: int = 48, **options: Unpack[ShapeOptions]
     ) -> None:
         self._revolve(shapes.cone(segments=segments), _round_size(radius, height), segments, options)
-
-    @staticmethod
-    def crossings(origins: Floats, directions: Floats) -> Floats:
-        start, way = origins[:2], directions[:2]
-        radius, growth = (1 - origins[2]) / 2, -directions[2] / 2
-        side = _roots(
-            _dot(way, way) - growth**2, _dot(start, way) - radius * growth, _dot(start, start) - radius**2
-        )
-        return np.vstack([_between_caps(side, origins, directions), _on_cap(origins, directions, -1)])
-
-    @staticmethod
-    def surface_points(points: Floats, parts: Ints, segments: Ints) -> SurfacePoints:
-        return _side_or_cap(points, parts, segments, 0.5)
 
 
 class Box(ExactShape):
@@ -402,45 +365,3 @@ def _for_each(lengths: ArrayLike, what: str, count: int) -> Floats:
 
 def _round_size(radius: float, height: float) -> list[float]:
     return [as_positive(radius, "radius")] * 2 + [as_positive(height, "height") / 2]
-
-
-def _dot(a: Floats, b: Floats) -> Floats:
-    products: Floats = np.einsum("in,in->n", a, b)
-    return products
-
-
-def _roots(a: Floats, half_b: Floats, c: Floats) -> Floats:
-    """(2, n): the solutions of a t^2 + b t + c = 0, by the form in which nothing cancels."""
-    q = -half_b - np.copysign(np.sqrt(half_b**2 - a * c), half_b)
-    return np.stack([q / a, c / q])
-
-
-def _between_caps(t: Floats, origins: Floats, directions: Floats) -> Floats:
-    return np.where(np.abs(origins[2] + t * directions[2]) <= _RIM, t, np.nan)
-
-
-def _on_cap(origins: Floats, directions: Floats, height: float) -> Floats:
-    t = (height - origins[2]) / directions[2]
-    across = origins[:2] + t * directions[:2]
-    return np.where(_dot(across, across) <= _RIM, t, np.nan)
-
-
-def _turn(points: Floats) -> Floats:
-    """The part of a full turn round the z axis, from the x axis."""
-    turns: Floats = np.arctan2(points[:, 1], points[:, 0]) / (2 * np.pi)
-    return turns + (turns < 0)
-
-
-def _step(fractions: Floats, steps: Ints) -> Ints:
-    return np.minimum((fractions * steps).astype(np.int64), steps - 1)
-
-
-def _side_or_cap(points: Floats, parts: Ints, segments: Ints, taper: float) -> SurfacePoints:
-    """On a solid whose radius shrinks by `taper` for each unit of height."""
-    u, on_side = _turn(points), (parts == 0)[:, None]
-    sideways = np.column_stack([np.cos(2 * np.pi * u), np.sin(2 * np.pi * u), np.full(len(u), taper)])
-    return SurfacePoints(
-        np.where(on_side, sideways, np.outer(2 * parts - 3, (0, 0, 1))),
-        np.where(on_side, np.column_stack([u, (points[:, 2] + 1) / 2]), (points[:, :2] + 1) / 2),
-        np.where(parts == 0, _step(u, segments), segments + parts - 1),
-    )

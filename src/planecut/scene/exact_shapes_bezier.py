@@ -11,7 +11,8 @@ from planecut._core import patches as core
 from planecut.base.arrays import Floats, Ints, as_floats, as_points, as_whole, dots, frozen
 from planecut.errors import InputError
 from planecut.geometry.topology import quads_of
-from planecut.scene.exact_shapes import ExactShape, ShapeOptions, SurfacePoints
+from planecut.scene.exact_shapes import ExactShape, ShapeOptions
+from planecut.scene.exact_shapes_surfaces import SurfacePoints
 from planecut.scene.mesh import Mesh
 
 _HALVINGS = 3

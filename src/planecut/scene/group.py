@@ -1,34 +1,29 @@
-"""Geometry gathered into the flat arrays that renderers and trees read: a scene, less lights and cameras."""
+"""Objects in named parts: a scene, less lights and cameras."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, Unpack
+from typing import Any, Self, Unpack
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from planecut import limits
 from planecut.base.arguments import check_type, is_list, type_name
-from planecut.base.arrays import Floats, Indices, Ints, as_direction, frozen, joined, normalized, offsets_of
+from planecut.base.arrays import Floats, Indices, as_direction, frozen, joined
 from planecut.base.colors import Color, as_color
 from planecut.base.pens import PenLike
 from planecut.base.units import UNITS
 from planecut.errors import InputError, check_choice
-from planecut.geometry.precision import CONTACT
-from planecut.geometry.triangulate import triangulate
 from planecut.scene.annotations import Annotation
 from planecut.scene.color_scale import ColorScale, ScaleOptions
 from planecut.scene.fields import all_colored_by, field_names_of
+from planecut.scene.joined_meshes import JoinedMeshes
 from planecut.scene.lines import Lines, Points
-from planecut.scene.mesh import Mesh, face_colors_of
+from planecut.scene.mesh import Mesh
 from planecut.scene.objects import Geometry
 from planecut.scene.transforms import Movable
-
-if TYPE_CHECKING:
-    from planecut.geometry.topology import Topology
 
 SceneLike = Any
 """A Scene, Mesh, Lines, Points, trimesh, PyVista or meshio object, or a list of them."""
@@ -36,7 +31,7 @@ SceneLike = Any
 _NAMES_SHOWN = 12
 
 
-class Group(Movable):
+class Group(JoinedMeshes, Movable):
     """Objects in named parts. The arguments are those of `Scene`."""
 
     __iter__ = None  # Or Python would try `group[0]`.
@@ -67,15 +62,16 @@ class Group(Movable):
             if isinstance(item, Annotation | Group)
             for piece in (item.annotations if isinstance(item, Group) else [item])
         )
-        self.meshes = tuple(item for item in self.objects if isinstance(item, Mesh))
+        super().__init__(tuple(item for item in self.objects if isinstance(item, Mesh)))
         self.lines = tuple(item for item in self.objects if isinstance(item, Lines))
         self.points = tuple(item for item in self.objects if isinstance(item, Points))
-        self.face_count = sum(mesh.face_count for mesh in self.meshes)
-        limits.check_faces(self.face_count)
 
     def with_objects(self, objects: Iterable[Geometry]) -> Self:
         """Other objects in the same setting, under the same annotations."""
-        return type(self)([*objects, *self.annotations], up=self.up if self._has_up else None, unit=self.unit)
+        other = object.__new__(type(self))  # A subclass takes other arguments, and copies what it adds.
+        up = self.up if self._has_up else None
+        Group.__init__(other, [*objects, *self.annotations], up=up, unit=self.unit)
+        return other
 
     def transformed(self, matrix: ArrayLike) -> Self:
         """A copy under a 4 x 4 affine matrix. Lights and camera stay where they are."""
@@ -183,152 +179,6 @@ class Group(Movable):
         return images.union(*{item.sources for item in (*self.objects, *self.annotations)})
 
     @cached_property
-    def vertices(self) -> Floats:
-        """(v, 3): the vertices of all meshes."""
-        return frozen(joined((mesh.vertices for mesh in self.meshes), np.empty((0, 3))))
-
-    @cached_property
-    def corners(self) -> Indices:
-        """Vertex numbers, flat: face i is `corners[offsets[i]:offsets[i + 1]]`."""
-        starts = offsets_of([len(mesh.vertices) for mesh in self.meshes]).tolist()
-        shifted = (
-            m.corners + start if start else m.corners for m, start in zip(self.meshes, starts, strict=False)
-        )
-        return frozen(joined(shifted, np.empty(0, np.int32)))
-
-    @cached_property
-    def offsets(self) -> Ints:
-        """(m + 1,): where each face starts in `corners`, and where the last one ends."""
-        if len(self.meshes) == 1:
-            return self.meshes[0].offsets
-        return frozen(
-            offsets_of(joined((np.diff(mesh.offsets) for mesh in self.meshes), np.empty(0, np.int64)))
-        )
-
-    @cached_property
-    def _triangulation(self) -> tuple[Ints, Indices]:
-        return triangulate(self.vertices, self.corners, self.offsets)
-
-    @property
-    def triangle_corners(self) -> Ints:
-        """(n, 3): where each triangle's corners stand in `corners`."""
-        return frozen(self._triangulation[0])
-
-    @cached_property
-    def triangle_vertices(self) -> Indices:
-        """(n, 3): each triangle's vertex numbers."""
-        if self._is_triangulated:
-            return self.corners.reshape(-1, 3)
-        return frozen(self.corners[self.triangle_corners])
-
-    @cached_property
-    def triangle_faces(self) -> Indices:
-        """(n,): each triangle's face, ascending."""
-        return frozen(
-            np.arange(self.face_count, dtype=np.int32) if self._is_triangulated else self._triangulation[1]
-        )
-
-    @cached_property
-    def triangle_offsets(self) -> Ints:
-        """(m + 1,): where each face's triangles start."""
-        return frozen(offsets_of(np.bincount(self.triangle_faces, minlength=self.face_count)))
-
-    @property
-    def _is_triangulated(self) -> bool:
-        return len(self.corners) == 3 * self.face_count
-
-    @cached_property
-    def triangles(self) -> Floats:
-        """(n, 3, 3): each triangle's corners in world space."""
-        return frozen(self.vertices[self.triangle_vertices])
-
-    @cached_property
-    def face_precision(self) -> Floats:
-        """(m, 3): see `planecut.geometry.precision`."""
-        return frozen(joined((mesh.precision for mesh in self.meshes), np.empty((0, 3))))
-
-    @cached_property
-    def triangle_precision(self) -> Floats:
-        known = self.face_precision
-        return known if self._is_triangulated else frozen(known.take(self.triangle_faces, axis=0))
-
-    @cached_property
-    def vertex_contacts(self) -> Floats:
-        """(v,): how far each vertex may miss what it was meant to touch. Equal positions have one value."""
-        welded = self.topology.corners
-        widest, contacts = np.zeros(len(self.topology.vertices)), np.zeros(len(self.vertices))
-        np.maximum.at(widest, welded, self.face_precision[:, CONTACT].repeat(np.diff(self.offsets)))
-        contacts[self.corners] = widest[welded]
-        return frozen(contacts)
-
-    @cached_property
-    def face_colors(self) -> Floats:
-        """(m, 4): each face's RGBA."""
-        return frozen(joined(face_colors_of(self.meshes), np.empty((0, 4))))
-
-    def corner_values(self, name: str, absent: NDArray[Any]) -> NDArray[Any]:
-        """An attribute of the meshes at each of `corners`, with the row `absent` where a mesh lacks it."""
-        return joined((mesh.at_corners(name, absent) for mesh in self.meshes), absent[None][:0])
-
-    @cached_property
-    def corner_uv(self) -> Floats:
-        """(c, 2): texture coordinates for each of `corners`; zero where a mesh has none."""
-        return frozen(self.corner_values("uv", np.zeros(2)))
-
-    @cached_property
-    def corner_normals(self) -> Floats:
-        """(c, 3): unit normals for each of `corners`; the face's own where a mesh has none."""
-        given = self.corner_values("normals", np.zeros(3))
-        flat = np.repeat(self.face_normals, np.diff(self.offsets), axis=0)
-        return frozen(np.where(given.any(axis=1, keepdims=True), given, flat))
-
-    @cached_property
-    def face_meshes(self) -> Indices:
-        """(m,): each face's index in `meshes`."""
-        return frozen(np.arange(len(self.meshes), dtype=np.int32).repeat(np.diff(self.mesh_offsets)))
-
-    @cached_property
-    def mesh_offsets(self) -> Ints:
-        """Where each mesh's faces start, and where the last one's end."""
-        return frozen(offsets_of([mesh.face_count for mesh in self.meshes]))
-
-    @cached_property
-    def cad_faces(self) -> Ints:
-        """(m,): a number for each face's CAD face that no other mesh has, or -1."""
-        own = (np.full(m.face_count, -1) if m.cad_faces is None else m.cad_faces for m in self.meshes)
-        numbers = joined(own, np.empty(0, np.int64))
-        return frozen(np.where(numbers < 0, -1, self.face_meshes.astype(np.int64) << 32 | numbers))
-
-    @property
-    def has_pieces(self) -> bool:
-        """Whether any faces are pieces of larger ones."""
-        return any(mesh.uncut_faces is not None for mesh in self.meshes)
-
-    @property
-    def whole_faces(self) -> Ints:
-        """(m,): a number for each face, which the pieces of one face share."""
-        own = (np.arange(m.face_count) if m.uncut_faces is None else m.uncut_faces for m in self.meshes)
-        return frozen(self.face_meshes.astype(np.int64) << 32 | joined(own, np.empty(0, np.int64)))
-
-    @cached_property
-    def face_normals(self) -> Floats:
-        """(m, 3): unit normals by the right-hand rule, averaged over a warped face; zero without area."""
-        a, b, c = self.vertices[self.triangle_vertices.T]
-        areas = np.cross(b - a, c - a)
-        sums = [np.bincount(self.triangle_faces, column, self.face_count) for column in areas.T]
-        return frozen(normalized(np.column_stack(sums).astype(np.float64)))
-
-    @cached_property
-    def topology(self) -> "Topology":
-        """The `edges` and `edge_faces` of all faces, with equal positions welded across meshes too.
-
-        Its `closure` is true if the surface is closed, and otherwise has a `reason`.
-        """
-        from planecut.geometry.topology import Topology
-
-        return Topology(self.vertices, self.corners, self.offsets)
-
-    @cached_property
     def _part_numbers(self) -> tuple[tuple[str, ...], Indices]:
         numbers: dict[str, int] = {}
         given = {item.name for item in self.objects}
@@ -379,11 +229,6 @@ class Group(Movable):
     def diagonal(self) -> float:
         """The length of that of its `bounds`."""
         return float(np.linalg.norm(np.ptp(self.bounds, axis=0)))
-
-    def mesh_of_triangles(self, chosen: Ints) -> Mesh:
-        """Their bare geometry."""
-        mesh = Mesh(self.vertices, self.triangle_vertices[chosen])
-        return mesh.with_precision(self.triangle_precision[chosen])
 
     def __repr__(self) -> str:
         return f"<Scene: {len(self.part_names):,} parts, {self.face_count:,} faces>"
