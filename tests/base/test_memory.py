@@ -10,8 +10,8 @@ from click.testing import CliRunner
 import planecut as pc
 from planecut import limits
 from planecut.cli import main
-from planecut.readers.scene_file_parts import ShapeRequest
-from planecut.readers.scene_file_tables import TomlTable
+from planecut.readers.scene_file.shapes import ShapeRequest
+from planecut.readers.scene_file.tables import TomlTable
 
 MANY = 49_999_999
 SQUARE = [[1, 0], [2, 0], [2, 1], [1, 1]]

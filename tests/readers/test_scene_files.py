@@ -12,7 +12,7 @@ from PIL import Image
 import planecut as pc
 from planecut import limits
 from planecut.cli import info, render
-from planecut.readers.scene_file_parts import SHAPES
+from planecut.readers.scene_file.shapes import SHAPES
 
 SAMPLE = Path(__file__).parents[1] / "released" / "scene.toml"
 BOX = '[[objects]]\nshape = "box"\n'

@@ -1,13 +1,13 @@
 """Model files to scenes. Each format is a module here that defines `read(path) -> Scene`."""
 
 import os
-import re
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
 from planecut.base.files import checked_size, naming, reading
 from planecut.errors import InputError, ReadError
+from planecut.readers.sources import split_wad
 from planecut.scene.objects import mark_sources
 from planecut.scene.scene import Scene
 
@@ -76,10 +76,10 @@ def _scene_of(source: str) -> Scene:
         from planecut.levels.dungeons.dungeon import dungeon_named
 
         return dungeon_named(source.removeprefix("dungeon:")).scene()
-    if wad := re.fullmatch(r"(.*\.wad)(?::([^:./]*))?", source, re.IGNORECASE | re.DOTALL):
+    if wad := split_wad(source):
         from planecut.levels.wad import read
 
-        return read(wad[1], wad[2])
+        return read(*wad)
     with naming(Path(source)):
         return _read(Path(source))
 

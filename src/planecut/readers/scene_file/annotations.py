@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from planecut.readers.scene_file_tables import Reader, TomlTable
+from planecut.readers.scene_file.tables import Reader, TomlTable
 from planecut.scene.annotations import Angle, Annotation, Arrow, Dimension, Label
 
 _POINT, _LENGTH, _FLAG = TomlTable.triple, TomlTable.length, TomlTable.flag

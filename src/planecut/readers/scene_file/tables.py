@@ -3,12 +3,14 @@
 import difflib
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from planecut.base.arrays import Floats, as_direction
 from planecut.base.colors import as_color
+from planecut.base.files import find_file
 from planecut.errors import InputError, LimitError, ReadError
 
 _AXES = {"x": (1, 0, 0), "y": (0, 1, 0), "z": (0, 0, 1), "-x": (-1, 0, 0), "-y": (0, -1, 0), "-z": (0, 0, -1)}
@@ -159,6 +161,15 @@ class TomlTable:
         if not isinstance(named, dict) or not all(isinstance(value, dict) for value in named.values()):
             raise self.mistake(key, f"must each have a name: write [{key}.NAME] above each")
         return {name: self.table(key).table(name) for name in named}
+
+
+def file_named(table: TomlTable, key: str, name: str, file: Path) -> Path:
+    """The file that a key of the scene file `file` means."""
+    if found := find_file(file.parent, name):
+        return found
+    raise table.mistake(
+        key, f"names {name!r}, which is missing or empty (in {str(file.parent.absolute())!r})"
+    )
 
 
 def _suggestion(word: str, choices: Collection[str]) -> str:

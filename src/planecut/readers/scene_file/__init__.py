@@ -6,7 +6,6 @@ files that multiply one another past a limit, are refused before the second step
 
 import io
 import math
-import re
 import tomllib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -21,11 +20,14 @@ from planecut.base.arrays import Floats
 from planecut.base.files import naming, read_bytes
 from planecut.base.units import UNITS
 from planecut.errors import ReadError
-from planecut.readers import scene_file_parts as parts
 from planecut.readers.counts import Counts
-from planecut.readers.scene_file_annotations import KINDS, annotations_in
-from planecut.readers.scene_file_parts import MaterialOverride, ShapeRequest
-from planecut.readers.scene_file_tables import TomlTable
+from planecut.readers.scene_file.annotations import KINDS, annotations_in
+from planecut.readers.scene_file.materials import FIELD, MaterialOverride, colored, edges_of, material_of
+from planecut.readers.scene_file.shapes import SHAPES, ShapeRequest
+from planecut.readers.scene_file.tables import TomlTable, file_named
+from planecut.readers.scene_file.transforms import STEPS, explosion_of, transform_of
+from planecut.readers.scene_file.views import camera_of, light_of
+from planecut.readers.sources import GENERATED, split_wad
 from planecut.scene.annotations import Annotation
 from planecut.scene.camera import Camera
 from planecut.scene.exploded import explode
@@ -59,8 +61,8 @@ _OBJECT_KEYS = (
     "hide",
     "explode",
     "transform",
-    *parts.STEPS,
-    *parts.FIELD,
+    *STEPS,
+    *FIELD,
 )
 _Z = np.array([0.0, 0, 1])
 
@@ -71,7 +73,7 @@ class Placement(NamedTuple):
     table: TomlTable
     source: "Scene | ShapeRequest | SceneFile"
     matrix: Floats
-    style: MaterialOverride
+    material: MaterialOverride
     name: str | None
     is_upright: bool
     field: dict[str, Any]
@@ -156,16 +158,16 @@ class _SceneFileReader:
     def _parse(self, path: Path, root: TomlTable) -> SceneFile:
         document = SceneFile(path)
         for name in root.texts("include") if "include" in root else ():
-            file = parts.file_named(root, "include", name, path)
+            file = file_named(root, "include", name, path)
             with root.blaming("include"):
                 _include(document, self.document(file))
         document.materials |= {
-            name: parts.style_of(table, path) for name, table in root.named_tables("materials").items()
+            name: material_of(table, path) for name, table in root.named_tables("materials").items()
         }
         document.annotations = list(annotations_in(root))
         document.counts = document.counts.plus(_annotation_counts(document))
-        document.lights = [parts.light_of(table) for table in root.tables("lights")]
-        cameras = {name: parts.camera_of(table) for name, table in root.named_tables("cameras").items()}
+        document.lights = [light_of(table) for table in root.tables("lights")]
+        cameras = {name: camera_of(table) for name, table in root.named_tables("cameras").items()}
         document.cameras |= cameras
         document.camera = (
             _chosen_camera(root, document) if "camera" in root else next(iter(cameras), document.camera)
@@ -201,34 +203,37 @@ class _SceneFileReader:
             table.allow("model", *_OBJECT_KEYS)
             source = self._model(table, document.path)
         else:
-            shape_keys = (key for shape in parts.SHAPES.values() for key in shape.readers)
+            shape_keys = (key for shape in SHAPES.values() for key in shape.readers)
             table.allow("model", "shape", *_OBJECT_KEYS, *shape_keys)
             raise table.mistake("", "needs a model or a shape")
-        style = _style_named(table, document) if "material" in table else MaterialOverride()
+        material = _material_named(table, document) if "material" in table else MaterialOverride()
         if "color" in table:
-            style = replace(style, color=table.color("color"))
+            material = replace(material, color=table.color("color"))
         if "edges" in table:
-            style = replace(style, edges=parts.edges_of(table))
-        matrix, name = parts.transform_of(table), table.text("name") if "name" in table else None
+            material = replace(material, edges=edges_of(table))
         table.exclude("scalars", "face_scalars")
-        table.exclude("color", *parts.FIELD)
-        is_upright = "upright" in table and table.flag("upright")
-        hidden = table.texts("hide") if "hide" in table else []
-        explosion = parts.explosion_of(table) if "explode" in table else None
+        table.exclude("color", *FIELD)
         return Placement(
-            table, source, matrix, style, name, is_upright, table.read(parts.FIELD), hidden, explosion
+            table=table,
+            source=source,
+            matrix=transform_of(table),
+            material=material,
+            name=table.text("name") if "name" in table else None,
+            is_upright="upright" in table and table.flag("upright"),
+            hidden=table.texts("hide") if "hide" in table else [],
+            explosion=explosion_of(table) if "explode" in table else None,
+            field=table.read(FIELD),
         )
 
     def _model(self, table: TomlTable, path: Path) -> Scene | SceneFile:
         source = table.text("model")
-        if not source.startswith(("demo:", "dungeon:")):
-            wad = re.fullmatch(r"(.*\.wad)(:[^:./]*)", source, re.IGNORECASE)
-            name, level = wad.groups() if wad else (source, "")
-            file = parts.file_named(table, "model", name, path)
+        if not source.startswith(GENERATED):
+            name, level = split_wad(source) or (source, None)
+            file = file_named(table, "model", name, path)
             if file.suffix.lower() == ".toml":
                 with table.blaming("model"):
                     return self.document(file)
-            source = f"{file.absolute()}{level}"
+            source = str(file.absolute()) if level is None else f"{file.absolute()}:{level}"
         if source not in self._models:
             with table.blaming("model"):
                 self._models[source] = self._load(source)
@@ -283,9 +288,9 @@ def _chosen_camera(root: TomlTable, document: SceneFile) -> str:
     return root.name("camera", document.cameras)
 
 
-def _style_named(table: TomlTable, document: SceneFile) -> MaterialOverride:
+def _material_named(table: TomlTable, document: SceneFile) -> MaterialOverride:
     if isinstance(table.values["material"], dict):
-        return parts.style_of(table.table("material"), document.path)
+        return material_of(table.table("material"), document.path)
     return document.materials[table.name("material", document.materials)]
 
 
@@ -333,8 +338,8 @@ def _placed(placement: Placement, document: SceneFile) -> Iterator[Geometry]:
         objects = Scene(objects).without(*placement.hidden).objects
     if placement.explosion is not None:
         objects = explode(objects, **placement.explosion).objects
-    for item in parts.colored(objects, placement.field):
-        styled = placement.style.applied_to(item)
+    for item in colored(objects, placement.field):
+        styled = placement.material.applied_to(item)
         yield styled.transformed(matrix) if is_moved else styled
 
 
