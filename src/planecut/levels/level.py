@@ -1,16 +1,19 @@
 """A scene that is meant to be walked through."""
 
 from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, partial
+from typing import NamedTuple, Self
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from planecut.base.arrays import as_direction, as_vector
+from planecut.base.arrays import Floats, as_direction, as_vector
 from planecut.scene.camera import Camera
 from planecut.scene.lights import Light
+from planecut.scene.objects import Geometry
 from planecut.scene.scene import Scene, SceneLike
 from planecut.scene.textures import Texture
+from planecut.scene.transforms import as_matrix
 
 
 class Player(NamedTuple):
@@ -75,3 +78,28 @@ class Level(Scene):
     def obstacles(self) -> Scene:
         """What stops a body: a level may have invisible barriers, and foliage that one walks through."""
         return self if self._build_obstacles is None else self._build_obstacles()
+
+    def with_objects(self, objects: Iterable[Geometry]) -> Self:
+        """A level with the same start and body. If its faces have changed, they are its obstacles."""
+        other = super().with_objects(objects)
+        other.start, other.heading = self.start, self.heading
+        other.body, other.sky, other.is_interior = self.body, self.sky, self.is_interior
+        is_restyled = [id(m.vertices) for m in other.meshes] == [id(m.vertices) for m in self.meshes]
+        other._build_obstacles = self._build_obstacles if is_restyled else None
+        return other
+
+    def transformed(self, matrix: ArrayLike) -> Self:
+        """A copy under a 4 x 4 `matrix`. The start and the obstacles move too, and the body is scaled."""
+        moved, affine = super().transformed(matrix), as_matrix(matrix)
+        linear = affine[:3, :3]
+        moved.start = as_vector(linear @ self.start + affine[:3, 3], "start")
+        if (heading := linear @ self.heading).any():
+            moved.heading = as_direction(heading, "heading")
+        moved.body = self.body.scaled(float(np.linalg.norm(linear @ self.up)) or 1)
+        if self._build_obstacles is not None:
+            moved._build_obstacles = partial(_moved, self._build_obstacles, affine)
+        return moved
+
+
+def _moved(build: Callable[[], Scene], affine: Floats) -> Scene:
+    return build().transformed(affine)

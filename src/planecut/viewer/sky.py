@@ -16,9 +16,9 @@ _STRIDE = 8  # Pixels between the probes that find the rows with any sky.
 
 def paint_sky(rgba: Bytes, level: Level, camera: Camera) -> None:
     """Replace the sky's plain colour in an unlit frame."""
-    if level.sky is None or camera.is_orthographic:
+    plain = next((mesh.colors[0] for mesh in level.meshes if mesh.name == "sky" and mesh.face_count), None)
+    if level.sky is None or plain is None or camera.is_orthographic:
         return
-    plain = next(mesh for mesh in level.meshes if mesh.name == "sky").colors[0]
     key = np.round(plain * 255).astype(np.uint8).view(np.uint32)
     frame = rgba.view(np.uint32)[..., 0]
     found = np.flatnonzero((frame[:, ::_STRIDE] == key).any(axis=1))
