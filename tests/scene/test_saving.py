@@ -23,6 +23,17 @@ def test_a_saved_scene_reads_back(suffix, tmp_path):
         assert again.part_names == ("a box", "ball")
 
 
+def test_gltf_keeps_how_a_texture_wraps_and_cuts(tmp_path):
+    pixels = np.array([[(255, 0, 0, 255), (0, 0, 255, 60)]], np.uint8)
+    material = pc.Material(pc.Texture(pixels, ("clamp", "mirror")), alpha_mode="mask", alpha_cutoff=0.8)
+    corners = np.array([(0, 0, 0), (3, 0, 0), (0, 3, 0)])
+    mesh = pc.Mesh(corners, [(0, 1, 2)], uv=corners[:, :2], material=material)
+    pc.Scene(mesh).save(tmp_path / "a.glb")
+    (again,) = pc.load(tmp_path / "a.glb").meshes
+    assert (again.material.texture.wrap, again.material.alpha_cutoff) == (("clamp", "mirror"), 0.8)
+    assert again.colors == pytest.approx(mesh.colors, abs=0.01)
+
+
 def test_gltf_is_in_metres_with_y_up(tmp_path):
     pc.Scene(pc.shapes.box((1000, 2000, 3000)), unit="mm").save(tmp_path / "a.glb")
     assert np.ptp(pc.load(tmp_path / "a.glb").bounds, axis=0) == pytest.approx([1, 3, 2])

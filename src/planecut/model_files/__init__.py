@@ -1,4 +1,4 @@
-"""Models to files. A format is a module here that defines `encode(pieces, path)`, which gives each file."""
+"""Models to files. A format is a module here that defines `encode(meshes, path)`, which gives each file."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,7 @@ from planecut.base.arrays import Bytes, Floats, Indices, Ints
 MODEL_FORMATS = ("glb", "obj", "stl", "ply")
 
 
-class Piece(NamedTuple):
+class PartMesh(NamedTuple):
     """One mesh of a part, as plain arrays."""
 
     part: str
@@ -25,5 +25,7 @@ class Piece(NamedTuple):
     """The colours that a texture multiplies."""
     uv: Floats | None
     texture: Bytes | None
+    wrap: tuple[str, str]
     alpha_mode: str
+    alpha_cutoff: float
     single_sided: bool

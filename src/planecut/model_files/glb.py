@@ -11,20 +11,22 @@ import numpy as np
 import PIL.Image
 from numpy.typing import NDArray
 
-from planecut.base.arrays import Floats
+from planecut.base.arrays import Bytes, Floats
 from planecut.base.colors import to_linear
 from planecut.errors import LimitError
-from planecut.model_files import Piece
+from planecut.model_files import PartMesh
 
 _FLOAT, _UNSIGNED = 5126, 5125
 _VERTEX_DATA, _INDEX_DATA = 34962, 34963
+_WRAPS = {"repeat": 10497, "clamp": 33071, "mirror": 33648}
 
 
 class _Document:
     def __init__(self) -> None:
         self.lists: dict[str, list[Any]] = defaultdict(list)
         self.buffer = bytearray()
-        self._textures: dict[int, int] = {}
+        self._images: dict[int, int] = {}
+        self._textures: dict[tuple[int, tuple[str, str]], int] = {}
 
     def add(self, kind: str, **item: Any) -> int:
         self.lists[kind].append(item)
@@ -48,52 +50,57 @@ class _Document:
             max=rows.max(axis=0).tolist(),
         )
 
-    def primitive(self, piece: Piece, origin: Floats) -> dict[str, Any]:
-        columns = {"POSITION": piece.vertices[piece.corners] - origin}
-        finish: dict[str, Any] = {"metallicFactor": 0}
-        is_clear = bool(piece.colors[:, 3].min() < 1)
-        if piece.normals is not None:
-            columns["NORMAL"] = piece.normals
-        if (piece.tints == piece.tints[0]).all():
-            finish["baseColorFactor"] = to_linear(piece.tints[0]).tolist()
+    def primitive(self, mesh: PartMesh, origin: Floats) -> dict[str, Any]:
+        columns = {"POSITION": mesh.vertices[mesh.corners] - origin}
+        pbr: dict[str, Any] = {"metallicFactor": 0}
+        is_clear = bool(mesh.colors[:, 3].min() < 1)
+        if mesh.normals is not None:
+            columns["NORMAL"] = mesh.normals
+        if (mesh.tints == mesh.tints[0]).all():
+            pbr["baseColorFactor"] = to_linear(mesh.tints[0]).tolist()
         else:
-            columns["COLOR_0"] = to_linear(piece.tints)
-        if piece.texture is not None and piece.uv is not None:
-            columns["TEXCOORD_0"] = piece.uv * (1, -1) + (0, 1)
-            finish["baseColorTexture"] = {"index": self._texture(piece.texture)}
+            columns["COLOR_0"] = to_linear(mesh.tints)
+        if mesh.texture is not None and mesh.uv is not None:
+            columns["TEXCOORD_0"] = mesh.uv * (1, -1) + (0, 1)
+            pbr["baseColorTexture"] = {"index": self._texture(mesh.texture, mesh.wrap)}
         # A vertex is a corner with all its values.
         rows = np.ascontiguousarray(np.hstack(list(columns.values())), np.float32)
         _, firsts, numbers = np.unique(rows.view(f"V{rows[0].nbytes}").ravel(), True, True)
-        mode = piece.alpha_mode.upper() if is_clear else "OPAQUE"
+        alpha: dict[str, Any] = {"alphaMode": mesh.alpha_mode.upper() if is_clear else "OPAQUE"}
+        if alpha["alphaMode"] == "MASK":
+            alpha["alphaCutoff"] = mesh.alpha_cutoff
         return {
             "attributes": {name: self.accessor(values[firsts]) for name, values in columns.items()},
-            "indices": self.accessor(numbers[piece.triangles].ravel()),
+            "indices": self.accessor(numbers[mesh.triangles].ravel()),
             "material": self.add(
-                "materials", pbrMetallicRoughness=finish, alphaMode=mode, doubleSided=not piece.single_sided
+                "materials", pbrMetallicRoughness=pbr, doubleSided=not mesh.single_sided, **alpha
             ),
         }
 
-    def _texture(self, pixels: NDArray[np.uint8]) -> int:
-        if id(pixels) not in self._textures:
+    def _texture(self, pixels: Bytes, wrap: tuple[str, str]) -> int:
+        if id(pixels) not in self._images:
             PIL.Image.fromarray(pixels).save(png := io.BytesIO(), "PNG")
-            image = self.add("images", bufferView=self.view(png.getvalue()), mimeType="image/png")
-            self._textures[id(pixels)] = self.add("textures", source=image)
-        return self._textures[id(pixels)]
+            view = self.view(png.getvalue())
+            self._images[id(pixels)] = self.add("images", bufferView=view, mimeType="image/png")
+        if (key := (self._images[id(pixels)], wrap)) not in self._textures:
+            sampler = self.add("samplers", wrapS=_WRAPS[wrap[0]], wrapT=_WRAPS[wrap[1]])
+            self._textures[key] = self.add("textures", source=key[0], sampler=sampler)
+        return self._textures[key]
 
 
-def encode(pieces: list[Piece], path: Path) -> dict[Path, bytes]:
+def encode(meshes: list[PartMesh], path: Path) -> dict[Path, bytes]:
     document, parts = _Document(), defaultdict(list)
-    for piece in pieces:
-        parts[piece.part].append(piece)
+    for mesh in meshes:
+        parts[mesh.part].append(mesh)
     for name, own in parts.items():
         # Positions are float32, so a part that is far away is placed by its node.
-        points = np.concatenate([piece.vertices[piece.corners] for piece in own])
+        points = np.concatenate([mesh.vertices[mesh.corners] for mesh in own])
         centre = points.mean(axis=0)
         origin = centre * (np.abs(centre).max() > 100 * np.ptp(points, axis=0).max())
-        mesh = document.add(
-            "meshes", name=name, primitives=[document.primitive(piece, origin) for piece in own]
+        number = document.add(
+            "meshes", name=name, primitives=[document.primitive(mesh, origin) for mesh in own]
         )
-        document.add("nodes", name=name, mesh=mesh, translation=origin.tolist())
+        document.add("nodes", name=name, mesh=number, translation=origin.tolist())
     document.add("scenes", nodes=list(range(len(parts))))
     document.add("buffers", byteLength=len(document.buffer))
     text = json.dumps(

@@ -6,18 +6,18 @@ import numpy as np
 
 from planecut.base.arrays import offsets_of
 from planecut.base.colors import to_bytes
-from planecut.model_files import Piece
+from planecut.model_files import PartMesh
 
 
-def encode(pieces: list[Piece], path: Path) -> dict[Path, bytes]:
-    vertices = np.concatenate([piece.vertices for piece in pieces]).astype("<f8")
-    starts = offsets_of([len(piece.vertices) for piece in pieces])
+def encode(meshes: list[PartMesh], path: Path) -> dict[Path, bytes]:
+    vertices = np.concatenate([mesh.vertices for mesh in meshes]).astype("<f8")
+    starts = offsets_of([len(mesh.vertices) for mesh in meshes])
     faces = np.concatenate(
-        [piece.corners[piece.triangles] + start for piece, start in zip(pieces, starts, strict=False)]
+        [mesh.corners[mesh.triangles] + start for mesh, start in zip(meshes, starts, strict=False)]
     )
     rows = np.zeros(len(faces), [("count", "u1"), ("corners", "<i4", 3), ("color", "u1", 4)])
     rows["count"], rows["corners"] = 3, faces
-    rows["color"] = to_bytes(np.concatenate([piece.colors[piece.triangle_faces] for piece in pieces]))
+    rows["color"] = to_bytes(np.concatenate([mesh.colors[mesh.triangle_faces] for mesh in meshes]))
     header = [
         "ply",
         "format binary_little_endian 1.0",

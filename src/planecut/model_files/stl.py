@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 
 from planecut.base.arrays import normalized
-from planecut.model_files import Piece
+from planecut.model_files import PartMesh
 
 
-def encode(pieces: list[Piece], path: Path) -> dict[Path, bytes]:
-    corners = np.concatenate([piece.vertices[piece.corners[piece.triangles]] for piece in pieces])
+def encode(meshes: list[PartMesh], path: Path) -> dict[Path, bytes]:
+    corners = np.concatenate([mesh.vertices[mesh.corners[mesh.triangles]] for mesh in meshes])
     rows = np.zeros(len(corners), [("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
     rows["normal"] = normalized(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
     rows["corners"] = corners

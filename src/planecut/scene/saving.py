@@ -11,7 +11,7 @@ from planecut.base.atomic import PathLike, check_outputs, write_atomically
 from planecut.base.files import warn
 from planecut.base.units import UNITS
 from planecut.errors import InputError
-from planecut.model_files import MODEL_FORMATS, Piece
+from planecut.model_files import MODEL_FORMATS, PartMesh
 from planecut.scene.group import Group
 from planecut.scene.mesh import Mesh
 
@@ -34,11 +34,11 @@ def save(scene: Group, path: PathLike) -> None:
         warn(f"{path}: only faces are written, so the labels, arrows and dimensions are left out")
     if suffix == "glb" and not np.array_equal(frame := _gltf_frame(scene), np.eye(4)):
         scene = scene.transformed(frame)
-    pieces = [_piece(name, item) for name, item in scene.named_objects() if isinstance(item, Mesh)]
-    pieces = [piece for piece in pieces if len(piece.triangles)]
-    if suffix in ("glb", "stl") and max(np.abs(piece.vertices).max() for piece in pieces) > 1e38:
+    meshes = [_part_mesh(name, item) for name, item in scene.named_objects() if isinstance(item, Mesh)]
+    meshes = [mesh for mesh in meshes if len(mesh.triangles)]
+    if suffix in ("glb", "stl") and max(np.abs(mesh.vertices).max() for mesh in meshes) > 1e38:
         raise InputError(f"cannot write {path}: the coordinates are too large for its float32 numbers")
-    files = import_module(f"planecut.model_files.{suffix}").encode(pieces, Path(path))
+    files = import_module(f"planecut.model_files.{suffix}").encode(meshes, Path(path))
     check_outputs(files, sources)
     for file, content in files.items():
         write_atomically(file, content)
@@ -53,22 +53,24 @@ def _gltf_frame(scene: Group) -> Floats:
     return frame
 
 
-def _piece(part: str, mesh: Mesh) -> Piece:
+def _part_mesh(part: str, mesh: Mesh) -> PartMesh:
     own, material, tints = Group(mesh), mesh.material, mesh.corner_colors
     if tints is None:
         tints = (mesh.colors if material.texture is None else mesh.base_colors)[owners_of(mesh.offsets)]
-    return Piece(
-        part,
-        mesh.vertices,
-        mesh.corners,
-        mesh.offsets,
-        own.triangle_corners,
-        own.triangle_faces,
-        mesh.colors,
-        None if mesh.normals is None else own.corner_normals,
-        tints,
-        mesh.uv,
-        None if material.texture is None else material.texture.pixels,
-        material.alpha_mode,
-        material.single_sided,
+    return PartMesh(
+        part=part,
+        vertices=mesh.vertices,
+        corners=mesh.corners,
+        offsets=mesh.offsets,
+        triangles=own.triangle_corners,
+        triangle_faces=own.triangle_faces,
+        colors=mesh.colors,
+        normals=None if mesh.normals is None else own.corner_normals,
+        tints=tints,
+        uv=mesh.uv,
+        texture=None if material.texture is None else material.texture.pixels,
+        wrap=("repeat", "repeat") if material.texture is None else material.texture.wrap,
+        alpha_mode=material.alpha_mode,
+        alpha_cutoff=material.alpha_cutoff,
+        single_sided=material.single_sided,
     )
