@@ -76,6 +76,14 @@ def test_the_printed_command_writes_the_same_bytes(name, keys):
         assert saved.startswith(b"%PDF") == as_pdf
 
 
+def test_the_printed_command_takes_a_background_given_as_numbers():
+    path, command = controls_for("demo:cycle", SMALL, background=(1, 0.5, 0.3)).save()
+    saved = path.read_bytes()
+    path.unlink()
+    assert CliRunner().invoke(main, shlex.split(command)[1:]).exit_code == 0
+    assert path.read_bytes() == saved
+
+
 @pytest.mark.parametrize(("scale", "shift"), [(1, 0), (1e-6, 0), (1, 1e7)])
 def test_the_saved_view_is_the_one_on_screen(scale, shift):
     scene = pc.demo("cycle").scaled(scale).translated((shift, 0, 0))

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from planecut.base.arrays import Floats
+from planecut.base.colors import as_color, to_bytes
 from planecut.errors import WriteError
 from planecut.options.viewpoint import Size, Triple, Viewpoint
 from planecut.picture import render
@@ -50,6 +51,8 @@ def save(
 ) -> Snapshot:
     """Write to `wanted` or, if that exists, to the first free name with a number after it."""
     viewpoint = _rounded(camera)
+    if not isinstance(background := options.get("background", ""), str):  # A command takes only text.
+        options = options | {"background": f"#{to_bytes(as_color(background)).tobytes().hex()}"}
     # From the rounded values, and the way that the command takes, so that it gives the same bytes.
     picture = render(scene, viewpoint.camera(scene), threads=threads, **options)
     picture.drawing  # noqa: B018  The long work comes first, so that no empty file waits for it.
@@ -110,7 +113,7 @@ def _command(source: Source, path: Path, viewpoint: Viewpoint, options: dict[str
     if viewpoint.size:
         words += ["--size", "{}x{}".format(*viewpoint.size.pixels)]
     for name, value in options.items():
-        words += [f"--{name}"] if value is True else [f"--{name}", str(value)]
+        words += [f"--{name}"] if value is True else [f"--{name}", value]
     return shlex.join(words)
 
 
