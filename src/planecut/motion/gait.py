@@ -9,7 +9,10 @@ from planecut.errors import InputError
 from planecut.motion.shapes import UprightPrism, as_size
 from planecut.trees.bsp.tree import BSP
 
-_GRAVITY_PER_HEIGHT = 9.81 / 1.8
+USUAL_RADIUS, USUAL_HEIGHT, USUAL_STEP, USUAL_SLOPE = 0.3, 1.8, 0.4, 50.0
+"""A person's, in metres and degrees."""
+
+_GRAVITY_PER_HEIGHT = 9.81 / USUAL_HEIGHT
 
 
 class Gait:

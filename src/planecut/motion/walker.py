@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from planecut.base.arrays import Floats, as_floats, as_positive, frozen
 from planecut.errors import InputError
 from planecut.motion.crowd import CRUSHED, GROUND, HEIGHT, VELOCITY, WANTED_HEIGHT, Contacts, Crowd
-from planecut.motion.gait import Gait
+from planecut.motion.gait import USUAL_HEIGHT, USUAL_RADIUS, USUAL_SLOPE, USUAL_STEP, Gait
 from planecut.motion.paths.ground import GroundPlanner
 from planecut.motion.paths.planner import Path
 from planecut.motion.shapes import as_size, as_sizes
@@ -26,9 +26,11 @@ class Walker(Gait):
 
     Args:
         position: of the feet. A walker that is put partly in a wall or floor is pushed out.
-        radius, height: of the cylinder.
+        radius, height: of the cylinder. By default 0.3 and 1.8.
         step: the highest ledge that it walks up, and the deepest that it walks down without falling.
+            By default 0.4.
         slope: the steepest ground that it stands on, in degrees. It slides down anything steeper.
+            By default 50.
         gravity: in units a second squared. By default 9.81 for a height of 1.8, and in proportion for others.
         up: by default the scene's.
         threads: by default, the tree's.
@@ -38,11 +40,11 @@ class Walker(Gait):
         self,
         tree: BSP,
         position: ArrayLike,
-        radius: float = 0.3,
-        height: float = 1.8,
+        radius: float = USUAL_RADIUS,
+        height: float = USUAL_HEIGHT,
         *,
-        step: float = 0.4,
-        slope: float = 50.0,
+        step: float = USUAL_STEP,
+        slope: float = USUAL_SLOPE,
         gravity: float | None = None,
         up: ArrayLike | None = None,
         threads: int | None = None,

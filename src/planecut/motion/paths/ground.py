@@ -9,7 +9,7 @@ from planecut.base.arrays import Floats, as_positive, as_vector, frozen, normali
 from planecut.errors import LimitError
 from planecut.motion.bodies import POSITION, Bodies
 from planecut.motion.crowd import CENTRE, GROUND, Crowd
-from planecut.motion.gait import Gait
+from planecut.motion.gait import USUAL_HEIGHT, USUAL_RADIUS, USUAL_SLOPE, USUAL_STEP, Gait
 from planecut.motion.paths.planner import Path
 from planecut.motion.shapes import UprightPrism
 from planecut.trees.bsp.objects import ObjectTable
@@ -35,11 +35,11 @@ class GroundPlanner(Gait):
     def __init__(
         self,
         tree: BSP,
-        radius: float = 0.3,
-        height: float = 1.8,
+        radius: float = USUAL_RADIUS,
+        height: float = USUAL_HEIGHT,
         *,
-        step: float = 0.4,
-        slope: float = 50.0,
+        step: float = USUAL_STEP,
+        slope: float = USUAL_SLOPE,
         up: ArrayLike | None = None,
         spacing: float | None = None,
     ) -> None:
