@@ -175,11 +175,16 @@ def successors_of(offsets: Ints) -> Ints:
     return following
 
 
+def ranges_of(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
+    """So many consecutive positions from each start, end to end, and the offsets of those runs."""
+    offsets = offsets_of(counts)
+    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], counts), offsets
+
+
 def take_runs(offsets: Ints, runs: NDArray[np.integer[Any]]) -> tuple[Ints, Ints]:
     """The positions of the chosen runs' values, and their offsets once gathered."""
-    counts = offsets[runs + 1] - offsets[runs]
-    gathered = offsets_of(counts)
-    return np.arange(gathered[-1]) + np.repeat(offsets[runs] - gathered[:-1], counts), gathered
+    starts = offsets[runs]
+    return ranges_of(starts, offsets[runs + 1] - starts)
 
 
 def split_runs(values: NDArray[Scalar], offsets: Ints) -> list[NDArray[Scalar]]:

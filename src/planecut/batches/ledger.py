@@ -2,8 +2,8 @@
 
 The record is an SQLite database whose `user_version` is 1. `models` has a row for each source, with the name
 that its pictures get, that name and its stem in folded case, and its number among the models of that stem.
-`pictures` has a row for each picture, with a recipe that stands for the options and planecut's version, and
-as JSON the `Stamps` of the files that it was made from and into.
+`pictures` has a row for each picture, with a digest of the options and planecut's version as its `recipe`,
+and as JSON the `Stamps` of the files that it was made from and into.
 """
 
 import json
@@ -78,10 +78,10 @@ class Ledger:
             if self._database.execute("INSERT OR IGNORE INTO models VALUES (?, ?, ?, ?, ?)", entry).rowcount:
                 return name
 
-    def is_current(self, file: str, recipe: str) -> bool:
-        """Whether this picture was made by this recipe, and neither it nor its sources have changed since."""
+    def is_current(self, file: str, digest: str) -> bool:
+        """Whether this picture has this digest, and neither it nor its sources have changed since."""
         row = self._database.execute(
-            "SELECT stamps FROM pictures WHERE file = ? AND recipe = ?", [file, recipe]
+            "SELECT stamps FROM pictures WHERE file = ? AND recipe = ?", [file, digest]
         ).fetchone()
         return row is not None and all(
             _stamp(self._folder / path) == stamp for path, stamp in json.loads(row[0]).items()
@@ -97,9 +97,9 @@ class Ledger:
         stamps = self.stamps(file)
         return any(_stamp(path) not in (None, stamps.get(path.name)) for path in paths)
 
-    def record(self, file: str, recipe: str, stamps: Stamps) -> None:
+    def record(self, file: str, digest: str, stamps: Stamps) -> None:
         self._database.execute(
-            "INSERT OR REPLACE INTO pictures VALUES (?, ?, ?)", [file, recipe, json.dumps(stamps)]
+            "INSERT OR REPLACE INTO pictures VALUES (?, ?, ?)", [file, digest, json.dumps(stamps)]
         )
 
 

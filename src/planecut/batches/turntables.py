@@ -1,7 +1,6 @@
 """Turntables: a camera's way around a scene, as numbered frames or one animated file."""
 
 import io
-import logging
 import math
 import re
 from collections.abc import Iterable, Iterator
@@ -17,6 +16,7 @@ from planecut.base import jobs
 from planecut.base.arguments import refuse
 from planecut.base.arrays import Bytes, Floats, as_direction, as_number, as_whole
 from planecut.base.atomic import PathLike, check_outputs, write_atomically
+from planecut.base.files import warn
 from planecut.display_list.page import PageSize
 from planecut.errors import WriteError
 from planecut.options.declaration import declared, takes_options
@@ -168,10 +168,9 @@ def _warn_of_other_frames(path: Path, written: list[Path]) -> None:
     longer = (path.with_stem(f"{path.stem}-{0:0{digits}}") for digits in range(3, 7))
     others = [file for file in (following, *longer) if file != written[0] and file.exists()]
     if others:
-        logging.getLogger("planecut").warning(
-            "%s and any frames after it are not of this turntable, which has %d: remove them if they are old",
-            others[0],
-            len(written),
+        warn(
+            f"{others[0]} and any frames after it are not of this turntable, which has {len(written)}:"
+            " remove them if they are old"
         )
 
 

@@ -49,6 +49,6 @@ def index_figures(scene: Scene, camera: Camera, threads: int | None = None) -> l
         built = time.perf_counter()
         hits = index.cast(origins, directions)
         rate = count / (time.perf_counter() - built)
-        effort = hits.nodes_visited / count, hits.triangles_tested / count
-        figures.append(IndexFigures(name, built - start, index.nbytes, *effort, rate))
+        nodes, triangles = hits.nodes_visited / count, hits.triangles_tested / count
+        figures.append(IndexFigures(name, built - start, index.nbytes, nodes, triangles, rate))
     return figures

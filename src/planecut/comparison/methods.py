@@ -64,13 +64,13 @@ class Comparison:
         objects = [item.tessellation() if isinstance(item, ExactShape) else item for item in scene.objects]
         scene = Scene(objects, up=scene.up, lights=scene.lights)
         truth = ExactFaces(scene, camera, cull, threads)
-        speck = Camera(camera.eye, camera.target, size=(1, 1))
+        one_pixel = Camera(camera.eye, camera.target, size=(1, 1))
         for done, (name, options) in enumerate(METHODS.items()):
             jobs.report("comparing", done / len(METHODS))
             picture = render(Scene(scene), camera, colorbar=False, cull=cull, threads=threads, **options)
             try:
                 # Imports are no method's work, and a scene of its own shares nothing that another has cached.
-                _ = render(Mesh(np.eye(3), [(0, 1, 2)]), speck, **options).rgba
+                _ = render(Mesh(np.eye(3), [(0, 1, 2)]), one_pixel, **options).rgba
                 stats, wrong = picture.stats, truth.wrong(picture.faces)
             except LimitError as error:
                 self.refusals[name] = str(error)

@@ -16,8 +16,8 @@ from planecut.base.arrays import (
     Floats,
     Indices,
     Ints,
-    offsets_of,
     owners_of,
+    ranges_of,
     runs_of,
     steps_of,
     successors_of,
@@ -146,8 +146,7 @@ def _uncrossed(points: Floats, crossings: _SideCrossings) -> Blend | None:
 def _with_rings(offsets: Ints, rings: dict[int, Blend]) -> Rerouted:
     sizes = np.diff(offsets)
     sizes[list(rings)] = [len(ring.weights) for ring in rings.values()]
-    bounds = offsets_of(sizes)
-    firsts = np.arange(bounds[-1]) + np.repeat(offsets[:-1] - bounds[:-1], sizes)
+    firsts, bounds = ranges_of(offsets[:-1], sizes)
     corners = Blend(firsts, firsts.copy(), np.zeros(len(firsts)))
     for face, ring in rings.items():
         own = slice(bounds[face], bounds[face + 1])

@@ -12,7 +12,7 @@ from matplotlib.path import Path
 from matplotlib.patheffects import PathEffectRenderer
 from matplotlib.transforms import Affine2D, IdentityTransform, TransformedPath
 
-from planecut.base.arrays import Bools, Floats, Ints, offsets_of
+from planecut.base.arrays import Bools, Floats, Ints, ranges_of
 from planecut.geometry.paths import Paths
 from planecut.mpl import internals
 from planecut.mpl.internals import NO_COLORS
@@ -102,8 +102,7 @@ def compound_paths(parts: Paths, closed: Bools | bool, starts: Ints) -> list[Pat
     """Matplotlib paths, of which number i holds the parts from `starts[i]` to `starts[i + 1]`."""
     sizes = np.diff(parts.offsets)
     closed = np.broadcast_to(closed, len(sizes))
-    offsets = offsets_of(sizes + closed)
-    positions = np.arange(offsets[-1]) + np.repeat(parts.offsets[:-1] - offsets[:-1], sizes + closed)
+    positions, offsets = ranges_of(parts.offsets[:-1], sizes + closed)
     codes = np.full(len(positions), Path.LINETO, Path.code_type)
     codes[offsets[:-1]] = Path.MOVETO
     closings = offsets[1:][closed] - 1

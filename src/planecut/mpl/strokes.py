@@ -17,7 +17,7 @@ from planecut.base.arrays import (
     Ints,
     dots,
     normalized,
-    offsets_of,
+    ranges_of,
     run_starts,
     runs_of,
     steps_of,
@@ -248,8 +248,7 @@ class VisibleLines:
 
         before = np.searchsorted(tape, starts, "right") - 1
         after = np.maximum(np.searchsorted(tape, ends, "left"), before + 1)
-        offsets = offsets_of(after - before + 1 - closed + stubs)
-        positions = np.arange(offsets[-1]) + np.repeat(before - offsets[:-1], np.diff(offsets))
+        positions, offsets = ranges_of(before, after - before + 1 - closed + stubs)
         points = self._points[:, :2].take(positions, axis=0, mode="clip")
         heads, tails = offsets[:-1], offsets[1:] - 1
         points[heads[~from_head]] = self._at(starts[~from_head])

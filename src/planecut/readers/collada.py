@@ -6,7 +6,6 @@ Numbers may have decimal commas. Faces that SketchUp writes back to back are sin
 import io
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
@@ -53,7 +52,7 @@ class _ColladaGraph:
         self.is_sketchup = "sketchup" in root.findtext("asset/contributor/authoring_tool", "").lower()
         # Ids should be unique in a file, but exporters keep them so only within a kind.
         self.named = {(element.tag, element.get("id")): element for element in root.iterfind(".//*[@id]")}
-        self.finishes, self.assets = ColladaMaterials(self.named, path), assets
+        self.materials, self.assets = ColladaMaterials(self.named, path), assets
         self.sources: dict[Element, Floats] = {}
         self.built: dict[tuple[Element, str, str | None], list[Geometry]] = {}
         self.sided: dict[tuple[int, ...], list[Geometry]] = {}
@@ -130,12 +129,12 @@ class _ColladaGraph:
             check_objects(self.object_count)
             binding = bindings.get(primitive.get("material"), Element(""))
             url = binding.get("target", primitive.get("material", ""))
-            finish = self.finishes.get(url)
+            surface = self.materials.get(url)
             sets = {bound.get("semantic"): bound.get("input_set") for bound in binding}
-            key = (primitive, url, sets.get(finish.channel))
+            key = (primitive, url, sets.get(surface.channel))
             if pose is not None or key not in self.built:
                 with within(place_of(primitive)):
-                    made = self._primitive(primitive, finish, key[2], self.assets.frame_of(shape), pose)
+                    made = self._primitive(primitive, surface, key[2], self.assets.frame_of(shape), pose)
                 if pose is not None:
                     objects += made
                     continue
@@ -186,7 +185,7 @@ class _ColladaGraph:
     def _primitive(
         self,
         primitive: Element,
-        finish: ColladaMaterial,
+        surface: ColladaMaterial,
         uv_set: str | None,
         frame: Floats | None,
         pose: Floats | None,
@@ -219,19 +218,19 @@ class _ColladaGraph:
             if "NORMAL" in values:
                 values["NORMAL"] = posed(pose[numbers["POSITION"]], values["NORMAL"], are_points=False)
         is_line = primitive.tag.startswith("line")
-        textured = finish.material.texture is not None and "TEXCOORD" in values and not is_line
-        colors = finish.rgba(INK_COLOR if is_line else (1, 1, 1) if textured else SURFACE_COLOR)
+        textured = surface.material.texture is not None and "TEXCOORD" in values and not is_line
+        colors = surface.rgba(INK_COLOR if is_line else (1, 1, 1) if textured else SURFACE_COLOR)
         if np.diff(offsets).min(initial=3) < (2 if is_line else 3):
             raise ReadError("a line needs 2 or more points" if is_line else "a face needs 3 or more corners")
         if "COLOR" in values and not textured:
-            rgba = np.column_stack([np.clip(values["COLOR"], 0, 1), np.full(len(rows), finish.alpha)])
+            rgba = np.column_stack([np.clip(values["COLOR"], 0, 1), np.full(len(rows), surface.alpha)])
             colors = run_means(rgba, offsets)
-        material = finish.material if textured else replace(finish.material, texture=None)
-        looks: dict[str, Any] = {"uv": values.get("TEXCOORD"), "normals": values.get("NORMAL")}
+        material = surface.material if textured else replace(surface.material, texture=None)
+        uv, normals = values.get("TEXCOORD"), values.get("NORMAL")
         made: Geometry = (
             Lines(vertices[corners], colors, offsets=offsets)
             if is_line
-            else Mesh(vertices, corners, colors, offsets=offsets, material=material, **looks)
+            else Mesh(vertices, corners, colors, offsets=offsets, uv=uv, normals=normals, material=material)
         )
         return [made if frame is None else made.placed(frame)]
 

@@ -46,21 +46,21 @@ class ColladaMaterials:
 
     def __init__(self, named: dict[tuple[str, str | None], Element], path: Path) -> None:
         self._named, self._path = named, path
-        self._finishes: dict[str, ColladaMaterial] = {}
+        self._materials: dict[str, ColladaMaterial] = {}
         self._textures: dict[tuple[Element, tuple[str, str]], Texture | None] = {}
 
     def get(self, url: str) -> ColladaMaterial:
-        if url not in self._finishes:
+        if url not in self._materials:
             material = self._named.get(("material", url.removeprefix("#")), Element(""))
             link = material.find("instance_effect[@url]")
             effect = (
                 None if link is None else self._named.get(("effect", link.attrib["url"].removeprefix("#")))
             )
-            self._finishes[url] = ColladaMaterial()
+            self._materials[url] = ColladaMaterial()
             if effect is not None:
                 with within(place_of(effect)):
-                    self._finishes[url] = self._interpret(effect)
-        return self._finishes[url]
+                    self._materials[url] = self._interpret(effect)
+        return self._materials[url]
 
     def _interpret(self, effect: Element) -> ColladaMaterial:
         def find(path: str) -> Element | None:

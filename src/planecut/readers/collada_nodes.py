@@ -1,5 +1,6 @@
 """Where COLLADA's nodes stand, and where a skin's joints take its vertices."""
 
+from collections import ChainMap, defaultdict
 from collections.abc import Callable
 from functools import cached_property, reduce
 from xml.etree.ElementTree import Element
@@ -24,6 +25,7 @@ class Placements:
 
     def __init__(self, scene: Element | None, assets: Assets) -> None:
         self._scene, self._assets = Element("") if scene is None else scene, assets
+        self._skeletons: dict[Element, dict[str | None, Element]] = {}
 
     def local(self, node: Element) -> Floats:
         steps = [_matrix(child) for child in node if child.tag in _TRANSFORMS]
@@ -84,13 +86,28 @@ class Placements:
 
     def _joints(self, instance: Element, source: Element) -> list[Element]:
         """Those that a source names, if all are there. Names hold within the instance's own skeletons."""
-        tops = {(link.text or "").strip().removeprefix("#") for link in instance.iterfind("skeleton")}
-        roots = [node for node in self._world if node.get("id") in tops] or [self._scene]
-        known = {node.get("id"): node for node in self._world}
-        if source.find("Name_array") is not None:
-            known |= {n.get("sid"): n for root in roots for n in root.iter("node") if n in self._world}
+        tops = [(link.text or "").strip().removeprefix("#") for link in instance.iterfind("skeleton")]
         names = (source.findtext("Name_array") or source.findtext("IDREF_array") or "").split()
-        return [known[name] for name in names] if known.keys() >= set(names) else []
+        by_id = self._by_id
+        by_sid: ChainMap[str | None, Element] = ChainMap()
+        if source.find("Name_array") is not None:
+            roots = [node for top in dict.fromkeys(tops) for node in by_id.get(top, ())] or [self._scene]
+            by_sid = ChainMap(*map(self._by_sid, reversed(roots)))
+        if not all(name in by_sid or name in by_id for name in names):
+            return []
+        return [by_sid[name] if name in by_sid else by_id[name][-1] for name in names]
+
+    @cached_property
+    def _by_id(self) -> dict[str | None, list[Element]]:
+        nodes = defaultdict(list)
+        for node in self._world:
+            nodes[node.get("id")].append(node)
+        return nodes
+
+    def _by_sid(self, root: Element) -> dict[str | None, Element]:
+        if root not in self._skeletons:
+            self._skeletons[root] = {n.get("sid"): n for n in root.iter("node") if n in self._world}
+        return self._skeletons[root]
 
 
 def _matrix_of(element: Element) -> Floats:

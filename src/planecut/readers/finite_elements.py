@@ -14,6 +14,7 @@ import re
 import threading
 import warnings
 import zlib
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -31,7 +32,7 @@ _BLOCK = 1 << 22
 _HEAD = 1 << 16
 # VTK's number, the count of nodes and the dimension.
 _MORE_KINDS = {"pixel": (8, 4, 2), "voxel": (11, 8, 3), "wedge15": (26, 15, 3), "pyramid13": (27, 13, 3)}
-_lending = threading.Lock()
+_patching = threading.Lock()
 
 
 class _BeyondMeshio(Error):
@@ -54,7 +55,7 @@ def read(path: Path) -> Scene:
 def _through_meshio(path: Path) -> Scene:
     meshio = import_extra("meshio", extra="meshio", purpose=f"reading {path.suffix.lower()} files")
     try:
-        with _lending, _more_kinds_of_cell(meshio), warnings.catch_warnings():
+        with _patching, _more_kinds_of_cell(meshio), warnings.catch_warnings():
             warnings.simplefilter("ignore")
             source = _READERS[path.suffix[1:].lower()](meshio, path)
     except (Error, MemoryError):
@@ -75,7 +76,7 @@ class _FiniteFile(io.BufferedReader):
     def __init__(self, path: Path) -> None:
         super().__init__(io.FileIO(path))
         self._reads_at_the_end = 0
-        if self.peek(3).startswith(b"\xef\xbb\xbf"):
+        if self.peek(3).startswith(BOM_UTF8):
             self.read(3)
 
     def _counted(self, data: bytes) -> bytes:
@@ -118,7 +119,7 @@ def _vtu(meshio: Any, path: Path) -> Any:
 def _unwarned(meshio: Any) -> Iterator[None]:
     """It would print that it skips cells, which `_whole` sees to."""
     quiet = {"warn": lambda *_: None}
-    with _lent(vars(meshio._vtk_common), quiet), _lent(vars(meshio.vtk._vtk_42), quiet):
+    with _patched(vars(meshio._vtk_common), quiet), _patched(vars(meshio.vtk._vtk_42), quiet):
         yield
 
 
@@ -130,7 +131,7 @@ def _whole(source: Any, counts: list[bytes]) -> Any:
 
 
 def _bounded_unpacking(module: Any, path: Path) -> AbstractContextManager[None]:
-    """meshio has no hook for this, so its module is lent decompressors that count."""
+    """meshio has no hook for this, so its module gets decompressors that count."""
     total, reader = 0, threading.get_ident()
 
     def bounded(library: Any, start: Callable[[], Any]) -> Any:
@@ -149,7 +150,7 @@ def _bounded_unpacking(module: Any, path: Path) -> AbstractContextManager[None]:
 
         return SimpleNamespace(compress=library.compress, decompress=decompress)
 
-    return _lent(
+    return _patched(
         vars(module),
         {"zlib": bounded(zlib, zlib.decompressobj), "lzma": bounded(lzma, lzma.LZMADecompressor)},
     )
@@ -162,15 +163,15 @@ def _more_kinds_of_cell(meshio: Any) -> Iterator[None]:
         dict(zip(_MORE_KINDS, row, strict=True)) for row in zip(*_MORE_KINDS.values(), strict=True)
     )
     with (
-        _lent(meshio._vtk_common.vtk_to_meshio_type, {number: kind for kind, number in numbers.items()}),
-        _lent(meshio._common.num_nodes_per_cell, nodes),
-        _lent(meshio._mesh.topological_dimension, dimensions),
+        _patched(meshio._vtk_common.vtk_to_meshio_type, {number: kind for kind, number in numbers.items()}),
+        _patched(meshio._common.num_nodes_per_cell, nodes),
+        _patched(meshio._mesh.topological_dimension, dimensions),
     ):
         yield
 
 
 @contextmanager
-def _lent(table: dict[Any, Any], entries: dict[Any, Any]) -> Iterator[None]:
+def _patched(table: dict[Any, Any], entries: dict[Any, Any]) -> Iterator[None]:
     before = {key: table[key] for key in entries if key in table}
     table.update(entries)
     try:
@@ -181,24 +182,23 @@ def _lent(table: dict[Any, Any], entries: dict[Any, Any]) -> Iterator[None]:
             del table[key]
 
 
+def _open_text(path: Path) -> io.TextIOWrapper:
+    return io.TextIOWrapper(_FiniteFile(path), "utf-8", "replace")
+
+
 def _nastran(meshio: Any, path: Path) -> Any:
-    with io.TextIOWrapper(_FiniteFile(path), "utf-8", "replace") as file:
+    with _open_text(path) as file:
         return meshio.nastran.read(file)
 
 
 def _abaqus(meshio: Any, path: Path) -> Any:
-    with io.TextIOWrapper(_FiniteFile(path), "utf-8", "replace") as file:
+    with _open_text(path) as file:
         # meshio would open whatever that keyword names, and finds it in this way.
-        if any(
-            line.partition(",")[0].replace("*", "").strip().upper() == "INCLUDE" for line in _keywords(path)
-        ):
+        keywords = (line.partition(",")[0] for line in file if not line.startswith("**"))
+        if any(keyword.replace("*", "").strip().upper() == "INCLUDE" for keyword in keywords):
             raise ReadError("*INCLUDE is not followed: write the model as one file")
+    with _open_text(path) as file:
         return meshio.abaqus.read(file)
-
-
-def _keywords(path: Path) -> Iterator[str]:
-    with io.TextIOWrapper(_FiniteFile(path), "utf-8", "replace") as file:
-        yield from (line for line in file if not line.startswith("**"))
 
 
 _READERS = {"vtu": _vtu, "vtk": _vtk, "msh": _gmsh, "bdf": _nastran, "nas": _nastran, "inp": _abaqus}

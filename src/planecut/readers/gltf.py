@@ -41,7 +41,7 @@ _WIDTHS = {
 }
 _INSTANCE_WIDTHS = {"TRANSLATION": 3, "ROTATION": 4, "SCALE": 3}
 # Converters write no material for a bare mesh, which may be open or badly wound. So it keeps both sides.
-_NO_FINISH = GltfMaterial(Material(alpha_mode="opaque"), np.ones(4))
+_NO_MATERIAL = GltfMaterial(Material(alpha_mode="opaque"), np.ones(4))
 
 
 def read(path: Path) -> Scene:
@@ -63,7 +63,7 @@ class _GltfGraph:
     def __init__(self, document: GltfDocument, by_mesh: bool) -> None:
         self.document, self.by_mesh = document, by_mesh
         self.cameras: list[PlacedCamera] = []
-        self.finishes = GltfMaterials(document)
+        self.materials = GltfMaterials(document)
         self.meshes: dict[tuple[Any, ...], list[Geometry]] = {}
         self.world_matrices: dict[int, Floats] = {}
         self.face_count = self.instance_count = 0
@@ -122,12 +122,14 @@ class _GltfGraph:
     def _add_camera(self, number: int, source: dict[str, Any]) -> None:
         name = self.nodes[number].name or str(source.get("name") or "camera")
         matrix = self._world_matrix(number)
-        if lens := source.get("perspective"):
-            fov = math.degrees(lens["yfov"])
-            self.cameras.append(PlacedCamera(name, matrix, lens.get("aspectRatio", 1), fov))
-        elif (lens := source.get("orthographic")) and lens["ymag"]:
-            height = 2 * abs(lens["ymag"])
-            self.cameras.append(PlacedCamera(name, matrix, lens["xmag"] / lens["ymag"], height=height))
+        if projection := source.get("perspective"):
+            fov = math.degrees(projection["yfov"])
+            self.cameras.append(PlacedCamera(name, matrix, projection.get("aspectRatio", 1), fov))
+        elif (projection := source.get("orthographic")) and projection["ymag"]:
+            height = 2 * abs(projection["ymag"])
+            self.cameras.append(
+                PlacedCamera(name, matrix, projection["xmag"] / projection["ymag"], height=height)
+            )
 
     def _instances(self, attributes: dict[str, int]) -> list[Floats]:
         names = [name for name in _INSTANCE_WIDTHS if name in attributes]
@@ -191,8 +193,8 @@ class _GltfGraph:
         if len(indices) < (1 if mode == _POINTS else 2 if mode < _TRIANGLES else 3):
             return []
         used, corners = compacted(indices)
-        finish = self.finishes.get(source["material"]) if "material" in source else _NO_FINISH
-        widths = {**_WIDTHS, finish.uv_attribute: (2,)}
+        surface = self.materials.get(source["material"]) if "material" in source else _NO_MATERIAL
+        widths = {**_WIDTHS, surface.uv_attribute: (2,)}
         values = {
             name: array(attributes[name], *widths[name], count=count)[used].astype(np.float64)
             for name in widths
@@ -203,7 +205,7 @@ class _GltfGraph:
                 steps = array(target[name], *widths[name], count=count)[used, : values[name].shape[1]]
                 values[name][:, : steps.shape[1]] += weight * steps
         is_mirrored = joints is not None and "JOINTS_0" in values and _pose(values, joints)
-        return [_geometry(mode, corners, values, finish, is_mirrored)]
+        return [_geometry(mode, corners, values, surface, is_mirrored)]
 
 
 def _pose(values: dict[str, Floats], joints: Floats) -> bool:
@@ -221,14 +223,14 @@ def _pose(values: dict[str, Floats], joints: Floats) -> bool:
 
 
 def _geometry(
-    mode: int, corners: Ints, values: dict[str, Floats], finish: GltfMaterial, is_mirrored: bool
+    mode: int, corners: Ints, values: dict[str, Floats], surface: GltfMaterial, is_mirrored: bool
 ) -> Geometry:
     vertices = as_points(values["POSITION"], "vertices")
-    color = None if finish is _NO_FINISH else to_srgb(finish.color)
+    color = None if surface is _NO_MATERIAL else to_srgb(surface.color)
     vertex_colors = None
     if "COLOR_0" in values:
         rgba = np.column_stack([finite(values["COLOR_0"]), np.ones(len(vertices))])[:, :4]
-        color, vertex_colors = None, to_srgb(rgba * finish.color)
+        color, vertex_colors = None, to_srgb(rgba * surface.color)
     if mode in (_TRIANGLES, _TRIANGLE_STRIP, _TRIANGLE_FAN):
         if mode != _TRIANGLES:
             triangles = strip_triangles(np.array([0, len(corners)]), fans=mode == _TRIANGLE_FAN)
@@ -237,8 +239,8 @@ def _geometry(
             raise ReadError(f"{len(corners):,} indices do not make whole triangles")
         if is_mirrored:
             corners = corners.reshape(-1, 3)[:, ::-1].reshape(-1)
-        if (uv := values.get(finish.uv_attribute)) is not None:
-            uv = (finite(uv) @ finish.uv_matrix[:, :2].T + finish.uv_matrix[:, 2])[corners]
+        if (uv := values.get(surface.uv_attribute)) is not None:
+            uv = (finite(uv) @ surface.uv_matrix[:, :2].T + surface.uv_matrix[:, 2])[corners]
         return Mesh(
             vertices,
             corners.reshape(-1, 3),
@@ -246,7 +248,7 @@ def _geometry(
             vertex_colors=vertex_colors,
             uv=uv,
             normals=finite(values["NORMAL"])[corners] if "NORMAL" in values else None,
-            material=replace(finish.material, texture=None) if uv is None else finish.material,
+            material=replace(surface.material, texture=None) if uv is None else surface.material,
         )
 
     if mode == _LINE_LOOP:
@@ -255,7 +257,7 @@ def _geometry(
     offsets = np.arange(0, len(corners) + 1, step)
     corners = corners[: offsets[-1]]
     colors = color if vertex_colors is None else vertex_colors[corners]
-    colors = None if colors is None else finish.material.with_alpha_mode(colors)
+    colors = None if colors is None else surface.material.with_alpha_mode(colors)
     points = vertices[corners]
     if mode == _POINTS:
         return Points(points, colors)

@@ -41,15 +41,15 @@ class GltfMaterial(NamedTuple):
 class GltfMaterials:
     def __init__(self, document: GltfDocument) -> None:
         self._document = document
-        self._finishes: dict[int, GltfMaterial] = {}
+        self._materials: dict[int, GltfMaterial] = {}
         self._textures: dict[tuple[int, tuple[str, str]], Texture | None] = {}
 
     def get(self, number: int) -> GltfMaterial:
-        if number not in self._finishes:
+        if number not in self._materials:
             material = self._document.item("materials", number)
             with within(f"materials[{number}]"):
-                self._finishes[number] = self._interpret(material)
-        return self._finishes[number]
+                self._materials[number] = self._interpret(material)
+        return self._materials[number]
 
     def _interpret(self, source: dict[str, Any]) -> GltfMaterial:
         extensions = source.get("extensions", {})
@@ -74,25 +74,25 @@ class GltfMaterials:
             # A ray must find its way out of glass.
             single_sided=not source.get("doubleSided") and index == 1,
         )
-        finish = GltfMaterial(material, color, *_placement(reference or {}))
-        return finish if is_unlit else self._emitting(finish, source)
+        surface = GltfMaterial(material, color, *_placement(reference or {}))
+        return surface if is_unlit else self._emitting(surface, source)
 
-    def _emitting(self, finish: GltfMaterial, source: dict[str, Any]) -> GltfMaterial:
+    def _emitting(self, surface: GltfMaterial, source: dict[str, Any]) -> GltfMaterial:
         strength = source.get("extensions", {}).get("KHR_materials_emissive_strength", {})
         light = np.array(source.get("emissiveFactor", [0] * 3)[:3], float)
         light *= strength.get("emissiveStrength", 1)
         image = None
         if light.any() and (reference := source.get("emissiveTexture")):
             attribute, matrix = _placement(reference)
-            if finish.material.texture is None or not finish.color[:3].any():
-                finish = finish._replace(uv_attribute=attribute, uv_matrix=matrix)
-            if attribute != finish.uv_attribute or not np.array_equal(matrix, finish.uv_matrix):
+            if surface.material.texture is None or not surface.color[:3].any():
+                surface = surface._replace(uv_attribute=attribute, uv_matrix=matrix)
+            if attribute != surface.uv_attribute or not np.array_equal(matrix, surface.uv_matrix):
                 warn(f"{self._document.path}: an emissive texture with coordinates of its own is left out")
-                return finish
+                return surface
             if (image := self._texture(reference["index"])) is None:
-                return finish
-        color, material = with_emission(finish.color, finish.material, light, image)
-        return finish._replace(color=color, material=material)
+                return surface
+        color, material = with_emission(surface.color, surface.material, light, image)
+        return surface._replace(color=color, material=material)
 
     def _texture(self, number: int) -> Texture | None:
         document = self._document

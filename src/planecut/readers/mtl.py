@@ -59,7 +59,7 @@ class MtlMaterial:
         return (*(self.color or default[:3]), self.alpha)
 
     def mesh_options(self, uv: Floats | None) -> dict[str, Any]:
-        """What `Mesh` takes for faces with this finish and these texture coordinates."""
+        """What `Mesh` takes for faces with this material and these texture coordinates."""
         if uv is None:
             return {"material": replace(self.material, texture=None)}
         return {"material": self.material, "uv": uv * np.array(self.uv_scale) + np.array(self.uv_offset)}
@@ -71,7 +71,7 @@ class Library:
     def __init__(self, model: Path, references: list[bytes]) -> None:
         self._model = model
         self._definitions: dict[bytes, _Definition] = {}
-        self._finishes: dict[bytes, MtlMaterial] = {}
+        self._materials: dict[bytes, MtlMaterial] = {}
         self._textures: dict[tuple[Path, str, str], Texture | None] = {}
         paths = [path for reference in dict.fromkeys(references) for path in _find(model, reference)]
         for path in dict.fromkeys(paths):
@@ -93,15 +93,15 @@ class Library:
             self._definitions[_key(text.argument(start))] = definition
             self._definitions.setdefault(_key(text.argument(start)).lower(), definition)
 
-    def finish(self, name: bytes) -> MtlMaterial:
-        if name not in self._finishes:
+    def get(self, name: bytes) -> MtlMaterial:
+        if name not in self._materials:
             keys = (_key(name), _key(name).lower(), _key(name.partition(b"#")[0]))
             found = next((self._definitions[key] for key in keys if key in self._definitions), None)
             if self._definitions and not found and name.lower() not in _NO_MATERIAL:
                 warn(f"{self._model}: the material {decoded(name[:200])!r} is not defined, so it is plain")
             with within(found.path.name if found else ""):
-                self._finishes[name] = self._interpret(found) if found else MtlMaterial()
-        return self._finishes[name]
+                self._materials[name] = self._interpret(found) if found else MtlMaterial()
+        return self._materials[name]
 
     def _interpret(self, definition: "_Definition") -> MtlMaterial:
         color = definition.color("kd")

@@ -41,7 +41,7 @@ class _ObjState(NamedTuple):
     """What holds for the elements after a `g`, `o` or `usemtl`."""
 
     name: str
-    finish: "MtlMaterial | None"
+    mtl: "MtlMaterial | None"
 
 
 def read(path: Path) -> Scene:
@@ -114,7 +114,7 @@ class _ObjModel:
         if not valid.any() or not (valid[-1] or b"\n" in rest or b"\r" in rest):
             self.text.require(rows, valid, cause)
         self.text.require_numbers(rows.take(np.flatnonzero(~valid)))
-        self.text.excuse(self.path, rows, valid, f"left out, since {cause}")
+        self.text.warn_of(self.path, rows, valid, f"left out, since {cause}")
         self.tables[keyword] = rows.take(np.flatnonzero(valid))
 
     def _read_vertices(self) -> None:
@@ -124,7 +124,7 @@ class _ObjModel:
         if self.colored.any():
             self.text.require_numbers(rows, (steps_of(lengths)[1] < 3) | np.repeat(~self.colored, lengths))
             valid = np.isfinite(np.abs(rows.columns(3, 4, 0)).max(axis=1))
-            self.text.excuse(self.path, rows, valid, "a vertex colour that is no number is left out")
+            self.text.warn_of(self.path, rows, valid, "a vertex colour that is no number is left out")
             self.colored &= valid
         else:
             self.text.require_numbers(rows)
@@ -147,17 +147,17 @@ class _ObjModel:
         changes = sorted((at, k) for k in ("g", "o", "usemtl") for at in self.tables[k].positions.tolist())
         self.changes = np.array([at for at, _ in changes], np.int64)
         self.states = [_ObjState(path.stem, None)]
-        owner, group, finish = "", "", None
+        owner, group, mtl = "", "", None
         for at, keyword in changes:
             argument = self.text.argument(at)
             name = " ".join(decoded(argument).split())
             if keyword == "usemtl":
-                finish = library.finish(argument) if library else None
+                mtl = library.get(argument) if library else None
             elif keyword == "o":
                 owner, group = name, ""
             else:
                 group = "" if name.lower() in _NO_GROUP or name == owner else name
-            self.states.append(_ObjState("/".join(filter(None, (owner, group))) or path.stem, finish))
+            self.states.append(_ObjState("/".join(filter(None, (owner, group))) or path.stem, mtl))
 
     def _indices(self, rows: Rows, numbers: Any, keyword: str) -> Ints:
         """Numbers that count from 1, or back from the latest, as indices; -1 for an absent uv or normal."""
@@ -191,22 +191,22 @@ class _ObjModel:
         states = np.searchsorted(self.changes, rows.positions)
         # Faces that differ only in colour share a mesh.
         kinds: dict[object, int] = {}
-        keys = ((name, f and (f.material, f.uv_scale, f.uv_offset)) for name, f in self.states)
+        keys = ((name, mtl and (mtl.material, mtl.uv_scale, mtl.uv_offset)) for name, mtl in self.states)
         state_kinds = np.array([kinds.setdefault(key, len(kinds)) for key in keys])
-        palette = np.array([finish.rgba() if finish else SURFACE_COLOR for _, finish in self.states])
+        palette = np.array([mtl.rgba() if mtl else SURFACE_COLOR for _, mtl in self.states])
 
         meshes = []
         for start, end in parts.mesh_runs(state_kinds[states]):
             offsets = rows.offsets[start : end + 1]
             span = slice(offsets[0], offsets[-1])
-            name, finish = self.states[states[start]]
+            name, mtl = self.states[states[start]]
             options: dict[str, Any] = {
                 key: extra[0].take(extra[1][span], axis=0)
                 for key, extra in extras.items()
                 if extra and extra[1][span].max() >= 0
             }
-            if finish:
-                options |= finish.mesh_options(options.get("uv"))
+            if mtl:
+                options |= mtl.mesh_options(options.get("uv"))
             whole = end - start == rows.size
             used, local = (slice(None), corners) if whole else parts.compacted(corners[span])
             colors = palette[states[start] if states[start] == states[end - 1] else states[start:end]]
@@ -225,7 +225,7 @@ class _ObjModel:
             return []
         indices = self._indices(rows, rows.values, "v")
         states = np.searchsorted(self.changes, rows.positions)
-        palette = np.array([finish.rgba(INK_COLOR) if finish else INK_COLOR for _, finish in self.states])
+        palette = np.array([mtl.rgba(INK_COLOR) if mtl else INK_COLOR for _, mtl in self.states])
         colors = np.repeat(palette[states], rows.lengths, axis=0)
         if self.colors is not None:
             colors = np.where(self.colored[indices, None], self.colors[indices], colors)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from planecut import limits
-from planecut.base.arrays import Floats, Ints, offsets_of, take_runs
+from planecut.base.arrays import Floats, Ints, ranges_of, take_runs
 from planecut.base.colors import INK_COLOR, SURFACE_COLOR
 from planecut.base.files import read_bytes
 from planecut.errors import ReadError
@@ -141,8 +141,7 @@ def _faces(text: TextFile, rows: Rows, vertex_count: int) -> tuple[Ints, Ints, F
     valid = (declared >= 1) & (declared < rows.lengths) & (declared % 1 == 0)
     text.require(rows, valid, "a face must start with its number of vertices, and then list them")
     sizes = declared.astype(np.int64)
-    offsets = offsets_of(sizes)
-    indices = np.arange(offsets[-1]) + np.repeat(starts + 1 - offsets[:-1], sizes)
+    indices, offsets = ranges_of(starts + 1, sizes)
     corners = rows.values[indices]
     if (wrong := out_of_range(corners, vertex_count)) is not None:
         cause = f"is out of range: the file has {vertex_count:,}, numbered from 0"

@@ -90,14 +90,15 @@ class _PlyModel:
         colors = _colors(face)
         if colors is None and self.colors is None and material is not None:
             colors = _material_colors(face, material)
-        meshes = []
+        meshes, fields = [], _fields(face)
         for start, end in mesh_runs(numbered):
             span = slice(offsets[start], offsets[end])
             own_colors = None if colors is None else colors[start:end]
             own_uv = None if uv is None else uv[span]
             bounds = offsets[start : end + 1] - offsets[start]
-            fields = {name: values[start:end] for name, values in _fields(face).items()}
-            meshes.append(self._mesh(corners[span], bounds, own_colors, own_uv, int(numbered[start]), fields))
+            own_fields = {name: values[start:end] for name, values in fields.items()}
+            image = int(numbered[start])
+            meshes.append(self._mesh(corners[span], bounds, own_colors, own_uv, image, own_fields))
         return meshes
 
     def strips(self, element: Element) -> list[Mesh]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from planecut import limits
 from planecut._core import text as core
-from planecut.base.arrays import Ints, offsets_of
+from planecut.base.arrays import Ints, offsets_of, ranges_of
 from planecut.errors import ReadError
 from planecut.readers.text import Rows, TextFile, decoded
 
@@ -182,11 +182,6 @@ def _truncated(element: Element, held: int) -> str:
     return f"truncated: {promise}, but the file holds at most {held:,}"
 
 
-def _list_indices(starts: Ints, lengths: Ints, step: int) -> tuple[Ints, Ints]:
-    offsets = offsets_of(lengths)
-    return np.arange(offsets[-1]) * step + np.repeat(starts - offsets[:-1] * step, lengths), offsets
-
-
 def _split_lines(element: Element, text: TextFile, rows: Rows) -> None:
     cursors, ends = rows.offsets[:-1].copy(), rows.offsets[1:]
     too_few = f"a {element.name} has fewer values than the header declares"
@@ -202,7 +197,7 @@ def _split_lines(element: Element, text: TextFile, rows: Rows) -> None:
             )
             text.require(rows, values <= ends - cursors, too_few)
             lengths = values.astype(np.int64)
-            indices, element.offsets[name] = _list_indices(cursors, lengths, 1)
+            indices, element.offsets[name] = ranges_of(cursors, lengths)
             values = rows.values[indices]
             cursors += lengths
         element.values[name] = values
@@ -219,6 +214,8 @@ def _split_records(element: Element, data: bytes, cursors: Ints) -> None:
         else:
             lengths = at_every_byte(np.dtype(kind.length.str.replace("i", "u")))[cursors].astype(np.int64)
             cursors = cursors + kind.length.itemsize
-            indices, element.offsets[name] = _list_indices(cursors, lengths, kind.item.itemsize)
-            cursors += lengths * kind.item.itemsize
+            step, offsets = kind.item.itemsize, offsets_of(lengths)
+            indices = np.arange(offsets[-1]) * step + np.repeat(cursors - offsets[:-1] * step, lengths)
+            element.offsets[name] = offsets
+            cursors += lengths * step
         element.values[name] = at_every_byte(kind.item)[indices]

@@ -114,7 +114,7 @@ class TextFile:
         feeds, returns, both = (self.data.count(end, 0, position) for end in (b"\n", b"\r", b"\r\n"))
         return feeds + returns - both + 1
 
-    def excuse(self, path: Path, rows: Rows, valid: Bools, cause: str) -> None:
+    def warn_of(self, path: Path, rows: Rows, valid: Bools, cause: str) -> None:
         """Warn once of the rows that are not valid."""
         if count := len(valid) - np.count_nonzero(valid):
             line = self._line_number(int(rows.positions[np.argmin(valid)]))

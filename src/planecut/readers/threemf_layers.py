@@ -73,7 +73,6 @@ def _over(top: Floats, bottom: Floats) -> Floats:
 
 def baked(layers: Sequence[PropertyLayer], most_texels: float) -> tuple[Texture, Floats]:
     """An image with a square patch for each triangle, and the (t, 3, 2) uv of their corners in it."""
-
     sides = _patch_sides(layers, most_texels)
     # With sides that are powers of two, the largest first, patches tile the image along a Z-order curve.
     order = np.argsort(-sides, kind="stable")

@@ -19,7 +19,7 @@ class Orbit:
 
     def __init__(self, scene: Scene, camera: Camera) -> None:
         self._scene = scene
-        self._reach = float(np.linalg.norm(np.ptp(scene.bounds, axis=0))) or 1.0
+        self._reach = scene.diagonal or 1.0
         self.adopt(camera)
 
     def adopt(self, camera: Camera) -> None:

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from planecut.base.arrays import Bytes
+from planecut.base.colors import to_bytes
 from planecut.levels.level import Level
 from planecut.scene.camera import Camera
 
@@ -19,7 +20,7 @@ def paint_sky(rgba: Bytes, level: Level, camera: Camera) -> None:
     plain = next((mesh.colors[0] for mesh in level.meshes if mesh.name == "sky" and mesh.face_count), None)
     if level.sky is None or plain is None or camera.is_orthographic:
         return
-    key = np.round(plain * 255).astype(np.uint8).view(np.uint32)
+    key = to_bytes(plain).view(np.uint32)
     frame = rgba.view(np.uint32)[..., 0]
     found = np.flatnonzero((frame[:, ::_STRIDE] == key).any(axis=1))
     if not len(found):

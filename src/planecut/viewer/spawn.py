@@ -12,7 +12,7 @@ from planecut.trees.index import Index
 _SIZE_IN_METRES = (4, 1000)  # A scene of such a size could be a building or a site.
 _PEOPLE_ACROSS = 12  # Any other gets a walker this much smaller than itself.
 _PROBES = 41  # Along each side of the scene.
-_FLATTEST_WALL = 0.7  # The cosine of the steepest floor.
+_STEEPEST_FLOOR = 0.7  # The cosine of its slope.
 _CLIMB = 4  # How many steps to the side one would rather take than one step up.
 _ELBOW_ROOM = 5  # And how many, to stand a step farther from a wall.
 _BEARINGS = 48
@@ -36,8 +36,8 @@ def standing_place(scene: Scene, body: Player, camera: Camera) -> tuple[Floats, 
     local = scene.used_vertices @ frame.T
     low, high = local.min(axis=0), local.max(axis=0)
     wanted = np.array([*np.clip(frame @ camera.target, low, high)[:2], low[2]])
-    shares = (np.indices((_PROBES, _PROBES)).reshape(2, -1).T + 0.5) / _PROBES
-    columns = np.vstack([wanted[:2], low[:2] + shares * (high - low)[:2]])
+    fractions = (np.indices((_PROBES, _PROBES)).reshape(2, -1).T + 0.5) / _PROBES
+    columns = np.vstack([wanted[:2], low[:2] + fractions * (high - low)[:2]])
     origins = np.column_stack([columns, np.full(len(columns), high[2] + body.height)]) @ frame
     index = Index(scene)
     hits = index.cast_all(origins, -up)
@@ -54,7 +54,7 @@ def standing_place(scene: Scene, body: Player, camera: Camera) -> tuple[Floats, 
     overhead = index.cast(feet + body.step * up, up).faces
     cost += ((overhead >= 0) & (scene.face_normals[overhead] @ up > 0)) * _CLIMB * (high - low).sum()
     # A face that looks down is the inside of a solid's base, unless the model is wound the other way.
-    for is_floor in (rise > _FLATTEST_WALL, rise < -_FLATTEST_WALL):
+    for is_floor in (rise > _STEEPEST_FLOOR, rise < -_STEEPEST_FLOOR):
         if len(places := np.flatnonzero(is_floor & roomy)):
             place = feet[places[cost[places].argmin()]]
             heading = _best_outlook(index, place + body.eye * up, frame)

@@ -112,10 +112,10 @@ def controls_for(
     return controls
 
 
-def _first_camera(scene: Scene, wish: Camera | Viewpoint | None) -> tuple[Camera, bool]:
+def _first_camera(scene: Scene, viewpoint: Camera | Viewpoint | None) -> tuple[Camera, bool]:
     """The camera, and whether the user chose where it stands."""
-    if isinstance(wish, Camera):
-        return wish, True
-    wish = wish or Viewpoint()
-    is_placed = bool(wish.eye or wish.camera_name)
-    return replace(wish, size=wish.size or Size(DEFAULT_SIZE)).camera(scene), is_placed
+    if isinstance(viewpoint, Camera):
+        return viewpoint, True
+    viewpoint = viewpoint or Viewpoint()
+    is_placed = bool(viewpoint.eye or viewpoint.camera_name)
+    return replace(viewpoint, size=viewpoint.size or Size(DEFAULT_SIZE)).camera(scene), is_placed

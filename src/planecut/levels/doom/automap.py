@@ -9,7 +9,7 @@ from planecut.base.colors import as_color
 from planecut.display_list.items import Item, Markers, Pen, Strokes
 from planecut.drawing import Drawing
 from planecut.geometry.paths import Paths
-from planecut.levels.doom.records import Linedef, Sector, Start
+from planecut.levels.doom.records import Linedef, Sector, Start, segments_of
 
 _LONGEST_SIDE, _MARGIN = 1000, 10
 _PENS = {
@@ -25,7 +25,7 @@ _START_COLOR = "#d6382b"
 def draw_automap(
     lines: Sequence[Linedef], sectors: Sequence[Sector], doors: Container[int], start: Start | None
 ) -> Drawing:
-    segments = np.array([line[:2] for line in lines], np.float64)
+    segments = segments_of(lines)
     low, high = segments.min(axis=(0, 1)), segments.max(axis=(0, 1))
     scale = (_LONGEST_SIDE - 2 * _MARGIN) / (high - low).max()
     corner, axes = np.array([low[0], high[1]]), np.array([scale, -scale])
@@ -33,7 +33,7 @@ def draw_automap(
     for number, line in enumerate(lines):
         kinds[_kind(line, sectors, doors)].append(number)
     items: list[Item] = [
-        Strokes(Paths.of((segments[kinds[kind]] - corner) * axes + _MARGIN), pen, kind)
+        Strokes(Paths.uniform((segments[kinds[kind]] - corner) * axes + _MARGIN), pen, kind)
         for kind, pen in _PENS.items()
         if kind in kinds
     ]

@@ -16,7 +16,7 @@ from planecut.errors import InputError
 from planecut.levels.doom.artwork import Artwork
 from planecut.levels.doom.doors import PLAYER_HEIGHT, opened
 from planecut.levels.doom.meshes import plain_mesh, textured_mesh
-from planecut.levels.doom.records import Linedef, Sector, Start
+from planecut.levels.doom.records import Linedef, Sector, Start, segments_of
 from planecut.levels.doom.regions import VOID, Subdivision
 from planecut.levels.doom.surfaces import Face, Shell
 from planecut.levels.level import Level, Player
@@ -62,7 +62,7 @@ class DoomMap:
     @cached_property
     def segments(self) -> Floats:
         """(n, 2, 2): each line's start and end. Its front is on the right."""
-        return frozen(np.array([line[:2] for line in self.lines], np.float64).reshape(-1, 2, 2))
+        return frozen(segments_of(self.lines))
 
     @cached_property
     def sides(self) -> Ints:

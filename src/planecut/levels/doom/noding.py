@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from planecut import limits
 from planecut.base import jobs
-from planecut.base.arrays import Floats, Ints, offsets_of, owners_of
+from planecut.base.arrays import Floats, Ints, offsets_of, steps_of
 from planecut.geometry.planar import cross
 
 # Ends lie on a grid this much finer than a map's unit. Over its range of 16 bits, doubles then hold every
@@ -64,8 +64,8 @@ def _near_pairs(segments: Floats) -> Iterator[tuple[Ints, Ints]]:
     start = 0
     while start < len(order):
         end = max(int(np.searchsorted(before, before[start] + _BATCH, side="right")) - 1, start + 1)
-        first = start + owners_of(before[start : end + 1])
-        second = first + 1 + np.arange(before[start], before[end]) - before[first]
+        runs, steps = steps_of(counts[start:end])
+        first, second = start + runs, start + runs + 1 + steps
         near = (bottom[first] <= top[second]) & (bottom[second] <= top[first])
         yield order[first[near]], order[second[near]]
         jobs.report("joining lines", end / len(order))

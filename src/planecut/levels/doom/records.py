@@ -1,6 +1,11 @@
 """What a map is made of, whichever format it was stored in."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
+
+import numpy as np
+
+from planecut.base.arrays import Floats
 
 NO_TEXTURE = "-"
 SKY = "F_SKY1"
@@ -45,3 +50,8 @@ class Start(NamedTuple):
     x: float
     y: float
     angle: float
+
+
+def segments_of(lines: Iterable[Linedef]) -> Floats:
+    """(n, 2, 2): each one's start and end."""
+    return np.array([(line.start, line.end) for line in lines], np.float64).reshape(-1, 2, 2)

@@ -15,9 +15,9 @@ from functools import cached_property
 import numpy as np
 
 from planecut.base import jobs
-from planecut.base.arrays import Floats, Ints
+from planecut.base.arrays import Floats, Ints, groups_of
 from planecut.levels.doom.noding import node, snapped
-from planecut.levels.doom.records import Linedef, Side
+from planecut.levels.doom.records import Linedef, Side, segments_of
 from planecut.levels.doom.sweep import OUTSIDE, Sweep
 
 VOID = -1
@@ -36,7 +36,7 @@ class Subdivision:
     """
 
     def __init__(self, lines: Sequence[Linedef]) -> None:
-        segments = snapped(np.array([line[:2] for line in lines], np.float64).reshape(-1, 2, 2))
+        segments = snapped(segments_of(lines))
         self.points, pieces, sources = node(segments)
         edges, numbers = np.unique(np.sort(pieces, axis=1) @ [len(self.points), 1], return_inverse=True)
         self.tails: Ints = np.column_stack(np.divmod(edges, len(self.points))).ravel()
@@ -131,10 +131,11 @@ class Subdivision:
         loose_ends = np.flatnonzero(is_named & ~is_named[following] & on_grid)
         loose_starts = following[~is_named & is_named[following] & on_grid]
         walls = []
-        for region in np.unique(self._regions[loose_ends]).tolist():
-            ends = loose_ends[self._regions[loose_ends] == region]
+        starts_in = {region: loose_starts[own] for region, own in groups_of(self._regions[loose_starts])}
+        for region, own in groups_of(self._regions[loose_ends]):
+            ends = loose_ends[own]
             heads = self.points[self.tails[ends ^ 1]]
-            tails = self.points[self.tails[loose_starts[self._regions[loose_starts] == region]]]
+            tails = self.points[self.tails[starts_in.get(region, loose_starts[:0])]]
             for end, start in _nearest_pairs(heads, tails):
                 walls.append(Linedef(tuple(tails[start]), tuple(heads[end]), self.sides[ends[end]], None))
         return walls

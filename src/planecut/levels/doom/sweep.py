@@ -16,6 +16,7 @@ import numpy as np
 from planecut.base import jobs
 from planecut.base.arrays import Floats, Ints
 from planecut.errors import InputError
+from planecut.geometry.topology import components
 
 OUTSIDE = 0
 """The region around everything."""
@@ -48,7 +49,8 @@ class Sweep:
         self._points, self._edges = points.tolist(), edges.tolist()
         self._crossed: list[int] = []  # The edges that the line crosses, from the bottom.
         self._gaps = [_Gap(OUTSIDE, [_OpenCell([-1], [-1])])]  # Gap i lies under edge i.
-        self._parents = [OUTSIDE]  # Regions that turn out to be one are joined under the earliest.
+        self._region_count = 1
+        self._merges: list[tuple[int, int]] = []  # Regions that turn out to be one.
         self._beside = [(OUTSIDE, OUTSIDE)] * len(edges)
         self._shut: list[tuple[int, list[int]]] = []
         arriving, leaving = defaultdict(list), defaultdict(list)
@@ -59,7 +61,7 @@ class Sweep:
             self._pass(point, arriving[point], leaving[point])
             if point % 4096 == 4095:
                 jobs.report("finding sectors", point / len(points))
-        roots = [self._root(region) for region in range(len(self._parents))]
+        roots = components(self._region_count, np.array(self._merges, np.int64).reshape(-1, 2)).tolist()
         self.regions: Ints = np.array(roots)[np.array(self._beside, np.int64).reshape(-1, 2)]
         self.cells = [(roots[region], corners) for region, corners in self._shut if roots[region] != OUTSIDE]
 
@@ -74,9 +76,8 @@ class Sweep:
             for edge, under, over in zip(leaving, gaps, gaps[1:], strict=False):
                 self._beside[edge] = over.region, under.region
         else:
-            early, late = sorted((self._root(below.region), self._root(above.region)))
-            self._parents[late] = early
-            gaps = [_Gap(early, below.cells + above.cells)]
+            self._merges.append((below.region, above.region))
+            gaps = [_Gap(below.region, below.cells + above.cells)]
         self._crossed[first:last] = leaving
         self._gaps[first : last + 1] = gaps
 
@@ -101,13 +102,8 @@ class Sweep:
         return _Gap(below.region, below.cells[:1]), _Gap(above.region, above.cells[-1:])
 
     def _open(self, point: int) -> _Gap:
-        self._parents.append(region := len(self._parents))
-        return _Gap(region, [_OpenCell([point], [point])])
-
-    def _root(self, region: int) -> int:
-        while (parent := self._parents[region]) != region:
-            self._parents[region], region = self._parents[parent], parent
-        return region
+        self._region_count += 1
+        return _Gap(self._region_count - 1, [_OpenCell([point], [point])])
 
 
 def _split(gap: _Gap, point: int) -> tuple[_Gap, _Gap]:

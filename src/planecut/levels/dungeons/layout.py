@@ -98,7 +98,7 @@ class RoomGenerator:
             elif cut := self._choose_cut(item):
                 pending += [cut, *reversed(_halves(item, cut))]
             else:
-                self._furnish(item)
+                self._add_room(item)
 
     def _between(self, low: int, high: int) -> int:
         return low + int(self._random() * (high - low + 1))
@@ -117,7 +117,7 @@ class RoomGenerator:
         margin = min(max(least, math.ceil(self._rules.split_ratio * side - _ROUNDING)), side // 2)
         return _Split(axis, area[axis] + self._between(margin, side - margin), len(self.leaves))
 
-    def _furnish(self, leaf: Rectangle) -> None:
+    def _add_room(self, leaf: Rectangle) -> None:
         x, width = self._room_span(leaf.span(0), self._rules.width)
         y, height = self._room_span(leaf.span(1), self._rules.height)
         self.leaves.append(leaf)

@@ -31,11 +31,11 @@ def build_level(dungeon: Floorplan, cell: float, wall_height: float) -> Level:
     built, walls = tiles != grid.ROCK, tiles == grid.WALL
     limits.check_faces(4 * int(built.sum()))
     quads = {
-        "rooms": _lids(tiles == grid.ROOM, _FLOOR),
-        "corridors": _lids(tiles == grid.CORRIDOR, _FLOOR),
+        "rooms": _tops(tiles == grid.ROOM, _FLOOR),
+        "corridors": _tops(tiles == grid.CORRIDOR, _FLOOR),
         "walls": _sides(walls, _FLOOR),
-        "wall tops": _lids(walls, _TOP),
-        "base": np.concatenate([_sides(built, _UNDERSIDE), _lids(built, _UNDERSIDE)[:, ::-1]]),
+        "wall tops": _tops(walls, _TOP),
+        "base": np.concatenate([_sides(built, _UNDERSIDE), _tops(built, _UNDERSIDE)[:, ::-1]]),
     }
     heights = np.array([-cell / 4, 0, wall_height])
     meshes = [_mesh(name, corners, cell, heights) for name, corners in quads.items() if len(corners)]
@@ -50,7 +50,7 @@ def build_level(dungeon: Floorplan, cell: float, wall_height: float) -> Level:
     )
 
 
-def _lids(cells: Bools, level: int) -> Ints:
+def _tops(cells: Bools, level: int) -> Ints:
     """(n, 4, 3): squares that face up, as x, y and level."""
     corners = np.argwhere(cells)[:, None] + _SQUARE
     return np.dstack([corners, np.full(corners.shape[:2], level)])

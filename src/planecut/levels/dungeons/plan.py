@@ -36,8 +36,7 @@ def draw_plan(dungeon: Floorplan, partition: bool) -> Drawing:
 def _joints(floor: Bools, cell: int) -> Paths:
     """The lines between floor tiles."""
     level, upright = _runs(floor[:-1] & floor[1:]), _runs(floor.T[:-1] & floor.T[1:])[:, ::-1]
-    points = np.concatenate([level, upright]) * cell
-    return Paths(points, np.arange(0, len(points) + 1, 2))
+    return Paths.uniform(np.concatenate([level, upright]).reshape(-1, 2, 2) * cell)
 
 
 def _runs(between_rows: Bools) -> Floats:

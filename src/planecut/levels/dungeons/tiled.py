@@ -1,6 +1,5 @@
 """A dungeon as a map for the Tiled editor, in its XML (.tmx) or JSON (.tmj) form, format version 1.8."""
 
-import io
 import json
 from pathlib import Path
 from typing import Any
@@ -151,10 +150,9 @@ def _element(tag: str, record: Record, *left_out: str) -> Element:
 
 
 def _tileset_image() -> bytes:
-    from PIL import Image
+    from planecut.writers.pixels import png_of
 
     colors = np.array([as_color(COLORS[kind])[:3] for kind in _KINDS]).repeat(_TILE, axis=0)
     shade = np.ones((_TILE, _TILE * len(_KINDS), 1))
     shade[-1] = shade[:, _TILE - 1 :: _TILE] = 0.88
-    Image.fromarray(np.round(colors * shade * 255).astype(np.uint8)).save(file := io.BytesIO(), "png")
-    return file.getvalue()
+    return png_of(np.round(colors * shade * 255).astype(np.uint8))
