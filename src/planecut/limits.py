@@ -18,7 +18,7 @@ MAX_RESAMPLED_PIXELS = 1 << 27
 """Pixels in one image of a vector file. A texture that would need more gets fewer dots to the inch."""
 
 MAX_CUTOUT_FACES = 500_000
-"""Triangles that tracing the holes of textures may add, for lines and shadows. Past it they are coarser."""
+"""Triangles that tracing the holes of textures may add, for lines and shadows. Only holes that show count."""
 
 MAX_CUT_PIECES = 3_000_000
 """Pieces that cutting may add to one view, on top of one for each triangle."""

@@ -43,11 +43,11 @@ from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene, SceneLike, as_scene
 from planecut.scene.shapes import circle
 from planecut.vector import strokes
+from planecut.vector.cutouts import with_holes
 from planecut.vector.edges.curves import KINDS
 from planecut.vector.edges.model import EdgeModel
 from planecut.vector.line_art import LineArt
 from planecut.vector.round_faces import rounded
-from planecut.visibility.cutouts import with_holes
 
 PlotStyle = Literal["lines", "technical", "wireframe", "hatched"]
 PLOT_STYLES = get_args(PlotStyle)
@@ -168,7 +168,7 @@ def plot(
     if scale is not None and not isinstance(camera, Camera) and options.get("ortho") is None:
         asked["ortho"] = True
     camera = camera_for(scene, camera, asked, usual_size=page.pixels, margin=FIT_MARGIN)
-    meshed, round_faces = rounded(with_holes(scene), camera, settings)
+    meshed, round_faces = rounded(with_holes(scene, [camera], settings), camera, settings)
     model = EdgeModel.seen_by(camera, meshed, settings)
     round_faces = round_faces and round_faces.after(model.section)
 

@@ -5,7 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 import shapely
 
-from planecut.base.arrays import Floats, Indices, Ints, offsets_of, owners_of, run_starts, successors_of
+from planecut.base.arrays import (
+    Bools,
+    Floats,
+    Indices,
+    Ints,
+    offsets_of,
+    owners_of,
+    run_starts,
+    successors_of,
+)
 from planecut.geometry.paths import Paths, closed
 
 _BLOCK_POINTS = 300
@@ -69,22 +78,66 @@ def stroked(lines: Paths, width: float) -> Paths:
     return _rings_of(shapely.get_parts(shapely.buffer(_strings(lines), width / 2, quad_segs=4)))[0]
 
 
+def rings_along(segments: Floats) -> Paths:
+    """From (n, 2, 2) segments in any order, each of which ends just where another starts."""
+    merged = shapely.line_merge(shapely.multilinestrings(shapely.linestrings(segments)), directed=True)
+    return _without_ends(shapely.get_parts(merged))
+
+
+def simplified(rings: Paths, tolerance: float, is_pinned: Bools) -> Paths:
+    """By Douglas and Peucker, between the points that must stay. Rings may collapse, or come to cross."""
+    if not len(rings):
+        return rings
+    owners = owners_of(rings.offsets)
+    sides = np.stack([rings.points, rings.points[successors_of(rings.offsets)]], axis=1)
+    is_first = is_pinned | run_starts(owners)
+    strings = _strings(Paths.chaining(sides, is_first))
+    arcs = _without_ends(shapely.simplify(strings, tolerance, preserve_topology=False))
+    counts = np.bincount(owners[is_first][owners_of(arcs.offsets)], minlength=len(rings))
+    return Paths(arcs.points, offsets_of(counts)).take(np.flatnonzero(counts > 2))
+
+
 def triangles_within(triangles: Floats, rings: Paths) -> tuple[Floats, Ints]:
-    """What lies inside the rings of (n, 3, 2) triangles, as triangles, and the source of each, ascending."""
+    """What lies inside the rings of (n, 3, 2) triangles, as triangles, and the source of each, ascending.
+
+    The rings lie in the unit square. They get no new points on its border but where the triangles cross it.
+    """
     if not len(rings) or not len(triangles):
         return np.empty((0, 3, 2)), np.arange(0)
-    # In blocks, since triangulating takes time with the square of a polygon's holes.
-    low, high = rings.points.min(axis=0), rings.points.max(axis=0)
-    cuts = np.linspace(low, high, int(np.sqrt(len(rings.points) / _BLOCK_POINTS)) + 2)[1:-1]
-    lines = [own for x, y in cuts for own in ([(x, low[1]), (x, high[1])], [(low[0], y), (high[0], y)])]
-    cells = Cells([closed(rings), Paths.of(lines)], float((high - low).max()) / 2**20)
+    cells = Cells([closed(rings), _block_borders(int(np.sqrt(len(rings.points) / _BLOCK_POINTS)))], 2**-20)
     faces = cells.faces[covering(rings, np.zeros(len(rings), np.int64), cells.points)[0]]
     polygons = shapely.polygons(triangles)
     sources, face = shapely.STRtree(faces).query(polygons, "intersects")
-    parts, pairs = shapely.get_parts(shapely.intersection(polygons[sources], faces[face]), return_index=True)
+    points, pairs = _triangulated(shapely.intersection(polygons[sources], faces[face]))
+    return points, sources[pairs]
+
+
+def _block_borders(count: int) -> Paths:
+    """Triangulating takes time with the square of a polygon's holes. These lines part the unit square."""
+    if count < 2:
+        return Paths.of([])
+    cuts = np.linspace(0.25 / count, 1 - 0.25 / count, count + 1)
+    low, high = cuts[0], cuts[-1]
+    lines = [own for cut in cuts for own in ([(cut, low), (cut, high)], [(low, cut), (high, cut)])]
+    return Paths.of(lines + [[(x, y), (cuts[-x], cuts[-y])] for x in (0, 1) for y in (0, 1)])
+
+
+def triangles_outside(triangles: Floats, boxes: Floats, owners: Ints) -> tuple[Floats, Ints]:
+    """The same for what is left of the owners of (m, 4, 2) boxes, which meet only along whole sides."""
+    order = np.argsort(owners, kind="stable")
+    sources, groups = np.unique(owners[order], return_inverse=True)
+    covers = shapely.multipolygons(shapely.polygons(boxes[order]), indices=groups)
+    # The sides that boxes share cancel.
+    covers = shapely.coverage_union_all(np.reshape(covers, (-1, 1)), axis=1)
+    points, rows = _triangulated(shapely.difference(shapely.polygons(triangles[sources]), covers))
+    return points, sources[rows]
+
+
+def _triangulated(shapes: np.ndarray) -> tuple[Floats, Ints]:
+    parts, owners = shapely.get_parts(shapes, return_index=True)
     kept = np.flatnonzero(shapely.area(parts) > 0)
     pieces, part = shapely.get_parts(shapely.constrained_delaunay_triangles(parts[kept]), return_index=True)
-    return shapely.get_coordinates(pieces).reshape(-1, 4, 2)[:, :3], sources[pairs[kept[part]]]
+    return shapely.get_coordinates(pieces).reshape(-1, 4, 2)[:, :3], owners[kept[part]]
 
 
 def near(rings: Paths, points: Floats, distance: float) -> tuple[Ints, Ints]:
@@ -117,7 +170,11 @@ def _polygons(rings: Paths) -> np.ndarray:
 
 def _rings_of(polygons: np.ndarray) -> tuple[Paths, Ints]:
     rings, owners = shapely.get_rings(shapely.orient_polygons(polygons), return_index=True)
-    loops = Paths(shapely.get_coordinates(rings), offsets_of(shapely.get_num_coordinates(rings)))
-    is_kept = np.ones(len(loops.points), bool)
-    is_kept[loops.offsets[1:] - 1] = False
-    return loops.with_points(is_kept), owners
+    return _without_ends(rings), owners
+
+
+def _without_ends(strings: np.ndarray) -> Paths:
+    lines = Paths(shapely.get_coordinates(strings), offsets_of(shapely.get_num_coordinates(strings)))
+    is_kept = np.ones(len(lines.points), bool)
+    is_kept[lines.offsets[1:] - 1] = False
+    return lines.with_points(is_kept)

@@ -11,9 +11,9 @@ from planecut.raster.frames import Frame
 from planecut.raster.ink import draw_ink, segment_lines
 from planecut.scene.lines import Lines
 from planecut.scene.scene import Scene
+from planecut.vector.cutouts import with_holes
 from planecut.vector.edges.curves import KINDS
 from planecut.vector.edges.model import EdgeModel
-from planecut.visibility.cutouts import with_holes
 
 _kept: WeakKeyDictionary[Scene, dict[tuple[float | None, bool], EdgeModel]] = WeakKeyDictionary()
 
@@ -59,7 +59,8 @@ def _key_of(settings: Settings) -> tuple[float | None, bool]:
 def _model_of(frame: Frame) -> EdgeModel:
     """Made once for as long as the scene lives, from a scene of its own that does not keep it alive."""
     settings = frame.settings
-    known, key = _kept.setdefault(frame.scene, {}), _key_of(settings)
+    scene = with_holes(frame.scene, [frame.camera], settings)
+    known, key = _kept.setdefault(scene, {}), _key_of(settings)
     if key not in known:
-        known[key] = EdgeModel.seen_by(frame.camera, Scene(with_holes(frame.scene)), settings)
+        known[key] = EdgeModel.seen_by(frame.camera, Scene(scene), settings)
     return known[key]

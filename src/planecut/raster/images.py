@@ -13,9 +13,9 @@ def image_of(frame: Frame, method: str, inked: Scene | None = None) -> Image:
 def painted(frame: Frame, inked: Scene | None = None) -> Painted:
     """`inked` holds the lines and points, if they have moved from where the frame's scene has them."""
     if not frame.is_filled:  # Faces are then drawn without their textures.
-        from planecut.visibility.cutouts import cut_outs
+        from planecut.vector.cutouts import cut_outs
 
-        if cut := cut_outs(frame.scene):
+        if cut := cut_outs(frame.scene, [frame.camera], frame.settings):
             frame = Frame(cut.scene, frame.camera, frame.settings)
     result, inked = frame.paint(), frame.scene if inked is None else inked
     if has_lines(frame.settings):

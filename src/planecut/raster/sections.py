@@ -9,8 +9,8 @@ from planecut.raster.edges import scene_with_edges_of
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
 from planecut.vector import line_art
+from planecut.vector.cutouts import cut_outs
 from planecut.vector.edges.model import EdgeModel
-from planecut.visibility.cutouts import cut_outs, with_holes
 from planecut.visibility.view_meshes import meshed_for_pixels
 
 
@@ -23,9 +23,10 @@ class CutView:
 
     def __init__(self, scene: Scene, camera: Camera, settings: Settings) -> None:
         self._camera, self._asked, self._face_count = camera, settings, scene.face_count
-        holed = with_holes(scene)
+        cut = cut_outs(scene, [camera], settings)
+        holed = cut.scene if cut else scene
         view = meshed_for_pixels(holed, camera, settings)
-        self._steps = [step for step in (view, cut_outs(scene)) if step]
+        self._steps = [step for step in (view, cut) if step]
         self._model = EdgeModel.seen_by(camera, view.scene if view else holed, settings)
         self.scene = scene_with_edges_of(self._model, settings)
         self.settings: Settings = {**settings, "section": None, "caps": None, "hatch_spacing": None}

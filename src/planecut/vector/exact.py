@@ -11,9 +11,9 @@ from planecut.visibility.occluders import Occluders
 
 def draw(scene: Scene, camera: Camera, settings: Settings) -> Drawing:
     if has_lines(settings) or settings["shadows"] or settings["ambient_occlusion"]:
-        from planecut.visibility.cutouts import with_holes
+        from planecut.vector.cutouts import with_holes
 
-        scene = with_holes(scene)
+        scene = with_holes(scene, [camera], settings)
     scene, round_faces = rounded(scene, camera, settings)
     if has_lines(settings):
         from planecut.vector import line_art

@@ -20,9 +20,9 @@ from planecut.scene.floor import floor_level
 from planecut.scene.scene import Scene
 from planecut.scene.shading import lights_of
 from planecut.trees.index import Index
+from planecut.vector.cutouts import with_holes
 from planecut.vector.level_sets import STEP
 from planecut.vector.occlusion import BLOCK, batches, directions, frames_about, turns_of
-from planecut.visibility.cutouts import with_holes
 
 _CELLS, _SHARP_CELLS = 250, 500  # Along the picture's longer side.
 _RAYS = 12  # From each cell to each light, and twice as many to the sky.
@@ -36,7 +36,7 @@ _LIFT = 1e-4  # Of the reach. Rays start below the floor, so that they meet what
 
 def floor_shadow(scene: Scene, camera: Camera, settings: Settings) -> list[Item]:
     """In steps too small to see."""
-    scene = with_holes(scene)
+    scene = with_holes(scene, [camera], settings)
     if settings["section"] is not None:
         from planecut.vector.edges.model import EdgeModel
 

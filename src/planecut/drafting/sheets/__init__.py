@@ -28,11 +28,11 @@ from planecut.scene.camera import view_direction
 from planecut.scene.mesh import Mesh
 from planecut.scene.plane import Plane, parsed
 from planecut.scene.scene import Scene, SceneLike, as_scene
+from planecut.vector.cutouts import with_holes
 from planecut.vector.edges.curves import KINDS
 from planecut.vector.edges.model import EdgeModel
 from planecut.vector.line_art import LineArt
 from planecut.vector.round_faces import rounded
-from planecut.visibility.cutouts import with_holes
 
 # Of visible edges, in millimetres, up to A3 or tabloid and beyond. Thin lines are half as wide (ISO 128).
 _LINE_WIDTHS, _LARGE_PAPER = (0.35, 0.5), 450
@@ -125,7 +125,7 @@ def sheet(
     size = paper_size(paper, landscape, usually_landscape=True)
     asked = with_section_of(scene, {"style": style or "technical", **options})
     settings = settings_of(asked, _LINE_WIDTHS[max(size) > _LARGE_PAPER])
-    scene, settings = with_holes(scene_on(MILLIMETRES, scene)), settings_on(MILLIMETRES, settings)
+    scene, settings = scene_on(MILLIMETRES, scene), settings_on(MILLIMETRES, settings)
     if angle is None:
         angle = "third" if paper_name(paper) in US_PAPERS else "first"
     check_choice("angle", angle, layout.ANGLES)
@@ -142,6 +142,8 @@ def sheet(
     factor = millimetres / UNITS[dimension_unit] if dimension_unit else 1
 
     chosen = layout.views_of(scene, _view_names(views))
+    if (holed := with_holes(scene, [view.camera for view in chosen.values()], settings)) is not scene:
+        scene, chosen = holed, layout.views_of(holed, list(chosen))
     cut = _cut_of(scene, settings, chosen)
     if cut and "iso" in chosen:
         chosen["iso"] = layout.view_of(cut.model.scene, "iso")

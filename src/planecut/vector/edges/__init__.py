@@ -17,9 +17,9 @@ from planecut.options.settings import Settings, VisibilityOptions
 from planecut.options.viewpoint import CameraOptions, camera_for
 from planecut.scene.camera import Camera
 from planecut.scene.scene import SceneLike, as_scene
+from planecut.vector.cutouts import cut_outs
 from planecut.vector.edges.model import EdgeModel
 from planecut.vector.edges.result import Edges
-from planecut.visibility.cutouts import cut_outs
 from planecut.visibility.occluders import Occluders, solid_opacities
 from planecut.visibility.solids import Solids
 from planecut.visibility.view_meshes import VECTOR_TOLERANCE, Needs, meshed_for_view, needs_of
@@ -48,7 +48,7 @@ def edges(
     asked = with_section_of(scene, options)
     settings = checked(Settings, {**asked, "crease": crease})
     camera, cull, threads = camera_for(scene, camera, asked), settings["cull"], settings["threads"]
-    view, cut = None, cut_outs(scene)
+    view, cut = None, cut_outs(scene, [camera], settings)
     scene = cut.scene if cut else scene
     if needs_of(scene, settings):
         view = meshed_for_view(Solids(scene, camera), VECTOR_TOLERANCE, Needs(True, True, keep_faces=True))

@@ -29,11 +29,11 @@ from planecut.options.pens import pens_for
 from planecut.options.settings import settings_of
 from planecut.scene.camera import Camera
 from planecut.scene.lines import Lines, Points
+from planecut.vector.cutouts import CutOuts
 from planecut.vector.edges.curves import KINDS, SPLINE, FeatureLines
 from planecut.vector.edges.model import EdgeModel
 from planecut.vector.edges.true_curves import Ellipses
 from planecut.vector.strokes import Chains, Network, coincidence, straightened
-from planecut.visibility.cutouts import CutOuts
 from planecut.visibility.kernel import HIDDEN, Spans
 from planecut.visibility.occluders import Occluders
 from planecut.visibility.surface_curves import cut_curves, cut_dots
