@@ -1,6 +1,6 @@
 """Flat shapes in the model's own units: its outline from one side, and its section at a plane."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from planecut.base.arguments import check_type
-from planecut.base.arrays import Floats, Ints, owners_of, runs_of, successors_of
+from planecut.base.arrays import Bools, Floats, Ints, owners_of, runs_of, successors_of
 from planecut.base.atomic import PathLike
 from planecut.base.colors import INK_COLOR
 from planecut.base.units import UNITS
@@ -26,11 +26,13 @@ from planecut.scene.scene import Scene, SceneLike, as_scene
 from planecut.scene.section import cut
 from planecut.trees.points import PointIndex
 from planecut.vector.edges.features import features_of
+from planecut.visibility.refinement import Facets, refined
 from planecut.visibility.visible import visible
 
 _PIXELS = 2000
 _SNAP = 2e-6  # Of the shape's size: further than the kernel's grid moves a point.
 _FLATNESS = 1e-6  # Of the same: how far `rings` stray from the arcs.
+_TOLERANCE = 2e-5  # Of the model's size: how far the facets of a B-rep stray where they matter.
 _END_ON = 1 - 1e-9
 _HAIRLINE, _MARGIN = Pen(INK_COLOR, 0.1), 1.0  # In millimetres.
 
@@ -68,7 +70,7 @@ class Outline:
         """Write it to `path` at its true size, as DXF, SVG or any drawing. Holes come before outlines.
 
         A model without a unit counts as millimetres. Cylinders and round edges that face the viewer become
-        true circles and arcs, and other curves follow the mesh.
+        true circles and arcs, and other curves are short lines.
         """
         if not self.rings:
             raise InputError("there is nothing to save: the outline has no rings")
@@ -93,7 +95,14 @@ def outline(scene: SceneLike, view: str | ArrayLike = "top") -> Outline:
             from the top, x and z from the front, and y and z from the right.
     """
     scene = as_scene(scene)
-    return _outline_of(scene.with_objects(scene.meshes), scene, view)
+    toward, bare = view_direction(view, scene.up), scene.with_objects(scene.meshes)
+
+    def may_be_outline(facets: Facets) -> Bools:
+        leans = facets.normals @ toward
+        is_near: Bools = np.abs(leans).min(axis=1) < np.ptp(leans, axis=1)
+        return facets.is_edge | is_near[:, None]
+
+    return _outline_of(_refined(bare, may_be_outline), scene, view)
 
 
 def section(scene: SceneLike, plane: Plane | str) -> Outline:
@@ -108,8 +117,20 @@ def section(scene: SceneLike, plane: Plane | str) -> Outline:
     check_type("section", plane, Plane | str, "a planecut.Plane or an axis such as 'x'")
     (plane,) = parsed(plane, scene, view_direction("iso", scene.up))
     check_reach(scene, (plane,))
-    found = cut(scene, plane)
+
+    def may_be_cut(facets: Facets) -> Bools:
+        heights = (facets.points - plane.point) @ plane.normal
+        gaps: Floats = np.maximum(heights.min(axis=1), -heights.max(axis=1))
+        return (gaps <= 2 * facets.sags)[:, None]
+
+    found = cut(_refined(scene, may_be_cut), plane)
     return _outline_of(scene.with_objects(found.capped.meshes[len(found.body.meshes) :]), scene, plane.normal)
+
+
+def _refined(scene: Scene, matter: Callable[[Facets], Bools]) -> Scene:
+    tolerance = _TOLERANCE * scene.diagonal
+    found = refined(scene, lambda facets: (np.full(len(facets.sags), tolerance), matter(facets)))
+    return found[0] if found else scene
 
 
 def _outline_of(shown: Scene, model: Scene, view: str | ArrayLike) -> Outline:

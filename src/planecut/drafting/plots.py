@@ -48,6 +48,7 @@ from planecut.vector.edges.curves import KINDS
 from planecut.vector.edges.model import EdgeModel
 from planecut.vector.line_art import LineArt
 from planecut.vector.round_faces import rounded
+from planecut.visibility.view_breps import PEN_TOLERANCE, fine_for_view
 
 PlotStyle = Literal["lines", "technical", "wireframe", "hatched"]
 PLOT_STYLES = get_args(PlotStyle)
@@ -168,16 +169,16 @@ def plot(
     if scale is not None and not isinstance(camera, Camera) and options.get("ortho") is None:
         asked["ortho"] = True
     camera = camera_for(scene, camera, asked, usual_size=page.pixels, margin=FIT_MARGIN)
-    meshed, round_faces = rounded(with_holes(scene, [camera], settings), camera, settings)
-    model = EdgeModel.seen_by(camera, meshed, settings)
-    round_faces = round_faces and round_faces.after(model.section)
-
     defaults = dict.fromkeys((*KINDS, "mesh", "hatching"), Pen(INK_COLOR, 1))
     defaults["hidden"] = Pen(INK_COLOR, 1, () if style == "wireframe" else _DASHES)
     pens = pens_for(settings, defaults)
     zoom = float(((np.array(page.size) - 2 * page.margin) / camera.size).min())
     if scale is not None:
         zoom = _zoom_at(parse_scale(scale), scene, camera, page)
+    fine = fine_for_view(with_holes(scene, [camera], settings), camera, settings, PEN_TOLERANCE * width / zoom)
+    meshed, round_faces = rounded(fine, camera, settings)
+    model = EdgeModel.seen_by(camera, meshed, settings)
+    round_faces = round_faces and round_faces.after(model.section)
     hatch_width = pens.get("hatching", Pen()).width
     spacing = float(settings["hatch_spacing"] or _HATCH_SPACING * hatch_width)
     offset = (np.array(page.size) - zoom * np.array(camera.size)) / 2

@@ -10,7 +10,7 @@ from planecut.options.settings import (
 )
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
-from planecut.visibility.view_meshes import meshed_for_pixels
+from planecut.visibility.view_meshes import meshed_for_pixels, numbered_mesh
 
 if TYPE_CHECKING:
     from planecut.drawing import Drawing
@@ -54,6 +54,7 @@ def image_of(scene: Scene, camera: Camera, settings: Settings, method: str) -> "
         )
         return marked.of_original(scene, cut.original_faces)
     # The ray method solves exact shapes, and the exact one meshes them as it does for vectors.
-    view = None if method in ("ray", "exact") else meshed_for_pixels(scene, camera, settings)
+    meshed = numbered_mesh if method == "ray" else meshed_for_pixels
+    view = None if method == "exact" else meshed(scene, camera, settings)
     image: Image = import_module(_PIXEL_MODULES[method]).draw(view.scene if view else scene, camera, settings)
     return image.of_original(scene, view.original_faces) if view else image

@@ -1,6 +1,5 @@
 """IFC, in the text form of ISO 10303-21. IfcOpenShell reads it, in a process of its own."""
 
-import pickle
 from codecs import BOM_UTF8
 from importlib.util import find_spec
 from pathlib import Path
@@ -10,8 +9,6 @@ from planecut.errors import ReadError, import_extra
 from planecut.readers import mesher
 from planecut.readers.archives import open_archive, open_member
 from planecut.scene.building import Building
-
-_PROGRAM = "from planecut.readers.ifc_elements import serve; serve()"
 
 
 def read(path: Path) -> Building:
@@ -23,10 +20,10 @@ def read(path: Path) -> Building:
         raise ReadError("line 1: not an IFC file, which starts with 'ISO-10303-21' in ASCII or UTF-8")
     if b"END-ISO-10303-21" not in data:
         raise ReadError("the file is cut short: it lacks its last line, 'END-ISO-10303-21;'")
-    result: Building | Exception = pickle.loads(mesher.run(_PROGRAM, {"0.ifc": data}, path))
-    if isinstance(result, Exception):
-        raise result
-    return result
+    building: Building = mesher.run(
+        "ifcopenshell", "planecut.readers.ifc_elements:read", {"0.ifc": data}, path
+    )
+    return building
 
 
 def _unpacked(path: Path) -> bytes:

@@ -1,11 +1,8 @@
 """The elements of an IFC model as named and coloured meshes."""
 
-import logging
 import math
-import pickle
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import ifcopenshell
@@ -14,7 +11,6 @@ import numpy as np
 from ifcopenshell.util.element import get_aggregate, get_container
 from ifcopenshell.util.unit import calculate_unit_scale
 
-from planecut import limits
 from planecut.base.arrays import Floats
 from planecut.base.files import warn
 from planecut.base.jobs import thread_count
@@ -22,7 +18,6 @@ from planecut.base.units import UNITS
 from planecut.errors import Error, ReadError
 from planecut.readers import ifc_survey
 from planecut.readers.counts import Counts
-from planecut.readers.mesher import WARNING
 from planecut.scene.building import Building, BuildingSurvey, Room
 from planecut.scene.mesh import Mesh
 from planecut.scene.objects import distinct_names
@@ -45,19 +40,15 @@ _DEEPEST = 8  # Of assemblies within assemblies. A damaged file may have a circl
 _NAMES_SHOWN = 5
 
 
-def serve() -> None:
-    """What the other process does. Its arguments are two limits, and the file."""
-    logging.basicConfig(format=f"\n{WARNING}%(message)s")
-    limits.MAX_FACES, limits.MAX_OBJECTS = map(int, sys.argv[1:3])
+def read(files: list[str]) -> Building | Error:
+    """What the other process does."""
     sys.unraisablehook = lambda _: None  # A file that did not open fails to close too.
-    result: Building | Error
     try:
-        result = building_of(ifcopenshell.open(sys.argv[3]))
+        return building_of(ifcopenshell.open(files[0]))
     except Error as error:
-        result = error
+        return error
     except Exception as error:  # A damaged entity shows only where it is used.
-        result = ReadError(f"IfcOpenShell could not read it: {' '.join(str(error).split())[:200]}")
-    Path("result").write_bytes(pickle.dumps(result))
+        return ReadError(f"IfcOpenShell could not read it: {' '.join(str(error).split())[:200]}")
 
 
 def building_of(model: Any) -> Building:

@@ -33,6 +33,7 @@ from planecut.geometry import precision
 from planecut.geometry.planar import Barycentric, Blend
 from planecut.geometry.self_crossings import Rerouted, rerouted
 from planecut.scene.attributes import Attribute, Attributes, through
+from planecut.scene.brep import Brep
 from planecut.scene.color_scale import ColorScale, ScaleOptions
 from planecut.scene.face_colors import texture_means
 from planecut.scene.face_lists import as_faces
@@ -86,10 +87,15 @@ class Mesh(FieldCarrier):
         "base_colors": Attribute("element"),
         "precision": Attribute("element"),
         "cad_faces": Attribute("element"),
+        "sags": Attribute("element"),
         "_uncut_colors": Attribute("element"),
         "uncut_faces": Attribute("element"),
     }
     cad_faces: Indices | None = None
+    brep: Brep | None = None  # Only moved and restyled copies keep it.
+    sags: Floats | None = (
+        None  # If it was refined for a view, how far a face in view may stray from its surface.
+    )
     _uncut_colors: Floats | None = None  # The pieces of a textured face all show the mean of the whole.
     uncut_faces: Indices | None = None  # The face that each of these was cut from, if they are pieces.
     _unmoved: "Mesh | None" = None
@@ -213,6 +219,17 @@ class Mesh(FieldCarrier):
             cut.scalars = frozen(corners.of(values))
         return cut
 
+    def subdivided(self, vertices: Floats, corners: Ints, normals: Floats, faces: Ints) -> "Mesh":
+        """A plain mesh of triangles that stand for these faces, with nothing else at vertices or corners."""
+        made = self.as_a(Mesh)
+        for name, attribute in self.ATTRIBUTES.items():
+            if attribute.domain != "element":
+                setattr(made, name, None)
+        made._resample(element=faces)
+        made.vertices, made.normals = frozen(vertices), frozen(normals)
+        made.corners, made.offsets = frozen(corners.astype(np.int32)), frozen(3 * np.arange(len(faces) + 1))
+        return made
+
     def _for_corners(self, values: ArrayLike, what: str, width: int) -> Floats:
         given = np.ma.filled(values, 0) if isinstance(values, np.ndarray) and has_mask(values) else values
         given = as_floats(given, what)
@@ -316,7 +333,7 @@ class Mesh(FieldCarrier):
     def transformed(self, matrix: ArrayLike) -> Self:
         moved = super().transformed(matrix)
         affine = as_matrix(matrix)
-        moved.precision = self._precision_under(affine)
+        moved.precision, moved.brep = self._precision_under(affine), self.brep and self.brep.moved(affine)
         if self.material.texture is not None:
             moved._unmoved = self.unmoved
         if np.linalg.slogdet(affine[:3, :3])[0] < 0:  # Outsides must stay outside.
@@ -347,7 +364,7 @@ class Mesh(FieldCarrier):
                 f"CAD faces need normals, and a whole number for each of {self.face_count} faces"
             )
         known = copy.copy(self)
-        known.cad_faces = frozen(np.unique(given, return_inverse=True)[1].astype(np.int32))
+        known.cad_faces, known.brep = frozen(np.unique(given, return_inverse=True)[1].astype(np.int32)), None
         return known
 
     def _coarsened(self, affine: Floats) -> Self:

@@ -7,6 +7,7 @@ from planecut.scene.scene import Scene
 from planecut.vector.fills import Layered, in_paint_order, surfaces_of
 from planecut.vector.round_faces import rounded
 from planecut.visibility.occluders import Occluders
+from planecut.visibility.view_breps import fine_for_view
 
 
 def draw(scene: Scene, camera: Camera, settings: Settings) -> Drawing:
@@ -14,7 +15,7 @@ def draw(scene: Scene, camera: Camera, settings: Settings) -> Drawing:
         from planecut.vector.cutouts import with_holes
 
         scene = with_holes(scene, [camera], settings)
-    scene, round_faces = rounded(scene, camera, settings)
+    scene, round_faces = rounded(fine_for_view(scene, camera, settings), camera, settings)
     if has_lines(settings):
         from planecut.vector import line_art
 

@@ -3,6 +3,7 @@
 import math
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from planecut.base.arrays import Bytes, Indices
@@ -13,6 +14,7 @@ from planecut.options.methods import pixel_method
 from planecut.options.settings import FILLED_STYLES, LIT_STYLES, settings_of
 from planecut.picture import render
 from planecut.scene.camera import Camera
+from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene
 from planecut.viewer.culling import draw_faces
 from planecut.viewer.sky import paint_sky
@@ -73,7 +75,7 @@ class RenderState:
             camera = Camera(camera.eye, camera.target, camera.up, camera.fov, size, camera.height)
         style = "unlit" if self.style == "unlit" else "shaded"
         return self._frame(
-            scene,
+            _unrefinable(scene),
             camera,
             {"style": style, "cull": self.cull, "shading": self.shading, "method": "zbuffer", "samples": 1},
             faces,
@@ -95,3 +97,13 @@ class RenderState:
         rgba = draw()
         paint_sky(rgba, scene, camera)
         return rgba
+
+
+@lru_cache(1)
+def _unrefinable(scene: Scene) -> Scene:
+    """Without its B-reps, which take too long to refine for each frame."""
+    if not any(mesh.brep for mesh in scene.meshes):
+        return scene
+    return scene.with_objects(
+        item.as_a(Mesh) if isinstance(item, Mesh) and item.brep else item for item in scene.objects
+    )

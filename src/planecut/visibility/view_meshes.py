@@ -33,6 +33,7 @@ from planecut.scene.mesh import Mesh
 from planecut.scene.objects import Geometry
 from planecut.scene.scene import Scene
 from planecut.visibility.solids import Solids, are_in_view, is_refined, magnification
+from planecut.visibility.view_breps import refined_for_view
 
 VECTOR_TOLERANCE = 0.015
 PIXEL_TOLERANCE = 0.05
@@ -67,7 +68,7 @@ class Needs(NamedTuple):
 
 
 class ViewMesh(NamedTuple):
-    """A scene with plain meshes in place of its exact shapes. The arrays have a row for each of its faces."""
+    """A scene with plain meshes for its exact shapes and B-reps. The arrays have a row for each face."""
 
     scene: Scene
     original: Scene
@@ -87,7 +88,9 @@ class ViewMesh(NamedTuple):
         old, new = self.original.meshes, self.scene.meshes
         starts = offsets_of([len(mesh.vertices) for mesh in old]).tolist()
         numbers = [
-            np.full(len(made.vertices), -1) if is_refined(given) else start + np.arange(len(given.vertices))
+            start + np.arange(len(made.vertices))
+            if made.vertices is given.vertices
+            else np.full(len(made.vertices), -1)
             for given, made, start in zip(old, new, starts, strict=False)
         ]
         return np.concatenate([*numbers, [-1]]).astype(np.int32)[vertices]
@@ -107,9 +110,21 @@ def needs_of(scene: Scene, settings: Settings) -> Needs | None:
 
 
 def meshed_for_pixels(scene: Scene, camera: Camera, settings: Settings) -> ViewMesh | None:
-    if (needs := needs_of(scene, settings)) is None:
-        return None
-    return meshed_for_view(Solids(scene, camera), PIXEL_TOLERANCE, needs._replace(keep_faces=True))
+    needs = needs_of(scene, settings)
+    return numbered_mesh(scene, camera, settings, PIXEL_TOLERANCE, needs and needs._replace(keep_faces=True))
+
+
+def numbered_mesh(
+    scene: Scene, camera: Camera, settings: Settings, tolerance: float = 0, needs: Needs | None = None
+) -> ViewMesh | None:
+    """With its B-reps refined, and if there are `needs` its exact shapes meshed. None if unchanged."""
+    if (refined := refined_for_view(scene, camera, settings)) is None:
+        return needs and meshed_for_view(Solids(scene, camera), tolerance, needs)
+    finer, faces = refined
+    if needs is None:
+        return ViewMesh(finer, scene, faces, np.zeros(len(faces)), np.full(len(faces), -1))
+    view = meshed_for_view(Solids(finer, camera), tolerance, needs)
+    return view._replace(original=scene, faces=faces[view.faces])
 
 
 def meshed_for_view(

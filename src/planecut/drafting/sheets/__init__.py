@@ -33,6 +33,7 @@ from planecut.vector.edges.curves import KINDS
 from planecut.vector.edges.model import EdgeModel
 from planecut.vector.line_art import LineArt
 from planecut.vector.round_faces import rounded
+from planecut.visibility.view_breps import PEN_TOLERANCE, fine_for_view
 
 # Of visible edges, in millimetres, up to A3 or tabloid and beyond. Thin lines are half as wide (ISO 128).
 _LINE_WIDTHS, _LARGE_PAPER = (0.35, 0.5), 450
@@ -169,10 +170,10 @@ def sheet(
     )
     ratio, boxes, marks = annotator.arranged(None if scale is None else parse_scale(scale), millimetres)
     on_page = {name: PlacedView(view, boxes[name], ratio * millimetres) for name, view in chosen.items()}
-    drawn = dict(_views(scene, settings, cut, on_page))
-    items = [item for own in drawn.values() for item in own]
+    items = list(_views(scene, settings, cut, on_page))
     for name, (detail, source) in annotator.details.items():
-        items += details.enlarged(drawn[source], detail, on_page[source], boxes[name])
+        close_up = {source: details.close_up(detail, on_page[source], boxes[name])}
+        items += details.within_circle(_views(scene, settings, cut, close_up), boxes[name])
     items += marks
     names = {item.name for item in scene.objects}
     entries = {
@@ -222,23 +223,27 @@ def _views(
     settings: Settings,
     cut: SectionView | None,
     views: Mapping[str, PlacedView],
-) -> Iterator[tuple[str, list[Item]]]:
+) -> Iterator[Item]:
     """A section shows in its own view and in the isometric one. By custom, neither has hidden lines."""
-    whole, pens = EdgeModel(scene, settings, ()), pens_for(settings, _PENS)
+    pens, (view, _, zoom) = pens_for(settings, _PENS), next(iter(views.values()))
+    # They have one scale, and each sees all that the others do.
+    tolerance = PEN_TOLERANCE * float(settings["line_width"] or 0) * view.camera.focal_length / zoom
+    fine = fine_for_view(scene, view.camera, settings, tolerance)
+    models = {True: cut.model} if cut and fine is scene else {}
     for name, (view, box, zoom) in views.items():
-        model = cut.model if cut and name in (cut.view, "iso") else whole
-        is_bare = name == "iso" or model is not whole
-        own: Settings = {**settings, "hidden": False} if is_bare else settings
-        meshed, round_faces = rounded(scene, view.camera, own)
+        planes = cut.planes if cut and name in (cut.view, "iso") else ()
+        own: Settings = {**settings, "hidden": False} if name == "iso" or planes else settings
+        meshed, round_faces = rounded(fine, view.camera, own)
+        if round_faces or bool(planes) not in models:
+            models[bool(planes)] = EdgeModel(meshed, settings, planes)
+        model = models[bool(planes)]
         if round_faces:
-            planes = cut.planes if cut and model is not whole else ()
-            model = EdgeModel(meshed, settings, planes)
             round_faces = round_faces.after(model.section)
         scale = zoom / view.camera.focal_length
         spacing = float(settings["hatch_spacing"] or _HATCH_SPACING) / scale
         offset = np.array(box.centre) - scale * np.array(view.camera.size) / 2
         art = LineArt(model, view.camera, own, pens, spacing, round_faces=round_faces, scale=scale)
-        yield name, [placed(item, scale, offset) for item in art.items()]
+        yield from (placed(item, scale, offset) for item in art.items())
 
 
 def _by_layer(items: list[Item], scene: Scene, settings: Settings) -> list[Item]:

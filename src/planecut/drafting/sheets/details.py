@@ -6,15 +6,18 @@ import numpy as np
 
 from planecut.base.arrays import Floats, Ints
 from planecut.display_list.curves import Arc, Curves, Shapes, flattened
-from planecut.display_list.items import Fills, Item, Markers, Strokes, placed
+from planecut.display_list.items import Fills, Item, Markers, Strokes
 from planecut.drafting.sheets.annotations import THIN, Target, leader
 from planecut.drafting.sheets.layout import PlacedView, SheetBox
 from planecut.drafting.sheets.placing import Placer
 from planecut.drafting.sheets.requests import Detail
 from planecut.geometry.clipping import Clipped, clip_polygons, clip_polylines
 from planecut.geometry.paths import Paths
+from planecut.geometry.projection import from_target
+from planecut.scene.camera import Camera
 
 _SIDES = 96
+_SPARE = 1.02  # Of the radius: what the camera sees.
 _TOLERANCE = 0.01  # Millimetres.
 
 
@@ -25,10 +28,19 @@ def mark(placer: Placer, detail: Detail, letter: str, source: PlacedView, box: S
     leader(placer, [target], (letter,), "details")
 
 
-def enlarged(items: Iterable[Item], detail: Detail, source: PlacedView, box: SheetBox) -> Iterator[Item]:
+def close_up(detail: Detail, source: PlacedView, box: SheetBox) -> PlacedView:
+    """The source's view of the square round the detail."""
+    whole = source.view.camera
+    shift = from_target(whole, detail.point)[:2] @ whole.axes[:2]
+    camera = Camera(
+        whole.eye + shift, whole.target + shift, whole.up, size=whole.size, height=2 * _SPARE * detail.radius
+    )
+    return PlacedView(source.view._replace(camera=camera), box, source.zoom * detail.zoom)
+
+
+def within_circle(items: Iterable[Item], box: SheetBox) -> Iterator[Item]:
     centre, radius = np.array(box.centre), (box.right - box.left) / 2
-    offset = centre - detail.zoom * source.on_page(detail.point)
-    for item in (placed(item, detail.zoom, offset) for item in items):
+    for item in items:
         if isinstance(item, Strokes):
             if len(lines := _within(item.lines, centre, radius, clip_polylines)[0]):
                 yield item._replace(lines=lines)

@@ -28,7 +28,8 @@ from planecut.base.arrays import Floats
 from planecut.base.colors import Color
 from planecut.base.files import warn
 from planecut.errors import ReadError
-from planecut.scene.cad.meshing import Shape, box_of, copy_of, matrix_of, meshes_of, size_of, subshapes
+from planecut.scene.cad.meshing import copy_of, meshes_of
+from planecut.scene.cad.subshapes import Shape, box_of, matrix_of, size_of, subshapes
 from planecut.scene.mesh import Mesh
 
 _DAMAGED = "it holds no surfaces, or is damaged"
@@ -64,7 +65,10 @@ def instances_in(files: list[str], most: int) -> list[Instance]:
     leaves = [leaf for leaf, _ in zip(_leaves_of(document), range(most), strict=False)]
     labels = {leaf.part: leaf for leaf in leaves}
     shapes = {part: XCAFDoc_ShapeTool.GetShape_s(leaf.label) for part, leaf in labels.items()}
-    boxes = {part: np.array(list(product(*box_of(shape).T))).reshape(-1, 3) for part, shape in shapes.items()}
+    boxes = {
+        part: np.array(list(product(*box_of(subshapes(shape, "FACE")).T))).reshape(-1, 3)
+        for part, shape in shapes.items()
+    }
     corners = [boxes[leaf.part] @ leaf.matrix[:3, :3].T + leaf.matrix[:3, 3] for leaf in leaves]
     whole = size_of(np.concatenate([np.empty((0, 3)), *corners]))
     for part, leaf in labels.items():

@@ -1,17 +1,15 @@
 """Open CASCADE shapes, meshed for drawing."""
 
 import math
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 from OCP import GeomAbs, TopAbs
-from OCP.Bnd import Bnd_Box
 from OCP.BRep import BRep_Tool
 from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Surface
-from OCP.BRepBndLib import BRepBndLib
 from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy, BRepBuilderAPI_NurbsConvert
 from OCP.BRepGProp import BRepGProp
 from OCP.BRepLib import BRepLib_ToolTriangulatedShape
@@ -21,9 +19,7 @@ from OCP.GProp import GProp_GProps
 from OCP.IMeshTools import IMeshTools_Parameters
 from OCP.ShapeFix import ShapeFix_Shape
 from OCP.ShapeUpgrade import ShapeUpgrade_ShapeDivideClosed
-from OCP.TopExp import TopExp_Explorer
 from OCP.TopLoc import TopLoc_Location
-from OCP.TopoDS import TopoDS
 
 from planecut import limits
 from planecut.base import jobs
@@ -31,24 +27,28 @@ from planecut.base.arrays import Bools, Floats, Ints, offsets_of
 from planecut.base.colors import SURFACE_COLOR, Color, as_color
 from planecut.base.files import warn
 from planecut.geometry.topology import Topology, components
+from planecut.scene.brep import Brep
 from planecut.scene.cad.apexes import with_apexes_mended
+from planecut.scene.cad.bodies import Body
 from planecut.scene.cad.cracks import Triangles, with_cracks_closed
+from planecut.scene.cad.subshapes import (
+    ENDLESS,
+    Shape,
+    as_edge,
+    as_face,
+    box_of,
+    matrix_of,
+    size_of,
+    subshapes,
+)
 from planecut.scene.lines import Lines
 from planecut.scene.mesh import Mesh
-
-Shape = Any
-"""A `TopoDS_Shape`."""
 
 # Facets stray by a fifth of a pixel when the whole fills 1000, and by one when a single part does.
 _SAG_OF_WHOLE, _SAG_OF_PART = 2e-4, 1e-3
 _TURN = 0.5  # Radians. The mesher halves it, so a circle has at least 26 sides.
 _MANY_FACES = 2000  # With more, each is small in the picture, and the sag grows to bound the work.
-_ENDLESS = 1e50
 _MOST_NAMED = 10
-# Older versions of OCP have the second name.
-_as_face, _as_edge = (
-    getattr(TopoDS, name, None) or getattr(TopoDS, f"{name}_s") for name in ("Face", "Edge")
-)
 
 
 class _Patch(NamedTuple):
@@ -57,34 +57,6 @@ class _Patch(NamedTuple):
     vertices: Floats
     normals: Floats
     triangles: Ints
-
-
-def subshapes(shape: Shape, kind: str, outside: str = "SHAPE") -> Iterator[Shape]:
-    """Those of a kind such as "FACE", but for those within one of the kind `outside`."""
-    explorer = TopExp_Explorer(shape, *(getattr(TopAbs, f"TopAbs_{name}") for name in (kind, outside)))
-    while explorer.More():
-        yield explorer.Current()
-        explorer.Next()
-
-
-def matrix_of(location: Any) -> Floats:
-    transform = location.Transformation()
-    rows = [[transform.Value(row, column) for column in (1, 2, 3, 4)] for row in (1, 2, 3)]
-    return np.array([*rows, [0, 0, 0, 1]])
-
-
-def box_of(shape: Shape) -> Floats:
-    """(2, 3) around its faces, or (0, 3) if it has none. Construction lines have no part in it."""
-    box = Bnd_Box()
-    for face in subshapes(shape, "FACE"):
-        BRepBndLib.Add_s(face, box, False)
-    if box.IsVoid():
-        return np.empty((0, 3))
-    return np.array([box.CornerMin().Coord(), box.CornerMax().Coord()]).clip(-_ENDLESS, _ENDLESS)
-
-
-def size_of(points: Floats) -> float:
-    return float(np.linalg.norm(np.ptp(points, axis=0))) if len(points) else 0
 
 
 def meshes_of(
@@ -96,7 +68,7 @@ def meshes_of(
         whole: the size of the assembly that it is a part of.
         paints: colours for the faces of its subshapes. Later ones win.
     """
-    if not (size := size_of(box_of(shape))):
+    if not (size := size_of(box_of(subshapes(shape, "FACE")))):
         return []
     sag = min(_SAG_OF_WHOLE * max(whole, size), _SAG_OF_PART * size)
     sag *= max(1, math.sqrt(sum(1 for _ in subshapes(shape, "FACE")) / _MANY_FACES))
@@ -107,27 +79,34 @@ def meshes_of(
         _triangulate(shape, sag)
 
     bodies = [list(subshapes(solid, "FACE")) for solid in subshapes(shape, "SOLID")]
+    solid_count = len(bodies)  # Those that have only flat faces are exact.
     bodies += [list(subshapes(shell, "FACE")) for shell in subshapes(shape, "SHELL", outside="SOLID")]
     bodies.append(list(subshapes(shape, "FACE", outside="SHELL")))
     total = sum(map(len, bodies))
     meshes, failed, count = [], [], 0
-    for faces in bodies:
+    for body, faces in enumerate(bodies):
         crack = 0.0
         patches: list[_Patch] = []
-        surfaces: dict[Hashable, int] = {}
+        surfaces: dict[Hashable, tuple[int, list[Shape]]] = {}
         numbers, tints = [], []
-        for face in map(_as_face, faces):
+        for face in map(as_face, faces):
             count += 1
             jobs.report("meshing", count / total)
             if not (own := _patches_of(face)):
                 own, crack = _mended(face, sag), 2 * sag
             if not own and _area_of(face) > sag**2:
                 failed.append(count)
+            if not own:
+                continue
             patches += own
-            numbers += [surfaces.setdefault(_surface_of(face, size) or count, len(surfaces))] * len(own)
+            number, members = surfaces.setdefault(_surface_of(face, size) or count, (len(surfaces), []))
+            members.append(face)
+            numbers += [number] * len(own)
             tints += [colors.get(hash(face), as_color(SURFACE_COLOR))] * len(own)
         if patches:
             meshes.append(_joined(patches, numbers, tints, name, crack))
+            if body >= solid_count or any((patch.normals != patch.normals[0]).any() for patch in patches):
+                meshes[-1].brep = Brep(Body([members for _, members in surfaces.values()]), np.eye(4), sag)
     if failed:
         listed = ", ".join(map(str, failed[:_MOST_NAMED])) + ", ..." * (len(failed) > _MOST_NAMED)
         warn(
@@ -139,9 +118,9 @@ def meshes_of(
 def lines_of(shape: Shape, name: str | None) -> list[Lines]:
     """The edges of a shape that has no faces."""
     polylines = []
-    for edge in map(_as_edge, subshapes(shape, "EDGE")):
+    for edge in map(as_edge, subshapes(shape, "EDGE")):
         if not BRep_Tool.Degenerated_s(edge):
-            points = GCPnts_TangentialDeflection(BRepAdaptor_Curve(edge), _TURN / 10, _ENDLESS)
+            points = GCPnts_TangentialDeflection(BRepAdaptor_Curve(edge), _TURN / 10, ENDLESS)
             polylines.append([points.Value(i + 1).Coord() for i in range(points.NbPoints())])
     return [Lines(polylines, name=name)] if polylines else []
 
@@ -160,12 +139,12 @@ def _triangulate(shape: Shape, sag: float) -> None:
 
 
 def _failures_in(shape: Shape) -> list[Shape]:
-    faces = map(_as_face, subshapes(shape, "FACE"))
+    faces = map(as_face, subshapes(shape, "FACE"))
     return [face for face in faces if BRep_Tool.Triangulation_s(face, TopLoc_Location()) is None]
 
 
 def _is_closed(face: Shape) -> bool:
-    return any(BRep_Tool.IsClosed_s(_as_edge(edge), face) for edge in subshapes(face, "EDGE"))
+    return any(BRep_Tool.IsClosed_s(as_edge(edge), face) for edge in subshapes(face, "EDGE"))
 
 
 def _opened(shape: Shape, colors: dict[int, Floats]) -> tuple[Shape, dict[int, Floats]]:
@@ -212,7 +191,7 @@ def _mended(face: Shape, sag: float) -> list[_Patch]:
         with suppress(Exception):  # OCP's exceptions have no base class of their own.
             shape = repair(BRepBuilderAPI_Copy(face).Shape())
             _triangulate(shape, sag)
-            patches = [_patches_of(_as_face(piece)) for piece in subshapes(shape, "FACE")]
+            patches = [_patches_of(as_face(piece)) for piece in subshapes(shape, "FACE")]
             if patches and all(patches):
                 return list(chain.from_iterable(patches))
     return []

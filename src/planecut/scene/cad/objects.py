@@ -4,8 +4,6 @@ import sys
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from planecut.scene.objects import Geometry, distinct_names
 
 
@@ -20,8 +18,9 @@ def convert(item: Any) -> tuple[list[Geometry], str | None] | None:
     if "OCP" not in sys.modules or not (parts := list(_parts_of(item, None, None))):
         return None
     from planecut.scene.cad import meshing
+    from planecut.scene.cad.subshapes import box_of, size_of, subshapes
 
-    whole = meshing.size_of(np.concatenate([meshing.box_of(part.shape) for part in parts]))
+    whole = size_of(box_of(face for part in parts for face in subshapes(part.shape, "FACE")))
     names = iter(distinct_names([part.name for part in parts if part.name]))
     objects: list[Geometry] = []
     for part in parts:

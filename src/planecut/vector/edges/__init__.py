@@ -21,8 +21,7 @@ from planecut.vector.cutouts import cut_outs
 from planecut.vector.edges.model import EdgeModel
 from planecut.vector.edges.result import Edges
 from planecut.visibility.occluders import Occluders, solid_opacities
-from planecut.visibility.solids import Solids
-from planecut.visibility.view_meshes import VECTOR_TOLERANCE, Needs, meshed_for_view, needs_of
+from planecut.visibility.view_meshes import VECTOR_TOLERANCE, Needs, needs_of, numbered_mesh
 
 __all__ = ["Edges", "edges"]
 
@@ -48,10 +47,10 @@ def edges(
     asked = with_section_of(scene, options)
     settings = checked(Settings, {**asked, "crease": crease})
     camera, cull, threads = camera_for(scene, camera, asked), settings["cull"], settings["threads"]
-    view, cut = None, cut_outs(scene, [camera], settings)
+    cut = cut_outs(scene, [camera], settings)
     scene = cut.scene if cut else scene
-    if needs_of(scene, settings):
-        view = meshed_for_view(Solids(scene, camera), VECTOR_TOLERANCE, Needs(True, True, keep_faces=True))
+    needs = needs_of(scene, settings) and Needs(True, True, keep_faces=True)
+    view = numbered_mesh(scene, camera, settings, VECTOR_TOLERANCE, needs)
     model = EdgeModel.seen_by(camera, view.scene if view else scene, settings)
     occluders = Occluders.of(model.scene, camera, solid_opacities(model.scene), cull, threads)
     return replace(Edges.of(model, occluders, cull=cull), view=view, cut=cut)

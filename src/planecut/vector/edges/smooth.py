@@ -12,7 +12,7 @@ from functools import cached_property
 
 import numpy as np
 
-from planecut.base.arrays import Bools, Floats, Indices, Ints, dots, maxima_by, normalized, owners_of
+from planecut.base.arrays import Bools, Floats, Indices, Ints, dots, joined, maxima_by, normalized, owners_of
 from planecut.geometry.conics import Conics
 from planecut.geometry.precision import CONTACT
 from planecut.geometry.projection import view_vectors
@@ -24,6 +24,7 @@ from planecut.vector.edges.features.surfaces import Surfaces, lifted
 
 _EDGE_ON = 1e-5  # The cosine below which a normal in single precision is square to the view.
 _CLEARANCE = 1.5  # Of a face's sag.
+_FIT_SAGS = 4  # Of a refined wall: its own sag, and that of one which was fine enough as it stood.
 _TOUCHING = np.cos(np.radians(4))  # Surfaces whose normals are closer only touch where their facets cross.
 _SMOOTH = np.cos(np.radians(20))
 _NEAR_OUTLINE = 0.15  # A cosine: within one facet of edge-on.
@@ -105,7 +106,17 @@ class SmoothSurfaces:
         points, normals = scene.triangles, self._normals[scene.triangle_corners]
         heights = np.abs(dots(points - np.roll(points, 1, axis=1), normals - np.roll(normals, 1, axis=1))) / 8
         highest, count = heights.max(axis=1, initial=0), self._features.scene.face_count
-        return maxima_by(self._regions[scene.triangle_faces], highest, count)[self._regions] * self.is_smooth
+        sags = maxima_by(self._regions[scene.triangle_faces], highest, count)[self._regions] * self.is_smooth
+        return np.minimum(sags, self._refined_sags)
+
+    @cached_property
+    def _refined_sags(self) -> Floats:
+        """For each face. A surface that was refined for the view is still coarse outside it."""
+        own = (
+            np.full(mesh.face_count, np.inf) if mesh.sags is None else mesh.sags
+            for mesh in self._scene.meshes
+        )
+        return joined(own, np.empty(0))
 
     @cached_property
     def _edges(self) -> tuple[Ints, Floats]:
@@ -269,6 +280,7 @@ class SmoothSurfaces:
             margins = features.fits.margins_at(
                 features.walls, self._walls[folds.faces[chosen, wall]], middles
             )
+            margins = np.minimum(margins, _FIT_SAGS * self._refined_sags[folds.faces[chosen, wall]])
             normals = scene.face_normals[folds.faces[chosen, other]]
             rows = np.flatnonzero((margins > 0) & (dots(normals, view_vectors(camera, middles)) < -_EDGE_ON))
             inward = scene.triangles[folds.wings[chosen[rows], other]].mean(axis=1) - middles[rows]
