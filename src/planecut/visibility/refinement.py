@@ -6,7 +6,7 @@ from one old one. Where the rim of a hole moves across a sliver, a flipped diago
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -137,7 +137,7 @@ class _Refinement:
         self._normals = normals.reshape(-1, 3, 3)[self._parents]
         # For each parent.
         self._owners = np.arange(len(meshes)).repeat([mesh.face_count for mesh in meshes])
-        self._surfaces = np.concatenate([mesh.cad_faces for mesh in meshes]).astype(np.int64)  # type: ignore[arg-type]
+        self._surfaces = np.concatenate([mesh.cad_faces for mesh in meshes]).astype(np.int64)
 
     def refine(self, demand: Demand, most: int) -> Floats:
         """Add up to so many triangles, and tell how far each strays if it matters."""
@@ -302,7 +302,7 @@ class _Refinement:
             inverted = np.union1d(np.setdiff1d(inverted, flipped), flipped[are_inverted[is_better]])
 
 
-def _answers(method: str, questions: list[tuple[object, ...]]) -> list[Floats]:
+def _answers(method: str, questions: list[Any]) -> list[Floats]:
     """What came from a file stays in the other process."""
     if not questions:
         return []
@@ -310,8 +310,7 @@ def _answers(method: str, questions: list[tuple[object, ...]]) -> list[Floats]:
         from planecut.scene.cad.bodies import answers
 
         return answers(method, questions)
-    found: list[Floats] | None
     found, _, complaints = worker.run("OCP", "planecut.scene.cad.bodies:answers", method, questions)
     if found is None:
         raise ReadError(f"Open CASCADE could not refine it: {(complaints or ['it crashed'])[0]}")
-    return found
+    return list(found)

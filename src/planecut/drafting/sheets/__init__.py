@@ -22,7 +22,7 @@ from planecut.errors import InputError, check_choice
 from planecut.options.declaration import takes_options
 from planecut.options.lines import with_section_of
 from planecut.options.paper_lengths import MILLIMETRES, scene_on, settings_on
-from planecut.options.pens import pens_for
+from planecut.options.pens import line_width_of, pens_for
 from planecut.options.settings import FILLED_STYLES, Settings, Style, VectorOptions, settings_of
 from planecut.scene.camera import view_direction
 from planecut.scene.mesh import Mesh
@@ -225,9 +225,9 @@ def _views(
     views: Mapping[str, PlacedView],
 ) -> Iterator[Item]:
     """A section shows in its own view and in the isometric one. By custom, neither has hidden lines."""
-    pens, (view, _, zoom) = pens_for(settings, _PENS), next(iter(views.values()))
-    # They have one scale, and each sees all that the others do.
-    tolerance = PEN_TOLERANCE * float(settings["line_width"] or 0) * view.camera.focal_length / zoom
+    # They have one scale, and each sees the whole model, but for the isometric one of a section.
+    pens, (view, _, zoom) = pens_for(settings, _PENS), views[min(views, key="iso".__eq__)]
+    tolerance = PEN_TOLERANCE * line_width_of(settings) * view.camera.focal_length / zoom
     fine = fine_for_view(scene, view.camera, settings, tolerance)
     models = {True: cut.model} if cut and fine is scene else {}
     for name, (view, box, zoom) in views.items():
