@@ -175,7 +175,9 @@ def plot(
     zoom = float(((np.array(page.size) - 2 * page.margin) / camera.size).min())
     if scale is not None:
         zoom = _zoom_at(parse_scale(scale), scene, camera, page)
-    fine = fine_for_view(with_holes(scene, [camera], settings), camera, settings, PEN_TOLERANCE * width / zoom)
+    fine = fine_for_view(
+        with_holes(scene, [camera], settings), camera, settings, PEN_TOLERANCE * width / zoom
+    )
     meshed, round_faces = rounded(fine, camera, settings)
     model = EdgeModel.seen_by(camera, meshed, settings)
     round_faces = round_faces and round_faces.after(model.section)

@@ -35,7 +35,7 @@ from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene
 
 # Of the tolerance. A mesh that misses it is made this fine, which leaves room for curves fitted to it.
-_AIM = 0.4
+_AIM = 0.3
 _MOST_ADDED = 300_000  # Triangles, in one scene. The worst sides come first.
 _MOST_ROUNDS, _MOST_FLIPS = 14, 8
 _SMOOTH = np.cos(np.radians(5))  # Two triangles whose normals differ more at both ends meet in a kink.

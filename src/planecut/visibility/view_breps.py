@@ -13,7 +13,7 @@ from planecut.scene.scene import Scene
 PEN_TOLERANCE = 0.25
 """Of a pen's width: how far facets may be from their surface on paper."""
 
-_TOLERANCE = 0.25  # The same in pixels.
+_TOLERANCE = 1 / 3  # The same in pixels. A whole model in a picture of 1000 meets it as it is.
 _MARGIN = 3  # Sags. Facets this near the picture may reach into it, and so may the probes of their lines.
 _NEAREST = 0.1  # Of its size. A triangle that comes nearer the eye is divided before it is judged.
 

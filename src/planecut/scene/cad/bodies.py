@@ -1,20 +1,19 @@
 """The surfaces and edges of one solid or shell, and the points on them that are nearest to given ones."""
 
 import io
-from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
-from OCP.BinTools import BinTools, BinTools_FormatVersion_CURRENT
-from OCP.BRep import BRep_Builder, BRep_Tool
+from OCP.BinTools import BinTools
+from OCP.BRep import BRep_Tool
 from OCP.BRepAdaptor import BRepAdaptor_Curve
 from OCP.gp import gp_Pnt, gp_Vec
 from OCP.ShapeAnalysis import ShapeAnalysis_Curve, ShapeAnalysis_Surface
-from OCP.TopoDS import TopoDS_Compound, TopoDS_Iterator, TopoDS_Shape
+from OCP.TopoDS import TopoDS_Iterator, TopoDS_Shape
 
 from planecut.base.arrays import Floats, Ints, groups_of, normalized
-from planecut.scene.cad.subshapes import Shape, as_edge, as_face, box_of, subshapes
+from planecut.scene.cad.subshapes import Shape, as_edge, as_face, box_of, bytes_of, compound_of, subshapes
 
 _PRECISION = 1e-7  # Open CASCADE's own.
 
@@ -30,10 +29,7 @@ class Body:
         self._faces = faces
 
     def __reduce__(self) -> tuple[type[bytes], tuple[bytes]]:
-        stream = io.BytesIO()
-        whole = _compound_of(map(_compound_of, self._faces))
-        BinTools.Write_s(whole, stream, False, False, BinTools_FormatVersion_CURRENT)
-        return bytes, (stream.getvalue(),)
+        return bytes, (bytes_of(compound_of(map(compound_of, self._faces)), with_triangles=False),)
 
     def onto_surfaces(self, numbers: Ints, points: Floats, reaches: Floats) -> Floats:
         """(n, 2, 3): the foot of each point on its surface, and a normal there, to either side."""
@@ -86,11 +82,3 @@ def _read(data: bytes) -> Body:
         faces.append(list(subshapes(members.Value(), "FACE")))
         members.Next()
     return Body(faces)
-
-
-def _compound_of(shapes: Iterable[Shape]) -> Shape:
-    compound, builder = TopoDS_Compound(), BRep_Builder()
-    builder.MakeCompound(compound)
-    for shape in shapes:
-        builder.Add(compound, shape)
-    return compound

@@ -1,22 +1,17 @@
 """Open CASCADE shapes, meshed for drawing."""
 
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
-from itertools import chain
-from typing import Any, NamedTuple
 
 import numpy as np
-from OCP import GeomAbs, TopAbs
+from OCP import GeomAbs
 from OCP.BRep import BRep_Tool
 from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Surface
 from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy, BRepBuilderAPI_NurbsConvert
 from OCP.BRepGProp import BRepGProp
-from OCP.BRepLib import BRepLib_ToolTriangulatedShape
-from OCP.BRepMesh import BRepMesh_IncrementalMesh
 from OCP.GCPnts import GCPnts_TangentialDeflection
 from OCP.GProp import GProp_GProps
-from OCP.IMeshTools import IMeshTools_Parameters
 from OCP.ShapeFix import ShapeFix_Shape
 from OCP.ShapeUpgrade import ShapeUpgrade_ShapeDivideClosed
 from OCP.TopLoc import TopLoc_Location
@@ -31,13 +26,13 @@ from planecut.scene.brep import Brep
 from planecut.scene.cad.apexes import with_apexes_mended
 from planecut.scene.cad.bodies import Body
 from planecut.scene.cad.cracks import Triangles, with_cracks_closed
+from planecut.scene.cad.patches import TURN, Patch, patches_of, seams_of, triangulate
 from planecut.scene.cad.subshapes import (
     ENDLESS,
     Shape,
     as_edge,
     as_face,
     box_of,
-    matrix_of,
     size_of,
     subshapes,
 )
@@ -46,17 +41,8 @@ from planecut.scene.mesh import Mesh
 
 # Facets stray by a fifth of a pixel when the whole fills 1000, and by one when a single part does.
 _SAG_OF_WHOLE, _SAG_OF_PART = 2e-4, 1e-3
-_TURN = 0.5  # Radians. The mesher halves it, so a circle has at least 26 sides.
 _MANY_FACES = 2000  # With more, each is small in the picture, and the sag grows to bound the work.
 _MOST_NAMED = 10
-
-
-class _Patch(NamedTuple):
-    """The triangles of one face."""
-
-    vertices: Floats
-    normals: Floats
-    triangles: Ints
 
 
 def meshes_of(
@@ -72,28 +58,30 @@ def meshes_of(
         return []
     sag = min(_SAG_OF_WHOLE * max(whole, size), _SAG_OF_PART * size)
     sag *= max(1, math.sqrt(sum(1 for _ in subshapes(shape, "FACE")) / _MANY_FACES))
-    _triangulate(shape, sag)
-    colors = {hash(face): as_color(color) for some, color in paints for face in subshapes(some, "FACE")}
-    if any(_is_closed(face) for face in _failures_in(shape)):
+    triangulate(shape, sag)
+    colors: dict[int, Floats] = {}
+    for some, color in paints:
+        colors |= dict.fromkeys(map(hash, subshapes(some, "FACE")), as_color(color))
+    if any(map(_fails_closed, subshapes(shape, "FACE"))):
         shape, colors = _opened(shape, colors)
-        _triangulate(shape, sag)
+        triangulate(shape, sag)
 
     bodies = [list(subshapes(solid, "FACE")) for solid in subshapes(shape, "SOLID")]
     solid_count = len(bodies)  # Those that have only flat faces are exact.
     bodies += [list(subshapes(shell, "FACE")) for shell in subshapes(shape, "SHELL", outside="SOLID")]
     bodies.append(list(subshapes(shape, "FACE", outside="SHELL")))
     total = sum(map(len, bodies))
-    meshes, failed, count = [], [], 0
+    meshes, failed, count, grey = [], [], 0, as_color(SURFACE_COLOR)
     for body, faces in enumerate(bodies):
         crack = 0.0
-        patches: list[_Patch] = []
+        patches: list[Patch] = []
         surfaces: dict[Hashable, tuple[int, list[Shape]]] = {}
         numbers, tints = [], []
-        for face in map(as_face, faces):
+        faces = list(map(as_face, faces))
+        for face, patch in zip(faces, patches_of(faces), strict=True):
             count += 1
             jobs.report("meshing", count / total)
-            if not (own := _patches_of(face)):
-                own, crack = _mended(face, sag), 2 * sag
+            own, crack = ([patch], crack) if patch else (_mended(face, sag), 2 * sag)
             if not own and _area_of(face) > sag**2:
                 failed.append(count)
             if not own:
@@ -102,7 +90,7 @@ def meshes_of(
             number, members = surfaces.setdefault(_surface_of(face, size) or count, (len(surfaces), []))
             members.append(face)
             numbers += [number] * len(own)
-            tints += [colors.get(hash(face), as_color(SURFACE_COLOR))] * len(own)
+            tints += [colors.get(hash(face), grey)] * len(own)
         if patches:
             meshes.append(_joined(patches, numbers, tints, name, crack))
             if body >= solid_count or any((patch.normals != patch.normals[0]).any() for patch in patches):
@@ -120,7 +108,7 @@ def lines_of(shape: Shape, name: str | None) -> list[Lines]:
     polylines = []
     for edge in map(as_edge, subshapes(shape, "EDGE")):
         if not BRep_Tool.Degenerated_s(edge):
-            points = GCPnts_TangentialDeflection(BRepAdaptor_Curve(edge), _TURN / 10, ENDLESS)
+            points = GCPnts_TangentialDeflection(BRepAdaptor_Curve(edge), TURN / 10, ENDLESS)
             polylines.append([points.Value(i + 1).Coord() for i in range(points.NbPoints())])
     return [Lines(polylines, name=name)] if polylines else []
 
@@ -130,21 +118,10 @@ def copy_of(shape: Shape) -> Shape:
     return BRepBuilderAPI_Copy(shape, False).Shape()
 
 
-def _triangulate(shape: Shape, sag: float) -> None:
-    parameters = IMeshTools_Parameters()
-    parameters.Deflection = parameters.DeflectionInterior = sag
-    parameters.Angle = parameters.AngleInterior = _TURN
-    parameters.MinSize = sag / 2  # Or a pinched spline is refined for minutes.
-    BRepMesh_IncrementalMesh(shape, parameters)
-
-
-def _failures_in(shape: Shape) -> list[Shape]:
-    faces = map(as_face, subshapes(shape, "FACE"))
-    return [face for face in faces if BRep_Tool.Triangulation_s(face, TopLoc_Location()) is None]
-
-
-def _is_closed(face: Shape) -> bool:
-    return any(BRep_Tool.IsClosed_s(as_edge(edge), face) for edge in subshapes(face, "EDGE"))
+def _fails_closed(face: Shape) -> bool:
+    """Whether it closes on itself, and got no triangles."""
+    face = as_face(face)
+    return BRep_Tool.Triangulation_s(face, TopLoc_Location()) is None and any(True for _ in seams_of(face))
 
 
 def _opened(shape: Shape, colors: dict[int, Floats]) -> tuple[Shape, dict[int, Floats]]:
@@ -160,40 +137,15 @@ def _opened(shape: Shape, colors: dict[int, Floats]) -> tuple[Shape, dict[int, F
     }
 
 
-def _patches_of(face: Shape) -> list[_Patch]:
-    """Its triangles, if it has any."""
-    location = TopLoc_Location()
-    mesh = BRep_Tool.Triangulation_s(face, location)
-    if mesh is None or not mesh.NbTriangles():
-        return []
-    BRepLib_ToolTriangulatedShape.ComputeNormals_s(face, mesh)
-    vertices = _rows(mesh.Node, mesh.NbNodes(), "Coord")
-    normals = _rows(mesh.Normal, mesh.NbNodes(), "Coord")
-    triangles = _rows(mesh.Triangle, mesh.NbTriangles(), "Get").astype(np.int64) - 1
-    is_reversed = face.Orientation() == TopAbs.TopAbs_REVERSED
-    normals *= -1 if is_reversed else 1
-    if not location.IsIdentity():
-        matrix = matrix_of(location)
-        vertices, normals = vertices @ matrix[:3, :3].T + matrix[:3, 3], normals @ matrix[:3, :3].T
-        is_reversed ^= bool(np.linalg.det(matrix) < 0)
-    return [_Patch(vertices, normals, triangles[:, ::-1] if is_reversed else triangles)]
-
-
-def _rows(item: Callable[[int], Any], count: int, getter: str) -> Floats:
-    """OCP has no arrays, so this is a call for each row."""
-    rows = map(getattr(type(item(1)), getter), map(item, range(1, count + 1)))
-    return np.fromiter(chain.from_iterable(rows), np.float64, 3 * count).reshape(-1, 3)
-
-
-def _mended(face: Shape, sag: float) -> list[_Patch]:
+def _mended(face: Shape, sag: float) -> list[Patch]:
     """The triangles of the first repair that gives any."""
     for repair in (_healed, _divided, _as_spline):
         with suppress(Exception):  # OCP's exceptions have no base class of their own.
             shape = repair(BRepBuilderAPI_Copy(face).Shape())
-            _triangulate(shape, sag)
-            patches = [_patches_of(as_face(piece)) for piece in subshapes(shape, "FACE")]
+            triangulate(shape, sag)
+            patches = patches_of(list(map(as_face, subshapes(shape, "FACE"))))
             if patches and all(patches):
-                return list(chain.from_iterable(patches))
+                return list(filter(None, patches))
     return []
 
 
@@ -255,7 +207,7 @@ def _are_inward(vertices: Floats, triangles: Ints, patches: Ints) -> Bools:
 
 
 def _joined(
-    patches: list[_Patch], numbers: list[int], colors: list[Floats], name: str | None, crack: float
+    patches: list[Patch], numbers: list[int], colors: list[Floats], name: str | None, crack: float
 ) -> Mesh:
     counts = [len(patch.triangles) for patch in patches]
     limits.check_faces(sum(counts))

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from planecut.scene.mesh import Mesh
 from planecut.scene.objects import Geometry, distinct_names
 
 
@@ -18,15 +19,25 @@ def convert(item: Any) -> tuple[list[Geometry], str | None] | None:
     if "OCP" not in sys.modules or not (parts := list(_parts_of(item, None, None))):
         return None
     from planecut.scene.cad import meshing
-    from planecut.scene.cad.subshapes import box_of, size_of, subshapes
+    from planecut.scene.cad.subshapes import box_of, instances_of, size_of, subshapes
 
     whole = size_of(box_of(face for part in parts for face in subshapes(part.shape, "FACE")))
     names = iter(distinct_names([part.name for part in parts if part.name]))
     objects: list[Geometry] = []
+    known: dict[tuple[int, object], tuple[Any, list[Mesh]]] = {}
     for part in parts:
-        shape, name = meshing.copy_of(part.shape), next(names) if part.name else None
-        paints = [] if part.color is None else [(shape, part.color)]
-        objects += meshing.meshes_of(shape, name, whole, paints) if whole else meshing.lines_of(shape, name)
+        name = next(names) if part.name else None
+        if not whole:
+            objects += meshing.lines_of(part.shape, name)
+            continue
+        for shape, matrix in instances_of(part.shape):
+            if (key := (hash(shape), part.color)) not in known or not known[key][0].IsEqual(shape):
+                own = meshing.copy_of(shape)
+                paints = [] if part.color is None else [(own, part.color)]
+                known[key] = shape, meshing.meshes_of(own, name, whole, paints)
+            objects += [
+                (mesh if matrix is None else mesh.transformed(matrix)).named(name) for mesh in known[key][1]
+            ]
     # Both libraries count in millimetres. A bare shape says nothing.
     return objects, None if _is_shape(item) else "mm"
 

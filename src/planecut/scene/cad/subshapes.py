@@ -1,14 +1,18 @@
 """The members of Open CASCADE's shapes, and where they are."""
 
+import io
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 from OCP import TopAbs
+from OCP.BinTools import BinTools, BinTools_FormatVersion_VERSION_4
 from OCP.Bnd import Bnd_Box
+from OCP.BRep import BRep_Builder
 from OCP.BRepBndLib import BRepBndLib
 from OCP.TopExp import TopExp_Explorer
-from OCP.TopoDS import TopoDS
+from OCP.TopLoc import TopLoc_Location
+from OCP.TopoDS import TopoDS, TopoDS_Compound
 
 from planecut.base.arrays import Floats
 
@@ -26,6 +30,34 @@ def subshapes(shape: Shape, kind: str, outside: str = "SHAPE") -> Iterator[Shape
     while explorer.More():
         yield explorer.Current()
         explorer.Next()
+
+
+def instances_of(shape: Shape) -> list[tuple[Shape, Floats | None]]:
+    """Its solids if some are copies of others, or else itself: each at its own origin, and what moves it."""
+    pieces = [*subshapes(shape, "SOLID"), *subshapes(shape, "FACE", outside="SOLID")]
+    origin = TopLoc_Location()
+    if len({hash(piece.Located(origin)) for piece in pieces}) == len(pieces) or (
+        pieces[-1].ShapeType() != TopAbs.TopAbs_SOLID
+    ):
+        pieces = [shape]
+    return [
+        (piece.Located(origin), None if piece.Location().IsIdentity() else matrix_of(piece.Location()))
+        for piece in pieces
+    ]
+
+
+def compound_of(shapes: Iterable[Shape]) -> Shape:
+    compound, builder = TopoDS_Compound(), BRep_Builder()
+    builder.MakeCompound(compound)
+    for shape in shapes:
+        builder.Add(compound, shape)
+    return compound
+
+
+def bytes_of(shape: Shape, *, with_triangles: bool) -> bytes:
+    stream = io.BytesIO()
+    BinTools.Write_s(shape, stream, with_triangles, with_triangles, BinTools_FormatVersion_VERSION_4)
+    return stream.getvalue()
 
 
 def matrix_of(location: Any) -> Floats:

@@ -24,7 +24,7 @@ from planecut.vector.edges.features.surfaces import Surfaces, lifted
 
 _EDGE_ON = 1e-5  # The cosine below which a normal in single precision is square to the view.
 _CLEARANCE = 1.5  # Of a face's sag.
-_FIT_SAGS = 4  # Of a refined wall: its own sag, and that of one which was fine enough as it stood.
+_FIT_SAGS = 5  # Of a refined wall: its own sag, and that of one which was fine enough as it stood.
 _TOUCHING = np.cos(np.radians(4))  # Surfaces whose normals are closer only touch where their facets cross.
 _SMOOTH = np.cos(np.radians(20))
 _NEAR_OUTLINE = 0.15  # A cosine: within one facet of edge-on.
