@@ -53,14 +53,30 @@ class Visibility {
     [[nodiscard]] int32_t front_layers() const { return ordered_ ? ordered_->front.count : 0; }
     [[nodiscard]] bool leaves_seams() const { return ordered_ && ordered_->front.leaves_seams; }
 
-    [[nodiscard]] nb::tuple rings(bool ordered, int64_t most_pieces) const {
+    [[nodiscard]] nb::tuple rings(bool ordered, bool with_opaque, int64_t most_pieces) const {
         const SortedFacets* sorted = ordered ? ordered_.get() : nullptr;
-        auto found = run_job(
-            threads_, [&](Job& job) { return visible_faces(job, *mesh_, *occluders_, sorted, most_pieces); });
+        auto found = run_job(threads_, [&](Job& job) {
+            return visible_faces(job, *mesh_, *occluders_, sorted, with_opaque, most_pieces);
+        });
         return nb::make_tuple(to_numpy<double>(std::move(found.rings.points)),
                               to_numpy<int64_t>(std::move(found.rings.offsets)),
                               to_numpy<int32_t>(std::move(found.rings.labels)),
                               to_numpy<int32_t>(std::move(found.layers)));
+    }
+
+    [[nodiscard]] auto opaque_triangles(bool with_hidden) const {
+        Buffer<int32_t> triangles;
+        for (int32_t facet = 0; facet < std::ssize(mesh_->facets); ++facet) {
+            if (mesh_->is_opaque(facet) && (with_hidden || !occluders_->hide(facet)))
+                triangles.push_back(mesh_->facets[facet].source);
+        }
+        return to_numpy<int32_t>(std::move(triangles));
+    }
+
+    [[nodiscard]] auto piece_counts(const Array<bool, -1>& chosen, int32_t most) const {
+        return to_numpy<int32_t>(run_job(threads_, [&](Job& job) {
+            return count_pieces(job, *mesh_, *occluders_, items_of<bool>(chosen), most);
+        }));
     }
 
     [[nodiscard]] nb::tuple spans(const Array<double, -1, 2, 3>& ends, const Array<double, -1, 3>& precision,
@@ -101,6 +117,8 @@ NB_MODULE(visibility, module) {
         .def("front_layers", &Visibility::front_layers)
         .def("leaves_seams", &Visibility::leaves_seams)
         .def("layered", &Visibility::layered)
+        .def("piece_counts", &Visibility::piece_counts)
+        .def("opaque_triangles", &Visibility::opaque_triangles)
         .def("rings", &Visibility::rings)
         .def("spans", &Visibility::spans);
 }

@@ -65,6 +65,16 @@ void Cutter::cut(int32_t facet, const ScreenPiece& region,
     }
 }
 
+int32_t Cutter::count_pieces(int32_t facet, int32_t most) {
+    if (occluders_.hide(facet)) return 0;
+    if (is_wholly_visible(facet)) return 1;
+    int32_t count = 0;
+    cut(facet, ScreenPiece(mesh_.facets[facet]), [&](const ScreenPiece& /*piece*/) {
+        if (++count == most) tasks_.clear();
+    });
+    return count;
+}
+
 void Cutter::approach(int32_t facet) {
     const size_t group = facet / ScreenMesh::kGroup;
     // A piece's box is rounded outward.

@@ -28,6 +28,8 @@ class Cutter {
     [[nodiscard]] bool is_wholly_visible(int32_t facet);
     // Calls `keep` with each convex piece of this region of the facet that stays visible.
     void cut(int32_t facet, const ScreenPiece& region, const std::function<void(const ScreenPiece&)>& keep);
+    // The number of such pieces in all of it, but no more than `most`.
+    [[nodiscard]] int32_t count_pieces(int32_t facet, int32_t most);
 
   private:
     static constexpr int64_t kNoTrials = int64_t{1} << 32U;

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <map>
+#include <stdexcept>
 #include <utility>
 #include <vector>
 
@@ -163,7 +164,7 @@ class FaceTracer {
 }  // namespace
 
 FaceRings visible_faces(Job& job, const ScreenMesh& mesh, const Occluders& occluders,
-                        const SortedFacets* ordered, int64_t most_pieces) {
+                        const SortedFacets* ordered, bool with_opaque, int64_t most_pieces) {
     std::atomic<int64_t> spare_pieces = most_pieces;
     PerThread<FaceTracer> tracers(job, job, mesh, occluders, ordered, spare_pieces);
     // Few faces may each be cut many times, so a small scene is dealt out in small chunks.
@@ -175,13 +176,33 @@ FaceRings visible_faces(Job& job, const ScreenMesh& mesh, const Occluders& occlu
         found.rings.points.reserve(2 * grain);
         for (size_t facet = chunk.begin; facet < chunk.end; ++facet) {
             if (facet % 32 == 31) job.poll();
-            if (mesh.face_links[facet].leads)
+            if (mesh.face_links[facet].leads && (with_opaque || !mesh.is_opaque(static_cast<int32_t>(facet))))
                 tracer.trace(static_cast<int32_t>(facet), found.rings, found.layers);
         }
         layers[chunk.number] = std::move(found.layers);
         return std::move(found.rings);
     });
     return {concatenated(job, rings), joined(layers)};
+}
+
+Buffer<int32_t> count_pieces(Job& job, const ScreenMesh& mesh, const Occluders& occluders,
+                             std::span<const bool> chosen, int32_t most) {
+    if (chosen.size() != mesh.surfaces.triangles.size())
+        throw std::invalid_argument("expected one flag for each triangle");
+    std::vector<int32_t> facets;
+    for (const int32_t facet : occluders.opaque.items()) {
+        if (chosen[mesh.facets[facet].source]) facets.push_back(facet);
+    }
+    PerThread<Cutter> cutters(job, job, mesh, occluders);
+    std::vector<int32_t> of_facets(facets.size());
+    job.run("cutting", facets.size(), kGrain, [&](const Job::Chunk& chunk) {
+        for (size_t item = chunk.begin; item < chunk.end; ++item)
+            of_facets[item] = cutters[chunk].count_pieces(facets[item], most);
+    });
+    Buffer<int32_t> counts(chosen.size(), 0);
+    for (size_t item = 0; item < facets.size(); ++item)
+        counts[mesh.facets[facets[item]].source] += of_facets[item];
+    return counts;
 }
 
 }  // namespace planecut

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "screen/rings.hpp"
 #include "visibility/depth_sort.hpp"
@@ -17,6 +18,11 @@ struct FaceRings {
 // Translucent faces take the layers of their `ordered` fragments, or are peeled if that is null.
 // Throws LimitExceeded once cutting has added more than `most_pieces`.
 FaceRings visible_faces(Job& job, const ScreenMesh& mesh, const Occluders& occluders,
-                        const SortedFacets* ordered, int64_t most_pieces);
+                        const SortedFacets* ordered, bool with_opaque, int64_t most_pieces);
+
+// For each input triangle, the number of convex pieces that show of it, up to about `most`. It is 0 for those
+// that are translucent or not `chosen`.
+Buffer<int32_t> count_pieces(Job& job, const ScreenMesh& mesh, const Occluders& occluders,
+                             std::span<const bool> chosen, int32_t most);
 
 }  // namespace planecut

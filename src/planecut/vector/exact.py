@@ -4,7 +4,7 @@ from planecut.drawing import Drawing
 from planecut.options.settings import Settings, has_lines
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
-from planecut.vector.fills import Layered, in_paint_order, surfaces_of
+from planecut.vector.fills import Layered, in_paint_order, rings_to_paint, surfaces_of
 from planecut.vector.round_faces import rounded
 from planecut.visibility.occluders import Occluders
 from planecut.visibility.view_breps import fine_for_view
@@ -25,12 +25,12 @@ def draw(scene: Scene, camera: Camera, settings: Settings) -> Drawing:
             background=settings["background"],
         )
     occluders = Occluders.of(scene, camera, scene.face_colors[:, 3], settings["cull"], settings["threads"])
-    rings = occluders.visibility.rings()
+    slabs = rings_to_paint(scene, camera, occluders.visibility, settings)
     ink: list[Layered] = []
     if scene.has_ink:
         from planecut.vector.object_lines import all_ink
 
         ink += all_ink(scene, occluders, settings)
     del occluders  # Shading can use its memory.
-    items = [*surfaces_of(scene, camera, rings, settings, round_faces), *ink]
+    items = [*surfaces_of(scene, camera, slabs, settings, round_faces), *ink]
     return Drawing(camera.size, in_paint_order(items), background=settings["background"])

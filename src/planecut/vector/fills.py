@@ -16,7 +16,8 @@ from planecut.scene.smoothing import corner_normals
 from planecut.vector.light import SurfaceLight
 from planecut.vector.round_faces import RoundFaces
 from planecut.vector.surface_colors import SurfaceColors
-from planecut.visibility.kernel import OPAQUE, Rings
+from planecut.visibility.kernel import OPAQUE, Rings, Visibility
+from planecut.visibility.slabs import slab_rings
 
 Layered = tuple[int, Item]
 """An item, and the kernel's layer for it."""
@@ -25,8 +26,26 @@ Layered = tuple[int, Item]
 _LIGHT_STEP = 4 / 255  # Coarser than on a plain surface: colour that changes too hides the steps.
 
 
+def rings_to_paint(scene: Scene, camera: Camera, visibility: Visibility, settings: Settings) -> list[Rings]:
+    """As `slab_rings`. Shadows would shred the farther slabs all the same, and in their hidden parts too."""
+    if settings["shadows"]:
+        return [visibility.rings()]
+    return slab_rings(scene, camera, visibility, settings["threads"])
+
+
 def surfaces_of(
-    scene: Scene, camera: Camera, rings: Rings, settings: Settings, round_faces: RoundFaces | None = None
+    scene: Scene,
+    camera: Camera,
+    slabs: list[Rings],
+    settings: Settings,
+    round_faces: RoundFaces | None = None,
+) -> Iterator[Layered]:
+    for rings in slabs:
+        yield from _surfaces_in(scene, camera, rings, settings, round_faces)
+
+
+def _surfaces_in(
+    scene: Scene, camera: Camera, rings: Rings, settings: Settings, round_faces: RoundFaces | None
 ) -> Iterator[Layered]:
     is_lit, is_flat = settings["style"] != "unlit", settings["shading"] == "flat"
     colors = SurfaceColors(scene, camera, settings["threads"], blends_corners=not is_flat)

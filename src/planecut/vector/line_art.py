@@ -21,7 +21,7 @@ from planecut.vector import hatching
 from planecut.vector.edges.curves import KINDS
 from planecut.vector.edges.model import CUT_JOINTS, EdgeModel
 from planecut.vector.edges.result import Edges
-from planecut.vector.fills import Layered, in_paint_order, surfaces_of
+from planecut.vector.fills import Layered, in_paint_order, rings_to_paint, surfaces_of
 from planecut.vector.ink import Inks, ink_of, line_owners
 from planecut.vector.object_lines import edge_strokes, hidden_strokes
 from planecut.vector.round_faces import RoundFaces
@@ -74,7 +74,7 @@ class LineArt:
         scene = self.model.scene
         layered: list[Layered] = []
         if self._is_filled:
-            layered += surfaces_of(scene, self.camera, self._rings, self.settings, self.round_faces)
+            layered += surfaces_of(scene, self.camera, self._slabs, self.settings, self.round_faces)
         if self.settings["caps"] == "solid":
             layered += self._solid_caps()
         if "hatching" in self.pens:
@@ -133,6 +133,12 @@ class LineArt:
     @cached_property
     def _rings(self) -> Rings:
         return self._occluders.visibility.rings()
+
+    @property
+    def _slabs(self) -> list[Rings]:
+        if self.model.scene.face_count > self.model.body.face_count:  # Caps are marked just where they show.
+            return [self._rings]
+        return rings_to_paint(self.model.scene, self.camera, self._occluders.visibility, self.settings)
 
     def _strokes(self) -> Iterator[Layered]:
         """An item for each kernel layer, name and pen. Hidden lines lie lowest, and heavy kinds highest."""

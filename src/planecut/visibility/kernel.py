@@ -164,16 +164,25 @@ class Visibility:
         """Whether the translucent faces are so rough that neighbours are left in different layers."""
         return self.is_sorted and self._view.leaves_seams()
 
-    def rings(self, *, peeled: bool = False) -> Rings:
+    def rings(self, *, peeled: bool = False, opaque: bool = True) -> Rings:
         """What is visible of each face. Where faces are coplanar, the later one is in front.
 
         Args:
             peeled: whether each layer must be the number of translucent faces in front, at any cost.
+            opaque: whether those of opaque faces are wanted.
         """
         ordered = not peeled and self.is_sorted
         with _piece_limit() as most:
-            points, offsets, faces, layers = self._view.rings(ordered, most)
+            points, offsets, faces, layers = self._view.rings(ordered, opaque, most)
         return Rings(Paths(points, offsets), faces, layers)
+
+    def opaque_triangles(self, *, hidden: bool) -> Ints:
+        """Those in view, ascending: with or without the ones that are plainly hidden."""
+        return np.flatnonzero(np.bincount(self._view.opaque_triangles(hidden)))
+
+    def piece_counts(self, chosen: Bools, most: int) -> Indices:
+        """How many convex pieces, up to about `most`, show of each triangle that is chosen and opaque."""
+        return self._view.piece_counts(chosen, most)
 
     def spans(
         self, segments: Floats, ranks: ArrayLike | None = None, precision: Floats | None = None
