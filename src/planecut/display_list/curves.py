@@ -95,11 +95,18 @@ class Curves:
         if not all(self.paths):
             raise InputError("a path needs at least one segment")
 
+    @classmethod
+    def unchecked(cls, paths: list[tuple[Segment, ...]]) -> "Curves":
+        """Of paths that are known to be sound, and to have no gaps."""
+        curves = cls(())
+        curves.paths = paths
+        return curves
+
     def __len__(self) -> int:
         return len(self.paths)
 
     def take(self, numbers: NDArray[np.integer[Any]]) -> "Curves":
-        return Curves(self.paths[number] for number in numbers.tolist())
+        return Curves.unchecked([self.paths[number] for number in numbers.tolist()])
 
     def are_loops(self) -> Bools:
         return np.array([_meet(ends_of(path[0])[0], ends_of(path[-1])[1]) for path in self.paths], bool)
@@ -113,11 +120,11 @@ class Curves:
     def transformed(self, scale: float, offset: Floats) -> "Curves":
         def moved(segment: Segment) -> Segment:
             if isinstance(segment, Arc):
-                centre = tuple(np.multiply(segment.centre, scale) + offset)
+                centre = tuple((np.multiply(segment.centre, scale) + offset).tolist())
                 return segment._replace(centre=centre, radius=segment.radius * scale)
             return segment._replace(points=segment.points * scale + offset)
 
-        return Curves(map(moved, path) for path in self.paths)
+        return Curves.unchecked([tuple(map(moved, path)) for path in self.paths])
 
 
 Shapes = Paths | Curves

@@ -28,7 +28,10 @@ def refined_for_view(
     scene: Scene, camera: Camera, settings: Settings, tolerance: float = _TOLERANCE
 ) -> Refined | None:
     """None if there is nothing to refine, or the picture is meant to show the facets."""
-    if settings["shading"] == "flat" or not any(mesh.brep for mesh in scene.meshes):
+    sag = max((mesh.brep.sag for mesh in scene.meshes if mesh.brep), default=0)
+    if not sag or settings["shading"] == "flat":
+        return None
+    if sag * camera.focal_length <= tolerance * divisors_of(camera, scene.vertices).min():
         return None
     from planecut.visibility.refinement import Facets, refined
 

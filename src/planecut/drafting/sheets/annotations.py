@@ -159,14 +159,14 @@ def overall(
             feet = [foot_at(place, along, across, [shown, points]) for place in places]
             value = factor * float(view.size[axis])
             levels = (points @ across).max() + _STANDOFF + _PITCH * np.arange(8)
-            choices = [
+            choices = (
                 (
                     10.0 * number + 5 * end,
                     _linear(placer, np.array(feet), across, level, value, figure(value), end),
                 )
                 for number, level in enumerate(levels)
                 for end in (0, 1)
-            ]
+            )
             placer.place(choices, figure(value))
 
 

@@ -92,7 +92,7 @@ def view_of(scene: Scene, name: str) -> SheetView:
     points = from_target(camera, scene.used_vertices)[:, :2]
     reach = np.vstack([points, *(from_target(camera, item.reach)[:, :2] for item in bare.annotations)])
     extent = np.array([np.ptp(column) for column in reach.T])
-    if not scene.face_count:
+    if not scene.face_count or name == "iso":  # That has no dimensions.
         return SheetView(camera, points, extent, points, extent)
     solid = points[: len(points) - sum(len(item.vertices) for item in scene.lines + scene.points)]
     return SheetView(

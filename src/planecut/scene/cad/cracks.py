@@ -71,18 +71,23 @@ def _stops(mesh: Triangles, sides: Ints, width: float) -> tuple[Ints, Ints, Floa
     """Open sides, vertices that belong on them, and how far along; in that order, on one side a triangle."""
     firsts, lasts = mesh.corners.ravel()[sides], mesh.corners[sides // 3, (sides + 1) % 3]
     starts, steps = mesh.vertices[firsts], mesh.vertices[lasts] - mesh.vertices[firsts]
-    patches, squares, found = mesh.patches[sides // 3], dots(steps, steps), []
-    for vertex, step, patch in zip([*firsts, *lasts], [*steps, *steps], [*patches, *patches], strict=True):
-        spokes = mesh.vertices[vertex] - starts
-        along = (dots(spokes, steps) / squares).clip(0, 1)
-        misses = np.linalg.norm(spokes - along[:, None] * steps, axis=1)
-        misses[(patches == patch) | (steps @ step >= 0)] = np.inf
-        if misses[side := int(misses.argmin())] <= width and 1e-9 < along[side] < 1 - 1e-9:
-            found.append((sides[side], along[side], vertex))
-    chosen, along, vertices = np.array(sorted(found)).reshape(-1, 3).T
-    chosen = chosen.astype(np.int64)
+    patches, count = mesh.patches[sides // 3], len(sides)
+    # The ends of each side, against each side of another face that runs the other way.
+    own, others = np.nonzero((patches[:, None] != patches) & (steps @ steps.T < 0))
+    lengths = np.linalg.norm(steps, axis=1)
+    is_near = np.linalg.norm(starts[own] - starts[others], axis=1) <= lengths[own] + lengths[others] + width
+    tips, others = np.append(own[is_near], own[is_near] + count), np.tile(others[is_near], 2)
+    vertices = np.append(firsts, lasts)[tips]
+    spokes = mesh.vertices[vertices] - starts[others]
+    along = (dots(spokes, steps[others]) / lengths[others] ** 2).clip(0, 1)
+    misses = np.linalg.norm(spokes - along[:, None] * steps[others], axis=1)
+    order = np.lexsort((misses, tips))
+    best = order[run_starts(tips[order])]
+    best = best[(misses[best] <= width) & (np.abs(along[best] - 0.5) < 0.5 - 1e-9)]
+    best = best[np.lexsort((vertices[best], along[best], sides[others[best]]))]
+    chosen, along, vertices = sides[others[best]], along[best], vertices[best]
     kept = run_starts(chosen, along) & np.isin(chosen, chosen[run_starts(chosen // 3)])
-    return chosen[kept], vertices[kept].astype(np.int64), along[kept]
+    return chosen[kept], vertices[kept], along[kept]
 
 
 def _split(mesh: Triangles, sides: Ints, stops: Ints, along: Floats) -> Triangles:

@@ -177,6 +177,8 @@ class EdgeModel:
     @cached_property
     def _has_joints(self) -> bool:
         """Whether there may be any: a single shell has no other to stand flush with."""
+        if len(self.original.meshes) == 1 and self._surfaces.has_cad:
+            return False
         topology = self.original.topology
         pairs = topology.edge_faces
         shells = components(self.original.face_count, pairs[pairs[:, 1] >= 0])[pairs[:, 0]]

@@ -91,6 +91,5 @@ class Ellipses(NamedTuple):
         rows = np.column_stack(
             [radii, starts, np.where(is_whole, 360, sweeps), ratios.round(12), angles + 0.0]
         )
-        return Curves(
-            [Arc((x, y), *row)] for (x, y), row in zip(centres.tolist(), rows.tolist(), strict=True)
-        )
+        pairs = zip(centres.tolist(), rows.tolist(), strict=True)
+        return Curves.unchecked([(Arc((x, y), *row),) for (x, y), row in pairs])

@@ -68,6 +68,7 @@ class Features:
 
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
+        self._reaches: dict[bytes, float] = {}
 
     @cached_property
     def folds(self) -> Folds:
@@ -159,9 +160,14 @@ class Features:
         ways = np.asarray(axes, np.float64).reshape(-1, 3)
         if not self.scene.face_count:
             return np.zeros((2, len(ways)))
-        reach = [[reach_of(self.surfaces, self.rims, side * way) for way in ways] for side in (-1, 1)]
+        reach = [[self._reach(side * way + 0.0) for way in ways] for side in (-1, 1)]
         bounds: Floats = np.array(reach) * [[-1], [1]] + 0.0
         return bounds
+
+    def _reach(self, way: Floats) -> float:
+        if (key := way.tobytes()) not in self._reaches:
+            self._reaches[key] = reach_of(self.surfaces, self.rims, way)
+        return self._reaches[key]
 
 
 _kept: WeakKeyDictionary[Scene, Features] = WeakKeyDictionary()

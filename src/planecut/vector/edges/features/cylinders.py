@@ -44,6 +44,8 @@ def walls_of(surfaces: Surfaces) -> Walls:
         pairs = pairs[are_coaxial(walls, *walls.of_faces[pairs].T)]
         regions = components(scene.face_count, regions[pairs])[regions]
         groups = np.where(groups < 0, -1, regions)
+        if surfaces.is_cad.all() and not len(pairs):
+            return walls
     if not surfaces.is_cad.all():
         groups = np.where(groups < 0, _strips(surfaces, groups < 0), groups)
     return _fitted(surfaces, groups)._replace(regions=regions)
