@@ -36,6 +36,8 @@ class Bvh {
     Bvh(Job& job, const Soup& soup, const Bvh& other);
 
     [[nodiscard]] std::span<const Node> nodes() const { return nodes_; }
+    // How many levels of nodes it has.
+    [[nodiscard]] size_t depth() const { return levels_.size() - 1; }
     // A point is at (point - centre) * scale in the frame.
     [[nodiscard]] Vec3 centre() const { return centre_; }
     [[nodiscard]] double scale() const { return scale_; }

@@ -1,5 +1,5 @@
 // Generalised winding numbers (Jacobson, Kavan and Sorkine-Hornung 2013): the solid angle of a surface, in
-// whole spheres. From afar, a box of triangles counts as one dipole (Barill and others 2018).
+// whole spheres. From afar, a triangle or a box of them counts as one dipole (Barill and others 2018).
 #pragma once
 
 #include "index/bvh.hpp"
@@ -14,20 +14,24 @@ class Winding {
     void numbers(Job& job, std::span<const Vec3> points, std::span<double> found) const;
 
   private:
-    struct Dipole {
-        Vec3 centre{}, moment{};
-        double area = 0, radius = 0;
+    // Those of a node's four children, in the frame of the Bvh.
+    struct Dipoles {
+        std::array<Float4, 3> centres{}, moments{};
+        Float4 radii{}, areas{};
+        Int4 children{};  // As in the Bvh, but empty if they have no area.
     };
     struct Estimate {
         double angle = 0, doubt = 0;
     };
 
-    // Boxes nearer than `reach` times their radius are opened.
-    Estimate estimate(Vec3 point, double reach, std::vector<int32_t>& stack) const;
+    // Children nearer than `reach` times their radius are opened.
+    Estimate estimate(Vec3 point, float reach, std::span<int32_t> stack) const;
 
     Soup soup_;
-    std::vector<std::array<int32_t, 4>> children_;
-    std::vector<Dipole> dipoles_;
+    Vec3 centre_{};
+    double scale_ = 1;
+    size_t depth_ = 0;
+    std::vector<Dipoles> nodes_;
 };
 
 }  // namespace planecut::spatial

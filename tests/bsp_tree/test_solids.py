@@ -301,6 +301,17 @@ def test_an_index_knows_the_inside_of_a_mesh_with_holes(name):
     assert np.array_equal(index.signed_distance(points, rooms=True)[clear] < 0, numbers[clear] > 0.5)
 
 
+@pytest.mark.parametrize("size", [1e-3, 1e-7, 1e-11])
+def test_a_tiny_solid_far_from_the_rest_has_an_inside(size):
+    centre, ball = np.array([0.3, 0.7, 0.9]), shapes.sphere(segments=16)
+    index = pc.Index([ball.scaled(size).translated(centre), ball.scaled(0.2).translated(-centre)])
+    offsets = np.random.default_rng(0).uniform(-1.5, 1.5, (500, 3))
+    radii = np.linalg.norm(offsets, axis=1)
+    clear = np.abs(radii - 1) > 0.1
+    assert np.array_equal(index.signed_distance(centre + size * offsets)[clear] < 0, radii[clear] < 1)
+    assert index.signed_distance((1e50, 0, 0)) > 0
+
+
 def test_signed_distances_of_a_box():
     index = pc.Index(shapes.box(2))
     assert index.signed_distance([(0, 0, 0.5), (0, 0, 3), (1, 0, 0)]).tolist() == [-0.5, 2, 0]
