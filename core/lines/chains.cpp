@@ -10,6 +10,8 @@ namespace {
 
 constexpr size_t kMostCompared = 12;  // Tips at a node. More, as at the hub of a fan, are paired by angle.
 
+int32_t other_tip(int32_t tip) { return tip + 1 - 2 * (tip % 2); }
+
 class Pairing {
   public:
     explicit Pairing(const Graph& graph) : partners(2 * graph.links.size(), kNone), graph_(graph) {}
@@ -33,7 +35,6 @@ class Pairing {
         const Vec2 step = graph_.nodes[node_of(other_tip(tip))] - graph_.nodes[node_of(tip)];
         return step * (1 / std::max(length(step), 0x1p-500));
     }
-    static int32_t other_tip(int32_t tip) { return tip + 1 - 2 * (tip % 2); }
     void join(int32_t first, int32_t second) {
         partners[first] = second;
         partners[second] = first;
@@ -77,15 +78,11 @@ std::vector<int32_t> partners_of(Job& job, const Graph& graph, std::span<const i
     for (int32_t tip = 0; tip < std::ssize(tips); ++tip) tips[--starts[pairing.node_of(tip)]] = tip;
 
     job.for_each("chaining", graph.nodes.size(), 16384, [&](size_t node) {
-        std::span<int32_t> here = std::span(tips).subspan(starts[node], starts[node + 1] - starts[node]);
-        while (!here.empty()) {
-            const int32_t group = groups[here[0] / 2];
-            const auto others =
-                std::ranges::partition(here, [&](int32_t tip) { return groups[tip / 2] == group; });
-            const std::span<int32_t> same = here.first(here.size() - others.size());
-            std::ranges::sort(same);
-            pairing.pair_up(same);
-            here = here.last(others.size());
+        const auto here = std::span(tips).subspan(starts[node], starts[node + 1] - starts[node]);
+        std::ranges::sort(here, {}, [&](int32_t tip) { return std::pair(groups[tip / 2], tip); });
+        for (size_t begin = 0, end = 0; begin < here.size(); begin = end) {
+            while (end < here.size() && groups[here[end] / 2] == groups[here[begin] / 2]) ++end;
+            pairing.pair_up(here.subspan(begin, end - begin));
         }
     });
     return std::move(pairing.partners);
@@ -101,8 +98,7 @@ Chains chain(Job& job, const Graph& graph, std::span<const int32_t> groups) {
     for (const bool loops : {false, true}) {
         for (int32_t start = 0; start < std::ssize(partners); ++start) {
             if (walked[start / 2] || (!loops && partners[start] != kNone)) continue;
-            for (int32_t tip = start; tip != kNone && !walked[tip / 2];
-                 tip = partners[tip + 1 - 2 * (tip % 2)]) {
+            for (int32_t tip = start; tip != kNone && !walked[tip / 2]; tip = partners[other_tip(tip)]) {
                 walked[tip / 2] = true;
                 chains.steps.push_back(tip);
             }

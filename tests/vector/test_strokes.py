@@ -87,3 +87,14 @@ def test_hatching_fills_abutting_rings_with_unbroken_lines_and_spares_holes(angl
     assert shapely.distance(region.boundary, shapely.points(lines.reshape(-1, 2))).max() < 1e-9
     across, down = (lines[:, 1] - lines[:, 0]).T
     np.testing.assert_allclose(np.degrees(np.arctan2(-down, across)), angle, atol=1e-6)
+
+
+def test_at_a_hub_each_link_goes_on_in_its_own_group():
+    count = 500
+    angles = np.arange(2 * count) * np.pi / count
+    nodes = np.vstack([[0, 0], np.column_stack([np.cos(angles), np.sin(angles)])])
+    links = np.column_stack([np.zeros(2 * count), np.arange(1, 2 * count + 1)]).astype(np.int32)
+    groups = np.random.default_rng(0).permutation(2 * count) // 2
+    chains = strokes.Network(nodes, links).chained(groups)
+    assert len(chains.paths) == count
+    assert np.array_equal(*groups[chains.links].reshape(-1, 2).T)
