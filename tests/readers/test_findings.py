@@ -176,6 +176,11 @@ def test_a_file_cannot_flood_its_message(load):
     assert len(str(refusal.value)) < 1500
 
 
+def test_a_picture_of_endless_width_is_refused(load):
+    with pytest.raises(pc.ReadError, match="size must be a width and a height"):
+        load("a.toml", 'objects = [{ shape = "box" }]\ncameras.a.size = [inf, 9]')
+
+
 def test_a_length_with_endless_digits_is_refused_in_one_pass(tmp_path):
     path = tmp_path / "a.toml"
     path.write_text(f'labels = [{{ xyz = [0, 0, 0], text = "a", size = "{"1" * 200_000}?" }}]')

@@ -237,7 +237,7 @@ def _centred(across: Floats, depth: Floats) -> float:
 
 def as_size(size: Any) -> tuple[int, int]:
     sides = as_floats(size, "size")
-    if sides.shape != (2,) or not ((sides >= 1) & (sides == np.floor(sides))).all():
+    if sides.shape != (2,) or not (np.isfinite(sides) & (sides >= 1) & (sides == np.floor(sides))).all():
         raise InputError(f"size must be a width and a height in whole pixels, not {size!r}")
     limits.check("MAX_PICTURE_SIDE", int(sides.max()), "pixels a side")
     return int(sides[0]), int(sides[1])
