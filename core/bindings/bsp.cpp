@@ -1,7 +1,7 @@
 #include <nanobind/stl/array.h>
 
 #include "bsp/builder.hpp"
-#include "bsp/cells.hpp"
+#include "bsp/merging.hpp"
 #include "bsp/queries.hpp"
 #include "bsp/shadow_volume.hpp"
 #include "common.hpp"
@@ -108,9 +108,9 @@ nb::object leaves(const Tree& tree, const Points& points, int threads) {
 }
 
 nb::object classify(const Tree& tree, const Points& points, double tolerance,
-                    const nb::ndarray<int8_t, nb::ndim<1>, nb::c_contig>& labels, int threads) {
+                    const Output<int8_t, -1>& labels, int threads) {
     static_assert(sizeof(std::atomic<int8_t>) == 1 && std::atomic<int8_t>::is_always_lock_free);
-    const std::span shared(reinterpret_cast<std::atomic<int8_t>*>(labels.data()), labels.size());
+    const auto shared = slots_of<std::atomic<int8_t>>(labels);
     return to_numpy<int8_t>(run_job(threads, [&](Job& job) {
         return bsp::classify(job, tree, items_of<Vec3>(points), tolerance, shared);
     }));
@@ -124,13 +124,13 @@ nb::tuple cast(const Tree& tree, const Points& origins, const Points& directions
     return nb::make_tuple(to_numpy<double>(std::move(hits.t)), to_numpy<int32_t>(std::move(hits.faces)));
 }
 
-nb::tuple cells(const Tree& tree, const Array<double, 2, 3>& box, const Array<uint8_t, -1>& wishes,
+nb::tuple cells(const Tree& tree, const Array<double, 2, 3>& box, const Array<uint8_t, -1>& requests,
                 const Array<double, -1, 2, 3>& trims, double merging_gap) {
     auto found = run_job(1, [&](Job& job) {
         if (merging_gap >= 0)
-            return bsp::merged_cells_of(job, tree, items_of<Aabb>(box)[0], items_of<uint8_t>(wishes),
+            return bsp::merged_cells_of(job, tree, items_of<Aabb>(box)[0], items_of<uint8_t>(requests),
                                         merging_gap);
-        return bsp::cells_of(job, tree, items_of<Aabb>(box)[0], items_of<uint8_t>(wishes),
+        return bsp::cells_of(job, tree, items_of<Aabb>(box)[0], items_of<uint8_t>(requests),
                              items_of<Aabb>(trims));
     });
     return nb::make_tuple(

@@ -1,21 +1,9 @@
-#include "raster/canvas.hpp"
-
-#include "common.hpp"
+#include "pixels.hpp"
 
 namespace planecut::bindings {
 namespace {
 
 using namespace raster;
-
-template <class Channel>
-using Pixels = nb::ndarray<Channel, nb::shape<-1, -1, 4>, nb::c_contig, nb::device::cpu>;
-
-template <class Pixel, class Channel>
-Canvas<Pixel> canvas_of(const Pixels<Channel>& pixels) {
-    return {{reinterpret_cast<Pixel*>(pixels.data()), pixels.size() / 4},
-            static_cast<int>(pixels.shape(1)),
-            static_cast<int>(pixels.shape(0))};
-}
 
 void fill(const Pixels<uint16_t>& pixels, const Array<double, -1, 2>& points,
           const Array<int64_t, -1>& offsets, const Array<double, -1, 4>& colors, int threads, bool smooth) {

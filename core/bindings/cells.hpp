@@ -11,10 +11,6 @@ using namespace geometry;
 using Points = Array<double, -1, 2>;
 using Offsets = Array<int64_t, -1>;
 
-inline Cell cell_at(const Points& points, const Offsets& offsets, size_t cell) {
-    return items_of<Vec2>(points).subspan(offsets(cell), offsets(cell + 1) - offsets(cell));
-}
-
 // The corners and offsets of two pieces for each cell, which `cut(number, cell, first, second)` appends to.
 template <class Cutter>
 nb::tuple pieces_of(const Points& points, const Offsets& offsets, const Cutter& cut) {
@@ -24,7 +20,7 @@ nb::tuple pieces_of(const Points& points, const Offsets& offsets, const Cutter& 
         const nb::gil_scoped_release unlocked;
         for (size_t cell = 0; cell + 1 < offsets.size(); ++cell) {
             second.clear();
-            cut(cell, cell_at(points, offsets, cell), corners, second);
+            cut(cell, run_of<Vec2>(points, offsets, cell), corners, second);
             ends.push_back(corners.size());
             corners.insert(corners.end(), second.begin(), second.end());
             ends.push_back(corners.size());

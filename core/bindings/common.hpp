@@ -6,6 +6,7 @@
 
 #include <memory>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -28,6 +29,18 @@ using Output = nb::ndarray<Scalar, nb::shape<Shape...>, nb::c_contig, nb::device
 template <class Item, class Input>
 std::span<const Item> items_of(const Input& array) {
     return {reinterpret_cast<const Item*>(array.data()), array.nbytes() / sizeof(Item)};
+}
+
+// The same for an `Output`.
+template <class Item, class Result>
+std::span<Item> slots_of(const Result& array) {
+    return {reinterpret_cast<Item*>(array.data()), array.nbytes() / sizeof(Item)};
+}
+
+// Run i of the items is `[offsets[i], offsets[i + 1])`.
+template <class Item, class Input>
+std::span<const Item> run_of(const Input& array, const Array<int64_t, -1>& offsets, size_t run) {
+    return items_of<Item>(array).subspan(offsets(run), offsets(run + 1) - offsets(run));
 }
 
 // Reads arrays that are attributes of Python objects, and keeps them alive.
@@ -55,6 +68,12 @@ nb::object to_numpy(std::vector<Item, Allocator> items) {
     const nb::capsule owner(held, [](void* vector) noexcept { delete static_cast<Vector*>(vector); });
     const size_t shape[] = {held->size(), kColumns};
     return nb::cast(nb::ndarray<nb::numpy, Scalar>(held->data(), kColumns == 1 ? 1 : 2, shape, owner));
+}
+
+inline nb::list to_bytes(const std::vector<std::string>& texts) {
+    nb::list list;
+    for (const std::string& text : texts) list.append(nb::bytes(text.data(), text.size()));
+    return list;
 }
 
 // Runs `work(job)` without the GIL. Ctrl-C stops it, and planecut.base.jobs hears of its progress.

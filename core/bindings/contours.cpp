@@ -49,8 +49,7 @@ nb::tuple levels(nb::handle spacing, const Array<int32_t, -1, 3>& nodes, const A
     Rings rings = run_job(threads, [&](Job& job) {
         std::vector<LevelSets> sets(offsets.size() - 1);
         job.for_each("contouring", sets.size(), 1, [&](size_t chart) {
-            const auto own =
-                items_of<ChartNode>(nodes).subspan(offsets(chart), offsets(chart + 1) - offsets(chart));
+            const auto own = run_of<ChartNode>(nodes, offsets, chart);
             sets[chart] = trace_levels(job, lattice, own, items_of<double>(samples), half_steps);
         });
         std::vector<Rings> parts;

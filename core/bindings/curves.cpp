@@ -35,8 +35,7 @@ nb::tuple fit_lines(const Array<double, -1, 2>& points, const Array<int64_t, -1>
         CurveFitter fitter;
         std::vector<Vec2> line;
         job.for_each("fitting curves", tolerances.size(), 256, [&](size_t path) {
-            const auto given =
-                items_of<Vec2>(points).subspan(offsets(path), offsets(path + 1) - offsets(path));
+            const auto given = run_of<Vec2>(points, offsets, path);
             line.assign(given.begin(), given.end());
             if (tolerances(path) > 0 && line.size() > 3 && line[0] == line.back()) {
                 line.pop_back();
@@ -87,9 +86,7 @@ nb::list text(const Array<uint8_t, -1>& verbs, const Array<double, -1, 7>& rows,
             texts[group] = writer.take();
         });
     });
-    nb::list list;
-    for (const std::string& one : texts) list.append(nb::bytes(one.data(), one.size()));
-    return list;
+    return to_bytes(texts);
 }
 
 nb::object hidden(const Array<double, -1, 6>& footprints, double width, double height) {

@@ -14,7 +14,7 @@ nb::object count_posts(const Points& points, const Offsets& offsets, const Array
         const nb::gil_scoped_release unlocked;
         Fence fence;
         for (size_t cell = 0; cell < counts.size(); ++cell) {
-            fence.build(cell_at(points, offsets, cell), grades(cell));
+            fence.build(run_of<Vec2>(points, offsets, cell), grades(cell));
             counts[cell] = fence.size();
         }
     }
@@ -48,7 +48,7 @@ nb::tuple search(const Table& colors, const Table& moments, const Points& points
     run_job(threads, [&](Job& job) {
         PerThread<CutSearch<Channels>> searches(job, sums, options);
         job.run("cutting", cuts.size(), 1, [&](const Job::Chunk& chunk) {
-            const Choice choice = searches[chunk].best_cut(cell_at(points, offsets, chunk.begin));
+            const Choice choice = searches[chunk].best_cut(run_of<Vec2>(points, offsets, chunk.begin));
             cuts[chunk.begin] = choice.cut;
             profits[chunk.begin] = choice.profit;
         });

@@ -14,11 +14,6 @@ struct TriangleTree {
     [[nodiscard]] spatial::Queries queries() const { return {soup, tree}; }
 };
 
-template <class Item, class Result>
-std::span<Item> slots_of(const Result& array) {
-    return {reinterpret_cast<Item*>(array.data()), array.nbytes() / sizeof(Item)};
-}
-
 template <class Scalar, class Item>
 nb::tuple to_numpy(spatial::Lists<Item> lists) {
     return nb::make_tuple(to_numpy<Scalar>(std::move(lists.items)),

@@ -28,8 +28,7 @@ nb::tuple joined(const Array<double, -1, 3>& corners, const Array<int64_t, -1>& 
             const auto run = items_of<int64_t>(starts).subspan(first, end - first + 1);
             const auto outline = end - first > 1 ? bsp::convex_outline(given, run) : std::vector<Vec3>();
             if (outline.empty()) {
-                for (size_t piece = first; piece < end; ++piece)
-                    add(given.subspan(starts(piece), starts(piece + 1) - starts(piece)));
+                for (size_t piece = first; piece < end; ++piece) add(run_of<Vec3>(corners, starts, piece));
             } else {
                 add(outline);
                 std::ranges::fill(std::span(begins).subspan(first + 1, end - first - 1), 0);

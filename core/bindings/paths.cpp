@@ -64,17 +64,13 @@ nb::list text(const Array<double, -1, 2>& points, const Array<int64_t, -1>& offs
             for (size_t group = chunk.begin; group < chunk.end; ++group) {
                 for (int64_t place = groups(group); place < groups(group + 1); ++place) {
                     const int64_t path = order(place);
-                    writer.add(
-                        items_of<Vec2>(points).subspan(offsets(path), offsets(path + 1) - offsets(path)),
-                        closed(path));
+                    writer.add(run_of<Vec2>(points, offsets, path), closed(path));
                 }
                 texts[group] = writer.take();
             }
         });
     });
-    nb::list list;
-    for (const std::string& one : texts) list.append(nb::bytes(one.data(), one.size()));
-    return list;
+    return to_bytes(texts);
 }
 
 }  // namespace

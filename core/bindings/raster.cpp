@@ -58,16 +58,14 @@ class Rasterizer {
         const Shader lit = shader(1 / static_cast<float>(passes));
         const Tally tally = run_job(threads_, [&](Job& job) {
             return raster::paint(job, *mesh_, lit, items_of<Vec2>(offsets),
-                                 premultiplied(lanes_of(background)),
-                                 {reinterpret_cast<uint32_t*>(pixels.data()), pixels.size() / 4});
+                                 premultiplied(lanes_of(background)), slots_of<uint32_t>(pixels));
         });
         return {tally.written, tally.covered};
     }
 
     void trace(const Output<int32_t, -1, -1>& triangles, const Output<double, -1, -1>& depths) const {
         run_job(threads_, [&](Job& job) {
-            raster::trace(job, *mesh_, shader(), {triangles.data(), triangles.size()},
-                          {depths.data(), depths.size()});
+            raster::trace(job, *mesh_, shader(), slots_of<int32_t>(triangles), slots_of<double>(depths));
         });
     }
 
@@ -75,7 +73,7 @@ class Rasterizer {
                                    const Output<uint8_t, -1>& hidden) const {
         return to_numpy<double>(run_job(threads_, [&](Job& job) {
             return test_probes(job, *mesh_, shader(), items_of<Probe>(probes), items_of<int64_t>(rows),
-                               {hidden.data(), hidden.size()});
+                               slots_of<uint8_t>(hidden));
         }));
     }
 

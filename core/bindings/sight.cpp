@@ -56,7 +56,7 @@ int64_t visible_sets(const bsp::Tree& tree, const Corners& box, const Boundaries
                      const Output<uint8_t, -1, -1>& rows, int threads) {
     return run_job(threads, [&](Job& job) {
         return bsp::find_visible_sets(job, tree, items_of<Aabb>(box)[0], found, items_of<uint8_t>(passages),
-                                      items_of<int32_t>(clusters), {rows.data(), rows.size()}, rows.shape(1));
+                                      items_of<int32_t>(clusters), slots_of<uint8_t>(rows), rows.shape(1));
     });
 }
 

@@ -9,10 +9,8 @@ void corner_normals(const Array<double, -1, 3>& vertices, const Array<int32_t, -
                     const Output<double, -1, 3>& normals, int threads) {
     const smoothing::Polygons polygons{items_of<Vec3>(vertices), items_of<int32_t>(corners),
                                        items_of<int64_t>(offsets), items_of<int32_t>(parts)};
-    run_job(threads, [&](Job& job) {
-        smoothing::corner_normals(job, polygons, is_eager,
-                                  {reinterpret_cast<Vec3*>(normals.data()), normals.shape(0)});
-    });
+    run_job(threads,
+            [&](Job& job) { smoothing::corner_normals(job, polygons, is_eager, slots_of<Vec3>(normals)); });
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include "bindings/common.hpp"
+#include "common.hpp"
 #include "text/records.hpp"
 #include "text/scan.hpp"
 
@@ -35,9 +35,10 @@ nb::object find_records(const Data& data, size_t start, size_t count, const Arra
 }
 
 }  // namespace
-}  // namespace planecut::bindings
 
 NB_MODULE(text, module) {
-    module.def("scan", planecut::bindings::scan);
-    module.def("find_records", planecut::bindings::find_records);
+    module.def("scan", scan);
+    module.def("find_records", find_records);
 }
+
+}  // namespace planecut::bindings

@@ -20,7 +20,7 @@ struct Rgba {
 
 void put(const Columns& columns, size_t row, const std::array<Vec3, 4>& vectors) {
     for (size_t column = 0; column < 4; ++column)
-        reinterpret_cast<Vec3*>(columns.data())[column * columns.shape(1) + row] = vectors[column];
+        slots_of<Vec3>(columns)[column * columns.shape(1) + row] = vectors[column];
 }
 
 // Points, normals, smooth normals and bulges.

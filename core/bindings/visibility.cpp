@@ -99,7 +99,7 @@ class Visibility {
     }
 
   private:
-    Attributes arrays_;  // The mesh reads them in position.
+    Attributes arrays_;  // The mesh reads them in place.
     Array<double, -1> opacities_;
     int threads_;
     std::unique_ptr<ScreenMesh> mesh_;

@@ -73,7 +73,7 @@ class Builder {
         visited_.clear();
         crowded_ = kFew + 2 * pool_.size();
         for (cells_.assign(1, root); !cells_.empty();) {
-            if (pool_.size() > crowded_) sweep(tasks);
+            if (pool_.size() > crowded_) compact_pool(tasks);
             const PendingNode cell = cells_.back();
             cells_.pop_back();
             pieces_.assign(stack_.begin() + static_cast<ptrdiff_t>(cell.start), stack_.end());
@@ -97,15 +97,15 @@ class Builder {
 
   private:
     // Drops the corners of pieces that have been cut or filed, which would outweigh the tree itself.
-    void sweep(std::vector<Task>* tasks) {
-        PiecePool swept(work_.triangles);
+    void compact_pool(std::vector<Task>* tasks) {
+        PiecePool kept(work_.triangles);
         const auto keep_all = [&](std::vector<Piece>& pieces) {
-            for (Piece& piece : pieces) piece = swept.add_copy(pool_, piece);
+            for (Piece& piece : pieces) piece = kept.add_copy(pool_, piece);
         };
         keep_all(stack_);
         if (tasks != nullptr)
             for (Task& task : *tasks) keep_all(task.pieces);
-        pool_ = std::move(swept);
+        pool_ = std::move(kept);
         crowded_ = kFew + 2 * pool_.size();
     }
 
@@ -269,8 +269,13 @@ void refresh(Tree& tree, std::span<const int32_t> visited, int32_t first_new) {
 int32_t insert(Job& job, Tree& tree, std::span<const int32_t> triangles, const Insertion& insertion) {
     if (triangles.empty()) return 0;
     const auto [first, last] = std::ranges::minmax(triangles);
-    Work work{&job,  insertion.strategy,  tree.triangles,     std::vector<Plane>(last - first + 1),
-              first, insertion.tolerance, insertion.most_cuts};
+    Work work{.job = &job,
+              .strategy = insertion.strategy,
+              .triangles = tree.triangles,
+              .planes = std::vector<Plane>(last - first + 1),
+              .first = first,
+              .tolerance = insertion.tolerance,
+              .spare_cuts = insertion.most_cuts};
     Builder builder(work);
     builder.pool().reserve(6 * triangles.size());
     std::vector<Piece> pieces;

@@ -6,27 +6,46 @@
 
 namespace planecut::bsp {
 
-// Convex polyhedra, each a run of walls; a wall is a run of points, anticlockwise from outside.
+struct Wall {
+    int32_t node;   // Whose plane it lies in, or -1 to -6 for the box's low x, high x, low y...
+    int32_t count;  // Its run of points, anticlockwise from outside.
+};
+
+// Walls that meet have the very same points there, so the surface is closed and volumes add up.
+struct Polyhedron {
+    std::vector<Wall> walls;
+    std::vector<Vec3> points;
+
+    void close_wall(int32_t node, size_t start) {
+        if (points.size() >= start + 3) {
+            walls.push_back({node, static_cast<int32_t>(points.size() - start)});
+        } else {
+            points.resize(start);
+        }
+    }
+};
+
+// Many polyhedra as flat arrays: each is a run of walls, and a wall is a run of points.
 struct Cells {
     std::vector<int32_t> nodes, wall_counts;
     std::vector<double> volumes;
     std::vector<Vec3> centres;
-    std::vector<int32_t>
-        wall_nodes;  // Whose plane it lies in, or -1 to -6 for the box's low x, high x, low y...
-    std::vector<int32_t> point_counts;
+    std::vector<int32_t> wall_nodes, point_counts;
     std::vector<Vec3> points;
+
+    // Unless it is empty.
+    void add(const Polyhedron& solid, int32_t node);
 };
 
-enum Wish : uint8_t { kCell = 1, kBelow = 2 };
+// What is wanted of a node, as bits: its own cell, and some of those below it.
+enum Request : uint8_t { kCell = 1, kBelow = 2 };
 
-// The part of the box that belongs to each node which `wishes` for its cell, unless that part is empty.
-// If there are `trims`, one for each node, a cell is cut down to its own.
-Cells cells_of(Job& job, const Tree& tree, const Aabb& box, std::span<const uint8_t> wishes,
+// Visits the part of the box that belongs to each node whose cell is requested, unless that part is empty.
+void for_each_cell(Job& job, const Tree& tree, const Aabb& box, std::span<const uint8_t> requests,
+                   const std::function<void(int32_t, const Polyhedron&)>& visit);
+
+// Those cells. If there are `trims`, one for each node, a cell is cut down to its own.
+Cells cells_of(Job& job, const Tree& tree, const Aabb& box, std::span<const uint8_t> requests,
                std::span<const Aabb> trims);
-
-// The cells of the leaves that wish for theirs, joined from the bottom up wherever two make one that is
-// convex to within `gap`. Each has the lowest node that holds all of it.
-Cells merged_cells_of(Job& job, const Tree& tree, const Aabb& box, std::span<const uint8_t> wishes,
-                      double gap);
 
 }  // namespace planecut::bsp

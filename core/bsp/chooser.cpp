@@ -115,9 +115,9 @@ Knife Chooser::fitted(const Piece& piece, std::span<const Piece> pieces) const {
     return knife;
 }
 
-// Makes the knife the best bid if it is cheaper, and says whether it did.
-bool Chooser::bid(const Knife& knife, std::span<const Piece> pieces, size_t most_on_a_side,
-                  Candidate& best) const {
+// Makes the knife the best candidate if it is cheaper, and says whether it did.
+bool Chooser::consider(const Knife& knife, std::span<const Piece> pieces, size_t most_on_a_side,
+                       Candidate& best) const {
     const double cut_cost = 1 - strategy_.balance;
     std::array<size_t, 4> counts{};
     for (const Piece& piece : pieces) {
@@ -133,8 +133,8 @@ bool Chooser::bid(const Knife& knife, std::span<const Piece> pieces, size_t most
 }
 
 // Planes with this share of the corners behind them, on each axis from the widest.
-void Chooser::bid_on_axes(std::span<const Piece> sample, double share, double thickness,
-                          size_t most_on_a_side, Candidate& best) {
+void Chooser::consider_axes(std::span<const Piece> sample, double share, double thickness,
+                            size_t most_on_a_side, Candidate& best) {
     Aabb box;
     for (const Piece& piece : sample) box.add(pool_.corners_of(piece)[0].point);
     const int widest = longest_axis(box.high - box.low), dimensions = sample[0].count == 2 ? 2 : 3;
@@ -146,7 +146,7 @@ void Chooser::bid_on_axes(std::span<const Piece> sample, double share, double th
         const auto middle =
             values_.begin() + static_cast<ptrdiff_t>(share * static_cast<double>(values_.size()));
         std::ranges::nth_element(values_, middle);
-        bid({{unit_along(axis), -*middle}, Allowance::fixed(thickness)}, sample, most_on_a_side, best);
+        consider({{unit_along(axis), -*middle}, Allowance::fixed(thickness)}, sample, most_on_a_side, best);
     }
 }
 
@@ -164,10 +164,10 @@ std::optional<Knife> Chooser::halving(std::span<const Piece> pieces) {
     const auto any = [&]() -> const Piece& { return sample_[random_below(sample_.size())]; };
 
     Candidate best;
-    bid_on_axes(sample_, 0.5, thickness, most, best);
+    consider_axes(sample_, 0.5, thickness, most, best);
     if (strategy_.splitter == Splitter::kAxis && best.cost == kInfinity)
         for (const double share : {0.2, 0.3, 0.4, 0.6, 0.7, 0.8})
-            bid_on_axes(sample_, share, thickness, most, best);
+            consider_axes(sample_, share, thickness, most, best);
     if (strategy_.splitter == Splitter::kHybrid) {
         std::optional<Piece> face;
         const auto cuts_many = [&](size_t one_in) {
@@ -177,12 +177,12 @@ std::optional<Knife> Chooser::halving(std::span<const Piece> pieces) {
              ++tried) {
             const Piece& piece = any();
             const bool near_enough = flat || pieces.size() <= kNearPieces;
-            if (bid(near_enough ? Knife{plane_of(piece), piece.allowance} : fitted(piece, sample_), sample_,
-                    most, best))
+            if (consider(near_enough ? Knife{plane_of(piece), piece.allowance} : fitted(piece, sample_),
+                         sample_, most, best))
                 face = piece;
         }
         for (int tried = 0; tried < 4 && cuts_many(4); ++tried)
-            if (bid(along_edge(any(), thickness), sample_, most, best)) face.reset();
+            if (consider(along_edge(any(), thickness), sample_, most, best)) face.reset();
         if (face) return fitted(*face, pieces);
     }
     return best.cost < kInfinity ? std::optional(best.knife) : std::nullopt;
@@ -195,7 +195,7 @@ size_t Chooser::cheapest(std::span<const Piece> pieces) {
     Candidate best;
     for (size_t tried = 0; tried < tries; ++tried) {
         const size_t place = (start + tried * count / tries) % count;
-        if (bid({plane_of(pieces[place]), pieces[place].allowance}, pieces, count, best)) winner = place;
+        if (consider({plane_of(pieces[place]), pieces[place].allowance}, pieces, count, best)) winner = place;
     }
     return winner;
 }

@@ -45,9 +45,10 @@ class Chooser {
     [[nodiscard]] Knife fitted(const Piece& piece, std::span<const Piece> pieces) const;
     [[nodiscard]] std::optional<Knife> refitted(const Knife& knife, std::span<const Piece> pieces) const;
     size_t random_below(size_t count);
-    bool bid(const Knife& knife, std::span<const Piece> pieces, size_t most_on_a_side, Candidate& best) const;
-    void bid_on_axes(std::span<const Piece> sample, double share, double thickness, size_t most_on_a_side,
-                     Candidate& best);
+    bool consider(const Knife& knife, std::span<const Piece> pieces, size_t most_on_a_side,
+                  Candidate& best) const;
+    void consider_axes(std::span<const Piece> sample, double share, double thickness, size_t most_on_a_side,
+                       Candidate& best);
     std::optional<Knife> halving(std::span<const Piece> pieces);
     size_t cheapest(std::span<const Piece> pieces);
     size_t pick(std::span<const Piece> pieces);

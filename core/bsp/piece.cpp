@@ -38,12 +38,6 @@ class ExactSum {
     size_t size_ = 0;
 };
 
-// Each coordinate is right to two roundings, however nearly parallel the vectors are.
-Vec3 careful_cross(Vec3 a, Vec3 b) {
-    return {difference_of_products(a.y, b.z, a.z, b.y), difference_of_products(a.z, b.x, a.x, b.z),
-            difference_of_products(a.x, b.y, a.y, b.x)};
-}
-
 // Scaled by a power of two, which is exact, so that products neither overflow nor vanish.
 Vec3 near_one(Vec3 vector) {
     constexpr uint64_t kExponent = uint64_t{0x7FF} << 52U, kTwiceBias = uint64_t{2046} << 52U;
@@ -64,7 +58,7 @@ struct BarycentricKnife {
     Vec3 line;
 
     [[nodiscard]] Corner crossing(const Corner& from, const Corner& /*to*/) const {
-        return {point_at(*triangle, abs(careful_cross(from.edge, line))), from.edge};
+        return {point_at(*triangle, abs(precise_cross(from.edge, line))), from.edge};
     }
     [[nodiscard]] Corner along(const Corner& corner, int sign) const { return {corner.point, line * sign}; }
 };
@@ -72,14 +66,14 @@ struct BarycentricKnife {
 }  // namespace
 
 Vec3 unit_cross(Vec3 a, Vec3 b) {
-    const Vec3 normal = near_one(careful_cross(near_one(a), near_one(b)));
+    const Vec3 normal = near_one(precise_cross(near_one(a), near_one(b)));
     const double size = length(normal);
     return size == 0 ? normal : Vec3{normal.x / size, normal.y / size, normal.z / size};
 }
 
 int determinant_sign(Vec3 a, Vec3 b, Vec3 c) {
     // The cross product is off by two roundings and the dot product by three more.
-    const Vec3 minors = careful_cross(a, b);
+    const Vec3 minors = precise_cross(a, b);
     const double value = dot(minors, c);
     if (std::abs(value) > 0x1p-50 * dot(abs(minors), abs(c))) return value > 0 ? 1 : -1;
     ExactSum sum;

@@ -21,13 +21,7 @@ inline double rounding_of(const Triangle& triangle) {
     return kHeightRounding * largest(max(max(abs(triangle[0]), abs(triangle[1])), abs(triangle[2])));
 }
 
-inline int longest_axis(Vec3 extent) {
-    return extent.x == largest(extent) ? 0 : extent.y >= extent.z ? 1 : 2;
-}
-
-inline Vec3 unit_along(int axis) {
-    return {axis == 0 ? 1.0 : 0.0, axis == 1 ? 1.0 : 0.0, axis == 2 ? 1.0 : 0.0};
-}
+inline double rounding_of(const Aabb& box) { return rounding_of(Triangle{box.low, box.high, box.high}); }
 
 // The unit vector along a x b, or zero.
 Vec3 unit_cross(Vec3 a, Vec3 b);

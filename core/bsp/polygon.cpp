@@ -1,19 +1,6 @@
 #include "bsp/polygon.hpp"
 
 namespace planecut::bsp {
-namespace {
-
-struct PlaneKnife {
-    Plane plane;
-
-    [[nodiscard]] Vec3 crossing(Vec3 from, Vec3 to) const {
-        const double above = plane.height(from);
-        return from + (to - from) * (above / (above - plane.height(to)));
-    }
-    static Vec3 along(Vec3 corner, int /*sign*/) { return corner; }
-};
-
-}  // namespace
 
 std::array<Polygon, 2> halves_of(Polygon polygon, const Plane& plane, double thickness) {
     thread_local std::vector<int> signs;
@@ -25,7 +12,7 @@ std::array<Polygon, 2> halves_of(Polygon polygon, const Plane& plane, double thi
     }
     std::array<Polygon, 2> halves;
     if (sides == kBoth) {
-        split(polygon, signs, PlaneKnife{plane}, halves[0], halves[1]);
+        split(polygon, signs, plane, halves[0], halves[1]);
     } else if (sides != kNeither) {
         halves[sides == kNegative ? 1 : 0] = std::move(polygon);
     }

@@ -14,7 +14,7 @@ class PortalCutter {
         : tree_(tree),
           box_(box),
           blocks_(blocks),
-          rounding_(4 * rounding_of({box.low, box.high, box.high})),
+          rounding_(4 * rounding_of(box)),
           parents_(tree.nodes.size(), kNone) {
         for (int32_t number = 0; const Node& node : tree.nodes) {
             if (!node.is_leaf()) parents_[node.front] = parents_[node.back] = number;

@@ -44,8 +44,7 @@ bool is_within(Vec3 point, const Triangle& triangle, double distance) {
     bool over_face = normal != Vec3{};
     for (int corner = 0; corner < 3; ++corner) {
         const Vec3 edge = triangle[(corner + 1) % 3] - triangle[corner], offset = point - triangle[corner];
-        const double along = edge == Vec3{} ? 0 : std::clamp(dot(offset, edge) / dot(edge, edge), 0.0, 1.0);
-        if (length(offset - edge * along) <= distance) return true;
+        if (length(offset - edge * nearest_fraction(offset, edge)) <= distance) return true;
         over_face = over_face && dot(cross(edge, offset), normal) >= 0;
     }
     return over_face && std::abs(dot(point - triangle[0], normal)) <= distance;

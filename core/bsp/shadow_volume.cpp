@@ -69,10 +69,10 @@ void ShadowVolume::balance(const Tree& tree) {
             all.push_back({point, light_.weight == 0 ? point - ray * dot(ray, point) : ray, thickness});
         }
     }
-    std::vector<std::pair<int32_t, std::span<LightCorner>>> pending{{0, all}};
-    while (!pending.empty()) {
-        const auto [wedge, group] = pending.back();
-        pending.pop_back();
+    std::vector<std::pair<int32_t, std::span<LightCorner>>> groups{{0, all}};
+    while (!groups.empty()) {
+        const auto [wedge, group] = groups.back();
+        groups.pop_back();
         if (group.size() <= kFewFragments) continue;
         Aabb box;
         for (const LightCorner& one : group) box.add(one.seen);
@@ -87,17 +87,17 @@ void ShadowVolume::balance(const Tree& tree) {
         if (std::min(behind, group.size() - behind) * 16 < group.size()) continue;
         const int32_t front = divide(
             wedge, {plane, Allowance::fixed(std::ranges::min(group, {}, &LightCorner::thickness).thickness)});
-        pending.emplace_back(front, group.first(group.size() - behind));
-        pending.emplace_back(front + 1, group.last(behind));
+        groups.emplace_back(front, group.first(group.size() - behind));
+        groups.emplace_back(front + 1, group.last(behind));
     }
 }
 
-// Calls `arrive(visitor, lit)` for each part of the piece.
+// Calls `arrive(part, lit)` for each part of the piece.
 template <class Arrive>
 void ShadowVolume::send(PiecePool& pool, const Piece& piece, const Arrive& arrive) {
-    for (visitors_.assign(1, {piece, 0, 0}); !visitors_.empty();) {
-        Visitor here = visitors_.back();
-        visitors_.pop_back();
+    for (pending_.assign(1, {piece, 0, 0}); !pending_.empty();) {
+        PendingPiece here = pending_.back();
+        pending_.pop_back();
         const Wedge wedge = wedges_[here.wedge];
         if (wedge.closed || wedge.front == kNone) {
             arrive(here, !wedge.closed);
@@ -108,32 +108,30 @@ void ShadowVolume::send(PiecePool& pool, const Piece& piece, const Arrive& arriv
             return std::abs(height) <= thickness_for(piece, wedge.knife);
         };
         for (int side = 0; side < 3; ++side)
-            if (is_on(side) && is_on(side + 1)) here.fenced |= 1U << static_cast<unsigned>(side);
+            if (is_on(side) && is_on(side + 1)) here.bounded |= 1U << static_cast<unsigned>(side);
 
         const Reach reach = pool.reach(here.piece, wedge.knife);
         if (reach == kBoth && --spare_cuts_ < 0) throw LimitExceeded("cuts");
         const auto [ahead, behind] = reach == kBoth       ? pool.cut(here.piece, wedge.knife)
                                      : reach == kPositive ? std::pair(here.piece, Piece{})
                                                           : std::pair(Piece{}, here.piece);
-        if (ahead.count > 0) visitors_.push_back({ahead, wedge.front, here.fenced});
-        if (behind.count > 0) visitors_.push_back({behind, wedge.back, here.fenced});
+        if (ahead.count > 0) pending_.push_back({ahead, wedge.front, here.bounded});
+        if (behind.count > 0) pending_.push_back({behind, wedge.back, here.bounded});
     }
 }
 
 // The piece's cut edges lie in planes above its leaf already, so only its triangle's sides add any.
-void ShadowVolume::close(const PiecePool& pool, const Visitor& visitor, const Knife& face) {
-    const Triangle& triangle = pool.triangle_of(visitor.piece);
-    int32_t wedge = visitor.wedge;
-    for (const Corner& corner : pool.corners_of(visitor.piece)) {
+void ShadowVolume::close(const PiecePool& pool, const PendingPiece& part, const Knife& face) {
+    const Triangle& triangle = pool.triangle_of(part.piece);
+    int32_t wedge = part.wedge;
+    for (const Corner& corner : pool.corners_of(part.piece)) {
         const int opposite = longest_axis(corner.edge), side = (opposite + 1) % 3;
-        if (corner.edge != unit_along(opposite) || (visitor.fenced >> static_cast<unsigned>(side) & 1U) != 0)
+        if (corner.edge != unit_along(opposite) || (part.bounded >> static_cast<unsigned>(side) & 1U) != 0)
             continue;
         const Vec3 start = triangle[side];
-        const Plane fence =
+        const Plane wall =
             Plane::through(start, unit_cross(triangle[(side + 1) % 3] - start, toward_light(start)));
-        wedge =
-            divide(wedge, {fence.height(triangle[opposite]) > 0 ? -fence : fence, visitor.piece.allowance}) +
-            1;
+        wedge = divide(wedge, {wall.height(triangle[opposite]) > 0 ? -wall : wall, part.piece.allowance}) + 1;
     }
     wedges_[wedge].knife = face;
     do {
@@ -161,10 +159,9 @@ void ShadowVolume::take_node(Job& job, const Tree& tree, const Node& node, std::
         if (fan % 256 == 255) job.poll();
         const Piece whole = pool.add_whole(fan, 3, face.allowance);
         bool shone_on = false;
-        const auto record = [&](const Visitor& visitor, bool lit) {
-            for (const Corner& corner : pool.corners_of(visitor.piece))
-                pieces_.points.push_back(corner.point);
-            pieces_.counts.push_back(visitor.piece.count);
+        const auto record = [&](const PendingPiece& part, bool lit) {
+            for (const Corner& corner : pool.corners_of(part.piece)) pieces_.points.push_back(corner.point);
+            pieces_.counts.push_back(part.piece.count);
             pieces_.triangles.push_back(sources[fan]);
             pieces_.lit.push_back(lit ? 1 : 0);
             shone_on = shone_on || lit;
@@ -182,8 +179,8 @@ void ShadowVolume::take_node(Job& job, const Tree& tree, const Node& node, std::
         if (length(span) <= longest * rounding) continue;
         const double width = std::abs(dot(span, ray)) / (length(ray) * longest);
         caster.allowance.most = std::min(caster.allowance.most, rounding + kThickestOfWidth * width);
-        send(pool, caster, [&](const Visitor& visitor, bool lit) {
-            if (lit) close(pool, visitor, face);
+        send(pool, caster, [&](const PendingPiece& part, bool lit) {
+            if (lit) close(pool, part, face);
         });
     }
 }

@@ -33,10 +33,10 @@ class ShadowVolume {
         int32_t front = kNone, back = kNone, parent = kNone;
         bool closed = false;  // Whether every leaf from here down is.
     };
-    struct Visitor {
+    struct PendingPiece {
         Piece piece;
         int32_t wedge;
-        unsigned fenced;  // A bit for each side of the triangle that lies in a plane above.
+        unsigned bounded;  // A bit for each side of the triangle that lies in a plane above.
     };
 
     [[nodiscard]] Vec3 toward_light(Vec3 point) const { return light_.place - point * light_.weight; }
@@ -45,12 +45,12 @@ class ShadowVolume {
     void take_node(Job& job, const Tree& tree, const Node& node, std::span<const uint8_t> casts);
     template <class Arrive>
     void send(PiecePool& pool, const Piece& piece, const Arrive& arrive);
-    void close(const PiecePool& pool, const Visitor& visitor, const Knife& face);
+    void close(const PiecePool& pool, const PendingPiece& part, const Knife& face);
 
     Eye light_;
     int64_t spare_cuts_;
     std::vector<Wedge> wedges_{Wedge{}};
-    std::vector<Visitor> visitors_;
+    std::vector<PendingPiece> pending_;
     LitPieces pieces_;
 };
 

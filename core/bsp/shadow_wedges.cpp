@@ -112,7 +112,7 @@ void ShadowWedges::add(const Segment& segment) {
 
 bool ShadowWedges::hides(const Aabb& box) const {
     const Vec3 light{light_.x, light_.y, 0};
-    const auto [low, high] = box.grown(4 * rounding_of({box.low, box.high, light}));
+    const auto [low, high] = box.grown(4 * rounding_of(Triangle{box.low, box.high, light}));
     if (Aabb{low, high}.overlaps({light, light})) return false;
     const std::array<Vec2, 4> corners{{{low.x, low.y}, {high.x, low.y}, {high.x, high.y}, {low.x, high.y}}};
     for (size_t side = 0; side < 4; ++side) {

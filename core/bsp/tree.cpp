@@ -142,17 +142,17 @@ void replace(Tree& tree, int32_t begin, int32_t end, std::span<const Triangle> t
 }
 
 Tree compacted(const Tree& tree) {
-    Tree copy{tree.dimensions,
-              tree.reserved,
-              tree.triangles,
-              tree.faces,
-              tree.precision,
-              tree.widest_gap,
-              {},
-              {},
-              {},
-              {},
-              {}};
+    Tree copy{.dimensions = tree.dimensions,
+              .reserved = tree.reserved,
+              .triangles = tree.triangles,
+              .faces = tree.faces,
+              .precision = tree.precision,
+              .widest_gap = tree.widest_gap,
+              .nodes = {},
+              .bounds = {},
+              .fragments = {},
+              .points = {},
+              .bvhs = {}};
     // The room to spare costs nothing until an edit uses it.
     copy.nodes.reserve(2 * tree.nodes.size());
     copy.bounds.reserve(2 * tree.nodes.size());

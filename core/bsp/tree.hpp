@@ -11,20 +11,13 @@
 #include "base/bounds.hpp"
 #include "base/index_table.hpp"
 #include "base/precision.hpp"
-#include "base/vec.hpp"
+#include "geometry/plane.hpp"
+#include "geometry/vectors.hpp"
 
 namespace planecut::bsp {
 
+using geometry::Plane;
 using Triangle = std::array<Vec3, 3>;
-
-struct Plane {
-    Vec3 normal;  // Of unit length, toward the front.
-    double offset;
-
-    [[nodiscard]] double height(Vec3 point) const { return dot(normal, point) + offset; }
-    Plane operator-() const { return {normal * -1, -offset}; }
-    static Plane through(Vec3 point, Vec3 normal) { return {normal, -dot(normal, point)}; }
-};
 
 struct Node {
     Plane plane{};

@@ -113,7 +113,11 @@ class Flow {
         int visits;
         bool is_queued;
     };
-    using Turn = std::array<int32_t, 3>;  // The sweep, the leaf's rank, and the leaf.
+    struct Turn {
+        int32_t sweep, rank, leaf;
+
+        auto operator<=>(const Turn&) const = default;
+    };
 
     void mark(uint32_t face) { row_[face / 8] |= 1U << (face % 8); }
     [[nodiscard]] bool is_marked(uint32_t face) const { return (row_[face / 8] >> (face % 8) & 1U) != 0; }
@@ -132,13 +136,13 @@ class Flow {
             if (step % 4096 == 0) job_.poll();
             const Turn turn = queue_.top();
             queue_.pop();
-            Reached& here = reached_[slots_[turn[2]]];
+            Reached& here = reached_[slots_[turn.leaf]];
             here.is_queued = false;
             if (++here.visits > kExactVisits)
                 for (Fan& fan : here.beam) fan.widen(here.visits - kExactVisits);
-            for (const Exit& exit : graph_.exits[turn[2]]) {
+            for (const Exit& exit : graph_.exits[turn.leaf]) {
                 if (exit.beyond == kNone && (exit.face == kNone || is_marked(exit.face))) continue;
-                if (!pass(reached_[slots_[turn[2]]].beam, exit, narrowed)) continue;
+                if (!pass(reached_[slots_[turn.leaf]].beam, exit, narrowed)) continue;
                 if (exit.face != kNone) mark(exit.face);
                 if (exit.beyond != kNone) arrive(exit.beyond, narrowed, turn);
             }
@@ -160,7 +164,7 @@ class Flow {
         for (int view = 0; view < graph_.views; ++view) grew = there.beam[view].merge(beam[view]) || grew;
         if (!grew || std::exchange(there.is_queued, true)) return;
         const int32_t rank = graph_.ranks[octant_][leaf];
-        queue_.push({now[0] + (rank <= now[1] ? 1 : 0), rank, leaf});
+        queue_.push({now.sweep + (rank <= now.rank ? 1 : 0), rank, leaf});
     }
 
     // Whether any of the beam leaves through the exit, and then what does.
@@ -226,10 +230,14 @@ int64_t find_visible_sets(Job& job, const Tree& tree, const Aabb& box, const Bou
                           std::span<const uint8_t> passages, std::span<const int32_t> clusters,
                           std::span<uint8_t> rows, size_t row_bytes) {
     const bool is_flat = tree.dimensions == 2;
-    LeafGraph graph{boundaries, is_flat ? 1 : 3, is_flat ? 4 : 8, 1 / largest(box.high - box.low), {}, {},
-                    {}};
-    graph.exits.resize(tree.nodes.size());
-    const double rounding = rounding_of({box.low, box.high, box.high});
+    LeafGraph graph{.boundaries = boundaries,
+                    .views = is_flat ? 1 : 3,
+                    .octants = is_flat ? 4 : 8,
+                    .scale = 1 / box.longest_side(),
+                    .exits = std::vector<std::vector<Exit>>(tree.nodes.size()),
+                    .thickness = {},
+                    .ranks = {}};
+    const double rounding = rounding_of(box);
     for (int32_t number = 0; const Boundary& item : boundaries.items) {
         const Node& node = tree.nodes[item.node];
         const int32_t face = item.triangle == kNone ? kNone : tree.faces[item.triangle];

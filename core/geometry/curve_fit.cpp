@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "geometry/vectors.hpp"
+
 namespace planecut {
 namespace {
 
@@ -14,8 +16,8 @@ constexpr double kWorthwhile = 1.4;
 constexpr double kLeastSamples = 12;  // Along a cubic, which may swing out between few vertices.
 constexpr double kSampled = 0.9;  // Of the tolerance, where a cubic is checked. Elsewhere it may stray more.
 constexpr int kRounds = 6;
-constexpr double kAlong =
-    0.002;  // The weight of an error along the curve, which only keeps the steps stable.
+// The weight of an error along the curve, which only keeps the steps stable.
+constexpr double kAlong = 0.002;
 
 // A cubic that starts at the origin.
 struct Cubic {
@@ -90,7 +92,7 @@ bool stays_between(const Cubic& cubic, std::span<const CurveSample> samples, dou
         const Vec2 edge = to.point - from.point;
         for (const double share : {1.0 / 3, 2.0 / 3}) {
             const Vec2 offset = cubic.at(from.t + (to.t - from.t) * share) - from.point;
-            const Vec2 gap = offset - edge * lesser(greater(0.0, dot(offset, edge) / dot(edge, edge)), 1);
+            const Vec2 gap = offset - edge * nearest_fraction(offset, edge);
             if (dot(gap, gap) > tolerance * tolerance) return false;
         }
     }
@@ -181,7 +183,7 @@ bool CurveFitter::fits_arc(std::span<const Vec2> points, Step& step) const {
     Vec2 before = centre * -1;
     for (const Vec2 point : points.subspan(1)) {
         const Vec2 here = point - points[0] - centre, edge = here - before;
-        const double nearest = lesser(greater(0.0, -dot(before, edge) / dot(edge, edge)), 1);
+        const double nearest = nearest_fraction(before * -1, edge);
         if (!(length(here) <= radius + tolerance_ && length(before + edge * nearest) >= radius - tolerance_))
             return false;
         const double turn = std::atan2(cross(before, here), dot(before, here));

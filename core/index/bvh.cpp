@@ -53,7 +53,7 @@ class Bins {
     }
 
     [[nodiscard]] Int4 of(const BoxedTriangle& item) const {
-        return __builtin_convertvector((item.twice_centre() - start_) * scale_, Int4);
+        return truncated((item.twice_centre() - start_) * scale_);
     }
 
     // The axis, and the first bin of the second half; bin 0 if no cut parts the items.

@@ -158,7 +158,7 @@ struct RegionSink {
     }
 
     Tester tester;
-    std::span<const HalfSpace> region;  // With unit normals.
+    std::span<const HalfSpace> region;
     std::vector<int32_t>& found;
     double limit = 0;
 };

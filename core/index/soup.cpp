@@ -11,12 +11,12 @@
 namespace planecut::spatial {
 namespace {
 
-struct Spread {
+struct Facing {
     Vec3 normal;
-    double altitude;  // The least.
+    double altitude;  // The triangle's least.
 };
 
-Spread spread_of(const std::array<Vec3, 3>& corners) {
+Facing facing_of(const std::array<Vec3, 3>& corners) {
     const auto& [a, b, c] = corners;
     const Vec3 area = cross(b - a, c - a);
     const double norm = std::max(length(area), 0x1p-500);
@@ -56,16 +56,6 @@ Vec3 closest_on_segment(Vec3 point, Vec3 from, Vec3 to) {
     return along <= 0 ? from : along >= whole ? to : from + (to - from) * (along / whole);
 }
 
-struct HalfSpaceKnife {
-    const HalfSpace& half;
-
-    [[nodiscard]] Vec3 crossing(Vec3 from, Vec3 to) const {
-        const double before = half.height_of(from);
-        return from + (to - from) * (before / (before - half.height_of(to)));
-    }
-    static Vec3 along(Vec3 corner, int /*sign*/) { return corner; }
-};
-
 }  // namespace
 
 Soup::Soup(std::span<const Vec3> vertices, std::span<const std::array<int32_t, 3>> triangles,
@@ -101,8 +91,8 @@ bool Soup::settle_border(const std::array<Sheared, 3>& corners, double total, Cr
 }
 
 bool are_flush(const Ray& ray, const HitTriangle& nearer, const HitTriangle& farther) {
-    const auto [normal, altitude] = spread_of(nearer.corners);
-    const auto [other_normal, other_altitude] = spread_of(farther.corners);
+    const auto [normal, altitude] = facing_of(nearer.corners);
+    const auto [other_normal, other_altitude] = facing_of(farther.corners);
     const double gap = coplanar_gap(nearer.precision, farther.precision);
     const double apart = farther.t * (1 - tolerance::kRounding) - nearer.t;
     const double doubt = std::min(2 * gap / std::min(altitude, other_altitude), tolerance::kLargestTilt);
@@ -164,13 +154,13 @@ bool Soup::reaches(std::span<const HalfSpace> region, int32_t triangle) const {
     polygon = {corner(triangle, 0), corner(triangle, 1), corner(triangle, 2)};
     for (const HalfSpace& half : region) {
         signs.clear();
-        for (const Vec3 point : polygon) signs.push_back(half.height_of(point) < 0 ? -1 : 1);
+        for (const Vec3 point : polygon) signs.push_back(half.height(point) < 0 ? -1 : 1);
         const auto [least, most] = std::ranges::minmax(signs);
         if (most < 0) return false;
         if (least > 0) continue;
         inside.clear();
         outside.clear();
-        split(polygon, signs, HalfSpaceKnife{half}, inside, outside);
+        split(polygon, signs, half, inside, outside);
         polygon.swap(inside);
     }
     return true;

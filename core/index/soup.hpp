@@ -11,7 +11,7 @@
 
 #include "base/lanes.hpp"
 #include "base/precision.hpp"
-#include "base/vec.hpp"
+#include "geometry/plane.hpp"
 
 namespace planecut::spatial {
 
@@ -21,13 +21,7 @@ struct Volume {
     double radius;
 };
 
-// The points where dot(normal, point) + offset >= 0.
-struct HalfSpace {
-    Vec3 normal;
-    double offset;
-
-    [[nodiscard]] double height_of(Vec3 point) const { return dot(normal, point) + offset; }
-};
+using HalfSpace = geometry::Plane;  // What is not behind it.
 
 // A corner as a ray sees it: the ray runs through x = y = 0, and z is measured along its longest axis.
 struct Sheared {

@@ -62,7 +62,7 @@ class LeaderGrid {
 };
 
 template <class Point>
-Clusters gather(Job& job, std::span<const Point> points, double radius) {
+Clusters clusters_of(Job& job, std::span<const Point> points, double radius) {
     LeaderGrid<Point> grid(points, radius);
     Clusters clusters;
     clusters.labels.reserve(points.size());
@@ -79,10 +79,10 @@ Clusters gather(Job& job, std::span<const Point> points, double radius) {
 }  // namespace
 
 Clusters cluster(Job& job, std::span<const Vec2> points, double radius) {
-    return gather(job, points, radius);
+    return clusters_of(job, points, radius);
 }
 Clusters cluster(Job& job, std::span<const Vec3> points, double radius) {
-    return gather(job, points, radius);
+    return clusters_of(job, points, radius);
 }
 
 }  // namespace planecut

@@ -53,19 +53,19 @@ ContactTree::ContactTree(Job& job, std::span<const Vec3> vertices,
     job.for_each("crossings", count_, kGrain, [&](size_t place) {
         const auto number = static_cast<int32_t>(order[place] & 0xFFFFFFFF);
         const auto [a, b, c] = triangles[number];
-        triangles_[place] = prepared({{vertices[a], vertices[b], vertices[c]},
-                                      {},
-                                      {a, b, c},
-                                      number,
-                                      precision[number].slack,
-                                      precision[number].contact,
-                                      0,
-                                      0});
+        triangles_[place] = prepared({.corners = {vertices[a], vertices[b], vertices[c]},
+                                      .normal = {},
+                                      .vertices = {a, b, c},
+                                      .number = number,
+                                      .slack = precision[number].slack,
+                                      .floor = precision[number].contact,
+                                      .contact = 0,
+                                      .tilt = 0});
         nodes_[place] = {bounds_of(triangles_[place]), {}, kNone, kNone};
     });
     for (size_t place = 0; place < count_; ++place) {
-        if (const auto sleeve = Sleeve::of_needle(triangles_[place].corners))
-            nodes_[place].sleeve = kept(*sleeve);
+        if (const auto capsule = TaperedCapsule::of_needle(triangles_[place].corners))
+            nodes_[place].capsule = kept(*capsule);
     }
     link(job, order);
 }
@@ -76,25 +76,26 @@ bool ContactTree::come_close(uint32_t first, uint32_t second) const {
         return node.slab == kNone || slabs_[node.slab].meets(heights_of(other, slabs_[node.slab].normal));
     };
     return admits(a, second) && admits(b, first) &&
-           ((a.sleeve == kNone && b.sleeve == kNone) || sleeve_of(a).may_meet(sleeve_of(b), 4 * contact_));
+           ((a.capsule == kNone && b.capsule == kNone) ||
+            capsule_of(a).may_meet(capsule_of(b), 4 * contact_));
 }
 
 void ContactTree::find_near(const std::array<Vec3, 2>& ends, double radius,
                             std::vector<uint32_t>& found) const {
     const NodeBounds bounds{in_unit_box(min(ends[0], ends[1]), -radius),
                             in_unit_box(max(ends[0], ends[1]), radius), 0};
-    const Sleeve sleeve{{Ball{ends[0], radius}, Ball{ends[1], radius}}};
+    const TaperedCapsule capsule{{Ball{ends[0], radius}, Ball{ends[1], radius}}};
     // Each level of the tree parts the triangles by one of 64 bits.
     std::array<uint32_t, 66> pending{static_cast<uint32_t>(nodes_.size() - 1)};
     for (size_t size = 1; size > 0;) {
         const uint32_t number = pending[--size];
         const Node& node = nodes_[number];
         if (!node.bounds.meets(bounds)) continue;
-        if (node.slab != kNone && !slabs_[node.slab].meets(heights_of(sleeve, slabs_[node.slab].normal)))
+        if (node.slab != kNone && !slabs_[node.slab].meets(heights_of(capsule, slabs_[node.slab].normal)))
             continue;
         // Beside a short segment, a box is bound enough. Its floats are rounded.
-        const bool is_loose = node.sleeve != kNone || 4 * node.bounds.square() < bounds.square();
-        if (is_loose && !sleeve_of(node).may_meet(sleeve, 0x1p-20 / scale_)) continue;
+        const bool is_loose = node.capsule != kNone || 4 * node.bounds.square() < bounds.square();
+        if (is_loose && !capsule_of(node).may_meet(capsule, 0x1p-20 / scale_)) continue;
         if (number < count_) {
             found.push_back(number);
         } else {
@@ -104,8 +105,8 @@ void ContactTree::find_near(const std::array<Vec3, 2>& ends, double radius,
 }
 
 // Without one of its own, the ball around its box.
-Sleeve ContactTree::sleeve_of(const Node& node) const {
-    if (node.sleeve != kNone) return sleeves_[node.sleeve];
+TaperedCapsule ContactTree::capsule_of(const Node& node) const {
+    if (node.capsule != kNone) return capsules_[node.capsule];
     const auto ball_at = [&](Float4 unit) {
         return Ball{low_ + Vec3{unit[0], unit[1], unit[2]} * (1 / scale_)};
     };
@@ -113,8 +114,8 @@ Sleeve ContactTree::sleeve_of(const Node& node) const {
     return {{ball, ball}};
 }
 
-Range ContactTree::heights_of(const Sleeve& sleeve, Vec3 normal) const {
-    const auto [a, b] = sleeve.ends;
+Range ContactTree::heights_of(const TaperedCapsule& capsule, Vec3 normal) const {
+    const auto [a, b] = capsule.ends;
     const double at_a = dot(normal, a.centre - low_), at_b = dot(normal, b.centre - low_);
     return {lesser(at_a - a.radius, at_b - b.radius), greater(at_a + a.radius, at_b + b.radius)};
 }
@@ -126,7 +127,7 @@ Range ContactTree::heights_of(uint32_t node, Vec3 normal) const {
         return heights;
     }
     const Node& own = nodes_[node];
-    if (own.sleeve != kNone) return heights_of(sleeves_[own.sleeve], normal);
+    if (own.capsule != kNone) return heights_of(capsules_[own.capsule], normal);
     // Its slab bounds one part of the normal, and its box the rest.
     Range heights{0, 0};
     const auto add = [&](double share, double low, double high) {
@@ -160,20 +161,19 @@ ContactTree::Slab ContactTree::slab_of(size_t begin, size_t end) const {
     return slab;
 }
 
-int32_t ContactTree::kept(const Sleeve& sleeve) {
-    sleeves_.push_back(sleeve);
-    return static_cast<int32_t>(sleeves_.size() - 1);
+int32_t ContactTree::kept(const TaperedCapsule& capsule) {
+    capsules_.push_back(capsule);
+    return static_cast<int32_t>(capsules_.size() - 1);
 }
 
 ContactTree::Node ContactTree::fork_of(uint32_t first, uint32_t second) {
     const Node &left = nodes_[first], &right = nodes_[second];
     const NodeBounds &a = left.bounds, &b = right.bounds;
-    const bool are_needles = left.sleeve != kNone && right.sleeve != kNone;
-    return {
-        {a.low < b.low ? a.low : b.low, a.high > b.high ? a.high : b.high, a.plane == b.plane ? a.plane : 0},
-        {first, second},
-        are_needles ? kept(sleeves_[left.sleeve].with(sleeves_[right.sleeve])) : kNone,
-        kNone};
+    const bool are_needles = left.capsule != kNone && right.capsule != kNone;
+    return {{lesser(a.low, b.low), greater(a.high, b.high), a.plane == b.plane ? a.plane : 0},
+            {first, second},
+            are_needles ? kept(capsules_[left.capsule].with(capsules_[right.capsule])) : kNone,
+            kNone};
 }
 
 uint64_t ContactTree::morton(Vec3 point) const {

@@ -3,7 +3,6 @@
 #include <bit>
 #include <deque>
 #include <queue>
-#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -58,6 +57,12 @@ class Stacker {
         int32_t other_end = 0;  // If it ends a free run.
         Status status = Status::kWaiting;
     };
+    // A free run that would cut its line at one end or both.
+    struct PartialRun {
+        int32_t length_per_cut, first, last;
+
+        auto operator<=>(const PartialRun&) const = default;
+    };
     // A cell's first entry without a level, and the latest of those before it.
     struct Front {
         int32_t place;
@@ -79,8 +84,11 @@ class Stacker {
         states_[first].other_end = last, states_[last].other_end = first;
         const int splits =
             (goes_on(first, -1, Status::kWaiting) ? 1 : 0) + (goes_on(last, 1, Status::kWaiting) ? 1 : 0);
-        splits == 0 ? whole_.push_back(first)
-                    : (void)partial_.emplace(2 * (last - first + 1) / splits, first, last);
+        if (splits == 0) {
+            whole_.push_back(first);
+        } else {
+            partial_.push({2 * (last - first + 1) / splits, first, last});
+        }
     }
 
     bool place_best_run() {
@@ -90,7 +98,7 @@ class Stacker {
             return true;
         }
         while (!partial_.empty()) {
-            const auto [worth, first, last] = partial_.top();
+            const auto [length_per_cut, first, last] = partial_.top();
             partial_.pop();
             if (is_placed(first) || goes_on(first, -1, Status::kFree) || goes_on(last, 1, Status::kFree))
                 continue;
@@ -176,8 +184,7 @@ class Stacker {
     std::vector<State> states_;
     std::vector<Front> fronts_;
     std::deque<int32_t> whole_;  // The first marks of free runs that cannot grow.
-    std::priority_queue<std::tuple<int32_t, int32_t, int32_t>>
-        partial_;  // The others, by length for a split.
+    std::priority_queue<PartialRun> partial_;
     std::vector<std::pair<double, int32_t>> walk_;
     size_t steps_ = 0;
 };

@@ -16,13 +16,7 @@ struct Contact {
     bool is_face;  // The normal is the triangle's own, or its opposite.
 };
 
-// Accurate however nearly parallel the two are.
-inline Vec3 precise_cross(Vec3 a, Vec3 b) {
-    return {difference_of_products(a.y, b.z, a.z, b.y), difference_of_products(a.z, b.x, a.x, b.z),
-            difference_of_products(a.x, b.y, a.y, b.x)};
-}
-
-// Zero stays zero.
+// As `normalized`, but by division, which gives an axis exactly.
 inline Vec3 unit(Vec3 way) {
     const double size = length(way);
     return size > 0 ? Vec3{way.x / size, way.y / size, way.z / size} : Vec3{};

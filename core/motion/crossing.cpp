@@ -95,13 +95,13 @@ struct ChildBoxes {
 void descend(const std::array<BoxedChild, 2>& pair, int side, const Bvh::Node& node,
              const FrameChange& outward, const FrameChange& inward,
              std::vector<std::array<BoxedChild, 2>>& stack) {
-    const ChildBoxes brood(node);
+    const ChildBoxes boxes(node);
     const BoxedChild& other = pair[1 - side];
     Int4 apart{};
     Float4 distance{};
     for (int row = 0; row < 3; ++row) {
-        const Float4 gap = inward.gap(row, other, brood);
-        apart |= (gap > 0) | (outward.gap(row, brood, other) > 0);
+        const Float4 gap = inward.gap(row, other, boxes);
+        apart |= (gap > 0) | (outward.gap(row, boxes, other) > 0);
         distance += gap;
     }
     const size_t base = stack.size();
@@ -110,8 +110,8 @@ void descend(const std::array<BoxedChild, 2>& pair, int side, const Bvh::Node& n
         if (apart[lane] != 0 || node.children[lane] == Bvh::kEmpty) continue;
         stack.emplace_back(pair)[side] = {
             node.children[lane],
-            {brood.centre[0][lane], brood.centre[1][lane], brood.centre[2][lane]},
-            {brood.half[0][lane], brood.half[1][lane], brood.half[2][lane]}};
+            {boxes.centre[0][lane], boxes.centre[1][lane], boxes.centre[2][lane]},
+            {boxes.half[0][lane], boxes.half[1][lane], boxes.half[2][lane]}};
         if (distance[lane] < least) {
             least = distance[lane];
         } else if (stack.size() > base + 1) {
@@ -146,11 +146,11 @@ std::vector<TrianglePair> crossing_triangles(Job& job, const Hierarchy& first, c
                                              const Affine& placing, size_t most) {
     std::vector<TrianglePair> found;
     if (first.soup.size() == 0 || second.soup.size() == 0) return found;
-    const std::array bridges{FrameChange(first.boxes, placing.inverse(), second.boxes),
+    const std::array changes{FrameChange(first.boxes, placing.inverse(), second.boxes),
                              FrameChange(second.boxes, placing, first.boxes)};
     const float growth =
         FrameChange::narrowed(length(placing.rows[0]) * first.boxes.scale() / second.boxes.scale());
-    const auto girth = [](const BoxedChild& item) { return item.half[0] + item.half[1] + item.half[2]; };
+    const auto size_of = [](const BoxedChild& item) { return item.half[0] + item.half[1] + item.half[2]; };
     constexpr BoxedChild kRoot{0, {0, 0, 0}, {1, 1, 1}};
     std::vector<std::array<BoxedChild, 2>> stack;
     stack.reserve(kUsualStack);
@@ -166,10 +166,10 @@ std::vector<TrianglePair> crossing_triangles(Job& job, const Hierarchy& first, c
                 found.push_back({~pair[0].child, ~pair[1].child});
             continue;
         }
-        const bool is_larger = girth(pair[1]) * growth > girth(pair[0]);
+        const bool is_larger = size_of(pair[1]) * growth > size_of(pair[0]);
         const int side = pair[0].child < 0 || (pair[1].child >= 0 && is_larger) ? 1 : 0;
         const Bvh::Node& node = (side == 0 ? first : second).boxes.nodes()[pair[side].child];
-        descend(pair, side, node, bridges[side], bridges[1 - side], stack);
+        descend(pair, side, node, changes[side], changes[1 - side], stack);
     }
     return found;
 }

@@ -10,7 +10,7 @@
 #include <functional>
 #include <unordered_map>
 
-#include "motion/walker.hpp"
+#include "motion/trial_walker.hpp"
 
 namespace planecut::motion {
 
@@ -24,7 +24,6 @@ class GroundMap {
                            const std::function<void(size_t)>& poll);
 
   private:
-    class Scout;
     using Cell = std::array<int64_t, 2>;
     static constexpr int32_t kUntried = -2;
 
@@ -55,15 +54,16 @@ class GroundMap {
     int32_t column_of(Cell cell);
     int32_t column_beside(int32_t node, int way);
     // Where a walk from a place toward a cell ends.
-    Entry enter(Scout& scout, Vec3 from, Cell cell, bool straight = false);
+    Entry enter(TrialWalker& walker, Vec3 from, Cell cell, bool straight = false);
     // The node that a link leads to, or kNone.
-    int32_t follow(Scout& scout, int32_t node, int way);
+    int32_t follow(TrialWalker& walker, int32_t node, int way);
     // The same, if it is a level run.
-    int32_t run(Scout& scout, int32_t node, int way);
+    int32_t run(TrialWalker& walker, int32_t node, int way);
     void join(int32_t node, int way, Entry entry);
-    std::vector<int32_t> search(Scout& scout, Vec3 start, Vec3 goal, const std::function<void(size_t)>& poll);
+    std::vector<int32_t> search(TrialWalker& walker, Vec3 start, Vec3 goal,
+                                const std::function<void(size_t)>& poll);
     // The places on a walk from the start through these nodes to the goal.
-    std::vector<Vec3> retrace(Scout& scout, Vec3 start, std::span<const int32_t> route, Vec3 goal);
+    std::vector<Vec3> retrace(TrialWalker& walker, Vec3 start, std::span<const int32_t> route, Vec3 goal);
 
     Gait gait_;
     double height_, spacing_;

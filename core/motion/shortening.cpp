@@ -19,13 +19,13 @@ constexpr double kSettled = 0x1p-12;  // A round that saves less than this part 
 // The shortest route through some of the points, in their order. Of the ways to a point, only those that
 // would be the best are swept.
 Route best_subset(RouteChecker& checker, const Route& route) {
-    const double fee =
+    const double corner_cost =
         kCornerCost * (checker.radius() + length_of(route) / static_cast<double>(route.size()));
     std::vector<std::pair<double, size_t>> best(route.size()), ways;
     for (size_t to = 1; to < route.size(); ++to) {
         ways.clear();
         for (size_t from = to - std::min(to, kReach); from < to; ++from)
-            ways.emplace_back(best[from].first + length(route[to] - route[from]) + fee, from);
+            ways.emplace_back(best[from].first + length(route[to] - route[from]) + corner_cost, from);
         std::ranges::sort(ways);
         best[to] = *std::ranges::find_if(ways, [&](const auto& way) {
             return way.second + 1 == to || checker.passes(route[way.second], route[to]);

@@ -97,7 +97,7 @@ Impact Mover::sweep(Vec3 start, Vec3 end) {
     const double scale = body_.slop / tolerance::kSlop;
     double skipped = 0, skin = body_.skin;
     for (Vec3 gaps{}; largest(gaps = max(box.low - start, start - box.high)) > 4 * scale;) {
-        const int axis = largest(gaps) == gaps.x ? 0 : largest(gaps) == gaps.y ? 1 : 2;
+        const int axis = longest_axis(gaps);
         const double pace = start[axis] < box.low[axis] ? end[axis] - start[axis] : start[axis] - end[axis];
         if (pace < gaps[axis] - 2 * scale) return {1, end, {}, kNone, false};
         const double part = (gaps[axis] * (1 - 0x1p-40) - 2 * scale) / pace;

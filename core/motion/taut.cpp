@@ -42,8 +42,7 @@ struct TurningCircle : WallCorner {
     void measure_against(const Route& guide) {
         for (size_t move = 0; move + 1 < guide.size(); ++move) {
             const Vec2 way = flat(guide[move + 1] - guide[move]), offset = point - flat(guide[move]);
-            const double part =
-                dot(way, way) > 0 ? std::clamp(dot(offset, way) / dot(way, way), 0.0, 1.0) : 0;
+            const double part = nearest_fraction(offset, way);
             if (const double gap = length(offset - way * part); gap < distance)
                 distance = gap, along = static_cast<double>(move) + part;
         }

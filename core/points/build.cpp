@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "base/lanes.hpp"
+#include "base/vec.hpp"
 #include "points/point_tree.hpp"
 
 namespace planecut::spatial {

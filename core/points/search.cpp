@@ -2,7 +2,7 @@
 #include <cmath>
 #include <utility>
 
-#include "base/lanes.hpp"
+#include "base/vec.hpp"
 #include "points/point_tree.hpp"
 
 namespace planecut::spatial {

@@ -9,7 +9,7 @@
 #include <optional>
 
 #include "base/bounds.hpp"
-#include "base/lanes.hpp"
+#include "geometry/vectors.hpp"
 
 namespace planecut::raster {
 namespace {
@@ -38,11 +38,6 @@ struct Subpatch {
 constexpr int place(int axis, int curve, int step) { return axis == 0 ? 4 * curve + step : 4 * step + curve; }
 
 Vec3 mix(Vec3 from, Vec3 to, double share) { return from + (to - from) * share; }
-
-Vec3 unit(Vec3 vector) {
-    const double norm = length(vector);
-    return norm > 0 ? vector * (1 / norm) : vector;
-}
 
 using Curve = std::array<Vec3, 4>;
 
@@ -147,8 +142,7 @@ bool clip(Subpatch& piece, int axis, double pad) {
     for (int step = 0; step < 4; ++step) {
         Range heights;
         for (int curve = 0; curve < 4; ++curve) {
-            const double height = normal.x * point(curve, step).x + normal.y * point(curve, step).y;
-            heights = {lesser(heights.low, height), greater(heights.high, height)};
+            heights.add(normal.x * point(curve, step).x + normal.y * point(curve, step).y);
         }
         lowest[step] = heights.low - margin, deepest[step] = -heights.high - margin;
     }
@@ -174,8 +168,8 @@ int longer_axis(const Patch& points) {
 
 // With z along the line.
 Patch seen_along(Patch patch, Vec3 origin, Vec3 direction) {
-    const Vec3 ahead = unit(direction);
-    const Vec3 right = unit(cross(ahead, std::abs(ahead.x) < 0.5 ? Vec3{1, 0, 0} : Vec3{0, 1, 0}));
+    const Vec3 ahead = normalized(direction);
+    const Vec3 right = normalized(cross(ahead, std::abs(ahead.x) < 0.5 ? Vec3{1, 0, 0} : Vec3{0, 1, 0}));
     const Vec3 up = cross(ahead, right);
     for (Vec3& point : patch)
         point = {dot(point - origin, right), dot(point - origin, up), dot(point - origin, ahead)};
@@ -249,7 +243,7 @@ std::vector<PatchCrossing> cross_patches(Job& job, std::span<const Patch> patche
 
 Vec3 normal_of(const Patch& patch, Vec2 uv) {
     const PatchPoint at_uv = evaluate(patch, min(max(uv, {kInset, kInset}), {1 - kInset, 1 - kInset}));
-    return cross(unit(at_uv.along_u), unit(at_uv.along_v));
+    return cross(normalized(at_uv.along_u), normalized(at_uv.along_v));
 }
 
 }  // namespace planecut::raster

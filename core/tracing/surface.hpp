@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "base/vec.hpp"
+#include "geometry/vectors.hpp"
 
 namespace planecut::tracing {
 
@@ -13,12 +13,6 @@ struct SurfacePoint {
     Vec3 smooth;  // For shading.
     Vec3 bulge;   // From the point to the rounded surface that `smooth` suggests, where shadows start.
 };
-
-// Zero stays zero.
-inline Vec3 normalized(Vec3 way) {
-    const double size = length(way);
-    return size > 0 ? way * (1 / size) : way;
-}
 
 using Corners = std::array<Vec3, 3>;
 

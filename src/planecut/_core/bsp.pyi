@@ -41,7 +41,7 @@ class Tree:
         self, origins: Floats, directions: Floats, start: float, end: float, threads: int, /
     ) -> tuple[Floats, Indices]: ...
     def cells(
-        self, box: Floats, wishes: Bytes, trims: Floats, merging_gap: float, /
+        self, box: Floats, requests: Bytes, trims: Floats, merging_gap: float, /
     ) -> tuple[Indices, Floats, Floats, Indices, Indices, Indices, Floats]: ...
 
 class ShadowVolume:

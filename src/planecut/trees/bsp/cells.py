@@ -17,7 +17,7 @@ from planecut.scene.mesh import Mesh
 from planecut.trees.bsp.dynamic import DynamicBSP
 from planecut.trees.bsp.space import ROUNDING, as_box, lifted
 
-_CELL, _BELOW = 1, 2  # The core's `Wish`.
+_CELL, _BELOW = 1, 2  # The core's `Request`.
 _FLOOR = -5  # The core's number for the box's low side in z.
 
 
@@ -175,7 +175,7 @@ def cells_of(
     """
     wanted = np.zeros(len(tree.children), np.int64)
     wanted[nodes] = 1
-    wishes = wanted * _CELL + (tree.layout.core.subtree_sums(wanted) > wanted) * _BELOW
+    requests = wanted * _CELL + (tree.layout.core.subtree_sums(wanted) > wanted) * _BELOW
     height = float(np.ptp(box, axis=0).max())
     boxes = box[None] if trims is None else np.concatenate([box[None], trims])
     if tree.dimensions == 2:
@@ -183,7 +183,7 @@ def cells_of(
         boxes[:, 1, 2] = height
     boxes = np.ascontiguousarray(boxes)
     numbers, volumes, centres, wall_counts, wall_nodes, point_counts, points = tree.layout.core.cells(
-        boxes[0], wishes.astype(np.uint8), boxes[1:], gap
+        boxes[0], requests.astype(np.uint8), boxes[1:], gap
     )
     cells = Cells(
         tree, numbers, volumes, centres, offsets_of(wall_counts), wall_nodes, offsets_of(point_counts), points
