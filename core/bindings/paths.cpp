@@ -1,6 +1,7 @@
 #include <string>
 
 #include "common.hpp"
+#include "screen/overlaps.hpp"
 #include "screen/path_text.hpp"
 #include "screen/proximity.hpp"
 #include "screen/ring_merger.hpp"
@@ -53,6 +54,15 @@ nb::object near(const Array<double, -1, 2>& line_points, const Array<int64_t, -1
         run_job(threads, [&](Job& job) { return regions_near(job, lines, rings, distance); }));
 }
 
+nb::tuple overlaps(const Array<double, -1, 2, 2>& segments, const Array<int32_t, -1>& shapes,
+                   const Array<double, -1>& radii, int32_t rows, int threads) {
+    const StackedShapes stack{items_of<std::array<Vec2, 2>>(segments), items_of<int32_t>(shapes),
+                              items_of<double>(radii)};
+    Overlaps found = run_job(threads, [&](Job& job) { return direct_overlaps(job, stack, rows); });
+    return nb::make_tuple(to_numpy<int32_t>(std::move(found.pairs)),
+                          to_numpy<double>(std::move(found.areas)));
+}
+
 nb::list text(const Array<double, -1, 2>& points, const Array<int64_t, -1>& offsets,
               const Array<int64_t, -1>& order, const Array<int64_t, -1>& groups,
               const Array<bool, -1>& closed, bool relative, int decimals, int threads) {
@@ -78,6 +88,7 @@ nb::list text(const Array<double, -1, 2>& points, const Array<int64_t, -1>& offs
 NB_MODULE(paths, module) {
     module.def("merge", &merge);
     module.def("near", &near);
+    module.def("overlaps", &overlaps);
     module.def("text", &text);
 }
 

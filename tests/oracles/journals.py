@@ -114,11 +114,17 @@ def drawn_by(program, path, size):
     return np.asarray(Image.open(output).convert("RGB")) / 255
 
 
+def part_of(group):
+    return group.get("{http://www.inkscape.org/namespaces/inkscape}label", group.get("id"))
+
+
 def edited(svg, name, attribute=None):
-    """A copy in which a part's group has this (name, value), or else is deleted."""
+    """A copy in which a part's groups have this (name, value), or else are deleted."""
     tree = ElementTree.parse(svg)
-    parent, group = next((up, own) for up in tree.iter() for own in up if own.get("id") == name)
-    group.set(*attribute) if attribute else parent.remove(group)
+    groups = [own for own in tree.getroot() if part_of(own) == name]
+    assert groups
+    for group in groups:
+        group.set(*attribute) if attribute else tree.getroot().remove(group)
     tree.write(path := svg.with_name("edited.svg"))
     return path
 

@@ -1,12 +1,13 @@
 """A part's group in an SVG, as an editor changes it."""
 
+from collections import Counter
 from functools import cache
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from oracles.deep_scenes import SCENES
-from oracles.journals import assembly, edited, left_behind
+from oracles.journals import assembly, edited, left_behind, part_of
 from oracles.pictures import excess, on_white, rasterize
 from scipy.ndimage import binary_erosion
 
@@ -63,7 +64,6 @@ WOVEN = {
         pc.shapes.box(colors="tan", name="plate").scaled((2, 2, 0.3)),
         pc.shapes.cylinder(radius=0.3, height=1.6, colors="lightblue", name="pin"),
     ],
-    "nested": [ball(1, "#3070e066", "outer"), ball(0.6, "#e0303080", "inner")],
     "crossing": [
         pc.shapes.box(colors="#3070e066", name="blue"),
         pc.shapes.box(colors="#e0303080", name="red").translated((0.5, 0.3, 0.3)),
@@ -75,25 +75,93 @@ WOVEN = {
 woven = cache(lambda name: pc.render(WOVEN[name], outline=True, hidden=True, size=SIZE))
 
 
-@pytest.mark.parametrize("name", WOVEN)
-def test_each_part_is_one_group_and_the_picture_is_the_same(name, tmp_path):
-    woven(name).save(path := tmp_path / "a.svg")
-    groups = [own.get("id") for own in ElementTree.parse(path).getroot() if own.tag.endswith("}g")]
-    assert sorted(groups) == sorted(woven(name).scene.part_names)
-    truth = painted(woven(name).drawing, (600, 450)) / 255
+def groups_in(svg):
+    return Counter(part_of(own) for own in ElementTree.fromstring(svg) if own.tag.endswith("}g"))
+
+
+def assert_unchanged(picture, path):
+    picture.save(path)
+    truth = painted(picture.drawing, (400, 300)) / 255
     truth[..., :3] *= truth[..., 3:]
-    drawn = rasterize(path, SIZE, 3)
+    drawn = rasterize(path, SIZE, 2)
     assert 255 * np.abs(drawn - truth).mean() < 1
     assert np.percentile(excess(on_white(truth), on_white(drawn)), 99.9) < 0.1
 
 
-@pytest.mark.parametrize("edit", [None, ("display", "none"), ("transform", "translate(0 999)")])
-def test_glass_inside_glass_leaves_no_trace(edit, tmp_path):
-    woven("nested").save(path := tmp_path / "a.svg")
-    pc.render(WOVEN["nested"][0], woven("nested").camera, outline=True).save(alone := tmp_path / "b.svg")
-    error = np.abs(rasterize(edited(path, "inner", edit), SIZE) - rasterize(alone, SIZE)).max(axis=2)
-    assert np.percentile(error, 97) < 0.02  # Beside the seams between its layers.
-    assert error.max() < 0.2
+@pytest.mark.parametrize("name", WOVEN)
+def test_lines_and_dots_are_one_group_and_the_picture_is_the_same(name, tmp_path):
+    assert_unchanged(woven(name), path := tmp_path / "a.svg")
+    groups = groups_in(path.read_text())
+    assert set(groups) == set(woven(name).scene.part_names)
+    assert all(count == 1 for part, count in groups.items() if part in ("plate", "pin", "wire", "dots"))
+
+
+def glass(kind):
+    random, box = np.random.default_rng(3), pc.shapes.box()
+    turned = [box.rotated(90 * random.random(), random.normal(size=3)) for _ in range(2)]
+    meshes = {
+        "nested": [box.scaled(size) for size in (1, 0.7, 0.4)],
+        "crossing": [own.translated(random.random(3) * 0.8) for own in turned],
+        "alike": [own.translated(random.random(3) * 0.8) for own in turned],
+        "apart": [box.translated((1.1 * (n % 2), 1.1 * (n // 2), 0)) for n in range(4)],
+        "deep": [box.scaled((1, 1, 0.01)).translated((0, 0, n / 70)) for n in range(17)],
+    }[kind]
+    colors = np.full((len(meshes), 4), 0.05 if kind == "deep" else 0.4)
+    colors[:, :3] = 0.3 if kind == "alike" else random.random((len(meshes), 3))
+    return [mesh.recolored(colors[n]).named(f"p{n}") for n, mesh in enumerate(meshes)]
+
+
+@pytest.mark.parametrize(
+    ("kind", "outline", "most", "edit"),
+    [
+        ("nested", False, 2, None),
+        ("nested", True, 2, ("display", "none")),
+        ("crossing", False, 3, ("opacity", "0")),
+        ("alike", False, 3, ("transform", "translate(0 999)")),
+        ("apart", True, 1, ("display", "none")),
+        ("deep", True, 1, None),
+    ],
+)
+def test_glass_goes_as_if_it_had_never_been_there(kind, outline, most, edit, tmp_path):
+    parts = glass(kind)
+    shown = pc.render(parts, view=(1, -1.7, 0.8), outline=outline, size=SIZE)
+    assert_unchanged(shown, path := tmp_path / "a.svg")
+    assert max(groups_in(path.read_text()).values()) == most
+    for gone in parts[8:9] or parts[:2]:
+        rest = [part for part in parts if part is not gone]
+        pc.render(rest, shown.camera, outline=outline).save(truth := tmp_path / "b.svg")
+        error = np.abs(rasterize(edited(path, gone.name, edit), SIZE) - rasterize(truth, SIZE))
+        assert np.percentile(error, 99.8) < (0.08 if outline else 0.03)  # Lines overlap where they were cut.
+        assert error.max() < (0.3 if outline else 0.08)
+
+
+def test_labels_arrows_and_solid_caps_go_in_their_parts_groups(tmp_path):
+    scene = [
+        pc.shapes.box(colors="gold", name="core").scaled(0.6),
+        ball(1, "#3070e066", "shell"),
+        pc.shapes.box((0.4, 0.4, 1.5), colors="teal", name="rod").translated((0.3, 0.1, 0)),
+        pc.Label((0, 0, 0), "core $x^2$", name="core", background="white"),
+        pc.Arrow((0, 0, 0), (0.3, -0.6, 0.1), name="core", color="red"),
+        pc.Label((0.2, 0.1, 0.5), "rod", name="rod", color="blue"),
+        pc.Points([(0, 0, -0.6), (0, -2, 0)], "green", name="dots", symbol="square"),
+    ]
+    shown = pc.render(scene, size=SIZE, section="z=0.2 except shell", caps="solid")
+    assert_unchanged(shown, path := tmp_path / "a.svg")
+    assert groups_in(path.read_text()) == dict.fromkeys(["core", "shell", "rod", "dots"], 1)
+
+
+@pytest.mark.parametrize("alpha", [0.3, 0.6, 0.85])
+@pytest.mark.parametrize("shades", [1, 2])
+def test_glass_in_two_groups_meets_without_a_seam(alpha, shades, tmp_path):
+    left = Paths.of([[(0, 0), (13, 0), (21, 20), (0, 20)], [(0, 20), (21, 20), (29, 40), (0, 40)]])
+    right = Paths.of([[(13, 0), (40, 0), (40, 40), (29, 40)]])
+    colors = np.array([(0, 0, 0, alpha), (0, 0, (shades - 1) / 255, alpha)])
+    halves = [
+        Fills(rings, SolidPaint(colors[: len(rings)]), np.zeros(len(rings), int), (name,))
+        for rings, name in ((left, "left"), (right, "right"))
+    ]
+    pc.Drawing((40, 40), halves).save(path := tmp_path / "a.svg")
+    assert np.abs(on_white(rasterize(path, (40, 40))) - (1 - alpha)).max() < 4 / 255
 
 
 @pytest.mark.parametrize(("gone", "kept"), [("plate", "pin"), ("pin", "plate")])
@@ -109,12 +177,12 @@ def test_hidden_lines_go_with_their_part_and_leave_no_gaps(gone, kept, tmp_path)
     assert np.percentile(np.abs(drawn - truth)[inside], 99.5) < 0.1
 
 
-def test_layers_too_deeply_woven_stay_at_their_depth():
+def test_layers_that_alternate_stay_at_their_depth():
     square = Paths.of([[(0, 0), (9, 0), (9, 9), (0, 9)]])
     paints = [SolidPaint(np.array([color])) for color in ((1, 0, 0, 0.1), (0, 0, 1, 0.1))]
     layers = [Fills(square, paints[n % 2], np.array([n % 2]), ("a", "b")) for n in range(100)]
-    assert "<use" in pc.Drawing((9, 9), layers[:6]).to_svg()
-    assert "<use" not in pc.Drawing((9, 9), layers).to_svg()
+    root = ElementTree.fromstring(pc.Drawing((9, 9), layers).to_svg())
+    assert "".join(map(part_of, root)) == "ab" * 50
 
 
 @pytest.mark.parametrize(("name", "count"), [("panes", 10), ("voxels", 27)])
@@ -159,5 +227,5 @@ def test_a_part_with_textured_and_plain_faces_is_one_group():
         both,
         decal.named("decal").translated((1, 0, 0)),
     ]
-    root = ElementTree.fromstring(pc.render(scene, size=SIZE).drawing.to_svg())
-    assert [own.get("id") for own in root if own.tag.endswith("}g")] == ["decal", "both", "plain"]
+    groups = groups_in(pc.render(scene, size=SIZE).drawing.to_svg())
+    assert groups == {"decal": 1, "both": 1, "plain": 1}

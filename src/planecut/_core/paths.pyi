@@ -14,6 +14,9 @@ def near(
     threads: int,
     /,
 ) -> Indices: ...
+def overlaps(
+    segments: Floats, shapes: Indices, radii: Floats, rows: int, threads: int, /
+) -> tuple[Indices, Floats]: ...
 def text(
     points: Floats,
     offsets: Ints,

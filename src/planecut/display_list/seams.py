@@ -9,8 +9,11 @@ The undercoat is painted in the opposite order to the regions. On an edge it the
 that is painted first, and the second covers just its own share of the pixel.
 
 Smooth colour is its own undercoat, since its levels run past their region. They are cut to it only on top.
+
+Translucent fills that are painted apart can have no undercoat under each other. See `edge_gain`.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +32,7 @@ UNDERCOAT_WIDTH = 2.0
 """In pixels. It covers a whole pixel around each edge down to half size."""
 
 CRACK = 0.004  # Pixels: wider than what the kernel moves a boundary by, and finer than a file's coordinates.
+_UNSEEN = 1 / 255
 _BATCH = 8192  # Rings that the merger takes at once.
 # Multiplying by this shuffles the colours, so that a fine mesh's undercoat is neither too light nor too dark.
 _SHUFFLE = 0x9E3779B1
@@ -62,6 +66,18 @@ class MergedFills(NamedTuple):
         """That of all patches, or None if they differ."""
         alphas = self.colors[:, 3]
         return float(alphas[0]) / 255 if (alphas == alphas[0]).all() else None
+
+
+def edge_gain(alpha: float) -> float:
+    """The weight of a second coat under glass, which closes its seams with any other of this opacity.
+
+    Two halves of a pixel let through (1 - alpha / 2)^2, which is too much. The second coat changes nothing
+    inside the region, and on its edge it raises a coverage c by gain * c * (1 - c). That makes each half let
+    through the square root of 1 - alpha, at any zoom.
+    """
+    if alpha**2 / 4 < _UNSEEN or alpha == 1:
+        return 0
+    return min(4 * (1 - math.sqrt(1 - alpha)) / alpha - 2, 1)
 
 
 def merged(

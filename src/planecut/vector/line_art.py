@@ -196,9 +196,12 @@ class LineArt:
         if not self.overpaints:
             raise InputError("a pen cannot draw solid caps: use a hatch_spacing as small as its width")
         caps = np.flatnonzero(self._rings.faces >= self.model.body.face_count)
-        if len(caps):
-            paint = SolidPaint(np.tile(self.pens.get("section", Pen()).color, (len(caps), 1)))
-            yield 0, Fills(self._rings.paths.take(caps), paint, np.zeros(len(caps), np.int32), ("caps",))
+        scene, color = self.model.scene, self.pens.get("section", Pen()).color
+        parts, layers = scene.face_parts[self._rings.faces[caps]] * self._is_by_part, self._rings.layers[caps]
+        for _, own in groups_of(_ranks(layers, parts)):
+            rings, paint = self._rings.paths.take(caps[own]), SolidPaint(np.tile(color, (len(own), 1)))
+            name = scene.part_names[parts[own[0]]] if self._is_by_part else "caps"
+            yield int(layers[own[0]]), Fills(rings, paint, np.zeros(len(own), np.int32), (name,))
 
     @cached_property
     def _inks(self) -> Inks:

@@ -1,4 +1,4 @@
-"""Fills divided among their parts, so that each part's group in an SVG stands on its own.
+"""Opaque fills divided among their parts, so that each part's group in an SVG stands on its own.
 
 The earlier of two parts closes their seam: its undercoat runs on under the later one. So a part
 is clipped to itself and its later neighbours together, and nothing of it lies in any other group.
@@ -11,7 +11,6 @@ import numpy as np
 
 from planecut._core import paths
 from planecut.base.arrays import Indices, Ints, groups_of, owners_of, take_runs
-from planecut.base.colors import colors_for, to_bytes
 from planecut.display_list.curves import flattened
 from planecut.display_list.images import ImagePaint
 from planecut.display_list.items import Fills
@@ -26,16 +25,17 @@ from planecut.display_list.seams import CRACK, UNDERCOAT_WIDTH, grown, merged_wh
 from planecut.geometry.paths import Paths, closed
 from planecut.writers.notation import Notation
 
-_FEW_PARTS = 16  # These keep their order. Of more, the intricate come first, so that no clip repeats them.
+FEW_PARTS = 16
 
-Ranks = Mapping[str | None, int]
-"""Parts of a higher one come later."""
-PartLines = Mapping[str | None, list[tuple[Paths, float]]]
-"""Each part's lines and how far they paint to either side. Their undercoats run under later parts too."""
+PartLines = Mapping[int, list[tuple[Paths, float]]]
+"""For each part, in the order of painting: its lines and how far they paint to either side.
+
+Their undercoats run under later parts too.
+"""
 
 
 class SvgPart(NamedTuple):
-    name: str
+    number: int
     fills: Fills
     clip: bytes = b""
     """In place of its own outline."""
@@ -45,53 +45,35 @@ class SvgPart(NamedTuple):
     """The parts whose lines may reach it, if that is known."""
 
 
-def parts_of(
-    fills: Fills, notation: Notation, ranks: Ranks, lines: PartLines
-) -> Iterator[tuple[int | None, list[SvgPart]]]:
-    """In runs of one opacity, as a byte, which a group round them gives. With None, each gives its own."""
-    if isinstance(fills.paint, SolidPaint):
-        fills = fills._replace(paint=SolidPaint(colors_for(fills.paint.colors, len(fills.rings), "rings")))
-    paint = lowest(fills.paint)
-    alphas, runs = to_bytes(paint.colors[:, 3]), dict[int | None, list[np.ndarray]]()
-    for _, own in groups_of(fills.parts):
-        is_even = np.ptp(alphas[own]) == 0 and (alphas[own[0]] == 255 or not isinstance(paint, ImagePaint))
-        runs.setdefault(int(alphas[own[0]]) if is_even else None, []).append(own)
-    for alpha, members in runs.items():
-        if alpha is not None and len(members) > 1:
-            yield alpha, list(_neighbours(fills.take(np.concatenate(members)), notation, ranks, lines))
-        else:
-            is_whole = len(members[0]) == len(alphas)
-            owns = [fills] if is_whole else map(fills.take, members)
-            yield None, [_lone(own, notation) for own in owns]
+def parts_of(fills: Fills, notation: Notation, lines: PartLines) -> Iterator[SvgPart]:
+    return _neighbours(fills, notation, lines) if len(lines) > 1 else iter([_lone(fills, notation)])
 
 
 def _lone(fills: Fills, notation: Notation) -> SvgPart:
     """Light over an image that runs under other fills must not run far."""
-    part, images = SvgPart(fills.names[fills.parts[0]], fills), lowest(fills.paint)
+    part, images = SvgPart(int(fills.parts[0]), fills), lowest(fills.paint)
     if not (isinstance(images, ImagePaint) and images.outline is not None and has_levels(fills.paint)):
         return part
-    return part._replace(clip=notation.rings(images.outline), reach=reach_of(fills, notation))
+    return part._replace(clip=notation.rings(images.outline), reach=_reach_of(fills, notation))
 
 
-def reach_of(fills: Fills, notation: Notation) -> bytes:
+def _reach_of(fills: Fills, notation: Notation) -> bytes:
     """A path round them and their undercoat."""
     rings = flattened(fills.rings, notation.pixel / 20)
     outline = merged_whole(rings, np.zeros(len(rings), np.int32), 1, CRACK * notation.pixel)[2]
     return notation.rings(grown(outline, notation.pixel), rough=True)
 
 
-def _neighbours(fills: Fills, notation: Notation, wanted: Ranks, lines: PartLines) -> Iterator[SvgPart]:
+def _neighbours(fills: Fills, notation: Notation, lines: PartLines) -> Iterator[SvgPart]:
     plain = fills._replace(paint=SolidPaint(np.ones((len(fills.rings), 4))))
     merged, members = notation.merged(plain), dict(groups_of(fills.parts))
     rings, owners = merged.rings.take(merged.order), owners_of(merged.starts)
     flat, texts = flattened(rings, notation.pixel / 20), notation.each_ring(rings)
-    sizes = np.bincount(owners, np.diff(flat.offsets), len(merged.parts))
-    lateness = np.array([wanted.get(fills.names[part], 0) for part in merged.parts.tolist()])
-    order = np.lexsort((-sizes * (len(sizes) > _FEW_PARTS), lateness))
+    order = np.searchsorted(merged.parts, list(lines))
     ranks, (lows, highs) = np.argsort(order)[owners], flat.boxes()
     names, margin = [fills.names[part] for part in merged.parts.tolist()], UNDERCOAT_WIDTH * notation.pixel
-    drawn, every_ring = [lines.get(name, []) for name in names], np.arange(len(owners))
-    pairs = _reaches(flat, owners, drawn, notation) if len(names) > _FEW_PARTS else None
+    drawn, every_ring = [lines[part] for part in merged.parts.tolist()], np.arange(len(owners))
+    pairs = _reaches(flat, owners, drawn, notation) if len(names) > FEW_PARTS else None
     reaching, reached = ({}, {}) if pairs is None else (dict(groups_of(column)) for column in pairs.T)
     for rank, patch in enumerate(order.tolist()):
         own, part = np.arange(*merged.starts[patch : patch + 2]), int(merged.parts[patch])
@@ -121,7 +103,7 @@ def _neighbours(fills: Fills, notation: Notation, wanted: Ranks, lines: PartLine
         spills = len(chosen) > len(own) and has_levels(taken.paint)
         reach = notation.rings(grown(flat.take(own), notation.pixel), rough=True) if spills else b""
         if clip:
-            yield SvgPart(fills.names[part], taken, clip, reach, reached_by)
+            yield SvgPart(part, taken, clip, reach, reached_by)
 
 
 def _reaches(
