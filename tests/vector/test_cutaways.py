@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 from oracles.lines import length_of
+from PIL import Image
 
 import planecut as pc
 from planecut import shapes
@@ -164,3 +165,15 @@ def test_every_method_draws_the_same_cutaway(method):
     assert np.abs(exact.rgba.astype(int) - other.rgba).mean() < 1.5
     assert (exact.faces != other.faces).mean() < 0.01
     assert other.faces.max() >= 12
+
+
+@pytest.mark.parametrize("method", ["exact", "zbuffer", "ray"])
+def test_glass_gets_a_cap_of_glass_unless_caps_are_solid(method, tmp_path):
+    def alphas(**options):
+        glass = pc.shapes.box(colors=(0.2, 0.4, 0.8, 0.4))
+        options |= {"section": "z=0", "view": "top", "size": (60, 60), "hatch_spacing": 30, "method": method}
+        pc.render(glass, style="unlit", **options).save(path := tmp_path / "a.png")
+        return np.asarray(Image.open(path).convert("RGBA"))[20:40, 20:40, 3] / 255
+
+    assert np.median(alphas()) == pytest.approx(1 - 0.6**2, abs=0.01)
+    assert alphas(caps="solid").min() == 1

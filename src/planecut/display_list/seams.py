@@ -32,7 +32,7 @@ UNDERCOAT_WIDTH = 2.0
 """In pixels. It covers a whole pixel around each edge down to half size."""
 
 CRACK = 0.004  # Pixels: wider than what the kernel moves a boundary by, and finer than a file's coordinates.
-_UNSEEN = 1 / 255
+_UNSEEN = 3 / 255  # A seam this faint is lost in a viewer's rounding of the layers.
 _BATCH = 8192  # Rings that the merger takes at once.
 # Multiplying by this shuffles the colours, so that a fine mesh's undercoat is neither too light nor too dark.
 _SHUFFLE = 0x9E3779B1

@@ -4,9 +4,9 @@ The cut's segments are linked into rings, solid by solid. A ring that runs again
 hole, and one that runs with it is a solid inside a solid. A ring goes straight across a flaw in the surface,
 but a sheet has no inside, and gets no cap even where its rim closes: see holes.py.
 
-A cap has the colour of its solid, and there is none if that is wholly clear. A solid of several colours gets
-a neutral grey, since its inside is not known. A volume shows its cells' colours, or its field without
-hatching.
+A cap has the colour and the opacity of its solid, and there is none if that is wholly clear. A solid of
+several colours gets a neutral grey, since its inside is not known. A volume shows its cells' colours, or its
+field without hatching.
 """
 
 from collections.abc import Iterator
@@ -26,9 +26,7 @@ from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene
 from planecut.scene.stitching import leaders_among
 from planecut.scene.transforms import axes_about
-from planecut.scene.volumes import NEUTRAL
-
-_SAME = 1e-5  # Colours that differ by less are one but for rounding.
+from planecut.scene.volumes import NEUTRAL, SAME_COLOR, inner_color
 
 
 class _Ring(NamedTuple):
@@ -90,9 +88,7 @@ def _cap(scene: Scene, rims: _CutSegments, frame: Floats) -> Mesh | None:
     colors, precision = [], []
     for shape in shapes:
         own = np.concatenate([ring.rims for ring in shape])
-        colors.append(
-            NEUTRAL if np.ptp(rims.colors[own, :3], axis=0).max() > _SAME else rims.colors[own[0], :3]
-        )
+        colors.append(inner_color(rims.colors[own]))
         precision.append(scene.face_precision[rims.faces[own]].max(axis=0))
     name = scene.part_names[scene.face_parts[rims.faces[shapes[0][0].rims[0]]]]
     return Mesh(points[leaders], triangles, np.array(colors)[owners], name).with_precision(
@@ -109,9 +105,11 @@ def _solids(scene: Scene) -> Ints:
 def _inner_colors(scene: Scene, faces: Indices) -> Floats:
     """The faces' colours, but neutral on a shell of several, since nothing says what lies inside that."""
     colors, pairs = scene.face_colors[faces], scene.topology.adjacent_faces
+    is_masked = np.array([mesh.material.alpha_mode == "mask" for mesh in scene.meshes], bool)
+    colors[is_masked[scene.face_meshes[faces]] & (colors[:, 3] > 0), 3] = 1  # That is only a mean.
     differ = np.zeros(len(pairs), bool)
     for channel in scene.face_colors.T[:3]:
-        differ |= np.abs(channel[pairs[:, 0]] - channel[pairs[:, 1]]) > _SAME
+        differ |= np.abs(channel[pairs[:, 0]] - channel[pairs[:, 1]]) > SAME_COLOR
     if differ.any():
         shells = components(scene.face_count, pairs)
         colors[np.isin(shells[faces], shells[pairs[differ, 0]]), :3] = NEUTRAL

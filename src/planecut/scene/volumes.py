@@ -18,7 +18,14 @@ from planecut.scene.transforms import as_matrix, translation
 NEUTRAL = (0.8, 0.8, 0.8)
 """The colour of a cap where the colours inside are not known."""
 
+SAME_COLOR = 1e-5  # Colours that differ by less are one but for rounding.
 _INSET = 1e-6  # Of the volume's size. A cut along the cells' walls must show the cells that stay.
+
+
+def inner_color(colors: Floats) -> Floats:
+    """Of a solid with these (n, 4) on its surface: neutral if they differ, and as opaque as any."""
+    rgb = NEUTRAL if np.ptp(colors[:, :3], axis=0).max() > SAME_COLOR else colors[0, :3]
+    return np.append(rgb, colors[:, 3].max())
 
 
 class Slice(NamedTuple):
@@ -111,7 +118,7 @@ class VolumeSurface(Mesh):
         triangles = np.where(is_backward[:, None], triangles[:, ::-1], triangles)
         coloring: dict[str, Any]
         if inside is None:
-            coloring = {"colors": NEUTRAL if np.ptp(self.colors, axis=0).any() else self.colors[0, :3]}
+            coloring = {"colors": inner_color(self.colors)}
         else:
             values = inside.values[cut.cells] if cut.values is None else cut.values
             if self.color_scale is None:

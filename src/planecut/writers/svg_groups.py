@@ -55,18 +55,19 @@ def groups_of_parts(drawing: DisplayList, notation: Notation) -> list[SvgGroup]:
 
 
 def _homes(pieces: list[SvgPiece]) -> Homes:
-    """A part's solid fills that come again belong to another view. Plain lines never pass solid fills."""
+    """Solid fills that come again after other things start another view. Plain lines never pass them."""
     filled = {piece.name for piece in pieces if piece.divided is not None}
     counts = Counter(piece.name for piece in pieces)
     homes: Homes = {}
-    solids: dict[str, int] = {}  # Their places, in this view.
+    solids: set[str] = set()  # The parts that have them in this view.
     view, last_solid = 0, -1
     for place, run in groupby(pieces, lambda piece: piece.place):
         members = list(run)
         if members[0].is_solid:
-            if any(solids.get(piece.name, place) < place - 1 for piece in members):
-                view, solids = view + 1, {}
-            solids |= {piece.name: place for piece in members}
+            names = {piece.name for piece in members}
+            if last_solid < place - 1 and names & solids:
+                view, solids = view + 1, set()
+            solids |= names
             last_solid = place
         for piece in members:
             if piece.name in filled:
