@@ -1,3 +1,4 @@
+import importlib
 from itertools import combinations
 
 import ezdxf
@@ -12,6 +13,7 @@ from planecut.display_list import Polygons, Strokes, Text
 from planecut.display_list.curves import flattened
 from planecut.display_list.lettering import width_of
 from planecut.drafting.sheets.placing import box_of
+from planecut.writers.notation import printable
 
 BLOCK = pc.Scene(shapes.box((120, 50, 20), name="block"), unit="mm")
 
@@ -268,3 +270,80 @@ def test_a_tapered_hole_gets_a_centre_mark_and_an_axis(dimensions):
     axis, cross = (item.lines for item in sheet.items if item.name == "centre lines")
     assert (len(axis), len(cross)) == (1, 4)
     assert cross.points[::2] == pytest.approx(np.tile(sheet.views["top"].centre, (4, 1)))
+
+
+def parts():
+    pytest.importorskip("OCP")
+    return importlib.import_module("cad_parts")
+
+
+def slot(width, length, depth, at, axis=(0, 0, 1)):
+    """Along x, from the centre of its first end."""
+    cad = parts()
+    ends = [cad.cylinder(width / 2, depth, np.add(at, (x, 0, 0)), axis) for x in (0, length - width)]
+    sides = np.where(axis, depth, width)[1:].tolist()
+    return [*ends, cad.box(length - width, *sides, at=at - width / 2 * (np.array([0, 1, 1]) - axis))]
+
+
+@pytest.mark.parametrize("is_plain", [False, True])
+def test_slots_and_rounded_ends_are_named(tmp_path, is_plain):
+    cad = parts()
+    tools = [*slot(6.5, 26, 20, (15, 12, -1)), *slot(6.5, 26, 20, (60, 12, -1)), *slot(8, 30, 9, (20, 38, 7))]
+    # Two notches whose ends do not face each other.
+    tools += [*slot(5, 30, 20, (95, 38, -1)), *slot(5, 30, 20, (-22, 25, -1))]
+    scene = pc.Scene(cad.cut(cad.box(100, 50, 10), *tools))
+    if is_plain:
+        scene = pc.Mesh(scene.vertices.astype(np.float32), scene.triangle_vertices)
+    sheet = pc.sheet(scene, views=["top"])
+    assert set(texts(sheet, "callouts")) == {
+        "2\u00d7 SLOT 6.5 \u00d7 26 THRU",
+        "SLOT 8 \u00d7 30, 3 DEEP",
+        "2\u00d7 R2.5",
+    }
+    assert set(texts(sheet, "positions")) == {"0", "15", "34.5", "60", "79.5", "20", "42", "12", "38"}
+    assert_legible(sheet)
+    if not is_plain:
+        sheet.save(tmp_path / "a.dxf")
+        (radius,) = (d for d in ezdxf.readfile(tmp_path / "a.dxf").query("DIMENSION") if d.dimtype == 4)
+        assert radius.dxf.text == "2\u00d7 <>"
+        assert radius.get_measurement() * radius.override()["dimlfac"] == pytest.approx(2.5)
+
+
+def test_a_turned_part_is_measured_from_its_axis():
+    cad = parts()
+    along = (1, 0, 0)
+    shaft = cad.fused(*(cad.cylinder(r, length, axis=along) for r, length in ((40, 12), (15, 60), (10, 100))))
+    turns = np.radians(np.arange(5) * 72)
+    holes = [cad.cylinder(3.3, 12, (0, 30 * np.cos(turn), 30 * np.sin(turn)), along) for turn in turns]
+    sheet = pc.sheet(cad.cut(shaft, *holes, *slot(6, 25, 9, (70, 0, 6.5))), views=["front", "top", "side"])
+    assert sorted(texts(sheet, "dimensions")) == ["100", "Ø80"]
+    assert set(texts(sheet, "callouts")) == {
+        "5\u00d7 Ø6.6 THRU",
+        "EQUALLY SPACED ON Ø60",
+        "SLOT 6 \u00d7 25, 3.5 DEEP",
+        "Ø20",
+        "Ø30",
+    }
+    assert set(texts(sheet, "positions")) == {"0", "12", "60", "70", "89"}
+    assert_legible(sheet)
+
+
+@pytest.mark.parametrize(("unit", "factor"), [("mm", 1), ("m", 1e-3)])
+def test_all_figures_are_to_a_micrometre(unit, factor):
+    cad = parts()
+    plate = cad.cut(cad.box(1234.5678, 600, 9), cad.cylinder(123.4567 / 2, 9, (1000.1234, 300, 0)))
+    sheet = pc.sheet(pc.Scene(plate, unit="mm"), views=["top"], dimension_unit=unit)
+    found = texts(sheet, "dimensions") + texts(sheet, "positions") + texts(sheet, "callouts")
+    wanted = {f"{length * factor:.7g}" for length in (1234.568, 1000.123, 123.457)}
+    assert wanted <= {text.strip("ØTHRU ") for text in found}
+
+
+@pytest.mark.parametrize("text", ["<", "%%c", r"\P{a}\X", r"\U+00E9x", "[]", "%<x>%", "^J", "<\x00>"])
+def test_the_text_of_a_dxf_dimension_stays_text(tmp_path, text):
+    asked = pc.Distance((0, 0, 0), (31, 0, 0), text=f"{text}<>{text}")
+    pc.sheet(BLOCK, views=["top"], annotations=[asked], dimensions=False).save(tmp_path / "a.dxf")
+    (entity,) = ezdxf.readfile(tmp_path / "a.dxf").query("DIMENSION")
+    before, after = entity.dxf.text.split("<>")
+    assert before == after
+    assert not any(code in before for code in ("%%", "[]", "%<", r"\U+", "^J"))
+    assert ezdxf.tools.text.plain_mtext(before) == printable(text)

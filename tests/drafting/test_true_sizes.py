@@ -11,7 +11,7 @@ def figures(sheet):
 
 def test_a_rod_has_its_diameter_and_a_construction_line_no_size():
     rod = shapes.extrude(shapes.circle(20, segments=31), 1234.56).rotated(3)
-    assert figures(pc.sheet([rod, pc.Lines([[(0, 0, -99), (0, 0, 1400)]])])) == ["1234.56", "40", "40"]
+    assert figures(pc.sheet([rod, pc.Lines([[(0, 0, -99), (0, 0, 1400)]])])) == ["1234.56", "Ø40"]
 
 
 def test_dimensions_in_another_unit(caplog):

@@ -94,6 +94,13 @@ def test_a_pin_in_its_hole_shows_no_crossings(is_plain):
     assert min(length_of([line]) for line in oblique.visible + oblique.hidden) > 20
 
 
+def test_a_section_through_the_seams_of_a_pin_and_its_hole_parts_them():
+    plate = cad.cut(cad.box(40, 40, 20, at=(-20, -20, 0)), cad.cylinder(5, 20))
+    edges = pc.edges([plate, cad.cylinder(5, 20)], view="front", ortho=True, section="y=0")
+    assert length_of(edges.visible) / edges.camera.focal_length == pytest.approx(160, rel=1e-4)
+    assert not edges.hidden
+
+
 @pytest.mark.parametrize("unit", ["mm", "m"])
 def test_a_dxf_has_the_model_s_own_circles(tmp_path, unit):
     shape, sizes, holes = cad.generated(4)

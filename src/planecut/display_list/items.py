@@ -113,6 +113,8 @@ class Measure(NamedTuple):
     value: float
     is_ordinate: bool = False
     """Whether its points are instead the origin, the feature and the end of its line. It has no arrows."""
+    is_radius: bool = False
+    """Whether its points are instead one on an arc, and the centre."""
 
 
 class Text(NamedTuple):

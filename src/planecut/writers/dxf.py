@@ -196,24 +196,19 @@ class _DxfWriter(Backend[None]):
         (along, up), height = axes_of(figure) * (1, -1), figure.size * CAP_HEIGHT * self._scale
         middle = self._on_page(baseline_of(figure).mean(axis=0)) + height / 2 * up
         names = ("defpoint2", "defpoint3", "defpoint") if rest else ("defpoint4", "defpoint")
-        kind = 0 if rest else 3
+        kind = 0 if rest else 3 + measure.is_radius
         if measure.is_ordinate:  # Its figure stands across what it measures, and 64 says that this is x.
             names = ("defpoint", "defpoint2", "defpoint3")
             kind, along = 6 | 64 * bool(figure.angle), along[::-1]
-        # The figure stays live where it is the measurement. A diameter's sign comes with that.
-        text, digits = _literal(figure.text), 4
-        for found in re.finditer(r"\u00d8?(\d+\.?(\d*))", text):
-            is_same = math.isclose(float(found[1]), measure.value, rel_tol=1e-4)
-            if is_same and (rest or found[0] != found[1]):
-                text = text[: found.start(1 if rest else 0)] + "<>" + text[found.end() :]
-                digits = len(found[2])
-                break
+        text, digits = _dimension_text(
+            figure.text, "" if rest else "\u00d8R"[measure.is_radius], measure.value
+        )
         attributes = dict(zip(names, map(tuple, points.tolist()), strict=True)) | {
             "layer": self._attributes(figure.name, {})["layer"],
             "geometry": block.name,
             "dimstyle": "Standard",
             "dimtype": kind | 32 | 128,  # With a block of its own, and its text placed.
-            "text": re.sub(r"[\\{}]", r"\\\g<0>", text),
+            "text": text,
             "text_midpoint": tuple(middle.tolist()),
         }
         entity = space.new_entity("DIMENSION", attributes | ({"angle": figure.angle} if kind == 0 else {}))
@@ -346,3 +341,23 @@ def _literal(text: str) -> str:
     """The text with the format's own codes defused: %%d, ^I and \\U+0041 would turn into something else."""
     plain = re.sub(r"%{2,}", lambda signs: "%%%" * len(signs[0]), printable(text)).replace("^", "^ ")
     return re.sub(r"\\(?=[UuMm]\+)", r"\\U+005C", plain)
+
+
+def _dimension_text(text: str, sign: str, value: float) -> tuple[str, int]:
+    """With `<>` for the measurement and its sign, which keeps that live; and its decimals."""
+    figures = [
+        found
+        for found in re.finditer(sign + r"(\d+\.?(\d*))", text)
+        if abs(float(found[1]) - value) <= 0.501 * 10.0 ** -len(found[2])
+        and math.isclose(float(found[1]), value, rel_tol=0.01)
+    ]
+    if not figures:
+        return _literal_mtext(text), 4
+    found = min(figures, key=lambda found: abs(float(found[1]) - value))
+    return "<>".join(map(_literal_mtext, (text[: found.start()], text[found.end() :]))), len(found[2])
+
+
+def _literal_mtext(text: str) -> str:
+    """The same as `_literal` where braces and backslashes count too. An empty group breaks up a code."""
+    plain = re.sub(r"[\\{}]", r"\\\g<0>", printable(text)).replace("^", "^ ")
+    return re.sub(r"<(?=>)|\[(?=\])|%(?=[%<]|$)|\\(?=[UuMm]\+)", r"\g<0>{}", plain)

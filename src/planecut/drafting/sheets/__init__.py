@@ -14,6 +14,7 @@ from planecut.display_list.items import Item, Pen, placed
 from planecut.display_list.lettering import in_font
 from planecut.drafting.sheets import details, layout, title_block
 from planecut.drafting.sheets.annotator import Annotator, SectionView
+from planecut.drafting.sheets.figures import Figures
 from planecut.drafting.sheets.layout import PlacedView, SheetBox, SheetView
 from planecut.drafting.sheets.parts_list import PartsList
 from planecut.drafting.sheets.requests import Request
@@ -110,9 +111,10 @@ def sheet(
         views: any of "front", "top", "side" (the right one), "left", "bottom", "back" and "iso".
         dimensions: whether the overall size of the faces is given. By default it is, unless the scene is
             exploded.
-        callouts: whether holes and pins get their sizes. By default, if there are `dimensions`.
-        positions: whether holes get their distances from the lowest corner, up to 60 along each side of a
-            view. By default, if there are `callouts` and the scene is not exploded.
+        callouts: whether holes, slots, pins and rounded corners get their sizes. By default, if there are
+            `dimensions`.
+        positions: whether holes, slots and a turned part's shoulders get their distances from the lowest
+            corner, up to 60 in a row. By default, if there are `callouts` and the scene is not exploded.
         centre_lines: whether cylinders and tapered holes get their axes and centre marks.
         annotations: `Distance`, `Note` and `Detail` objects.
         parts_list: whether the parts are listed, and numbered in balloons. Parts are one item if they have
@@ -159,7 +161,7 @@ def sheet(
         cut,
         size,
         angle,
-        factor,
+        Figures.of(scene, millimetres, factor),
         requests,
         listed,
         dimensions=dimensions,

@@ -10,6 +10,7 @@ from planecut.base.colors import INK_COLOR
 from planecut.display_list.curves import Arc, Curves, flattened
 from planecut.display_list.items import Item, Markers, Measure, Pen, Polygons, Strokes, Text
 from planecut.display_list.lettering import CAP_HEIGHT, width_of
+from planecut.drafting.sheets.figures import Figures
 from planecut.drafting.sheets.layout import PlacedView, SheetBox
 from planecut.drafting.sheets.placing import Placer, box_of
 from planecut.geometry.clipping import clip_segments, points_along
@@ -29,7 +30,6 @@ APART = 2.0  # Around captions and positions, so that they are not read as parts
 CLEARANCE = 1.0  # Between a line and what it measures or is labelled with.
 _OVERSHOOT = 2.0
 _ARROW = (3.0, 0.5)  # Length, and half the width.
-_DIGITS = 6
 NOTES, _LEADING = 2.5 / CAP_HEIGHT, 4.2
 _SHOULDER, _BALLOON = 3.0, 4.0
 # A leader keeps 15 degrees or more from the lines of a view, and from centre lines.
@@ -44,8 +44,17 @@ class Target(NamedTuple):
     radius: float = 0
     tilt: Floats | None = None
     """Its axis on the page, if that is not the line of sight."""
-    diameter: float | None = None
-    """The figure, if the leader is a dimension."""
+    value: float | None = None
+    """The diameter, or an arc's radius, if the leader is a dimension."""
+    facing: Floats | None = None
+    """If it is an arc, the way to its middle."""
+    sweep: float = 360
+
+    def is_reached(self, way: Floats) -> bool:
+        """An arrow keeps off the ends of an arc, where it would seem to point at a line."""
+        return self.facing is None or bool(
+            way @ self.facing >= np.cos(np.radians(max(self.sweep / 2 - 25, 16)))
+        )
 
     def toward(self, way: Floats) -> Floats:
         """Its furthest point in a direction."""
@@ -101,9 +110,10 @@ def leader(placer: Placer, targets: Sequence[Target], lines: Sequence[str], name
                     Text(line, (x, y + _LEADING * row), NOTES, name, float(side < 0))
                     for row, line in enumerate(lines)
                 ]
-                if target.diameter:
-                    chord = np.array([tip, 2 * target.centre - tip])
-                    texts[0] = texts[0]._replace(measure=Measure(chord, target.diameter))
+                if target.value:
+                    is_radius = target.facing is not None
+                    chord = np.array([tip, target.centre if is_radius else 2 * target.centre - tip])
+                    texts[0] = texts[0]._replace(measure=Measure(chord, target.value, is_radius=is_radius))
                 line = Strokes(Paths.of([[tip, knee, end]]), THIN, name)
                 yield length, [line, _arrows([(tip, -way)], name), *texts]
 
@@ -129,17 +139,23 @@ def balloon(placer: Placer, spots: Floats, text: str) -> None:
 
 def _reaches(targets: Sequence[Target]) -> Iterator[tuple[float, Floats, Target]]:
     ways = np.column_stack([_WAYS.real, -_WAYS.imag])
-    return ((length, way, target) for length in _LENGTHS.tolist() for way in ways for target in targets)
+    pairs = [(way, target) for way in ways for target in targets if target.is_reached(way)]
+    return ((length, *pair) for length in _LENGTHS.tolist() for pair in pairs)
 
 
 def overall(
-    placer: Placer, views: Mapping[str, PlacedView], angle: str, remains: Mapping[str, Floats], factor: float
+    placer: Placer,
+    views: Mapping[str, PlacedView],
+    angle: str,
+    remains: Mapping[str, Floats],
+    figure: Figures,
+    axle: Floats | None,
 ) -> None:
     """Width, height and depth, once each, on the sides that face away from the other views.
 
     Args:
         remains: for a view that is a section, the (n, 3) vertices that are left in it.
-        factor: the model's unit, in that of the figures.
+        axle: the axis of a turned part, whose width and depth are one diameter.
     """
     side = 1 if angle == "third" else -1
     given: list[Floats] = []
@@ -151,23 +167,24 @@ def overall(
             # A flat model has no thickness to give.
             if view.size[axis] <= 1e-9 * largest or any(abs(way @ other) > 0.5 for other in given):
                 continue
-            given.append(way)
+            is_round = axle is not None and abs(way @ axle) < 0.5
+            given += [way, np.cross(way, axle)] if axle is not None and is_round else [way]
             along, across = np.eye(2)[axis], outward * np.eye(2)[1 - axis]
             points = view.solid * zoom + box.centre
             shown = views[name].on_page(remains[name]) if name in remains else points
             places = (points @ along).min(), (points @ along).max()
             feet = [foot_at(place, along, across, [shown, points]) for place in places]
-            value = factor * float(view.size[axis])
+            value, text = figure.factor * view.size[axis], "\u00d8" * int(is_round) + figure(view.size[axis])
             levels = (points @ across).max() + _STANDOFF + _PITCH * np.arange(8)
             choices = (
                 (
                     10.0 * number + 5 * end,
-                    _linear(placer, np.array(feet), across, level, value, figure(value), end),
+                    _linear(placer, np.array(feet), across, level, value, text, end),
                 )
                 for number, level in enumerate(levels)
                 for end in (0, 1)
             )
-            placer.place(choices, figure(value))
+            placer.place(choices, text)
 
 
 def foot_at(place: float, along: Floats, across: Floats, choices: Sequence[Floats]) -> Floats:
@@ -178,12 +195,14 @@ def foot_at(place: float, along: Floats, across: Floats, choices: Sequence[Float
     return np.asarray(place * along + (reaching @ across).max() * across)
 
 
-def distance(placer: Placer, view: PlacedView, ends: Floats, span: Floats, factor: float, text: str) -> None:
+def distance(
+    placer: Placer, view: PlacedView, ends: Floats, span: Floats, figure: Figures, text: str
+) -> None:
     """A dimension between two points of the model, on the nearer side of the view that has room."""
     feet, along = view.on_page(ends), normalized(view.view.camera.axes[:2] @ span)
-    value, (left, top, right, bottom) = factor * float(np.linalg.norm(span)), view.box
+    length, (left, top, right, bottom) = float(np.linalg.norm(span)), view.box
     corners = np.array([(left, top), (left, bottom), (right, top), (right, bottom)])
-    text, spots = text.replace("<>", figure(value)), []
+    text, spots = text.replace("<>", figure(length)), []
     for side in (1, -1):
         across = side * along[::-1] * (1, -1)
         start = (feet @ across).max()
@@ -192,7 +211,7 @@ def distance(placer: Placer, view: PlacedView, ends: Floats, span: Floats, facto
     spots.sort(key=lambda spot: spot[0])
     placer.place(
         (
-            (cost, _linear(placer, feet, across, level, value, text, end))
+            (cost, _linear(placer, feet, across, level, figure.factor * length, text, end))
             for cost, level, across in spots
             for end in (0, 1)
         ),
@@ -226,12 +245,6 @@ def cutting_line(view: PlacedView, planes: Planes) -> Iterator[Item]:
                 yield _arrows([(tip, -normal)], "cutting plane")
                 x, y = (tip + 8.5 * normal + (0, _FIGURES * CAP_HEIGHT / 2)).tolist()
                 yield Text("A", (x, y), _FIGURES, "cutting plane", 0.5)
-
-
-def figure(value: float, digits: int = _DIGITS) -> str:
-    """A length to few enough digits to hide what float32 added; whole units are never rounded away."""
-    digits = max(digits, len(str(int(value))))
-    return np.format_float_positional(value, digits, unique=False, fractional=False, trim="-")
 
 
 def _linear(

@@ -9,7 +9,17 @@ import numpy as np
 
 from planecut.base.files import warn
 from planecut.display_list.items import Item
-from planecut.drafting.sheets import annotations, callouts, details, layout, ordinates, title_block
+from planecut.drafting.sheets import (
+    annotations,
+    arcs,
+    callouts,
+    details,
+    layout,
+    ordinates,
+    title_block,
+    turned,
+)
+from planecut.drafting.sheets.figures import Figures
 from planecut.drafting.sheets.holes import Bore, Round, bores_of, hole_of, pins_of
 from planecut.drafting.sheets.layout import PlacedView, SheetBox, SheetView
 from planecut.drafting.sheets.parts_list import PartsList
@@ -26,7 +36,6 @@ from planecut.vector.edges.model import EdgeModel
 
 _CAPTIONS = {"side": "RIGHT SIDE", "left": "LEFT SIDE", "iso": "ISOMETRIC"}
 _LETTERS = "BCDEFGHJKLMNPRTUVWY"  # A is the section's, and the rest look like digits or axes.
-_FITTED_DIGITS = 5  # A size that is fitted to facets has one fewer than the vertices.
 _SQUARE = 1e-6
 
 
@@ -44,8 +53,7 @@ class Annotator:
     cut: SectionView | None
     paper: tuple[float, float]
     angle: str
-    factor: float
-    """The model's unit, in that of the figures."""
+    figures: Figures
     requests: list[Request]
     parts: PartsList | None
     _: KW_ONLY
@@ -98,10 +106,12 @@ class Annotator:
             frame, [block, self.parts.box] if self.parts else [block], boxes.values(), self.settings["font"]
         )
         cuts = {cut.view: cut.planes} if cut else {}
+        rounds, envelope = self._rounds
+        shown = callouts.by_view(rounds, square, cuts)
         if self.centre_lines and self.scene.face_count:
             for name, view in square.items():
                 lines = callouts.centre_lines(self._cylinders, view, cuts.get(name, ()))
-                placer.add(lines, is_crossable=True)
+                placer.add([*lines, *callouts.pattern_lines(shown.get(name, []), view)], is_crossable=True)
         if cut:
             leans = {
                 name: [abs(view.sight @ own.normal) for own in cut.planes] for name, view in square.items()
@@ -114,13 +124,15 @@ class Annotator:
         asked = [request for request in self.requests if isinstance(request, Distance)]
         for own in sorted(asked, key=lambda own: float(np.linalg.norm(own.span))):
             ends = np.array([own.start, own.end])
-            annotations.distance(placer, views[self._true_view(own)], ends, own.span, self.factor, own.text)
+            annotations.distance(placer, views[self._true_view(own)], ends, own.span, self.figures, own.text)
         if self.dimensions:
             remains = {cut.view: cut.model.body.used_vertices} if cut else {}
-            annotations.overall(placer, square, self.angle, remains, self.factor)
-        shown = callouts.by_view(self._rounds, square, cuts)
-        if self.positions and shown:
-            ordinates.locate(placer, features_of(self.scene), shown, square, self.factor)
+            annotations.overall(placer, square, self.angle, remains, self.figures, envelope and envelope.axis)
+        if self.positions and rounds:
+            shoulders = turned.shoulders_of(self.scene, envelope, rounds) if envelope else np.empty((0, 3))
+            ordinates.locate(
+                placer, features_of(self.scene), shown, square, self.figures, envelope, shoulders
+            )
         for name, (detail, source) in self.details.items():
             details.mark(placer, detail, name[-1], views[source], boxes[name])
         for name, box in boxes.items():
@@ -137,7 +149,12 @@ class Annotator:
             self.parts.add_balloons(placer, views, self._indexes)
             placer.items += self.parts.table(self.settings["font"])
         if self.callouts:
-            callouts.call_out(placer, shown, square, self.factor)
+            if envelope and self.dimensions:  # That has its diameter.
+                shown = {
+                    name: [item for item in own if item.lines != envelope.lines]
+                    for name, own in shown.items()
+                }
+            callouts.call_out(placer, shown, square, self.figures.factor)
         return placer
 
     def _scene_annotations(self, views: Mapping[str, PlacedView], frame: SheetBox) -> list[Item]:
@@ -161,24 +178,36 @@ class Annotator:
         return list(bores_of(self._index, features)) if features.cylinders or features.circles else []
 
     @cached_property
+    def _slots(self) -> list[arcs.Slot]:
+        cylinders = features_of(self.scene).cylinders
+        return list(arcs.slots_of(self._index, cylinders)) if cylinders else []
+
+    @cached_property
     def _cylinders(self) -> list[Cylinder]:
-        """What gets centre lines. A tapered hole counts as the cylinder round it."""
+        """What gets centre lines. A tapered hole counts as the cylinder round it, and a slot as two holes."""
         tapers = (bore for bore in self._bores if bore.radii[0] != bore.radii[1])
-        return features_of(self.scene).cylinders + [
-            Cylinder(bore.ends, max(bore.radii), 360, True, bore.part, np.empty(0, np.int64))
-            for bore in tapers
+        return [
+            *features_of(self.scene).cylinders,
+            *(Cylinder(b.ends, max(b.radii), 360, True, b.part, np.empty(0, np.int64)) for b in tapers),
+            *(wall._replace(sweep=360) for slot in self._slots for wall in (*slot.first, *slot.second)),
         ]
 
     @cached_property
-    def _rounds(self) -> list[Round]:
-        if not ((self.callouts or self.positions) and self.scene.face_count):
-            return []
-
-        def figure(size: float) -> str:
-            return annotations.figure(size * self.factor, _FITTED_DIGITS)
-
-        holes = (hole_of(bore, self._index, figure) for bore in self._bores)
-        return [*pins_of(self.scene, figure), *filter(None, holes)]
+    def _rounds(self) -> tuple[list[Round], Round | None]:
+        """And among them a turned part's envelope. An assembly has no pins and no radii."""
+        scene, figure = self.scene, self.figures
+        if not ((self.callouts or self.positions) and scene.face_count):
+            return [], None
+        own = features_of(scene).cylinders if len(np.unique(scene.face_parts)) == 1 else []
+        holes = [hole_of(bore, self._index, figure) for bore in self._bores]
+        holes += [arcs.callout_of(slot, self._index, figure) for slot in self._slots]
+        rounds = [
+            *pins_of(own, figure),
+            *filter(None, holes),
+            *arcs.radii_of(scene, own, self._slots, figure),
+        ]
+        envelope = turned.envelope_of(rounds, (view for name, view in self.views.items() if name != "iso"))
+        return turned.on_bolt_circles(rounds, envelope, figure) if envelope else rounds, envelope
 
     @cached_property
     def _index(self) -> Index:

@@ -1,11 +1,13 @@
 """What a sheet says of round features: centre lines and marks, and callouts. Lengths are millimetres."""
 
+import math
 from collections.abc import Iterator, Mapping
 
 import numpy as np
 
 from planecut.base.arrays import Floats, normalized
 from planecut.base.colors import INK_COLOR
+from planecut.display_list.curves import Arc, Curves, Polyline, Segment
 from planecut.display_list.items import Pen, Strokes
 from planecut.drafting.sheets.annotations import Target, leader
 from planecut.drafting.sheets.holes import Round
@@ -56,21 +58,36 @@ def centre_lines(cylinders: list[Cylinder], view: PlacedView, cut: Planes) -> It
         yield Strokes(Paths.of(lines), _CHAIN, "centre lines")
 
 
+def pattern_lines(rounds: list[Round], view: PlacedView) -> Iterator[Strokes]:
+    """What joins the centre marks of a slot's ends, and those of the holes on a bolt circle."""
+    paths: dict[object, list[Segment]] = {}
+    for item in rounds:
+        if item.kind in ("slot", "bolt") and abs(item.axis @ view.sight) >= END_ON:
+            start, end = view.on_page(np.array([item.ends[0], item.ends[0] - item.facing]))
+            length, radius = math.dist(start, end), item.diameter / 2 * view.zoom
+            if item.kind == "bolt":
+                paths[round(length, 2)] = [Arc(tuple(end), length)]
+            elif length > 2 * (arm := radius + min(radius, _OVERSHOOT) + _CHAIN.dashes[1]):
+                paths[id(item)] = [Polyline(start + np.outer([arm, length - arm], end - start) / length)]
+    if paths:
+        yield Strokes(Curves(paths.values()), _CHAIN, "centre lines")
+
+
 def by_view(
     rounds: list[Round], views: Mapping[str, PlacedView], cuts: Mapping[str, Planes]
 ) -> dict[str, list[Round]]:
     """Each in the view that shows it most nearly end-on, mouth first."""
     shown: dict[str, list[Round]] = {}
     for item in rounds:
-        out = normalized(item.ends[0] - item.ends[1])
         leans = {
-            name: float(-view.sight @ out)
+            name: float(-view.sight @ item.axis)
             for name, view in views.items()
             if _shows(item.ends, item.radius, cuts.get(name, ()))
         }
         if leans:
             name = max(leans, key=lambda name: (round(abs(leans[name]), 3), leans[name]))
-            shown.setdefault(name, []).append(item)
+            if item.kind != "radius" or (abs(leans[name]) >= END_ON and name not in cuts):
+                shown.setdefault(name, []).append(item)
     return shown
 
 
@@ -81,23 +98,28 @@ def call_out(
     groups: dict[tuple[str, tuple[str, ...]], list[Round]] = {}
     for name, rounds in shown.items():
         for item in rounds:
-            is_far = item.is_sided and normalized(item.ends[0] - item.ends[1]) @ views[name].sight > 0.5
+            is_far = item.is_sided and item.axis @ views[name].sight > 0.5
             groups.setdefault((name, item.lines + ("FROM FAR SIDE",) * bool(is_far)), []).append(item)
     for (name, lines), members in sorted(groups.items(), key=lambda group: -len(group[0][1])):
         view = views[name]
+        twins = [m._replace(ends=m.ends - m.facing, facing=-m.facing) for m in members if m.kind == "slot"]
         targets = sorted(
-            (_target(item, view, factor) for item in members), key=lambda t: view.inset(t.centre)
+            (_target(item, view, factor) for item in members + twins), key=lambda t: view.inset(t.centre)
         )
         count = f"{len(members)}\u00d7 " * (len(members) > 1)
         leader(placer, targets[:_MOST_TARGETS], (count + lines[0], *lines[1:]), "callouts")
 
 
 def _target(item: Round, view: PlacedView, factor: float) -> Target:
-    axis = normalized(item.ends[0] - item.ends[1])
-    mouth = item.ends[int(not item.is_sided and axis @ view.sight > 0)]
-    if abs(axis @ view.sight) >= END_ON:
-        return Target(view.on_page(mouth), item.diameter / 2 * view.zoom, diameter=item.diameter * factor)
-    return Target(view.on_page(mouth), item.radius * view.zoom, view.view.camera.axes[:2] @ axis)
+    axes, lean = view.view.camera.axes[:2], item.axis @ view.sight
+    centre = view.on_page(item.ends[int(not item.is_sided and lean > 0)])
+    if abs(lean) < END_ON:
+        return Target(centre, item.radius * view.zoom, axes @ item.axis)
+    radius = np.copysign(item.diameter / 2, item.radius)
+    if item.sweep == 360:
+        return Target(centre, radius * view.zoom, value=item.diameter * factor)
+    value = None if item.kind == "slot" else abs(radius) * factor
+    return Target(centre, radius * view.zoom, None, value, normalized(axes @ item.facing), item.sweep)
 
 
 def _shows(ends: Floats, radius: float, cut: Planes) -> bool:

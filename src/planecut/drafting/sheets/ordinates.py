@@ -1,4 +1,4 @@
-"""The positions of holes, as ordinate dimensions from the model's lowest corner. Lengths are millimetres."""
+"""Positions, as ordinate dimensions from the model's lowest corner. Lengths are millimetres."""
 
 from collections.abc import Iterator, Mapping
 
@@ -7,8 +7,9 @@ import numpy as np
 from planecut.base.arrays import Floats, normalized
 from planecut.display_list.items import Item, Measure, Strokes, Text
 from planecut.display_list.lettering import CAP_HEIGHT
-from planecut.drafting.sheets.annotations import APART, CLEARANCE, NOTES, THIN, figure, foot_at
+from planecut.drafting.sheets.annotations import APART, CLEARANCE, NOTES, THIN, foot_at
 from planecut.drafting.sheets.callouts import END_ON
+from planecut.drafting.sheets.figures import Figures
 from planecut.drafting.sheets.holes import Round
 from planecut.drafting.sheets.layout import PlacedView
 from planecut.drafting.sheets.placing import Placer
@@ -18,8 +19,8 @@ from planecut.vector.edges.features import Features
 _PITCH = 4.2  # The least from one figure to the next.
 _STANDOFFS = (3, 9, 15, 23, 31)  # From the view to where the lines may jog.
 _JOG, _TAIL = 2.0, 1.0
+_SAME = THIN.width / 10
 _MOST = 60  # Along one side.
-_DIGITS = 5
 
 
 def locate(
@@ -27,29 +28,51 @@ def locate(
     features: Features,
     shown: Mapping[str, list[Round]],
     views: Mapping[str, PlacedView],
-    factor: float,
+    figure: Figures,
+    envelope: Round | None,
+    shoulders: Floats,
 ) -> None:
-    """A row of figures along two sides of each view, for the holes that it shows end-on."""
-    for name, rounds in shown.items():
-        view = views[name]
-        end_on = [
-            item for item in rounds if abs(normalized(item.ends[1] - item.ends[0]) @ view.sight) >= END_ON
-        ]
-        centres = np.array([item.ends[0] for item in end_on if item.is_hole]).reshape(-1, 3)
-        for pin in end_on:  # The bore of a turned part needs no position.
-            if not pin.is_hole and pin.diameter >= 0.999 * view.view.size.max():
-                centres = centres[
-                    np.hypot(*(view.on_page(centres) - view.on_page(pin.ends[0])).T) > THIN.width / 10
-                ]
-        for axis in range(2 * bool(len(centres))):
-            way = view.view.camera.axes[axis] * np.sign(view.view.camera.axes[axis].sum())
-            low, high = features.bounds(way)[:, 0]
-            decimals = max(_DIGITS - 1 - int(np.floor(np.log10(factor * (high - low)))), 0)
-            values = (factor * (centres @ way - low)).round(decimals)
-            origin = view.on_page(centres[0] + (low - centres[0] @ way) * way)
+    """A row of figures along two sides of each view, for the holes and slots that it shows end-on.
+
+    Args:
+        envelope, shoulders: of a turned part. The first view from its side has these (n, 3) points too.
+    """
+    for name, view in views.items():
+        centres = _centres_of(shown.get(name, []), view)
+        for axis, way in enumerate(view.view.camera.axes[:2]):
+            points, way = centres, way * np.sign(way.sum())
+            if envelope and abs(way @ envelope.axis) >= END_ON:
+                points, shoulders = np.vstack([centres, shoulders]), shoulders[:0]
+            elif envelope and np.allclose((points - envelope.ends[0]) @ way * view.zoom, 0, 0, _SAME):
+                continue  # They are on its centre line.
+            if not len(points):
+                continue
+            low = features.bounds(way)[0, 0]
+            values = (figure.factor * (points @ way - low)).round(figure.decimals)
+            origin = view.on_page(points[0] + (low - points[0] @ way) * way)
             fits = len(np.unique(values)) <= _MOST
-            choices = _rows(view, axis, origin, view.on_page(centres), values) if fits else iter(())
+            choices = _rows(view, axis, origin, view.on_page(points), values) if fits else iter(())
             placer.place(choices, f"the positions of holes in the {name} view", APART)
+
+
+def _centres_of(rounds: list[Round], view: PlacedView) -> Floats:
+    """The bore of a turned part needs no position, nor does a bolt circle with a hole on a centre line."""
+    end_on = [item for item in rounds if abs(item.axis @ view.sight) >= END_ON]
+    bolts = [item for item in end_on if item.kind == "bolt"]
+    placed = {
+        bolt.lines
+        for bolt in bolts
+        if np.abs(view.view.camera.axes @ normalized(bolt.facing)).max() >= END_ON
+    }
+    points = [
+        item.ends[0] for item in end_on if item.kind not in ("pin", "radius") and item.lines not in placed
+    ]
+    points += [item.ends[0] - item.facing for item in end_on if item.kind == "slot"]
+    centres = np.reshape(points, (-1, 3))
+    for pin in end_on:
+        if pin.kind == "pin" and pin.diameter >= 0.999 * view.view.size.max():
+            centres = centres[np.hypot(*(view.on_page(centres) - view.on_page(pin.ends[0])).T) > _SAME]
+    return centres
 
 
 def _rows(
@@ -83,7 +106,12 @@ def _rows(
                 x, y = (end + CLEARANCE * across + NOTES * CAP_HEIGHT / 2 * along).tolist()
                 is_leading = (across.sum() > 0) == (axis == 1)
                 text = Text(
-                    figure(value), (x, y), NOTES, "positions", float(not is_leading), 90.0 * (axis == 0)
+                    np.format_float_positional(value, trim="-"),
+                    (x, y),
+                    NOTES,
+                    "positions",
+                    float(not is_leading),
+                    90.0 * (axis == 0),
                 )
                 measure = Measure(np.array([origin, foot, end]), value, is_ordinate=True) if value else None
                 items += [Strokes(Paths.of([line]), THIN, "positions"), text._replace(measure=measure)]

@@ -239,9 +239,9 @@ class SmoothSurfaces:
         if self._planes:
             is_bent = self.sags[faces].any(axis=1)
         conics[(conics < 0) & is_smooth & is_bent] = SPLINE
-        return curves._replace(
-            ends=ends, probes=curves.ends + self._clearances(chosen, camera), conics=conics
-        )
+        # The rim of a cut lies in the plane of its caps, which no facet crosses.
+        probes = curves.ends + self._clearances(chosen, camera) * ~is_cut[:, None, None]
+        return curves._replace(ends=ends, probes=probes, conics=conics)
 
     def _widened(self, ends: Floats, nodes: Indices, numbers: Ints, camera: Camera) -> Floats:
         """A conic that is seen edge-on reaches past its vertices. The nearest goes to where it turns."""

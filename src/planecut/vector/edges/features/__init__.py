@@ -21,7 +21,7 @@ from numpy.typing import ArrayLike
 from planecut.base.arrays import Bools, Floats, Indices, Ints, groups_of, normalized
 from planecut.scene.scene import Scene
 from planecut.vector.edges.features.cylinders import Walls, walls_of
-from planecut.vector.edges.features.extents import reach_of
+from planecut.vector.edges.features.extents import reach_of, reach_of_rims
 from planecut.vector.edges.features.fits import Fits, fits_of
 from planecut.vector.edges.features.rims import Rims, rims_of
 from planecut.vector.edges.features.surfaces import WIDEST_STEP, Surfaces
@@ -147,10 +147,23 @@ class Features:
             is_closed = 360 - sweep <= min(np.degrees(step) * 1.001, WIDEST_STEP)
             faces = np.unique(scene.triangle_faces[own]).astype(np.int64)
             ends = conic.centres + walls.reaches[number, :, None] * walls.axes[number]
+            if walls.are_holes[number] and sweep > 90 and number in self._oblique_walls:
+                for end, way in zip(ends, np.outer([-1, 1], walls.axes[number]), strict=True):
+                    end += way * max(reach_of_rims(self.surfaces, self.rims, faces, way) - end @ way, 0)
             radius, part = float(walls.radii[number]), int(scene.face_parts[faces[0]])
             is_hole = bool(walls.are_holes[number])
             found.append(Cylinder(ends, radius, 360 if is_closed else sweep, is_hole, part, faces))
         return found
+
+    @cached_property
+    def _oblique_walls(self) -> set[int]:
+        """The cylinders of B-reps that end in other curves than circles, as a hole in a shaft does."""
+        folds, rims = self.folds, self.rims
+        is_ellipse = ~np.append(rims.are_circles, True)[rims.of_folds]
+        is_spline = np.isin(folds.ends, rims.bends[:, 1]).any(axis=1)
+        return set(
+            self.walls.of_faces[folds.faces[(is_ellipse | is_spline) & self.surfaces.is_cad]].ravel().tolist()
+        )
 
     def bounds(self, axes: ArrayLike = ((1, 0, 0), (0, 1, 0), (0, 0, 1))) -> Floats:
         """(2, k): the least and greatest heights of the true surfaces along (k, 3) unit vectors.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from planecut.base.arrays import Floats, dots, normalized
+from planecut.base.arrays import Floats, Ints, dots, normalized
 from planecut.vector.edges.features.rims import Rims
 from planecut.vector.edges.features.surfaces import Surfaces, lifted
 
@@ -19,6 +19,15 @@ def reach_of(surfaces: Surfaces, rims: Rims, way: Floats) -> float:
     if surfaces.has_cad:
         found += [_of_splines(surfaces, rims, way), _of_facets(surfaces, way) @ way]
     return float(np.concatenate(found).max())
+
+
+def reach_of_rims(surfaces: Surfaces, rims: Rims, faces: Ints, way: Floats) -> float:
+    """The greatest height of the curves round these faces, where that is between vertices; or else -inf."""
+    is_own = np.isin(surfaces.folds.faces, faces).any(axis=1)
+    bends = rims.bends[np.isin(rims.bends, surfaces.folds.ends[is_own]).all(axis=1)]
+    own = rims._replace(of_folds=np.where(is_own, rims.of_folds, -1), bends=bends)
+    heights = np.append(_of_conics(surfaces, own, way) @ way, _of_splines(surfaces, own, way))
+    return float(heights.max(initial=-np.inf))
 
 
 def _of_conics(surfaces: Surfaces, rims: Rims, way: Floats) -> Floats:
