@@ -112,6 +112,12 @@ def test_other_scenes_are_cut(name, size):
 
 
 @pytest.mark.usefixtures("eager")
+def test_bars_that_pass_into_each_other_are_cut():
+    scene = pc.Scene(rack(pitch=0.3))
+    assert len(slabs_of(scene, pc.Camera.fit(scene))) == 1
+
+
+@pytest.mark.usefixtures("eager")
 def test_glass_comes_last_and_is_cut_by_every_slab():
     scene = pc.Scene([*rack(), S.box((8, 8, 3), colors=GLASS)])
     camera = pc.Camera.fit(scene, (0.3, 0.2, 1))

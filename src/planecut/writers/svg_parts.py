@@ -22,6 +22,7 @@ from planecut.display_list.paints import (
     lowest,
 )
 from planecut.display_list.seams import CRACK, UNDERCOAT_WIDTH, grown, merged_whole
+from planecut.geometry.clipping import clip_polygons
 from planecut.geometry.paths import Paths, closed
 from planecut.writers.notation import Notation
 
@@ -32,6 +33,8 @@ PartLines = Mapping[int, list[tuple[Paths, float]]]
 
 Their undercoats run under later parts too.
 """
+
+_MANY_POINTS = 500  # In a clip, beyond the part's own.
 
 
 class SvgPart(NamedTuple):
@@ -75,6 +78,7 @@ def _neighbours(fills: Fills, notation: Notation, lines: PartLines) -> Iterator[
     drawn, every_ring = [lines[part] for part in merged.parts.tolist()], np.arange(len(owners))
     pairs = _reaches(flat, owners, drawn, notation) if len(names) > FEW_PARTS else None
     reaching, reached = ({}, {}) if pairs is None else (dict(groups_of(column)) for column in pairs.T)
+    counts = np.diff(flat.offsets)
     for rank, patch in enumerate(order.tolist()):
         own, part = np.arange(*merged.starts[patch : patch + 2]), int(merged.parts[patch])
         if not len(own):
@@ -95,15 +99,30 @@ def _neighbours(fills: Fills, notation: Notation, lines: PartLines) -> Iterator[
             continue
         # Each ring's text starts with a step from the origin.
         clip = b"M0 0".join(texts[ring] for ring in chosen.tolist() if texts[ring])
-        if isinstance(rings, Paths):  # Rounding could open a crack between the rings.
-            labels = np.zeros(len(chosen), np.int32)
-            clip = notation.rings(merged_whole(rings.take(chosen), labels, 1, CRACK * notation.pixel, 1)[2])
+        is_crossed = counts[chosen].sum() > _MANY_POINTS + 4 * counts[own].sum()
+        if is_crossed or isinstance(rings, Paths):  # Rounding could open a crack between the rings.
+            kept = flat.take(chosen)
+            if is_crossed:
+                kept = _beside(kept, [(flat.take(own), 0.0), *drawn[patch]], margin)
+            labels = np.zeros(len(kept), np.int32)
+            clip = notation.rings(merged_whole(kept, labels, 1, CRACK * notation.pixel, 1)[2])
         elif rank == 0:  # All the others are later.
             clip = min(clip, notation.rings(merged.outline), key=len)
         spills = len(chosen) > len(own) and has_levels(taken.paint)
         reach = notation.rings(grown(flat.take(own), notation.pixel), rough=True) if spills else b""
         if clip:
             yield SvgPart(part, taken, clip, reach, reached_by)
+
+
+def _beside(rings: Paths, shapes: list[tuple[Paths, float]], margin: float) -> Paths:
+    """What lies in a strip round the shapes. Otherwise a bar's clip would hold every bar that it crosses."""
+    points = np.concatenate([shape.points for shape, _ in shapes])
+    across = np.linalg.eigh(np.cov(points.T))[1][:, 0]
+    for way in across, -across:
+        limit = (points @ way).max() + max(half for _, half in shapes) + margin
+        kept = clip_polygons(rings.offsets, limit - rings.points @ way)
+        rings = Paths(kept.corners.of(rings.points), kept.offsets)
+    return rings
 
 
 def _reaches(
