@@ -181,6 +181,17 @@ def test_a_picture_of_endless_width_is_refused(load):
         load("a.toml", 'objects = [{ shape = "box" }]\ncameras.a.size = [inf, 9]')
 
 
+@pytest.mark.filterwarnings("error")
+def test_sizes_at_the_ends_of_float64_overflow_nothing(load):
+    line = 'objects = [{{ shape = "lines", polylines = [[[0, 0, 0], [1, 1, 1]]], {} }}]'
+    for keys, cause in ("width = 1e308", "at most"), ("dashes = [1e308, 1e308]", "must be lengths"):
+        with pytest.raises(pc.ReadError, match=cause):
+            load("a.toml", line.format(keys))
+    rods = pc.exact_shapes.cylinders([(0, 0, 0)] * 2, [(1, 2, 3)] * 2, [0.1, 1e-320], segments=4)
+    outward = rods.vertices[rods.corners] - np.array([0.5, 1, 1.5])
+    assert ((rods.normals * outward).sum(axis=1)[: len(outward) // 2] > 0).all()
+
+
 def test_a_length_with_endless_digits_is_refused_in_one_pass(tmp_path):
     path = tmp_path / "a.toml"
     path.write_text(f'labels = [{{ xyz = [0, 0, 0], text = "a", size = "{"1" * 200_000}?" }}]')

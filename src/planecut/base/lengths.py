@@ -3,6 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
+from planecut import limits
 from planecut.base.arrays import as_number, as_positive
 from planecut.base.units import POINTS_PER
 from planecut.errors import InputError
@@ -43,7 +44,8 @@ def as_distance(value: Any, what: str) -> float:
 def as_extent(value: Any, what: str) -> float:
     """The same, but positive."""
     value = as_distance(value, what) if isinstance(value, str) else value
-    as_positive(value, what)
+    if as_positive(value, what) > limits.MAX_COORDINATE:
+        raise InputError(f"{what} must be at most {limits.MAX_COORDINATE:g}, not {value!r}")
     return as_distance(value, what)
 
 

@@ -34,7 +34,9 @@ class Pen(_PenFields):
         is_listed = isinstance(dashes, list | tuple) and any(isinstance(d, str | PaperLength) for d in dashes)
         given = [as_distance(dash, "a pen's dashes") for dash in dashes] if is_listed else None  # type: ignore[union-attr]
         lengths = as_floats(given or dashes, "a pen's dashes")
-        if lengths.ndim != 1 or (len(lengths) and not (lengths.min() >= 0 and 0 < lengths.sum() < np.inf)):
+        if lengths.ndim != 1 or (
+            len(lengths) and not (lengths.min() >= 0 and 0 < lengths.max() <= limits.MAX_COORDINATE)
+        ):
             raise InputError(f"a pen's dashes must be lengths, on and off in turn, not {dashes!r}")
         return super().__new__(
             cls, color, as_extent(width, "a pen's width"), tuple(given or lengths.tolist())

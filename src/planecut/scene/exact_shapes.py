@@ -252,7 +252,8 @@ class QuadricSet(ExactShape):
         self.frame, self._frames = frozen(np.eye(4)), frozen(frames)
         self.tiles = unit.tiles
         linear, is_textured = frames[:, :3, :3], getattr(material, "texture", None) is not None
-        sizes = np.abs(linear).max(axis=(1, 2), keepdims=True)
+        axes = linear.swapaxes(1, 2) / np.abs(linear).max(axis=(1, 2), keepdims=True)
+        adjugates = np.cross(axes[:, [1, 2, 0]], axes[:, [2, 0, 1]])  # The inverse overflows for a needle.
         uv, normals = unit.at_corners("uv", np.zeros(2)), unit.at_corners("normals", np.zeros(3))
         super().__init__(
             (unit.vertices @ linear.swapaxes(1, 2) + frames[:, None, :3, 3]).reshape(-1, 3),
@@ -261,7 +262,7 @@ class QuadricSet(ExactShape):
             name,
             offsets=offsets_of(np.tile(np.diff(unit.offsets), count)),
             uv=np.tile(uv, (count, 1)) if is_textured else None,
-            normals=(normals @ np.linalg.inv(linear / sizes)).reshape(-1, 3),
+            normals=(normals @ adjugates).reshape(-1, 3),
             material=material,
         )
 
