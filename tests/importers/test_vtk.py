@@ -7,6 +7,8 @@ import sys
 import numpy as np
 import pytest
 import pyvista as pv
+from oracles.smooth import errors
+from scipy.ndimage import binary_erosion
 from vtkmodules import vtkRenderingCore as vtk
 
 import planecut as pc
@@ -371,13 +373,18 @@ def test_text_ends_at_the_side_of_its_subplot():
     assert list(texts(pc.render(plotter, font_size=20))) == [words]
 
 
-def test_the_light_kit_takes_one_family_of_levels():
-    from planecut.display_list.paints import LevelPaint
-
-    plotter = make()
-    plotter.add_mesh(pv.Sphere(), color="white", smooth_shading=True)
+@pytest.mark.parametrize(
+    "finish", [{}, {"specular": 0.8, "specular_power": 10}, {"scalars": pv.Sphere().points[:, 0]}]
+)
+def test_files_show_the_warm_and_the_cool_of_the_light_kit(finish, tmp_path):
+    plotter = make(window_size=(240, 240))
+    plotter.add_mesh(pv.Sphere(), color="white", smooth_shading=True, show_scalar_bar=False, **finish)
     picture = pc.render(plotter)
-    assert isinstance(picture.drawing.items[0].paint, LevelPaint)
-    errors = np.abs(rasterize(picture.drawing, SIZE).astype(int) - picture.rgba)[40:80, 60:100, :3]
-    assert errors.mean() < 2.5
-    assert errors.max() <= 17
+    traced = pc.render(picture.scene, picture.camera, method="ray", samples=1, shadows=False, colorbar=False)
+    inside = binary_erosion(traced.faces >= 0, iterations=4)
+    for name in "a.svg", "a.pdf":
+        picture.save(path := tmp_path / name)
+        found = errors(path, traced.rgba[..., :3] / 255, inside)
+        assert found.mean() <= (2 if "scalars" in finish else 1.5)
+        assert np.percentile(found, 99) <= (5 if "scalars" in finish else 4)
+        assert path.stat().st_size < 200_000

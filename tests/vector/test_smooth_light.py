@@ -12,6 +12,7 @@ from oracles.smooth import errors, smooth_picture
 import planecut as pc
 from planecut.display_list import LevelPaint, SolidPaint
 from planecut.display_list.items import placed
+from planecut.display_list.paints import leaves
 from planecut.drawing import Drawing
 from planecut.options.settings import settings_of
 from planecut.vector import exact
@@ -44,6 +45,9 @@ SCENES = {
     "glass": lambda: [FLOOR, restyled(pc.shapes.torus(), (0.2, 0.4, 0.9, 0.5))],
     "warm lamp": lambda: lit(pc.Light((1, -1, 2), color=(1, 0.8, 0.5), intensity=0.9)),
     "two lamps": lambda: lit(pc.Light((2, -1, 2), color="red"), pc.Light((-1, -2, 2), color="blue")),
+    "warm and cool white": lambda: lit(
+        pc.Light((2, -1, 2), color=(1, 0.9, 0.8), intensity=0.7), pc.Light((-1, -2, 1), color=(0.8, 0.9, 1))
+    ),
 }
 
 
@@ -97,6 +101,13 @@ def test_no_seam_shows_and_the_outline_is_the_exact_one(name, path):
     assert wrong.max() < 0.3
     drawing.save(path, transparency=True)
     assert np.abs(rasterize(path, SIZE)[..., 3] - flat).max() < 0.1
+
+
+def test_a_slight_cast_takes_few_levels():
+    light, *casts = (
+        len(leaf.levels.rings.points) for leaf in leaves(drawn("warm and cool white")[0].items[0].paint)
+    )
+    assert 0 < sum(casts) < light
 
 
 def test_flat_faces_stay_single_fills():

@@ -38,7 +38,7 @@ def test_a_pdf_without_transparency_looks_like_the_svg(name, tmp_path):
 
 
 @needs("gs")
-@pytest.mark.parametrize("name", ["atoms", "glass", "texture"])
+@pytest.mark.parametrize("name", ["atoms", "field", "glass", "texture"])
 def test_eps_looks_like_the_svg(name, tmp_path):
     picture(name).save(path := tmp_path / "a.eps")
     assert path.read_bytes().isascii()
@@ -103,6 +103,11 @@ def test_what_a_format_cannot_do_is_refused(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_viewer_paints_each_tile_of_a_lit_field_once(tmp_path):
+    picture("field").save(path := tmp_path / "a.pdf")
+    assert b"/Form" not in path.read_bytes()
+
+
 def test_a_field_under_light_takes_little_more_than_with_blend_modes(tmp_path):
     sizes = []
     for transparency in None, True:
@@ -114,8 +119,8 @@ def test_a_field_under_light_takes_little_more_than_with_blend_modes(tmp_path):
 @needs("gs")
 def test_eps_replays_long_procedures(tmp_path, monkeypatch):
     monkeypatch.setattr("planecut.writers.eps._STRING", rb"(?s).{1,99}\s")
-    picture("field").save(path := tmp_path / "a.eps")
-    check_against_svg(picture("field"), on_white(rasterize(as_pdf(path), SIZE, 3)), tmp_path)
+    picture("smooth").save(path := tmp_path / "a.eps")
+    check_against_svg(picture("smooth"), on_white(rasterize(as_pdf(path), SIZE, 3)), tmp_path)
 
 
 def test_a_floor_has_one_translucent_coat():

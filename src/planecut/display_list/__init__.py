@@ -5,7 +5,14 @@ from planecut.display_list.fitting import fitted
 from planecut.display_list.gradients import Gradients
 from planecut.display_list.images import ImagePaint
 from planecut.display_list.items import Fills, Item, Markers, Polygons, Strokes, Text
-from planecut.display_list.paints import BlendedPaint, GradientPaint, LevelPaint, LevelSets, SolidPaint
+from planecut.display_list.paints import (
+    BlendedPaint,
+    GradientPaint,
+    LevelPaint,
+    LevelSamples,
+    LevelSets,
+    SolidPaint,
+)
 from planecut.geometry.paths import Paths
 
 __all__ = [
@@ -19,6 +26,7 @@ __all__ = [
     "ImagePaint",
     "Item",
     "LevelPaint",
+    "LevelSamples",
     "LevelSets",
     "Markers",
     "Paths",

@@ -172,7 +172,7 @@ def _check_gradients(paint: GradientPaint, count: int) -> None:
 
 
 def _check_levels(paint: LevelPaint, count: int) -> None:
-    rings, ring_starts, colors, starts, grain, values = paint.levels
+    rings, ring_starts, colors, starts, grain, values, samples = paint.levels
     as_positive(grain, "the grain of level sets")
     _checked(rings)
     for runs, total in (ring_starts, len(rings)), (starts, len(ring_starts) - 1):
@@ -182,6 +182,8 @@ def _check_levels(paint: LevelPaint, count: int) -> None:
         raise InputError("a level paint needs an RGB colour for each level, and an RGBA one for each ring")
     if np.shape(values) != (len(colors),):
         raise InputError("level sets need a value for each level")
+    if samples and not (len(samples.starts) == len(starts) and samples.starts[-1] == len(samples.values)):
+        raise InputError("level sets need a run of samples for each chart, or none")
     if paint.charts.shape != (count,) or paint.charts.max(initial=-1) >= len(starts) - 1:
         raise InputError("a level paint needs a chart for each ring, or -1")
 

@@ -17,6 +17,14 @@ class Lattice(NamedTuple):
     height: float
     spacing: float
 
+    @property
+    def columns(self) -> int:
+        return int(self.width / self.spacing) + 2 * _BORDER + 2
+
+    @property
+    def origin(self) -> Floats:
+        return np.full(2, -_BORDER * self.spacing)
+
 
 def levels_on_grid(values: Floats, spacing: float, shown: Bools | None = None) -> LevelSets:
     """One chart, in black, with a level at each whole value, or at fewer where they would be too narrow.

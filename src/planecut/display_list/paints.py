@@ -31,6 +31,22 @@ class SolidPaint(NamedTuple):
         return self
 
 
+class LevelSamples(NamedTuple):
+    """The values that levels were traced from, at nodes of a square lattice.
+
+    Attributes:
+        origin: where node 0 lies. The nodes are four grains apart, and numbered row by row.
+        columns: nodes to a row.
+        nodes, values: chart i has those from `starts[i]` to `starts[i + 1]`.
+    """
+
+    origin: Floats
+    columns: int
+    nodes: Indices
+    values: Floats
+    starts: Ints
+
+
 class LevelSets(NamedTuple):
     """Smooth colour as opaque regions that are painted one over the other, in runs called charts.
 
@@ -45,6 +61,7 @@ class LevelSets(NamedTuple):
         grain: points may be rounded to multiples of this.
         values: what each level stands for. A chart's first levels nest, and their values rise. Half-steps may
             follow: each lies along the edge between the two levels whose values it is between.
+        samples: if they are known, a blend of levels takes far fewer shapes in files without transparency.
     """
 
     rings: Paths
@@ -53,6 +70,7 @@ class LevelSets(NamedTuple):
     starts: Ints
     grain: float
     values: Floats
+    samples: LevelSamples | None = None
 
     @property
     def are_nested(self) -> Bools:
@@ -60,6 +78,24 @@ class LevelSets(NamedTuple):
         falls = np.append(0, np.diff(self.values) <= 0).cumsum()
         are_nested: Bools = falls == falls[self.starts[charts]]
         return are_nested
+
+    def colors_at_nodes(self, charts: Ints, nodes: Ints) -> Floats:
+        """(n, 3): what the levels stand for at (n, 2) columns and rows of the `samples`, or else NaN."""
+        samples, are_nested = self.samples, self.are_nested
+        assert samples is not None
+        colors = np.full((len(samples.nodes) + 1, 3), np.nan)
+        for chart in np.flatnonzero(np.bincount(charts)).tolist():
+            own, levels = (
+                slice(*samples.starts[chart : chart + 2]),
+                np.arange(*self.starts[chart : chart + 2]),
+            )
+            levels = levels[are_nested[levels]]
+            for channel, ramp in enumerate(self.colors[levels].T):
+                colors[own, channel] = np.interp(samples.values[own], self.values[levels], ramp)
+        keys = owners_of(samples.starts).astype(np.int64) << 32 | samples.nodes
+        order, wanted = np.argsort(keys), charts << 32 | nodes[:, 1] * samples.columns + nodes[:, 0]
+        rows = order.take(np.searchsorted(keys[order], wanted), mode="clip")
+        return colors.take(np.where(keys[rows] == wanted, rows, -1), axis=0)
 
     def joined(self, are_kept: Bools) -> "LevelSets":
         """Each level that is not kept becomes a part of the one before it. A chart's first must be."""
@@ -96,8 +132,10 @@ class LevelPaint(NamedTuple):
         return LevelPaint(self.colors[rings], self.charts[rings], self.levels)
 
     def transformed(self, scale: float, offset: Floats) -> "LevelPaint":
-        rings = Paths(self.levels.rings.points * scale + offset, self.levels.rings.offsets)
-        return self._replace(levels=self.levels._replace(rings=rings, grain=self.levels.grain * scale))
+        levels = self.levels
+        rings = Paths(levels.rings.points * scale + offset, levels.rings.offsets)
+        samples = levels.samples and levels.samples._replace(origin=levels.samples.origin * scale + offset)
+        return self._replace(levels=levels._replace(rings=rings, grain=levels.grain * scale, samples=samples))
 
 
 BlendMode = Literal["multiply", "screen", "color-dodge"]

@@ -23,9 +23,6 @@ Layered = tuple[int, Item]
 """An item, and the kernel's layer for it."""
 
 
-_LIGHT_STEP = 4 / 255  # Coarser than on a plain surface: colour that changes too hides the steps.
-
-
 def rings_to_paint(scene: Scene, camera: Camera, visibility: Visibility, settings: Settings) -> list[Rings]:
     """As `slab_rings`. Shadows would shred the farther slabs all the same, and in their hidden parts too."""
     if settings["shadows"]:
@@ -122,7 +119,7 @@ def _varied_paint(
     light = light_on(pieces.rings, _rows(reached, pieces.sources))
     if isinstance(paint, SolidPaint):
         return pieces.rings, light.on_colors(paint.colors)
-    return pieces.rings, light.over(paint, _LIGHT_STEP)
+    return pieces.rings, light.over(paint)
 
 
 def _flat_paint(

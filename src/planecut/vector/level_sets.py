@@ -14,7 +14,7 @@ Take the samples for the rings of one layer, work out a value at each, and say w
 
 A field is painted in the same way, from `at_vertices` and a colour map. For exact bands, cut the rings
 with `bands.banded` instead, and give each piece one colour.
-`LatticeSamples.rgb_paint` takes colours that no one value gives. `BlendedPaint(any_paint, grey_levels)`
+`LatticeSamples.color_paint` takes colours that no one value gives. `BlendedPaint(any_paint, grey_levels)`
 lays light over another paint of the same rings.
 """
 
@@ -28,7 +28,7 @@ from planecut._core import contours
 from planecut.base.arrays import Floats, Indices, Ints, offsets_of, owners_of
 from planecut.base.jobs import thread_count
 from planecut.display_list.grid_levels import Lattice
-from planecut.display_list.paints import BlendedPaint, LevelPaint, LevelSets, Paint
+from planecut.display_list.paints import BlendedPaint, LevelPaint, LevelSamples, LevelSets, Paint
 from planecut.geometry.paths import Paths
 from planecut.geometry.projection import depths_of, homogeneous, homogeneous_pixels
 from planecut.scene.camera import Camera
@@ -40,6 +40,8 @@ STEP = 2 / 255
 
 _ALL = slice(None)
 _MOST_LEVELS = 4096
+_STRAYS = 0.02  # The share of samples whose colours may lie a step or two from a curve.
+_FITTED = 4096  # Samples that give the main direction of colours.
 
 Ramp = Callable[[Floats, Indices], Floats]
 """The (n, 3) colours of n values, given for each a ring that has its label."""
@@ -162,31 +164,61 @@ class LatticeSamples:
             self._lattice, self._nodes, self._offsets, steps, True, self._threads
         )
         samples, firsts = self._nodes[:, 1], self._offsets[:-1]
-        rings = self.rings[samples[firsts]]
+        rings, at_nodes, lattice = self.rings[samples[firsts]], steps[samples] * step, self._lattice
         levels = LevelSets(
             Paths(points, offsets),
             offsets_of(np.bincount(owners, minlength=len(middles))),
             np.clip(ramp(middles * step, rings[owners_of(starts)]), 0, 1),
             starts,
-            self._lattice.spacing / 4,
-            middles,
+            lattice.spacing / 4,
+            middles * step,
+            LevelSamples(lattice.origin, lattice.columns, self._nodes[:, 0], at_nodes, self._offsets),
         )
         colors, charted = colors.copy(), np.flatnonzero(self._charts >= 0)
-        means = np.add.reduceat(steps[samples], firsts) / np.diff(self._offsets) * step
+        means = np.add.reduceat(at_nodes, firsts) / np.diff(self._offsets)
         colors[charted, :3] = np.clip(ramp(means, rings), 0, 1).take(self._charts[charted], axis=0)
         return LevelPaint(colors, self._charts, levels)
 
+    def color_paint(
+        self, values: Floats, colors: Floats, step: float = STEP, weights: Floats | float = 1
+    ) -> Paint:
+        """The paint in which the samples have these (n, 3) colours, in one family of levels or else three."""
+        values = values.clip(0, 1)
+        return self.curve_paint(values, colors, step, weights) or self.rgb_paint(values, colors, step)
+
+    def curve_paint(
+        self, values: Floats, colors: Floats, step: float = STEP, weights: Floats | float = 1
+    ) -> LevelPaint | None:
+        """One family of levels, if the colours lie along a curve.
+
+        Args:
+            weights: how much of an error in each colour would show.
+        """
+        if (values[:, 1:] == values[:, :1]).all():
+            return self.paint(values[:, 0], step, lambda greys, _: greys[:, None].repeat(3, 1), colors)
+        axis = np.linalg.eigh(np.cov(values[:: len(values) // _FITTED + 1].T, bias=True))[1][:, -1]
+        along = values @ (axis * np.copysign(np.abs(axis).max(), axis.sum()))
+        bins = ((along - along.min()) / step).astype(np.intp)
+        counts = np.bincount(bins)
+        knots, *means = (
+            np.bincount(bins, own)[counts > 0] / counts[counts > 0] for own in (along, *values.T)
+        )
+
+        def ramp(places: Floats, _: object = None) -> Floats:
+            return np.column_stack([np.interp(places, knots, own) for own in means])
+
+        errors = np.abs(ramp(along) - values) * weights
+        is_close = errors.max() <= 2 * STEP and (errors > STEP * 3 / 4).sum() <= _STRAYS * len(errors)
+        return self.paint(along, step, ramp, colors) if is_close else None
+
     def rgb_paint(self, values: Floats, colors: Floats, step: float = STEP) -> Paint:
-        """The paint in which the samples have these (n, 3) colours: a family of levels for each channel."""
+        """A family of levels for each channel."""
 
         def channel(index: int) -> Paint:
             own = np.arange(4) == index
             alone = np.where(own | (np.arange(4) == 3), colors, 1)
             return self.paint(
-                values[:, index].clip(0, 1),
-                step,
-                lambda value, _: np.where(own[:3], value[:, None], 1),
-                alone,
+                values[:, index], step, lambda value, _: np.where(own[:3], value[:, None], 1), alone
             )
 
         return reduce(BlendedPaint, map(channel, range(3)))

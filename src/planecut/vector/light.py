@@ -1,15 +1,15 @@
 """Light that varies across faces, as paint: on curved surfaces, under lamps and in highlights.
 
 A face over which the light does not change stays one fill. Parts of one colour each, under lights of one
-colour, need only opaque levels. Highlights, lights of several colours, and light over many colours or a
-texture are further levels with a blend mode.
+colour, need only opaque levels. Highlights, and light over many colours or a texture, are further levels
+with a blend mode. So is the cast of nearly white lights, which takes few. Under strongly coloured ones,
+each channel has its own.
 
 Shades are 2 steps of 8-bit colour apart: half that where they are wide, and more where they would be thinner
 than two pixels. The light is sampled about every two pixels, so a gentle crease between faces under four
 pixels across is smoothed over.
 """
 
-from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -37,9 +37,8 @@ if TYPE_CHECKING:
 _FLAT = 1e-3  # Normals that differ by less change no colour.
 _GENTLE = 0.6  # Between normals, about 35 degrees: among tiny faces, a gentler crease is only roughness.
 _SMALLEST_PLANE = 16  # In tiny faces' areas.
-_CURVE_STEP = 1 / 16
-# Under whitish lights, a channel may be this far from the one colour that its brightness gets.
-_WHITISH, _MOST_CAST = 0.8, 16 / 255
+_PALE = 0.25  # A cast that takes less from a channel needs few levels.
+_OVER_STEP = 2.5 / 255  # Of light that multiplies other colours, few of which are white.
 _SPECK_AREA = 1.5  # Pixels: the facets of a mesh with smaller faces cannot be told apart.
 _FEW_RINGS = 20_000
 _LEAST_MATTE = 1 / 64  # Of a colour, under the brightest highlight.
@@ -105,34 +104,41 @@ class SurfaceLight:
         if (of_meshes.take(meshes, axis=0) != own).any():
             return self._laid_over(SolidPaint(lit), np.ones_like(diffuse), np.zeros_like(shine))
 
-        samples, (diffuse, shine), tint = self._samples, self._sampled_light, self._tint
-        shines = self._specular.any() and shine.max(initial=0) > STEP / 2
+        (diffuse, shine), tint = self._sampled_light, self._tint
+        shines = bool(self._specular.any() and shine.max(initial=0) > STEP / 2)
+        gains = _gains(diffuse, shine) if shines else diffuse
         is_tinted = shines and (shine[:, 1:] != shine[:, :1]).any()
-        if tint is None and not shines and (curve := _curve_through(diffuse, self._most_cast)):
-            return samples.paint(
-                diffuse.mean(axis=1), STEP, lambda values, rings: colors[rings, :3] * curve(values), lit
+        if tint is None or is_tinted or (self._occlusion and tint.min() < 1):
+            own, greys = colors[:, :3].take(self._samples.rings, axis=0), _brightest(gains)
+            brighter = np.minimum(own * greys[:, None], 1)
+            casts = _ratios(np.minimum(own * gains, 1), brighter)
+            if not _is_pale(casts, brighter):
+                return self._samples.color_paint(own * diffuse + shine, lit)
+            paint = self._cast(
+                self._in_one_color(colors, lit, greys, np.ones(3)), "multiply", casts, brighter
             )
-        if tint is None or is_tinted or (self._occlusion and (tint < 1).any()):
-            return samples.rgb_paint(colors[samples.rings, :3] * diffuse + shine, lit)
+        else:
+            paint = self._in_one_color(colors, lit, gains[:, tint.argmax()], tint)
+        return self._blended(paint, "screen", np.zeros((len(flat), 3)), shine) if shines else paint
+
+    def _in_one_color(self, colors: Floats, lit: Floats, gains: Floats, tint: Floats) -> Paint:
+        """Opaque levels, for light with this tint and these gains in its brightest channel."""
         unlit = brightness(np.full((len(colors), 1), AMBIENT), self._responses)
         # A dark or faint colour changes less, and needs fewer levels.
-        scales = np.zeros(len(colors))
-        scales[varying] = np.maximum(of_meshes[:, :3].max(axis=1) * np.sqrt(of_meshes[:, 3]), STEP)[meshes]
+        scales = np.maximum(_brightest(colors) * np.sqrt(colors[:, 3]), STEP)
 
         def ramp(values: Floats, rings: Indices) -> Floats:
             values = values / scales[rings]
             gains = np.where(values > 1, np.exp(np.minimum(values, 9) - 1), values)[:, None]
             return colors[rings, :3] * (unlit[rings] + (gains - unlit[rings]) * tint)
 
-        gains = _gains(diffuse[:, tint.argmax()], shine[:, 0])
         # Past 1, equal ratios of gain show as equal steps.
         values = np.where(gains > 1, 1 + np.log(np.maximum(gains, 1)), gains) if gains.max() > 1 else gains
-        paint = samples.paint(values * scales[samples.rings], STEP, ramp, lit)
-        return self._blended(paint, "screen", np.zeros((len(flat), 3)), shine) if shines else paint
+        return self._samples.paint(values * scales[self._samples.rings], STEP, ramp, lit)
 
-    def over(self, paint: Paint, step: float = STEP) -> Paint:
+    def over(self, paint: Paint) -> Paint:
         """Another paint of the same rings, such as a field's or a texture's, under levels of this light."""
-        return self._laid_over(paint, *self._flat_light, step)
+        return self._laid_over(paint, *self._flat_light)
 
     def light_at(self, points: Floats, normals: Floats, rings: Ints | Indices) -> tuple[Floats, Floats]:
         """(n, 3) twice: what multiplies the colour at points of these rings, and what is then added to it."""
@@ -152,10 +158,10 @@ class SurfaceLight:
         shine[shiny] = highlights(self._camera, self._lights, points, normals, gloss, shininess, reached)
         return diffuse, shine
 
-    def _laid_over(self, paint: Paint, flat_diffuse: Floats, flat_shine: Floats, step: float = STEP) -> Paint:
+    def _laid_over(self, paint: Paint, flat_diffuse: Floats, flat_shine: Floats) -> Paint:
         diffuse, shine = self._sampled_light
         gains = _gains(flat_diffuse, flat_shine), _gains(diffuse, shine)
-        paint = self._blended(paint, "multiply", np.minimum(gains[0], 1), np.minimum(gains[1], 1), step)
+        paint = self._blended(paint, "multiply", np.minimum(gains[0], 1), np.minimum(gains[1], 1), _OVER_STEP)
         flat, sampled = (1 - 1 / np.maximum(gain, 1) for gain in gains)
         paint = self._blended(paint, "color-dodge", flat, sampled)
         return self._blended(paint, "screen", flat_shine, shine)
@@ -169,17 +175,27 @@ class SurfaceLight:
             return paint
         colors = np.ones((len(self._varies), 4))
         colors[~self._varies, :3] = np.minimum(flat, 1)
-        over: Paint
         if not len(sampled):
-            over = SolidPaint(colors)
-        elif (sampled[:, 1:] == sampled[:, :1]).all():
-            greys = np.minimum(sampled[:, 0], 1)
-            over = self._samples.paint(greys, step, lambda values, _: values[:, None].repeat(3, 1), colors)
-        elif curve := _curve_through(shown := np.minimum(sampled, 1), self._most_cast):
-            over = self._samples.paint(shown.mean(axis=1), step, lambda values, _: curve(values), colors)
-        else:
-            over = self._samples.rgb_paint(sampled, colors)
-        return BlendedPaint(paint, over, mode)
+            return BlendedPaint(paint, SolidPaint(colors), mode)
+        sampled = np.minimum(sampled, 1)
+        if (over := self._samples.curve_paint(sampled, colors, step)) is not None:
+            return BlendedPaint(paint, over, mode)
+        # Each mode multiplies or divides by these, so two blends do as one with their product.
+        factors = sampled if neutral else 1 - sampled
+        greys = _brightest(factors)[:, None].repeat(3, axis=1)
+        if not _is_pale(casts := _ratios(factors, greys), greys):
+            return BlendedPaint(paint, self._samples.rgb_paint(sampled, colors, step), mode)
+        paint = self._blended(paint, mode, flat, greys if neutral else 1 - greys, step)
+        return self._cast(paint, mode, casts, np.ones(1) if mode == "color-dodge" else greys)
+
+    def _cast(self, paint: Paint, mode: BlendMode, casts: Floats, weights: Floats) -> Paint:
+        """A paint under the little colour that the samples' light has, which shows by these weights."""
+        if ((1 - casts) * weights).max() < STEP / 2:
+            return paint
+        colors = np.ones((len(self._varies), 4))
+        if mode != "multiply":
+            casts, colors[:, :3] = 1 - casts, 0
+        return BlendedPaint(paint, self._samples.color_paint(casts, colors, STEP, weights), mode)
 
     @cached_property
     def _samples(self) -> LatticeSamples:
@@ -224,11 +240,6 @@ class SurfaceLight:
         colors = [light.color for light in self._lights if light.color.any()] or [np.ones(3)]
         tints = [color / color.max() for color in colors]
         return tints[0] if np.allclose(tints, tints[0]) else None
-
-    @property
-    def _most_cast(self) -> float:
-        are_whitish = all(light.color.min() >= _WHITISH * light.color.max() for light in self._lights)
-        return _MOST_CAST if are_whitish else STEP / 2
 
     def _specks(self, blurs: bool) -> Ints:
         """Tiny flat rings amid a curved mesh that are no part of a larger plane. Each would cost a fill.
@@ -283,24 +294,6 @@ class SurfaceLight:
         return change
 
 
-def _curve_through(colors: Floats, most_cast: float) -> Callable[[Floats], Floats] | None:
-    """From grey values to colours, if (n, 3) colours nearly follow from theirs, as under warm and cool white.
-
-    One family of levels then serves for three, which would cross in countless cells without transparency.
-    """
-    greys = colors.mean(axis=1)
-    bins = (greys.clip(0, 2) / _CURVE_STEP).astype(np.intp)
-    counts = np.bincount(bins)
-    means = np.array([np.bincount(bins, channel)[counts > 0] / counts[counts > 0] for channel in colors.T])
-    knots = means.mean(axis=0)
-
-    def curve(values: Floats) -> Floats:
-        return np.column_stack([values + np.interp(values, knots, channel - knots) for channel in means])
-
-    errors = np.abs(curve(greys) - colors)
-    return curve if errors.mean() <= STEP and errors.max() <= most_cast else None
-
-
 def _fall(cosines: Floats, slack: Floats, power: Floats | float) -> Floats:
     """How much a power of a cosine can differ while its angle changes by `slack` either way."""
     angles = np.arccos(cosines.clip(-1, 1))
@@ -311,3 +304,16 @@ def _fall(cosines: Floats, slack: Floats, power: Floats | float) -> Floats:
 
 def _gains(diffuse: Floats, shine: Floats) -> Floats:
     return diffuse / np.maximum(1 - shine, _LEAST_MATTE)
+
+
+def _brightest(colors: Floats) -> Floats:
+    return np.maximum(np.maximum(colors[:, 0], colors[:, 1]), colors[:, 2])
+
+
+def _ratios(colors: Floats, brighter: Floats) -> Floats:
+    """Near black, they stay near 1."""
+    return (colors + STEP) / (brighter + STEP)
+
+
+def _is_pale(casts: Floats, weights: Floats) -> bool:
+    return bool(((1 - casts) * weights).max() < _PALE)

@@ -17,10 +17,10 @@ from planecut.scene.interpolation import FieldLookup
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene
 from planecut.vector.bands import banded
-from planecut.vector.level_sets import LatticeSamples
+from planecut.vector.level_sets import STEP, LatticeSamples
 from planecut.visibility.kernel import Rings
 
-_SHADE = 3.5 / 255  # Between levels, in the channel that changes most.
+_SHADE = 3 / 255  # Between cut pieces, and between the levels of one channel of corner colours.
 _JUMP = 16 / 255  # Neighbours in a colour map that differ by more have a sharp edge between them.
 _VAST = 1e30
 _OPACITIES = 32  # Across faces whose corners differ in alpha.
@@ -52,7 +52,7 @@ class _ScaleRamp(NamedTuple):
     def of(cls, bounds: Floats, colors: Floats) -> "_ScaleRamp":
         positions = np.append(0, np.cumsum(np.abs(np.diff(colors[:, :3], axis=0)).max(axis=1)))
         # A whole number of levels, so that both ends have their own colours.
-        positions *= np.ceil(positions[-1] / _SHADE) / positions[-1]
+        positions *= np.ceil(positions[-1] / STEP) / positions[-1]
         return cls((bounds[:-1] + bounds[1:]) / 2, positions, colors)
 
     def colors_at(self, positions: Floats) -> Floats:
@@ -113,7 +113,7 @@ class SurfaceColors:
             samples = LatticeSamples(
                 self._scene, self._camera, rings, labels, self._corner_colors, self._threads
             )
-            paint = samples.rgb_paint(samples.at_corners(self._corner_colors[:, :3]), colors, _SHADE)
+            paint = samples.color_paint(samples.at_corners(self._corner_colors[:, :3]), colors, _SHADE)
         if (pieces.ramps < 0).all():
             return paint
         if not blends.any():

@@ -1,7 +1,7 @@
-"""Levels, and blends of them, as bands that cover given regions (see bands.py)."""
+"""Levels, and blends of them, as opaque shapes that cover given regions: bands, or else a mosaic."""
 
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -20,15 +20,13 @@ from planecut.display_list.paints import (
     color_keys,
     leaves,
 )
-from planecut.geometry.perimeters import Perimeters
-from planecut.writers.bands import Bands, NestedLevels, Product, Reuse, product_of, scaling, squares_in
-from planecut.writers.notation import Notation
+from planecut.geometry.paths import Paths
+from planecut.writers.bands import Bands, NestedLevels, Reuse, scaling
+from planecut.writers.mosaics import CORNERS, mosaic, squares_in
+from planecut.writers.notation import Notation, spelled
 from planecut.writers.rims import Regions
 
 _FEW_PATCHES, _LEAST_AREA = 300, 200  # More patches, of fewer square pixels each, are quicker as cells.
-_NARROW = 0.7  # Pixels: of levels that are joined.
-_JOINT_STEP = 13.5 / 255  # What the steps of all families may then add up to.
-_FINE_GRAIN = 0.3  # Pixels.
 
 
 class LevelProduct(NamedTuple):
@@ -55,7 +53,7 @@ def as_product(fills: Fills, pixel: float) -> LevelProduct | None:
             return None
         keys = color_keys(leaf.colors)
         if isinstance(leaf, LevelPaint):
-            if levels is not None and levels.grain != leaf.levels.grain:
+            if levels is not None and not _share_lattice(levels, leaf.levels):
                 return None
             levels, has_chart = leaf.levels, leaf.charts >= 0
             keys[has_chart] = leaf.charts[has_chart] + np.int64(1 << 32)
@@ -72,6 +70,12 @@ def as_product(fills: Fills, pixel: float) -> LevelProduct | None:
     return LevelProduct(fills._replace(paint=paint), fills.paint.take(samples))
 
 
+def _share_lattice(first: LevelSets, second: LevelSets) -> bool:
+    if first.samples is None or second.samples is None:
+        return False
+    return first.grain == second.grain and np.array_equal(first.samples.origin, second.samples.origin)
+
+
 def _mixed(paint: Paint, colors: Iterator[Floats]) -> Floats:
     """The blend of a colour for each leaf."""
     if isinstance(paint, BlendedPaint):
@@ -79,83 +83,92 @@ def _mixed(paint: Paint, colors: Iterator[Floats]) -> Floats:
     return next(colors)
 
 
-def _widened(levels: LevelSets, pixel: float, most: float) -> LevelSets:
-    """Narrow levels of nearly one colour become one. Viewers round each sliver, and that adds up."""
-    starts, are_nested = levels.ring_starts[:-1], levels.are_nested
-    areas, lengths = (
-        np.add.reduceat(own, starts)
-        for own in (levels.rings.signed_areas(), Perimeters(levels.rings).lengths)
-    )
-    widths = (np.abs(np.diff(areas)) / np.maximum(lengths[1:], pixel) / pixel).tolist()
-    steps, are_kept = np.abs(np.diff(levels.colors, axis=0)).max(axis=1).tolist(), ~are_nested
-    are_kept[levels.starts[:-1]] = True
-    width = change = 0.0
-    for level, (own, step) in enumerate(zip(widths, steps, strict=True), 1):
-        width, change = width + own, change + step
-        if are_kept[level] or width > _NARROW or change + step > most:
-            are_kept[level], width, change = True, 0.0, 0.0
-    return levels.joined(are_kept)
-
-
 class LevelPatches:
     """If `is_single`, nothing is blended: a region's bands keep close to it, and can be its undercoat too."""
 
-    def __init__(self, product: LevelProduct, notation: Notation, reuse: Reuse) -> None:
-        self._paint, self._leaves, self._reuse = product.paint, leaves(product.paint), reuse
+    def __init__(self, product: LevelProduct, regions: Regions, notation: Notation, reuse: Reuse) -> None:
+        self._paint, self._leaves, self._regions = product.paint, leaves(product.paint), regions
+        self._notation, self._reuse, self.is_single = notation, reuse, len(self._leaves) == 1
         self._levels = {n: leaf for n, leaf in enumerate(self._leaves) if isinstance(leaf, LevelPaint)}
-        if (count := len(self._levels)) > 1:
-            for n, leaf in self._levels.items():
-                self._levels[n] = leaf._replace(
-                    levels=_widened(leaf.levels, notation.pixel, _JOINT_STEP / count)
-                )
-        self._grain, self.is_single = next(iter(self._levels.values())).levels.grain, len(self._leaves) == 1
-        # Two thin coats are truer than a thick one, and in a small picture as quick.
-        self._is_twice = self.is_single or self._grain < _FINE_GRAIN * notation.pixel
-        overlap = 2 if self._is_twice else 3
-        self._nested = cache(lambda n: NestedLevels(self._levels[n].levels))
-        self._bands = cache(
-            lambda n, chart: Bands(self._levels[n].levels.of_chart(chart), notation, reuse, overlap)
+        first = next(iter(self._levels.values())).levels
+        self._grain, self._origin = (
+            first.grain,
+            np.zeros(2) if first.samples is None else first.samples.origin,
         )
+        self._nested = cache(lambda n: NestedLevels(self._levels[n].levels))
+        self._bands = cache(lambda n, chart: Bands(self._levels[n].levels.of_chart(chart), notation, reuse))
 
-    def painted(self, regions: Regions) -> list[bytes]:
-        scale, contents = scaling(self._grain), []
-        corners = self._corners(regions, 4 * self._grain) if len(self._leaves) > 1 else None
-        for place, chart in enumerate(regions.charts.tolist()):
-            jobs.report("writing bands", place / len(regions.charts))
+    def painted(self) -> list[bytes]:
+        """For each region."""
+        contents, charts = [], self._regions.charts.tolist()
+        for region, chart in enumerate(charts):
+            jobs.report("writing bands", region / len(charts))
             own = [n for n, leaf in self._levels.items() if leaf.charts[chart] >= 0]
-            families = [self._bands(n, self._levels[n].charts[chart]) for n in own]
-            if corners is not None and not len(corners[place]):
-                contents.append(b"")
-                continue
-            colors_of = partial(self._colors_of, chart, own)
-            product = product_of(
-                families, None if corners is None else corners[place][..., own], regions.rings_of(place)
-            )
-            content = product.painted(colors_of(product.levels))
-            if self._is_twice:
-                content = first = self._reuse(content, families[0].box)
-                # Much of a short one is edge, where the errors then cancel.
-                if self.is_single and families[0].is_short:
-                    falling = Product(families, is_falling=True)
-                    content = falling.painted(colors_of(falling.levels))
-                content = first + content
-            # Only the lowest level keeps close.
-            contents.append(scale + (families[0].lowest + b"W n\n") * self.is_single + content)
+            contents.append(self._banded(region, chart, own[0]) if len(own) == 1 else self._tiled(region))
         return contents
 
-    def _colors_of(self, chart: int, places: list[int], own: Ints) -> Floats:
-        levels = np.zeros((len(own), len(self._leaves)), np.int64)
-        levels[:, places] = own
-        return self._colors(np.full(len(levels), chart), levels)
+    def _banded(self, region: int, chart: int, place: int) -> bytes:
+        bands = self._bands(place, self._levels[place].charts[chart])
+        levels = np.zeros((len(bands.levels.colors), len(self._leaves)), np.int64)
+        levels[:, place] = np.arange(len(levels))
+        colors = self._colors(np.full(len(levels), chart), levels)
+        content = bands.painted(colors, None if self.is_single else self._met(region, place))
+        content = first = self._reuse(content, bands.box)
+        # A second coat closes what the first lets through. Much of a short one is edge, and there the errors
+        # cancel if it runs the other way.
+        if self.is_single and bands.is_short:
+            content = bands.painted(colors, is_falling=True)
+        # Only the lowest level keeps close.
+        return scaling(self._grain) + (bands.lowest + b"W n\n") * self.is_single + first + content
+
+    def _met(self, region: int, place: int) -> Ints:
+        """The levels in each of its squares, and one more to either side for what falls between corners."""
+        corners = self._corner_levels[self._rows(region), :, place]
+        lows, ends = np.maximum(corners.min(axis=1) - 1, 0), corners.max(axis=1) + 2
+        count = ends.max(initial=0) + 1
+        return np.flatnonzero(
+            (np.bincount(lows, minlength=count) - np.bincount(ends, minlength=count)).cumsum()
+        )
+
+    def _tiled(self, region: int) -> bytes:
+        rows = self._rows(region)
+        tiles = mosaic(self._squares[1][rows], self._corner_colors[rows], 4 * self._grain, self._notation)
+        return f"1 0 0 1 {spelled(self._origin)} cm ".encode() + tiles
+
+    @cached_property
+    def _squares(self) -> tuple[Ints, Ints]:
+        rings = Paths(self._regions.rings.points - self._origin, self._regions.rings.offsets)
+        return squares_in(rings, owners_of(self._regions.starts), 4 * self._grain)
+
+    def _rows(self, region: int) -> slice:
+        return slice(*np.searchsorted(self._squares[0], [region, region + 1]))
+
+    def _corners(self) -> tuple[Ints, Ints]:
+        """Four to a square: the chart of each, and its column and row."""
+        owners, squares = self._squares
+        return self._regions.charts[owners].repeat(4), (squares[:, None] + CORNERS).reshape(-1, 2)
+
+    @cached_property
+    def _corner_levels(self) -> Ints:
+        charts, nodes = self._corners()
+        levels = self._levels_at(charts, nodes * (4 * self._grain) + self._origin)
+        return levels.reshape(-1, 4, len(self._leaves))
+
+    @cached_property
+    def _corner_colors(self) -> Floats:
+        charts, nodes = self._corners()
+
+        def colors_of(leaf: Paint) -> Floats:
+            colors = leaf.colors[:, :3].take(charts, axis=0)
+            if isinstance(leaf, LevelPaint):
+                rows = np.flatnonzero((own := leaf.charts[charts].astype(np.int64)) >= 0)
+                colors[rows] = leaf.levels.colors_at_nodes(own[rows], nodes.take(rows, axis=0))
+            return colors
+
+        return _mixed(self._paint, map(colors_of, self._leaves)).reshape(-1, 4, 3)
 
     def colors_at(self, charts: Ints, points: Floats) -> Floats:
         return self._colors(charts, self._levels_at(charts, points))
-
-    def _corners(self, regions: Regions, spacing: float) -> list[Ints]:
-        owners, points = squares_in(regions.rings, owners_of(regions.starts), spacing)
-        levels = self._levels_at(regions.charts[owners].repeat(4), points.reshape(-1, 2))
-        starts = np.searchsorted(owners, np.arange(1, len(regions.charts)))
-        return np.split(levels.reshape(len(owners), 4, -1), starts)
 
     def _levels_at(self, charts: Ints, points: Floats) -> Ints:
         levels = np.zeros((len(points), len(self._leaves)), np.int64)

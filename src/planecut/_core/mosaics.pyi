@@ -1,0 +1,3 @@
+from planecut.base.arrays import Floats, Ints
+
+def lay(origins: Floats, corners: Floats, lap: float, /) -> tuple[Floats, Ints, Floats]: ...
