@@ -124,7 +124,7 @@ def _sizes(parts):
 
 
 def _sheets(names):
-    """Start-up is that of both processes, measured on a block."""
+    """Start-up is what a plain block takes. Open CASCADE's process is started once, before that."""
 
     def seconds(path):
         return harness.best_time(lambda: pc.sheet(pc.load(path)).save(harness.scratch("sheet.svg")), 2)

@@ -183,3 +183,16 @@ def test_a_plan_has_an_even_border_with_its_north_arrow(north):
     ink = pc.plan(building_of(house(north=north).file)).image.rgba[..., 3] > 0
     borders = [ink.any(axis=axis)[::way].argmax() for axis in (0, 1) for way in (1, -1)]
     assert borders == pytest.approx([50] * 4, abs=15)  # Tenths of a millimetre.
+
+
+def test_the_ground_floor_is_found_without_elevations_and_a_label_keeps_off_a_column():
+    writer = Writer(origin=(0, 0, 400))
+    for name, level in (("Cellar", -3), ("Datum", 0), ("Ground", 0.3)):
+        storey = writer.storey(name, level)
+        storey.Elevation = None
+        if name != "Datum":
+            writer.box("IfcColumn", "Column", storey, (3.8, 2.8, 0), (0.4, 0.4, 2.8))
+            writer.box("IfcSpace", f"{name} hall", storey, (0, 0, 0), (8, 6, 2.8))
+    (label,) = (item for item in pc.plan(building_of(writer.file)).scene.annotations if item.name == "rooms")
+    assert label.text.startswith("Ground hall")
+    assert np.hypot(*(label.vertices[0, :2] - (4, 3))) > 1.5

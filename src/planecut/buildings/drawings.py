@@ -94,7 +94,10 @@ def plan(
     marks: list[Any] = symbols.swings(doors, level - _RECESS * per_millimetre, options.get("line_width"))
     if as_flag(labels, "labels"):
         shown = [item for item in scene.meshes if not _is_structure(item)] + marks
-        marks += symbols.room_labels(survey.rooms, shown, level, 1 / per_millimetre, options.get("font_size"))
+        structure = Scene([*filter(_is_structure, scene.meshes)])
+        marks += symbols.room_labels(
+            survey.rooms, shown, structure, level, 1 / per_millimetre, options.get("font_size")
+        )
         if survey.north is not None:
             zoom = parse_scale(scale) / per_millimetre
             marks.append(symbols.north_arrow(scene, np.array(survey.north), ahead, level, zoom))

@@ -10,6 +10,7 @@ from planecut.base.arrays import Floats
 from planecut.base.colors import INK_COLOR
 from planecut.base.lengths import Length
 from planecut.base.units import UNITS
+from planecut.geometry.isolines import level_segments
 from planecut.scene.annotations import Arrow, Label
 from planecut.scene.building import Room
 from planecut.scene.lines import Lines
@@ -42,9 +43,14 @@ def swings(doors: Mapping[str, Floats], level: float, width: Length | None) -> l
 
 
 def room_labels(
-    rooms: Iterable[Room], fittings: Iterable[Geometry], level: float, millimetres: float, size: Length | None
+    rooms: Iterable[Room],
+    fittings: Iterable[Geometry],
+    structure: Scene,
+    level: float,
+    millimetres: float,
+    size: Length | None,
 ) -> Iterator[Label]:
-    """For the rooms that reach this level: their names and areas, where the floor is clearest of fittings."""
+    """For the rooms that reach this level: their names and areas, where the floor is clearest."""
     unit = "ft" if round(millimetres, 1) in (UNITS["ft"], UNITS["in"]) else "m"
     here = [room for room in rooms if room.triangles[..., 2].min() < level < room.triangles[..., 2].max()]
     if not here:
@@ -58,7 +64,11 @@ def room_labels(
         )
         if own[:, 2].max(initial=-np.inf) > floor_level
     ]
-    taken = shapely.STRtree([_hull(own[own[:, 2] <= level, :2]) for own in shapes])
+    heights = structure.triangles[..., 2] - level
+    is_cut = (heights.min(axis=1) < 0) & (heights.max(axis=1) >= 0)
+    rims = shapely.linestrings(level_segments(structure.triangles[is_cut], heights[is_cut])[..., :2])
+    columns = shapely.buffer(rims, 1 / millimetres, cap_style="square")  # And walls that stand in a room.
+    taken = shapely.STRtree([*columns, *(_hull(own[own[:, 2] <= level, :2]) for own in shapes)])
     for name, triangles in here:
         pieces = shapely.polygons(triangles[..., :2])
         floor = shapely.union_all(pieces[shapely.area(pieces) > 1e-9 * shapely.area(pieces).max()])

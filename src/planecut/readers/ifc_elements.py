@@ -76,7 +76,10 @@ def building_of(model: Any) -> Building:
         for item, name in zip(elements, names, strict=True)
         if item.is_a("IfcDoor")
     )
-    ground = min(storeys, key=lambda item: abs(item.Elevation or 0), default=None)
+    used = {name.partition("/Ifc")[0] for name in names}
+    ground = min(
+        storeys, key=lambda item: (storey_names[item] not in used, ifc_survey.off_ground(item)), default=None
+    )
     building.survey = BuildingSurvey(
         {storey_names[item]: level for item, level in storeys.items()},
         storey_names.get(ground),

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from ifcopenshell.util.element import get_type
+from ifcopenshell.util.element import get_aggregate, get_type
 from ifcopenshell.util.geolocation import get_helmert_transformation_parameters
 from ifcopenshell.util.placement import get_local_placement
 
@@ -47,6 +47,17 @@ def storeys_of(model: Any, factor: float) -> dict[Any, float]:
     if len(levels) > 1 and not np.ptp(levels):  # Some programs place them all at the building's origin.
         levels += [item.Elevation or 0 for item in storeys]
     return {storeys[number]: float(levels[number] * factor) for number in np.argsort(levels, kind="stable")}
+
+
+def off_ground(storey: Any) -> float:
+    """How far it is from its building's zero. Its elevation may be missing, or be that over the sea."""
+    level, zero = (
+        get_local_placement(getattr(item, "ObjectPlacement", None))[2, 3]
+        for item in (storey, get_aggregate(storey))
+    )
+    if storey.Elevation is None:
+        return float(abs(level - zero))
+    return float(min(abs(storey.Elevation), abs(storey.Elevation - zero)))
 
 
 def swings_of(door: Any, placed: Mapping[int, tuple[Mesh, Floats]], factor: float) -> Floats:

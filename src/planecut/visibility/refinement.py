@@ -80,8 +80,6 @@ def refined(scene: Scene, demand: Demand) -> tuple[Scene, Indices] | None:
     except ReadError as error:
         warn(f"the facets of a CAD model may show: {error}")
         return None
-    if sags is None:
-        return None
     meshes, faces = list(scene.meshes), [np.arange(own.face_count) for own in scene.meshes]
     for index, (made, parents) in zip(chosen, mesh.meshes(sags), strict=True):
         meshes[index], faces[index] = made, parents
@@ -141,8 +139,8 @@ class _Refinement:
         self._owners = np.arange(len(meshes)).repeat([mesh.face_count for mesh in meshes])
         self._surfaces = np.concatenate([mesh.cad_faces for mesh in meshes]).astype(np.int64)
 
-    def refine(self, demand: Demand, most: int) -> Floats | None:
-        """Add up to so many triangles, and tell how far each strays if it matters; or None if none needs it."""
+    def refine(self, demand: Demand, most: int) -> Floats:
+        """Add up to so many triangles, and tell how far each strays if it matters."""
         most += len(self._corners)
         for number in range(_MOST_ROUNDS + 1):
             jobs.report("meshing", number / _MOST_ROUNDS)
@@ -152,8 +150,6 @@ class _Refinement:
             tolerances, matter = demand(facets)
             excess = (sags * matter / tolerances[:, None]).ravel()
             excess = maxima_by(sides.numbers, excess, len(excess))
-            if number == 0 and excess.max(initial=0) <= 1:
-                return None
             least, room = _AIM, (most - len(points)) // np.bincount(sides.numbers).max()
             if np.count_nonzero(excess > least) > room:  # Two thirds of what is left, so that it ends even.
                 least = np.sort(excess)[-1 - (2 * room // 3 if room > most / 100 else 0)]

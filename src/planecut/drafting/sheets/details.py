@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from planecut.base.arrays import Floats, Ints
+from planecut.base.arrays import Floats, Ints, maxima_by, owners_of
 from planecut.display_list.curves import Arc, Curves, Shapes, flattened
 from planecut.display_list.items import Fills, Item, Markers, Strokes
 from planecut.drafting.sheets.annotations import THIN, Target, leader
@@ -42,8 +42,12 @@ def within_circle(items: Iterable[Item], box: SheetBox) -> Iterator[Item]:
     centre, radius = np.array(box.centre), (box.right - box.left) / 2
     for item in items:
         if isinstance(item, Strokes):
-            if len(lines := _within(item.lines, centre, radius, clip_polylines)[0]):
-                yield item._replace(lines=lines)
+            flat = flattened(item.lines, _TOLERANCE)
+            reaches = maxima_by(owners_of(flat.offsets), np.hypot(*(flat.points - centre).T), len(flat))
+            whole, others = np.flatnonzero(reaches < radius), np.flatnonzero(reaches >= radius)
+            # Curves that the circle does not cut stay curves.
+            kept = item.lines.take(whole), _within(flat.take(others), centre, radius, clip_polylines)[0]
+            yield from (item._replace(lines=lines) for lines in kept if len(lines))
         elif isinstance(item, Fills):
             rings, sources = _within(item.rings, centre, radius, clip_polygons)
             if len(rings):

@@ -17,6 +17,7 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -53,7 +54,8 @@ class _Worker:
 
     def do(self, folder: Path, usual_seconds: float) -> None:
         start = time.monotonic()
-        pickle.dump(folder, self.process.stdin)  # type: ignore[arg-type]
+        with suppress(BrokenPipeError):
+            pickle.dump(folder, self.process.stdin)  # type: ignore[arg-type]
         while True:
             elapsed = time.monotonic() - start
             jobs.report("meshing", elapsed / (elapsed + usual_seconds))
