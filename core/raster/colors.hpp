@@ -60,6 +60,10 @@ struct Colors {
         const Float4 one = splat(1.0F);
         return {lesser(red, one), lesser(green, one), lesser(blue, one), lesser(alpha, one)};
     }
+    // Opaque where alpha reaches the cutoff, and clear elsewhere.
+    [[nodiscard]] Colors masked(Float4 cutoffs) const {
+        return {red, green, blue, ones_in(alpha >= cutoffs - kLeastDivisor)};
+    }
     [[nodiscard]] Colors premultiplied() const { return {red * alpha, green * alpha, blue * alpha, alpha}; }
     [[nodiscard]] Colors straightened() const {
         const Float4 factor = 1 / greater(alpha, splat(kLeastDivisor));

@@ -11,9 +11,10 @@ namespace {
 constexpr int32_t kNoFace = -1;
 constexpr double kOnEdge = -1e-6;  // The least weight of a point that counts as inside its triangle.
 constexpr float kInside = 1e-6F;
-constexpr int kMostBatches = 2;  // Of four lookups each, along a sample's footprint.
-constexpr int kSpread = 4;       // Pixels: past the reach of a viewer's filter.
-constexpr int kBlock = 16;       // JPEG codes squares of this side.
+constexpr float kOpaque = 0.9999F;  // But for rounding.
+constexpr int kMostBatches = 4;     // Of four taps each, along a sample's footprint.
+constexpr int kSpread = 4;          // Pixels: past the reach of a viewer's filter.
+constexpr int kBlock = 16;          // JPEG codes squares of this side.
 
 using Weights = std::array<double, 3>;
 
@@ -36,6 +37,66 @@ Hit hit_of(const TexturedTriangle& triangle, Vec2 at) {
     hit.scale = 1 / sum;
     for (double& weight : hit.weights) weight *= hit.scale;
     return hit;
+}
+
+// The premultiplied mean over a footprint, by taps along its major axis. No tap leaves `uv_bounds`.
+Float4 mean_over(const TextureLookup& lookup, UvFootprint footprint, Float4 tint,
+                 std::span<const Vec2> uv_bounds) {
+    const auto& [textures, texture, cutoff] = lookup;
+    const TextureLevel& level = textures.levels[texture.first_level];
+    const auto product = [&](Vec2 a, Vec2 b) {  // In texels.
+        const auto width = static_cast<double>(level.width), height = static_cast<double>(level.height);
+        return std::clamp(a.x * b.x * width * width + a.y * b.y * height * height, -1e12, 1e12);
+    };
+    Vec2 major = footprint.across, minor = footprint.down;
+    double longer = product(major, major), shorter = product(minor, minor);
+    // Where both sides lean the same way, neither is the short one. Turned in the picture, they come square.
+    if (const double shear = product(major, minor);
+        4 * shear * shear > longer * shorter && longer + shorter > 4) {
+        const double angle = std::atan2(2 * shear, longer - shorter) / 2;
+        major = footprint.across * std::cos(angle) + footprint.down * std::sin(angle);
+        minor = footprint.down * std::cos(angle) - footprint.across * std::sin(angle);
+        longer = product(major, major), shorter = product(minor, minor);
+    }
+    if (longer < shorter) std::swap(major, minor), std::swap(longer, shorter);
+    int batches = 1;
+    while (batches < kMostBatches && longer > 16 * batches * batches * std::max(shorter, 1.0)) batches *= 2;
+    const auto area = static_cast<float>(std::max(shorter / 4, longer / (16 * batches * batches)));
+
+    const auto coordinates = [&](double Vec2::* axis, Float4 along, Wrap wrap) {
+        // Floats would lose the fraction of a far tile.
+        const double tile = wrap == Wrap::kClamp ? 0 : 2 * std::floor(footprint.centre.*axis / 2);
+        const auto small = [](double value) { return static_cast<float>(std::clamp(value, -1e3, 1e3)); };
+        const Float4 at = small(footprint.centre.*axis - tile) + small(major.*axis) * along +
+                          small(minor.*axis) * kRotatedGrid;
+        // A sample on the chart's edge must not take in the image's other side.
+        return clamped(at, small(uv_bounds[0].*axis - tile) + kInside,
+                       small(uv_bounds[1].*axis - tile) - kInside);
+    };
+    const bool is_mask = cutoff >= 0;
+    const Float4 cutoffs = splat(cutoff / std::max(tint[3], kLeastDivisor));
+    Colors sum{};
+    for (int batch = 0; batch < batches; ++batch) {
+        const Float4 along =
+            (Float4{1, 3, 5, 7} / 8 + static_cast<float>(batch)) / static_cast<float>(batches) - 0.5F;
+        const Float4 u = coordinates(&Vec2::x, along, texture.wraps[0]),
+                     v = coordinates(&Vec2::y, along, texture.wraps[1]);
+        if (textures.nearest && area < 4) {  // Finer texels than that would only alias.
+            const Colors texels =
+                textures.gather(level, Textures::nearest_to(texture, level, u, v)) * splat(1.0F / 255);
+            sum = sum + (is_mask ? texels.masked(cutoffs) : texels).premultiplied();
+        } else {
+            sum = sum + textures.tap(texture, u, v, area, is_mask ? &cutoffs : nullptr);
+        }
+    }
+    if (is_mask) tint[3] = 1;
+    const auto [a, b, c, d] = transposed(sum.red, sum.green, sum.blue, sum.alpha);
+    return (a + b + c + d) * premultiplied(tint) / static_cast<float>(4 * batches);
+}
+
+Float4 straightened(Float4 color) {
+    const float alpha = std::max(color[3], kLeastDivisor);
+    return clamped(color / Float4{alpha, alpha, alpha, 1}, 0, 1);
 }
 
 class Sampler {
@@ -76,60 +137,11 @@ class Sampler {
             across = across + (triangle.uv[k] - uv) * (triangle.weights[k][0] * hit.scale);
             down = down + (triangle.uv[k] - uv) * (triangle.weights[k][1] * hit.scale);
         }
-        Float4 color = averaged(uv, across, down, tint);
-        const float alpha = color[3];
-        color /= std::max(alpha, kLeastDivisor);
-        color[3] = alpha;
-        return __builtin_convertvector(truncated(clamped(color, 0, 1) * 255 + 0.5F), Byte4);
+        const Float4 color = straightened(mean_over(lookup_, {uv, across, down}, tint, chart_.uv_bounds));
+        return __builtin_convertvector(truncated(color * 255 + 0.5F), Byte4);
     }
 
   private:
-    // The mean over a sample, whose sides are `across` and `down` in uv: lookups along the longer of them.
-    [[nodiscard]] Float4 averaged(Vec2 uv, Vec2 across, Vec2 down, Float4 tint) const {
-        const auto& [textures, texture, cutoff] = lookup_;
-        const TextureLevel& level = textures.levels[texture.first_level];
-        const auto in_texels = [&](Vec2 side) {
-            const Vec2 texels{side.x * static_cast<double>(level.width),
-                              side.y * static_cast<double>(level.height)};
-            return std::min(dot(texels, texels), 1e12);
-        };
-        if (in_texels(across) < in_texels(down)) std::swap(across, down);
-        const double longer = in_texels(across), shorter = in_texels(down);
-        const int batches = longer > 16 * std::max(shorter, 1.0) ? kMostBatches : 1;
-        const auto footprint = static_cast<float>(std::max(shorter / 4, longer / (16 * batches * batches)));
-
-        const auto coordinates = [&](double Vec2::* axis, Float4 along, Wrap wrap) {
-            // Floats would lose the fraction of a far tile.
-            const double tile = wrap == Wrap::kClamp ? 0 : 2 * std::floor(uv.*axis / 2);
-            const auto small = [](double value) { return static_cast<float>(std::clamp(value, -1e3, 1e3)); };
-            const Float4 at = small(uv.*axis - tile) + small(across.*axis) * along +
-                              small(down.*axis) * Float4{-1, 3, -3, 1} / 8;
-            // A sample on the chart's edge must not take in the image's other side.
-            return clamped(at, small(chart_.uv_bounds[0].*axis - tile) + kInside,
-                           small(chart_.uv_bounds[1].*axis - tile) - kInside);
-        };
-        Colors sum{};
-        for (int batch = 0; batch < batches; ++batch) {
-            const Float4 along =
-                (Float4{1, 3, 5, 7} / 8 + static_cast<float>(batch)) / static_cast<float>(batches) - 0.5F;
-            auto place = Textures::place_of(texture, coordinates(&Vec2::x, along, texture.wraps[0]),
-                                            coordinates(&Vec2::y, along, texture.wraps[1]));
-            place.footprint = footprint;
-            const bool is_fine =
-                footprint < 4;  // The lookup reads the image itself, not just smaller copies.
-            Colors colors = textures.nearest && is_fine ? textures.nearest_to(level, place)
-                                                        : textures.filtered(texture, place);
-            const Float4 own_alpha = colors.alpha;
-            colors = colors * Colors::of(tint);
-            // The smaller copies of a cut-out are made after the cut, and their alpha is what it covers.
-            if (cutoff >= 0 && !is_fine) colors.alpha = own_alpha;
-            if (cutoff >= 0 && is_fine) colors.alpha = colors.alpha >= cutoff ? splat(1.0F) : splat(0.0F);
-            sum = sum + colors.premultiplied();
-        }
-        const auto [a, b, c, d] = transposed(sum.red, sum.green, sum.blue, sum.alpha);
-        return (a + b + c + d) / static_cast<float>(4 * batches);
-    }
-
     const Chart& chart_;
     const TextureLookup& lookup_;
     int64_t last_ = 0;
@@ -241,6 +253,16 @@ void resample(Job& job, const Chart& chart, const TextureLookup& lookup, int ble
             const Hit hit = sampler.locate(faces[to], centre_of(to % width, to / width));
             image.pixels[to] = hit.least() >= kOnEdge ? sampler.color_at(hit) : image.pixels[from];
         });
+}
+
+void look_up(Job& job, const TextureLookup& lookup, std::span<const UvFootprint> footprints,
+             std::span<Rgba> colors) {
+    constexpr std::array<Vec2, 2> kEverywhere{{{-1e300, -1e300}, {1e300, 1e300}}};
+    job.for_each("filtering textures", colors.size(), 1 << 14, [&](size_t row) {
+        const Float4 color =
+            straightened(mean_over(lookup, footprints[row], lanes_of(colors[row]), kEverywhere));
+        colors[row] = {color[0], color[1], color[2], color[3] > kOpaque ? 1 : color[3]};
+    });
 }
 
 void spread_colors(Job& job, Canvas<Byte4> image) {

@@ -32,6 +32,15 @@ struct TextureLookup {
     float cutoff;  // The least alpha that is drawn, and then as opaque; negative where alpha blends.
 };
 
+// The parallelogram of uv that a sample stands for.
+struct UvFootprint {
+    Vec2 centre, across, down;
+};
+
+// Multiplies each straight colour by the texture's mean over its footprint.
+void look_up(Job& job, const TextureLookup& lookup, std::span<const UvFootprint> footprints,
+             std::span<Rgba> colors);
+
 // Paints the chart and `bleed` samples around it on a clear image. Sample (i, j) lies at (i + 0.5, j + 0.5).
 void resample(Job& job, const Chart& chart, const TextureLookup& lookup, int bleed, Canvas<Byte4> image);
 

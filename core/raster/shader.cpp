@@ -32,6 +32,13 @@ std::array<Float4, 2> weights_at(const Shader::Varying& varying, const Quad& qua
     return {second, lesser(clamped(varying.weights[1].at(quad.x, quad.y) * scale, 0, 1), 1 - second)};
 }
 
+// `scale` is one over the divisor there.
+Uv uv_at(const Shader::Varying& varying, const Quad& quad, Float4 scale) {
+    const Float4 bounds = varying.uv_bounds;
+    return {clamped(varying.uv[0].at(quad.x, quad.y) * scale, bounds[0], bounds[2]),
+            clamped(varying.uv[1].at(quad.x, quad.y) * scale, bounds[1], bounds[3])};
+}
+
 }  // namespace
 
 float Light::strength(Vec3 way) const {
@@ -205,15 +212,20 @@ void Shader::shade(const Paint& paint, const Varying& varying, std::span<const Q
             (finish.has_colors != 0 ? mapped(finish, blend(varying.colors, second, third)) : color) *
             (is_smooth ? smooth_light(second, third) : light);
     }
-    if (finish.texture.level_count > 0) apply_texture(finish.texture, varying, quads, colors);
+    const bool is_filtered = finish.texture.level_count > 0 && !inputs_.textures.nearest;
+    if (is_filtered) {
+        apply_filtered(finish, varying, quads, colors);
+    } else if (finish.texture.level_count > 0) {
+        apply_nearest(finish.texture, varying, quads, colors);
+    }
     for (size_t item = 0; is_smooth && finish.shines() && item < quads.size(); ++item) {
         const auto [second, third] = weights_at(varying, quads[item]);
         colors[item] = colors[item] + highlights(finish, varying, second, third);
     }
     for (size_t item = 0; item < quads.size(); ++item) {
         Colors shaded = colors[item].capped();
-        if (finish.cutoff >= 0)
-            shaded.alpha = shaded.alpha >= finish.cutoff - kLeastDivisor ? splat(1.0F) : Float4{};
+        if (finish.cutoff == 0 || (finish.cutoff > 0 && !is_filtered))
+            shaded = shaded.masked(splat(finish.cutoff));
         shaded.alpha *= quads[item].weight;
         colors[item] = shaded.premultiplied();
     }
@@ -232,33 +244,43 @@ Colors Shader::mapped(const Finish& finish, const Colors& corners) const {
     return Colors::of(found);
 }
 
-void Shader::apply_texture(const Texture& texture, const Varying& varying, std::span<const Quad> quads,
-                           Colors* colors) const {
-    const Textures& textures = inputs_.textures;
+[[gnu::flatten]] void Shader::apply_nearest(const Texture& texture, const Varying& varying,
+                                            std::span<const Quad> quads, Colors* __restrict colors) const {
+    const Textures textures = inputs_.textures;
     const TextureLevel level = textures.levels[texture.first_level];
-    std::array<Textures::Place, kBatch> places;
+    std::array<Float4, kBatch> scales;
+    std::array<Uv, kBatch> uv;
+    std::array<Int4, kBatch> places;
+    for (size_t item = 0; item < quads.size(); ++item)
+        scales[item] = 1 / varying.divisor.at(quads[item].x, quads[item].y);
+    for (size_t item = 0; item < quads.size(); ++item) uv[item] = uv_at(varying, quads[item], scales[item]);
+    for (size_t item = 0; item < quads.size(); ++item)
+        places[item] = Textures::nearest_to(texture, level, uv[item].u, uv[item].v);
+    for (size_t item = 0; item < quads.size(); ++item)
+        colors[item] = colors[item] * textures.gather(level, places[item]) * splat(1.0F / 255);
+}
+
+void Shader::apply_filtered(const Finish& finish, const Varying& varying, std::span<const Quad> quads,
+                            Colors* __restrict colors) const {
+    const float width = std::sqrt(lighting_.sample_area);
+    const bool is_mask = finish.cutoff > 0;
     for (size_t item = 0; item < quads.size(); ++item) {
-        const auto& [x, y, weight, tag] = quads[item];
-        const Float4 scale = 1 / varying.divisor.at(x, y), bounds = varying.uv_bounds;
-        const Float4 u = clamped(varying.uv[0].at(x, y) * scale, bounds[0], bounds[2]);
-        const Float4 v = clamped(varying.uv[1].at(x, y) * scale, bounds[1], bounds[3]);
-        places[item] = Textures::place_of(texture, u, v);
-        if (textures.nearest) continue;
-        const auto squared_texels = [&](float Varying::Ratio::* step) {
-            const Float4 across =
-                (varying.uv[0].*step - u * (varying.divisor.*step)) * scale * static_cast<float>(level.width);
-            const Float4 down = (varying.uv[1].*step - v * (varying.divisor.*step)) * scale *
-                                static_cast<float>(level.height);
-            return clamped(across * across + down * down, 0, kVast);
+        const Quad& quad = quads[item];
+        const Float4 scale = 1 / varying.divisor.at(quad.x, quad.y);
+        const Uv uv = uv_at(varying, quad, scale);
+        // A lane without samples may lie past the horizon.
+        const Float4 factor = quad.weight > 0 ? scale * width : Float4{};
+        const auto side = [&](float Varying::Ratio::* step) {
+            return Uv{(varying.uv[0].*step - uv.u * (varying.divisor.*step)) * factor,
+                      (varying.uv[1].*step - uv.v * (varying.divisor.*step)) * factor};
         };
-        const Float4 widest =
-            greater(squared_texels(&Varying::Ratio::per_x), squared_texels(&Varying::Ratio::per_y));
-        places[item].footprint = lighting_.sample_area * sum(widest * weight) / sum(weight);
+        const Float4 cutoffs = finish.cutoff / greater(colors[item].alpha, splat(kLeastDivisor));
+        const Colors texels = inputs_.textures.filtered(finish.texture, uv, side(&Varying::Ratio::per_x),
+                                                        side(&Varying::Ratio::per_y), quad.weight,
+                                                        varying.uv_bounds, is_mask ? &cutoffs : nullptr);
+        if (is_mask) colors[item].alpha = splat(1.0F);
+        colors[item] = colors[item] * texels.straightened();
     }
-    for (size_t item = 0; textures.nearest && item < quads.size(); ++item)
-        colors[item] = colors[item] * textures.nearest_to(level, places[item]);
-    for (size_t item = 0; !textures.nearest && item < quads.size(); ++item)
-        colors[item] = colors[item] * textures.filtered(texture, places[item]);
 }
 
 Colors Shader::toward(const Light& light, const Varying& varying, Float4 second, Float4 third) const {

@@ -171,8 +171,11 @@ class Shader {
     void add_uv(Varying& varying, const std::array<Vec3, 3>& weights, const Texture& texture,
                 int32_t source) const;
     [[nodiscard]] Colors mapped(const Finish& finish, const Colors& corners) const;
-    void apply_texture(const Texture& texture, const Varying& varying, std::span<const Quad> quads,
+    void apply_nearest(const Texture& texture, const Varying& varying, std::span<const Quad> quads,
                        Colors* colors) const;
+    // A mask's alpha comes out as what it covers of the sample.
+    void apply_filtered(const Finish& finish, const Varying& varying, std::span<const Quad> quads,
+                        Colors* colors) const;
     [[nodiscard]] Colors light_at(const Varying& varying, Float4 second, Float4 third) const;
 
     const RasterMesh& mesh_;

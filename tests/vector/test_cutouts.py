@@ -157,7 +157,7 @@ def test_a_long_fence_has_its_outlines_and_hides_what_rays_find_hidden(camera, w
     ],
     ids=["near", "along", "lamp"],
 )
-@pytest.mark.parametrize("method", ["exact"])
+@pytest.mark.parametrize("method", ["exact", "ray"])
 def test_a_long_fence_casts_the_shadow_that_rays_do(camera, light, method):
     ground = pc.Mesh([(0, -30, 0), (LENGTH, -30, 0), (LENGTH, 0, 0), (0, 0, 0)], [[0, 1, 2, 3]], "white")
     shadowed, lit, dark = (

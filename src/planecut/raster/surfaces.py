@@ -13,11 +13,10 @@ from planecut.raster.color_steps import NO_STEPS, StepTables
 from planecut.raster.copies import hidden_copies
 from planecut.scene.materials import PLAIN_RESPONSE
 from planecut.scene.mesh import Mesh
-from planecut.scene.mipmaps import NO_TEXTURE, Atlas
+from planecut.scene.mipmaps import BLEND, NO_TEXTURE, Atlas, own_cutoff_of
 from planecut.scene.scene import Scene
 from planecut.scene.smoothing import corner_normals
 
-_BLEND = -1.0  # In place of a cutoff.
 _UNKNOWN = 0.5  # In place of an opacity that varies across a face.
 
 
@@ -127,7 +126,7 @@ def _shading_of(mesh: Mesh, shading: str | None, atlas: Atlas) -> _MeshShading:
     is_smooth = shading != "flat"
     texture, is_solid = NO_TEXTURE, True
     if material.texture is not None:
-        texture, is_solid = atlas.add(material.texture, keep_alpha=material.alpha_mode != "opaque")
+        texture, is_solid = atlas.add(material.texture, material.alpha_mode != "opaque", own_cutoff_of(mesh))
     corner_colors = mesh.corner_colors
 
     drawn = material.with_alpha_mode(mesh.base_colors)
@@ -138,7 +137,7 @@ def _shading_of(mesh: Mesh, shading: str | None, atlas: Atlas) -> _MeshShading:
         opacities *= np.maximum.reduceat(alphas, starts) > 0
     if not is_solid:
         opacities = np.minimum(opacities, _UNKNOWN)
-    cutoff = {"blend": _BLEND, "opaque": 0.0, "mask": material.alpha_cutoff}[material.alpha_mode]
+    cutoff = {"blend": BLEND, "opaque": 0.0, "mask": material.alpha_cutoff}[material.alpha_mode]
     # Under a texture the cutoff applies to the product of both alphas, so it is left to the shader.
     face_colors = drawn if texture == NO_TEXTURE else mesh.base_colors
     return _MeshShading(

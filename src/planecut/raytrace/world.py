@@ -46,7 +46,7 @@ class World:
     """Read-only once it is made, so threads share it."""
 
     def __init__(self, scene: Scene, camera: Camera, settings: Settings) -> None:
-        self.camera, self.shader = camera, SurfaceShader(scene, camera, settings["texture_filter"])
+        self.camera, self.shader = camera, SurfaceShader(scene, camera, settings)
         solved = np.array(
             [
                 isinstance(mesh, ExactShape) and mesh.needs_solving and mesh.scalars is None
@@ -163,7 +163,7 @@ class World:
         passed[varying] = 1
 
         def dim(found: Intersections) -> None:
-            clear = self.shader.passing_at(found)
+            clear = self.shader.passing_at(found, origins, directions)
             np.multiply.at(passed, found.rays, np.where((found.t <= far[found.rays])[:, None], clear, 1))
 
         if self._solved is not None:

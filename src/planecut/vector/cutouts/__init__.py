@@ -2,7 +2,7 @@
 
 tiles.py traces one tile of a mask, and pieces.py lays copies of it on a mesh as opaque triangles. If they
 are few, all are laid, and serve every view. Otherwise selection.py picks the tiles whose holes can be made
-out in the picture, by the sizes that footprints.py gives. The rest stay textured faces, which count by their
+out in the picture, by the sizes that screen_sizes.py gives. The rest stay textured faces, which count by their
 mean alpha.
 """
 
@@ -36,13 +36,13 @@ class CutOuts(NamedTuple):
     """The same for vertices; -1 for those on the edge of a hole."""
 
 
-class _Known(NamedTuple):
+class _CachedCut(NamedTuple):
     cut: CutOuts | None
     views: tuple[object, ...] | None
     """What it was made for. None if it serves any view."""
 
 
-_known: WeakKeyDictionary[Scene, _Known] = WeakKeyDictionary()
+_known: WeakKeyDictionary[Scene, _CachedCut] = WeakKeyDictionary()
 
 
 def with_holes(scene: Scene, cameras: Sequence[Camera], settings: Settings) -> Scene:
@@ -55,7 +55,7 @@ def cut_outs(scene: Scene, cameras: Sequence[Camera], settings: Settings) -> Cut
     views = *cameras, settings["shadows"], settings["floor"], settings["section"] is None
     if scene not in _known or _known[scene].views not in (None, views):
         masked = {number: mesh for number, mesh in enumerate(scene.meshes) if is_masked(mesh)}
-        _known[scene] = _traced(scene, masked, cameras, settings, views) if masked else _Known(None, None)
+        _known[scene] = _traced(scene, masked, cameras, settings, views) if masked else _CachedCut(None, None)
     return _known[scene].cut
 
 
@@ -65,18 +65,18 @@ def _traced(
     cameras: Sequence[Camera],
     settings: Settings,
     views: tuple[object, ...],
-) -> _Known:
-    from planecut.vector.cutouts.footprints import Footprints
+) -> _CachedCut:
     from planecut.vector.cutouts.pieces import MaskedMesh, cut_within
+    from planecut.vector.cutouts.screen_sizes import ScreenSizes
 
     meshes = {number: MaskedMesh(mesh) for number, mesh in masked.items()}
     most = limits.MAX_CUTOUT_FACES
     if (found := cut_within(meshes, [], 1, min(_FEW_FACES, most))) is not None:
-        return _Known(_assembled(scene, found), None)
-    footprints = [Footprints(scene, camera, settings) for camera in cameras]
+        return _CachedCut(_assembled(scene, found), None)
+    sizes = [ScreenSizes(scene, camera, settings) for camera in cameras]
     for coarseness in _COARSENESS:
-        if (found := cut_within(meshes, footprints, coarseness, most)) is not None:
-            return _Known(_assembled(scene, found), views)
+        if (found := cut_within(meshes, sizes, coarseness, most)) is not None:
+            return _CachedCut(_assembled(scene, found), views)
     raise LimitError(
         f"the holes in textures that this picture shows need more than {most:,} triangles"
         " (planecut.limits.MAX_CUTOUT_FACES): draw it smaller, or with method='ray'"

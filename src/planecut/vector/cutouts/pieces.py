@@ -19,8 +19,8 @@ from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene
 from planecut.scene.smoothing import corner_normals
 from planecut.scene.textures import Texture
-from planecut.vector.cutouts.footprints import Footprints
 from planecut.vector.cutouts.masks import AveragedTexture
+from planecut.vector.cutouts.screen_sizes import ScreenSizes
 from planecut.vector.cutouts.selection import SQUARE, MaskedTriangles, Selection, selected
 from planecut.vector.cutouts.tiles import Tile, Tiling, tilings_of
 
@@ -72,7 +72,7 @@ class MaskedMesh:
         links = Scene(self._mesh).topology.adjacent_faces
         return components(self._mesh.face_count, links)[self._faces]
 
-    def plan(self, views: Sequence[Footprints], coarseness: float, most: int) -> Plan:
+    def plan(self, views: Sequence[ScreenSizes], coarseness: float, most: int) -> Plan:
         """It is given up once it adds more than `most`."""
         mesh, selections, added = self._mesh, [], 0.0
         shells = self._shells if views else np.zeros(len(self._faces), np.int64)
@@ -179,7 +179,7 @@ class MaskedMesh:
 
 
 def cut_within(
-    meshes: dict[int, MaskedMesh], views: Sequence[Footprints], coarseness: float, most: int
+    meshes: dict[int, MaskedMesh], views: Sequence[ScreenSizes], coarseness: float, most: int
 ) -> dict[int, CutMeshes] | None:
     """None if that would add more than `most` triangles. The other arguments are those of `selected`."""
     plans, room = {}, float(most)

@@ -13,7 +13,7 @@ import numpy as np
 from planecut.base.arrays import Bools, Floats, Ints, dots, maxima_by
 from planecut.geometry.planar import cross
 from planecut.geometry.topology import weld
-from planecut.vector.cutouts.footprints import MARGIN, Footprints
+from planecut.vector.cutouts.screen_sizes import MARGIN, ScreenSizes
 from planecut.vector.cutouts.tiles import Tiling
 
 SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
@@ -43,7 +43,7 @@ class Selection(NamedTuple):
 
 
 def selected(
-    masked: MaskedTriangles, tiling: Tiling, views: Sequence[Footprints], coarseness: float, most: int
+    masked: MaskedTriangles, tiling: Tiling, views: Sequence[ScreenSizes], coarseness: float, most: int
 ) -> Selection | None:
     """With no views, every tile at its finest. None if they are more than `most`.
 
@@ -91,7 +91,7 @@ def _tile_sizes(
     triangles: Ints,
     boxes: Floats,
     tiling: Tiling,
-    views: Sequence[Footprints],
+    views: Sequence[ScreenSizes],
     coarseness: float,
     are_tiles: bool,
 ) -> Floats:

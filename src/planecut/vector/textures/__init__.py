@@ -16,10 +16,11 @@ from planecut.display_list.paints import Paint
 from planecut.display_list.seams import merged
 from planecut.geometry.paths import Paths
 from planecut.scene.camera import Camera
+from planecut.scene.mipmaps import Lookup, lookup_of
 from planecut.scene.scene import Scene
 from planecut.vector.textures.charts import TexturedFaces, charts_of
 from planecut.vector.textures.joins import joins_of
-from planecut.vector.textures.source import ChartImage, Lookup
+from planecut.vector.textures.source import ChartImage
 from planecut.visibility.kernel import OPAQUE, Rings
 
 Lighting = Callable[[Ints, Paint], Paint]
@@ -77,15 +78,7 @@ class TexturedFills:
         charts = charts_of(textured, paths, faces)
         sources = []
         for _, members in groups_of(charts):
-            lookup = self._lookup_of(textured.meshes[faces[members[0]]], layer)
+            mesh = self._scene.meshes[textured.meshes[faces[members[0]]]]
+            lookup = lookup_of(mesh, self._shared_lookup, keep_alpha=layer != OPAQUE, nearest=self._nearest)
             sources.append(ChartImage(lookup, textured.triangles, paths.take(members), faces[members]))
         return ImagePaint(sources, charts.astype(np.int32), self._scene.face_colors[self._rings.faces[own]])
-
-    def _lookup_of(self, number: int, layer: int) -> Lookup:
-        mesh = self._scene.meshes[number]
-        material, lookup = mesh.material, self._shared_lookup
-        keeps_alpha = layer != OPAQUE and material.alpha_mode != "opaque"
-        if not keeps_alpha or material.alpha_mode == "blend":
-            return lookup(material.texture, keeps_alpha, self._nearest)
-        own_cutoff = material.alpha_cutoff / max(mesh.base_colors[:, 3].max(), 1e-9)
-        return lookup(material.texture, keeps_alpha, self._nearest, material.alpha_cutoff, own_cutoff)

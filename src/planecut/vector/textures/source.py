@@ -7,52 +7,20 @@ shifts own pixels that are turned by about half a screen pixel.
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from planecut._core import resampling
-from planecut.base.arrays import Bytes, Floats, Indices, Ints, offsets_of
+from planecut.base.arrays import Bytes, Floats, Ints, offsets_of
 from planecut.base.jobs import thread_count
 from planecut.display_list.images import PlacedImage
 from planecut.geometry.paths import Paths
-from planecut.scene.mipmaps import Atlas
-from planecut.scene.textures import Texture
+from planecut.scene.mipmaps import BLEND, Lookup
 from planecut.vector.textures.triangles import TexturedTriangles
 
-_BLEND = -1.0  # In place of a cutoff.
 _MOST_TEXELS = 2  # For each sample that they would replace. Viewers alias what is finer still.
 _WHOLE = 0.75  # A crop that holds this much of the image takes it all, and so is the same as others.
-
-
-@dataclass(frozen=True, eq=False)
-class Lookup:
-    """A texture as a material reads it. See core/raster/resampling.hpp.
-
-    Args:
-        cutoff: for the product of the texture's alpha and the tint's.
-        own_cutoff: the same for the texture's alone, as far as one value serves.
-    """
-
-    texture: Texture
-    keeps_alpha: bool
-    nearest: bool
-    cutoff: float = _BLEND
-    own_cutoff: float | None = None
-
-    @cached_property
-    def _mipmaps(self) -> tuple[Indices, Ints, Bytes]:
-        atlas = Atlas(mipmaps=True)
-        entry, _ = atlas.add(self.texture, self.keeps_alpha, self.own_cutoff)
-        return np.array(entry, np.int32), atlas.levels(), atlas.texels()
-
-    entry = property(lambda self: self._mipmaps[0])
-    levels = property(lambda self: self._mipmaps[1])
-    texels = property(lambda self: self._mipmaps[2])
-
-    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return Lookup, (self.texture, self.keeps_alpha, self.nearest, self.cutoff, self.own_cutoff)
 
 
 class _Chart(NamedTuple):
@@ -97,7 +65,7 @@ class ChartImage:
     def _even_out(self, image: Bytes, alpha: float) -> None:
         """Where alpha is the same all over the chart, it is so around it too, and needs no image."""
         lookup = self.lookup
-        if not lookup.keeps_alpha or (lookup.cutoff == _BLEND and lookup.texture.is_opaque):
+        if not lookup.keeps_alpha or (lookup.cutoff == BLEND and lookup.texture.is_opaque):
             resampling.spread_colors(image)
             image[..., 3] = round(255 * alpha)
 
@@ -121,7 +89,7 @@ class ChartImage:
         low, high = low - rim, high + rim
         count = (high - low).prod()
         # The edge of a cut-out lies between texels, and is sharp however large they are.
-        if count > _MOST_TEXELS * samples or (lookup.cutoff != _BLEND and count < samples):
+        if count > _MOST_TEXELS * samples or (lookup.cutoff != BLEND and count < samples):
             return None
         pixels = lookup.texture.crop(low, high)
         if (tint != 1).any():
@@ -129,7 +97,7 @@ class ChartImage:
                 pixels[..., channel] = np.rint(np.arange(256) * factor).astype(np.uint8)[pixels[..., channel]]
         if not lookup.keeps_alpha:
             pixels[..., 3] = 255
-        elif lookup.cutoff != _BLEND:
+        elif lookup.cutoff != BLEND:
             pixels[..., 3] = np.where(pixels[..., 3] >= lookup.cutoff * 255, 255, 0)
         to_texels[:2, 2] -= low
         return PlacedImage(pixels, np.linalg.inv(to_texels)[:2])

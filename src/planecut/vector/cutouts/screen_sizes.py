@@ -23,7 +23,7 @@ _LONGEST_SHADOW = 10  # On the floor, in diagonals of the scene.
 _CLEARANCE = 1e-7  # Of that diagonal: a ray does not meet the face that it starts on.
 
 
-class Footprints:
+class ScreenSizes:
     """A scene as one camera sees it, with the shadows that the settings ask for."""
 
     def __init__(self, scene: Scene, camera: Camera, settings: Settings) -> None:
