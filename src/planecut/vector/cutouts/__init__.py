@@ -2,8 +2,8 @@
 
 tiles.py traces one tile of a mask, and pieces.py lays copies of it on a mesh as opaque triangles. If they
 are few, all are laid, and serve every view. Otherwise selection.py picks the tiles whose holes can be made
-out in the picture, by the sizes that screen_sizes.py gives. The rest stay textured faces, which count by their
-mean alpha.
+out in the picture, by the sizes that screen_sizes.py gives. The rest stay textured faces, which count by
+their mean alpha.
 """
 
 from collections.abc import Sequence

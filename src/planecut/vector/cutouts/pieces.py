@@ -22,7 +22,7 @@ from planecut.scene.textures import Texture
 from planecut.vector.cutouts.masks import AveragedTexture
 from planecut.vector.cutouts.screen_sizes import ScreenSizes
 from planecut.vector.cutouts.selection import SQUARE, MaskedTriangles, Selection, selected
-from planecut.vector.cutouts.tiles import Tile, Tiling, tilings_of
+from planecut.vector.cutouts.tiles import MaskTile, Tiling, tilings_of
 
 _WELD = 2**-34 / math.e  # Of a mesh's size. No round number lies on this lattice's borders.
 _ALPHAS = 16  # Tints of different opacity that get a tracing each.
@@ -35,7 +35,7 @@ CutMeshes = list[tuple[Mesh, Indices]]
 """The meshes that stand for a masked one, and the face that each of theirs is a piece of."""
 
 
-class Pieces(NamedTuple):
+class SubTriangles(NamedTuple):
     """Triangles, each within one of a mesh's."""
 
     triangles: Ints
@@ -43,7 +43,7 @@ class Pieces(NamedTuple):
     """(n, 3, 3): for each corner of a piece, of that triangle's corners."""
 
 
-class Plan(NamedTuple):
+class TilePlan(NamedTuple):
     """The tiles to trace on a mesh's triangles."""
 
     selections: list[tuple[Tiling, Selection]]
@@ -72,7 +72,7 @@ class MaskedMesh:
         links = Scene(self._mesh).topology.adjacent_faces
         return components(self._mesh.face_count, links)[self._faces]
 
-    def plan(self, views: Sequence[ScreenSizes], coarseness: float, most: int) -> Plan:
+    def plan(self, views: Sequence[ScreenSizes], coarseness: float, most: int) -> TilePlan:
         """It is given up once it adds more than `most`."""
         mesh, selections, added = self._mesh, [], 0.0
         shells = self._shells if views else np.zeros(len(self._faces), np.int64)
@@ -83,7 +83,7 @@ class MaskedMesh:
             for tiling in tilings_of(mesh.material.texture, cutoff, uv.min(axis=(0, 1)), uv.max(axis=(0, 1))):
                 found = selected(masked, tiling, views, coarseness, most + 4 * len(own))
                 if found is None:
-                    return Plan([], math.inf)
+                    return TilePlan([], math.inf)
                 found = found._replace(triangles=own[found.triangles])
                 selections.append((tiling, found))
                 # A ring's every point makes about one triangle. A small triangle has its share of them.
@@ -91,9 +91,9 @@ class MaskedMesh:
                 shares = np.minimum(self._areas / tiling.size.prod() / counts.clip(1), 1)[found.triangles]
                 for level, rows in groups_of(found.levels):
                     added += shares[rows].sum() * tiling.tile.regions(level).point_count
-        return Plan(selections, added, bool(views))
+        return TilePlan(selections, added, bool(views))
 
-    def cut(self, plan: Plan) -> Iterator[tuple[Mesh, Indices]]:
+    def cut(self, plan: TilePlan) -> Iterator[tuple[Mesh, Indices]]:
         material = self._mesh.material
         flat = np.flatnonzero(self._areas <= _FLAT)  # These stay or go as a whole.
         flat = flat[material.texture.sample(self._uv[flat].mean(axis=1))[:, 3] >= self._cutoffs[flat]]
@@ -107,8 +107,8 @@ class MaskedMesh:
         if any(len(pieces.triangles) for pieces in rest):
             yield self._mesh_of(rest, replace(material, texture=_averaged(material.texture)))
 
-    def _laid(self, tiling: Tiling, selection: Selection) -> Iterator[list[Pieces]]:
-        """For each level, the pieces of the tile's `Regions`."""
+    def _laid(self, tiling: Tiling, selection: Selection) -> Iterator[list[SubTriangles]]:
+        """For each level, the pieces of the tile's `TileRegions`."""
         for level, rows in groups_of(selection.levels):
             triangles = selection.triangles[rows]
             in_tile = (self._uv[triangles] - tiling.origin) / tiling.size - selection.tiles[rows, None]
@@ -122,10 +122,10 @@ class MaskedMesh:
                 starts = offsets_of(np.bincount(owners, minlength=len(distinct)))
                 parts, offsets = take_runs(starts, copies.ravel())
                 sources = owners_of(offsets)
-                laid.append(Pieces(triangles[sources], _weights(in_tile[sources], points[parts])))
+                laid.append(SubTriangles(triangles[sources], _weights(in_tile[sources], points[parts])))
             yield laid
 
-    def _rest(self, plan: Plan) -> list[Pieces]:
+    def _rest(self, plan: TilePlan) -> list[SubTriangles]:
         """What no traced tile covers."""
         owners = joined((found.triangles for _, found in plan.selections), np.arange(0))
         boxes = joined(
@@ -136,10 +136,10 @@ class MaskedMesh:
         points, triangles = arrangement.triangles_outside(self._uv, boxes, owners)
         return [
             _whole(np.flatnonzero(is_untouched)),
-            Pieces(triangles, _weights(self._uv[triangles], points)),
+            SubTriangles(triangles, _weights(self._uv[triangles], points)),
         ]
 
-    def _mesh_of(self, groups: list[Pieces], material: Material) -> tuple[Mesh, Indices]:
+    def _mesh_of(self, groups: list[SubTriangles], material: Material) -> tuple[Mesh, Indices]:
         """Its vertices are the given mesh's, and then one for each corner of a piece."""
         mesh = self._mesh
         assert mesh.uv is not None
@@ -190,8 +190,8 @@ def cut_within(
     return {number: list(meshes[number].cut(plan)) for number, plan in plans.items()}
 
 
-def _whole(triangles: Ints) -> Pieces:
-    return Pieces(triangles, np.tile(np.eye(3), (len(triangles), 1, 1)))
+def _whole(triangles: Ints) -> SubTriangles:
+    return SubTriangles(triangles, np.tile(np.eye(3), (len(triangles), 1, 1)))
 
 
 def _weights(triangles: Floats, points: Floats) -> Floats:
@@ -203,7 +203,7 @@ def _weights(triangles: Floats, points: Floats) -> Floats:
 
 
 @lru_cache(maxsize=16)  # Copies of a mesh share the work.
-def _triangulated(tile: Tile, level: int, triangles: bytes) -> list[tuple[Floats, Ints]]:
+def _triangulated(tile: MaskTile, level: int, triangles: bytes) -> list[tuple[Floats, Ints]]:
     clips = np.frombuffer(triangles).reshape(-1, 3, 2)
     return [arrangement.triangles_within(clips, rings) for rings in tile.regions(level)]
 

@@ -30,7 +30,7 @@ _FAINT = 0.03  # Of the strongest frequency's power.
 _CELL_TRIANGLES = np.array([[(0, 0), (1, 0), (1, 1)], [(0, 0), (1, 1), (0, 1)]])
 
 
-class Regions(NamedTuple):
+class TileRegions(NamedTuple):
     opaque: Paths
     averaged: Paths
 
@@ -39,7 +39,7 @@ class Regions(NamedTuple):
         return len(self.opaque.points) + len(self.averaged.points)
 
 
-class Tile:
+class MaskTile:
     """A mask over the unit square.
 
     Args:
@@ -53,22 +53,22 @@ class Tile:
         self._alphas, self._cutoff = alphas, cutoff
         self._finest = _FINEST / (max(alphas.shape) - 2)
         self._last_level = max(int(-math.log2(self._finest)) - 2, 0)
-        self._levels: dict[int, Regions] = {}
+        self._levels: dict[int, TileRegions] = {}
 
     def levels_within(self, tolerances: Floats) -> Ints:
         """The coarsest levels that move no ring by more than these parts of a side."""
         return np.asarray(np.log2(tolerances / self._finest).clip(0, self._last_level), np.int64)
 
-    def regions(self, level: int) -> Regions:
+    def regions(self, level: int) -> TileRegions:
         if level not in self._levels:
             self._levels[level] = self._regions(level)
         return self._levels[level]
 
-    def _regions(self, level: int) -> Regions:
+    def _regions(self, level: int) -> TileRegions:
         tolerance = self._finest * 2**level
         rings = self._simplified(tolerance)
         if not level or abs(rings.signed_areas().sum() - self._traced.signed_areas().sum()) < _COVERAGE_ERROR:
-            return Regions(rings, Paths.of([]))
+            return TileRegions(rings, Paths.of([]))
         finer, blurred = self.regions(level - 1), self._blurred(tolerance)
         return blurred if _LEAST_SAVING * blurred.point_count < finer.point_count else finer
 
@@ -76,15 +76,15 @@ class Tile:
         is_pinned = ((self._traced.points == 0) | (self._traced.points == 1)).any(axis=1)
         return arrangement.simplified(self._traced, tolerance, is_pinned)
 
-    def _blurred(self, tolerance: float) -> Regions:
+    def _blurred(self, tolerance: float) -> TileRegions:
         coverage = (self._alphas >= self._cutoff) * np.float32(255)
         for _ in range(2):
             count = min(math.ceil(1 / (_BLUR * tolerance)), len(coverage) - 2)
             starts = np.r_[0, np.linspace(1, len(coverage) - 1, count + 1).astype(int)]
             coverage = np.add.reduceat(coverage, starts).T / np.diff(starts, append=len(coverage))
         alphas = coverage.round().astype(np.uint8)
-        outer, inner = (Tile(alphas, 255 * part)._simplified(tolerance) for part in (_PURE, 1 - _PURE))
-        return Regions(inner, Paths.joined([outer, inner.reversed()]))
+        outer, inner = (MaskTile(alphas, 255 * part)._simplified(tolerance) for part in (_PURE, 1 - _PURE))
+        return TileRegions(inner, Paths.joined([outer, inner.reversed()]))
 
     @cached_property
     def frequencies(self) -> Floats:
@@ -130,7 +130,7 @@ def _edge_cells(is_opaque: Bools) -> Ints:
 class Tiling(NamedTuple):
     """Copies of a tile over a part of the uv plane. Each pair is along u and v."""
 
-    tile: Tile
+    tile: MaskTile
     origin: Floats
     size: Floats
     repeats: Bools
@@ -156,7 +156,7 @@ def _stretches(wrap: str, low: float, high: float) -> list[tuple[int | None, flo
 
 
 @lru_cache(maxsize=64)
-def _tile_of(texture: Texture, cutoff: float, sides: tuple[int | None, int | None]) -> Tile:
+def _tile_of(texture: Texture, cutoff: float, sides: tuple[int | None, int | None]) -> MaskTile:
     alphas = _enlarged_alphas(texture)
     for axis, wrap, side in zip((1, 0), texture.wrap, sides, strict=True):
         rows = np.moveaxis(alphas, axis, 0)
@@ -167,7 +167,7 @@ def _tile_of(texture: Texture, cutoff: float, sides: tuple[int | None, int | Non
         seam = ((rows[:1].astype(np.uint16) + rows[-1:]) // 2).astype(np.uint8)
         before, after = (seam, seam) if wrap == "repeat" else (rows[:1], rows[-1:])
         alphas = np.moveaxis(np.concatenate([before, rows, after]), 0, axis)
-    return Tile(alphas, cutoff * 255)
+    return MaskTile(alphas, cutoff * 255)
 
 
 def _enlarged_alphas(texture: Texture) -> Bytes:
