@@ -203,6 +203,9 @@ def test_what_is_left_out_is_named_once(figure, named, caplog):
         (figure_of(DOTS | {"type": "mesh3d", "i": [0], "j": [1], "k": [2]}), "its 2 vertices"),
         (figure_of(DOTS | {"type": "isosurface", "value": [0, 1]}), "must fill a grid"),
         (figure_of(DOTS, scene={"xaxis": {"dtick": 1e-9}}), "at most 1,000 ticks"),
+        (figure_of(DOTS | {"marker": {"size": 1e308}}), "marker.size must be at most"),
+        (figure_of(DOTS, font={"size": 1e30}), "font.size must be a number in"),
+        (figure_of(DOTS, scene={"aspectratio": {"x": 1e-320, "y": 1, "z": 1}}), "aspectratio must be"),
         (figure_of(DOTS, width="wide"), "layout.width must be a number"),
     ],
 )

@@ -26,6 +26,7 @@ HAIR = 1 / PIXEL_RATIO
 
 _FOV, _ORTHOGRAPHIC_HEIGHT = 45.0, 2.0
 _MOST_UNEVEN = 4  # Between the sides of a box that takes its shape from the data.
+_WIDEST_ASPECT = 1e6
 
 
 def extent_of(points: Floats) -> Floats:
@@ -88,6 +89,8 @@ class SceneBox:
         is_given = bool((given > 0).all())
         mode = scene.choice("aspectmode", "manual" if is_given else "auto", "auto", "cube", "data", "manual")
         if mode == "manual" and is_given:
+            if not 1 / _WIDEST_ASPECT <= given.min() <= given.max() <= _WIDEST_ASPECT:
+                scene.refuse("aspectratio", f"numbers from {1 / _WIDEST_ASPECT:g} to {_WIDEST_ASPECT:g}")
             return given
         # Axes of one type keep the proportions of their data, and their product is 1.
         logs, types = -np.log(self.scales), np.array([axis.type for axis in self.axes])

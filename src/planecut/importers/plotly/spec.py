@@ -89,6 +89,8 @@ class Spec:
         if not self.has(key):
             return default
         value = as_float(self.get(key))
+        if abs(value) > _LARGEST:
+            self.refuse(key, f"at most {_LARGEST:g} in size")
         if not least <= value <= most:
             limit = f" of at least {least:g}" if least > -math.inf else ""
             self.refuse(key, f"a number in {least:g}..{most:g}" if most < math.inf else f"a number{limit}")

@@ -4,6 +4,7 @@ import html
 import re
 from html.entities import html5
 
+from planecut import limits
 from planecut.display_list.lettering import as_font, width_of
 from planecut.errors import InputError
 from planecut.figure.blocks import as_text
@@ -59,7 +60,7 @@ def lettering_of(font: Spec, usual: Lettering, factor: float = 1.0) -> Lettering
     styles = ("weight", "style", "variant", "textcase", "lineposition", "shadow")
     if any(font.get(key, "normal") not in ("normal", "none", 400) for key in styles):
         left_out("bold, italic and other styles within text")
-    size = font.number("size", round((usual.size or 12) * factor), 1)
+    size = font.number("size", round((usual.size or 12) * factor), 1, limits.MAX_PICTURE_SIDE)
     color = tuple(font.color("color", "#444" if usual.color is None else usual.color).tolist())
     return Lettering(size, color, font_of(font.text("family")) if font.has("family") else usual.font)
 

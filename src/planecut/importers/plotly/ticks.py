@@ -50,7 +50,7 @@ def ticks_of(axis: DataAxis, ends: tuple[float, float], count: float) -> Ticks:
     """No more than about so many, unless the axis states its own."""
     spec, (low, high) = axis.spec, sorted(ends)
     check_unused(spec, tickformatstops=None, ticklabelstep=1)
-    step = _rounded(axis.type, low, high, (high - low) / (spec.number("nticks", 0, 0) or count))
+    step = _rounded(axis.type, low, high, (high - low) / (int(spec.number("nticks", 0, 0)) or count))
     mode = spec.text("tickmode", "array" if spec.has("tickvals") else "linear" if spec.has("dtick") else "")
     slack = (high - low) * _SLACK
     if mode == "array":
