@@ -34,4 +34,15 @@ class DisjointSets {
     std::vector<int32_t> parents_;
 };
 
+// Numbers the sets of such labels from zero instead, and returns their count.
+inline int32_t number_sets(std::vector<int32_t>& labels) {
+    int32_t count = 0;
+    for (int32_t item = 0; item < std::ssize(labels); ++item) {
+        const int32_t first = std::exchange(labels[item], count);
+        labels[item] = labels[first];
+        count += static_cast<int32_t>(first == item);
+    }
+    return count;
+}
+
 }  // namespace planecut

@@ -1,6 +1,7 @@
 // An open hash table of positions in some array that the caller keeps.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -29,6 +30,16 @@ class IndexTable {
         auto slot = static_cast<size_t>(hash >> shift_);
         while (slots_[slot] != kNone && !matches(slots_[slot])) slot = (slot + 1) & (slots_.size() - 1);
         return slots_[slot];
+    }
+
+    // The entry that `matches`, or else `fresh`, which is then added. That must match too, and be greater
+    // than all entries: then no branch depends on which it is.
+    template <class Matches>
+    int32_t intern(uint64_t hash, int32_t fresh, const Matches& matches) {
+        for (auto slot = static_cast<size_t>(hash >> shift_);; slot = (slot + 1) & (slots_.size() - 1)) {
+            const auto entry = static_cast<int32_t>(std::min<uint32_t>(slots_[slot], fresh));
+            if (matches(entry)) return slots_[slot] = entry;
+        }
     }
 
   private:

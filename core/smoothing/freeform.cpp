@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <numeric>
+#include <utility>
 
-#include "base/disjoint_sets.hpp"
+#include "base/gather.hpp"
 
 namespace planecut::smoothing {
 namespace {
@@ -24,24 +26,38 @@ bool has_all_angles(const Bands& bands) {
            static_cast<double>(bands.back()) <= kMostCreases * total;
 }
 
+// Of each part.
+std::vector<Bands> count_turns(Job& job, const HingedMesh& mesh, std::span<const int32_t> facet_of) {
+    const std::span<const int32_t> parts = mesh.polygons.parts;
+    const auto chunks = gather(job, "smoothing", parts.size(), kGrain, [&](const Job::Chunk& chunk) {
+        std::vector<std::pair<int32_t, Bands>> runs;
+        for (size_t face = chunk.begin; face < chunk.end; ++face) {
+            if (runs.empty() || runs.back().first != parts[face]) runs.emplace_back(parts[face], Bands{});
+            for (const Hinge& hinge : mesh.hinges_of(face)) {
+                int band = 0;
+                for (const float bound : kBounds) band += static_cast<int>(hinge.turn >= bound);
+                runs.back().second[band] += static_cast<int>(facet_of[hinge.across.face] < facet_of[face]);
+            }
+        }
+        return runs;
+    });
+    std::vector<Bands> bands(static_cast<size_t>(std::ranges::max(parts)) + 1);
+    for (const auto& runs : chunks)
+        for (const auto& [part, own] : runs)
+            std::ranges::transform(bands[part], own, bands[part].begin(), std::plus());
+    return bands;
+}
+
 }  // namespace
 
 std::vector<uint8_t> freeform_faces(Job& job, const HingedMesh& mesh, std::span<const int32_t> facet_of) {
     const std::span<const int32_t> parts = mesh.polygons.parts;
     const size_t faces = parts.size();
     if (faces == 0) return {};
-    std::vector<Bands> bands(static_cast<size_t>(std::ranges::max(parts)) + 1);
-    in_order(job, mesh.hinges.size(), [&](size_t item) {
-        const Hinge& hinge = mesh.hinges[item];
-        const auto band = std::ranges::count_if(kBounds, [&](float bound) { return hinge.turn >= bound; });
-        bands[parts[hinge.one.face]][band] += facet_of[hinge.one.face] != facet_of[hinge.other.face] ? 1 : 0;
-    });
+    const std::vector<Bands> bands = count_turns(job, mesh, facet_of);
     if (std::ranges::none_of(bands, has_all_angles)) return {};
 
-    DisjointSets sets(faces);
-    in_order(job, mesh.hinges.size(),
-             [&](size_t item) { sets.join(mesh.hinges[item].one.face, mesh.hinges[item].other.face); });
-    const std::vector<int32_t> shell_of = std::move(sets).labels();
+    const std::vector<int32_t> shell_of = mesh.joined_below(job, Hinge::kOpen);
     std::vector<double> part_areas(bands.size()), facet_areas(faces), shell_areas(faces), squares(faces);
     in_order(job, faces, [&](size_t face) {
         part_areas[parts[face]] += mesh.areas[face];

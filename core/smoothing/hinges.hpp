@@ -1,67 +1,69 @@
 // Polygons, and the edges at which two of them meet. That needs neither welding nor a consistent winding.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
+#include <ranges>
 #include <span>
 #include <vector>
 
 #include "base/buffer.hpp"
-#include "base/job.hpp"
+#include "base/in_order.hpp"
 #include "base/vec.hpp"
 
 namespace planecut::smoothing {
 
-constexpr size_t kGrain = size_t{1} << 16U;
+constexpr size_t kGrain = size_t{1} << 13U;
 
-// For loops whose steps depend on one another.
-template <class Work>
-void in_order(Job& job, size_t items, const Work& work) {
-    for (size_t begin = 0; begin < items; begin += kGrain) {
-        job.poll();
-        for (size_t item = begin, end = std::min(begin + kGrain, items); item < end; ++item) work(item);
-    }
-}
-
-// Does two things that have nothing in common.
-template <class One, class Other>
-void side_by_side(Job& job, const One& one, const Other& other) {
-    job.for_each("smoothing", 2, 1, [&](size_t task) { task == 0 ? one() : other(); });
-}
-
+// A side goes by the number of the corner that it leaves.
 struct Polygons {
     std::span<const Vec3> vertices;
     std::span<const int32_t> corners;
     std::span<const int64_t> offsets;
-    std::span<const int32_t> parts;  // Faces of different parts never meet.
+    std::span<const int32_t> parts;  // Faces of different parts never meet smoothly.
 
     [[nodiscard]] size_t size() const { return parts.size(); }
     [[nodiscard]] int32_t begin(size_t face) const { return static_cast<int32_t>(offsets[face]); }
     [[nodiscard]] int32_t end(size_t face) const { return static_cast<int32_t>(offsets[face + 1]); }
+    [[nodiscard]] auto corners_of(size_t face) const { return std::views::iota(begin(face), end(face)); }
+    // Which corner it is is a toss-up, so these take no branch.
+    [[nodiscard]] int32_t before(size_t face, int32_t corner) const {
+        return corner - 1 + (end(face) - begin(face)) * static_cast<int32_t>(corner == begin(face));
+    }
     [[nodiscard]] int32_t after(size_t face, int32_t corner) const {
-        return corner + 1 == end(face) ? begin(face) : corner + 1;
+        return corner + 1 - (end(face) - begin(face)) * static_cast<int32_t>(corner + 1 == end(face));
     }
 };
 
+struct Side {
+    int32_t face, number;
+};
+
+// What lies across a side. With nothing there, it is the side itself.
 struct Hinge {
-    struct Side {
-        int32_t face;
-        int32_t low, high;  // The face's corners at the edge's lower and higher vertex.
-    };
-    Side one, other;
-    float turn;  // The distance between the unit normals: nearly their angle, in radians.
+    static constexpr float kOpen = 4;  // The turn on a border.
+
+    Side across;
+    int32_t partner;  // The corner there that is at the vertex which this side leaves.
+    float turn;       // The distance between the unit normals: nearly their angle, in radians.
 };
 
 struct HingedMesh {
     HingedMesh(Job& job, const Polygons& given);
 
-    [[nodiscard]] Vec3 position(int32_t corner) const { return polygons.vertices[welded[corner]]; }
+    [[nodiscard]] std::span<const Hinge> hinges_of(size_t face) const {
+        return {hinges.data() + polygons.begin(face), hinges.data() + polygons.end(face)};
+    }
+    // For each face, the first of those that hang together with it by hinges that turn less.
+    [[nodiscard]] std::vector<int32_t> joined_below(Job& job, float turn) const;
+    // Leaves nothing across the side.
+    void open(Side side) { hinges[side.number] = {side, side.number, Hinge::kOpen}; }
 
     Polygons polygons;
     Buffer<int32_t> welded;  // For each corner, the first vertex at its position.
-    Buffer<Vec3> normals;    // Zero for a face without area, which has no hinges.
+    Buffer<float> angles;    // Zero at a corner whose side has no length: the next has its angle.
+    Buffer<Hinge> hinges;    // Of each side. One without length joins its own two corners.
+    Buffer<Vec3> normals;    // Zero for a face without area, which meets no other.
     Buffer<double> areas;
-    Buffer<Hinge> hinges;
 };
 
 }  // namespace planecut::smoothing
