@@ -1,8 +1,8 @@
-// A stable counting sort on several threads.
+// Stable sorts on several threads.
 #pragma once
 
-#include <algorithm>
-#include <span>
+#include <functional>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -35,6 +35,20 @@ std::vector<size_t> sort_into_buckets(Job& job, const char* stage, size_t items,
     sorted.resize(offsets.back());
     each_entry([first = sorted.data()](size_t place, const Entry& entry) { first[place] = entry; });
     return offsets;
+}
+
+// A radix sort by the upper 32 bits.
+inline void sort_by_upper_half(Job& job, Buffer<uint64_t>& items) {
+    constexpr unsigned kBits = 11, kBuckets = 1U << kBits;
+    const uint64_t used = std::reduce(items.begin(), items.end(), uint64_t{0}, std::bit_or());
+    Buffer<uint64_t> sorted;
+    for (unsigned shift = 32; shift < 64 && used >> shift != 0; shift += kBits) {
+        sort_into_buckets(job, "sorting", items.size(), kBuckets, sorted,
+                          [shift, keys = items.data()](size_t item, const auto& put) {
+                              put(keys[item] >> shift & (kBuckets - 1), keys[item]);
+                          });
+        items.swap(sorted);
+    }
 }
 
 }  // namespace planecut

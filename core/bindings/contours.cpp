@@ -1,3 +1,4 @@
+#include "base/prefetch.hpp"
 #include "common.hpp"
 #include "contours/charts.hpp"
 #include "contours/level_sets.hpp"
@@ -74,8 +75,12 @@ nb::object blend(const Array<double, -1, -1>& values, const Array<int32_t, -1, 3
     Buffer<double> blended(rows.shape(0) * width);
     run_job(1, [&](Job& job) {
         job.for_each("sampling", rows.shape(0), 1U << 16U, [&](size_t sample) {
-            const auto at = [&](int corner) { return values.data() + width * rows(sample, corner); };
-            const double *a = at(0), *b = at(1), *c = at(2);
+            const auto rows_of = [&](size_t own) {
+                const auto at = [&](int corner) { return values.data() + width * rows(own, corner); };
+                return std::array{at(0), at(1), at(2)};
+            };
+            prefetch_ahead(sample, rows.shape(0), rows_of);
+            const auto [a, b, c] = rows_of(sample);
             for (size_t column = 0; column < width; ++column)
                 blended[sample * width + column] = a[column] + (b[column] - a[column]) * weights(sample, 1) +
                                                    (c[column] - a[column]) * weights(sample, 2);
@@ -92,6 +97,11 @@ nb::tuple mean_normals(const Array<double, -1, 3>& corner_normals, const Array<i
     Buffer<double> spreads(faces.size());
     run_job(threads, [&](Job& job) {
         job.for_each("shading", faces.size(), 1U << 16U, [&](size_t place) {
+            prefetch_ahead(
+                place, faces.size(), [&](size_t later) { return addresses(offsets(faces(later))); },
+                [&](size_t later) {
+                    return addresses(normals[offsets(faces(later))], normals[offsets(faces(later)) + 2].z);
+                });
             const int64_t first = offsets(faces(place));
             Vec3 sum{}, spread{};
             for (const Vec3 normal : normals.subspan(first, offsets(faces(place) + 1) - first)) {

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "base/precision.hpp"
+#include "base/prefetch.hpp"
 #include "base/tolerances.hpp"
 #include "base/vec.hpp"
 #include "cells.hpp"
@@ -20,6 +21,14 @@ nb::tuple frames(const Array<double, -1, 3>& positions, const Array<int32_t, -1>
     Buffer<Vec3> centres(faces.size()), normals(faces.size());
     run_job(threads, [&](Job& job) {
         job.for_each("shading", faces.size(), 8192, [&](size_t item) {
+            const auto corners_of = [&](size_t later) { return corners.data() + offsets(faces(later)); };
+            prefetch_ahead(
+                item, faces.size(), [&](size_t later) { return addresses(offsets(faces(later))); },
+                [&](size_t later) { return addresses(*corners_of(later)); },
+                [&](size_t later) {
+                    const int32_t* own = corners_of(later);
+                    return addresses(vertices[own[0]], vertices[own[1]], vertices[own[2]]);
+                });
             const int64_t begin = offsets(faces(item)), end = offsets(faces(item) + 1);
             const Vec3& anchor = vertices[corners(begin)];
             Vec3 sum{}, area{}, last{};

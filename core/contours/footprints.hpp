@@ -13,10 +13,25 @@ class Footprints {
   public:
     Footprints(const Lattice& lattice, const Patches& patches) : lattice_(lattice), patches_(patches) {}
 
-    // Calls `visit(column, row, covers)`, as for a `ChartNode`. In each row, a patch is taken to show in all
-    // cells from its first to its last: it lies behind whatever hides some.
+    // The columns of some cells in a row.
+    struct Cells {
+        int first = std::numeric_limits<int>::max(), last = -2;
+    };
+
+    // Calls `visit(column, row, covers)`, as for a `ChartNode`.
     template <class Visit>
     void for_each_node(int32_t patch, const Visit& visit) {
+        for_each_row(patch, [&](int row, Cells above, Cells below) {
+            const int last = std::max(above.last, below.last) + 1;
+            for (int column = std::min(above.first, below.first); column <= last; ++column)
+                visit(column, row, column >= below.first && column <= below.last);
+        });
+    }
+
+    // Calls `visit(row, above, below)` for rows of nodes. A patch is taken to show in all cells from its
+    // first to its last: it lies behind whatever hides some.
+    template <class Visit>
+    void for_each_row(int32_t patch, const Visit& visit) {
         top_ = lattice_.rows, bottom_ = 0;
         for (int32_t ring = patches_[patch].ring; ring != kNone; ring = patches_.next_rings[ring]) {
             Vec2 from = lattice_.to_cells(patches_.rings[ring].back());
@@ -29,18 +44,12 @@ class Footprints {
         Cells above;
         for (int row = top_; row <= bottom_ + 1; ++row) {
             const Cells below = std::exchange(rows_[row], {});
-            const int last = std::max(above.last, below.last) + 1;
-            for (int column = std::min(above.first, below.first); column <= last; ++column)
-                visit(column, row, column >= below.first && column <= below.last);
+            visit(row, above, below);
             above = below;
         }
     }
 
   private:
-    struct Cells {
-        int first = std::numeric_limits<int>::max(), last = -2;
-    };
-
     void add_edge(Vec2 upper, Vec2 lower) {
         const auto first = static_cast<int>(upper.y), last = static_cast<int>(lower.y);
         top_ = std::min(top_, first), bottom_ = std::max(bottom_, last);

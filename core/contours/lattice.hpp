@@ -26,6 +26,20 @@ struct Lattice {
     int columns, rows;
 };
 
+struct NodeBox {
+    int left, top, right, bottom;  // The last two lie past it.
+
+    [[nodiscard]] int width() const { return right - left; }
+    [[nodiscard]] int size() const { return width() * (bottom - top); }
+    [[nodiscard]] int place(int column, int row) const { return (row - top) * width() + column - left; }
+
+    // The corners of the cells that meet a box.
+    static NodeBox round(Vec2 low, Vec2 high) {
+        return {static_cast<int>(low.x), static_cast<int>(low.y), static_cast<int>(high.x) + 2,
+                static_cast<int>(high.y) + 2};
+    }
+};
+
 // A node that a chart needs, and the sample that gives its value there.
 struct ChartNode {
     int32_t node, sample;

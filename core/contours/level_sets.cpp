@@ -187,73 +187,81 @@ class LevelTracer {
             const int16_t level = grid_[start].half_step;
             if (grid_[start - 1].half_step == level || is_traced_[start] != 0) continue;
             const auto holds = [&](const Node& node) { return node.half_step == level; };
-            follow(start, holds, [&](int node, unsigned way) {
+            follow(start, kFirstHalfStep + level, holds, [&](int node, unsigned way) {
                 if (way == 0) is_traced_[node] = 1;
                 const float inner = grid_[node].value - level,
-                            outer = grid_[node + step_to(way)].value - level;
+                            outer = grid_[node + steps_[way]].value - level;
                 const float along =
                     std::abs(outer) > 0.25F ? (std::copysign(0.25F, outer) - inner) / (outer - inner) : 0.5F;
                 return Crossing{along, kMostSlack};
             });
-            keep(kFirstHalfStep + level);
         }
     }
 
     void trace_level(int start, int level, float reach) {
-        const std::array cells{-1, -width_, 0, 0}, other_cells{-1 - width_, -1 - width_, -width_, -1};
         const auto threshold = static_cast<float>(level);
-        const auto holds = [&](const Node& node) { return node.value >= threshold; };
-        follow(start, holds, [&](int node, unsigned way) {
-            const Node &inner = grid_[node], &outer = grid_[node + step_to(way)];
-            if (way == 0) is_traced_[firsts_[node] + level] = 1;
-            if (outer.value == kOutside) return Crossing{0.5F, reach};
-            const float slack = greater(grid_[node + cells[way]].slack, grid_[node + other_cells[way]].slack);
-            if (slack > 0) return Crossing{(inner.value - threshold) / (inner.value - outer.value), slack};
-            // Outside the chart, it need only stay there.
-            return Crossing{0.5F, greater(static_cast<float>(inner.distance + outer.distance) / 2, 0.5F)};
-        });
-        keep(level);
+        const std::array cells{-1, -width_, 0, 0}, other_cells{-1 - width_, -1 - width_, -width_, -1};
+        const auto holds = [=](const Node& node) { return node.value >= threshold; };
+        // By value, since the compiler must assume that a store to a flag changes any member.
+        follow(start, level, holds,
+               [=, grid = grid_.data(), firsts = firsts_.data(), is_traced = is_traced_.data(),
+                steps = steps_](int node, unsigned way) {
+                   const Node &inner = grid[node], &outer = grid[node + steps[way]];
+                   if (way == 0) is_traced[firsts[node] + level] = 1;
+                   if (outer.value == kOutside) return Crossing{0.5F, reach};
+                   const float slack =
+                       greater(grid[node + cells[way]].slack, grid[node + other_cells[way]].slack);
+                   if (slack > 0)
+                       return Crossing{(inner.value - threshold) / (inner.value - outer.value), slack};
+                   // Outside the chart, it need only stay there.
+                   return Crossing{0.5F,
+                                   greater(static_cast<float>(inner.distance + outer.distance) / 2, 0.5F)};
+               });
     }
-
-    // Ways are left, up, right and down.
-    [[nodiscard]] int step_to(unsigned way) const { return steps_[way]; }
 
     // Walks clockwise round a region, over the edges from a node that it holds to one that it lacks.
     template <class Holds, class Cross>
-    void follow(int start, const Holds& holds, const Cross& cross) {
+    void follow(int start, int label, const Holds& holds, const Cross& cross) {
+        const Node* grid = grid_.data();
         static constexpr std::array<float, 4> kX{-1, 0, 1, 0}, kY{0, -1, 0, 1};
+        const std::array steps = steps_;
         const int row = start / width_ + top_, column = start % width_ + left_;
         auto x = static_cast<float>(column), y = static_cast<float>(row);
         int node = start;
         unsigned way = 0;
         float passed = kMostSlack;
-        ring_.clear();
+        Buffer<LoosePoint> ring = std::move(ring_);
+        ring.clear();
         do {
             // Points that may move by cells need not all be tried.
             const auto [along, slack] = cross(node, way);
             if (++passed + 1 >= slack) {
-                ring_.push_back({x + kX[way] * along, y + kY[way] * along, slack});
+                ring.push_back({x + kX[way] * along, y + kY[way] * along, slack});
                 passed = 0;
             }
             const unsigned ahead = (way + 1) % 4;
-            if (!holds(grid_[node + step_to(ahead)])) {
+            if (!holds(grid[node + steps[ahead]])) {
                 way = ahead;
                 continue;
             }
-            node += step_to(ahead), x += kX[ahead], y += kY[ahead];
-            if (holds(grid_[node + step_to(way)])) {
-                node += step_to(way), x += kX[way], y += kY[way];
+            node += steps[ahead], x += kX[ahead], y += kY[ahead];
+            if (holds(grid[node + steps[way]])) {
+                node += steps[way], x += kX[way], y += kY[way];
                 way = (way + 3) % 4;
             }
         } while (node != start || way != 0);
+        ring.push_back(ring[0]);
+        keep(ring, label);
+        ring_ = std::move(ring);
     }
 
-    void keep(int level) {
-        simplify_ring(ring_);
-        if (ring_.size() < 3) return;
-        for (const LoosePoint& point : ring_)
+    void keep(std::span<const LoosePoint> ring, int label) {
+        simplify_ring(ring, [&](const LoosePoint& point) {
             traced_.points.push_back(lattice_.to_pixels({point.x, point.y}));
-        traced_.close(level);
+        });
+        if (std::ssize(traced_.points) < traced_.offsets.back() + 3)
+            return traced_.points.resize(traced_.offsets.back());
+        traced_.close(label);
         if (traced_.size() % 256 == 0) job_.poll();
     }
 
@@ -267,6 +275,7 @@ class LevelTracer {
         std::iota(order.begin(), order.end(), 0);
         std::ranges::stable_sort(order, {}, [&](size_t ring) { return traced_.labels[ring]; });
         LevelSets sets;
+        sets.rings.points.reserve(traced_.points.size());
         int32_t level = -1;
         for (const size_t ring : order) {
             if (std::exchange(level, traced_.labels[ring]) != traced_.labels[ring])
@@ -282,15 +291,15 @@ class LevelTracer {
     Job& job_;
     const Lattice& lattice_;
     int left_ = 0, top_ = 0, width_ = 0;
-    std::array<int, 4> steps_{};
+    std::array<int, 4> steps_{};  // For each way: left, up, right and down.
     double base_ = 0, least_ = 0, most_ = 0;
     float stride_ = 1;
     std::vector<Node> grid_;
     std::vector<int> filled_;  // The nodes with a value, by distance.
-    Buffer<int64_t>
-        firsts_;  // Plus a level: its flag in `is_traced_`, for the edge on the left of each node.
+    // Plus a level: its flag in `is_traced_`, for the edge on the left of each node.
+    Buffer<int64_t> firsts_;
     std::vector<uint8_t> is_traced_;
-    std::vector<LoosePoint> ring_;
+    Buffer<LoosePoint> ring_;
     Rings traced_;
 };
 

@@ -4,6 +4,10 @@
 #include <bit>
 #include <utility>
 
+#include "base/gather.hpp"
+#include "base/in_order.hpp"
+#include "base/prefetch.hpp"
+
 namespace planecut::contours {
 namespace {
 
@@ -30,30 +34,25 @@ class PatchFinder {
         : job_(job), surface_(surface), patches_{rings} {}
 
     Patches find(std::span<const int32_t> faces) {
-        gather(faces);
+        list_patches(faces);
         hash_vertices();
         PerThread<Buffer<Side>> scratch(job_);
-        std::vector<std::vector<Side>> left_over(Job::chunk_count(patches_.items.size(), kRun));
-        job_.run("sampling", patches_.items.size(), kRun, [&](const Job::Chunk& chunk) {
+        auto left_over = gather(job_, "sampling", patches_.items.size(), kRun, [&](const Job::Chunk& chunk) {
             Buffer<Side>& sides = scratch[chunk];
             sides.resize(patches_.side_offsets[chunk.end] - patches_.side_offsets[chunk.begin]);
             Side* next = sides.data();
-            for (size_t patch = chunk.begin; patch < chunk.end; ++patch)
+            for (size_t patch = chunk.begin; patch < chunk.end; ++patch) {
+                prefetch(patch, chunk.end);
                 next = measure(static_cast<int32_t>(patch), next);
-            join(sides);
-            for (const Side& side : sides)
-                if (patches_.neighbours[side.number] == kNone) left_over[chunk.number].push_back(side);
+            }
+            return join(sides);
         });
-        std::vector<Side> sides;
-        for (const auto& run : left_over) sides.insert(sides.end(), run.begin(), run.end());
-        join(sides);
-        for (const Side& side : sides)
-            if (patches_.neighbours[side.number] == kNone) patches_.items[side.patch].is_inner = false;
+        for (const Side& side : join(joined(left_over))) patches_.items[side.patch].is_inner = false;
         return std::move(patches_);
     }
 
   private:
-    void gather(std::span<const int32_t> faces) {
+    void list_patches(std::span<const int32_t> faces) {
         std::vector<int32_t> of_faces(surface_.offsets.size(), kNone), siblings;
         std::vector<Patch>& items = patches_.items;
         items.reserve(faces.size());
@@ -73,6 +72,28 @@ class PatchFinder {
                 counted(patches_.side_offsets.back() + surface_.offsets[face + 1] - surface_.offsets[face]));
         }
         patches_.neighbours.assign(patches_.side_offsets.back(), kNone);
+    }
+
+    [[gnu::always_inline]] void prefetch(size_t patch, size_t end) const {
+        const auto face = [&](size_t later) { return patches_[later].face; };
+        prefetch_ahead(
+            patch, end,
+            [&](size_t later) {
+                return addresses(surface_.offsets[face(later)], surface_.triangle_offsets[face(later)]);
+            },
+            [&](size_t later) {
+                const int64_t first = surface_.offsets[face(later)];
+                const double* row = surface_.attributes.data() + first * width_;
+                return std::array<const void*, 4>{
+                    &surface_.corners[first],
+                    surface_.triangles.data() + surface_.triangle_offsets[face(later)], row,
+                    row + 3 * width_};
+            },
+            [&](size_t later) {
+                const auto corners = surface_.corners.subspan(surface_.offsets[face(later)]);
+                return addresses(surface_.vertices[corners[0]], surface_.vertices[corners[1]],
+                                 surface_.vertices[corners[2]]);
+            });
     }
 
     // Only where the layer has much of the mesh: a deep picture has hundreds of layers.
@@ -120,7 +141,7 @@ class PatchFinder {
         Patch& patch = patches_.items[number];
         if (patches_.next_rings[patch.ring] == kNone) {
             const auto [low, high] = box_of(patches_.rings[patch.ring]);
-            patch.is_tiny = greater(high.x - low.x, high.y - low.y) < surface_.tiny;
+            patch.size = static_cast<float>(greater(high.x - low.x, high.y - low.y));
             patch.is_inner = is_all_of(patch.face, patches_.rings[patch.ring]);
         }
         const auto hash_at = [&, salt = hash_pair(patch.label, 0)](int32_t corner) {
@@ -148,26 +169,39 @@ class PatchFinder {
         return most;
     }
 
-    void join(std::span<const Side> sides) {
+    [[nodiscard]] bool continues(const Side& own, const Side& other) const {
+        const double jump = greater(difference(own.corners[0], other.corners[1]),
+                                    difference(own.corners[1], other.corners[0]));
+        return jump <= kSameAttribute ||
+               (jump <= surface_.blur &&
+                greater(patches_[own.patch].size, patches_[other.patch].size) < surface_.tiny);
+    }
+
+    // Returns the sides that are left without a neighbour.
+    std::vector<Side> join(std::span<const Side> sides) {
         IndexTable table;
         table.reset(sides.size());
-        for (int32_t place = 0; place < std::ssize(sides); ++place) {
-            if ((place + 1) % (16 * kRun) == 0) job_.poll();
+        Buffer<std::array<int32_t, 2>> pairs(sides.size());
+        size_t count = 0;
+        in_order(job_, sides.size(), [&](int32_t place) {
             const Side& own = sides[place];
-            int32_t& twin = table.find(own.from + own.to, [&](int32_t other) {
-                return sides[other].to == own.from && sides[other].from == own.to;
+            const int32_t twin = table.intern(own.from + own.to, place, [&](int32_t other) {
+                // Either it is the same side or it runs back: which is a toss-up, so one branch takes both.
+                const uint64_t differs = (sides[other].to ^ own.from) | (sides[other].from ^ own.to);
+                return std::min(differs, static_cast<uint64_t>(other ^ place)) == 0;
             });
-            if (twin == kNone) {
-                twin = place;
-                continue;
-            }
-            const Side& other = sides[twin];
-            const double jump = greater(difference(own.corners[0], other.corners[1]),
-                                        difference(own.corners[1], other.corners[0]));
-            if (jump <= kSameAttribute ||
-                (jump <= surface_.blur && patches_[own.patch].is_tiny && patches_[other.patch].is_tiny))
+            pairs[count] = {place, twin};
+            count += static_cast<size_t>(twin != place);
+        });
+        in_order(job_, count, [&](size_t pair) {
+            const Side &own = sides[pairs[pair][0]], &other = sides[pairs[pair][1]];
+            if (continues(own, other))
                 patches_.neighbours[own.number] = other.patch, patches_.neighbours[other.number] = own.patch;
-        }
+        });
+        std::vector<Side> left_over;
+        std::ranges::copy_if(sides, std::back_inserter(left_over),
+                             [&](const Side& side) { return patches_.neighbours[side.number] == kNone; });
+        return left_over;
     }
 
     Job& job_;

@@ -31,8 +31,8 @@ struct ProjectedMesh {
 // The rings of one face that have one label.
 struct Patch {
     int32_t face, label;
-    int32_t ring;  // The first; `next_rings` leads to the others.
-    bool is_tiny = false;
+    int32_t ring;                                         // The first; `next_rings` leads to the others.
+    float size = std::numeric_limits<float>::infinity();  // In pixels, across, if it is one ring.
     bool is_inner = false;  // Whether all of the face shows, and has a neighbour on every side.
 };
 

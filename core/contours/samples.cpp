@@ -2,16 +2,19 @@
 
 #include <utility>
 
+#include "base/gather.hpp"
+#include "base/in_order.hpp"
+#include "base/prefetch.hpp"
 #include "contours/footprints.hpp"
+#include "contours/node_owners.hpp"
 
 namespace planecut::contours {
 namespace {
 
-constexpr double kReach = 1;         // How far a triangle is extrapolated, in its own heights.
-constexpr double kCrack = 1.0 / 16;  // In cells: more than can lie between neighbours.
-constexpr int kSmallBox = 100;       // Nodes. For more, a patch's footprint is quicker than its box.
+constexpr double kReach = 1;    // How far a triangle is extrapolated, in its own heights.
+constexpr int kSmallBox = 100;  // Nodes. For more, a patch's footprint is quicker than its box.
 constexpr Vec3 kCentre{1.0 / 3, 1.0 / 3, 1.0 / 3};
-constexpr int32_t kPollEvery = 4096;
+constexpr size_t kGrain = 8192;
 
 // A triangle's barycentric weights at any pixel.
 class Barycentrics {
@@ -30,35 +33,6 @@ class Barycentrics {
 
 double least_of(Vec3 weights) { return lesser(lesser(weights.x, weights.y), weights.z); }
 
-// The triangle that a node lies in, or least far outside.
-struct Nearest {
-    float least = -std::numeric_limits<float>::infinity();  // Of its weights there.
-    int32_t patch = kNone, triangle = kNone;
-
-    void offer(int32_t own_patch, int32_t own_triangle, Vec3 weights) {
-        const auto own = static_cast<float>(std::fmin(std::fmax(least_of(weights), -0x1p100), 1));
-        const bool is_nearer = own > least;
-        least = is_nearer ? own : least;
-        patch = is_nearer ? own_patch : patch;
-        triangle = is_nearer ? own_triangle : triangle;
-    }
-};
-
-// All the nodes that the patches can need.
-struct NodeBox {
-    int left, top, right, bottom;  // The last two lie past it.
-
-    [[nodiscard]] int width() const { return right - left; }
-    [[nodiscard]] int size() const { return width() * (bottom - top); }
-    [[nodiscard]] int place(int column, int row) const { return (row - top) * width() + column - left; }
-
-    // The corners of the cells that meet a box.
-    static NodeBox round(Vec2 low, Vec2 high) {
-        return {static_cast<int>(low.x), static_cast<int>(low.y), static_cast<int>(high.x) + 2,
-                static_cast<int>(high.y) + 2};
-    }
-};
-
 class Sampler {
   public:
     Sampler(Job& job, const Lattice& lattice, const ProjectedMesh& surface, const Patches& patches)
@@ -66,29 +40,34 @@ class Sampler {
 
     Samples find() {
         mark_doubtful_nodes();
-        for (int32_t patch = 0; patch < patches_.size(); ++patch) {
-            if ((patch + 1) % kPollEvery == 0) job_.poll();
-            if (!patches_[patch].is_inner || !offer_to_box(patch)) claim_footprint(patch);
-            samples_.claim_offsets.push_back(counted(claimants_.size()));
+        for (const Tasks& tasks : gather(job_, "sampling", patches_.size(), kGrain,
+                                         [&](const Job::Chunk& chunk) { return tasks_in(chunk); })) {
+            scan(tasks.scans);
+            in_order(job_, tasks.claimants.size(), [&](size_t place) {
+                prefetch(place, tasks.claimants.size(), [&](size_t later) { return tasks.claimants[later]; });
+                claim_footprint(tasks.claimants[place]);
+            });
         }
-        reserve();
-        for (int row = box_.top; row < box_.bottom; ++row) {
-            job_.poll();
-            for (int column = box_.left; column < box_.right; ++column) {
-                const int place = box_.place(column, row);
-                if (is_doubtful_[place] != 0)
-                    sample_groups(nearest_[place].patch, column, row);
-                else if (nearest_[place].patch != kNone)
-                    add_sample(nearest_[place], column, row, kNone);
-            }
-        }
+        list_samples();
+        weigh_samples();
         return std::move(samples_);
     }
 
   private:
-    // A claim's patch, and an earlier claim on its node.
-    struct Claimant {
-        int32_t patch, earlier;
+    // An inner patch, and the nodes that may lie in it.
+    struct Scan {
+        int32_t patch;
+        NodeBox box;
+    };
+    struct Tasks {
+        std::vector<Scan> scans;
+        std::vector<int32_t> claimants;  // The patches that may need a doubtful node.
+    };
+    // What a claim offers: the triangle that the node lies in, or least far outside.
+    struct Offer {
+        Owner owner;
+        float least;      // Of its weights there.
+        int32_t earlier;  // Another claim on the node.
     };
 
     [[nodiscard]] NodeBox box_of_all() const {
@@ -97,14 +76,13 @@ class Sampler {
     }
 
     void mark_doubtful_nodes() {
-        for (int32_t patch = 0; patch < patches_.size(); ++patch) {
-            if ((patch + 1) % kPollEvery == 0) job_.poll();
-            if (patches_[patch].is_inner) continue;
+        in_order(job_, patches_.size(), [&](int32_t patch) {
+            if (patches_[patch].is_inner) return;
             footprints_.for_each_node(
                 patch, [&](int column, int row, bool) { is_doubtful_[box_.place(column, row)] = 1; });
-        }
-        // A summed-area table, which may wrap: only small boxes are looked up. Its first row and column are
-        // 0.
+        });
+        // A summed-area table, with 0 in its first row and column. It may wrap: only small boxes are looked
+        // up.
         for (int place = box_.width(); place < box_.size(); place += box_.width()) {
             uint8_t sum = 0;
             for (int node = place; node < place + box_.width(); ++node)
@@ -123,75 +101,140 @@ class Sampler {
     }
 
     [[nodiscard]] Barycentrics barycentrics_of(int32_t triangle) const {
-        const auto [a, b, c] = surface_.triangles[triangle];
-        return {surface_.vertices[a], surface_.vertices[b], surface_.vertices[c]};
+        const auto [a, b, c] = corners_of(triangle);
+        return {*a, *b, *c};
     }
 
-    // For a small patch far from any border, as most are. Nodes outside its box lie in other patches.
-    bool offer_to_box(int32_t patch) {
-        const auto [lowest, highest] = box_of(patches_.rings[patches_[patch].ring]);
-        const Vec2 low = lattice_.to_cells(lowest), high = lattice_.to_cells(highest);
-        if (const NodeBox box = NodeBox::round(low, high); box.size() > kSmallBox || has_doubtful(box))
-            return false;
-        const NodeBox box =
-            NodeBox::round(low + Vec2{1 - kCrack, 1 - kCrack}, high - Vec2{1 - kCrack, 1 - kCrack});
-        if (box.size() == 0) return true;
-        for (const int32_t triangle : surface_.triangles_of(patches_[patch].face)) {
-            const Barycentrics weights = barycentrics_of(triangle);
-            for (int row = box.top; row < box.bottom; ++row)
-                for (int column = box.left; column < box.right; ++column)
-                    nearest_[box_.place(column, row)].offer(patch, triangle,
-                                                            weights.at(pixel_at(column, row)));
+    [[nodiscard]] Tasks tasks_in(const Job::Chunk& chunk) const {
+        constexpr Vec2 kInset{1 - NodeOwners::kCrack, 1 - NodeOwners::kCrack};
+        Tasks tasks;
+        for (auto patch = static_cast<int32_t>(chunk.begin); std::cmp_less(patch, chunk.end); ++patch) {
+            const auto [lowest, highest] = box_of(patches_.rings[patches_[patch].ring]);
+            const Vec2 low = lattice_.to_cells(lowest), high = lattice_.to_cells(highest);
+            const NodeBox round = NodeBox::round(low, high),
+                          within = NodeBox::round(low + kInset, high - kInset);
+            if (!patches_[patch].is_inner || round.size() > kSmallBox || has_doubtful(round))
+                tasks.claimants.push_back(patch);
+            if (patches_[patch].is_inner && within.size() > 0) tasks.scans.push_back({patch, within});
         }
-        return true;
+        return tasks;
     }
 
-    void offer(Nearest& nearest, int32_t patch, Vec2 pixel) const {
-        for (const int32_t triangle : surface_.triangles_of(patches_[patch].face)) {
-            if (nearest.least >= 0) return;
-            nearest.offer(patch, triangle, barycentrics_of(triangle).at(pixel));
-        }
+    template <class PatchAt>
+    [[gnu::always_inline]] void prefetch(size_t place, size_t end, const PatchAt& patch_at) const {
+        const auto first_triangle = [&](size_t later) -> const int64_t& {
+            return surface_.triangle_offsets[patches_[patch_at(later)].face];
+        };
+        prefetch_ahead(
+            place, end, [&](size_t later) { return addresses(first_triangle(later)); },
+            [&](size_t later) { return addresses(surface_.triangles[first_triangle(later)]); },
+            [&](size_t later) { return corners_of(first_triangle(later)); });
     }
 
-    // On a doubtful node, `Nearest::patch` holds the latest claim.
-    void claim_footprint(int32_t patch) {
-        footprints_.for_each_node(patch, [&](int column, int row, bool covers) {
-            const int place = box_.place(column, row);
-            if (is_doubtful_[place] == 0) return offer(nearest_[place], patch, pixel_at(column, row));
-            claimants_.push_back({patch, std::exchange(nearest_[place].patch, counted(claimants_.size()))});
-            samples_.claims.push_back({kNone, covers});
+    void scan(std::span<const Scan> scans) {
+        in_order(job_, scans.size(), [&](size_t place) {
+            prefetch(place, scans.size(), [&](size_t later) { return scans[later].patch; });
+            for (const int32_t triangle : surface_.triangles_of(patches_[scans[place].patch].face))
+                scan(scans[place], triangle);
         });
     }
 
-    // Pages that stay unused cost nothing, and growing would copy.
-    void reserve() {
-        const size_t most = counted(nearest_.size() + claimants_.size());
-        for (auto* numbers : {&samples_.nodes, &samples_.patches, &samples_.triangles, &samples_.rivals})
-            numbers->reserve(most);
-        samples_.weights.reserve(most);
+    [[nodiscard]] std::array<const Vec3*, 3> corners_of(size_t triangle) const {
+        const auto [a, b, c] = surface_.triangles[triangle];
+        return {&surface_.vertices[a], &surface_.vertices[b], &surface_.vertices[c]};
     }
 
-    void add_sample(const Nearest& nearest, int column, int row, int32_t rival) {
-        Vec3 weights = barycentrics_of(nearest.triangle).at(pixel_at(column, row));
-        if (!std::isfinite(dot(weights, weights))) weights = kCentre;
-        // Beside a triangle that is seen edge-on, its plane soon runs far from the surface.
-        if (const double least = least_of(weights); least < -kReach)
-            weights = kCentre + (weights - kCentre) * ((kCentre.x + kReach) / (kCentre.x - least));
+    void scan(const Scan& scan, int32_t triangle) {
+        const auto in_cells = [&](const Vec3* point) {
+            return lattice_.to_cells(Vec2{point->x, point->y} * (1 / point->z));
+        };
+        const auto [a, b, c] = corners_of(triangle);
+        const NodeOwners::Triangle shape({scan.patch, triangle}, in_cells(a), in_cells(b), in_cells(c));
+        if (scan.box.size() <= kSmallBox) return owners_.offer(shape, scan.box);
+        footprints_.for_each_row(scan.patch, [&](int row, Footprints::Cells above, Footprints::Cells below) {
+            owners_.offer(shape, {std::min(above.first, below.first), row,
+                                  std::max(above.last, below.last) + 2, row + 1});
+        });
+    }
+
+    void claim_footprint(int32_t patch) {
+        const size_t first = offers_.size();
+        pixels_.clear();
+        footprints_.for_each_node(patch, [&](int column, int row, bool covers) {
+            const int place = box_.place(column, row);
+            if (is_doubtful_[place] == 0) return;
+            offers_.push_back({{patch, kNone},
+                               -std::numeric_limits<float>::infinity(),
+                               std::exchange(latest_[place], counted(offers_.size()))});
+            samples_.claims.push_back({kNone, covers});
+            pixels_.push_back(pixel_at(column, row));
+        });
+        samples_.claimants.push_back(patch);
+        samples_.claim_offsets.push_back(counted(offers_.size()));
+        for (const int32_t triangle : surface_.triangles_of(patches_[patch].face)) {
+            if ((triangle + 1) % 64 == 0) job_.poll();
+            const Barycentrics weights = barycentrics_of(triangle);
+            for (Offer* offer = offers_.data() + first; const Vec2 pixel : pixels_) {
+                const auto least =
+                    static_cast<float>(lesser(greater(-0x1p100, least_of(weights.at(pixel))), 1));
+                if (least > offer->least) offer->least = least, offer->owner.triangle = triangle;
+                ++offer;
+            }
+        }
+    }
+
+    void list_samples() {
+        // Pages that stay unused cost nothing, and growing would copy.
+        for (auto* numbers : {&samples_.nodes, &samples_.patches, &samples_.triangles, &samples_.rivals})
+            numbers->reserve(counted(box_.size() + offers_.size()));
+        samples_.box = box_;
+        samples_.soles.resize(box_.size());
+        for (int row = box_.top; row < box_.bottom; ++row) {
+            job_.poll();
+            for (int column = box_.left; column < box_.right; ++column) {
+                const int place = box_.place(column, row);
+                const Owner owner = owners_.at(column, row);
+                samples_.soles[place] =
+                    is_doubtful_[place] == 0 && owner.patch != kNone ? samples_.size() : kNone;
+                if (is_doubtful_[place] != 0) sample_groups(latest_[place], column, row);
+                if (samples_.soles[place] != kNone) add_sample(owner, column, row, kNone);
+            }
+        }
+    }
+
+    void add_sample(Owner owner, int column, int row, int32_t rival) {
         samples_.nodes.push_back(row * lattice_.columns + column);
-        samples_.patches.push_back(nearest.patch);
-        samples_.triangles.push_back(nearest.triangle);
-        samples_.weights.push_back(weights);
+        samples_.patches.push_back(owner.patch);
+        samples_.triangles.push_back(owner.triangle);
         samples_.rivals.push_back(rival);
+    }
+
+    void weigh_samples() {
+        samples_.weights.resize(samples_.size());
+        job_.for_each("sampling", samples_.size(), kGrain, [&](size_t sample) {
+            prefetch_ahead(
+                sample, samples_.size(),
+                [&](size_t later) { return addresses(surface_.triangles[samples_.triangles[later]]); },
+                [&](size_t later) { return corners_of(samples_.triangles[later]); });
+            const int32_t node = samples_.nodes[sample];
+            Vec3 weights = barycentrics_of(samples_.triangles[sample])
+                               .at(pixel_at(node % lattice_.columns, node / lattice_.columns));
+            if (!std::isfinite(dot(weights, weights))) weights = kCentre;
+            // Beside a triangle that is seen edge-on, its plane soon runs far from the surface.
+            if (const double least = least_of(weights); least < -kReach)
+                weights = kCentre + (weights - kCentre) * ((kCentre.x + kReach) / (kCentre.x - least));
+            samples_.weights[sample] = weights;
+        });
     }
 
     void sample_groups(int32_t latest, int column, int row) {
         const int32_t first = samples_.size();
-        for (int32_t claim = latest; claim != kNone; claim = claimants_[claim].earlier)
-            waiting_[claimants_[claim].patch] = claim;
-        for (int32_t claim = latest; claim != kNone; claim = claimants_[claim].earlier) {
+        for (int32_t claim = latest; claim != kNone; claim = offers_[claim].earlier)
+            waiting_[offers_[claim].owner.patch] = claim;
+        for (int32_t claim = latest; claim != kNone; claim = offers_[claim].earlier) {
             if (samples_.claims[claim].sample != kNone) continue;
-            const int32_t patch = claimants_[claim].patch, sample = samples_.size();
-            add_sample(nearest_in_group(patch, sample, pixel_at(column, row)), column, row, sample);
+            const int32_t patch = offers_[claim].owner.patch, sample = samples_.size();
+            add_sample(nearest_in_group(patch, sample), column, row, sample);
             for (int32_t other = sample - 1; other >= first; --other) {
                 if (patches_[samples_.patches[other]].label != patches_[patch].label) continue;
                 samples_.rivals[sample] = std::exchange(samples_.rivals[other], sample);
@@ -201,20 +244,21 @@ class Sampler {
     }
 
     // Gives the sample to all the waiting patches that hang together with this one.
-    Nearest nearest_in_group(int32_t seed, int32_t sample, Vec2 pixel) {
-        Nearest nearest;
+    Owner nearest_in_group(int32_t seed, int32_t sample) {
+        const Offer* nearest = &offers_[waiting_[seed]];
         const auto enter = [&](int32_t patch) {
-            samples_.claims[std::exchange(waiting_[patch], kNone)].sample = sample;
+            const int32_t claim = std::exchange(waiting_[patch], kNone);
+            samples_.claims[claim].sample = sample;
+            nearest = offers_[claim].least > nearest->least ? &offers_[claim] : nearest;
             group_.push_back(patch);
         };
         for (enter(seed); !group_.empty();) {
             const int32_t patch = group_.back();
             group_.pop_back();
-            offer(nearest, patch, pixel);
             for (const int32_t other : patches_.neighbours_of(patch))
                 if (other != kNone && waiting_[other] != kNone) enter(other);
         }
-        return nearest;
+        return nearest->owner;
     }
 
     Job& job_;
@@ -223,9 +267,11 @@ class Sampler {
     const Patches& patches_;
     Footprints footprints_{lattice_, patches_};
     NodeBox box_ = box_of_all();
-    std::vector<Nearest> nearest_ = std::vector<Nearest>(box_.size());
+    NodeOwners owners_{box_};
+    std::vector<int32_t> latest_ = std::vector<int32_t>(box_.size(), kNone);  // The last claim on each node.
     std::vector<uint8_t> is_doubtful_ = std::vector<uint8_t>(box_.size()), sums_ = is_doubtful_;
-    std::vector<Claimant> claimants_;
+    std::vector<Offer> offers_;  // One for each claim.
+    std::vector<Vec2> pixels_;
     // Each patch's claim on the node at hand, until it has a sample.
     std::vector<int32_t> waiting_ = std::vector<int32_t>(patches_.size(), kNone), group_;
     Samples samples_;

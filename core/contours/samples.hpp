@@ -22,11 +22,16 @@ struct Samples {
     // Links the samples of one doubtful node and label in a circle. kNone on other nodes.
     Buffer<int32_t> rivals;
     std::vector<Claim> claims;
-    std::vector<int32_t> claim_offsets{0};  // Of each patch.
+    std::vector<int32_t> claimants,
+        claim_offsets{0};  // The patches that may have claims, and where those start.
 
+    NodeBox box{};
+    Buffer<int32_t> soles;  // For each node of the box: its sample, or kNone if it has none or is doubtful.
+
+    [[nodiscard]] int32_t sole_at(int column, int row) const { return soles[box.place(column, row)]; }
     [[nodiscard]] int32_t size() const { return static_cast<int32_t>(nodes.size()); }
-    [[nodiscard]] std::span<const Claim> claims_of(size_t patch) const {
-        return {claims.data() + claim_offsets[patch], claims.data() + claim_offsets[patch + 1]};
+    [[nodiscard]] std::span<const Claim> claims_of(size_t claimant) const {
+        return {claims.data() + claim_offsets[claimant], claims.data() + claim_offsets[claimant + 1]};
     }
 };
 

@@ -5,7 +5,9 @@
 #pragma once
 
 #include <cmath>
-#include <vector>
+#include <span>
+
+#include "base/lanes.hpp"
 
 namespace planecut::contours {
 
@@ -14,44 +16,63 @@ struct LoosePoint {
     float slack;  // How far from it the ring may pass.
 };
 
+// It takes no branch to narrow, since which side moves is a toss-up.
+class Cone {
+  public:
+    // Those directions whose lines pass within `slack` of a point, and touch that circle after `tangent`.
+    static Cone toward(float x, float y, float slack, float tangent) {
+        const Float4 point{x, y, x, y};
+        return Cone(point * tangent + outward(point) * slack);
+    }
+    Cone() = default;
+
+    [[nodiscard]] bool holds(float x, float y) const { return !any(~are_inside(Float4{x, y, x, y})); }
+    [[nodiscard]] bool is_empty() const { return sides_[0] * sides_[3] < sides_[1] * sides_[2]; }
+    void narrow_to(const Cone& other) { sides_ = are_inside(other.sides_) ? other.sides_ : sides_; }
+
+  private:
+    explicit Cone(Float4 sides) : sides_(sides) {}
+
+    static Float4 swapped(Float4 pairs) { return Float4{pairs[1], pairs[0], pairs[3], pairs[2]}; }
+    static Float4 outward(Float4 ways) { return swapped(ways) * Float4{1, -1, -1, 1}; }
+    // Whether the first of two directions is inside the left side, and the second inside the right.
+    [[nodiscard]] Int4 are_inside(Float4 ways) const {
+        const Float4 products = sides_ * outward(ways);
+        return products + swapped(products) >= 0;
+    }
+
+    Float4 sides_{};  // The left and the right. With none, it holds all directions.
+};
+
 // The last point after `from` that a side may lead to.
-inline size_t farthest_reach(const std::vector<LoosePoint>& points, size_t from) {
+inline size_t farthest_reach(std::span<const LoosePoint> points, size_t from) {
     const LoosePoint origin = points[from];
-    float left_x = 0, left_y = 0, right_x = 0, right_y = 0;  // The cone's two sides: none, at first.
+    Cone cone;
     float needed = 0;  // A side that is shorter would stop before a point that it must pass.
     size_t best = from + 1;
     for (size_t place = from + 1; place < points.size(); ++place) {
         const float x = points[place].x - origin.x, y = points[place].y - origin.y,
                     slack = points[place].slack;
         const float square = x * x + y * y;
-        // The point's distance from each side of the cone, times that side's length: positive inside.
-        if (left_x * y - left_y * x >= 0 && x * right_y - y * right_x >= 0 && square >= needed * needed)
-            best = place;
+        best = std::max(best, place * static_cast<size_t>(cone.holds(x, y)) *
+                                  static_cast<size_t>(square >= needed * needed));
         if (square <= slack * slack) {
             if (needed > slack) break;
             continue;
         }
         const float tangent = std::sqrt(square - slack * slack);
         if (tangent + 2 * slack < needed) break;
-        needed = std::fmax(needed, tangent - slack / 2);
-        const float own_left_x = x * tangent + y * slack, own_left_y = y * tangent - x * slack;
-        const float own_right_x = x * tangent - y * slack, own_right_y = y * tangent + x * slack;
-        if (left_x * own_left_y - left_y * own_left_x >= 0) left_x = own_left_x, left_y = own_left_y;
-        if (own_right_x * right_y - own_right_y * right_x >= 0) right_x = own_right_x, right_y = own_right_y;
-        if (left_x * right_y - left_y * right_x < 0) break;
+        needed = greater(needed, tangent - slack / 2);
+        cone.narrow_to(Cone::toward(x, y, slack, tangent));
+        if (cone.is_empty()) break;
     }
     return best;
 }
 
-inline void simplify_ring(std::vector<LoosePoint>& ring) {
-    ring.push_back(ring[0]);
-    size_t kept = 0;
-    for (size_t from = 0; from + 1 < ring.size();) {
-        const size_t next = farthest_reach(ring, from);
-        ring[kept++] = ring[from];
-        from = next;
-    }
-    ring.resize(kept);
+// Calls `keep(point)` for those that stay. The ring's last point repeats its first.
+template <class Keep>
+void simplify_ring(std::span<const LoosePoint> ring, const Keep& keep) {
+    for (size_t from = 0; from + 1 < ring.size(); from = farthest_reach(ring, from)) keep(ring[from]);
 }
 
 }  // namespace planecut::contours

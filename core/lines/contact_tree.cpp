@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/buckets.hpp"
 #include "base/index_table.hpp"
-#include "screen/hilbert.hpp"
 
 namespace planecut {
 namespace {
@@ -47,7 +47,7 @@ ContactTree::ContactTree(Job& job, std::span<const Vec3> vertices,
         const auto [a, b, c] = triangles[number];
         order[number] = morton((vertices[a] + vertices[b] + vertices[c]) * (1.0 / 3)) << 32U | number;
     });
-    sort_by_upper_half(order);
+    sort_by_upper_half(job, order);
     triangles_.resize(count_);
     nodes_.resize(2 * count_ - 1);
     job.for_each("crossings", count_, kGrain, [&](size_t place) {

@@ -3,10 +3,7 @@
 
 #include <array>
 #include <cstdint>
-#include <numeric>
 #include <utility>
-
-#include "base/buffer.hpp"
 
 namespace planecut {
 
@@ -37,19 +34,6 @@ inline uint32_t hilbert_position(uint32_t x, uint32_t y) {
         state = step & 0x300U;
     }
     return position;
-}
-
-// A stable radix sort by the upper 32 bits.
-inline void sort_by_upper_half(Buffer<uint64_t>& items) {
-    constexpr unsigned kBits = 11, kMask = (1U << kBits) - 1;
-    Buffer<uint64_t> sorted(items.size());
-    for (unsigned shift = 32; shift < 64; shift += kBits) {
-        std::array<uint32_t, kMask + 1> starts{};
-        for (const uint64_t item : items) ++starts[item >> shift & kMask];
-        std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
-        for (const uint64_t item : items) sorted[starts[item >> shift & kMask]++] = item;
-        items.swap(sorted);
-    }
 }
 
 }  // namespace planecut

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <utility>
 
-#include "screen/hilbert.hpp"
+#include "base/buckets.hpp"
 
 namespace planecut {
 namespace {
@@ -24,18 +24,19 @@ double turning(Vec2 in, Vec2 out) {
 
 void RingMerger::load(const RingsView& rings) {
     const auto corners = static_cast<size_t>(rings.offsets.back() - rings.offsets.front());
-    vertices_.clear();
+    vertices_.resize(corners);
+    int32_t count = 0;
     edges_.clear();
     edges_.reserve(corners);
     table_.reset(corners);
     const auto vertex_at = [&](Vec2 point) {
-        const uint64_t hash =
-            hash_pair(std::bit_cast<uint64_t>(point.x + 0.0), std::bit_cast<uint64_t>(point.y + 0.0));
-        int32_t& vertex = table_.find(hash, [&](int32_t other) { return vertices_[other] == point; });
-        if (vertex == kNone) {
-            vertex = static_cast<int32_t>(vertices_.size());
-            vertices_.push_back(point);
-        }
+        using Bits = std::array<uint64_t, 2>;
+        const auto bits = std::bit_cast<Bits>(vertices_[count] = point + Vec2{});  // Without negative zeros.
+        const int32_t vertex = table_.intern(hash_pair(bits[0], bits[1]), count, [&](int32_t other) {
+            const auto [x, y] = std::bit_cast<Bits>(vertices_[other]);
+            return x == bits[0] && y == bits[1];
+        });
+        count += static_cast<int32_t>(vertex == count);
         return vertex;
     };
     for (size_t ring = 0; ring < rings.size(); ++ring) {
@@ -50,6 +51,7 @@ void RingMerger::load(const RingsView& rings) {
             from = to;
         }
     }
+    vertices_.resize(count);
     loose_.resize(edges_.size());
     std::iota(loose_.begin(), loose_.end(), 0);
     leaving_.assign(vertices_.size(), kNone);
@@ -151,7 +153,8 @@ void RingMerger::trace_regions(Rings& out) {
         if (edge.across != edge.label && edge.from != edge.to)
             borders.push_back(static_cast<uint64_t>(edge.label) << 32U | number);
     }
-    sort_by_upper_half(borders);
+    Job alone(1, {});  // This may be one of many threads.
+    sort_by_upper_half(alone, borders);
     const std::vector<int32_t> sorted(borders.begin(), borders.end());
     for (auto first = sorted.begin(); first != sorted.end();) {
         const int32_t label = edges_[*first].label;

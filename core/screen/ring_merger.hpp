@@ -48,7 +48,7 @@ class RingMerger {
 
     Job& job_;
     double gap_, straight_;
-    std::vector<Vec2> vertices_, corners_;
+    Buffer<Vec2> vertices_, corners_;
     std::vector<Edge> edges_;
     std::vector<int32_t> loose_, ring_, leaving_, welded_;
     IndexTable table_;

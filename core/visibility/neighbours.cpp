@@ -27,23 +27,23 @@ class Linker {
     template <class Unmatched>
     void link(std::span<const HalfEdge> half_edges, const Unmatched& unmatched) {
         table_.reset(half_edges.size());
-        edges_.clear();
-        uses_.clear();
-        for (const auto [facet, number] : half_edges) {
+        edges_.resize(half_edges.size());
+        uses_.resize(half_edges.size());
+        int32_t count = 0;
+        for (size_t item = 0; item < half_edges.size(); ++item) {
+            const auto [facet, number] = half_edges[item];
             const Facet& own = mesh_.facets[facet];
             const auto from = std::bit_cast<uint64_t>(own.corners[number]),
                        to = std::bit_cast<uint64_t>(own.end_of(number));
             const Ends ends{std::min(from, to), std::max(from, to), mesh_.is_opaque(facet)};
-            int32_t& edge =
-                table_.find(ends.hash(), [&](int32_t other) { return edges_[other].ends == ends; });
-            if (edge == kNone) {
-                edge = static_cast<int32_t>(edges_.size());
-                edges_.push_back({ends, {kNone, kNone}});
-            }
+            edges_[count] = {ends, {kNone, kNone}};
+            const int32_t edge =
+                table_.intern(ends.hash(), count, [&](int32_t other) { return edges_[other].ends == ends; });
+            count += static_cast<int32_t>(edge == count);
             const int side = from < to ? 0 : 1;
             int32_t& holder = edges_[edge].facets[side];
             if (holder == kNone || is_nearer(own, mesh_.facets[holder])) holder = facet;
-            uses_.push_back(2 * edge + side);
+            uses_[item] = 2 * edge + side;
         }
         for (size_t item = 0; item < half_edges.size(); ++item) {
             const Edge& edge = edges_[uses_[item] / 2];
@@ -72,8 +72,8 @@ class Linker {
 
     ScreenMesh& mesh_;
     IndexTable table_;
-    std::vector<Edge> edges_;
-    std::vector<int32_t> uses_;
+    Buffer<Edge> edges_;
+    Buffer<int32_t> uses_;
 };
 
 // A neighbour has the same edge the other way round, and a neighbour across it. Where several facets share an

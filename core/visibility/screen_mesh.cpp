@@ -4,6 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/buckets.hpp"
+#include "base/prefetch.hpp"
 #include "base/tolerances.hpp"
 #include "screen/hilbert.hpp"
 
@@ -33,7 +35,7 @@ Buffer<int32_t> positions_of(Job& job, const std::vector<Buffer<SnappedTriangle>
             ++number;
         }
     });
-    sort_by_upper_half(order);
+    sort_by_upper_half(job, order);
     Buffer<int32_t> positions(order.size());
     job.for_each("sorting", order.size(), 16 * kGrain, [&](size_t position) {
         positions[static_cast<uint32_t>(order[position])] = static_cast<int32_t>(position);
@@ -62,6 +64,13 @@ ScreenMesh::ScreenMesh(Job& job, const Surfaces& input, const Camera& camera)
         const int32_t beyond =
             chunk + 1 < batches.size() ? face_of_snapped(batches[chunk + 1].front()) : kNone;
         for (size_t item = 0, number = starts[chunk]; item < own.size(); ++item, ++number) {
+            prefetch_ahead(item, own.size(), [&](size_t later) {
+                const int32_t position = positions[starts[chunk] + later];
+                const auto [a, b, c] = surfaces.triangles[own[later].source];
+                return addresses(facets[position], facets[position].source, supports[position],
+                                 supports[position].rounding, face_links[position], surfaces.vertices[a],
+                                 surfaces.vertices[b], surfaces.vertices[c]);
+            });
             const SnappedTriangle& snapped = own[item];
             const int32_t position = positions[number], face = face_of_snapped(snapped);
             const int32_t after = item + 1 < own.size() ? face_of_snapped(own[item + 1]) : beyond;
