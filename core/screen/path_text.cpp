@@ -81,12 +81,19 @@ void PathText::add_arc(Vec2 from, const Step& arc) {
     const double fineness = greater(1.0, std::pow(kQuarterError * radius * scale_, 1.0 / 6));
     const int parts = static_cast<int>(std::clamp(std::ceil(quarters * fineness), 1.0, 1e4));
     const double turn = arc.sweep / parts, handle = 4 * std::tan(turn / 4) / 3;
+    // The radius of a flat arc matters little, so it keeps only the digits that move the arc's middle.
+    const double sensitivity = 1 / std::cos(turn / 2) - 1;
+    double rounded = radius;
+    for (double unit = 10 / scale_; relative_ && unit <= 1; unit *= 10) {
+        const double tried = std::round(radius / unit) * unit, change = std::abs(tried - radius);
+        if (change * sensitivity * scale_ <= 0.25 && 10 * change <= radius) rounded = tried;
+    }
     const auto across = [](Vec2 way) { return Vec2{-way.y, way.x}; };
     for (int part = 1; part <= parts; ++part) {
         const Vec2 next = spoke * std::cos(turn) + across(spoke) * std::sin(turn);
         const Vec2 end = part == parts ? arc.end : arc.first + next;
         if (relative_) {
-            add_command('a', {end}, {radius, radius, 0, 0, turn > 0 ? 1.0 : 0.0});
+            add_command('a', {end}, {rounded, rounded, 0, 0, turn > 0 ? 1.0 : 0.0});
         } else {
             add_command('c', {arc.first + spoke + across(spoke) * handle, end - across(next) * handle, end});
         }

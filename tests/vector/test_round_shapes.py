@@ -182,7 +182,7 @@ def test_a_molecule_is_small(tmp_path):
     picture = pc.render(lattice_molecule(), view=(1, -1.7, 0.8))
     picture.save(path := tmp_path / "a.pdf")
     assert path.stat().st_size <= 200_000
-    assert len(picture.drawing.to_svg()) <= 200_000
+    assert len(picture.drawing.to_svg()) <= 175_000
 
 
 def test_the_file_is_the_same_on_any_number_of_threads(tmp_path):

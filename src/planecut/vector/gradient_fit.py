@@ -10,11 +10,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from planecut.base.arrays import Floats
+from planecut.base.arrays import Bools, Floats
 
 Complexes = NDArray[np.complex128]
 
 _ROUNDS = 20
+_NEARLY = 1.3  # A ratio of squared errors.
 # The first shape of each gradient, on a disc that is brightest along x.
 _STARTS = [(1, -0.3, 0), (-0.3, 0.2, 0)]
 _NUDGE = 1e-5
@@ -130,20 +131,34 @@ def fitted_shapes(
     for start, own in zip(bounds[1:], knots[1:], strict=False):
         state[:, start : start + 6] = (bright * _STARTS[1]).view(np.float64)
         state[:, start + 6 : start + 6 + len(own)] -= 0.1 * own**4  # A level one has no shape to improve.
-    (cost, matrix, pull), damping = linearised(state), np.full(count, 0.01)
-    for _ in range(_ROUNDS):
-        free = ~(is_stop & (state >= 1) & (pull > 0))  # No viewer has a colour brighter than white.
-        damped = matrix * free[:, None] * free[..., None] + damping[:, None, None] * np.eye(bounds[-1])
-        tried = state + np.linalg.solve(damped, (pull * free)[..., None])[..., 0]
-        tried[:, is_stop] = tried[:, is_stop].clip(0, 1)
-        shapes = np.ascontiguousarray(tried[:, ~is_stop]).view(np.complex128)
-        shapes /= np.maximum(abs(shapes) / np.tile(_BOUNDS, len(knots)), 1)
-        tried[:, ~is_stop] = shapes.view(np.float64)
-        found = linearised(tried)
-        better = found[0] < cost
-        for kept, new in zip((state, cost, matrix, pull), (tried, *found), strict=True):
-            kept[better] = new[better]
-        damping *= np.where(better, 0.4, 5)
+
+    def improved(state: Floats, moves: Bools, rounds: int) -> Floats:
+        """In place, by the numbers that may move. Returns the cost."""
+        (cost, matrix, pull), damping = linearised(state), np.full(count, 0.01)
+        for _ in range(rounds):
+            free = moves & ~(
+                is_stop & (state >= 1) & (pull > 0)
+            )  # No viewer has a colour brighter than white.
+            damped = matrix * free[:, None] * free[..., None] + damping[:, None, None] * np.eye(bounds[-1])
+            tried = state + np.linalg.solve(damped, (pull * free)[..., None])[..., 0]
+            tried[:, is_stop] = tried[:, is_stop].clip(0, 1)
+            shapes = np.ascontiguousarray(tried[:, ~is_stop]).view(np.complex128)
+            shapes /= np.maximum(abs(shapes) / np.tile(_BOUNDS, len(knots)), 1)
+            tried[:, ~is_stop] = shapes.view(np.float64)
+            found = linearised(tried)
+            better = found[0] < cost
+            for kept, new in zip((state, cost, matrix, pull), (tried, *found), strict=True):
+                kept[better] = new[better]
+            damping *= np.where(better, 0.4, 5)
+        return cost
+
+    cost = improved(state, np.ones_like(is_stop), _ROUNDS)
+    if count > 1 and len(knots) > 1:
+        # Rows that fit nearly as well with the same second stops get those, which a file then holds once.
+        is_shade, alike = is_stop & (np.arange(bounds[-1]) >= bounds[1]), state.copy()
+        alike[:, is_shade] = np.median(state[:, is_shade], axis=0)
+        suits = improved(alike, ~is_shade, _ROUNDS // 3) <= _NEARLY * cost
+        state[suits] = alike[suits]
     return layers(state)
 
 

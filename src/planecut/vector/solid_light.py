@@ -32,7 +32,13 @@ _SPHERE_PLANS = (
     (16, 40, 0.95, [np.array([0, 0.4, 0.6, 0.8, 1])]),
     (_LARGEST, 160, 0.98, [np.linspace(0, 1, 8).round(2), np.array([0, 0.4, 0.58, 0.7, 0.8, 0.91, 1])]),
 )
-_CYLINDER_PLANS = ((4, 4), (24, 7), (_LARGEST, 13), (_LARGEST, 21))  # Up to each radius: the number of stops.
+_CYLINDER_PLANS = (
+    (4, 4),
+    (24, 7),
+    (24, 9),
+    (_LARGEST, 13),
+    (_LARGEST, 21),
+)  # Up to each radius: the number of stops.
 
 
 class SolidLight(NamedTuple):
@@ -122,6 +128,7 @@ def _thinned(stops: Floats) -> Paths:
         before, here, after = stops[:, place - 1 : place + 2].swapaxes(0, 1)
         between = before + (after - before) * ((here - before) / (after - before + 1e-300))[:, :1]
         kept[:, place] = ~kept[:, place - 1] | (np.abs(here - between).max(axis=1) > _IN_LINE)
+    kept[:, 0] = ~kept[:, 1] | (np.abs(stops[:, 0, 1:] - stops[:, 1, 1:]).max(axis=1) > _IN_LINE)
     return Paths.uniform(stops).with_points(kept.ravel())
 
 

@@ -201,6 +201,9 @@ def _plan_for(solids: Solids, tolerance: float, needs: Needs, outlined: Bools | 
             if (even * (lines + even * squares)).sum() <= budget or widest >= limit:
                 break
             widest = min(1.2 * widest, limit)
+    # Where it costs little, a coarsened rod gets more sides all the same: fewer curves then fit its joints.
+    finer = np.where(solids.is_sphere, steps, np.ceil(steps * np.sqrt(np.minimum(tolerances / tolerance, 4))))
+    steps = finer if ((finer - steps) * lines).sum() <= _BUDGETS[0][0] / 8 else steps
     most = np.where(solids.is_far | needs.whole, _MOST_EVEN_STEPS, _MOST_NEAR_STEPS)
     forms[solids.is_sphere & (forms > _DISC) & (steps > most)] = _GRADED
     # Few different counts, so that many solids share each mesh.

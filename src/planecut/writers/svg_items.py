@@ -20,7 +20,7 @@ from planecut.display_list.page import PageSize
 from planecut.display_list.paints import BlendedPaint, GradientPaint, LevelPaint, LevelSets, lowest
 from planecut.display_list.seams import UNDERCOAT_WIDTH, MergedFills, edge_gain
 from planecut.writers.notation import HAIRLINE, Chunks, Notation, encoded, number, printable, spelled
-from planecut.writers.svg_gradients import SvgGradients
+from planecut.writers.svg_gradients import SvgGradients, short_name
 from planecut.writers.svg_parts import SvgPart
 
 if TYPE_CHECKING:
@@ -148,8 +148,8 @@ class SvgItems(Backend[Chunks]):
         """The gradients' undercoat, then the rest with its own, and then the gradients."""
         merged, was_cut, self._is_cut = self._notation.merged(fills), self._is_cut, True
         patches, chosen = self._notation.patches(merged), np.flatnonzero(merged.charts >= 0)
-        # A short one, since it is spelled several times for each gradient.
-        key = self.unique(self.key(paint.gradients.stops.points.tobytes(), *patches)[:6])
+        digest = zlib.crc32(b"".join([paint.gradients.stops.points.tobytes(), *patches]))
+        key = self.unique(short_name(digest)[-4:])
         if id(paint.gradients) not in self._gradients:
             self._gradients[id(paint.gradients)] = SvgGradients(paint.gradients, key, self._notation)
             self.definitions += self._gradients[id(paint.gradients)].definitions
