@@ -18,6 +18,7 @@ _CELLS, _FINEST, _COARSEST = 32, 0.5, 3  # Across a gradient's grid; and bounds 
 _MISFIT = 2.5 / 255  # Between a gradient and the levels that stand for it.
 _SAMPLES = 128
 _SIDE, _COARSENESS = 1, 1.6  # Of a mosaic: its squares in pixels, and steps as large as those of bands.
+_LAP = 0.9  # Pixels. Little will do, since the gradient has an undercoat.
 _UNITS = 200  # Across a linear gradient, at least.
 _WAYS = np.exp(2j * np.pi * np.arange(16) / 16).view(np.float64).reshape(-1, 2).T
 
@@ -82,7 +83,7 @@ class GradientPatches:
         side = _SIDE * self._notation.pixel
         squares = squares_in(rings, np.zeros(len(rings), np.int64), side)[1]
         colors = self._gradients.colors_at(gradient, (squares[:, None] + CORNERS) * side)
-        return mosaic(squares, colors, side, self._notation, _COARSENESS)
+        return mosaic(squares, colors, side, self._notation, _COARSENESS, _LAP)
 
     def _traced(self, numbers: Ints, points: Floats) -> Iterator[tuple[int, int, bytes]]:
         """For each of these gradients: its place, that of the one whose levels it has, and its bands.

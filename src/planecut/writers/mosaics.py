@@ -17,7 +17,6 @@ from planecut.writers.notation import Notation
 CORNERS = np.array([(0, 0), (1, 0), (0, 1), (1, 1)])
 """Of a square, in the order of its colours."""
 
-_LAP = 1.35  # Pixels.
 _UNITS = 4  # To a square's side.
 
 
@@ -38,15 +37,18 @@ def squares_in(rings: Paths, labels: Ints, side: float) -> tuple[Ints, Ints]:
     return found, np.column_stack(np.divmod(places, width)[::-1]) + origin
 
 
-def mosaic(squares: Ints, colors: Floats, side: float, notation: Notation, coarseness: float = 1) -> bytes:
+def mosaic(
+    squares: Ints, colors: Floats, side: float, notation: Notation, coarseness: float = 1, lap: float = 1.35
+) -> bytes:
     """Tiles that cover the squares, and run on past them to their box.
 
     Args:
         colors: (n, 4, 3): at their `CORNERS`. A square that lacks one, as NaN, is left to its neighbours.
         coarseness: multiplies the steps between tiles, which are from 2.5/255 where they are wide.
+        lap: in pixels. With less, the page shows through at half size; with more, steep colour shifts.
     """
     known = np.flatnonzero(~np.isnan(colors.sum(axis=(1, 2))))
-    lap = max(_LAP * notation.pixel / side, 2 / _UNITS)
+    lap = max(lap * notation.pixel / side, 2 / _UNITS)
     points, offsets, inks = mosaics.lay(
         squares[known].astype(np.float64), colors[known].reshape(-1, 12) / coarseness, lap
     )
