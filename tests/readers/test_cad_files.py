@@ -133,3 +133,26 @@ def test_a_face_that_does_not_mesh_is_mended(shared, caplog, name):
 def test_faces_that_disagree_about_a_corner_leave_no_hole(shared):
     closure = pc.load(shared / "models" / "Rotation_Pitch_08i.step").topology.closure
     assert (closure.boundary_edges, closure.balanced) == (0, True)
+
+
+def test_the_copies_of_a_solid_are_meshed_once():
+    from planecut.scene.cad.subshapes import compound_of
+
+    pin, turn = cad.cylinder(2, 9), gp.gp_Trsf()
+    turn.SetRotation(gp.gp_Ax1(gp.gp_Pnt(0, 10, 0), gp.gp_Dir(1, 0, 0)), np.pi)
+    scene = pc.Scene(compound_of([pin, pin.Moved(TopLoc_Location(turn))]))
+    assert scene.meshes[0].brep.body is scene.meshes[1].brep.body
+    assert features_of(scene).bounds() == pytest.approx(np.array([(-2, -2, -9), (2, 22, 9)]))
+
+
+def test_a_cone_whose_seam_leans_by_a_rounding_error_meshes_at_once(shared):
+    from OCP.STEPControl import STEPControl_Reader
+
+    from planecut.scene.cad.patches import patches_of, triangulate
+    from planecut.scene.cad.subshapes import as_face, subshapes
+
+    reader = STEPControl_Reader()
+    reader.ReadFile(str(shared / "models" / "conical-surface.step"))
+    reader.TransferRoots()
+    triangulate(shape := reader.OneShape(), 0.008)
+    assert all(patches_of([*map(as_face, subshapes(shape, "FACE"))]))

@@ -96,14 +96,13 @@ def leader(placer: Placer, targets: Sequence[Target], lines: Sequence[str], name
     """Text at the end of a short slanted line, whose arrow is on one of the targets."""
     width = max(width_of(line, placer.font) for line in lines) * NOTES
 
-    def choices() -> Iterator[tuple[float, list[Item]]]:
-        for length, way, target in _reaches(targets):
-            tip, side = target.toward(way), float(np.sign(way[0]))
-            knee = tip + length * way
-            end = knee + np.array([side * _SHOULDER, 0])
+    def choices() -> Iterator[list[Item]]:
+        for tip, knee, way, target in _reaches(placer, targets):
+            side = 1 if way[0] > 0 else -1
+            end = float(knee[0]) + side * _SHOULDER, float(knee[1])
             x, y = end[0] + side * CLEARANCE, end[1] + NOTES * CAP_HEIGHT / 2
             rise = _LEADING * (len(lines) - 1)
-            y -= rise * (way[1] < 0)  # Further lines keep away from the leader.
+            y -= rise * bool(way[1] < 0)  # Further lines keep away from the leader.
             left = x - width * (side < 0)
             if placer.is_free(SheetBox(left, y - NOTES, left + width, y + rise + 1)):
                 texts = [
@@ -114,33 +113,37 @@ def leader(placer: Placer, targets: Sequence[Target], lines: Sequence[str], name
                     is_radius = target.facing is not None
                     chord = np.array([tip, target.centre if is_radius else 2 * target.centre - tip])
                     texts[0] = texts[0]._replace(measure=Measure(chord, target.value, is_radius=is_radius))
-                line = Strokes(Paths.of([[tip, knee, end]]), THIN, name)
-                yield length, [line, _arrows([(tip, -way)], name), *texts]
+                line = Strokes(Paths.of([np.array([tip, knee, end])]), THIN, name)
+                yield [line, _arrows([(tip, -way)], name), *texts]
 
-    placer.place(choices(), lines[0])
+    placer.place_first(choices(), lines[0])
 
 
 def balloon(placer: Placer, spots: Floats, text: str) -> None:
     """A number in a circle, with a line to a dot on one of (n, 2) spots."""
 
-    def choices() -> Iterator[tuple[float, list[Item]]]:
-        for length, way, target in _reaches([Target(spot) for spot in spots]):
-            end = target.centre + length * way
+    def choices() -> Iterator[list[Item]]:
+        for _, end, way, target in _reaches(placer, [Target(spot) for spot in spots]):
             x, y = (end + _BALLOON * way).tolist()
             if placer.is_free(SheetBox(x - _BALLOON, y - _BALLOON, x + _BALLOON, y + _BALLOON)):
                 line = Strokes(Paths.of([[target.centre, end]]), THIN, "balloons")
                 ring = Strokes(Curves([[Arc((x, y), _BALLOON)]]), THIN, "balloons")
                 dot = Markers(target.centre[None], np.array([INK_COLOR]), 1.0, "balloons")
                 number = Text(text, (x, y + NOTES * CAP_HEIGHT / 2), NOTES, "balloons", 0.5)
-                yield length, [line, ring, dot, number]
+                yield [line, ring, dot, number]
 
-    placer.place(choices(), f"balloon {text}")
+    placer.place_first(choices(), f"balloon {text}")
 
 
-def _reaches(targets: Sequence[Target]) -> Iterator[tuple[float, Floats, Target]]:
+def _reaches(placer: Placer, targets: Sequence[Target]) -> Iterator[tuple[Floats, Floats, Floats, Target]]:
+    """The two ends of each line that may lead from a target, and its way; the cheapest first."""
     ways = np.column_stack([_WAYS.real, -_WAYS.imag])
     pairs = [(way, target) for way in ways for target in targets if target.is_reached(way)]
-    return ((length, *pair) for length in _LENGTHS.tolist() for pair in pairs)
+    tips = np.reshape([target.toward(way) for way, target in pairs], (-1, 2))
+    costs = placer.costs_of_rays(tips, np.reshape([way for way, _ in pairs], (-1, 2)), _LENGTHS).T
+    for place in np.argsort(costs.round(6), axis=None, kind="stable")[: np.isfinite(costs).sum()].tolist():
+        step, row = divmod(place, len(pairs))
+        yield tips[row], tips[row] + _LENGTHS[step] * pairs[row][0], *pairs[row]
 
 
 def overall(

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from planecut.base.arrays import Ints, steps_of
+from planecut.base.arrays import Floats, Ints, steps_of
 from planecut.display_list.curves import flattened
 from planecut.display_list.items import Item, Polygons, Strokes, Text
 from planecut.display_list.lettering import CAP_HEIGHT, in_font, width_of
@@ -75,6 +75,21 @@ class Placer:
             self.add(best, margin=margin)
         return best or ()
 
+    def place_first(self, choices: Iterable[Sequence[Item]], what: str) -> None:
+        """Add the first choice that fits."""
+        fitting = next((items for items in choices if self._cost(items) < np.inf), None)
+        if fitting is None:
+            self.missed.append(what)
+        else:
+            self.add(fitting)
+
+    def costs_of_rays(self, starts: Floats, ways: Floats, lengths: Floats) -> Floats:
+        """(n, k): of lines from (n, 2) points along unit vectors, at each of k lengths."""
+        steps = np.arange(0, lengths.max() + self._cell, self._cell / 2)
+        points = (starts[:, None] + steps[:, None] * ways[:, None]) / self._cell
+        cells = tuple(points.astype(np.int64).clip(0, self._shape - 1).transpose(2, 0, 1))
+        return np.asarray(lengths + self._tolls(cells).cumsum(axis=1)[:, np.searchsorted(steps, lengths)])
+
     def keep_text_off(self, box: SheetBox) -> None:
         self._views[self._cells(box, 0)] = True
 
@@ -88,14 +103,13 @@ class Placer:
             self.is_free(box_of(item)) for item in in_font(items, self.font) if isinstance(item, Text)
         ):
             return np.inf
-        cost = 0.0
-        for item in items:
-            if isinstance(item, Strokes | Polygons):
-                cells = self._along(item)
-                if self._closed[cells].any():
-                    return np.inf
-                cost += self._cell * (12 * self._lines[cells].sum() + 0.15 * self._views[cells].sum())
-        return cost
+        drawn = (item for item in items if isinstance(item, Strokes | Polygons))
+        return sum(float(self._tolls(self._along(item)).sum()) for item in drawn)
+
+    def _tolls(self, cells: tuple[Ints, ...]) -> Floats:
+        """What a line pays for each of its samples, which are half a cell apart."""
+        tolls = self._cell * (12 * self._lines[cells] + 0.15 * self._views[cells])
+        return np.where(self._closed[cells], np.inf, tolls)
 
     def _cells(self, box: SheetBox, margin: float) -> tuple[slice, slice]:
         x, y = (
