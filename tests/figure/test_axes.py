@@ -9,9 +9,10 @@ import shapely
 import planecut as pc
 from planecut.base.lengths import PaperScale
 from planecut.display_list.items import Fills, Pen, Strokes, Text
-from planecut.figure.axes import Axis, BoxAxes, axes
+from planecut.figure.axes import BoxAxes, axes
+from planecut.figure.axis import Axis
 from planecut.figure.blocks import Theme
-from planecut.figure.fixtures import Lettering, Surroundings
+from planecut.figure.fixtures import DrawingContext, TextStyle
 from planecut.figure.walls import BoxWalls, walls
 
 BOX = np.array([(0.0, 0, 0), (2, 3, 1)])
@@ -51,7 +52,7 @@ def test_walls_are_cut_to_the_picture_of_a_camera_inside_the_box():
 
 def test_given_labels_and_lettering_are_kept():
     first = Axis(
-        "fruit", [0, 1, 2], ["fig", "pear", "plum"], False, False, label_lettering=Lettering(9, "red")
+        "fruit", [0, 1, 2], ["fig", "pear", "plum"], False, False, label_text_style=TextStyle(9, "red")
     )
     bare = Axis(ticks=[], line=False)
     items = axes(BOX, camera_at((9, 9, 9)), [first, bare, bare], THEME).items
@@ -97,7 +98,7 @@ def test_a_label_that_leaves_a_corner_keeps_off_its_neighbour(eye):
 
 def test_as_fixtures_they_end_at_their_overhang():
     camera = camera_at((4, 4, 3))
-    around = Surroundings(camera.size, camera, np.zeros(2), THEME)
+    around = DrawingContext(camera.size, camera, np.zeros(2), THEME)
     given = [Axis("title", wall="red")] * 3
     whole, cut = walls(BOX, camera_at((4, 4, 3)), given, THEME), BoxWalls(BOX, given, 20).drawn(around)
     np.testing.assert_allclose(whole.box[:, 0], (0, 600))
@@ -114,7 +115,7 @@ def test_an_axis_that_runs_away_from_the_eye_keeps_its_given_labels():
 
 def test_no_text_crosses_the_frame():
     camera = camera_at((5, 5, 3.5))
-    around = Surroundings(camera.size, camera, np.zeros(2), THEME)
+    around = DrawingContext(camera.size, camera, np.zeros(2), THEME)
     given = [Axis("title", line=False, marks=False)] * 3
     whole, kept = axes(BOX, camera, given, THEME), BoxAxes(BOX, given).drawn(around)
     assert 0 < len(kept.items) < len(whole.items)

@@ -9,8 +9,8 @@ import planecut as pc
 from planecut.display_list.items import Text
 from planecut.figure.blocks import corners_of, filled
 from planecut.figure.colorbars import ColorBar
-from planecut.figure.fixtures import Backdrop, Caption, Lettering, Plate
-from planecut.figure.keys import Legend, LegendEntry
+from planecut.figure.fixtures import Backdrop, BackgroundBox, Caption, TextStyle
+from planecut.figure.legends import Legend, LegendEntry
 from planecut.figure.page import Page, Viewport
 from planecut.picture import PagePicture
 from planecut.writers.canvas import rasterize
@@ -29,11 +29,16 @@ def picture(**options):
     swatch = filled([corners_of([(0, 0), (10, 10)])], "lime", "legend")
     over = [
         ColorBar(scale, (20, 110), (80, 10), is_upright=False, ticks=[(0, "low"), (1, "high")]),
-        Legend([LegendEntry("green", swatch)], (120, 110), lettering=Lettering(8), plate=Plate("white")),
+        Legend(
+            [LegendEntry("green", swatch)],
+            (120, 110),
+            text_style=TextStyle(8),
+            background_box=BackgroundBox("white"),
+        ),
     ]
     viewports = [
         viewport("red", 0, under=[Backdrop("black", "white")]),
-        viewport("blue", 100, over=[Caption("right", (50, 0), (0.5, 0), Lettering(14, "red"))]),
+        viewport("blue", 100, over=[Caption("right", (50, 0), (0.5, 0), TextStyle(14, "red"))]),
     ]
     return PagePicture(Page((200, 150), viewports, "white", over=over), None, {"style": "unlit", **options})
 

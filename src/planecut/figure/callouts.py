@@ -6,9 +6,9 @@ import numpy as np
 
 from planecut.base.arrays import Floats
 from planecut.display_list.items import Pen
-from planecut.figure.annotations import head_corners
+from planecut.figure.annotation_parts import head_corners
 from planecut.figure.blocks import Block, filled, stroked
-from planecut.figure.fixtures import Caption, Point, Surroundings
+from planecut.figure.fixtures import Caption, DrawingContext, Point
 from planecut.geometry.clipping import clip_to_box
 
 
@@ -27,19 +27,19 @@ class Callout(NamedTuple):
     standoff: float = 0.0
     """How far short of the point the arrow ends."""
 
-    def drawn(self, around: Surroundings) -> Block:
+    def drawn(self, context: DrawingContext) -> Block:
         origin = self.point
         if len(origin) == 3:
-            projected = around.camera.project(origin)
+            projected = context.camera.project(origin)
             if projected[2] <= 0:
                 return Block.of([])
-            origin = projected[:2] + around.offset
-        text = self.caption.drawn(around)
+            origin = projected[:2] + context.offset
+        text = self.caption.drawn(context)
         return Block.of([*self._arrow(text.box), text]).moved(origin + self.shift)
 
     def _arrow(self, box: Floats) -> list[Block]:
         """From the edge of the text's box."""
-        tail = np.array(self.caption.place, np.float64)
+        tail = np.array(self.caption.position, np.float64)
         if np.isfinite(box).all():
             ends = np.array([[box.mean(axis=0), (0, 0)]])
             tail = ends[0, 0] * (1 - clip_to_box(ends, box[0], box[1])[0, 1])

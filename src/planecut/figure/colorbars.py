@@ -10,9 +10,10 @@ from numpy.typing import ArrayLike
 from planecut.base.arrays import Floats
 from planecut.base.colors import Color
 from planecut.display_list.items import Pen
-from planecut.figure.blocks import Block, Theme, corners_of, filled, stroked, typeset
-from planecut.figure.fixtures import Lettering, Plate, Point, Surroundings
+from planecut.figure.blocks import Block, Theme, corners_of, filled, stroked
+from planecut.figure.fixtures import BackgroundBox, DrawingContext, Point, TextStyle
 from planecut.figure.ticks import log_ticks, round_ticks, tick_labels
+from planecut.figure.typesetting import typeset
 from planecut.scene.color_scale import ColorScale
 
 NAME = "colorbar"
@@ -30,24 +31,24 @@ class ColorBar(NamedTuple):
     size: Point
     is_upright: bool = True
     ticks: Sequence[tuple[float, str]] | None = None
-    """Shares of its length, with their labels. By default round values."""
+    """Fractions of its length, with their labels. By default round values."""
     title: str = ""
     title_side: Literal["top", "bottom", "left", "right"] = "top"
-    lettering: Lettering = Lettering()
-    title_lettering: Lettering = Lettering()
+    text_style: TextStyle = TextStyle()
+    title_text_style: TextStyle = TextStyle()
     labels_first: bool = False
     """Whether the labels stand to the left or above, and not to the right or below."""
     outline: Pen | None = None
     tick_length: float = 0.0
     """Of marks in the outline's pen."""
-    plate: Plate = Plate()
+    background_box: BackgroundBox = BackgroundBox()
     notes: Sequence[tuple[float, str]] = ()
-    """More shares and texts, which stand on the other side with a leader each."""
+    """More fractions and texts, which stand on the other side with a leader each."""
     swatches: Sequence[tuple[float, float, Color]] = ()
-    """Patches in line with it, each between two shares of its length."""
+    """Patches in line with it, each between two fractions of its length."""
 
-    def drawn(self, around: Surroundings) -> Block:
-        return self.in_themes(around.themed(self.lettering), around.themed(self.title_lettering))
+    def drawn(self, context: DrawingContext) -> Block:
+        return self.in_themes(context.themed(self.text_style), context.themed(self.title_text_style))
 
     def in_themes(self, theme: Theme, title_theme: Theme) -> Block:
         em, (width, length) = theme.font_size, self.size if self.is_upright else self.size[::-1]
@@ -61,49 +62,53 @@ class ColorBar(NamedTuple):
             return np.asarray(np.asarray(points, np.float64) @ frame[:2] + frame[2])
 
         rings, colors, outline = _bands(self.scale, width, length)
-        shares, labels, factor = self._labelled(_ROW * em / length * (1 if self.is_upright else 3))
+        fractions, labels, factor = self._labelled(_ROW * em / length * (1 if self.is_upright else 3))
         side, out = (0.0, -1) if self.labels_first else (width, 1)
         blocks = [filled(map(on_page, rings), colors, NAME)]
         if self.outline is not None:
             marks: list[ArrayLike] = [
-                [(side, at), (side + out * self.tick_length, at)] for at in shares * length
+                [(side, at), (side + out * self.tick_length, at)] for at in fractions * length
             ]
             blocks.append(
                 stroked(map(on_page, [outline, *(marks if self.tick_length else [])]), self.outline, NAME)
             )
         anchor = 0.5 - out * frame[0] / 2
-        for share, label in zip(shares, labels, strict=True):
-            place = on_page((side + out * (self.tick_length + 0.25 * em), share * length))
-            blocks.append(typeset(label, theme, NAME, float(anchor[0])).at(place, anchor))
+        for fraction, label in zip(fractions, labels, strict=True):
+            position = on_page((side + out * (self.tick_length + 0.25 * em), fraction * length))
+            blocks.append(typeset(label, theme, NAME, float(anchor[0])).at(position, anchor))
         for low, high, color in self.swatches:
             blocks.append(
                 filled([on_page(corners_of([(0, high * length), (width, low * length)]))], color, NAME)
             )
-        for share, text in self.notes:
-            ends = on_page([(width - side - out * reach * em, share * length) for reach in (0, 0.4, 0.5)])
+        for fraction, text in self.notes:
+            ends = on_page([(width - side - out * reach * em, fraction * length) for reach in (0, 0.4, 0.5)])
             blocks.append(stroked([ends[:2]], Pen(theme.color, theme.line_width), NAME))
             blocks.append(typeset(text, theme, NAME, float(1 - anchor[0])).at(ends[2], 1 - anchor))
         bar = Block.of(blocks)
         power = typeset(factor, theme, NAME, 0).at((left, bar.box[0, 1] - 0.1 * em), (0, 1))
         title = self._title(bar.box if self.title_side != "top" else Block.of([bar, power]).box, title_theme)
-        return self.plate.behind(Block.of([bar, power, title]), NAME)
+        return self.background_box.behind(Block.of([bar, power, title]), NAME)
 
     def _labelled(self, least_gap: float) -> tuple[Floats, list[str], str]:
         if self.ticks is None:
             return _ticks(self.scale, least_gap)
-        return np.array([share for share, _ in self.ticks], np.float64), [text for _, text in self.ticks], ""
+        return (
+            np.array([fraction for fraction, _ in self.ticks], np.float64),
+            [text for _, text in self.ticks],
+            "",
+        )
 
     def _title(self, box: Floats, theme: Theme) -> Block:
         axis, end = int(self.title_side in ("top", "bottom")), int(self.title_side in ("right", "bottom"))
-        place, anchor = np.add(self.corner, np.divide(self.size, 2)), np.full(2, 0.5)
-        place[axis], anchor[axis] = (
+        position, anchor = np.add(self.corner, np.divide(self.size, 2)), np.full(2, 0.5)
+        position[axis], anchor[axis] = (
             box[end, axis] + (2 * end - 1) * (0.4, 0.15)[axis] * theme.font_size,
             1 - end,
         )
         if self.is_upright and axis:  # Over the bar and its labels.
-            place[0] = box[:, 0].mean()
+            position[0] = box[:, 0].mean()
         return typeset(self.title, theme, NAME, angle=90 if self.is_upright and not axis else 0).at(
-            place, anchor
+            position, anchor
         )
 
 
@@ -144,12 +149,12 @@ def _ticks(scale: ColorScale, least_gap: float) -> tuple[Floats, list[str], str]
         stride = int(np.ceil(least_gap * count - 1e-9))
         return (np.arange(count)[::stride] + 0.5) / count, list(scale.categories.values())[::stride], ""
     even = np.log if scale.log_scale else np.asarray
-    ticks, shares = bounds[:1], np.zeros(1)
+    ticks, fractions = bounds[:1], np.zeros(1)
     for ticks in _candidates(scale):
-        shares = np.interp(even(ticks), even(bounds), np.linspace(0, 1, len(bounds)))
-        if np.diff(shares).min(initial=1) >= least_gap:
+        fractions = np.interp(even(ticks), even(bounds), np.linspace(0, 1, len(bounds)))
+        if np.diff(fractions).min(initial=1) >= least_gap:
             break
-    return shares, *tick_labels(ticks, is_log=scale.log_scale)
+    return fractions, *tick_labels(ticks, is_log=scale.log_scale)
 
 
 def _candidates(scale: ColorScale) -> Iterator[Floats]:

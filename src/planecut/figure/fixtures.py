@@ -12,14 +12,15 @@ from planecut.base.colors import Color, as_color
 from planecut.display_list.gradients import Gradients
 from planecut.display_list.items import Fills, Pen
 from planecut.display_list.paints import GradientPaint, SolidPaint
-from planecut.figure.blocks import Block, Theme, corners_of, filled, stroked, typeset
+from planecut.figure.blocks import Block, Theme, corners_of, filled, stroked
+from planecut.figure.typesetting import typeset
 from planecut.geometry.paths import Paths
 from planecut.scene.camera import Camera
 
 Point = tuple[float, float]
 
 
-class Lettering(NamedTuple):
+class TextStyle(NamedTuple):
     """What is None comes from the figure's theme."""
 
     size: float | None = None
@@ -27,7 +28,7 @@ class Lettering(NamedTuple):
     font: str | None = None
 
 
-class Surroundings(NamedTuple):
+class DrawingContext(NamedTuple):
     """What a fixture is drawn in. On a page, the camera is that of the main viewport."""
 
     size: tuple[int, int]
@@ -38,20 +39,20 @@ class Surroundings(NamedTuple):
     is_sized: bool = False
     """Whether the user gave a font size, which then holds for all text."""
 
-    def themed(self, lettering: Lettering) -> Theme:
+    def themed(self, text_style: TextStyle) -> Theme:
         usual = self.theme
         return usual._replace(
-            font_size=usual.font_size if self.is_sized or lettering.size is None else lettering.size,
-            color=usual.color if lettering.color is None else lettering.color,
-            font=usual.font or lettering.font,
+            font_size=usual.font_size if self.is_sized or text_style.size is None else text_style.size,
+            color=usual.color if text_style.color is None else text_style.color,
+            font=usual.font or text_style.font,
         )
 
 
 class Fixture(Protocol):
-    def drawn(self, around: Surroundings) -> Block: ...
+    def drawn(self, context: DrawingContext) -> Block: ...
 
 
-class Plate(NamedTuple):
+class BackgroundBox(NamedTuple):
     """A box behind something."""
 
     color: Color | None = None
@@ -76,12 +77,12 @@ class Plate(NamedTuple):
         return Block(Block.of([*layers, block]).items, box)
 
 
-class ReadyMade(NamedTuple):
+class PlacedBlock(NamedTuple):
     """Items that are in their places already."""
 
     block: Block
 
-    def drawn(self, around: Surroundings) -> Block:
+    def drawn(self, context: DrawingContext) -> Block:
         return self.block
 
 
@@ -91,15 +92,15 @@ class Backdrop(NamedTuple):
     color: Color
     far_color: Color | None = None
     run: tuple[Point, Point] = ((0, 1), (0, 0))
-    """Where the two colours are, in shares of the width and height. By default bottom and top."""
+    """Where the two colours are, in fractions of the width and height. By default bottom and top."""
     radii: Point | None = None
     """In pixels. They make it a radial gradient about the first of those places."""
 
-    def drawn(self, around: Surroundings) -> Block:
-        plain = filled([corners_of([(0, 0), around.size])], self.color, "background")
+    def drawn(self, context: DrawingContext) -> Block:
+        plain = filled([corners_of([(0, 0), context.size])], self.color, "background")
         if self.far_color is None:
             return plain
-        start, end = np.multiply(self.run, around.size)
+        start, end = np.multiply(self.run, context.size)
         axes = [end - start, (end - start)[::-1] * (-1, 1)] if self.radii is None else np.diag(self.radii)
         colors = np.array([as_color(self.color), as_color(self.far_color)])
         gradient = Gradients(
@@ -118,24 +119,24 @@ class Backdrop(NamedTuple):
 
 
 class Caption(NamedTuple):
-    """Text, with the point `anchor` of its box, from (0, 0) at the top left to (1, 1), at `place`."""
+    """Text, with the point `anchor` of its box, from (0, 0) at the top left to (1, 1), at `position`."""
 
     text: str
-    place: Point
+    position: Point
     anchor: Point = (0.5, 0.5)
-    lettering: Lettering = Lettering()
+    text_style: TextStyle = TextStyle()
     angle: float = 0.0
     """Counter-clockwise, in degrees."""
     align: float | None = None
     """Of its lines, from 0 for the left to 1. By default as the anchor."""
-    plate: Plate = Plate()
+    background_box: BackgroundBox = BackgroundBox()
     name: str = "text"
     trim: float = 0.0
     """In font sizes, off the top of its box if it is level."""
 
-    def drawn(self, around: Surroundings) -> Block:
+    def drawn(self, context: DrawingContext) -> Block:
         align = self.anchor[0] if self.align is None else self.align
-        theme = around.themed(self.lettering)
+        theme = context.themed(self.text_style)
         text = typeset(self.text, theme, self.name, align, self.angle)
         text.box[0, 1] += 0 if self.angle else self.trim * theme.font_size
-        return self.plate.behind(text, self.name).at(self.place, self.anchor)
+        return self.background_box.behind(text, self.name).at(self.position, self.anchor)

@@ -26,10 +26,12 @@ from planecut.display_list.items import Item
 from planecut.errors import InputError
 from planecut.figure.annotations import Annotations, box_in_view
 from planecut.figure.axes import axes
-from planecut.figure.blocks import Block, Theme, as_text, typeset
+from planecut.figure.blocks import Block, Theme
 from planecut.figure.colorbars import colorbar
-from planecut.figure.keys import legend, scale_bar
+from planecut.figure.legends import legend
+from planecut.figure.scale_bars import scale_bar
 from planecut.figure.triad import triad
+from planecut.figure.typesetting import as_text, typeset
 from planecut.options.furniture import FURNITURE
 from planecut.options.paper_lengths import scene_on, settings_on
 from planecut.options.pens import pens_for

@@ -15,8 +15,8 @@ from planecut.base.colors import Color
 from planecut.display_list.items import Item
 from planecut.figure.blocks import Block, Theme, box_of
 from planecut.figure.colorbars import ColorBar
-from planecut.figure.fixtures import Backdrop, Fixture, Surroundings
-from planecut.figure.keys import Legend
+from planecut.figure.fixtures import Backdrop, DrawingContext, Fixture
+from planecut.figure.legends import Legend
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
 
@@ -123,15 +123,17 @@ class PageLayout:
             ]
         themes = [theme_on(page.color_behind(viewport)) for viewport in page.viewports]
         camera, offset = models[page.main].framing
-        whole = Surroundings(
+        whole = DrawingContext(
             page.size, camera, self.corners[page.main] + offset, theme_on(page.background), is_sized
         )
         runs: list[list[tuple[Fixture, Block]]] = [list(_drawn(page.under, whole, (0, 0)))]
         for viewport, model, corner, theme in zip(page.viewports, models, self.corners, themes, strict=True):
             camera, offset = model.framing
-            around = Surroundings(viewport.size, camera, corner + offset - viewport.corner, theme, is_sized)
-            runs[-1] += _drawn(viewport.under, around, viewport.corner)
-            runs.append(list(_drawn(viewport.over, around, viewport.corner)))
+            context = DrawingContext(
+                viewport.size, camera, corner + offset - viewport.corner, theme, is_sized
+            )
+            runs[-1] += _drawn(viewport.under, context, viewport.corner)
+            runs.append(list(_drawn(viewport.over, context, viewport.corner)))
         runs[-1] += _drawn(page.over, whole, (0, 0))
         box: Floats = np.array([(0, 0), page.size], np.float64)
         if is_cropped:
@@ -143,11 +145,11 @@ class PageLayout:
         # Text of the user's size may have outgrown its room. A cropped page grows, unless a backdrop ends.
         can_grow = is_cropped and not any(isinstance(each, Backdrop) for run in runs for each, _ in run)
         for run in runs if is_sized else ():
-            for place, (each, block) in enumerate(run):
+            for index, (each, block) in enumerate(run):
                 if isinstance(each, ColorBar | Legend) and can_grow:
                     box = Block.of([Block([], box), block]).box
                 elif isinstance(each, ColorBar | Legend):
-                    run[place] = each, _moved_onto(page.size, block)
+                    run[index] = each, block.within(box_of([(0, 0), page.size]))
         low, high = np.floor(box[0]).astype(np.int64), np.ceil(box[1]).astype(np.int64)
         width, height = np.maximum(high - low, 1).tolist()
         self.size = width, height
@@ -157,17 +159,12 @@ class PageLayout:
 
 
 def _drawn(
-    fixtures: Sequence[Fixture], around: Surroundings, corner: tuple[int, int]
+    fixtures: Sequence[Fixture], context: DrawingContext, corner: tuple[int, int]
 ) -> Iterator[tuple[Fixture, Block]]:
-    return ((fixture, fixture.drawn(around).moved(corner)) for fixture in fixtures)
+    return ((fixture, fixture.drawn(context).moved(corner)) for fixture in fixtures)
 
 
 def _outgrows_its_camera(model: Model) -> bool:
     """As a cropped one does whose own furniture needs room."""
     camera, offset = model.framing
     return bool((offset > 0).any() or (model.size - offset > camera.size).any())
-
-
-def _moved_onto(size: tuple[int, int], block: Block) -> Block:
-    low, high = block.box
-    return block.moved(np.maximum(np.minimum(size - high, 0), -low)) if block.items else block

@@ -7,8 +7,9 @@ import numpy as np
 
 from planecut.base.arrays import normalized
 from planecut.display_list.items import Pen
-from planecut.figure.annotations import head_corners
-from planecut.figure.blocks import Block, Theme, box_of, filled, stroked, typeset
+from planecut.figure.annotation_parts import head_corners
+from planecut.figure.blocks import Block, Theme, box_of, filled, stroked
+from planecut.figure.typesetting import typeset
 from planecut.scene.camera import Camera
 
 _TRIAD = "triad"
@@ -28,7 +29,7 @@ def triad(camera: Camera, titles: Sequence[str], theme: Theme) -> Block:
         # Straight ahead if that is free, or else to a side, or farther out.
         across = unit[::-1] * (1, -1)
         ways = unit, unit + across, unit - across, across, -across
-        places = (text.beyond(tip, way, step * em / 4) for step in count(1) for way in ways)
-        taken.append(next(place for place in places if not any(map(place.meets, taken))))
+        positions = (text.beyond(tip, way, step * em / 4) for step in count(1) for way in ways)
+        taken.append(next(position for position in positions if not any(map(position.meets, taken))))
         blocks += [shaft, filled(head, theme.color, _TRIAD), taken[-1]]
     return Block.of(blocks)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from planecut.base.arrays import Floats, offsets_of
-from planecut.figure.axes import Axis, in_pen, tick_sets
+from planecut.figure.axis import Axis, in_pen, tick_sets
 from planecut.figure.blocks import Block, Theme, filled, stroked
-from planecut.figure.fixtures import Surroundings
+from planecut.figure.fixtures import DrawingContext
 from planecut.geometry.clipping import clip_polygons, clip_segments, points_along
 from planecut.geometry.paths import Paths
 from planecut.geometry.projection import clipped_to_pixels, frustum_heights, homogeneous
@@ -25,12 +25,12 @@ class BoxWalls(NamedTuple):
     axes: Sequence[Axis]
     overhang: int = 0
 
-    def drawn(self, around: Surroundings) -> Block:
-        seen, (width, height) = around.camera, np.add(around.camera.size, 2 * self.overhang)
+    def drawn(self, context: DrawingContext) -> Block:
+        seen, (width, height) = context.camera, np.add(context.camera.size, 2 * self.overhang)
         wider, ratio = copy.copy(seen), height / seen.size[1]
         wider.size, wider.height = (width, height), seen.height and seen.height * ratio
         wider.fov = float(np.degrees(2 * np.arctan(ratio * np.tan(np.radians(seen.fov) / 2))))
-        return walls(self.bounds, wider, self.axes, around.theme).moved(around.offset - self.overhang)
+        return walls(self.bounds, wider, self.axes, context.theme).moved(context.offset - self.overhang)
 
 
 def far_corner(bounds: Floats, camera: Camera) -> Floats:

@@ -9,6 +9,9 @@ from planecut.base.arrays import Floats, Indices, Ints
 ASKEW = np.array([[0.3183, 0.4343, 0.8427], [0.9354, -0.2885, -0.2046]])
 """Two unit directions, square to each other, that no model is likely to be built along."""
 
+CUBE = np.indices((2, 2, 2)).reshape(3, -1).T
+"""The corners of the unit cube."""
+
 
 class Blend(NamedTuple):
     """Points between two items, by their numbers."""
@@ -54,3 +57,8 @@ def area_vectors(simplices: Floats) -> Floats:
 def areas_of(triangles: Floats) -> Floats:
     areas: Floats = np.linalg.norm(area_vectors(triangles), axis=1) / 2
     return areas
+
+
+def box_corners(bounds: Floats) -> Floats:
+    """(8, 3), from the low and the high corner. In a corner's number, x counts 4 and z counts 1."""
+    return np.asarray(np.where(CUBE, bounds[1], bounds[0]))

@@ -111,3 +111,8 @@ def depths_of(camera: CameraLike, points: Floats) -> Floats:
 def view_vectors(camera: CameraLike, points: Floats) -> Floats:
     """The direction in which each world point is seen. It is not of unit length."""
     return np.broadcast_to(camera.axes[2], points.shape) if camera.is_orthographic else points - camera.eye
+
+
+def pixel_sizes(camera: CameraLike, points: Floats) -> Floats:
+    """How wide a pixel is in the world, at the depth of each point."""
+    return np.abs(divisors_of(camera, points)) / camera.focal_length

@@ -11,7 +11,7 @@ from planecut.base.arrays import Floats, normalized
 from planecut.base.lengths import PaperScale, as_extent
 from planecut.base.units import POINTS_PER
 from planecut.errors import InputError
-from planecut.figure.annotations import text_of
+from planecut.figure.annotation_parts import text_of
 from planecut.figure.overlays import overlay
 from planecut.mpl import internals
 from planecut.mpl.order import ON_TOP

@@ -25,6 +25,11 @@ def as_matrix(matrix: ArrayLike) -> Floats:
     return result
 
 
+def transformed_points(points: Floats, matrix: Floats) -> Floats:
+    """(..., 3), under a 4 x 4 affine matrix."""
+    return np.asarray(points @ matrix[:3, :3].T + matrix[:3, 3])
+
+
 def translation(offset: ArrayLike) -> Floats:
     matrix = np.eye(4)
     matrix[:3, 3] = as_vector(offset, "offset")

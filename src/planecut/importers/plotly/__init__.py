@@ -12,16 +12,17 @@ import numpy as np
 
 from planecut.base.arrays import Floats
 from planecut.errors import InputError, import_extra
-from planecut.figure.fixtures import Fixture, Lettering
+from planecut.figure.fixtures import Fixture, TextStyle
 from planecut.figure.page import Page
 from planecut.importers.plotly.captions import captions_of
+from planecut.importers.plotly.colorbars import ColorBarLayout
 from planecut.importers.plotly.colors import ColorAxes, listed_colors
-from planecut.importers.plotly.keys import ColorKey, TraceKey
+from planecut.importers.plotly.legends import LegendLayout
 from planecut.importers.plotly.margins import area_of
 from planecut.importers.plotly.omissions import check_unused, left_out, reporting
 from planecut.importers.plotly.scenes import axes_of, viewport_of
 from planecut.importers.plotly.spec import Spec
-from planecut.importers.plotly.text import lettering_of, text_of
+from planecut.importers.plotly.text import text_of, text_style_of
 from planecut.importers.plotly.traces.trace import Trace, TraceContext
 from planecut.scene.camera import as_size
 
@@ -89,7 +90,7 @@ def _drawable(traces: list[Spec]) -> dict[int, Spec]:
 
 
 def _page(specs: dict[int, Spec], layout: Spec, size: tuple[int, int]) -> Page:
-    lettering, color_axes = lettering_of(layout["font"], Lettering()), ColorAxes(layout)
+    text_style, color_axes = text_style_of(layout["font"], TextStyle()), ColorAxes(layout)
     palette = layout if len(layout.array("colorway")) else Spec([{"colorway": _COLORWAY.split()}], "")
     colorway = listed_colors(palette, "colorway", len(palette.array("colorway")))
     names = sorted(set(map(_scene_of, specs.values())), key=lambda name: (len(name), name))
@@ -101,12 +102,15 @@ def _page(specs: dict[int, Spec], layout: Spec, size: tuple[int, int]) -> Page:
         kind, title = spec.text("type"), text_of(spec.text("name", f"trace {number}"))
         scales = color_axes if number in drawn else ColorAxes(layout)
         context = TraceContext(
-            axes[_scene_of(spec)], scales, colorway[number % len(colorway)], lettering, title
+            axes[_scene_of(spec)], scales, colorway[number % len(colorway)], text_style, title
         )
         module = import_module(f"{__name__}.traces.{kind}")
         traces[number] = getattr(module, f"{kind.capitalize()}Trace")(spec, context)
-    bars = [ColorKey(axis, size, lettering) for axis in color_axes.found.values() if axis.is_shown]
-    keys: list[ColorKey | TraceKey] = [*bars, *_legends(list(traces.values()), layout, size, lettering)]
+    bars = [ColorBarLayout(axis, size, text_style) for axis in color_axes.found.values() if axis.is_shown]
+    keys: list[ColorBarLayout | LegendLayout] = [
+        *bars,
+        *_legends(list(traces.values()), layout, size, text_style),
+    ]
     area = area_of(layout["margin"], size, [])
     for _ in range(2):  # A bar's ticks, and so its width, follow from the area.
         area = area_of(layout["margin"], size, [key.claim(area) for key in keys])
@@ -114,8 +118,8 @@ def _page(specs: dict[int, Spec], layout: Spec, size: tuple[int, int]) -> Page:
     for name in names:
         frame = area[0] + _domain(layout, name, names) * (area[1] - area[0])
         own = [traces[number] for number in members[name]]
-        viewports.append(viewport_of(layout[name], axes[name], own, frame, size, lettering))
-    over: list[Fixture] = [*(key.fixture(area) for key in keys), *captions_of(layout, area, size, lettering)]
+        viewports.append(viewport_of(layout[name], axes[name], own, frame, size, text_style))
+    over: list[Fixture] = [*(key.fixture(area) for key in keys), *captions_of(layout, area, size, text_style)]
     return Page(size, viewports, tuple(layout.color("paper_bgcolor", "white").tolist()), over=over)
 
 
@@ -124,8 +128,8 @@ def _scene_of(trace: Spec) -> str:
 
 
 def _legends(
-    traces: list[Trace], layout: Spec, size: tuple[int, int], lettering: Lettering
-) -> list[TraceKey]:
+    traces: list[Trace], layout: Spec, size: tuple[int, int], text_style: TextStyle
+) -> list[LegendLayout]:
     """By default there is one if two traces could be in it, or one asks to be."""
     listed = [trace for trace in traces if trace.spec.flag("showlegend", not trace.IS_LIT)]
     count = sum(trace.spec.flag("showlegend") + (trace in listed or not trace.IS_LIT) for trace in traces)
@@ -135,20 +139,20 @@ def _legends(
     for trace in listed:
         groups.setdefault(trace.spec.text("legend", "legend"), []).append(trace)
     return [
-        TraceKey(layout[name], own, size, lettering)
+        LegendLayout(layout[name], own, size, text_style)
         for name, own in groups.items()
         if layout[name].flag("visible", True)
     ]
 
 
 def _domain(layout: Spec, name: str, names: list[str]) -> Floats:
-    """(2, 2): a scene's corners, in shares of the area. By default the scenes stand in a row."""
+    """(2, 2): a scene's corners, in fractions of the area. By default the scenes stand in a row."""
     spec, grid = layout[name]["domain"], layout["grid"]
     usual = np.array([np.add((0, 1), names.index(name)) / len(names), (0, 1)])
     for axis, (key, gap) in enumerate((("column", "xgap"), ("row", "ygap"))):
         if (count := grid.number(f"{key}s", 0, 0)) and spec.has(key):
-            share = grid.number(gap, 0.1, 0, 1)
-            cell = (spec.number(key, 0, 0, count - 1) + np.array([0, 1 - share])) / (count - share or 1)
+            fraction = grid.number(gap, 0.1, 0, 1)
+            cell = (spec.number(key, 0, 0, count - 1) + np.array([0, 1 - fraction])) / (count - fraction or 1)
             usual[axis] = 1 - cell[::-1] if axis and grid.get("roworder") != "bottom to top" else cell
     for axis, key in enumerate("xy"):
         if spec.has(key):

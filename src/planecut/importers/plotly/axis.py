@@ -45,8 +45,8 @@ class DataAxis:
         """With NaN for a value that has no place."""
         if self.type == "category":
             numbers: dict[str | None, int] = {name: number for number, name in enumerate(self.categories)}
-            places = [numbers.get(name_of(value), as_float(value)) for value in values.flat]
-            return np.array(places, np.float64).reshape(values.shape)
+            positions = [numbers.get(name_of(value), as_float(value)) for value in values.flat]
+            return np.array(positions, np.float64).reshape(values.shape)
         if self.type == "date" and values.dtype.kind == "M":
             return np.asarray((values - np.datetime64(0, "ms")) / np.timedelta64(1, "ms"), np.float64)
         if self.type == "date" and values.dtype.kind in "OU":
@@ -54,7 +54,7 @@ class DataAxis:
         plain = as_numbers(values)
         return np.log10(np.where(plain > 0, plain, np.nan)) if self.type == "log" else plain
 
-    def place_of(self, value: Any) -> float:
+    def position_of(self, value: Any) -> float:
         """Of a value that is given as a range's ends are: on a log axis, that is the logarithm already."""
         if self.type == "log" or (self.type == "category" and not isinstance(value, str)):
             return as_float(value)
@@ -67,7 +67,7 @@ class DataAxis:
     def range_for(self, low: float, high: float) -> tuple[float, float]:
         """The places at its start and its end, given how far the data reach."""
         spec = self.spec
-        given = [self.place_of(end) for end in spec.array("range").flat] or [np.nan, np.nan]
+        given = [self.position_of(end) for end in spec.array("range").flat] or [np.nan, np.nan]
         if len(given) != 2:
             spec.refuse("range", "two values")
         mode = spec.get("autorange", bool(np.isnan(given).all()))
@@ -83,17 +83,17 @@ class DataAxis:
         return (start, end) if abs(end - start) > 1e-14 * abs(start) else (start - reach, end + reach)
 
     def _allowed(self, low: float, high: float, options: Spec) -> tuple[float, float]:
-        def place(key: str) -> float:
+        def position(key: str) -> float:
             return self._linear_of(options.get(key))
 
         included = (
             self.linear(options.array("include").ravel())
             if options.is_array("include")
-            else [place("include")]
+            else [position("include")]
         )
         low, high = np.nanmin([low, *included]), np.nanmax([high, *included])
-        ends = np.array([np.fmax(low, place("clipmin")), np.fmin(high, place("clipmax"))])
-        fixed = [place("minallowed"), place("maxallowed")]
+        ends = np.array([np.fmax(low, position("clipmin")), np.fmin(high, position("clipmax"))])
+        fixed = [position("minallowed"), position("maxallowed")]
         low, high = np.where(np.isnan(fixed), ends, fixed).tolist()
         return low, high
 

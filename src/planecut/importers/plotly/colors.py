@@ -48,8 +48,8 @@ class ColorAxis:
             holder, usual = self._layout["colorscale"], _AUTOMATIC[key]
         stops = holder.get(key, usual)
         try:
-            places, colors = zip(*(_named(stops) if isinstance(stops, str) else stops), strict=True)
-            table = ramp(np.array(places, np.float64), np.array([rgba_of(color) for color in colors]))
+            positions, colors = zip(*(_named(stops) if isinstance(stops, str) else stops), strict=True)
+            table = ramp(np.array(positions, np.float64), np.array([rgba_of(color) for color in colors]))
         except (TypeError, ValueError):
             holder.refuse(key, "the name of a colour scale, or pairs of a place in 0..1 and a colour")
         return table[::-1] if self.spec.flag("reversescale") else table
@@ -75,11 +75,11 @@ class ColorAxes:
         return self.found[holder.path]
 
 
-def ramp(places: Floats, rows: Floats) -> Floats:
+def ramp(positions: Floats, rows: Floats) -> Floats:
     """A table's worth of rows that run through these, which stand at rising places from 0 to 1."""
-    if not (np.diff(places) >= 0).all():
-        raise ValueError(places)
-    return np.column_stack([np.interp(np.linspace(0, 1, SHADES), places, column) for column in rows.T])
+    if not (np.diff(positions) >= 0).all():
+        raise ValueError(positions)
+    return np.column_stack([np.interp(np.linspace(0, 1, SHADES), positions, column) for column in rows.T])
 
 
 def listed_colors(spec: Spec, key: str, count: int) -> Floats:

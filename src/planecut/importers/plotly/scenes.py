@@ -1,29 +1,30 @@
 """One 3D scene of a figure, as a viewport."""
 
 from collections.abc import Sequence
-from itertools import product
 
 import numpy as np
 
 from planecut.base.arrays import Floats
 from planecut.display_list.items import Pen
-from planecut.figure.axes import Axis, BoxAxes, is_before
-from planecut.figure.fixtures import Backdrop, Fixture, Lettering
+from planecut.figure.axes import BoxAxes, is_before
+from planecut.figure.axis import Axis
+from planecut.figure.fixtures import Backdrop, Fixture, TextStyle
 from planecut.figure.page import Viewport
 from planecut.figure.walls import BoxWalls
+from planecut.geometry.planar import box_corners
 from planecut.importers.plotly.axis import DataAxis
 from planecut.importers.plotly.box import PIXEL_RATIO, SceneBox, extent_of, scales_for, union_of
 from planecut.importers.plotly.captions import annotation
 from planecut.importers.plotly.lighting import TraceLighting
 from planecut.importers.plotly.omissions import check_unused
 from planecut.importers.plotly.spec import Spec
-from planecut.importers.plotly.text import lettering_of, text_of
+from planecut.importers.plotly.text import text_of, text_style_of
 from planecut.importers.plotly.traces.trace import Trace
+from planecut.importers.trimming import trimmed
 from planecut.scene.annotations import Label
 from planecut.scene.objects import Geometry
 from planecut.scene.plane import Plane
 from planecut.scene.scene import Scene
-from planecut.scene.section import uncapped
 
 _SLACK = 1e-6  # Of the box: what lies on a wall stays.
 _MOST_OVERHANG = 0.15  # Of a viewport's height.
@@ -41,13 +42,13 @@ def viewport_of(
     traces: Sequence[Trace],
     frame: Floats,
     page: tuple[int, int],
-    lettering: Lettering,
+    text_style: TextStyle,
 ) -> Viewport:
     """In a (2, 2) box of a page of this size."""
     (left, top), (right, bottom) = np.rint(frame).astype(int).tolist()
     notes = scene.members("annotations")
     anchors = np.array(
-        [[axis.place_of(note.get(key)) for axis, key in zip(axes, "xyz", strict=True)] for note in notes]
+        [[axis.position_of(note.get(key)) for axis, key in zip(axes, "xyz", strict=True)] for note in notes]
     )
     scales = scales_for(union_of([*(extent_of(trace.points) for trace in traces), extent_of(anchors)]))
     reach = union_of([*(trace.measure(scales) for trace in traces), extent_of(anchors)])
@@ -58,7 +59,7 @@ def viewport_of(
     ]
     model = Scene(objects, lights=lighting.light)
 
-    drawn = [_axis_of(box, number, lettering) for number in range(3)]
+    drawn = [_axis_of(box, number, text_style) for number in range(3)]
     overhang, background = _overhang(model, box), scene.color("bgcolor", "transparent")
     under: list[Fixture] = [BoxWalls(box.bounds, drawn, 0 if background[3] else overhang)]
     if background[3]:
@@ -70,7 +71,7 @@ def viewport_of(
     for note, anchor in zip(notes, box.world(anchors.reshape(-1, 3)), strict=True):
         point = np.nan_to_num(anchor)
         if (np.abs(point) <= box.bounds[1] * (1 + _SLACK)).all():
-            over.append(annotation(note, point, lettering))
+            over.append(annotation(note, point, text_style))
     return Viewport(model, box.camera, (left, top), under=under, over=over)
 
 
@@ -78,14 +79,8 @@ def _within(item: Geometry | Label, box: SceneBox) -> Sequence[Geometry | Label]
     """What the axes' ranges leave of it."""
     if isinstance(item, Label):
         return [item]
-    scene = Scene(item)
-    for way, limit in zip([*np.eye(3), *-np.eye(3)], np.tile(box.bounds[1] * (1 + _SLACK), 2), strict=True):
-        heights = scene.used_vertices @ way - limit
-        if not (heights <= 0).any():
-            return []
-        if (heights > 0).any():
-            scene = uncapped(scene, Plane(way * limit, way))
-    return scene.objects
+    corner = box.bounds[1] * (1 + _SLACK)
+    return trimmed([item], [Plane(way * corner, way) for way in (*np.eye(3), *-np.eye(3))])
 
 
 def _overhang(model: Scene, box: SceneBox) -> int:
@@ -98,12 +93,12 @@ def _overhang(model: Scene, box: SceneBox) -> int:
 
     if not is_before(box.bounds, camera) or beyond(model.used_vertices) > 0:
         return 0
-    needed = beyond(np.array(list(product(*box.bounds.T))))
+    needed = beyond(box_corners(box.bounds))
     return int(np.ceil(needed)) if needed <= _MOST_OVERHANG * camera.size[1] else 0
 
 
-def _axis_of(box: SceneBox, number: int, usual: Lettering) -> Axis:
-    spec, (places, labels) = box.axes[number].spec, box.ticks[number]
+def _axis_of(box: SceneBox, number: int, usual: TextStyle) -> Axis:
+    spec, (positions, labels) = box.axes[number].spec, box.ticks[number]
     if not spec.flag("visible", True):
         return Axis(ticks=[], line=False, marks=False)
     check_unused(spec, mirror=False, calendar="gregorian")
@@ -119,7 +114,7 @@ def _axis_of(box: SceneBox, number: int, usual: Lettering) -> Axis:
     is_walled = spec.flag("showbackground")
     return Axis(
         text_of(spec.text("title.text", "xyz"[number])) if is_labelled else "",
-        box.along(number, places),
+        box.along(number, positions),
         [label.replace("\n", " ") for label in labels],
         line=pen("line", spec.flag("showline", spec.own.has("linecolor") or spec.own.has("linewidth"))),
         marks=pen("tick", bool(marks)),
@@ -127,8 +122,10 @@ def _axis_of(box: SceneBox, number: int, usual: Lettering) -> Axis:
         grid=pen("grid", spec.flag("showgrid", True), color + (1 - color) * 0.727),
         zero=(float(box.along(number, np.zeros(1))[0]), zero) if has_zero and isinstance(zero, Pen) else None,
         wall=tuple(spec.color("backgroundcolor", "rgba(204,204,204,0.5)").tolist()) if is_walled else None,
-        label_lettering=lettering_of(spec["tickfont"], usual),
-        title_lettering=lettering_of(spec["title.font"], usual, 1.2),
+        label_text_style=text_style_of(spec["tickfont"], usual),
+        title_text_style=text_style_of(spec["title.font"], usual, 1.2),
         turns_text=True,
-        minor=(np.abs(places - places.round()) > 1e-6).tolist() if box.axes[number].type == "log" else (),
+        minor=(np.abs(positions - positions.round()) > 1e-6).tolist()
+        if box.axes[number].type == "log"
+        else (),
     )

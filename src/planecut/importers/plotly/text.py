@@ -7,9 +7,9 @@ from html.entities import html5
 from planecut import limits
 from planecut.display_list.lettering import as_font, width_of
 from planecut.errors import InputError
-from planecut.figure.blocks import as_text
-from planecut.figure.fixtures import Lettering
+from planecut.figure.fixtures import TextStyle
 from planecut.figure.ticks import MINUS, SUPERSCRIPTS
+from planecut.figure.typesetting import as_text
 from planecut.importers.plotly.omissions import left_out
 from planecut.importers.plotly.spec import Spec
 
@@ -55,14 +55,14 @@ def _shifted(match: re.Match[str]) -> str:
     return f"${{}}{'^' if kind == 'sup' else '_'}{{\\mathrm{{{inner}}}}}$\u200b"
 
 
-def lettering_of(font: Spec, usual: Lettering, factor: float = 1.0) -> Lettering:
+def text_style_of(font: Spec, usual: TextStyle, factor: float = 1.0) -> TextStyle:
     """What it leaves unsaid is as usual, with the size times this factor."""
     styles = ("weight", "style", "variant", "textcase", "lineposition", "shadow")
     if any(font.get(key, "normal") not in ("normal", "none", 400) for key in styles):
         left_out("bold, italic and other styles within text")
     size = font.number("size", round((usual.size or 12) * factor), 1, limits.MAX_PICTURE_SIDE)
     color = tuple(font.color("color", "#444" if usual.color is None else usual.color).tolist())
-    return Lettering(size, color, font_of(font.text("family")) if font.has("family") else usual.font)
+    return TextStyle(size, color, font_of(font.text("family")) if font.has("family") else usual.font)
 
 
 def font_of(families: str) -> str | None:
@@ -81,8 +81,8 @@ def font_of(families: str) -> str | None:
     return None
 
 
-def text_size(text: str, lettering: Lettering) -> tuple[float, float]:
+def text_size(text: str, text_style: TextStyle) -> tuple[float, float]:
     """The width and height that Plotly leaves for it."""
-    lines, size = text.replace("\\$", "$").splitlines(), lettering.size or 0
-    width = max((width_of(line, lettering.font) for line in lines), default=0)
+    lines, size = text.replace("\\$", "$").splitlines(), text_style.size or 0
+    width = max((width_of(line, text_style.font) for line in lines), default=0)
     return width * size, len(lines) * LINE_HEIGHT * size

@@ -37,7 +37,7 @@ class TickStep(NamedTuple):
 
 
 class Ticks(NamedTuple):
-    places: Floats
+    positions: Floats
     labels: list[str]
 
 
@@ -54,24 +54,24 @@ def ticks_of(axis: DataAxis, ends: tuple[float, float], count: float) -> Ticks:
     mode = spec.text("tickmode", "array" if spec.has("tickvals") else "linear" if spec.has("dtick") else "")
     slack = (high - low) * _SLACK
     if mode == "array":
-        places = axis.linear(spec.array("tickvals").ravel())
-        texts = spec.each("ticktext", None, len(places))
-        kept = np.flatnonzero((low - slack <= places) & (places <= high + slack))
-        places, usual = places[kept], _labels(axis, places[kept], None, max(-low, high))
+        positions = axis.linear(spec.array("tickvals").ravel())
+        texts = spec.each("ticktext", None, len(positions))
+        kept = np.flatnonzero((low - slack <= positions) & (positions <= high + slack))
+        positions, usual = positions[kept], _labels(axis, positions[kept], None, max(-low, high))
         labels = [
             own if text is None else name_of(text) or "" for text, own in zip(texts[kept], usual, strict=True)
         ]
     else:
         step = _stated(axis) if mode == "linear" else step
-        places = _places(step, low - slack, high + slack, spec)
+        positions = _positions(step, low - slack, high + slack, spec)
         if axis.type == "category":
-            places = places[(places > -0.5) & (places < len(axis.categories) - 0.5)]
-        labels = _labels(axis, places, step, max(-low, high))
+            positions = positions[(positions > -0.5) & (positions < len(axis.categories) - 0.5)]
+        labels = _labels(axis, positions, step, max(-low, high))
     aliases = spec["labelalias"].as_dict()
     labels = [str(aliases.get(label, label)) for label in labels]
     if not spec.flag("showticklabels", True):
-        labels = [""] * len(places)
-    return Ticks(places, [text_of(label) for label in labels])
+        labels = [""] * len(positions)
+    return Ticks(positions, [text_of(label) for label in labels])
 
 
 def _next_of(rough: float, unit: float, factors: Sequence[float]) -> float:
@@ -109,13 +109,13 @@ def _stated(axis: DataAxis) -> TickStep:
     kind, size = re.findall(r"^([A-Z]?)(.*)", spec.text("dtick", str(_DAY if axis.type == "date" else 1)))[0]
     if kind not in kinds or not as_float(size) > 0 or (kind == "M" and float(size) % 1):
         spec.refuse("dtick", f"a positive step of a {axis.type} axis")
-    origin = axis.place_of(spec.get("tick0"))
+    origin = axis.position_of(spec.get("tick0"))
     if np.isnan(origin):
         origin = _MILLENNIUM + _DAY * (float(size) % (7 * _DAY) == 0) if axis.type == "date" else 0
     return TickStep(float(size), kind, origin)
 
 
-def _places(step: TickStep, low: float, high: float, spec: Spec) -> Floats:
+def _positions(step: TickStep, low: float, high: float, spec: Spec) -> Floats:
     def multiples(origin: float, size: float, first: float, last: float) -> Floats:
         if not (last - first) / size <= _MOST_TICKS:
             spec.refuse(
@@ -128,24 +128,24 @@ def _places(step: TickStep, low: float, high: float, spec: Spec) -> Floats:
         return np.log10(multiples(step.origin, step.size, 10**low, 10 ** min(high, 308)))
     if step.kind == "D":
         digits = np.log10((1, 2, 5) if step.size == 2 else np.arange(1, 10))
-        places = np.add.outer(multiples(0, 1, low - 1, high), digits).ravel()
+        positions = np.add.outer(multiples(0, 1, low - 1, high), digits).ravel()
     elif step.kind == "M":
         start, first, last = (np.datetime64(time_at(at), "M").astype(int) for at in (step.origin, low, high))
         months = np.append(multiples(start, step.size, first - 1, last), start).astype(np.int64)
         times = months.astype("M8[M]").astype("M8[ms]").astype(np.float64)
-        places = times[:-1] + (step.origin - times[-1])
+        positions = times[:-1] + (step.origin - times[-1])
     else:
         return multiples(step.origin, step.size, low, high)
-    return np.asarray(places[(low <= places) & (places <= high)])
+    return np.asarray(positions[(low <= positions) & (positions <= high)])
 
 
-def _labels(axis: DataAxis, places: Floats, step: TickStep | None, largest: float) -> list[str]:
+def _labels(axis: DataAxis, positions: Floats, step: TickStep | None, largest: float) -> list[str]:
     """Without a step, each place is written in full."""
-    spec, values, pattern = axis.spec, places.tolist(), axis.spec.text("tickformat")
+    spec, values, pattern = axis.spec, positions.tolist(), axis.spec.text("tickformat")
     if axis.type == "category":
         labels = [axis.categories[n] if 0 <= (n := round(at)) < len(axis.categories) else "" for at in values]
     elif axis.type == "date":
-        labels = formats.dates([time_at(at) for at in values], pattern, _finest_unit(step, places))
+        labels = formats.dates([time_at(at) for at in values], pattern, _finest_unit(step, positions))
     elif axis.type == "log":
         labels = [_log_label(at, step, spec) for at in values]
     else:
@@ -159,18 +159,18 @@ def _labels(axis: DataAxis, places: Floats, step: TickStep | None, largest: floa
     return labels
 
 
-def _log_label(place: float, step: TickStep | None, spec: Spec) -> str:
-    value = 10 ** min(place, 308)
-    if step is None or step.kind == "L" or spec.has("tickformat") or (not step.kind and place % 1):
+def _log_label(position: float, step: TickStep | None, spec: Spec) -> str:
+    value = 10 ** min(position, 308)
+    if step is None or step.kind == "L" or spec.has("tickformat") or (not step.kind and position % 1):
         return formats.number(value, spec, value, step.size if step and step.kind == "L" else 0)
-    if (place + 0.01) % 1 < 0.1:
-        return formats.power_of_ten(round(place), spec)
-    return str(round(10 ** (place % 1)))
+    if (position + 0.01) % 1 < 0.1:
+        return formats.power_of_ten(round(position), spec)
+    return str(round(10 ** (position % 1)))
 
 
-def _finest_unit(step: TickStep | None, places: Floats) -> str:
+def _finest_unit(step: TickStep | None, positions: Floats) -> str:
     if step and step.kind == "M" and time_at(step.origin).day == 1:
         return "month" if step.size % 12 or time_at(step.origin).month > 1 else "year"
-    sizes = places if step is None else np.array([_DAY if step.kind else step.size, step.origin])
+    sizes = positions if step is None else np.array([_DAY if step.kind else step.size, step.origin])
     units = ("day", _DAY), ("minute", _MINUTE), ("second", _SECOND)
     return next((name for name, unit in units if not (sizes % unit).any()), "fraction")

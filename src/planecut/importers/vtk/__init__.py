@@ -2,10 +2,10 @@
 
 All is read from VTK's own objects, and nothing is rendered or changed:
 
-    window, stage       the renderers, each with its camera and lights
-    props               which kind of thing each prop is
-    actors, glyphs      data sets (arrays), their colours and materials, as primitives of a scene
-    text, labels, keys, axes, flat    what stands on the page
+    window, renderer_view      the renderers, each with its camera and lights
+    props                      which kind of thing each prop is
+    actors, glyphs, images     data sets (arrays), their colours and materials, as primitives of a scene
+    axes, rulers, scalar_bars, legends, text, labels, flat      what stands on the page
 """
 
 from typing import Any
@@ -22,14 +22,14 @@ _USUAL_SIZE = 300, 300
 
 
 def page_of(figure: Any, size: tuple[int, int] | None) -> Page:
-    plotter, is_alone, shares = None, False, np.ones(2)
+    plotter, is_alone, fractions = None, False, np.ones(2)
     if not hasattr(figure, "IsA"):
         plotter, contents = figure, contents_of(figure)
     elif figure.IsA("vtkRenderWindow"):
         contents = Contents(figure, figure.GetRenderers())
     else:
         contents, is_alone = Contents(figure.GetRenderWindow(), [figure]), True
-        shares = np.subtract(figure.GetViewport()[2:], figure.GetViewport()[:2])
+        fractions = np.subtract(figure.GetViewport()[2:], figure.GetViewport()[:2])
         plotter = getattr(figure, "parent", None)  # Of one of PyVista's subplots.
     if contents is None:
         raise InputError(
@@ -37,7 +37,7 @@ def page_of(figure: Any, size: tuple[int, int] | None) -> Page:
             " import planecut before you call show(), or call show(auto_close=False)"
         )
     width, height = (
-        np.rint(shares * (contents.size if all(contents.size) else _USUAL_SIZE)).astype(int).tolist()
+        np.rint(fractions * (contents.size if all(contents.size) else _USUAL_SIZE)).astype(int).tolist()
     )
     window = RenderWindow(contents, size or (width, height), plotter, is_alone)
     page, things = window.page(), window.omissions.things

@@ -34,8 +34,8 @@ class CellRuns(NamedTuple):
     def where(self, chosen: NDArray[np.bool_]) -> "CellRuns":
         if chosen.all():
             return self
-        places, offsets = take_runs(self.offsets, np.flatnonzero(chosen))
-        return CellRuns(self.corners[places], offsets, self.numbers[chosen])
+        corners, offsets = take_runs(self.offsets, np.flatnonzero(chosen))
+        return CellRuns(self.corners[corners], offsets, self.numbers[chosen])
 
     def followed_by(self, other: "CellRuns") -> "CellRuns":
         if not len(other.numbers):
@@ -130,7 +130,9 @@ class PolyData(NamedTuple):
             return self
         points = self.points @ matrix[:, :3].T + matrix[:, 3]
         inverse = np.linalg.pinv(matrix[:3, :3])
-        normals, cell_normals = (None if n is None else normalized(n @ inverse) for n in self[4:6])
+        normals, cell_normals = (
+            None if n is None else normalized(n @ inverse) for n in (self.normals, self.cell_normals)
+        )
         return self._replace(points=points[:, :3] / points[:, 3:], normals=normals, cell_normals=cell_normals)
 
 
@@ -151,6 +153,12 @@ def copy_of(item: Vtk) -> Vtk:
     other = kind()
     other.ShallowCopy(item)
     return other
+
+
+def copy_settings(source: Vtk, target: Vtk, *names: str) -> None:
+    """By the getters and setters of these names."""
+    for name in names:
+        getattr(target, f"Set{name}")(getattr(source, f"Get{name}")())
 
 
 def input_of(algorithm: Vtk, port: int = 0, connection: int = 0) -> Vtk:

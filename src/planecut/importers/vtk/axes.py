@@ -1,19 +1,20 @@
-"""The axes round a box, rulers, and single axes in space."""
+"""The axes round a box, and single axes in space."""
 
 from collections.abc import Iterator
-from itertools import pairwise, product
 
 import numpy as np
 
 from planecut.base.arrays import Floats, Ints, normalized
-from planecut.figure.axes import Axis, BoxAxes
-from planecut.figure.blocks import as_text, corners_of, filled, stroked
-from planecut.figure.fixtures import Fixture, ReadyMade
+from planecut.figure.axes import BoxAxes
+from planecut.figure.axis import Axis
+from planecut.figure.fixtures import Fixture
 from planecut.figure.ticks import round_ticks
+from planecut.figure.typesetting import as_text
+from planecut.geometry.planar import box_corners
 from planecut.importers.vtk.arrays import Vtk
 from planecut.importers.vtk.flat import pen_of
-from planecut.importers.vtk.stage import Stage
-from planecut.importers.vtk.text import caption, fitted_size, formatted, lettering_of, measured
+from planecut.importers.vtk.renderer_view import RendererView
+from planecut.importers.vtk.text import caption, formatted, text_style_of
 from planecut.scene.lines import Lines
 
 _OUTER_EDGES, _CLOSEST_TRIAD, _FURTHEST_TRIAD, _STATIC_TRIAD, _STATIC_EDGES = range(5)
@@ -22,14 +23,14 @@ _TICK_REACH = {0: (0, 1), 1: (-1, 0), 2: (-1, 1)}  # Inside, outside and both.
 _BITS = 4, 2, 1  # Of each axis, in the number of a corner of the box.
 
 
-def cube_axes(actor: Vtk, stage: Stage) -> Iterator[Lines | Fixture]:
+def cube_axes(actor: Vtk, view: RendererView) -> Iterator[Lines | Fixture]:
     """Its lines are in the scene, since they may run before the model as well as behind it."""
     bounds = np.reshape(actor.GetBounds(), (3, 2)).T
-    corners = np.array(list(product(*bounds.T)))
-    places = stage.project(corners)
-    starts = _axis_starts(actor.GetFlyMode(), places)
+    corners = box_corners(bounds)
+    positions = view.project(corners)
+    starts = _axis_starts(actor.GetFlyMode(), positions)
     reach = 0.02 * np.ptp(bounds, axis=0).mean() * np.array(_TICK_REACH[actor.GetTickLocation()])
-    walls = {_GRID_CLOSEST: places[:, 2].argmin(), _GRID_FURTHEST: places[:, 2].argmax()}
+    walls = {_GRID_CLOSEST: positions[:, 2].argmin(), _GRID_FURTHEST: positions[:, 2].argmax()}
     axes = []
     for axis, name in enumerate("XYZ"):
 
@@ -62,7 +63,7 @@ def cube_axes(actor: Vtk, stage: Stage) -> Iterator[Lines | Fixture]:
         for segments, style in (grid, "{}AxesGridlinesProperty"), (lines, "{}AxesLinesProperty"):
             if segments:
                 pen = pen_of(get(style))
-                yield Lines(np.array(segments), pen.color, "axes", width=pen.width * stage.ink)
+                yield Lines(np.array(segments), pen.color, "axes", width=pen.width * view.line_scale)
         has_text = get("{}AxisVisibility") and get("{}AxisLabelVisibility")
         title = " ".join([get("{}Title") or "", *([f"({get('{}Units')})"] if get("{}Units") else [])])
         styles = actor.GetLabelTextProperty(axis), actor.GetTitleTextProperty(axis)
@@ -70,7 +71,7 @@ def cube_axes(actor: Vtk, stage: Stage) -> Iterator[Lines | Fixture]:
             style.GetFontSize() * (1 if actor.GetUse2DMode() else actor.GetScreenSize() / 10)
             for style in styles
         ]
-        first, second = (lettering_of(s, stage, size) for s, size in zip(styles, sizes, strict=True))
+        first, second = (text_style_of(s, view, size) for s, size in zip(styles, sizes, strict=True))
         if not actor.GetUse2DMode() and not actor.GetUseTextActor3D():  # VTK then has only one font.
             first, second = first._replace(font=None), second._replace(font=None)
         axes.append(
@@ -80,8 +81,8 @@ def cube_axes(actor: Vtk, stage: Stage) -> Iterator[Lines | Fixture]:
                 labels,
                 line=False,
                 marks=False,
-                label_lettering=first,
-                title_lettering=second,
+                label_text_style=first,
+                title_text_style=second,
                 turns_text=True,
                 start=starts[axis][0],
             )
@@ -105,17 +106,17 @@ def _ticks(
     return span[0] + (values - first) / (last - first) * np.ptp(span), labels
 
 
-def _axis_starts(mode: int, places: Floats) -> list[list[int]]:
+def _axis_starts(mode: int, positions: Floats) -> list[list[int]]:
     """For each axis, the corners at the low ends of the edges on which it is drawn."""
     if mode == _STATIC_EDGES:
         return [[corner for corner in range(8) if not corner & bit] for bit in _BITS]
-    depths = places[:, 2]
+    depths = positions[:, 2]
     corner = {_CLOSEST_TRIAD: int(depths.argmin()), _FURTHEST_TRIAD: int(depths.argmax())}.get(mode, 0)
     through = [corner] * 3
     if mode == _OUTER_EDGES:
         # From the corner nearest the lower left: the lowest edge to the right, the edge most opposed to it,
         # and the nearer of those that go on from their ends.
-        flat = places[:, :2] * (1, -1) + (0, places[:, 1].max())
+        flat = positions[:, :2] * (1, -1) + (0, positions[:, 1].max())
         corner = int(np.hypot(*np.nan_to_num(flat).T).argmin())
         ways = np.nan_to_num([flat[corner ^ bit] - flat[corner] for bit in _BITS])
         first = int(np.where(ways[:, 0] > 1e-6, np.arctan2(ways[:, 1], ways[:, 0]), np.inf).argmin())
@@ -130,103 +131,15 @@ def _axis_starts(mode: int, places: Floats) -> list[list[int]]:
     return [[corner & ~bit] for corner, bit in zip(through, _BITS, strict=True)]
 
 
-def ruler(
-    actor: Vtk, stage: Stage, ends: Floats | None = None, span: tuple[float, float] | None = None
-) -> Iterator[Fixture]:
-    """A `vtkAxisActor2D`. Its ticks and text are to the right of its direction."""
-    if ends is None:
-        ends = np.array(
-            [stage.place_of(actor.GetPoint1Coordinate()), stage.place_of(actor.GetPoint2Coordinate())]
-        )
-    way, (first, last) = ends[1] - ends[0], span or actor.GetRange()
-    if not np.isfinite(ends).all() or not way.any():
-        return
-    normal, values = way[::-1] * (-1, 1) / np.hypot(*way), np.linspace(first, last, actor.GetNumberOfLabels())
-    shares = np.linspace(0, 1, len(values))
-    if actor.GetAdjustLabels() and first != last:
-        values = next(round_ticks(min(first, last), max(first, last), len(values) + 1), values)
-        shares = (values - first) / (last - first)
-    feet, length = ends[0] + np.outer(shares, way), actor.GetTickLength()
-    lines = [ends] if actor.GetAxisVisibility() else []
-    if actor.GetTickVisibility():
-        count = actor.GetNumberOfMinorTicks() + 1
-        minor = [a + (b - a) * step / count for a, b in pairwise(feet) for step in range(1, count)]
-        lines += [np.array([foot, foot + normal * length]) for foot in feet]
-        lines += [np.array([foot, foot + normal * actor.GetMinorTickLength()]) for foot in minor]
-    yield ReadyMade(stroked(lines, pen_of(actor.GetProperty()), "axes"))
-
-    def size_of(text: str, style: Vtk, factor: float) -> int:
-        if actor.GetUseFontSizeFromProperty():
-            return int(style.GetFontSize())
-        return fitted_size(text, style, stage, (np.inf, 0.015 * factor * sum(stage.size)))
-
-    gap, style = length + actor.GetTickOffset(), actor.GetLabelTextProperty()
-    texts = (
-        [formatted(actor.GetLabelFormat(), value) for value in values] if actor.GetLabelVisibility() else []
-    )
-    size, depth = size_of("0", style, actor.GetFontFactor() * actor.GetLabelFactor()), 0.0
-    for text, foot in zip(texts, feet, strict=False):
-        depth = max(depth, reach := float(measured(text, style, stage, size) @ np.abs(normal)))
-        yield from caption(text, foot + normal * (gap + reach / 2), style, stage, size, (0.5, 0.5))
-    if actor.GetTitleVisibility() and (title := actor.GetTitle()):
-        style = actor.GetTitleTextProperty()
-        size = size_of(title, style, actor.GetFontFactor())
-        reach = gap + 1.2 * depth + measured(title, style, stage, size) @ np.abs(normal) / 2
-        yield from caption(
-            title, ends[0] + way * actor.GetTitlePosition() + normal * reach, style, stage, size, (0.5, 0.5)
-        )
-
-
-def legend_scale(actor: Vtk, stage: Stage) -> Iterator[Fixture]:
-    """A `vtkLegendScaleActor`: rulers along the sides, and a bar. They hold at the focal point's depth."""
-    (width, height), camera = stage.size, stage.camera
-    pixel, corner = float(stage.pixel_sizes(camera.target)), actor.GetCornerOffsetFactor()
-    left, right = actor.GetLeftBorderOffset(), width - actor.GetRightBorderOffset()
-    top, bottom = actor.GetTopBorderOffset(), height - actor.GetBottomBorderOffset()
-    low = height - (2 if actor.GetLegendVisibility() else 1) * actor.GetBottomBorderOffset()
-    xs, ys = (
-        (corner * left, width - corner * (width - right)),
-        (corner * top, height - corner * (height - bottom)),
-    )
-    sides = {
-        "Right": [(right, ys[1]), (right, ys[0])],
-        "Top": [(xs[1], top), (xs[0], top)],
-        "Left": [(left, ys[0]), (left, ys[1])],
-        "Bottom": [(xs[0], low), (xs[1], low)],
-    }
-    for name, points in sides.items():
-        if getattr(actor, f"Get{name}AxisVisibility")():
-            ends, axis = np.array(points, np.float64), int(name in ("Left", "Right"))
-            half = np.hypot(*(ends[1] - ends[0])) * pixel / 2 * (1 if name in ("Right", "Bottom") else -1)
-            middle = camera.target[axis] if actor.GetLabelMode() else 0
-            yield from ruler(getattr(actor, f"Get{name}Axis")(), stage, ends, (middle - half, middle + half))
-    if actor.GetLegendVisibility():
-        xs5 = np.linspace(width / 3, 2 * width / 3, 5)
-        for number, x in enumerate(xs5[:-1]):
-            yield ReadyMade(
-                filled(
-                    [corners_of([(x, height - 20), (xs5[number + 1], height - 10)])],
-                    ("black", "white")[number % 2],
-                    "scale bar",
-                )
-            )
-        for x, text in zip(xs5, ("0", "1/4", "1/2", "3/4", "1"), strict=True):
-            yield from caption(
-                text, np.array([x, height - 9]), actor.GetLegendLabelProperty(), stage, None, (0.5, 0)
-            )
-        title = f"Scale 1 : {pixel * width / 3:g}"
-        yield from caption(
-            title, np.array([width / 2, height - 22]), actor.GetLegendTitleProperty(), stage, None, (0.5, 1)
-        )
-
-
-def single_axis(actor: Vtk, stage: Stage) -> Iterator[Lines | Fixture]:
+def single_axis(actor: Vtk, view: RendererView) -> Iterator[Lines | Fixture]:
     """A `vtkAxisActor`: its line and its title."""
     ends = np.array([actor.GetPoint1Coordinate().GetValue(), actor.GetPoint2Coordinate().GetValue()])
     if actor.GetAxisVisibility():
         pen = pen_of(actor.GetAxisLinesProperty())
         yield Lines(ends, pen.color, "axes", width=pen.width)
         if actor.GetTickVisibility() or actor.GetLabelVisibility():
-            stage.omissions.note("the ticks and labels of a lone vtkAxisActor are not drawn")
-    if actor.GetTitleVisibility() and (place := stage.project(ends.mean(axis=0)))[2] > 0:
-        yield from caption(actor.GetTitle(), place[:2], actor.GetTitleTextProperty(), stage, None, (0.5, 0.5))
+            view.omissions.note("the ticks and labels of a lone vtkAxisActor are not drawn")
+    if actor.GetTitleVisibility() and (position := view.project(ends.mean(axis=0)))[2] > 0:
+        yield from caption(
+            actor.GetTitle(), position[:2], actor.GetTitleTextProperty(), view, None, (0.5, 0.5)
+        )

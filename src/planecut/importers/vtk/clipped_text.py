@@ -9,18 +9,18 @@ import numpy as np
 from planecut.display_list.items import Item, Text
 from planecut.display_list.lettering import baseline_of, is_right_to_left, width_of
 from planecut.figure.blocks import Block
-from planecut.figure.fixtures import Caption, Fixture, Surroundings
-from planecut.importers.vtk.stage import Stage
+from planecut.figure.fixtures import Caption, DrawingContext, Fixture
+from planecut.importers.vtk.renderer_view import RendererView
 
 
-class _Clipped(NamedTuple):
+class _ClippedCaption(NamedTuple):
     caption: Caption
     left: float
     right: float
 
-    def drawn(self, around: Surroundings) -> Block:
-        block = self.caption.drawn(around)
-        if around.is_sized or (self.left <= block.box[0, 0] and block.box[1, 0] <= self.right):
+    def drawn(self, context: DrawingContext) -> Block:
+        block = self.caption.drawn(context)
+        if context.is_sized or (self.left <= block.box[0, 0] and block.box[1, 0] <= self.right):
             return block
         items = [part for item in block.items for part in self._within(item)]
         return Block(items, block.box.clip((self.left, -np.inf), (self.right, np.inf)))
@@ -30,21 +30,24 @@ class _Clipped(NamedTuple):
         if not isinstance(item, Text) or item.angle or item.is_math or is_right_to_left(item.text):
             yield item
             return
-        (start, y), places = baseline_of(item)[0].tolist(), range(len(item.text) + 1)
+        (start, y), indices = baseline_of(item)[0].tolist(), range(len(item.text) + 1)
 
-        def x_of(place: int) -> float:
-            return float(start + item.size * width_of(item.text[:place], item.font))
+        def x_of(index: int) -> float:
+            return float(start + item.size * width_of(item.text[:index], item.font))
 
-        first, end = bisect_left(places, self.left, key=x_of), bisect_right(places, self.right, key=x_of) - 1
+        first, end = (
+            bisect_left(indices, self.left, key=x_of),
+            bisect_right(indices, self.right, key=x_of) - 1,
+        )
         if first == 0 and end == len(item.text):
             yield item
         elif words := item.text[first : max(end, 0)].strip():
             yield item._replace(text=words, position=(x_of(item.text.index(words, first)), y), anchor=0.0)
 
 
-def clipped(fixture: Fixture, stage: Stage) -> Fixture:
+def clipped(fixture: Fixture, view: RendererView) -> Fixture:
     """Only a caption is cut, and only where a subplot ends inside the page."""
-    if not isinstance(fixture, Caption) or stage.size[0] == stage.page[0]:
+    if not isinstance(fixture, Caption) or view.size[0] == view.page[0]:
         return fixture
-    is_first, is_last = stage.corner[0] <= 0, stage.corner[0] + stage.size[0] >= stage.page[0]
-    return _Clipped(fixture, -np.inf if is_first else 0, np.inf if is_last else stage.size[0])
+    is_first, is_last = view.corner[0] <= 0, view.corner[0] + view.size[0] >= view.page[0]
+    return _ClippedCaption(fixture, -np.inf if is_first else 0, np.inf if is_last else view.size[0])

@@ -8,12 +8,14 @@ import numpy as np
 from vtkmodules.vtkCommonCore import reference, vtkLookupTable
 from vtkmodules.vtkRenderingCore import vtkAbstractMapper
 
-from planecut.base.arrays import Floats, Ints
-from planecut.importers.vtk.arrays import Vtk, floats_of, numbers_of
+from planecut.base.arrays import Bytes, Floats, Ints
+from planecut.base.colors import to_bytes
+from planecut.importers.vtk.arrays import Vtk, copy_settings, floats_of, numbers_of
 from planecut.scene.color_scale import ColorScale
 from planecut.scene.colormaps import SHADES
 
-_MAP_SCALARS, _DIRECT_SCALARS = 1, 2
+BY_TYPE, MAP_SCALARS, _DIRECT_SCALARS = range(3)  # Colour modes.
+_WHOLE_TUPLE = -1  # In place of a component.
 _AT_POINTS, _IN_FIELD = 0, 2
 _NOT_COPIED = (
     "IndexedLookup",
@@ -72,7 +74,7 @@ class Coloring(NamedTuple):
         return {"scalars" if self.is_at_points else of_cells: values, "cmap": self.scale}
 
 
-class Palettes:
+class ColorScales:
     """Gives the same scale for the same table, so that the objects that share one still do."""
 
     def __init__(self) -> None:
@@ -84,7 +86,7 @@ class Palettes:
         if array is None:
             return None
         table, mode = _table_of(mapper, array), mapper.GetColorMode()
-        is_direct = mode == _DIRECT_SCALARS or (mode != _MAP_SCALARS and array.IsA("vtkUnsignedCharArray"))
+        is_direct = mode == _DIRECT_SCALARS or (mode != MAP_SCALARS and array.IsA("vtkUnsignedCharArray"))
         is_blended = where == _AT_POINTS and not getattr(mapper, "GetInterpolateScalarsBeforeMapping", bool)()
         low, high = table.GetRange()
         is_one = where == _IN_FIELD and mapper.GetFieldDataTupleId() >= 0
@@ -134,6 +136,11 @@ def mapped(table: Vtk, array: Vtk, mode: int, component: int) -> Floats:
     return np.asarray(numbers_of(colors) / 255)
 
 
+def texels_through(table: Vtk, array: Vtk) -> Bytes:
+    """(n, 4): an image's scalars, mapped."""
+    return to_bytes(mapped(table, array, MAP_SCALARS, _WHOLE_TUPLE))
+
+
 def evenly(table: Vtk, values: Floats) -> Floats:
     """Values in the measure in which the table's colours are equally spaced."""
     if not table.UsingLogScale():
@@ -144,10 +151,10 @@ def evenly(table: Vtk, values: Floats) -> Floats:
     return np.asarray(sign * np.log10(np.maximum(sign * values, least)))
 
 
-def values_at(table: Vtk, shares: Floats) -> Floats:
-    """The values that lie these shares of the way through a table's range."""
+def values_at(table: Vtk, fractions: Floats) -> Floats:
+    """The values that lie these fractions of the way through a table's range."""
     low, high = evenly(table, np.array(table.GetRange()))
-    even = low + shares * (high - low)
+    even = low + fractions * (high - low)
     if not table.UsingLogScale():
         return np.asarray(even)
     return np.asarray(-(10**-even) if table.GetRange()[1] <= 0 else 10**even)
@@ -187,8 +194,7 @@ def built(table: Vtk) -> Vtk:
     own = vtkLookupTable() if table is None or table.IsA("vtkLookupTable") else table.NewInstance()
     if table is not None:
         own.DeepCopy(table)
-        for name in filter(lambda name: hasattr(own, f"Set{name}"), _NOT_COPIED):
-            getattr(own, f"Set{name}")(getattr(table, f"Get{name}")())
+        copy_settings(table, own, *(name for name in _NOT_COPIED if hasattr(own, f"Set{name}")))
     if not own.IsA("vtkLookupTable") or not own.GetTable().GetNumberOfTuples():
         own.Build()
     if own.IsA("vtkLookupTable"):

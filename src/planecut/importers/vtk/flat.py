@@ -8,13 +8,13 @@ from planecut.base.arrays import Floats, groups_of
 from planecut.base.pens import Pen
 from planecut.display_list.items import Polygons
 from planecut.figure.blocks import Block, box_of, corners_of, stroked
-from planecut.figure.fixtures import ReadyMade
+from planecut.figure.fixtures import PlacedBlock
 from planecut.figure.page import Viewport
 from planecut.geometry.paths import Paths
 from planecut.importers.vtk.arrays import PolyData, Vtk, input_of
-from planecut.importers.vtk.colors import Coloring, Palettes
+from planecut.importers.vtk.colors import Coloring, ColorScales
 from planecut.importers.vtk.materials import texture_of
-from planecut.importers.vtk.stage import Stage
+from planecut.importers.vtk.renderer_view import VIEWPORT, RendererView
 from planecut.scene.camera import Camera
 from planecut.scene.materials import Material
 from planecut.scene.mesh import Mesh
@@ -29,16 +29,16 @@ def pen_of(style: Vtk) -> Pen:
 
 
 def artwork(
-    data: PolyData, places: Floats, pen: Pen, name: str, coloring: Coloring | None = None, dot: float = 1
+    data: PolyData, positions: Floats, pen: Pen, name: str, coloring: Coloring | None = None, dot: float = 1
 ) -> Block:
     """Each cell has one colour: the pen's, or that of its first point."""
     coloring = coloring or Coloring(np.array(pen.color))
     dots, lines, polygons = data.vertices, data.lines, data.polygons
-    squares = places[dots.corners, None] + corners_of([(-dot / 2, -dot / 2), (dot / 2, dot / 2)])
+    squares = positions[dots.corners, None] + corners_of([(-dot / 2, -dot / 2), (dot / 2, dot / 2)])
     blocks = []
     for cells, rings in (
         (dots, Paths.uniform(squares)),
-        (polygons, Paths(places[polygons.corners], polygons.offsets)),
+        (polygons, Paths(positions[polygons.corners], polygons.offsets)),
     ):
         if len(rings):
             colors = coloring.rgba(cells.corners[cells.offsets[:-1]], cells.numbers)
@@ -46,7 +46,7 @@ def artwork(
     colors, kinds = np.unique(
         coloring.rgba(lines.corners[lines.offsets[:-1]], lines.numbers), axis=0, return_inverse=True
     )
-    paths = Paths(places[lines.corners], lines.offsets)
+    paths = Paths(positions[lines.corners], lines.offsets)
     blocks += [
         stroked(paths.take(own), Pen(tuple(colors[kind]), pen.width), name)
         for kind, own in groups_of(kinds.ravel())
@@ -54,25 +54,25 @@ def artwork(
     return Block.of(blocks)
 
 
-def flat_actor(actor: Vtk, stage: Stage) -> Iterator[ReadyMade | Viewport]:
+def flat_actor(actor: Vtk, view: RendererView) -> Iterator[PlacedBlock | Viewport]:
     """One with a `vtkPolyDataMapper2D`. With a texture it is a scene, in a viewport of its own."""
     mapper, style = actor.GetMapper(), actor.GetProperty()
     if (source := input_of(mapper)) is None or not source.GetNumberOfCells():
         return
     data, system = PolyData.of(source), mapper.GetTransformCoordinate()
-    places = stage.places_of(2 if system is None else system.GetCoordinateSystem(), data.points)
-    places = places + stage.place_of(actor.GetPositionCoordinate()) - (0, stage.size[1])
-    if not np.isfinite(places).all():
+    positions = view.positions_of(VIEWPORT if system is None else system.GetCoordinateSystem(), data.points)
+    positions = positions + view.position_of(actor.GetPositionCoordinate()) - (0, view.size[1])
+    if not np.isfinite(positions).all():
         return
     pen, texture = pen_of(style), getattr(actor, "GetTexture", lambda: None)()
     if texture is None or data.uv is None or not len(data.polygons.numbers):
-        coloring = Palettes().coloring(mapper, source, style.GetOpacity())
-        yield ReadyMade(artwork(data, places, pen, _NAME, coloring, style.GetPointSize()))
+        coloring = ColorScales().coloring(mapper, source, style.GetOpacity())
+        yield PlacedBlock(artwork(data, positions, pen, _NAME, coloring, style.GetPointSize()))
         return
-    (x, y), (corners, offsets, _) = np.divide(stage.size, 2), data.polygons
+    (x, y), (corners, offsets, _) = np.divide(view.size, 2), data.polygons
     material = Material(texture_of(texture), emission=1)
     mesh = Mesh(
-        np.pad(places, ((0, 0), (0, 1))),
+        np.pad(positions, ((0, 0), (0, 1))),
         corners,
         pen.color,
         offsets=offsets,
@@ -80,5 +80,5 @@ def flat_actor(actor: Vtk, stage: Stage) -> Iterator[ReadyMade | Viewport]:
         material=material,
     )
     yield Viewport(
-        Scene(mesh), Camera((x, y, -1), (x, y, 0), (0, -1, 0), size=stage.size, height=2 * y), stage.corner
+        Scene(mesh), Camera((x, y, -1), (x, y, 0), (0, -1, 0), size=view.size, height=2 * y), view.corner
     )

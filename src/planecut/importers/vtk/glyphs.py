@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from vtkmodules.vtkCommonDataModel import vtkDataObject
 
-from planecut.base.arrays import Floats, Ints, normalized, offsets_of
+from planecut.base.arrays import Floats, normalized, offsets_of
 from planecut.importers.vtk.arrays import CellRuns, PolyData, Vtk, floats_of, input_of
 
 _SCALE, _SOURCE, _MASK, _ORIENTATION = range(4)  # Its input arrays.
@@ -13,8 +13,8 @@ _BY_MAGNITUDE, _BY_COMPONENTS = 1, 2
 _DIRECTION, _ROTATION = 0, 1
 
 
-def glyphs_of(mapper: Vtk, data: Vtk) -> Iterator[tuple[PolyData, Ints]]:
-    """Each with the point of `data` that each of its points stands at."""
+def glyphs_of(mapper: Vtk, data: Vtk) -> Iterator[PolyData]:
+    """Each cell has the number of the point of `data` that it stands at."""
     count = data.GetNumberOfPoints()
     if mapper.GetUseSourceTableTree():
         tree = input_of(mapper, 1)
@@ -45,7 +45,7 @@ def glyphs_of(mapper: Vtk, data: Vtk) -> Iterator[tuple[PolyData, Ints]]:
         if shape.normals is not None:
             normals = (shape.normals / scales[own, None]) @ backward
             copies = copies._replace(normals=normalized(normals.reshape(-1, 3)))
-        yield copies._replace(uv=None if shape.uv is None else np.tile(shape.uv, (len(own), 1))), own
+        yield copies._replace(uv=None if shape.uv is None else np.tile(shape.uv, (len(own), 1)))
 
 
 def _array(mapper: Vtk, data: Vtk, role: int) -> Floats | None:

@@ -7,8 +7,8 @@ import numpy as np
 from planecut.base.arrays import Bytes, Floats
 from planecut.base.colors import to_bytes
 from planecut.importers.vtk.arrays import Vtk, input_of, numbers_of
-from planecut.importers.vtk.colors import built, mapped
-from planecut.importers.vtk.stage import Stage
+from planecut.importers.vtk.colors import BY_TYPE, MAP_SCALARS, built, texels_through
+from planecut.importers.vtk.renderer_view import RendererView
 from planecut.scene.materials import Material
 from planecut.scene.textures import Texture
 
@@ -22,8 +22,8 @@ _WRAPS = {0: "clamp", 1: "repeat", 2: "mirror", 3: "clamp"}
 def color_of(style: Vtk) -> Floats:
     """The RGB that stands for its ambient and its diffuse colour."""
     ambient, diffuse = style.GetAmbient(), style.GetDiffuse() * 0.7  # As much light as usually falls.
-    share = ambient / (ambient + diffuse) if ambient and style.GetInterpolation() != PBR else 0
-    mixed = share * np.array(style.GetAmbientColor()) + (1 - share) * np.array(style.GetDiffuseColor())
+    fraction = ambient / (ambient + diffuse) if ambient and style.GetInterpolation() != PBR else 0
+    mixed = fraction * np.array(style.GetAmbientColor()) + (1 - fraction) * np.array(style.GetDiffuseColor())
     return np.asarray(mixed.clip(0, 1))
 
 
@@ -32,12 +32,12 @@ def unlit_factor(style: Vtk) -> float:
     return float(style.GetAmbient() + style.GetDiffuse())
 
 
-def material_of(style: Vtk, stage: Stage, color: Floats) -> Material:
+def material_of(style: Vtk, view: RendererView, color: Floats) -> Material:
     """For a lit surface whose mean RGB is this."""
     if style.GetInterpolation() == PBR:
         return _physical(style, color)
     # Under a lone headlight, VTK takes the angle to the normal, which is half that to the reflection.
-    power = style.GetSpecularPower() / (4 if stage.has_only_headlight else 1)
+    power = style.GetSpecularPower() / (4 if view.has_only_headlight else 1)
     return Material(
         ambient=style.GetAmbient(),
         diffuse=style.GetDiffuse(),
@@ -80,11 +80,12 @@ def texture_of(texture: Vtk) -> Texture | None:
         return None
     sides = [side - (image.GetPointData().GetScalars() is None) for side in image.GetDimensions()]
     width = next((side for side in sides if side > 1), 1)
-    if texture.GetColorMode() == 1 or (texture.GetColorMode() == 0 and not array.IsA("vtkUnsignedCharArray")):
+    mode = texture.GetColorMode()
+    if mode == MAP_SCALARS or (mode == BY_TYPE and not array.IsA("vtkUnsignedCharArray")):
         table = built(texture.GetLookupTable())
         if texture.GetLookupTable() is None:
             table.SetRange(array.GetRange(0))
-        texels = to_bytes(mapped(table, array, 1, -1))
+        texels = texels_through(table, array)
     else:
         values = numbers_of(array)
         texels = as_rgba(values if values.dtype == np.uint8 else to_bytes(values.clip(0, 1)))

@@ -15,7 +15,7 @@ from planecut.importers.vtk.arrays import CellRuns, PolyData, Vtk
 from planecut.importers.vtk.colors import Coloring
 from planecut.importers.vtk.edge_bands import edge_bands
 from planecut.importers.vtk.materials import FLAT, PBR, UNLIT, as_shown, material_of, unlit_factor
-from planecut.importers.vtk.stage import Stage
+from planecut.importers.vtk.renderer_view import RendererView
 from planecut.scene.exact_shapes import spheres
 from planecut.scene.lines import Lines, Points
 from planecut.scene.materials import Material
@@ -40,16 +40,21 @@ class Primitives:
     """One data set in the world, with its colours and its `vtkProperty`."""
 
     def __init__(
-        self, data: PolyData, coloring: Coloring, style: Vtk, stage: Stage, texture: Texture | None = None
+        self,
+        data: PolyData,
+        coloring: Coloring,
+        style: Vtk,
+        view: RendererView,
+        texture: Texture | None = None,
     ) -> None:
-        self._data, self._style, self._stage = data, style, stage
-        self._takes_light = stage.is_lit and bool(style.GetLighting())
+        self._data, self._style, self._view = data, style, view
+        self._takes_light = view.is_lit and bool(style.GetLighting())
         self._texture = None if data.uv is None else texture
         self._normals = None if style.GetInterpolation() == FLAT else data.normals
         if style.GetInterpolation() == PBR and self._takes_light:
             coloring = coloring.changed(as_shown)
         self._coloring = coloring
-        self._lit = material_of(style, stage, coloring.mean[:3])
+        self._lit = material_of(style, view, coloring.mean[:3])
         if not self._takes_light:
             self._lit = Material(ambient=min(unlit_factor(style), 1), diffuse=0)
 
@@ -60,7 +65,7 @@ class Primitives:
         if sides == "neither":
             polygons = polygons.where(polygons.sizes < 0)
         elif sides != "both" and style.GetRepresentation() != SURFACE:
-            polygons = polygons.where(self._face_us(polygons) == (sides == "front"))
+            polygons = polygons.where(self._are_front_facing(polygons) == (sides == "front"))
         if style.GetRepresentation() == POINTS:
             yield from self._points(
                 vertices.followed_by(lines.dots()).followed_by(polygons.dots()).distinct()
@@ -74,13 +79,13 @@ class Primitives:
         yield from self._points(vertices)
         if style.GetVertexVisibility():
             even = Coloring(np.array([*style.GetVertexColor(), style.GetOpacity()]))
-            yield from Primitives(data, even, style, self._stage)._points(
+            yield from Primitives(data, even, style, self._view)._points(
                 lines.followed_by(polygons).dots().distinct()
             )
 
-    def _face_us(self, polygons: CellRuns) -> Any:
+    def _are_front_facing(self, polygons: CellRuns) -> Any:
         a, b, c = (self._data.points[polygons.corners[polygons.offsets[:-1] + k]] for k in range(3))
-        return dots(np.cross(b - a, c - a), self._stage.toward_eye(a)) > 0
+        return dots(np.cross(b - a, c - a), self._view.toward_eye(a)) > 0
 
     def _surface(self, polygons: CellRuns, sides: str) -> Iterator[Mesh]:
         style, flat = self._style, self._unwarped(polygons)
@@ -92,12 +97,12 @@ class Primitives:
         if not (style.GetEdgeVisibility() and width > 0 and opacity > 0):
             yield mesh
             return
-        pen = Pen((*style.GetEdgeColor(), opacity), max(width, _THINNEST_EDGE) * self._stage.ink)
+        pen = Pen((*style.GetEdgeColor(), opacity), max(width, _THINNEST_EDGE) * self._view.line_scale)
         if (
             pen.width > _TINY
             and opacity == 1
             and sides == "both"
-            and (bands := edge_bands(self._data.points, polygons, pen, self._stage))
+            and (bands := edge_bands(self._data.points, polygons, pen, self._view))
         ):
             yield from (mesh, bands)
             return
@@ -148,7 +153,7 @@ class Primitives:
 
     def _lines(self, lines: CellRuns, is_lit: bool) -> Iterator[Geometry]:
         style, coloring, points = self._style, self._coloring, self._data.points
-        width, is_tube = style.GetLineWidth() * self._stage.ink, style.GetRenderLinesAsTubes()
+        width, is_tube = style.GetLineWidth() * self._view.line_scale, style.GetRenderLinesAsTubes()
         if not len(lines.numbers) or width <= 0:
             return
         if is_tube and width > _TINY:
@@ -174,8 +179,8 @@ class Primitives:
         ends = ends[owners]
 
         def along(values: Floats, step: float) -> Floats:
-            shares = ((steps + step) / counts[owners]).reshape(-1, *[1] * (values.ndim - 1))
-            return np.asarray(values[ends[:, 0]] * (1 - shares) + values[ends[:, 1]] * shares)
+            weights = ((steps + step) / counts[owners]).reshape(-1, *[1] * (values.ndim - 1))
+            return np.asarray(values[ends[:, 0]] * (1 - weights) + values[ends[:, 1]] * weights)
 
         rgba = coloring.rgba(ends[:, 0], segments.numbers[owners])
         if coloring.is_at_points:
@@ -184,7 +189,7 @@ class Primitives:
                 if coloring.scale is None
                 else coloring.scale(along(coloring.values, 0.5))
             )
-        middles, ahead = along(points, 0.5), self._stage.camera.axes[2]
+        middles, ahead = along(points, 0.5), self._view.camera.axes[2]
         if self._normals is None:  # Across the line, and as much toward the eye as it can be.
             ways = normalized(points[ends[:, 1]] - points[ends[:, 0]])
             normals = (ways @ ahead)[:, None] * ways - ahead
@@ -198,18 +203,18 @@ class Primitives:
         """The points. VTK's lines stop flat at their ends, so a round cap must not reach past a loose one."""
         points, corners = self._data.points.copy(), segments.corners
         loose = np.flatnonzero(np.bincount(corners)[corners] == 1)
-        _, places, counts = np.unique(points[corners[loose]], axis=0, return_inverse=True, return_counts=True)
-        loose = loose[counts[places.ravel()] == 1]  # Lines may meet without sharing a point.
+        _, copies, counts = np.unique(points[corners[loose]], axis=0, return_inverse=True, return_counts=True)
+        loose = loose[counts[copies.ravel()] == 1]  # Lines may meet without sharing a point.
         ends = points[corners[loose]]
         ways = points[corners[loose ^ 1]] - ends
-        lengths = np.linalg.norm(np.cross(ways, self._stage.toward_eye(ends)), axis=1)
-        reach = _CAP * width * self._stage.pixel_sizes(ends)
-        shares = np.divide(reach, lengths, out=np.full(len(ends), 0.4), where=reach < 0.4 * lengths)
-        points[corners[loose]] += ways * shares[:, None]
+        lengths = np.linalg.norm(np.cross(ways, self._view.toward_eye(ends)), axis=1)
+        reach = _CAP * width * self._view.pixel_sizes(ends)
+        weights = np.divide(reach, lengths, out=np.full(len(ends), 0.4), where=reach < 0.4 * lengths)
+        points[corners[loose]] += ways * weights[:, None]
         return points
 
     def _in_light(self, rgba: Floats, points: Floats, normals: Floats) -> Floats:
-        light = brightness(illumination(points, normals, self._stage.lights), np.array([self._lit.response]))
+        light = brightness(illumination(points, normals, self._view.lights), np.array([self._lit.response]))
         # Fewer colours make fewer paths, and among many marks a step between two does not show.
         steps = 85 if len(points) < _MANY_MARKS else 32
         lit = _times(rgba, light)
@@ -219,12 +224,12 @@ class Primitives:
         """Of each, the half that faces the eye."""
         ends = self._data.points[segments.corners.reshape(-1, 2)]
         ways = ends[:, 1] - ends[:, 0]
-        across = normalized(np.cross(ways, self._stage.toward_eye(ends.mean(axis=1))))
+        across = normalized(np.cross(ways, self._view.toward_eye(ends.mean(axis=1))))
         frames = np.stack([across, normalized(np.cross(across, ways))], axis=1)
         normals = (np.column_stack([np.sin(_TUBE_TURNS), np.cos(_TUBE_TURNS)]) @ frames)[:, None].repeat(
             2, axis=1
         )
-        radii = self._stage.pixel_sizes(ends) * width / 2
+        radii = self._view.pixel_sizes(ends) * width / 2
         count, strips = len(_TUBE_TURNS), np.arange(len(_TUBE_TURNS) - 1)[:, None]
         seen = np.flatnonzero(across.any(axis=1))
         quads = (2 * count * seen[:, None, None] + strips + (0, 1, count + 1, count)).reshape(-1, 4)
@@ -240,17 +245,17 @@ class Primitives:
             )
 
     def _points(self, cells: CellRuns) -> Iterator[Geometry]:
-        style, stage, size = self._style, self._stage, self._style.GetPointSize() * self._stage.ink
-        cells = cells.where(stage.in_range(self._data.points[cells.corners]))
+        style, view, size = self._style, self._view, self._style.GetPointSize() * self._view.line_scale
+        cells = cells.where(view.in_range(self._data.points[cells.corners]))
         if not len(cells.numbers) or size <= 0:
             return
         centres, rgba = self._data.points[cells.corners], self._coloring.rgba(cells.corners, cells.numbers)
-        sizes, is_ball = stage.pixel_sizes(centres) * size, style.GetRenderPointsAsSpheres()
+        sizes, is_ball = view.pixel_sizes(centres) * size, style.GetRenderPointsAsSpheres()
         if is_ball and size > _TINY:
             yield spheres(centres, sizes / 2, rgba, material=self._lit)
             return
         if is_ball:
-            rgba = self._in_light(rgba, centres, 0.8 * stage.toward_eye(centres))
+            rgba = self._in_light(rgba, centres, 0.8 * view.toward_eye(centres))
         elif self._normals is not None and self._takes_light:
             rgba = self._in_light(rgba, centres, self._normals[cells.corners])
         else:
@@ -258,13 +263,13 @@ class Primitives:
         if size <= _TINY:
             yield Points(centres, rgba, size=size if is_ball else size * 2 / np.sqrt(np.pi))
         else:
-            yield facing_shapes(centres, sizes, _SQUARE, rgba, stage)
+            yield facing_shapes(centres, sizes, _SQUARE, rgba, view)
 
 
-def facing_shapes(centres: Floats, sizes: Floats, outline: Floats, rgba: Floats, stage: Stage) -> Mesh:
+def facing_shapes(centres: Floats, sizes: Floats, outline: Floats, rgba: Floats, view: RendererView) -> Mesh:
     """Unlit copies of a flat outline that face the camera. They stand just before a face that they lie in."""
-    lifted = centres + stage.toward_eye(centres) * sizes[:, None] / 100
-    corners = lifted[:, None] + sizes[:, None, None] * (outline @ stage.camera.axes[:2])
+    lifted = centres + view.toward_eye(centres) * sizes[:, None] / 100
+    corners = lifted[:, None] + sizes[:, None, None] * (outline @ view.camera.axes[:2])
     faces: Ints = np.arange(len(centres) * len(outline)).reshape(len(centres), -1)
     return Mesh(corners.reshape(-1, 3), faces, rgba, normals=np.zeros((faces.size, 3)), material=UNLIT)
 

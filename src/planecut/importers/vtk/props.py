@@ -7,29 +7,30 @@ from vtkmodules.vtkRenderingCore import vtkPropCollection
 
 from planecut.base.arrays import Floats
 from planecut.figure.blocks import corners_of, stroked
-from planecut.figure.fixtures import Fixture, ReadyMade
+from planecut.figure.fixtures import Fixture, PlacedBlock
 from planecut.figure.page import Viewport
-from planecut.importers.vtk import axes, keys, labels, text
+from planecut.importers.vtk import axes, labels, legends, rulers, scalar_bars, text
 from planecut.importers.vtk.actors import Actors, placement
 from planecut.importers.vtk.arrays import Vtk
 from planecut.importers.vtk.flat import flat_actor, pen_of
-from planecut.importers.vtk.stage import Stage
+from planecut.importers.vtk.images import image_slice
+from planecut.importers.vtk.renderer_view import RendererView
 from planecut.scene.camera import Camera
 from planecut.scene.lines import Lines
 from planecut.scene.objects import Geometry
 from planecut.scene.scene import Scene
 
-Later = Callable[[Scene], Iterable[Fixture]]
+DeferredFixtures = Callable[[Scene], Iterable[Fixture]]
 """Fixtures that depend on what the scene hides."""
-Part = Geometry | Fixture | Viewport | Later
+Part = Geometry | Fixture | Viewport | DeferredFixtures
 
-_SIMPLE: dict[str, Callable[[Vtk, Stage], Iterable[Part]]] = {
+_SIMPLE: dict[str, Callable[[Vtk, RendererView], Iterable[Part]]] = {
     "vtkCubeAxesActor": axes.cube_axes,
-    "vtkAxisActor2D": axes.ruler,
+    "vtkAxisActor2D": rulers.ruler,
     "vtkAxisActor": axes.single_axis,
-    "vtkLegendScaleActor": axes.legend_scale,
-    "vtkScalarBarActor": keys.scalar_bar,
-    "vtkLegendBoxActor": keys.legend_box,
+    "vtkLegendScaleActor": rulers.legend_scale,
+    "vtkScalarBarActor": scalar_bars.scalar_bar,
+    "vtkLegendBoxActor": legends.legend_box,
     "vtkCornerAnnotation": text.corner_annotation,
     "vtkTextActor": text.text_actor,
 }
@@ -37,16 +38,16 @@ _NAMES = {"vtkVolume": "a volume rendering", "vtkContextActor": "a chart", "vtkS
 
 
 class Props:
-    def __init__(self, stage: Stage, actors: Actors) -> None:
-        self._stage, self._actors = stage, actors
+    def __init__(self, view: RendererView, actors: Actors) -> None:
+        self._view, self._actors = view, actors
 
     def parts(self, prop: Vtk, matrix: Floats) -> Iterator[Part]:
         """`matrix` is that of the assemblies that it is a part of."""
-        stage = self._stage
+        view = self._view
         if simple := next((translate for kind, translate in _SIMPLE.items() if prop.IsA(kind)), None):
-            yield from simple(prop, stage)
+            yield from simple(prop, view)
         elif prop.IsA("vtkAssembly") or prop.IsA("vtkPropAssembly"):
-            inner = matrix @ placement(prop, stage) if prop.IsA("vtkAssembly") else matrix
+            inner = matrix @ placement(prop, view) if prop.IsA("vtkAssembly") else matrix
             yield from self._of_all(prop.GetParts(), inner)
         elif prop.IsA("vtkAxesActor"):
             prop.HasTranslucentPolygonalGeometry()  # This puts its parts in their places.
@@ -63,14 +64,14 @@ class Props:
         elif prop.IsA("vtkLightActor"):
             yield from _light_cone(prop)
         elif prop.IsA("vtkBillboardTextActor3D") or prop.IsA("vtkTextActor3D"):
-            yield from self._of_text_in_space(prop, matrix @ placement(prop, stage))
+            yield from self._of_text_in_space(prop, matrix @ placement(prop, view))
         elif prop.IsA("vtkImageSlice"):
-            yield from self._actors.image(prop, matrix @ placement(prop, stage))
+            yield from image_slice(prop, matrix @ placement(prop, view), view)
         elif (
             prop.IsA("vtkActor") and not prop.IsA("vtkSkybox") and prop.GetClassName() != "vtkPolarAxesActor"
         ):
             name = str(getattr(prop, "name", None) or "")
-            for item in self._actors.objects(prop, matrix @ placement(prop, stage)):
+            for item in self._actors.objects(prop, matrix @ placement(prop, view)):
                 yield item.named(name if name and "Addr=" not in name else None)
         else:
             self._leave_out(prop)
@@ -81,31 +82,33 @@ class Props:
 
     def _leave_out(self, item: Vtk) -> None:
         name = next((f"{name} ({kind})" for kind, name in _NAMES.items() if item.IsA(kind)), None)
-        self._stage.omissions.leave_out(name or f"a {item.GetClassName()}")
+        self._view.omissions.leave_out(name or f"a {item.GetClassName()}")
 
     def _of_flat(self, actor: Vtk) -> Iterator[Part]:
-        stage, mapper = self._stage, actor.GetMapper()
+        view, mapper = self._view, actor.GetMapper()
         if actor.IsA("vtkCaptionActor2D"):
-            captions, lines = text.caption_actor(actor, stage)
-            yield ReadyMade(stroked(lines, pen_of(actor.GetProperty()), "text"))
+            captions, lines = text.caption_actor(actor, view)
+            yield PlacedBlock(stroked(lines, pen_of(actor.GetProperty()), "text"))
             yield from captions
         elif mapper is None:
             self._leave_out(actor)
         elif mapper.IsA("vtkPolyDataMapper2D"):
-            yield from flat_actor(actor, stage)
+            yield from flat_actor(actor, view)
         elif mapper.IsA("vtkTextMapper"):
-            place = stage.place_of(actor.GetPositionCoordinate())
-            yield from text.caption(mapper.GetInput(), place, mapper.GetTextProperty(), stage)
+            position = view.position_of(actor.GetPositionCoordinate())
+            yield from text.caption(mapper.GetInput(), position, mapper.GetTextProperty(), view)
         elif mapper.IsA("vtkLabelPlacementMapper"):
-            yield lambda scene: labels.placed_labels(mapper, stage, scene)
+            yield lambda scene: labels.placed_labels(mapper, view, scene)
         elif mapper.IsA("vtkLabeledDataMapper"):
-            yield lambda scene: labels.data_labels(mapper, stage, scene)
+            yield lambda scene: labels.data_labels(mapper, view, scene)
         else:
             self._leave_out(mapper)
 
     def _of_widget(self, widget: Vtk, matrix: Floats) -> Iterator[Part]:
         if widget.IsA("vtkScalarBarRepresentation"):
-            yield from keys.scalar_bar(widget.GetScalarBarActor(), self._stage, self._stage.box_of(widget))
+            yield from scalar_bars.scalar_bar(
+                widget.GetScalarBarActor(), self._view, self._view.box_of(widget)
+            )
             return
         if widget.GetRenderer() is not None and widget.GetRenderer().GetRenderWindow() is not None:
             widget.BuildRepresentation()
@@ -116,14 +119,14 @@ class Props:
         yield from self._of_all((member for member in members if member is not widget), matrix)
 
     def _of_text_in_space(self, actor: Vtk, matrix: Floats) -> Iterator[Part]:
-        stage, style, size = self._stage, actor.GetTextProperty(), None
-        place = stage.project(matrix[:3, 3])
+        view, style, size = self._view, actor.GetTextProperty(), None
+        position = view.project(matrix[:3, 3])
         if actor.IsA("vtkTextActor3D"):
-            stage.omissions.note("the text of a vtkTextActor3D faces the camera, over the model")
-            size = style.GetFontSize() * np.linalg.norm(matrix[:3, 1]) / stage.pixel_sizes(matrix[:3, 3])
+            view.omissions.note("the text of a vtkTextActor3D faces the camera, over the model")
+            size = style.GetFontSize() * np.linalg.norm(matrix[:3, 1]) / view.pixel_sizes(matrix[:3, 3])
         else:
-            place[:2] += np.multiply(actor.GetDisplayOffset(), (1, -1))
-        yield from text.caption(actor.GetInput(), place[:2], style, stage, size) if place[2] > 0 else ()
+            position[:2] += np.multiply(actor.GetDisplayOffset(), (1, -1))
+        yield from text.caption(actor.GetInput(), position[:2], style, view, size) if position[2] > 0 else ()
 
 
 def _members(collect: Callable[[Vtk], None]) -> list[Vtk]:

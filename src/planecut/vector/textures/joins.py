@@ -35,7 +35,7 @@ def joins_of(textured: TexturedFaces, rings: Rings, faces: Ints) -> Iterator[tup
 
     goes_on = np.zeros(len(textured.faces), bool)
     later: list[Indices] = []  # The surface at each point of a grid, in each layer so far.
-    for place, (layer, own) in enumerate(layers):
+    for index, (layer, own) in enumerate(layers):
         continued = own[goes_on[surfaces[own]]]
         goes_on[surfaces[own]] = True
         if layer != OPAQUE:
@@ -54,7 +54,7 @@ def joins_of(textured: TexturedFaces, rings: Rings, faces: Ints) -> Iterator[tup
             sides[:, 1] += along * _WIDTH * np.isin(ends, starts[is_join])[:, None]
             if is_join.any():
                 yield layer, np.unique(owners[is_join]), _strips(sides[is_join], outward[is_join] * _WIDTH)
-        if place + 1 < len(layers):
+        if index + 1 < len(layers):
             paths = rings.paths.take(own)
             later.append(labels_at(Paths(paths.points / step, paths.offsets), surfaces[own], (width, height)))
 

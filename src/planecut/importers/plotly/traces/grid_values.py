@@ -1,12 +1,14 @@
 """Values on a grid, from flat columns in any order."""
 
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from planecut.base.arrays import Floats
 from planecut.errors import InputError
+from planecut.geometry.planar import CUBE
+
+_CORNERS = CUBE[..., None]
 
 
 class GridValues(NamedTuple):
@@ -31,14 +33,11 @@ class GridValues(NamedTuple):
 
     def at(self, points: Floats) -> Floats:
         """(n, k), trilinear. Beyond the grid they stay as at its edge."""
-        places = np.array(
+        positions = np.array(
             [np.interp(at, own, np.arange(len(own))) for at, own in zip(points.T, self.planes, strict=True)]
         )
-        lows = places.astype(np.int64)
-        shares = places - lows
-        x, y, z = np.minimum(lows + _CORNERS, lows + (shares > 0)).swapaxes(0, 1)
-        weights = np.where(_CORNERS, shares, 1 - shares).prod(axis=1)
+        lows = positions.astype(np.int64)
+        fractions = positions - lows
+        x, y, z = np.minimum(lows + _CORNERS, lows + (fractions > 0)).swapaxes(0, 1)
+        weights = np.where(_CORNERS, fractions, 1 - fractions).prod(axis=1)
         return np.asarray((self.values[x, y, z] * weights[..., None]).sum(axis=0))
-
-
-_CORNERS = np.array(list(product((0, 1), repeat=3)))[..., None]

@@ -5,24 +5,24 @@ Triangles are (n, 3, 4) until the end: each corner is a point and its value.
 """
 
 from collections.abc import Iterator
-from itertools import combinations, product
+from itertools import combinations
 
 import numpy as np
 
 from planecut import limits
 from planecut.base.arrays import Bools, Floats, offsets_of
 from planecut.geometry.clipping import clip_polygons
+from planecut.geometry.planar import CUBE
 from planecut.geometry.topology import weld
 from planecut.geometry.triangulate import strip_triangles
 from planecut.importers.plotly.box import SceneBox
 from planecut.importers.plotly.lighting import TraceLighting
 from planecut.importers.plotly.spec import Spec
 from planecut.importers.plotly.traces.grid_values import GridValues
-from planecut.importers.plotly.traces.joining import corner_normals
 from planecut.importers.plotly.traces.trace import Trace
+from planecut.importers.plotly.traces.triangulation import corner_normals
 from planecut.scene.objects import Geometry
 
-_CUBE = np.array(list(product((0, 1), repeat=3)))
 # In a cell's corners: A to D cut off one each, and E is the rest. Every other cell is their mirror image.
 _TETRAHEDRA = {"A": (0, 1, 2, 4), "B": (3, 1, 2, 7), "C": (5, 1, 4, 7), "D": (6, 2, 4, 7), "E": (1, 2, 4, 7)}
 # By how many corners are below a level, with those first: the edges that each triangle's corners lie on.
@@ -92,9 +92,9 @@ class IsosurfaceTrace(Trace):
                 wanted = (
                     wanted[(planes[0] <= wanted) & (wanted <= planes[-1])] if len(wanted) else planes[1:-1]
                 )
-                for place in np.interp(wanted, planes, np.arange(len(planes))):
-                    first, share = int(place), place % 1
-                    layer = layers[first] * (1 - share) + layers[first + (share > 0)] * share
+                for position in np.interp(wanted, planes, np.arange(len(planes))):
+                    first, fraction = int(position), position % 1
+                    layer = layers[first] * (1 - fraction) + layers[first + (fraction > 0)] * fraction
                     yield _framed(self._within(_plane_triangles(layer)), slices, 1)
 
     def _frame(self, grid: Floats) -> Iterator[Floats]:
@@ -128,7 +128,7 @@ def _tetrahedra(grid: Floats, chosen: Bools, kinds: list[str]) -> Floats:
     """(n, 4, 4): those of these cells."""
     cells = np.argwhere(chosen)
     limits.check_faces(2 * len(kinds) * len(cells))
-    corners = _CUBE[[_TETRAHEDRA[kind] for kind in kinds]] ^ (cells.sum(axis=1) % 2)[:, None, None, None]
+    corners = CUBE[[_TETRAHEDRA[kind] for kind in kinds]] ^ (cells.sum(axis=1) % 2)[:, None, None, None]
     x, y, z = (cells[:, None, None] + corners).reshape(-1, 3).T
     return np.asarray(grid[x, y, z].reshape(-1, 4, 4))
 
@@ -141,8 +141,8 @@ def _level_surface(tetrahedra: Floats, level: float, is_top: bool) -> Floats:
     for count, edges in _CROSSINGS.items():
         own = ordered[counts == count]
         low, high = np.moveaxis(own[:, edges], 3, 0)
-        shares = (level - low[..., 3:]) / (high[..., 3:] - low[..., 3:])
-        triangles = low * (1 - shares) + high * shares
+        fractions = (level - low[..., 3:]) / (high[..., 3:] - low[..., 3:])
+        triangles = low * (1 - fractions) + high * fractions
         triangles[..., 3] = level
         a, b, c = np.moveaxis(triangles[..., :3], 2, 0)
         leans = (np.cross(b - a, c - a) * (own[:, 3:, :3] - own[:, :1, :3])).sum(axis=-1)

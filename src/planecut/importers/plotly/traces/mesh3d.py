@@ -10,7 +10,7 @@ from planecut.errors import InputError
 from planecut.importers.plotly.box import SceneBox
 from planecut.importers.plotly.colors import listed_colors
 from planecut.importers.plotly.lighting import TraceLighting
-from planecut.importers.plotly.traces import joining
+from planecut.importers.plotly.traces import triangulation
 from planecut.importers.plotly.traces.trace import Trace
 from planecut.scene.objects import Geometry
 
@@ -30,7 +30,9 @@ class Mesh3dTrace(Trace):
         kept = np.flatnonzero(is_known[faces].all(axis=1))
         if len(kept):
             stretch = box.factors / box.scales
-            normals = joining.corner_normals(scaled, faces[kept], self.spec.flag("flatshading")) / stretch
+            normals = (
+                triangulation.corner_normals(scaled, faces[kept], self.spec.flag("flatshading")) / stretch
+            )
             yield self._mesh(
                 scaled * stretch, faces[kept], normals, lighting, **self._coloring(len(faces), kept)
             )
@@ -49,10 +51,14 @@ class Mesh3dTrace(Trace):
     def _found(self, points: Floats) -> Ints:
         alpha, what = self.spec.number("alphahull", -1), self.spec.path
         if alpha < 0:
-            return joining.delaunay(
+            return triangulation.delaunay(
                 points, "xyz".index(self.spec.choice("delaunayaxis", "z", "x", "y")), what
             )
-        return joining.alpha_shape(points, alpha, what) if alpha else joining.convex_hull(points, what)
+        return (
+            triangulation.alpha_shape(points, alpha, what)
+            if alpha
+            else triangulation.convex_hull(points, what)
+        )
 
     def _coloring(self, face_count: int, kept: Ints) -> dict[str, Any]:
         spec, fade = self.spec, np.array([1, 1, 1, self.opacity])

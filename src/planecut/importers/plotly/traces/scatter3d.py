@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from planecut.base.arrays import Bools, Floats, groups_of
+from planecut.base.colors import to_bytes
 from planecut.display_list.items import Pen
 from planecut.display_list.symbols import symbols
 from planecut.figure.blocks import Block, stroked
-from planecut.geometry.projection import divisors_of
+from planecut.geometry.projection import pixel_sizes
 from planecut.importers.plotly import formats
 from planecut.importers.plotly.axis import milliseconds_of, name_of, time_at
 from planecut.importers.plotly.box import HAIR, PIXEL_RATIO, SceneBox, extent_of
@@ -19,9 +20,9 @@ from planecut.importers.plotly.colors import ColorAxis, holds_values, listed_col
 from planecut.importers.plotly.lighting import TraceLighting
 from planecut.importers.plotly.omissions import left_out
 from planecut.importers.plotly.spec import Spec, as_float, as_numbers
-from planecut.importers.plotly.text import lettering_of, text_of
-from planecut.importers.plotly.traces.joining import delaunay
+from planecut.importers.plotly.text import text_of, text_style_of
 from planecut.importers.plotly.traces.trace import SWATCH, Trace
+from planecut.importers.plotly.traces.triangulation import delaunay
 from planecut.scene.annotations import Label
 from planecut.scene.lines import Lines, Points
 from planecut.scene.materials import Material
@@ -148,8 +149,8 @@ class Scatter3dTrace(Trace):
         sizes, names, outlines = self._sizes() * scale, self._symbols(), self._outline_colors()
         colors = self._marker_colors(opacity)
         shown = np.flatnonzero(self._is_known & (sizes > 0))
-        kinds = np.unique(names, return_inverse=True)[1] + np.rint(outlines * 255) @ 256.0 ** np.arange(1, 5)
-        for _, own in groups_of(kinds[shown].astype(np.int64)):
+        styles = np.column_stack([to_bytes(outlines)[:, ::-1], np.unique(names, return_inverse=True)[1]])
+        for _, own in groups_of(np.unique(styles[shown], axis=0, return_inverse=True)[1].ravel()):
             rows = shown[own]
             symbol, ink = names[rows[0]], outlines[rows[0]]
             across = sizes[rows] * _ACROSS[symbol]
@@ -204,12 +205,12 @@ class Scatter3dTrace(Trace):
             errors[:] = np.sqrt(np.abs(values))
         elif kind != "data":
             errors = np.abs(errors * values / 100 if kind == "percent" else errors)
-        places = values + np.nan_to_num(errors) * [[-1], [1]]
+        positions = values + np.nan_to_num(errors) * [[-1], [1]]
         ends = self.points[:, None].repeat(2, axis=1)
         if scale.type == "log":  # A bar that passes zero runs down to the lowest point.
-            places = np.log10(np.where(places > 0, places, np.fmin.reduce(values, initial=np.inf)))
-        ends[..., axis] = places.T
-        return spec, axis, ends[self._is_known & (places[0] != places[1])]
+            positions = np.log10(np.where(positions > 0, positions, np.fmin.reduce(values, initial=np.inf)))
+        ends[..., axis] = positions.T
+        return spec, axis, ends[self._is_known & (positions[0] != positions[1])]
 
     def _drawn_bars(self, spec: Spec, axis: int, ends: Floats, box: SceneBox) -> Iterator[Lines]:
         is_styled = any(map(spec.has, ("color", "thickness", "width")))
@@ -219,7 +220,7 @@ class Scatter3dTrace(Trace):
             return
         segments, tips = [ends], ends.reshape(-1, 3)
         if cap := spec.number("width", 0, 0):
-            reach = _CAP * cap * np.abs(divisors_of(box.camera, tips)) / box.camera.focal_length
+            reach = _CAP * cap * pixel_sizes(box.camera, tips)
             for way in np.delete(np.eye(3), axis, axis=0):
                 segments.append(tips[:, None] + reach[:, None, None] * np.array([-way, way]))
         color = spec.color("color", self._plain_color("line")) * (1, 1, 1, self.opacity)
@@ -229,8 +230,8 @@ class Scatter3dTrace(Trace):
         spec, count = self.spec, len(world)
         font = spec["textfont"]
         keys = (key for key in ("size", "color", "family", "weight", "style") if not font.is_array(key))
-        usual = lettering_of(font.only(*keys), self.context.lettering)
-        if usual.font != self.context.lettering.font or font.is_array("family"):
+        usual = text_style_of(font.only(*keys), self.context.text_style)
+        if usual.font != self.context.text_style.font or font.is_array("family"):
             left_out(f"{font.path}.family")
         sizes = np.nan_to_num(as_numbers(font.each("size", usual.size, count)))
         colors = (
@@ -239,9 +240,9 @@ class Scatter3dTrace(Trace):
             else np.tile(np.asarray(usual.color), (count, 1))
         )
         gaps = self._sizes() * _ACROSS["circle"] / 2 * ("markers" in self._modes) + 1
-        positions, texts = spec.each("textposition", "top center", count), self._texts()
+        sides, texts = spec.each("textposition", "top center", count), self._texts()
         for row in np.flatnonzero((np.abs(world) <= box.bounds[1] * (1 + 1e-9)).all(axis=1) & (sizes > 0)):
-            where, color = str(positions[row]), colors[row] * (1, 1, 1, self.opacity)
+            where, color = str(sides[row]), colors[row] * (1, 1, 1, self.opacity)
             way = ("right" in where) - ("left" in where), ("top" in where) - ("bottom" in where)
             if texts[row] and color[3]:
                 offset = (np.array(way) * gaps[row] / (np.hypot(*way) or 1)).tolist()

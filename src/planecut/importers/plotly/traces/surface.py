@@ -9,6 +9,7 @@ from planecut import limits
 from planecut.base.arrays import Floats, Ints, normalized
 from planecut.errors import InputError, import_extra
 from planecut.geometry.isolines import chained, level_lines
+from planecut.geometry.topology import quads_of
 from planecut.importers.plotly.box import HAIR, SceneBox
 from planecut.importers.plotly.colors import ramp
 from planecut.importers.plotly.lighting import TraceLighting
@@ -52,12 +53,12 @@ class SurfaceTrace(Trace):
         """The x or y of each point."""
         axis = "xy".index(key)
         given = self.spec.array(key) if self.spec.has(key) else np.arange(shape[1 - axis])
-        places = self.context.axes[axis].linear(given)
-        if places.ndim > 2:
+        positions = self.context.axes[axis].linear(given)
+        if positions.ndim > 2:
             self.spec.refuse(key, "a flat array, or rows as z is")
-        if places.ndim == 2:
-            return places
-        return np.tile(places, (shape[0], 1)) if key == "x" else np.tile(places[:, None], (1, shape[1]))
+        if positions.ndim == 2:
+            return positions
+        return np.tile(positions, (shape[0], 1)) if key == "x" else np.tile(positions[:, None], (1, shape[1]))
 
     def objects(self, box: SceneBox, lighting: TraceLighting) -> Iterator[Geometry]:
         if min(self._grid.shape[:2]) < 2:
@@ -88,7 +89,7 @@ class SurfaceTrace(Trace):
         """At the axis's ticks, unless they have levels of their own."""
         assert self.color_axis is not None
         start, end, size = (spec.number(key, np.nan) for key in ("start", "end", "size"))
-        levels = box.ticks[axis].places
+        levels = box.ticks[axis].positions
         if size > 0 and start < end:
             if (end - start) / size > MOST_LEVELS:
                 spec.refuse("size", f"such that there are at most {MOST_LEVELS:,} contours")
@@ -135,8 +136,7 @@ def _triangles(points: Floats) -> Ints:
     """Two for each cell that has all its corners."""
     rows, columns, _ = points.shape
     limits.check_faces(2 * rows * columns)
-    firsts = np.arange(rows * columns).reshape(rows, columns)[:-1, :-1].reshape(-1, 1)
-    cells = firsts + np.array([0, 1, columns + 1, 0, columns + 1, columns])
+    cells = quads_of(np.arange(rows * columns).reshape(rows, columns))[:, [0, 1, 2, 0, 2, 3]]
     return np.asarray(cells[~np.isnan(points.sum(axis=2).ravel()[cells]).any(axis=1)].reshape(-1, 3))
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from planecut.base.arrays import Floats, Ints
 from planecut.errors import InputError
 from planecut.figure.blocks import Block, corners_of, filled
-from planecut.figure.fixtures import Lettering
+from planecut.figure.fixtures import TextStyle
 from planecut.importers.plotly.axis import DataAxis
 from planecut.importers.plotly.box import SceneBox, extent_of
 from planecut.importers.plotly.colors import ColorAxes, ColorAxis
@@ -33,7 +33,7 @@ class TraceContext(NamedTuple):
     color_axes: ColorAxes
     color: Floats
     """Its turn in the colorway."""
-    lettering: Lettering
+    text_style: TextStyle
     label: str
     """In the legend, as `typeset` takes it."""
 

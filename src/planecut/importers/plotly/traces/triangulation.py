@@ -6,6 +6,7 @@ import numpy as np
 
 from planecut.base.arrays import Floats, Ints, dots, normalized
 from planecut.errors import import_extra
+from planecut.geometry.planar import area_vectors
 from planecut.importers.plotly.omissions import left_out
 
 _SIDES = np.array([(1, 2, 3), (0, 3, 2), (0, 1, 3), (0, 2, 1)])  # Of a tetrahedron, outward.
@@ -22,7 +23,7 @@ def convex_hull(points: Floats, what: str) -> Ints:
     if (found := _qhull("ConvexHull", points, what)) is None:
         return _NONE
     faces = found.simplices.astype(np.int64)
-    is_inward = dots(face_normals(points, faces), found.equations[:, :3]) < 0
+    is_inward = dots(area_vectors(points[faces]), found.equations[:, :3]) < 0
     return np.asarray(np.where(is_inward[:, None], faces[:, ::-1], faces))
 
 
@@ -49,15 +50,10 @@ def _qhull(name: str, points: Floats, what: str) -> Any:
         return None
 
 
-def face_normals(vertices: Floats, faces: Ints) -> Floats:
-    a, b, c = vertices[faces.T]
-    return normalized(np.cross(b - a, c - a))
-
-
 def corner_normals(vertices: Floats, faces: Ints, is_flat: bool) -> Floats:
     """(faces, 3, 3). In a smooth mesh, each face at a vertex counts by the sine of its angle there."""
     if is_flat:
-        return face_normals(vertices, faces)[:, None].repeat(3, axis=1)
+        return normalized(area_vectors(vertices[faces]))[:, None].repeat(3, axis=1)
     corners = vertices[faces]
     sides = normalized(np.roll(corners, -1, axis=1) - corners)
     weighted = np.cross(np.roll(sides, 1, axis=1), sides).reshape(-1, 3)

@@ -1,4 +1,4 @@
-"""The legend and the scale bar."""
+"""Legends: swatches with their texts, in rows or columns."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,22 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from planecut.base.colors import Color
-from planecut.base.units import UNITS
 from planecut.display_list.items import Pen
 from planecut.display_list.symbols import symbols
 from planecut.errors import InputError
-from planecut.figure.blocks import Block, Theme, as_text, corners_of, filled, stroked, typeset
-from planecut.figure.fixtures import Lettering, Plate, Point, Surroundings
-from planecut.figure.ticks import round_below, with_unit
-from planecut.geometry.projection import divisors_of
-from planecut.scene.camera import Camera
+from planecut.figure.blocks import Block, Theme, corners_of, filled, stroked
+from planecut.figure.fixtures import BackgroundBox, DrawingContext, Point, TextStyle
+from planecut.figure.typesetting import as_text, typeset
 from planecut.scene.lines import Lines, Points
 from planecut.scene.objects import Geometry
 from planecut.scene.scene import Scene
 
-_LEGEND, _SCALE_BAR = "legend", "scale bar"
+_LEGEND = "legend"
 _SWATCH = 1.5  # Its length, in font sizes.
-_METRIC = ("km", "m", "mm", "um")
 
 
 class LegendEntry(NamedTuple):
@@ -34,44 +30,44 @@ class LegendEntry(NamedTuple):
 
 
 class Legend(NamedTuple):
-    """A legend with the point `anchor` of its box, from (0, 0) at the top left to (1, 1), at `place`."""
+    """A legend with the point `anchor` of its box, from (0, 0) at the top left to (1, 1), at `position`."""
 
     entries: Sequence[LegendEntry]
-    place: Point
+    position: Point
     anchor: Point = (0, 0)
-    lettering: Lettering = Lettering()
+    text_style: TextStyle = TextStyle()
     title: str = ""
-    title_lettering: Lettering = Lettering()
+    title_text_style: TextStyle = TextStyle()
     is_upright: bool = True
     """Whether the entries run down columns, and not along rows."""
     room: float = math.inf
     """The length of a column or row, past which another begins."""
     gap: float = 0.2
     """Between rows, in font sizes."""
-    plate: Plate = Plate()
+    background_box: BackgroundBox = BackgroundBox()
     indent: float = 0.5
     """From a swatch to its text, in font sizes."""
 
-    def drawn(self, around: Surroundings) -> Block:
-        return self.in_themes(around.themed(self.lettering), around.themed(self.title_lettering))
+    def drawn(self, context: DrawingContext) -> Block:
+        return self.in_themes(context.themed(self.text_style), context.themed(self.title_text_style))
 
     def in_themes(self, theme: Theme, title_theme: Theme) -> Block:
         em, along = theme.font_size, int(self.is_upright)
         width, gaps = max((entry.swatch.size[0] for entry in self.entries), default=0), (em, self.gap * em)
-        rows, place = list[Block](), np.zeros(2)
+        rows, position = list[Block](), np.zeros(2)
         for text, swatch, color in self.entries:
             label = typeset(text, theme if color is None else theme._replace(color=color), _LEGEND, 0)
             cell = Block([], np.array([(0.0, 0), (width, 0)]))
             row = Block.of(
                 [cell, swatch.at((width / 2, 0)), label.at((width + self.indent * em, 0), (0, 0.5))]
             )
-            if place[along] and place[along] + row.size[along] > self.room:
-                place[along], place[1 - along] = 0, Block.of(rows).box[1, 1 - along] + gaps[1 - along]
-            rows.append(row.at(place, (0, 0)))
-            place[along] += row.size[along] + gaps[along]
+            if position[along] and position[along] + row.size[along] > self.room:
+                position[along], position[1 - along] = 0, Block.of(rows).box[1, 1 - along] + gaps[1 - along]
+            rows.append(row.at(position, (0, 0)))
+            position[along] += row.size[along] + gaps[along]
         title = typeset(self.title, title_theme, _LEGEND, 0)
         title = title.at((0, -gaps[1]), (0, 1)) if self.is_upright else title.at((-gaps[0], 0), (1, 0))
-        return self.plate.behind(Block.of([title, *rows]), _LEGEND).at(self.place, self.anchor)
+        return self.background_box.behind(Block.of([title, *rows]), _LEGEND).at(self.position, self.anchor)
 
 
 def legend(scene: Scene, entries: Mapping[str, Color] | None, height: float, theme: Theme) -> Block:
@@ -111,21 +107,3 @@ def _patch(color: Color, theme: Theme) -> Block:
     ring = corners_of(np.array([(0, -0.4), (_SWATCH, 0.4)]) * theme.font_size)
     frame = stroked([ring[[0, 1, 2, 3, 0]]], Pen(theme.color, theme.line_width), _LEGEND)
     return Block.of([filled([ring], color, _LEGEND), frame])
-
-
-def scale_bar(scene: Scene, camera: Camera, length: float | None, room: float, theme: Theme) -> Block:
-    """In perspective it holds at the depth of the scene's centre."""
-    depth = float(divisors_of(camera, scene.bounds.mean(axis=0)))
-    if depth <= 0:
-        raise InputError("a scale bar needs the scene's centre in front of the camera, or ortho=True")
-    pixels = camera.focal_length / depth
-    length = shown = length or round_below(room / pixels)
-    unit = scene.unit
-    if unit in _METRIC:
-        millimetres = length * UNITS[unit]
-        unit = next((name for name in _METRIC if millimetres >= 0.999 * UNITS[name]), _METRIC[-1])
-        shown = millimetres / UNITS[unit]
-    em, end = theme.font_size, length * pixels
-    bar = filled([corners_of([(0, 0), (end, 0.3 * em)])], theme.color, _SCALE_BAR)
-    label = typeset(with_unit(shown, unit), theme, _SCALE_BAR).at((end / 2, -0.1 * em), (0.5, 1))
-    return Block.of([bar, label])
