@@ -45,6 +45,8 @@ void Cutter::cut(int32_t facet, const ScreenPiece& region,
             tasks_.push_back(task);
             continue;
         }
+        if (task.cover == kNone && !task.listed && task.subject == facet)
+            task.cover = next_in_stack(task.piece);
         const auto obstacle =
             task.cover != kNone ? Obstacle{task.cover, Order::kInFront, {}} : obstacle_to(task);
         if (!obstacle) {
@@ -79,6 +81,18 @@ void Cutter::approach(int32_t facet) {
     const size_t group = facet / ScreenMesh::kGroup;
     // A piece's box is rounded outward.
     if (std::exchange(listed_group_, group) != group) nearby_.gather(mesh_.groups[group].box.grown(1));
+}
+
+// In a stack, the next sheet hides nearly all that the others do, and it mostly lies next on the curve too.
+int32_t Cutter::next_in_stack(const ScreenPiece& piece) const {
+    if (!mesh_.groups[facet_ / ScreenMesh::kGroup].is_crowded) return kNone;
+    for (const int32_t step : {1, -1, 2, -2, 3, -3, 4, -4}) {
+        const int32_t other = facet_ + step;
+        if (other >= 0 && other < std::ssize(mesh_.facets) && mesh_.is_opaque(other) &&
+            overlaps(piece, mesh_.facets[other]) && order_of(mesh_, facet_, other) == Order::kInFront)
+            return other;
+    }
+    return kNone;
 }
 
 // Something that strictly hides part of the piece; failing that, the next rival. A search of the tree ends

@@ -50,6 +50,7 @@ class Cutter {
     };
 
     void approach(int32_t facet);
+    [[nodiscard]] int32_t next_in_stack(const ScreenPiece& piece) const;
     std::optional<Obstacle> obstacle_to(Task& task);
     [[nodiscard]] bool still_stands(const Task& task, Obstacle& obstacle) const;
     void cut_by_sheet(Task& task, int32_t cover);
