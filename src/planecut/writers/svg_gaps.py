@@ -1,6 +1,7 @@
 """The gaps that a piece leaves for opaque ink that lies in front of it, but in an earlier group."""
 
 from collections.abc import Iterable
+from functools import cache
 
 from planecut.base.arrays import Floats
 from planecut.base.colors import as_color, colors_for
@@ -17,6 +18,7 @@ class SvgGaps:
     def __init__(self, items: SvgItems, notation: Notation) -> None:
         self._items, self._notation = items, notation
         self._shared: dict[SvgPiece, tuple[str, str]] = {}
+        self._use = cache(self._spelled_use)  # In a stack, hundreds of pieces spare the same line.
 
     def ink(self, piece: SvgPiece) -> Chunks:
         """If gaps refer to it, its paint is on a group round it, so that they can give another."""
@@ -67,7 +69,7 @@ class SvgGaps:
         )
         return key
 
-    def _use(self, piece: SvgPiece, color: str | None = None, wider: float = 0) -> str:
+    def _spelled_use(self, piece: SvgPiece, color: str | None = None, wider: float = 0) -> str:
         """The ink again. It may get a colour, and so many pixels more width."""
         item = piece.item
         if len(piece.colors) == 1:
