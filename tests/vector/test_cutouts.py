@@ -205,3 +205,9 @@ def test_a_fine_mesh_is_averaged_inside_a_frame_that_is_traced():
     assert scene.face_count < 2000
     hits = pc.Index(scene).cast([(0.26, -1, 0.4), (0.39, -1, 0.36)], (0, 1, 0))
     assert scene.face_colors[hits.faces, 3] == pytest.approx([1, (WIRE[::4, ::4] >= 0.5).mean()], abs=0.05)
+
+
+def test_fine_stripes_along_a_clamped_edge_are_averaged():
+    material = fence(("repeat", "clamp")).material
+    mesh = pc.Mesh(SQUARE, [[0, 1, 2, 3]], uv=SQUARE[:, ::2] * (1e7, 1), material=material)
+    assert cut_outs(pc.Scene(mesh)).scene.face_count == 2

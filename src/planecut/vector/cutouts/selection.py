@@ -21,7 +21,8 @@ SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
 _TOLERANCE = 0.25  # Pixels by which the edge of a hole may move.
 _LEAST_PERIOD = 2  # Pixels. A hole is about half of it.
 _LEAST_AREA = 0.25  # Of a tile, in square pixels. It bounds their number where they are seen edge-on.
-_SLANT = 2  # How far a shadow may be drawn out, where that is not measured.
+# How far a shadow may be drawn out, where that is not measured: for a tile, and for a cell of several.
+_SLANT, _STEEPEST_SLANT = 2, 8
 _TOUCH = 1e-9  # Of a tile: a triangle that reaches no further into it only touches it.
 _BATCH = 1 << 14
 
@@ -97,17 +98,20 @@ def _tile_sizes(
 ) -> Floats:
     """The most pixels along a tile's side in each box. Zero where no hole can show."""
     sizes, frequencies = np.zeros(len(boxes)), tiling.tile.frequencies
-    for start in range(0, len(boxes) if len(frequencies) else 0, _BATCH):
+    if not len(frequencies):  # A plain tile is its own mean. A single one is laid, or would mix with others.
+        return sizes + (not tiling.repeats.any())
+    for start in range(0, len(boxes), _BATCH):
         rows = slice(start, start + _BATCH)
         corners, steps = _in_world(placed.uv[triangles[rows]], placed.positions[triangles[rows]], boxes[rows])
         centres, radii = _balls(corners)
         samples, sides = corners * 0.99 + centres[:, None] * 0.01, np.linalg.norm(steps, axis=2).max(axis=1)
+        flat = np.linalg.qr(steps.swapaxes(1, 2)).R.swapaxes(1, 2)  # The sides, in their own plane.
         for view in views:
             scales = view.greatest_scales(centres, radii) / coarseness
-            # Four samples tell for a small cell. A large one goes by the bound, or else by its children.
+            # Four samples tell for a small cell. A large one goes by the bound.
             is_small = 2 * radii * scales <= MARGIN / coarseness
-            periods = _SLANT * scales * sides / np.linalg.norm(frequencies, axis=1).min()
-            shows = ~is_small & ((periods >= _LEAST_PERIOD) | (not are_tiles))
+            slant = _SLANT if are_tiles else _STEEPEST_SLANT
+            shows = ~is_small & _are_resolved(flat * (slant * scales)[:, None, None], frequencies)
             small = np.flatnonzero(is_small & (scales > 0))
             for found, moves in view.jacobians(samples[small].reshape(-1, 3), steps[small].repeat(4, axis=0)):
                 shows[small[found[_are_resolved(moves / coarseness, frequencies)] // 4]] = True
