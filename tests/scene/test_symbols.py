@@ -39,6 +39,14 @@ def test_a_nearer_dot_covers_the_outline_of_a_farther(symbol, way):
     assert row.argmax(axis=1).tolist() == [2, 1, 2, 0, 0, 2]
 
 
+@pytest.mark.parametrize("way", ["pixels", "vectors"])
+@pytest.mark.parametrize("symbol", ["circle-open", "square-open"])
+def test_an_open_symbol_is_outlined_on_both_edges(symbol, way):
+    row = pixels_of(pc.Points([(0, 0, 0)], "red", size=82, symbol=symbol, outline="blue:2"), way)[50]
+    assert row[[9, 12, 15], :3].argmax(axis=1).tolist() == [2, 0, 2]
+    assert not row[20:80, 3].any()
+
+
 def test_sizes_follow_their_dots_past_a_mask():
     dots = pc.Points(np.ma.masked_invalid([(0, 0, 0), (np.nan, 0, 0), (1, 0, 0)]), size=[2, 8, 4])
     assert (dots.size * dots.relative_sizes).tolist() == [2, 4]

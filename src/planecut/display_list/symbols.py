@@ -15,7 +15,7 @@ _OPEN_STROKE = 0.085  # Of an open symbol's size.
 def symbols(
     centres: Floats, colors: Floats, sizes: Floats, symbol: str, outline: Pen | None, name: str
 ) -> Markers | Polygons:
-    """In order, each under its own outline, which is as opaque as it."""
+    """In order, each under its own outline, which is as opaque as it. An open one has it on both edges."""
     if symbol == "circle" and outline is None and (sizes == sizes[0]).all():
         return Markers(centres, colors, float(sizes[0]), name)
     shape, _, is_open = symbol.partition("-")
@@ -24,8 +24,10 @@ def symbols(
     if outline is not None:
         rims = np.column_stack([np.full(len(sizes), outline.width), -np.minimum(outline.width, sizes / 10)])
         inks = as_color(outline.color) * np.column_stack([np.ones((len(sizes), 3)), colors[:, 3]])
-        bands, colors = np.hstack([bands, rims / 2]).reshape(-1, 2), np.hstack([colors, inks]).reshape(-1, 4)
-        centres, sizes = centres.repeat(2, axis=0), sizes.repeat(2)
+        rings_each = [bands, rims / 2, *([rims / 2 + bands[:, 1:]] if is_open else [])]
+        bands = np.hstack(rings_each).reshape(-1, 2)
+        colors = np.hstack([colors, *[inks] * (len(rings_each) - 1)]).reshape(-1, 4)
+        centres, sizes = centres.repeat(len(rings_each), axis=0), sizes.repeat(len(rings_each))
     if shape == "circle":
         rows = zip(centres.tolist(), (sizes[:, None] / 2 + bands).tolist(), strict=True)
         rings = (

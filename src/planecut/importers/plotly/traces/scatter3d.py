@@ -284,6 +284,7 @@ class Scatter3dTrace(Trace):
             symbol, ink = self._symbols()[0], self._outline_colors()[0]
             color = self._marker_colors()[:1]
             across, pen = np.array([size * (1.3 if "diamond" in symbol else 1)]), Pen(tuple(ink), HAIR)
-            dot = symbols(np.zeros((1, 2)), color, across, symbol, pen if ink[3] else None, "legend")
+            outline = pen if ink[3] and not symbol.endswith("-open") else None
+            dot = symbols(np.zeros((1, 2)), color, across, symbol, outline, "legend")
             blocks.append(Block([dot], SWATCH))
         return Block.of(blocks)
