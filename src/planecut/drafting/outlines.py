@@ -26,7 +26,7 @@ from planecut.scene.scene import Scene, SceneLike, as_scene
 from planecut.scene.section import cut
 from planecut.trees.points import PointIndex
 from planecut.vector.edges.features import features_of
-from planecut.visibility.refinement import Facets, refined
+from planecut.visibility.refinement import Candidates, refined
 from planecut.visibility.visible import visible
 
 _PIXELS = 2000
@@ -97,10 +97,10 @@ def outline(scene: SceneLike, view: str | ArrayLike = "top") -> Outline:
     scene = as_scene(scene)
     toward, bare = view_direction(view, scene.up), scene.with_objects(scene.meshes)
 
-    def may_be_outline(facets: Facets) -> Bools:
-        leans = facets.normals @ toward
+    def may_be_outline(candidates: Candidates) -> Bools:
+        leans = candidates.normals @ toward
         is_near: Bools = np.abs(leans).min(axis=1) < np.ptp(leans, axis=1)
-        return facets.is_edge | is_near[:, None]
+        return candidates.is_edge | is_near[:, None]
 
     return _outline_of(_refined(bare, may_be_outline), scene, view)
 
@@ -118,18 +118,18 @@ def section(scene: SceneLike, plane: Plane | str) -> Outline:
     (plane,) = parsed(plane, scene, view_direction("iso", scene.up))
     check_reach(scene, (plane,))
 
-    def may_be_cut(facets: Facets) -> Bools:
-        heights = (facets.points - plane.point) @ plane.normal
+    def may_be_cut(candidates: Candidates) -> Bools:
+        heights = (candidates.points - plane.point) @ plane.normal
         gaps: Floats = np.maximum(heights.min(axis=1), -heights.max(axis=1))
-        return (gaps <= 2 * facets.sags)[:, None]
+        return (gaps <= 2 * candidates.sags)[:, None]
 
     found = cut(_refined(scene, may_be_cut), plane)
     return _outline_of(scene.with_objects(found.capped.meshes[len(found.body.meshes) :]), scene, plane.normal)
 
 
-def _refined(scene: Scene, matter: Callable[[Facets], Bools]) -> Scene:
+def _refined(scene: Scene, matter: Callable[[Candidates], Bools]) -> Scene:
     tolerance = _TOLERANCE * scene.diagonal
-    found = refined(scene, lambda facets: (np.full(len(facets.sags), tolerance), matter(facets)))
+    found = refined(scene, lambda candidates: (np.full(len(candidates.sags), tolerance), matter(candidates)))
     return found[0] if found else scene
 
 

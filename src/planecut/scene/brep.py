@@ -8,7 +8,7 @@ from planecut.geometry.precision import stretches_of
 
 class Brep(NamedTuple):
     body: Any
-    """A `cad.bodies.Body`, or its bytes. Its surfaces have the numbers of the mesh's `cad_faces`."""
+    """A `cad.bodies.BrepBody`, or its bytes. Its surfaces have the numbers of the mesh's `cad_faces`."""
     frame: Floats
     """The 4 x 4 matrix from the body's own space to the world."""
     sag: float

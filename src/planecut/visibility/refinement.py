@@ -47,7 +47,7 @@ _ONE, _ALL = [(0, 3, 2), (3, 1, 2)], [(0, 3, 5), (3, 1, 4), (5, 4, 2), (3, 4, 5)
 _TWO = [(3, 1, 4), (0, 3, 2), (3, 4, 2)], [(3, 1, 4), (0, 3, 4), (0, 4, 2)]
 
 
-class Facets(NamedTuple):
+class Candidates(NamedTuple):
     """Triangles, as a `Demand` sees them."""
 
     points: Floats
@@ -59,7 +59,7 @@ class Facets(NamedTuple):
     """(n, 3): whether a surface ends at the side from each corner."""
 
 
-Demand = Callable[[Facets], tuple[Floats, Bools]]
+Demand = Callable[[Candidates], tuple[Floats, Bools]]
 """How far each triangle may stray, and (n, 3) or (n, 1): which of its sides matter."""
 
 
@@ -96,7 +96,7 @@ def _too_coarse(scene: Scene, demand: Demand) -> list[int]:
     owners = scene.face_meshes[scene.triangle_faces]
     own = np.flatnonzero(sags[owners])
     normals, is_edge = scene.corner_normals[scene.triangle_corners[own]], np.ones((len(own), 3), bool)
-    tolerances, matter = demand(Facets(scene.triangles[own], normals, sags[owners[own]], is_edge))
+    tolerances, matter = demand(Candidates(scene.triangles[own], normals, sags[owners[own]], is_edge))
     found = np.unique(owners[own][matter.any(axis=1) & (sags[owners[own]] > tolerances)]).tolist()
     return [
         index for index in found if np.linalg.cond(_brep_of(scene.meshes[index]).frame[:3, :3]) < _FLATTEST
@@ -146,8 +146,8 @@ class _Refinement:
             jobs.report("meshing", number / _MOST_ROUNDS)
             sides, points = self._sides(), self._vertices[self._corners]
             sags = self._sags(points, sides.is_edge.reshape(-1, 3))
-            facets = Facets(points, self._normals, sags.max(axis=1), sides.is_edge.reshape(-1, 3))
-            tolerances, matter = demand(facets)
+            candidates = Candidates(points, self._normals, sags.max(axis=1), sides.is_edge.reshape(-1, 3))
+            tolerances, matter = demand(candidates)
             excess = (sags * matter / tolerances[:, None]).ravel()
             excess = maxima_by(sides.numbers, excess, len(excess))
             least, room = _AIM, (most - len(points)) // np.bincount(sides.numbers).max()

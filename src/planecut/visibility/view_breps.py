@@ -33,19 +33,19 @@ def refined_for_view(
         return None
     if sag * camera.focal_length <= tolerance * divisors_of(camera, scene.vertices).min():
         return None
-    from planecut.visibility.refinement import Facets, refined
+    from planecut.visibility.refinement import Candidates, refined
 
     walls = frustum_planes(camera)
     walls /= np.linalg.norm(walls[:, :3], axis=1, keepdims=True)
 
-    def demand(facets: Facets) -> tuple[Floats, Bools]:
-        corners = facets.points.swapaxes(0, 1)
+    def demand(candidates: Candidates) -> tuple[Floats, Bools]:
+        corners = candidates.points.swapaxes(0, 1)
         heights = np.maximum.reduce([points @ walls[:, :3].T for points in corners]) + walls[:, 3]
         divisors = np.ones(len(heights))
         if not camera.is_orthographic:
             sizes = np.linalg.norm(corners - corners[0], axis=2).max(axis=0)
             divisors = np.maximum(divisors_of(camera, corners).min(axis=0), _NEAREST * sizes)
-        is_in_view = (heights >= -_MARGIN * facets.sags[:, None]).all(axis=1, keepdims=True)
+        is_in_view = (heights >= -_MARGIN * candidates.sags[:, None]).all(axis=1, keepdims=True)
         return tolerance * divisors.clip(1e-300) / camera.focal_length, is_in_view
 
     key = walls.tobytes(), camera.focal_length, tolerance

@@ -18,7 +18,7 @@ from planecut.scene.cad.subshapes import Shape, as_edge, as_face, box_of, bytes_
 _PRECISION = 1e-7  # Open CASCADE's own.
 
 
-class Body:
+class BrepBody:
     """It is pickled as plain bytes, so that whoever loads it needs no OCP.
 
     Args:
@@ -74,11 +74,11 @@ def answers(method: str, questions: list[tuple[Any, ...]]) -> list[Floats]:
 
 
 @lru_cache(4096)
-def _read(data: bytes) -> Body:
+def _read(data: bytes) -> BrepBody:
     whole, faces = TopoDS_Shape(), []
     BinTools.Read_s(whole, io.BytesIO(data))
     members = TopoDS_Iterator(whole)
     while members.More():
         faces.append(list(subshapes(members.Value(), "FACE")))
         members.Next()
-    return Body(faces)
+    return BrepBody(faces)

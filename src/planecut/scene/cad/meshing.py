@@ -24,9 +24,9 @@ from planecut.base.files import warn
 from planecut.geometry.topology import Topology, components
 from planecut.scene.brep import Brep
 from planecut.scene.cad.apexes import with_apexes_mended
-from planecut.scene.cad.bodies import Body
+from planecut.scene.cad.bodies import BrepBody
 from planecut.scene.cad.cracks import Triangles, with_cracks_closed
-from planecut.scene.cad.patches import TURN, Patch, patches_of, seams_of, triangulate
+from planecut.scene.cad.patches import TURN, FaceMesh, patches_of, seams_of, triangulate
 from planecut.scene.cad.subshapes import (
     ENDLESS,
     Shape,
@@ -74,7 +74,7 @@ def meshes_of(
     meshes, failed, count, grey = [], [], 0, as_color(SURFACE_COLOR)
     for body, faces in enumerate(bodies):
         crack = 0.0
-        patches: list[Patch] = []
+        patches: list[FaceMesh] = []
         surfaces: dict[Hashable, tuple[int, list[Shape]]] = {}
         numbers, tints = [], []
         faces = list(map(as_face, faces))
@@ -94,7 +94,9 @@ def meshes_of(
         if patches:
             meshes.append(_joined(patches, numbers, tints, name, crack))
             if body >= solid_count or any((patch.normals != patch.normals[0]).any() for patch in patches):
-                meshes[-1].brep = Brep(Body([members for _, members in surfaces.values()]), np.eye(4), sag)
+                meshes[-1].brep = Brep(
+                    BrepBody([members for _, members in surfaces.values()]), np.eye(4), sag
+                )
     if failed:
         listed = ", ".join(map(str, failed[:_MOST_NAMED])) + ", ..." * (len(failed) > _MOST_NAMED)
         warn(
@@ -137,7 +139,7 @@ def _opened(shape: Shape, colors: dict[int, Floats]) -> tuple[Shape, dict[int, F
     }
 
 
-def _mended(face: Shape, sag: float) -> list[Patch]:
+def _mended(face: Shape, sag: float) -> list[FaceMesh]:
     """The triangles of the first repair that gives any."""
     for repair in (_healed, _divided, _as_spline):
         with suppress(Exception):  # OCP's exceptions have no base class of their own.
@@ -207,7 +209,7 @@ def _are_inward(vertices: Floats, triangles: Ints, patches: Ints) -> Bools:
 
 
 def _joined(
-    patches: list[Patch], numbers: list[int], colors: list[Floats], name: str | None, crack: float
+    patches: list[FaceMesh], numbers: list[int], colors: list[Floats], name: str | None, crack: float
 ) -> Mesh:
     counts = [len(patch.triangles) for patch in patches]
     limits.check_faces(sum(counts))

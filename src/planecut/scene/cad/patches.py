@@ -24,7 +24,7 @@ TURN = 0.5
 _HEADER = struct.Struct("<ii??d")  # Nodes, triangles, whether uv and normals follow, and the deflection.
 
 
-class Patch(NamedTuple):
+class FaceMesh(NamedTuple):
     """The triangles of one face."""
 
     vertices: Floats
@@ -66,7 +66,7 @@ def _trim_seams(cone: Shape) -> None:
             BRep_Builder().UpdateEdge(seam, *curves, face, BRep_Tool.Tolerance_s(seam))
 
 
-def patches_of(faces: list[Shape]) -> list[Patch | None]:
+def patches_of(faces: list[Shape]) -> list[FaceMesh | None]:
     """None for a face that has no triangles."""
     locations = [TopLoc_Location() for _ in faces]
     meshes = list(map(BRep_Tool.Triangulation_s, faces, locations))
@@ -80,7 +80,7 @@ def patches_of(faces: list[Shape]) -> list[Patch | None]:
     ]
 
 
-def _arrays_of(meshes: list[Any]) -> Iterator[Patch]:
+def _arrays_of(meshes: list[Any]) -> Iterator[FaceMesh]:
     """OCP would take a call for each row, so they are read from Open CASCADE's binary format."""
     builder, faces = BRep_Builder(), [TopoDS_Face() for _ in meshes]
     for face, mesh in zip(faces, meshes, strict=True):
@@ -93,10 +93,10 @@ def _arrays_of(meshes: list[Any]) -> Iterator[Patch]:
         corners = np.ndarray((triangles, 3), "<i4", data, start := start + nodes * (24 + 16 * has_uv))
         normals = np.ndarray((nodes, 3), "<f4", data, start := start + corners.nbytes)
         start += normals.nbytes
-        yield Patch(vertices, normals.astype(np.float64), corners.astype(np.int64) - 1)
+        yield FaceMesh(vertices, normals.astype(np.float64), corners.astype(np.int64) - 1)
 
 
-def _placed(patch: Patch, face: Shape, location: Any) -> Patch:
+def _placed(patch: FaceMesh, face: Shape, location: Any) -> FaceMesh:
     vertices, normals, triangles = patch
     if is_reversed := face.Orientation() == TopAbs.TopAbs_REVERSED:
         normals = -normals
@@ -104,4 +104,4 @@ def _placed(patch: Patch, face: Shape, location: Any) -> Patch:
         matrix = matrix_of(location)
         vertices, normals = vertices @ matrix[:3, :3].T + matrix[:3, 3], normals @ matrix[:3, :3].T
         is_reversed ^= location.Transformation().IsNegative()
-    return Patch(vertices, normals, triangles[:, ::-1] if is_reversed else triangles)
+    return FaceMesh(vertices, normals, triangles[:, ::-1] if is_reversed else triangles)
