@@ -94,7 +94,8 @@ def merged_whole(
     """As `merged`, for `count` labels. If they are few, it joins what the merger's batches leave apart."""
     before = len(labels)
     rings, labels, outline = merged(rings, labels, crack, threads)
-    while before > max(_BATCH, 2 * len(labels)) and count * 16 < before:
+    # Where many corners are left, few of them lie between batches.
+    while before > max(_BATCH, len(rings.points)) and count * 16 < before:
         before = len(labels)
         rings, labels, _ = merged(rings, labels, crack, threads)
     return rings, labels, outline
