@@ -15,7 +15,6 @@ from planecut.display_list.paints import LevelSets
 from planecut.geometry.scan import Windings
 from planecut.writers.notation import Notation, number
 
-_MOST_INLINE = 1200  # Points. The text of fewer repeats within the reach of zlib, and costs next to nothing.
 # Levels to a band. With fewer, a band lets through what lies under it. With more, a clip's edge hardens.
 _OVERLAP = 2
 _BYTES = [f"{count / 255:.3f}".strip("0").rstrip(".").encode() or b"0" for count in range(256)]
@@ -53,32 +52,20 @@ class NestedLevels:
 class Bands:
     """The levels of one chart, in whole grains."""
 
-    def __init__(self, levels: LevelSets, notation: Notation, reuse: Reuse) -> None:
-        self.levels, self._notation, self._reuse = levels, notation, reuse
-        self.is_short = len(levels.rings.points) <= _MOST_INLINE
-        self._nested, self._shown = int(levels.are_nested.sum()), dict[bytes, bytes]()
+    def __init__(self, levels: LevelSets, notation: Notation) -> None:
+        self.levels, self._notation, self._nested = levels, notation, int(levels.are_nested.sum())
         # A level runs against the one that it is a hole in. Its text then repeats, and compresses to nothing.
         turned = levels.rings.reversed(owners_of(levels.ring_starts) // _OVERLAP % 2 == 1)
         self._paths = notation.levels(levels._replace(rings=turned))
 
-    def painted(self, colors: Floats, met: Ints | None = None, *, is_falling: bool = False) -> bytes:
-        """With a colour for each level.
-
-        Args:
-            met: the nested levels that show, if other regions have the rest. Bands are then stored once.
-            is_falling: whether to begin with the highest.
-        """
-        way, nested, values = -1 if is_falling else 1, self._nested, self.levels.values
-        shows = np.ones(nested, bool) if met is None else np.isin(np.arange(nested), met)
-        edges = np.searchsorted(values[:nested], values[nested:]).clip(1, nested - 1)
-        halves = nested + np.flatnonzero(shows[edges] | shows[edges - 1])
-        chosen = np.append(np.flatnonzero(shows)[::way], halves)
-        paths = (self._band(level, is_falling) for level in chosen.tolist())
-        return b"".join(
-            b"%s rg %s" % (ink, path + b"f\n" if met is None or self.is_short else self._stored(path))
-            for ink, path in zip(spelled_colors(colors[chosen]), paths, strict=True)
-            if path
+    def painted(self, colors: Floats, *, is_falling: bool = False) -> bytes:
+        """With a colour for each level. Half-steps come last, even if the highest level comes first."""
+        nested = range(self._nested)
+        order = [*(nested[::-1] if is_falling else nested), *range(self._nested, len(colors))]
+        pairs = zip(
+            spelled_colors(colors[order]), (self._band(own, is_falling) for own in order), strict=True
         )
+        return b"".join(b"%s rg %sf\n" % pair for pair in pairs if pair[1])
 
     def _band(self, level: int, is_falling: bool) -> bytes:
         """It runs on under those that are painted next."""
@@ -88,21 +75,12 @@ class Bands:
         hole = self._paths[first + _OVERLAP] if first + _OVERLAP < self._nested else b""
         return (self._paths[first] if first >= 0 else self.lowest) + hole
 
-    def _stored(self, path: bytes) -> bytes:
-        if path not in self._shown:
-            self._shown[path] = self._reuse(path + b"f\n", self.box)
-        return self._shown[path]
-
     @cached_property
     def lowest(self) -> bytes:
         """The lowest level, running against the next ones."""
         rings, starts = self.levels.rings, self.levels.ring_starts[:2]
         turned = rings.take(np.arange(starts[1])).reversed()
         return self._notation.in_grains(turned, starts, self.levels.grain)[0]
-
-    @cached_property
-    def box(self) -> Floats:
-        return box_of(self.levels.rings.points / self.levels.grain)
 
 
 def box_of(points: Floats) -> Floats:

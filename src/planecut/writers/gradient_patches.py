@@ -9,7 +9,7 @@ from planecut.base.arrays import Floats, Ints, owners_of, take_runs
 from planecut.display_list.gradients import BAND_STEP, Gradients
 from planecut.display_list.grid_levels import levels_on_grid
 from planecut.geometry.paths import Paths
-from planecut.writers.bands import Bands, Reuse, spelled_colors
+from planecut.writers.bands import Bands, spelled_colors
 from planecut.writers.mosaics import CORNERS, mosaic, squares_in
 from planecut.writers.notation import Notation, spelled
 from planecut.writers.rims import Regions
@@ -30,8 +30,8 @@ class GradientPatches:
         kinds: for each region that was painted, a number that is the same where the levels are.
     """
 
-    def __init__(self, gradients: Gradients, notation: Notation, reuse: Reuse) -> None:
-        self._gradients, self._notation, self._reuse = gradients, notation, reuse
+    def __init__(self, gradients: Gradients, notation: Notation) -> None:
+        self._gradients, self._notation = gradients, notation
         self.kinds = np.zeros(0, np.int64)
 
     def painted(self, regions: Regions) -> list[bytes]:
@@ -111,7 +111,7 @@ class GradientPatches:
                 waiting = waiting[1:]
                 continue
             values = colors_of(waiting[0], nodes) @ axis
-            bands = Bands(levels_on_grid(values, spacing, shown), self._notation, self._reuse)
+            bands = Bands(levels_on_grid(values, spacing, shown), self._notation)
             terms, levels = (np.vander(own, 2) for own in (values[some], bands.levels.values))
             weights = np.linalg.pinv(terms) @ sampled[waiting]
             suits = np.abs(terms @ weights - sampled[waiting]).max(axis=(1, 2)) <= _MISFIT

@@ -1,7 +1,7 @@
 """Levels, and blends of them, as opaque shapes that cover given regions: bands, or else a mosaic."""
 
-from collections.abc import Iterator
-from functools import cache, cached_property
+from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -21,12 +21,13 @@ from planecut.display_list.paints import (
     leaves,
 )
 from planecut.geometry.paths import Paths
-from planecut.writers.bands import Bands, NestedLevels, Reuse, scaling
+from planecut.writers.bands import Bands, NestedLevels, Reuse, box_of, scaling
 from planecut.writers.mosaics import CORNERS, mosaic, squares_in
 from planecut.writers.notation import Notation, spelled
 from planecut.writers.rims import Regions
 
 _FEW_PATCHES, _LEAST_AREA = 300, 200  # More patches, of fewer square pixels each, are quicker as cells.
+_FEW_POINTS = 1200  # The text of fewer repeats within the reach of zlib, and costs next to nothing.
 
 
 class LevelProduct(NamedTuple):
@@ -45,7 +46,7 @@ class LevelProduct(NamedTuple):
 
 
 def as_product(fills: Fills, pixel: float) -> LevelProduct | None:
-    """None if it has other paints, or so many small patches that cells are quicker."""
+    """None if it has other paints, levels without samples, or so many patches that cells are quicker."""
     labels, is_smooth = np.zeros((2, len(fills.rings)), np.int64)
     levels = None
     for leaf in leaves(fills.paint):
@@ -53,7 +54,7 @@ def as_product(fills: Fills, pixel: float) -> LevelProduct | None:
             return None
         keys = color_keys(leaf.colors)
         if isinstance(leaf, LevelPaint):
-            if levels is not None and not _share_lattice(levels, leaf.levels):
+            if not _share_lattice(levels or leaf.levels, leaf.levels):
                 return None
             levels, has_chart = leaf.levels, leaf.charts >= 0
             keys[has_chart] = leaf.charts[has_chart] + np.int64(1 << 32)
@@ -76,110 +77,59 @@ def _share_lattice(first: LevelSets, second: LevelSets) -> bool:
     return first.grain == second.grain and np.array_equal(first.samples.origin, second.samples.origin)
 
 
-def _mixed(paint: Paint, colors: Iterator[Floats]) -> Floats:
-    """The blend of a colour for each leaf."""
-    if isinstance(paint, BlendedPaint):
-        return blended(_mixed(paint.under, colors), _mixed(paint.over, colors), paint.mode)
-    return next(colors)
-
-
 class LevelPatches:
     """If `is_single`, nothing is blended: a region's bands keep close to it, and can be its undercoat too."""
 
-    def __init__(self, product: LevelProduct, regions: Regions, notation: Notation, reuse: Reuse) -> None:
-        self._paint, self._leaves, self._regions = product.paint, leaves(product.paint), regions
-        self._notation, self._reuse, self.is_single = notation, reuse, len(self._leaves) == 1
-        self._levels = {n: leaf for n, leaf in enumerate(self._leaves) if isinstance(leaf, LevelPaint)}
-        first = next(iter(self._levels.values())).levels
-        self._grain, self._origin = (
-            first.grain,
-            np.zeros(2) if first.samples is None else first.samples.origin,
-        )
-        self._nested = cache(lambda n: NestedLevels(self._levels[n].levels))
-        self._bands = cache(lambda n, chart: Bands(self._levels[n].levels.of_chart(chart), notation, reuse))
+    def __init__(self, paint: Paint, notation: Notation, reuse: Reuse) -> None:
+        self._paint, self._notation, self._reuse = paint, notation, reuse
+        self.is_single = isinstance(paint, LevelPaint)
+        self._levels = [leaf.levels for leaf in leaves(paint) if isinstance(leaf, LevelPaint)]
+        self._nested = {id(levels): NestedLevels(levels) for levels in self._levels}
 
-    def painted(self) -> list[bytes]:
-        """For each region."""
-        contents, charts = [], self._regions.charts.tolist()
-        for region, chart in enumerate(charts):
-            jobs.report("writing bands", region / len(charts))
-            own = [n for n, leaf in self._levels.items() if leaf.charts[chart] >= 0]
-            contents.append(self._banded(region, chart, own[0]) if len(own) == 1 else self._tiled(region))
+    def painted(self, regions: Regions) -> list[bytes]:
+        contents = []
+        for content in map(self._banded, regions.charts.tolist()) if self.is_single else self._tiled(regions):
+            jobs.report("writing bands", len(contents) / len(regions.charts))
+            contents.append(content)
         return contents
 
-    def _banded(self, region: int, chart: int, place: int) -> bytes:
-        bands = self._bands(place, self._levels[place].charts[chart])
-        levels = np.zeros((len(bands.levels.colors), len(self._leaves)), np.int64)
-        levels[:, place] = np.arange(len(levels))
-        colors = self._colors(np.full(len(levels), chart), levels)
-        content = bands.painted(colors, None if self.is_single else self._met(region, place))
-        content = first = self._reuse(content, bands.box)
-        # A second coat closes what the first lets through. Much of a short one is edge, and there the errors
-        # cancel if it runs the other way.
-        if self.is_single and bands.is_short:
-            content = bands.painted(colors, is_falling=True)
-        # Only the lowest level keeps close.
-        return scaling(self._grain) + (bands.lowest + b"W n\n") * self.is_single + first + content
-
-    def _met(self, region: int, place: int) -> Ints:
-        """The levels in each of its squares, and one more to either side for what falls between corners."""
-        corners = self._corner_levels[self._rows(region), :, place]
-        lows, ends = np.maximum(corners.min(axis=1) - 1, 0), corners.max(axis=1) + 2
-        count = ends.max(initial=0) + 1
-        return np.flatnonzero(
-            (np.bincount(lows, minlength=count) - np.bincount(ends, minlength=count)).cumsum()
-        )
-
-    def _tiled(self, region: int) -> bytes:
-        rows = self._rows(region)
-        tiles = mosaic(self._squares[1][rows], self._corner_colors[rows], 4 * self._grain, self._notation)
-        return f"1 0 0 1 {spelled(self._origin)} cm ".encode() + tiles
-
-    @cached_property
-    def _squares(self) -> tuple[Ints, Ints]:
-        rings = Paths(self._regions.rings.points - self._origin, self._regions.rings.offsets)
-        return squares_in(rings, owners_of(self._regions.starts), 4 * self._grain)
-
-    def _rows(self, region: int) -> slice:
-        return slice(*np.searchsorted(self._squares[0], [region, region + 1]))
-
-    def _corners(self) -> tuple[Ints, Ints]:
-        """Four to a square: the chart of each, and its column and row."""
-        owners, squares = self._squares
-        return self._regions.charts[owners].repeat(4), (squares[:, None] + CORNERS).reshape(-1, 2)
-
-    @cached_property
-    def _corner_levels(self) -> Ints:
-        charts, nodes = self._corners()
-        levels = self._levels_at(charts, nodes * (4 * self._grain) + self._origin)
-        return levels.reshape(-1, 4, len(self._leaves))
-
-    @cached_property
-    def _corner_colors(self) -> Floats:
-        charts, nodes = self._corners()
-
-        def colors_of(leaf: Paint) -> Floats:
-            colors = leaf.colors[:, :3].take(charts, axis=0)
-            if isinstance(leaf, LevelPaint):
-                rows = np.flatnonzero((own := leaf.charts[charts].astype(np.int64)) >= 0)
-                colors[rows] = leaf.levels.colors_at_nodes(own[rows], nodes.take(rows, axis=0))
-            return colors
-
-        return _mixed(self._paint, map(colors_of, self._leaves)).reshape(-1, 4, 3)
-
     def colors_at(self, charts: Ints, points: Floats) -> Floats:
-        return self._colors(charts, self._levels_at(charts, points))
+        def colors_of(levels: LevelSets, own: Ints, rows: Ints) -> Floats:
+            return levels.colors[levels.starts[own] + self._nested[id(levels)].at(points[rows], own)]
 
-    def _levels_at(self, charts: Ints, points: Floats) -> Ints:
-        levels = np.zeros((len(points), len(self._leaves)), np.int64)
-        for place, leaf in self._levels.items():
-            if len(rows := np.flatnonzero((own := leaf.charts[charts].astype(np.int64)) >= 0)):
-                levels[rows, place] = self._nested(place).at(points[rows], own[rows])
-        return levels
+        return _mixed(self._paint, charts, colors_of)
 
-    def _colors(self, charts: Ints, levels: Ints) -> Floats:
-        colors = [leaf.colors[charts, :3] for leaf in self._leaves]
-        for place, leaf in self._levels.items():
-            rows = np.flatnonzero((own := leaf.charts[charts]) >= 0)
-            colors[place][rows] = leaf.levels.colors[leaf.levels.starts[own[rows]] + levels[rows, place]]
-        return _mixed(self._paint, iter(colors))
+    def _banded(self, chart: int) -> bytes:
+        levels = self._levels[0].of_chart(chart)
+        bands = Bands(levels, self._notation)
+        first = second = self._reuse(bands.painted(levels.colors), box_of(levels.rings.points / levels.grain))
+        # Two thin coats are truer than a thick one. Much of a small chart is edge, where their errors cancel.
+        if len(levels.rings.points) <= _FEW_POINTS:
+            second = bands.painted(levels.colors, is_falling=True)
+        # Only the lowest level keeps close.
+        return scaling(levels.grain) + bands.lowest + b"W n\n" + first + second
+
+    def _tiled(self, regions: Regions) -> Iterator[bytes]:
+        samples, side = self._levels[0].samples, 4 * self._levels[0].grain
+        assert samples is not None
+        rings = Paths(regions.rings.points - samples.origin, regions.rings.offsets)
+        owners, squares = squares_in(rings, owners_of(regions.starts), side)
+        nodes = (squares[:, None] + CORNERS).reshape(-1, 2)
+        colors = _mixed(
+            self._paint,
+            regions.charts[owners].repeat(4),
+            lambda levels, own, rows: levels.colors_at_nodes(own, nodes.take(rows, axis=0)),
+        ).reshape(-1, 4, 3)
+        start = f"1 0 0 1 {spelled(samples.origin)} cm ".encode()
+        for first, end in pairwise(np.searchsorted(owners, np.arange(len(regions.starts))).tolist()):
+            yield start + mosaic(squares[first:end], colors[first:end], side, self._notation)
+
+
+def _mixed(paint: Paint, rows: Ints, colors_of: Callable[[LevelSets, Ints, Ints], Floats]) -> Floats:
+    """(n, 3): the blend for these rows of a paint. `colors_of` takes charts, and places among the rows."""
+    if isinstance(paint, BlendedPaint):
+        return blended(_mixed(paint.under, rows, colors_of), _mixed(paint.over, rows, colors_of), paint.mode)
+    colors = paint.colors[:, :3].take(rows, axis=0)
+    if isinstance(paint, LevelPaint) and len(places := np.flatnonzero(paint.charts[rows] >= 0)):
+        colors[places] = colors_of(paint.levels, paint.charts[rows[places]].astype(np.int64), places)
+    return colors

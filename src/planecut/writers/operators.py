@@ -107,7 +107,7 @@ class OperatorWriter(Backend[Chunks]):
         """As bands or tiles, since PostScript converters turn a shading into a bitmap."""
         merged = self._notation.merged(fills)
         chosen, regions = self._regions(merged)
-        patches = GradientPatches(paint.gradients, self._notation, self._reusable)
+        patches = GradientPatches(paint.gradients, self._notation)
         means = np.empty((len(paint.gradients.foci), 3))
         means[paint.charts[paint.charts >= 0]] = paint.colors[paint.charts >= 0, :3]
         contents, inks = patches.painted(regions), spelled_colors(means[regions.charts])
@@ -136,7 +136,7 @@ class OperatorWriter(Backend[Chunks]):
         if not len(regions.rings) or not len(merged.outline):
             yield from self.solid_fills(product.fills)
             return
-        smooth, grain = LevelPatches(product, regions, notation, self._reusable), RIM_GRAIN * notation.pixel
+        smooth, grain = LevelPatches(product.paint, notation, self._reusable), RIM_GRAIN * notation.pixel
         outline = flattened(merged.outline, _FLATNESS * notation.pixel)
         inset = shrunk(outline, RIM_WIDTH * notation.pixel)
         (path,) = notation.in_grains(inset, np.array([0, len(inset)]), grain)
@@ -148,7 +148,7 @@ class OperatorWriter(Backend[Chunks]):
         )
         under, over = self._plain_coats(merged, merged.colors[:, :3])
         paths, rims, bands = notation.patches(merged), [b""] * len(over), [b""] * len(over)
-        contents = smooth.painted()
+        contents = smooth.painted(regions)
         coats = contents
         if not smooth.is_single:
             coats = [narrow + own for own in rims_of(regions, None, smooth.colors_at, notation)]
