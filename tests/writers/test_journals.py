@@ -11,6 +11,7 @@ from scipy.ndimage import binary_erosion
 
 import planecut as pc
 from planecut.display_list import Markers, Paths, Polygons, Strokes, Text
+from planecut.writers.flattening import flattened_drawing, solid_cells
 
 SIZE = (200, 150)
 picture = cache(lambda name: journals.picture(name, SIZE))
@@ -106,6 +107,23 @@ def test_what_a_format_cannot_do_is_refused(tmp_path):
 def test_a_viewer_paints_each_tile_of_a_lit_field_once(tmp_path):
     picture("field").save(path := tmp_path / "a.pdf")
     assert b"/Form" not in path.read_bytes()
+
+
+def test_smooth_glass_over_a_field_and_gradients_is_a_mosaic(tmp_path):
+    field, atom = PICTURES["field"]()[0], pc.exact_shapes.spheres([(0, 0, 0.4)], 0.3, "red")
+    drawn = pc.render([field, atom, pc.shapes.torus(colors=(0.9, 0.5, 0.2, 0.4))], size=SIZE, colorbar=False)
+    drawn.save(path := tmp_path / "a.pdf", transparency=False)
+    check_against_svg(drawn, on_white(rasterize(path, SIZE, 3)), tmp_path)
+    assert sum(len(item.rings) for item in flattened_drawing(drawn.drawing, 1).items) < 4000
+
+
+def test_solid_cells_of_a_blend_are_few_and_fill_its_rings(tmp_path):
+    (fills,) = picture("field").drawing.items
+    cells = solid_cells(fills, 1)
+    assert len(cells.rings) < 4000
+    assert cells.rings.signed_areas().sum() == pytest.approx(fills.rings.signed_areas().sum(), rel=1e-3)
+    pc.Drawing(SIZE, [cells]).save(path := tmp_path / "a.svg")
+    check_against_svg(picture("field"), on_white(rasterize(path, SIZE, 3)), tmp_path)
 
 
 def test_a_field_under_light_takes_little_more_than_with_blend_modes(tmp_path):

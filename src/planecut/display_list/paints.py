@@ -1,12 +1,12 @@
 """What fills are painted with. Every paint has `colors`, for formats that give a region only one."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from planecut.base.arrays import Bools, Floats, Indices, Ints, offsets_of, owners_of, take_runs
+from planecut.base.arrays import Bools, Floats, Indices, Ints, groups_of, offsets_of, owners_of, take_runs
 from planecut.base.colors import to_bytes
 from planecut.display_list.gradients import Gradients
 from planecut.display_list.images import ImagePaint
@@ -195,6 +195,9 @@ class GradientPaint(NamedTuple):
 
 Paint = SolidPaint | LevelPaint | BlendedPaint | GradientPaint | ImagePaint
 
+LevelColors = Callable[[LevelSets, Ints, Floats], Floats]
+"""The (n, 3) colours that levels have in these charts, at these points."""
+
 
 def lowest(paint: Paint) -> Paint:
     """The paint under all that are blended over it, which gives the opacity."""
@@ -219,13 +222,59 @@ def paint_keys(paint: Paint) -> Iterator[Ints]:
                 yield spread
 
 
+def alike(paint: Paint, labels: Ints) -> tuple[Ints, Ints]:
+    """Numbers from 0 that rings of one label share if they are painted alike, and a ring for each number."""
+    for column in paint_keys(paint):
+        labels = np.unique(labels << 33 | column + 1, return_inverse=True)[1]
+    return labels, np.unique(labels, return_index=True)[1]
+
+
+def colors_at(paint: Paint, rings: Ints, points: Floats, of_levels: LevelColors) -> Floats:
+    """(n, 3), at points of these rings. An image gives NaN."""
+    if isinstance(paint, ImagePaint):
+        return np.full((len(rings), 3), np.nan)
+    if isinstance(paint, BlendedPaint):
+        under, over = (colors_at(own, rings, points, of_levels) for own in (paint.under, paint.over))
+        return blended(under, over, paint.mode)
+    colors = np.asarray(paint.colors, np.float64)[:, :3].take(rings, axis=0)
+    if isinstance(paint, LevelPaint) and len(own := np.flatnonzero(paint.charts[rings] >= 0)):
+        colors[own] = of_levels(
+            paint.levels, paint.charts[rings[own]].astype(np.int64), points.take(own, axis=0)
+        )
+    elif isinstance(paint, GradientPaint):
+        for chart, own in groups_of(paint.charts[rings]):
+            if chart >= 0:
+                colors[own] = paint.gradients.colors_at(chart, points[own])
+            else:
+                places = (np.cumsum(paint.charts < 0) - 1)[rings[own]]
+                colors[own] = colors_at(paint.rest, places, points[own], of_levels)
+    return colors
+
+
+def are_smooth(paint: Paint) -> Bools:
+    """For each ring, whether its colour varies."""
+    varies = np.zeros(len(lowest(paint).colors), bool)
+    for leaf in leaves(paint):
+        if isinstance(leaf, LevelPaint | GradientPaint):
+            varies |= leaf.charts >= 0
+        if isinstance(leaf, GradientPaint):
+            varies[leaf.charts < 0] |= are_smooth(leaf.rest)
+    return varies
+
+
+def levels_in(paint: Paint) -> list[LevelSets]:
+    """Those that some ring shows, each once."""
+    found: list[LevelSets] = []
+    for leaf in leaves(paint):
+        if isinstance(leaf, GradientPaint):
+            found += levels_in(leaf.rest)
+        elif isinstance(leaf, LevelPaint) and (leaf.charts >= 0).any():
+            found.append(leaf.levels)
+    return list({id(levels): levels for levels in found}.values())
+
+
 def has_levels(paint: Paint) -> bool:
-    return any(
-        has_levels(leaf.rest)
-        if isinstance(leaf, GradientPaint)
-        else isinstance(leaf, LevelPaint) and (leaf.charts >= 0).any()
-        for leaf in leaves(paint)
-    )
+    return bool(levels_in(paint))
 
 
 def color_keys(colors: Floats) -> Ints:

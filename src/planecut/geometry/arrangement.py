@@ -140,6 +140,26 @@ def _triangulated(shapes: np.ndarray) -> tuple[Floats, Ints]:
     return shapely.get_coordinates(pieces).reshape(-1, 4, 2)[:, :3], owners[kept[part]]
 
 
+def convex_within(polygons: Paths, rings: Paths, grid: float) -> tuple[Paths, Ints]:
+    """What lies inside the rings of some convex polygons, as rings, and the source of each."""
+    if not len(rings) or not len(polygons):
+        return Paths.of([]), np.arange(0)
+    cells = Cells([closed(rings)], grid)
+    faces, shapes = (
+        cells.faces[covering(rings, np.zeros(len(rings), np.int64), cells.points)[0]],
+        _polygons(polygons),
+    )
+    face, sources = shapely.STRtree(shapes).query(faces, "intersects")
+    shapely.prepare(faces)
+    parts = shapes[sources]
+    cut = np.flatnonzero(~shapely.contains_properly(faces[face], parts))
+    parts[cut] = shapely.intersection(parts[cut], faces[face[cut]])
+    parts, pairs = shapely.get_parts(parts, return_index=True)
+    kept = np.flatnonzero(shapely.area(parts) > 0)
+    found, owners = _rings_of(parts[kept])
+    return found, sources[pairs[kept[owners]]]
+
+
 def near(rings: Paths, points: Floats, distance: float) -> tuple[Ints, Ints]:
     """Each ring and point that lies so close to its edge."""
     lines = _strings(closed(rings))

@@ -53,6 +53,11 @@ def _lattice_over(camera: Camera) -> Lattice:
     return Lattice(*camera.size, max(min(max(side / 400, 0.5), 2), side / 1200))
 
 
+def faintness(colors: Floats) -> float:
+    """How many times as far apart the levels of translucent rings may be. Several layers may add up."""
+    return float(colors[:, 3].max(initial=1 / 4) ** -0.5)
+
+
 def tiny_size(camera: Camera) -> float:
     """In pixels: a face that is less across is too small for levels to follow."""
     return 2 * _lattice_over(camera).spacing

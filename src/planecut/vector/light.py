@@ -18,7 +18,8 @@ import numpy as np
 from planecut._core import contours
 from planecut.base.arrays import Floats, Indices, Ints, dots, normalized, owners_of, take_runs
 from planecut.base.jobs import in_chunks, thread_count
-from planecut.display_list.paints import BlendedPaint, BlendMode, Paint, SolidPaint
+from planecut.display_list.images import ImagePaint
+from planecut.display_list.paints import BlendedPaint, BlendMode, Paint, SolidPaint, lowest
 from planecut.geometry.projection import view_vectors
 from planecut.options.settings import Settings
 from planecut.scene.camera import Camera
@@ -28,7 +29,7 @@ from planecut.scene.materials import PLAIN_RESPONSE
 from planecut.scene.scene import Scene
 from planecut.scene.shading import brightness, facing_frames, highlights, illumination, lights_of
 from planecut.scene.smoothing import corner_normals
-from planecut.vector.level_sets import STEP, LatticeSamples, tiny_size
+from planecut.vector.level_sets import STEP, LatticeSamples, faintness, tiny_size
 from planecut.visibility.kernel import OPAQUE, Rings
 
 if TYPE_CHECKING:
@@ -160,8 +161,9 @@ class SurfaceLight:
 
     def _laid_over(self, paint: Paint, flat_diffuse: Floats, flat_shine: Floats) -> Paint:
         diffuse, shine = self._sampled_light
+        step = _OVER_STEP * (1 if isinstance(lowest(paint), ImagePaint) else faintness(lowest(paint).colors))
         gains = _gains(flat_diffuse, flat_shine), _gains(diffuse, shine)
-        paint = self._blended(paint, "multiply", np.minimum(gains[0], 1), np.minimum(gains[1], 1), _OVER_STEP)
+        paint = self._blended(paint, "multiply", np.minimum(gains[0], 1), np.minimum(gains[1], 1), step)
         flat, sampled = (1 - 1 / np.maximum(gain, 1) for gain in gains)
         paint = self._blended(paint, "color-dodge", flat, sampled)
         return self._blended(paint, "screen", flat_shine, shine)

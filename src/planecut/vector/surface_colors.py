@@ -17,7 +17,7 @@ from planecut.scene.interpolation import FieldLookup
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene
 from planecut.vector.bands import banded
-from planecut.vector.level_sets import STEP, LatticeSamples
+from planecut.vector.level_sets import STEP, LatticeSamples, faintness
 from planecut.visibility.kernel import Rings
 
 _SHADE = 3 / 255  # Between cut pieces, and between the levels of one channel of corner colours.
@@ -113,7 +113,9 @@ class SurfaceColors:
             samples = LatticeSamples(
                 self._scene, self._camera, rings, labels, self._corner_colors, self._threads
             )
-            paint = samples.color_paint(samples.at_corners(self._corner_colors[:, :3]), colors, _SHADE)
+            paint = samples.color_paint(
+                samples.at_corners(self._corner_colors[:, :3]), colors, _SHADE * faintness(colors)
+            )
         if (pieces.ramps < 0).all():
             return paint
         if not blends.any():
@@ -139,7 +141,7 @@ class SurfaceColors:
                 colors[rows] = self._ramps[number].colors_at(levels[rows])
             return colors
 
-        return samples.paint(positions, 1, colors_at, others)
+        return samples.paint(positions, faintness(pieces.colors), colors_at, others)
 
     def _of_fields(self, whole: ColoredPieces) -> Iterator[ColoredPieces]:
         if not self._fields.scales:

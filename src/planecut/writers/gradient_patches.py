@@ -10,7 +10,7 @@ from planecut.display_list.gradients import BAND_STEP, Gradients
 from planecut.display_list.grid_levels import levels_on_grid
 from planecut.geometry.paths import Paths
 from planecut.writers.bands import Bands, spelled_colors
-from planecut.writers.mosaics import CORNERS, mosaic, squares_in
+from planecut.writers.mosaics import CORNERS, Mosaic, squares_in
 from planecut.writers.notation import Notation, spelled
 from planecut.writers.rims import Regions
 
@@ -83,7 +83,9 @@ class GradientPatches:
         side = _SIDE * self._notation.pixel
         squares = squares_in(rings, np.zeros(len(rings), np.int64), side)[1]
         colors = self._gradients.colors_at(gradient, (squares[:, None] + CORNERS) * side)
-        return mosaic(squares, colors, side, self._notation, _COARSENESS, _LAP)
+        return Mosaic.over(squares, colors, side, _LAP * self._notation.pixel, _COARSENESS).painted(
+            self._notation
+        )
 
     def _traced(self, numbers: Ints, points: Floats) -> Iterator[tuple[int, int, bytes]]:
         """For each of these gradients: its place, that of the one whose levels it has, and its bands.

@@ -1,8 +1,10 @@
-"""Any smooth colour as opaque tiles, in PDF's operators (see core/contours/mosaic.hpp).
+"""Any smooth colour as opaque tiles (see core/contours/mosaic.hpp).
 
 Where several families of levels cross, their cells multiply. The number of tiles follows only the colour that
 they give together, and each is a small polygon that a viewer paints once.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,7 +19,7 @@ from planecut.writers.notation import Notation
 CORNERS = np.array([(0, 0), (1, 0), (0, 1), (1, 1)])
 """Of a square, in the order of its colours."""
 
-_UNITS = 4  # To a square's side.
+_GRAINS = 4  # To a square's side.
 
 
 def squares_in(rings: Paths, labels: Ints, side: float) -> tuple[Ints, Ints]:
@@ -37,29 +39,36 @@ def squares_in(rings: Paths, labels: Ints, side: float) -> tuple[Ints, Ints]:
     return found, np.column_stack(np.divmod(places, width)[::-1]) + origin
 
 
-def mosaic(
-    squares: Ints, colors: Floats, side: float, notation: Notation, coarseness: float = 1, lap: float = 1.35
-) -> bytes:
-    """Tiles that cover the squares, and run on past them to their box.
+class Mosaic(NamedTuple):
+    """Convex tiles in the order of painting. They run on past their squares, to the box of those."""
 
-    Args:
-        colors: (n, 4, 3): at their `CORNERS`. A square that lacks one, as NaN, is left to its neighbours.
-        coarseness: multiplies the steps between tiles, which are from 2.5/255 where they are wide.
-        lap: in pixels. With less, the page shows through at half size; with more, steep colour shifts.
-    """
-    known = np.flatnonzero(~np.isnan(colors.sum(axis=(1, 2))))
-    lap = max(lap * notation.pixel / side, 2 / _UNITS)
-    points, offsets, inks = mosaics.lay(
-        squares[known].astype(np.float64), colors[known].reshape(-1, 12) / coarseness, lap
-    )
-    points = np.rint(_UNITS * points)
-    # Each from its own first corner, since small numbers compress well.
-    firsts = points[offsets[:-1]]
-    paths = notation.in_grains(
-        Paths(points - firsts[owners_of(offsets)], offsets), np.arange(len(offsets)), 1
-    )
-    moves = np.diff(firsts, axis=0, prepend=0).astype(np.int64).tolist()
-    return scaling(side / _UNITS) + b"".join(
-        b"%s rg 1 0 0 1 %d %d cm %s" % (ink, x, y, path and path.removesuffix(b"h\n") + b"f\n")
-        for ink, (x, y), path in zip(spelled_colors(inks * coarseness), moves, paths, strict=True)
-    )
+    tiles: Paths
+    colors: Floats
+    grain: float
+    """Points may be rounded to multiples of this, if the tiles lap."""
+
+    @classmethod
+    def over(cls, squares: Ints, colors: Floats, side: float, lap: float, coarseness: float = 1) -> "Mosaic":
+        """Given (n, 4, 3) colours at the squares' `CORNERS`. One with NaN is left to its neighbours.
+
+        Args:
+            lap: how far a tile runs on under later ones.
+            coarseness: multiplies the steps between tiles, which are 2.5/255 where they are wide.
+        """
+        known = np.flatnonzero(~np.isnan(colors.sum(axis=(1, 2))))
+        corners, lap = colors[known].reshape(-1, 12) / coarseness, lap and max(lap / side, 2 / _GRAINS)
+        points, offsets, inks = mosaics.lay(squares[known].astype(np.float64), corners, lap)
+        return cls(Paths(points * side, offsets), inks * coarseness, side / _GRAINS)
+
+    def painted(self, notation: Notation) -> bytes:
+        """Each tile from its own first corner, since small numbers compress well."""
+        points, offsets = np.rint(self.tiles.points / self.grain), self.tiles.offsets
+        firsts = points[offsets[:-1]]
+        paths = notation.in_grains(
+            Paths(points - firsts[owners_of(offsets)], offsets), np.arange(len(offsets)), 1
+        )
+        moves = np.diff(firsts, axis=0, prepend=0).astype(np.int64).tolist()
+        return scaling(self.grain) + b"".join(
+            b"%s rg 1 0 0 1 %d %d cm %s" % (ink, x, y, path and path.removesuffix(b"h\n") + b"f\n")
+            for ink, (x, y), path in zip(spelled_colors(self.colors), moves, paths, strict=True)
+        )
