@@ -47,8 +47,9 @@ nb::tuple frames(const Array<double, -1, 3>& positions, const Array<int32_t, -1>
 }
 
 nb::object precision(const Array<double, -1, 3>& vertices, const Array<int32_t, -1>& corners,
-                     const Array<int64_t, -1>& offsets, std::optional<std::array<double, 3>> shift) {
-    return to_numpy<double>(run_job(1, [&](Job& job) {
+                     const Array<int64_t, -1>& offsets, std::optional<std::array<double, 3>> shift,
+                     int threads) {
+    return to_numpy<double>(run_job(threads, [&](Job& job) {
         return measure_precision(job, items_of<Vec3>(vertices), items_of<int32_t>(corners),
                                  items_of<int64_t>(offsets),
                                  shift ? std::optional(std::bit_cast<Vec3>(*shift)) : std::nullopt);
@@ -74,7 +75,7 @@ NB_MODULE(polygons, module) {
     // modules.
     nb::set_leak_warnings(false);
     module.def("frames", &frames);
-    module.def("precision", &precision, nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
+    module.def("precision", &precision, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
     module.def("delaunay", &delaunay);
     module.def("cut_by_lines", &cut_by_lines);
     module.attr("GRID_REACH") = kGridReach;

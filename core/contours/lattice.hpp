@@ -40,7 +40,7 @@ struct NodeBox {
     }
 };
 
-// A node that a chart needs, and the sample that gives its value there.
+// A node that a chart needs, and a sample for its value there. Several in a row give it their mean.
 struct ChartNode {
     int32_t node, sample;
     int32_t covers;  // Whether the chart shows in the cell to the right of the node and below it.

@@ -67,12 +67,17 @@ class LevelTracer {
         std::vector<int> covered;
         covered.reserve(nodes.size());
         filled_.reserve(2 * nodes.size());
-        for (const ChartNode& node : nodes) {
-            const int place =
-                (node.node / lattice_.columns - top_) * width_ + node.node % lattice_.columns - left_;
+        for (const ChartNode* next = nodes.data(); next != std::to_address(nodes.end());) {
+            const int32_t node = next->node;
+            const int place = (node / lattice_.columns - top_) * width_ + node % lattice_.columns - left_;
+            double sum = 0;
+            int count = 0;
+            for (; next != std::to_address(nodes.end()) && next->node == node; ++next, ++count) {
+                sum += samples[next->sample];
+                if (next->covers != 0) covered.push_back(place);
+            }
             if (grid_[place].value == kOutside) filled_.push_back(place);
-            if (node.covers != 0) covered.push_back(place);
-            grid_[place].value = static_cast<float>(samples[node.sample] - base_);
+            grid_[place].value = static_cast<float>((count == 1 ? sum : sum / count) - base_);
         }
         stride_ = std::max(std::floor(median_slope(covered) * kThinnest), 1.0F);
         for (const int node : filled_) grid_[node].value = greater(grid_[node].value / stride_ + 0.5F, 0);

@@ -15,6 +15,10 @@ constexpr double kReach = 1;    // How far a triangle is extrapolated, in its ow
 constexpr int kSmallBox = 100;  // Nodes. For more, a patch's footprint is quicker than its box.
 constexpr Vec3 kCentre{1.0 / 3, 1.0 / 3, 1.0 / 3};
 constexpr size_t kGrain = 8192;
+// Where a node's samples lie, in cells: on it, and on a rotated grid.
+constexpr std::array<Vec2, 5> kOffsets{
+    {{0, 0}, {0.125, 0.375}, {0.375, -0.125}, {-0.125, -0.375}, {-0.375, 0.125}}};
+constexpr double kFine = 0.5;  // In cells: patches that are less across are sampled at all of those.
 
 // A triangle's barycentric weights at any pixel.
 class Barycentrics {
@@ -54,9 +58,9 @@ class Sampler {
     }
 
   private:
-    // An inner patch, and the nodes that may lie in it.
+    // An inner patch, and the nodes whose samples at one offset may lie in it.
     struct Scan {
-        int32_t patch;
+        int32_t patch, offset;
         NodeBox box;
     };
     struct Tasks {
@@ -111,11 +115,16 @@ class Sampler {
         for (auto patch = static_cast<int32_t>(chunk.begin); std::cmp_less(patch, chunk.end); ++patch) {
             const auto [lowest, highest] = box_of(patches_.rings[patches_[patch].ring]);
             const Vec2 low = lattice_.to_cells(lowest), high = lattice_.to_cells(highest);
-            const NodeBox round = NodeBox::round(low, high),
-                          within = NodeBox::round(low + kInset, high - kInset);
+            const NodeBox round = NodeBox::round(low, high);
             if (!patches_[patch].is_inner || round.size() > kSmallBox || has_doubtful(round))
                 tasks.claimants.push_back(patch);
-            if (patches_[patch].is_inner && within.size() > 0) tasks.scans.push_back({patch, within});
+            if (!patches_[patch].is_inner) continue;
+            const int offsets = patches_[patch].size < kFine * lattice_.spacing ? kOffsets.size() : 1;
+            for (int offset = 0; offset < offsets; ++offset) {
+                const NodeBox within =
+                    NodeBox::round(low - kOffsets[offset] + kInset, high - kOffsets[offset] - kInset);
+                if (within.size() > 0) tasks.scans.push_back({patch, offset, within});
+            }
         }
         return tasks;
     }
@@ -146,14 +155,15 @@ class Sampler {
 
     void scan(const Scan& scan, int32_t triangle) {
         const auto in_cells = [&](const Vec3* point) {
-            return lattice_.to_cells(Vec2{point->x, point->y} * (1 / point->z));
+            return lattice_.to_cells(Vec2{point->x, point->y} * (1 / point->z)) - kOffsets[scan.offset];
         };
         const auto [a, b, c] = corners_of(triangle);
         const NodeOwners::Triangle shape({scan.patch, triangle}, in_cells(a), in_cells(b), in_cells(c));
-        if (scan.box.size() <= kSmallBox) return owners_.offer(shape, scan.box);
+        while (std::ssize(owners_) <= scan.offset) owners_.emplace_back(box_);
+        if (scan.box.size() <= kSmallBox) return owners_[scan.offset].offer(shape, scan.box);
         footprints_.for_each_row(scan.patch, [&](int row, Footprints::Cells above, Footprints::Cells below) {
-            owners_.offer(shape, {std::min(above.first, below.first), row,
-                                  std::max(above.last, below.last) + 2, row + 1});
+            owners_[0].offer(shape, {std::min(above.first, below.first), row,
+                                     std::max(above.last, below.last) + 2, row + 1});
         });
     }
 
@@ -193,12 +203,25 @@ class Sampler {
             job_.poll();
             for (int column = box_.left; column < box_.right; ++column) {
                 const int place = box_.place(column, row);
-                const Owner owner = owners_.at(column, row);
+                const Owner owner = owners_[0].at(column, row);
                 samples_.soles[place] =
                     is_doubtful_[place] == 0 && owner.patch != kNone ? samples_.size() : kNone;
                 if (is_doubtful_[place] != 0) sample_groups(latest_[place], column, row);
-                if (samples_.soles[place] != kNone) add_sample(owner, column, row, kNone);
+                if (samples_.soles[place] == kNone) continue;
+                add_sample(owner, column, row, kNone);
+                if (owners_.size() == kOffsets.size()) sample_round(owner.patch, column, row);
             }
+        }
+    }
+
+    void sample_round(int32_t patch, int column, int row) {
+        const auto round = std::span(owners_).subspan(1);
+        if (std::ranges::any_of(round,
+                                [&](const NodeOwners& own) { return own.at(column, row).patch == kNone; }))
+            return;
+        for (size_t offset = 1; offset < kOffsets.size(); ++offset) {
+            add_sample({patch, owners_[offset].at(column, row).triangle}, column, row, kNone);
+            offsets_.back() = offset;
         }
     }
 
@@ -207,6 +230,7 @@ class Sampler {
         samples_.patches.push_back(owner.patch);
         samples_.triangles.push_back(owner.triangle);
         samples_.rivals.push_back(rival);
+        offsets_.push_back(0);
     }
 
     void weigh_samples() {
@@ -218,7 +242,8 @@ class Sampler {
                 [&](size_t later) { return corners_of(samples_.triangles[later]); });
             const int32_t node = samples_.nodes[sample];
             Vec3 weights = barycentrics_of(samples_.triangles[sample])
-                               .at(pixel_at(node % lattice_.columns, node / lattice_.columns));
+                               .at(pixel_at(node % lattice_.columns, node / lattice_.columns) +
+                                   kOffsets[offsets_[sample]] * lattice_.spacing);
             if (!std::isfinite(dot(weights, weights))) weights = kCentre;
             // Beside a triangle that is seen edge-on, its plane soon runs far from the surface.
             if (const double least = least_of(weights); least < -kReach)
@@ -267,7 +292,8 @@ class Sampler {
     const Patches& patches_;
     Footprints footprints_{lattice_, patches_};
     NodeBox box_ = box_of_all();
-    NodeOwners owners_{box_};
+    std::vector<NodeOwners> owners_{NodeOwners(box_)};  // For each offset that is in use.
+    Buffer<uint8_t> offsets_;                           // Of each sample.
     std::vector<int32_t> latest_ = std::vector<int32_t>(box_.size(), kNone);  // The last claim on each node.
     std::vector<uint8_t> is_doubtful_ = std::vector<uint8_t>(box_.size()), sums_ = is_doubtful_;
     std::vector<Offer> offers_;  // One for each claim.

@@ -3,6 +3,9 @@
 // Most nodes lie well inside one sheet, and have one sample, as in any rasteriser. A node in the footprint of
 // a patch on a sheet's border is doubtful. The patches that claim it fall into groups that hang together by
 // their sides, and each group gets a sample there.
+//
+// Among faces much smaller than a cell, one sample would turn their detail into noise, which takes many
+// points to trace. There a node has four more round it.
 #pragma once
 
 #include "contours/lattice.hpp"
@@ -17,7 +20,8 @@ struct Claim {
 };
 
 struct Samples {
-    Buffer<int32_t> nodes, patches, triangles;  // In the order of the nodes.
+    Buffer<int32_t> nodes, patches,
+        triangles;  // In the order of the nodes. Those round a node follow its own, and have its patch.
     Buffer<Vec3> weights;  // Barycentric in the world. Beside a sheet, some are negative.
     // Links the samples of one doubtful node and label in a circle. kNone on other nodes.
     Buffer<int32_t> rivals;

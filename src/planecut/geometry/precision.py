@@ -15,9 +15,13 @@ SLACK, FLOOR, CONTACT = range(3)
 _SIMILAR = 1e-9  # Stretches that differ by less are one.
 
 
-def of_faces(vertices: Floats, corners: Indices, offsets: Ints, shift: Floats | None = None) -> Floats:
+def of_faces(
+    vertices: Floats, corners: Indices, offsets: Ints, shift: Floats | None = None, threads: int = 1
+) -> Floats:
     """(m, 3). With `shift`, a float32 matrix with that translation has just placed the faces."""
-    return frozen(polygons.precision(vertices, corners, offsets, None if shift is None else shift.tolist()))
+    return frozen(
+        polygons.precision(vertices, corners, offsets, None if shift is None else shift.tolist(), threads)
+    )
 
 
 def of_points(points: Floats, size: int = 1) -> Floats:

@@ -350,6 +350,11 @@ class Mesh(FieldCarrier):
         """(m, 3): how well each face is known. See `planecut.geometry.precision`."""
         return precision.of_faces(self.vertices, self.corners, self.offsets)
 
+    def measure_precision(self, threads: int) -> None:
+        """Has `precision` ready sooner than its first use would."""
+        if "precision" not in vars(self):
+            self.precision = precision.of_faces(self.vertices, self.corners, self.offsets, threads=threads)
+
     def with_precision(self, rows: Floats) -> Self:
         """A copy that was cut or gathered from faces of this precision."""
         known = copy.copy(self)

@@ -133,6 +133,8 @@ class Visibility:
             raise InputError(f"expected {scene.face_count} opacities, not shape {opacities.shape}")
         if isinstance(scene, Scene) and has_single_sided(scene):
             opacities = np.where(turned_away(scene, camera), 0.0, opacities if len(opacities) else 1.0)
+        for mesh in scene.meshes if isinstance(scene, Scene) else ():
+            mesh.measure_precision(thread_count(threads))
         self._view = visibility.Visibility(
             scene, camera, opacities=opacities, cull=as_flag(cull, "cull"), threads=thread_count(threads)
         )
