@@ -68,18 +68,23 @@ nb::tuple levels(nb::handle spacing, const Array<int32_t, -1, 3>& nodes, const A
                           to_numpy<int64_t>(std::move(starts)));
 }
 
-// (n, k): the rows of `values` at each sample's three corners, blended by its weights.
-nb::object blend(const Array<double, -1, -1>& values, const Array<int32_t, -1, 3>& rows,
-                 const Array<double, -1, 3>& weights) {
+// (n, k): the rows of `values` at the corners of each sample's triangle, blended by its weights.
+template <class Row>
+nb::object blend(const Array<double, -1, -1>& values, const Array<Row, -1, 3>& rows,
+                 const Array<int32_t, -1>& triangles, const Array<double, -1, 3>& weights) {
     const size_t width = values.shape(1);
-    Buffer<double> blended(rows.shape(0) * width);
+    Buffer<double> blended(triangles.size() * width);
     run_job(1, [&](Job& job) {
-        job.for_each("sampling", rows.shape(0), 1U << 16U, [&](size_t sample) {
+        job.for_each("sampling", triangles.size(), 1U << 16U, [&](size_t sample) {
             const auto rows_of = [&](size_t own) {
-                const auto at = [&](int corner) { return values.data() + width * rows(own, corner); };
+                const auto at = [&](int corner) {
+                    return values.data() + width * rows(triangles(own), corner);
+                };
                 return std::array{at(0), at(1), at(2)};
             };
-            prefetch_ahead(sample, rows.shape(0), rows_of);
+            prefetch_ahead(
+                sample, triangles.size(), [&](size_t later) { return addresses(rows(triangles(later), 1)); },
+                rows_of);
             const auto [a, b, c] = rows_of(sample);
             for (size_t column = 0; column < width; ++column)
                 blended[sample * width + column] = a[column] + (b[column] - a[column]) * weights(sample, 1) +
@@ -120,7 +125,8 @@ nb::tuple mean_normals(const Array<double, -1, 3>& corner_normals, const Array<i
 NB_MODULE(contours, module) {
     module.def("charts", &charts);
     module.def("levels", &levels);
-    module.def("blend", &blend);
+    module.def("blend", &blend<int32_t>);
+    module.def("blend", &blend<int64_t>);
     module.def("mean_normals", &mean_normals);
 }
 

@@ -182,8 +182,9 @@ class LevelTracer {
     void trace_half_steps(std::span<const int> nodes) {
         std::vector<int> banded;
         for (const int node : nodes) {
+            if (slope_in(node) * kWidest > 1) continue;
             const float value = grid_[node].value, level = std::nearbyint(value);
-            if (level < 1 || std::abs(value - level) > 0.25F || slope_in(node) * kWidest > 1) continue;
+            if (level < 1 || std::abs(value - level) > 0.25F) continue;
             grid_[node].half_step = static_cast<int16_t>(level);
             banded.push_back(node);
         }

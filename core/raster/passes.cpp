@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "base/prefetch.hpp"
 #include "raster/accumulator.hpp"
 
 namespace planecut::raster {
@@ -32,7 +33,10 @@ void for_each_tile(Job& job, const RasterMesh& mesh, const Shader& shader,
         columns.resize(tiles_in(mesh.picture.right));
         const std::vector<int32_t>& row = rows[chunk.number];
         for (size_t item = 0; item < row.size(); ++item) {
-            __builtin_prefetch(&mesh.facets[row[std::min(item + 16, row.size() - 1)]].box);
+            prefetch_ahead(item, row.size(), [&](size_t later) {
+                const RasterFacet& facet = mesh.facets[row[later]];
+                return addresses(facet.triangle, facet.opaque);
+            });
             const int32_t number = row[item];
             const RasterFacet& facet = mesh.facets[number];
             const int first = facet.box.left / kTileSide, end = tiles_in(facet.box.right);

@@ -28,16 +28,9 @@ void Tile::begin(const Rect& area, std::span<const int32_t> facets) {
          : facet.rule == Rule::kNearer ? opaque_
                                        : ordered_)
             .push_back({&facet, 0});
-        // Its plane is made from these, if it shows.
-        __builtin_prefetch(&mesh_.surfaces.triangles[facet.source]);
-        if (!mesh_.surfaces.precision.empty()) __builtin_prefetch(&mesh_.surfaces.precision[facet.source]);
     }
     sort_roughly(opaque_);
     sort_roughly(translucent_);
-    for (const Entry& entry : opaque_) {
-        for (const int32_t vertex : mesh_.surfaces.triangles[entry.facet->source])
-            __builtin_prefetch(&mesh_.surfaces.vertices[vertex]);
-    }
     find_cover();
 }
 
@@ -152,16 +145,19 @@ void Tile::draw(const Pattern& pattern) {
         if (!is_first || !is_behind(kNothing, entry.facet->box.within(area_), pattern))
             vacant -= is_first * draw(entry, pattern);
     }
+    const Surfaces& surfaces = mesh_.surfaces;
     for (size_t number = 0; number < opaque_.size(); ++number) {
-        // A mesh's order is seldom that of the tiles, so the corners are fetched ahead.
-        if (number + 8 < opaque_.size() && opaque_[number].slot == 0) {
-            __builtin_prefetch(&mesh_.surfaces.triangles[opaque_[number + 8].facet->source]);
-            for (const int32_t vertex : mesh_.surfaces.triangles[opaque_[number + 3].facet->source])
-                __builtin_prefetch(&mesh_.surfaces.vertices[vertex]);
-        }
         const RasterFacet& facet = *opaque_[number].facet;
-        if (!is_behind(beyond_nearest(facet), facet.box.within(area_), pattern))
-            draw(opaque_[number], pattern);
+        if (is_behind(beyond_nearest(facet), facet.box.within(area_), pattern)) continue;
+        // The next ones are likely to show too, and their planes are made from these.
+        const auto source = [&](size_t ahead) {
+            return opaque_[std::min(number + ahead, opaque_.size() - 1)].facet->source;
+        };
+        __builtin_prefetch(&surfaces.triangles[source(4)]);
+        __builtin_prefetch(&surfaces.precision[source(4)]);
+        for (const int32_t vertex : surfaces.triangles[source(2)])
+            __builtin_prefetch(&surfaces.vertices[vertex]);
+        draw(opaque_[number], pattern);
     }
 }
 
@@ -182,7 +178,7 @@ template <Rule kRule>
 int32_t Tile::fill(const Scan& scan, int32_t slot, const Pattern& pattern) {
     const Ramp ramp = slots[slot].ramp;
     const float own_width = 2 * ramp.margin, any_width = widest_;
-    Int4 taken{}, doubtful{};
+    Int4 taken{}, close{};  // Counts of the samples that it wins, and of those that it does not surely lose.
     scan.run({ramp.per_x, ramp.per_y, ramp.at_corner - ramp.margin, 0},
              [&, slot](int cell, Int4 covered, Float4 low) {
                  const Float4 old = lows_[cell], lead = low - old;
@@ -191,13 +187,13 @@ int32_t Tile::fill(const Scan& scan, int32_t slot, const Pattern& pattern) {
                  if constexpr (kRule == Rule::kFirst) wins &= owner == 0;
                  if constexpr (kRule == Rule::kNearer) {
                      wins &= lead > any_width;
-                     doubtful |= (covered ^ wins) & (lead >= -own_width);
+                     close -= covered & (lead >= -own_width);
                  }
                  lows_[cell] = wins ? low : old;
                  owners[cell] = wins ? splat(slot) : owner;
                  taken -= wins;
              });
-    const int32_t count = sum(taken) + (any(doubtful) ? settle(scan, slot, pattern) : 0);
+    const int32_t count = sum(taken) + (any(close > taken) ? settle(scan, slot, pattern) : 0);
     if (count > 0) widest_ = std::max(widest_, own_width);
     return count;
 }

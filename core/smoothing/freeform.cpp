@@ -31,13 +31,19 @@ std::vector<Bands> count_turns(Job& job, const HingedMesh& mesh, std::span<const
     const std::span<const int32_t> parts = mesh.polygons.parts;
     const auto chunks = gather(job, "smoothing", parts.size(), kGrain, [&](const Job::Chunk& chunk) {
         std::vector<std::pair<int32_t, Bands>> runs;
-        for (size_t face = chunk.begin; face < chunk.end; ++face) {
-            if (runs.empty() || runs.back().first != parts[face]) runs.emplace_back(parts[face], Bands{});
-            for (const Hinge& hinge : mesh.hinges_of(face)) {
-                int band = 0;
-                for (const float bound : kBounds) band += static_cast<int>(hinge.turn >= bound);
-                runs.back().second[band] += static_cast<int>(facet_of[hinge.across.face] < facet_of[face]);
+        for (size_t face = chunk.begin; face < chunk.end;) {
+            const int32_t part = parts[face];
+            Bands reaching{};  // Each band or a later one.
+            for (; face < chunk.end && parts[face] == part; ++face) {
+                for (const Hinge& hinge : mesh.hinges_of(face)) {
+                    const int counts = static_cast<int>(facet_of[hinge.across.face] < facet_of[face]);
+                    reaching[0] += counts;
+                    for (size_t bound = 0; bound < kBounds.size(); ++bound)
+                        reaching[bound + 1] += counts & static_cast<int>(hinge.turn >= kBounds[bound]);
+                }
             }
+            for (size_t band = 0; band < kBounds.size(); ++band) reaching[band] -= reaching[band + 1];
+            runs.emplace_back(part, reaching);
         }
         return runs;
     });

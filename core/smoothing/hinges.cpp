@@ -76,7 +76,7 @@ void measure_face(HingedMesh& mesh, int32_t face) {
         if (mesh.welded[corner] == mesh.welded[after]) mesh.hinges[corner] = {{face, corner}, after, 0};
         mesh.angles[corner] = has_length ? signed_square_cosine(arriving, leaving) : 1;
         if (has_length) arriving = leaving;
-        area = area + cross(here - anchor, next - anchor);
+        if (corner > begin && after > begin) area = area + cross(here - anchor, next - anchor);
         here = next;
     }
     const double norm = length(area);

@@ -199,3 +199,26 @@ def test_roughness_finer_than_the_picture_costs_no_fills():
     fine = subdivided(*subdivided(*coarse))
     sizes = [len(drawing_of(pc.Mesh(*arrays), camera).to_svg()) for arrays in (coarse, fine)]
     assert sizes[1] < 2 * sizes[0]
+
+
+@pytest.mark.parametrize(("period", "least", "most"), [(0.55, 0, 0.35), (5, 0.9, 1)])
+def test_ripples_finer_than_the_lattice_are_averaged_and_others_kept(period, least, most, tmp_path):
+    """Nodes are half a unit apart, and would each meet the fine ripples in nearly the same phase."""
+    x, y = np.meshgrid(*[np.linspace(-5, 5, 121)] * 2)
+    faces = np.arange(x.size).reshape(x.shape)[:-1, :-1].reshape(-1, 1) + np.array([0, 1, 122, 121])
+    ripples = np.cos(2 * np.pi * x.ravel() / period)
+    sheet = pc.Mesh(np.dstack([x, y, 0 * x]).reshape(-1, 3), faces, scalars=ripples, cmap="gray")
+    camera = pc.Camera((0, 0, 10), (0, 0, 0), (0, 1, 0), size=(12, 12), height=12)
+    drawing_of(sheet, camera, style="unlit").save(path := tmp_path / "ripples.svg")
+    assert least <= np.ptp(rasterize(path, camera.size, 8)[20:76, 20:76, 0]) <= most
+
+
+def test_a_mesh_that_threads_share_out_gives_the_same_file():
+    ring = pc.Scene(pc.shapes.torus())
+    vertices, faces = ring.vertices, ring.triangle_vertices
+    while len(faces) < 40_000:
+        vertices, faces = subdivided(vertices, faces)
+    faces, camera = np.random.default_rng(0).permutation(faces), pc.Camera.fit(ring, size=(100, 100))
+    assert (
+        len({drawing_of(pc.Mesh(vertices, faces), camera, threads=count).to_svg() for count in (1, 3)}) == 1
+    )

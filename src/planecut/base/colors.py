@@ -51,9 +51,8 @@ def as_colors(colors: Colors) -> Floats:
     if has_mask(colors):  # Clear, as Matplotlib paints a masked value.
         rgba = np.pad(rgba, ((0, 0), (0, 4 - rgba.shape[1])), constant_values=1)
         rgba[np.isnan(rgba).any(axis=1)] = 0
-    valid = (rgba >= 0) & (rgba <= 1)
-    if not valid.all():
-        wrong = rgba[np.argmin(valid.all(axis=1))].tolist()
+    if not (rgba.min(initial=0) >= 0 and rgba.max(initial=1) <= 1):
+        wrong = rgba[np.argmin(((rgba >= 0) & (rgba <= 1)).all(axis=1))].tolist()
         raise InputError(f"colour values must lie in 0..1 (or be a uint8 array), not {wrong}")
     return frozen(rgba if rgba.shape[1] == 4 else np.column_stack([rgba, np.ones(len(rgba))]))
 

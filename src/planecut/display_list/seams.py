@@ -19,7 +19,16 @@ from typing import NamedTuple
 import numpy as np
 
 from planecut._core import paths
-from planecut.base.arrays import Bytes, Floats, Indices, Ints, normalized, offsets_of, successors_of
+from planecut.base.arrays import (
+    Bytes,
+    Floats,
+    Indices,
+    Ints,
+    normalized,
+    offsets_of,
+    run_starts,
+    successors_of,
+)
 from planecut.base.colors import to_bytes
 from planecut.base.jobs import thread_count
 from planecut.display_list.curves import Shapes
@@ -134,9 +143,11 @@ def merge_fills(fills: Fills, pixel: float = 1, threads: int | None = None) -> M
     )
     shuffled = (colors.view("<u4")[:, 0] * np.uint32(_SHUFFLE)).astype(np.int64)
     keys = fills.parts.astype(np.int64) << 33 | np.where(charts < 0, 1 << 32 | shuffled, charts)
-    patches, labels = np.unique(keys, return_inverse=True)
+    firsts = np.flatnonzero(run_starts(keys))  # Neighbours are often alike, and sorting is dear.
+    patches, labels = np.unique(keys[firsts], return_inverse=True)
     samples = np.empty(len(patches), np.int64)
-    samples[labels] = np.arange(len(labels))
+    samples[labels] = firsts
+    labels = labels.repeat(np.diff(firsts, append=len(keys)))
 
     rings, owners, outline = fills.rings, labels.astype(np.int32), fills.rings
     if isinstance(rings, Paths) and fills.tolerances is not None and fills.tolerances.any():

@@ -27,10 +27,12 @@ class CameraLike(Protocol):
 
 def homogeneous(camera: CameraLike, points: Floats) -> Floats:
     """(..., 4): w x, w y, depth and w, where x and y are pixels from the picture's centre."""
-    local = ((points - camera.eye).reshape(-1, 3) @ camera.axes.T).reshape(points.shape)
-    local[..., :2] *= camera.focal_length
-    divisors = np.ones_like(local[..., 2:]) if camera.is_orthographic else local[..., 2:]
-    return np.concatenate([local, divisors], axis=-1)
+    local: Floats = (points - camera.eye).reshape(-1, 3) @ camera.axes[[0, 1, 2, 2]].T
+    for column in local.T[:2]:  # NumPy is slow along short rows.
+        column *= camera.focal_length
+    if camera.is_orthographic:
+        local[:, 3] = 1
+    return local.reshape(*points.shape[:-1], 4)
 
 
 def to_pixels(camera: CameraLike, points: Floats) -> Floats:
@@ -43,7 +45,8 @@ def to_pixels(camera: CameraLike, points: Floats) -> Floats:
 def homogeneous_pixels(camera: CameraLike, points: Floats) -> Floats:
     """(..., 3): w x, w y and w of homogeneous points, with x and y from the picture's top left corner."""
     pixels = points.take([0, 1, 3], axis=-1)
-    pixels[..., :2] += pixels[..., 2:] * (np.array(camera.size) / 2)
+    for axis, side in enumerate(camera.size):
+        pixels[..., axis] += pixels[..., 2] * (side / 2)
     return pixels
 
 

@@ -236,6 +236,8 @@ class Group(JoinedMeshes, Movable):
 
 def face_values(scene: Group, name: str, faces: Indices | slice = slice(None)) -> Floats:
     """One setting of the material of each of these faces."""
+    if len(scene.meshes) == 1 and not isinstance(faces, slice):
+        return np.array([getattr(scene.meshes[0].material, name)], float).repeat(len(faces), axis=0)
     meshes, owners = scene.meshes, scene.face_meshes[faces]
     if len(owners) < len(meshes):  # Such as one layer of a deep stack.
         meshes, owners = (

@@ -73,6 +73,8 @@ class JoinedMeshes:
     @cached_property
     def triangle_offsets(self) -> Ints:
         """(m + 1,): where each face's triangles start."""
+        if self._is_triangulated:
+            return frozen(np.arange(self.face_count + 1))
         return frozen(offsets_of(np.bincount(self.triangle_faces, minlength=self.face_count)))
 
     @property

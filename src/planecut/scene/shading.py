@@ -137,7 +137,9 @@ def shaded_colors(
 ) -> Floats:
     """(n, 4): the RGBA of these faces, or else `unlit`, each lit as at its centre. See `illumination`."""
     centres, normals = facing_frames(scene, camera, faces, threads)
-    colors = scene.face_colors[faces] if unlit is None else unlit.copy()
+    colors = scene.face_colors.take(faces, axis=0) if unlit is None else unlit.copy()
     light = illumination(centres, normals, lights_of(scene, camera), reached)
-    colors[:, :3] *= brightness(light, face_values(scene, "response", faces))
+    light = brightness(light, face_values(scene, "response", faces))
+    for channel in range(3):  # NumPy is slow along short rows.
+        colors[:, channel] *= light[:, channel]
     return np.minimum(colors, 1, out=colors)

@@ -70,7 +70,7 @@ def _surfaces_in(
         elif is_flat:
             paint = _flat_paint(scene, camera, own.faces, fractions, settings["threads"])
         else:
-            paint = light_on(own, fractions).on_colors(scene.face_colors[own.faces])
+            paint = light_on(own, fractions).on_colors(scene.face_colors.take(own.faces, axis=0))
         tolerances = round_faces.tolerances[own.faces] if round_faces else None
         return Fills(own.paths, paint, scene.face_parts[own.faces], scene.part_names, tolerances)
 

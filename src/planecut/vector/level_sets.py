@@ -152,8 +152,8 @@ class LatticeSamples:
 
     def _interpolated(self, values: Floats, rows: Indices | Ints, samples: slice) -> Floats:
         columns = np.ascontiguousarray(values, np.float64).reshape(len(values), -1)
-        chosen = rows.take(self.triangles[samples], axis=0).astype(np.int32, copy=False)
-        return contours.blend(columns, chosen, self.weights[samples]).reshape(-1, *values.shape[1:])
+        blended = contours.blend(columns, rows, self.triangles[samples], self.weights[samples])
+        return blended.reshape(-1, *values.shape[1:])
 
     def paint(self, values: Floats, step: float, ramp: Ramp, colors: Floats) -> LevelPaint:
         """The paint in which each sample has the ramp's colour for its value.
@@ -179,10 +179,11 @@ class LatticeSamples:
             middles * step,
             LevelSamples(lattice.origin, lattice.columns, self._nodes[:, 0], at_nodes, self._offsets),
         )
-        colors, charted = colors.copy(), np.flatnonzero(self._charts >= 0)
         means = np.add.reduceat(at_nodes, firsts) / np.diff(self._offsets)
-        colors[charted, :3] = np.clip(ramp(means, rings), 0, 1).take(self._charts[charted], axis=0)
-        return LevelPaint(colors, self._charts, levels)
+        shown = np.pad(np.clip(ramp(means, rings), 0, 1), (0, 1)).take(self._charts, axis=0)
+        shown[:, 3], plain = colors[:, 3], np.flatnonzero(self._charts < 0)
+        shown[plain] = colors[plain]
+        return LevelPaint(shown, self._charts, levels)
 
     def color_paint(
         self, values: Floats, colors: Floats, step: float = STEP, weights: Floats | float = 1
