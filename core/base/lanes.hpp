@@ -32,12 +32,21 @@ inline Int4 picked(Int4 a, Int4 lanes) {
         vqtbl1q_s8(vreinterpretq_s8_s32(a), vreinterpretq_u8_s32(lanes * 0x04040404 + 0x03020100));
     return vreinterpretq_s32_s8(chosen);
 }
+template <class Lanes>
+std::array<Lanes, 2> interleaved(Lanes a, Lanes b) {
+    const auto first = std::bit_cast<int32x4_t>(a), second = std::bit_cast<int32x4_t>(b);
+    return {std::bit_cast<Lanes>(vzip1q_s32(first, second)), std::bit_cast<Lanes>(vzip2q_s32(first, second))};
+}
 #else
 inline Int4 picked(Int4 a, Int4 lanes) { return Int4{a[lanes[0]], a[lanes[1]], a[lanes[2]], a[lanes[3]]}; }
 inline Float4 lesser(Float4 a, Float4 b) { return a < b ? a : b; }
 inline Float4 greater(Float4 a, Float4 b) { return a > b ? a : b; }
 inline Float4 multiply_add(Float4 a, Float4 b, Float4 c) { return a * b + c; }
 inline int32_t sum(Int4 a) { return a[0] + a[1] + a[2] + a[3]; }
+template <class Lanes>
+std::array<Lanes, 2> interleaved(Lanes a, Lanes b) {
+    return {Lanes{a[0], b[0], a[1], b[1]}, Lanes{a[2], b[2], a[3], b[3]}};
+}
 #endif
 
 inline Float4 splat(float value) { return Float4{value, value, value, value}; }
@@ -68,10 +77,9 @@ inline bool any(Int4 mask) {
 
 template <class Lanes>
 std::array<Lanes, 4> transposed(Lanes a, Lanes b, Lanes c, Lanes d) {
-    const Lanes p{a[0], b[0], a[1], b[1]}, q{a[2], b[2], a[3], b[3]};
-    const Lanes r{c[0], d[0], c[1], d[1]}, s{c[2], d[2], c[3], d[3]};
-    return {Lanes{p[0], p[1], r[0], r[1]}, Lanes{p[2], p[3], r[2], r[3]}, Lanes{q[0], q[1], s[0], s[1]},
-            Lanes{q[2], q[3], s[2], s[3]}};
+    const auto even = interleaved(a, c), odd = interleaved(b, d);
+    const auto low = interleaved(even[0], odd[0]), high = interleaved(even[1], odd[1]);
+    return {low[0], low[1], high[0], high[1]};
 }
 
 // A sorting network. Each round puts two pairs in order, and then moves the next round's pairs together.
