@@ -85,8 +85,7 @@ class Sampler {
             footprints_.for_each_node(
                 patch, [&](int column, int row, bool) { is_doubtful_[box_.place(column, row)] = 1; });
         });
-        // A summed-area table, with 0 in its first row and column. It may wrap: only small boxes are looked
-        // up.
+        // A summed-area table, whose first row and column are 0. It may wrap, as the boxes asked are small.
         for (int place = box_.width(); place < box_.size(); place += box_.width()) {
             uint8_t sum = 0;
             for (int node = place; node < place + box_.width(); ++node)
@@ -168,29 +167,37 @@ class Sampler {
     }
 
     void claim_footprint(int32_t patch) {
-        const size_t first = offers_.size();
-        pixels_.clear();
+        const auto triangles = surface_.triangles_of(patches_[patch].face);
+        planes_.clear();
+        for (const int32_t triangle : triangles) planes_.push_back(barycentrics_of(triangle));
+        int nearest = 0;
         footprints_.for_each_node(patch, [&](int column, int row, bool covers) {
             const int place = box_.place(column, row);
             if (is_doubtful_[place] == 0) return;
-            offers_.push_back({{patch, kNone},
-                               -std::numeric_limits<float>::infinity(),
+            const float least = find_nearest(pixel_at(column, row), nearest);
+            offers_.push_back({{patch, triangles[0] + nearest},
+                               least,
                                std::exchange(latest_[place], counted(offers_.size()))});
             samples_.claims.push_back({kNone, covers});
-            pixels_.push_back(pixel_at(column, row));
         });
         samples_.claimants.push_back(patch);
         samples_.claim_offsets.push_back(counted(offers_.size()));
-        for (const int32_t triangle : surface_.triangles_of(patches_[patch].face)) {
-            if ((triangle + 1) % 64 == 0) job_.poll();
-            const Barycentrics weights = barycentrics_of(triangle);
-            for (Offer* offer = offers_.data() + first; const Vec2 pixel : pixels_) {
-                const auto least =
-                    static_cast<float>(lesser(greater(-0x1p100, least_of(weights.at(pixel))), 1));
-                if (least > offer->least) offer->least = least, offer->owner.triangle = triangle;
-                ++offer;
-            }
+    }
+
+    // Moves `nearest` to the one of `planes_` that has the greatest least weight at a pixel, and returns
+    // that. A polygon may have thousands, so the search goes outward from the last pixel's.
+    float find_nearest(Vec2 pixel, int& nearest) {
+        const auto least_in = [&](int plane) {
+            return static_cast<float>(lesser(greater(-0x1p100, least_of(planes_[plane].at(pixel))), 1));
+        };
+        const int count = static_cast<int>(planes_.size()), first = nearest;
+        float most = least_in(first);
+        for (int step = 1; step < count && most < 0; ++step) {
+            if (step % 1024 == 0) job_.poll();
+            const int plane = (first + (step % 2 == 1 ? (step + 1) / 2 : count - step / 2)) % count;
+            if (const float least = least_in(plane); least > most) most = least, nearest = plane;
         }
+        return most;
     }
 
     void list_samples() {
@@ -296,8 +303,8 @@ class Sampler {
     Buffer<uint8_t> offsets_;                           // Of each sample.
     std::vector<int32_t> latest_ = std::vector<int32_t>(box_.size(), kNone);  // The last claim on each node.
     std::vector<uint8_t> is_doubtful_ = std::vector<uint8_t>(box_.size()), sums_ = is_doubtful_;
-    std::vector<Offer> offers_;  // One for each claim.
-    std::vector<Vec2> pixels_;
+    std::vector<Offer> offers_;         // One for each claim.
+    std::vector<Barycentrics> planes_;  // Of the triangles of the patch that is claiming.
     // Each patch's claim on the node at hand, until it has a sample.
     std::vector<int32_t> waiting_ = std::vector<int32_t>(patches_.size(), kNone), group_;
     Samples samples_;
