@@ -56,8 +56,13 @@ class PatchFinder {
         std::vector<int32_t> of_faces(surface_.offsets.size(), kNone), siblings;
         std::vector<Patch>& items = patches_.items;
         items.reserve(faces.size());
+        siblings.reserve(faces.size());
+        patches_.side_offsets.reserve(faces.size() + 1);
         patches_.next_rings.assign(faces.size(), kNone);
         for (int32_t ring = 0; ring < std::ssize(faces); ++ring) {
+            prefetch_ahead(ring, faces.size(), [&](size_t later) {
+                return addresses(of_faces[faces[later]], surface_.offsets[faces[later]]);
+            });
             const int32_t face = faces[ring], label = patches_.rings.labels[ring];
             if (label < 0) continue;
             int32_t patch = of_faces[face];

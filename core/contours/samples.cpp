@@ -44,14 +44,14 @@ class Sampler {
 
     Samples find() {
         mark_doubtful_nodes();
-        for (const Tasks& tasks : gather(job_, "sampling", patches_.size(), kGrain,
-                                         [&](const Job::Chunk& chunk) { return tasks_in(chunk); })) {
-            scan(tasks.scans);
-            in_order(job_, tasks.claimants.size(), [&](size_t place) {
-                prefetch(place, tasks.claimants.size(), [&](size_t later) { return tasks.claimants[later]; });
-                claim_footprint(tasks.claimants[place]);
-            });
-        }
+        const auto chunks = gather(job_, "sampling", patches_.size(), kGrain,
+                                   [&](const Job::Chunk& chunk) { return tasks_in(chunk); });
+        // Scans and claims have nothing in common. In a small layer they take less than starting a thread.
+        job_.for_each("sampling", 2, chunks.size() > 1 ? 1 : 2, [&](size_t kind) {
+            Footprints footprints(lattice_, patches_);
+            for (const Tasks& tasks : chunks)
+                kind == 0 ? scan(tasks.scans, footprints) : claim(tasks.claimants, footprints);
+        });
         list_samples();
         weigh_samples();
         return std::move(samples_);
@@ -80,9 +80,10 @@ class Sampler {
     }
 
     void mark_doubtful_nodes() {
+        Footprints footprints(lattice_, patches_);
         in_order(job_, patches_.size(), [&](int32_t patch) {
             if (patches_[patch].is_inner) return;
-            footprints_.for_each_node(
+            footprints.for_each_node(
                 patch, [&](int column, int row, bool) { is_doubtful_[box_.place(column, row)] = 1; });
         });
         // A summed-area table, whose first row and column are 0. It may wrap, as the boxes asked are small.
@@ -139,11 +140,11 @@ class Sampler {
             [&](size_t later) { return corners_of(first_triangle(later)); });
     }
 
-    void scan(std::span<const Scan> scans) {
+    void scan(std::span<const Scan> scans, Footprints& footprints) {
         in_order(job_, scans.size(), [&](size_t place) {
             prefetch(place, scans.size(), [&](size_t later) { return scans[later].patch; });
             for (const int32_t triangle : surface_.triangles_of(patches_[scans[place].patch].face))
-                scan(scans[place], triangle);
+                scan(scans[place], triangle, footprints);
         });
     }
 
@@ -152,7 +153,7 @@ class Sampler {
         return {&surface_.vertices[a], &surface_.vertices[b], &surface_.vertices[c]};
     }
 
-    void scan(const Scan& scan, int32_t triangle) {
+    void scan(const Scan& scan, int32_t triangle, Footprints& footprints) {
         const auto in_cells = [&](const Vec3* point) {
             return lattice_.to_cells(Vec2{point->x, point->y} * (1 / point->z)) - kOffsets[scan.offset];
         };
@@ -160,18 +161,25 @@ class Sampler {
         const NodeOwners::Triangle shape({scan.patch, triangle}, in_cells(a), in_cells(b), in_cells(c));
         while (std::ssize(owners_) <= scan.offset) owners_.emplace_back(box_);
         if (scan.box.size() <= kSmallBox) return owners_[scan.offset].offer(shape, scan.box);
-        footprints_.for_each_row(scan.patch, [&](int row, Footprints::Cells above, Footprints::Cells below) {
+        footprints.for_each_row(scan.patch, [&](int row, Footprints::Cells above, Footprints::Cells below) {
             owners_[0].offer(shape, {std::min(above.first, below.first), row,
                                      std::max(above.last, below.last) + 2, row + 1});
         });
     }
 
-    void claim_footprint(int32_t patch) {
+    void claim(std::span<const int32_t> claimants, Footprints& footprints) {
+        in_order(job_, claimants.size(), [&](size_t place) {
+            prefetch(place, claimants.size(), [&](size_t later) { return claimants[later]; });
+            claim(claimants[place], footprints);
+        });
+    }
+
+    void claim(int32_t patch, Footprints& footprints) {
         const auto triangles = surface_.triangles_of(patches_[patch].face);
         planes_.clear();
         for (const int32_t triangle : triangles) planes_.push_back(barycentrics_of(triangle));
         int nearest = 0;
-        footprints_.for_each_node(patch, [&](int column, int row, bool covers) {
+        footprints.for_each_node(patch, [&](int column, int row, bool covers) {
             const int place = box_.place(column, row);
             if (is_doubtful_[place] == 0) return;
             const float least = find_nearest(pixel_at(column, row), nearest);
@@ -297,7 +305,6 @@ class Sampler {
     const Lattice& lattice_;
     const ProjectedMesh& surface_;
     const Patches& patches_;
-    Footprints footprints_{lattice_, patches_};
     NodeBox box_ = box_of_all();
     std::vector<NodeOwners> owners_{NodeOwners(box_)};  // For each offset that is in use.
     Buffer<uint8_t> offsets_;                           // Of each sample.

@@ -52,16 +52,16 @@ class CreaseFinder {
     }
 
     void measure_vertex_turns() {
-        in_order(job_, polygons_.size(), [&](int32_t face) {
-            const auto turn_at = [&](const Hinge& hinge) {
-                return are_curved(face, hinge.across.face) && may_be_smooth(face, hinge) ? hinge.turn : 0;
+        Buffer<float> turns(mesh_.hinges.size());
+        job_.for_each("smoothing", polygons_.size(), kGrain, [&](int32_t face) {
+            const auto counts = [&](const Hinge& hinge) {
+                return are_curved(face, hinge.across.face) && may_be_smooth(face, hinge);
             };
-            float before = turn_at(mesh_.hinges_of(face).back());
-            for (const int32_t corner : polygons_.corners_of(face)) {
-                const float after = turn_at(mesh_.hinges[corner]);
-                float& most = vertex_turns_[mesh_.welded[corner]];
-                most = greater(most, greater(std::exchange(before, after), after));
-            }
+            mesh_.each_turn(face, counts, [&](int32_t corner, float turn) { turns[corner] = turn; });
+        });
+        in_order(job_, turns.size(), [&](int32_t corner) {
+            float& most = vertex_turns_[mesh_.welded[corner]];
+            most = greater(most, turns[corner]);
         });
     }
 

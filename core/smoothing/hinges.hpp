@@ -53,6 +53,17 @@ struct HingedMesh {
     [[nodiscard]] std::span<const Hinge> hinges_of(size_t face) const {
         return {hinges.data() + polygons.begin(face), hinges.data() + polygons.end(face)};
     }
+    // Calls `visit(corner, turn)` with the greater turn of the hinges at each corner, of those that `count`.
+    template <class Count, class Visit>
+    void each_turn(size_t face, const Count& count, const Visit& visit) const {
+        const auto turn_at = [&](const Hinge& hinge) { return count(hinge) ? hinge.turn : 0; };
+        float before = turn_at(hinges_of(face).back());
+        for (const int32_t corner : polygons.corners_of(face)) {
+            const float after = turn_at(hinges[corner]);
+            visit(corner, greater(before, after));
+            before = after;
+        }
+    }
     // For each face, the first of those that hang together with it by hinges that turn less.
     [[nodiscard]] std::vector<int32_t> joined_below(Job& job, float turn) const;
     // Leaves nothing across the side.
