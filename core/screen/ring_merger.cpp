@@ -67,17 +67,16 @@ void RingMerger::pair_twins() {
         if ((number + 1) % kPollEvery == 0) job_.poll();
         Edge& edge = edges_[number];
         if (edge.from == edge.to) continue;
-        int32_t& twin = table_.find(hash_pair(std::min(edge.from, edge.to), std::max(edge.from, edge.to)),
-                                    [&](int32_t other) {
-                                        return edges_[other].from == edge.to &&
-                                               edges_[other].to == edge.from && edges_[other].across == kNone;
-                                    });
-        if (twin == kNone) {
-            twin = number;
-        } else {
-            edge.across = edges_[twin].label;
-            edges_[twin].across = edge.label;
-        }
+        const uint64_t hash = hash_pair(std::min(edge.from, edge.to), std::max(edge.from, edge.to));
+        // Whether its twin came before it is a toss-up, so nothing here branches on that.
+        const int32_t twin = table_.intern(hash, number, [&](int32_t entry) {
+            const Edge& other = edges_[entry];
+            const int32_t differs = (other.from ^ edge.to) | (other.to ^ edge.from) | (other.across ^ kNone);
+            return std::min<uint32_t>(differs, entry ^ number) == 0;
+        });
+        const int32_t none = -static_cast<int32_t>(twin == number);
+        edge.across = edges_[twin].label | none;
+        edges_[twin].across = edge.label | none;
     }
     std::erase_if(loose_, [&](int32_t edge) {
         return edges_[edge].across != kNone || edges_[edge].from == edges_[edge].to;

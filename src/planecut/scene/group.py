@@ -206,7 +206,7 @@ class Group(JoinedMeshes, Movable):
     @cached_property
     def face_parts(self) -> Indices:
         """(m,): each face's index in `part_names`."""
-        return frozen(self.parts_of(Mesh)[self.face_meshes])
+        return frozen(self.parts_of(Mesh).repeat(np.diff(self.mesh_offsets)))
 
     @cached_property
     def used_vertices(self) -> Floats:

@@ -72,7 +72,7 @@ def _surfaces_in(
         else:
             paint = light_on(own, fractions).on_colors(scene.face_colors.take(own.faces, axis=0))
         tolerances = round_faces.tolerances[own.faces] if round_faces else None
-        return Fills(own.paths, paint, scene.face_parts[own.faces], scene.part_names, tolerances)
+        return Fills(own.paths, paint, scene.face_parts.take(own.faces), scene.part_names, tolerances)
 
     def lit(chosen: Ints, paint: Paint) -> Paint:
         return light_on(rings.take(chosen), _rows(reached, chosen)).over(paint)

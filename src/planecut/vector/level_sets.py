@@ -26,7 +26,7 @@ import numpy as np
 
 from planecut._core import contours
 from planecut.base.arrays import Floats, Indices, Ints, offsets_of, owners_of
-from planecut.base.jobs import thread_count
+from planecut.base.jobs import in_chunks, thread_count
 from planecut.display_list.grid_levels import Lattice
 from planecut.display_list.paints import BlendedPaint, LevelPaint, LevelSamples, LevelSets, Paint
 from planecut.geometry.paths import Paths
@@ -77,12 +77,21 @@ class _ProjectedMesh(NamedTuple):
     blur: float
 
     @classmethod
-    def of(cls, scene: Scene, camera: Camera, attributes: Floats, blur: float) -> "_ProjectedMesh":
-        points = homogeneous(camera, scene.vertices)
+    def of(
+        cls, scene: Scene, camera: Camera, attributes: Floats, blur: float, threads: int
+    ) -> "_ProjectedMesh":
+        vertices, depths = np.empty(scene.vertices.shape), np.empty(len(scene.vertices))
         divisor = 1.0 if camera.is_orthographic else float(depths_of(camera, camera.target))
+
+        def project(rows: slice) -> None:
+            points = homogeneous(camera, scene.vertices[rows])
+            vertices[rows] = homogeneous_pixels(camera, points)
+            depths[rows] = points[:, 2] * (camera.focal_length / divisor)
+
+        in_chunks(project, len(vertices), threads)
         return cls(
-            homogeneous_pixels(camera, points),
-            points[:, 2] * (camera.focal_length / divisor),
+            vertices,
+            depths,
             scene.corners,
             scene.offsets,
             scene.triangle_vertices,
@@ -124,7 +133,8 @@ class LatticeSamples:
         if len(scene.part_names) > 1:  # Each part's group holds its own levels.
             keys = labels.astype(np.int64) * len(scene.part_names) + scene.face_parts[rings.faces]
             labels = np.where(labels < 0, -1, np.unique(keys, return_inverse=True)[1])
-        surface = _ProjectedMesh.of(scene, camera, np.empty(0) if attributes is None else attributes, blur)
+        attributes = np.empty(0) if attributes is None else attributes
+        surface = _ProjectedMesh.of(scene, camera, attributes, blur, self._threads)
         faces, labels = rings.faces.astype(np.int32), labels.astype(np.int32)
         self._charts, self.rings, self.triangles, self.weights, self._nodes, self._offsets = contours.charts(
             self._lattice, surface, rings.paths, faces, labels, self._threads

@@ -17,7 +17,7 @@ import numpy as np
 
 from planecut._core import contours
 from planecut.base.arrays import Floats, Indices, Ints, dots, normalized, owners_of, take_runs
-from planecut.base.jobs import in_chunks, thread_count
+from planecut.base.jobs import in_chunks
 from planecut.display_list.images import ImagePaint
 from planecut.display_list.paints import BlendedPaint, BlendMode, Paint, SolidPaint, lowest
 from planecut.geometry.projection import view_vectors
@@ -72,13 +72,10 @@ class SurfaceLight:
         self._specular, self._shininess = (
             face_values(scene, name, rings.faces) for name in ("specular", "shininess")
         )
-        self._centres, normals = facing_frames(scene, camera, rings.faces, self._threads)
-        own, spreads = contours.mean_normals(
-            self._corner_normals, scene.offsets, rings.faces, thread_count(self._threads)
-        )
-        self._sides = np.where(dots(own, normals) < 0, -1.0, 1.0)
-        self._normals = own * self._sides[:, None]
-        self._varies = spreads > _FLAT
+        self._meshes, count = scene.face_meshes.take(rings.faces), len(rings.faces)
+        self._centres, self._normals = np.empty((count, 3)), np.empty((count, 3))
+        self._sides, self._varies = np.empty(count), np.empty(count, bool)
+        in_chunks(self._orient, count, self._threads)
         self._varies[self._specks(settings["shading"] != "flat")] = True
         self._is_local = self._specular.any() or any(light.position is not None for light in self._lights)
         if not all(light.is_even for light in self._lights):
@@ -91,6 +88,13 @@ class SurfaceLight:
             self._varies |= self._is_opaque
         self._varies &= (self._responses[:, 0] > 0) | (self._specular > 0)
 
+    def _orient(self, rows: slice) -> None:
+        faces = self._rings.faces[rows]
+        self._centres[rows], normals = facing_frames(self._scene, self._camera, faces, 1)
+        own, spreads = contours.mean_normals(self._corner_normals, self._scene.offsets, faces, 1)
+        self._sides[rows], self._varies[rows] = np.where(dots(own, normals) < 0, -1, 1), spreads > _FLAT
+        np.multiply(own, self._sides[rows, None], out=self._normals[rows])
+
     def on_colors(self, colors: Floats) -> Paint:
         """The paint for rings with these (n, 4) colours."""
         flat, varying = np.flatnonzero(~self._varies), np.flatnonzero(self._varies)
@@ -99,10 +103,9 @@ class SurfaceLight:
         lit[flat, :3] = np.minimum(colors[flat, :3] * diffuse + shine, 1)
         if not len(varying):
             return SolidPaint(lit)
-        meshes = self._scene.face_meshes[self._rings.faces[varying]]
-        of_meshes = np.zeros((len(self._scene.meshes), 4))
-        of_meshes[meshes] = own = colors.take(varying, axis=0)
-        if (of_meshes.take(meshes, axis=0) != own).any():
+        meshes, of_meshes = self._meshes[varying].astype(np.intp), np.zeros(len(self._scene.meshes), np.intp)
+        of_meshes[meshes] = varying
+        if (colors.take(of_meshes[meshes], axis=0) != colors.take(varying, axis=0)).any():
             return self._laid_over(SolidPaint(lit), np.ones_like(diffuse), np.zeros_like(shine))
 
         (diffuse, shine), tint = self._sampled_light, self._tint
@@ -201,7 +204,7 @@ class SurfaceLight:
 
     @cached_property
     def _samples(self) -> LatticeSamples:
-        labels = self._scene.face_meshes[self._rings.faces].astype(np.int64)
+        labels = self._meshes.astype(np.int64)
         for fractions in () if self._reached is None else self._reached.T:
             kinds, own = np.unique(fractions, return_inverse=True)
             labels = np.unique(labels * len(kinds) + own, return_inverse=True)[1]
@@ -249,7 +252,7 @@ class SurfaceLight:
         Args:
             blurs: whether a mesh of very small flat faces counts as curved.
         """
-        meshes = self._scene.face_meshes[self._rings.faces]
+        meshes = self._meshes.astype(np.intp)
         is_curved = 10 * np.bincount(meshes, self._varies) > np.bincount(meshes)
         if blurs and len(meshes) > _FEW_RINGS and not is_curved[meshes].all():
             areas = np.bincount(meshes, self._rings.paths.signed_areas())
