@@ -109,7 +109,8 @@ class MosaicLayer {
             for (const Vec2 place : {Vec2{0.25, 0.25}, {0.75, 0.25}, {0.25, 0.75}, {0.75, 0.75}})
                 samples.push_back(sample_of(origins[square], corners[square], place));
         }
-        low = low * 2 - Vec2{lap_, lap_}, high = high * 2 + Vec2{2 + lap_, 2 + lap_};
+        const double margin = 2 + lap_;  // For a sharp corner of the region, which may miss its square.
+        low = low * 2 - Vec2{margin, margin}, high = high * 2 + Vec2{2 + margin, 2 + margin};
         last_ = low;
         divide(samples, {low, {high.x, low.y}, high, {low.x, high.y}});
         return std::move(mosaic_);

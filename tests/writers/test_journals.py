@@ -7,7 +7,7 @@ import pytest
 from oracles import journals
 from oracles.journals import OPAQUE, PICTURES, TEXTURED, as_pdf, drawn_by, run, uses_transparency
 from oracles.pictures import excess, on_white, rasterize
-from scipy.ndimage import binary_erosion
+from scipy.ndimage import binary_closing, binary_erosion
 
 import planecut as pc
 from planecut.display_list import Markers, Paths, Polygons, Strokes, Text
@@ -124,6 +124,18 @@ def test_solid_cells_of_a_blend_are_few_and_fill_its_rings(tmp_path):
     assert cells.rings.signed_areas().sum() == pytest.approx(fills.rings.signed_areas().sum(), rel=1e-3)
     pc.Drawing(SIZE, [cells]).save(path := tmp_path / "a.svg")
     check_against_svg(picture("field"), on_white(rasterize(path, SIZE, 3)), tmp_path)
+
+
+def test_a_colour_for_each_face_under_coloured_lamps_leaves_no_hole(tmp_path):
+    ring = pc.Scene(pc.shapes.torus(segments=24))
+    colors = np.random.default_rng(0).uniform(0.5, 0.9, (len(ring.triangle_vertices), 3))
+    lamps = [pc.Light((2, -1, 2), color="orange"), pc.Light((-1, -2, 2), color="blue")]
+    scene = pc.Scene(pc.Mesh(ring.vertices, ring.triangle_vertices, colors), lights=lamps)
+    drawn = pc.render(scene, size=SIZE)
+    drawn.save(path := tmp_path / "a.pdf")
+    rgba = rasterize(path, SIZE, 3)
+    check_against_svg(drawn, on_white(rgba), tmp_path)
+    assert rgba[binary_erosion(binary_closing(rgba[..., 3] > 0), np.ones((13, 13))), 3].min() > 0.98
 
 
 def test_a_field_under_light_takes_little_more_than_with_blend_modes(tmp_path):

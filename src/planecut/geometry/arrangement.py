@@ -144,11 +144,10 @@ def convex_within(polygons: Paths, rings: Paths, grid: float) -> tuple[Paths, In
     """What lies inside the rings of some convex polygons, as rings, and the source of each."""
     if not len(rings) or not len(polygons):
         return Paths.of([]), np.arange(0)
-    cells = Cells([closed(rings)], grid)
-    faces, shapes = (
-        cells.faces[covering(rings, np.zeros(len(rings), np.int64), cells.points)[0]],
-        _polygons(polygons),
-    )
+    shapes, faces = _polygons(polygons), _polygons(rings)
+    if rings.signed_areas().min() <= 0 or not shapely.is_valid(faces).all():
+        cells = Cells([closed(rings)], grid)
+        faces = cells.faces[covering(rings, np.zeros(len(rings), np.int64), cells.points)[0]]
     face, sources = shapely.STRtree(shapes).query(faces, "intersects")
     shapely.prepare(faces)
     parts = shapes[sources]

@@ -38,7 +38,6 @@ from planecut.display_list.paints import (
     are_smooth,
     colors_at,
     has_levels,
-    levels_in,
     lowest,
 )
 from planecut.display_list.seams import CRACK, merged_whole
@@ -46,7 +45,7 @@ from planecut.geometry.arrangement import Cells, convex_within, covering, sides_
 from planecut.geometry.dashes import dashed_within
 from planecut.geometry.paths import Paths, closed
 from planecut.writers.baking import LitImage, PaintedImage
-from planecut.writers.level_patches import as_product, lattice_of, mosaics_of
+from planecut.writers.level_patches import lattice_of, mosaics_of
 from planecut.writers.rims import Regions
 
 _GRID = 0.01  # Pixels: that of a file's coordinates.
@@ -78,8 +77,8 @@ def flattened_drawing(drawing: DisplayList, threads: int | None) -> DisplayList:
     # Each view on a page has a lattice of its own, and one mosaic takes only one.
     views: list[object] = []
     for item in drawing.items:
-        levels = levels_in(item.paint) if isinstance(item, Fills) else []
-        views.append(lattice_of(levels[0]) if levels else views[-1] if views else None)
+        lattice = lattice_of(item.paint) if isinstance(item, Fills) else None
+        views.append(lattice or (views[-1] if views else None))
     # Of layers that cover each other, only the top one needs cells.
     items: list[Item] = []
     for (is_clear, _), places in groupby(range(len(are_clear)), lambda n: (are_clear[n], views[n])):
@@ -95,13 +94,13 @@ def flattened_drawing(drawing: DisplayList, threads: int | None) -> DisplayList:
     return DisplayList(drawing.size, items, background=paper if has_paper else None, unit=drawing.unit)
 
 
-def unblended(fills: Fills, pixel: float, threads: int | None) -> list[Fills]:
+def unblended(fills: Fills, pixel: float) -> Fills:
     """Opaque fills with a blended paint, as cells or as images with the light in them."""
     if isinstance(images := lowest(fills.paint), ImagePaint):
         own = dict(groups_of(images.images))
         sources = [LitImage(fills.take(own.get(n, np.arange(0))), n) for n in range(len(images.sources))]
-        return [fills._replace(paint=ImagePaint(sources, images.images, fills.paint.colors, images.outline))]
-    return list(_cells([_layer_of(fills, (0, 0), pixel, threads)], 0, [fills], np.ones(4), pixel))
+        return fills._replace(paint=ImagePaint(sources, images.images, fills.paint.colors, images.outline))
+    return solid_cells(fills, pixel)
 
 
 def solid_cells(fills: Fills, pixel: float) -> Fills:
@@ -109,7 +108,7 @@ def solid_cells(fills: Fills, pixel: float) -> Fills:
     layer = _layer_of(fills, (0, 0), pixel, None)
     if not len(layer.rings):
         return fills.silhouette().take(np.arange(0))
-    if len(levels_in(fills.paint)) > 1 and as_product(fills, pixel):
+    if isinstance(layer.paint, BlendedPaint) and lattice_of(layer.paint):
         return _tiles(layer, pixel)
     cells = Cells(
         [closed(layer.rings), *_isolines(layer, layer.paint, _box_of(layer.rings), pixel)], _GRID * pixel
@@ -129,7 +128,11 @@ def _tiles(layer: _Layer, pixel: float) -> Fills:
     means = layer.paint.colors
     rings, owners, colors = [layer.rings.take(plain)], [layer.labels[plain]], [means[layer.labels[plain], :3]]
     for region, mosaic in enumerate(mosaics_of(layer.paint, regions, 0) if len(smooth) else ()):
-        own, tiles = convex_within(mosaic.tiles, regions.rings_of(region), _GRID * pixel)
+        jobs.report("flattening", region / len(labels))
+        own = regions.rings_of(region)
+        tiles = np.zeros(len(own), np.int64)
+        if len(mosaic.tiles) != 1:
+            own, tiles = convex_within(mosaic.tiles, own, _GRID * pixel)
         rings.append(own)
         owners.append(np.full(len(own), labels[region]))
         colors.append(mosaic.colors[tiles])
@@ -189,7 +192,7 @@ def _lay(layer: _Layer, points: Floats, colors: Floats) -> None:
 
 
 def _smooth_cells(layers: Sequence[_Layer], first: int, paper: Floats, pixel: float) -> Fills | None:
-    """As `_cells`, but cut only at the regions' borders and with a blend of their paints, if that gains."""
+    """As `_cells`, but cut only at the regions' borders and with a blend of their paints, if it can."""
     has_images = any(isinstance(lowest(layer.paint), ImagePaint) for layer in layers)
     smooth = [layer for layer in layers if not isinstance(layer.paint, SolidPaint)]
     if has_images or len(smooth) > _MOST_SMOOTH or not any(has_levels(layer.paint) for layer in smooth):
@@ -210,7 +213,7 @@ def _smooth_cells(layers: Sequence[_Layer], first: int, paper: Floats, pixel: fl
         colors[:, :3] /= np.maximum(colors[:, 3:], 1e-9)
         paint = composited(paint, SolidPaint(colors), np.arange(len(points)))
     fills = Fills(rings, paint, parts[owners].astype(np.int32), names)
-    return fills if len(rings) and as_product(fills, pixel) else None
+    return fills if lattice_of(paint) else None
 
 
 def _cells(

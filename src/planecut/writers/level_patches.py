@@ -60,7 +60,7 @@ def as_product(fills: Fills, pixel: float) -> LevelProduct | None:
     is_smooth = are_smooth(paint)
     if not is_smooth.any():
         return LevelProduct(fills._replace(paint=SolidPaint(paint.colors)), paint)
-    if len(lattices := set(map(lattice_of, levels))) != 1 or None in lattices:
+    if lattice_of(paint) is None:
         return None
     labels, samples = alike(paint, np.zeros(len(is_smooth), np.int64))
     area = flattened(fills.rings, pixel).signed_areas().sum()
@@ -72,15 +72,16 @@ def as_product(fills: Fills, pixel: float) -> LevelProduct | None:
     )
 
 
-def lattice_of(levels: LevelSets) -> tuple[float, ...] | None:
-    """The same for levels whose samples lie at the same places."""
-    return levels.samples and (levels.grain, *levels.samples.origin.tolist())
+def lattice_of(paint: Paint) -> tuple[float, ...] | None:
+    """The spacing and the origin of its levels' samples, if all have samples and these agree."""
+    found = {own.samples and (4 * own.grain, *own.samples.origin.tolist()) for own in levels_in(paint)}
+    return found.pop() if len(found) == 1 else None
 
 
 def mosaics_of(paint: Paint, regions: Regions, lap: float) -> Iterator[Mosaic]:
-    """For each region, of the paint of a `LevelProduct`."""
-    grain, *origin = lattice_of(levels_in(paint)[0]) or ()
-    rings, side = Paths(regions.rings.points - origin, regions.rings.offsets), 4 * grain
+    """For each region, of a paint with a lattice and a row for each chart."""
+    side, *origin = lattice_of(paint) or ()
+    rings = Paths(regions.rings.points - origin, regions.rings.offsets)
     owners, squares = squares_in(rings, owners_of(regions.starts), side)
     points = (squares[:, None] + CORNERS).reshape(-1, 2) * side + origin
 

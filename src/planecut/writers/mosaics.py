@@ -40,7 +40,7 @@ def squares_in(rings: Paths, labels: Ints, side: float) -> tuple[Ints, Ints]:
 
 
 class Mosaic(NamedTuple):
-    """Convex tiles in the order of painting. They run on past their squares, to the box of those."""
+    """Convex tiles in the order of painting. They run on past their squares, to a box round those."""
 
     tiles: Paths
     colors: Floats

@@ -96,8 +96,7 @@ class OperatorWriter(Backend[Chunks]):
             return
         from planecut.writers.flattening import unblended
 
-        for item in unblended(fills, self._notation.pixel, self._notation.threads):
-            yield from ("q\n", *self.draw(item), "Q\n")
+        yield from self.draw(unblended(fills, self._notation.pixel))
 
     def image_fills(self, fills: Fills, paint: ImagePaint) -> Chunks:
         if (images := self._encoder.patches(fills, paint)).patches:
