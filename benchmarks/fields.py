@@ -1,5 +1,6 @@
 """Fields and corner colours in saved files, against a ray cast; and the size of those files."""
 
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -24,6 +25,11 @@ def rows():
     x, y, z = spot.vertices.T
     mesh = spot.meshes[0].colored_by(np.sin(4 * x) + 2 * y + np.cos(5 * z))
     yield from _judged("Spot with a field, under light", mesh, pc.Camera.fit(spot), most_bytes=300_000)
+    picture, times = pc.render(mesh, colorbar=False), []
+    for transparency in None, True:
+        picture.save(path := harness.scratch("field.pdf"), transparency=transparency)
+        times.append(harness.best_time(partial(rasterize, path, picture.camera.size), 3))
+    yield Row("Spot with a field, PDF shown in PDFium", *times, against="with transparency", at_most=1.5)
 
 
 def _judged(what, mesh, camera, most_bytes=None):

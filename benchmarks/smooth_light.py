@@ -7,10 +7,19 @@ from oracles.smooth import errors, smooth_picture
 
 import planecut as pc
 
+MODELS = {"Spot": "spot.obj", "Teapot": "teapot.obj", "Bunny": "stanford-bunny.obj"}
+LAMPS = {
+    "warm and cool white": [(1, 0.9, 0.8), (0.8, 0.9, 1)],
+    "orange and blue": [(1, 0.5, 0.2), (0.2, 0.5, 1)],
+}
+
 
 def rows():
-    for name, file in ("Spot", "spot.obj"), ("Teapot", "teapot.obj"), ("Bunny", "stanford-bunny.obj"):
-        scene = pc.load(harness.model(file))
+    scenes = {name: pc.load(harness.model(file)) for name, file in MODELS.items()}
+    for name, (first, second) in LAMPS.items():
+        lamps = [pc.Light((4, -3, 5), color=first), pc.Light((-1, -5, 2), color=second)]
+        scenes[f"Spot under {name} lamps"] = pc.Scene(scenes["Spot"].meshes, lights=lamps)
+    for name, scene in scenes.items():
         camera = pc.Camera.fit(scene)
         picture, (truth, away) = pc.render(scene, camera), smooth_picture(scene, camera)
         for suffix, viewer in ("svg", "resvg"), ("pdf", "PDFium"):
