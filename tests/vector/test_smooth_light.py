@@ -8,6 +8,7 @@ import pytest
 from oracles.hard_scenes import subdivided
 from oracles.pictures import bleed, excess, interior, on_white, rasterize
 from oracles.smooth import errors, smooth_picture
+from scipy.ndimage import binary_erosion
 
 import planecut as pc
 from planecut.display_list import LevelPaint, SolidPaint
@@ -108,6 +109,12 @@ def test_a_slight_cast_takes_few_levels():
         len(leaf.levels.rings.points) for leaf in leaves(drawn("warm and cool white")[0].items[0].paint)
     )
     assert 0 < sum(casts) < light
+
+
+def test_no_page_shows_through_a_mosaic_at_a_quarter_of_its_size(tmp_path):
+    drawing, _, scene, camera = drawn("two lamps")
+    drawing.save(path := tmp_path / "a.pdf")
+    assert bleed(path, binary_erosion(interior(scene, camera), iterations=8), 0.25) < 1e-3
 
 
 def test_flat_faces_stay_single_fills():

@@ -127,7 +127,7 @@ def _tiles(layer: _Layer, pixel: float) -> Fills:
     regions = Regions(layer.rings.take(smooth[np.argsort(layer.labels[smooth])]), offsets_of(counts), labels)
     means = layer.paint.colors
     rings, owners, colors = [layer.rings.take(plain)], [layer.labels[plain]], [means[layer.labels[plain], :3]]
-    for region, mosaic in enumerate(mosaics_of(layer.paint, regions, 0) if len(smooth) else ()):
+    for region, (mosaic,) in enumerate(mosaics_of(layer.paint, regions, (0, 1)) if len(smooth) else ()):
         jobs.report("flattening", region / len(labels))
         own = regions.rings_of(region)
         tiles = np.zeros(len(own), np.int64)

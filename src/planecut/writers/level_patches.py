@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from operator import methodcaller
 from typing import NamedTuple
 
 import numpy as np
@@ -29,7 +28,9 @@ from planecut.writers.mosaics import CORNERS, Mosaic, squares_in
 from planecut.writers.notation import Notation
 from planecut.writers.rims import Regions
 
-_LAP = 1.35  # Pixels. With less, the page shows between tiles at half size; with more, steep colour shifts.
+# Laps in pixels, and coarseness. A wide lap would shift steep colour, and a narrow one lets a little through
+# in a picture that is shown small. Hence a rough coat first.
+_COATS = (5, 16), (1.2, 1)
 _FEW_PATCHES, _LEAST_AREA = 300, 200  # More patches, of fewer square pixels each, are quicker as cells.
 _FEW_POINTS = 1200  # The text of fewer repeats within the reach of zlib, and costs next to nothing.
 
@@ -78,8 +79,8 @@ def lattice_of(paint: Paint) -> tuple[float, ...] | None:
     return found.pop() if len(found) == 1 else None
 
 
-def mosaics_of(paint: Paint, regions: Regions, lap: float) -> Iterator[Mosaic]:
-    """For each region, of a paint with a lattice and a row for each chart."""
+def mosaics_of(paint: Paint, regions: Regions, *coats: tuple[float, float]) -> Iterator[list[Mosaic]]:
+    """For each region, one for each lap and coarseness. The paint has a lattice, and a row for each chart."""
     side, *origin = lattice_of(paint) or ()
     rings = Paths(regions.rings.points - origin, regions.rings.offsets)
     owners, squares = squares_in(rings, owners_of(regions.starts), side)
@@ -93,8 +94,8 @@ def mosaics_of(paint: Paint, regions: Regions, lap: float) -> Iterator[Mosaic]:
     for chart, (first, end) in zip(regions.charts.tolist(), bounds, strict=True):
         if np.isnan(colors[first:end].sum(axis=(1, 2))).all():  # A sliver beside its samples.
             colors[first:end] = paint.take(np.array([chart])).colors[0, :3]
-        mosaic = Mosaic.over(squares[first:end], colors[first:end], side, lap)
-        yield mosaic._replace(tiles=Paths(mosaic.tiles.points + origin, mosaic.tiles.offsets))
+        mosaics = (Mosaic.over(squares[first:end], colors[first:end], side, *coat) for coat in coats)
+        yield [own._replace(tiles=Paths(own.tiles.points + origin, own.tiles.offsets)) for own in mosaics]
 
 
 class LevelPatches:
@@ -110,8 +111,8 @@ class LevelPatches:
         if isinstance(self._paint, LevelPaint):
             made = map(self._banded, map(self._paint.levels.of_chart, regions.charts.tolist()))
         else:
-            mosaics = mosaics_of(self._paint, regions, _LAP * self._notation.pixel)
-            made = map(methodcaller("painted", self._notation), mosaics)
+            coats = ((lap * self._notation.pixel, coarseness) for lap, coarseness in _COATS)
+            made = map(self._tiled, mosaics_of(self._paint, regions, *coats))
         for content in made:
             jobs.report("writing bands", len(contents) / len(regions.charts))
             contents.append(content)
@@ -122,6 +123,9 @@ class LevelPatches:
             return levels.colors.take(levels.starts[charts] + self._nested[id(levels)].at(points, charts), 0)
 
         return colors_at(self._paint, charts, points, colors_of)
+
+    def _tiled(self, coats: list[Mosaic]) -> bytes:
+        return b"".join(b"q %sQ\n" % coat.painted(self._notation) for coat in coats)
 
     def _banded(self, levels: LevelSets) -> bytes:
         bands = Bands(levels, self._notation)
