@@ -8,8 +8,6 @@
 namespace planecut::bindings {
 namespace {
 
-constexpr int32_t kManyLayers = 64;
-
 nb::tuple tuple_of(Spans spans) {
     return nb::make_tuple(
         to_numpy<int32_t>(std::move(spans.segments)), to_numpy<int32_t>(std::move(spans.layers)),
@@ -36,15 +34,10 @@ class Visibility {
     }
 
     // Whether the translucent faces are too deep to peel. If so, they now have an order.
-    bool sort_if_deep(int64_t most_pieces, bool always, bool layers_cost) {
+    bool sort_if_deep(int64_t most_pieces, bool always) {
         auto ordered = run_job(threads_, [&](Job& job) -> std::unique_ptr<SortedFacets> {
             if (!always && is_worth_peeling(job, *mesh_, *occluders_)) return nullptr;
-            auto sorted = std::make_unique<SortedFacets>(depth_sorted(job, *mesh_, *occluders_, most_pieces));
-            const int32_t layers = sorted->fragments.last_layer();
-            if (!always && layers_cost && layers > kManyLayers &&
-                is_worth_peeling(job, *mesh_, *occluders_, layers))
-                return nullptr;
-            return sorted;
+            return std::make_unique<SortedFacets>(depth_sorted(job, *mesh_, *occluders_, most_pieces));
         });
         if (!ordered_) ordered_ = std::move(ordered);  // Another thread may be reading the first.
         return ordered_ != nullptr;

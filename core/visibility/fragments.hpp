@@ -57,12 +57,6 @@ class Fragments {
         add_part(fragment, negative);
     }
 
-    [[nodiscard]] int32_t last_layer() const {
-        int32_t last = kNone;
-        for (const Fragment& fragment : fragments_) last = std::max(last, fragment.layer);
-        return last;
-    }
-
     void set_layer(int32_t fragment, int32_t layer) {
         for (; fragment != kNone && fragments_[fragment].layer < layer;
              fragment = fragments_[fragment].parent)

@@ -15,9 +15,10 @@ namespace {
 constexpr unsigned kAllEdges = 7;
 constexpr double kDense = 0.25;
 constexpr double kSamples = 96;
-// What peeling may cost, in tests of one facet against another.
-constexpr double kCostOfScene = 20'000, kCostOfFacet = 40, kCostOfLayer = 12'000;
-constexpr int kDeepest = 24;  // Past this many layers, peeling costs more than the estimate.
+// What peeling may cost, in tests of one facet against another. For a sort, each crossing means cuts, and a
+// share of one more layer to paint.
+constexpr double kCostOfScene = 20'000, kCostOfFacet = 40, kCostOfCrossing = 70;
+constexpr int kDeepest = 24;  // Past this many layers that get light, peeling costs more than the estimate.
 
 // Of the triangle's edges with a bit in `among`, those that pass through the region.
 template <class Region>
@@ -49,6 +50,49 @@ bool is_continued(const ScreenMesh& mesh, int32_t facet, int edge) {
 // To within a factor of two. A piece is dropped by the light at one sample, which must stand for all of it.
 bool pass_alike(const ScreenMesh& mesh, int32_t facet, int32_t other) {
     return std::ilogb(1 - mesh.opacity_of(facet)) == std::ilogb(1 - mesh.opacity_of(other));
+}
+
+// Facets that each straddle the other's plane cross, or else graze each other and tend to make cycles.
+bool straddles(const ScreenMesh& mesh, int32_t facet, int32_t other) {
+    const Support &own = mesh.supports[facet], &plane = mesh.supports[other];
+    const Range heights = mesh.heights_above(plane, mesh.facets[facet].source);
+    return lesser(heights.high, -heights.low) > coplanar_gap(own, plane) + own.rounding + plane.rounding;
+}
+
+// What lies over and under one facet.
+struct Surroundings {
+    double overlapping = 0, contours = 0, crossings = 0;
+    int layer = 0;  // At its centre, as far as light gets.
+    double transmittance = 1;
+
+    // Each contour cuts the facet, and may meet each other one.
+    [[nodiscard]] double peeling_cost() const {
+        const bool is_lit = transmittance >= tolerance::kLeastTransmittance;
+        return overlapping + (is_lit ? contours * (4 + lesser(contours, 64.0) / 4) : 0);
+    }
+};
+
+Surroundings surroundings_of(const ScreenMesh& mesh, const BoxTree& tree, int32_t facet) {
+    const Facet& own = mesh.facets[facet];
+    const auto [a, b, c] = own.corners;
+    const GridPoint centre{a.x / 3 + b.x / 3 + c.x / 3, a.y / 3 + b.y / 3 + c.y / 3};
+    Surroundings found;
+    tree.find(own.box(), -std::numeric_limits<float>::infinity(), own, [&](int32_t other) {
+        const Facet& occluder = mesh.facets[other];
+        if (other == facet || !overlaps(own, occluder)) return false;
+        unsigned open = 0;
+        for (int edge = 0; edge < 3; ++edge) open |= (is_continued(mesh, other, edge) ? 0U : 1U) << edge;
+        found.overlapping += 1;
+        found.contours += std::popcount(edges_across(own, occluder, open));
+        found.crossings += straddles(mesh, facet, other) && straddles(mesh, other, facet) ? 1 : 0;
+        if (occluder.outside(centre) == 0 && order_of(mesh, facet, other) == Order::kInFront &&
+            found.transmittance >= tolerance::kLeastTransmittance) {
+            ++found.layer;
+            found.transmittance *= 1 - mesh.opacity_of(other);
+        }
+        return found.layer > kDeepest;
+    });
+    return found;
 }
 
 }  // namespace
@@ -192,7 +236,7 @@ void Peeler::count(Task& task, const TranslucentOccluder& occluder) const {
     task.transmittance *= 1 - mesh_.opacity_of(occluder.facet);
 }
 
-bool is_worth_peeling(Job& job, const ScreenMesh& mesh, const Occluders& occluders, int32_t sorted_layers) {
+bool is_worth_peeling(Job& job, const ScreenMesh& mesh, const Occluders& occluders) {
     const auto area_of = [&](int32_t facet) {
         const auto [a, b, c] = mesh.facets[facet].corners;
         return static_cast<double>(turn(a, b, c));
@@ -202,7 +246,7 @@ bool is_worth_peeling(Job& job, const ScreenMesh& mesh, const Occluders& occlude
     double area = 0;
     for (const int32_t facet : facets) area += area_of(facet);
 
-    double budget = kCostOfScene + kCostOfFacet * count + kCostOfLayer * sorted_layers, due = 0.5;
+    double budget = kCostOfScene + kCostOfFacet * count, due = 0.5;
     for (const int32_t facet : facets) {
         // Half of the samples go by area, or a few large panes would be missed among many small faces.
         const double chance = lesser(kSamples / 2 * (1 / count + area_of(facet) / area), 1.0);
@@ -210,31 +254,11 @@ bool is_worth_peeling(Job& job, const ScreenMesh& mesh, const Occluders& occlude
         if (due < 1) continue;
         due -= 1;
         job.poll();
-        const Facet& own = mesh.facets[facet];
-        const auto [a, b, c] = own.corners;
-        const GridPoint centre{a.x / 3 + b.x / 3 + c.x / 3, a.y / 3 + b.y / 3 + c.y / 3};
-        double overlapping = 0, contours = 0;
-        int depth = 1;
-        // Each contour cuts the facet, and may meet each other one.
-        const auto cost = [&] {
-            return (overlapping + contours * (4 + lesser(contours, 64.0) / 4)) / chance;
-        };
-        const bool spent = occluders.translucent.find(
-            own.box(), -std::numeric_limits<float>::infinity(), own, [&](int32_t other) {
-                const Facet& occluder = mesh.facets[other];
-                if (other == facet || !overlaps(own, occluder)) return false;
-                unsigned open = 0;
-                for (int edge = 0; edge < 3; ++edge)
-                    open |= (is_continued(mesh, other, edge) ? 0U : 1U) << edge;
-                overlapping += 1;
-                contours += std::popcount(edges_across(own, occluder, open));
-                depth += sorted_layers > 0 && occluder.outside(centre) == 0 ? 1 : 0;
-                return cost() > budget || depth > kDeepest;
-            });
-        if (spent) return false;
-        budget -= cost();
+        const Surroundings own = surroundings_of(mesh, occluders.translucent, facet);
+        if (own.layer > kDeepest) return false;
+        budget += (kCostOfCrossing * own.crossings - own.peeling_cost()) / chance;
     }
-    return true;
+    return budget >= 0;
 }
 
 }  // namespace planecut

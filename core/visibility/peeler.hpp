@@ -62,10 +62,7 @@ class Peeler {
 };
 
 // Peeling parts layers only along contours, where no seam shows, but n layers cost it n^2 or more. This
-// estimates from a sample of the facets whether its cost stays in step with their number.
-// If sorting has left many more layers than the glass is deep, peeling may also cost what painting them
-// would.
-bool is_worth_peeling(Job& job, const ScreenMesh& mesh, const Occluders& occluders,
-                      int32_t sorted_layers = 0);
+// estimates from a sample of the facets whether its cost stays in step with them and their crossings.
+bool is_worth_peeling(Job& job, const ScreenMesh& mesh, const Occluders& occluders);
 
 }  // namespace planecut

@@ -126,7 +126,7 @@ class VisibleFaces:
         self.visibility = self.occluders.visibility
         try:
             self.visibility.sort_if_deep(
-                limits.MAX_PLOT_CUTS + 4 * len(corners), always=len(slices.shapes) > 0, layers_cost=False
+                limits.MAX_PLOT_CUTS + 4 * len(corners), always=len(slices.shapes) > 0
             )
         except LimitError:
             raise LimitError("too many translucent faces cross (planecut.limits.MAX_PLOT_CUTS)") from None

@@ -140,14 +140,10 @@ class Visibility:
         )
         self._is_sorted: bool | None = None if ((opacities > 0) & (opacities < 1)).any() else False
 
-    def sort_if_deep(self, most_cuts: int, *, always: bool = False, layers_cost: bool = True) -> bool:
-        """As `is_sorted`, but it raises a `LimitError` past this many cuts.
-
-        Args:
-            layers_cost: whether each layer is dear to paint, so that hundreds are a reason to peel.
-        """
+    def sort_if_deep(self, most_cuts: int, *, always: bool = False) -> bool:
+        """As `is_sorted`, but it raises a `LimitError` past this many cuts."""
         if self._is_sorted is None:
-            self._is_sorted = self._view.sort_if_deep(most_cuts, always, layers_cost)
+            self._is_sorted = self._view.sort_if_deep(most_cuts, always)
         return self._is_sorted
 
     @property

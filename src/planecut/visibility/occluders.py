@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from planecut.base.arrays import Bools, Floats, Indices, Ints
+from planecut.geometry.precision import SLACK
 from planecut.geometry.projection import depths_of, divisors_of
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
@@ -68,25 +69,29 @@ class Occluders:
     ) -> "Occluders":
         """A scene's faces. `posed` are its vertices, if some have moved."""
 
+        def bulges() -> Bulges:
+            if posed is None and scene not in _bulges:
+                _bulges[scene] = Bulges.of(scene.vertices[scene.corners], scene.topology)
+            return _bulges[scene] if posed is None else Bulges.of(posed[scene.corners], scene.topology)
+
         def curvature() -> Curvature:
             if not scene.face_count:
                 return Curvature(np.empty(0), np.empty(0, bool))
-            if posed is None and scene not in _bulges:
-                _bulges[scene] = Bulges.of(scene.vertices[scene.corners], scene.topology)
-            bulges = _bulges[scene] if posed is None else Bulges.of(posed[scene.corners], scene.topology)
-            return Curvature(bulges.recesses(sight_lines(camera, bulges.centres)), bulges.are_curved)
+            own = bulges()
+            return Curvature(own.recesses(sight_lines(camera, own.centres)), own.are_curved)
 
-        faces: Faces = scene
-        if posed is None and has_single_sided(scene):  # The kernel tells that of a scene, not of moved faces.
+        if posed is None and has_single_sided(scene):
             opacities = opacities * ~turned_away(scene, camera)
-        if posed is not None:
-            faces = TriangleFaces(
-                posed,
-                scene.triangle_vertices,
-                scene.triangle_precision,
-                scene.triangle_faces,
-                scene.face_count,
-            )
+        precision, is_cad = scene.triangle_precision, [mesh.cad_faces is not None for mesh in scene.meshes]
+        if any(is_cad) and len(is_cad) > 1 and ((opacities > 0) & (opacities < 1)).any():
+            # A bolt and its hole are one surface, but their facets would cross in stripes that glass shows.
+            is_loose = np.array(is_cad)[scene.face_meshes] & (opacities < 1)
+            sags = 2 * bulges().heights.max(axis=1) * is_loose  # The other may be opaque.
+            precision = precision + np.outer(sags[scene.triangle_faces], np.arange(3) == SLACK)
+        vertices = scene.vertices if posed is None else posed
+        faces = TriangleFaces(
+            vertices, scene.triangle_vertices, precision, scene.triangle_faces, scene.face_count
+        )
         return cls(faces, camera, opacities, curvature, cull=cull, threads=threads)
 
     @cached_property
