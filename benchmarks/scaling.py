@@ -55,7 +55,7 @@ def growth_rows():
         small, large = SCENES[name](size), SCENES[name](10 * size)
         for style, options in STYLES.items():
             if style == "shadows" and name in TRANSLUCENT:
-                continue  # n panes cast up to n shadows on each other, so the picture itself has n^2 regions.
+                continue  # Until faint glass shuts out the light, n faces cast n shadows on each other.
             (before, fewer), (after, more) = (
                 min(cost(small, **options) for _ in range(2)),
                 cost(large, **options),

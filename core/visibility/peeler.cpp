@@ -14,6 +14,7 @@ namespace {
 
 constexpr unsigned kAllEdges = 7;
 constexpr double kDense = 0.25;
+constexpr size_t kLongList = 128;
 constexpr double kSamples = 96;
 // What peeling may cost, in tests of one facet against another. For a sort, each crossing means cuts, and a
 // share of one more layer to paint.
@@ -228,7 +229,24 @@ std::optional<Line> Peeler::narrow(Task& task) {
     }
     task.begin = task.end;
     task.end = translucent_.size();
+    if (knife && task.end - task.begin > kLongList) return knife_in_the_dark(task).value_or(*knife);
     return knife;
+}
+
+std::optional<Line> Peeler::knife_in_the_dark(const Task& task) const {
+    double transmittance = task.transmittance;
+    std::optional<Line> knife;
+    for (size_t number = task.begin; number < task.end; ++number) {
+        const TranslucentOccluder& occluder = translucent_[number];
+        const Facet& facet = mesh_.facets[occluder.facet];
+        if (occluder.crossing || !holds_sample(facet, task.piece)) continue;
+        const unsigned across = edges_across(task.piece, facet);
+        if ((across & occluder.borders) != 0) continue;
+        if (!knife) knife = facet.line(std::countr_zero(across));
+        transmittance *= 1 - mesh_.opacity_of(occluder.facet);
+        if (transmittance < tolerance::kLeastTransmittance) return knife;
+    }
+    return std::nullopt;
 }
 
 void Peeler::count(Task& task, const TranslucentOccluder& occluder) const {

@@ -51,6 +51,9 @@ class Peeler {
     [[nodiscard]] unsigned borders_of(int32_t facet, int32_t occluder) const;
     // Counts the occluders that cover the whole piece, drops those that miss it, and finds the next cut.
     std::optional<Line> narrow(Task& task);
+    // Where sheets shut out all light, an edge within one: only facets that cover the whole piece are
+    // counted.
+    [[nodiscard]] std::optional<Line> knife_in_the_dark(const Task& task) const;
     void count(Task& task, const TranslucentOccluder& occluder) const;
 
     Job& job_;

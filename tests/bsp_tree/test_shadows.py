@@ -234,6 +234,13 @@ def test_a_stack_of_faint_panes_casts_every_step_of_its_shadow():
     assert differences_from_rays(scene, TOP, shadows=True).max() <= 4
 
 
+def test_a_pane_under_any_number_of_others_has_only_so_many_shades():
+    panes = [soup([SQUARE], (0, 0, 1, 0.12)).translated((i / 200, i / 300, i / 80)) for i in range(80)]
+    scene = pc.Scene(panes, lights=[pc.Light(direction=(-1, 0, 1), intensity=0.4)])
+    items = pc.render(scene, TOP, shadows=True, shading="flat").drawing.items
+    assert 20 < max(len(item.rings) for item in items) < 32
+
+
 @pytest.mark.parametrize("shadows", [False, True])
 @pytest.mark.parametrize("faces", [[[0, 1, 2, 3]], [[0, 1, 2], [0, 2, 3]], [[0, 1, 4], [1, 2, 3, 0, 4]]])
 def test_a_wall_under_near_lamps_looks_the_same_however_it_is_divided(faces, shadows):

@@ -94,7 +94,8 @@ def test_nothing_is_painted_outside_the_silhouette(path):
 
 
 @pytest.mark.parametrize("backed", [False, True])
-def test_cuts_in_translucent_faces_do_not_show(path, backed):
+@pytest.mark.parametrize("names", ["aa", "ab"])
+def test_cuts_in_translucent_faces_do_not_show(path, backed, names):
     """Two panes of one colour cross, and one is in many faces: the picture is of one even shade."""
     axis = np.linspace(-1, 1, 8)
     tint = (0.1, 0.3, 0.8, 0.5)
@@ -103,9 +104,10 @@ def test_cuts_in_translucent_faces_do_not_show(path, backed):
         soup([SQUARE], tint).rotated(20, (1, 2, 0)),
     ]
     backing = [soup([SQUARE], "gold").translated((0, 0, -1))] * backed
-    pc.render(panes + backing, ABOVE, style="unlit").save(path)
+    pc.render([*map(pc.Mesh.named, panes, names), *backing], ABOVE, style="unlit").save(path)
     middle = on_white(rasterize(path, ABOVE.size))[15:85, 15:85]
-    assert np.ptp(middle, axis=(0, 1)).max() <= 2 / 255
+    # Two parts are four groups in an SVG, each of which a viewer rounds.
+    assert np.ptp(middle, axis=(0, 1)).max() <= (2.5 if (names, path.suffix) == ("ab", ".svg") else 2) / 255
 
 
 def test_a_crossing_stays_sharp_and_in_place_when_zoomed(path):

@@ -11,6 +11,7 @@ from scipy.ndimage import grey_dilation, grey_erosion
 
 import planecut as pc
 from planecut.visibility.kernel import HIDDEN, OPAQUE, Visibility
+from planecut.visibility.occluders import Occluders
 
 pytestmark = pytest.mark.core
 
@@ -136,6 +137,15 @@ def test_an_assembly_of_glass_has_no_more_layers_than_it_is_deep():
     scene = pc.Scene([plate, pc.shapes.torus(4, 1).translated((0, 0, 0.7)), *pins])
     rings = Visibility(scene, pc.Camera.fit(scene), opacities=np.full(scene.face_count, 0.4)).rings()
     assert rings.layers.max() < 16
+
+
+def test_the_facets_of_a_bolt_do_not_cross_those_of_its_hole():
+    walls = [pc.shapes.cylinder(1, n / 20, segments=n, colors=(0, 0, 1, 0.4)) for n in (48, 61)]
+    scene = pc.Scene([mesh.with_cad_faces(np.arange(mesh.face_count)) for mesh in walls])
+    camera = pc.Camera((9, 1, 0.5), (0, 0, 0), size=(200, 200), height=3)
+    rings = Occluders.of(scene, camera, scene.face_colors[:, 3]).visibility.rings()
+    over = rings_over(rings, np.column_stack([np.linspace(45.1, 155.1, 300), np.full(300, 97.3)]))
+    assert {tuple(scene.face_parts[face] for _, face in found) for found in over} == {(1, 0, 1, 0)}
 
 
 def test_the_picture_is_right_and_the_same_on_any_number_of_threads(tmp_path):

@@ -152,7 +152,8 @@ def test_labels_arrows_and_solid_caps_go_in_their_parts_groups(tmp_path):
 
 @pytest.mark.parametrize("alpha", [0.3, 0.6, 0.85])
 @pytest.mark.parametrize("shades", [1, 2])
-def test_glass_in_two_groups_meets_without_a_seam(alpha, shades, tmp_path):
+@pytest.mark.parametrize("suffix", ["svg", "pdf"])
+def test_glass_in_two_items_meets_without_a_seam(alpha, shades, suffix, tmp_path):
     left = Paths.of([[(0, 0), (13, 0), (21, 20), (0, 20)], [(0, 20), (21, 20), (29, 40), (0, 40)]])
     right = Paths.of([[(13, 0), (40, 0), (40, 40), (29, 40)]])
     colors = np.array([(0, 0, 0, alpha), (0, 0, (shades - 1) / 255, alpha)])
@@ -160,7 +161,7 @@ def test_glass_in_two_groups_meets_without_a_seam(alpha, shades, tmp_path):
         Fills(rings, SolidPaint(colors[: len(rings)]), np.zeros(len(rings), int), (name,))
         for rings, name in ((left, "left"), (right, "right"))
     ]
-    pc.Drawing((40, 40), halves).save(path := tmp_path / "a.svg")
+    pc.Drawing((40, 40), halves).save(path := tmp_path / f"a.{suffix}")
     assert np.abs(on_white(rasterize(path, (40, 40))) - (1 - alpha)).max() < 4 / 255
 
 

@@ -66,6 +66,11 @@ class MergedFills(NamedTuple):
         return len(self.colors) > 1 or bool(self.charts[0] >= 0)
 
     @property
+    def is_faint(self) -> bool:
+        """Whether they are of plain colours, and so clear that even a mesh of their seams would not show."""
+        return bool(self.charts.max() < 0 and (self.colors[:, 3].max() / 255) ** 2 / 2 < _UNSEEN)
+
+    @property
     def has_one_color(self) -> bool:
         """And one part. Opacities may differ."""
         return bool((self.colors[:, :3] == self.colors[0, :3]).all() and np.ptp(self.parts) == 0)

@@ -22,6 +22,8 @@ from planecut.visibility.slabs import slab_rings
 Layered = tuple[int, Item]
 """An item, and the kernel's layer for it."""
 
+_MANY_LAYERS = 24
+
 
 def rings_to_paint(scene: Scene, camera: Camera, visibility: Visibility, settings: Settings) -> list[Rings]:
     """As `slab_rings`. Shadows would shred the farther slabs all the same, and in their hidden parts too."""
@@ -85,11 +87,14 @@ def _surfaces_in(
         textured = TexturedFills(scene, camera, rings, is_textured, lit if is_lit else None, nearest)
         plain = rings.take(others), _rows(reached, others)
         yield from textured.fills()
-    for layer, own, fractions in _by_layer(*plain):
-        yield (
-            layer,
-            round_faces.fills(scene, own, fractions, fills_of) if round_faces else fills_of(own, fractions),
-        )
+    is_deep = plain[0].layers.max(initial=0) > _MANY_LAYERS and not (colors.vary or round_faces)
+    if is_deep and (is_flat or not is_lit or light_on(*plain).is_flat):  # One paint then serves all layers.
+        whole = fills_of(*plain)
+        yield from ((layer, whole.take(chosen)) for layer, chosen in groups_of(plain[0].layers))
+    else:
+        for layer, own, shares in _by_layer(*plain):
+            fills = round_faces.fills(scene, own, shares, fills_of) if round_faces else fills_of(own, shares)
+            yield layer, fills
     yield from textured.joins() if textured else ()
 
 

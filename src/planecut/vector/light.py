@@ -95,6 +95,11 @@ class SurfaceLight:
         self._sides[rows], self._varies[rows] = np.where(dots(own, normals) < 0, -1, 1), spreads > _FLAT
         np.multiply(own, self._sides[rows, None], out=self._normals[rows])
 
+    @property
+    def is_flat(self) -> bool:
+        """Whether each ring gets one shade."""
+        return not self._varies.any()
+
     def on_colors(self, colors: Floats) -> Paint:
         """The paint for rings with these (n, 4) colours."""
         flat, varying = np.flatnonzero(~self._varies), np.flatnonzero(self._varies)

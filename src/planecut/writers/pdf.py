@@ -4,6 +4,7 @@ import io
 import re
 import zlib
 from collections.abc import Iterable
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,10 +14,10 @@ from planecut.base.arrays import Bytes, Floats, runs_of
 from planecut.base.colors import to_bytes
 from planecut.display_list.gradients import Gradients
 from planecut.display_list.images import ImagePaint
-from planecut.display_list.items import DisplayList, Fills, Text, is_opaque
+from planecut.display_list.items import DisplayList, Fills, Text, is_opaque, is_translucent
 from planecut.display_list.page import PageSize
 from planecut.display_list.paints import BlendedPaint, GradientPaint, LevelPaint, LevelSets, lowest
-from planecut.display_list.seams import UNDERCOAT_WIDTH, MergedFills
+from planecut.display_list.seams import UNDERCOAT_WIDTH, MergedFills, edge_gain
 from planecut.writers.bands import box_of, spelled_colors
 from planecut.writers.images import Encoded, ImagePatches, png_stream
 from planecut.writers.notation import Chunks, encoded, number, printable, spelled
@@ -129,6 +130,13 @@ class _TransparencyWriter(_PdfWriter):
 
     _is_cut = False  # Whether a group round the fills at hand gives their outline and opacity.
 
+    @cached_property
+    def _is_layered(self) -> bool:
+        return sum(isinstance(item, Fills) and is_translucent(item) for item in self._drawing.items) > 1
+
+    def _gain(self, alpha: float | None) -> float:
+        return edge_gain(alpha) if alpha is not None and self._is_layered else 0
+
     def _opacity(self, alpha: float) -> str:
         value = number(min(alpha + 1e-4, 1))  # MuPDF rounds down to a byte.
         return f"/{self._named('ExtGState', value, pydyf.Dictionary({'ca': value, 'CA': value}))} gs"
@@ -199,7 +207,8 @@ class _TransparencyWriter(_PdfWriter):
 
     def _patches(self, fills: Fills, levels: LevelSets | None) -> Chunks:
         merged = self._notation.merged(fills)
-        if levels is None and merged.opacity is None and not self._is_cut and merged.has_one_color:
+        needs_mask = merged.opacity is None or self._gain(merged.opacity)
+        if levels is None and needs_mask and not self._is_cut and merged.has_one_color:
             page = f"0 0 {spelled(self._drawing.size)} re f\n"
             content: Chunks = iter([f"{spelled(merged.colors[0, :3] / 255, 3)} rg {page}"])
             yield from self._cut(merged, self._in_part(fills.names[merged.parts[0]], content))
@@ -229,6 +238,8 @@ class _TransparencyWriter(_PdfWriter):
             return
         mask: list[str | bytes]
         mask = [outline, "W n\n", *greys] if alpha is None else [f"{number(alpha)} g\n", outline, "f\n"]
+        if alpha is not None and (gain := self._gain(alpha)):
+            mask = [f"{number(alpha * gain)} g\n", outline, "f\n", *mask]
         # MuPDF 1.21 gets a group wrong that has both a mask and an opacity.
         yield f"{self._mask(mask)}\n"
         yield self._shown(self._group(content))

@@ -179,6 +179,11 @@ class SvgItems(Backend[Chunks]):
         if not (merged.has_seams or self._is_cut or self._clip):
             yield from self._plain(self._notation.rings(merged.outline), merged.colors[0] / 255)
             return
+        if merged.is_faint and merged.opacity is not None and not self._is_cut:
+            pairs = zip(_hex_colors(merged.colors[:, :3]), self._notation.patches(merged), strict=True)
+            yield f'<g fill-opacity="{number(merged.opacity)}">'
+            yield from (b"".join(b'<path fill="%s" d="%s"/>' % pair for pair in pairs), "</g>\n")
+            return
         content = self._undercoated(merged, merged.colors[:, :3], levels)
         if levels is None and merged.opacity is None and not self._is_cut and merged.has_one_color:
             color = paint_attributes(

@@ -111,7 +111,7 @@ class SvgPiece:
             return Paths.uniform(baseline_of(item)[None]), item.size * (1 + item.is_math)
         rings: Shapes = item.rings
         if self.divided is not None:
-            rings = self.divided.outlines.get(self.number, Paths.of([]))
+            rings = self.divided.outlines.get(self.number) or Paths.of([])
             images = lowest(self.divided.fills.paint)
             if self.is_solid and isinstance(images, ImagePaint) and images.outline is not None:
                 rings = grown(rings, self.pixel)

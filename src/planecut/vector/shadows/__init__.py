@@ -50,7 +50,8 @@ class Beam:
         if not self._facing.any():
             return
         if casts:
-            self.casters.append(caster_of(receivers, light, method))
+            if (receivers.alphas >= 1).any():
+                self.casters.append(caster_of(receivers, light, method))
             if ((receivers.alphas > 0) & (receivers.alphas < 1)).any():
                 self.casters.append(Glass(receivers, light))
             if normals is not None:

@@ -7,7 +7,7 @@ import numpy as np
 from planecut.base.arrays import Bools, Floats, Ints, owners_of, successors_of
 from planecut.scene.camera import Camera
 from planecut.scene.lights import Light
-from planecut.vector.shadows.light_views import GRID_STEP, LightView, views_of
+from planecut.vector.shadows.light_views import CLEAR, GRID_STEP, LightView, views_of
 from planecut.vector.shadows.receivers import Receivers
 from planecut.visibility.kernel import HIDDEN
 
@@ -59,12 +59,15 @@ class KernelCaster:
     """What the light sees is lit."""
 
     def __init__(self, receivers: Receivers, light: Light, cameras: list[Camera]) -> None:
-        triangles = receivers.occluders
-        self._view = LightView(receivers, light, cameras, triangles, receivers.alphas[triangles])
+        triangles, alphas = receivers.occluders, receivers.alphas[receivers.occluders]
+        opacities, is_opaque = np.where(alphas < 1, CLEAR * (alphas > 0), 1), alphas >= 1
+        self._view = self._solids = LightView(receivers, light, cameras, triangles, opacities)
+        if (opacities == CLEAR).any():  # Counting the glass before each point would be in vain.
+            self._solids = LightView(receivers, light, cameras, triangles, is_opaque.astype(np.float64))
 
     def edges(self) -> tuple[Floats, Ints]:
-        return self._view.edges()
+        return self._view.edges(peeled=False)
 
     def passing(self, points: Floats, _triangles: Ints) -> Bools:
-        lit: Bools = self._view.layers_of(points) != HIDDEN
+        lit: Bools = self._solids.layers_of(points) != HIDDEN
         return lit

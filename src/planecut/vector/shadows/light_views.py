@@ -11,12 +11,15 @@ from planecut.scene.camera import Camera
 from planecut.scene.lights import Light
 from planecut.scene.scene import Scene
 from planecut.vector.shadows.receivers import Receivers, onto_planes
-from planecut.visibility.kernel import Visibility
+from planecut.visibility.kernel import Rings, Visibility
 
 _SIZE = (4096, 4096)
 _STEPS = GRID_REACH  # The kernel's grid has at least this many steps across a light's picture.
 GRID_STEP = _SIZE[0] / _STEPS
 """In the pixels of a light's picture."""
+
+CLEAR = 1e-9
+"""The opacity of a face that is only counted, or only receives."""
 
 _ON_SIDE = 8 * GRID_STEP  # Snapping leaves an edge this near its triangle's side.
 _MARGIN = 1.02
@@ -35,9 +38,14 @@ class LightView:
             Visibility(scene, view, opacities=opacities, threads=receivers.threads) for view in cameras
         ]
 
-    def edges(self) -> tuple[Floats, Ints]:
-        """(n, 2, 3) segments round the rings, inside triangles that face the light, and those triangles."""
-        segments, triangles = zip(*map(self._edges_in, self._cameras, self._visibilities), strict=True)
+    def edges(self, *, peeled: bool) -> tuple[Floats, Ints]:
+        """(n, 2, 3) segments round the rings, inside triangles that face the light, and those triangles.
+
+        Args:
+            peeled: whether translucent ones are cut wherever the number of others before them changes.
+        """
+        rings = (visibility.rings(peeled=peeled) for visibility in self._visibilities)
+        segments, triangles = zip(*map(self._edges_in, self._cameras, rings), strict=True)
         return np.concatenate(segments), np.concatenate(triangles)
 
     def layers_of(self, points: Floats) -> Indices:
@@ -49,8 +57,8 @@ class LightView:
             layers[nearest == place] = visibility.layers_of(points[nearest == place])
         return layers
 
-    def _edges_in(self, camera: Camera, visibility: Visibility) -> tuple[Floats, Ints]:
-        receivers, rings = self._receivers, visibility.rings(peeled=True)
+    def _edges_in(self, camera: Camera, rings: Rings) -> tuple[Floats, Ints]:
+        receivers = self._receivers
         chosen = np.flatnonzero(receivers.face_light(self._light)[self._triangles[rings.faces]])
         paths, triangles = rings.paths.take(chosen), self._triangles[rings.faces[chosen]]
         corners = receivers.scene.triangles[triangles]
