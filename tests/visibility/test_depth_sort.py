@@ -140,8 +140,13 @@ def test_an_assembly_of_glass_has_no_more_layers_than_it_is_deep():
 
 
 def test_the_facets_of_a_bolt_do_not_cross_those_of_its_hole():
-    walls = [pc.shapes.cylinder(1, n / 20, segments=n, colors=(0, 0, 1, 0.4)) for n in (48, 61)]
-    scene = pc.Scene([mesh.with_cad_faces(np.arange(mesh.face_count)) for mesh in walls])
+    def wall(count):
+        tube = pc.shapes.cylinder(1, count / 20, segments=count)
+        sides = [face for face in tube.faces if len(face) == 4]
+        glass = pc.Mesh(tube.vertices, sides, (0, 0, 1, 0.4), normals=tube.vertices * (1, 1, 0))
+        return glass.with_cad_faces(np.zeros(count, int))
+
+    scene = pc.Scene([wall(48), wall(61)])
     camera = pc.Camera((9, 1, 0.5), (0, 0, 0), size=(200, 200), height=3)
     rings = Occluders.of(scene, camera, scene.face_colors[:, 3]).visibility.rings()
     over = rings_over(rings, np.column_stack([np.linspace(45.1, 155.1, 300), np.full(300, 97.3)]))

@@ -61,7 +61,7 @@ class Glass:
         for own, depth in zip(self._sets, self._depths, strict=True):
             view = self._view(self._panes[own], np.full(np.count_nonzero(own), CLEAR))
             total += depth * np.maximum(view.layers_of(points), 0)
-        return np.rint(np.exp(-total) * self._shades) / self._shades
+        return np.asarray(np.rint(np.exp(-total) * self._shades) / self._shades)
 
     def _view(self, triangles: Ints, opacities: Floats) -> LightView:
         return LightView(self._receivers, self._light, self._cameras, triangles, opacities)
