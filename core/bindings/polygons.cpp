@@ -9,6 +9,7 @@
 #include "base/vec.hpp"
 #include "cells.hpp"
 #include "geometry/delaunay.hpp"
+#include "geometry/monotone.hpp"
 #include "screen/line.hpp"
 
 namespace planecut::bindings {
@@ -62,6 +63,11 @@ nb::tuple cut_by_lines(const Points& points, const Offsets& offsets, const Array
     });
 }
 
+nb::object swept(const Array<double, -1, 2>& points, const Array<int64_t, -1>& ends) {
+    return to_numpy<int64_t>(run_job(
+        1, [&](Job& job) { return swept_triangles(job, items_of<Vec2>(points), items_of<int64_t>(ends)); }));
+}
+
 nb::object delaunay(const Array<double, -1, 2>& points, const Array<int64_t, -1, 3>& triangles) {
     return to_numpy<int64_t>(run_job(1, [&](Job& job) {
         return flipped_to_delaunay(job, items_of<Vec2>(points), items_of<std::array<int64_t, 3>>(triangles));
@@ -76,6 +82,7 @@ NB_MODULE(polygons, module) {
     nb::set_leak_warnings(false);
     module.def("frames", &frames);
     module.def("precision", &precision, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
+    module.def("swept", &swept);
     module.def("delaunay", &delaunay);
     module.def("cut_by_lines", &cut_by_lines);
     module.attr("GRID_REACH") = kGridReach;

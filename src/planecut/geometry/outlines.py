@@ -39,6 +39,8 @@ def fill(points: Floats, offsets: Ints) -> Ints:
         raise InputError("an outline must not cross itself, and its holes must lie inside it and apart")
     if len(offsets) == 2:
         return np.arange(len(points))[None]
+    if len(triangles) == len(points) + 2 * (len(offsets) - 3):  # By Euler's formula, no point was skipped.
+        return triangles[::-1]
     return _split_at_skipped_points(triangles, local, following)
 
 

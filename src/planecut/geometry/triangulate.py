@@ -5,7 +5,7 @@ from collections import deque
 import numpy as np
 from numpy.typing import NDArray
 
-from planecut._core.polygons import delaunay
+from planecut._core.polygons import delaunay, swept
 from planecut.base import jobs
 from planecut.base.arrays import (
     Bools,
@@ -24,6 +24,8 @@ from planecut.geometry.planar import cross
 _LARGEST_FAN = 8
 # More ears than this are flipped into plump triangles, for the same reason.
 _MOST_EARS = 12
+# Ear clipping searches the whole outline for each hole. More than this are filled by a sweep, if it can.
+_MOST_HOLES = 64
 # An angle below this is rounding: a polygon a million of its sizes from the origin has 1e-10.
 _ROUNDING = 1e-8
 _EASING = 1e-6  # Of a side's length: well above rounding, and too little to pass another corner.
@@ -153,8 +155,10 @@ def _clip_ears(outlines: Floats, ring_ends: Ints) -> tuple[Ints, Ints]:
 def _ears(points: Floats, ring_ends: NDArray[np.uint32]) -> Ints:
     from mapbox_earcut import triangulate_float64
 
-    ears = triangulate_float64(points, ring_ends).reshape(-1, 3).astype(np.int64)
-    return ears if len(ears) <= _MOST_EARS else delaunay(np.ascontiguousarray(points), ears)
+    points = np.ascontiguousarray(points)
+    if len(ring_ends) <= _MOST_HOLES or not len(ears := swept(points, ring_ends.astype(np.int64))):
+        ears = triangulate_float64(points, ring_ends).reshape(-1, 3).astype(np.int64)
+    return ears if len(ears) <= _MOST_EARS else delaunay(points, ears)
 
 
 def _gathered(outlines: Floats, cuts: list[Ints]) -> tuple[Ints, Ints, Floats]:
