@@ -178,6 +178,12 @@ def test_hidden_lines_go_with_their_part_and_leave_no_gaps(gone, kept, tmp_path)
     assert np.percentile(np.abs(drawn - truth)[inside], 99.5) < 0.1
 
 
+def test_a_wire_through_a_deep_stack_leaves_each_pane_one_group():
+    wire = pc.Lines([[(0, 0, -0.2), (1, 1, 1.2)]], "red", name="wire")
+    groups = groups_in(pc.render([*SCENES["panes"](60), wire], outline=True, size=SIZE).drawing.to_svg())
+    assert {count for part, count in groups.items() if part != "wire"} == {1}
+
+
 def test_layers_that_alternate_stay_at_their_depth():
     square = Paths.of([[(0, 0), (9, 0), (9, 9), (0, 9)]])
     paints = [SolidPaint(np.array([color])) for color in ((1, 0, 0, 0.1), (0, 0, 1, 0.1))]

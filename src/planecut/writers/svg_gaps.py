@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from planecut.base.arrays import Floats
-from planecut.base.colors import as_color, colors_for
+from planecut.base.colors import as_color
 from planecut.display_list.items import Item, Markers, Polygons, Strokes
 from planecut.writers.notation import Chunks, Notation, encoded, number
 from planecut.writers.svg_groups import SvgGroup
@@ -72,12 +72,10 @@ class SvgGaps:
     def _spelled_use(self, piece: SvgPiece, color: str | None = None, wider: float = 0) -> str:
         """The ink again. It may get a colour, and so many pixels more width."""
         item = piece.item
-        if len(piece.colors) == 1:
+        if len(piece.colors) == 1 or color is not None:
             paint = self._paint(piece, piece.colors[0] if color is None else as_color(color), wider)
             return f'<use xlink:href="#{self._unpainted(piece)[0]}"{paint}/>'
         assert isinstance(item, Markers | Polygons)
-        if color is not None:
-            item = item._replace(colors=colors_for(color, len(piece.skeleton[0]), "dots"))
         if isinstance(item, Markers):
             item = item._replace(diameter=item.diameter + wider * self._notation.pixel)
         else:
@@ -88,10 +86,15 @@ class SvgGaps:
         return b"".join(encoded(self._items.draw(item))).decode()
 
     def _unpainted(self, piece: SvgPiece) -> tuple[str, str]:
-        """An id for ink of one colour, and its elements."""
+        """An id for ink, and its elements. That of dots of many colours is a copy's."""
         if piece not in self._shared:
-            content = self._drawn(piece.own_item).replace(self._paint(piece, piece.colors[0]), "")
-            self._shared[piece] = self._items.key(content.encode()) + ".s", content
+            item, is_copy = piece.own_item, len(piece.colors) > 1
+            if is_copy and isinstance(item, Markers | Polygons):
+                item = item._replace(colors=piece.colors[:1])
+            content = self._drawn(item).replace(self._paint(piece, piece.colors[0]), "")
+            key = self._items.key(content.encode()) + ".s"
+            self._items.definitions += [f'<g id="{key}">{content}</g>\n'] if is_copy else []
+            self._shared[piece] = key, content
         return self._shared[piece]
 
     def _paint(self, piece: SvgPiece, color: Floats, wider: float = 0) -> str:

@@ -44,13 +44,16 @@ def groups_of_parts(drawing: DisplayList, notation: Notation) -> list[SvgGroup]:
     are_thin = [isinstance(piece.item, Strokes) and homes.get(piece) in clear for piece in pieces]
     overlaps = overlaps_of(pieces, are_thin, drawing.size, notation) if _may_clash(pieces, homes) else {}
 
-    groups = _Schedule(pieces, homes, overlaps).groups()
-    turns = {piece: turn for turn, group in enumerate(groups) for piece in group}
-    early = {over for under, over in overlaps if turns[under] > turns[over]}
     rows = zip(pieces, are_thin, strict=True)
-    settled = {piece for piece, is_thin in rows if is_thin or piece.divided is not None} - early
-    if not _leave_gaps(_with_parts(groups, notation), settled):
-        groups = _with_parts([[piece] for piece in pieces_of(drawing, notation)], notation)
+    traced = {piece for piece, is_thin in rows if is_thin or piece.divided is not None}
+    surfaces = {piece: home for piece, home in homes.items() if piece in traced}
+    # If the gaps would be too many, lines stay at their depth; and failing that, everything does.
+    for gathered in homes, surfaces, {}:
+        groups = _Schedule(pieces, gathered, overlaps, is_strict=gathered is not homes).groups()
+        turns = {piece: turn for turn, group in enumerate(groups) for piece in group}
+        early = {over for under, over in overlaps if turns[under] > turns[over]}
+        if _leave_gaps(_with_parts(groups, notation), traced - early):
+            break
     return groups
 
 
@@ -97,9 +100,13 @@ class _Queue:
 
 
 class _Schedule:
-    """A topological sort by depth-first search, which breaks circles as it meets them."""
+    """A topological sort by depth-first search, which breaks circles as it meets them.
 
-    def __init__(self, pieces: list[SvgPiece], homes: Homes, overlaps: Overlaps) -> None:
+    Args:
+        is_strict: whether opaque ink too must wait for all that it lies on.
+    """
+
+    def __init__(self, pieces: list[SvgPiece], homes: Homes, overlaps: Overlaps, *, is_strict: bool) -> None:
         queues: dict[Hashable, _Queue] = defaultdict(_Queue)
         self._queues = {piece: queues[homes.get(piece, piece)] for piece in pieces}
         for piece in pieces[::-1]:
@@ -109,7 +116,7 @@ class _Schedule:
 
         soft = [pair for pair in overlaps if pair[1].can_be_spared and not pair[1].is_outline]
         costs = {pair: overlaps[pair] for pair in sorted(soft, key=overlaps.__getitem__)[-_MOST_WEIGHED:]}
-        costs |= {pair: inf for pair in overlaps if not pair[1].can_be_spared}
+        costs |= {pair: inf for pair in overlaps if is_strict or not pair[1].can_be_spared}
         costs |= dict.fromkeys(pairwise(piece for piece in pieces if piece not in homes), inf)
         # For each piece, what it waits for and the cost of not doing so. The next is last.
         self._waits: dict[SvgPiece, list[tuple[SvgPiece, float]]] = defaultdict(list)
@@ -185,13 +192,15 @@ def _leave_gaps(groups: list[SvgGroup], settled: set[SvgPiece]) -> bool:
     """Tells each piece what it must spare, unless glass makes that too much."""
     pieces = [piece for group in groups for piece in group]
     allowed = _FEW_GAPS + _GAPS_EACH * len(pieces) if any(piece.is_glass for piece in pieces) else inf
+    gaps = []
     for front, behind in _early_ink(pieces, settled):
+        gaps.append((front, behind))
+        if (allowed := allowed - (not behind.is_solid)) < 0:
+            return False
+    for front, behind in gaps:
         behind.spared.append(front)
         front.is_referenced = True
         front.is_undercoated |= behind.is_solid
-        allowed -= not behind.is_solid
-        if allowed < 0:
-            return False
     return True
 
 
