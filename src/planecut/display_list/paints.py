@@ -6,7 +6,17 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from planecut.base.arrays import Bools, Floats, Indices, Ints, groups_of, offsets_of, owners_of, take_runs
+from planecut.base.arrays import (
+    Bools,
+    Floats,
+    Indices,
+    Ints,
+    groups_of,
+    offsets_of,
+    owners_of,
+    run_starts,
+    take_runs,
+)
 from planecut.base.colors import to_bytes
 from planecut.display_list.gradients import Gradients
 from planecut.display_list.images import ImagePaint
@@ -37,7 +47,7 @@ class LevelSamples(NamedTuple):
     Attributes:
         origin: where node 0 lies. The nodes are four grains apart, and numbered row by row.
         columns: nodes to a row.
-        nodes, values: chart i has those from `starts[i]` to `starts[i + 1]`.
+        nodes, values: chart i has those from `starts[i]` to `starts[i + 1]`. A run of one node has its mean.
     """
 
     origin: Floats
@@ -90,8 +100,10 @@ class LevelSets(NamedTuple):
                 np.arange(*self.starts[chart : chart + 2]),
             )
             levels = levels[are_nested[levels]]
+            runs = run_starts(samples.nodes[own]).cumsum() - 1
+            means = (np.bincount(runs, samples.values[own]) / np.bincount(runs))[runs]
             for channel, ramp in enumerate(self.colors[levels].T):
-                colors[own, channel] = np.interp(samples.values[own], self.values[levels], ramp)
+                colors[own, channel] = np.interp(means, self.values[levels], ramp)
         keys = owners_of(samples.starts).astype(np.int64) << 32 | samples.nodes
         order, wanted = np.argsort(keys), charts << 32 | nodes[:, 1] * samples.columns + nodes[:, 0]
         rows = order.take(np.searchsorted(keys[order], wanted), mode="clip")
