@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 #include <numbers>
+#include <optional>
+#include <utility>
 
 #include "base/split.hpp"
 
@@ -14,8 +16,9 @@ constexpr double kStepAtUnitSlope = 4.5, kLeastStep = 2.5, kMostStep = 8;
 constexpr double kNarrowest = 1.3;  // In samples: a tile's width, however steep the colour.
 // In steps: the most that a tile's samples may differ from its colour, at the root mean square and at worst.
 constexpr double kMeanError = 0.365, kWorstError = 1.2;
-constexpr size_t kTried = 192;  // Samples on which cuts are compared.
-constexpr int kWays = 6;        // Directions of those cuts.
+constexpr double kTipError = 2, kProbe = 1.5;  // In steps; and in samples, between the points that are tried.
+constexpr size_t kTried = 192;                 // Samples on which cuts are compared.
+constexpr int kWays = 6;                       // Directions of those cuts.
 
 struct Symmetric {
     double xx = 0, xy = 0, yy = 0;
@@ -95,28 +98,57 @@ Polygon below(const Polygon& polygon, const Cut& cut) {
     return kept;
 }
 
+struct Tile {
+    Polygon own, lapped;
+
+    // The laps of two sides that are nearly parallel meet far away, where rounding would lay them bare.
+    [[nodiscard]] Polygon blunted(Vec2 centre, double lap) const {
+        Polygon kept = lapped;
+        for (const Vec2 tip : lapped) {
+            const Vec2 way = (tip - centre) * (1 / greater(length(tip - centre), 1e-9));
+            double reach = dot(way, centre);
+            for (const Vec2 corner : own) reach = greater(reach, dot(way, corner));
+            if (lap > 0 && dot(way, tip) > reach + 2 * lap) kept = below(kept, {way, reach + lap});
+        }
+        return kept;
+    }
+
+    // The first lies below the cut.
+    [[nodiscard]] std::array<Tile, 2> halves(const Cut& cut, double lap) const {
+        const Cut opposite{cut.normal * -1, -cut.offset};
+        return {{{below(own, cut), below(lapped, {cut.normal, cut.offset + lap})},
+                 {below(own, opposite), below(lapped, opposite)}}};
+    }
+};
+
 // Works in units of samples, of which a square has two by two.
 class MosaicLayer {
   public:
-    MosaicLayer(Job& job, double lap) : job_(job), lap_(lap) {}
+    MosaicLayer(Job& job, std::span<const Vec2> origins, std::span<const std::array<Vec3, 4>> corners,
+                double lap)
+        : job_(job), origins_(origins), corners_(corners), lap_(lap) {}
 
-    Mosaic lay(std::span<const Vec2> origins, std::span<const std::array<Vec3, 4>> corners) {
+    Mosaic lay() {
+        assert(std::ranges::is_sorted(origins_, comes_before));
         std::vector<Sample> samples;
-        samples.reserve(4 * origins.size());
-        Vec2 low = origins[0], high = low;
-        for (size_t square = 0; square < origins.size(); ++square) {
-            low = min(low, origins[square]), high = max(high, origins[square]);
+        samples.reserve(4 * origins_.size());
+        Vec2 low = origins_[0], high = low;
+        for (size_t square = 0; square < origins_.size(); ++square) {
+            low = min(low, origins_[square]), high = max(high, origins_[square]);
             for (const Vec2 place : {Vec2{0.25, 0.25}, {0.75, 0.25}, {0.25, 0.75}, {0.75, 0.75}})
-                samples.push_back(sample_of(origins[square], corners[square], place));
+                samples.push_back(sample_of(origins_[square], corners_[square], place));
         }
         const double margin = 2 + lap_;  // For a sharp corner of the region, which may miss its square.
         low = low * 2 - Vec2{margin, margin}, high = high * 2 + Vec2{2 + margin, 2 + margin};
         last_ = low;
-        divide(samples, {low, {high.x, low.y}, high, {low.x, high.y}});
+        const Polygon box{low, {high.x, low.y}, high, {low.x, high.y}};
+        divide(samples, {box, box});
         return std::move(mosaic_);
     }
 
   private:
+    static bool comes_before(Vec2 a, Vec2 b) { return std::pair(a.y, a.x) < std::pair(b.y, b.x); }
+
     static Sample sample_of(Vec2 origin, const std::array<Vec3, 4>& corners, Vec2 place) {
         const auto [a, b, c, d] = corners;
         const Vec3 twist = a - b - c + d, down = c - a + twist * place.x;
@@ -131,29 +163,62 @@ class MosaicLayer {
         return {(origin + place) * 2, color, metric * (1 / (step * step)), step / 255};
     }
 
-    void divide(std::span<Sample> samples, const Polygon& polygon) {
+    [[nodiscard]] std::optional<Sample> sample_at(Vec2 point) const {
+        const Vec2 origin{std::floor(point.x / 2), std::floor(point.y / 2)};
+        const auto found = std::ranges::lower_bound(origins_, origin, comes_before);
+        if (found == origins_.end() || *found != origin) return std::nullopt;
+        return sample_of(origin, corners_[found - origins_.begin()], point * 0.5 - origin);
+    }
+
+    void divide(std::span<Sample> samples, const Tile& tile) {
         Moments moments;
         Vec3 color{};
         for (const Sample& sample : samples) moments.add(sample), color = color + sample.color;
         color = color * (1 / moments.count);
         if (!is_even(samples, color)) {
             Cut cut = best_cut(samples, moments);
+            const auto is_below = [&](const Sample& sample) { return cut.height(sample.point) < 0; };
+            // A few samples far from the rest can push the cut past them all.
+            if (std::ranges::none_of(samples, is_below)) cut.offset = dot(cut.normal, moments.centre());
             if (cut.height(last_) > 0) cut = {cut.normal * -1, -cut.offset};  // Short moves compress well.
-            const auto is_first = [&](const Sample& sample) { return cut.height(sample.point) < 0; };
             const auto count =
-                static_cast<size_t>(std::ranges::partition(samples, is_first).begin() - samples.begin());
+                static_cast<size_t>(std::ranges::partition(samples, is_below).begin() - samples.begin());
             if (count > 0 && count < samples.size()) {
-                divide(samples.first(count), below(polygon, {cut.normal, cut.offset + lap_}));
-                divide(samples.subspan(count), below(polygon, {cut.normal * -1, -cut.offset}));
+                const auto [first, second] = tile.halves(cut, lap_);
+                divide(samples.first(count), first);
+                divide(samples.subspan(count), second);
                 return;
             }
         }
+        if (cut_off_tip(samples, tile, moments.centre(), color)) return;
+        const Polygon polygon = tile.blunted(moments.centre(), lap_);
         if (polygon.size() < 3) return;
         for (const Vec2 corner : polygon) mosaic_.tiles.points.push_back(corner * 0.5);
         mosaic_.tiles.close(0);
         mosaic_.colors.push_back(color);
         last_ = moments.centre();
         if (mosaic_.colors.size() % 1024 == 0) job_.poll();
+    }
+
+    // A thin tip can run between the samples, far into other colours. It then gets a sample of its own.
+    bool cut_off_tip(std::span<Sample> samples, const Tile& tile, Vec2 centre, Vec3 color) {
+        for (const Vec2 corner : tile.own) {
+            const double distance = length(corner - centre);
+            if (distance <= kProbe) continue;
+            const Vec2 way = (corner - centre) * (1 / distance);
+            double reach = 0;
+            for (const Sample& sample : samples) reach = greater(reach, dot(sample.point - centre, way));
+            for (int probe = 1; reach + probe * kProbe < distance; ++probe) {
+                const double along = reach + probe * kProbe;
+                std::optional<Sample> found = sample_at(centre + way * along);
+                if (!found || length(found->color - color) <= kTipError * found->step) continue;
+                const auto [near, far] = tile.halves({way, dot(way, centre) + along - kProbe / 2}, lap_);
+                divide(samples, near);
+                divide({&*found, 1}, far);
+                return true;
+            }
+        }
+        return false;
     }
 
     static bool is_even(std::span<const Sample> samples, Vec3 mean) {
@@ -200,6 +265,8 @@ class MosaicLayer {
     }
 
     Job& job_;
+    std::span<const Vec2> origins_;
+    std::span<const std::array<Vec3, 4>> corners_;
     double lap_;
     Vec2 last_{};
     Mosaic mosaic_;
@@ -209,7 +276,7 @@ class MosaicLayer {
 
 Mosaic lay_mosaic(Job& job, std::span<const Vec2> origins, std::span<const std::array<Vec3, 4>> corners,
                   double lap) {
-    return origins.empty() ? Mosaic{} : MosaicLayer(job, 2 * lap).lay(origins, corners);
+    return origins.empty() ? Mosaic{} : MosaicLayer(job, origins, corners, 2 * lap).lay();
 }
 
 }  // namespace planecut::contours

@@ -21,7 +21,7 @@ struct Mosaic {
     std::vector<Vec3> colors;
 };
 
-// Each square has a side of 1, and the colours of its corners come row by row.
+// The squares have sides of 1. They come row by row, as do the colours of their corners.
 // `lap` is how far a tile runs under later ones.
 Mosaic lay_mosaic(Job& job, std::span<const Vec2> origins, std::span<const std::array<Vec3, 4>> corners,
                   double lap);

@@ -84,7 +84,8 @@ void PathText::add_arc(Vec2 from, const Step& arc) {
     // The radius of a flat arc matters little, so it keeps only the digits that move the arc's middle.
     const double sensitivity = 1 / std::cos(turn / 2) - 1;
     double rounded = radius;
-    for (double unit = 10 / scale_; relative_ && unit <= 1; unit *= 10) {
+    for (int dropped = 1; relative_ && dropped <= decimals_; ++dropped) {
+        const double unit = std::pow(10, dropped) / scale_;
         const double tried = std::round(radius / unit) * unit, change = std::abs(tried - radius);
         if (change * sensitivity * scale_ <= 0.25 && 10 * change <= radius) rounded = tried;
     }

@@ -17,7 +17,7 @@ def laid(colors_at, squares, lap=0.7):
 
 
 def grid(side):
-    return np.indices((side, side)).reshape(2, -1).T
+    return np.indices((side, side)).reshape(2, -1).T[:, ::-1]
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -40,6 +40,18 @@ def test_the_top_tile_has_the_colour_and_lies_on_full_cover(seed):
     # No seam: one tile covers a whole disc round any point.
     discs = shapely.buffer(shapely.points(points), 0.1)
     assert len(set(shapely.STRtree(tiles).query(discs, "within")[0])) > 0.995 * len(points)
+
+
+@pytest.mark.parametrize(("seed", "lap"), [(0, 0), (1, 0), (2, 0.7), (3, 0.7)])
+def test_no_tile_reaches_far_into_other_colours(seed, lap):
+    centres = np.random.default_rng(seed).uniform(0, 60, (2, 3))
+
+    def colors_at(points):
+        return np.exp(-np.linalg.norm(points[..., None] - centres, axis=-2) / 20)
+
+    tiles, colors = laid(colors_at, grid(60), lap)
+    corners, owners = shapely.get_coordinates(shapely.clip_by_rect(tiles, 0, 0, 60, 60), return_index=True)
+    assert 255 * np.abs(colors[owners] - colors_at(corners)).max() <= 28 + 25 * lap
 
 
 def test_a_slanted_ramp_takes_only_its_bands():

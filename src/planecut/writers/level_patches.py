@@ -30,13 +30,14 @@ from planecut.writers.rims import Regions
 
 # Laps in pixels, and coarseness. A wide lap would shift steep colour, and a narrow one lets a little through
 # in a picture that is shown small. Hence a rough coat first.
-_COATS = (5, 16), (1.2, 1)
+_COATS = (5, 12), (1.35, 1)
+_CLIP_GRAIN = 0.5  # Pixels: of the rough coat's edge, which strokes then cover.
 _FEW_PATCHES, _LEAST_AREA = 300, 200  # More patches, of fewer square pixels each, are quicker as cells.
 _FEW_POINTS = 1200  # The text of fewer repeats within the reach of zlib, and costs next to nothing.
 
 
 class LevelProduct(NamedTuple):
-    """Fills whose paint is a blend of levels and plain colours."""
+    """Fills whose paint is a blend of levels, gradients and plain colours."""
 
     fills: Fills
     """With a chart of their own wherever one of those differs."""
@@ -99,24 +100,21 @@ def mosaics_of(paint: Paint, regions: Regions, *coats: tuple[float, float]) -> I
 
 
 class LevelPatches:
-    """If `is_single`, nothing is blended: a region's bands keep close to it, and can be its undercoat too."""
+    """If `is_single`, nothing is blended, and the undercoats run past their regions' edges."""
 
     def __init__(self, paint: Paint, notation: Notation, reuse: Reuse) -> None:
         self._paint, self._notation, self._reuse = paint, notation, reuse
         self.is_single = isinstance(paint, LevelPaint)
         self._nested = {id(levels): NestedLevels(levels) for levels in levels_in(paint)}
 
-    def painted(self, regions: Regions) -> list[bytes]:
-        contents: list[bytes] = []
-        if isinstance(self._paint, LevelPaint):
-            made = map(self._banded, map(self._paint.levels.of_chart, regions.charts.tolist()))
-        else:
-            coats = ((lap * self._notation.pixel, coarseness) for lap, coarseness in _COATS)
-            made = map(self._tiled, mosaics_of(self._paint, regions, *coats))
-        for content in made:
-            jobs.report("writing bands", len(contents) / len(regions.charts))
-            contents.append(content)
-        return contents
+    def painted(self, regions: Regions) -> tuple[list[bytes], list[bytes]]:
+        """For each region: an undercoat that keeps close to it, and what is then painted within it."""
+        under, over, count = list[bytes](), list[bytes](), len(regions.charts)
+        for rough, fine in self._banded(regions) if self.is_single else self._tiled(regions):
+            jobs.report("writing bands", len(over) / count)
+            under.append(rough)
+            over.append(fine)
+        return under, over
 
     def colors_at(self, charts: Ints, points: Floats) -> Floats:
         def colors_of(levels: LevelSets, charts: Ints, points: Floats) -> Floats:
@@ -124,14 +122,22 @@ class LevelPatches:
 
         return colors_at(self._paint, charts, points, colors_of)
 
-    def _tiled(self, coats: list[Mosaic]) -> bytes:
-        return b"".join(b"q %sQ\n" % coat.painted(self._notation) for coat in coats)
+    def _tiled(self, regions: Regions) -> Iterator[tuple[bytes, bytes]]:
+        notation, grain = self._notation, _CLIP_GRAIN * self._notation.pixel
+        clips = notation.in_grains(regions.rings, regions.starts, grain)
+        coats = ((lap * notation.pixel, coarseness) for lap, coarseness in _COATS)
+        for clip, (rough, fine) in zip(clips, mosaics_of(self._paint, regions, *coats), strict=True):
+            within = b"%s%sW n %s" % (scaling(grain), clip, scaling(1 / grain))
+            yield clip and b"q %s%sQ\n" % (within, rough.painted(notation)), fine.painted(notation)
 
-    def _banded(self, levels: LevelSets) -> bytes:
-        bands = Bands(levels, self._notation)
-        first = second = self._reuse(bands.painted(levels.colors), box_of(levels.rings.points / levels.grain))
-        # Two thin coats are truer than a thick one. Much of a small chart is edge, where their errors cancel.
-        if len(levels.rings.points) <= _FEW_POINTS:
-            second = bands.painted(levels.colors, is_falling=True)
-        # Only the lowest level keeps close.
-        return scaling(levels.grain) + bands.lowest + b"W n\n" + first + second
+    def _banded(self, regions: Regions) -> Iterator[tuple[bytes, bytes]]:
+        assert isinstance(self._paint, LevelPaint)
+        for levels in map(self._paint.levels.of_chart, regions.charts.tolist()):
+            bands, box = Bands(levels, self._notation), box_of(levels.rings.points / levels.grain)
+            first = second = self._reuse(bands.painted(levels.colors), box)
+            # Two thin coats are truer than a thick one. At the edges of a small chart, their errors cancel.
+            if len(levels.rings.points) <= _FEW_POINTS:
+                second = bands.painted(levels.colors, is_falling=True)
+            # Only the lowest level keeps close.
+            content = scaling(levels.grain) + bands.lowest + b"W n\n" + first + second
+            yield content, content

@@ -147,10 +147,10 @@ class OperatorWriter(Backend[Chunks]):
         )
         under, over = self._plain_coats(merged, merged.colors[:, :3])
         paths, rims, bands = notation.patches(merged), [b""] * len(over), [b""] * len(over)
-        contents = smooth.painted(regions)
-        coats = contents
+        coats, contents = smooth.painted(regions)
         if not smooth.is_single:
-            coats = [narrow + own for own in rims_of(regions, None, smooth.colors_at, notation)]
+            strokes = rims_of(regions, None, smooth.colors_at, notation)
+            coats = [coat + narrow + own for coat, own in zip(coats, strokes, strict=True)]
         edges = rims_of(regions, outline, smooth.colors_at, notation)
         for patch, coat, rim, content in zip(chosen.tolist(), coats, edges, contents, strict=True):
             if paths[patch]:
