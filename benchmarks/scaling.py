@@ -7,7 +7,7 @@ import time
 
 import harness
 from harness import Row
-from oracles.deep_scenes import SCENES
+from oracles.deep_scenes import SCENES, leaves
 
 import planecut as pc
 
@@ -67,8 +67,15 @@ def growth_rows():
         yield Row(f"{name}, memory: {10 * size:,}", *peaks, unit="B", against=f"{size:,}", at_most=15)
 
 
+def foliage_rows():
+    (before, fewer), (after, more) = cost(leaves(2000)), cost(leaves(20_000))
+    yield Row("cut-out leaves: 20,000", after, before, against="2,000", at_most=15)
+    yield Row("cut-out leaves, SVG: 20,000", more, fewer, unit="B", against="2,000", at_most=2)
+
+
 def rows():
     yield from growth_rows()
+    yield from foliage_rows()
     bunny = pc.load(harness.model("stanford-bunny.obj"))
     usual, _ = min(cost(bunny, shading="flat") for _ in range(3))
     for name, size in BESIDE_BUNNY.items():

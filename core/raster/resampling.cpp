@@ -1,8 +1,10 @@
 #include "raster/resampling.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cassert>
 #include <cmath>
+#include <numeric>
 #include <vector>
 
 namespace planecut::raster {
@@ -12,9 +14,11 @@ constexpr int32_t kNoFace = -1;
 constexpr double kOnEdge = -1e-6;  // The least weight of a point that counts as inside its triangle.
 constexpr float kInside = 1e-6F;
 constexpr float kOpaque = 0.9999F;  // But for rounding.
-constexpr int kMostBatches = 4;     // Of four taps each, along a sample's footprint.
-constexpr int kSpread = 4;          // Pixels: past the reach of a viewer's filter.
-constexpr int kBlock = 16;          // JPEG codes squares of this side.
+constexpr float kUnseen = 1.0F / 512;
+constexpr double kCoplanar = 1.0001;  // Depths within this ratio may be meant to be equal.
+constexpr int kMostBatches = 4;       // Of four taps each, along a sample's footprint.
+constexpr int kSpread = 4;            // Pixels: past the reach of a viewer's filter.
+constexpr int kBlock = 16;            // JPEG codes squares of this side.
 
 using Weights = std::array<double, 3>;
 
@@ -99,9 +103,13 @@ Float4 straightened(Float4 color) {
     return clamped(color / Float4{alpha, alpha, alpha, 1}, 0, 1);
 }
 
+Byte4 to_bytes(Float4 premultiplied) {
+    return __builtin_convertvector(truncated(straightened(premultiplied) * 255 + 0.5F), Byte4);
+}
+
 class Sampler {
   public:
-    Sampler(const Chart& chart, const TextureLookup& lookup) : chart_(chart), lookup_(lookup) {}
+    explicit Sampler(const Chart& chart) : chart_(chart) {}
 
     // The triangle of the face that holds the point, or misses it by least.
     Hit locate(int32_t face, Vec2 at) {
@@ -120,7 +128,8 @@ class Sampler {
         return best;
     }
 
-    [[nodiscard]] Byte4 color_at(Hit hit) const {
+    // Premultiplied.
+    [[nodiscard]] Float4 color_at(Hit hit, const TextureLookup& lookup) const {
         const TexturedTriangle& triangle = *hit.triangle;
         if (hit.least() < 0) {
             double sum = 0;
@@ -137,13 +146,11 @@ class Sampler {
             across = across + (triangle.uv[k] - uv) * (triangle.weights[k][0] * hit.scale);
             down = down + (triangle.uv[k] - uv) * (triangle.weights[k][1] * hit.scale);
         }
-        const Float4 color = straightened(mean_over(lookup_, {uv, across, down}, tint, chart_.uv_bounds));
-        return __builtin_convertvector(truncated(color * 255 + 0.5F), Byte4);
+        return mean_over(lookup, {uv, across, down}, tint, chart_.uv_bounds);
     }
 
   private:
     const Chart& chart_;
-    const TextureLookup& lookup_;
     int64_t last_ = 0;
 };
 
@@ -160,12 +167,13 @@ void for_each_side(Job& job, const Chart& chart, const Visit& visit) {
     }
 }
 
-// The face at each sample.
-std::vector<int32_t> scan(Job& job, const Chart& chart, int width, int height) {
+// Calls `visit(row, crossings)` with each row's faces and columns, in order. Each two of them bound a span.
+template <class Visit>
+void for_each_row(Job& job, const Chart& chart, int width, int height, const Visit& visit) {
     const auto first_from = [](double at, int size) {
         return static_cast<int>(std::clamp(std::ceil(at - 0.5), 0.0, static_cast<double>(size)));
     };
-    std::vector<std::vector<std::pair<int32_t, int>>> crossings(height);  // Face and column, in each row.
+    std::vector<std::vector<std::pair<int32_t, int>>> crossings(height);
     for_each_side(job, chart, [&](int32_t face, Vec2 start, Vec2 end) {
         if (start.y > end.y) std::swap(start, end);
         for (int row = first_from(start.y, height); row < first_from(end.y, height); ++row) {
@@ -173,10 +181,16 @@ std::vector<int32_t> scan(Job& job, const Chart& chart, int width, int height) {
             crossings[row].emplace_back(face, first_from(x, width));
         }
     });
+    job.for_each("resampling textures", height, 16, [&](size_t row) {
+        std::ranges::sort(crossings[row]);
+        visit(row, crossings[row]);
+    });
+}
+
+// The face at each sample.
+std::vector<int32_t> scan(Job& job, const Chart& chart, int width, int height) {
     std::vector<int32_t> faces(static_cast<size_t>(width) * height, kNoFace);
-    job.for_each("resampling textures", height, 64, [&](size_t row) {
-        auto& own = crossings[row];
-        std::ranges::sort(own);
+    for_each_row(job, chart, width, height, [&](size_t row, const auto& own) {
         for (size_t k = 0; k + 1 < own.size(); k += 2) {
             assert(own[k].first == own[k + 1].first);
             std::fill_n(&faces[row * width] + own[k].second, own[k + 1].second - own[k].second, own[k].first);
@@ -213,24 +227,44 @@ void dilate(Job& job, int width, int height, int reach, const IsKnown& is_known,
     }
 }
 
+Vec2 centre_of(size_t column, size_t row) {
+    return {static_cast<double>(column) + 0.5, static_cast<double>(row) + 0.5};
+}
+
+// A premultiplied colour under the light at a hit.
+Float4 lit(Float4 color, const Crowd& crowd, size_t triangle, const Weights& weights) {
+    const int side = crowd.lattice_side;
+    const auto x = static_cast<float>(std::clamp(weights[1], 0.0, 1.0) * (side - 1)),
+               y = static_cast<float>(std::clamp(weights[2], 0.0, 1.0) * (side - 1));
+    const int left = std::min(static_cast<int>(x), side - 2), top = std::min(static_cast<int>(y), side - 2);
+    Float4 sum{0, 0, 0, color[3]};
+    for (const int row : {top, top + 1}) {
+        for (const int column : {left, left + 1}) {
+            const auto& [diffuse, shine] = crowd.lights[(triangle * side + row) * side + column];
+            const float weight =
+                (1 - std::abs(x - static_cast<float>(column))) * (1 - std::abs(y - static_cast<float>(row)));
+            for (int k = 0; k < 3; ++k) sum[k] += weight * (color[k] * diffuse[k] + color[3] * shine[k]);
+        }
+    }
+    return clamped(sum, 0, color[3]);
+}
+
 }  // namespace
 
 void resample(Job& job, const Chart& chart, const TextureLookup& lookup, int bleed, Canvas<Byte4> image) {
     const int width = image.width, height = image.height;
-    const auto centre_of = [&](size_t column, size_t row) {
-        return Vec2{static_cast<double>(column) + 0.5, static_cast<double>(row) + 0.5};
-    };
     std::vector<int32_t> faces = scan(job, chart, width, height);
     job.for_each("resampling textures", height, 16, [&](size_t row) {
-        Sampler sampler(chart, lookup);
+        Sampler sampler(chart);
         for (size_t column = 0, at = row * width; column < static_cast<size_t>(width); ++column, ++at) {
             if (faces[at] == kNoFace) continue;
-            image.pixels[at] = sampler.color_at(sampler.locate(faces[at], centre_of(column, row)));
+            image.pixels[at] =
+                to_bytes(sampler.color_at(sampler.locate(faces[at], centre_of(column, row)), lookup));
         }
     });
 
     // A sliver may hold no sample, so those that a side passes through take the colour there.
-    Sampler sampler(chart, lookup);
+    Sampler sampler(chart);
     for_each_side(job, chart, [&](int32_t face, Vec2 start, Vec2 end) {
         const Vec2 way = end - start;
         const int steps = static_cast<int>(std::max(std::abs(way.x), std::abs(way.y))) + 1;
@@ -240,7 +274,7 @@ void resample(Job& job, const Chart& chart, const TextureLookup& lookup, int ble
             const size_t at = static_cast<size_t>(point.y) * width + static_cast<size_t>(point.x);
             if (faces[at] != kNoFace) continue;
             faces[at] = face;
-            image.pixels[at] = sampler.color_at(sampler.locate(face, point));
+            image.pixels[at] = to_bytes(sampler.color_at(sampler.locate(face, point), lookup));
         }
     });
 
@@ -251,8 +285,83 @@ void resample(Job& job, const Chart& chart, const TextureLookup& lookup, int ble
         [&](size_t from, size_t to) {
             faces[to] = faces[from];
             const Hit hit = sampler.locate(faces[to], centre_of(to % width, to / width));
-            image.pixels[to] = hit.least() >= kOnEdge ? sampler.color_at(hit) : image.pixels[from];
+            image.pixels[to] =
+                hit.least() >= kOnEdge ? to_bytes(sampler.color_at(hit, lookup)) : image.pixels[from];
         });
+}
+
+void composite(Job& job, const Chart& chart, const Crowd& crowd, const Chart& clip, int bleed,
+               Canvas<Byte4> image) {
+    assert(crowd.lattice_side >= 2);
+    struct Sum {
+        Float4 own{};
+        float open = 1;   // What the faces so far let through.
+        float spare = 1;  // What later images do.
+    };
+    const int width = image.width, height = image.height;
+    std::vector<int32_t> shown = scan(job, clip, width, height);
+    for_each_row(job, chart, width, height, [&](size_t row, const auto& crossings) {
+        if (crossings.empty()) return;
+        Sampler sampler(chart);
+        std::vector<Sum> sums(width);
+        for (size_t k = 0; k + 1 < crossings.size(); k += 2) {
+            const int32_t face = crossings[k].first;
+            const TextureLookup& lookup = crowd.lookups[face];
+            for (int column = crossings[k].second; column < crossings[k + 1].second; ++column) {
+                auto& [own, open, spare] = sums[column];
+                if (open < kUnseen) continue;
+                const Hit hit = sampler.locate(face, centre_of(column, row));
+                const Float4 color = sampler.color_at(hit, lookup) * open;
+                if (!(color[3] > 0)) continue;
+                open -= color[3];
+                if (crowd.turns[face] > 0) spare -= color[3];
+                if (crowd.turns[face] == 0)
+                    own += lit(color, crowd, hit.triangle - chart.triangles.data(), hit.weights);
+            }
+        }
+        for (size_t column = 0, at = row * width; column < sums.size(); ++column, ++at) {
+            const auto& [own, open, spare] = sums[column];
+            if (spare < kUnseen) {
+                shown[at] = kNoFace;
+            } else if (own[3] > 0) {
+                image.pixels[at] = to_bytes(own / (open < kUnseen ? std::max(spare - open, own[3]) : spare));
+            }
+        }
+    });
+    dilate(
+        job, width, height, bleed, [&](size_t at) { return shown[at] != kNoFace; },
+        [&](size_t from, size_t to) {
+            shown[to] = shown[from];
+            image.pixels[to] = image.pixels[from];
+        });
+}
+
+void mark_shown(Job& job, const Chart& chart, std::span<const TextureLookup> lookups,
+                std::span<const std::array<double, 3>> corner_depths, Canvas<double> depths,
+                std::span<uint8_t> shown) {
+    for_each_row(job, chart, depths.width, depths.height, [&](size_t row, const auto& crossings) {
+        Sampler sampler(chart);
+        std::vector<std::pair<float, double>> sums(depths.width, {1, 0});
+        for (size_t k = 0; k + 1 < crossings.size(); k += 2) {
+            const int32_t face = crossings[k].first;
+            const auto& corners = corner_depths[face];
+            const double nearest = std::ranges::min(corners);
+            for (int column = crossings[k].second; column < crossings[k + 1].second; ++column) {
+                double& closed_at = depths.pixels[row * depths.width + column];
+                if (nearest > closed_at) continue;
+                const Hit hit = sampler.locate(face, centre_of(column, row));
+                const double depth =
+                    std::inner_product(corners.begin(), corners.end(), hit.weights.begin(), 0.0);
+                const float alpha = depth > closed_at ? 0 : sampler.color_at(hit, lookups[face])[3];
+                if (!(alpha > 0)) continue;
+                std::atomic_ref(shown[face]).store(1, std::memory_order_relaxed);
+                auto& [open, farthest] = sums[column];
+                open *= 1 - alpha, farthest = std::max(farthest, depth);
+                if (open < kUnseen)
+                    closed_at = std::min(closed_at, kCoplanar * (1 - alpha < kUnseen ? depth : farthest));
+            }
+        }
+    });
 }
 
 void look_up(Job& job, const TextureLookup& lookup, std::span<const UvFootprint> footprints,

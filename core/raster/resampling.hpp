@@ -32,6 +32,20 @@ struct TextureLookup {
     float cutoff;  // The least alpha that is drawn, and then as opaque; negative where alpha blends.
 };
 
+// The light at one point: what multiplies the colour, and what is then added to it.
+struct LightSample {
+    std::array<float, 3> diffuse, shine;
+};
+
+// The faces of a chart, where they do overlap. They are numbered from the front.
+struct Crowd {
+    std::span<const TextureLookup> lookups;  // Of each face.
+    std::span<const int64_t> turns;  // 0 for a face of this image. Below: of an earlier one. Above: a later.
+    // For each triangle, a square lattice over the weights of its second and third corner.
+    std::span<const LightSample> lights;
+    int lattice_side;
+};
+
 // The parallelogram of uv that a sample stands for.
 struct UvFootprint {
     Vec2 centre, across, down;
@@ -43,6 +57,18 @@ void look_up(Job& job, const TextureLookup& lookup, std::span<const UvFootprint>
 
 // Paints the chart and `bleed` samples around it on a clear image. Sample (i, j) lies at (i + 0.5, j + 0.5).
 void resample(Job& job, const Chart& chart, const TextureLookup& lookup, int bleed, Canvas<Byte4> image);
+
+// Paints one of the images that, each over the one before, show the crowd. It runs on for `bleed` samples
+// past the rings of `clip`, and under what later images hide.
+void composite(Job& job, const Chart& chart, const Crowd& crowd, const Chart& clip, int bleed,
+               Canvas<Byte4> image);
+
+// Marks the faces that nearer ones do not hide at every sample. A sample stands for its whole cell, so no gap
+// is missed. Faces may come in any order, but the nearer it is to front to back, the fewer are marked.
+// Each is one triangle, at positive depths. `depths` start infinite, and get those past which nothing shows.
+void mark_shown(Job& job, const Chart& chart, std::span<const TextureLookup> lookups,
+                std::span<const std::array<double, 3>> corner_depths, Canvas<double> depths,
+                std::span<uint8_t> shown);
 
 // Gives clear pixels the colours beside them. Viewers filter colour and alpha apart, and would show black.
 void spread_colors(Job& job, Canvas<Byte4> image);

@@ -74,6 +74,25 @@ def grass(n):
     return pc.Mesh(corners.reshape(-1, 3), np.arange(3 * n).reshape(-1, 3))
 
 
+def leaves(n, size=0.1, mode="mask", color="forestgreen", seed=0, **material):
+    """A ball of squares, of which a texture leaves five lobes."""
+    x, y = (np.indices((64, 64)) - 31.5) / 32
+    edge = 0.6 + 0.25 * np.abs(np.cos(2.5 * np.arctan2(y, x))) - np.hypot(x, y)
+    pixels = np.dstack([0.85 + 0.15 * x] * 3 + [np.clip(0.5 + 32 * edge, 0, 1)])
+    random = np.random.default_rng(seed)
+    centres, u, v = random.normal(size=(3, n, 3))
+    centres, u, v = (way / np.linalg.norm(way, axis=1)[:, None] for way in (centres, u, np.cross(u, v)))
+    centres *= 2 * random.random((n, 1)) ** (1 / 3)
+    corners = centres[:, None] + size * np.stack([-u - v, u - v, u + v, v - u], axis=1)
+    return pc.Mesh(
+        corners.reshape(-1, 3),
+        np.arange(4 * n).reshape(-1, 4),
+        color,
+        uv=np.tile([(0, 0), (1, 0), (1, 1), (0, 1)], (n, 1)),
+        material=pc.Material(pc.Texture(pixels), alpha_mode=mode, **material),
+    )
+
+
 SCENES = {
     make.__name__: make
     for make in (plates, panes, spheres, voxels, holes, fan, jagged, fins, twisted, pipes, grass)

@@ -4,7 +4,7 @@ from planecut.drawing import Drawing
 from planecut.options.settings import Settings, has_lines
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
-from planecut.vector.fills import Layered, in_paint_order, rings_to_paint, surfaces_of
+from planecut.vector.fills import Layered, in_paint_order, opacities_to_paint, rings_to_paint, surfaces_of
 from planecut.vector.round_faces import rounded
 from planecut.visibility.occluders import Occluders
 from planecut.visibility.view_breps import fine_for_view
@@ -24,7 +24,8 @@ def draw(scene: Scene, camera: Camera, settings: Settings) -> Drawing:
             line_art.draw(scene, camera, settings, round_faces),
             background=settings["background"],
         )
-    occluders = Occluders.of(scene, camera, scene.face_colors[:, 3], settings["cull"], settings["threads"])
+    opacities = opacities_to_paint(scene, camera, settings)
+    occluders = Occluders.of(scene, camera, opacities, settings["cull"], settings["threads"])
     slabs = rings_to_paint(scene, camera, occluders.visibility, settings)
     ink: list[Layered] = []
     if scene.has_ink:
@@ -32,5 +33,5 @@ def draw(scene: Scene, camera: Camera, settings: Settings) -> Drawing:
 
         ink += all_ink(scene, occluders, settings)
     del occluders  # Shading can use its memory.
-    items = [*surfaces_of(scene, camera, slabs, settings, round_faces), *ink]
+    items = [*surfaces_of(scene, camera, slabs, settings, round_faces, {layer for layer, _ in ink}), *ink]
     return Drawing(camera.size, in_paint_order(items), background=settings["background"])

@@ -1,6 +1,6 @@
 """The kernel's rings as lit fills, and the order in which layers are painted."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 import numpy as np
 
@@ -25,6 +25,15 @@ Layered = tuple[int, Item]
 _MANY_LAYERS = 24
 
 
+def opacities_to_paint(scene: Scene, camera: Camera, settings: Settings) -> Floats:
+    """Of each face, for the kernel."""
+    if all(mesh.material.texture is None or mesh.material.alpha_mode == "opaque" for mesh in scene.meshes):
+        return scene.face_colors[:, 3]
+    from planecut.vector.textures.burial import unburied_opacities
+
+    return unburied_opacities(scene, camera, settings)
+
+
 def rings_to_paint(scene: Scene, camera: Camera, visibility: Visibility, settings: Settings) -> list[Rings]:
     """As `slab_rings`. Shadows would shred the farther slabs all the same, and in their hidden parts too."""
     if settings["shadows"]:
@@ -38,13 +47,20 @@ def surfaces_of(
     slabs: list[Rings],
     settings: Settings,
     round_faces: RoundFaces | None = None,
+    inked: Collection[int] = (),
 ) -> Iterator[Layered]:
+    """`inked` are the layers that other items will be painted in."""
     for rings in slabs:
-        yield from _surfaces_in(scene, camera, rings, settings, round_faces)
+        yield from _surfaces_in(scene, camera, rings, settings, round_faces, inked)
 
 
 def _surfaces_in(
-    scene: Scene, camera: Camera, rings: Rings, settings: Settings, round_faces: RoundFaces | None
+    scene: Scene,
+    camera: Camera,
+    rings: Rings,
+    settings: Settings,
+    round_faces: RoundFaces | None,
+    inked: Collection[int],
 ) -> Iterator[Layered]:
     is_lit, is_flat = settings["style"] != "unlit", settings["shading"] == "flat"
     colors = SurfaceColors(scene, camera, settings["threads"], blends_corners=not is_flat)
@@ -82,11 +98,20 @@ def _surfaces_in(
     textured, plain = None, (rings, reached)
     if has_texture.any() and (is_textured := has_texture[scene.face_meshes[rings.faces]]).any():
         from planecut.vector.textures import TexturedFills
+        from planecut.vector.textures.crowds import crowd_fills, in_crowd
 
         nearest, others = settings["texture_filter"] == "nearest", np.flatnonzero(~is_textured)
-        textured = TexturedFills(scene, camera, rings, is_textured, lit if is_lit else None, nearest)
         plain = rings.take(others), _rows(reached, others)
-        yield from textured.fills()
+        if len(crowd := np.flatnonzero(in_crowd(rings, is_textured))):
+            is_textured[crowd] = False
+            shared = {*inked, *np.unique(rings.layers[others]).tolist()}
+            own, fractions = rings.take(crowd), _rows(reached, crowd)
+            yield from crowd_fills(
+                scene, camera, own, fractions, light_on if is_lit else None, shared, settings
+            )
+        if is_textured.any():
+            textured = TexturedFills(scene, camera, rings, is_textured, lit if is_lit else None, nearest)
+            yield from textured.fills()
     is_deep = plain[0].layers.max(initial=0) > _MANY_LAYERS and not (colors.vary or round_faces)
     if is_deep and (is_flat or not is_lit or light_on(*plain).is_flat):  # One paint then serves all layers.
         whole = fills_of(*plain)

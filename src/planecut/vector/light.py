@@ -149,6 +149,13 @@ class SurfaceLight:
         """Another paint of the same rings, such as a field's or a texture's, under levels of this light."""
         return self._laid_over(paint, *self._flat_light)
 
+    def across(self, triangles: Ints, rings: Ints, weights: Floats) -> tuple[Floats, Floats]:
+        """As `light_at`, for (k, 3) barycentric weights on each triangle of the scene, with its ring."""
+        scene, corners = self._scene, self._scene.triangle_corners[triangles]
+        normals = normalized(weights @ self._corner_normals[corners]) * self._sides[rings, None, None]
+        points = weights @ scene.vertices[scene.corners[corners]]
+        return self.light_at(points.reshape(-1, 3), normals.reshape(-1, 3), rings.repeat(len(weights)))
+
     def light_at(self, points: Floats, normals: Floats, rings: Ints | Indices) -> tuple[Floats, Floats]:
         """(n, 3) twice: what multiplies the colour at points of these rings, and what is then added to it."""
         reached = None if self._reached is None else self._reached[rings]

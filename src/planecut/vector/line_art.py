@@ -21,7 +21,7 @@ from planecut.vector import hatching
 from planecut.vector.edges.curves import KINDS
 from planecut.vector.edges.model import CUT_JOINTS, EdgeModel
 from planecut.vector.edges.result import Edges
-from planecut.vector.fills import Layered, in_paint_order, rings_to_paint, surfaces_of
+from planecut.vector.fills import Layered, in_paint_order, opacities_to_paint, rings_to_paint, surfaces_of
 from planecut.vector.ink import Inks, ink_of, line_owners
 from planecut.vector.object_lines import edge_strokes, hidden_strokes
 from planecut.vector.round_faces import RoundFaces
@@ -73,8 +73,6 @@ class LineArt:
     def items(self) -> list[Item]:
         scene = self.model.scene
         layered: list[Layered] = []
-        if self._is_filled:
-            layered += surfaces_of(scene, self.camera, self._slabs, self.settings, self.round_faces)
         if self.settings["caps"] == "solid":
             layered += self._solid_caps()
         if "hatching" in self.pens:
@@ -87,6 +85,9 @@ class LineArt:
             body = self.model.body
             inked = body if self._stacks_lines else Scene(body.points)
             layered += ink_of(inked, self._occluders, self._inks)
+        if self._is_filled:
+            used = {layer for layer, _ in layered}
+            layered[:0] = surfaces_of(scene, self.camera, self._slabs, self.settings, self.round_faces, used)
         return in_paint_order(layered)
 
     def cut_items(self) -> list[Item]:
@@ -127,7 +128,9 @@ class LineArt:
     @cached_property
     def _occluders(self) -> Occluders:
         scene, settings = self.model.scene, self.settings
-        opacities = scene.face_colors[:, 3] if self._is_filled else solid_opacities(scene)
+        opacities = (
+            opacities_to_paint(scene, self.camera, settings) if self._is_filled else solid_opacities(scene)
+        )
         return Occluders.of(scene, self.camera, opacities, settings["cull"], settings["threads"])
 
     @cached_property

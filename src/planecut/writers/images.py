@@ -104,7 +104,8 @@ class ImageEncoder:
                 key = id(paint.sources[image]), paint.scale, paint.offset
                 if key not in self._files:
                     self._files[key] = self._file_of(paint, image)
-                patches.append(ImagePatch(fills.names[parts[image]], path, undercoat, self._files[key]))
+                if (file := self._files[key]).alphas:
+                    patches.append(ImagePatch(fills.names[parts[image]], path, undercoat, file))
         spelled = notation.rings(outline if paint.outline is None else paint.outline)
         return ImagePatches(patches if spelled else [], spelled)
 

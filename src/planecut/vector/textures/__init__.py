@@ -2,6 +2,7 @@
 
 charts.py divides what is seen into regions over which a texture is continuous. source.py makes the image of
 one, when a writer knows the size on paper. Light is laid over the images, and stays vectors.
+Faces that lie many deep go another way: through burial.py and crowds.py.
 """
 
 from collections.abc import Callable, Iterator

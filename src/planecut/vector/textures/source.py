@@ -7,24 +7,26 @@ shifts own pixels that are turned by about half a screen pixel.
 
 import math
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from planecut._core import resampling
-from planecut.base.arrays import Bytes, Floats, Ints, offsets_of
+from planecut.base.arrays import Bytes, Floats, Indices, Ints
 from planecut.base.jobs import thread_count
 from planecut.display_list.images import PlacedImage
 from planecut.geometry.paths import Paths
-from planecut.scene.mipmaps import BLEND, Lookup
+from planecut.scene.mipmaps import BLEND, Lookup, lookup_of
+from planecut.scene.scene import Scene
 from planecut.vector.textures.triangles import TexturedTriangles
 
 _MOST_TEXELS = 2  # For each sample that they would replace. Viewers alias what is finer still.
 _WHOLE = 0.75  # A crop that holds this much of the image takes it all, and so is the same as others.
 
 
-class _Chart(NamedTuple):
-    """See core/raster/resampling.hpp."""
+class GridChart(NamedTuple):
+    """See `Chart` in core/raster/resampling.hpp."""
 
     points: Floats
     offsets: Ints
@@ -32,6 +34,33 @@ class _Chart(NamedTuple):
     starts: Ints
     triangles: Floats
     uv_bounds: Floats
+
+    @classmethod
+    def of(
+        cls, rings: Paths, faces: Ints, triangles: TexturedTriangles, origin: Floats, steps: Floats
+    ) -> "GridChart":
+        weights = triangles.weights @ np.vstack([np.column_stack([np.diag(steps), origin]), (0, 0, 1)])
+        columns = weights, triangles.uv, triangles.tints
+        rows = np.hstack([column.reshape(len(weights), -1) for column in columns])
+        reach = np.array([triangles.uv.min(axis=(0, 1)), triangles.uv.max(axis=(0, 1))])
+        return cls((rings.points - origin) / steps, rings.offsets, faces, triangles.starts, rows, reach)
+
+
+class Lookups(NamedTuple):
+    """Of many faces."""
+
+    distinct: list[Lookup]
+    numbers: Ints
+
+    @classmethod
+    def of(cls, scene: Scene, faces: Ints | Indices, nearest: bool) -> "Lookups":
+        meshes, numbers = np.unique(scene.face_meshes[faces], return_inverse=True)
+        shared = cache(Lookup)
+        return cls([lookup_of(scene.meshes[mesh], shared, nearest=nearest) for mesh in meshes], numbers)
+
+    def take(self, chosen: Ints) -> "Lookups":
+        used, numbers = np.unique(self.numbers[chosen], return_inverse=True)
+        return Lookups([self.distinct[number] for number in used], numbers)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,13 +79,9 @@ class ChartImage:
     def sampled(self, box: Floats, size: tuple[int, int], margin: float, threads: int | None) -> Bytes:
         faces, numbers = np.unique(self.faces, return_inverse=True)
         own, steps = self.triangles.of_faces(faces), (box[1] - box[0]) / size
-        weights = own.weights @ np.vstack([np.column_stack([np.diag(steps), box[0]]), (0, 0, 1)])
         tints = own.tints if self.lookup.keeps_alpha else np.maximum(own.tints, (0, 0, 0, 1))
-        rows = np.hstack([column.reshape(len(weights), -1) for column in (weights, own.uv, tints)])
-        points, starts = (self.rings.points - box[0]) / steps, offsets_of(np.diff(own.starts))
         image = np.zeros((size[1], size[0], 4), np.uint8)
-        reach = np.array([own.uv.min(axis=(0, 1)), own.uv.max(axis=(0, 1))])
-        chart = _Chart(points, self.rings.offsets, numbers, starts, rows, reach)
+        chart = GridChart.of(self.rings, numbers, own._replace(tints=tints), box[0], steps)
         resampling.paint(image, chart, self.lookup, math.ceil(margin / steps.min()), thread_count(threads))
         if not self.lookup.keeps_alpha or (tints[..., 3] == tints[0, 0, 3]).all():
             self._even_out(image, tints[0, 0, 3])
