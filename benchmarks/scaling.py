@@ -29,9 +29,10 @@ SIZES = {
     "fins": 100,
     "twisted": 100,
     "pipes": 4,
+    "grating": 10,
     "grass": 200,
 }
-CROSSING = {"pipes", "grass"}
+CROSSING = {"pipes", "grating", "grass"}
 TRANSLUCENT = {"panes", "spheres", "voxels"}
 BESIDE_BUNNY = {"plates": 1000, "panes": 300, "holes": 3025, "pipes": 200}
 
@@ -77,10 +78,11 @@ def rows():
     yield from growth_rows()
     yield from foliage_rows()
     bunny = pc.load(harness.model("stanford-bunny.obj"))
-    usual, _ = min(cost(bunny, shading="flat") for _ in range(3))
-    for name, size in BESIDE_BUNNY.items():
-        seconds, _ = cost(SCENES[name](size), shading="flat")
-        yield Row(f"{size:,} {name}", seconds, usual, against="flat bunny", at_most=10)
+    for shading in "flat", "smooth":
+        usual, _ = min(cost(bunny, shading=shading) for _ in range(3))
+        for name, size in BESIDE_BUNNY.items():
+            seconds, _ = cost(SCENES[name](size), shading=shading)
+            yield Row(f"{size:,} {name}, {shading}", seconds, usual, against=f"{shading} bunny", at_most=10)
 
 
 if __name__ == "__main__":

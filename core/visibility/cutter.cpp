@@ -17,12 +17,16 @@ constexpr uint32_t kFewSearches = 2;
     if (occluders_.covers[facet] != kNone) return occluders_.covers[facet] == Occluders::kNothing;
     approach(facet);
     const Facet& own = mesh_.facets[facet];
-    return !nearby_.find(own.box(), own.farthest, FacetRegion(mesh_, facet, own), [&](int32_t other) {
+    const auto hides = [&](int32_t other) {
         if (other == facet || !overlaps(own, mesh_.facets[other])) return false;
         const Order order = order_of(mesh_, facet, other);
         return order != Order::kBehind &&
                (order != Order::kCoplanar || mesh_.facets[other].source > own.source);
-    });
+    };
+    // As a piece, it skips the many boxes that lie in its own but beside it.
+    if (mesh_.is_sliver(facet) && mesh_.is_crowded(facet)) [[unlikely]]
+        return !nearby_.find(own.box(), own.farthest, FacetRegion(mesh_, facet, ScreenPiece(own)), hides);
+    return !nearby_.find(own.box(), own.farthest, FacetRegion(mesh_, facet, own), hides);
 }
 
 void Cutter::cut(int32_t facet, const ScreenPiece& region,
@@ -85,7 +89,7 @@ void Cutter::approach(int32_t facet) {
 
 // In a stack, the next sheet hides nearly all that the others do, and it mostly lies next on the curve too.
 int32_t Cutter::next_in_stack(const ScreenPiece& piece) const {
-    if (!mesh_.groups[facet_ / ScreenMesh::kGroup].is_crowded) return kNone;
+    if (!mesh_.is_crowded(facet_)) return kNone;
     for (const int32_t step : {1, -1, 2, -2, 3, -3, 4, -4}) {
         const int32_t other = facet_ + step;
         if (other >= 0 && other < std::ssize(mesh_.facets) && mesh_.is_opaque(other) &&

@@ -14,6 +14,7 @@ namespace {
 
 constexpr size_t kGrain = 4096;
 constexpr double kSliverAspect = 16;
+constexpr float kOutsized = 10;
 constexpr double kCrowdedGroup = 8;  // How often the squares on its facets' boxes cover that on its own.
 
 uint64_t curve_position(const GridTriangle& triangle) {
@@ -22,6 +23,19 @@ uint64_t curve_position(const GridTriangle& triangle) {
         return static_cast<uint32_t>((low + high) / 2 + kGridReach) >> 9U;
     };
     return hilbert_position(coarse(box.left, box.right), coarse(box.top, box.bottom));
+}
+
+// One bit for each facet of the first group that is much longer than many of the others.
+uint32_t outsized(std::span<const Facet> facets) {
+    const size_t count = std::min(facets.size(), ScreenMesh::kGroup);
+    std::array<float, ScreenMesh::kGroup> extents{};
+    for (size_t facet = 0; facet < count; ++facet) extents[facet] = facets[facet].box().extent();
+    auto sorted = extents;
+    std::nth_element(sorted.begin(), sorted.begin() + count / 4, sorted.begin() + count);
+    uint32_t bits = 0;
+    for (size_t facet = 0; facet < count; ++facet)
+        bits |= (extents[facet] > kOutsized * sorted[count / 4] ? 1U : 0U) << facet;
+    return bits;
 }
 
 // Where each triangle goes, once they are sorted along the curve.
@@ -110,7 +124,10 @@ void ScreenMesh::find_groups(Job& job) {
             slivers |= (own.square() > 2 * kSliverAspect * facets[facet].area() ? 1U : 0U)
                        << (facet % kGroup);
         }
-        groups[group] = {box, slivers, squares > kCrowdedGroup * box.square()};
+        // A long sliver among short facets would stretch the box of their leaf.
+        const uint32_t strays =
+            slivers == 0 ? 0 : slivers & outsized(std::span(facets).subspan(group * kGroup));
+        groups[group] = {box, slivers, squares > kCrowdedGroup * box.square() ? ~0U : strays};
     });
 }
 

@@ -38,13 +38,18 @@ class ScreenMesh : public TriangleSetup {
         return (groups[facet / kGroup].slivers >> (facet % kGroup) & 1U) != 0;
     }
 
+    // Whether its place on the curve says little about where it reaches.
+    [[nodiscard]] bool is_crowded(int32_t facet) const {
+        return (groups[facet / kGroup].crowded >> (facet % kGroup) & 1U) != 0;
+    }
+
     // A tree over the facets for which `chosen(facet)` holds.
     template <class Chosen>
     BoxTree tree_of(Job& job, const Chosen& chosen) const {
         Buffer<int32_t> crowded, others;
         others.reserve(facets.size());
         for (int32_t facet = 0; facet < std::ssize(facets); ++facet) {
-            if (chosen(facet)) (groups[facet / kGroup].is_crowded ? crowded : others).push_back(facet);
+            if (chosen(facet)) (is_crowded(facet) ? crowded : others).push_back(facet);
         }
         sort_by_shape(job, crowded, [&](int32_t facet) -> GridTriangle { return facets[facet]; });
         others.insert(others.begin(), crowded.begin(), crowded.end());
@@ -64,8 +69,7 @@ class ScreenMesh : public TriangleSetup {
     static constexpr size_t kGroup = 32;
     struct Group {
         GridBox box;
-        uint32_t slivers;  // One bit for each facet.
-        bool is_crowded;   // Whether its facets reach so far that the curve does not tell them apart.
+        uint32_t slivers, crowded;  // One bit for each facet.
     };
 
     struct FaceLink {

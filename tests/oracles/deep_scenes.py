@@ -66,6 +66,13 @@ def pipes(n):
     return lower + [pipe.rotated(90, (0, 1, 0)).translated((0, i - n / 2, 1)) for i in range(n)]
 
 
+def grating(n):
+    """Bars that pass through each other."""
+    n //= 2
+    bars = [S.box((0.2, n, 0.5)).translated((i - n / 2 + 0.5, 0, 0)) for i in range(n)]
+    return bars + [bar.scaled((1, 1, 0.6)).rotated(90, (0, 0, 1)) for bar in bars]
+
+
 def grass(n):
     random = np.random.default_rng(0)
     feet = random.random((n, 3)) * (1, 1, 0)
@@ -95,7 +102,7 @@ def leaves(n, size=0.1, mode="mask", color="forestgreen", seed=0, **material):
 
 SCENES = {
     make.__name__: make
-    for make in (plates, panes, spheres, voxels, holes, fan, jagged, fins, twisted, pipes, grass)
+    for make in (plates, panes, spheres, voxels, holes, fan, jagged, fins, twisted, pipes, grating, grass)
 }
 
 

@@ -54,7 +54,15 @@ def waves():
     return [grid(x, y, np.sin(5 * x) / 9), grid(x, y, np.cos(4 * y) / 9), grid(x / 2, y, 0.3 + x * y / 9)]
 
 
-CROWDS = {make.__name__: make for make in (crossing_pipes, crossing_fans, coil, terraces, waves)} | {
+def strays():
+    """A few long slivers, over and through a fine sheet."""
+    x, y = np.meshgrid(*[np.linspace(0, 1, 40)] * 2)
+    ends = np.random.default_rng(0).random((12, 2, 3)) * (1, 1, 0.3) - (0, 0, 0.1)
+    corners = np.concatenate([ends, ends[:, :1] + (0.005, 0.005, 0)], axis=1)
+    return [grid(x, y, np.sin(5 * x) / 20), pc.Mesh(corners.reshape(-1, 3), np.arange(36).reshape(-1, 3))]
+
+
+CROWDS = {make.__name__: make for make in (crossing_pipes, crossing_fans, coil, terraces, waves, strays)} | {
     name: lambda name=name, size=size: SCENES[name](size)
     for name, size in {"pipes": 6, "fan": 200, "plates": 40, "fins": 40, "twisted": 30, "holes": 9}.items()
 }

@@ -1,25 +1,20 @@
 """A part's clip holds only what lies beside it."""
 
 import numpy as np
+from oracles.deep_scenes import grating
 from oracles.pictures import on_white, rasterize, worst_error
 
 import planecut as pc
 from planecut.writers import svg_parts
 
 
-def grating(count):
-    bar = pc.shapes.box((0.2, count, 0.5))
-    bars = [bar.translated((i - count / 2 + 0.5, 0, 0)) for i in range(count)]
-    return bars + [own.scaled((1, 1, 0.6)).rotated(90, (0, 0, 1)) for own in bars]
-
-
 def test_a_grating_grows_with_its_crossings():
-    small, large = (len(pc.render(grating(count)).drawing.to_svg()) for count in (15, 45))
+    small, large = (len(pc.render(grating(count)).drawing.to_svg()) for count in (30, 90))
     assert large < 9 * small
 
 
 def test_trimming_the_clips_changes_no_pixel(tmp_path, monkeypatch):
-    drawing, pictures, sizes = pc.render(grating(14), size=(300, 200)).drawing, [], []
+    drawing, pictures, sizes = pc.render(grating(28), size=(300, 200)).drawing, [], []
     for many in 0, np.inf:
         monkeypatch.setattr(svg_parts, "_MANY_POINTS", many)
         drawing.save(path := tmp_path / f"{many}.svg")
