@@ -6,10 +6,11 @@ namespace {
 using namespace raster;
 
 void fill(const Pixels<uint16_t>& pixels, const Array<double, -1, 2>& points,
-          const Array<int64_t, -1>& offsets, const Array<double, -1, 4>& colors, int threads, bool smooth) {
+          const Array<int64_t, -1>& offsets, const Array<double, -1, 4>& colors, int threads, bool smooth,
+          float edge_gain) {
     run_job(threads, [&](Job& job) {
         canvas_of<Short4>(pixels).fill(job, items_of<Vec2>(points), items_of<int64_t>(offsets),
-                                       items_of<Rgba>(colors), smooth);
+                                       items_of<Rgba>(colors), smooth, edge_gain);
     });
 }
 
@@ -52,8 +53,8 @@ void stroke(const Pixels<Channel>& pixels, const Array<double, -1, 2, 2>& segmen
 }  // namespace
 
 NB_MODULE(canvas, module) {
-    module.def("fill", &fill, "pixels"_a, "points"_a, "offsets"_a, "colors"_a, "threads"_a,
-               "smooth"_a = true);
+    module.def("fill", &fill, "pixels"_a, "points"_a, "offsets"_a, "colors"_a, "threads"_a, "smooth"_a = true,
+               "edge_gain"_a = 0.0F);
     module.def("sum", &sum);
     module.def("stack", &stack);
     module.def("composite", &composite);

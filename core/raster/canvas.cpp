@@ -191,7 +191,7 @@ void Canvas<Pixel>::composite(std::span<const Rgba32> layer, int columns, int le
 
 template <class Pixel>
 void Canvas<Pixel>::fill(Job& job, std::span<const Vec2> points, std::span<const int64_t> offsets,
-                         std::span<const Rgba> colors, bool is_smooth) {
+                         std::span<const Rgba> colors, bool is_smooth, float edge_gain) {
     if (points.empty()) return;
     Vec2 low = points[0], high = low;
     for (const Vec2 point : points) low = min(low, point), high = max(high, point);
@@ -217,7 +217,9 @@ void Canvas<Pixel>::fill(Job& job, std::span<const Vec2> points, std::span<const
                 color += *change++;
                 // Either way round, and however often: the non-zero rule.
                 const float alpha = std::abs(color[3]);
-                if (alpha > kLeastAlpha) blend(pixel, color * (std::min(alpha, most_alpha) / color[3]));
+                if (alpha <= kLeastAlpha) continue;
+                const float gain = 1 + edge_gain * std::max(1 - alpha / most_alpha, 0.0F);
+                blend(pixel, color * (gain * std::min(alpha, most_alpha) / color[3]));
             }
         }
     });

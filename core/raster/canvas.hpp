@@ -32,8 +32,9 @@ struct Canvas {
 
     // Paints rings that do not overlap, all at once: a pixel gets each colour by the area that it has there,
     // so no seam shows. Ring i is `points[offsets[i]:offsets[i + 1]]`, and holes run the other way round.
+    // Where rings of one opacity cover c of a pixel, they count for `edge_gain * c * (1 - c)` more.
     void fill(Job& job, std::span<const Vec2> points, std::span<const int64_t> offsets,
-              std::span<const Rgba> colors, bool is_smooth);
+              std::span<const Rgba> colors, bool is_smooth, float edge_gain);
 
     // Paints premultiplied colours, in rows of `columns`, with their top left corner at a pixel.
     void composite(std::span<const Rgba32> layer, int columns, int left, int top);

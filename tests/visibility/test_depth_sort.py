@@ -7,6 +7,7 @@ from oracles import deep_scenes
 from oracles.hard_scenes import SQUARE, eight_views, random_triangles, soup
 from oracles.pictures import on_white, rasterize, worst_error, wrong_pixels
 from oracles.rays import RayOracle, random_points
+from PIL import Image
 from scipy.ndimage import grey_dilation, grey_erosion
 
 import planecut as pc
@@ -114,6 +115,20 @@ def test_a_sheet_that_overlaps_itself_shows_no_seam(opacity, monkeypatch, tmp_pa
     is_plain = grey_dilation(true[..., 0], size=3) - grey_erosion(true[..., 0], size=3) < 1.5 / 255
     assert is_plain[true[..., 0] < 0.9].mean() > 0.5
     assert np.abs(drawn - true)[is_plain].max() < 3.5 / 255
+
+
+@pytest.mark.parametrize("suffix", ["png", "svg", "pdf"])
+def test_a_heap_of_crossing_glass_shows_no_hairlines(suffix, monkeypatch, tmp_path):
+    """Each pane covers the page, so the picture is of one shade."""
+    monkeypatch.setattr(Visibility, "is_sorted", property(lambda own: own.sort_if_deep(1 << 20, always=True)))
+    random, black = np.random.default_rng(0), (0, 0, 0, 0.5)
+    panes = [soup([SQUARE * 9], black).rotated(25, random.normal(size=3)) for _ in range(2)]
+    aside = soup(pc.Scene(random_triangles(1200, 0, size=0.3)).triangles / 9 + (0.8, 0.8, 3), black)
+    camera = pc.Camera((0, 0, 9), (0, 0, 0), up=(0, 1, 0), size=(100, 100), height=2)
+    picture = pc.render([*panes, aside], camera, "unlit", background="white")
+    picture.drawing.save(path := tmp_path / f"a.{suffix}")
+    shown = np.asarray(Image.open(path)) / 255 if suffix == "png" else on_white(rasterize(path, camera.size))
+    assert np.abs(shown[30:98, 2:70, 0] - 0.5**2).max() < 4 / 255
 
 
 def sorted_and_peeled(scene, camera, monkeypatch, folder, **options):

@@ -11,6 +11,7 @@ def fill(
     threads: int,
     /,
     smooth: bool = True,
+    edge_gain: float = 0,
 ) -> None: ...
 def sum(
     sums: NDArray[np.float32], points: Floats, offsets: Ints, values: Floats, threads: int, /

@@ -26,7 +26,7 @@ from planecut.display_list.images import ImagePaint
 from planecut.display_list.items import DisplayList, Fills, Markers, Pen, Polygons, Strokes, Text
 from planecut.display_list.page import PageSize, check_size
 from planecut.display_list.paints import BlendedPaint, GradientPaint, LevelPaint, blended, lowest
-from planecut.display_list.seams import grown, merged
+from planecut.display_list.seams import edge_gain, grown, merged
 from planecut.geometry.dashes import dashed_within
 from planecut.geometry.paths import Paths
 from planecut.writers.notation import HAIRLINE
@@ -36,6 +36,7 @@ _FLATNESS = 0.02  # Pixels: how far the straight pieces of a curve may stray fro
 _FINEST_DASHES = 0.25  # Pixels to a pattern. Round ends close the gaps of a finer one.
 _SAMPLES = 2  # Along each side of a pixel, for images. Each is itself a mean.
 _REACH = 2  # Pixels that an image may run past its rings.
+_PEELED = 24  # More layers than this are sorted, and may part where no edge hides the seam.
 _ROWS = 256  # That are rounded to bytes at once.
 
 
@@ -70,6 +71,7 @@ class _PixelWriter(Backend[None]):
         self._size, self._threads = np.array(size), threads
         self._scale = float((self._size / drawing.size).min())
         self._pixel = max(self._scale, 1) if drawing.unit == "px" else 1
+        self._is_deep = sum(isinstance(item, Fills) for item in drawing.items) > _PEELED
         self._shift = (self._size - self._scale * np.array(drawing.size)) / 2
         self._pixels: NDArray[np.uint16] = np.zeros((size[1], size[0], 4), np.uint16)
         self._coverage = np.zeros(self._pixels.shape, np.uint8)
@@ -77,7 +79,9 @@ class _PixelWriter(Backend[None]):
             self._pixels[:] = np.rint(drawing.background * 65535)
 
     def solid_fills(self, fills: Fills) -> None:
-        self._fill(self._placed(fills.rings), fills.paint.colors)
+        alphas = fills.paint.colors[:, 3]
+        gain = edge_gain(alphas[0]) if self._is_deep and np.ptp(alphas) == 0 else 0
+        self._fill(self._placed(fills.rings), fills.paint.colors, gain)
 
     def level_fills(self, fills: Fills, paint: LevelPaint) -> None:
         """Each chart is painted on its own, and then weighed by the area that its rings have in a pixel."""
@@ -195,11 +199,10 @@ class _PixelWriter(Backend[None]):
             as_points(flat.points, "a drawing's points", 2) * self._scale + self._shift, flat.offsets
         )
 
-    def _fill(self, rings: Paths, colors: Floats) -> None:
+    def _fill(self, rings: Paths, colors: Floats, gain: float = 0) -> None:
         if len(rings):
-            canvas.fill(
-                self._pixels, rings.points, rings.offsets, np.ascontiguousarray(colors), self._threads
-            )
+            each = np.ascontiguousarray(colors)
+            canvas.fill(self._pixels, rings.points, rings.offsets, each, self._threads, edge_gain=gain)
 
     def _stroke(self, segments: Floats, groups: Ints, colors: Floats, width: float) -> None:
         if len(segments) and width != 0:
