@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 #include <map>
+#include <unordered_map>
 #include <vector>
 
 #include "base/gather.hpp"
@@ -17,7 +18,9 @@ constexpr double kShift = 0.47;  // Of the rows, off the round numbers where edg
 constexpr double kCrack = 0.01;  // Regions that abut may overlap by so much.
 constexpr int32_t kBare = -1;
 
-using Areas = std::map<std::array<int32_t, 2>, double>;
+using Areas = std::unordered_map<int64_t, double>;
+
+int64_t pair_of(int32_t under, int32_t over) { return int64_t{under} << 32 | over; }
 
 // Where a row enters or leaves a shape.
 struct Crossing {
@@ -25,20 +28,22 @@ struct Crossing {
     int32_t shape, winding;
 };
 
-// What is on top along one row.
+// What is on top along one row, as a gap buffer: shapes that follow each other tend to be near.
 class TopShapes {
   public:
     void paint(int32_t shape, double from, double to, Areas& areas) {
-        const auto first = std::ranges::upper_bound(runs_, from, {}, &Run::start);
-        auto last = first - 1;
-        for (;; ++last) {
-            const double end = last + 1 == runs_.end() ? to : std::min(last[1].start, to);
-            const double length = end - std::max(last->start, from);
-            if (last->shape != kBare && length > kCrack) areas[{last->shape, shape}] += length;
-            if (end == to) break;
+        for (; before_.back().start > from; before_.pop_back()) after_.push_back(before_.back());
+        for (; after_.back().start <= from; after_.pop_back()) before_.push_back(after_.back());
+        for (Run under{from, before_.back().shape};; after_.pop_back()) {
+            const double length = std::min(after_.back().start, to) - under.start;
+            if (under.shape != kBare && length > kCrack) areas[pair_of(under.shape, shape)] += length;
+            if (after_.back().start >= to) {
+                before_.push_back({from, shape});
+                after_.push_back({to, under.shape});
+                return;
+            }
+            under = after_.back();
         }
-        const Run rest{to, last->shape};
-        runs_.insert(runs_.erase(first, last + 1), {{from, shape}, rest});
     }
 
   private:
@@ -46,8 +51,9 @@ class TopShapes {
         double start;
         int32_t shape;
     };
+    static constexpr double kEnd = std::numeric_limits<double>::infinity();
 
-    std::vector<Run> runs_{{-std::numeric_limits<double>::infinity(), kBare}};
+    std::vector<Run> before_{{-kEnd, kBare}}, after_{{kEnd, kBare}};  // The nearest to the gap come last.
 };
 
 // Of some rows, each in order of shape.
@@ -111,13 +117,13 @@ Overlaps direct_overlaps(Job& job, const StackedShapes& stack, int32_t rows) {
         }
         return areas;
     });
-    Areas total;
+    std::map<int64_t, double> total;
     for (const Areas& areas : bands) {
         for (const auto& [pair, area] : areas) total[pair] += area;
     }
     Overlaps found;
     for (const auto& [pair, area] : total) {
-        found.pairs.push_back(pair);
+        found.pairs.push_back({static_cast<int32_t>(pair >> 32), static_cast<int32_t>(pair)});
         found.areas.push_back(area);
     }
     return found;
