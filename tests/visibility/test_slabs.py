@@ -64,7 +64,7 @@ def eager(monkeypatch):
 
 def slabs_of(scene, camera, threads=None):
     visibility = Visibility(scene, camera, opacities=scene.face_colors[:, 3], threads=threads)
-    return slabs.slab_rings(scene, camera, visibility, threads)
+    return slabs.slab_rings(scene, visibility, camera, threads)
 
 
 @pytest.mark.usefixtures("eager")

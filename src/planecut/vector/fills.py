@@ -38,7 +38,7 @@ def rings_to_paint(scene: Scene, camera: Camera, visibility: Visibility, setting
     """As `slab_rings`. Shadows would shred the farther slabs all the same, and in their hidden parts too."""
     if settings["shadows"]:
         return [visibility.rings()]
-    return slab_rings(scene, camera, visibility, settings["threads"])
+    return slab_rings(scene, visibility, camera, settings["threads"])
 
 
 def surfaces_of(

@@ -29,7 +29,7 @@ MANY_PIECES = 8192
 """Fewer are quick to cut, and make a small file."""
 
 _SHREDDED = 3  # Pieces for each triangle that shows.
-_COUNTED, _RARITY, _MOST_COUNTED = 128, 32, 64  # Triangles, but only one in so many; and pieces of each.
+_COUNTED, _RARITY, _MOST_COUNTED = 128, 32, 32  # Triangles, but only one in so many; and pieces of each.
 _OVERLAP = 1 / 128  # Of the picture.
 _STEEPEST = 1 / 16
 _FRINGE = 1.5  # Pixels.
@@ -51,35 +51,50 @@ class _Triangles(NamedTuple):
         noise: Floats = np.abs(self.corners).max(axis=(1, 2)) * 2.0**-44
         return self.precision[:, SLACK] + self.precision[:, FLOOR] / 2 + noise
 
-    def take(self, chosen: Bools) -> "_Triangles":
+    def take(self, chosen: Bools | Ints) -> "_Triangles":
         return _Triangles._make(column[chosen] for column in self)
 
-    def above(self, heights: Floats, face_count: int) -> TriangleFaces:
+    def above(self, heights: Floats) -> "_Triangles":
         """The parts where these (n, 3) heights are 0 or more."""
+        if heights.min(initial=0) >= 0:
+            return self
         kept = clip_polygons(3 * np.arange(len(heights) + 1), heights.ravel())
-        triangles = strip_triangles(kept.offsets, fans=True).astype(np.int32)
+        triangles = strip_triangles(kept.offsets, fans=True)
         sources = kept.sources[owners_of(kept.offsets)[triangles[:, 0]]]
-        vertices = kept.corners.of(self.corners.reshape(-1, 3))
-        return TriangleFaces(vertices, triangles, self.precision[sources], self.faces[sources], face_count)
+        return self.take(sources)._replace(corners=kept.corners.of(self.corners.reshape(-1, 3))[triangles])
+
+    def as_faces(self, count: int) -> TriangleFaces:
+        numbers = np.arange(3 * len(self.faces), dtype=np.int32).reshape(-1, 3)
+        return TriangleFaces(self.corners.reshape(-1, 3), numbers, self.precision, self.faces, count)
 
 
-def slab_rings(faces: Faces, camera: Camera, visibility: Visibility, threads: int | None) -> list[Rings]:
+def slab_rings(faces: Faces, visibility: Visibility, camera: Camera, threads: int | None) -> list[Rings]:
     """From the back. Mostly there is one slab, with `visibility.rings()`. The last has all the glass."""
-    count, halves = len(faces.triangle_faces), []
-    if _is_shredded(visibility, count):
-        front = _Triangles.of(faces, visibility.opaque_triangles(hidden=False))
-        if parting := parting_of(front.corners, front.rounding, camera):
-            triangles = _Triangles.of(faces, visibility.opaque_triangles(hidden=True))
-            halves = _halves(triangles, parting, camera, faces.face_count)
-    if not halves or max(len(half.triangle_faces) for half in halves) >= count:
+    if not _is_shredded(visibility, faces):
         return [visibility.rings()]
-    far, near = (slab_rings(own, camera, Visibility(own, camera, threads=threads), threads) for own in halves)
+    front = _Triangles.of(faces, visibility.opaque_triangles(hidden=False))
+    if (parting := parting_of(front.corners, front.rounding, camera)) is None:
+        return [visibility.rings()]
+    every = _Triangles.of(faces, visibility.opaque_triangles(hidden=True))
+    halves = _far_slab(every, parting, camera), _near_slab(every, parting)
+    if max(len(half.faces) for half in halves) >= len(faces.triangle_faces):
+        return [visibility.rings()]
+
+    def alone(triangles: _Triangles) -> tuple[TriangleFaces, Visibility]:
+        own = triangles.as_faces(faces.face_count)
+        return own, Visibility(own, camera, threads=threads)
+
+    far = slab_rings(*alone(halves[0]), camera, threads)
+    own, seen = alone(_near_slab(front, parting))
+    # Its hidden triangles matter only as the fringe of a further slab.
+    near = slab_rings(*alone(halves[1]), camera, threads) if _is_shredded(seen, own) else [seen.rings()]
     shows = _showing(visibility, faces, np.concatenate([rings.faces for rings in far]))
     far = [_with_fringe(rings, shows[rings.faces], threads) for rings in far]
     return [*far, *near[:-1], Rings.joining([near[-1], visibility.rings(opaque=False)])]
 
 
-def _is_shredded(visibility: Visibility, count: int) -> bool:
+def _is_shredded(visibility: Visibility, faces: Faces) -> bool:
+    count = len(faces.triangle_faces)
     if count * _MOST_COUNTED < MANY_PIECES or count < _RARITY:
         return False
     chosen = np.zeros(count, bool)
@@ -90,8 +105,13 @@ def _is_shredded(visibility: Visibility, count: int) -> bool:
     return bool(is_many and pieces.sum() > _SHREDDED * np.count_nonzero(pieces))
 
 
-def _halves(triangles: _Triangles, parting: Parting, camera: Camera, face_count: int) -> list[TriangleFaces]:
-    """The farther slab and the nearer."""
+def _near_slab(triangles: _Triangles, parting: Parting) -> _Triangles:
+    heights = parting.heights_of(triangles.corners, triangles.rounding)
+    is_near = np.flatnonzero(heights.max(axis=1) > 0)
+    return triangles.take(is_near).above(heights[is_near])
+
+
+def _far_slab(triangles: _Triangles, parting: Parting, camera: Camera) -> _Triangles:
     corners = triangles.corners
     heights = parting.heights_of(corners, triangles.rounding)
     is_near: Bools = heights.max(axis=1) > 0
@@ -101,10 +121,7 @@ def _halves(triangles: _Triangles, parting: Parting, camera: Camera, face_count:
         margins = _margins(corners, camera)
         may_follow = ~parting.are_bars(corners) & (heights < margins).any(axis=1)
         is_far |= _run_on(corners, heights, is_far, may_follow)
-    return [
-        triangles.take(is_far).above((margins - heights)[is_far], face_count),
-        triangles.take(is_near).above(heights[is_near], face_count),
-    ]
+    return triangles.take(is_far).above((margins - heights)[is_far])
 
 
 def _margins(corners: Floats, camera: Camera) -> Floats:
