@@ -29,9 +29,9 @@ struct SweptEdge {
     }
 };
 
-class Sweep {
+class Triangulator {
   public:
-    Sweep(std::span<const Vec2> points, std::span<const int64_t> ends)
+    Triangulator(std::span<const Vec2> points, std::span<const int64_t> ends)
         : points_(points), corners_(points.size()) {
         for (int64_t begin = 0; const int64_t end : ends) add_ring(std::exchange(begin, end), end);
     }
@@ -156,7 +156,7 @@ Buffer<std::array<int64_t, 3>> swept_triangles(Job& job, std::span<const Vec2> p
         ends.back() != std::ssize(points))
         throw std::invalid_argument("the rings must end in order, with the last point");
     if (!std::ranges::all_of(points, [](Vec2 point) { return std::isfinite(point.x + point.y); })) return {};
-    return Sweep(points, ends).triangles(job);
+    return Triangulator(points, ends).triangles(job);
 }
 
 }  // namespace planecut

@@ -35,7 +35,7 @@ class Parting(NamedTuple):
         return _are_bars(_long_edges(corners), self.length)
 
 
-class _Gap(NamedTuple):
+class _Clearance(NamedTuple):
     """The best along one direction."""
 
     parted: int
@@ -124,13 +124,13 @@ def _extents(corners: Floats, probes: Ints, normals: Floats) -> tuple[Floats, Fl
     return lows, highs
 
 
-def _best_gap(lows: Floats, highs: Floats, pairs: Ints) -> _Gap:
+def _best_gap(lows: Floats, highs: Floats, pairs: Ints) -> _Clearance:
     """Each pair is parted by a range of heights. The best lies in the most of those."""
     starts, ends = highs[pairs].min(axis=1), lows[pairs].max(axis=1)
     starts, ends = np.sort(starts[starts < ends]), np.sort(ends[starts < ends])
     if not len(starts):
-        return _Gap(0, 0, 0)
+        return _Clearance(0, 0, 0)
     ended = np.searchsorted(ends, starts, "right")
     best = np.argmax(counts := np.arange(1, len(starts) + 1) - ended)
     start, end = starts[best], ends[ended[best]]
-    return _Gap(counts[best], end - start, start)
+    return _Clearance(counts[best], end - start, start)

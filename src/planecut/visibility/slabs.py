@@ -35,15 +35,15 @@ _STEEPEST = 1 / 16
 _FRINGE = 1.5  # Pixels.
 
 
-class _Soup(NamedTuple):
-    """Triangles that share no vertices."""
+class _Slab(NamedTuple):
+    """Triangles that share no vertices, and the face of each."""
 
     corners: Floats
     precision: Floats
     faces: Indices
 
     @classmethod
-    def of(cls, faces: Faces, chosen: Ints) -> "_Soup":
+    def of(cls, faces: Faces, chosen: Ints) -> "_Slab":
         corners = faces.vertices[faces.triangle_vertices[chosen]]
         return cls(corners, faces.triangle_precision[chosen], faces.triangle_faces[chosen])
 
@@ -53,10 +53,10 @@ class _Soup(NamedTuple):
         noise: Floats = np.abs(self.corners).max(axis=(1, 2)) * 2.0**-44
         return self.precision[:, SLACK] + self.precision[:, FLOOR] / 2 + noise
 
-    def take(self, chosen: Bools | Ints) -> "_Soup":
-        return _Soup._make(column[chosen] for column in self)
+    def take(self, chosen: Bools | Ints) -> "_Slab":
+        return _Slab._make(column[chosen] for column in self)
 
-    def above(self, heights: Floats) -> "_Soup":
+    def above(self, heights: Floats) -> "_Slab":
         """The parts where these (n, 3) heights are 0 or more."""
         if heights.min(initial=0) >= 0:
             return self
@@ -74,15 +74,15 @@ def slab_rings(faces: Faces, visibility: Visibility, camera: Camera, threads: in
     """From the back. Mostly there is one slab, with `visibility.rings()`. The last has all the glass."""
     if not _is_shredded(visibility, faces):
         return [visibility.rings()]
-    front = _Soup.of(faces, visibility.opaque_triangles(hidden=False))
+    front = _Slab.of(faces, visibility.opaque_triangles(hidden=False))
     if (parting := parting_of(front.corners, front.rounding, camera)) is None:
         return [visibility.rings()]
-    every = _Soup.of(faces, visibility.opaque_triangles(hidden=True))
+    every = _Slab.of(faces, visibility.opaque_triangles(hidden=True))
     halves = _far_slab(every, parting, camera), _near_slab(every, parting)
     if max(len(half.faces) for half in halves) >= len(faces.triangle_faces):
         return [visibility.rings()]
 
-    def alone(triangles: _Soup) -> tuple[TriangleFaces, Visibility]:
+    def alone(triangles: _Slab) -> tuple[TriangleFaces, Visibility]:
         own = triangles.as_faces(faces.face_count)
         return own, Visibility(own, camera, threads=threads)
 
@@ -107,13 +107,13 @@ def _is_shredded(visibility: Visibility, faces: Faces) -> bool:
     return bool(is_many and pieces.sum() > _SHREDDED * np.count_nonzero(pieces))
 
 
-def _near_slab(triangles: _Soup, parting: Parting) -> _Soup:
+def _near_slab(triangles: _Slab, parting: Parting) -> _Slab:
     heights = parting.heights_of(triangles.corners, triangles.rounding)
     is_near = np.flatnonzero(heights.max(axis=1) > 0)
     return triangles.take(is_near).above(heights[is_near])
 
 
-def _far_slab(triangles: _Soup, parting: Parting, camera: Camera) -> _Soup:
+def _far_slab(triangles: _Slab, parting: Parting, camera: Camera) -> _Slab:
     corners = triangles.corners
     heights = parting.heights_of(corners, triangles.rounding)
     is_near: Bools = heights.max(axis=1) > 0
