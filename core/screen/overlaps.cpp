@@ -13,7 +13,7 @@
 namespace planecut {
 namespace {
 
-constexpr size_t kBand = 32;     // Rows.
+constexpr size_t kBand = 8;      // Rows, whose crossings stay in the cache.
 constexpr double kShift = 0.47;  // Of the rows, off the round numbers where edges tend to run.
 constexpr double kCrack = 0.01;  // Regions that abut may overlap by so much.
 constexpr int32_t kBare = -1;
@@ -67,6 +67,9 @@ std::vector<std::vector<Crossing>> crossings_in(const StackedShapes& stack, cons
         const Vec2 from = stack.segments[segment][0], to = stack.segments[segment][1];
         const int32_t shape = stack.shapes[segment];
         const double radius = stack.radii[shape];
+        if (std::max(from.y, to.y) + radius < static_cast<double>(band.begin) ||
+            std::min(from.y, to.y) - radius > static_cast<double>(band.end))
+            continue;
         const auto x_at = [&](double y, double level) {
             const double share = from.y == to.y ? level : (y - from.y) / (to.y - from.y);
             return from.x + (to.x - from.x) * std::clamp(share, 0.0, 1.0);

@@ -85,8 +85,10 @@ class SpanLayerer {
                 if (covered.is_empty()) continue;
                 const Fragments::Fragment& own = fragments_[fragment];
                 if (!own.is_cut()) {
-                    changes_.push_back({covered.from, own.layer, true});
-                    changes_.push_back({covered.to, own.layer, false});
+                    // In a stack, most cover an end.
+                    covered.from > track.seen.from ? changes_.push_back({covered.from, own.layer, true})
+                                                   : over_.push_back(own.layer);
+                    if (covered.to < track.seen.to) changes_.push_back({covered.to, own.layer, false});
                     continue;
                 }
                 const Line knife = nudged(fragments_.knife_of(fragment));
@@ -96,6 +98,7 @@ class SpanLayerer {
             return false;
         });
         std::ranges::sort(changes_, {}, &Change::at);
+        std::ranges::sort(over_);
     }
 
     void apply(const Change& change) {
