@@ -11,6 +11,7 @@ from scipy.ndimage import uniform_filter
 
 import planecut as pc
 from planecut.options.settings import settings_of
+from planecut.vector import cutouts
 from planecut.vector.textures import burial
 
 CAMERA = pc.Camera((4, -7, 2), (0, 0, 0), fov=32, size=(80, 80))
@@ -71,3 +72,28 @@ def test_a_copy_in_the_same_plane_is_not_buried(monkeypatch):
     monkeypatch.setattr(burial, "_FEW_FACES", 0)
     scene = pc.Scene([leaves(1, 1), leaves(1, 1, color="red")])
     assert burial.unburied_opacities(scene, CAMERA, settings_of({})).all()
+
+
+@pytest.mark.parametrize(
+    "options", [{"shadows": True}, {"style": "lines"}, {"section": "1 -1 0 1 -1 0"}], ids=str
+)
+def test_tracing_only_what_is_seen_changes_nothing(options, monkeypatch):
+    def drawn():
+        scene = pc.Scene([leaves(90, 1.6), pc.shapes.box((9, 9, 0.1)).translated((0, 0, -3))])
+        count = cutouts.cut_outs(scene, [CAMERA], settings_of(options)).scene.face_count
+        return count, pc.render(scene, CAMERA, background="white", **options).rgba.astype(int)
+
+    monkeypatch.setattr(cutouts, "_FEW_FACES", 0)
+    every, before = drawn()
+    monkeypatch.setattr(cutouts, "_CROWD", 0)
+    fewer, after = drawn()
+    assert fewer < every
+    assert np.abs(after - before).mean() < 0.1
+
+
+@pytest.mark.parametrize("style", ["lines", "technical"])
+def test_a_crowd_is_coarsened_and_thinned_before_it_is_refused(style, monkeypatch):
+    monkeypatch.setattr(pc.limits, "MAX_CUTOUT_FACES", 8000)
+    scene = cutouts.cut_outs(pc.Scene(leaves(1500, 0.6)), [CAMERA], settings_of({"style": style})).scene
+    assert 1000 < scene.face_count < 12_000
+    assert (scene.face_colors[:, 3] == 1).all()

@@ -3,7 +3,8 @@
 tiles.py traces one tile of a mask, and pieces.py lays copies of it on a mesh as opaque triangles. If they
 are few, all are laid, and serve every view. Otherwise selection.py picks the tiles whose holes can be made
 out in the picture, by the sizes that screen_sizes.py gives. The rest stay textured faces, which count by
-their mean alpha.
+their mean alpha. Of a crowd, such as a tree's leaves, the faces that neither the eye nor a light sees are
+dropped (sight.py), and the tolerance widens.
 """
 
 from collections.abc import Sequence
@@ -13,7 +14,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from planecut import limits
-from planecut.base.arrays import Indices
+from planecut.base.arrays import Bools, Indices
 from planecut.errors import LimitError
 from planecut.options.settings import Settings
 from planecut.scene.camera import Camera
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
     from planecut.vector.cutouts.pieces import CutMeshes
 
 _FEW_FACES = 20_000  # Up to so many, no view is asked.
+_CROWD = 1000  # Faces.
+_MOST_HIDDEN = 200_000  # Triangles up to which all of a crowd is kept for its hidden lines.
 _COARSENESS = 1, 2  # The sizes of a pixel that are tried.
 
 
@@ -52,7 +55,13 @@ def with_holes(scene: Scene, cameras: Sequence[Camera], settings: Settings) -> S
 
 def cut_outs(scene: Scene, cameras: Sequence[Camera], settings: Settings) -> CutOuts | None:
     """Good for these cameras. None if it has no holes to cut."""
-    views = *cameras, settings["shadows"], settings["floor"], settings["section"] is None
+    views = (
+        *cameras,
+        settings["shadows"],
+        settings["floor"],
+        settings["section"] is None,
+        _shows_hidden(settings),
+    )
     if scene not in _known or _known[scene].views not in (None, views):
         masked = {number: mesh for number, mesh in enumerate(scene.meshes) if is_masked(mesh)}
         _known[scene] = _traced(scene, masked, cameras, settings, views) if masked else _CachedCut(None, None)
@@ -68,18 +77,33 @@ def _traced(
 ) -> _CachedCut:
     from planecut.vector.cutouts.pieces import MaskedMesh, cut_within
     from planecut.vector.cutouts.screen_sizes import ScreenSizes
+    from planecut.vector.cutouts.sight import are_seen
 
-    meshes = {number: MaskedMesh(mesh) for number, mesh in masked.items()}
-    most = limits.MAX_CUTOUT_FACES
+    def meshes_with(are_kept: Bools) -> dict[int, MaskedMesh]:
+        starts = scene.mesh_offsets
+        return {n: MaskedMesh(mesh, are_kept[starts[n] : starts[n + 1]]) for n, mesh in masked.items()}
+
+    meshes, most = meshes_with(np.ones(scene.face_count, bool)), limits.MAX_CUTOUT_FACES
     if (found := cut_within(meshes, [], 1, min(_FEW_FACES, most))) is not None:
         return _CachedCut(_assembled(scene, found), None)
     sizes = [ScreenSizes(scene, camera, settings) for camera in cameras]
+    if len(faces := np.flatnonzero(np.isin(scene.face_meshes, list(masked)))) > _CROWD:
+        if _shows_hidden(settings) and (found := cut_within(meshes, sizes, 1, min(_MOST_HIDDEN, most))):
+            return _CachedCut(_assembled(scene, found), views)
+        meshes = meshes_with(are_seen(scene, faces, cameras, settings))
     for coarseness in _COARSENESS:
         if (found := cut_within(meshes, sizes, coarseness, most)) is not None:
             return _CachedCut(_assembled(scene, found), views)
     raise LimitError(
         f"the holes in textures that this picture shows need more than {most:,} triangles"
         " (planecut.limits.MAX_CUTOUT_FACES): draw it smaller, or with method='ray'"
+    )
+
+
+def _shows_hidden(settings: Settings) -> bool:
+    hidden = settings["hidden"]
+    return settings["style"] == "wireframe" or (
+        settings["style"] == "technical" if hidden is None else hidden
     )
 
 

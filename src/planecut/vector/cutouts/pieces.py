@@ -9,7 +9,17 @@ from typing import NamedTuple
 import numpy as np
 
 from planecut._core import resampling
-from planecut.base.arrays import Floats, Indices, Ints, groups_of, joined, offsets_of, owners_of, take_runs
+from planecut.base.arrays import (
+    Bools,
+    Floats,
+    Indices,
+    Ints,
+    groups_of,
+    joined,
+    offsets_of,
+    owners_of,
+    take_runs,
+)
 from planecut.geometry import arrangement
 from planecut.geometry.planar import cross
 from planecut.geometry.topology import components, weld
@@ -28,6 +38,8 @@ _WELD = 2**-34 / math.e  # Of a mesh's size. No round number lies on this lattic
 _ALPHAS = 16  # Tints of different opacity that get a tracing each.
 _ROUND = 1e-6  # A uv this near a whole number is meant to be it.
 _FLAT = 1e-14  # Twice the area in uv of a triangle that shows a mere point or line of the texture.
+# Factors on the tolerance, each with the most triangles at which it is taken.
+_WIDENINGS = (1, 100_000), (2, 200_000), (4, math.inf), (8, math.inf)
 _AROUND_TILE = np.array([(-1.0, -1), (4, -1), (-1, 4)])
 
 
@@ -47,24 +59,31 @@ class TilePlan(NamedTuple):
     """The tiles to trace on a mesh's triangles."""
 
     selections: list[tuple[Tiling, Selection]]
-    added: float
-    """About how many triangles they make."""
-    is_partial: bool = False
+    is_partial: bool
     """Whether it may leave out some."""
+
+    def widened(self, factor: float) -> "TilePlan":
+        wider = [
+            (tiling, own._replace(tolerances=own.tolerances * factor)) for tiling, own in self.selections
+        ]
+        return self._replace(selections=wider)
 
 
 class MaskedMesh:
-    def __init__(self, mesh: Mesh) -> None:
+    """Of its faces, only those that `are_kept`."""
+
+    def __init__(self, mesh: Mesh, are_kept: Bools) -> None:
         assert mesh.uv is not None
         self._mesh, material = mesh, mesh.material
-        self._corners, self._faces = triangulate(mesh.vertices, mesh.corners, mesh.offsets)
+        corners, faces = triangulate(mesh.vertices, mesh.corners, mesh.offsets)
+        self._corners, self._faces = corners[are_kept[faces]], faces[are_kept[faces]]
         uv = mesh.uv[self._corners]
         self._uv = np.where(np.abs(uv - uv.round()) < _ROUND, uv.round(), uv)
         self._areas = np.abs(cross(*(self._uv[:, 1:] - self._uv[:, :1]).transpose(1, 0, 2))) / 2
         self._cutoffs = np.full(len(uv), 0.5)
         if material.alpha_mode == "mask":
             alphas = mesh.base_colors[self._faces, 3]
-            alphas = alphas if np.ptp(alphas) == 0 else np.round(alphas * _ALPHAS) / _ALPHAS
+            alphas = alphas if (alphas == alphas[:1]).all() else np.round(alphas * _ALPHAS) / _ALPHAS
             self._cutoffs = material.alpha_cutoff / np.maximum(alphas, 1e-9)
 
     @cached_property
@@ -72,9 +91,9 @@ class MaskedMesh:
         links = Scene(self._mesh).topology.adjacent_faces
         return components(self._mesh.face_count, links)[self._faces]
 
-    def plan(self, views: Sequence[ScreenSizes], coarseness: float, most: int) -> TilePlan:
-        """It is given up once it adds more than `most`."""
-        mesh, selections, added = self._mesh, [], 0.0
+    def plan(self, views: Sequence[ScreenSizes], coarseness: float, most: int) -> TilePlan | None:
+        """None if it takes far more tiles than `most`."""
+        mesh, selections = self._mesh, []
         shells = self._shells if views else np.zeros(len(self._faces), np.int64)
         for cutoff in np.unique(self._cutoffs[self._areas > _FLAT]).tolist():
             own = np.flatnonzero((self._cutoffs == cutoff) & (self._areas > _FLAT))
@@ -83,15 +102,20 @@ class MaskedMesh:
             for tiling in tilings_of(mesh.material.texture, cutoff, uv.min(axis=(0, 1)), uv.max(axis=(0, 1))):
                 found = selected(masked, tiling, views, coarseness, most + 4 * len(own))
                 if found is None:
-                    return TilePlan([], math.inf)
+                    return None
                 found = found._replace(triangles=own[found.triangles])
                 selections.append((tiling, found))
-                # A ring's every point makes about one triangle. A small triangle has its share of them.
-                counts = np.bincount(found.triangles, minlength=len(self._uv))
-                shares = np.minimum(self._areas / tiling.size.prod() / counts.clip(1), 1)[found.triangles]
-                for level, rows in groups_of(found.levels):
-                    added += shares[rows].sum() * tiling.tile.regions(level).point_count
-        return TilePlan(selections, added, bool(views))
+        return TilePlan(selections, bool(views))
+
+    def added_by(self, plan: TilePlan) -> float:
+        """About how many triangles: one for each point of a ring. A small triangle has its share of them."""
+        added = 0.0
+        for tiling, found in plan.selections:
+            counts = np.bincount(found.triangles, minlength=len(self._uv))
+            shares = np.minimum(self._areas / tiling.size.prod() / counts.clip(1), 1)[found.triangles]
+            for level, rows in groups_of(tiling.tile.levels_within(found.tolerances)):
+                added += shares[rows].sum() * tiling.tile.regions(level).point_count
+        return added
 
     def cut(self, plan: TilePlan) -> Iterator[tuple[Mesh, Indices]]:
         material = self._mesh.material
@@ -109,7 +133,7 @@ class MaskedMesh:
 
     def _laid(self, tiling: Tiling, selection: Selection) -> Iterator[list[SubTriangles]]:
         """For each level, the pieces of the tile's `TileRegions`."""
-        for level, rows in groups_of(selection.levels):
+        for level, rows in groups_of(tiling.tile.levels_within(selection.tolerances)):
             triangles = selection.triangles[rows]
             in_tile = (self._uv[triangles] - tiling.origin) / tiling.size - selection.tiles[rows, None]
             # Whole tiles are all alike, and so are leaves.
@@ -182,12 +206,16 @@ def cut_within(
     meshes: dict[int, MaskedMesh], views: Sequence[ScreenSizes], coarseness: float, most: int
 ) -> dict[int, CutMeshes] | None:
     """None if that would add more than `most` triangles. The other arguments are those of `selected`."""
-    plans, room = {}, float(most)
+    plans = {}
     for number, mesh in meshes.items():
-        plans[number] = mesh.plan(views, coarseness, int(room))
-        if (room := room - plans[number].added) < 0:
+        if (plan := mesh.plan(views, coarseness, most)) is None:
             return None
-    return {number: list(meshes[number].cut(plan)) for number, plan in plans.items()}
+        plans[number] = plan
+    for factor, enough in _WIDENINGS if views else _WIDENINGS[-1:]:
+        wider = {number: plan.widened(factor) for number, plan in plans.items()}
+        if sum(meshes[number].added_by(plan) for number, plan in wider.items()) <= min(enough, most):
+            return {number: list(meshes[number].cut(plan)) for number, plan in wider.items()}
+    return None
 
 
 def _whole(triangles: Ints) -> SubTriangles:

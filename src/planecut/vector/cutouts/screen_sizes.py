@@ -79,7 +79,7 @@ class ScreenSizes:
     def jacobians(self, points: Floats, steps: Floats) -> Iterator[tuple[Ints, Floats]]:
         """Where points show, or their shadows do: which they are, and their (n, 2, 3) steps in pixels."""
         yield self._in_picture(np.arange(len(points)), points, steps)
-        for light in self._lights:
+        for light in self._lights if len(points) else ():
             ways = -light.toward(points)
             for rows, distances, normals in self._receivers(points, ways):
                 slopes = dots(ways[rows], normals)

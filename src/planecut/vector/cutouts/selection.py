@@ -40,7 +40,8 @@ class Selection(NamedTuple):
     triangles: Ints
     tiles: Ints
     """(n, 2): its place in the tiling."""
-    levels: Ints
+    tolerances: Floats
+    """By how much of a tile's side the edge of a hole may move."""
 
 
 def selected(
@@ -71,8 +72,7 @@ def selected(
         if len(cells) > most:
             return None
         if size == 1:
-            levels = tiling.tile.levels_within(_TOLERANCE / tile_sizes) if views else np.zeros_like(triangles)
-            return Selection(triangles, cells.astype(np.int64), levels)
+            return Selection(triangles, cells.astype(np.int64), _TOLERANCE / tile_sizes)
         cells, size = 2 * cells, size / 2
 
 
@@ -106,12 +106,15 @@ def _tile_sizes(
         centres, radii = _balls(corners)
         samples, sides = corners * 0.99 + centres[:, None] * 0.01, np.linalg.norm(steps, axis=2).max(axis=1)
         flat = np.linalg.qr(steps.swapaxes(1, 2)).R.swapaxes(1, 2)  # The sides, in their own plane.
+        is_lone = np.ptp(placed.uv[triangles[rows]], axis=1).max(axis=1) <= 1 + _TOUCH
         for view in views:
             scales = view.greatest_scales(centres, radii) / coarseness
-            # Four samples tell for a small cell. A large one goes by the bound.
-            is_small = 2 * radii * scales <= MARGIN / coarseness
+            # Four samples tell for a small cell. A large one goes by the bound, and so does a lone
+            # tile such as a leaf's, which costs less traced than translucent however small it is.
+            is_small = ~is_lone & (2 * radii * scales <= MARGIN / coarseness)
             slant = _SLANT if are_tiles else _STEEPEST_SLANT
             shows = ~is_small & _are_resolved(flat * (slant * scales)[:, None, None], frequencies)
+            shows |= is_lone & (coarseness == 1)
             small = np.flatnonzero(is_small & (scales > 0))
             for found, moves in view.jacobians(samples[small].reshape(-1, 3), steps[small].repeat(4, axis=0)):
                 shows[small[found[_are_resolved(moves / coarseness, frequencies)] // 4]] = True

@@ -57,7 +57,7 @@ class MaskTile:
 
     def levels_within(self, tolerances: Floats) -> Ints:
         """The coarsest levels that move no ring by more than these parts of a side."""
-        return np.asarray(np.log2(tolerances / self._finest).clip(0, self._last_level), np.int64)
+        return np.asarray(np.log2((tolerances / self._finest).clip(1, 2**self._last_level)), np.int64)
 
     def regions(self, level: int) -> TileRegions:
         if level not in self._levels:

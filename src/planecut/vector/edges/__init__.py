@@ -45,7 +45,7 @@ def edges(
     """
     scene = as_scene(scene)
     asked = with_section_of(scene, options)
-    settings = checked(Settings, {**asked, "crease": crease})
+    settings = checked(Settings, {**asked, "crease": crease, "hidden": True})
     camera, cull, threads = camera_for(scene, camera, asked), settings["cull"], settings["threads"]
     cut = cut_outs(scene, [camera], settings)
     scene = cut.scene if cut else scene
