@@ -62,9 +62,9 @@ void paint_crowd(const Pixels<uint8_t>& image, nb::handle chart, nb::handle crow
     Attributes arrays;
     const Chart regions = chart_of(arrays, chart), shown = rings_of(arrays, clip);
     const std::vector<TextureLookup> lookups = lookups_of(arrays, crowd.attr("lookups"));
-    const Crowd faces{lookups, arrays.read<int64_t, int64_t>(crowd, "turns"),
-                      arrays.read<LightSample, float>(crowd, "lights"),
-                      nb::cast<int>(crowd.attr("lattice_side"))};
+    const OverlappingFaces faces{lookups, arrays.read<int64_t, int64_t>(crowd, "turns"),
+                                 arrays.read<LightSample, float>(crowd, "lights"),
+                                 nb::cast<int>(crowd.attr("lattice_side"))};
     run_job(threads,
             [&](Job& job) { composite(job, regions, faces, shown, bleed, canvas_of<Byte4>(image)); });
 }

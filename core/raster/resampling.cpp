@@ -22,7 +22,7 @@ constexpr int kBlock = 16;            // JPEG codes squares of this side.
 
 using Weights = std::array<double, 3>;
 
-struct Hit {
+struct ChartHit {
     const TexturedTriangle* triangle = nullptr;
     Weights weights{};
     double scale = 0;  // That normalised them.
@@ -30,8 +30,8 @@ struct Hit {
     [[nodiscard]] double least() const { return std::min({weights[0], weights[1], weights[2]}); }
 };
 
-Hit hit_of(const TexturedTriangle& triangle, Vec2 at) {
-    Hit hit{&triangle};
+ChartHit hit_of(const TexturedTriangle& triangle, Vec2 at) {
+    ChartHit hit{&triangle};
     for (int k = 0; k < 3; ++k) {
         const auto& row = triangle.weights[k];
         hit.weights[k] = row[0] * at.x + row[1] * at.y + row[2];
@@ -107,18 +107,18 @@ Byte4 to_bytes(Float4 premultiplied) {
     return __builtin_convertvector(truncated(straightened(premultiplied) * 255 + 0.5F), Byte4);
 }
 
-class Sampler {
+class ChartSampler {
   public:
-    explicit Sampler(const Chart& chart) : chart_(chart) {}
+    explicit ChartSampler(const Chart& chart) : chart_(chart) {}
 
     // The triangle of the face that holds the point, or misses it by least.
-    Hit locate(int32_t face, Vec2 at) {
+    ChartHit locate(int32_t face, Vec2 at) {
         const int64_t first = chart_.starts[face], count = chart_.starts[face + 1] - first;
         assert(count > 0);
-        Hit best;
+        ChartHit best;
         for (int64_t step = 0; step < count; ++step) {  // Outwards from the last one, which is mostly near.
             const int64_t number = (last_ % count + count + (step % 2 ? step / 2 + 1 : -step / 2)) % count;
-            const Hit hit = hit_of(chart_.triangles[first + number], at);
+            const ChartHit hit = hit_of(chart_.triangles[first + number], at);
             if (!best.triangle || hit.least() > best.least()) best = hit;
             if (best.least() >= kOnEdge) {
                 last_ = number;
@@ -129,7 +129,7 @@ class Sampler {
     }
 
     // Premultiplied.
-    [[nodiscard]] Float4 color_at(Hit hit, const TextureLookup& lookup) const {
+    [[nodiscard]] Float4 color_at(ChartHit hit, const TextureLookup& lookup) const {
         const TexturedTriangle& triangle = *hit.triangle;
         if (hit.least() < 0) {
             double sum = 0;
@@ -232,7 +232,7 @@ Vec2 centre_of(size_t column, size_t row) {
 }
 
 // A premultiplied colour under the light at a hit.
-Float4 lit(Float4 color, const Crowd& crowd, size_t triangle, const Weights& weights) {
+Float4 lit(Float4 color, const OverlappingFaces& crowd, size_t triangle, const Weights& weights) {
     const int side = crowd.lattice_side;
     const auto x = static_cast<float>(std::clamp(weights[1], 0.0, 1.0) * (side - 1)),
                y = static_cast<float>(std::clamp(weights[2], 0.0, 1.0) * (side - 1));
@@ -255,7 +255,7 @@ void resample(Job& job, const Chart& chart, const TextureLookup& lookup, int ble
     const int width = image.width, height = image.height;
     std::vector<int32_t> faces = scan(job, chart, width, height);
     job.for_each("resampling textures", height, 16, [&](size_t row) {
-        Sampler sampler(chart);
+        ChartSampler sampler(chart);
         for (size_t column = 0, at = row * width; column < static_cast<size_t>(width); ++column, ++at) {
             if (faces[at] == kNoFace) continue;
             image.pixels[at] =
@@ -264,7 +264,7 @@ void resample(Job& job, const Chart& chart, const TextureLookup& lookup, int ble
     });
 
     // A sliver may hold no sample, so those that a side passes through take the colour there.
-    Sampler sampler(chart);
+    ChartSampler sampler(chart);
     for_each_side(job, chart, [&](int32_t face, Vec2 start, Vec2 end) {
         const Vec2 way = end - start;
         const int steps = static_cast<int>(std::max(std::abs(way.x), std::abs(way.y))) + 1;
@@ -284,13 +284,13 @@ void resample(Job& job, const Chart& chart, const TextureLookup& lookup, int ble
         job, width, height, bleed, [&](size_t at) { return faces[at] != kNoFace; },
         [&](size_t from, size_t to) {
             faces[to] = faces[from];
-            const Hit hit = sampler.locate(faces[to], centre_of(to % width, to / width));
+            const ChartHit hit = sampler.locate(faces[to], centre_of(to % width, to / width));
             image.pixels[to] =
                 hit.least() >= kOnEdge ? to_bytes(sampler.color_at(hit, lookup)) : image.pixels[from];
         });
 }
 
-void composite(Job& job, const Chart& chart, const Crowd& crowd, const Chart& clip, int bleed,
+void composite(Job& job, const Chart& chart, const OverlappingFaces& crowd, const Chart& clip, int bleed,
                Canvas<Byte4> image) {
     assert(crowd.lattice_side >= 2);
     struct Sum {
@@ -302,7 +302,7 @@ void composite(Job& job, const Chart& chart, const Crowd& crowd, const Chart& cl
     std::vector<int32_t> shown = scan(job, clip, width, height);
     for_each_row(job, chart, width, height, [&](size_t row, const auto& crossings) {
         if (crossings.empty()) return;
-        Sampler sampler(chart);
+        ChartSampler sampler(chart);
         std::vector<Sum> sums(width);
         for (size_t k = 0; k + 1 < crossings.size(); k += 2) {
             const int32_t face = crossings[k].first;
@@ -310,7 +310,7 @@ void composite(Job& job, const Chart& chart, const Crowd& crowd, const Chart& cl
             for (int column = crossings[k].second; column < crossings[k + 1].second; ++column) {
                 auto& [own, open, spare] = sums[column];
                 if (open < kUnseen) continue;
-                const Hit hit = sampler.locate(face, centre_of(column, row));
+                const ChartHit hit = sampler.locate(face, centre_of(column, row));
                 const Float4 color = sampler.color_at(hit, lookup) * open;
                 if (!(color[3] > 0)) continue;
                 open -= color[3];
@@ -340,7 +340,7 @@ void mark_shown(Job& job, const Chart& chart, std::span<const TextureLookup> loo
                 std::span<const std::array<double, 3>> corner_depths, Canvas<double> depths,
                 std::span<uint8_t> shown) {
     for_each_row(job, chart, depths.width, depths.height, [&](size_t row, const auto& crossings) {
-        Sampler sampler(chart);
+        ChartSampler sampler(chart);
         std::vector<std::pair<float, double>> sums(depths.width, {1, 0});
         for (size_t k = 0; k + 1 < crossings.size(); k += 2) {
             const int32_t face = crossings[k].first;
@@ -349,7 +349,7 @@ void mark_shown(Job& job, const Chart& chart, std::span<const TextureLookup> loo
             for (int column = crossings[k].second; column < crossings[k + 1].second; ++column) {
                 double& closed_at = depths.pixels[row * depths.width + column];
                 if (nearest > closed_at) continue;
-                const Hit hit = sampler.locate(face, centre_of(column, row));
+                const ChartHit hit = sampler.locate(face, centre_of(column, row));
                 const double depth =
                     std::inner_product(corners.begin(), corners.end(), hit.weights.begin(), 0.0);
                 const float alpha = depth > closed_at ? 0 : sampler.color_at(hit, lookups[face])[3];

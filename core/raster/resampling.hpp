@@ -38,7 +38,7 @@ struct LightSample {
 };
 
 // The faces of a chart, where they do overlap. They are numbered from the front.
-struct Crowd {
+struct OverlappingFaces {
     std::span<const TextureLookup> lookups;  // Of each face.
     std::span<const int64_t> turns;  // 0 for a face of this image. Below: of an earlier one. Above: a later.
     // For each triangle, a square lattice over the weights of its second and third corner.
@@ -60,7 +60,7 @@ void resample(Job& job, const Chart& chart, const TextureLookup& lookup, int ble
 
 // Paints one of the images that, each over the one before, show the crowd. It runs on for `bleed` samples
 // past the rings of `clip`, and under what later images hide.
-void composite(Job& job, const Chart& chart, const Crowd& crowd, const Chart& clip, int bleed,
+void composite(Job& job, const Chart& chart, const OverlappingFaces& crowd, const Chart& clip, int bleed,
                Canvas<Byte4> image);
 
 // Marks the faces that nearer ones do not hide at every sample. A sample stands for its whole cell, so no gap

@@ -41,6 +41,7 @@ class ImagePaint(NamedTuple):
         outline: what to cut it to, if not its rings. It runs a pixel past them, to close seams with other
             fills.
         scale, offset: take the sources' coordinates to the picture's.
+        has_edges: whether contours lie within the images, which then keep colour at full resolution.
     """
 
     sources: Sequence[ImageSource]
@@ -49,6 +50,7 @@ class ImagePaint(NamedTuple):
     outline: Paths | None = None
     scale: float = 1.0
     offset: tuple[float, float] = (0.0, 0.0)
+    has_edges: bool = False
 
     def take(self, rings: NDArray[np.integer[Any]]) -> "ImagePaint":
         return self._replace(images=self.images[rings], colors=self.colors[rings])

@@ -129,23 +129,28 @@ class ImageEncoder:
         pixels = paint.sampled(image, box, (width, height), margin, self._notation.threads)
         low, high = box + np.array([[_INSET], [-_INSET]]) * pixel
         matrix = np.column_stack([np.diag((high - low) / (width, height)), low])
-        return ImageFile(matrix, *_encoded(pixels, is_own=False))
+        return ImageFile(matrix, *_encoded(pixels, is_own=False, has_edges=paint.has_edges))
 
 
-def _encoded(pixels: Bytes, is_own: bool) -> tuple[Encoded, Encoded | float]:
+def _encoded(pixels: Bytes, is_own: bool, has_edges: bool = False) -> tuple[Encoded, Encoded | float]:
     alphas = pixels[..., 3]
     highest = int(alphas.max())
     is_even = alphas.min() == highest
     if not is_even:
         pixels = np.require(pixels, requirements=["C", "W"])
         resampling.spread_colors(pixels)
-    return _smallest(pixels[..., :3], is_own), highest / 255 if is_even else _file(alphas, "PNG")
+    return _smallest(pixels[..., :3], is_own, has_edges), highest / 255 if is_even else _file(alphas, "PNG")
 
 
-def _smallest(rgb: Bytes, is_own: bool) -> Encoded:
+def _smallest(rgb: Bytes, is_own: bool, has_edges: bool) -> Encoded:
     is_grey = all((rgb[rows, :, 1:] == rgb[rows, :, :1]).all() for rows in (len(rgb) // 2, slice(None)))
     pixels = rgb[..., 0] if is_grey else rgb
-    jpeg = _file(pixels, "JPEG", quality=_OWN_QUALITY if is_own else _QUALITY, subsampling=0 if is_own else 2)
+    jpeg = _file(
+        pixels,
+        "JPEG",
+        quality=_OWN_QUALITY if is_own else _QUALITY,
+        subsampling=0 if is_own or has_edges else 2,
+    )
     enough = max(_OWN_JPEG_GAIN * len(jpeg.data), _SMALL_FILE) if is_own else _JPEG_GAIN * len(jpeg.data)
     if (step := len(pixels) // (_BAND * _BANDS)) > 1:
         some = pixels[np.arange(len(pixels)) // _BAND % step == step // 2]

@@ -27,7 +27,7 @@ from planecut.vector.textures.source import GridChart, Lookups
 from planecut.vector.textures.triangles import TexturedTriangles
 from planecut.visibility.kernel import OPAQUE, Rings, Visibility
 
-_FEW_LAYERS, _FEW_FACES = 4, 32  # Up to so many keep their own images, under vector light.
+_FEW_LAYERS, _FEW_FACES = 8, 32  # Up to so many keep their own images, under vector light.
 _LIGHT_SPACING, _MOST_LIGHTS = 3, 1 << 20  # Pixels between the points that are lit, and their number.
 _WIDEST_STEP = 0.5  # Pixels between samples. Edges of faces are smoothed only by having several.
 _NEAR = 4  # Pixels: more than an image's margin.
@@ -40,7 +40,7 @@ def in_crowd(rings: Rings, is_textured: Bools) -> Bools:
     return chosen & (layers > _FEW_LAYERS and faces > _FEW_FACES)
 
 
-class _Regions(NamedTuple):
+class _BoxedRings(NamedTuple):
     """Rings that can be picked by place."""
 
     paths: Paths
@@ -49,19 +49,19 @@ class _Regions(NamedTuple):
     highs: Floats
 
     @classmethod
-    def of(cls, paths: Paths, faces: Ints) -> "_Regions":
+    def of(cls, paths: Paths, faces: Ints) -> "_BoxedRings":
         return cls(paths, faces, *paths.boxes())
 
-    def take(self, chosen: Ints) -> "_Regions":
-        return _Regions(self.paths.take(chosen), self.faces[chosen], self.lows[chosen], self.highs[chosen])
+    def take(self, chosen: Ints) -> "_BoxedRings":
+        return _BoxedRings(self.paths.take(chosen), self.faces[chosen], self.lows[chosen], self.highs[chosen])
 
-    def near(self, box: Floats) -> "_Regions":
+    def near(self, box: Floats) -> "_BoxedRings":
         (left, top), (right, bottom) = self.lows.T, self.highs.T
         (x0, y0), (x1, y1) = box[0] - _NEAR, box[1] + _NEAR
         return self.take(np.flatnonzero((left < x1) & (right > x0) & (top < y1) & (bottom > y0)))
 
 
-class _Pieces(NamedTuple):
+class _LitPieces(NamedTuple):
     """What one face has in one layer and one light. They are numbered from the front."""
 
     triangles: TexturedTriangles
@@ -77,7 +77,7 @@ class _GridRings(NamedTuple):
     faces: Ints
 
 
-class _Crowd(NamedTuple):
+class _OverlappingFaces(NamedTuple):
     """See core/raster/resampling.hpp."""
 
     lookups: Lookups
@@ -90,8 +90,8 @@ class _Crowd(NamedTuple):
 class CrowdImage:
     """An `ImageSource`: one part's share of a run of layers. The parts are painted in order."""
 
-    pieces: _Pieces
-    run: _Regions
+    pieces: _LitPieces
+    run: _BoxedRings
     clip: Paths
     part: int
     bounds: Floats
@@ -109,7 +109,7 @@ class CrowdImage:
         chart = GridChart.of(near.paths, numbers, pieces.triangles.of_faces(chosen), box[0], steps)
         lights = pieces.lights[take_runs(pieces.triangles.starts, chosen)[0]]
         turns = pieces.parts[chosen] - self.part
-        crowd = _Crowd(pieces.lookups.take(chosen), turns, lights, lights.shape[1])
+        crowd = _OverlappingFaces(pieces.lookups.take(chosen), turns, lights, lights.shape[1])
         points = (self.clip.points - box[0]) / steps
         clip = _GridRings(points, self.clip.offsets, np.zeros(len(self.clip), np.int64))
         image = np.zeros((size[1] * factor, size[0] * factor, 4), np.uint8)
@@ -139,7 +139,7 @@ def crowd_fills(
     leaders = rings.take(firsts)
     light = light_on and light_on(leaders, None if reached is None else reached[firsts])
     pieces = _pieces_of(scene, camera, leaders, light, settings["texture_filter"] == "nearest")
-    regions, front = _Regions.of(rings.paths, numbers.ravel()), _front(scene, camera, rings, settings)
+    regions, front = _BoxedRings.of(rings.paths, numbers.ravel()), _front(scene, camera, rings, settings)
     colors = scene.face_colors.copy()
     colors[leaders.faces, :3] *= pieces.lights[pieces.triangles.starts[:-1], 0, 0, :3]
 
@@ -153,12 +153,12 @@ def crowd_fills(
                 CrowdImage(pieces, run, clip.paths, part, bounds),
                 np.zeros_like(clip.faces, np.int32),
             )
-            paint = ImagePaint([source], zeros, colors[clip.faces].clip(0, 1))
+            paint = ImagePaint([source], zeros, colors[clip.faces].clip(0, 1), has_edges=True)
             if len(zeros):
                 yield end, Fills(clip.paths, paint, zeros + np.int32(part), scene.part_names)
 
 
-def _front(scene: Scene, camera: Camera, rings: Rings, settings: Settings) -> _Regions:
+def _front(scene: Scene, camera: Camera, rings: Rings, settings: Settings) -> _BoxedRings:
     """What would show of these rings' faces if they were opaque. It covers the rings just once."""
     is_own = np.bincount(rings.faces, minlength=scene.face_count) > 0
     opacities = (is_own | (scene.face_colors[:, 3] == 1)).astype(np.float64)
@@ -166,12 +166,12 @@ def _front(scene: Scene, camera: Camera, rings: Rings, settings: Settings) -> _R
         scene, camera, opacities=opacities, cull=settings["cull"], threads=settings["threads"]
     ).rings()
     seen = seen.take(np.flatnonzero(is_own[seen.faces]))
-    return _Regions.of(seen.paths, seen.faces.astype(np.int64))
+    return _BoxedRings.of(seen.paths, seen.faces.astype(np.int64))
 
 
 def _pieces_of(
     scene: Scene, camera: Camera, rings: Rings, light: SurfaceLight | None, nearest: bool
-) -> _Pieces:
+) -> _LitPieces:
     """One for each ring."""
     faces, numbers = np.unique(rings.faces.astype(np.int64), return_inverse=True)
     triangles = TexturedTriangles.of(scene, camera, faces).of_faces(numbers)
@@ -187,4 +187,4 @@ def _pieces_of(
         lattice = np.stack([1 - second - third, second, third], axis=2).reshape(-1, 3)
         found = light.across(chosen, owners_of(triangles.starts), lattice)
         lights = np.hstack(found, dtype=np.float32).reshape(count, *second.shape, 6)
-    return _Pieces(triangles, scene.face_parts[rings.faces].astype(np.int64), lookups, lights)
+    return _LitPieces(triangles, scene.face_parts[rings.faces].astype(np.int64), lookups, lights)
