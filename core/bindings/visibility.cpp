@@ -36,7 +36,7 @@ class Visibility {
     // Whether the translucent faces are too deep to peel. If so, they now have an order.
     bool sort_if_deep(int64_t most_pieces, bool always) {
         auto ordered = run_job(threads_, [&](Job& job) -> std::unique_ptr<SortedFacets> {
-            if (!always && is_worth_peeling(job, *mesh_, *occluders_)) return nullptr;
+            if (!always && is_worth_peeling(job, *mesh_, *occluders_, most_pieces)) return nullptr;
             return std::make_unique<SortedFacets>(depth_sorted(job, *mesh_, *occluders_, most_pieces));
         });
         if (!ordered_) ordered_ = std::move(ordered);  // Another thread may be reading the first.

@@ -19,6 +19,7 @@ constexpr double kSamples = 96;
 // What peeling may cost, in tests of one facet against another. For a sort, each crossing means cuts, and a
 // share of one more layer to paint.
 constexpr double kCostOfScene = 20'000, kCostOfFacet = 40, kCostOfCrossing = 70;
+constexpr double kCrossingsForCut = 4;  // That peeling gets through while a sort makes one.
 constexpr int kDeepest = 24;  // Past this many layers that get light, peeling costs more than the estimate.
 
 // Of the triangle's edges with a bit in `among`, those that pass through the region.
@@ -254,7 +255,7 @@ void Peeler::count(Task& task, const TranslucentOccluder& occluder) const {
     task.transmittance *= 1 - mesh_.opacity_of(occluder.facet);
 }
 
-bool is_worth_peeling(Job& job, const ScreenMesh& mesh, const Occluders& occluders) {
+bool is_worth_peeling(Job& job, const ScreenMesh& mesh, const Occluders& occluders, int64_t most_cuts) {
     const auto area_of = [&](int32_t facet) {
         const auto [a, b, c] = mesh.facets[facet].corners;
         return static_cast<double>(turn(a, b, c));
@@ -264,7 +265,7 @@ bool is_worth_peeling(Job& job, const ScreenMesh& mesh, const Occluders& occlude
     double area = 0;
     for (const int32_t facet : facets) area += area_of(facet);
 
-    double budget = kCostOfScene + kCostOfFacet * count, due = 0.5;
+    double budget = kCostOfScene + kCostOfFacet * count, due = 0.5, crossings = 0;
     for (const int32_t facet : facets) {
         // Half of the samples go by area, or a few large panes would be missed among many small faces.
         const double chance = lesser(kSamples / 2 * (1 / count + area_of(facet) / area), 1.0);
@@ -273,10 +274,13 @@ bool is_worth_peeling(Job& job, const ScreenMesh& mesh, const Occluders& occlude
         due -= 1;
         job.poll();
         const Surroundings own = surroundings_of(mesh, occluders.translucent, facet);
+        crossings += own.crossings / 2 / chance;
         if (own.layer > kDeepest) return false;
         budget += (kCostOfCrossing * own.crossings - own.peeling_cost()) / chance;
     }
-    return budget >= 0;
+    if (budget < 0) return false;
+    if (crossings > kCrossingsForCut * static_cast<double>(most_cuts)) throw LimitExceeded("pieces");
+    return true;
 }
 
 }  // namespace planecut

@@ -66,6 +66,7 @@ class Peeler {
 
 // Peeling parts layers only along contours, where no seam shows, but n layers cost it n^2 or more. This
 // estimates from a sample of the facets whether its cost stays in step with them and their crossings.
-bool is_worth_peeling(Job& job, const ScreenMesh& mesh, const Occluders& occluders);
+// Throws LimitExceeded if it does, but those would take longer than `most_cuts`.
+bool is_worth_peeling(Job& job, const ScreenMesh& mesh, const Occluders& occluders, int64_t most_cuts);
 
 }  // namespace planecut
