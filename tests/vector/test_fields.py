@@ -81,3 +81,12 @@ def test_a_cut_shows_its_field_and_isolines_without_hatching():
     assert row[30:70] == [[255, 0, 0]] * 40
     assert row[25] == row[74] == [0, 255, 0]
     assert row[14:21] == [[0, 0, 255]] * 7
+
+
+@pytest.mark.parametrize(("cmap", "fewest", "most"), [("gray", 120, 130), ("turbo", 250, 260)])
+def test_a_map_of_many_hues_takes_larger_steps_before_more_levels(cmap, fewest, most):
+    ramp = pc.Mesh(
+        [(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)], [[0, 1, 2, 3]], scalars=[0, 1, 1, 0], cmap=cmap
+    )
+    [fills] = pc.render(ramp, view="top", style="unlit", colorbar=False).drawing.items
+    assert fewest <= len(fills.paint.levels.colors) <= most

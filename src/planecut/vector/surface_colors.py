@@ -22,6 +22,9 @@ from planecut.visibility.kernel import Rings
 
 _SHADE = 3 / 255  # Between cut pieces, and between the levels of one channel of corner colours.
 _JUMP = 16 / 255  # Neighbours in a colour map that differ by more have a sharp edge between them.
+_USUAL_LEVELS = (
+    256  # As many as a colour map has entries. One of many hues gets larger steps rather than more.
+)
 _VAST = 1e30
 _OPACITIES = 32  # Across faces whose corners differ in alpha.
 _LEAST_AREA = 8  # In square pixels. Smaller faces are finer than level sets, and keep their mean colours.
@@ -52,7 +55,8 @@ class _ScaleRamp(NamedTuple):
     def of(cls, bounds: Floats, colors: Floats) -> "_ScaleRamp":
         positions = np.append(0, np.cumsum(np.abs(np.diff(colors[:, :3], axis=0)).max(axis=1)))
         # A whole number of levels, so that both ends have their own colours.
-        positions *= np.ceil(positions[-1] / STEP) / positions[-1]
+        count = np.clip(_USUAL_LEVELS, positions[-1] / (2 * STEP), positions[-1] / STEP)
+        positions *= np.ceil(count) / positions[-1]
         return cls((bounds[:-1] + bounds[1:]) / 2, positions, colors)
 
     def colors_at(self, positions: Floats) -> Floats:
