@@ -41,7 +41,7 @@ class ImagePaint(NamedTuple):
         outline: what to cut it to, if not its rings. It runs a pixel past them, to close seams with other
             fills.
         scale, offset: take the sources' coordinates to the picture's.
-        has_edges: whether contours lie within the images, which then keep colour at full resolution.
+        has_edges: whether contours lie within the images, which are then compressed less.
     """
 
     sources: Sequence[ImageSource]

@@ -28,7 +28,7 @@ _DPI = 300
 _MARGIN = 2  # Pixels by which an image reaches past its region: under the undercoat, and a viewer's filter.
 _INSET = 0.002  # Pixels. PDFium stretches an image to whole pixels, and by one more if rounding reaches it.
 _LONGEST_SIDE = 65_000  # JPEG allows no more.
-_QUALITY, _OWN_QUALITY = 85, 95  # JPEG's, for samples far finer than a screen's, and for original pixels.
+_QUALITY, _FINE_QUALITY = 85, 95  # JPEG's: for samples far finer than a screen's; for texels and edges.
 _JPEG_GAIN, _OWN_JPEG_GAIN = 1.2, 2.5  # How many times smaller it must be than the exact pixels.
 _SMALL_FILE = 32_000  # Bytes. Original pixels that take fewer are always kept exactly.
 _BAND, _BANDS = 16, 8  # Rows that are compressed to estimate a PNG's size.
@@ -145,12 +145,8 @@ def _encoded(pixels: Bytes, is_own: bool, has_edges: bool = False) -> tuple[Enco
 def _smallest(rgb: Bytes, is_own: bool, has_edges: bool) -> Encoded:
     is_grey = all((rgb[rows, :, 1:] == rgb[rows, :, :1]).all() for rows in (len(rgb) // 2, slice(None)))
     pixels = rgb[..., 0] if is_grey else rgb
-    jpeg = _file(
-        pixels,
-        "JPEG",
-        quality=_OWN_QUALITY if is_own else _QUALITY,
-        subsampling=0 if is_own or has_edges else 2,
-    )
+    quality, subsampling = (_FINE_QUALITY, 0) if is_own or has_edges else (_QUALITY, 2)
+    jpeg = _file(pixels, "JPEG", quality=quality, subsampling=subsampling)
     enough = max(_OWN_JPEG_GAIN * len(jpeg.data), _SMALL_FILE) if is_own else _JPEG_GAIN * len(jpeg.data)
     if (step := len(pixels) // (_BAND * _BANDS)) > 1:
         some = pixels[np.arange(len(pixels)) // _BAND % step == step // 2]
