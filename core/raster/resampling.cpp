@@ -339,6 +339,7 @@ void composite(Job& job, const Chart& chart, const OverlappingFaces& crowd, cons
 void mark_shown(Job& job, const Chart& chart, std::span<const TextureLookup> lookups,
                 std::span<const std::array<double, 3>> corner_depths, Canvas<double> depths,
                 std::span<uint8_t> shown) {
+    std::vector<std::atomic<uint8_t>> marks(shown.size());  // libc++ has no atomic_ref before version 19.
     for_each_row(job, chart, depths.width, depths.height, [&](size_t row, const auto& crossings) {
         ChartSampler sampler(chart);
         std::vector<std::pair<float, double>> sums(depths.width, {1, 0});
@@ -354,7 +355,7 @@ void mark_shown(Job& job, const Chart& chart, std::span<const TextureLookup> loo
                     std::inner_product(corners.begin(), corners.end(), hit.weights.begin(), 0.0);
                 const float alpha = depth > closed_at ? 0 : sampler.color_at(hit, lookups[face])[3];
                 if (!(alpha > 0)) continue;
-                std::atomic_ref(shown[face]).store(1, std::memory_order_relaxed);
+                marks[face].store(1, std::memory_order_relaxed);
                 auto& [open, farthest] = sums[column];
                 open *= 1 - alpha, farthest = std::max(farthest, depth);
                 if (open < kUnseen)
@@ -362,6 +363,7 @@ void mark_shown(Job& job, const Chart& chart, std::span<const TextureLookup> loo
             }
         }
     });
+    std::ranges::copy(marks, shown.begin());
 }
 
 void look_up(Job& job, const TextureLookup& lookup, std::span<const UvFootprint> footprints,
