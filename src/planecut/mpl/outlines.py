@@ -12,7 +12,7 @@ from planecut.errors import InputError
 from planecut.mpl import internals
 from planecut.mpl.order import ON_TOP
 from planecut.options.pens import EDGE_KINDS, pens_for
-from planecut.options.settings import Settings
+from planecut.options.settings import Settings, shows_hidden
 from planecut.scene.camera import Camera
 from planecut.scene.scene import Scene
 from planecut.vector.edges import edges
@@ -35,8 +35,7 @@ class SceneOutline(Line3DCollection):  # type: ignore[misc]
 
     def __init__(self, scene: Scene, settings: Settings) -> None:
         pens, style = pens_for(settings), settings["style"]
-        is_asked = style in ("technical", "wireframe") if settings["hidden"] is None else settings["hidden"]
-        self._shows_hidden = is_asked and "hidden" in pens
+        self._shows_hidden = shows_hidden(settings) and "hidden" in pens
         super().__init__([], **line_style(pens.get("hidden", Pen())))
         setattr(self, ON_TOP, True)
         self._scene, self._view = scene, b""

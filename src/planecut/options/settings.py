@@ -120,6 +120,12 @@ def has_lines(settings: Settings) -> bool:
     return settings["style"] not in FILLED_STYLES or bool(given(LineOptions, settings))
 
 
+def shows_hidden(settings: Settings) -> bool:
+    """Whether hidden edges are asked for: by the option, or else by the style."""
+    hidden = settings["hidden"]
+    return settings["style"] in ("technical", "wireframe") if hidden is None else hidden
+
+
 def _is_ray_traced(settings: Settings) -> bool:
     """Whether the ray method is asked for, by name or by an option that no other takes."""
     if settings["method"] is not None:

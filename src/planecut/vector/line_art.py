@@ -13,7 +13,7 @@ from planecut.display_list.paints import SolidPaint
 from planecut.errors import InputError
 from planecut.geometry.paths import Paths
 from planecut.options.pens import PART_PREFIX, WIREFRAME_PENS, Pens, line_width_of, pens_for
-from planecut.options.settings import FILLED_STYLES, Settings
+from planecut.options.settings import FILLED_STYLES, Settings, shows_hidden
 from planecut.scene.camera import Camera
 from planecut.scene.lines import USUAL_LINE_WIDTH
 from planecut.scene.scene import Scene
@@ -108,10 +108,7 @@ class LineArt:
         kinds = [kind for kind in wanted if kind in self.pens]
         if "section" in kinds and "part" in self.pens:
             kinds.append(CUT_JOINTS)
-        hidden = settings["hidden"]
-        if hidden is None:
-            hidden = settings["style"] in ("technical", "wireframe")
-        hidden = hidden and "hidden" in self.pens
+        hidden = shows_hidden(settings) and "hidden" in self.pens
         return Edges.of(self.model, self._occluders, kinds=kinds, hidden=hidden, cull=settings["cull"])
 
     @property

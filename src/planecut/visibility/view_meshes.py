@@ -24,7 +24,7 @@ from planecut.base.arrays import (
     offsets_of,
     owners_of,
 )
-from planecut.options.settings import Settings, has_lines
+from planecut.options.settings import Settings, has_lines, shows_hidden
 from planecut.scene.camera import Camera
 from planecut.scene.exact_shapes import ExactShape, Quadric, QuadricSet, Sphere
 from planecut.scene.exact_shapes_bezier import BezierPatch
@@ -103,8 +103,9 @@ def needs_of(scene: Scene, settings: Settings) -> Needs | None:
     )
     if shows_facets or not any(map(is_refined, scene.meshes)):
         return None
-    hidden = settings["style"] == "technical" if settings["hidden"] is None else settings["hidden"]
-    whole = hidden or settings["shadows"] or settings["ambient_occlusion"] or settings["slices"]
+    whole = (
+        shows_hidden(settings) or settings["shadows"] or settings["ambient_occlusion"] or settings["slices"]
+    )
     whole = whole or settings["section"] is not None
     return Needs(has_lines(settings) or scene.has_ink, bool(whole))
 

@@ -16,7 +16,7 @@ import numpy as np
 from planecut import limits
 from planecut.base.arrays import Bools, Indices
 from planecut.errors import LimitError
-from planecut.options.settings import Settings
+from planecut.options.settings import Settings, shows_hidden
 from planecut.scene.camera import Camera
 from planecut.scene.mesh import Mesh
 from planecut.scene.scene import Scene
@@ -60,7 +60,7 @@ def cut_outs(scene: Scene, cameras: Sequence[Camera], settings: Settings) -> Cut
         settings["shadows"],
         settings["floor"],
         settings["section"] is None,
-        _shows_hidden(settings),
+        shows_hidden(settings),
     )
     if scene not in _known or _known[scene].views not in (None, views):
         masked = {number: mesh for number, mesh in enumerate(scene.meshes) if is_masked(mesh)}
@@ -88,7 +88,7 @@ def _traced(
         return _CachedCut(_assembled(scene, found), None)
     sizes = [ScreenSizes(scene, camera, settings) for camera in cameras]
     if len(faces := np.flatnonzero(np.isin(scene.face_meshes, list(masked)))) > _CROWD:
-        if _shows_hidden(settings) and (found := cut_within(meshes, sizes, 1, min(_MOST_HIDDEN, most))):
+        if shows_hidden(settings) and (found := cut_within(meshes, sizes, 1, min(_MOST_HIDDEN, most))):
             return _CachedCut(_assembled(scene, found), views)
         meshes = meshes_with(are_seen(scene, faces, cameras, settings))
     for coarseness in _COARSENESS:
@@ -97,13 +97,6 @@ def _traced(
     raise LimitError(
         f"the holes in textures that this picture shows need more than {most:,} triangles"
         " (planecut.limits.MAX_CUTOUT_FACES): draw it smaller, or with method='ray'"
-    )
-
-
-def _shows_hidden(settings: Settings) -> bool:
-    hidden = settings["hidden"]
-    return settings["style"] == "wireframe" or (
-        settings["style"] == "technical" if hidden is None else hidden
     )
 
 
