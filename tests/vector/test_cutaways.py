@@ -177,3 +177,17 @@ def test_glass_gets_a_cap_of_glass_unless_caps_are_solid(method, tmp_path):
 
     assert np.median(alphas()) == pytest.approx(1 - 0.6**2, abs=0.01)
     assert alphas(caps="solid").min() == 1
+
+
+def test_caps_of_glass_that_lie_on_each_other_are_hatched_as_opaque_ones_are():
+    def hatching(alpha):
+        outer = shapes.box((2, 2, 2), colors=(0.2, 0.4, 0.8, alpha)).named("outer")
+        inner = shapes.box(colors=(1, 0.3, 0.2, alpha)).named("inner")
+        picture = pc.render([outer, inner], view="top", ortho=True, section="z=0", layers="kind")
+        own = (
+            item for item in picture.drawing.items if isinstance(item, Strokes) and item.name == "hatching"
+        )
+        return sum(length_of(item.lines.tolist()) for item in own)
+
+    assert hatching(0.4) == pytest.approx(hatching(1), rel=1e-6)
+    assert hatching(1) > 1000

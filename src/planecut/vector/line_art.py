@@ -27,7 +27,7 @@ from planecut.vector.object_lines import edge_strokes, hidden_strokes
 from planecut.vector.round_faces import RoundFaces
 from planecut.vector.strokes import coincidence
 from planecut.vector.tones import toned_rings
-from planecut.visibility.kernel import HIDDEN, Rings
+from planecut.visibility.kernel import HIDDEN, Rings, Visibility
 from planecut.visibility.occluders import Occluders, solid_opacities
 
 _HATCH_SPACING = 6.0  # Line widths.
@@ -134,6 +134,22 @@ class LineArt:
     def _rings(self) -> Rings:
         return self._occluders.visibility.rings()
 
+    @cached_property
+    def _hatched_rings(self) -> Rings:
+        """As if all caps were opaque: two hatchings on each other would read as a third material."""
+        scene, settings, first = self.model.scene, self.settings, self.model.body.face_count
+        opacities = scene.face_colors[:, 3].copy()
+        if not self._is_filled or (opacities[first:] == 1).all():
+            return self._rings
+        opacities[first:] = np.ceil(opacities[first:])
+        return Visibility(
+            scene,
+            self.camera,
+            opacities=np.floor(opacities),
+            cull=settings["cull"],
+            threads=settings["threads"],
+        ).rings()
+
     @property
     def _slabs(self) -> list[Rings]:
         if self.model.scene.face_count > self.model.body.face_count:  # Caps are marked just where they show.
@@ -239,14 +255,14 @@ class LineArt:
                     for mesh in model.scene.meshes
                 ]
             )
-            faces = self._rings.faces
+            faces = self._hatched_rings.faces
             caps = np.flatnonzero(
                 (faces >= model.body.face_count) & ~is_marked[model.scene.face_meshes[faces]]
             )
             cut_parts = np.unique(model.scene.face_parts[model.body.face_count :])
             turns = np.searchsorted(cut_parts, model.scene.face_parts[faces[caps]]).astype(np.int64)
             for plane, own in groups_of(model.section.cap_planes[faces[caps] - model.body.face_count]):
-                rings = self._rings.paths.take(caps[own])
+                rings = self._hatched_rings.paths.take(caps[own])
                 for turn, lines in hatching.cut_lines(rings, turns[own], plane, self.spacing, crack):
                     found.append((self._hatch_name(int(cut_parts[turn])), lines))
         for name, every in found:
