@@ -68,12 +68,14 @@ def frustum_heights(camera: CameraLike, points: Floats, box: Floats | None = Non
 
 
 def frustum_planes(camera: CameraLike) -> Floats:
-    """(5, 4): the same walls in the world, as rows (a, b, c, d) whose height is ax + by + cz + d."""
+    """(5, 4): the same walls in the world, as rows (a, b, c, d) whose distance is ax + by + cz + d."""
     lens = np.diag([camera.focal_length, camera.focal_length, 1, 0])
     lens[3 if camera.is_orthographic else 2, 3] = 1
     heights = frustum_heights(camera, lens)
     normals = heights[:3].T @ camera.axes
-    return np.column_stack([normals, heights[3] - normals @ camera.eye])
+    planes: Floats = np.column_stack([normals, heights[3] - normals @ camera.eye])
+    planes /= np.linalg.norm(normals, axis=1, keepdims=True)
+    return planes
 
 
 def from_target(camera: CameraLike, points: Floats) -> Floats:

@@ -137,9 +137,8 @@ def _boxes_of(objects: list[Geometry]) -> list[Floats]:
 
 def are_in_view(camera: Camera, centres: Floats, radii: Floats) -> Bools:
     walls = frustum_planes(camera)
-    heights = (centres @ walls[:, :3].T + walls[:, 3]) / np.linalg.norm(walls[:, :3], axis=1)
-    within: Bools = (heights >= -radii[..., None]).all(axis=-1)
-    return within
+    heights = centres @ walls[:, :3].T + walls[:, 3]
+    return np.asarray((heights >= -radii[..., None]).all(axis=-1))
 
 
 def magnification(camera: Camera, centres: Floats, widths: Floats, axes: Floats | None = None) -> Floats:

@@ -36,7 +36,6 @@ def refined_for_view(
     from planecut.visibility.refinement import Candidates, refined
 
     walls = frustum_planes(camera)
-    walls /= np.linalg.norm(walls[:, :3], axis=1, keepdims=True)
 
     def demand(candidates: Candidates) -> tuple[Floats, Bools]:
         corners = candidates.points.swapaxes(0, 1)

@@ -30,8 +30,7 @@ class ScreenSizes:
         self._scene, self._camera, self._settings = scene, camera, settings
         lights = lights_of(scene, camera) if settings["shadows"] else ()
         self._lights = [light for light in lights if light.casts_shadow]
-        planes = frustum_planes(camera)
-        self._walls = planes / np.linalg.norm(planes[:, :3], axis=1, keepdims=True)
+        self._walls = frustum_planes(camera)
 
     def greatest_scales(self, centres: Floats, radii: Floats) -> Floats:
         """Pixels to a unit, at most, for what lies in these balls. Zero if it is out of the picture.
